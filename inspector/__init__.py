@@ -1,0 +1,1 @@
+"""Erosion Inspector: an erosion control log, and the deadlines that follow from it."""

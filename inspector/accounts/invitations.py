@@ -1,0 +1,69 @@
+"""Invitations by email, and a site's crew."""
+
+from datetime import datetime
+
+from sqlmodel import Session, col, delete
+
+from inspector.accounts import credentials, throttle
+from inspector.accounts.passwords import password_path
+from inspector.accounts.users import Person, add_user, find_user
+from inspector.duties.paths import site_path
+from inspector.duties.people import members_of
+from inspector.errors import Invalid
+from inspector.mail import outbox
+from inspector.mail.letter import Item, Letter
+from inspector.models.actor import Actor
+from inspector.models.database import insert_once
+from inspector.models.tables import Member, Site, User
+from inspector.runtime import Letterhead
+
+
+def invitation_path(db: Session, user: User, now: datetime) -> str:
+    secret = credentials.issue(db, "password", user.id, now, credentials.INVITATION_LIFE)
+    return password_path(secret)
+
+
+def invite(
+    db: Session, head: Letterhead, host: Actor, user: User, now: datetime, site: Site | None = None
+) -> str:
+    """Mails a link, and returns its path."""
+    throttle.INVITATIONS.count(db, str(host.id), now)
+    place = f"the erosion control log of {site.name}" if site else "Erosion Inspector"
+    title = f"{host.name} has added you to {place}"
+    if site and user.password_hash:
+        path = site_path(site.id)
+        item = Item(title, ["Its reminders will come to you."], button="Open the site", path=path)
+    else:
+        path = invitation_path(db, user, now)
+        steps = f"Choose a password to sign in as {user.email}. The link works once, for 14 days."
+        item = Item(title, [steps], button="Choose a password", path=path)
+    reason = "If you did not expect this, you can ignore it."
+    letter = Letter(f"You are invited to {place}", [item], reason, secret=True)
+    outbox.post(db, head, outbox.fresh_key("invitation"), user.email, letter, now)
+    return path
+
+
+def add_member(db: Session, site: Site, user: User, now: datetime) -> bool:
+    """False if they were a member already."""
+    if user.role == "city":
+        raise Invalid.field("email", "City staff see every site, and cannot be on its crew.")
+    if not user.active:
+        raise Invalid.field("email", "That account is turned off. An admin can turn it on.")
+    site.next_reminder = now
+    return insert_once(db, Member(site_id=site.id, user_id=user.id))
+
+
+def invite_to_crew(
+    db: Session, head: Letterhead, host: Actor, site: Site, person: Person, now: datetime
+) -> User:
+    user = find_user(db, person.email) or add_user(db, person, now)
+    if not add_member(db, site, user, now) and user.password_hash:
+        raise Invalid.field("email", f"{user.email} is already on this crew.")
+    invite(db, head, host, user, now, site)
+    return user
+
+
+def remove_member(db: Session, actor: Actor, site: Site, user_id: int) -> None:
+    if not actor.oversees and [user.id for user in members_of(db, site.id)] == [user_id]:
+        raise Invalid.field("", "You are the last of this crew. Invite someone else first.")
+    db.exec(delete(Member).where(col(Member.site_id) == site.id, col(Member.user_id) == user_id))

@@ -1,0 +1,85 @@
+"""Making and changing users."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+
+from pydantic import ValidationInfo, field_validator
+from sqlmodel import Session, col, select
+
+from inspector.accounts import credentials
+from inspector.errors import Invalid, Refusal
+from inspector.models.actor import Actor
+from inspector.models.tables import Installation, User
+from inspector.models.values import Email, Name, Shape
+
+
+class Role(Shape):
+    name: Name
+    role: Literal["city", "contractor"]
+    designee: bool = False
+    admin: bool = False
+
+    @field_validator("designee")
+    @classmethod
+    def _designee_is_staff(cls, designee: bool, info: ValidationInfo) -> bool:
+        if designee and info.data.get("role") == "contractor":
+            raise ValueError("Only city staff can be designees.")
+        return designee
+
+
+class Person(Role):
+    email: Email
+
+
+def actor_for(db: Session, user: User) -> Actor:
+    has_city = Installation.of(db).has_city
+    return Actor(user.id, user.name, user.role == "city", user.designee, user.admin, has_city)
+
+
+def find_user(db: Session, email: str) -> User | None:
+    address = email.strip().lower()
+    query = select(User).where(User.email == address)
+    return db.exec(query).first() if address.isprintable() else None
+
+
+def require_user(db: Session, email: str) -> User:
+    user = find_user(db, email)
+    if user is None:
+        raise Refusal(f"Nobody has the address {email!r}. Add them with `inspector user add`.")
+    if not user.active:
+        raise Refusal(f"The account of {user.email} is turned off.")
+    return user
+
+
+def has_users(db: Session) -> bool:
+    return db.exec(select(User.id)).first() is not None
+
+
+def admins(db: Session) -> Sequence[User]:
+    return db.exec(select(User).where(col(User.admin).is_(True), col(User.active).is_(True))).all()
+
+
+def add_user(db: Session, person: Person, now: datetime) -> User:
+    if find_user(db, person.email):
+        raise Invalid.field("email", f"{person.email} already has an account.")
+    _check_role(db, person)
+    user = User(**person.model_dump(), created=now)
+    db.add(user)
+    db.flush()
+    return user
+
+
+def change_user(db: Session, user: User, role: Role, *, active: bool) -> None:
+    _check_role(db, role)
+    if [admin.id for admin in admins(db)] == [user.id] and not (role.admin and active):
+        field = "active" if role.admin else "admin"
+        raise Invalid.field(field, "This is the only admin. Make someone else an admin first.")
+    user.sqlmodel_update({**role.model_dump(), "active": active})
+    if not active:
+        credentials.revoke_all(db, user.id, "session", "token", "password")
+
+
+def _check_role(db: Session, role: Role) -> None:
+    if role.role == "city" and not Installation.of(db).has_city:
+        raise Invalid.field("role", "This installation was set up with no city in it.")

@@ -1,0 +1,91 @@
+"""Commands for log files."""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import click
+
+from inspector.accounts.invitations import add_member
+from inspector.accounts.users import require_user
+from inspector.errors import Refusal
+from inspector.logbook.files import import_log, read_log
+from inspector.models.values import parse_instant
+from inspector.rules.assess import assess
+from inspector.rules.calendar import day_of
+from inspector.rules.duty import Duty
+from inspector.rules.wording import Times
+from inspector.runtime import Runtime, utc_now
+from inspector.settings import load_settings
+
+log_argument = click.argument("path", metavar="LOG.json", type=click.Path(path_type=Path))
+
+
+@click.command()
+@log_argument
+@click.option("--at", metavar="TIME", help="Such as 2026-06-01T07:00:00-05:00. Default: now.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON instead of a table.")
+def audit(path: Path, at: str | None, as_json: bool) -> None:
+    """Work out the duties of a log file. Needs no database."""
+    try:
+        moment = utc_now() if at is None else parse_instant(at)
+    except ValueError as error:
+        raise Refusal(f"--at: {error}") from None
+    log = read_log(path)
+    duties = assess(log, moment)
+    if as_json:
+        click.echo(json.dumps({"duties": [d.model_dump(mode="json") for d in duties]}, indent=1))
+        return
+    say = Times(ZoneInfo(log.site.timezone))
+    click.echo(_plain(f"{log.site.name}, as of {say.stamp(moment)}") + "\n")
+    click.echo(_table(duties, say) if duties else "No duties.")
+
+
+def _plain(text: str) -> str:
+    """People's text must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def _table(duties: Sequence[Duty], say: Times) -> str:
+    rows = [("Status", "Rule", "Opened", "Due", "Closed", "About")]
+    for duty in duties:
+        marks = [mark for mark in ("assumed", "advisory") if getattr(duty, mark)]
+        rows.append(
+            (
+                duty.status,
+                duty.rule,
+                day_of(duty.opened, say.zone).isoformat(),
+                say.deadline(duty.due),
+                say.moment(duty.closed) if duty.closed else "-",
+                _plain(duty.about) + (f" ({', '.join(marks)})" if marks else ""),
+            )
+        )
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+@click.command("import")
+@log_argument
+@click.option("--member", "members", metavar="EMAIL", multiple=True, help="Put a user on its crew.")
+def import_(path: Path, members: tuple[str, ...]) -> None:
+    """Make a site from a log file, whole or not at all, and print its id."""
+    log, runtime = read_log(path), Runtime.open(load_settings())
+    account = _plain(os.environ.get("USER") or os.environ.get("USERNAME") or "an operator")
+    if sys.stderr.isatty():
+        click.echo(
+            f"Importing {len(log.entries):,} entries and {len(log.rain):,} readings…", err=True
+        )
+    with runtime.database.write() as db:
+        users, now = [require_user(db, email) for email in members], utc_now()
+        done = import_log(db, log, f"{account[:100]} at the command line", now)
+        for user in users:
+            add_member(db, done.site, user, now)
+    for warning in done.warnings:
+        click.echo(f"Warning: {warning}", err=True)
+    click.echo(done.site.id)
+
+
+COMMANDS = (audit, import_)

@@ -1,0 +1,54 @@
+"""Commands for accounts."""
+
+import click
+
+from inspector.accounts import credentials
+from inspector.accounts.invitations import invitation_path
+from inspector.accounts.users import Person, add_user, require_user
+from inspector.models.parsing import validate
+from inspector.runtime import Runtime, utc_now
+from inspector.settings import load_settings
+
+
+@click.group()
+def user() -> None:
+    """Add people, and let them back in."""
+
+
+@user.command()
+@click.argument("email")
+@click.option("--name", required=True)
+@click.option("--role", type=click.Choice(["city", "contractor"]), required=True)
+@click.option("--designee", is_flag=True, help="City staff with the Director's authority.")
+@click.option("--admin", is_flag=True, help="Manages people and settings.")
+def add(**given: object) -> None:
+    """Add a user, and print a link for setting their password."""
+    person, runtime = validate(Person, given), Runtime.open(load_settings())
+    with runtime.database.write() as db:
+        path = invitation_path(db, add_user(db, person, utc_now()), utc_now())
+        base_url = runtime.letterhead(db).base_url
+    click.echo(base_url + path)
+
+
+@user.command()
+@click.argument("email")
+def link(email: str) -> None:
+    """Print a new link for setting a user's password."""
+    runtime = Runtime.open(load_settings())
+    with runtime.database.write() as db:
+        path = invitation_path(db, require_user(db, email), utc_now())
+        base_url = runtime.letterhead(db).base_url
+    click.echo(base_url + path)
+
+
+@click.command()
+@click.argument("email")
+def token(email: str) -> None:
+    """Print a new API token for a user."""
+    with Runtime.open(load_settings()).database.write() as db:
+        holder = require_user(db, email)
+        secret = credentials.issue(db, "token", holder.id, utc_now(), label="From the command line")
+    click.echo(secret)
+
+
+COMMANDS = (user, token)

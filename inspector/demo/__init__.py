@@ -1,0 +1,28 @@
+"""The sample city. Everything in it is invented, and nothing in it leaves this machine."""
+
+from pathlib import Path
+
+from flask import Flask
+
+from inspector.demo import views
+from inspector.demo.city import DOORS, build_city
+from inspector.demo.weather import SampleWeather
+from inspector.jobs.job import Context
+from inspector.jobs.schedule import sweep
+from inspector.runtime import Runtime, utc_now
+from inspector.settings import Settings
+from inspector.web.app import create_app
+
+
+def open_demo(folder: Path, base_url: str) -> tuple[Flask, Context]:
+    # Built without reading the environment, so a real database or mail server is never touched.
+    runtime = Runtime.open(Settings.model_construct(data=folder, base_url=base_url, iem_url="off"))
+    weather = SampleWeather(utc_now())
+    build_city(runtime, weather, utc_now())
+    context = Context(runtime, weather)
+    list(sweep(context))
+    app = create_app(runtime)
+    # Cookies ignore ports, so the demo must not sign anyone out of a real server beside it.
+    app.config.update(DEMO=DOORS, SESSION_COOKIE_NAME="inspector_demo")
+    app.register_blueprint(views.blueprint)
+    return app, context

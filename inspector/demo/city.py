@@ -1,0 +1,132 @@
+"""Writes the sample city into an empty database."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import Session
+
+from inspector.accounts.invitations import add_member
+from inspector.accounts.users import Person, actor_for, add_user
+from inspector.demo.pictures import fence_picture
+from inspector.demo.sites import SITES, SampleSite
+from inspector.demo.story import ZONE, Story
+from inspector.demo.weather import CELLS, SampleWeather
+from inspector.duties.load import lock_site
+from inspector.duties.refresh import refresh
+from inspector.enforcement.orders import record
+from inspector.logbook.chain import seal
+from inspector.logbook.photos import add_photo
+from inspector.logbook.sites import open_site
+from inspector.models.actor import Actor
+from inspector.models.entries import ENTRY, KINDS, Entry, Maker
+from inspector.models.site import SQ_FT_PER_ACRE, SiteProfile
+from inspector.models.tables import Coverage, Installation, Site, User
+from inspector.rules.calendar import DAY, HOUR, top_of_hour
+from inspector.runtime import Runtime
+
+
+@dataclass(frozen=True)
+class Door:
+    title: str
+    about: str
+    person: Person
+
+
+def _person(name: str, role: str, **flags: bool) -> Person:
+    email = f"{name.split()[0].lower()}@example.org"
+    return Person.model_validate({"name": name, "email": email, "role": role, **flags})
+
+
+DOORS = {
+    "contractor": Door(
+        "Contractor", "A superintendent with four sites", _person("Casey Sample", "contractor")
+    ),
+    "inspector": Door("City inspector", "Sees every site", _person("Indra Sample", "city")),
+    "designee": Door(
+        "Designee",
+        "Issues permits and stop-work orders",
+        _person("Dana Sample", "city", designee=True),
+    ),
+    "admin": Door("Admin", "Manages people", _person("Ari Sample", "city", admin=True)),
+}
+PEOPLE = {role: door.person for role, door in DOORS.items()}
+PEOPLE["other"] = _person("Oakley Sample", "contractor")
+
+
+def build_city(runtime: Runtime, weather: SampleWeather, now: datetime) -> None:
+    with runtime.database.write() as db:
+        Installation.of(db).name = "Sample City"
+        users = {role: add_user(db, person, now) for role, person in PEOPLE.items()}
+        for user in users.values():
+            user.password_hash = "!"  # Matches no password: the doors are the way in.
+        actors = {role: actor_for(db, user) for role, user in users.items()}
+        weather.store_history(db, now)
+    for number, sample in enumerate(SITES, 1):
+        story = Story(now, weather.storm_ends(), users[sample.crew].name)
+        sample.tell(story)
+        _Writer(runtime, sample, number, actors).write(story, users[sample.crew])
+    weather.revise()
+
+
+@dataclass
+class _Writer:
+    runtime: Runtime
+    sample: SampleSite
+    number: int
+    actors: dict[str, Actor]
+
+    def write(self, story: Story, member: User) -> None:
+        opened = min(entry["at"] for entry in story.entries) - DAY
+        with self.runtime.database.write() as db:
+            site = open_site(db, self.actors["inspector"], self._profile(), opened)
+            add_member(db, site, member, story.now)
+        past = [self._entry(site, draft) for draft in sorted(story.entries, key=lambda e: e["at"])]
+        just_in = [self._entry(site, draft) for draft in story.just_in]
+        with self.runtime.database.write() as db:
+            site = lock_site(db, site.id)
+            # Sealed directly, so that each entry is received when it happened.
+            for actor, entry in past:
+                seal(db, site, entry, actor, entry.at + HOUR / 12)
+            self._cover(db, site, story)
+            for actor, entry in just_in:
+                record(db, self.runtime.letterhead(db), site, actor, [entry], story.now)
+
+    def _cover(self, db: Session, site: Site, story: Story) -> None:
+        refresh(db, site, story.now)
+        if self.sample.cell and site.watch_start:
+            latitude, longitude = CELLS[self.sample.cell]
+            since = top_of_hour(site.watch_start)
+            coverage = Coverage(
+                site_id=site.id, latitude=latitude, longitude=longitude, since=since
+            )
+            coverage.cell_id = self.sample.cell
+            db.add(coverage)
+            refresh(db, site, story.now)
+
+    def _profile(self) -> SiteProfile:
+        sample = self.sample
+        latitude, longitude = CELLS[sample.cell] if sample.cell else (None, None)
+        firm = "Sample Builders" if sample.crew == "contractor" else "Example Excavating"
+        return SiteProfile(
+            name=sample.name,
+            timezone=ZONE.key,
+            rulebooks=("whitewater", "wisconsin") if sample.acres >= 1 else ("whitewater",),
+            latitude=latitude,
+            longitude=longitude,
+            address=f"{self.number * 100} Sample Street",
+            parcel=f"SAMPLE-{self.number:05}",
+            disturbed_sq_ft=round(sample.acres * SQ_FT_PER_ACRE),
+            owner_name=f"Sample Owner {self.number}",
+            owner_email=f"owner{self.number}@example.org",
+            permittee_name=firm,
+            permittee_email=f"{firm.split()[1].lower()}@example.org",
+        )
+
+    def _entry(self, site: Site, draft: dict[str, Any]) -> tuple[Actor, Entry]:
+        usual = "designee" if KINDS[draft["kind"]].maker is Maker.DESIGNEE else self.sample.crew
+        actor = self.actors[draft.pop("by", usual)]
+        if "photos" in draft:
+            drawn = [fence_picture(self.number, broken=n == "broken") for n in draft["photos"]]
+            draft["photos"] = [add_photo(self.runtime, site.id, actor, data)[0] for data in drawn]
+        return actor, ENTRY.validate_python(draft)

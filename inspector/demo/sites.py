@@ -1,0 +1,153 @@
+"""The sample sites. Between them they raise every flag that the product has."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from inspector.demo.story import Story
+from inspector.rules.calendar import DAY, HOUR
+
+
+@dataclass(frozen=True)
+class SampleSite:
+    name: str
+    cell: str | None
+    acres: float
+    crew: str
+    tell: Callable[[Story], None]
+
+
+SITES: list[SampleSite] = []
+
+
+def site(
+    name: str, cell: str | None, acres: float, crew: str = "other"
+) -> Callable[[Callable[[Story], None]], None]:
+    return lambda tell: SITES.append(SampleSite(name, cell, acres, crew, tell))
+
+
+@site("Prairie View Subdivision", "east", 6.4, "contractor")
+def rain_just_fell(s: Story) -> None:
+    s.permit(125)
+    s.permit(125, "stormwater")
+    s.begin(112)
+    s.rounds(3)
+    s.washout(s.at(40, 13), "Undercut at the low point.", repaired=s.at(40, 15))
+    pile = s.add("stockpile", s.at(100), name="Topsoil, north end", setback_ft=80)
+    s.add("stockpile_secured", s.at(88), ref=pile, method="vegetation")
+    s.add("stockpile", s.at(16, 14), name="Basement spoil", setback_ft=60)
+    gauge = {"at": s.at(4, 7), "start": s.at(7, 7)}
+    mistyped = s.add("gauge", inches=3.0, **gauge)
+    s.add("gauge", inches=0.3, corrects=mistyped, note="Decimal point slipped.", **gauge)
+
+
+@site("Millpond Apartments", "west", 2.1, "contractor")
+def repair_open_and_permit_ending(s: Story) -> None:
+    s.permit(168)
+    s.begin(160)
+    s.rounds(4, missed_storm=2)
+    s.washout(s.now - 5 * HOUR, "Flattened for 20 ft by the driveway.")
+    s.add("control_installed", s.at(2, 11), practice="ditch_check", name="Ditch check, Lot 3")
+
+
+@site("Larkspur Clinic Addition", "south", 0.7, "contractor")
+def rain_revised_away(s: Story) -> None:
+    s.permit(70)
+    s.begin(62)
+    s.rounds(8)
+    wrong = s.inspect(s.at(20, 14), "other", worked=False)
+    s.add("void", s.at(20, 16), ref=wrong, note="Entered on the wrong site.")
+
+
+@site("Quarry Road Storage", "east", 3.3)
+def under_an_order(s: Story) -> None:
+    s.permit(95)
+    s.begin(88)
+    s.rounds(24)
+    s.washout(s.at(22), "Buried in sediment along the road ditch.")
+    s.add("sediment", s.at(10, 11), cause="storm", note="Across both lanes.", photos=["broken"])
+    grounds = ["plan_not_followed", "conditions_not_met"]
+    note = "The south fence has failed and sediment is in the road. Rebuild it, clean the road and "
+    note += "call for a reinspection."
+    s.add("stop_work", s.at(2, 10), grounds=grounds, note=note, photos=["broken"])
+    s.arriving_now()
+
+
+@site("Heron Court Lot 12", "west", 0.3)
+def no_permit(s: Story) -> None:
+    s.add("work_started", s.at(5, 8), note="Excavator seen from the street.", by="inspector")
+    s.add("stockpile", s.at(5, 8), name="Spoil by the ditch", setback_ft=10, by="inspector")
+
+
+@site("Tamarack Business Park", "west", 11.0)
+def permit_expired(s: Story) -> None:
+    s.permit(204)
+    s.begin(196)
+    s.rounds(2)
+    s.add("stockpile", s.at(27), name="Clay, east side", setback_ft=120)
+
+
+@site("Fieldstone School Track", "west", 4.5)
+def idle(s: Story) -> None:
+    s.permit(110)
+    s.begin(101)
+    s.rounds(2, worked_until=22)
+    s.add("work", s.at(34), area="Infield")
+    s.add("work", s.at(60), area="North berm")
+    s.add("stabilized", s.at(56), area="North berm", note="Seeded and mulched.")
+
+
+@site("Cattail Creek Pond", "west", 2.8)
+def stormwater_work(s: Story) -> None:
+    s.permit(140)
+    s.permit(340, "stormwater")
+    s.begin(130)
+    s.rounds(1)
+    s.add("notice", s.at(121), about="stormwater_start")
+    s.add("stormwater_started", s.at(120, 7))
+    s.add("stormwater_completed", s.at(1, 15))
+
+
+@site("Orchard Lane Duplex", None, 0.4, "contractor")
+def gauge_only(s: Story) -> None:
+    s.permit(50)
+    s.begin(44)
+    s.rounds(2)
+    for days in range(37, 1, -7):
+        s.add("gauge", s.at(days), start=s.at(days + 7), inches=0.9 if days in (9, 23) else 0.2)
+
+
+@site("Sandhill Water Main", "west", 1.6)
+def logged_after_the_deadline(s: Story) -> None:
+    s.permit(185)
+    s.add("permit_extended", s.at(12), permit="erosion", until=(s.now + 85 * DAY).date())
+    s.begin(176)
+    s.rounds(10)
+    s.inspect(s.at(4), "weekly", worked=False, note="Copied from the paper log.")
+    s.arriving_now()
+    s.add("work", s.at(3))
+    order = s.add("stop_work", s.at(57), grounds=["conditions_not_met"], note="Inlets unguarded.")
+    s.add("stop_work_lifted", s.at(55), ref=order, note="Inlets are guarded.")
+
+
+@site("Bluestem Church Lot", "west", 0.9)
+def in_good_order(s: Story) -> None:
+    s.permit(64)
+    s.begin(55)
+    s.rounds(1, missed_storm=1)
+    storm = s.storm_ends[1]
+    s.add("no_runoff", storm + 5 * HOUR, start=storm - 6 * HOUR, note="It all soaked in.")
+
+
+@site("Juniper Ridge Phase 2", "east", 8.2)
+def never_started(s: Story) -> None:
+    s.permit(33)
+
+
+@site("Depot Street Café", "east", 0.2)
+def closed_out(s: Story) -> None:
+    s.permit(190)
+    s.begin(182)
+    s.rounds(48)
+    s.add("stabilized", s.at(47), note="Sod laid.")
+    s.add("control_removed", s.at(46), ref="fence")
+    s.add("closed_out", s.at(45, 14), note="Cover is established.")

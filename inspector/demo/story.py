@@ -1,0 +1,93 @@
+"""A small vocabulary for writing a sample site's history."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, time
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from inspector.rules.calendar import DAY, HOUR, day_of, local_moment
+from inspector.rules.practices import catalogue
+
+ZONE = ZoneInfo("America/Chicago")
+CONTROLS = {
+    "fence": ("silt_fence", "South silt fence"),
+    "pad": ("tracking_pad", "Main entrance"),
+    "inlet": ("inlet_protection", "Curb inlet 1"),
+}
+PHASES = ("Clearing", "Rough grading", "Utilities", "Building")
+
+
+@dataclass
+class Story:
+    """`entries` arrived as they happened. `just_in` arrive as the demo starts."""
+
+    now: datetime
+    storm_ends: Sequence[datetime]
+    inspector: str
+    entries: list[dict[str, Any]] = field(default_factory=list)
+    just_in: list[dict[str, Any]] = field(default_factory=list)
+    started: int = 0
+
+    def at(self, days_ago: int, hour: int = 9) -> datetime:
+        return local_moment(day_of(self.now, ZONE) - days_ago * DAY, time(hour), ZONE)
+
+    def add(self, kind: str, at: datetime, **fields: Any) -> str:
+        entry = {"id": f"{kind}-{len(self.entries)}", "kind": kind, "at": at, **fields}
+        self.entries.append(entry)
+        return str(entry["id"])
+
+    def arriving_now(self) -> None:
+        self.just_in.append(self.entries.pop() | {"id": f"just-in-{len(self.just_in)}"})
+
+    def permit(self, days_ago: int, permit: str = "erosion", **fields: Any) -> None:
+        number = f"SAMPLE-{permit[0].upper()}{days_ago:03}"
+        self.add("permit_issued", self.at(days_ago, 10), permit=permit, number=number, **fields)
+
+    def begin(self, days_ago: int) -> None:
+        """Notice, controls and the start of work, all in good time."""
+        self.started = days_ago
+        self.add("notice", self.at(days_ago + 4), about="start", note="By email.")
+        for key, (practice, name) in CONTROLS.items():
+            self.add(
+                "control_installed", self.at(days_ago + 1), id=key, practice=practice, name=name
+            )
+        self.add("notice", self.at(days_ago + 1, 15), about="installation", refs=list(CONTROLS))
+        self.add("work_started", self.at(days_ago, 7))
+
+    def rounds(self, last: int, *, worked_until: int = 0, missed_storm: int | None = None) -> None:
+        """Weekly and after each storm, up to `last` days ago."""
+        visits = [(self.at(days), "weekly") for days in range(last, self.started, 7)]
+        storms = [end for n, end in enumerate(self.storm_ends) if n != missed_storm]
+        visits += [(self._next_daylight(end), "rain") for end in storms]
+        for at, kind in sorted(visits):
+            if self.at(self.started) < at <= self.at(last):
+                self.inspect(at, kind, worked=at <= self.at(worked_until))
+
+    def _next_daylight(self, moment: datetime) -> datetime:
+        while not 7 <= moment.astimezone(ZONE).hour <= 16:
+            moment += HOUR
+        return moment + HOUR / 3
+
+    def inspect(
+        self, at: datetime, kind: str, *, worked: bool = True, broken: str = "", **fields: Any
+    ) -> str:
+        """`broken` is the id of the defect that the fence is found to have."""
+        checks: list[dict[str, str]] = [{"ref": key, "result": "ok"} for key in CONTROLS]
+        checks += [{"practice": key, "result": "ok"} for key in catalogue().site_wide]
+        if broken:
+            checks[0] |= {"result": "needs_repair", "finding": broken}
+        phase = PHASES[min((at - self.at(self.started)).days // 21, len(PHASES) - 1)]
+        facts = {"type": kind, "weather": "Cloudy" if kind == "rain" else "Clear", "phase": phase}
+        facts |= {"inspector": self.inspector, **fields}
+        visit = self.add("inspection", at, earth_worked=worked, checks=checks, **facts)
+        if worked:
+            self.add("work", at, visit=visit)
+        return visit
+
+    def washout(self, at: datetime, note: str, *, repaired: datetime | None = None) -> None:
+        defect = f"washout-{len(self.entries)}"
+        visit = self.inspect(at, "other", broken=defect)
+        self.add("defect", at, id=defect, ref="fence", note=note, visit=visit, photos=["broken"])
+        if repaired:
+            self.add("repair", repaired, ref=defect, note="Re-trenched, staked.", photos=["sound"])

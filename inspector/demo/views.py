@@ -1,0 +1,65 @@
+"""The demo's own pages: one-tap sign-in, and the outbox. A real server never has them."""
+
+from flask import Blueprint, Response, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+from sqlmodel import col, select
+
+from inspector.accounts.users import require_user
+from inspector.demo.city import DOORS
+from inspector.demo.story import ZONE
+from inspector.errors import NotFound
+from inspector.models.tables import Message
+from inspector.rules.wording import Times
+from inspector.web import guard
+from inspector.web.context import now, read, write
+from inspector.web.guard import public
+from inspector.web.paging import page_from
+from inspector.web.views.entrance import destination
+
+blueprint = Blueprint("demo", __name__, url_prefix="/demo")
+MESSAGE = "/mail/<int(max=2147483647):message_id>"
+
+
+@blueprint.get("")
+@public
+def roles() -> ResponseReturnValue:
+    return render_template("demo/roles.html")
+
+
+@blueprint.post("")
+@public
+def enter() -> ResponseReturnValue:
+    door = DOORS.get(request.form.get("role", ""))
+    if door is None:
+        raise NotFound("The demo has no such role.")
+    with write() as db:
+        guard.sign_in(db, require_user(db, door.person.email))
+    return redirect(destination())
+
+
+@blueprint.get("/mail")
+@public
+def mail() -> ResponseReturnValue:
+    page = page_from(select(Message).order_by(col(Message.id).desc()))
+    return render_template("demo/mail.html", page=page, say=Times(ZONE, now()))
+
+
+def _message(message_id: int) -> Message:
+    found = read().get(Message, message_id)
+    if found is None:
+        raise NotFound("There is no such message.")
+    return found
+
+
+@blueprint.get(MESSAGE)
+@public
+def message(message_id: int) -> ResponseReturnValue:
+    return render_template("demo/message.html", message=_message(message_id))
+
+
+@blueprint.get(f"{MESSAGE}/html")
+@public
+def message_html(message_id: int) -> ResponseReturnValue:
+    html = _message(message_id).html.replace("<head>", '<head><base target="_top">', 1)
+    policy = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'"
+    return Response(html, headers={"Content-Security-Policy": policy})

@@ -1,0 +1,82 @@
+"""Invented rain over three radar cells, laid out backwards from when the demo starts."""
+
+from datetime import UTC, date, datetime, time
+from decimal import Decimal
+
+from sqlmodel import Session, insert
+
+from inspector.duties.readings import FEED
+from inspector.models.tables import Cell, FeedDay, ReadingRow
+from inspector.rain.stage4 import FeedReply
+from inspector.rules.calendar import DAY, HOUR, top_of_hour
+from inspector.runtime import utc_now
+
+CELLS = {"east": (42.835, -88.705), "west": (42.832, -88.765), "south": (42.795, -88.735)}
+HISTORY = 220 * DAY
+
+# Days ago that it began, and hundredths of an inch in each hour.
+EVERYWHERE = {
+    3.2: (2, 5, 3),
+    5.3: (8, 14, 6),
+    11.4: (6, 21, 34, 18, 4),
+    18.2: (4, 9, 2),
+    26.5: (15, 42, 31, 12),
+    41.3: (9, 18, 27, 22, 9, 3),
+    49.6: (12, 11),
+    58.4: (31, 58, 20),
+    77.2: (5, 16, 24, 19),
+    96.5: (22, 47, 35, 16, 8),
+    121.3: (18, 39),
+    149.4: (11, 26, 41),
+    173.6: (27, 30, 6),
+}
+LATEST = {"east": (7, 19, 28, 8), "west": (3, 9, 11, 2), "south": (6, 22, 27, 3)}
+# What the south cell's latest storm is revised to.
+REVISED = (5, 16, 19, 1)
+LATEST_BEGAN = 9 * HOUR
+
+
+class SampleWeather:
+    def __init__(self, now: datetime) -> None:
+        self.anchor = top_of_hour(now)
+        self.hours: dict[str, dict[datetime, Decimal]] = {cell: {} for cell in CELLS}
+        for cell in CELLS:
+            for days_ago, storm in EVERYWHERE.items():
+                self._add(cell, top_of_hour(self.anchor - days_ago * DAY), storm)
+            self._add(cell, self.anchor - LATEST_BEGAN, LATEST[cell])
+
+    def _add(self, cell: str, start: datetime, storm: tuple[int, ...]) -> None:
+        for hour, hundredths in enumerate(storm, 1):
+            self.hours[cell][start + hour * HOUR] = Decimal(hundredths) / 100
+
+    def revise(self) -> None:
+        self._add("south", self.anchor - LATEST_BEGAN, REVISED)
+
+    def storm_ends(self) -> list[datetime]:
+        """When each earlier storm of half an inch or more stopped."""
+        heavy = {days: storm for days, storm in EVERYWHERE.items() if sum(storm) >= 50}
+        return [top_of_hour(self.anchor - d * DAY) + len(s) * HOUR for d, s in heavy.items()]
+
+    def day(self, latitude: float, longitude: float, day: date) -> FeedReply:
+        cell = min(CELLS, key=lambda c: abs(CELLS[c][0] - latitude) + abs(CELLS[c][1] - longitude))
+        dawn = datetime.combine(day, time.min, UTC)
+        ends = (end for n in range(1, 25) if (end := dawn + n * HOUR) <= utc_now())
+        return FeedReply(cell, {end: self.hours[cell].get(end, Decimal(0)) for end in ends})
+
+    def store_history(self, db: Session, now: datetime) -> None:
+        """As if the feed had been read every hour all along."""
+        for cell, (latitude, longitude) in CELLS.items():
+            db.add(Cell(id=cell, latitude=latitude, longitude=longitude))
+            db.flush()
+            readings = []
+            for day in ((self.anchor - n * DAY).date() for n in range(HISTORY.days + 1)):
+                hours = self.day(latitude, longitude, day).hours
+                progress = FeedDay(cell_id=cell, day=day, asked=now - HOUR, answered=now)
+                progress.known_hours = 2 ** len(hours) - 1
+                db.add(progress)
+                readings += [
+                    {"start": end - HOUR, "end": end, "known": end, "inches": str(n), "dry": not n}
+                    for end, n in hours.items()
+                ]
+            same = {"cell_id": cell, "source": FEED, "earlier": []}
+            db.exec(insert(ReadingRow), params=[same | reading for reading in readings])

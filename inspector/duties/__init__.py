@@ -1,0 +1,1 @@
+"""Loads a site's facts from the database, and keeps its duties current."""

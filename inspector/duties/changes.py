@@ -1,0 +1,89 @@
+"""Keeps both versions of a duty that is withdrawn, or that gets better after its deadline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from sqlmodel import Session, col, select
+
+from inspector.models.tables import DutyChange, Site
+from inspector.rules.duty import Duty, Rainfall
+from inspector.rules.facts import Facts
+from inspector.rules.lines import twin_key
+from inspector.rules.storms import ending_within, total_of
+
+WITHDRAWN = "withdrawn"
+AFTER_DEADLINE = "after_deadline"
+LAPSED = ("overdue", "late")
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: str
+    noticed: datetime
+    before: Duty
+    after: Duty | None
+    inches_now: Decimal | None
+
+
+def note_changes(
+    db: Session,
+    site: Site,
+    replaced: Sequence[Duty],
+    duties: Sequence[Duty],
+    facts: Facts,
+    *,
+    after_entry: bool,
+) -> None:
+    current = {duty.key: duty for duty in duties}
+    for before in (duty.as_of(facts.now) for duty in replaced):
+        after = current.get(before.key)
+        both: dict[str, Any] = {
+            "site_id": site.id,
+            "key": before.key,
+            "noticed": facts.now,
+            "before": before.model_dump_json(),
+            "after": after.model_dump_json() if after else None,
+        }
+        if after is None and before.rain:
+            db.add(DutyChange(kind=WITHDRAWN, inches_now=_inches_now(before.rain, facts), **both))
+        if after_entry and _improved(before, after, facts.now):
+            db.add(DutyChange(kind=AFTER_DEADLINE, **both))
+
+
+def _inches_now(fall: Rainfall, facts: Facts) -> str:
+    span = ending_within(facts.readings, fall.start, fall.stop)
+    return str(total_of([reading for reading in span if reading.source == fall.source]))
+
+
+def _improved(before: Duty, after: Duty | None, now: datetime) -> bool:
+    if before.status not in LAPSED:
+        return False
+    if after is None or after.status not in LAPSED:
+        return True
+    return before.citable(now) and not after.citable(now)
+
+
+def load_changes(db: Session, site_id: str) -> list[Change]:
+    """Newest first, with a change to twin duties given once."""
+    query = select(DutyChange).where(DutyChange.site_id == site_id).order_by(col(DutyChange.id))
+    once = {(row.kind, twin_key(row.key), row.noticed): row for row in db.exec(query)}
+    return [
+        Change(
+            row.kind,
+            row.noticed,
+            Duty.model_validate_json(row.before),
+            Duty.model_validate_json(row.after) if row.after else None,
+            Decimal(row.inches_now) if row.inches_now else None,
+        )
+        for row in reversed(once.values())
+    ]
+
+
+def withdrawn(changes: Sequence[Change], duties: Sequence[Duty]) -> list[Change]:
+    """The latest withdrawal of each rain duty that has not come back."""
+    back = {duty.key for duty in duties}
+    gone = (c for c in reversed(changes) if c.kind == WITHDRAWN and c.before.key not in back)
+    return list({change.before.key: change for change in gone}.values())

@@ -1,0 +1,21 @@
+"""Whether the duties that pages show are being kept current."""
+
+from datetime import datetime, timedelta
+
+from sqlmodel import Session, select
+
+from inspector.models.tables import JobRun
+
+LATELY = timedelta(minutes=15)
+VITAL_JOBS = ("rain", "deadlines", "mail")
+
+
+def stalled_jobs(db: Session, now: datetime) -> list[str]:
+    """A job under a lease is alive: it is in a long run, or resting after the feed refused."""
+    alive = {
+        run.name
+        for run in db.exec(select(JobRun))
+        if (run.finished and now - run.finished < LATELY)
+        or (run.leased_until and run.leased_until > now - timedelta(minutes=2))
+    }
+    return [name for name in VITAL_JOBS if name not in alive]

@@ -1,0 +1,34 @@
+"""The addresses of pages that mail links to. They stay valid for as long as mail is kept."""
+
+from urllib.parse import urlencode
+
+from inspector.models.actor import Actor
+from inspector.models.entries import KINDS
+from inspector.rules.duty import Duty
+
+
+def site_path(site_id: str) -> str:
+    return f"/sites/{site_id}"
+
+
+def form_path(kind: str, site_id: str, **fields: str) -> str:
+    return f"/record/{kind}?{urlencode({'site': site_id, **fields})}"
+
+
+def duty_path(site_id: str, key: str) -> str:
+    return f"{site_path(site_id)}/duty?{urlencode({'key': key})}"
+
+
+def closing_kinds(duty: Duty, actor: Actor) -> list[str]:
+    return [kind for kind in duty.closes_with if actor.may_record(kind)]
+
+
+def closing_path(kind: str, site_id: str, duty: Duty) -> str:
+    fields = {name: v for name, v in duty.form_fields.items() if name in KINDS[kind].model_fields}
+    return form_path(kind, site_id, **fields)
+
+
+def settling_path(site_id: str, duty: Duty, actor: Actor) -> str:
+    """The form that settles a duty, or the duty's own page if that is another's to record."""
+    kinds = closing_kinds(duty, actor)
+    return closing_path(kinds[0], site_id, duty) if kinds else duty_path(site_id, duty.key)

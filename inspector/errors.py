@@ -1,0 +1,62 @@
+"""Refusals that people can act on. Commands print them; the web turns them into replies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+class Refusal(Exception):
+    """Something was not done, and the message says why in plain words."""
+
+
+class NotFound(Refusal):
+    """It does not exist, or it is not this person's to see."""
+
+
+class Forbidden(Refusal):
+    """This person's role may not do that."""
+
+
+class Conflict(Refusal):
+    """A known id arrived with other content."""
+
+
+class TooLarge(Refusal):
+    """Past one of the stated limits."""
+
+
+class Throttled(Refusal):
+    """Too many tries in a short time."""
+
+
+class Unavailable(Refusal):
+    """A part of the server has failed for now."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One thing wrong with one field. `entry` is the entry's id, where there is one."""
+
+    field: str
+    message: str
+    entry: str | None = None
+
+    def __str__(self) -> str:
+        place = [f"entry {self.entry!r}"] if self.entry is not None else []
+        place += [self.field] if self.field else []
+        return f"{', '.join(place)}: {self.message}" if place else self.message
+
+
+class Invalid(Refusal):
+    """Bad input, field by field."""
+
+    NAMED = 3
+
+    def __init__(self, faults: Sequence[Fault]) -> None:
+        self.faults = list(faults)
+        message = " ".join(str(fault) for fault in self.faults[: self.NAMED])
+        more = len(self.faults) - self.NAMED
+        super().__init__(f"{message} ({more} more)" if more > 0 else message)
+
+    @classmethod
+    def field(cls, field: str, message: str, entry: str | None = None) -> "Invalid":
+        return cls([Fault(field, message, entry)])

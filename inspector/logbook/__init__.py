@@ -1,0 +1,1 @@
+"""The one way into a site's log, and its photos."""

@@ -1,0 +1,87 @@
+"""The hash chain: adding a record to it, and checking one."""
+
+import unicodedata
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from pydantic import ValidationError
+from sqlmodel import Session
+
+from inspector.models.actor import Actor
+from inspector.models.entries import Entry, SiteChanged
+from inspector.models.logfile import Link
+from inspector.models.record import NO_HASH, Record, hash_of
+from inspector.models.site import SiteProfile
+from inspector.models.tables import EntryRow, Site
+
+
+class BrokenChain(Exception):
+    """Names the first thing wrong."""
+
+
+def seal(
+    db: Session, site: Site, entry: Entry, actor: Actor, received: datetime, **stamp: Any
+) -> EntryRow:
+    """Adds an entry to a locked site's chain. `stamp` overrides the record's other fields."""
+    fields = {"author": actor.name, "account": actor.id, "side": actor.side, **stamp}
+    record = Record(
+        site=site.chain_id,
+        seq=site.length,
+        previous=site.head,
+        received=received,
+        entry=entry,
+        **fields,
+    )
+    return keep(db, site, record, record.seal(), actor.id)
+
+
+def keep(db: Session, site: Site, record: Record, sealed: str, author_id: int | None) -> EntryRow:
+    row = EntryRow(
+        site_id=site.id,
+        seq=record.seq,
+        entry_id=record.entry.id,
+        kind=record.entry.kind,
+        at=record.entry.at,
+        author_id=author_id,
+        received=record.received,
+        sealed=sealed,
+        hash=hash_of(sealed),
+    )
+    db.add(row)
+    site.length, site.head = record.seq + 1, row.hash
+    if isinstance(record.entry, SiteChanged):
+        adopt_profile(site, record.entry.site)
+    return row
+
+
+def adopt_profile(site: Site, profile: SiteProfile) -> None:
+    site.profile_json = profile.model_dump(mode="json", exclude_defaults=True)
+    site.name, site.latitude, site.longitude = profile.name, profile.latitude, profile.longitude
+    known_by = (profile.address, profile.parcel, profile.owner_name, profile.permittee_name)
+    site.search_text = searchable(" ".join([profile.name, *filter(None, known_by)]))
+
+
+def searchable(text: str) -> str:
+    """Without case or accents, so that every database finds Peña under "pena"."""
+    letters = unicodedata.normalize("NFKD", text.casefold().replace("\0", ""))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def verify(links: Sequence[Link]) -> list[Record]:
+    """The records of an intact chain. Hashes are checked against the stored text as it is."""
+    records: list[Record] = []
+    previous = NO_HASH
+    for seq, link in enumerate(links):
+        if hash_of(link.sealed) != link.hash:
+            raise BrokenChain(f"record {seq} does not match its hash")
+        try:
+            record = Record.model_validate_json(link.sealed)
+        except ValidationError:
+            raise BrokenChain(f"record {seq} cannot be read") from None
+        same_site = not records or record.site == records[0].site
+        if (record.seq, record.previous) != (seq, previous) or not same_site:
+            raise BrokenChain(f"record {seq} does not follow the one before it")
+        records.append(record)
+        previous = link.hash
+    return records

@@ -1,0 +1,143 @@
+"""Log files: reading one, importing it as a new site, and exporting a site as one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from sqlmodel import Session
+
+from inspector.duties.load import entries_of, load_rows, load_storms
+from inspector.duties.readings import load_readings
+from inspector.duties.refresh import refresh
+from inspector.errors import Invalid, Refusal, TooLarge
+from inspector.logbook import chain
+from inspector.logbook.checks import overlong_extensions
+from inspector.logbook.sites import blank_site, profile_entry
+from inspector.models.actor import Actor
+from inspector.models.entries import Maker, SiteChanged
+from inspector.models.logfile import FORMAT, CityRules, Link, LogFile, Reading
+from inspector.models.parsing import parse_json, validate
+from inspector.models.record import Record
+from inspector.models.site import Calendar
+from inspector.models.tables import ReadingRow, Site, StormRow
+from inspector.rules.facts import Facts
+from inspector.rules.history import trace
+from inspector.rules.rulebook import rules_for
+
+LOG_FILE_LIMIT = 100 * 2**20
+CITY_RULES = CityRules(values=(), calendars=(Calendar.model_validate(Calendar().model_dump()),))
+
+
+def read_log(path: Path) -> LogFile:
+    try:
+        with path.open("rb") as file:
+            data = file.read(LOG_FILE_LIMIT + 1)
+        if len(data) > LOG_FILE_LIMIT:
+            raise TooLarge(f"{path}: A log file may be {LOG_FILE_LIMIT >> 20} MB at most.")
+        log = validate(LogFile, parse_json(data))
+        trace(log.entries)
+        rules_for(log.site.rulebooks, log.city.values)
+    except OSError as error:
+        raise Refusal(f"{path}: {error.strerror}.") from None
+    except Invalid as error:
+        raise Refusal(f"{path}: {error}") from None
+    return log
+
+
+def export_log(db: Session, site: Site, now: datetime) -> LogFile:
+    rows = load_rows(db, site.id)
+    # The profile comes from the same read as the entries, so the two always agree.
+    latest = next(row.record.entry for row in reversed(rows) if row.kind == "site_changed")
+    return LogFile.model_construct(
+        format=FORMAT,
+        site=latest.site if isinstance(latest, SiteChanged) else site.profile,
+        entries=entries_of(rows),
+        rain=load_readings(db, site, now, dry=True),
+        storms=load_storms(db, site.id),
+        city=CITY_RULES,
+        chain=[Link(sealed=row.sealed, hash=row.hash) for row in rows],
+    )
+
+
+@dataclass
+class Imported:
+    site: Site
+    warnings: list[str] = field(default_factory=list)
+
+
+def import_log(db: Session, log: LogFile, importer: str, now: datetime) -> Imported:
+    if faults := list(overlong_extensions(Facts(log, now))):
+        raise Invalid(faults)
+    done = Imported(blank_site(db, log.site, now))
+    site, actor = done.site, Actor(None, importer)
+    site.imported = True
+    try:
+        _keep_chain(db, site, log, actor, now)
+    except chain.BrokenChain as fault:
+        _seal_afresh(db, site, log, actor, now)
+        if log.chain:
+            done.warnings.append(f"The file's chain was not kept: {fault}.")
+    if log.city.values or any(
+        c.model_dump() != Calendar().model_dump() for c in log.city.calendars
+    ):
+        done.warnings.append("This installation's rule values and calendar apply, not the file's.")
+    db.add_all(_reading_row(site, reading) for reading in log.rain)
+    storms = {storm.key: storm.model_dump(mode="json") for storm in log.storms}
+    db.add_all(StormRow(site_id=site.id, key=key, body=body) for key, body in storms.items())
+    refresh(db, site, now)
+    return done
+
+
+def _keep_chain(db: Session, site: Site, log: LogFile, actor: Actor, now: datetime) -> None:
+    records = chain.verify(log.chain)
+    _match_file(records, log, now)
+    site.chain_id = records[0].site
+    for record, link in zip(records, log.chain, strict=True):
+        chain.keep(db, site, record, link.sealed, None)
+    note = "Imported from a log file, with its hash chain intact."
+    chain.seal(db, site, profile_entry(log.site, now, note=note), actor, now)
+
+
+def _match_file(records: Sequence[Record], log: LogFile, now: datetime) -> None:
+    if not records or not isinstance(records[0].entry, SiteChanged):
+        raise chain.BrokenChain("it has no opening record")
+    sealed = [record.stamped(link.hash) for record, link in zip(records, log.chain, strict=True)]
+    if [entry.model_dump() for entry in sealed[1:]] != [e.model_dump() for e in log.entries]:
+        raise chain.BrokenChain("the entries differ from those that were sealed")
+    profiles = [entry.site for entry in sealed if isinstance(entry, SiteChanged)]
+    if profiles[-1].model_dump() != log.site.model_dump():
+        raise chain.BrokenChain("the site differs from the one that was sealed")
+    if any(record.received > now for record in records):
+        raise chain.BrokenChain("a record is dated in the future")
+
+
+def _seal_afresh(db: Session, site: Site, log: LogFile, actor: Actor, now: datetime) -> None:
+    opening = profile_entry(log.site, now, note="Imported from a log file.")
+    chain.seal(db, site, opening, actor, now)
+    for entry in log.entries:
+        chain.seal(
+            db,
+            site,
+            entry,
+            actor,
+            min(entry.received or now, now),
+            author=entry.author,
+            side="city" if entry.maker is Maker.DESIGNEE else "permittee",
+            imported_by=actor.name,
+        )
+    if site.profile.model_dump() != log.site.model_dump():
+        chain.seal(db, site, profile_entry(log.site, now), actor, now)
+
+
+def _reading_row(site: Site, reading: Reading) -> ReadingRow:
+    return ReadingRow(
+        site_id=site.id,
+        source=reading.source,
+        start=reading.start,
+        end=reading.end,
+        inches=None if reading.inches is None else str(reading.inches),
+        dry=reading.inches == 0,
+        known=reading.known,
+        earlier=[revision.model_dump(mode="json") for revision in reading.earlier],
+    )

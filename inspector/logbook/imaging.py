@@ -1,0 +1,137 @@
+"""What Pillow can make of a photo. A photo that it cannot read is still evidence."""
+
+import io
+import logging
+import math
+import re
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+import pillow_heif
+from PIL import ExifTags, Image, ImageCms, ImageFile, ImageOps
+
+SIZES = {"preview": 1600, "thumbnail": 400}
+# Decoded pixels, after a JPEG's cheap reduction. A 50 MP phone photo fits; a 200 MP one does not.
+PIXEL_BUDGET = 52_000_000
+FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "GIF", "TIFF")
+SIGNATURES = {
+    rb"\xff\xd8\xff": "image/jpeg",
+    rb"\x89PNG\r\n\x1a\n": "image/png",
+    rb"GIF8[79]a": "image/gif",
+    rb"RIFF.{4}WEBP": "image/webp",
+    rb"II\*\x00|MM\x00\*": "image/tiff",
+    rb".{4}ftypavi[fs]": "image/avif",
+    rb".{4}ftyp(hei[cxms]|hev[cxms]|mif1|msf1)": "image/heic",
+}
+
+log = logging.getLogger(__name__)
+pillow_heif.register_heif_opener()
+Image.MAX_IMAGE_PIXELS = None  # PIXEL_BUDGET does this job, and still lets us read the size.
+ImageFile.LOAD_TRUNCATED_IMAGES = True
+warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")  # Damaged EXIF is expected.
+
+
+@dataclass
+class Developed:
+    facts: dict[str, Any] = field(default_factory=dict)
+    previews: dict[str, bytes] = field(default_factory=dict)
+
+
+def media_type(data: bytes) -> str | None:
+    return next((kind for mark, kind in SIGNATURES.items() if re.match(mark, data, re.S)), None)
+
+
+def develop(data: bytes) -> Developed:
+    """Upright sRGB JPEGs with no metadata, and what the photo says of itself."""
+    developed = Developed()
+    try:
+        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+            developed.facts = _describe(image)
+            developed.previews = _previews(image)
+    except Exception as error:  # Decoders raise nearly anything on damaged files.
+        log.warning("A photo has no preview: %s", error)
+    return developed
+
+
+def _exif(image: Image.Image) -> Image.Exif:
+    try:
+        return image.getexif()
+    except Exception:
+        return Image.Exif()
+
+
+def _describe(image: Image.Image) -> dict[str, Any]:
+    # A PNG decodes itself to look for EXIF, so one over the budget is not asked.
+    too_big = image.format == "PNG" and image.width * image.height > PIXEL_BUDGET
+    exif = Image.Exif() if too_big else _exif(image)
+    turned = exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    width, height = image.size[::-1] if turned else image.size
+    facts: dict[str, Any] = {"width": width, "height": height}
+    for read in (_taken, _place):
+        with suppress(Exception):
+            facts |= read(exif)
+    return facts
+
+
+def _taken(exif: Image.Exif) -> dict[str, Any]:
+    tags = exif.get_ifd(ExifTags.IFD.Exif)
+    written = tags[ExifTags.Base.DateTimeOriginal].strip("\0 ").replace(":", "-", 2)
+    offset = re.match(r"[+-]\d\d:\d\d", str(tags.get(ExifTags.Base.OffsetTimeOriginal)))
+    return {"taken": datetime.fromisoformat(written + (offset[0] if offset else "")).isoformat()}
+
+
+def _place(exif: Image.Exif) -> dict[str, Any]:
+    gps = exif.get_ifd(ExifTags.IFD.GPSInfo)
+
+    def degrees(value: int, reference: int) -> float:
+        size = sum(float(part) / 60**place for place, part in enumerate(gps[value]))
+        return {"N": 1, "E": 1, "S": -1, "W": -1}[gps[reference][0]] * size
+
+    latitude = degrees(ExifTags.GPS.GPSLatitude, ExifTags.GPS.GPSLatitudeRef)
+    longitude = degrees(ExifTags.GPS.GPSLongitude, ExifTags.GPS.GPSLongitudeRef)
+    real = abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude)
+    return {"latitude": latitude, "longitude": longitude} if real else {}
+
+
+def _previews(image: Image.Image) -> dict[str, bytes]:
+    if image.format in ("JPEG", "MPO"):
+        scale = SIZES["preview"] / max(image.size)
+        image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
+    if image.width * image.height > PIXEL_BUDGET:
+        return {}
+    profile = image.info.get("icc_profile")
+    picture = _eight_bit(image)
+    picture.thumbnail((SIZES["preview"],) * 2)
+    with suppress(Exception):  # It turns the pixels first, then may trip over damaged EXIF.
+        ImageOps.exif_transpose(picture, in_place=True)
+    picture = _srgb(picture, profile)
+    picture.info = {}
+    previews = {}
+    for name, size in SIZES.items():
+        picture.thumbnail((size, size))
+        out = io.BytesIO()
+        picture.save(out, "JPEG", quality=82)
+        previews[name] = out.getvalue()
+    return previews
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I;16"):
+        return image.point(lambda value: value / 256).convert("L")
+    if image.has_transparency_data:
+        return image.convert("RGBA")
+    return image if image.mode in ("RGB", "L", "CMYK") else image.convert("RGB")
+
+
+def _srgb(picture: Image.Image, profile: bytes | None) -> Image.Image:
+    if picture.mode == "RGBA":
+        paper = Image.new("RGBA", picture.size, "white")
+        picture = Image.alpha_composite(paper, picture).convert("RGB")
+    if profile:
+        with suppress(ImageCms.PyCMSError, OSError):
+            source, target = io.BytesIO(profile), ImageCms.createProfile("sRGB")
+            return ImageCms.profileToProfile(picture, source, target, outputMode="RGB") or picture
+    return picture.convert("RGB")

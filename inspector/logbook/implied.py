@@ -1,0 +1,75 @@
+"""Entries that an inspection's answers call for, added here so that every client gets them."""
+
+import uuid
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from inspector.models.entries import ENTRY, Check, Defect, Entry, Inspection, Void, Work
+from inspector.rules.facts import Facts
+from inspector.rules.history import Thread
+from inspector.rules.practices import catalogue
+
+NAMESPACE = uuid.UUID("6f1c1d0e-5b0a-4a57-9d0f-3c1f6e2b8a44")
+
+
+def implied_entries(new: Sequence[Entry], facts: Facts) -> list[tuple[str, Entry]]:
+    """Each with the id of the new entry that caused it."""
+    causes = {
+        facts.history.first_ids[entry.ref if isinstance(entry, Void) else entry.id]: entry.id
+        for entry in new
+    }
+    found = []
+    for first_id, cause in causes.items():
+        thread = facts.history.threads[first_id]
+        inspection = facts.history.as_counted(thread)
+        if isinstance(inspection, Inspection):
+            drafts = [*_work(thread, inspection, cause, facts)]
+            drafts += [] if thread.void else _findings(inspection, new)
+            once = {d["id"]: d for d in drafts if d["id"] not in facts.history.first_ids}
+            found += [(cause, ENTRY.validate_python(draft)) for draft in once.values()]
+    return found
+
+
+def _id(*parts: str | None) -> str:
+    return str(uuid.uuid5(NAMESPACE, repr(parts)))
+
+
+def _work(
+    thread: Thread, inspection: Inspection, cause: str, facts: Facts
+) -> Iterator[dict[str, Any]]:
+    """Keeps one `work` entry in step with the answer, through corrections and a void."""
+    work = next((w for w in facts.of(Work) if w.visit == thread.id and w.area is None), None)
+    worked = inspection.earth_worked and thread.void is None
+    draft = {"id": _id(cause, "work"), "kind": "work", "at": inspection.at, "visit": thread.id}
+    ours = {_id(version.id, "work") for version in thread.versions}
+    if work is None:
+        yield from [draft] if worked else []
+    elif work.id in ours and not worked:
+        why = "The inspection that reported this work was corrected or voided."
+        yield {"id": draft["id"], "kind": "void", "at": facts.now, "ref": work.id, "note": why}
+    elif work.id in ours and work.at != inspection.at:
+        yield draft | {"corrects": work.id}
+
+
+def _findings(inspection: Inspection, new: Sequence[Entry]) -> list[dict[str, Any]]:
+    described = {(entry.ref, entry.practice) for entry in new if isinstance(entry, Defect)}
+    return [
+        {
+            "id": _id(inspection.id, check.ref, check.practice),
+            "at": inspection.at,
+            "visit": inspection.id,
+            "note": "Found in need of repair at an inspection.",
+            **_what_opens(check),
+        }
+        for check in inspection.checks
+        if check.result == "needs_repair"
+        and check.finding is None
+        and (check.ref, check.practice) not in described
+    ]
+
+
+def _what_opens(check: Check) -> dict[str, Any]:
+    practice = catalogue().site_wide.get(check.practice or "")
+    if practice and practice.opens == "sediment":
+        return {"kind": "sediment", "cause": "unknown"}
+    return {"kind": "defect", **check.model_dump(include={"ref", "practice"}, exclude_none=True)}

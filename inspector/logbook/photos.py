@@ -1,0 +1,84 @@
+"""Photos: originals kept byte for byte under their digest, and previews made from them."""
+
+import hashlib
+import threading
+from collections.abc import Iterable
+
+from sqlmodel import Session, col, select
+
+from inspector.errors import Invalid, NotFound, TooLarge
+from inspector.logbook import imaging
+from inspector.models.actor import Actor
+from inspector.models.database import insert_once
+from inspector.models.tables import Photo, SitePhoto
+from inspector.runtime import Runtime, utc_now
+
+PHOTO_LIMIT = 50 * 2**20
+# One decode at a time keeps the process inside the memory budget of one photo.
+_decoding = threading.Lock()
+
+
+def _key(size: str, digest: str) -> str:
+    return f"{size}/{digest[:2]}/{digest}"
+
+
+def add_photo(
+    runtime: Runtime, site_id: str, actor: Actor, data: bytes, expected: str | None = None
+) -> tuple[str, bool]:
+    """Returns the digest, and whether this site did not have the photo before."""
+    if len(data) > PHOTO_LIMIT:
+        raise TooLarge(f"A photo may be {PHOTO_LIMIT >> 20} MB at most.")
+    digest = hashlib.sha256(data).hexdigest()
+    if expected is not None and expected.lower() != digest:
+        raise Invalid.field("sha256", "The bytes do not match the digest. Send the photo again.")
+    media_type = imaging.media_type(data)
+    if media_type is None:
+        raise Invalid.field("photo", "This is not a photo. Use JPEG, PNG, HEIC, AVIF or WebP.")
+    # The file goes first: a row must never promise bytes that are not there.
+    runtime.store.put(_key("original", digest), data)
+    with runtime.database.write() as db:
+        insert_once(db, Photo(digest=digest, size=len(data), media_type=media_type))
+        sent = SitePhoto(site_id=site_id, digest=digest, sender_id=actor.id, received=utc_now())
+        return digest, insert_once(db, sent)
+
+
+def site_photos(db: Session, site_id: str, digests: Iterable[str]) -> dict[str, Photo]:
+    """Those of these photos that the site has received."""
+    query = select(Photo).join(SitePhoto).where(SitePhoto.site_id == site_id)
+    return {p.digest: p for p in db.exec(query.where(col(Photo.digest).in_(set(digests))))}
+
+
+def find_photo(db: Session, site_id: str, digest: str) -> Photo:
+    digest = digest.lower()
+    found = site_photos(db, site_id, [digest] if digest.isalnum() else [])
+    if not found:
+        raise NotFound("This site has not received that photo.")
+    return found[digest]
+
+
+def original(runtime: Runtime, photo: Photo) -> bytes:
+    return runtime.store.get(_key("original", photo.digest))
+
+
+def preview(runtime: Runtime, photo: Photo, size: str) -> bytes:
+    state = make_previews(runtime, photo.digest) if photo.preview == "pending" else photo.preview
+    if state != "ready":
+        raise NotFound("This photo has no preview. Its original is kept.")
+    return runtime.store.get(_key(size, photo.digest))
+
+
+def make_previews(runtime: Runtime, digest: str) -> str:
+    """Returns the photo's preview state afterwards."""
+    with _decoding:
+        with runtime.database.read() as db:
+            photo = db.get_one(Photo, digest)
+        if photo.preview != "pending":
+            return photo.preview
+        developed = imaging.develop(original(runtime, photo))
+        for size, data in developed.previews.items():
+            runtime.store.put(_key(size, digest), data)
+        with runtime.database.write() as db:
+            photo = db.get_one(Photo, digest)
+            photo.sqlmodel_update(developed.facts)
+            photo.preview = "ready" if developed.previews else "none"
+        return photo.preview

@@ -1,0 +1,57 @@
+"""Who may record, correct and void what."""
+
+from collections.abc import Sequence
+
+from inspector.errors import Forbidden
+from inspector.models.actor import Actor
+from inspector.models.entries import KINDS, Entry, Maker, SiteChanged, Void
+from inspector.models.tables import EntryRow
+from inspector.rules.facts import Facts
+
+
+def check_kinds(actor: Actor, entries: Sequence[Entry]) -> None:
+    for entry in entries:
+        if not actor.may_record(entry.kind):
+            raise Forbidden(why_not(actor, entry.kind))
+
+
+def why_not(actor: Actor, kind: str) -> str:
+    if KINDS[kind].maker is Maker.PERMITTEE:
+        return "This is the permittee's to record. City staff cannot record it for them."
+    if actor.has_city:
+        return "Only a designee of the Director of Public Works can record this."
+    return "Only an admin can record the city's papers."
+
+
+def check_changes(
+    actor: Actor, entries: Sequence[Entry], rows: Sequence[EntryRow], facts: Facts
+) -> None:
+    known = {row.entry_id: row for row in rows}
+    for entry in entries:
+        if isinstance(entry, SiteChanged) and entry.site.moves_clocks(facts.log.site):
+            _check_clock_change(actor, facts)
+        target = entry.ref if isinstance(entry, Void) else entry.corrects
+        original = known.get(facts.history.first_ids[target]) if target else None
+        if original and not actor.may_amend(original.kind, original.record.side):
+            raise Forbidden(
+                "Only someone who could have made this entry, on the side that made it, "
+                "can correct or void it."
+            )
+
+
+def has_entries(facts: Facts) -> bool:
+    return any(not isinstance(entry, SiteChanged) for entry in facts.log.entries)
+
+
+def clocks_are_open_to(actor: Actor, facts: Facts) -> bool:
+    """A contractor sets a site's clocks only until its first entry."""
+    return actor.oversees or not has_entries(facts)
+
+
+def _check_clock_change(actor: Actor, facts: Facts) -> None:
+    if not clocks_are_open_to(actor, facts):
+        keeper = "the city" if actor.has_city else "an admin"
+        raise Forbidden(
+            f"This site has entries, so only {keeper} can change its position, time zone, "
+            "calendar, rulebooks or tracking date."
+        )

@@ -1,0 +1,75 @@
+"""Opening a site, changing its profile, and finding the sites that someone may see."""
+
+import re
+import secrets
+import uuid
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
+
+from inspector.duties.refresh import refresh
+from inspector.errors import NotFound
+from inspector.logbook.append import append
+from inspector.logbook.chain import adopt_profile, seal, searchable
+from inspector.models.actor import Actor
+from inspector.models.entries import SiteChanged
+from inspector.models.parsing import validate
+from inspector.models.site import SiteProfile
+from inspector.models.tables import Member, Site
+from inspector.rules.rulebook import rules_for
+
+# No vowels and no look-alikes: an id may be read over the phone.
+ID_LETTERS = "bcdfghjkmnpqrstvwxz23456789"
+
+
+def blank_site(db: Session, profile: SiteProfile, now: datetime) -> Site:
+    """A site with no chain yet."""
+    rules_for(profile.rulebooks)
+    site_id = "".join(secrets.choice(ID_LETTERS) for _ in range(10))
+    site = Site(id=site_id, chain_id=site_id, created=now)
+    adopt_profile(site, profile)
+    db.add(site)
+    db.flush()
+    return site
+
+
+def profile_entry(profile: SiteProfile, now: datetime, **more: Any) -> SiteChanged:
+    return SiteChanged(id=str(uuid.uuid4()), kind="site_changed", at=now, site=profile, **more)
+
+
+def open_site(db: Session, actor: Actor, profile: SiteProfile, now: datetime) -> Site:
+    site = blank_site(db, profile, now)
+    seal(db, site, profile_entry(profile, now), actor, now)
+    if not actor.staff and actor.id is not None:
+        db.add(Member(site_id=site.id, user_id=actor.id))
+    refresh(db, site, now)
+    return site
+
+
+def change_site(
+    db: Session, site: Site, actor: Actor, changes: Mapping[str, Any], now: datetime
+) -> None:
+    profile = validate(SiteProfile, {**site.profile_json, **changes})
+    if profile.model_dump() != site.profile.model_dump():
+        append(db, site, actor, [profile_entry(profile, now)], now)
+
+
+def visible_sites(actor: Actor, search: str = "") -> SelectOfScalar[Site]:
+    query = select(Site)
+    if not actor.oversees:
+        query = query.join(Member).where(Member.user_id == actor.id)
+    for word in searchable(search[:200]).split():
+        query = query.where(col(Site.search_text).contains(word, autoescape=True))
+    return query
+
+
+def find_site(db: Session, actor: Actor, site_id: str) -> Site:
+    """Somebody else's site looks the same as none at all."""
+    query = visible_sites(actor).where(Site.id == site_id)
+    site = db.exec(query).first() if re.fullmatch(r"\w{1,32}", site_id) else None
+    if site is None:
+        raise NotFound("There is no such site among yours. If it should be, ask to be invited.")
+    return site

@@ -1,0 +1,36 @@
+"""Mail is a row, written in the same transaction as its cause and sent later."""
+
+import uuid
+from datetime import datetime
+
+from sqlmodel import Session, select
+
+from inspector.mail.letter import Letter
+from inspector.models.database import insert_once
+from inspector.models.tables import Message
+from inspector.rules.wording import one_line
+from inspector.runtime import Letterhead
+
+
+def post(
+    db: Session, head: Letterhead, key: str, recipient: str, letter: Letter, now: datetime
+) -> int:
+    """Queues a letter once for its key, and returns its row's id."""
+    message = Message(
+        key=key,
+        message_id=f"<{uuid.uuid4().hex}@{head.domain}>",
+        recipient=recipient,
+        subject=one_line(letter.subject, 200),
+        text=letter.render("txt", head),
+        html=letter.render("html", head),
+        secret=letter.secret,
+        created=now,
+        next_try=now,
+    )
+    insert_once(db, message)
+    return db.exec(select(Message.id).where(Message.key == key)).one()
+
+
+def fresh_key(topic: str) -> str:
+    """For mail that a person asks for, and may ask for again."""
+    return f"{topic}:{uuid.uuid4().hex}"

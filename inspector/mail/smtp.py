@@ -1,0 +1,84 @@
+"""One conversation with the mail server."""
+
+import smtplib
+import ssl
+from contextlib import suppress
+from email.message import EmailMessage
+from email.policy import SMTP
+from email.utils import format_datetime, parseaddr
+from urllib.parse import unquote, urlsplit
+
+from inspector.models.tables import Message
+from inspector.runtime import Letterhead
+from inspector.settings import SMTP_PORTS
+
+TIMEOUT = 30
+SEVEN_BIT = SMTP.clone(cte_type="7bit")
+
+
+class ServerDown(Exception):
+    """No mail can go for now, whoever it is for."""
+
+
+class Rejected(Exception):
+    """The server turned this one message down."""
+
+    def __init__(self, code: int, reply: bytes | str) -> None:
+        text = reply.decode(errors="replace") if isinstance(reply, bytes) else reply
+        super().__init__(f"{code} {text}")
+        self.for_good = code >= 500
+
+
+class Courier:
+    """Connects when the first message is sent."""
+
+    def __init__(self, url: str, head: Letterhead) -> None:
+        self._url, self._head = urlsplit(url), head
+        self._server: smtplib.SMTP | None = None
+
+    def send(self, message: Message) -> None:
+        sender = parseaddr(self._head.sender)[1]
+        try:
+            (self._server or self._connect()).send_message(
+                self._compose(message), sender, [message.recipient]
+            )
+        except smtplib.SMTPRecipientsRefused as refusal:
+            raise Rejected(*refusal.recipients[message.recipient]) from None
+        except smtplib.SMTPDataError as refusal:
+            raise Rejected(refusal.smtp_code, refusal.smtp_error) from None
+        except (OSError, UnicodeError) as error:
+            # A refused sender or password is our own setting's fault, so the mail keeps waiting.
+            raise ServerDown(f"The mail server could not be used: {error}") from None
+
+    def close(self) -> None:
+        if self._server:
+            with suppress(OSError):
+                self._server.quit()
+            self._server.close()
+
+    def _connect(self) -> smtplib.SMTP:
+        url, name = self._url, self._head.domain
+        host, port = url.hostname or "", url.port or SMTP_PORTS[url.scheme]
+        if url.scheme == "smtps":
+            context = ssl.create_default_context()
+            self._server = smtplib.SMTP_SSL(host, port, name, timeout=TIMEOUT, context=context)
+        else:
+            self._server = smtplib.SMTP(host, port, name, timeout=TIMEOUT)
+        if url.scheme == "smtp+starttls":
+            self._server.starttls(context=ssl.create_default_context())
+        if url.username:
+            self._server.login(unquote(url.username), unquote(url.password or ""))
+        return self._server
+
+    def _compose(self, message: Message) -> EmailMessage:
+        mail = EmailMessage(SEVEN_BIT)
+        mail["From"] = self._head.sender
+        mail["To"] = message.recipient
+        # The email package would decode "=?…?=" in people's text, line breaks and all.
+        mail["Subject"] = message.subject.replace("=?", "= ?")
+        mail["Date"] = format_datetime(message.created)
+        mail["Message-ID"] = message.message_id
+        mail["Auto-Submitted"] = "auto-generated"
+        mail.set_content(message.text)
+        mail.add_alternative(message.html, subtype="html")
+        return mail

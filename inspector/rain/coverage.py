@@ -1,0 +1,57 @@
+"""Keeps each watched site tied to the place that its rain is read for."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlmodel import Session, and_, col, or_, select
+
+from inspector.duties.refresh import mark_for_refresh
+from inspector.models.tables import Coverage, Site
+from inspector.rules.calendar import top_of_hour
+
+FIRST_READ = timedelta(days=14)
+
+
+def follow_sites(db: Session, now: datetime) -> None:
+    """Starts, moves and ends coverage as sites start work, are moved and are closed out."""
+    current = and_(col(Coverage.site_id) == Site.id, col(Coverage.until).is_(None))
+    watched = and_(
+        col(Site.watch_start).is_not(None),
+        col(Site.latitude).is_not(None),
+        col(Site.closed_at).is_(None),
+    )
+    out_of_step = or_(
+        col(Coverage.id).is_(None),
+        col(Coverage.latitude) != Site.latitude,
+        col(Coverage.longitude) != Site.longitude,
+        and_(col(Coverage.since) > Site.watch_start, col(Coverage.since) > now - FIRST_READ),
+    )
+    pairs = select(Site, Coverage).outerjoin(Coverage, current)
+    for site, coverage in db.exec(pairs.where(watched, out_of_step)).all():
+        _cover(db, site, coverage, now)
+    for site, coverage in db.exec(pairs.where(~watched, col(Coverage.id).is_not(None))).all():
+        coverage.until = max(coverage.since, top_of_hour(site.closed_at or now))
+
+
+def _cover(db: Session, site: Site, coverage: Coverage | None, now: datetime) -> None:
+    place: dict[str, Any] = {"latitude": site.latitude, "longitude": site.longitude}
+    if coverage and (coverage.latitude, coverage.longitude) != tuple(place.values()):
+        if coverage.cell_id is None:
+            # The old position never gave any rain, so the new one answers for its hours too.
+            coverage.sqlmodel_update({**place, "asked": None, "error": None})
+        else:
+            coverage.until, coverage = top_of_hour(now), None
+    ended = db.exec(select(Coverage.until).where(Coverage.site_id == site.id)).all()
+    since = top_of_hour(max([site.watch_start or now, now - FIRST_READ, *filter(None, ended)]))
+    if coverage is None:
+        db.add(Coverage(site_id=site.id, since=since, **place))
+    elif since < coverage.since:
+        coverage.since = since
+    else:
+        return
+    mark_for_refresh(db, now, col(Site.id) == site.id)
+
+
+def current_coverage(db: Session, site_id: str) -> Coverage | None:
+    query = select(Coverage).where(Coverage.site_id == site_id, col(Coverage.until).is_(None))
+    return db.exec(query).first()

@@ -1,0 +1,74 @@
+"""Turns each person's queued reminders into one message, leaving out what no longer matters."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from sqlmodel import Session, col, select, update
+
+from inspector.mail import outbox
+from inspector.mail.delivery import unclaimed
+from inspector.models.tables import Message, Reminder, Site
+from inspector.reminders.letters import item_for, letter_of
+from inspector.reminders.owed import Nudge, Owed
+from inspector.runtime import Letterhead
+
+# A message that has waited this long is checked against the log again before it goes.
+STALE_AFTER = timedelta(minutes=10)
+
+
+def people_waiting(db: Session, queued_by: datetime) -> Sequence[str]:
+    pending = (col(Reminder.pending).is_(True), Reminder.queued <= queued_by)
+    return db.exec(select(Reminder.recipient).where(*pending).distinct()).all()
+
+
+def gather(db: Session, head: Letterhead, recipient: str, now: datetime) -> None:
+    # The UPDATE is the claim: a second worker finds none of these rows pending.
+    claim = (
+        update(Reminder)
+        .where(col(Reminder.recipient) == recipient, col(Reminder.pending).is_(True))
+        .values(pending=False)
+        .returning(Reminder)
+    )
+    live = _still_owed(db, db.exec(claim).scalars().all(), now)
+    if not live:
+        return
+    items = [item_for(nudge, owed, recipient) for _, nudge, owed in live]
+    sent = outbox.post(db, head, outbox.fresh_key("reminder"), recipient, letter_of(items), now)
+    for (reminder, _, _), item in zip(live, items, strict=True):
+        reminder.message_id, reminder.told = sent, item.title
+
+
+def _still_owed(
+    db: Session, reminders: Sequence[Reminder], now: datetime
+) -> list[tuple[Reminder, Nudge, Owed]]:
+    """Rain first, since it has the least time, then by deadline."""
+    sites = {i: Owed(db, db.get_one(Site, i), now) for i in {r.site_id for r in reminders}}
+    live = [
+        (reminder, nudge, sites[reminder.site_id])
+        for reminder in reminders
+        if (nudge := sites[reminder.site_id].nudges.get((reminder.key, reminder.stage)))
+        and reminder.recipient in nudge.recipients
+    ]
+    return sorted(live, key=lambda found: _urgency(found[1], now))
+
+
+def _urgency(nudge: Nudge, now: datetime) -> tuple[bool, bool, datetime]:
+    if nudge.line is None:
+        return True, True, now
+    return nudge.line.duty.rain is None, nudge.line.duty.advisory, nudge.line.duty.due
+
+
+def old_messages(db: Session, now: datetime) -> Sequence[int]:
+    waited = select(Message.id).join(Reminder).where(Message.created < now - STALE_AFTER)
+    return db.exec(waited.where(unclaimed(now)).distinct()).all()
+
+
+def take_back_if_stale(db: Session, message_id: int, now: datetime) -> None:
+    """After a mail outage, what a held message says that still matters is gathered afresh."""
+    reminders = db.exec(select(Reminder).where(Reminder.message_id == message_id)).all()
+    if len(_still_owed(db, reminders, now)) == len(reminders):
+        return
+    drop = update(Message).where(col(Message.id) == message_id, unclaimed(now))
+    if db.exec(drop.values(state="dropped")).rowcount:
+        for reminder in reminders:
+            reminder.pending, reminder.message_id, reminder.told = True, None, None

@@ -1,0 +1,66 @@
+"""The words of a reminder. Dates are spelt out, because mail may be read days later."""
+
+from collections.abc import Sequence
+
+from inspector.duties.paths import closing_kinds, form_path, settling_path
+from inspector.mail.letter import Item, Letter
+from inspector.models.actor import Actor
+from inspector.reminders.owed import Nudge, Owed
+from inspector.rules.gaps import hours_in
+from inspector.rules.lines import Line
+from inspector.rules.wording import Times, count, one_line
+
+CREW = Actor(None, "a member")
+
+
+def item_for(nudge: Nudge, owed: Owed, recipient: str) -> Item:
+    if nudge.line is None:
+        return _gauge_item(owed)
+    line, duty, say = nudge.line, nudge.line.duty, Times(owed.site.zone)
+    overdue = duty.status == "overdue"
+    member = recipient in owed.members
+    label = "Advisory" if duty.advisory else "Overdue" if overdue else None
+    return Item(
+        title=f"{label}. {line.headline(say)}" if label else line.headline(say),
+        paragraphs=[duty.why, *_remarks(line, say, member)],
+        place=one_line(owed.site.name),
+        fine_print=line.citations + (". The deadline is assumed." if duty.assumed else "."),
+        button="Record it" if closing_kinds(duty, CREW) else "See what is needed",
+        path=settling_path(owed.site.id, duty, CREW) if member else None,
+        urgent=overdue and not duty.advisory,
+    )
+
+
+def _remarks(line: Line, say: Times, member: bool) -> list[str]:
+    duty, remarks = line.duty, []
+    if duty.status == "overdue" and duty.due != duty.opened:
+        remarks.append(f"It was due by {say.deadline(duty.due)}.")
+    if duty.rain and duty.rain.learned_late and duty.cite_after:
+        citable = say.moment(duty.cite_after)
+        remarks.append(f"The rain figures came late, so this cannot be cited before {citable}.")
+    if not member:
+        remarks.append("The site's crew has been told, and records it in the log.")
+    return remarks
+
+
+def _gauge_item(owed: Owed) -> Item:
+    say, gaps = Times(owed.site.zone), owed.silences
+    return Item(
+        title="Read the rain gauge: rainfall is unknown",
+        paragraphs=[
+            f"No source has a figure for {count(hours_in(gaps), 'hour')} between "
+            f"{say.moment(gaps[0][0])} and {say.moment(gaps[-1][1])}. Unknown is not dry: "
+            "an inspection may be owed."
+        ],
+        place=one_line(owed.site.name),
+        button="Record the gauge",
+        path=form_path("gauge", owed.site.id),
+    )
+
+
+def letter_of(items: Sequence[Item]) -> Letter:
+    lead = items[0]
+    more = f" (and {len(items) - 1} more)" if len(items) > 1 else ""
+    subject = one_line(f"{one_line(lead.place or '', 50)}: {lead.title}", 170) + more
+    reason = "You are on the crew, or on record as the owner or permittee, of each site above."
+    return Letter(subject, items, reason)

@@ -1,0 +1,44 @@
+"""The moments in a duty's life at which people are reminded of it."""
+
+from dataclasses import dataclass
+from datetime import datetime, time
+from zoneinfo import ZoneInfo
+
+from inspector.duties.refresh import JUST_AFTER
+from inspector.rules.calendar import DAY, day_of, last_day, local_moment
+from inspector.rules.duty import Duty
+from inspector.rules.rulebook import find_rule
+
+MORNING = time(7)
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    moment: datetime
+    overdue: bool = False
+
+
+def stages_of(duty: Duty, zone: ZoneInfo) -> list[Stage]:
+    """In order. A name holds the deadline's date, so a moved deadline is reminded of afresh."""
+    remind = find_rule(duty.rule).remind
+    last, opened = last_day(duty.due, zone), day_of(duty.opened, zone)
+    days = {f"{n}-before": last - n * DAY for n in remind.days_before}
+    days |= {f"day-{n}": opened + n * DAY for n in remind.days_after_opening}
+    stages = [Stage(f"{n}@{last}", local_moment(day, MORNING, zone)) for n, day in days.items()]
+    if remind.on_opening:
+        stages.append(Stage("opened", duty.opened))
+    ahead = sorted((s for s in stages if s.moment <= duty.due), key=lambda stage: stage.moment)
+    # A revision may move a storm's deadline over midnight, and it is still the same storm.
+    lapse = Stage("overdue" if duty.rain else f"overdue@{last}", duty.due + JUST_AFTER, True)
+    return [*ahead, lapse]
+
+
+def current_stage(duty: Duty, zone: ZoneInfo, now: datetime) -> Stage | None:
+    """Only the latest stage reached is ever sent, so an outage leaves no backlog."""
+    return next((s for s in reversed(stages_of(duty, zone)) if s.moment <= now), None)
+
+
+def next_morning(now: datetime, zone: ZoneInfo) -> datetime:
+    today = local_moment(day_of(now, zone), MORNING, zone)
+    return today if today > now else local_moment(day_of(now, zone) + DAY, MORNING, zone)

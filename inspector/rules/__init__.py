@@ -1,0 +1,1 @@
+"""The clocks: pure functions of a log, its rulebooks and a moment."""

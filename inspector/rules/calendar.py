@@ -1,0 +1,75 @@
+"""Days in a site's zone, and which of them are worked."""
+
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
+from zoneinfo import ZoneInfo
+
+import holidays
+
+from inspector.models.site import WEEKDAYS, Calendar
+
+DAY = timedelta(days=1)
+HOUR = timedelta(hours=1)
+
+
+def day_of(moment: datetime, zone: ZoneInfo) -> date:
+    return moment.astimezone(zone).date()
+
+
+def local_moment(day: date, clock: time, zone: ZoneInfo) -> datetime:
+    """In UTC, because sums on a zoned datetime count wall-clock hours, not elapsed ones."""
+    return datetime.combine(day, clock, zone).astimezone(UTC)
+
+
+def end_of(day: date, zone: ZoneInfo) -> datetime:
+    return local_moment(day + DAY, time.min, zone)
+
+
+def last_day(deadline: datetime, zone: ZoneInfo) -> date:
+    """The last day on which a deadline can be met. Midnight belongs to the day that it ends."""
+    return day_of(deadline.astimezone(UTC) - timedelta(microseconds=1), zone)
+
+
+def top_of_hour(moment: datetime) -> datetime:
+    return moment.astimezone(UTC).replace(minute=0, second=0, microsecond=0)
+
+
+def months_on(day: date, months: int) -> date:
+    """The same date so many months later, or that month's last day if it is shorter."""
+    year, month = divmod(day.year * 12 + day.month + months, 12)
+    last = date(year, month + 1, 1) - DAY
+    return last.replace(day=min(day.day, last.day))
+
+
+@cache
+def _holidays(year: int) -> dict[date, set[str]]:
+    found = holidays.country_holidays("US", years=year, language="en_US")
+    return {day: {n.removesuffix(" (observed)") for n in found.get_list(day)} for day in found}
+
+
+class Workdays:
+    """Dated calendars. Each day is judged by the one in force on it, so history stays put."""
+
+    def __init__(self, calendars: Sequence[Calendar] = ()) -> None:
+        self._calendars = sorted((Calendar(), *calendars), key=lambda c: c.since or date.min)
+
+    def in_force(self, day: date) -> Calendar:
+        return next(c for c in reversed(self._calendars) if (c.since or date.min) <= day)
+
+    def __contains__(self, day: date) -> bool:
+        calendar = self.in_force(day)
+        return (
+            WEEKDAYS[day.weekday()] in calendar.weekdays
+            and day not in calendar.days_off
+            and _holidays(day.year).get(day, set()).isdisjoint(calendar.holidays)
+        )
+
+    def shift(self, day: date, count: int) -> date:
+        """The `count`th working day after `day`, or before it if `count` is negative."""
+        step = DAY if count > 0 else -DAY
+        for _ in range(abs(count)):
+            day += step
+            while day not in self:
+                day += step
+        return day

@@ -1,0 +1,125 @@
+"""Things on the ground that must be put right: defects, sediment and stockpiles."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from inspector.models.entries import (
+    Cleanup,
+    ControlInstalled,
+    Defect,
+    Entry,
+    Repair,
+    Sediment,
+    Stockpile,
+    StockpileMoved,
+    StockpileSecured,
+)
+from inspector.rules.calendar import DAY
+from inspector.rules.duty import Draft
+from inspector.rules.facts import Facts, first
+from inspector.rules.rulebook import Rule
+from inspector.rules.wording import one_line
+
+
+def _draft(thing: Entry, due: datetime, closer: Entry | None, about: str, why: str) -> Draft:
+    return Draft(
+        tag=thing.id,
+        subject=thing.id,
+        opener=thing,
+        opened=thing.at,
+        due=due,
+        closer=closer,
+        about=about,
+        why=why,
+        form_fields={"ref": thing.id},
+    )
+
+
+def defect_name(defect: Defect, facts: Facts) -> str:
+    control = facts.by_id.get(defect.ref or "")
+    place = f"{control.name}: " if isinstance(control, ControlInstalled) else ""
+    return one_line(place + defect.note)
+
+
+def repair(facts: Facts, rule: Rule) -> Iterator[Draft]:
+    repairs = facts.following(Repair)
+    for defect in facts.of(Defect):
+        day = facts.day(defect.at)
+        yield _draft(
+            defect,
+            due=defect.at + rule.hours("hours", day),
+            closer=first(repairs.get(defect.id, []), defect.at),
+            about=defect_name(defect, facts),
+            why=f"A defect was found at {facts.say.moment(defect.at)}, so its repair is due "
+            f"within {rule.amount('hours', day)} hours.",
+        )
+
+
+def sediment(facts: Facts, rule: Rule) -> Iterator[Draft]:
+    cleanups = facts.following(Cleanup)
+    for found in facts.of(Sediment):
+        day = last = facts.day(found.at)
+        if found.cause == "storm":
+            last = facts.working_days.shift(day, rule.whole("storm_working_days", day))
+        cause = {"storm": "from a storm", "work": "from the work", "unknown": "of unknown cause"}
+        yield _draft(
+            found,
+            due=facts.end_of(last),
+            closer=first(cleanups.get(found.id, []), found.at),
+            about=one_line(found.note or "") or f"sediment off the site, {cause[found.cause]}",
+            why=f"Sediment {cause[found.cause]} was found off the site on {facts.say.day(day)}, "
+            f"so it must be gone by the end of {facts.say.day(last)}.",
+        )
+
+
+def stockpile(facts: Facts, rule: Rule) -> Iterator[Draft]:
+    secured = facts.following(StockpileSecured)
+    for pile in facts.of(Stockpile):
+        day = facts.day(pile.at)
+        days = rule.whole("days", day)
+        yield _draft(
+            pile,
+            due=facts.end_of(day + (days - 1) * DAY),
+            closer=first(secured.get(pile.id, []), pile.at),
+            about=f"{one_line(pile.name)}, piled {facts.say.day(day)}",
+            why=f"The stockpile was placed on {facts.say.day(day)} and must be covered before it "
+            f"turns {days} days old on {facts.say.day(day + days * DAY)}.",
+        )
+
+
+def setback(facts: Facts, rule: Rule) -> Iterator[Draft]:
+    unclosed: dict[str, Draft] = {}
+    for entry in facts.entries:
+        if not isinstance(entry, Stockpile | StockpileMoved | StockpileSecured):
+            continue
+        pile = facts.by_id.get(entry.id if isinstance(entry, Stockpile) else entry.ref)
+        if not isinstance(pile, Stockpile):
+            continue
+        least = rule.amount("feet", facts.day(entry.at))
+        feet = None if isinstance(entry, StockpileSecured) else entry.setback_ft
+        if feet is not None and feet < least:
+            unclosed.setdefault(pile.id, _too_close(entry, pile, feet, float(least)))
+        elif _clears_setback(entry) and (draft := unclosed.pop(pile.id, None)):
+            draft.closer = entry
+            yield draft
+    yield from unclosed.values()
+
+
+def _clears_setback(entry: Entry) -> bool:
+    removed = isinstance(entry, StockpileSecured) and entry.method == "removed"
+    return removed or isinstance(entry, StockpileMoved)
+
+
+def _too_close(placed: Entry, pile: Stockpile, feet: float, least: float) -> Draft:
+    return Draft(
+        tag=placed.id,
+        subject=pile.id,
+        opener=placed,
+        opened=placed.at,
+        due=placed.at,
+        closer=None,
+        about=f"{one_line(pile.name)} is {feet:g} ft from water or drainage",
+        why=f"The stockpile stands {feet:g} ft from water or drainage, and {least:g} ft is the "
+        "least allowed.",
+        form_fields={"ref": pile.id},
+    )

@@ -1,0 +1,92 @@
+"""The weekly inspection and the inspection after rain."""
+
+from collections.abc import Iterator
+from datetime import UTC, timedelta
+
+from inspector.models.entries import Inspection
+from inspector.rules import wording
+from inspector.rules.calendar import DAY
+from inspector.rules.duty import Draft, Rainfall
+from inspector.rules.facts import Facts
+from inspector.rules.revisions import learned_late, storm_tags
+from inspector.rules.rulebook import Rule
+from inspector.rules.storms import Storm, StormFinder, is_total, total_of
+
+NOTICE_OF_LATE_RAIN = timedelta(hours=24)
+SOURCE_NAMES = {"stage4": "radar", "gauge": "the site's gauge"}
+
+
+def source_name(source: str) -> str:
+    return SOURCE_NAMES.get(source, source)
+
+
+def weekly(facts: Facts, rule: Rule) -> Iterator[Draft]:
+    if facts.watch is None:
+        return
+    inspections = facts.watched(Inspection)
+    for opener, closer in zip([None, *inspections], [*inspections, None], strict=True):
+        opened = opener.at if opener else facts.watch
+        day = facts.day(opened)
+        days = rule.whole("days", day)
+        due = facts.end_of(day + days * DAY)
+        next_sunday = day + (13 - day.weekday()) * DAY
+        since = "last inspected" if opener else "clocks started"
+        cause = "The site was inspected" if opener else "The site's clocks started"
+        yield Draft(
+            tag=f"after:{opener.id}" if opener else "first",
+            opened=opened,
+            due=due,
+            cite_after=max(due, facts.end_of(next_sunday)),
+            opener=opener,
+            closer=closer,
+            about=f"weekly, {since} {facts.say.day(day)}",
+            why=f"{cause} on {facts.say.day(day)}, so the next inspection is due within "
+            f"{wording.count(days, 'day')}.",
+        )
+
+
+def rain(facts: Facts, rule: Rule) -> Iterator[Draft]:
+    if facts.watch is None:
+        return
+    storms = StormFinder(facts, rule, facts.watch).storms()
+    known = [storm for storm in facts.log.storms if storm.rule == rule.id]
+    for storm, tag in zip(storms, storm_tags(storms, known), strict=True):
+        day = facts.day(storm.opened)
+        allowed = rule.hours("hours", day)
+        fall = Rainfall(
+            source=storm.opening.source,
+            start=storm.start,
+            stop=storm.stop,
+            inches=total_of(storm.readings),
+            timing_known=not is_total(storm.opening),
+            learned_late=learned_late(storm, rule.amount("inches", day)),
+        )
+        cite_after = storm.stop + allowed
+        if fall.learned_late:
+            cite_after = max(cite_after, fall.learned_late + NOTICE_OF_LATE_RAIN)
+        yield Draft(
+            tag=tag,
+            opened=storm.opened,
+            due=storm.opened + allowed,
+            cite_after=cite_after,
+            closer=storm.closer,
+            nothing_owed=storm.excuse is not None,
+            rain=fall,
+            form_fields={"start": storm.start.astimezone(UTC).isoformat()},
+            about=f"{wording.inches(fall.inches)} of rain {'on' if fall.timing_known else 'by'} "
+            f"{facts.say.day(day)}",
+            why=_why(storm, fall, facts, rule),
+        )
+
+
+def _why(storm: Storm, fall: Rainfall, facts: Facts, rule: Rule) -> str:
+    day, say = facts.day(storm.opened), facts.say
+    measured = f"By {source_name(fall.source)}, {wording.inches(fall.inches)} fell"
+    owed = f"an inspection is due within {rule.amount('hours', day)} hours"
+    if not fall.timing_known:
+        return (
+            f"{measured} between {say.moment(fall.start)} and {say.moment(storm.opened)}; "
+            f"the timing is unknown, so {owed} of the reading."
+        )
+    threshold = wording.inches(rule.amount("inches", day))
+    return f"{measured}, reaching {threshold} at {say.moment(storm.opened)}, so {owed}."

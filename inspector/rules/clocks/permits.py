@@ -1,0 +1,92 @@
+"""Working without a permit, and each permit's term."""
+
+from collections.abc import Callable, Iterator
+from datetime import date
+from itertools import zip_longest
+
+from inspector.models.entries import Entry, PermitExtended, PermitIssued, StormwaterCompleted
+from inspector.rules.calendar import DAY, months_on
+from inspector.rules.duty import Draft
+from inspector.rules.facts import Facts, first
+from inspector.rules.rulebook import Rule
+from inspector.rules.wording import full_date
+
+PERMIT_NAMES = {"erosion": "erosion control permit", "stormwater": "stormwater permit"}
+
+
+def no_permit(facts: Facts, rule: Rule) -> Iterator[Draft]:
+    work, permit = facts.start_of_work, first(facts.permits("erosion"))
+    if work and (permit is None or permit.at > work.at):
+        yield Draft(
+            tag="first",
+            opener=work,
+            opened=work.at,
+            due=work.at,
+            closer=permit,
+            about=f"work started {facts.say.day(work.at)} with no permit on record",
+            why=f"Work started at {facts.say.moment(work.at)} with no erosion control permit "
+            "on record.",
+            form_fields={"permit": "erosion"},
+        )
+
+
+def papers(facts: Facts, permit: str) -> list[PermitIssued | PermitExtended]:
+    """A permit's issues and extensions, in order."""
+    return [
+        entry
+        for entry in facts.entries
+        if isinstance(entry, PermitIssued | PermitExtended) and entry.permit == permit
+    ]
+
+
+def erosion_term(issue: PermitIssued, facts: Facts, rule: Rule) -> tuple[date, str]:
+    """The last valid day before any extension, and the reason for it."""
+    day = facts.day(issue.at)
+    days = rule.whole("days", day)
+    if issue.building_permit_expires and issue.building_permit_expires > day + days * DAY:
+        return issue.building_permit_expires, "as long as the building permit"
+    return day + days * DAY, f"for {days} days"
+
+
+def stormwater_term(issue: PermitIssued, facts: Facts, rule: Rule) -> tuple[date, str]:
+    day = facts.day(issue.at)
+    months = rule.whole("months", day)
+    return months_on(day, months), f"for {months} months"
+
+
+def erosion(facts: Facts, rule: Rule) -> Iterator[Draft]:
+    return _terms("erosion", erosion_term, None, facts, rule)
+
+
+def stormwater(facts: Facts, rule: Rule) -> Iterator[Draft]:
+    completed = first(facts.of(StormwaterCompleted))
+    return _terms("stormwater", stormwater_term, completed, facts, rule)
+
+
+def _terms(
+    permit: str,
+    term: Callable[[PermitIssued, Facts, Rule], tuple[date, str]],
+    end: Entry | None,
+    facts: Facts,
+    rule: Rule,
+) -> Iterator[Draft]:
+    name = PERMIT_NAMES[permit]
+    in_time = [paper for paper in papers(facts, permit) if end is None or paper.at < end.at]
+    for paper, following in zip_longest(in_time, in_time[1:]):
+        dated = full_date(facts.day(paper.at))
+        if isinstance(paper, PermitIssued):
+            last, length = term(paper, facts, rule)
+            why = f"The {name} was issued on {dated} and runs {length}, through {full_date(last)}."
+        else:
+            last = paper.until
+            why = f"The {name} was extended on {dated}, through {full_date(last)}."
+        yield Draft(
+            tag=paper.id,
+            opener=paper,
+            opened=paper.at,
+            due=facts.end_of(last),
+            closer=following or end,
+            about=f"{name} valid through {full_date(last)}",
+            why=why,
+            form_fields={"permit": permit},
+        )

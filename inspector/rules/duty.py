@@ -1,0 +1,79 @@
+"""A duty: what is owed, by when, and why."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from inspector.models.entries import Entry
+from inspector.models.values import Exact, Instant, Shape
+
+Status = Literal["open", "overdue", "met", "late", "excused"]
+
+
+class Rainfall(Shape):
+    """The rain behind a rain duty."""
+
+    source: str
+    start: Instant
+    stop: Instant
+    inches: Exact
+    timing_known: bool
+    learned_late: Instant | None = Field(default=None, description="When, if the figures came late")
+
+
+class Duty(Shape):
+    key: str
+    rule: str
+    subject: str | None
+    opened: Instant
+    due: Instant
+    closed: Instant | None
+    status: Status
+    cite_after: Instant | None
+    citation: str
+    why: str
+    title: str
+    action: str
+    about: str
+    advisory: bool
+    assumed: bool = Field(description="The deadline rests on a reading, not on the rule's text")
+    closes_with: tuple[str, ...]
+    form_fields: dict[str, str] = Field(description="What a closing entry must name")
+    opened_by: str | None
+    closed_by: str | None
+    rain: Rainfall | None
+
+    @property
+    def name(self) -> str:
+        """The rule without its rulebook."""
+        return self.rule.partition(".")[2]
+
+    def as_of(self, now: datetime) -> "Duty":
+        """A stored duty, turned overdue if its time has passed since it was worked out."""
+        lapsed = self.status == "open" and now > self.due
+        return self.model_copy(update={"status": "overdue"}) if lapsed else self
+
+    def citable(self, now: datetime) -> bool:
+        """Whether it lapsed on the lenient reading too."""
+        lapsed = self.status in ("overdue", "late") and not self.advisory
+        return lapsed and (self.closed or now) > (self.cite_after or self.due)
+
+
+@dataclass
+class Draft:
+    """What a clock finds. `assess` adds the rule's own facts, the close-out and the status."""
+
+    tag: str
+    opened: datetime
+    due: datetime
+    closer: Entry | None
+    about: str
+    why: str
+    opener: Entry | None = None
+    subject: str | None = None
+    cite_after: datetime | None = None
+    nothing_owed: bool = False
+    rain: Rainfall | None = None
+    form_fields: dict[str, str] = field(default_factory=dict)

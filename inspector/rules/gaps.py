@@ -1,0 +1,70 @@
+"""Where the rain record is silent, and what it holds day by day."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+from inspector.models.logfile import Reading
+from inspector.rules.calendar import DAY, HOUR, end_of, last_day, local_moment, top_of_hour
+from inspector.rules.revisions import FEED_LAG
+
+Span = tuple[datetime, datetime]
+# Forms keep minutes, so one gauge reading can start a few seconds after the last one ended.
+SLIVER = timedelta(minutes=1)
+
+
+def settled_by(now: datetime) -> datetime:
+    """The end of the latest hour that is unknown, not merely absent, if nobody has reported it."""
+    return top_of_hour(now - FEED_LAG)
+
+
+def silences(readings: Iterable[Reading], start: datetime, end: datetime) -> Iterator[Span]:
+    """The stretches between `start` and `end` for which no source has a figure."""
+    for reading in sorted((r for r in readings if r.inches is not None), key=lambda r: r.start):
+        if min(reading.start, end) - start > SLIVER:
+            yield start, min(reading.start, end)
+        start = max(start, reading.end)
+    if end - start > SLIVER:
+        yield start, end
+
+
+def hours_in(spans: Iterable[Span]) -> int:
+    return -(-sum((end - start for start, end in spans), timedelta()) // HOUR)
+
+
+@dataclass
+class RainDay:
+    day: date
+    unknown_hours: int
+    awaited_hours: int
+    by_source: dict[str, Decimal] = field(default_factory=dict)
+
+    @property
+    def inches(self) -> Decimal | None:
+        """The wettest source's figure. Sources are never added together."""
+        return max(self.by_source.values(), default=None)
+
+
+def rain_days(
+    readings: Sequence[Reading], start: datetime, end: datetime, now: datetime, zone: ZoneInfo
+) -> list[RainDay]:
+    """Each local day from `start` to `end`. A reading counts whole on the day that it ends."""
+    gaps = list(silences(readings, start, end))
+    days: dict[date, RainDay] = {}
+    day = start.astimezone(zone).date()
+    while (dawn := local_moment(day, time.min, zone)) < end:
+        dusk = end_of(day, zone)
+        settled = min(max(settled_by(now), dawn), dusk)
+        days[day] = RainDay(day, _hours(gaps, dawn, settled), _hours(gaps, settled, dusk))
+        day += DAY
+    for reading in readings:
+        if reading.inches is not None and (found := days.get(last_day(reading.end, zone))):
+            so_far = found.by_source.get(reading.source, Decimal(0))
+            found.by_source[reading.source] = so_far + reading.inches
+    return list(days.values())
+
+
+def _hours(gaps: Sequence[Span], start: datetime, end: datetime) -> int:
+    return hours_in((max(a, start), min(b, end)) for a, b in gaps if a < end and b > start)

@@ -1,0 +1,48 @@
+"""A site's standing: the worst thing that is true of it, as one word."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+from enum import IntEnum
+
+from inspector.rules.duty import Duty
+
+SOON = timedelta(hours=48)
+
+
+class Standing(IntEnum):
+    """Worst first. The numbers are stored, and leave room between them."""
+
+    STOPPED = 10
+    VIOLATION = 20
+    OVERDUE = 30
+    ADVISORY = 40
+    DUE_SOON = 50
+    UP_TO_DATE = 60
+    NOT_STARTED = 70
+    CLOSED = 80
+
+
+def standing_of_duty(duty: Duty, now: datetime) -> Standing:
+    if duty.status == "overdue":
+        if duty.advisory:
+            return Standing.ADVISORY
+        return Standing.VIOLATION if duty.citable(now) else Standing.OVERDUE
+    return Standing.DUE_SOON if duty.due - now < SOON else Standing.UP_TO_DATE
+
+
+def standing_of_site(
+    unclosed: Iterable[Duty], now: datetime, *, stopped: bool, started: bool, closed: bool
+) -> Standing:
+    if stopped:
+        return Standing.STOPPED
+    worst = min((standing_of_duty(duty, now) for duty in unclosed), default=Standing.UP_TO_DATE)
+    if worst < Standing.UP_TO_DATE:
+        return worst
+    if closed:
+        return Standing.CLOSED
+    return Standing.UP_TO_DATE if started else Standing.NOT_STARTED
+
+
+def turning_points(duty: Duty) -> Iterator[datetime]:
+    """The moments just after which an unclosed duty's standing changes by itself."""
+    yield from (duty.due - SOON, duty.due, duty.cite_after or duty.due)

@@ -1,0 +1,62 @@
+"""Times and amounts as people say them, in the site's zone."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from decimal import ROUND_DOWN, Decimal
+from zoneinfo import ZoneInfo
+
+from inspector.rules.calendar import day_of, last_day
+
+_NEAR = {-1: "yesterday", 0: "today", 1: "tomorrow"}
+
+
+def inches(amount: Decimal) -> str:
+    # Rounded down, so that 0.499 never reads as the half inch that it did not reach.
+    return f"{amount.quantize(Decimal('0.01'), ROUND_DOWN)} in"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def one_line(text: str, limit: int = 120) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def full_date(day: date) -> str:
+    return f"{day:%b} {day.day}, {day.year}"
+
+
+@dataclass(frozen=True)
+class Times:
+    """Words times for one zone. With `now`, nearby days are "today" and "tomorrow"."""
+
+    zone: ZoneInfo
+    now: datetime | None = None
+
+    def _near(self, day: date) -> str | None:
+        return _NEAR.get((day - day_of(self.now, self.zone)).days) if self.now else None
+
+    def day(self, when: date | datetime) -> str:
+        day = day_of(when, self.zone) if isinstance(when, datetime) else when
+        other_year = self.now and day.year != day_of(self.now, self.zone).year
+        return self._near(day) or f"{day:%a, %b} {day.day}{f', {day.year}' if other_year else ''}"
+
+    def clock(self, moment: datetime) -> str:
+        local = moment.astimezone(self.zone)
+        return f"{local.hour % 12 or 12}:{local:%M} {'AM' if local.hour < 12 else 'PM'}"
+
+    def moment(self, moment: datetime) -> str:
+        joint = " " if self._near(day_of(moment, self.zone)) else " on "
+        return f"{self.clock(moment)}{joint}{self.day(moment)}"
+
+    def deadline(self, due: datetime) -> str:
+        if due.astimezone(self.zone).time() == time.min:
+            return f"end of {self.day(last_day(due, self.zone))}"
+        return self.moment(due)
+
+    def stamp(self, moment: datetime) -> str:
+        """The form for the record: it reads the same whenever and wherever it is read."""
+        local = moment.astimezone(self.zone)
+        return f"{local:%a}, {full_date(local)}, {self.clock(moment)} {local:%Z}"

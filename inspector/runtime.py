@@ -1,0 +1,58 @@
+"""The one wiring point: settings, database and photo store, opened together."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parseaddr
+from urllib.parse import urlsplit
+
+from sqlmodel import Session
+
+from inspector.errors import Refusal
+from inspector.models.database import Database
+from inspector.models.tables import Installation
+from inspector.settings import Settings
+from inspector.store import Store
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(frozen=True)
+class Letterhead:
+    """Who mail comes from, and where its links lead."""
+
+    name: str
+    base_url: str
+    sender: str
+
+    @property
+    def domain(self) -> str:
+        return parseaddr(self.sender)[1].rpartition("@")[2]
+
+
+@dataclass(frozen=True)
+class Runtime:
+    settings: Settings
+    database: Database
+    store: Store
+
+    @classmethod
+    def open(cls, settings: Settings) -> "Runtime":
+        """Creates or migrates whatever is needed."""
+        try:
+            settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            store = Store(settings.photos_url or str(settings.data / "photos"))
+        except OSError as error:
+            raise Refusal(f"The folder {error.filename} is not usable: {error.strerror}.") from None
+        database = Database(settings.database_url or settings.data / "inspector.sqlite3")
+        database.migrate()
+        return cls(settings, database, store)
+
+    def letterhead(self, db: Session) -> Letterhead:
+        installation = Installation.of(db)
+        base_url = self.settings.base_url or installation.served_url or "http://127.0.0.1:8000"
+        host = urlsplit(base_url).hostname or ""
+        is_name = any(letter.isalpha() for letter in host) and ":" not in host
+        sender = self.settings.mail_from or f"inspector@{host if is_name else 'localhost'}"
+        return Letterhead(installation.name, base_url, sender)

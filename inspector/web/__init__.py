@@ -1,0 +1,1 @@
+"""HTTP: the app factory, pages and the API."""

@@ -1,0 +1,172 @@
+"""The API's routes."""
+
+import mimetypes
+from collections.abc import Sequence
+
+from flask import Blueprint, Response, current_app, g, jsonify, request, url_for
+from flask_wtf.csrf import generate_csrf
+from pydantic import BaseModel
+from sqlmodel import col
+
+from inspector.duties.load import load_log
+from inspector.enforcement import orders
+from inspector.errors import NotFound
+from inspector.logbook import photos
+from inspector.logbook.files import export_log
+from inspector.logbook.sites import find_site, visible_sites
+from inspector.models.logfile import LogFile
+from inspector.models.parsing import parse_json, validate
+from inspector.models.tables import Site
+from inspector.rules.assess import assess
+from inspector.rules.standing import Standing
+from inspector.runtime import utc_now
+from inspector.web import context
+from inspector.web.api import shapes
+from inspector.web.api.openapi import contract, describe
+from inspector.web.context import actor, now, query_text, read, runtime, site, write
+from inspector.web.field.bundle import bundle_for
+from inspector.web.field.names import name_of
+from inspector.web.guard import public
+
+blueprint = Blueprint("api", __name__, url_prefix=context.API_PREFIX)
+SITES_PER_PAGE = 100
+AFTER = "Where the last page ended. Follow `next` rather than setting it"
+
+
+def _json(shape: BaseModel, status: int = 200, *, as_given: bool = False) -> Response:
+    body = shape.model_dump_json(exclude_unset=as_given)
+    return Response(body, status, mimetype="application/json")
+
+
+def _page_of_sites() -> tuple[Sequence[Site], str | None]:
+    query = visible_sites(actor()).where(col(Site.id) > query_text("after")).order_by(col(Site.id))
+    found = read().exec(query.limit(SITES_PER_PAGE + 1)).all()
+    page = found[:SITES_PER_PAGE]
+    more = len(found) > len(page)
+    return page, url_for(request.endpoint or "", after=page[-1].id) if more else None
+
+
+@blueprint.get("/session")
+@contract(shapes.Caller)
+def caller() -> Response:
+    """Who is asking."""
+    token = generate_csrf() if g.credential.purpose == "session" else None
+    who = g.user.model_dump(include=set(shapes.Caller.model_fields))
+    return _json(shapes.Caller(**who, csrf_token=token))
+
+
+@blueprint.get("/sites")
+@contract(shapes.SiteList, after=AFTER)
+def list_sites() -> Response:
+    """The sites that the caller may see."""
+    page, following = _page_of_sites()
+    listed = [
+        shapes.ListedSite(
+            id=s.id, standing=Standing(s.standing).name.lower(), stopped=s.stopped, **s.profile_json
+        )
+        for s in page
+    ]
+    return _json(shapes.SiteList(sites=listed, next=following))
+
+
+@blueprint.get("/bundle")
+@contract(shapes.Bundle, site="One site's id, for that site alone", after=AFTER)
+def bundle() -> Response:
+    """What the field forms need to know about the caller's sites."""
+    one = query_text("site")
+    page, following = ([find_site(read(), actor(), one)], None) if one else _page_of_sites()
+    sites = [bundle_for(read(), each, now()) for each in page]
+    who = {"user_id": g.user.id, "user_name": g.user.name}
+    return _json(shapes.Bundle(now=now(), sites=sites, next=following, **who))
+
+
+@blueprint.get("/sites/<site_id>/duties")
+@contract(shapes.Duties)
+def list_duties(site_id: str) -> Response:
+    """Every duty as of now, as `inspector audit` gives them."""
+    return _json(shapes.Duties(duties=assess(load_log(read(), site(), now()), now())))
+
+
+@blueprint.get("/sites/<site_id>/log")
+@contract(LogFile)
+def log_file(site_id: str) -> Response:
+    """The log file, which `inspector audit` and `inspector import` accept as it is."""
+    return _json(export_log(read(), site(), now()), as_given=True)
+
+
+@blueprint.get("/sites/<site_id>/entry")
+@contract(shapes.CurrentEntry, id="The entry's id, or that of one of its corrections")
+def current_entry(site_id: str) -> Response:
+    """One entry with its corrections applied."""
+    facts = context.facts()
+    if query_text("id") not in facts.history.first_ids:
+        raise NotFound("This site's log has no such entry.")
+    thread = facts.history.thread(query_text("id"))
+    entry = facts.history.as_counted(thread)
+    current = shapes.CurrentEntry(label=name_of(entry, facts), void=bool(thread.void), entry=entry)
+    return _json(current, as_given=True)
+
+
+@blueprint.post("/sites/<site_id>/entries")
+@contract(shapes.Receipt, shapes.Visit)
+def add_entries(site_id: str) -> Response:
+    """Adds one visit's entries, all or none. A retry gets the same receipt."""
+    visit, head = validate(shapes.Visit, parse_json(request.get_data())), context.letterhead()
+    with write() as db:
+        done = orders.record(db, head, context.locked_site(db), actor(), visit.entries, utc_now())
+    stamps = [shapes.Stamp(id=r.entry_id, hash=r.hash, received=r.received) for r in done.rows]
+    return _json(shapes.Receipt(entries=stamps), 201 if done.added else 200)
+
+
+def _take_photo(expected: str | None) -> Response:
+    request.max_content_length = photos.PHOTO_LIMIT
+    digest, new = photos.add_photo(runtime(), site().id, actor(), request.get_data(), expected)
+    return _json(shapes.StoredPhoto(sha256=digest), 201 if new else 200)
+
+
+@blueprint.put("/sites/<site_id>/photos/<sha256>")
+@contract(shapes.StoredPhoto, "image/*")
+def put_photo(site_id: str, sha256: str) -> Response:
+    """Stores an original, before or after the entry that names it."""
+    return _take_photo(sha256)
+
+
+@blueprint.post("/sites/<site_id>/photos")
+@contract(shapes.StoredPhoto, "image/*")
+def post_photo(site_id: str) -> Response:
+    """Stores an original for a client that cannot work out its digest."""
+    return _take_photo(None)
+
+
+def _picture(data: bytes, media_type: str, digest: str) -> Response:
+    response = Response(data, mimetype=media_type)
+    name = digest[:16] + (mimetypes.guess_extension(media_type) or "")
+    response.headers["Content-Disposition"] = f'inline; filename="{name}"'
+    response.headers["Cache-Control"] = "private, max-age=3600"
+    response.vary.update(["Cookie", "Authorization"])
+    return response
+
+
+@blueprint.get("/sites/<site_id>/photos/<sha256>")
+@contract("image/*")
+def get_photo(site_id: str, sha256: str) -> Response:
+    """The untouched original."""
+    photo = photos.find_photo(read(), site().id, sha256)
+    return _picture(photos.original(runtime(), photo), photo.media_type, photo.digest)
+
+
+@blueprint.get("/sites/<site_id>/photos/<sha256>/preview")
+@contract("image/jpeg", size="`thumbnail` for 400 px instead of 1600")
+def get_preview(site_id: str, sha256: str) -> Response:
+    """An upright JPEG without metadata."""
+    photo = photos.find_photo(read(), site().id, sha256)
+    size = "thumbnail" if query_text("size") == "thumbnail" else "preview"
+    return _picture(photos.preview(runtime(), photo, size), "image/jpeg", photo.digest)
+
+
+@blueprint.get("/openapi.json")
+@public
+@contract("application/json")
+def openapi() -> Response:
+    """This description."""
+    return jsonify(describe(current_app))

@@ -1,0 +1,71 @@
+"""The app factory."""
+
+from datetime import timedelta
+from pathlib import Path
+
+from flask import Flask, Response
+
+import inspector
+from inspector.runtime import Runtime
+from inspector.web import guard, problems, templating
+from inspector.web.api import routes as api
+from inspector.web.context import close_reader
+from inspector.web.views import (
+    account,
+    admin,
+    crew,
+    duties,
+    entrance,
+    health,
+    home,
+    log,
+    record,
+    site,
+    site_settings,
+)
+
+REQUEST_LIMIT = 2 * 2**20
+PACKAGE = Path(inspector.__file__).parent
+HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self' blob:; connect-src 'self'; frame-src 'self'; form-action 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+PAGES = (account, admin, crew, duties, entrance, health, home, log, record, site, site_settings)
+
+
+def create_app(runtime: Runtime) -> Flask:
+    app = Flask("inspector", root_path=str(PACKAGE))
+    app.extensions["inspector"] = runtime
+    app.config.update(
+        SECRET_KEY=runtime.settings.secret_key(),
+        MAX_CONTENT_LENGTH=REQUEST_LIMIT,
+        MAX_FORM_MEMORY_SIZE=REQUEST_LIMIT,
+        SESSION_COOKIE_NAME="inspector",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=(runtime.settings.base_url or "").startswith("https:"),
+        # The server ends sessions. The cookie only has to outlast them.
+        PERMANENT_SESSION_LIFETIME=timedelta(days=400),
+        SESSION_REFRESH_EACH_REQUEST=False,
+        WTF_CSRF_CHECK_DEFAULT=False,  # The guard checks, once it knows who is asking.
+        WTF_CSRF_TIME_LIMIT=None,
+        WTF_CSRF_SSL_STRICT=False,
+    )
+    app.url_map.merge_slashes = False  # It would redirect, which the API never does.
+    guard.install(app)
+    problems.install(app)
+    templating.install(app)
+    for module in (api, *PAGES):
+        app.register_blueprint(module.blueprint)
+    app.after_request(_secure)
+    app.teardown_request(close_reader)
+    return app
+
+
+def _secure(response: Response) -> Response:
+    for name, value in HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response

@@ -1,0 +1,88 @@
+"""What a view has at hand: the runtime, a session, the clock, the actor and the site."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from datetime import datetime
+from typing import TypeVar, cast
+
+from flask import current_app, g, request
+from sqlmodel import Session
+
+from inspector.duties.load import entries_of, ground_facts, load_rows, lock_site
+from inspector.logbook.sites import find_site
+from inspector.models.actor import Actor
+from inspector.models.tables import EntryRow, Site
+from inspector.rules.facts import Facts
+from inspector.runtime import Letterhead, Runtime, utc_now
+
+T = TypeVar("T")
+API_PREFIX = "/api/v1"
+
+
+def _once(name: str, make: Callable[[], T]) -> T:
+    if name not in g:
+        setattr(g, name, make())
+    return cast(T, g.get(name))
+
+
+def runtime() -> Runtime:
+    return cast(Runtime, current_app.extensions["inspector"])
+
+
+def now() -> datetime:
+    return _once("now", utc_now)
+
+
+def read() -> Session:
+    return _once("reader", runtime().database.read)
+
+
+def write() -> AbstractContextManager[Session]:
+    return runtime().database.write()
+
+
+def close_reader(_error: BaseException | None) -> None:
+    if "reader" in g:
+        g.reader.close()
+
+
+def letterhead() -> Letterhead:
+    return runtime().letterhead(read())
+
+
+def in_api() -> bool:
+    return request.path.startswith("/api/")
+
+
+def actor() -> Actor:
+    return cast(Actor, g.actor)
+
+
+def site() -> Site:
+    """The site in the address. The guard has checked that the actor may see it."""
+    return cast(Site, g.site)
+
+
+def locked_site(db: Session) -> Site:
+    """Membership is checked again under the lock, where it can no longer change."""
+    locked = lock_site(db, site().id)
+    return find_site(db, actor(), locked.id)
+
+
+def rows() -> Sequence[EntryRow]:
+    return _once("rows", lambda: load_rows(read(), site().id))
+
+
+def facts() -> Facts:
+    def load() -> Facts:
+        return ground_facts(site(), entries_of(rows()), max(now(), rows()[-1].received))
+
+    return _once("facts", load)
+
+
+def page_number() -> int:
+    return min(max(request.args.get("page", 1, type=int), 1), 10_000)
+
+
+def query_text(name: str) -> str:
+    return request.args.get(name, "").replace("\0", "")[:300]

@@ -1,0 +1,1 @@
+"""Desk forms: ordinary POSTs."""

@@ -1,0 +1,110 @@
+"""What desk forms share: clean text, and refusals shown beside their field."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from flask import render_template, request
+from flask.typing import ResponseReturnValue
+from sqlmodel import Session
+from wtforms import Field, Form, PasswordField, StringField, ValidationError
+from wtforms.validators import DataRequired, Length
+
+from inspector.accounts.passwords import LONGEST, SHORTEST
+from inspector.errors import Fault, Forbidden, Invalid, Throttled
+from inspector.models.values import NAME_LIMIT, clean_email, storable
+from inspector.web.context import write
+
+REQUIRED = DataRequired("This is required.")
+
+
+class DeskForm(Form):
+    """Filled from the request if that is a POST, whose CSRF token the guard has checked."""
+
+    def __init__(self, **initial: Any) -> None:
+        if request.method == "POST":
+            super().__init__(request.form)
+        else:
+            super().__init__(data=initial)
+
+    def is_valid_post(self) -> bool:
+        return request.method == "POST" and self.validate()
+
+    def refuse(self, fault: Fault) -> None:
+        field = self._fields.get(fault.field)
+        if field is None:
+            self.form_errors = [*self.form_errors, str(fault)]
+        else:
+            field.errors = [*field.errors, fault.message]
+
+
+def checked_by(check: Callable[[str], object]) -> Callable[[Any, Field], None]:
+    """A validator from a function that raises ValueError. It passes an empty field."""
+
+    def validator(_form: Any, field: Field) -> None:
+        try:
+            if field.data:
+                check(field.data)
+        except ValueError as error:
+            raise ValidationError(str(error)) from None
+
+    return validator
+
+
+def text(
+    label: str,
+    hint: str = "",
+    *,
+    required: bool = False,
+    check: Callable[[str], object] = storable,
+    limit: int = NAME_LIMIT,
+    **attributes: str,
+) -> StringField:
+    length = Length(max=limit, message=f"Use at most {limit} characters.")
+    return StringField(
+        label,
+        [*([REQUIRED] if required else []), length, checked_by(check)],
+        filters=[lambda typed: (typed or "").strip()],
+        description=hint,
+        render_kw=attributes,
+    )
+
+
+def email(label: str, hint: str = "", *, required: bool = False, **attributes: str) -> StringField:
+    keyboard = {"inputmode": "email", "autocapitalize": "none", "spellcheck": "false"}
+    return text(
+        label, hint, required=required, check=clean_email, limit=254, **keyboard, **attributes
+    )
+
+
+def password(label: str) -> PasswordField:
+    return PasswordField(label, [REQUIRED], render_kw={"autocomplete": "current-password"})
+
+
+def new_password(label: str) -> PasswordField:
+    length = Length(SHORTEST, LONGEST, f"Use {SHORTEST} to {LONGEST} characters.")
+    hint = f"At least {SHORTEST} characters. A few words are easy to type on a phone."
+    attributes = {"autocomplete": "new-password"}
+    return PasswordField(label, [REQUIRED, length], description=hint, render_kw=attributes)
+
+
+@contextmanager
+def refusals_on(form: DeskForm) -> Iterator[None]:
+    """A refusal ends the block and lands on the form, which keeps what was typed."""
+    try:
+        yield
+    except Invalid as error:
+        for fault in error.faults:
+            form.refuse(fault)
+    except (Forbidden, Throttled) as error:
+        form.refuse(Fault("", str(error)))
+
+
+@contextmanager
+def saving(form: DeskForm) -> Iterator[Session]:
+    with refusals_on(form), write() as db:
+        yield db
+
+
+def form_page(template: str, form: DeskForm, **values: Any) -> ResponseReturnValue:
+    return render_template(template, form=form, **values), 422 if form.errors else 200

@@ -1,0 +1,167 @@
+"""The form of each entry kind. The same labels describe entries in the log."""
+
+from inspector.enforcement.orders import GROUNDS
+from inspector.rules.practices import catalogue
+from inspector.web.field.spec import NOTE, Field, FieldForm, when
+
+ROUND, RAIN, GROUND = "Inspections and repairs", "Rain", "Earthwork and stockpiles"
+CONTROLS, CITY = "Controls and notices", "The city's papers"
+
+PERMIT = Field(
+    "permit", "Permit", "choice", True,
+    choices={"erosion": "Erosion control", "stormwater": "Stormwater"},
+)  # fmt: skip
+AREA = Field("area", "Area", source="areas", hint="Leave it empty for the whole site.")
+SETBACK_HINT = "To the nearest lake, stream, wetland, ditch, drainage way or road drain."
+CAUSES = {"storm": "A storm", "work": "The work", "unknown": "Unknown"}
+NOTICES = {
+    "start": "The start of land disturbance",
+    "installation": "Controls installed",
+    "stormwater_start": "The start of stormwater work",
+    "stormwater_completion": "Finished stormwater work",
+}
+METHODS = {
+    "mulch": "Mulched",
+    "vegetation": "Vegetated",
+    "tarp": "Tarped",
+    "other": "Other cover",
+    "removed": "Removed",
+}
+TYPES = {"weekly": "Weekly", "rain": "After rain", "other": "Other"}
+WEATHER = {word: word for word in ("Clear", "Cloudy", "Rain", "Snow")}
+PRACTICES = {key: practice.name for key, practice in catalogue().controls.items()}
+
+
+# On an inspection these make a gauge entry of their own.
+GAUGE_ON_INSPECTION = (
+    Field("gauge_inches", "Rain in the gauge", "number", unit="in", hint="Empty it afterwards."),
+    Field("gauge_start", "Gauge last emptied", "moment", offer="gauge_emptied"),
+)
+
+
+def _pick(label: str, source: str, when_empty: str) -> Field:
+    return Field("ref", label, "pick", True, source=source, when_empty=when_empty)
+
+
+PILE = _pick("Stockpile", "stockpiles", "This site has no stockpile on record.")
+
+# fmt: off
+_FORMS = (
+    FieldForm("inspection", ROUND, "Inspection", "Inspect the site", (
+        when("Date and time"),
+        Field("inspector", "Inspector", required=True, offer="name"),
+        Field("type", "Type", "choice", True, choices=TYPES),
+        Field("weather", "Weather", "choice", True, choices=WEATHER),
+        Field("phase", "Phase of construction", required=True, source="phases", offer="phase"),
+        Field("earth_worked", "Is earth being worked?", "yes_no", True),
+        NOTE,
+    ), submit="Save the inspection"),
+    FieldForm("defect", ROUND, "Defect", "Report a defect", (
+        Field("note", "What is wrong", "note", True),
+        Field("ref", "Control", "pick", source="controls"),
+        Field("off_site", "It damaged adjoining ground, or silted a culvert or sewer", "flag"),
+        when("Found"),
+    )),
+    FieldForm("repair", ROUND, "Repair", "Record a repair", (
+        _pick("Defect", "defects", "This site has no open defect."),
+        Field("note", "What was done", "note"),
+        when("Repaired"),
+    )),
+    FieldForm("sediment", ROUND, "Sediment off the site", "Report sediment off the site", (
+        Field("cause", "Cause", "choice", True, choices=CAUSES),
+        Field("note", "Where it is", "note"),
+        when("Found"),
+    )),
+    FieldForm("cleanup", ROUND, "Clean-up", "Record a clean-up", (
+        _pick("Sediment", "sediment", "No sediment is waiting to be cleaned up."),
+        Field("note", "What was done", "note"),
+        when("Cleaned up"),
+    )),
+    FieldForm("gauge", RAIN, "Gauge reading", "Read the rain gauge", (
+        Field("inches", "Rain in the gauge", "number", True, unit="in", hint="0 if it is dry."),
+        Field("start", "Gauge last emptied", "moment", True, offer="gauge_emptied"),
+        when("Read"),
+        NOTE,
+    ), "Empty the gauge after you read it."),
+    FieldForm("no_runoff", RAIN, "No-runoff statement", "State that there was no runoff", (
+        Field("start", "From", "moment", True),
+        when("To"),
+        Field("snow", "It fell as snow", "flag"),
+        Field("note", "How you know", "note"),
+    ), "You state, under your name, that what fell between these times caused no runoff. "
+       "That excuses the city's rain inspection. The state's is excused only by snow.",
+       "Sign and save"),
+    FieldForm("work_started", GROUND, "Work started", "Record the start of work", (
+        when("Land first disturbed"), NOTE,
+    ), "This starts the weekly, rain and idle clocks."),
+    FieldForm("work", GROUND, "Earth worked", "Record earthwork", (AREA, when(), NOTE),
+        "This restarts the idle clock. A named area gets a clock of its own."),
+    FieldForm("stabilized", GROUND, "Ground stabilized", "Record stabilized ground", (
+        AREA, Field("note", "How", "note"), when(),
+    ), "This stops the idle clock until the ground is worked again."),
+    FieldForm("stockpile", GROUND, "Stockpile placed", "Record a stockpile", (
+        Field("name", "Name", required=True, hint="Such as “Topsoil, north end”."),
+        Field("setback_ft", "Distance from water", "number", unit="ft", hint=SETBACK_HINT),
+        when("Placed"), NOTE,
+    )),
+    FieldForm("stockpile_moved", GROUND, "Stockpile moved", "Record a stockpile moved", (
+        PILE,
+        Field("setback_ft", "Distance from water", "number", True, SETBACK_HINT, unit="ft"),
+        when("Moved"), NOTE,
+    )),
+    FieldForm("stockpile_secured", GROUND, "Stockpile secured", "Cover or remove a stockpile", (
+        PILE, Field("method", "How", "choice", True, choices=METHODS), when(), NOTE,
+    )),
+    FieldForm("control_installed", CONTROLS, "Control installed", "Add a control", (
+        Field("practice", "Kind", "choice", True, choices=PRACTICES),
+        Field("name", "Name", required=True, hint="Such as “South silt fence”."),
+        when("Installed"), NOTE,
+    ), "It joins the checklist of every inspection."),
+    FieldForm("control_removed", CONTROLS, "Control removed", "Remove a control", (
+        _pick("Control", "controls", "This site has no control on record."), when("Removed"), NOTE,
+    ), "It leaves the checklist."),
+    FieldForm("notice", CONTROLS, "Notice to the city", "Record a notice to the city", (
+        Field("about", "About", "choice", True, choices=NOTICES),
+        Field("refs", "Controls", "picks", True, source="controls",
+              only_when=("about", "installation"), when_empty="Add the controls first."),
+        when("Given"),
+        Field("note", "How it was given", "note", hint="Such as by phone or email, and to whom."),
+    ), "This logs that you told the Director of Public Works. It does not send them a message."),
+    FieldForm("stormwater_started", CONTROLS, "Stormwater work started",
+        "Record the start of stormwater work", (when(), NOTE)),
+    FieldForm("stormwater_completed", CONTROLS, "Stormwater work finished",
+        "Record finished stormwater work", (when(), NOTE)),
+    FieldForm("permit_issued", CITY, "Permit issued", "Record a permit", (
+        PERMIT,
+        Field("number", "Number"),
+        when("Issued"),
+        Field("building_permit_expires", "Building permit expires", "day",
+              hint="The erosion control permit lasts at least this long.",
+              only_when=("permit", "erosion")),
+        NOTE,
+    )),
+    FieldForm("permit_extended", CITY, "Permit extended", "Extend a permit", (
+        PERMIT, Field("until", "New last valid day", "day", True), when("Granted"), NOTE,
+    )),
+    FieldForm("stop_work", CITY, "Stop-work order", "Issue a stop-work order", (
+        Field("grounds", "Grounds", "choices", True, choices=GROUNDS),
+        Field("note", "What was found, and what will lift the order", "note", True),
+        when("Issued"),
+    ), "The order stops all construction on the site. Its crew, permittee and owner are "
+       "emailed at once.", "Issue the order", grave=True),
+    FieldForm("stop_work_lifted", CITY, "Stop-work order lifted", "Lift a stop-work order", (
+        _pick("Order", "orders", "No order is in force on this site."),
+        Field("note", "Why it is lifted", "note"),
+        when("Lifted"),
+    ), "The site's crew, permittee and owner are emailed at once.", "Lift the order"),
+    FieldForm("closed_out", CITY, "Closed out", "Close out the site", (when("Confirmed"), NOTE),
+        "This confirms final stabilization. It ends every clock except the stormwater permit's.",
+        "Close out the site", grave=True),
+    FieldForm("void", "", "Void", "Void an entry", (Field("note", "Why", "note", True), when()),
+        "The entry stays in the log, struck through, and counts for nothing. This cannot be "
+        "undone. Defects and readings from the same visit stand until they are voided too.",
+        "Void the entry", grave=True),
+)
+# fmt: on
+
+FORMS = {form.kind: form for form in _FORMS}

@@ -1,0 +1,60 @@
+"""The words in which a field form is described."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Widget = Literal[
+    "text",
+    "note",
+    "number",
+    "moment",
+    "day",
+    "choice",
+    "choices",
+    "yes_no",
+    "flag",
+    "pick",
+    "picks",
+]
+
+
+@dataclass(frozen=True)
+class Field:
+    """`source` names one of the bundle's lists, and `offer` one of its offered values."""
+
+    name: str
+    label: str
+    widget: Widget = "text"
+    required: bool = False
+    hint: str = ""
+    choices: Mapping[str, str] = field(default_factory=dict)
+    source: str = ""
+    offer: str = ""
+    unit: str = ""
+    only_when: tuple[str, str] | None = None
+    when_empty: str = ""
+
+
+NOTE = Field("note", "Note", "note")
+
+
+def when(label: str = "When") -> Field:
+    return Field("at", label, "moment", required=True, offer="now")
+
+
+@dataclass(frozen=True)
+class FieldForm:
+    """`title` names the entry in the log. `task` names the form."""
+
+    kind: str
+    group: str
+    title: str
+    task: str
+    fields: tuple[Field, ...]
+    intro: str = ""
+    submit: str = "Save to the log"
+    grave: bool = False
+
+    def __getitem__(self, name: str) -> Field:
+        return next(found for found in self.fields if found.name == name)

@@ -1,0 +1,106 @@
+"""Who is asking, and whether they may. Every route is closed unless it is marked public."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from flask import Flask, Request, abort, current_app, g, redirect, request, session, url_for
+from flask.typing import ResponseReturnValue
+from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
+from flask_wtf import CSRFProtect
+from sqlmodel import Session
+
+from inspector.accounts import credentials
+from inspector.accounts.users import actor_for
+from inspector.errors import Forbidden
+from inspector.logbook.sites import find_site
+from inspector.models.tables import User
+from inspector.web.context import in_api, now, read, write
+
+View = TypeVar("View", bound=Callable[..., Any])
+csrf = CSRFProtect()
+
+
+class SignedIn(UserMixin):
+    """The cookie holds a session's secret, not a user's id, so that it can be revoked."""
+
+    def __init__(self, secret: str) -> None:
+        self.id = secret
+
+
+def public(view: View) -> View:
+    view.public = True  # type: ignore[attr-defined]
+    return view
+
+
+def install(app: Flask) -> None:
+    logins = LoginManager(app)
+    # Sessions are not tied to an address: a phone moves between Wi-Fi and cellular.
+    app.config["SESSION_PROTECTION"] = None
+    logins.user_loader(_from_cookie)
+    logins.request_loader(_from_token)
+    csrf.init_app(app)
+    app.before_request(_guard)
+
+
+def _bearer() -> str | None:
+    given = request.authorization
+    return (given.token or "") if in_api() and given and given.type == "bearer" else None
+
+
+def _from_cookie(secret: str) -> SignedIn | None:
+    return _admit("session", secret) if _bearer() is None else None
+
+
+def _from_token(_request: Request) -> SignedIn | None:
+    token = _bearer()
+    return _admit("token", token) if token else None
+
+
+def _admit(purpose: credentials.Purpose, secret: str) -> SignedIn | None:
+    credential = credentials.find(read(), purpose, secret, now())
+    user = read().get(User, credential.user_id) if credential else None
+    if not (credential and user and user.active):
+        return None
+    if credentials.use_is_news(credential, now()):
+        with write() as db:
+            credentials.note_use(db, credential, now())
+    g.user, g.actor, g.credential = user, actor_for(read(), user), credential
+    return SignedIn(secret)
+
+
+def _guard() -> ResponseReturnValue | None:
+    if request.endpoint in ("static", "health.healthz"):
+        return None
+    signed_in = isinstance(current_user, SignedIn)
+    if request.endpoint is None:
+        return None
+    if not (signed_in or getattr(current_app.view_functions[request.endpoint], "public", False)):
+        return _turn_away()
+    if _bearer() is None:
+        csrf.protect()
+    if request.blueprint == "admin" and not g.actor.admin:
+        raise Forbidden("Only an admin can open this page.")
+    if request.view_args and "site_id" in request.view_args:
+        g.site = find_site(read(), g.actor, request.view_args["site_id"])
+    return None
+
+
+def _turn_away() -> ResponseReturnValue:
+    if in_api():
+        abort(401, "Sign in, or send an API token as `Authorization: Bearer …`.")
+    wanted = request.full_path.rstrip("?") if request.method == "GET" else "/"
+    return redirect(url_for("entrance.sign_in", next=None if wanted == "/" else wanted))
+
+
+def sign_in(db: Session, user: User) -> None:
+    label = request.user_agent.string.replace("\0", "")[:300]
+    secret = credentials.issue(db, "session", user.id, now(), credentials.SESSION_LIFE, label)
+    session.clear()
+    session.permanent = True
+    login_user(SignedIn(secret))
+
+
+def sign_out(db: Session) -> None:
+    credentials.revoke(db, g.user.id, g.credential.id)
+    logout_user()
+    session.clear()

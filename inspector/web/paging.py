@@ -1,0 +1,29 @@
+"""Long lists, a page at a time."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from sqlmodel.sql.expression import SelectOfScalar
+
+from inspector.web.context import page_number, read
+
+T = TypeVar("T")
+PAGE = 50
+
+
+@dataclass(frozen=True)
+class Page(Generic[T]):
+    items: Sequence[T]
+    number: int
+    more: bool
+
+
+def page_of(items: Sequence[T]) -> Page[T]:
+    end = page_number() * PAGE
+    return Page(items[end - PAGE : end], page_number(), len(items) > end)
+
+
+def page_from(query: SelectOfScalar[T]) -> Page[T]:
+    found = read().exec(query.offset((page_number() - 1) * PAGE).limit(PAGE + 1)).all()
+    return Page(found[:PAGE], page_number(), len(found) > PAGE)

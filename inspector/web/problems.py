@@ -1,0 +1,92 @@
+"""Turns refusals and faults into a page, or into `application/problem+json` for the API."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict
+from http import HTTPStatus
+from typing import Any
+
+from flask import Flask, Response, jsonify, make_response, render_template, request, session
+from flask_wtf.csrf import CSRFError
+from sqlalchemy.exc import OperationalError
+from werkzeug.exceptions import HTTPException
+
+from inspector import errors
+from inspector.web.context import in_api
+
+PROBLEM = "application/problem+json"
+STATUSES: dict[type[Exception], int] = {
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    errors.Throttled: 429,
+    errors.Unavailable: 503,
+}
+HEADINGS = {
+    403: "You can't do that here",
+    404: "Not found",
+    413: "That is too large",
+    429: "Too many tries",
+    500: "Something went wrong",
+    503: "The server needs a moment",
+}
+log = logging.getLogger(__name__)
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(errors.Refusal, _refusal)
+    app.register_error_handler(CSRFError, _stale_page)
+    app.register_error_handler(HTTPException, _http)
+    app.register_error_handler(OperationalError, _database_down)
+
+
+def problem_body(status: int, detail: str, faults: Sequence[errors.Fault] = ()) -> dict[str, Any]:
+    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
+    return {**body, "detail": detail, "errors": [asdict(fault) for fault in faults]}
+
+
+def _reply(status: int, detail: str, faults: Sequence[errors.Fault] = ()) -> Response:
+    if in_api():
+        response = jsonify(problem_body(status, detail, faults))
+        response.mimetype = PROBLEM
+    else:
+        session.pop("_flashes", None)  # A "Saved" may have been set before the commit failed.
+        heading = HEADINGS.get(status, "That didn't work")
+        # After a fault the database may be gone, so that page asks it nothing.
+        page = render_template("problem.html", heading=heading, detail=detail, bare=status >= 500)
+        response = make_response(page)
+    response.status_code = status
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _refusal(error: errors.Refusal) -> Response:
+    faults = error.faults if isinstance(error, errors.Invalid) else ()
+    if isinstance(error, errors.Unavailable):
+        log.error("%s", error, exc_info=error)
+    return _reply(STATUSES.get(type(error), 422), str(error), faults)
+
+
+def _stale_page(_error: CSRFError) -> Response:
+    if in_api():
+        return _reply(403, "Send the csrf_token of GET /session in the X-CSRFToken header.")
+    return _reply(400, "That page was out of date, so nothing was saved. Go back and reload it.")
+
+
+def _http(error: HTTPException) -> Response:
+    status = error.code or 500
+    details = {
+        404: "There is nothing at this address.",
+        413: f"This request may be {(request.max_content_length or 0) >> 20} MB at most.",
+        500: "The fault is ours, and it is in the server's log. Nothing was half saved.",
+    }
+    response = _reply(status, details.get(status) or error.description or "")
+    response.headers.update({k: v for k, v in error.get_headers() if k == "Allow"})
+    return response
+
+
+def _database_down(error: OperationalError) -> Response:
+    log.error("The database failed", exc_info=error)
+    return _reply(503, "The database did not answer, so nothing was saved. Try again shortly.")

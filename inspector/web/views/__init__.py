@@ -1,0 +1,1 @@
+"""Pages, a blueprint per topic. Views parse, call one function, and render."""

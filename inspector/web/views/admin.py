@@ -1,0 +1,97 @@
+"""People, and the server's status. The guard keeps this blueprint to admins."""
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlmodel import Session, col, func, select
+
+from inspector.accounts import invitations, users
+from inspector.duties.health import stalled_jobs
+from inspector.errors import NotFound
+from inspector.mail.delivery import settle_refused
+from inspector.models.parsing import validate
+from inspector.models.tables import Coverage, FeedDay, JobRun, Message, Site, User
+from inspector.web.context import actor, letterhead, now, read, runtime, write
+from inspector.web.desk.base import form_page, saving
+from inspector.web.desk.people import InviteForm, PersonForm
+from inspector.web.paging import PAGE, page_from
+
+blueprint = Blueprint("admin", __name__, url_prefix="/admin")
+PERSON = "/people/<int(max=2147483647):user_id>"
+
+
+def _person(db: Session, user_id: int) -> User:
+    user = db.get(User, user_id)
+    if user is None:
+        raise NotFound("There is no such person.")
+    return user
+
+
+@blueprint.get("/people")
+def people() -> ResponseReturnValue:
+    query = select(User).order_by(col(User.active).desc(), col(User.role), col(User.name))
+    return render_template("admin/people.html", page=page_from(query))
+
+
+def _invited(db: Session, user: User) -> str:
+    """An admin is shown the link too, to hand over where there is no mail server."""
+    head = runtime().letterhead(db)
+    link = head.base_url + invitations.invite(db, head, actor(), user, now())
+    return render_template("admin/invited.html", user=user, link=link)
+
+
+@blueprint.route("/people/new", methods=["GET", "POST"])
+def invite() -> ResponseReturnValue:
+    form = InviteForm()
+    if form.is_valid_post():
+        with saving(form) as db:
+            return _invited(db, users.add_user(db, validate(users.Person, form.data), now()))
+    return form_page("admin/invite.html", form)
+
+
+@blueprint.route(PERSON, methods=["GET", "POST"])
+def person(user_id: int) -> ResponseReturnValue:
+    user = _person(read(), user_id)
+    form = PersonForm(**user.model_dump())
+    if form.is_valid_post():
+        role = {name: value for name, value in form.data.items() if name != "active"}
+        with saving(form) as db:
+            changed = validate(users.Role, role)
+            users.change_user(db, _person(db, user_id), changed, active=form.data["active"])
+            flash(f"{changed.name} is updated.")
+            return redirect(url_for(".people"))
+    return form_page("admin/person.html", form, user=user)
+
+
+@blueprint.post(f"{PERSON}/invitation")
+def invite_again(user_id: int) -> ResponseReturnValue:
+    with write() as db:
+        return _invited(db, users.require_user(db, _person(db, user_id).email))
+
+
+@blueprint.get("/status")
+def status() -> ResponseReturnValue:
+    db = read()
+    troubled = col(Message.state).in_(["waiting", "refused"])
+    held = select(Message).where(troubled).order_by(col(Message.state), col(Message.id))
+    unplaced = select(Site, Coverage.error).join(Coverage).where(col(Coverage.until).is_(None))
+    return render_template(
+        "admin/status.html",
+        settings=runtime().settings,
+        head=letterhead(),
+        jobs=db.exec(select(JobRun).order_by(col(JobRun.name))).all(),
+        stalled=stalled_jobs(db, now()),
+        held=page_from(held),
+        faulty=db.exec(select(Site).where(col(Site.sweep_error).is_not(None)).limit(PAGE)).all(),
+        last_answer=db.exec(select(func.max(FeedDay.answered))).one(),
+        feed_errors=db.exec(select(FeedDay.error).where(FeedDay.error != "").distinct()).all(),
+        unplaced=db.exec(unplaced.where(col(Coverage.error).is_not(None)).limit(PAGE)).all(),
+    )
+
+
+@blueprint.post("/mail/<int(max=2147483647):message_id>")
+def settle_mail(message_id: int) -> ResponseReturnValue:
+    retry = request.form.get("action") == "retry"
+    with write() as db:
+        settle_refused(db, message_id, now(), retry=retry)
+    flash("It will be tried again." if retry else "It will not be sent.")
+    return redirect(url_for(".status"))

@@ -1,0 +1,78 @@
+"""A site's duties: their history, and the facts behind each one."""
+
+from flask import Blueprint, render_template
+from flask.typing import ResponseReturnValue
+from sqlmodel import col, select
+
+from inspector.duties.cache import all_duties
+from inspector.duties.changes import AFTER_DEADLINE, load_changes, withdrawn
+from inspector.duties.rain_record import every_reading
+from inspector.errors import NotFound
+from inspector.models.logfile import Reading
+from inspector.models.tables import Message, Reminder
+from inspector.rules.duty import Duty
+from inspector.rules.lines import Line, lines_of, twin_key
+from inspector.rules.rulebook import find_rule
+from inspector.web.context import facts, now, query_text, read, rows, site
+from inspector.web.paging import page_of
+from inspector.web.timeline import Timeline
+from inspector.web.views.log import photos_of
+
+blueprint = Blueprint("duties", __name__, url_prefix="/sites/<site_id>")
+
+
+@blueprint.get("/duties")
+def history(site_id: str) -> ResponseReturnValue:
+    duties, changes = all_duties(read(), site_id, now()), load_changes(read(), site_id)
+    lines = sorted(lines_of(duties), key=lambda line: line.duty.opened, reverse=True)
+    return render_template(
+        "site/duties.html",
+        page=page_of(sorted(lines, key=lambda line: line.duty.closed is not None)),
+        withdrawn=withdrawn(changes, duties),
+        changed=[change for change in changes if change.kind == AFTER_DEADLINE],
+    )
+
+
+@blueprint.get("/duty")
+def detail(site_id: str) -> ResponseReturnValue:
+    key = query_text("key")
+    lines = lines_of(all_duties(read(), site_id, now()))
+    line = next((ln for ln in lines if any(duty.key == key for duty in ln.twins)), None)
+    changes = [c for c in load_changes(read(), site_id) if twin_key(c.before.key) == twin_key(key)]
+    told = (
+        read()
+        .exec(
+            select(Reminder, Message)
+            .join(Message)
+            .where(Reminder.site_id == site_id, Reminder.key == twin_key(key))
+            .order_by(col(Reminder.id))
+        )
+        .all()
+    )
+    if line is None and not changes:
+        if not told:
+            raise NotFound("This site has no such duty now. Its log shows what has changed.")
+        return render_template("site/duty_gone.html", told=told)
+    shown = line or Line((changes[0].before,))
+    timeline = Timeline(rows(), facts())
+    ids = dict.fromkeys(filter(None, (shown.duty.opened_by, shown.duty.closed_by)))
+    events = [timeline.event_of(entry_id) for entry_id in ids]
+    return render_template(
+        "site/duty.html",
+        line=shown,
+        stands=line is not None,
+        rules=[find_rule(duty.rule) for duty in shown.twins],
+        changes=changes,
+        told=told,
+        events=events,
+        photos=photos_of(events),
+        readings=_storm_readings(shown.duty),
+    )
+
+
+def _storm_readings(duty: Duty) -> list[Reading]:
+    if duty.rain is None:
+        return []
+    readings = every_reading(read(), site(), facts(), duty.rain.start)
+    storm = (r for r in readings if r.source == duty.rain.source and r.end <= duty.rain.stop)
+    return [reading for reading in storm if reading.inches != 0 or reading.earlier]

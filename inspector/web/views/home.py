@@ -1,0 +1,87 @@
+"""Across sites: what a contractor owes, and every site, worst first."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+from sqlmodel import col, func, select
+
+from inspector.duties.cache import unclosed_duties
+from inspector.duties.changes import AFTER_DEADLINE
+from inspector.logbook.sites import visible_sites
+from inspector.models.tables import DutyChange, Site
+from inspector.rules.lines import Line, lines_of
+from inspector.rules.rulebook import rulebooks
+from inspector.rules.standing import Standing, standing_of_duty
+from inspector.web.context import actor, now, query_text, read
+from inspector.web.paging import page_from
+
+blueprint = Blueprint("home", __name__)
+WORST_FIRST = (col(Site.standing), col(Site.next_due), col(Site.id))
+CHANGES_SHOWN_FOR = timedelta(days=30)
+WEEK = timedelta(days=8)
+
+
+def _lines(sites: Sequence[Site]) -> dict[str, list[Line]]:
+    """Each site's unclosed duties, worst first."""
+    found = unclosed_duties(read(), [site.id for site in sites], now())
+    return {
+        site_id: sorted(lines_of(duties), key=lambda line: standing_of_duty(line.duty, now()))
+        for site_id, duties in found.items()
+    }
+
+
+def _heading(line: Line) -> str:
+    standing = standing_of_duty(line.duty, now())
+    if standing <= Standing.OVERDUE:
+        return "Overdue"
+    if standing <= Standing.DUE_SOON:
+        return "Do next"
+    return "This week" if line.duty.due - now() < WEEK else "Later"
+
+
+@blueprint.get("/")
+def home() -> ResponseReturnValue:
+    if actor().staff:
+        return sites()
+    unfinished = visible_sites(actor()).where(Site.standing < Standing.CLOSED)
+    page = page_from(unfinished.order_by(*WORST_FIRST))
+    lines = _lines(page.items)
+    owed = [(site, line) for site in page.items for line in lines[site.id]]
+    groups: dict[str, list[tuple[Site, Line]]] = {
+        heading: [] for heading in ("Overdue", "Do next", "This week", "Later")
+    }
+    for site, line in sorted(owed, key=lambda pair: (pair[1].duty.advisory, pair[1].duty.due)):
+        groups[_heading(line)].append((site, line))
+    return render_template("home.html", page=page, groups=groups)
+
+
+@blueprint.get("/sites")
+def sites() -> ResponseReturnValue:
+    query = visible_sites(actor(), query_text("q"))
+    tally = query.subquery()
+    counts = read().exec(select(tally.c.standing, func.count()).group_by(tally.c.standing))
+    chosen = Standing.__members__.get(request.args.get("standing", "").upper())
+    page = page_from(
+        (query.where(Site.standing == chosen) if chosen else query).order_by(*WORST_FIRST)
+    )
+    changed = select(DutyChange.site_id).where(
+        col(DutyChange.site_id).in_([site.id for site in page.items]),
+        DutyChange.kind == AFTER_DEADLINE,
+        DutyChange.noticed > now() - CHANGES_SHOWN_FOR,
+    )
+    return render_template(
+        "sites.html",
+        counts={Standing(standing): number for standing, number in sorted(counts)},
+        page=page,
+        lines=_lines(page.items),
+        chosen=chosen,
+        changed=set(read().exec(changed)),
+        search=query_text("q"),
+    )
+
+
+@blueprint.get("/rules")
+def rules() -> ResponseReturnValue:
+    return render_template("rules.html", books=rulebooks().values())

@@ -1,0 +1,50 @@
+"""A lease on a job that only one worker at a time should run."""
+
+import uuid
+from datetime import datetime, timedelta
+
+from sqlmodel import Session, col, or_, update
+
+from inspector.models.database import Database, insert_once
+from inspector.models.tables import JobRun
+from inspector.runtime import utc_now
+
+TERM = timedelta(minutes=2)
+
+
+class Lease:
+    def __init__(self, database: Database, job: str) -> None:
+        self.database, self.job = database, job
+        self.holder = uuid.uuid4().hex
+        self.renewed: datetime | None = None
+
+    def hold(self) -> bool:
+        """Takes or renews the lease. False if another worker has it."""
+        now, until = utc_now(), col(JobRun.leased_until)
+        if self.renewed and now - self.renewed < TERM / 4:
+            return True
+        free = or_(until.is_(None), until < now, col(JobRun.holder) == self.holder)
+        claim = update(JobRun).where(col(JobRun.name) == self.job, free)
+        with self.database.write() as db:
+            insert_once(db, JobRun(name=self.job))
+            held = db.exec(claim.values(holder=self.holder, leased_until=now + TERM)).rowcount
+        self.renewed = now if held else None
+        return bool(held)
+
+    def release(self, rest: timedelta = timedelta()) -> None:
+        """`rest` keeps every worker off the job for a while."""
+        mine = (col(JobRun.name) == self.job, col(JobRun.holder) == self.holder)
+        until = utc_now() + rest if rest else None
+        with self.database.write() as db:
+            db.exec(update(JobRun).where(*mine).values(holder=None, leased_until=until))
+
+
+def is_running(db: Session, job: str, now: datetime) -> bool:
+    run = db.get(JobRun, job)
+    return bool(run and run.holder and run.leased_until and run.leased_until > now)
+
+
+def end_rest(database: Database, job: str) -> None:
+    resting = (col(JobRun.name) == job, col(JobRun.holder).is_(None))
+    with database.write() as db:
+        db.exec(update(JobRun).where(*resting).values(leased_until=None))

@@ -1,0 +1,111 @@
+"""Connections, transactions and migration."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import URL, Connection, Engine, event, make_url, text
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError
+from sqlmodel import Session, SQLModel, create_engine
+
+from inspector.errors import Refusal
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+MIGRATION_LOCK = 0x45524F53
+
+
+class Database:
+    def __init__(self, place: str | Path) -> None:
+        self.engine = _engine(place)
+        self._writer = self.engine.execution_options(writes=True)
+
+    def read(self) -> Session:
+        """Holds no lock between statements, so it may stay open beside a write."""
+        return Session(self.engine, expire_on_commit=False, autoflush=False)
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """One transaction: all of it is committed, or none."""
+        with Session(self._writer, expire_on_commit=False) as db, db.begin():
+            yield db
+
+    def migrate(self) -> None:
+        config = alembic_config()
+        scripts = ScriptDirectory.from_config(config)
+        with self.engine.connect() as connection:
+            current = MigrationContext.configure(connection).get_current_revision()
+        if current == scripts.get_current_head():
+            return
+        if current and current not in {script.revision for script in scripts.walk_revisions()}:
+            raise Refusal("This database was made by a newer Erosion Inspector. Upgrade first.")
+        with self._writer.begin() as connection:
+            if connection.dialect.name == "postgresql":
+                connection.execute(text(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"))
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+
+
+def alembic_config() -> Config:
+    config = Config()
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    return config
+
+
+def insert_once(db: Session, row: SQLModel) -> bool:
+    """Inserts a row unless a unique constraint says that it is there. True if it was new."""
+    dialect = postgresql if db.get_bind().dialect.name == "postgresql" else sqlite
+    values = {name: value for name, value in row.model_dump().items() if value is not None}
+    statement = dialect.insert(type(row)).values(values).on_conflict_do_nothing()
+    return db.exec(statement.returning(text("1"))).first() is not None
+
+
+def _engine(place: str | Path) -> Engine:
+    try:
+        url = (
+            make_url(place) if isinstance(place, str) else URL.create("sqlite", database=str(place))
+        )
+    except (ArgumentError, ValueError):
+        url = URL.create("unknown")
+    if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
+        engine = create_engine(
+            url, connect_args={"timeout": 30}, max_overflow=-1, hide_parameters=True
+        )
+        event.listen(engine, "connect", _prepare_sqlite)
+        event.listen(engine, "begin", _begin_sqlite)
+        return engine
+    if url.get_backend_name() not in ("postgresql", "postgres"):
+        raise Refusal("INSPECTOR_DATABASE_URL is not usable: give sqlite:///FILE or postgresql://…")
+    try:
+        url = url.set(drivername="postgresql+psycopg")
+        return create_engine(url, pool_pre_ping=True, max_overflow=20, hide_parameters=True)
+    except ImportError:
+        raise Refusal("PostgreSQL needs the `postgres` extra of erosion-inspector.") from None
+
+
+def wal_is_safe(version: tuple[int, ...]) -> bool:
+    """Whether this SQLite has the fix for the WAL-reset fault, which can corrupt a database."""
+    backports = {(3, 50): 7, (3, 44): 6}
+    return version >= (3, 51, 3) or version[2] >= backports.get((version[0], version[1]), 99)
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
+    connection.isolation_level = None
+    journal = "WAL" if wal_is_safe(sqlite3.sqlite_version_info) else "DELETE"
+    connection.execute(f"PRAGMA journal_mode={journal}")
+    connection.execute("PRAGMA synchronous=FULL")
+    connection.execute("PRAGMA foreign_keys=ON")
+    # Without this, INSERT OR REPLACE would delete an entry past its trigger.
+    connection.execute("PRAGMA recursive_triggers=ON")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    # A deferred transaction that later writes fails at once under contention, without waiting.
+    if connection.get_execution_options().get("writes"):
+        connection.exec_driver_sql("BEGIN IMMEDIATE")

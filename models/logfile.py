@@ -1,0 +1,82 @@
+"""The log file: the one JSON format of import, export, the API and `inspector audit`."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from inspector.models.entries import AnyEntry
+from inspector.models.site import Calendar, SiteProfile
+from inspector.models.values import Day, Digest, Exact, Inches, Instant, Name, Shape, Text
+
+FORMAT: Literal[1] = 1
+
+
+class Revision(Shape):
+    inches: Inches
+    known: Instant
+
+
+class Reading(Shape):
+    """What one source says fell. `inches` is None where it does not know, which is not zero."""
+
+    source: Name
+    start: Instant
+    end: Instant
+    inches: Inches | None
+    known: Instant | None = Field(default=None, description="When this figure arrived")
+    earlier: tuple[Revision, ...] = Field(default=(), description="Replaced figures, oldest first")
+
+    @field_validator("end")
+    @classmethod
+    def _not_before_the_start(cls, end: datetime, info: ValidationInfo) -> datetime:
+        if "start" in info.data and end < info.data["start"]:
+            raise ValueError("A reading must end after it starts.")
+        return end
+
+
+class KnownStorm(Shape):
+    """A rain duty that has been shown, so that it keeps its key when the figures are revised."""
+
+    key: Name
+    rule: Name
+    source: Name
+    start: Instant
+    opened: Instant
+    stop: Instant
+    inches: Exact
+
+
+class RuleValue(Shape):
+    """The city's own figure for one of a rule's values, from a date on."""
+
+    rule: Name
+    name: Name
+    value: Annotated[Exact, Field(gt=0, le=3650)]
+    since: Day
+    source: Text | None = None
+
+
+class CityRules(Shape):
+    values: tuple[RuleValue, ...] = ()
+    calendars: tuple[Calendar, ...] = Field(default=(), max_length=200)
+
+
+class Link(Shape):
+    """One record of the hash chain, with the exact text that was hashed."""
+
+    sealed: str
+    hash: Digest
+
+
+class LogFile(Shape):
+    format: Literal[1]
+    site: SiteProfile
+    entries: list[AnyEntry]
+    rain: list[Reading] = []
+    storms: list[KnownStorm] = []
+    city: CityRules = CityRules()
+    chain: list[Link] = []
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_unset=True)

@@ -1,0 +1,1 @@
+"""Alembic migrations. `python -m inspector.models.migrations "What changes"` drafts the next."""

@@ -1,0 +1,106 @@
+"""Turns JSON from outside into models, or into an error that names the field and the cause."""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from inspector.errors import Fault, Invalid
+from inspector.models.entries import KINDS
+
+M = TypeVar("M", bound=BaseModel)
+
+_NUMBER = "Give a number, like 0.5."
+_OBJECT = "Give a JSON object."
+_LIST = "Give a list."
+_MESSAGES = {
+    "missing": "This is required.",
+    "extra_forbidden": "There is no such field. Check its spelling.",
+    "string_type": "Give text.",
+    "string_too_short": "This is required.",
+    "string_too_long": "Use at most {max_length:,} characters.",
+    "string_unicode": "This text holds a broken character.",
+    "string_pattern_mismatch": "Give a SHA-256 digest: 64 hexadecimal digits.",
+    "too_short": "Give at least {min_length}.",
+    "too_long": "Give at most {max_length:,}.",
+    "literal_error": "Choose {expected}.",
+    "bool_type": "Give true or false.",
+    "greater_than": "Give more than {gt}.",
+    "greater_than_equal": "Give {ge} or more.",
+    "less_than_equal": "Give {le} or less.",
+    "finite_number": _NUMBER,
+    "float_type": _NUMBER,
+    "float_parsing": _NUMBER,
+    "decimal_type": _NUMBER,
+    "decimal_parsing": _NUMBER,
+    "model_type": _OBJECT,
+    "model_attributes_type": _OBJECT,
+    "list_type": _LIST,
+    "tuple_type": _LIST,
+    "union_tag_not_found": "This is required.",
+    "union_tag_invalid": f"There is no such kind. The kinds are {', '.join(KINDS)}.",
+    "value_error": "{error}",
+}
+
+
+def parse_json(data: bytes) -> Any:
+    """JSON in UTF-8, 16 or 32, or in the Windows code page that older editors save."""
+    if not data.strip():
+        raise Invalid.field("", "It is empty. JSON was expected.")
+    try:
+        return json.loads(_decode(data), object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise Invalid.field("", f"It is not valid JSON: {error.msg}, {place}.") from None
+    except UnicodeDecodeError:
+        raise Invalid.field("", "It is not text. JSON was expected.") from None
+    except (RecursionError, ValueError):
+        raise Invalid.field("", "The JSON nests too deeply or has too long a number.") from None
+
+
+def _decode(data: bytes) -> str:
+    encoding = json.detect_encoding(data)
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError:
+        if encoding != "utf-8":
+            raise
+        return data.decode("cp1252")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        name = Counter(name for name, _ in pairs).most_common(1)[0][0]
+        raise Invalid.field(ascii(name[:64]), "This field is given twice in one object.")
+    return found
+
+
+def validate(model: type[M], data: Any) -> M:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise Invalid([_fault(found, data) for found in error.errors()[:100]]) from None
+
+
+def _fault(error: Mapping[str, Any], data: Any) -> Fault:
+    path = list(error["loc"])
+    entry = None
+    if len(path) > 1 and path[0] == "entries":
+        # The third step is the kind that pydantic matched, which is no field.
+        rest = ["kind"] if error["type"].startswith("union_tag") else path[3:]
+        entry = _id_of(data["entries"][path[1]])
+        path = rest if entry is not None else path[:2] + rest
+    message = _MESSAGES.get(error["type"], "{said}.")
+    field = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:64]}" for step in path)
+    return Fault(
+        field.lstrip("."), message.format(said=error["msg"], **error.get("ctx", {})), entry
+    )
+
+
+def _id_of(entry: Any) -> str | None:
+    found = entry.get("id") if isinstance(entry, dict) else None
+    usable = isinstance(found, str) and 0 < len(found) <= 64 and found.isprintable()
+    return found if usable else None

@@ -1,0 +1,39 @@
+"""A record of the hash chain: an entry, with who recorded it, when, and what came before."""
+
+import hashlib
+import json
+from typing import Literal
+
+from inspector.models.entries import AnyEntry, Entry
+from inspector.models.values import Digest, EntryId, Instant, Shape, Text
+
+Side = Literal["city", "permittee"]
+NO_HASH = "0" * 64
+
+
+class Record(Shape):
+    site: Text
+    seq: int
+    previous: Digest
+    author: Text | None
+    account: int | None
+    side: Side
+    received: Instant
+    entry: AnyEntry
+    imported_by: Text | None = None
+    implied_by: EntryId | None = None
+
+    def seal(self) -> str:
+        """The text to hash and store. It is made once: checks use the stored text."""
+        fields = self.model_dump(mode="json", exclude={"entry"}, exclude_none=False)
+        fields["entry"] = self.entry.stated()
+        return json.dumps(fields, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+
+    def stamped(self, digest: str) -> Entry:
+        """The entry as a log file carries it."""
+        stamp = {"author": self.author, "received": self.received, "hash": digest}
+        return self.entry.model_copy(update=stamp)
+
+
+def hash_of(sealed: str) -> str:
+    return hashlib.sha256(sealed.encode()).hexdigest()

@@ -1,0 +1,29 @@
+"""The database's tables. They do not validate: input models and constraints do."""
+
+from inspector.models.tables.duties import DutyChange, DutyRow, StormRow
+from inspector.models.tables.operations import Installation, JobRun, Message, Reminder
+from inspector.models.tables.people import Attempt, Credential, User
+from inspector.models.tables.rain import Cell, Coverage, FeedDay, ReadingRow
+from inspector.models.tables.sites import EntryRow, Member, Photo, Site, SitePhoto
+
+__all__ = [
+    "Attempt",
+    "Cell",
+    "Coverage",
+    "Credential",
+    "DutyChange",
+    "DutyRow",
+    "EntryRow",
+    "FeedDay",
+    "Installation",
+    "JobRun",
+    "Member",
+    "Message",
+    "Photo",
+    "ReadingRow",
+    "Reminder",
+    "Site",
+    "SitePhoto",
+    "StormRow",
+    "User",
+]

@@ -1,0 +1,43 @@
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, Index
+from sqlmodel import Field
+
+from inspector.models.tables.base import Numbered, Table
+
+
+class DutyRow(Table, table=True):
+    """A cache of `rules.assess`. It can be thrown away and worked out again."""
+
+    __tablename__ = "duties"
+    __table_args__ = (Index(None, "site_id", "unclosed"),)
+
+    site_id: str = Field(foreign_key="sites.id", primary_key=True)
+    key: str = Field(primary_key=True)
+    unclosed: bool
+    body: str
+
+
+class StormRow(Table, table=True):
+    """A rain duty that has been shown, kept so that its key survives revisions."""
+
+    __tablename__ = "storms"
+
+    site_id: str = Field(foreign_key="sites.id", primary_key=True)
+    key: str = Field(primary_key=True)
+    body: dict[str, Any] = Field(sa_type=JSON)
+
+
+class DutyChange(Numbered, table=True):
+    """A duty that was withdrawn, or that got better after its deadline, with both versions."""
+
+    __tablename__ = "duty_changes"
+
+    site_id: str = Field(foreign_key="sites.id", index=True)
+    key: str
+    kind: str  # "withdrawn" or "after_deadline"
+    noticed: datetime
+    before: str
+    after: str | None = None
+    inches_now: str | None = None

@@ -1,0 +1,72 @@
+from datetime import datetime
+
+from sqlalchemy import Index, UniqueConstraint
+from sqlmodel import Field, Session
+
+from inspector.models.tables.base import Numbered, Table
+
+
+class Installation(Numbered, table=True):
+    """The one row that describes this installation. The first migration makes it."""
+
+    __tablename__ = "installation"
+
+    name: str
+    has_city: bool
+    served_url: str | None = None
+    rules_stamp: str | None = None
+
+    @classmethod
+    def of(cls, db: Session) -> "Installation":
+        return db.get_one(cls, 1)
+
+
+class JobRun(Table, table=True):
+    __tablename__ = "job_runs"
+
+    name: str = Field(primary_key=True)
+    finished: datetime | None = None
+    error: str | None = None
+    holder: str | None = None
+    leased_until: datetime | None = None
+
+
+class Message(Numbered, table=True):
+    """The outbox."""
+
+    __tablename__ = "outbox"
+    __table_args__ = (Index(None, "state", "next_try"),)
+
+    key: str = Field(unique=True)
+    message_id: str
+    recipient: str = Field(index=True)
+    subject: str
+    text: str
+    html: str
+    secret: bool = False  # It holds a link that signs someone in: erased once sent.
+    created: datetime
+    state: str = "waiting"  # or "sent", "refused", "dropped"
+    tries: int = 0
+    next_try: datetime
+    leased_until: datetime | None = None
+    sent: datetime | None = None
+    error: str | None = None
+
+
+class Reminder(Numbered, table=True):
+    """That one person is told of one stage of one duty. Durable, unlike the duties."""
+
+    __tablename__ = "reminders"
+    __table_args__ = (
+        UniqueConstraint("site_id", "key", "stage", "recipient"),
+        Index(None, "pending", "recipient"),
+    )
+
+    site_id: str = Field(foreign_key="sites.id")
+    key: str
+    stage: str
+    recipient: str
+    queued: datetime
+    pending: bool = True
+    message_id: int | None = Field(default=None, foreign_key="outbox.id", index=True)
+    told: str | None = None

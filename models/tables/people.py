@@ -1,0 +1,47 @@
+from datetime import datetime
+
+from sqlalchemy import CheckConstraint, Index
+from sqlmodel import Field
+
+from inspector.models.tables.base import Numbered
+
+
+class User(Numbered, table=True):
+    __tablename__ = "users"
+    __table_args__ = (
+        CheckConstraint("role IN ('city', 'contractor')", name="role"),
+        CheckConstraint("role = 'city' OR NOT designee", name="designee_is_staff"),
+    )
+
+    email: str = Field(unique=True)
+    name: str
+    role: str
+    designee: bool = False
+    admin: bool = False
+    active: bool = True
+    password_hash: str | None = None
+    created: datetime
+
+
+class Credential(Numbered, table=True):
+    """A secret that lets someone in: a session, an API token or a one-time link. Hashed."""
+
+    __tablename__ = "credentials"
+
+    purpose: str
+    digest: str = Field(unique=True)
+    user_id: int | None = Field(default=None, foreign_key="users.id", index=True)
+    label: str = ""
+    created: datetime
+    expires: datetime | None = None
+    last_used: datetime | None = None
+
+
+class Attempt(Numbered, table=True):
+    """One try that counts toward a throttle."""
+
+    __tablename__ = "attempts"
+    __table_args__ = (Index(None, "key", "at"),)
+
+    key: str
+    at: datetime = Field(index=True)

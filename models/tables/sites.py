@@ -1,0 +1,112 @@
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import JSON, Index, UniqueConstraint
+from sqlmodel import Field
+
+from inspector.models.record import NO_HASH, Record
+from inspector.models.site import SiteProfile
+from inspector.models.tables.base import Numbered, Table
+
+
+class Site(Table, table=True):
+    """A site's place in the database. Nearly all of it is worked out from its log."""
+
+    __tablename__ = "sites"
+    __table_args__ = (Index(None, "standing", "next_due", "id"),)
+
+    id: str = Field(primary_key=True)
+    created: datetime
+    imported: bool = False
+
+    # The chain's head. `chain_id` differs from `id` where a chain was imported intact.
+    chain_id: str
+    length: int = 0
+    head: str = NO_HASH
+
+    # The latest profile in the chain, and the parts of it that queries need.
+    profile_json: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    name: str = ""
+    search_text: str = ""
+    latitude: float | None = None
+    longitude: float | None = None
+
+    # Kept by inspector.duties.refresh.
+    watch_start: datetime | None = None
+    closed_at: datetime | None = None
+    permitted_at: datetime | None = None
+    last_inspected: datetime | None = None
+    stopped: bool = False
+    standing: int = 0
+    next_due: datetime | None = None
+    unknown_hours: int = 0  # Of the last week's rain. Kept by the deadlines job.
+
+    # When the deadlines job next has to look, and what went wrong when it last did.
+    next_change: datetime | None = Field(default=None, index=True)
+    next_reminder: datetime | None = Field(default=None, index=True)
+    sweep_error: str | None = Field(default=None, index=True)
+
+    @property
+    def profile(self) -> SiteProfile:
+        return SiteProfile.model_validate(self.profile_json)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.profile_json["timezone"])
+
+
+class Member(Table, table=True):
+    __tablename__ = "members"
+
+    site_id: str = Field(foreign_key="sites.id", primary_key=True)
+    user_id: int = Field(foreign_key="users.id", primary_key=True, index=True)
+
+
+class EntryRow(Table, table=True):
+    """Append-only: triggers refuse UPDATE and DELETE. The columns only index `sealed`."""
+
+    __tablename__ = "entries"
+    __table_args__ = (UniqueConstraint("site_id", "entry_id"),)
+
+    site_id: str = Field(foreign_key="sites.id", primary_key=True)
+    seq: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
+    entry_id: str
+    kind: str
+    at: datetime
+    author_id: int | None = Field(default=None, foreign_key="users.id")
+    received: datetime
+    sealed: str
+    hash: str
+
+    @property
+    def record(self) -> Record:
+        return Record.model_validate_json(self.sealed)
+
+
+class Photo(Table, table=True):
+    """One stored file, however many entries name it."""
+
+    __tablename__ = "photos"
+
+    digest: str = Field(primary_key=True)
+    size: int
+    media_type: str
+    preview: str = Field(default="pending", index=True)  # or "ready", or "none"
+    width: int | None = None
+    height: int | None = None
+    taken: str | None = None  # As the camera wrote it: it may have no offset.
+    latitude: float | None = None
+    longitude: float | None = None
+
+
+class SitePhoto(Numbered, table=True):
+    """That a photo's bytes were sent to a site. Naming a digest alone opens nothing."""
+
+    __tablename__ = "site_photos"
+    __table_args__ = (UniqueConstraint("site_id", "digest"),)
+
+    site_id: str = Field(foreign_key="sites.id")
+    digest: str = Field(foreign_key="photos.digest", index=True)
+    sender_id: int | None = Field(default=None, foreign_key="users.id")
+    received: datetime

@@ -1,0 +1,133 @@
+"""The value types that entries, sites and readings are made of, with their limits."""
+
+from contextlib import suppress
+from datetime import date, datetime, timezone
+from decimal import Decimal
+from functools import cache
+from typing import Annotated, Any
+from zoneinfo import available_timezones
+
+import email_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    StringConstraints,
+    WithJsonSchema,
+)
+
+NAME_LIMIT = 200
+NOTE_LIMIT = 10_000
+# Wide enough for a phone whose clock has reset, narrow enough for every date sum and calendar.
+YEARS = range(1900, 2100)
+
+# A town's own mail server may well deliver to .local or localhost.
+email_validator.SPECIAL_USE_DOMAIN_NAMES.clear()
+
+
+class Shape(BaseModel):
+    """Unknown fields are refused: a misspelt one would otherwise be lost without a word."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+def storable(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("Remove the NUL character from this text.")
+    return text
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise ValueError("This is required.")
+    return text
+
+
+def _in_range(day: date) -> None:
+    if day.year not in YEARS:
+        raise ValueError(f"The year must be from {YEARS[0]} to {YEARS[-1]}.")
+
+
+def parse_instant(value: object) -> datetime:
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = datetime.fromisoformat(value.strip().upper())
+    if not isinstance(value, datetime) or (offset := value.utcoffset()) is None:
+        raise ValueError("Give a date and time with its offset, like 2026-06-01T07:00:00-05:00.")
+    _in_range(value)
+    # A fixed offset, because times in a named zone add and compare by the wall clock.
+    return value.replace(tzinfo=timezone(offset))
+
+
+def parse_day(value: object) -> date:
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = date.fromisoformat(value.strip())
+    if not isinstance(value, date) or isinstance(value, datetime):
+        raise ValueError("Give a date like 2026-06-01.")
+    _in_range(value)
+    return value
+
+
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("Give a number, like 0.5.")
+    return value
+
+
+def _as_written(amount: Decimal) -> Decimal:
+    """The figure as JSON will carry it, so that a stored amount equals the one assessed."""
+    return Decimal(repr(float(amount)))
+
+
+def clean_email(text: str) -> str:
+    try:
+        checked = email_validator.validate_email(
+            text.strip(),
+            check_deliverability=False,
+            globally_deliverable=False,
+            allow_smtputf8=False,
+        )
+    except email_validator.EmailNotValidError:
+        raise ValueError("Give an email address like name@example.com.") from None
+    return str(checked.ascii_email).lower()
+
+
+@cache
+def zone_names() -> frozenset[str]:
+    return frozenset(available_timezones() - {"localtime", "Factory"})
+
+
+def _known_zone(name: str) -> str:
+    if name not in zone_names():
+        raise ValueError("Give a time zone like America/Chicago.")
+    return name
+
+
+Text = Annotated[str, StringConstraints(max_length=NAME_LIMIT), AfterValidator(storable)]
+Name = Annotated[Text, AfterValidator(_filled)]
+Note = Annotated[str, StringConstraints(max_length=NOTE_LIMIT), AfterValidator(storable)]
+Statement = Annotated[Note, AfterValidator(_filled)]
+EntryId = Annotated[str, StringConstraints(min_length=1, max_length=64), AfterValidator(storable)]
+Digest = Annotated[str, StringConstraints(pattern=r"^[0-9a-fA-F]{64}$", to_lower=True)]
+Email = Annotated[str, StringConstraints(max_length=254), AfterValidator(clean_email)]
+Zone = Annotated[str, AfterValidator(_known_zone)]
+Day = Annotated[date, BeforeValidator(parse_day)]
+Instant = Annotated[
+    datetime,
+    BeforeValidator(parse_instant),
+    PlainSerializer(datetime.isoformat, return_type=str, when_used="json"),
+    WithJsonSchema({"type": "string", "format": "date-time"}),
+]
+Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_not_boolean)]
+Feet = Annotated[Number, Field(ge=0, le=100_000)]
+Exact = Annotated[Decimal, PlainSerializer(float, return_type=float, when_used="json")]
+Inches = Annotated[
+    Exact,
+    Field(ge=0, le=100, allow_inf_nan=False),
+    AfterValidator(_as_written),
+    WithJsonSchema({"type": "number", "minimum": 0, "maximum": 100}),
+]

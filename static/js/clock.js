@@ -1,0 +1,48 @@
+// Times on a form are the site's, whatever zone the phone is in and however wrong its clock is.
+
+const MINUTE = 60_000;
+const DAY = 24 * 60 * MINUTE;
+
+export class SiteClock {
+  constructor(zone, serverNow) {
+    this.drift = Date.parse(serverNow) - Date.now();
+    this.format = new Intl.DateTimeFormat("en-US", {
+      timeZone: zone,
+      hourCycle: "h23",
+      year: "numeric",
+      month: "2-digit",
+      day: "2-digit",
+      hour: "2-digit",
+      minute: "2-digit",
+    });
+  }
+
+  now() {
+    return this.instant(Date.now() + this.drift);
+  }
+
+  // "2026-06-01T07:00", as a datetime-local input holds it.
+  wall(time) {
+    const part = Object.fromEntries(this.format.formatToParts(time).map((p) => [p.type, p.value]));
+    return `${part.year.padStart(4, "0")}-${part.month}-${part.day}T${part.hour}:${part.minute}`;
+  }
+
+  offset(time) {
+    return Date.parse(`${this.wall(time)}Z`) - Math.floor(time / MINUTE) * MINUTE;
+  }
+
+  instant(time) {
+    const offset = this.offset(time);
+    const size = new Date(Math.abs(offset)).toISOString().slice(11, 16);
+    return new Date(time + offset).toISOString().replace("Z", `${offset < 0 ? "-" : "+"}${size}`);
+  }
+
+  // Null for an hour that the clocks skip. Of one that they repeat, the first.
+  fromWall(wall) {
+    const asUtc = Date.parse(`${wall}Z`);
+    if (Number.isNaN(asUtc)) return null;
+    const candidates = [asUtc - DAY, asUtc + DAY].map((near) => asUtc - this.offset(near));
+    const time = candidates.find((candidate) => this.wall(candidate) === wall.slice(0, 16));
+    return time === undefined ? null : this.instant(time);
+  }
+}

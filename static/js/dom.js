@@ -1,0 +1,34 @@
+// People's text only ever enters the page as text nodes, through these.
+
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+export function choice(type, name, value, label, detail) {
+  const words = element("span", {}, label);
+  if (detail) words.append(element("span", { className: "cite" }, detail));
+  return element("label", { className: "choice" }, element("input", { type, name, value }), words);
+}
+
+// A reason that the form cannot be sent, with the part of the page that it is about.
+export class Mistake extends Error {
+  constructor(part, label, message) {
+    super(message);
+    Object.assign(this, { part, label });
+  }
+}
+
+// Runs every step, so that all the mistakes are shown at once.
+export function collect(steps, mistakes) {
+  return steps.map((step) => {
+    try {
+      return step();
+    } catch (error) {
+      if (!(error instanceof Mistake)) throw error;
+      mistakes.push(error);
+      return undefined;
+    }
+  });
+}

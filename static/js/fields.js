@@ -1,0 +1,163 @@
+// Reads and fills the inputs that templates/field/widgets.html draws.
+
+import { Mistake, choice, element } from "./dom.js";
+
+class Field {
+  constructor(root, context) {
+    Object.assign(this, { root, context, name: root.dataset.field, label: root.dataset.label });
+    this.required = "required" in root.dataset;
+    this.input = root.querySelector("input, textarea");
+    const suggestions = root.querySelector("datalist");
+    suggestions?.append(...this.options().map(({ id }) => element("option", { value: id })));
+  }
+
+  options() {
+    return this.context.site.lists[this.root.dataset.source] ?? [];
+  }
+
+  mistake(message) {
+    return new Mistake(this.root, this.label, message);
+  }
+
+  // Undefined for a field that is empty or does not apply.
+  value() {
+    if (this.root.hidden) return undefined;
+    const value = this.read();
+    if (value === undefined && this.required) throw this.mistake(this.missing());
+    return value;
+  }
+
+  missing() {
+    return "This is required.";
+  }
+
+  read() {
+    if (this.input.validity.badInput) throw this.mistake("Fill in the whole date.");
+    return this.input.value.trim() || undefined;
+  }
+
+  fill(value) {
+    this.input.value = value;
+  }
+}
+
+class NumberField extends Field {
+  read() {
+    const typed = super.read();
+    if (typed === undefined) return undefined;
+    // "1,200" could be either, so a comma is a decimal point only before one or two digits.
+    if (!/^(\d+\.?\d*|\.\d+|\d*,\d{1,2})$/.test(typed)) {
+      throw this.mistake("Give a plain number, like 0.5 or 1200.");
+    }
+    return Number(typed.replace(",", "."));
+  }
+}
+
+class MomentField extends Field {
+  // Until someone changes it, "now" keeps up with the clock.
+  fill(value) {
+    const { clock } = this.context;
+    if (value !== "now" && Number.isNaN(Date.parse(value))) return;
+    this.running = value === "now";
+    this.exact = this.running ? clock.now() : value;
+    this.input.value = this.shown = clock.wall(Date.parse(this.exact));
+  }
+
+  tick() {
+    if (this.running && this.input.value === this.shown) this.fill("now");
+  }
+
+  read() {
+    this.tick();
+    const wall = super.read();
+    if (wall === undefined) return undefined;
+    const instant = wall === this.shown ? this.exact : this.context.clock.fromWall(wall);
+    if (!instant) throw this.mistake("There is no such time in the site's time zone.");
+    if (wall !== this.shown && Date.parse(instant) > Date.parse(this.context.clock.now()) + 300_000) {
+      throw this.mistake("This is in the future. Log it once it has happened.");
+    }
+    return instant;
+  }
+}
+
+class FlagField extends Field {
+  read() {
+    return this.input.checked || undefined;
+  }
+
+  fill(value) {
+    this.input.checked = value === true;
+  }
+}
+
+class ChoiceField extends Field {
+  constructor(root, context) {
+    super(root, context);
+    this.many = root.dataset.widget.endsWith("s") && root.dataset.widget !== "yes_no";
+    this.box = root.querySelector(".choices");
+    if (root.dataset.source) this.offerOpenOnes();
+  }
+
+  offerOpenOnes() {
+    const open = this.options().filter((option) => option.open);
+    open.forEach((option) => this.add(option));
+    if (!this.required) this.add({ id: "", label: "None of these" });
+    if (!open.length && !this.required) this.root.hidden = true;
+    if (!open.length && this.required) {
+      this.box.append(element("p", { className: "note" }, this.root.dataset.whenEmpty));
+    }
+  }
+
+  add({ id, label, detail }) {
+    this.box.querySelector(".note")?.remove();
+    const made = choice(this.many ? "checkbox" : "radio", this.name, id, label, detail);
+    this.box.append(made);
+    return made.firstChild;
+  }
+
+  missing() {
+    return this.many ? "Choose at least one." : "Choose one.";
+  }
+
+  read() {
+    const chosen = [...this.box.querySelectorAll(":checked")].map((i) => i.value).filter(Boolean);
+    if (!chosen.length) return undefined;
+    if (this.root.dataset.widget === "yes_no") return chosen[0] === "true";
+    return this.many ? chosen : chosen[0];
+  }
+
+  // A correction, or an old link, may name something that is no longer offered.
+  fill(value) {
+    for (const id of [value].flat().map(String)) {
+      const offered = [...this.box.querySelectorAll("input")].find((input) => input.value === id);
+      const known = this.options().find((option) => option.id === id);
+      const settled = known && { ...known, detail: "Already dealt with in the log" };
+      (offered ?? this.add(settled ?? { id, label: id })).checked = true;
+      if (!this.root.dataset.onlyWhen) this.root.hidden = false;
+    }
+  }
+}
+
+const WIDGETS = {
+  number: NumberField,
+  moment: MomentField,
+  flag: FlagField,
+  choice: ChoiceField,
+  choices: ChoiceField,
+  yes_no: ChoiceField,
+  pick: ChoiceField,
+  picks: ChoiceField,
+};
+
+export function fieldsOf(form, context) {
+  const roots = [...form.querySelectorAll("[data-field]")];
+  const made = roots.map((root) => new (WIDGETS[root.dataset.widget] ?? Field)(root, context));
+  return new Map(made.map((field) => [field.name, field]));
+}
+
+export function showWhatApplies(fields) {
+  for (const { root } of fields.values()) {
+    const [name, value] = root.dataset.onlyWhen?.split("=") ?? [];
+    if (name) root.hidden = fields.get(name).read() !== value;
+  }
+}
