@@ -36,7 +36,12 @@ def issue(
     db.exec(delete(Credential).where(col(Credential.expires) < now))
     secret = secrets.token_hex(24)
     expires = now + life if life else None
-    fields: dict[str, Any] = {"purpose": purpose, "user_id": user_id, "label": label, "expires": expires}
+    fields: dict[str, Any] = {
+        "purpose": purpose,
+        "user_id": user_id,
+        "label": label,
+        "expires": expires,
+    }
     db.add(Credential(digest=_digest(secret), created=now, **fields))
     return secret
 

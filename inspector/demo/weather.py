@@ -34,6 +34,7 @@ LATEST = {"east": (7, 19, 28, 8), "west": (3, 9, 11, 2), "south": (6, 22, 27, 3)
 # What the south cell's latest storm is revised to.
 REVISED = (5, 16, 19, 1)
 LATEST_BEGAN = 9 * HOUR
+OUTAGE_ENDED = 10.7 * DAY
 
 
 class SampleWeather:
@@ -63,6 +64,11 @@ class SampleWeather:
         ends = (end for n in range(1, 25) if (end := dawn + n * HOUR) <= utc_now())
         return FeedReply(cell, {end: self.hours[cell].get(end, Decimal(0)) for end in ends})
 
+    def _known(self, cell: str, end: datetime) -> datetime:
+        """The feed was down over the east cell through one storm."""
+        back = self.anchor - OUTAGE_ENDED
+        return back if cell == "east" and back - DAY < end < back else end
+
     def store_history(self, db: Session, now: datetime) -> None:
         """As if the feed had been read every hour all along."""
         for cell, (latitude, longitude) in CELLS.items():
@@ -75,7 +81,13 @@ class SampleWeather:
                 progress.known_hours = 2 ** len(hours) - 1
                 db.add(progress)
                 readings += [
-                    {"start": end - HOUR, "end": end, "known": end, "inches": str(n), "dry": not n}
+                    {
+                        "start": end - HOUR,
+                        "end": end,
+                        "known": self._known(cell, end),
+                        "inches": str(n),
+                        "dry": not n,
+                    }
                     for end, n in hours.items()
                 ]
             same = {"cell_id": cell, "source": FEED, "earlier": []}

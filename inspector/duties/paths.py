@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 
 from inspector.models.actor import Actor
 from inspector.models.entries import KINDS
+from inspector.models.tables import Site
 from inspector.rules.duty import Duty
 
 
@@ -19,8 +20,10 @@ def duty_path(site_id: str, key: str) -> str:
     return f"{site_path(site_id)}/duty?{urlencode({'key': key})}"
 
 
-def closing_kinds(duty: Duty, actor: Actor) -> list[str]:
-    return [kind for kind in duty.closes_with if actor.may_record(kind)]
+def closing_kinds(site: Site, duty: Duty, actor: Actor) -> list[str]:
+    """What to offer. More earthwork is never offered to a site under a stop-work order."""
+    allowed = (kind for kind in duty.closes_with if actor.may_record(kind))
+    return [kind for kind in allowed if not (site.stopped and kind == "work")]
 
 
 def closing_path(kind: str, site_id: str, duty: Duty) -> str:
@@ -28,7 +31,7 @@ def closing_path(kind: str, site_id: str, duty: Duty) -> str:
     return form_path(kind, site_id, **fields)
 
 
-def settling_path(site_id: str, duty: Duty, actor: Actor) -> str:
+def settling_path(site: Site, duty: Duty, actor: Actor) -> str:
     """The form that settles a duty, or the duty's own page if that is another's to record."""
-    kinds = closing_kinds(duty, actor)
-    return closing_path(kinds[0], site_id, duty) if kinds else duty_path(site_id, duty.key)
+    kinds = closing_kinds(site, duty, actor)
+    return closing_path(kinds[0], site.id, duty) if kinds else duty_path(site.id, duty.key)

@@ -67,7 +67,8 @@ def _describe(image: Image.Image) -> dict[str, Any]:
     # A PNG decodes itself to look for EXIF, so one over the budget is not asked.
     too_big = image.format == "PNG" and image.width * image.height > PIXEL_BUDGET
     exif = Image.Exif() if too_big else _exif(image)
-    turned = exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    # Pillow has already turned a TIFF's size, as pillow-heif has a HEIC's.
+    turned = image.format != "TIFF" and exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
     width, height = image.size[::-1] if turned else image.size
     facts: dict[str, Any] = {"width": width, "height": height}
     for read in (_taken, _place):

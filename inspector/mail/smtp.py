@@ -3,6 +3,7 @@
 import smtplib
 import ssl
 from contextlib import suppress
+from email.header import Header
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime, parseaddr
@@ -13,7 +14,7 @@ from inspector.runtime import Letterhead
 from inspector.settings import SMTP_PORTS
 
 TIMEOUT = 30
-SEVEN_BIT = SMTP.clone(cte_type="7bit")
+SEVEN_BIT = SMTP.clone(cte_type="7bit", refold_source="none")
 
 
 class ServerDown(Exception):
@@ -74,8 +75,10 @@ class Courier:
         mail = EmailMessage(SEVEN_BIT)
         mail["From"] = self._head.sender
         mail["To"] = message.recipient
-        # The email package would decode "=?…?=" in people's text, line breaks and all.
-        mail["Subject"] = message.subject.replace("=?", "= ?")
+        # Set raw: otherwise "=?…?=" in people's text would be decoded, line breaks and all.
+        plain = message.subject.isascii() and "=?" not in message.subject
+        subject = Header(message.subject, "us-ascii" if plain else "utf-8", header_name="Subject")
+        mail.set_raw("Subject", subject.encode())
         mail["Date"] = format_datetime(message.created)
         mail["Message-ID"] = message.message_id
         mail["Auto-Submitted"] = "auto-generated"

@@ -25,8 +25,8 @@ def item_for(nudge: Nudge, owed: Owed, recipient: str) -> Item:
         paragraphs=[duty.why, *_remarks(line, say, member)],
         place=one_line(owed.site.name),
         fine_print=line.citations + (". The deadline is assumed." if duty.assumed else "."),
-        button="Record it" if closing_kinds(duty, CREW) else "See what is needed",
-        path=settling_path(owed.site.id, duty, CREW) if member else None,
+        button="Record it" if closing_kinds(owed.site, duty, CREW) else "See what is needed",
+        path=settling_path(owed.site, duty, CREW) if member else None,
         urgent=overdue and not duty.advisory,
     )
 

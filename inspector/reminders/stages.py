@@ -23,9 +23,17 @@ def stages_of(duty: Duty, zone: ZoneInfo) -> list[Stage]:
     """In order. A name holds the deadline's date, so a moved deadline is reminded of afresh."""
     remind = find_rule(duty.rule).remind
     last, opened = last_day(duty.due, zone), day_of(duty.opened, zone)
-    days = {f"{n}-before": last - n * DAY for n in remind.days_before}
-    days |= {f"day-{n}": opened + n * DAY for n in remind.days_after_opening}
-    stages = [Stage(f"{n}@{last}", local_moment(day, MORNING, zone)) for n, day in days.items()]
+    stages = [
+        Stage(
+            f"{n}-before@{last}",
+            min(local_moment(last - n * DAY, MORNING, zone), duty.due - n * DAY),
+        )
+        for n in remind.days_before
+    ]
+    stages += [
+        Stage(f"day-{n}@{last}", local_moment(opened + n * DAY, MORNING, zone))
+        for n in remind.days_after_opening
+    ]
     if remind.on_opening:
         stages.append(Stage("opened", duty.opened))
     ahead = sorted((s for s in stages if s.moment <= duty.due), key=lambda stage: stage.moment)

@@ -1,7 +1,7 @@
 """The one function that turns a log into duties."""
 
 from collections.abc import Callable, Iterable
-from datetime import datetime, timezone
+from datetime import datetime
 
 from inspector.models.entries import ClosedOut, Entry, NoRunoff
 from inspector.models.logfile import LogFile
@@ -54,11 +54,7 @@ def _settle(draft: Draft, rule: Rule, facts: Facts) -> Duty | None:
     if status in ("met", "excused") and not rule.listed_when_kept:
         return None
 
-    def local(moment: datetime) -> datetime:
-        # A fixed offset, because two times in one ZoneInfo compare by the wall clock.
-        offset = moment.astimezone(facts.zone).utcoffset()
-        return moment.astimezone(timezone(offset)) if offset is not None else moment
-
+    local = facts.local
     return Duty.model_construct(
         key=f"{rule.id}:{draft.tag}",
         rule=rule.id,

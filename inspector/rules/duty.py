@@ -24,6 +24,8 @@ class Rainfall(Shape):
 
 
 class Duty(Shape):
+    """Stored duties are read back through this class, so a new field needs a default."""
+
     key: str
     rule: str
     subject: str | None

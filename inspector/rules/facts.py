@@ -1,7 +1,7 @@
 """What a log says at one moment: the entries that count, and what they leave on the ground."""
 
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta, timezone
 from functools import cached_property
 from typing import TypeVar
 from zoneinfo import ZoneInfo
@@ -68,6 +68,10 @@ class Facts:
 
     def day(self, moment: datetime) -> date:
         return calendar.day_of(moment, self.zone)
+
+    def local(self, moment: datetime) -> datetime:
+        """With the site's offset, fixed: two times in one ZoneInfo compare by the wall clock."""
+        return moment.astimezone(timezone(moment.astimezone(self.zone).utcoffset() or timedelta()))
 
     def end_of(self, day: date) -> datetime:
         return calendar.end_of(day, self.zone)

@@ -53,6 +53,7 @@ class Rule(Shape):
     close_out: Literal["excuses", "meets", "ignored"] = "excuses"
     listed_when_kept: bool = True
     snow_only: bool = False
+    soon_days: int = 2
     remind: Reminders = Reminders()
     values: dict[str, Value] = {}
 

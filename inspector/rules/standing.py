@@ -5,8 +5,7 @@ from datetime import datetime, timedelta
 from enum import IntEnum
 
 from inspector.rules.duty import Duty
-
-SOON = timedelta(hours=48)
+from inspector.rules.rulebook import find_rule
 
 
 class Standing(IntEnum):
@@ -22,12 +21,16 @@ class Standing(IntEnum):
     CLOSED = 80
 
 
+def _soon_after(duty: Duty) -> datetime:
+    return duty.due - timedelta(days=find_rule(duty.rule).soon_days)
+
+
 def standing_of_duty(duty: Duty, now: datetime) -> Standing:
     if duty.status == "overdue":
         if duty.advisory:
             return Standing.ADVISORY
         return Standing.VIOLATION if duty.citable(now) else Standing.OVERDUE
-    return Standing.DUE_SOON if duty.due - now < SOON else Standing.UP_TO_DATE
+    return Standing.DUE_SOON if now > _soon_after(duty) else Standing.UP_TO_DATE
 
 
 def standing_of_site(
@@ -45,4 +48,4 @@ def standing_of_site(
 
 def turning_points(duty: Duty) -> Iterator[datetime]:
     """The moments just after which an unclosed duty's standing changes by itself."""
-    yield from (duty.due - SOON, duty.due, duty.cite_after or duty.due)
+    yield from (_soon_after(duty), duty.due, duty.cite_after or duty.due)

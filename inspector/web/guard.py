@@ -33,7 +33,7 @@ def public(view: View) -> View:
 
 
 def install(app: Flask) -> None:
-    logins = LoginManager(app)
+    logins = LoginManager(app, add_context_processor=False)
     # Sessions are not tied to an address: a phone moves between Wi-Fi and cellular.
     app.config["SESSION_PROTECTION"] = None
     logins.user_loader(_from_cookie)

@@ -95,7 +95,7 @@ class Timeline:
             values = [version.get(key, (None, None, False)) for version in versions]
             label = next(found[0] for found in reversed(values) if found[0])
             *earlier, (_, value, brief) = values
-            replaced = tuple(dict.fromkeys(v or "(empty)" for _, v, _ in earlier if v != value))
+            replaced = tuple(dict.fromkeys(v or "" for _, v, _ in earlier if v != value))
             details.append(Detail(label, value, replaced, brief or bool(replaced)))
         return details
 
@@ -141,7 +141,7 @@ class Timeline:
         new = describe_profile(change.site)
         details = [Detail("Note", change.note, (), True)] if change.note else []
         return details + [
-            Detail(label, new.get(label), (old.get(label, "(empty)"),), True)
+            Detail(label, new.get(label), (old.get(label, ""),), True)
             for label in {**new, **old}
             if old.get(label) != new.get(label)
         ]

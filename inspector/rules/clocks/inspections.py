@@ -1,7 +1,7 @@
 """The weekly inspection and the inspection after rain."""
 
 from collections.abc import Iterator
-from datetime import UTC, timedelta
+from datetime import timedelta
 
 from inspector.models.entries import Inspection
 from inspector.rules import wording
@@ -53,13 +53,14 @@ def rain(facts: Facts, rule: Rule) -> Iterator[Draft]:
     for storm, tag in zip(storms, storm_tags(storms, known), strict=True):
         day = facts.day(storm.opened)
         allowed = rule.hours("hours", day)
+        late = learned_late(storm, rule.amount("inches", day))
         fall = Rainfall(
             source=storm.opening.source,
-            start=storm.start,
-            stop=storm.stop,
+            start=facts.local(storm.start),
+            stop=facts.local(storm.stop),
             inches=total_of(storm.readings),
             timing_known=not is_total(storm.opening),
-            learned_late=learned_late(storm, rule.amount("inches", day)),
+            learned_late=facts.local(late) if late else None,
         )
         cite_after = storm.stop + allowed
         if fall.learned_late:
@@ -72,7 +73,7 @@ def rain(facts: Facts, rule: Rule) -> Iterator[Draft]:
             closer=storm.closer,
             nothing_owed=storm.excuse is not None,
             rain=fall,
-            form_fields={"start": storm.start.astimezone(UTC).isoformat()},
+            form_fields={"start": fall.start.isoformat()},
             about=f"{wording.inches(fall.inches)} of rain {'on' if fall.timing_known else 'by'} "
             f"{facts.say.day(day)}",
             why=_why(storm, fall, facts, rule),

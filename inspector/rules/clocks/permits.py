@@ -86,7 +86,7 @@ def _terms(
             opened=paper.at,
             due=facts.end_of(last),
             closer=following or end,
-            about=f"{name} valid through {full_date(last)}",
+            about=f"{name} {'issued' if isinstance(paper, PermitIssued) else 'extended'} {dated}",
             why=why,
             form_fields={"permit": permit},
         )

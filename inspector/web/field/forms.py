@@ -109,7 +109,7 @@ _FORMS = (
         Field("setback_ft", "Distance from water", "number", True, SETBACK_HINT, unit="ft"),
         when("Moved"), NOTE,
     )),
-    FieldForm("stockpile_secured", GROUND, "Stockpile secured", "Cover or remove a stockpile", (
+    FieldForm("stockpile_secured", GROUND, "Stockpile secured", "Secure a stockpile", (
         PILE, Field("method", "How", "choice", True, choices=METHODS), when(), NOTE,
     )),
     FieldForm("control_installed", CONTROLS, "Control installed", "Add a control", (
@@ -120,7 +120,7 @@ _FORMS = (
     FieldForm("control_removed", CONTROLS, "Control removed", "Remove a control", (
         _pick("Control", "controls", "This site has no control on record."), when("Removed"), NOTE,
     ), "It leaves the checklist."),
-    FieldForm("notice", CONTROLS, "Notice to the city", "Record a notice to the city", (
+    FieldForm("notice", CONTROLS, "Notice to the city", "Record a notice", (
         Field("about", "About", "choice", True, choices=NOTICES),
         Field("refs", "Controls", "picks", True, source="controls",
               only_when=("about", "installation"), when_empty="Add the controls first."),

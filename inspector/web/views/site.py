@@ -22,7 +22,7 @@ from inspector.web.timeline import Timeline
 from inspector.web.views.log import photos_of
 
 blueprint = Blueprint("site", __name__, url_prefix="/sites/<site_id>")
-LATEST_ENTRIES = 8
+LATEST_ENTRIES = 6
 RAIN_DAYS_PER_PAGE = 30
 WITHDRAWN_SHOWN_FOR = timedelta(days=14)
 
@@ -57,7 +57,9 @@ def _feed_trouble() -> str | None:
 def overview(site_id: str) -> ResponseReturnValue:
     duties, timeline = all_duties(read(), site_id, now()), Timeline(rows(), facts())
     lines = lines_of(duty for duty in duties if duty.closed is None)
-    events = [timeline.event(thread) for thread in timeline.threads()[:LATEST_ENTRIES]]
+    # Work that an inspection reported is in the log, but would crowd this short list.
+    notable = [t for t in timeline.threads() if not (t.latest.kind == "work" and t.latest.visit)]
+    events = [timeline.event(thread) for thread in notable[:LATEST_ENTRIES]]
     gone = withdrawn(load_changes(read(), site_id), duties)
     profile = site().profile
     return render_template(

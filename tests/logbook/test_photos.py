@@ -1,0 +1,114 @@
+import csv
+import io
+
+import pytest
+from PIL import Image, ImageChops, ImageStat
+
+from inspector.logbook import imaging
+from inspector.models.tables import Photo
+from tests.support import shared
+from tests.support.town import digest, jpeg
+
+T = Image.Transpose
+# How each EXIF orientation stores an upright picture.
+STORED = {2: T.FLIP_LEFT_RIGHT, 3: T.ROTATE_180, 4: T.FLIP_TOP_BOTTOM, 5: T.TRANSPOSE,
+          6: T.ROTATE_90, 7: T.TRANSVERSE, 8: T.ROTATE_270}  # fmt: skip
+
+
+def quarters():
+    picture = Image.new("RGB", (240, 160), "white")
+    for colour, corner in (("red", (0, 0)), ("lime", (120, 0)), ("blue", (0, 80))):
+        picture.paste(Image.new("RGB", (120, 80), colour), corner)
+    return picture
+
+
+def difference(one, other):
+    return max(ImageStat.Stat(ImageChops.difference(one, other)).mean)
+
+
+def fetch(town, data, part="", by="crew", site=None):
+    return town.api(by).get(f"/api/v1/sites/{site or town.site}/photos/{digest(data)}{part}")
+
+
+def preview(town, data):
+    assert town.put_photo(data).status_code == 201
+    return Image.open(io.BytesIO(fetch(town, data, "/preview").data))
+
+
+@pytest.mark.parametrize("form", ["JPEG", "HEIF", "PNG", "WEBP", "AVIF", "TIFF"])
+def test_every_orientation_is_turned_upright_once(town, form):
+    for orientation in range(1, 9):
+        exif, out = Image.Exif(), io.BytesIO()
+        exif[0x0112], exif[0x010F] = orientation, "A camera"
+        stored = quarters().transpose(STORED[orientation]) if orientation > 1 else quarters()
+        stored.save(out, form, exif=exif.tobytes())
+        shown = preview(town, out.getvalue())
+        assert (shown.format, shown.size, dict(shown.getexif())) == ("JPEG", (240, 160), {})
+        assert difference(shown, quarters()) < 8, orientation
+    assert {(photo.width, photo.height) for photo in town.rows(Photo)} == {(240, 160)}
+
+
+@pytest.mark.parametrize("orientation", [2, 3, 4, 6, 8])
+def test_real_photos_in_each_orientation_match_the_upright_one(town, orientation):
+    upright, turned = (shared(f"photos/orientation-{n}.jpg").read_bytes() for n in (1, orientation))
+    assert difference(preview(town, upright), preview(town, turned)) < 8
+
+
+def test_every_real_photo_gives_its_size_time_and_place():
+    for row in csv.DictReader(shared("photos/expected.csv").read_text().splitlines()):
+        data = shared(f"photos/{row['file']}").read_bytes()
+        found, name = imaging.develop(data), row["file"]
+        width, height = int(row["upright_width"]), int(row["upright_height"])
+        assert imaging.media_type(data), name
+        assert (found.facts["width"], found.facts["height"]) == (width, height), name
+        assert found.facts.get("taken", "") == row["taken_at"] + row["offset"], name
+        for axis in ("latitude", "longitude"):
+            expected = pytest.approx(float(row[axis]), abs=1e-5) if row[axis] else None
+            assert found.facts.get(axis) == expected, name
+        if width * height < imaging.PIXEL_BUDGET:
+            shown = Image.open(io.BytesIO(found.previews["preview"]))
+            assert shown.width / shown.height == pytest.approx(width / height, abs=0.01), name
+
+
+def test_the_original_is_kept_byte_for_byte_and_stored_once(town):
+    data = jpeg(size=(3200, 2400))
+    town.add("defect", photos=[digest(data)])
+    assert "Photo not received" in town.page("/log").words
+    assert [town.put_photo(data).status_code for _ in range(2)] == [201, 200]
+    assert fetch(town, data).data == data
+    assert Image.open(io.BytesIO(fetch(town, data, "/preview").data)).size == (1600, 1200)
+    assert town.page("/log").page.select(".gallery img")
+    assert len(town.rows(Photo)) == 1
+
+
+def test_bytes_that_do_not_match_or_are_no_photo_are_refused(town):
+    path = f"/api/v1/sites/{town.site}/photos/{digest(jpeg())}"
+    assert "do not match" in town.api().put(path, data=jpeg()[:-1]).json["detail"]
+    for data in (b"", b"<svg xmlns='http://www.w3.org/2000/svg'/>"):
+        assert "not a photo" in town.put_photo(data).json["detail"]
+    assert town.put_photo(jpeg() + bytes(50 * 2**20)).status_code == 413
+    assert town.rows(Photo) == []
+
+
+@pytest.mark.parametrize(
+    "data", [jpeg()[:40], jpeg(size=(64, 64))], ids=["unreadable", "over budget"]
+)
+def test_a_photo_with_no_preview_is_still_kept(town, monkeypatch, data):
+    monkeypatch.setattr(imaging, "PIXEL_BUDGET", 64 * 63)
+    town.put_photo(data)
+    town.add("defect", photos=[digest(data)])
+    town.tick()
+    assert fetch(town, data).data == data
+    assert fetch(town, data, "/preview").status_code == 404
+    assert "No preview" in town.page("/log").words
+
+
+def test_damaged_exif_and_a_missing_end_marker_still_give_a_preview(town):
+    assert preview(town, jpeg(exif=b"Exif\0\0II*\0\xff\xff\xff\x7f")[:-2]).size == (64, 48)
+
+
+def test_naming_another_sites_photo_does_not_open_it(town):
+    theirs = town.add_site(by="rival")
+    town.put_photo(jpeg())
+    town.add("defect", photos=[digest(jpeg())], by="rival", site=theirs)
+    assert fetch(town, jpeg(), by="rival", site=theirs).status_code == 404

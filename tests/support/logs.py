@@ -1,0 +1,64 @@
+"""Short ways to write logs."""
+
+import itertools
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from inspector.models.logfile import LogFile
+from inspector.models.parsing import validate
+from inspector.rules.assess import assess
+
+ZONE = ZoneInfo("America/Chicago")
+CONTRACT = ("rule", "subject", "opened", "due", "closed", "status", "cite_after")
+USUAL = {
+    "inspection": {"inspector": "A. Peña", "phase": "Rough grading"},
+    "defect": {"note": "Fence down"},
+    "void": {"note": "Wrong site"},
+    "control_installed": {"practice": "silt_fence", "name": "South line"},
+    "stockpile": {"name": "Topsoil"},
+    "permit_issued": {"permit": "erosion"},
+    "permit_extended": {"permit": "erosion"},
+    "stop_work": {"grounds": ["conditions_not_met"], "note": "Sediment in the street"},
+}
+_ids = itertools.count()
+
+
+def at(text):
+    """ "06-01 07:00" in 2026, or a whole date and time, on the site's clock."""
+    wall = datetime.fromisoformat(text if text[4] == "-" else f"2026-{text}")
+    return datetime.fromisoformat(wall.replace(tzinfo=ZONE).isoformat())
+
+
+def iso(text):
+    return at(text).isoformat()
+
+
+def entry(kind, when=None, **fields):
+    moment = at(when) if when else datetime.now(ZONE)
+    usual = {"id": f"e{next(_ids)}", "kind": kind, "at": moment.isoformat()}
+    return {**usual, **USUAL.get(kind, {}), **fields}
+
+
+def reading(start, end, inches, source="radar", **more):
+    return {"source": source, "start": iso(start), "end": iso(end), "inches": inches, **more}
+
+
+def log(*entries, rain=(), more=None, **site):
+    profile = {"name": "Prairie View", "timezone": ZONE.key, "rulebooks": ["whitewater"], **site}
+    return {
+        "format": 1,
+        "site": profile,
+        "entries": list(entries),
+        "rain": list(rain),
+        **(more or {}),
+    }
+
+
+def duties(data, moment, rule=None):
+    found = assess(validate(LogFile, data), at(moment) if isinstance(moment, str) else moment)
+    return [duty for duty in found if rule in (None, duty.name)]
+
+
+def contract(listed):
+    """The fields that the rules fix, in an order that does not depend on the list's."""
+    return sorted(([duty[name] for name in CONTRACT] for duty in listed), key=repr)

@@ -1,0 +1,151 @@
+"""Every route, as a stranger, as another site's contractor, and with bad input."""
+
+import re
+from urllib.parse import quote
+
+import pytest
+
+from inspector.models.tables import Site
+from tests.support.town import digest, jpeg
+
+PUBLIC = {
+    "static",
+    "health.healthz",
+    "api.openapi",
+    "entrance.sign_in",
+    "entrance.forgot",
+    "entrance.choose_password",
+    "entrance.first_run",
+}
+NASTY = ["", "\0", "<b>'\"%_\\", "x" * 5000, "9" * 30, "-1", "../..", "é\n\r✓"]
+
+
+def routes(town, **changed):
+    values = {
+        "site_id": town.site,
+        "sha256": digest(jpeg()),
+        "seq": 1,
+        "kind": "defect",
+        "secret": "guess",
+        "filename": "style.css",
+        "user_id": town.users["crew"].id,
+        "credential_id": 1,
+        "message_id": 1,
+    }
+    for rule in town.app.url_map.iter_rules():
+        path = re.sub(r"<(?:[^>]*:)?(\w+)>", lambda m: str((values | changed)[m[1]]), rule.rule)
+        for method in rule.methods - {"HEAD", "OPTIONS"}:
+            yield rule, method, path
+
+
+def everything(town):
+    tables = [table for table in Site.metadata.sorted_tables if table.name != "credentials"]
+    with town.runtime.database.engine.connect() as connection:
+        return {table.name: connection.execute(table.select()).all() for table in tables}
+
+
+def token_of(client):
+    return {"X-CSRFToken": client.get("/forgot").page.select_one("[name=csrf_token]")["value"]}
+
+
+@pytest.fixture
+def town(town):
+    town.put_photo(jpeg())
+    town.add("defect", note="A private matter", photos=[digest(jpeg())])
+    town.tick()
+    return town
+
+
+def test_a_stranger_gets_in_nowhere(town):
+    stranger, before = town.stranger(), everything(town)
+    headers = token_of(stranger)
+    for rule, method, path in routes(town):
+        reply = stranger.open(path, method=method, headers=headers)
+        assert b"Prairie" not in reply.data
+        if rule.endpoint in PUBLIC:
+            assert reply.status_code in (200, 404, 422), path
+        elif path.startswith("/api/"):
+            assert reply.status_code == 401, path
+        else:
+            assert reply.location.startswith("/sign-in"), path
+    assert everything(town) == before
+
+
+def test_another_sites_contractor_sees_and_changes_nothing(town):
+    rival, before = town.browser("rival"), everything(town)
+    headers = token_of(rival)
+    for rule, method, path in routes(town):
+        if rule.endpoint != "entrance.sign_out":
+            reply = rival.open(
+                path, method=method, headers=headers, query_string={"site": town.site}
+            )
+            assert not re.search(rb"Prairie|private matter|crew@", reply.data), path
+            if "site_id" in rule.arguments or rule.endpoint in ("api.bundle", "account.revoke"):
+                assert reply.status_code == 404, path
+            elif path.startswith("/admin"):
+                assert reply.status_code == 403, path
+    assert everything(town) == before
+
+
+def test_the_sites_own_crew_does_reach_those_routes(town):
+    crew = town.browser()
+    query = {"key": town.duties()[0]["key"], "id": town.entries()[0]["id"]}
+    for rule, method, path in routes(town):
+        if "site_id" in rule.arguments and method == "GET":
+            assert crew.get(path, query_string=query).status_code == 200, path
+
+
+def test_nothing_changes_without_a_csrf_token_or_by_merely_opening_a_page(town):
+    admin, before = town.browser("admin"), everything(town)
+    for _, method, path in routes(town):
+        reply = admin.open(path, method=method, data={"name": "Forged", "email": "a@example.org"})
+        assert method == "GET" or reply.status_code in (400, 403), path
+    assert everything(town) == before
+
+
+def test_a_token_opens_the_api_alone_and_a_bad_one_is_not_saved_by_a_cookie(town):
+    assert town.api().get("/").location.startswith("/sign-in")
+    reply = town.browser().get("/api/v1/sites", headers={"Authorization": "Bearer wrong"})
+    assert reply.status_code == 401
+
+
+@pytest.mark.parametrize("nasty", NASTY, ids=range(len(NASTY)))
+def test_no_bad_input_is_a_server_error(town, nasty):
+    admin = town.browser("admin")
+    headers = token_of(admin)
+    query = dict.fromkeys(
+        ("q", "page", "key", "id", "after", "site", "standing", "next", "saved"), nasty
+    )
+    quoted = quote(nasty, safe="")
+    in_path = dict.fromkeys(("sha256", "seq", "kind", "secret", "user_id", "message_id"), quoted)
+    for rule, method, path in [
+        *routes(town),
+        *routes(town, **in_path),
+        *routes(town, site_id=quoted),
+    ]:
+        if rule.endpoint != "entrance.sign_out":
+            form = getattr(admin.get(path), "page", None) if method == "POST" else None
+            typed = {tag["name"]: nasty for tag in form.select("main [name]")} if form else {}
+            typed.pop("csrf_token", None)
+            reply = admin.open(path, method=method, query_string=query, data=typed, headers=headers)
+            assert reply.status_code < 500, path
+
+
+def test_the_api_description_covers_every_route_and_resolves(town):
+    reply = town.stranger().get("/api/v1/openapi.json")
+    described = sum(len(methods) for methods in reply.json["paths"].values())
+    assert described == sum(path.startswith("/api/") for _, _, path in routes(town))
+    assert "post" in reply.json["paths"]["/sites/{site}/entries"]
+    named = set(re.findall(r"#/components/schemas/([\w-]+)", reply.text))
+    assert "Inspection" in named
+    assert named <= set(reply.json["components"]["schemas"])
+
+
+def test_the_api_pages_through_sites(town, monkeypatch):
+    monkeypatch.setattr("inspector.web.api.routes.SITES_PER_PAGE", 2)
+    expected = sorted([town.site, town.add_site(), town.add_site()])
+    town.add_site(by="rival")
+    first = town.api().get("/api/v1/sites").json
+    second = town.api().get(first["next"]).json
+    assert [site["id"] for site in first["sites"] + second["sites"]] == expected
+    assert second["next"] is None
