@@ -8,11 +8,17 @@ from alembic import command
 
 from inspector.models.database import MIGRATIONS, Database, alembic_config
 
-with tempfile.TemporaryDirectory() as folder:
-    database = Database(Path(folder) / "draft.sqlite3")
-    database.migrate()
-    number = len(list((MIGRATIONS / "versions").glob("*.py"))) + 1
-    with database.engine.connect() as connection:
-        config = alembic_config()
-        config.attributes["connection"] = connection
-        command.revision(config, sys.argv[1], autogenerate=True, rev_id=f"{number:04}")
+
+def draft(message: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        database = Database(Path(folder) / "draft.sqlite3")
+        database.migrate()
+        number = len(list((MIGRATIONS / "versions").glob("*.py"))) + 1
+        with database.engine.connect() as connection:
+            config = alembic_config()
+            config.attributes["connection"] = connection
+            command.revision(config, message, autogenerate=True, rev_id=f"{number:04}")
+
+
+if __name__ == "__main__":
+    draft(sys.argv[1])

@@ -1,6 +1,6 @@
 """Forms for signing in, and for accounts."""
 
-from wtforms import BooleanField, RadioField
+from wtforms import BooleanField, RadioField, SelectChoice
 
 from inspector.web.desk import base
 from inspector.web.desk.base import REQUIRED, DeskForm, new_password, text
@@ -29,8 +29,8 @@ class SetupForm(DeskForm):
         "Who runs this log?",
         [REQUIRED],
         choices=[
-            ("city", "A city, for all the sites that it permits"),
-            ("contractor", "A contractor, with no city staff signing in"),
+            SelectChoice("city", "A city, for all the sites that it permits"),
+            SelectChoice("contractor", "A contractor, with no city staff signing in"),
         ],
     )
     organization = text("Name of the city or company", required=True)
@@ -58,7 +58,9 @@ class CrewForm(DeskForm):
 
 class RoleFields(DeskForm):
     role = RadioField(
-        "Role", [REQUIRED], choices=[("contractor", "Contractor"), ("city", "City staff")]
+        "Role",
+        [REQUIRED],
+        choices=[SelectChoice("contractor", "Contractor"), SelectChoice("city", "City staff")],
     )
     designee = BooleanField(
         "Designee", description="City staff who issue permits and orders for the Director."

@@ -5,7 +5,7 @@ from datetime import date, time
 from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
-from wtforms import BooleanField, SelectField, SelectMultipleField
+from wtforms import BooleanField, SelectChoice, SelectField, SelectMultipleField
 
 from inspector.models.parsing import validate
 from inspector.models.site import WEEKDAYS, Calendar, Holiday, SiteProfile
@@ -42,8 +42,8 @@ def parse_days(typed: str) -> tuple[date, ...]:
     return tuple(sorted({parse_day(day) for day in typed.replace(",", " ").split()}))
 
 
-def _zones() -> list[tuple[str, str]]:
-    return [(name, name) for name in (HOME_ZONE, *sorted(zone_names() - {HOME_ZONE}))]
+def _zones() -> list[SelectChoice]:
+    return [SelectChoice(name) for name in (HOME_ZONE, *sorted(zone_names() - {HOME_ZONE}))]
 
 
 class DetailsForm(DeskForm):
@@ -116,10 +116,10 @@ class NewSiteForm(DetailsForm, PlaceForm):
 
 class ClocksForm(PlaceForm):
     weekdays = SelectMultipleField(
-        "Days worked", [REQUIRED], choices=[(day, day.capitalize()) for day in WEEKDAYS]
+        "Days worked", [REQUIRED], choices=[SelectChoice(day, day.capitalize()) for day in WEEKDAYS]
     )
     holidays = SelectMultipleField(
-        "Holidays not worked", choices=[(n, n) for n in get_args(Holiday)]
+        "Holidays not worked", choices=[SelectChoice(n) for n in get_args(Holiday)]
     )
     days_off = text(
         "Other days off",
