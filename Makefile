@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 PINS = .ci/constraints.txt
 
-.PHONY: demo test lint screenshots
+.PHONY: demo test lint screenshots bench-phone
 
 demo: .venv-demo/ready
 	.venv-demo/bin/inspector demo --port $(PORT)
@@ -18,6 +18,9 @@ lint: .venv/ready
 
 screenshots: .venv/ready
 	.venv/bin/python -m tests.screenshots
+
+bench-phone: .venv/ready
+	.venv/bin/python -m benchmarks.phone
 
 .venv-demo/ready: pyproject.toml $(PINS)
 	$(PYTHON) -m venv .venv-demo

@@ -45,7 +45,8 @@ def check_serve(inspector: Path) -> None:
     with serving(inspector, "serve") as http:
         assert "whitewater.weekly" in http.get(f"/api/v1/sites/{site}/duties", headers=token).text
         assert "Sign in" in http.get("/").text
-        http.get("/static/js/form.js").raise_for_status()
+        for asset in re.findall(r'"(/(?:static|scripts)/[^"]+)"', http.get("/worker.js").text):
+            http.get(asset).raise_for_status()
         give_up = time.monotonic() + 60
         while http.get("/healthz").status_code != 200:
             assert time.monotonic() < give_up, "the jobs never ran"

@@ -16,10 +16,6 @@ class Forbidden(Refusal):
     """This person's role may not do that."""
 
 
-class Conflict(Refusal):
-    """A known id arrived with other content."""
-
-
 class TooLarge(Refusal):
     """Past one of the stated limits."""
 
@@ -60,3 +56,7 @@ class Invalid(Refusal):
     @classmethod
     def field(cls, field: str, message: str, entry: str | None = None) -> "Invalid":
         return cls([Fault(field, message, entry)])
+
+
+class Conflict(Invalid):
+    """Known ids arrived with other content."""

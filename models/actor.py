@@ -33,6 +33,7 @@ class Actor:
         return {
             Maker.ANYONE: True,
             Maker.PERMITTEE: not self.staff,
+            Maker.STAFF: self.staff,
             Maker.DESIGNEE: self.designee or self.stands_in_for_city,
         }[KINDS[kind].maker]
 

@@ -20,6 +20,7 @@ from inspector.models.values import (
     Instant,
     Name,
     Note,
+    Number,
     Shape,
     Statement,
     Text,
@@ -29,6 +30,8 @@ PHOTOS_PER_ENTRY = 100
 # The server's stamp. A log file carries it; a client may not send it.
 STAMP = frozenset({"author", "received", "hash"})
 
+Unit = Annotated[int, Field(strict=True, ge=1, le=200)]
+Units = Annotated[tuple[Unit, ...], Field(max_length=200)]
 Permit = Literal["erosion", "stormwater"]
 Ground = Literal["no_permit", "plan_not_followed", "conditions_not_met"]
 
@@ -38,7 +41,14 @@ class Maker(Enum):
 
     PERMITTEE = "permittee"
     ANYONE = "anyone"
+    STAFF = "staff"
     DESIGNEE = "designee"
+
+
+class Position(Shape):
+    latitude: Annotated[Number, Field(ge=-90, le=90)]
+    longitude: Annotated[Number, Field(ge=-180, le=180)]
+    accuracy_m: Annotated[Number, Field(ge=0)] | None = None
 
 
 class Entry(Shape):
@@ -49,8 +59,10 @@ class Entry(Shape):
     at: Instant
     note: Note | None = None
     photos: tuple[Digest, ...] = Field(default=(), max_length=PHOTOS_PER_ENTRY)
+    captions: dict[Digest, Text] = Field(default={}, max_length=PHOTOS_PER_ENTRY)
+    position: Position | None = Field(default=None, description="The phone's, if it was allowed")
     corrects: EntryId | None = None
-    visit: EntryId | None = Field(default=None, description="The inspection it was recorded in")
+    visit: EntryId | None = Field(default=None, description="The round that it was recorded in")
     device_time: Instant | None = Field(default=None, description="The phone's clock at signing")
     author: Text | None = Field(default=None, json_schema_extra={"readOnly": True})
     received: Instant | None = Field(default=None, json_schema_extra={"readOnly": True})
@@ -67,7 +79,7 @@ class Entry(Shape):
     def links(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
         """Each (field, id, kinds it may name) that points at another entry."""
         if self.visit is not None:
-            yield "visit", self.visit, ("inspection",)
+            yield "visit", self.visit, ("inspection", "city_visit")
 
 
 class FollowUp(Entry):
@@ -100,6 +112,7 @@ class PermitIssued(Entry):
     permit: Permit
     number: Text | None = None
     building_permit_expires: Day | None = None
+    special_conditions: Note | None = None
 
 
 class PermitExtended(Entry):
@@ -107,12 +120,14 @@ class PermitExtended(Entry):
     kind: Literal["permit_extended"]
     permit: Permit
     until: Day
+    special_conditions: Note | None = None
 
 
 class Notice(Entry):
     kind: Literal["notice"]
     about: Literal["start", "installation", "stormwater_start", "stormwater_completion"]
     refs: tuple[EntryId, ...] = Field(default=(), max_length=1000)
+    send: StrictBool | None = Field(default=None, description="Email it to the city")
 
     def links(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
         yield from super().links()
@@ -140,6 +155,11 @@ class ControlInstalled(Entry):
     kind: Literal["control_installed"]
     practice: Name
     name: Name
+    count: Unit | None = Field(default=None, description="Like controls, numbered from 1")
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} 1 to {self.count}" if (self.count or 1) > 1 else self.name
 
 
 class ControlRemoved(FollowUp):
@@ -153,6 +173,7 @@ class Check(Shape):
     ref: EntryId | None = None
     practice: Name | None = None
     result: Literal["ok", "needs_repair", "not_applicable"]
+    units: Units = Field(default=(), description="Of like controls, those meant. The rest are OK")
     finding: EntryId | None = Field(
         default=None, description="The defect or sediment behind needs_repair"
     )
@@ -165,14 +186,15 @@ class Check(Shape):
         return result
 
 
-class Inspection(Entry):
-    kind: Literal["inspection"]
+class Round(Entry):
+    """A walk of the site, checking its controls."""
+
     inspector: Name
-    phase: Name
-    type: Literal["weekly", "rain", "other"] | None = None
     weather: Text | None = None
     earth_worked: StrictBool | None = None
     checks: tuple[Check, ...] = Field(default=(), max_length=1000)
+    certification: Note | None = Field(default=None, description="The words that its author signed")
+    paper: StrictBool | None = Field(default=None, description="Entered from a paper record")
 
     def links(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
         yield from super().links()
@@ -181,6 +203,19 @@ class Inspection(Entry):
                 yield "checks", check.ref, ("control_installed",)
             if check.finding is not None:
                 yield "checks", check.finding, ("defect", "sediment")
+
+
+class Inspection(Round):
+    kind: Literal["inspection"]
+    phase: Name
+    type: Literal["weekly", "rain", "other"] | None = None
+
+
+class CityVisit(Round):
+    """It meets none of the permittee's clocks."""
+
+    maker = Maker.STAFF
+    kind: Literal["city_visit"]
 
 
 class Gauge(Spanning):
@@ -200,6 +235,7 @@ class Defect(Entry):
     note: Statement
     ref: EntryId | None = None
     practice: Name | None = Field(default=None, description="The site-wide practice at fault")
+    units: Units = ()
     off_site: StrictBool | None = None
 
     def links(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
@@ -222,6 +258,31 @@ class Sediment(Entry):
 class Cleanup(FollowUp):
     follows = ("sediment",)
     kind: Literal["cleanup"]
+
+
+class StreetSwept(Entry):
+    kind: Literal["street_swept"]
+
+
+class Plan(Entry):
+    """The erosion control plan: its file as uploaded, and a picture of each sheet."""
+
+    maker = Maker.ANYONE
+    kind: Literal["plan"]
+    name: Name
+    file: Digest
+    sheets: tuple[Digest, ...] = Field(min_length=1, max_length=100)
+
+
+class Pin(FollowUp):
+    """Where something is, as fractions of a sheet's width and height from its top left."""
+
+    maker = Maker.ANYONE
+    follows = ("control_installed", "stockpile", "defect")
+    kind: Literal["pin"]
+    sheet: Digest
+    x: Annotated[Number, Field(ge=0, le=1)]
+    y: Annotated[Number, Field(ge=0, le=1)]
 
 
 class Stockpile(Entry):
@@ -296,12 +357,16 @@ _EveryKind = Annotated[
     | ControlInstalled
     | ControlRemoved
     | Inspection
+    | CityVisit
     | Gauge
     | NoRunoff
     | Defect
     | Repair
     | Sediment
     | Cleanup
+    | StreetSwept
+    | Plan
+    | Pin
     | Stockpile
     | StockpileMoved
     | StockpileSecured

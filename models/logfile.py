@@ -7,7 +7,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from inspector.models.entries import AnyEntry
 from inspector.models.site import Calendar, SiteProfile
-from inspector.models.values import Day, Digest, Exact, Inches, Instant, Name, Shape, Text
+from inspector.models.values import Day, Digest, Exact, Inches, Instant, Moment, Name, Shape, Text
 
 FORMAT: Literal[1] = 1
 
@@ -41,9 +41,9 @@ class KnownStorm(Shape):
     key: Name
     rule: Name
     source: Name
-    start: Instant
-    opened: Instant
-    stop: Instant
+    start: Moment
+    opened: Moment
+    stop: Moment
     inches: Exact
 
 
@@ -52,7 +52,7 @@ class RuleValue(Shape):
 
     rule: Name
     name: Name
-    value: Annotated[Exact, Field(gt=0, le=3650)]
+    value: Annotated[Exact, Field(ge=0.01, le=3650)]
     since: Day
     source: Text | None = None
 

@@ -22,6 +22,7 @@ class Record(Shape):
     entry: AnyEntry
     imported_by: Text | None = None
     implied_by: EntryId | None = None
+    sender_time: Instant | None = None  # The phone's clock as it sent this, beside `received`.
 
     def seal(self) -> str:
         """The text to hash and store. It is made once: checks use the stored text."""

@@ -58,6 +58,8 @@ class SiteProfile(Shape):
     owner_email: Email | None = None
     permittee_name: Text | None = None
     permittee_email: Email | None = None
+    backup_name: Text | None = None
+    backup_email: Email | None = None
 
     @model_validator(mode="after")
     def _whole_position(self) -> Self:

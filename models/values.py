@@ -10,6 +10,7 @@ from zoneinfo import available_timezones
 import email_validator
 from pydantic import (
     AfterValidator,
+    AwareDatetime,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -119,6 +120,12 @@ Day = Annotated[date, BeforeValidator(parse_day)]
 Instant = Annotated[
     datetime,
     BeforeValidator(parse_instant),
+    PlainSerializer(datetime.isoformat, return_type=str, when_used="json"),
+    WithJsonSchema({"type": "string", "format": "date-time"}),
+]
+# A time that the rules work out. It may fall just outside the years that people can give.
+Moment = Annotated[
+    AwareDatetime,
     PlainSerializer(datetime.isoformat, return_type=str, when_used="json"),
     WithJsonSchema({"type": "string", "format": "date-time"}),
 ]

@@ -1,4 +1,4 @@
-"""Sessions, API tokens and one-time links. Only their hashes are stored."""
+"""Sessions, API tokens, calendar addresses and one-time links. Only their hashes are stored."""
 
 import hashlib
 import secrets
@@ -11,7 +11,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.models.tables import Credential
 
-Purpose = Literal["session", "token", "password", "setup"]
+Purpose = Literal["session", "token", "password", "setup", "calendar"]
 
 SESSION_LIFE = timedelta(days=60)  # Counted from the last use.
 INVITATION_LIFE = timedelta(days=14)

@@ -77,7 +77,7 @@ def change_user(db: Session, user: User, role: Role, *, active: bool) -> None:
         raise Invalid.field(field, "This is the only admin. Make someone else an admin first.")
     user.sqlmodel_update({**role.model_dump(), "active": active})
     if not active:
-        credentials.revoke_all(db, user.id, "session", "token", "password")
+        credentials.revoke_all(db, user.id, "session", "token", "password", "calendar")
 
 
 def _check_role(db: Session, role: Role) -> None:

@@ -8,18 +8,19 @@ from sqlmodel import Session
 
 from inspector.accounts.invitations import add_member
 from inspector.accounts.users import Person, actor_for, add_user
-from inspector.demo.pictures import fence_picture
+from inspector.demo.pictures import PLAN_SPOTS, fence_picture, plan_picture
 from inspector.demo.sites import SITES, SampleSite
 from inspector.demo.story import ZONE, Story
 from inspector.demo.weather import CELLS, SampleWeather
 from inspector.duties.load import lock_site
 from inspector.duties.refresh import refresh
-from inspector.enforcement.orders import record
+from inspector.enforcement.intake import record
 from inspector.logbook.chain import seal
 from inspector.logbook.photos import add_photo
+from inspector.logbook.plans import store_plan
 from inspector.logbook.sites import open_site
 from inspector.models.actor import Actor
-from inspector.models.entries import ENTRY, KINDS, Entry, Maker
+from inspector.models.entries import ENTRY, KINDS, Entry, Maker, Pin
 from inspector.models.site import SQ_FT_PER_ACRE, SiteProfile
 from inspector.models.tables import Coverage, Installation, Site, User
 from inspector.rules.calendar import DAY, HOUR, top_of_hour
@@ -81,16 +82,27 @@ class _Writer:
         with self.runtime.database.write() as db:
             site = open_site(db, self.actors["inspector"], self._profile(), opened)
             add_member(db, site, member, story.now)
-        past = [self._entry(site, draft) for draft in sorted(story.entries, key=lambda e: e["at"])]
+        past = [self._entry(site, draft) for draft in story.entries]
+        if self.sample.crew == "contractor":
+            past += self._plan(site, story)
         just_in = [self._entry(site, draft) for draft in story.just_in]
         with self.runtime.database.write() as db:
             site = lock_site(db, site.id)
             # Sealed directly, so that each entry is received when it happened.
-            for actor, entry in past:
+            for actor, entry in sorted(past, key=lambda pair: pair[1].at):
                 seal(db, site, entry, actor, entry.at + HOUR / 12)
             self._cover(db, site, story)
             for actor, entry in just_in:
                 record(db, self.runtime.letterhead(db), site, actor, [entry], story.now)
+
+    def _plan(self, site: Site, story: Story) -> list[tuple[Actor, Entry]]:
+        actor, at = self.actors["contractor"], story.at(story.started, 8)
+        plan = store_plan(self.runtime, site.id, actor, "Sample plan.png", plan_picture())
+        pins = [
+            Pin(id=f"pin-{ref}", kind="pin", at=at, ref=ref, sheet=plan.sheets[0], x=x, y=y)
+            for ref, (x, y) in PLAN_SPOTS.items()
+        ]
+        return [(actor, entry) for entry in (plan.model_copy(update={"at": at}), *pins)]
 
     def _cover(self, db: Session, site: Site, story: Story) -> None:
         refresh(db, site, story.now)
@@ -119,6 +131,8 @@ class _Writer:
             disturbed_sq_ft=round(sample.acres * SQ_FT_PER_ACRE),
             owner_name=f"Sample Owner {self.number}",
             owner_email=f"owner{self.number}@example.org",
+            backup_name="Blair Sample",
+            backup_email="blair@example.org",
             permittee_name=firm,
             permittee_email=f"{firm.split()[1].lower()}@example.org",
         )

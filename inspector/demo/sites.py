@@ -42,11 +42,11 @@ def rain_just_fell(s: Story) -> None:
 
 @site("Millpond Apartments", "west", 2.1, "contractor")
 def repair_open_and_permit_ending(s: Story) -> None:
-    s.permit(168)
+    s.permit(168, special_conditions="Sweep Sample Street before school lets out.")
     s.begin(160)
     s.rounds(4, missed_storm=2)
     s.washout(s.now - 5 * HOUR, "Flattened for 20 ft by the driveway.")
-    s.add("control_installed", s.at(2, 11), practice="ditch_check", name="Ditch check, Lot 3")
+    s.add("control_installed", s.at(2, 11), practice="ditch_check", name="Ditch checks", count=6)
 
 
 @site("Larkspur Clinic Addition", "south", 0.7, "contractor")

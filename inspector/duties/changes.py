@@ -1,5 +1,6 @@
 """Keeps both versions of a duty that is withdrawn, or that gets better after its deadline."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,6 +17,7 @@ from inspector.rules.storms import ending_within, total_of
 
 WITHDRAWN = "withdrawn"
 AFTER_DEADLINE = "after_deadline"
+REOPENED = "reopened"
 LAPSED = ("overdue", "late")
 
 
@@ -49,6 +51,8 @@ def note_changes(
         }
         if after is None and before.rain:
             db.add(DutyChange(kind=WITHDRAWN, inches_now=_inches_now(before.rain, facts), **both))
+        if before.closed and after and not after.closed:
+            db.add(DutyChange(kind=REOPENED, **both))
         if after_entry and _improved(before, after, facts.now):
             db.add(DutyChange(kind=AFTER_DEADLINE, **both))
 
@@ -69,7 +73,10 @@ def _improved(before: Duty, after: Duty | None, now: datetime) -> bool:
 def load_changes(db: Session, site_id: str) -> list[Change]:
     """Newest first, with a change to twin duties given once."""
     query = select(DutyChange).where(DutyChange.site_id == site_id).order_by(col(DutyChange.id))
-    once = {(row.kind, twin_key(row.key), row.noticed): row for row in db.exec(query)}
+    once = {
+        (row.kind, twin_key(row.key), row.noticed): row
+        for row in db.exec(query.where(DutyChange.kind != REOPENED))
+    }
     return [
         Change(
             row.kind,
@@ -80,6 +87,12 @@ def load_changes(db: Session, site_id: str) -> list[Change]:
         )
         for row in reversed(once.values())
     ]
+
+
+def comebacks(db: Session, site_id: str) -> Counter[str]:
+    """How often each duty has been settled or withdrawn, only to be owed again."""
+    ended = col(DutyChange.kind).in_([WITHDRAWN, REOPENED])
+    return Counter(db.exec(select(DutyChange.key).where(DutyChange.site_id == site_id, ended)))
 
 
 def withdrawn(changes: Sequence[Change], duties: Sequence[Duty]) -> list[Change]:

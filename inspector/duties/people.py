@@ -6,6 +6,16 @@ from sqlmodel import Session, col, select
 
 from inspector.models.tables import Member, Site, User
 
+# What a person may turn off. Orders, and lapses on a site that they answer for, always go.
+CREW_TOPICS = {
+    "rain": "Rain calls for an inspection",
+    "ahead": "A deadline is coming",
+    "overdue": "Something is overdue",
+    "advisory": "Advice: idle ground, and repairs with no legal deadline",
+    "gauge": "Rainfall is unknown, so the gauge should be read",
+}
+CITY_TOPICS = {"notices": "A permittee sends the city a notice"}
+
 
 def members_of(db: Session, site_id: str) -> Sequence[User]:
     query = select(User).join(Member).where(Member.site_id == site_id, col(User.active).is_(True))

@@ -31,7 +31,9 @@ def load_readings(
     ]
     covered = {reading.end for reading in fed}
     own = [r for r in own if not (r.source == FEED and r.end in covered)]
-    return sorted((r for r in own + fed if dry or r.inches != 0), key=lambda r: (r.end, r.source))
+    return sorted(
+        (r for r in own + fed if dry or r.inches != 0 or r.earlier), key=lambda r: (r.end, r.source)
+    )
 
 
 def _from_feed(

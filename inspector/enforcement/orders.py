@@ -1,17 +1,16 @@
 """Stop-work orders: everyone responsible is told when one comes, changes or goes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 
 from sqlmodel import Session
 
 from inspector.duties.paths import site_path
 from inspector.duties.people import members_of, responsible_for
-from inspector.logbook.append import Appended, append
+from inspector.logbook.append import Appended
 from inspector.mail import outbox
 from inspector.mail.letter import Item, Letter
-from inspector.models.actor import Actor
-from inspector.models.entries import Entry, StopWork, StopWorkLifted
+from inspector.models.entries import StopWork, StopWorkLifted
 from inspector.models.tables import Site
 from inspector.rules.facts import Facts, first
 from inspector.rules.wording import one_line
@@ -25,11 +24,9 @@ GROUNDS = {
 CITATION = "Whitewater requirements, 5.01 definition 50"
 
 
-def record(
-    db: Session, head: Letterhead, site: Site, actor: Actor, entries: Sequence[Entry], now: datetime
-) -> Appended:
-    """Appends entries, and queues in the same transaction the mail for any order they touch."""
-    done = append(db, site, actor, entries, now)
+def announce_orders(
+    db: Session, head: Letterhead, site: Site, done: Appended, now: datetime
+) -> None:
     for order_id, subject, title, paragraphs, in_force in _news(done.before, done.after):
         members = {user.email for user in members_of(db, site.id)}
         for email in sorted(members | responsible_for(site)):
@@ -45,7 +42,6 @@ def record(
             reason = "You are on this site's crew, or on record as its owner or permittee."
             letter = Letter(f"{subject}: {site.name}", [item], reason)
             outbox.post(db, head, f"order:{site.head}:{order_id}:{email}", email, letter, now)
-    return done
 
 
 def _news(before: Facts, after: Facts) -> Iterator[tuple[str, str, str, list[str], bool]]:

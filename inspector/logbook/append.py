@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from inspector.duties.load import entries_of, ground_facts, load_rows
 from inspector.duties.refresh import refresh
-from inspector.errors import Conflict
+from inspector.errors import Conflict, Fault
 from inspector.logbook import checks, powers
 from inspector.logbook.chain import seal
 from inspector.logbook.implied import implied_entries
@@ -29,7 +29,12 @@ class Appended:
 
 
 def append(
-    db: Session, site: Site, actor: Actor, entries: Sequence[Entry], now: datetime
+    db: Session,
+    site: Site,
+    actor: Actor,
+    entries: Sequence[Entry],
+    now: datetime,
+    sender_time: datetime | None = None,
 ) -> Appended:
     """Adds one visit's entries to a locked site, all or none, and refreshes its duties."""
     rows = list(load_rows(db, site.id))
@@ -48,19 +53,19 @@ def append(
     powers.check_changes(actor, new, rows, after)
     checks.sensible(new, before, after)
     follow_ons = implied_entries(new, after)
-    rows += [seal(db, site, entry, actor, now) for entry in new]
+    rows += [seal(db, site, entry, actor, now, sender_time=sender_time) for entry in new]
     rows += [seal(db, site, e, actor, now, implied_by=cause) for cause, e in follow_ons]
     return Appended(_receipt(entries, rows), True, before, refresh(db, site, now, after_entry=True))
 
 
 def _not_yet_stored(entries: Sequence[Entry], rows: Sequence[EntryRow]) -> list[Entry]:
     known = {row.entry_id: row for row in rows}
-    for entry in entries:
-        if entry.id in known and not entry.says_the_same(known[entry.id].record.entry):
-            raise Conflict(
-                f"Entry {entry.id!r} is already in the log with other content. "
-                "Send the change as a correction, under a new id."
-            )
+    changed = [
+        e for e in entries if e.id in known and not e.says_the_same(known[e.id].record.entry)
+    ]
+    if changed:
+        message = "It is already in the log with other content. Send the change as a correction."
+        raise Conflict([Fault("id", message, entry.id) for entry in changed])
     return [entry for entry in entries if entry.id not in known]
 
 

@@ -6,11 +6,15 @@ from datetime import timedelta
 from inspector.errors import Fault, Invalid
 from inspector.models.entries import (
     STAMP,
+    ControlInstalled,
+    Defect,
     Entry,
     FollowUp,
     Notice,
     PermitExtended,
     PermitIssued,
+    Pin,
+    Round,
     SiteChanged,
     Void,
 )
@@ -20,7 +24,7 @@ from inspector.rules.rulebook import find_rule, rules_for
 from inspector.rules.wording import full_date
 
 # The stormwater permit, orders and the site's own particulars outlive a close-out.
-AFTER_CLOSE_OUT = ("stormwater", "stop_work", "site_changed", "void")
+AFTER_CLOSE_OUT = ("stormwater", "stop_work", "city_visit", "site_changed", "void")
 
 
 def well_formed(entries: Sequence[Entry]) -> None:
@@ -35,6 +39,7 @@ def well_formed(entries: Sequence[Entry]) -> None:
 
 def sensible(new: Sequence[Entry], before: Facts, after: Facts) -> None:
     faults = [fault for entry in new for fault in _faults(entry, before, after)]
+    faults += _order_faults(new, before, after)
     known = set(overlong_extensions(before))
     faults += [fault for fault in overlong_extensions(after) if fault not in known]
     if faults:
@@ -52,11 +57,21 @@ def _faults(entry: Entry, before: Facts, after: Facts) -> Iterator[Fault]:
         return
     if before.close_out and after.close_out and target is None:
         yield from _after_close_out(entry, counted, after)
-    yield from _before_its_cause(entry, counted, after)
     if isinstance(counted, Notice) and counted.about == "installation" and not counted.refs:
         yield Fault("refs", "Name the controls that this notice is about.", entry.id)
+    if set(entry.captions) - set(entry.photos):
+        yield Fault("captions", "A caption names a photo that is not in `photos`.", entry.id)
+    yield from _unit_faults(entry, counted, after)
     if isinstance(counted, PermitExtended):
         yield from _extension_faults(entry, counted, after)
+
+
+def _unit_faults(entry: Entry, counted: Entry, facts: Facts) -> Iterator[Fault]:
+    checks = counted.checks if isinstance(counted, Round) else ()
+    for part in [counted] if isinstance(counted, Defect) else checks:
+        control = facts.by_id.get(part.ref or "")
+        if isinstance(control, ControlInstalled) and max(part.units or [1]) > (control.count or 1):
+            yield Fault("units", f"{control.label} has no number {max(part.units)}.", entry.id)
 
 
 def _after_close_out(entry: Entry, counted: Entry, facts: Facts) -> Iterator[Fault]:
@@ -67,14 +82,30 @@ def _after_close_out(entry: Entry, counted: Entry, facts: Facts) -> Iterator[Fau
         yield Fault("at", f"The site was closed out on {closed}, before this time.", entry.id)
 
 
-def _before_its_cause(entry: Entry, counted: Entry, facts: Facts) -> Iterator[Fault]:
-    """A repair dated before its defect would be kept, and close nothing."""
-    refs = [counted.ref] if isinstance(counted, FollowUp) else getattr(counted, "refs", ())
-    for cause in filter(None, map(facts.by_id.get, refs)):
-        if counted.at < cause.at:
-            when = facts.say.stamp(cause.at)
-            yield Fault("at", f"This comes before the entry that it follows ({when}).", entry.id)
-            return
+def _out_of_order(facts: Facts) -> dict[tuple[str, str], tuple[Entry, Entry]]:
+    """Each follow-up that is dated before its cause, and so closes nothing, with that cause."""
+    return {
+        (entry.id, cause.id): (entry, cause)
+        for entry in facts.entries
+        if not isinstance(entry, Pin)
+        for ref in ([entry.ref] if isinstance(entry, FollowUp) else getattr(entry, "refs", ()))
+        if (cause := facts.by_id.get(ref)) and entry.at < cause.at
+    }
+
+
+def _order_faults(new: Sequence[Entry], before: Facts, after: Facts) -> Iterator[Fault]:
+    sent = {after.history.first_ids[entry.id]: entry.id for entry in new}
+    known = _out_of_order(before)
+    for pair, (follow_up, cause) in _out_of_order(after).items():
+        if pair in known:
+            continue
+        if follow_up.id in sent:
+            message = f"This comes before the entry that it follows ({after.say.stamp(cause.at)})."
+            yield Fault("at", message, sent[follow_up.id])
+        else:
+            later = f"{follow_up.kind.replace('_', ' ')} entry of {after.say.stamp(follow_up.at)}"
+            message = f"This would undo the {later}. Correct that one's time first."
+            yield Fault("at", message, sent.get(cause.id))
 
 
 def _extension_faults(entry: Entry, extension: PermitExtended, facts: Facts) -> Iterator[Fault]:

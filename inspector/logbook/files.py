@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqlmodel import Session
 
+from inspector.duties.cache import unclosed_duties
 from inspector.duties.load import entries_of, load_rows, load_storms
 from inspector.duties.readings import load_readings
 from inspector.duties.refresh import refresh
@@ -71,7 +72,6 @@ def import_log(db: Session, log: LogFile, importer: str, now: datetime) -> Impor
         raise Invalid(faults)
     done = Imported(blank_site(db, log.site, now))
     site, actor = done.site, Actor(None, importer)
-    site.imported = True
     try:
         _keep_chain(db, site, log, actor, now)
     except chain.BrokenChain as fault:
@@ -86,6 +86,8 @@ def import_log(db: Session, log: LogFile, importer: str, now: datetime) -> Impor
     storms = {storm.key: storm.model_dump(mode="json") for storm in log.storms}
     db.add_all(StormRow(site_id=site.id, key=key, body=body) for key, body in storms.items())
     refresh(db, site, now)
+    duties = unclosed_duties(db, [site.id], now)[site.id]
+    site.imported_lapses = [duty.key for duty in duties if duty.status == "overdue"]
     return done
 
 
@@ -123,7 +125,7 @@ def _seal_afresh(db: Session, site: Site, log: LogFile, actor: Actor, now: datet
             actor,
             min(entry.received or now, now),
             author=entry.author,
-            side="city" if entry.maker is Maker.DESIGNEE else "permittee",
+            side="city" if entry.maker in (Maker.DESIGNEE, Maker.STAFF) else "permittee",
             imported_by=actor.name,
         )
     if site.profile.model_dump() != log.site.model_dump():
@@ -137,7 +139,7 @@ def _reading_row(site: Site, reading: Reading) -> ReadingRow:
         start=reading.start,
         end=reading.end,
         inches=None if reading.inches is None else str(reading.inches),
-        dry=reading.inches == 0,
+        dry=reading.inches == 0 and not reading.earlier,
         known=reading.known,
         earlier=[revision.model_dump(mode="json") for revision in reading.earlier],
     )

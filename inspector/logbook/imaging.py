@@ -5,6 +5,7 @@ import logging
 import math
 import re
 import warnings
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -44,13 +45,20 @@ def media_type(data: bytes) -> str | None:
     return next((kind for mark, kind in SIGNATURES.items() if re.match(mark, data, re.S)), None)
 
 
-def develop(data: bytes) -> Developed:
+def has_more_pages(data: bytes) -> bool:
+    """Scanners make such TIFFs, and `develop` draws only the first page."""
+    with suppress(Exception), Image.open(io.BytesIO(data), formats=["TIFF"]) as image:
+        return bool(getattr(image, "is_animated", False))
+    return False
+
+
+def develop(data: bytes, sizes: Mapping[str, int] = SIZES) -> Developed:
     """Upright sRGB JPEGs with no metadata, and what the photo says of itself."""
     developed = Developed()
     try:
         with Image.open(io.BytesIO(data), formats=FORMATS) as image:
             developed.facts = _describe(image)
-            developed.previews = _previews(image)
+            developed.previews = _previews(image, sizes)
     except Exception as error:  # Decoders raise nearly anything on damaged files.
         log.warning("A photo has no preview: %s", error)
     return developed
@@ -97,21 +105,23 @@ def _place(exif: Image.Exif) -> dict[str, Any]:
     return {"latitude": latitude, "longitude": longitude} if real else {}
 
 
-def _previews(image: Image.Image) -> dict[str, bytes]:
+def _previews(image: Image.Image, sizes: Mapping[str, int]) -> dict[str, bytes]:
+    """`sizes` come largest first."""
+    largest = max(sizes.values())
     if image.format in ("JPEG", "MPO"):
-        scale = SIZES["preview"] / max(image.size)
+        scale = largest / max(image.size)
         image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
     if image.width * image.height > PIXEL_BUDGET:
         return {}
     profile = image.info.get("icc_profile")
     picture = _eight_bit(image)
-    picture.thumbnail((SIZES["preview"],) * 2)
+    picture.thumbnail((largest, largest))
     with suppress(Exception):  # It turns the pixels first, then may trip over damaged EXIF.
         ImageOps.exif_transpose(picture, in_place=True)
     picture = _srgb(picture, profile)
     picture.info = {}
     previews = {}
-    for name, size in SIZES.items():
+    for name, size in sizes.items():
         picture.thumbnail((size, size))
         out = io.BytesIO()
         picture.save(out, "JPEG", quality=82)

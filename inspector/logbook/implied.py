@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from inspector.models.entries import ENTRY, Check, Defect, Entry, Inspection, Void, Work
+from inspector.models.entries import ENTRY, Check, Defect, Entry, Round, Sediment, Void, Work
 from inspector.rules.facts import Facts
 from inspector.rules.history import Thread
 from inspector.rules.practices import catalogue
@@ -22,9 +22,9 @@ def implied_entries(new: Sequence[Entry], facts: Facts) -> list[tuple[str, Entry
     for first_id, cause in causes.items():
         thread = facts.history.threads[first_id]
         inspection = facts.history.as_counted(thread)
-        if isinstance(inspection, Inspection):
+        if isinstance(inspection, Round):
             drafts = [*_work(thread, inspection, cause, facts)]
-            drafts += [] if thread.void else _findings(inspection, new)
+            drafts += [] if thread.void else _findings(thread, inspection, new)
             once = {d["id"]: d for d in drafts if d["id"] not in facts.history.first_ids}
             found += [(cause, ENTRY.validate_python(draft)) for draft in once.values()]
     return found
@@ -34,9 +34,7 @@ def _id(*parts: str | None) -> str:
     return str(uuid.uuid5(NAMESPACE, repr(parts)))
 
 
-def _work(
-    thread: Thread, inspection: Inspection, cause: str, facts: Facts
-) -> Iterator[dict[str, Any]]:
+def _work(thread: Thread, inspection: Round, cause: str, facts: Facts) -> Iterator[dict[str, Any]]:
     """Keeps one `work` entry in step with the answer, through corrections and a void."""
     work = next((w for w in facts.of(Work) if w.visit == thread.id and w.area is None), None)
     worked = inspection.earth_worked and thread.void is None
@@ -51,8 +49,15 @@ def _work(
         yield draft | {"corrects": work.id}
 
 
-def _findings(inspection: Inspection, new: Sequence[Entry]) -> list[dict[str, Any]]:
+def _findings(thread: Thread, inspection: Round, new: Sequence[Entry]) -> list[dict[str, Any]]:
+    """For each check that newly needs repair, unless the same visit describes it."""
     described = {(entry.ref, entry.practice) for entry in new if isinstance(entry, Defect)}
+    if any(isinstance(entry, Sediment) for entry in new):
+        described |= {(None, k) for k, p in catalogue().site_wide.items() if p.opens == "sediment"}
+    sent = {entry.id for entry in new}
+    for earlier in thread.versions:
+        if isinstance(earlier, Round) and earlier.id not in sent:
+            described |= {(c.ref, c.practice) for c in earlier.checks if c.result == "needs_repair"}
     return [
         {
             "id": _id(inspection.id, check.ref, check.practice),
@@ -72,4 +77,5 @@ def _what_opens(check: Check) -> dict[str, Any]:
     practice = catalogue().site_wide.get(check.practice or "")
     if practice and practice.opens == "sediment":
         return {"kind": "sediment", "cause": "unknown"}
-    return {"kind": "defect", **check.model_dump(include={"ref", "practice"}, exclude_none=True)}
+    place = check.model_dump(include={"ref", "practice", "units"}, exclude_defaults=True)
+    return {"kind": "defect", **place}

@@ -10,7 +10,7 @@ from inspector.errors import Invalid, NotFound, TooLarge
 from inspector.logbook import imaging
 from inspector.models.actor import Actor
 from inspector.models.database import insert_once
-from inspector.models.tables import Photo, SitePhoto
+from inspector.models.tables import Photo, Site, SitePhoto
 from inspector.runtime import Runtime, utc_now
 
 PHOTO_LIMIT = 50 * 2**20
@@ -28,16 +28,29 @@ def add_photo(
     """Returns the digest, and whether this site did not have the photo before."""
     if len(data) > PHOTO_LIMIT:
         raise TooLarge(f"A photo may be {PHOTO_LIMIT >> 20} MB at most.")
-    digest = hashlib.sha256(data).hexdigest()
-    if expected is not None and expected.lower() != digest:
+    if expected is not None and expected.lower() != hashlib.sha256(data).hexdigest():
         raise Invalid.field("sha256", "The bytes do not match the digest. Send the photo again.")
     media_type = imaging.media_type(data)
     if media_type is None:
         raise Invalid.field("photo", "This is not a photo. Use JPEG, PNG, HEIC, AVIF or WebP.")
+    return keep_file(runtime, site_id, actor, data, media_type)
+
+
+def keep_file(
+    runtime: Runtime,
+    site_id: str,
+    actor: Actor,
+    data: bytes,
+    media_type: str,
+    preview: str = "pending",
+) -> tuple[str, bool]:
+    digest = hashlib.sha256(data).hexdigest()
     # The file goes first: a row must never promise bytes that are not there.
     runtime.store.put(_key("original", digest), data)
     with runtime.database.write() as db:
-        insert_once(db, Photo(digest=digest, size=len(data), media_type=media_type))
+        insert_once(
+            db, Photo(digest=digest, size=len(data), media_type=media_type, preview=preview)
+        )
         sent = SitePhoto(site_id=site_id, digest=digest, sender_id=actor.id, received=utc_now())
         return digest, insert_once(db, sent)
 
@@ -46,6 +59,14 @@ def site_photos(db: Session, site_id: str, digests: Iterable[str]) -> dict[str, 
     """Those of these photos that the site has received."""
     query = select(Photo).join(SitePhoto).where(SitePhoto.site_id == site_id)
     return {p.digest: p for p in db.exec(query.where(col(Photo.digest).in_(set(digests))))}
+
+
+def sent_elsewhere_first(db: Session, site_id: str, digests: Iterable[str]) -> dict[str, str]:
+    """For each of these photos that another site had earlier, that site's name."""
+    query = select(SitePhoto.digest, Site.id, Site.name).join(Site)
+    query = query.where(col(SitePhoto.digest).in_(set(digests))).order_by(col(SitePhoto.id).desc())
+    firsts = {digest: (first, name) for digest, first, name in db.exec(query)}
+    return {digest: name for digest, (first, name) in firsts.items() if first != site_id}
 
 
 def find_photo(db: Session, site_id: str, digest: str) -> Photo:

@@ -18,6 +18,8 @@ def check_kinds(actor: Actor, entries: Sequence[Entry]) -> None:
 def why_not(actor: Actor, kind: str) -> str:
     if KINDS[kind].maker is Maker.PERMITTEE:
         return "This is the permittee's to record. City staff cannot record it for them."
+    if KINDS[kind].maker is Maker.STAFF:
+        return "Only city staff can record this."
     if actor.has_city:
         return "Only a designee of the Director of Public Works can record this."
     return "Only an admin can record the city's papers."

@@ -6,10 +6,11 @@ from typing import Any
 from sqlmodel import Session, and_, col, or_, select
 
 from inspector.duties.refresh import mark_for_refresh
-from inspector.models.tables import Coverage, Site
+from inspector.models.tables import Coverage, JobRun, Site
 from inspector.rules.calendar import top_of_hour
 
 FIRST_READ = timedelta(days=14)
+ROUND_IS_RECENT = timedelta(minutes=20)  # Longer than the rest after a refusal.
 
 
 def follow_sites(db: Session, now: datetime) -> None:
@@ -55,3 +56,12 @@ def _cover(db: Session, site: Site, coverage: Coverage | None, now: datetime) ->
 def current_coverage(db: Session, site_id: str) -> Coverage | None:
     query = select(Coverage).where(Coverage.site_id == site_id, col(Coverage.until).is_(None))
     return db.exec(query).first()
+
+
+def feed_has_tried(db: Session, site: Site, since: datetime, now: datetime) -> bool:
+    """Whether the rain job has had its turn at a site's hours from `since` on."""
+    run = db.get(JobRun, "rain")
+    if run is None or run.finished is None or run.holder or now - run.finished > ROUND_IS_RECENT:
+        return False
+    covering = select(Coverage.id).where(Coverage.site_id == site.id, Coverage.since <= since)
+    return db.exec(covering).first() is not None

@@ -55,7 +55,7 @@ def _revise(row: ReadingRow, inches: Decimal, now: datetime) -> bool:
     if old.inches == inches:
         return False
     row.earlier = [*row.earlier, old.model_dump(mode="json")]
-    row.inches, row.dry, row.known = str(inches), not inches, now
+    row.inches, row.dry, row.known = str(inches), False, now
     return True
 
 

@@ -7,6 +7,7 @@ from sqlmodel import Session, col, select, update
 
 from inspector.mail import outbox
 from inspector.mail.delivery import unclaimed
+from inspector.mail.letter import Item
 from inspector.models.tables import Message, Reminder, Site
 from inspector.reminders.letters import item_for, letter_of
 from inspector.reminders.owed import Nudge, Owed
@@ -32,10 +33,15 @@ def gather(db: Session, head: Letterhead, recipient: str, now: datetime) -> None
     live = _still_owed(db, db.exec(claim).scalars().all(), now)
     if not live:
         return
-    items = [item_for(nudge, owed, recipient) for _, nudge, owed in live]
-    sent = outbox.post(db, head, outbox.fresh_key("reminder"), recipient, letter_of(items), now)
-    for (reminder, _, _), item in zip(live, items, strict=True):
-        reminder.message_id, reminder.told = sent, item.title
+    # A backup who is also on the crew may be owed two words on one duty. The more pressing serves.
+    items: dict[tuple[str, str], Item] = {}
+    for reminder, nudge, owed in live:
+        items.setdefault((reminder.site_id, reminder.key), item_for(nudge, owed, recipient))
+    sent = outbox.post(
+        db, head, outbox.fresh_key("reminder"), recipient, letter_of([*items.values()]), now
+    )
+    for reminder, _, _ in live:
+        reminder.message_id, reminder.told = sent, items[reminder.site_id, reminder.key].title
 
 
 def _still_owed(
@@ -52,10 +58,11 @@ def _still_owed(
     return sorted(live, key=lambda found: _urgency(found[1], now))
 
 
-def _urgency(nudge: Nudge, now: datetime) -> tuple[bool, bool, datetime]:
+def _urgency(nudge: Nudge, now: datetime) -> tuple[bool, bool, datetime, bool]:
     if nudge.line is None:
-        return True, True, now
-    return nudge.line.duty.rain is None, nudge.line.duty.advisory, nudge.line.duty.due
+        return True, True, now, True
+    duty = nudge.line.duty
+    return duty.rain is None, duty.advisory, duty.due, not nudge.backup
 
 
 def old_messages(db: Session, now: datetime) -> Sequence[int]:

@@ -20,9 +20,15 @@ def item_for(nudge: Nudge, owed: Owed, recipient: str) -> Item:
     overdue = duty.status == "overdue"
     member = recipient in owed.members
     label = "Advisory" if duty.advisory else "Overdue" if overdue else None
+    remarks = _remarks(line, say, member)
+    if nudge.backup:
+        label, remarks = (
+            "Under 6 hours left",
+            ["You are this site's backup, and no inspection is in its log yet."],
+        )
     return Item(
         title=f"{label}. {line.headline(say)}" if label else line.headline(say),
-        paragraphs=[duty.why, *_remarks(line, say, member)],
+        paragraphs=[duty.why, *remarks],
         place=one_line(owed.site.name),
         fine_print=line.citations + (". The deadline is assumed." if duty.assumed else "."),
         button="Record it" if closing_kinds(owed.site, duty, CREW) else "See what is needed",
@@ -62,5 +68,7 @@ def letter_of(items: Sequence[Item]) -> Letter:
     lead = items[0]
     more = f" (and {len(items) - 1} more)" if len(items) > 1 else ""
     subject = one_line(f"{one_line(lead.place or '', 50)}: {lead.title}", 170) + more
-    reason = "You are on the crew, or on record as the owner or permittee, of each site above."
+    reason = (
+        "You are on the crew, or on record as the owner, permittee or backup, of each site above."
+    )
     return Letter(subject, items, reason)

@@ -1,5 +1,6 @@
 """The reminders that a site warrants at one moment."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -7,13 +8,13 @@ from functools import cached_property
 from sqlmodel import Session
 
 from inspector.duties.cache import unclosed_duties
+from inspector.duties.changes import comebacks
 from inspector.duties.load import load_ground_facts
 from inspector.duties.people import members_of, responsible_for
 from inspector.duties.rain_record import recent_silences
 from inspector.models.tables import Site
-from inspector.reminders.stages import MORNING, Stage, current_stage
+from inspector.reminders.stages import MORNING, backup_stage, current_stage
 from inspector.rules.calendar import day_of, local_moment
-from inspector.rules.duty import Duty
 from inspector.rules.gaps import Span
 from inspector.rules.lines import Line, lines_of
 
@@ -28,13 +29,15 @@ class Nudge:
     stage: str
     recipients: frozenset[str]
     line: Line | None = None
+    backup: bool = False
 
 
 class Owed:
     def __init__(self, db: Session, site: Site, now: datetime) -> None:
         self.db, self.site, self.now = db, site, now
         self.lines = lines_of(unclosed_duties(db, [site.id], now)[site.id])
-        self.members = frozenset(user.email for user in members_of(db, site.id))
+        self.comebacks = comebacks(db, site.id)
+        self.members = {user.email: user.muted for user in members_of(db, site.id)}
 
     @cached_property
     def silences(self) -> list[Span]:
@@ -42,24 +45,30 @@ class Owed:
 
     @cached_property
     def nudges(self) -> dict[tuple[str, str], Nudge]:
-        found = []
-        for line in self.lines:
-            stage = current_stage(line.duty, self.site.zone, self.now)
-            if stage and not self._came_with_the_import(line.duty, stage):
-                wider = stage.overdue and not line.duty.advisory
-                told = self.members | (responsible_for(self.site) if wider else set())
-                found.append(Nudge(line.key, stage.name, told, line))
+        found = [nudge for line in self.lines for nudge in self._about(line)]
         today = day_of(self.now, self.site.zone)
         if self.now >= local_moment(today, MORNING, self.site.zone) and self._gauge_wanted():
-            found.append(Nudge(GAUGE_KEY, today.isoformat(), self.members))
+            found.append(Nudge(GAUGE_KEY, today.isoformat(), self._wanting("gauge")))
         return {(nudge.key, nudge.stage): nudge for nudge in found}
+
+    def _about(self, line: Line) -> Iterator[Nudge]:
+        duty = line.duty
+        stage = current_stage(duty, self.site.zone, self.now)
+        # A duty that is owed again is told of again.
+        again = f"#{self.comebacks[duty.key]}" if self.comebacks[duty.key] else ""
+        if stage and (again or not stage.overdue or duty.key not in self.site.imported_lapses):
+            topic = "overdue" if stage.overdue else "rain" if duty.rain else "ahead"
+            told = self._wanting("advisory" if duty.advisory else topic)
+            if stage.overdue and not duty.advisory:
+                told |= responsible_for(self.site)
+            yield Nudge(line.key, stage.name + again, told, line)
+        backup, last_call = self.site.profile.backup_email, backup_stage(duty)
+        if backup and last_call and last_call.moment <= self.now <= duty.due:
+            yield Nudge(line.key, last_call.name + again, frozenset([backup]), line, backup=True)
+
+    def _wanting(self, topic: str) -> frozenset[str]:
+        return frozenset(email for email, muted in self.members.items() if topic not in muted)
 
     def _gauge_wanted(self) -> bool:
         """Hours from before the site came into the product are shown, but not mailed about."""
         return any(end > self.site.created for _, end in self.silences)
-
-    def _came_with_the_import(self, duty: Duty, stage: Stage) -> bool:
-        if not (self.site.imported and stage.overdue):
-            return False
-        opener = duty.rain.learned_late if duty.rain else duty.opened
-        return max(duty.due, opener or duty.due) < self.site.created

@@ -1,7 +1,7 @@
 """The moments in a duty's life at which people are reminded of it."""
 
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from inspector.duties.refresh import JUST_AFTER
@@ -10,6 +10,7 @@ from inspector.rules.duty import Duty
 from inspector.rules.rulebook import find_rule
 
 MORNING = time(7)
+BACKUP_NOTICE = timedelta(hours=6)
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ def stages_of(duty: Duty, zone: ZoneInfo) -> list[Stage]:
     # A revision may move a storm's deadline over midnight, and it is still the same storm.
     lapse = Stage("overdue" if duty.rain else f"overdue@{last}", duty.due + JUST_AFTER, True)
     return [*ahead, lapse]
+
+
+def backup_stage(duty: Duty) -> Stage | None:
+    """Apart from the crew's stages: it is for one other person, and replaces none of them."""
+    return Stage("backup", duty.due - BACKUP_NOTICE + JUST_AFTER) if duty.rain else None
 
 
 def current_stage(duty: Duty, zone: ZoneInfo, now: datetime) -> Stage | None:

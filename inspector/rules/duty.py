@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from inspector.models.entries import Entry
-from inspector.models.values import Exact, Instant, Shape
+from inspector.models.values import Exact, Moment, Shape
 
 Status = Literal["open", "overdue", "met", "late", "excused"]
 
@@ -16,11 +16,11 @@ class Rainfall(Shape):
     """The rain behind a rain duty."""
 
     source: str
-    start: Instant
-    stop: Instant
+    start: Moment
+    stop: Moment
     inches: Exact
     timing_known: bool
-    learned_late: Instant | None = Field(default=None, description="When, if the figures came late")
+    learned_late: Moment | None = Field(default=None, description="When, if the figures came late")
 
 
 class Duty(Shape):
@@ -29,11 +29,11 @@ class Duty(Shape):
     key: str
     rule: str
     subject: str | None
-    opened: Instant
-    due: Instant
-    closed: Instant | None
+    opened: Moment
+    due: Moment
+    closed: Moment | None
     status: Status
-    cite_after: Instant | None
+    cite_after: Moment | None
     citation: str
     why: str
     title: str

@@ -39,6 +39,7 @@ class RainDay:
     day: date
     unknown_hours: int
     awaited_hours: int
+    deferred: bool  # Some of its rain may be in a total that was read on a later day.
     by_source: dict[str, Decimal] = field(default_factory=dict)
 
     @property
@@ -57,7 +58,10 @@ def rain_days(
     while (dawn := local_moment(day, time.min, zone)) < end:
         dusk = end_of(day, zone)
         settled = min(max(settled_by(now), dawn), dusk)
-        days[day] = RainDay(day, _hours(gaps, dawn, settled), _hours(gaps, settled, dusk))
+        own = [r for r in readings if r.end > dawn and (r.end <= dusk or not r.inches)]
+        span = max(dawn, start), min(dusk, end)
+        deferred = hours_in(silences(own, *span)) > _hours(gaps, *span)
+        days[day] = RainDay(day, _hours(gaps, dawn, settled), _hours(gaps, settled, dusk), deferred)
         day += DAY
     for reading in readings:
         if reading.inches is not None and (found := days.get(last_day(reading.end, zone))):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from inspector.errors import Fault, Invalid
-from inspector.models.entries import Entry, Inspection, Notice, SiteChanged, Spanning, Void
+from inspector.models.entries import Entry, Notice, Round, SiteChanged, Spanning, Void
 
 
 @dataclass
@@ -53,7 +53,7 @@ class History:
         changes = first(entry, "ref", "visit")
         if isinstance(entry, Notice):
             changes["refs"] = tuple(self.first_ids[ref] for ref in entry.refs)
-        if isinstance(entry, Inspection):
+        if isinstance(entry, Round):
             checks = (c.model_copy(update=first(c, "ref", "finding")) for c in entry.checks)
             changes["checks"] = tuple(checks)
         return changes

@@ -12,6 +12,7 @@ class Practice(Shape):
     name: str
     source: str | None = None
     look_for: str | None = None
+    maintain: str | None = None
     # What "needs repair" records. Sediment off the site has a clock of its own.
     opens: Literal["defect", "sediment"] = "defect"
 

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from itertools import accumulate
 
+from inspector.models.entries import Entry
 from inspector.models.logfile import KnownStorm, Reading
+from inspector.rules.calendar import HOUR
 from inspector.rules.storms import Storm
 
 # Feeds lag. Until an hour is this old it is merely absent; afterwards it is unknown, or late.
@@ -30,23 +33,47 @@ def _new_tag(storm: Storm) -> str:
     return storm.opened.astimezone(UTC).replace(tzinfo=None).isoformat() + "Z"
 
 
-def learned_late(storm: Storm, threshold: Decimal) -> datetime | None:
-    """When the figures first showed the storm, if an outage or a revision held that back."""
+def learned_late(storm: Storm, threshold: Decimal, inspections: Sequence[Entry]) -> datetime | None:
+    """Since when the figures have called for this inspection, if that was not in good time."""
     if any(reading.known is None for reading in storm.readings):
         return None
-    standing: dict[int, Decimal] = {}
-    for known, index, inches in _figures(storm.readings):
-        revised = index in standing
-        standing[index] = inches
-        if sum(standing.values()) >= threshold:
-            return known if revised or known - storm.opened > FEED_LAG else None
-    return None
+    standing: dict[datetime, Decimal] = {}
+    since, by_revision = None, False
+    for known, end, inches in _figures(storm.reported):
+        revised, standing[end] = end in standing, inches
+        if not _calls_for_it(standing, storm, threshold, inspections):
+            since = None
+        elif since is None:
+            since, by_revision = known, revised
+    return since if since and (by_revision or since - storm.opened > FEED_LAG) else None
 
 
-def _figures(readings: Sequence[Reading]) -> list[tuple[datetime, int, Decimal]]:
+def _calls_for_it(
+    standing: dict[datetime, Decimal],
+    storm: Storm,
+    threshold: Decimal,
+    inspections: Sequence[Entry],
+) -> bool:
+    """Figures that opened it earlier, in time for an inspection that no longer counts, did not."""
+    ends = sorted(standing)
+    sums = zip(ends, accumulate(standing[end] for end in ends), strict=True)
+    opened = next((end for end, so_far in sums if so_far >= threshold), None)
+    if opened is None or opened >= storm.opened:
+        return opened is not None
+    return not any(
+        opened - HOUR < i.at < storm.opened and i is not storm.closer for i in inspections
+    )
+
+
+def _figures(readings: Sequence[Reading]) -> list[tuple[datetime, datetime, Decimal]]:
+    """Each (known, end, inches), in order of arrival."""
     figures = []
-    for index, reading in enumerate(readings):
-        figures += [(old.known, index, old.inches) for old in reading.earlier]
-        figures.append((reading.known or reading.end, index, reading.inches or Decimal(0)))
-    # Where one reply brings both, new hours go first: a revision that was not needed is no cause.
-    return sorted(figures, key=lambda f: (f[0], bool(readings[f[1]].earlier), f[1]))
+    for reading in readings:
+        versions = [(old.known, old.inches) for old in reading.earlier]
+        versions.append((reading.known or reading.end, reading.inches or Decimal(0)))
+        for number, (known, inches) in enumerate(versions):
+            # Within one reply: new hours, then raised ones, then lowered ones. A revision that
+            # was not needed is then no cause, and rain moved between hours never seems to lapse.
+            rank = 0 if number == 0 else 1 if inches > versions[number - 1][1] else 2
+            figures.append((known, rank, reading.end, inches))
+    return [(known, end, inches) for known, _, end, inches in sorted(figures)]

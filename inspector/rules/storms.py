@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import groupby
@@ -40,6 +40,8 @@ class Storm:
     stop: datetime
     # The readings that reached the threshold, then those of the same run up to the next floor.
     readings: list[Reading]
+    # Those, and any hour among or before them that a revision has since made dry.
+    reported: list[Reading] = field(default_factory=list)
     closer: Entry | None = None
     excuse: NoRunoff | None = None
 
@@ -91,12 +93,19 @@ class StormFinder:
         floor = self.watch
         while storm := self._first_after(floor):
             self._close(storm)
-            floor = storm.floor
             if not is_total(storm.opening):
                 run = self.wet_short[storm.opening.source]
-                storm.readings += ending_within(run, storm.opened, floor)
+                storm.readings += ending_within(run, storm.opened, storm.floor)
+            storm.reported = storm.readings + self._made_dry(storm, floor)
             self.found.append(storm)
+            floor = storm.floor
         return self.found
+
+    def _made_dry(self, storm: Storm, floor: datetime) -> list[Reading]:
+        window = self.rule.hours("window_hours", self.facts.day(storm.opened))
+        readings = self.by_source[storm.opening.source]
+        nearby = ending_within(readings, max(floor, storm.opened - window), storm.floor)
+        return [reading for reading in nearby if reading.inches == 0 and reading.earlier]
 
     def _first_after(self, floor: datetime) -> Storm | None:
         windows: dict[str, _Window] = defaultdict(_Window)

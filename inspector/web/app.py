@@ -1,44 +1,62 @@
 """The app factory."""
 
 from datetime import timedelta
-from pathlib import Path
 
 from flask import Flask, Response
+from flask_compress import Compress
 
-import inspector
 from inspector.runtime import Runtime
-from inspector.web import guard, problems, templating
+from inspector.web import assets, guard, problems, templating
 from inspector.web.api import routes as api
+from inspector.web.assets import PACKAGE
 from inspector.web.context import close_reader
 from inspector.web.views import (
     account,
     admin,
+    calendar,
     crew,
     duties,
     entrance,
     health,
     home,
     log,
+    phone,
+    plan,
     record,
     site,
     site_settings,
 )
 
 REQUEST_LIMIT = 2 * 2**20
-PACKAGE = Path(inspector.__file__).parent
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self' blob:; connect-src 'self'; frame-src 'self'; form-action 'self'; "
-    "base-uri 'none'; frame-ancestors 'none'",
+    "manifest-src 'self'; worker-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-PAGES = (account, admin, crew, duties, entrance, health, home, log, record, site, site_settings)
+PAGES = (
+    account,
+    admin,
+    calendar,
+    crew,
+    duties,
+    entrance,
+    health,
+    home,
+    log,
+    phone,
+    plan,
+    record,
+    site,
+    site_settings,
+)
 
 
 def create_app(runtime: Runtime) -> Flask:
-    app = Flask("inspector", root_path=str(PACKAGE))
+    # The address of every asset names the version, so that none is ever stale.
+    app = Flask("inspector", root_path=str(PACKAGE), static_url_path=f"/static/{assets.version()}")
     app.extensions["inspector"] = runtime
     app.config.update(
         SECRET_KEY=runtime.settings.secret_key(),
@@ -50,11 +68,13 @@ def create_app(runtime: Runtime) -> Flask:
         # The server ends sessions. The cookie only has to outlast them.
         PERMANENT_SESSION_LIFETIME=timedelta(days=400),
         SESSION_REFRESH_EACH_REQUEST=False,
+        SEND_FILE_MAX_AGE_DEFAULT=assets.KEPT_FOR,
         WTF_CSRF_CHECK_DEFAULT=False,  # The guard checks, once it knows who is asking.
         WTF_CSRF_TIME_LIMIT=None,
         WTF_CSRF_SSL_STRICT=False,
     )
     app.url_map.merge_slashes = False  # It would redirect, which the API never does.
+    Compress(app)
     guard.install(app)
     problems.install(app)
     templating.install(app)

@@ -2,8 +2,21 @@
 
 from collections.abc import Callable
 from typing import Any, TypeVar
+from urllib.parse import quote
 
-from flask import Flask, Request, abort, current_app, g, redirect, request, session, url_for
+from flask import (
+    Flask,
+    Request,
+    Response,
+    abort,
+    after_this_request,
+    current_app,
+    g,
+    redirect,
+    request,
+    session,
+    url_for,
+)
 from flask.typing import ResponseReturnValue
 from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
 from flask_wtf import CSRFProtect
@@ -12,11 +25,13 @@ from sqlmodel import Session
 from inspector.accounts import credentials
 from inspector.accounts.users import actor_for
 from inspector.errors import Forbidden
+from inspector.logbook.photos import PHOTO_LIMIT
 from inspector.logbook.sites import find_site
 from inspector.models.tables import User
 from inspector.web.context import in_api, now, read, write
 
 View = TypeVar("View", bound=Callable[..., Any])
+FORM_OVERHEAD = 2**16
 csrf = CSRFProtect()
 
 
@@ -29,6 +44,12 @@ class SignedIn(UserMixin):
 
 def public(view: View) -> View:
     view.public = True  # type: ignore[attr-defined]
+    return view
+
+
+def takes_a_file(view: View) -> View:
+    """Raises the size limit before the guard reads the form for its CSRF token."""
+    view.size_limit = PHOTO_LIMIT + FORM_OVERHEAD  # type: ignore[attr-defined]
     return view
 
 
@@ -69,13 +90,15 @@ def _admit(purpose: credentials.Purpose, secret: str) -> SignedIn | None:
 
 
 def _guard() -> ResponseReturnValue | None:
-    if request.endpoint in ("static", "health.healthz"):
+    if request.endpoint in ("static", "phone.script", "health.healthz"):
         return None
     signed_in = isinstance(current_user, SignedIn)
     if request.endpoint is None:
         return None
-    if not (signed_in or getattr(current_app.view_functions[request.endpoint], "public", False)):
+    view = current_app.view_functions[request.endpoint]
+    if not (signed_in or getattr(view, "public", False)):
         return _turn_away()
+    request.max_content_length = getattr(view, "size_limit", None)
     if _bearer() is None:
         csrf.protect()
     if request.blueprint == "admin" and not g.actor.admin:
@@ -98,9 +121,30 @@ def sign_in(db: Session, user: User) -> None:
     session.clear()
     session.permanent = True
     login_user(SignedIn(secret))
+    _tell_the_phone(user.email)
 
 
 def sign_out(db: Session) -> None:
     credentials.revoke(db, g.user.id, g.credential.id)
     logout_user()
     session.clear()
+    _tell_the_phone("")
+
+
+def _tell_the_phone(owner: str) -> None:
+    """A cookie that scripts can read, and that opens nothing: it says whose phone this now is.
+
+    The next page may be a kept one that cannot reach the server to ask.
+    """
+    config = current_app.config
+
+    @after_this_request
+    def set_cookie(response: Response) -> Response:
+        response.set_cookie(
+            f"{config['SESSION_COOKIE_NAME']}_owner",
+            quote(owner, safe=""),
+            max_age=config["PERMANENT_SESSION_LIFETIME"] if owner else 0,
+            secure=config["SESSION_COOKIE_SECURE"],
+            samesite="Lax",
+        )
+        return response

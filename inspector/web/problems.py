@@ -71,7 +71,8 @@ def _refusal(error: errors.Refusal) -> Response:
 
 def _stale_page(_error: CSRFError) -> Response:
     if in_api():
-        return _reply(403, "Send the csrf_token of GET /session in the X-CSRFToken header.")
+        detail = "Send the csrf_token of GET /session in the X-CSRFToken header."
+        return _reply(403, detail, [errors.Fault("csrf_token", detail)])
     return _reply(400, "That page was out of date, so nothing was saved. Go back and reload it.")
 
 

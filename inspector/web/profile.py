@@ -16,6 +16,7 @@ def describe_profile(profile: SiteProfile) -> dict[str, str]:
         "Area disturbed": area and f"{area:,.0f} sq ft ({area / SQ_FT_PER_ACRE:.2f} acres)",
         "Owner": _party(profile.owner_name, profile.owner_email),
         "Permittee": _party(profile.permittee_name, profile.permittee_email),
+        "Backup": _party(profile.backup_name, profile.backup_email),
         "Position": position_text(profile),
         "Time zone": profile.timezone,
         "Rulebooks": " and ".join(book.capitalize() for book in profile.rulebooks),

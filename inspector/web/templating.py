@@ -16,8 +16,8 @@ from inspector.rules import wording
 from inspector.rules.clocks.inspections import source_name
 from inspector.rules.practices import catalogue
 from inspector.rules.standing import Standing, standing_of_duty
-from inspector.web import context
-from inspector.web.field.forms import FORMS
+from inspector.web import assets, context
+from inspector.web.field.forms import FORMS, QUICK
 
 START_EXPECTED_WITHIN = timedelta(days=14)
 
@@ -40,6 +40,7 @@ def install(app: Flask) -> None:
     app.jinja_env.globals.update(
         FORMS=FORMS,
         GROUNDS=GROUNDS,
+        QUICK=QUICK,
         Standing=Standing,
         banners=banners,
         catalogue=catalogue(),
@@ -50,6 +51,7 @@ def install(app: Flask) -> None:
         now=context.now,
         page_url=page_url,
         paths=paths,
+        script_url=lambda name: url_for("phone.script", version=assets.version(), name=name),
         standing_of_duty=standing_of_duty,
         times=lambda zone: wording.Times(zone, context.now()),
     )

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from inspector.models.entries import Check, Defect, Entry, Inspection, SiteChanged
+from inspector.models.entries import Check, Defect, Entry, Pin, Plan, Round, SiteChanged
 from inspector.models.record import Record
 from inspector.models.tables import EntryRow
 from inspector.rules.facts import Facts
 from inspector.rules.history import Thread
 from inspector.rules.practices import catalogue
-from inspector.rules.wording import full_date
+from inspector.rules.wording import count, full_date
 from inspector.web.field.forms import FORMS
 from inspector.web.field.names import name_by_id, title_of
-from inspector.web.field.spec import Field
+from inspector.web.field.spec import NOTE, Field, when
 from inspector.web.profile import describe_profile
 
 RESULTS = {"ok": "OK", "needs_repair": "Needs repair", "not_applicable": "Not applicable"}
@@ -102,19 +102,38 @@ class Timeline:
     def _describe(self, entry: Entry) -> dict[object, tuple[str, str, bool]]:
         """Each field's label, its value in words, and whether a short listing shows it."""
         found: dict[object, tuple[str, str, bool]] = {}
-        for field in FORMS[entry.kind].fields:
-            value = getattr(entry, field.name)
+        for field in FORMS[entry.kind].fields if entry.kind in FORMS else (when(), NOTE):
+            value = getattr(entry, field.name, None)
             if value not in (None, "", ()) and (value or field.widget != "flag"):
-                brief = field.name not in ("at", "type", "weather", "earth_worked")
+                brief = field.name not in ("at", "type", "weather", "earth_worked", "paper")
                 found[field.name] = (field.label, self._in_words(field, value), brief)
             elif field.name == "inches":
                 found[field.name] = (field.label, "Unknown", True)
-        if isinstance(entry, Defect) and entry.practice:
-            found["practice"] = ("Practice", catalogue().name_of(entry.practice), True)
-        for check in entry.checks if isinstance(entry, Inspection) else ():
+        for check in entry.checks if isinstance(entry, Round) else ():
+            result = RESULTS[check.result]
+            result += f": {_numbers(check.units)}. The rest are OK" if check.units else ""
             failed = check.result == "needs_repair"
-            found[check.ref, check.practice] = (self._checked(check), RESULTS[check.result], failed)
-        return found
+            found[check.ref, check.practice] = (self._checked(check), result, failed)
+        return found | {part[0]: part for part in self._without_inputs(entry)}
+
+    def _without_inputs(self, entry: Entry) -> Iterator[tuple[str, str, bool]]:
+        if isinstance(entry, Defect) and entry.practice:
+            yield "Practice", catalogue().name_of(entry.practice), True
+        if isinstance(entry, Defect) and entry.units:
+            yield "Which", _numbers(entry.units), True
+        if isinstance(entry, Plan):
+            yield "File", f"{entry.name}, {count(len(entry.sheets), 'sheet')}", True
+        if isinstance(entry, Pin):
+            yield "Pinned", name_by_id(entry.ref, self.facts), True
+            yield "Place on the sheet", f"{entry.x:.0%} across, {entry.y:.0%} down", False
+        if isinstance(entry, Round) and entry.certification:
+            yield "Signed", f"{entry.author or 'Its author'}: “{entry.certification}”", False
+        if place := entry.position:
+            within = f", within {place.accuracy_m:,.0f} m" if place.accuracy_m else ""
+            yield "Phone's position", f"{place.latitude:.5f}, {place.longitude:.5f}{within}", False
+        for number, digest in enumerate(entry.photos, 1):
+            if digest in entry.captions:
+                yield f"Caption of photo {number}", entry.captions[digest], False
 
     def _checked(self, check: Check) -> str:
         if check.ref:
@@ -131,7 +150,7 @@ class Timeline:
         if isinstance(value, date):
             return self.facts.say.stamp(value) if isinstance(value, datetime) else full_date(value)
         if field.widget == "number":
-            return f"{float(value):.12g} {field.unit}"
+            return f"{float(value):.12g} {field.unit}".strip()
         return field.choices.get(value, str(value))
 
     def _profile_change(self, change: SiteChanged) -> list[Detail]:
@@ -154,9 +173,25 @@ class Timeline:
             yield f"Received {say.stamp(record.received)}"
         if entry.at - record.received > CLOCK_DRIFT:
             yield f"Dated {say.stamp(entry.at)}, after it arrived, so it counts from its arrival"
-        if entry.device_time and entry.device_time - record.received > CLOCK_DRIFT:
-            yield "The phone's clock was ahead"
-        elif (
-            entry.device_time and min(entry.at, record.received) - entry.device_time > LATE_ARRIVAL
-        ):
-            yield "The phone's clock was behind"
+        if fault := _clock_fault(record):
+            yield f"The phone's clock was {fault}"
+        if isinstance(entry, Round) and entry.paper:
+            yield "Entered from paper"
+        closed = self.facts.close_out
+        if closed and entry.at < closed.at and record.seq > self.rows[closed.id].seq:
+            yield "Recorded after the site was closed out"
+
+
+def _clock_fault(record: Record) -> str | None:
+    signed, sent = record.entry.device_time, record.sender_time
+    if any(clock - record.received > CLOCK_DRIFT for clock in (signed, sent) if clock):
+        return "ahead"
+    if sent and record.received - sent > CLOCK_DRIFT:
+        return "behind"
+    if signed and min(record.entry.at, record.received) - signed > LATE_ARRIVAL:
+        return "behind"
+    return None
+
+
+def _numbers(units: Sequence[int]) -> str:
+    return f"no. {', '.join(map(str, units))}"

@@ -30,13 +30,13 @@ class StormRow(Table, table=True):
 
 
 class DutyChange(Numbered, table=True):
-    """A duty that was withdrawn, or that got better after its deadline, with both versions."""
+    """A duty that was withdrawn, reopened, or better after its deadline, with both versions."""
 
     __tablename__ = "duty_changes"
 
     site_id: str = Field(foreign_key="sites.id", index=True)
     key: str
-    kind: str  # "withdrawn" or "after_deadline"
+    kind: str  # "withdrawn", "after_deadline" or "reopened"
     noticed: datetime
     before: str
     after: str | None = None

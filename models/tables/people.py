@@ -1,6 +1,6 @@
 from datetime import datetime
 
-from sqlalchemy import CheckConstraint, Index
+from sqlalchemy import JSON, CheckConstraint, Index
 from sqlmodel import Field
 
 from inspector.models.tables.base import Numbered
@@ -20,11 +20,12 @@ class User(Numbered, table=True):
     admin: bool = False
     active: bool = True
     password_hash: str | None = None
+    muted: list[str] = Field(default_factory=list, sa_type=JSON)  # Topics of mail turned off.
     created: datetime
 
 
 class Credential(Numbered, table=True):
-    """A secret that lets someone in: a session, an API token or a one-time link. Hashed."""
+    """A secret that lets someone in: a session, a token, a one-time link or a calendar. Hashed."""
 
     __tablename__ = "credentials"
 

@@ -63,6 +63,6 @@ class ReadingRow(Numbered, table=True):
     start: datetime
     end: datetime
     inches: str | None  # Text, because SQLite would turn a decimal into a float.
-    dry: bool
+    dry: bool  # Zero, and never anything else: the rules have no need of it.
     known: datetime | None = None
     earlier: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)

@@ -18,7 +18,8 @@ class Site(Table, table=True):
 
     id: str = Field(primary_key=True)
     created: datetime
-    imported: bool = False
+    # The keys of duties that were overdue when it was imported. Nobody is mailed about those.
+    imported_lapses: list[str] = Field(default_factory=list, sa_type=JSON)
 
     # The chain's head. `chain_id` differs from `id` where a chain was imported intact.
     chain_id: str

@@ -1,71 +1,96 @@
-// Calls to the public API. Anything but a JSON success becomes a Failure that says what to do.
+// Calls to the public API. Anything but the JSON that was asked for is a Failure.
+
+const PATIENCE = 30_000;
 
 export class Failure extends Error {
   constructor(message, { status = 0, faults = [] } = {}) {
     super(message);
-    this.status = status;
-    this.faults = faults;
+    Object.assign(this, { status, faults });
+  }
+
+  // The server has judged it, so sending the same again would not help.
+  get isRefusal() {
+    const staleToken = this.faults.some(({ field }) => field === "csrf_token");
+    return [403, 404, 409, 413, 422].includes(this.status) && !staleToken;
   }
 }
 
 export const sitePath = (siteId) => `/sites/${encodeURIComponent(siteId)}`;
+export const photoPath = (siteId, digest) => `/api/v1${sitePath(siteId)}/photos/${digest}`;
+export const withQuery = (path, query) => `${path}?${new URLSearchParams(query)}`;
 
-export async function call(path, { method = "GET", body, csrf, type } = {}) {
-  const headers = { Accept: "application/json" };
-  if (csrf) headers["X-CSRFToken"] = csrf;
-  if (type) headers["Content-Type"] = type;
-  let reply;
-  try {
-    reply = await fetch(`/api/v1${path}`, { method, body, headers, redirect: "error" });
-  } catch {
-    throw new Failure(
-      navigator.onLine ? "The server could not be reached." : "This phone has no connection.",
-    );
-  }
-  const answer = await reply.json().catch(() => null);
-  if (reply.ok && answer) return answer;
-  if (reply.status === 401) throw new Failure("You are signed out.", { status: 401 });
-  if (!answer?.detail) throw new Failure("Something other than the server answered.");
-  throw new Failure(answer.detail, { status: reply.status, faults: answer.errors });
+function unreachable() {
+  return new Failure(navigator.onLine ? "The server cannot be reached." : "This phone has no signal.");
 }
 
-// The token is fetched when sending, not when the form opens: a form may outlive a session.
-export async function tokenFor(userId) {
-  const caller = await call("/session");
-  if (caller.id !== userId) {
-    throw new Failure("Someone else has signed in since this form was opened.", { status: 401 });
+function answerOf(status, text) {
+  let answer = null;
+  try {
+    answer = JSON.parse(text);
+  } catch {
+    // A Wi-Fi portal or a proxy answered with a page.
   }
+  if (status < 300 && answer) return answer;
+  if (status >= 500) throw new Failure("The server is down for now.", { status });
+  if (!answer?.detail) throw new Failure("Something other than the server answered.");
+  const message = status === 401 ? "You are signed out." : answer.detail;
+  throw new Failure(message, { status, faults: answer.errors });
+}
+
+export async function call(path, options = {}) {
+  const reply = await fetch(path, { signal: AbortSignal.timeout(PATIENCE), ...options })
+    .then(async (response) => [response.status, await response.text()])
+    .catch(() => Promise.reject(unreachable()));
+  return answerOf(...reply);
+}
+
+// The token is fetched when sending, not when a form is filled in: work outlives sessions.
+export async function tokenFor(owner) {
+  const caller = await call("/api/v1/session");
+  if (caller.email !== owner) throw new Failure("Someone else is signed in now.", { status: 401 });
   return caller.csrf_token;
 }
 
-export async function sendPhoto(siteId, file, csrf) {
-  const request = { method: "POST", body: file, csrf, type: "application/octet-stream" };
-  let path = `${sitePath(siteId)}/photos`;
-  // Browsers offer SHA-256 only over HTTPS. Without it the server works the digest out.
-  if (crypto.subtle) {
-    path += `/${hex(await crypto.subtle.digest("SHA-256", await file.arrayBuffer()))}`;
-    request.method = "PUT";
-  }
-  return (await call(path, request)).sha256;
-}
-
+// Only a receipt that names every entry counts as one.
 export async function sendEntries(siteId, entries, csrf) {
-  const request = { method: "POST", body: JSON.stringify({ entries }), csrf };
-  const receipt = await call(`${sitePath(siteId)}/entries`, { ...request, type: "application/json" });
-  if (!entries.every(({ id }) => receipt.entries?.some((stamp) => stamp.id === id))) {
-    throw new Failure("The server's answer was not a receipt.");
+  const receipt = await call(`/api/v1${sitePath(siteId)}/entries`, {
+    method: "POST",
+    body: JSON.stringify({ entries }),
+    headers: {
+      "Content-Type": "application/json",
+      "X-CSRFToken": csrf,
+      "X-Device-Time": new Date().toISOString(),
+    },
+  });
+  if (!entries.every(({ id }) => receipt.entries?.some?.((stamp) => stamp.id === id && stamp.hash))) {
+    throw new Failure("Something other than the server answered.");
   }
   return receipt.entries;
 }
 
-function hex(buffer) {
-  return Array.from(new Uint8Array(buffer), (byte) => byte.toString(16).padStart(2, "0")).join("");
-}
-
-// crypto.randomUUID() is missing on plain HTTP too.
-export function newId() {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  bytes[6] = (bytes[6] & 0x0f) | 0x40;
-  bytes[8] = (bytes[8] & 0x3f) | 0x80;
-  return hex(bytes).replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+// XMLHttpRequest, because fetch() reports no upload progress.
+export async function sendPhoto(siteId, digest, bytes, csrf, onProgress) {
+  const request = new XMLHttpRequest();
+  let watchdog;
+  const stillMoving = () => {
+    clearTimeout(watchdog);
+    watchdog = setTimeout(() => request.abort(), 2 * PATIENCE);
+  };
+  await new Promise((resolve) => {
+    request.onloadend = resolve;
+    request.upload.onprogress = ({ loaded, total }) => {
+      stillMoving();
+      onProgress(loaded / total);
+    };
+    request.open("PUT", photoPath(siteId, digest));
+    request.setRequestHeader("X-CSRFToken", csrf);
+    // A new Blob: Safari sends one that came out of IndexedDB as zero bytes.
+    request.send(new Blob([bytes], { type: "application/octet-stream" }));
+    stillMoving();
+  });
+  clearTimeout(watchdog);
+  if (!request.status) throw unreachable();
+  if (answerOf(request.status, request.responseText).sha256 !== digest) {
+    throw new Failure("Something other than the server answered.");
+  }
 }

@@ -3,9 +3,18 @@
 const MINUTE = 60_000;
 const DAY = 24 * 60 * MINUTE;
 
+// The server's time as best this phone knows it: never earlier than a time it has already seen.
+export const trueNow = (me) => Math.max(Date.now() + me.drift, me.latest);
+export const clockIsWrong = (me) => Date.now() + me.drift < me.latest - 5 * MINUTE;
+
+export function spoken(time, timeZone) {
+  const parts = { weekday: "short", month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
+  return new Date(time).toLocaleString("en-US", { ...parts, timeZone });
+}
+
 export class SiteClock {
-  constructor(zone, serverNow) {
-    this.drift = Date.parse(serverNow) - Date.now();
+  constructor(zone, me) {
+    this.me = me;
     this.format = new Intl.DateTimeFormat("en-US", {
       timeZone: zone,
       hourCycle: "h23",
@@ -18,7 +27,7 @@ export class SiteClock {
   }
 
   now() {
-    return this.instant(Date.now() + this.drift);
+    return this.instant(trueNow(this.me));
   }
 
   // "2026-06-01T07:00", as a datetime-local input holds it.

@@ -12,6 +12,21 @@ export function choice(type, name, value, label, detail) {
   return element("label", { className: "choice" }, element("input", { type, name, value }), words);
 }
 
+export const byId = (id) => document.getElementById(id);
+export const counted = (number, one, many = `${one}s`) => `${number} ${number === 1 ? one : many}`;
+
+export function tell(id, textContent) {
+  Object.assign(byId(id), { textContent, hidden: !textContent });
+}
+
+export function linkButton(href, label, className = "quiet") {
+  return element("a", { href, className: `button ${className}` }, label);
+}
+
+export function actionButton(label, onclick, className = "quiet") {
+  return element("button", { type: "button", className, onclick }, label);
+}
+
 // A reason that the form cannot be sent, with the part of the page that it is about.
 export class Mistake extends Error {
   constructor(part, label, message) {

@@ -1,108 +1,217 @@
-// Starts a field form: fills the shell from the bundle, and sends what is entered to the API.
+// A field form: filled from the bundle, kept as a draft, and queued when it is signed.
 
-import { Failure, call, sendEntries, sitePath, tokenFor } from "./api.js";
-import { SiteClock } from "./clock.js";
-import { Mistake } from "./dom.js";
-import { clearRefusal, refuse, showFailure, showMistakes } from "./refusal.js";
-import { Visit } from "./visit.js";
+import { Failure, call, photoPath, sitePath, withQuery } from "./api.js";
+import { SiteClock, clockIsWrong, spoken, trueNow } from "./clock.js";
+import { byId, element, tell } from "./dom.js";
+import { Draft, DraftFiles } from "./forms/draft.js";
+import { Whereabouts } from "./forms/position.js";
+import { Visit } from "./forms/visit.js";
+import { newId } from "./ids.js";
+import { announce, enqueue, queued } from "./phone/queue.js";
+import { sendAll, sendUnstored } from "./phone/sender.js";
+import { openSite } from "./phone/sites.js";
+import { start } from "./phone/start.js";
+import { mendPath } from "./phone/unsent.js";
+import { clearRefusal, refuse, showMistakes } from "./refusal.js";
+import { couldNotOpen, showSite } from "./shell.js";
 
-const form = document.getElementById("entry");
-const button = form.querySelector(".thumb button");
-const query = new URLSearchParams(location.search);
-let unsaved = false;
+const WAIT_FOR_RECEIPT = 4000;
+const entryForm = byId("entry");
+const saveButton = byId("save");
 
-async function load() {
-  if (!query.get("site")) throw new Failure("Open this form from a site's page.");
-  const bundle = await call(`/bundle?${new URLSearchParams({ site: query.get("site") })}`);
-  const [site] = bundle.sites;
-  const context = {
-    site,
-    query,
-    userId: bundle.user_id,
-    userName: bundle.user_name,
-    clock: new SiteClock(site.timezone, bundle.now),
-    photoLimit: Number(form.dataset.photoLimit),
-  };
-  showSite(site);
-  return { context, visit: new Visit(form, context, await subjectOf(site)) };
-}
+class FieldForm {
+  static async open() {
+    const query = new URLSearchParams(location.search);
+    const { me, site, fresh } = await openSite(query.get("site"));
+    showSite(site);
+    if (!me.may_record.includes(entryForm.dataset.kind)) throw new Failure("Your role cannot record this.");
+    tell("as-of", fresh ? "" : `Working from this phone's copy of the site, as of ${spoken(site.asOf, site.timezone)}.`);
+    byId("clock").hidden = !clockIsWrong(me);
+    const form = new FieldForm(me, site, query);
+    form.mending = await form.queuedAs(query.get("mend"));
+    await form.fill(form.mending?.subject ?? (await subjectOf(site, query)));
+    return form;
+  }
 
-function showSite(site) {
-  Object.assign(document.getElementById("site-link"), { href: sitePath(site.id), textContent: site.name });
-  const orders = site.lists.orders.filter((order) => order.open);
-  document.getElementById("order").hidden = !orders.length;
-  document.querySelector("#order p span").textContent = orders.map((o) => `${o.detail}.`).join(" ");
+  constructor(me, site, query) {
+    Object.assign(this, { me, site, query, safe: true, files: new DraftFiles(me.email) });
+    this.about = { siteId: site.id, siteName: site.name, timezone: site.timezone, title: document.querySelector("h1").textContent };
+    this.draft = new Draft(me.email, this.files, this.about);
+    this.whereabouts = new Whereabouts(byId("position"));
+  }
+
+  async queuedAs(key) {
+    return (await queued(this.me.email)).find((visit) => visit.key === key);
+  }
+
+  async fill(subject) {
+    if (this.query.has("mend") && !this.mending?.refusal) throw new Failure("That entry is no longer waiting to be mended.");
+    const { me, site, query, files } = this;
+    const { photoLimit, photoSignature } = entryForm.dataset;
+    const limits = { photoLimit: Number(photoLimit), photoSignature: new RegExp(`^(${photoSignature})`, "s") };
+    this.subject = subject;
+    this.visit = new Visit(entryForm, { me, site, query, files, clock: new SiteClock(site.timezone, me), ...limits }, subject);
+    showSubject(subject);
+    const draft = await this.draft.find();
+    const earlier = draft ?? this.mending;
+    if (earlier) {
+      files.ids.push(...earlier.files);
+      this.visit.resume(earlier.state);
+    }
+    if (draft) this.offerToStartOver(draft);
+    if (!subject.original) this.whereabouts.start();
+  }
+
+  offerToStartOver({ at }) {
+    byId("draft").hidden = false;
+    byId("draft").firstChild.textContent = `This is your draft from ${spoken(at, this.site.timezone)}.`;
+    byId("draft").lastChild.onclick = async () => {
+      if (!confirm("Erase this draft and its photos?")) return;
+      await this.draft.discard(this.mending?.files ?? []);
+      location.reload();
+    };
+  }
+
+  listen() {
+    entryForm.addEventListener("input", () => this.changed());
+    entryForm.addEventListener("change", () => this.changed());
+    entryForm.addEventListener("submit", (event) => {
+      event.preventDefault();
+      if (saveButton.disabled) return;
+      saveButton.disabled = entryForm.inert = true;
+      this.sign().finally(() => (saveButton.disabled = entryForm.inert = Boolean(this.done)));
+    });
+    // A phone keyboard's "Go" key must not sign a record, or issue an order.
+    entryForm.addEventListener("keydown", (event) => {
+      if (event.key === "Enter" && event.target.matches("input:not([type=file])")) event.preventDefault();
+    });
+    addEventListener("beforeunload", (event) => this.safe || this.done || event.preventDefault());
+    setInterval(() => entryForm.querySelector("[type=datetime-local]:focus") || this.visit.tick(), 10_000);
+    entryForm.hidden = false;
+    this.showBefore();
+    if (this.mending) this.showRefusal(this.mending.refusal);
+  }
+
+  async changed() {
+    if (this.signing) return;
+    this.showBefore();
+    this.safe = await this.draft.save(this.visit.state(), trueNow(this.me));
+    if (!this.safe) tell("as-of", "This phone cannot store this form. Keep the page open until it is sent.");
+    announce();
+  }
+
+  // The "before" of a repair's pair, so that the "after" can be taken from the same spot.
+  showBefore() {
+    const field = this.visit.fields.get("ref");
+    const [ref] = field?.state() ?? [];
+    if (!byId("before") || ref === this.beforeOf || !["repair", "cleanup"].includes(this.visit.kind)) return;
+    this.beforeOf = ref;
+    const items = (field.options().find(({ id }) => id === ref)?.photos ?? []).map((digest) => {
+      const src = `${photoPath(this.site.id, digest)}/preview?size=thumbnail`;
+      return element("li", {}, element("img", { src, alt: "Before", onload: () => (byId("before").hidden = false) }));
+    });
+    byId("before").hidden = true;
+    byId("before").lastChild.replaceChildren(...items);
+  }
+
+  async sign() {
+    await this.files.busy;
+    clearRefusal(entryForm);
+    const mistakes = [];
+    const drafts = this.visit.drafts(mistakes);
+    if (mistakes.length) return showMistakes(mistakes);
+    this.visit.stopClock();
+    this.signing = true;
+    const signed = this.signed(drafts);
+    const stored = this.files.inMemory.size === 0 && (await enqueue(this.me, signed, [this.draft.key]).then(() => true, () => false));
+    await (stored ? this.sendQueued(signed) : this.sendDirectly(signed));
+    this.signing = this.done;
+  }
+
+  signed(drafts) {
+    const onTheSpot = this.visit.fields.get("paper")?.read() ? undefined : this.whereabouts.position;
+    const stamp = { device_time: new Date().toISOString(), ...(onTheSpot ? { position: onTheSpot } : {}) };
+    const attached = drafts.flatMap(({ picker }) => picker?.state() ?? []).filter(({ file }) => file);
+    return {
+      ...this.about,
+      key: this.mending?.key ?? newId(),
+      order: this.mending?.order,
+      url: location.pathname + location.search,
+      signedAt: trueNow(this.me),
+      entries: drafts.map(({ entry, picker }) => ({ ...entry, ...picker?.fields(), ...stamp })),
+      photos: [...new Map(attached.map((photo) => [photo.digest, photo])).values()],
+      files: this.files.ids,
+      state: this.visit.state(),
+      subject: this.subject,
+    };
+  }
+
+  async sendQueued({ key, url }) {
+    await Promise.race([sendAll(this.me.email), new Promise((resolve) => setTimeout(resolve, WAIT_FOR_RECEIPT))]);
+    const visit = await this.queuedAs(key);
+    if (visit?.refusal?.status === 422) {
+      this.mending = visit;
+      history.replaceState(null, "", mendPath(url, key));
+      this.showRefusal(visit.refusal);
+    } else {
+      this.leave(visit?.receipt);
+    }
+  }
+
+  async sendDirectly(signed) {
+    try {
+      const receipt = await sendUnstored(this.me.email, signed, (id) => this.files.read(id));
+      await this.draft.discard([]).catch(() => {});
+      this.leave(receipt);
+    } catch (error) {
+      this.safe = false;
+      if (error.status === 422) this.showRefusal(error);
+      else refuse("Not saved", `This phone cannot store it. ${error.message}`, "Keep this page open, and save again.");
+    }
+  }
+
+  showRefusal({ faults, message }) {
+    const drafts = this.visit.drafts([]);
+    if (faults.length) showMistakes(faults.map((fault) => this.visit.place(fault, drafts)));
+    else refuse("Not saved yet", message);
+  }
+
+  leave(receipt) {
+    this.done = true;
+    if (receipt) return location.replace(withQuery(sitePath(this.site.id), { saved: receipt.hash }));
+    if (navigator.serviceWorker?.controller) return location.replace(withQuery("/phone", { site: this.site.id }));
+    // With no service worker, no other page would open now.
+    entryForm.hidden = byId("draft").hidden = true;
+    return tell("kept", "Saved on this phone. The bar above shows when it has been sent.");
+  }
 }
 
 // The entry that is being corrected or voided, if any.
-async function subjectOf(site) {
-  const voiding = form.dataset.kind === "void";
+async function subjectOf(site, query) {
+  const voiding = entryForm.dataset.kind === "void";
   const id = query.get(voiding ? "ref" : "corrects");
   if (!id && !voiding) return {};
-  const found = await call(`${sitePath(site.id)}/entry?${new URLSearchParams({ id: id ?? "" })}`);
+  const found = await call(withQuery(`/api/v1${sitePath(site.id)}/entry`, { id: id ?? "" }));
   if (found.void) throw new Failure("That entry is already void.");
-  if (!voiding && found.entry.kind !== form.dataset.kind) {
+  if (voiding) return { label: found.label, fixed: { ref: found.entry.id } };
+  if (found.entry.kind !== entryForm.dataset.kind || byId("catalogue")) {
     throw new Failure("Open this form from the entry's own page.");
   }
-  const textContent = voiding
-    ? `Voiding: ${found.label}`
-    : `Correcting: ${found.label}. The earlier text stays in the log, struck through.`;
-  Object.assign(document.getElementById("subject"), { textContent, hidden: false });
-  if (voiding) return { fixed: { ref: found.entry.id } };
+  return { label: found.label, original: found.entry };
+}
+
+function showSubject({ label, original }) {
+  if (!original) return tell("subject", label && `Voiding: ${label}`);
   document.querySelector("h1").textContent = "Correct an entry";
-  button.textContent = "Save the correction";
-  return { original: found.entry };
-}
-
-// Photos go first, so that an entry never names one that failed to arrive.
-async function send(drafts, { site, userId }) {
-  const csrf = await tokenFor(userId);
-  const total = drafts.flatMap(({ picker }) => picker?.unsent() ?? []).length;
-  let count = 0;
-  const announce = () => (button.textContent = `Sending photo ${++count} of ${total}…`);
-  for (const { entry, picker } of drafts) {
-    const photos = await picker?.send(csrf, announce);
-    Object.assign(entry, photos?.length ? { photos } : {}, { device_time: new Date().toISOString() });
-  }
-  button.textContent = "Saving…";
-  return sendEntries(site.id, drafts.map(({ entry }) => entry), csrf);
-}
-
-async function save(visit, context) {
-  clearRefusal(form);
-  const mistakes = [];
-  const drafts = visit.drafts(mistakes);
-  if (mistakes.length) return showMistakes(mistakes);
-  const label = button.textContent;
-  visit.stopClock();
-  button.disabled = true;
-  try {
-    const [stamp] = await send(drafts, context);
-    unsaved = false;
-    location.replace(`${sitePath(context.site.id)}?saved=${stamp.hash}`);
-  } catch (error) {
-    Object.assign(button, { disabled: false, textContent: label });
-    if (error instanceof Mistake) showMistakes([error]);
-    else if (error.faults?.length) showMistakes(error.faults.map((f) => visit.place(f, drafts)));
-    else showFailure(error, sitePath(context.site.id));
-  }
+  saveButton.textContent = byId("signing") ? "Sign the correction" : "Save the correction";
+  return tell("subject", `Correcting: ${label}. The earlier text stays in the log, struck through.`);
 }
 
 try {
-  const { context, visit } = await load();
-  form.addEventListener("input", () => (unsaved = true));
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    if (!button.disabled) save(visit, context);
-  });
-  // A phone keyboard's "Go" key must not sign a record, or issue an order.
-  form.addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && event.target.matches("input:not([type=file])")) event.preventDefault();
-  });
-  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
-  setInterval(() => form.querySelector("[type=datetime-local]:focus") || visit.tick(), 10_000);
-  form.hidden = false;
+  const form = await FieldForm.open();
+  form.listen();
+  start(form.me.email, { pause: 8000 });
 } catch (error) {
-  refuse("This form could not be opened", error.message);
+  couldNotOpen(error);
 }
-document.getElementById("loading").hidden = true;
+byId("loading").hidden = true;

@@ -1,7 +1,8 @@
 import pytest
 
+from tests.browser.steps import sign_in
 from tests.support.chromium import PHONE, chromium
-from tests.support.town import PASSWORD
+from tests.support.link import Link
 
 
 @pytest.fixture(scope="package")
@@ -24,19 +25,24 @@ def phone(browser, town):
     """Signs someone in on a phone that is set to another time zone than the site."""
     contexts, faults = [], []
 
-    def sign_in(name="crew", url=town.url):
-        contexts.append(browser.new_context(base_url=url, timezone_id="Asia/Tokyo", **PHONE))
+    def signed_in(name="crew", url=town.url, **options):
+        contexts.append(
+            browser.new_context(base_url=url, timezone_id="Asia/Tokyo", **PHONE, **options)
+        )
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
         page.goto("/")
-        page.get_by_label("Email").fill(f"{name}@example.org")
-        page.get_by_label("Password").fill(PASSWORD)
-        page.get_by_role("button", name="Sign in").click()
-        page.wait_for_url("/")
+        sign_in(page, name)
         return page
 
-    yield sign_in
+    yield signed_in
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@pytest.fixture
+def link(town):
+    with Link(town.url) as between:
+        yield between

@@ -1,6 +1,19 @@
 """What a thumb does."""
 
+import re
+
 from playwright.sync_api import expect
+
+from tests.support.commands import eventually
+from tests.support.town import PASSWORD
+
+KEYS_IN = """async (name) => {
+    const done = (asked) => new Promise((give) => (asked.onsuccess = () => give(asked.result)));
+    const database = await done(indexedDB.open("inspector"));
+    const keys = await done(database.transaction(name).objectStore(name).getAllKeys());
+    database.close();
+    return keys.map(([, id]) => id);
+}"""
 
 expect.set_options(timeout=20_000)
 
@@ -18,19 +31,54 @@ def choose(place, *labels):
         place.get_by_label(label, exact=True).check()
 
 
-def attach(place, role, data, name="image.jpg"):
-    picker = place.locator(f"[data-photos={role}]").get_by_label("Choose photo")
-    picker.set_input_files({"name": name, "mimeType": "image/jpeg", "buffer": data})
+def upload(data, name="image.jpg"):
+    return {"name": name, "mimeType": "image/jpeg", "buffer": data}
+
+
+def attach(place, role, *photos):
+    picker = place.locator(f"[data-photos={role}]")
+    picker.get_by_label("Choose photo").set_input_files([upload(data) for data in photos])
+    expect(picker.locator("li")).to_have_count(len(photos))
+
+
+def mark(page):
+    return expect(page.locator("#unsent"))
+
+
+def all_sent(page, seconds=30):
+    mark(page).to_contain_text("Nothing is waiting", timeout=seconds * 1000)
+
+
+def ready_for_no_signal(page):
+    """Waits for what one signed-in visit prepares, without opening anything more."""
+    eventually(lambda: page.evaluate("Boolean(navigator.serviceWorker.controller)"))
+    eventually(lambda: "refreshed" in page.evaluate(KEYS_IN, "people"))
+
+
+def sign_offline(page):
+    page.locator("#save").click()
+    page.wait_for_url("**/phone?site=*")
+
+
+def sign_in(page, name="crew"):
+    page.get_by_label("Email").fill(f"{name}@example.org")
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Sign in")
+    page.wait_for_url(lambda url: "/sign-in" not in url)
 
 
 def save(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.locator(".thumb button").click()
-    expect(page.get_by_role("status")).to_contain_text("Saved to the log")
+    page.locator("#save").click()
+    # On a busy machine the receipt may come after the form has stopped waiting for it.
+    page.wait_for_url(re.compile(r"saved=|/phone"))
+    all_sent(page)
+    if "/phone" in page.url:
+        page.goto(page.url.replace("/phone?site=", "/sites/"))
 
 
-def open_form(page, town, kind, query=""):
-    page.goto(f"/record/{kind}?site={town.site}{query}")
+def open_form(page, town, kind, query="", site=None):
+    page.goto(f"/record/{kind}?site={site or town.site}{query}")
     expect(page.locator("#entry")).to_be_visible()
 
 

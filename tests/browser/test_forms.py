@@ -5,9 +5,20 @@ from datetime import datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
+from inspector.models.tables import Photo
 from inspector.runtime import utc_now
 from inspector.web.field.forms import FORMS
-from tests.browser.steps import all_clear, attach, check_named, choose, open_form, press, save, tap
+from tests.browser.steps import (
+    all_clear,
+    all_sent,
+    attach,
+    check_named,
+    choose,
+    open_form,
+    save,
+    tap,
+    upload,
+)
 from tests.support.town import digest, jpeg
 
 TYPED = {
@@ -19,7 +30,7 @@ TYPED = {
 
 
 def refusal(page):
-    page.locator(".thumb button").click()
+    page.locator("#save").click()
     return expect(page.get_by_role("alert"))
 
 
@@ -38,7 +49,7 @@ def fill_in(page, form):
 
 def test_every_form_saves_every_field_and_a_correction_keeps_them(town, phone):
     pages = {"crew": phone(), "designee": phone("designee")}
-    kinds = sorted(set(FORMS) - {"inspection", "void"}, key=list(FORMS).index)
+    kinds = sorted(set(FORMS) - {"inspection", "city_visit", "void"}, key=list(FORMS).index)
     kinds.insert(0, kinds.pop(kinds.index("control_installed")))
     for kind in kinds:
         page = pages["designee" if FORMS[kind].group == "The city's papers" else "crew"]
@@ -46,7 +57,9 @@ def test_every_form_saves_every_field_and_a_correction_keeps_them(town, phone):
         fill_in(page, FORMS[kind])
         save(page)
         (stored,) = town.entries(kind)
-        assert {field.name for field in FORMS[kind].fields} - {"refs"} <= set(stored), kind
+        assert {field.name for field in FORMS[kind].fields} - {"refs", "cleans"} <= set(stored), (
+            kind
+        )
         open_form(page, town, kind, f"&corrects={stored['id']}")
         save(page)
         correction = town.entries(kind)[1]
@@ -73,7 +86,7 @@ def test_an_inspection_is_corrected_and_then_voided(town, phone):
     corrected = town.entries("inspection")[1]
     assert (corrected["photos"], corrected["weather"]) == ([digest(jpeg())], "Sleet")
     assert len(town.duties("repair")) == 1
-    tap(page, "See the entry")
+    page.goto(f"/sites/{town.site}/log/2")
     expect(page.locator("del")).to_have_text(["Rough grading", "OK"])
     tap(page, "Void")
     page.get_by_label("Why").fill("Wrong site")
@@ -86,7 +99,7 @@ def test_a_refused_form_names_each_field_and_keeps_what_was_typed(town, phone):
     open_form(page, town, "inspection")
     page.get_by_label("Note").fill("A long story")
     refusal(page).to_contain_text("Weather: Choose one.")
-    expect(page.get_by_role("alert").locator("li")).to_have_count(4 + 12)
+    expect(page.get_by_role("alert").locator("li")).to_have_count(3 + 12)
     all_clear(page)
     choose(check_named(page, "Open channels"), "Needs repair")
     page.get_by_label("Rain in the gauge").fill("half")
@@ -97,50 +110,13 @@ def test_a_refused_form_names_each_field_and_keeps_what_was_typed(town, phone):
     page.get_by_label("Gauge last emptied").fill("2020-06-01T07:00")
     refusal(page).to_contain_text("Rain in the gauge: Give 100 or less.")
     page.get_by_label("Rain in the gauge").fill("")
-    attach(page, "entry", b"not a picture", "notes.jpg")
-    refusal(page).to_contain_text("notes.jpg: This is not a photo.")
+    page.locator("[data-photos=entry]").get_by_label("Choose photo").set_input_files(
+        upload(b"not a picture", "notes.jpg")
+    )
+    expect(page.get_by_text("notes.jpg was not added. It is not a photo.")).to_be_visible()
     assert town.entries() == []
-    press(page, "Remove")
     save(page)
     assert town.entries("inspection")[0]["note"] == "A long story"
-
-
-def test_a_lost_reply_is_retried_without_a_double_and_an_edit_is_never_dropped_silently(
-    town, phone
-):
-    def lose_reply(route):
-        route.fetch()
-        route.abort()
-
-    page = phone()
-    open_form(page, town, "defect")
-    page.get_by_label("What is wrong").fill("Fence down")
-    page.route("**/entries", lose_reply, times=1)
-    refusal(page).to_contain_text("No receipt yet")
-    page.get_by_label("What is wrong").fill("Fence down, twice")
-    refusal(page).to_contain_text("An earlier try was saved")
-    expect(page.get_by_label("What is wrong")).to_have_value("Fence down, twice")
-    page.get_by_label("What is wrong").fill("Fence down")
-    save(page)
-    assert len(town.entries()) == 1
-
-
-def test_no_signal_a_portal_and_signing_out_each_keep_the_form(town, phone):
-    page = phone()
-    open_form(page, town, "work")
-    page.context.set_offline(True)
-    refusal(page).to_contain_text("no connection")
-    page.context.set_offline(False)
-    page.route("**/entries", lambda route: route.fulfill(body="<h1>Welcome</h1>"), times=1)
-    refusal(page).to_contain_text("Something other than the server answered")
-    cookies = page.context.cookies()
-    page.context.clear_cookies()
-    refusal(page).to_contain_text("You are signed out")
-    page.context.add_cookies(phone("staff").context.cookies())
-    refusal(page).to_contain_text("Someone else has signed in")
-    page.context.add_cookies(cookies)
-    save(page)
-    assert [entry["author"] for entry in town.entries()] == ["Crew Sample"]
 
 
 @pytest.mark.parametrize(
@@ -170,11 +146,20 @@ def test_a_wrong_phone_clock_is_kept_but_not_believed(town, phone):
     assert (work["device_time"][:4], abs(gap) < timedelta(minutes=5)) == ("2001", True)
 
 
-def test_photos_work_on_plain_http(town, phone):
+def test_on_plain_http_forms_photos_and_the_queue_work_and_what_is_missing_is_said(town, phone):
     page = phone(url=town.url.replace("127.0.0.1", "plain.test"))
     open_form(page, town, "work")
     assert page.evaluate("isSecureContext") is False
-    for colour in ("red", "blue"):
-        attach(page, "entry", jpeg(colour))
-    save(page)
-    assert town.entries()[0]["photos"] == [digest(jpeg("red")), digest(jpeg("blue"))]
+    expect(page.locator("#unsent")).to_contain_text("Offline use needs HTTPS")
+    # Lengths on each side of where SHA-256's padding spills into another block.
+    photos = [jpeg().ljust(6400 + extra, b"x") for extra in (0, 55, 56, 63, 3_000_000)]
+    attach(page, "entry", *photos)
+    page.context.set_offline(True)
+    page.locator("#save").click()
+    expect(page.locator("#kept")).to_contain_text("Saved on this phone")
+    page.context.set_offline(False)
+    all_sent(page)
+    assert town.entries()[0]["photos"] == [digest(photo) for photo in photos]
+    assert len(town.rows(Photo)) == 5
+    page.locator("#unsent a").click()
+    expect(page.locator("#insecure")).to_be_visible()

@@ -24,7 +24,7 @@ def test_a_contractor_inspects_finds_a_defect_and_repairs_it(town, phone):
     page = phone()
     tap(page, "Inspect the site")
     expect(page.locator(".check")).to_have_count(1 + 12)
-    expect(page.locator("#entry :checked")).to_have_count(0)
+    expect(page.locator("#entry :checked:not([name=type])")).to_have_count(0)
     all_clear(page)
     line = check_named(page, "South line")
     choose(line, "Needs repair")
@@ -59,8 +59,12 @@ def test_a_contractor_inspects_finds_a_defect_and_repairs_it(town, phone):
     attach(page, "entry", after)
     save(page)
     assert [duty["status"] for duty in town.duties("repair")] == ["met"]
-    tap(page, "See the entry")
-    expect(page.locator(".gallery img")).to_have_js_property("naturalWidth", 64)
+    page.reload()
+    tap(page, "Repair")
+    for half, photo in zip(page.locator(".pair img").all(), (before, after), strict=True):
+        half.scroll_into_view_if_needed()
+        expect(half).to_have_js_property("naturalWidth", 64)
+        assert digest(photo) in half.get_attribute("src")
     assert page.request.get(f"/api/v1/sites/{town.site}/photos/{digest(after)}").body() == after
 
 

@@ -229,3 +229,45 @@ def test_needs_repair_opens_one_defect_whoever_sends_it(town):
 def test_sediment_found_on_an_inspection_starts_its_own_clock(town):
     town.add("inspection", checks=[{"practice": "off_site_sediment", "result": "needs_repair"}])
     assert [duty["due"] for duty in town.duties("sediment")] == [iso("06-02 00:00")]
+
+
+def test_a_finding_that_the_visit_described_is_not_added_again(town):
+    fence = town.add("control_installed")
+    places = [{"ref": fence}, {"practice": "off_site_sediment"}]
+    checks = [place | {"result": "needs_repair"} for place in places]
+    findings = [entry("defect", ref=fence), entry("sediment", cause="storm")]
+    assert town.post(entry("inspection", id="i", checks=checks), *findings).status_code == 201
+    town.add("inspection", corrects="i", checks=checks, phase="Paving")
+    assert (len(town.duties("repair")), len(town.duties("sediment"))) == (1, 1)
+
+
+def test_a_correction_may_not_move_an_entry_past_what_settled_it(town):
+    order = town.add("stop_work", "06-01 08:00")
+    town.add("stop_work_lifted", "06-01 09:00", ref=order)
+    moved = town.post(entry("stop_work", "06-01 10:00", corrects=order), by="designee")
+    assert "would undo the stop work lifted entry" in fault(moved)[1]
+
+
+def test_deadlines_just_outside_the_years_that_can_be_typed_break_nothing(town):
+    permit = town.add("permit_issued", building_permit_expires="2099-12-31")
+    town.add("work_started", at="1900-01-01T00:00:00+14:00")
+    town.add("gauge", at="1900-01-02T00:00:00+14:00", start="1900-01-01T00:00:00+14:00", inches=1)
+    town.tick()
+    assert town.page().status_code == town.browser("staff").get("/").status_code == 200
+    town.add("void", ref=permit, by="designee")
+
+
+def test_an_exception_must_name_one_of_the_like_controls(town):
+    inlets = town.add("control_installed", name="Inlets", count=30)
+    assert fault(town.post(entry("defect", ref=inlets, units=[31]))) == (
+        "units",
+        "Inlets 1 to 30 has no number 31.",
+    )
+    town.add("inspection", checks=[{"ref": inlets, "result": "needs_repair", "units": [30]}])
+    assert town.entries("defect")[0]["units"] == [30]
+
+
+def test_an_entry_that_arrives_after_close_out_is_marked(town):
+    town.add("closed_out", "06-01 10:00")
+    town.add("inspection", "06-01 09:00")
+    assert "Recorded after the site was closed out" in town.page("/log").words

@@ -123,6 +123,23 @@ def test_a_file_reads_the_same_however_an_editor_saved_it(clock, tmp_path, encod
         (SAMPLE | {"format": 2}, "format"),
         (log(timezone="Central"), "site.timezone: Give a time zone"),
         (log(rulebooks=["madison"]), "no rulebook 'madison'"),
+        (
+            log(
+                more={
+                    "city": {
+                        "values": [
+                            {
+                                "rule": "whitewater.rain",
+                                "name": "window_hours",
+                                "value": 1e-12,
+                                "since": "2026-01-01",
+                            }
+                        ]
+                    }
+                }
+            ),
+            "0.01 or more",
+        ),
         (log(latitude=42.8), "both latitude and longitude"),
         (log(entry("inspection", id="i", at="June 3")), "entry 'i', at: Give a date and time"),
         (log(entry("repair", id="r", ref="gone")), "entry 'r', ref: This log has no entry 'gone'"),

@@ -3,10 +3,12 @@ import io
 
 import pytest
 from PIL import Image, ImageChops, ImageStat
+from PIL.TiffImagePlugin import IFDRational
 
 from inspector.logbook import imaging
 from inspector.models.tables import Photo
 from tests.support import shared
+from tests.support.logs import entry
 from tests.support.town import digest, jpeg
 
 T = Image.Transpose
@@ -112,3 +114,81 @@ def test_naming_another_sites_photo_does_not_open_it(town):
     town.put_photo(jpeg())
     town.add("defect", photos=[digest(jpeg())], by="rival", site=theirs)
     assert fetch(town, jpeg(), by="rival", site=theirs).status_code == 404
+
+
+def test_a_24_megapixel_original_downloads_byte_for_byte(town):
+    data = jpeg(size=(6000, 4000))
+    assert preview(town, data).size == (1600, 1067)
+    assert fetch(town, data).data == data
+
+
+def test_cmyk_and_multi_picture_files_keep_their_colours(town):
+    for form, mode, more in (
+        ("JPEG", "CMYK", {}),
+        ("MPO", "RGB", {"save_all": True, "append_images": [quarters().rotate(180)]}),
+    ):
+        out = io.BytesIO()
+        quarters().convert(mode).save(out, form, **more)
+        assert difference(preview(town, out.getvalue()), quarters()) < 8, form
+
+
+@pytest.mark.parametrize("name", ["iphone-multipicture-p3.jpg", "iphone-gps-offset-p3.heic"])
+def test_display_p3_is_converted_not_merely_relabelled(name):
+    with Image.open(shared(f"photos/{name}")) as photo:
+        profile = photo.info["icc_profile"]
+    shown = imaging.develop(jpeg((200, 100, 50), icc_profile=profile, quality=100)).previews[
+        "preview"
+    ]
+    # Worked out from the P3 and sRGB primaries.
+    assert Image.open(io.BytesIO(shown)).getpixel((9, 9)) == pytest.approx((215, 93, 31), abs=4)
+
+
+@pytest.mark.parametrize(
+    "gps",
+    [
+        {},
+        {1: "N", 2: (0, 0, 0), 3: "E", 4: (0, 0, 0)},
+        {1: "N", 2: (IFDRational(0, 0),) * 3, 3: "W", 4: (1, 0, 0)},
+    ],
+    ids=["absent", "zero", "not a number"],
+)
+def test_a_blank_place_or_date_is_unknown(gps):
+    exif = Image.Exif()
+    exif[0x8825], exif[0x8769] = gps, {0x9003: "0000:00:00 00:00:00"}
+    assert imaging.develop(jpeg(exif=exif.tobytes())).facts == {"width": 64, "height": 48}
+
+
+def test_a_photos_size_time_place_and_caption_are_shown(town):
+    exif = Image.Exif()
+    exif[0x8825] = {1: "N", 2: (42, 30, 0), 3: "W", 4: (88, 45, 0)}
+    exif[0x8769] = {0x9003: "2026:06:01 11:58:00", 0x9011: "-05:00"}
+    data = jpeg(exif=exif.tobytes())
+    town.put_photo(data)
+    town.add("defect", photos=[digest(data)], captions={digest(data): "Looking north"})
+    town.tick()
+    words = town.page("/log/1").words
+    assert "64 by 48 px, taken Jun 1, 2026, 11:58 AM UTC-05:00, at 42.50000, -88.75000" in words
+    assert "Looking north" in words
+    assert town.post(entry("work", captions={digest(data): "Of what?"})).status_code == 422
+
+
+def test_a_photo_used_again_is_one_file_and_the_city_sees_it(town):
+    theirs, photos = town.add_site(by="rival", name="Oak Lane"), [digest(jpeg())]
+    town.put_photo(jpeg())
+    town.add("inspection", photos=photos * 2)
+    assert "Used before" not in town.page("/log", "staff").words
+    town.go("06-08 12:00")
+    town.add("inspection", photos=photos)
+    assert town.page("/log", "staff").words.count("Used before, on Mon, Jun 1") == 1
+    town.put_photo(jpeg(), by="rival", site=theirs)
+    town.add("inspection", photos=photos, by="rival", site=theirs)
+    assert "Used before, at Prairie View" in town.browser("staff").get(f"/sites/{theirs}/log").words
+    assert "Prairie View" not in town.browser("rival").get(f"/sites/{theirs}/log").words
+    assert len(town.rows(Photo)) == 1
+
+
+def test_a_signed_in_browser_may_send_a_large_photo_too(town):
+    client, data = town.browser(), jpeg() + bytes(3 * 2**20)
+    token = {"X-CSRFToken": client.get("/api/v1/session").json["csrf_token"]}
+    path = f"/api/v1/sites/{town.site}/photos/{digest(data)}"
+    assert client.put(path, data=data, headers=token, content_type="image/jpeg").status_code == 201

@@ -23,16 +23,25 @@ PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touc
 
 
 @contextmanager
+def phone_with_storage(browser, folder, url):
+    """A whole browser of its own, which can be closed and opened again on the same storage."""
+    path = _executable(browser.browser_type)
+    options = {"executable_path": path, "args": ARGUMENTS, "base_url": url, **PHONE}
+    with browser.browser_type.launch_persistent_context(folder, **options) as context:
+        yield context.pages[0]
+
+
+@contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        places = [
-            os.environ.get("CHROMIUM"),
-            *map(shutil.which, NAMES),
-            playwright.chromium.executable_path,
-        ]
-        path = next((place for place in places if place and Path(place).exists()), None)
-        if path is None:
-            service_missing("Chromium is not installed: put it on PATH, or set CHROMIUM to it")
-        browser = playwright.chromium.launch(executable_path=path, args=ARGUMENTS)
+        browser = playwright.chromium.launch(
+            executable_path=_executable(playwright.chromium), args=ARGUMENTS
+        )
         yield browser
         browser.close()
+
+
+def _executable(kind):
+    places = [os.environ.get("CHROMIUM"), *map(shutil.which, NAMES), kind.executable_path]
+    path = next((place for place in places if place and Path(place).exists()), None)
+    return path or service_missing("Chromium is not installed: put it on PATH, or set CHROMIUM")

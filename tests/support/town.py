@@ -58,6 +58,15 @@ def jpeg(colour="brown", size=(64, 48), **options):
     return out.getvalue()
 
 
+def pdf(pages, form="PDF"):
+    out, sheets = (
+        io.BytesIO(),
+        [Image.new("RGB", (110, 85), (n * 60 % 256, 200, 200)) for n in range(pages)],
+    )
+    sheets[0].save(out, form, save_all=True, append_images=sheets[1:])
+    return out.getvalue()
+
+
 def digest(data):
     return hashlib.sha256(data).hexdigest()
 

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import pytest
 
+from inspector.jobs.schedule import run_job
 from inspector.rain import stage4
 from tests.support import shared
 from tests.support.logs import at, iso
@@ -206,3 +207,51 @@ def test_recorded_replies_give_their_totals():
     ]
     totals = [sum(stage4.parse_reply(reply).hours.values()) for reply in replies]
     assert totals == [Decimal(total) for total in ("0.21", "0.87", "0.26", "0.33")]
+
+
+def test_a_revision_that_undoes_an_inspection_gives_a_day_before_it_can_be_cited(town, feed):
+    town.start_work()
+    feed.hours |= {at("06-01 14:00"): 0.55, at("06-01 18:00"): 0.1}
+    town.tick("06-01 15:30")
+    town.add("inspection")
+    town.tick("06-01 19:00")
+    feed.rain(at("06-01 14:00"), 0.45)
+    town.tick("06-04 12:00")
+    assert [(d["status"], d["cite_after"]) for d in town.duties("rain")] == [
+        ("overdue", iso("06-05 12:00"))
+    ]
+
+
+def test_a_storm_that_comes_back_is_learned_of_late_and_told_of_again(town, feed, smtp):
+    town.start_work()
+    for when, inches in (("06-01 15:00", 0.55), ("06-01 16:00", 0), ("06-01 17:00", 0.55)):
+        feed.rain(at("06-01 14:00"), inches)
+        town.tick(when)
+    assert town.duties("rain")[0]["cite_after"] == iso("06-02 17:00")
+    assert ["0.55 in of rain" in message["Subject"] for message in smtp.messages] == [True, True]
+
+
+def test_hours_that_only_a_later_wet_total_covers_are_not_shown_as_dry(town, feed):
+    town.start_work()
+    feed.hours |= {at(f"06-02 {hour:02}:00"): None for hour in range(6, 23)}
+    town.tick("06-03 08:00")
+    town.add("gauge", start=iso("06-01 08:00"), inches=1.8)
+    figures = [row.select("td")[-1].text.strip() for row in town.page().page.select(".rain tr")]
+    assert figures == ["1.80 in", "In a later total", "0.00 in"]
+
+
+def test_the_gauge_is_not_asked_for_before_the_feed_has_been(town, smtp):
+    town.tick("06-02 15:00")
+    town.start_work("06-02 07:00")
+    for job in ("deadlines", "mail"):
+        run_job(town.context, job)
+    town.tick("06-02 15:02")
+    assert smtp.messages == []
+
+
+def test_a_duty_that_the_log_withdraws_does_not_blame_the_rain(town, feed):
+    town.start_work()
+    feed.rain(at("06-01 13:00"), 0.6)
+    town.tick("06-01 14:00")
+    town.add("work_started", corrects=town.entries("work_started")[0]["id"])
+    assert "That rain stands" in town.page().words

@@ -219,3 +219,69 @@ def test_peoples_text_stays_text_in_mail(town, smtp):
     assert message["Subject"] == "Stop-work order: " + name.replace("\r\n", " ")
     assert "<b>" not in message.get_body(["html"]).get_content()
     assert "<b>bold</b>" in text_of(message)
+
+
+def test_a_lapse_recorded_after_an_import_is_mailed_whatever_its_date(town, smtp, tmp_path):
+    site = succeed("import", saved(tmp_path, log()), "--member", CREW)
+    town.add("stockpile", "06-01 09:00", setback_ft=5, site=site, by="staff")
+    town.tick()
+    assert "Move the stockpile now" in smtp.messages[0]["Subject"]
+
+
+def test_a_duty_that_is_reopened_is_told_of_again(town, smtp):
+    defect = town.add("defect")
+    town.tick()
+    town.add("void", ref=town.add("repair", ref=defect))
+    town.tick()
+    assert ["Repair by" in message["Subject"] for message in smtp.messages] == [True, True]
+
+
+@pytest.mark.parametrize(("inspected", "told"), [(False, 1), (True, 0)])
+def test_the_backup_is_told_once_when_a_rain_duty_has_under_six_hours(
+    town, feed, smtp, inspected, told
+):
+    town.change_site("crew", backup_email="backup@example.org")
+    town.start_work()
+    feed.rain(at("06-01 15:00"), 0.62)
+    town.tick("06-01 15:00")
+    town.tick("06-02 09:00")
+    assert recipients(smtp.take()) == [CREW]
+    if inspected:
+        town.add("inspection")
+    for when in ("06-02 09:01", "06-02 14:00"):
+        town.tick(when)
+    assert recipients(smtp.messages) == ["backup@example.org"] * told
+    assert all("Under 6 hours left. Inspect by 3:00 PM" in m["Subject"] for m in smtp.messages)
+
+
+def test_a_person_chooses_their_mail_but_orders_always_come(town, feed, smtp):
+    town.browser().submit("/account/mail", {"topics": ["rain"]})
+    assert [
+        box["value"] for box in town.browser().get("/account/mail").page.select("[checked]")
+    ] == ["rain"]
+    town.start_work()
+    town.add("sediment", cause="work")
+    town.add("defect")
+    town.tick()
+    town.tick("06-02 08:00")
+    assert recipients(smtp.take()) == [OWNER, PERMITTEE]
+    feed.rain(at("06-02 09:00"), 0.62)
+    town.add("stop_work")
+    town.tick("06-02 09:00")
+    assert [m["Subject"][:21] for m in smtp.to(CREW)] == [
+        "Stop-work order: Prai",
+        "Prairie View: Inspect",
+    ]
+
+
+def test_a_notice_is_mailed_to_the_city_once_and_only_if_asked(town, smtp):
+    town.add("notice", about="start")
+    town.add(
+        "notice", about="start", send=True, corrects=town.add("notice", about="start", send=True)
+    )
+    town.tick()
+    assert recipients(smtp.take()) == ["designee@example.org"]
+    town.browser("designee").submit("/account/mail")
+    town.add("notice", about="stormwater_start", send=True)
+    town.tick()
+    assert smtp.messages == []

@@ -149,6 +149,7 @@ def test_a_new_site_takes_its_particulars_as_people_write_them(town):
         "owner_email": "owner@example.org",
         "parcel": "/A 12",
         **dict.fromkeys(("address", "owner_name", "permittee_name", "permittee_email")),
+        **dict.fromkeys(("backup_name", "backup_email")),
     }
 
 
@@ -196,19 +197,19 @@ def test_the_city_changes_a_calendar_from_today_and_the_contractor_cannot(town):
 
 
 def test_every_kind_has_a_form_that_asks_for_all_that_it_requires():
-    assert set(FORMS) == set(KINDS) - {"site_changed"}
+    assert set(FORMS) == set(KINDS) - {"site_changed", "plan", "pin"}
     for kind, form in FORMS.items():
         model = KINDS[kind].model_fields
         supplied = {"id", "kind", *(["ref"] if kind == "void" else [])}
         needed = {name for name, field in model.items() if field.is_required()} - supplied
         assert needed <= {field.name for field in form.fields if field.required}, kind
-        assert {field.name for field in form.fields} <= set(model), kind
+        assert {field.name for field in form.fields} - {"cleans"} <= set(model), kind
 
 
-def test_a_field_forms_shell_is_the_same_for_every_site_and_never_pre_answered(town):
+def test_a_field_forms_shell_is_the_same_for_everyone_and_never_pre_answered(town):
     client, other = town.browser(), town.add_site(name="Oak Lane")
     shells = [client.get(f"/record/inspection?site={site}") for site in (town.site, other)]
-    assert shells[0].data == shells[1].data
+    assert shells[0].data == shells[1].data == town.browser("admin").get("/record/inspection").data
     assert len(shells[0].page.select("[data-practice]")) == 12
     assert not shells[0].page.select("[checked], [selected]")
 
@@ -219,3 +220,9 @@ def test_the_rules_page_marks_what_is_assumed(town):
     }
     assert "Assumed" in items["Days allowed after an inspection"]
     assert "Assumed" not in items["Inches of rain that call for an inspection"]
+
+
+def test_every_list_of_deadlines_marks_the_assumed_ones(town):
+    town.add("defect")
+    for reply in (town.browser("staff").get("/"), town.page("/duties")):
+        assert "Advisory Assumed" in reply.words

@@ -5,7 +5,9 @@ from urllib.parse import quote
 
 import pytest
 
+from inspector.duties.people import CREW_TOPICS
 from inspector.models.tables import Site
+from inspector.web import assets
 from tests.support.town import digest, jpeg
 
 PUBLIC = {
@@ -16,6 +18,10 @@ PUBLIC = {
     "entrance.forgot",
     "entrance.choose_password",
     "entrance.first_run",
+    "calendar.feed",
+    "phone.manifest",
+    "phone.script",
+    "phone.worker",
 }
 NASTY = ["", "\0", "<b>'\"%_\\", "x" * 5000, "9" * 30, "-1", "../..", "é\n\r✓"]
 
@@ -25,6 +31,8 @@ def routes(town, **changed):
         "site_id": town.site,
         "sha256": digest(jpeg()),
         "seq": 1,
+        "version": assets.version(),
+        "name": "form",
         "kind": "defect",
         "secret": "guess",
         "filename": "style.css",
@@ -73,11 +81,15 @@ def test_a_stranger_gets_in_nowhere(town):
 
 def test_another_sites_contractor_sees_and_changes_nothing(town):
     rival, before = town.browser("rival"), everything(town)
-    headers = token_of(rival)
+    headers, own_mail = token_of(rival), {"topics": list(CREW_TOPICS)}
     for rule, method, path in routes(town):
         if rule.endpoint != "entrance.sign_out":
             reply = rival.open(
-                path, method=method, headers=headers, query_string={"site": town.site}
+                path,
+                method=method,
+                headers=headers,
+                query_string={"site": town.site},
+                data=own_mail,
             )
             assert not re.search(rb"Prairie|private matter|crew@", reply.data), path
             if "site_id" in rule.arguments or rule.endpoint in ("api.bundle", "account.revoke"):

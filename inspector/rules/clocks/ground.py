@@ -37,7 +37,8 @@ def _draft(thing: Entry, due: datetime, closer: Entry | None, about: str, why: s
 
 def defect_name(defect: Defect, facts: Facts) -> str:
     control = facts.by_id.get(defect.ref or "")
-    place = f"{control.name}: " if isinstance(control, ControlInstalled) else ""
+    units = f" {', '.join(map(str, defect.units))}" if defect.units else ""
+    place = f"{control.name}{units}: " if isinstance(control, ControlInstalled) else ""
     return one_line(place + defect.note)
 
 

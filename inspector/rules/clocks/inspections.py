@@ -48,12 +48,13 @@ def weekly(facts: Facts, rule: Rule) -> Iterator[Draft]:
 def rain(facts: Facts, rule: Rule) -> Iterator[Draft]:
     if facts.watch is None:
         return
-    storms = StormFinder(facts, rule, facts.watch).storms()
+    finder = StormFinder(facts, rule, facts.watch)
+    storms = finder.storms()
     known = [storm for storm in facts.log.storms if storm.rule == rule.id]
     for storm, tag in zip(storms, storm_tags(storms, known), strict=True):
         day = facts.day(storm.opened)
         allowed = rule.hours("hours", day)
-        late = learned_late(storm, rule.amount("inches", day))
+        late = learned_late(storm, rule.amount("inches", day), finder.inspections)
         fall = Rainfall(
             source=storm.opening.source,
             start=facts.local(storm.start),

@@ -71,7 +71,7 @@ def installation(facts: Facts, rule: Rule) -> Iterator[Draft]:
                 opened=control.at,
                 due=facts.end_of(day + days * DAY),
                 closer=first(naming.get(control.id, []), control.at),
-                about=f"{one_line(control.name)} installed {facts.say.day(day)}",
+                about=f"{one_line(control.label)} installed {facts.say.day(day)}",
                 why=f"The control was installed on {facts.say.day(day)}, and the city is owed "
                 f"notice within {days} days.",
                 form_fields={"about": "installation", "refs": control.id},

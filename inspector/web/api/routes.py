@@ -2,6 +2,7 @@
 
 import mimetypes
 from collections.abc import Sequence
+from datetime import datetime
 
 from flask import Blueprint, Response, current_app, g, jsonify, request, url_for
 from flask_wtf.csrf import generate_csrf
@@ -9,14 +10,16 @@ from pydantic import BaseModel
 from sqlmodel import col
 
 from inspector.duties.load import load_log
-from inspector.enforcement import orders
+from inspector.enforcement import intake
 from inspector.errors import NotFound
 from inspector.logbook import photos
 from inspector.logbook.files import export_log
 from inspector.logbook.sites import find_site, visible_sites
+from inspector.models.entries import KINDS
 from inspector.models.logfile import LogFile
 from inspector.models.parsing import parse_json, validate
 from inspector.models.tables import Site
+from inspector.models.values import parse_instant
 from inspector.rules.assess import assess
 from inspector.rules.standing import Standing
 from inspector.runtime import utc_now
@@ -26,7 +29,7 @@ from inspector.web.api.openapi import contract, describe
 from inspector.web.context import actor, now, query_text, read, runtime, site, write
 from inspector.web.field.bundle import bundle_for
 from inspector.web.field.names import name_of
-from inspector.web.guard import public
+from inspector.web.guard import public, takes_a_file
 
 blueprint = Blueprint("api", __name__, url_prefix=context.API_PREFIX)
 SITES_PER_PAGE = 100
@@ -44,6 +47,14 @@ def _page_of_sites() -> tuple[Sequence[Site], str | None]:
     page = found[:SITES_PER_PAGE]
     more = len(found) > len(page)
     return page, url_for(request.endpoint or "", after=page[-1].id) if more else None
+
+
+def _sender_time() -> datetime | None:
+    """A phone's clock may be too wrong to read, which must not keep its entries out."""
+    try:
+        return parse_instant(request.headers.get("X-Device-Time"))
+    except ValueError:
+        return None
 
 
 @blueprint.get("/session")
@@ -75,9 +86,15 @@ def bundle() -> Response:
     """What the field forms need to know about the caller's sites."""
     one = query_text("site")
     page, following = ([find_site(read(), actor(), one)], None) if one else _page_of_sites()
-    sites = [bundle_for(read(), each, now()) for each in page]
-    who = {"user_id": g.user.id, "user_name": g.user.name}
-    return _json(shapes.Bundle(now=now(), sites=sites, next=following, **who))
+    sites = [bundle_for(read(), each, actor(), now()) for each in page]
+    user = shapes.BundleUser(
+        email=g.user.email,
+        name=g.user.name,
+        staff=actor().staff,
+        has_city=actor().has_city,
+        may_record=[kind for kind in KINDS if actor().may_record(kind)],
+    )
+    return _json(shapes.Bundle(now=now(), user=user, sites=sites, next=following))
 
 
 @blueprint.get("/sites/<site_id>/duties")
@@ -113,35 +130,27 @@ def add_entries(site_id: str) -> Response:
     """Adds one visit's entries, all or none. A retry gets the same receipt."""
     visit, head = validate(shapes.Visit, parse_json(request.get_data())), context.letterhead()
     with write() as db:
-        done = orders.record(db, head, context.locked_site(db), actor(), visit.entries, utc_now())
+        done = intake.record(
+            db, head, context.locked_site(db), actor(), visit.entries, utc_now(), _sender_time()
+        )
     stamps = [shapes.Stamp(id=r.entry_id, hash=r.hash, received=r.received) for r in done.rows]
     return _json(shapes.Receipt(entries=stamps), 201 if done.added else 200)
 
 
-def _take_photo(expected: str | None) -> Response:
-    request.max_content_length = photos.PHOTO_LIMIT
-    digest, new = photos.add_photo(runtime(), site().id, actor(), request.get_data(), expected)
-    return _json(shapes.StoredPhoto(sha256=digest), 201 if new else 200)
-
-
 @blueprint.put("/sites/<site_id>/photos/<sha256>")
+@takes_a_file
 @contract(shapes.StoredPhoto, "image/*")
 def put_photo(site_id: str, sha256: str) -> Response:
     """Stores an original, before or after the entry that names it."""
-    return _take_photo(sha256)
-
-
-@blueprint.post("/sites/<site_id>/photos")
-@contract(shapes.StoredPhoto, "image/*")
-def post_photo(site_id: str) -> Response:
-    """Stores an original for a client that cannot work out its digest."""
-    return _take_photo(None)
+    digest, new = photos.add_photo(runtime(), site().id, actor(), request.get_data(), sha256)
+    return _json(shapes.StoredPhoto(sha256=digest), 201 if new else 200)
 
 
 def _picture(data: bytes, media_type: str, digest: str) -> Response:
     response = Response(data, mimetype=media_type)
     name = digest[:16] + (mimetypes.guess_extension(media_type) or "")
-    response.headers["Content-Disposition"] = f'inline; filename="{name}"'
+    shown = "inline" if media_type.startswith("image/") else "attachment"
+    response.headers["Content-Disposition"] = f'{shown}; filename="{name}"'
     response.headers["Cache-Control"] = "private, max-age=3600"
     response.vary.update(["Cookie", "Authorization"])
     return response

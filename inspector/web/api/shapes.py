@@ -52,10 +52,17 @@ class Caller(Shape):
     csrf_token: str | None = Field(description="For X-CSRFToken. Null with an API token")
 
 
+class BundleUser(Shape):
+    email: str
+    name: str
+    staff: bool
+    has_city: bool
+    may_record: list[str]
+
+
 class Bundle(Shape):
     now: Instant
-    user_id: int
-    user_name: str
+    user: BundleUser
     sites: list[SiteBundle]
     next: str | None = Field(description="The address of the next page")
 

@@ -1,6 +1,6 @@
 """Forms for signing in, and for accounts."""
 
-from wtforms import BooleanField, RadioField, SelectChoice
+from wtforms import BooleanField, RadioField, SelectChoice, SelectMultipleField
 
 from inspector.web.desk import base
 from inspector.web.desk.base import REQUIRED, DeskForm, new_password, text
@@ -45,6 +45,10 @@ class SetupForm(DeskForm):
 
 class NameForm(DeskForm):
     name = text("Name", "Entries already in the log keep the name they have.", required=True)
+
+
+class MailForm(DeskForm):
+    topics = SelectMultipleField("Email me when")
 
 
 class TokenForm(DeskForm):

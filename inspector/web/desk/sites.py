@@ -16,8 +16,8 @@ from inspector.web.profile import position_text
 
 STATE = "wisconsin"
 HOME_ZONE = "America/Chicago"
-TEXT_FIELDS = ("name", "address", "parcel", "owner_name", "permittee_name")
-EMAIL_FIELDS = ("owner_email", "permittee_email")
+TEXT_FIELDS = ("name", "address", "parcel", "owner_name", "permittee_name", "backup_name")
+EMAIL_FIELDS = ("owner_email", "permittee_email", "backup_email")
 _DEGREES = r"([-+]?\d{1,3}(?:\.\d+)?)\s*°?\s*"
 _POSITION = re.compile(rf"\(?{_DEGREES}([NS])?(?:\s*[,;]\s*|\s+){_DEGREES}([EW])?\)?", re.ASCII)
 
@@ -60,6 +60,12 @@ class DetailsForm(DeskForm):
     owner_email = email("Owner's email", "Told of overdue duties and stop-work orders.")
     permittee_name = text("Permittee", "Who holds the permit.")
     permittee_email = email("Permittee's email", "Told the same.")
+    backup_name = text("Backup person", "Who inspects when the usual person cannot.")
+    backup_email = email(
+        "Backup's email",
+        "Told when a rain inspection has under six hours left. Invite them to the crew as well, "
+        "so that they can log it.",
+    )
 
     @staticmethod
     def values_of(profile: SiteProfile) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """The form of each entry kind. The same labels describe entries in the log."""
 
+from inspector.enforcement.notices import NOTICES
 from inspector.enforcement.orders import GROUNDS
+from inspector.models.actor import Actor
 from inspector.rules.practices import catalogue
 from inspector.web.field.spec import NOTE, Field, FieldForm, when
 
@@ -12,14 +14,12 @@ PERMIT = Field(
     choices={"erosion": "Erosion control", "stormwater": "Stormwater"},
 )  # fmt: skip
 AREA = Field("area", "Area", source="areas", hint="Leave it empty for the whole site.")
+PAPER = Field("paper", "This was made on paper, and I am entering it afterwards", "flag")
+CONDITIONS = Field(
+    "special_conditions", "Special conditions", "note", hint="They head every inspection."
+)
 SETBACK_HINT = "To the nearest lake, stream, wetland, ditch, drainage way or road drain."
 CAUSES = {"storm": "A storm", "work": "The work", "unknown": "Unknown"}
-NOTICES = {
-    "start": "The start of land disturbance",
-    "installation": "Controls installed",
-    "stormwater_start": "The start of stormwater work",
-    "stormwater_completion": "Finished stormwater work",
-}
 METHODS = {
     "mulch": "Mulched",
     "vegetation": "Vegetated",
@@ -50,12 +50,20 @@ _FORMS = (
     FieldForm("inspection", ROUND, "Inspection", "Inspect the site", (
         when("Date and time"),
         Field("inspector", "Inspector", required=True, offer="name"),
-        Field("type", "Type", "choice", True, choices=TYPES),
+        Field("type", "Type", "choice", True, choices=TYPES, offer="type"),
         Field("weather", "Weather", "choice", True, choices=WEATHER),
         Field("phase", "Phase of construction", required=True, source="phases", offer="phase"),
         Field("earth_worked", "Is earth being worked?", "yes_no", True),
-        NOTE,
-    ), submit="Save the inspection"),
+        PAPER, NOTE,
+    ), submit="Sign and save", template="round"),
+    FieldForm("city_visit", ROUND, "City visit", "Record a city visit", (
+        when("Date and time"),
+        Field("inspector", "Inspector", required=True, offer="name"),
+        Field("weather", "Weather", "choice", choices=WEATHER),
+        Field("earth_worked", "Is earth being worked?", "yes_no", True),
+        PAPER, NOTE,
+    ), "Answer the checks that you made. A city visit does not count as the permittee's "
+       "inspection.", "Sign and save", template="round"),
     FieldForm("defect", ROUND, "Defect", "Report a defect", (
         Field("note", "What is wrong", "note", True),
         Field("ref", "Control", "pick", source="controls"),
@@ -77,8 +85,11 @@ _FORMS = (
         Field("note", "What was done", "note"),
         when("Cleaned up"),
     )),
+    FieldForm("street_swept", ROUND, "Street swept", "Swept the street", (
+        Field("cleans", "This also cleaned up", "picks", source="sediment"), when("Swept"), NOTE,
+    )),
     FieldForm("gauge", RAIN, "Gauge reading", "Read the rain gauge", (
-        Field("inches", "Rain in the gauge", "number", True, unit="in", hint="0 if it is dry."),
+        Field("inches", "Rain in the gauge", "number", True, unit="in", keypad=True),
         Field("start", "Gauge last emptied", "moment", True, offer="gauge_emptied"),
         when("Read"),
         NOTE,
@@ -115,6 +126,7 @@ _FORMS = (
     FieldForm("control_installed", CONTROLS, "Control installed", "Add a control", (
         Field("practice", "Kind", "choice", True, choices=PRACTICES),
         Field("name", "Name", required=True, hint="Such as “South silt fence”."),
+        Field("count", "How many", "number", hint="Like controls are checked as one."),
         when("Installed"), NOTE,
     ), "It joins the checklist of every inspection."),
     FieldForm("control_removed", CONTROLS, "Control removed", "Remove a control", (
@@ -124,9 +136,10 @@ _FORMS = (
         Field("about", "About", "choice", True, choices=NOTICES),
         Field("refs", "Controls", "picks", True, source="controls",
               only_when=("about", "installation"), when_empty="Add the controls first."),
+        Field("send", "Email this notice to the city", "flag"),
         when("Given"),
-        Field("note", "How it was given", "note", hint="Such as by phone or email, and to whom."),
-    ), "This logs that you told the Director of Public Works. It does not send them a message."),
+        Field("note", "Note", "note", hint="If you gave it some other way, say how and to whom."),
+    )),
     FieldForm("stormwater_started", CONTROLS, "Stormwater work started",
         "Record the start of stormwater work", (when(), NOTE)),
     FieldForm("stormwater_completed", CONTROLS, "Stormwater work finished",
@@ -138,10 +151,12 @@ _FORMS = (
         Field("building_permit_expires", "Building permit expires", "day",
               hint="The erosion control permit lasts at least this long.",
               only_when=("permit", "erosion")),
+        CONDITIONS,
         NOTE,
     )),
     FieldForm("permit_extended", CITY, "Permit extended", "Extend a permit", (
-        PERMIT, Field("until", "New last valid day", "day", True), when("Granted"), NOTE,
+        PERMIT, Field("until", "New last valid day", "day", True), when("Granted"), CONDITIONS,
+        NOTE,
     )),
     FieldForm("stop_work", CITY, "Stop-work order", "Issue a stop-work order", (
         Field("grounds", "Grounds", "choices", True, choices=GROUNDS),
@@ -165,3 +180,29 @@ _FORMS = (
 # fmt: on
 
 FORMS = {form.kind: form for form in _FORMS}
+
+# One page for each form, and one more that adds many controls at once.
+SHELLS = FORMS | {
+    "controls": FieldForm(
+        "control_installed",
+        CONTROLS,
+        "Controls installed",
+        "Pick controls from the catalogue",
+        (when("Installed"),),
+        "Each one joins the checklist of every inspection.",
+        template="controls",
+    )
+}
+
+
+# A tap from the home page, for each site.
+QUICK = {"inspection": "Inspect", "gauge": "Gauge", "street_swept": "Swept"}
+
+
+def menu(actor: Actor | None = None) -> dict[str, dict[str, FieldForm]]:
+    """The forms that people start from a site's page, by group and then by page name."""
+    groups: dict[str, dict[str, FieldForm]] = {}
+    for name, form in SHELLS.items():
+        if form.group and (actor is None or actor.may_record(form.kind)):
+            groups.setdefault(form.group, {})[name] = form
+    return groups

@@ -6,13 +6,21 @@ from inspector.rules.facts import Facts
 from inspector.rules.wording import one_line
 from inspector.web.field.forms import FORMS
 
+WITHOUT_FORM = {
+    "site_changed": "Site details changed",
+    "plan": "Plan uploaded",
+    "pin": "Pinned on the plan",
+}
+
 
 def title_of(kind: str) -> str:
-    return FORMS[kind].title if kind in FORMS else "Site details changed"
+    return FORMS[kind].title if kind in FORMS else WITHOUT_FORM[kind]
 
 
 def name_of(entry: Entry, facts: Facts) -> str:
-    if isinstance(entry, ControlInstalled | Stockpile):
+    if isinstance(entry, ControlInstalled):
+        return one_line(entry.label)
+    if isinstance(entry, Stockpile):
         return one_line(entry.name)
     if isinstance(entry, Defect):
         return defect_name(entry, facts)

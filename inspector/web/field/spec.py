@@ -34,6 +34,7 @@ class Field:
     unit: str = ""
     only_when: tuple[str, str] | None = None
     when_empty: str = ""
+    keypad: bool = False  # Inches of rain by two taps.
 
 
 NOTE = Field("note", "Note", "note")
@@ -55,6 +56,7 @@ class FieldForm:
     intro: str = ""
     submit: str = "Save to the log"
     grave: bool = False
+    template: str = "form"
 
     def __getitem__(self, name: str) -> Field:
         return next(found for found in self.fields if found.name == name)

@@ -1,15 +1,17 @@
-"""One's own name, password, sessions and API tokens."""
+"""One's own name, password, mail, sessions and API tokens."""
 
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from wtforms import SelectChoice
 
 from inspector.accounts import credentials, passwords
+from inspector.duties.people import CITY_TOPICS, CREW_TOPICS
 from inspector.errors import Invalid, NotFound
 from inspector.models.tables import User
 from inspector.web import guard
 from inspector.web.context import now, read, runtime, write
 from inspector.web.desk.base import form_page, refusals_on, saving
-from inspector.web.desk.people import ChangePasswordForm, NameForm, TokenForm
+from inspector.web.desk.people import ChangePasswordForm, MailForm, NameForm, TokenForm
 
 blueprint = Blueprint("account", __name__, url_prefix="/account")
 # In the order to try them: Edge says that it is Chrome, which says that it is Safari.
@@ -33,7 +35,21 @@ def overview() -> ResponseReturnValue:
             return redirect(url_for(".overview"))
     sessions = credentials.held_by(read(), "session", g.user.id, now())
     tokens = credentials.held_by(read(), "token", g.user.id, now())
-    return form_page("account/overview.html", form, sessions=sessions, tokens=tokens)
+    feeds = credentials.held_by(read(), "calendar", g.user.id, now())
+    return form_page("account/overview.html", form, sessions=sessions, tokens=tokens, feeds=feeds)
+
+
+@blueprint.route("/mail", methods=["GET", "POST"])
+def mail() -> ResponseReturnValue:
+    topics = CITY_TOPICS if g.actor.staff else CREW_TOPICS
+    form = MailForm(topics=[topic for topic in topics if topic not in g.user.muted])
+    form.topics.choices = [SelectChoice(topic, label) for topic, label in topics.items()]
+    if form.is_valid_post():
+        with saving(form) as db:
+            db.get_one(User, g.user.id).muted = sorted(set(topics) - set(form.topics.data or ()))
+            flash("Your choice of mail is saved.")
+            return redirect(url_for(".overview"))
+    return form_page("account/mail.html", form)
 
 
 @blueprint.route("/password", methods=["GET", "POST"])

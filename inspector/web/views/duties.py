@@ -13,10 +13,10 @@ from inspector.models.tables import Message, Reminder
 from inspector.rules.duty import Duty
 from inspector.rules.lines import Line, lines_of, twin_key
 from inspector.rules.rulebook import find_rule
+from inspector.web.album import Album
 from inspector.web.context import facts, now, query_text, read, rows, site
 from inspector.web.paging import page_of
 from inspector.web.timeline import Timeline
-from inspector.web.views.log import photos_of
 
 blueprint = Blueprint("duties", __name__, url_prefix="/sites/<site_id>")
 
@@ -65,7 +65,7 @@ def detail(site_id: str) -> ResponseReturnValue:
         changes=changes,
         told=told,
         events=events,
-        photos=photos_of(events),
+        photos=Album(events),
         readings=_storm_readings(shown.duty),
     )
 

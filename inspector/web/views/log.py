@@ -1,24 +1,16 @@
 """A site's log, and one entry of it."""
 
-from collections.abc import Iterable
-
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
 from inspector.errors import NotFound
-from inspector.logbook.photos import site_photos
 from inspector.models.entries import Void
-from inspector.models.tables import Photo
-from inspector.web.context import actor, facts, read, rows, site
+from inspector.web.album import Album
+from inspector.web.context import actor, facts, rows
 from inspector.web.paging import page_of
-from inspector.web.timeline import Event, Timeline
+from inspector.web.timeline import Timeline
 
 blueprint = Blueprint("log", __name__, url_prefix="/sites/<site_id>/log")
-
-
-def photos_of(events: Iterable[Event]) -> dict[str, Photo]:
-    versions = (version for event in events for version in event.thread.versions)
-    return site_photos(read(), site().id, (digest for v in versions for digest in v.photos))
 
 
 @blueprint.get("")
@@ -30,7 +22,7 @@ def entries(site_id: str) -> ResponseReturnValue:
         "site/log.html",
         page=page,
         events=events,
-        photos=photos_of(events),
+        photos=Album(events),
         opening=rows()[0].record,
     )
 
@@ -47,7 +39,7 @@ def entry(site_id: str, seq: int) -> ResponseReturnValue:
         "site/entry.html",
         event=event,
         related=related,
-        photos=photos_of([event, *related]),
+        photos=Album([event, *related]),
         records=[*event.rows, *([timeline.rows[void.id]] if void else [])],
-        may_amend=not void and actor().may_amend(found.kind, event.rows[0].record.side),
+        may_amend=not void and actor().may_amend(event.entry.kind, event.rows[0].record.side),
     )

@@ -1,37 +1,39 @@
-"""The field forms' shells. They hold nothing of any site, so that one copy can serve all."""
+"""The field forms' shells. They hold nothing of any site or user, so that phones can keep them."""
 
-from itertools import groupby
+from urllib.parse import urlencode
 
-from flask import Blueprint, render_template
+from flask import Blueprint, make_response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from inspector.errors import Forbidden, NotFound
+from inspector.errors import NotFound
+from inspector.logbook.imaging import SIGNATURES
 from inspector.logbook.photos import PHOTO_LIMIT
-from inspector.logbook.powers import why_not
 from inspector.web.context import actor
-from inspector.web.field.forms import CAUSES, FORMS, GAUGE_ON_INSPECTION
+from inspector.web.field import forms
 
 blueprint = Blueprint("record", __name__)
 
 
 @blueprint.get("/sites/<site_id>/record")
 def menu(site_id: str) -> ResponseReturnValue:
-    allowed = (form for form in FORMS.values() if form.group and actor().may_record(form.kind))
-    groups = {group: list(forms) for group, forms in groupby(allowed, lambda form: form.group)}
-    return render_template("site/record.html", groups=groups)
+    return render_template("site/record.html", groups=forms.menu(actor()))
 
 
 @blueprint.get("/record/<kind>")
 def shell(kind: str) -> ResponseReturnValue:
-    if kind not in FORMS:
+    if kind not in forms.SHELLS:
         raise NotFound("There is no such form.")
-    if not actor().may_record(kind):
-        raise Forbidden(why_not(actor(), kind))
-    template = "field/inspection.html" if kind == "inspection" else "field/form.html"
-    return render_template(
-        template,
-        spec=FORMS[kind],
+    page = render_template(
+        f"field/{forms.SHELLS[kind].template}.html",
+        spec=forms.SHELLS[kind],
         photo_limit=PHOTO_LIMIT,
-        causes=CAUSES,
-        gauge_fields=GAUGE_ON_INSPECTION,
+        photo_signature="|".join(mark.decode() for mark in SIGNATURES),
+        causes=forms.CAUSES,
+        gauge_fields=forms.GAUGE_ON_INSPECTION,
     )
+    response = make_response(page)
+    if site_id := request.args.get("site", "")[:32]:
+        # The browser can then fetch the site while it is still fetching the script.
+        bundle = f"{url_for('api.bundle')}?{urlencode({'site': site_id})}"
+        response.headers["Link"] = f"<{bundle}>; rel=preload; as=fetch; crossorigin"
+    return response

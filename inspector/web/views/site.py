@@ -8,18 +8,18 @@ from flask.typing import ResponseReturnValue
 from inspector.duties.cache import all_duties
 from inspector.duties.changes import load_changes, withdrawn
 from inspector.duties.rain_record import every_reading, recent_silences
-from inspector.models.entries import ControlInstalled, ControlRemoved
+from inspector.models.entries import ControlInstalled, ControlRemoved, Entry
 from inspector.models.site import SQ_FT_PER_ACRE
 from inspector.rain.coverage import current_coverage
 from inspector.rules.calendar import DAY, end_of, local_moment
 from inspector.rules.gaps import RainDay, hours_in, rain_days
 from inspector.rules.lines import lines_of
 from inspector.rules.standing import standing_of_duty
+from inspector.web.album import Album
 from inspector.web.context import facts, now, page_number, query_text, read, rows, runtime, site
 from inspector.web.paging import Page
 from inspector.web.profile import describe_profile
 from inspector.web.timeline import Timeline
-from inspector.web.views.log import photos_of
 
 blueprint = Blueprint("site", __name__, url_prefix="/sites/<site_id>")
 LATEST_ENTRIES = 6
@@ -53,12 +53,16 @@ def _feed_trouble() -> str | None:
     )
 
 
+def _is_notable(entry: Entry) -> bool:
+    """Pins, and work that an inspection reported, would crowd a short list."""
+    return entry.kind != "pin" and not (entry.kind == "work" and entry.visit)
+
+
 @blueprint.get("")
 def overview(site_id: str) -> ResponseReturnValue:
     duties, timeline = all_duties(read(), site_id, now()), Timeline(rows(), facts())
     lines = lines_of(duty for duty in duties if duty.closed is None)
-    # Work that an inspection reported is in the log, but would crowd this short list.
-    notable = [t for t in timeline.threads() if not (t.latest.kind == "work" and t.latest.visit)]
+    notable = [thread for thread in timeline.threads() if _is_notable(thread.latest)]
     events = [timeline.event(thread) for thread in notable[:LATEST_ENTRIES]]
     gone = withdrawn(load_changes(read(), site_id), duties)
     profile = site().profile
@@ -70,7 +74,8 @@ def overview(site_id: str) -> ResponseReturnValue:
         unknown_hours=hours_in(recent_silences(read(), site(), facts())),
         feed_trouble=_feed_trouble(),
         events=events,
-        photos=photos_of(events),
+        unnoticed=[line.duty.subject for line in lines if line.duty.name == "install_notice"],
+        photos=Album(events),
         controls=facts().awaiting(ControlInstalled, ControlRemoved),
         profile=describe_profile(profile),
         state_unchecked=(profile.disturbed_sq_ft or 0) >= SQ_FT_PER_ACRE

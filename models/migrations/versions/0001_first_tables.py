@@ -91,7 +91,7 @@ def upgrade() -> None:
         "sites",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("created", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("imported", sa.Boolean(), nullable=False),
+        sa.Column("imported_lapses", sa.JSON(), nullable=False),
         sa.Column("chain_id", sa.String(), nullable=False),
         sa.Column("length", sa.Integer(), nullable=False),
         sa.Column("head", sa.String(), nullable=False),
@@ -133,6 +133,7 @@ def upgrade() -> None:
         sa.Column("admin", sa.Boolean(), nullable=False),
         sa.Column("active", sa.Boolean(), nullable=False),
         sa.Column("password_hash", sa.String(), nullable=True),
+        sa.Column("muted", sa.JSON(), nullable=False),
         sa.Column("created", sa.DateTime(timezone=True), nullable=False),
         sa.CheckConstraint(
             "role = 'city' OR NOT designee", name=op.f("ck_users_designee_is_staff")

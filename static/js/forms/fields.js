@@ -1,14 +1,28 @@
 // Reads and fills the inputs that templates/field/widgets.html draws.
 
-import { Mistake, choice, element } from "./dom.js";
+import { Mistake, actionButton, choice, element } from "../dom.js";
 
 class Field {
   constructor(root, context) {
     Object.assign(this, { root, context, name: root.dataset.field, label: root.dataset.label });
     this.required = "required" in root.dataset;
     this.input = root.querySelector("input, textarea");
-    const suggestions = root.querySelector("datalist");
-    suggestions?.append(...this.options().map(({ id }) => element("option", { value: id })));
+    const offers = this.options().map(({ id }) => actionButton(id, () => this.type(id)));
+    root.querySelector(".offers")?.append(...offers);
+  }
+
+  type(text) {
+    this.input.value = text;
+    this.input.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  // What a draft keeps: the input as it stands, valid or not.
+  state() {
+    return this.input.value;
+  }
+
+  resume(state) {
+    this.fill(state);
   }
 
   options() {
@@ -42,6 +56,16 @@ class Field {
 }
 
 class NumberField extends Field {
+  constructor(root, context) {
+    super(root, context);
+    root.addEventListener("click", ({ target }) => {
+      const { tenths, hundredths } = target.dataset;
+      const soFar = Math.floor(Math.round((Number(this.input.value) || 0) * 100) / 10);
+      if (tenths) this.type((tenths / 10).toFixed(2));
+      if (hundredths) this.type(((soFar * 10 + Number(hundredths)) / 100).toFixed(2));
+    });
+  }
+
   read() {
     const typed = super.read();
     if (typed === undefined) return undefined;
@@ -61,6 +85,18 @@ class MomentField extends Field {
     this.running = value === "now";
     this.exact = this.running ? clock.now() : value;
     this.input.value = this.shown = clock.wall(Date.parse(this.exact));
+  }
+
+  state() {
+    this.tick();
+    return { typed: this.input.value, shown: this.shown, exact: this.exact, running: this.running };
+  }
+
+  // A draft that is picked up much later keeps the time at which it was made.
+  resume({ typed, shown, exact, running }) {
+    const recent = Date.parse(this.context.clock.now()) - Date.parse(exact) < 3_600_000;
+    Object.assign(this, { shown, exact, running: running && recent });
+    this.input.value = typed;
   }
 
   tick() {
@@ -88,12 +124,16 @@ class FlagField extends Field {
   fill(value) {
     this.input.checked = value === true;
   }
+
+  state() {
+    return this.input.checked;
+  }
 }
 
 class ChoiceField extends Field {
   constructor(root, context) {
     super(root, context);
-    this.many = root.dataset.widget.endsWith("s") && root.dataset.widget !== "yes_no";
+    this.many = ["choices", "picks"].includes(root.dataset.widget);
     this.box = root.querySelector(".choices");
     if (root.dataset.source) this.offerOpenOnes();
   }
@@ -101,7 +141,7 @@ class ChoiceField extends Field {
   offerOpenOnes() {
     const open = this.options().filter((option) => option.open);
     open.forEach((option) => this.add(option));
-    if (!this.required) this.add({ id: "", label: "None of these" });
+    if (!this.required && !this.many) this.add({ id: "", label: "None of these" });
     if (!open.length && !this.required) this.root.hidden = true;
     if (!open.length && this.required) {
       this.box.append(element("p", { className: "note" }, this.root.dataset.whenEmpty));
@@ -119,8 +159,17 @@ class ChoiceField extends Field {
     return this.many ? "Choose at least one." : "Choose one.";
   }
 
+  state() {
+    return [...this.box.querySelectorAll(":checked")].map(({ value }) => value).filter(Boolean);
+  }
+
+  resume(state) {
+    for (const input of this.box.querySelectorAll(":checked")) input.checked = false;
+    this.fill(state);
+  }
+
   read() {
-    const chosen = [...this.box.querySelectorAll(":checked")].map((i) => i.value).filter(Boolean);
+    const chosen = this.state();
     if (!chosen.length) return undefined;
     if (this.root.dataset.widget === "yes_no") return chosen[0] === "true";
     return this.many ? chosen : chosen[0];

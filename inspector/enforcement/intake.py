@@ -1,0 +1,29 @@
+"""Takes entries in, and queues in the same transaction the mail that they call for."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlmodel import Session
+
+from inspector.enforcement.notices import forward_notices
+from inspector.enforcement.orders import announce_orders
+from inspector.logbook.append import Appended, append
+from inspector.models.actor import Actor
+from inspector.models.entries import Entry
+from inspector.models.tables import Site
+from inspector.runtime import Letterhead
+
+
+def record(
+    db: Session,
+    head: Letterhead,
+    site: Site,
+    actor: Actor,
+    entries: Sequence[Entry],
+    now: datetime,
+    sender_time: datetime | None = None,
+) -> Appended:
+    done = append(db, site, actor, entries, now, sender_time)
+    announce_orders(db, head, site, done, now)
+    forward_notices(db, head, site, done, now)
+    return done

@@ -1,0 +1,137 @@
+// One line of a round. It is never answered in advance.
+
+import { Mistake, byId, choice } from "../dom.js";
+import { newId } from "../ids.js";
+import { PhotoPicker } from "./photos.js";
+
+const PUT_RIGHT_BY = { defect: "repair", sediment: "cleanup" };
+
+export class Check {
+  // `about` is {ref} for a control or {practice}, or null for a defect that belongs to neither.
+  // `known` is what is already open there.
+  constructor(place, item, context) {
+    this.root = byId("check").content.firstElementChild.cloneNode(true);
+    Object.assign(this, item, { context, mayFix: context.me.may_record.includes("repair") });
+    this.part("name").textContent = this.name;
+    this.part("detail").textContent = this.detail ?? "";
+    const group = newId();
+    for (const radio of this.root.querySelectorAll("[type=radio]")) radio.name += group;
+    this.part("cause").hidden = this.opens !== "sediment";
+    this.part("fix").hidden = !this.mayFix;
+    if (!this.about) this.root.querySelector(".results").replaceChildren();
+    this.found = new PhotoPicker(this.root.querySelector("[data-photos=found]"), context);
+    this.after = new PhotoPicker(this.root.querySelector("[data-photos=after]"), context);
+    this.showParticulars();
+    this.root.addEventListener("change", ({ target }) => target.type === "file" || this.reveal());
+    this.reveal();
+    place.append(this.root);
+  }
+
+  part(name) {
+    return this.root.querySelector(`[data-part=${name}]`);
+  }
+
+  ticked(name) {
+    return [...this.part(name).querySelectorAll(":checked")].map(({ value }) => value);
+  }
+
+  tick(within, values) {
+    for (const input of within.querySelectorAll("input")) input.checked = values.includes(input.value);
+  }
+
+  result() {
+    return this.root.querySelector(".results :checked")?.value;
+  }
+
+  showParticulars() {
+    this.part("same").hidden = !this.known.length;
+    this.part("known").hidden = !(this.known.length && this.about);
+    this.part("known").textContent = `Already open: ${this.known.map((k) => k.label).join("; ")}`;
+    const boxes = this.known.map(({ id, label }) => choice("checkbox", "", id, `Record as put right: ${label}`));
+    this.part("mended").firstChild.append(...boxes);
+    const numbers = Array.from({ length: this.count > 1 ? this.count : 0 }, (_, n) => `${n + 1}`);
+    this.root.querySelector(".units").append(...numbers.map((n) => choice("checkbox", "", n, n)));
+  }
+
+  // For a correction: what the original said.
+  restore(check) {
+    this.earlier = check;
+    this.tick(this.root.querySelector(".results"), [check.result]);
+    this.tick(this.part("units"), (check.units ?? []).map(String));
+    this.reveal();
+  }
+
+  state() {
+    const [mended, units, cause] = ["mended", "units", "cause"].map((name) => this.ticked(name));
+    const typed = { note: this.part("note").value, fixed: this.part("fixed").checked };
+    const photos = { found: this.found.state(), after: this.after.state() };
+    return { result: this.result(), mended, units, cause, ...typed, ...photos };
+  }
+
+  resume(state) {
+    this.tick(this.root.querySelector(".results"), [state.result]);
+    for (const name of ["mended", "units", "cause"]) this.tick(this.part(name), state[name]);
+    this.part("note").value = state.note;
+    this.part("fixed").checked = state.fixed;
+    this.found.resume(state.found);
+    this.after.resume(state.after);
+    this.reveal();
+  }
+
+  // A correction that keeps "needs repair" keeps its defect, which is corrected on its own.
+  isNewFinding() {
+    return this.result() === "needs_repair" && this.earlier?.result !== "needs_repair";
+  }
+
+  reveal() {
+    this.part("finding").hidden = !this.isNewFinding();
+    this.part("after").hidden = !this.part("fixed").checked;
+    this.part("units").hidden = !(this.count > 1) || [undefined, "ok"].includes(this.result());
+    this.part("mended").hidden = !(this.known.length && this.mayFix);
+    this.root.querySelector(".error").hidden = true;
+  }
+
+  // Returns the check, if it is one, and the drafts of the entries that go with it.
+  answer(during, required) {
+    const result = this.result();
+    if (!result && this.about && required) throw this.mistake("Choose OK, needs repair or N/A.");
+    const repairs = this.ticked("mended").map((ref) => this.fix(ref, during));
+    if (!result) return { drafts: repairs };
+    const units = this.part("units").hidden ? [] : this.ticked("units").map(Number);
+    const place = { ...this.about, ...(units.length ? { units } : {}) };
+    if (!this.isNewFinding()) {
+      const finding = result === "needs_repair" ? this.earlier.finding : undefined;
+      return { check: { ...place, result, finding }, drafts: repairs };
+    }
+    const { finding, drafts } = this.finding(place, during);
+    return { check: { ...place, result, finding }, drafts: [...repairs, ...drafts] };
+  }
+
+  finding(place, during) {
+    const note = this.part("note").value.trim();
+    const stillOpen = this.known.filter(({ id }) => !this.ticked("mended").includes(id));
+    const isNew = note || this.found.photos.length || place.units || !stillOpen.length;
+    const drafts = isNew ? [this.describe(note, place, during)] : [];
+    const finding = isNew ? drafts[0].entry.id : stillOpen.at(-1).id;
+    if (this.part("fixed").checked) drafts.push({ ...this.fix(finding, during), picker: this.after });
+    return { finding, drafts };
+  }
+
+  describe(note, place, during) {
+    const [cause] = this.ticked("cause");
+    if (!note) throw this.mistake("Say what is wrong.");
+    if (this.opens === "sediment" && !cause) throw this.mistake("Choose the cause.");
+    const id = this.context.idFor(`finding ${this.key}`);
+    const entry = { id, kind: this.opens, note, ...(cause ? { cause } : place), ...during };
+    return { entry, picker: this.found, part: this.root, label: this.name };
+  }
+
+  fix(ref, during) {
+    const entry = { id: this.context.idFor(`fix ${ref}`), kind: PUT_RIGHT_BY[this.opens], ref, ...during };
+    return { entry, part: this.root, label: this.name };
+  }
+
+  mistake(message) {
+    return new Mistake(this.root, this.name, message);
+  }
+}

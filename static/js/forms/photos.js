@@ -1,0 +1,87 @@
+// The photos of one entry. Originals are kept as they are: a canvas would alter or lose them.
+
+import { photoPath } from "../api.js";
+import { actionButton, element } from "../dom.js";
+import { digestOf } from "../ids.js";
+
+export class PhotoPicker {
+  // A photo is {digest, caption}, and while it is only on the phone also {file, name}.
+  constructor(root, context) {
+    Object.assign(this, { root, context, photos: [] });
+    for (const input of root.querySelectorAll("input")) {
+      input.addEventListener("change", () => {
+        const files = [...input.files];
+        input.value = "";
+        context.files.meanwhile(() => this.take(files));
+      });
+    }
+  }
+
+  async take(files) {
+    const faults = [];
+    for (const file of files) {
+      await this.add(file).catch((error) => faults.push(`${file.name} was not added. ${error.message}`));
+    }
+    const error = this.root.querySelector(".error");
+    Object.assign(error, { hidden: !faults.length, textContent: faults.join(" ") });
+  }
+
+  async add(file) {
+    const { photoLimit, photoSignature, files } = this.context;
+    if (file.size > photoLimit) throw new Error(`It is over ${photoLimit / 2 ** 20} MB.`);
+    const bytes = await file.arrayBuffer();
+    if (!photoSignature.test(String.fromCharCode(...new Uint8Array(bytes.slice(0, 16))))) {
+      throw new Error("It is not a photo.");
+    }
+    const digest = await digestOf(bytes);
+    if (this.photos.some((photo) => photo.digest === digest)) return;
+    this.show({ digest, file: await files.keep(bytes), name: file.name, caption: "" });
+    this.changed();
+  }
+
+  changed() {
+    this.root.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+
+  show(photo) {
+    const picture = element("img", { alt: photo.name ?? "Photo" });
+    // Most browsers cannot draw HEIC. The server can.
+    picture.onerror = () => picture.replaceWith(element("span", { className: "blank" }, picture.alt));
+    this.source(photo).then((src) => (picture.src = src), picture.onerror);
+    const caption = element("input", { type: "text", value: photo.caption, placeholder: "Caption" });
+    caption.setAttribute("aria-label", "Caption");
+    caption.oninput = () => (photo.caption = caption.value);
+    const item = element("li", {}, picture, caption, actionButton("Remove", () => this.remove(photo, item)));
+    this.photos.push(photo);
+    this.root.querySelector(".gallery").append(item);
+  }
+
+  async source({ file, digest }) {
+    if (!file) return `${photoPath(this.context.site.id, digest)}/preview?size=thumbnail`;
+    return URL.createObjectURL(new Blob([await this.context.files.read(file)]));
+  }
+
+  remove(photo, item) {
+    this.photos = this.photos.filter((other) => other !== photo);
+    item.remove();
+    this.changed();
+  }
+
+  state() {
+    return this.photos.map((photo) => ({ ...photo }));
+  }
+
+  resume(state = []) {
+    this.photos = [];
+    this.root.querySelector(".gallery").replaceChildren();
+    state.forEach((photo) => this.show(photo));
+  }
+
+  // The entry's own fields.
+  fields() {
+    if (!this.photos.length) return {};
+    const captions = this.photos.map((p) => [p.digest, p.caption.trim()]).filter(([, text]) => text);
+    const photos = this.photos.map(({ digest }) => digest);
+    return captions.length ? { photos, captions: Object.fromEntries(captions) } : { photos };
+  }
+}

@@ -1,0 +1,103 @@
+// An inspection or a city visit: its checks, its gauge reading and its signature.
+
+import { byId, collect } from "../dom.js";
+import { Check } from "./check.js";
+
+export class Round {
+  // A correction lists the checks that the original made, not today's controls.
+  constructor(context, fields, original) {
+    Object.assign(this, { context, fields, original });
+    const listed = [...document.querySelectorAll("[data-practice]")];
+    this.practices = new Map(listed.map(({ dataset }) => [dataset.practice, dataset]));
+    this.checks = original ? (original.checks ?? []).map((check) => this.add(check)) : this.today();
+    byId("gauge").hidden = Boolean(original);
+    byId("signer").textContent = context.me.name;
+    const { conditions } = context.site;
+    byId("conditions").hidden = !conditions.length;
+    byId("conditions").querySelector("p").textContent = conditions.join("\n\n");
+    fields.get("paper").input.addEventListener("change", () => this.paperTicked());
+  }
+
+  today() {
+    const { controls, defects } = this.context.site.lists;
+    const standing = controls.filter(({ open }) => open);
+    byId("no-controls").hidden = standing.length > 0;
+    const practices = [...this.practices.keys()].map((practice) => ({ practice }));
+    const checks = [...standing.map(({ id }) => ({ ref: id })), ...practices].map((c) => this.add(c));
+    const strays = defects.filter((defect) => defect.open && !checks.some((c) => c.known.includes(defect)));
+    return [...checks, ...strays.map((defect) => this.addStray(defect))];
+  }
+
+  add({ ref, practice, ...earlier }) {
+    const { controls, defects, sediment } = this.context.site.lists;
+    const control = controls.find(({ id }) => id === ref);
+    const listed = this.practices.get(practice);
+    const opens = listed?.opens ?? "defect";
+    const here = opens === "sediment" ? sediment : defects.filter(({ item }) => item === (ref ?? practice));
+    const check = this.place(ref ? "controls" : "practices", {
+      key: ref ? `control ${ref}` : `practice ${practice}`,
+      about: ref ? { ref } : { practice },
+      name: control?.label ?? listed?.name ?? ref ?? practice,
+      detail: control?.detail ?? listed?.detail,
+      count: control?.count,
+      opens,
+      known: this.original ? [] : here.filter(({ open }) => open),
+    });
+    if (earlier.result) check.restore(earlier);
+    return check;
+  }
+
+  addStray(defect) {
+    const { id, label: name, detail } = defect;
+    return this.place("findings", { key: `defect ${id}`, about: null, name, detail, opens: "defect", known: [defect] });
+  }
+
+  // Whatever has an open defect comes first in the round.
+  place(section, item) {
+    const where = byId(item.known.length ? "findings" : section);
+    where.hidden = false;
+    return new Check(where, item, this.context);
+  }
+
+  // The time of a paper inspection is never now, so it has to be typed.
+  paperTicked() {
+    const at = this.fields.get("at");
+    if (this.fields.get("paper").read() && at.running && at.input.value === at.shown) at.input.value = "";
+    this.statement();
+  }
+
+  statement() {
+    const wanted = this.fields.get("paper").read() ? "paper" : "seen";
+    const all = [...document.querySelectorAll("[data-statement]")];
+    for (const one of all) one.hidden = one.dataset.statement !== wanted;
+    return all.find((one) => !one.hidden).textContent;
+  }
+
+  state() {
+    return Object.fromEntries(this.checks.map((check) => [check.key, check.state()]));
+  }
+
+  // A control that was removed after the draft began keeps its line, and whatever was said of it.
+  resume(state) {
+    for (const [key, said] of Object.entries(state)) {
+      const gone = key.startsWith("control ") && !this.checks.some((check) => check.key === key);
+      if (gone && said.result) this.checks.push(this.add({ ref: key.slice("control ".length) }));
+      this.checks.find((check) => check.key === key)?.resume(said);
+    }
+    this.statement();
+  }
+
+  drafts(main, mistakes) {
+    const { gauge_inches: inches, gauge_start: start, ...entry } = main.entry;
+    const during = { at: entry.at, visit: this.original?.id ?? entry.id };
+    const steps = this.checks.map((check) => () => check.answer(during, entry.kind === "inspection"));
+    const answers = collect(steps, mistakes).filter(Boolean);
+    entry.checks = answers.map(({ check }) => check).filter(Boolean);
+    entry.certification = this.statement();
+    const drafts = [{ ...main, entry }, ...answers.flatMap((answer) => answer.drafts)];
+    if (inches === undefined) return drafts;
+    if (!start) mistakes.push(this.fields.get("gauge_start").mistake("A reading needs this."));
+    const gauge = { id: this.context.idFor("gauge"), kind: "gauge", inches, start, ...during };
+    return [...drafts, { entry: gauge, prefix: "gauge_" }];
+  }
+}

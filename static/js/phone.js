@@ -1,0 +1,143 @@
+// The page that needs no network: unsent work, and each site's duties as the phone last heard them.
+
+import { withQuery } from "./api.js";
+import { spoken, trueNow } from "./clock.js";
+import { actionButton, byId, counted, element, linkButton, tell } from "./dom.js";
+import { markAnswered, notifyCity, stillUnnoticed } from "./phone/duties.js";
+import { currentOwner, findMe } from "./phone/people.js";
+import { drafts, isWhole, queued, watch } from "./phone/queue.js";
+import { link, sendAll } from "./phone/sender.js";
+import { keptSites, refreshSites } from "./phone/sites.js";
+import { start } from "./phone/start.js";
+import { draftItem, visitItem } from "./phone/unsent.js";
+import { showOrders } from "./shell.js";
+
+// The worker also serves this page in place of any that cannot be fetched, at that page's address.
+const chosenSite = new URLSearchParams(location.search).get("site") ?? location.pathname.match(/^\/sites\/(\w+)/)?.[1];
+const formPath = (name, site, more) => withQuery(`/record/${name}`, { site: site.id, ...more });
+const phonePath = (site) => withQuery("/phone", { site: site.id });
+const words = (className, ...text) => element("p", { className }, ...text);
+let refreshFailure;
+
+function dutyCard(duty, site, me) {
+  const lapsed = trueNow(me) > Date.parse(duty.due);
+  const marks = [["Advisory", duty.advisory], ["Assumed deadline", duty.assumed]].filter(([, applies]) => applies);
+  const tags = marks.map(([mark]) => element("span", { className: "tag" }, mark));
+  if (lapsed && !duty.advisory) tags.unshift(element("span", { className: "pill bad" }, "Overdue"));
+  const demand = words("demand", element("strong", {}, `${duty.demand}: `), duty.about);
+  const text = element("div", {}, demand, words("meta", ...tags), words("cite", duty.citations));
+  const tone = duty.standing === "up_to_date" && !lapsed ? "quiet" : "";
+  const buttons = element("div", { className: "buttons" }, duty.task ? linkButton(duty.path, duty.task, tone) : "");
+  const card = element("li", { className: `duty ${lapsed && !duty.advisory ? "lapsed" : ""}` }, text, buttons);
+  markAnswered(card, duty, site.pending);
+  return card;
+}
+
+// The server has not seen these, so they have no deadline yet.
+function localFindings(site, me) {
+  const card = (kind, task) => ({ id, label }) => {
+    const text = element("div", {}, words("demand", label), words("cite", "Recorded on this phone. Its deadline shows once it is sent."));
+    const button = me.may_record.includes(kind) ? linkButton(formPath(kind, site, { ref: id }), task, "") : "";
+    return element("li", { className: "duty" }, text, element("div", { className: "buttons" }, button));
+  };
+  const fresh = (list) => list.filter(({ local, open }) => local && open);
+  return [
+    ...fresh(site.lists.defects).map(card("repair", "Record a repair")),
+    ...fresh(site.lists.sediment).map(card("cleanup", "Record a clean-up")),
+  ];
+}
+
+function siteButtons(site, me) {
+  const quick = me.staff ? [["city_visit", "Visit"]] : JSON.parse(byId("sites").dataset.quick);
+  const buttons = quick.map(([name, label]) => linkButton(formPath(name, site), label));
+  buttons.push(linkButton(withQuery("/plan", { site: site.id }), "Plan"));
+  if (!chosenSite) buttons.push(linkButton(phonePath(site), "More"));
+  const local = site.lists.controls.filter((control) => control.local).map(({ id }) => id);
+  const refs = stillUnnoticed([...site.duties.flatMap((duty) => duty.form_fields.refs ?? []), ...local], site.pending);
+  if (refs.length && me.has_city && !me.staff) {
+    const label = `Send the city the notice for ${counted(refs.length, "control")}`;
+    buttons.push(actionButton(label, () => notifyCity(me, site, refs), ""));
+  }
+  return element("div", { className: "buttons site-buttons" }, ...buttons);
+}
+
+function siteSection(site, me) {
+  const brief = me.staff && !chosenSite;
+  const cards = brief ? [] : [...localFindings(site, me), ...site.duties.map((duty) => dutyCard(duty, site, me))];
+  const stopped = !chosenSite && site.lists.orders.some(({ open }) => open);
+  return element(
+    "section",
+    {},
+    element("h2", {}, site.name),
+    words("cite", `As of ${spoken(site.asOf, site.timezone)}. Rain since then is not known here.`),
+    stopped ? element("div", { className: "order" }, words("", "Stop-work order in force. All construction on this site must stop.")) : "",
+    site.unknown_hours ? words("note warn", `Rainfall is unknown for ${counted(site.unknown_hours, "hour")}.`) : "",
+    siteButtons(site, me),
+    cards.length ? element("ul", { className: "card rows" }, ...cards) : "",
+  );
+}
+
+function showMenu(site, me) {
+  byId("menu").hidden = false;
+  for (const item of byId("menu").querySelectorAll("li")) {
+    if (me.may_record.includes(item.dataset.kind)) item.firstChild.href = formPath(item.dataset.form, site);
+    else item.remove();
+  }
+  for (const group of byId("menu").children) group.hidden = !group.querySelector("li");
+}
+
+async function drawSites(owner) {
+  const me = await findMe(owner);
+  const all = me ? await keptSites(owner) : [];
+  const one = all.find(({ id }) => id === chosenSite);
+  const soonest = (site) => Date.parse(site.duties[0]?.due ?? "2999");
+  const shown = one ? [one] : all.filter(({ closed }) => !closed).sort((a, b) => soonest(a) - soonest(b));
+  replaceIfChanged(byId("sites"), shown.map((site) => siteSection(site, me)));
+  if (one) {
+    showOrders(one);
+    showMenu(one, me);
+  }
+  const ready = me && navigator.serviceWorker?.controller;
+  tell("readiness", ready ? `Ready: ${counted(all.length, "site")} and every form open here with no signal.` : "Not ready yet.");
+}
+
+async function drawQueue(owner) {
+  const visits = (await queued(owner)).filter((visit) => !isWhole(visit));
+  const items = [...visits.map((visit) => visitItem(owner, visit)), ...(await drafts(owner)).map((d) => draftItem(owner, d))];
+  byId("queue").hidden = !items.length;
+  byId("send").hidden = !visits.length;
+  replaceIfChanged(byId("queue").querySelector("ul"), items);
+  const trouble = link.trouble ?? refreshFailure;
+  tell("trouble", trouble && `${trouble.message} What you record is kept here, and sent when it can be.`);
+  if (trouble?.status === 401) byId("trouble").append(element("a", { href: "/sign-in?next=/phone" }, "Sign in"));
+}
+
+// Redrawing what has not changed would swallow a tap that is under way.
+function replaceIfChanged(parent, children) {
+  children.forEach((child, index) => {
+    const old = parent.children[index];
+    if (!old) parent.append(child);
+    else if (!old.isEqualNode(child)) old.replaceWith(child);
+  });
+  [...parent.children].slice(children.length).forEach((extra) => extra.remove());
+}
+
+byId("insecure").hidden = isSecureContext;
+byId("how-to-install").hidden = !isSecureContext || !matchMedia("(display-mode: browser)").matches;
+const phoneOwner = await currentOwner();
+if (phoneOwner) {
+  let drawing = Promise.resolve();
+  const draw = () => (drawing = drawing.then(() => Promise.all([drawQueue(phoneOwner), drawSites(phoneOwner)])));
+  byId("send").onclick = () => sendAll(phoneOwner, { evenRefused: true });
+  addEventListener("online", async () => {
+    refreshFailure = await refreshSites().catch((error) => error);
+    draw();
+  });
+  navigator.serviceWorker?.addEventListener("controllerchange", draw);
+  watch(draw);
+  refreshFailure = await start(phoneOwner, { changed: true });
+  if ((await currentOwner()) === phoneOwner) draw();
+  else location.reload();
+} else {
+  tell("trouble", "Nothing is kept on this phone. Open the first page, signed in and with a signal.");
+}

@@ -1,0 +1,24 @@
+// Shows on a duty's card that this phone has already answered it.
+
+import { element } from "../dom.js";
+import { answerTo } from "./overlay.js";
+import { enqueueOne } from "./queue.js";
+import { sendAll } from "./sender.js";
+
+export function markAnswered(card, duty, entries) {
+  const answer = answerTo(duty, entries);
+  card.classList.toggle("settled", Boolean(answer));
+  card.querySelector(".answer")?.remove();
+  if (!answer) return;
+  const words = answer.sent ? "✓ Recorded and sent" : "✓ Recorded. Only on this phone so far";
+  card.firstElementChild.append(element("p", { className: "answer" }, words));
+}
+
+export function stillUnnoticed(refs, entries) {
+  return refs.filter((ref) => !entries.some((entry) => entry.kind === "notice" && entry.refs?.includes(ref)));
+}
+
+export async function notifyCity(me, site, refs) {
+  await enqueueOne(me, site, "Notice to the city", { kind: "notice", about: "installation", refs, send: true });
+  sendAll(me.email);
+}

@@ -1,0 +1,51 @@
+// Lays what this phone has recorded over what the server last said. No rule is worked out here.
+
+const LISTED_IN = { control_installed: "controls", defect: "defects", sediment: "sediment", stockpile: "stockpiles", stop_work: "orders" };
+const ENDS_ITS_REF = ["repair", "cleanup", "control_removed", "stop_work_lifted", "void"];
+
+// The entries for one site that the server's word as of `asOf` cannot have included.
+export function entriesSince(visits, siteId, asOf) {
+  const newer = (visit) => (visit.receipt ? Date.parse(visit.receipt.received) >= asOf : !visit.refusal);
+  return visits
+    .filter((visit) => visit.siteId === siteId && newer(visit))
+    .flatMap((visit) => visit.entries.map((entry) => ({ ...entry, sent: Boolean(visit.receipt) })));
+}
+
+// Each duty names the kinds that close it, and what such an entry must name.
+export function answerTo(duty, entries) {
+  const { start, area, ...named } = duty.form_fields;
+  const names = (entry) => Object.entries(named).every(([field, value]) => [entry[field]].flat().includes(value));
+  const inArea = (entry) => (entry.kind === "stabilized" ? [area, undefined] : [area ?? entry.area]).includes(entry.area);
+  return entries.find(
+    (entry) =>
+      duty.closes_with.includes(entry.kind) &&
+      Date.parse(entry.at) >= Date.parse(duty.opened) &&
+      names(entry) &&
+      inArea(entry),
+  );
+}
+
+export function overlay(kept, visits) {
+  const site = structuredClone(kept);
+  site.pending = entriesSince(visits, site.id, site.asOf);
+  for (const entry of site.pending.filter(({ corrects }) => !corrects)) {
+    const list = site.lists[LISTED_IN[entry.kind]];
+    if (list && !list.some(({ id }) => id === entry.id)) list.push(optionFor(entry, site));
+    if (ENDS_ITS_REF.includes(entry.kind) || entry.method === "removed") {
+      for (const option of Object.values(site.lists).flat()) option.open &&= option.id !== entry.ref;
+    }
+    if (entry.kind === "inspection") Object.assign(site.offers, { phase: entry.phase, type: "weekly" });
+    if (entry.kind === "gauge") site.offers.gauge_emptied = entry.at;
+    if (entry.kind === "pin") site.pins[entry.ref] = entry;
+  }
+  return site;
+}
+
+function optionFor(entry, site) {
+  const control = site.lists.controls.find(({ id }) => id === entry.ref);
+  const named = entry.count > 1 ? `${entry.name} 1 to ${entry.count}` : entry.name;
+  const described = [control?.label, entry.note ?? "Sediment off the site"].filter(Boolean).join(": ");
+  const item = entry.kind === "defect" ? (entry.ref ?? entry.practice) : undefined;
+  const detail = "Recorded on this phone";
+  return { id: entry.id, label: named ?? described, detail, open: true, item, count: entry.count, local: true };
+}

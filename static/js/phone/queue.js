@@ -1,0 +1,77 @@
+// Signed visits that the server does not have whole yet.
+//
+// A visit is {key, siteId, siteName, timezone, title, signedAt, entries, photos, files}, with `state` and `url`
+// if a form can mend it, and in time a `receipt` or a `refusal`. Each photo is {digest, file, name},
+// and in time `sent` or a `refusal`. Phones keep these across upgrades, so only ever add to them.
+
+import { trueNow } from "../clock.js";
+import { newId } from "../ids.js";
+import { rememberMe } from "./people.js";
+import { amend, listAll, transact } from "./storage.js";
+
+const otherTabs = new BroadcastChannel("inspector");
+const watchers = [];
+otherTabs.onmessage = () => watchers.forEach((watcher) => watcher());
+
+export function watch(watcher) {
+  watchers.push(watcher);
+  watcher();
+}
+
+export function announce() {
+  otherTabs.onmessage();
+  otherTabs.postMessage("");
+}
+
+export const isWhole = (visit) => Boolean(visit.receipt) && visit.photos.every(({ sent }) => sent);
+export const needsAPerson = (visit) => Boolean(visit.refusal) || visit.photos.some(({ refusal }) => refusal);
+export const drafts = (owner) => listAll("drafts", owner).catch(() => []);
+
+export async function queued(owner) {
+  return (await listAll("queue", owner).catch(() => [])).sort((a, b) => a.order - b.order);
+}
+
+// In one transaction with the draft's removal, so that it is always the one or the other.
+export async function enqueue(me, visit, draftKeys = []) {
+  const order = visit.order ?? ((await queued(me.email)).at(-1)?.order ?? 0) + 1;
+  await transact("readwrite", (of) => {
+    of("queue").put({ ...visit, order }, [me.email, visit.key]);
+    draftKeys.forEach((key) => of("drafts").delete([me.email, key]));
+  });
+  rememberMe(Object.assign(me, { latest: Math.max(me.latest, visit.signedAt) }));
+  navigator.storage?.persist?.().catch(() => {});
+  announce();
+}
+
+// For an entry that takes one tap and no form.
+export function enqueueOne(me, site, title, fields) {
+  const signedAt = trueNow(me);
+  const times = { at: new Date(signedAt).toISOString(), device_time: new Date().toISOString() };
+  const entries = [{ id: newId(), ...times, ...fields }];
+  return enqueue(me, { key: newId(), siteId: site.id, siteName: site.name, timezone: site.timezone, title, signedAt, entries, photos: [], files: [] });
+}
+
+export async function update(owner, key, change) {
+  await amend("queue", owner, key, (visit) => ({ ...visit, ...change(visit) }));
+  announce();
+}
+
+export async function remove(store, owner, item, { keepFiles = false } = {}) {
+  await transact("readwrite", (of) => {
+    of(store).delete([owner, item.key]);
+    if (!keepFiles) item.files.forEach((id) => of("files").delete([owner, id]));
+  });
+  announce();
+}
+
+// The server has these ids with other content, so they go again as corrections of it.
+export function turnIntoCorrections(owner, key) {
+  return update(owner, key, ({ entries, refusal }) => ({
+    refusal: null,
+    state: null,
+    entries: entries.map((entry) => {
+      const clashes = refusal.faults.some((fault) => fault.entry === entry.id);
+      return clashes ? { ...entry, id: newId(), corrects: entry.id } : entry;
+    }),
+  }));
+}

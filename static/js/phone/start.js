@@ -1,0 +1,62 @@
+// What every signed-in page does: show the mark, send the queue, and get ready for no signal.
+
+import { byId, counted } from "../dom.js";
+import { drafts, isWhole, needsAPerson, queued, remove, watch } from "./queue.js";
+import { keepSending, link } from "./sender.js";
+import { refreshSites } from "./sites.js";
+import { listAll, lookUp } from "./storage.js";
+
+const REFRESH_EVERY = { crew: 60_000, staff: 900_000 };
+
+export async function unsentWork(owner) {
+  const visits = (await queued(owner)).filter((visit) => !isWhole(visit));
+  const count = (list, ...noun) => (list.length ? [counted(list.length, ...noun)] : []);
+  const parts = [
+    ...count(visits.filter(({ receipt }) => !receipt), "entry", "entries"),
+    ...count(visits.flatMap(({ photos }) => photos).filter(({ sent }) => !sent), "photo"),
+    ...count(await drafts(owner), "draft"),
+  ];
+  return { words: parts.join(", "), signed: visits.length > 0, refused: visits.some(needsAPerson) };
+}
+
+async function showMark(owner) {
+  const { words, signed, refused } = await unsentWork(owner);
+  const mark = byId("unsent");
+  const progress = link.photo && `Sending a photo, ${Math.round(link.photo.share * 100)}%.`;
+  const why = refused ? "Some was refused." : signed && (progress ?? link.trouble?.message);
+  const clear = isSecureContext ? "Nothing is waiting to send" : "Nothing is waiting. Offline use needs HTTPS";
+  mark.firstChild.textContent = words ? `Only on this phone: ${words}. ${why || ""}`.trim() : clear;
+  // A draft alone does not grow the bar: that would move the form under a thumb.
+  mark.classList.toggle("waiting", signed);
+  mark.classList.toggle("refused", refused);
+}
+
+// Sent visits are kept until the phone's copy of their site includes them.
+async function clearSent(owner) {
+  const sites = await listAll("sites", owner);
+  for (const visit of (await queued(owner)).filter(isWhole)) {
+    const asOf = sites.find(({ id }) => id === visit.siteId)?.asOf ?? Infinity;
+    if (asOf > Date.parse(visit.receipt.received)) await remove("queue", owner, visit);
+  }
+}
+
+async function prepareForNoSignal(owner, changed) {
+  navigator.serviceWorker?.register("/worker.js").catch(() => {});
+  const last = await lookUp("people", owner, "refreshed");
+  const age = Math.abs(Date.now() - (last?.at ?? 0));
+  const sent = (await queued(owner)).some(isWhole);
+  if (age > REFRESH_EVERY[last?.staff ? "staff" : "crew"] || (!last.staff && (sent || changed))) {
+    await refreshSites();
+  }
+  await clearSent(owner);
+}
+
+// Resolves once the phone's copy is as fresh as it can be made, or to the reason that it is not.
+// `changed` says that the copy is stale. `pause` leaves a slow link to the page for a while.
+export async function start(owner, { changed = false, pause = 0 } = {}) {
+  let showing = Promise.resolve();
+  watch(() => (showing = showing.then(() => showMark(owner))));
+  keepSending(owner);
+  if (pause) await new Promise((resolve) => setTimeout(resolve, pause));
+  return prepareForNoSignal(owner, changed).catch((error) => error);
+}

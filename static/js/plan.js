@@ -1,0 +1,119 @@
+// The site's plan, with a pin for each control, stockpile and defect.
+
+import { photoPath, sitePath } from "./api.js";
+import { actionButton, byId, element, tell } from "./dom.js";
+import { enqueueOne } from "./phone/queue.js";
+import { sendAll } from "./phone/sender.js";
+import { openSite, sheetBytes } from "./phone/sites.js";
+import { start } from "./phone/start.js";
+import { thingsOn } from "./plan/things.js";
+import { Viewer } from "./plan/viewer.js";
+import { refuse } from "./refusal.js";
+import { couldNotOpen, showSite } from "./shell.js";
+
+const pinMark = ({ number, tone }) => element("span", { className: `pin ${tone}` }, `${number}`);
+
+class PlanPage {
+  constructor(me, site) {
+    Object.assign(this, { me, site, things: thingsOn(site) });
+    this.viewer = new Viewer(byId("viewer"), { onMove: () => this.drawPins(), onTap: (spot) => this.tapped(spot) });
+    const { sheets } = site.plan;
+    const option = (value, n) => element("option", { value }, `Sheet ${n + 1} of ${sheets.length}`);
+    byId("sheet").append(...sheets.map(option));
+    byId("sheet").hidden = sheets.length < 2;
+    byId("sheet").onchange = ({ target }) => this.turnTo(target.value);
+    byId("zoom-in").onclick = () => this.viewer.zoom(2);
+    byId("zoom-out").onclick = () => this.viewer.zoom(1 / 2);
+    byId("centre").onclick = () => this.tapped(this.viewer.spotAt(this.viewer.centre));
+    byId("cancel").onclick = () => this.choose(null);
+    this.drawList();
+  }
+
+  async turnTo(sheet) {
+    try {
+      const bytes = await sheetBytes(this.me.email, this.site.id, sheet);
+      URL.revokeObjectURL(this.viewer.picture.src);
+      this.sheet = sheet;
+      await this.viewer.show(URL.createObjectURL(new Blob([bytes], { type: "image/jpeg" })));
+    } catch (error) {
+      refuse("This sheet could not be opened", error.message ?? "It is not a picture.");
+    }
+    byId("sheet").value = this.sheet ?? sheet;
+  }
+
+  onSheet() {
+    return this.things.filter(({ spot }) => spot && spot.sheet === this.sheet);
+  }
+
+  drawPins() {
+    const pins = this.onSheet().map((thing) => {
+      const { x, y } = this.viewer.placeOf(thing.spot);
+      const pin = pinMark(thing);
+      Object.assign(pin.style, { left: `${x}px`, top: `${y}px` });
+      return pin;
+    });
+    byId("pins").replaceChildren(...pins);
+  }
+
+  drawList() {
+    const rows = this.things.map((thing) => {
+      const state = element("span", { className: "cite" }, thing.state + (thing.spot ? "" : ". Not pinned"));
+      const button = actionButton(thing.spot ? "Move" : "Pin", () => this.choose(thing), "quiet small");
+      button.ariaLabel = `${button.textContent} ${thing.label}`;
+      return element("li", { className: "row" }, pinMark(thing), element("span", {}, thing.label, state), button);
+    });
+    const none = element("li", { className: "row" }, "Add controls or stockpiles to the log, and pin them here.");
+    byId("things").replaceChildren(...(rows.length ? rows : [none]));
+  }
+
+  choose(thing) {
+    this.placing = thing;
+    byId("placing").hidden = !thing;
+    byId("viewer").classList.toggle("placing", Boolean(thing));
+    tell("prompt", thing && `Tap the plan where this is: ${thing.label}`);
+    if (thing) byId("prompt").scrollIntoView();
+  }
+
+  async tapped(spot) {
+    if (!this.placing) return this.describe(spot);
+    const [x, y] = [spot.x, spot.y].map((share) => Number(share.toFixed(5)));
+    if (Math.min(x, y) < 0 || Math.max(x, y) > 1) return undefined;
+    const thing = this.placing;
+    const pin = { sheet: this.sheet, x, y };
+    this.choose(null);
+    try {
+      await enqueueOne(this.me, this.site, "Pin on the plan", { kind: "pin", ref: thing.id, ...pin });
+    } catch (error) {
+      return refuse("Not pinned", error.message);
+    }
+    thing.spot = pin;
+    this.drawPins();
+    this.drawList();
+    return sendAll(this.me.email);
+  }
+
+  describe(spot) {
+    const tap = this.viewer.placeOf(spot);
+    const near = this.onSheet().filter((thing) => {
+      const { x, y } = this.viewer.placeOf(thing.spot);
+      return Math.hypot(x - tap.x, y - tap.y) < 28;
+    });
+    tell("prompt", near.map(({ number, label, state }) => `${number}. ${label}: ${state}.`).join(" "));
+  }
+}
+
+try {
+  const { me, site } = await openSite(new URLSearchParams(location.search).get("site"));
+  showSite(site);
+  byId("upload").href = `${sitePath(site.id)}/plan`;
+  byId("plan-links").hidden = false;
+  byId(site.plan ? "plan" : "no-plan").hidden = false;
+  if (site.plan) {
+    byId("upload").textContent = "Upload a newer plan";
+    Object.assign(byId("original"), { href: photoPath(site.id, site.plan.file), hidden: false });
+    await new PlanPage(me, site).turnTo(site.plan.sheets[0]);
+  }
+  start(me.email);
+} catch (error) {
+  couldNotOpen(error);
+}

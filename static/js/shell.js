@@ -1,0 +1,23 @@
+// What the kept pages share: the way back to the site, its stop-work order, and failing to open.
+
+import { sitePath, withQuery } from "./api.js";
+import { byId } from "./dom.js";
+import { refuse } from "./refusal.js";
+
+export function showOrders(site) {
+  const orders = site.lists.orders.filter(({ open }) => open);
+  byId("order").hidden = !orders.length;
+  byId("order").querySelector("p span").textContent = orders.map(({ detail }) => `${detail}.`).join(" ");
+}
+
+export function showSite(site) {
+  Object.assign(byId("site-link"), { href: sitePath(site.id), textContent: site.name });
+  showOrders(site);
+}
+
+export const signInPath = () => withQuery("/sign-in", { next: location.pathname + location.search });
+
+export function couldNotOpen(error) {
+  if (error.status === 401) location.replace(signInPath());
+  else refuse("This could not be opened", error.message);
+}

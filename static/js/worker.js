@@ -1,0 +1,42 @@
+// The service worker. It keeps the pages that hold nothing of any site or person, and their assets.
+// Sites and unsent work are in IndexedDB, which an upgrade never touches.
+// The server puts SETTINGS above this: {version, kept, fallback}.
+
+const CACHE = `inspector-${SETTINGS.version}`;
+const WAIT_FOR_PAGE = 6000;
+const STOOD_IN_FOR = /^\/(sites(\/(?!new$)\w+)?)?$/;
+
+addEventListener("install", (event) => {
+  // A redirect is the sign-in page, which must never be kept in a form's place.
+  const requests = SETTINGS.kept.map((path) => new Request(path, { redirect: "error" }));
+  event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(requests)).then(() => skipWaiting()));
+});
+
+addEventListener("activate", (event) => {
+  const dropOld = (names) => Promise.all(names.filter((name) => name !== CACHE).map((name) => caches.delete(name)));
+  event.waitUntil(caches.keys().then(dropOld).then(() => clients.claim()));
+});
+
+addEventListener("fetch", (event) => {
+  const { pathname, origin } = new URL(event.request.url);
+  if (event.request.method !== "GET" || origin !== location.origin) return;
+  if (SETTINGS.kept.includes(pathname)) {
+    event.respondWith(kept(pathname).then((found) => found ?? fetch(event.request)));
+  } else if (event.request.mode === "navigate" && !pathname.startsWith("/api/")) {
+    event.respondWith(pageOrFallback(event.request, pathname));
+  }
+});
+
+function kept(path) {
+  return caches.match(path, { cacheName: CACHE, ignoreVary: true });
+}
+
+// One bar of signal often never fails: it just never answers.
+async function pageOrFallback(request, pathname) {
+  const fallback = await kept(SETTINGS.fallback);
+  if (!fallback) return fetch(request);
+  const isOurs = (reply) => reply.status < 502 || reply.headers.has("Content-Security-Policy");
+  const page = fetch(request).then((reply) => (isOurs(reply) ? reply : fallback), () => fallback);
+  if (!STOOD_IN_FOR.test(pathname)) return page;
+  return Promise.race([page, new Promise((resolve) => setTimeout(resolve, WAIT_FOR_PAGE, fallback))]);
+}
