@@ -17,6 +17,7 @@ from PIL import ExifTags, Image, ImageCms, ImageFile, ImageOps
 SIZES = {"preview": 1600, "thumbnail": 400}
 # Decoded pixels, after a JPEG's cheap reduction. A 50 MP phone photo fits; a 200 MP one does not.
 PIXEL_BUDGET = 52_000_000
+LEAST_THUMBNAIL = (200, 200)
 FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "GIF", "TIFF")
 SIGNATURES = {
     rb"\xff\xd8\xff": "image/jpeg",
@@ -39,6 +40,7 @@ warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")  # Damaged EXIF 
 class Developed:
     facts: dict[str, Any] = field(default_factory=dict)
     previews: dict[str, bytes] = field(default_factory=dict)
+    from_thumbnail: bool = False
 
 
 def media_type(data: bytes) -> str | None:
@@ -58,6 +60,9 @@ def develop(data: bytes, sizes: Mapping[str, int] = SIZES) -> Developed:
     try:
         with Image.open(io.BytesIO(data), formats=FORMATS) as image:
             developed.facts = _describe(image)
+            if image.format == "HEIF" and image.width * image.height > PIXEL_BUDGET:
+                # Too large to decode, but cameras put a small copy in the file.
+                developed.from_thumbnail = bool(image.draft(None, LEAST_THUMBNAIL))
             developed.previews = _previews(image, sizes)
     except Exception as error:  # Decoders raise nearly anything on damaged files.
         log.warning("A photo has no preview: %s", error)

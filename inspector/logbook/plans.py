@@ -48,8 +48,9 @@ def _image_sheets(data: bytes) -> list[bytes]:
         raise Invalid.field(
             "file", "This TIFF has several pages. Save it as a PDF to keep them all."
         )
-    drawn = imaging.develop(data, {"sheet": SHEET_PIXELS}).previews
-    if not drawn:
+    developed = imaging.develop(data, {"sheet": SHEET_PIXELS})
+    drawn = developed.previews
+    if not drawn or developed.from_thumbnail:
         raise Invalid.field("file", "This image is damaged, or has over 52 megapixels.")
     return [drawn["sheet"]]
 

@@ -4,28 +4,13 @@ from datetime import timedelta
 
 from flask import Flask, Response
 from flask_compress import Compress
+from werkzeug.utils import find_modules, import_string
 
 from inspector.runtime import Runtime
 from inspector.web import assets, guard, problems, templating
 from inspector.web.api import routes as api
 from inspector.web.assets import PACKAGE
 from inspector.web.context import close_reader
-from inspector.web.views import (
-    account,
-    admin,
-    calendar,
-    crew,
-    duties,
-    entrance,
-    health,
-    home,
-    log,
-    phone,
-    plan,
-    record,
-    site,
-    site_settings,
-)
 
 REQUEST_LIMIT = 2 * 2**20
 HEADERS = {
@@ -36,22 +21,6 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
-PAGES = (
-    account,
-    admin,
-    calendar,
-    crew,
-    duties,
-    entrance,
-    health,
-    home,
-    log,
-    phone,
-    plan,
-    record,
-    site,
-    site_settings,
-)
 
 
 def create_app(runtime: Runtime) -> Flask:
@@ -78,8 +47,9 @@ def create_app(runtime: Runtime) -> Flask:
     guard.install(app)
     problems.install(app)
     templating.install(app)
-    for module in (api, *PAGES):
-        app.register_blueprint(module.blueprint)
+    app.register_blueprint(api.blueprint)
+    for name in find_modules("inspector.web.views"):
+        app.register_blueprint(import_string(f"{name}:blueprint"))
     app.after_request(_secure)
     app.teardown_request(close_reader)
     return app

@@ -189,7 +189,7 @@ def test_an_invalid_visit_stays_to_be_mended_or_saved_while_the_others_arrive(to
     queue_defect(page, town, "Third")
     link.mend()
     press(page, "Send now")
-    mark(page).to_contain_text("1 entry, 1 photo. Some was refused")
+    mark(page).to_contain_text("1 entry, 1 photo. Refused")
     expect(page.locator("#queue")).to_contain_text("Give 100 or less")
     assert notes(town) == ["Second", "Third"]
     with page.expect_download() as download:

@@ -40,7 +40,7 @@ def test_a_plan_is_uploaded_kept_offline_pinned_and_pinched(town, phone, link):
     expect(page.locator("#things li")).to_contain_text(
         ["Needs repair", "Cover the stockpile by", "Needs repair"]
     )
-    press(page, "Pin South line")
+    page.get_by_role("button", name="Pin South line", exact=True).click()
     box = sheet.bounding_box()
     page.touchscreen.tap(box["x"] + box["width"] * 0.25, box["y"] + box["height"] * 0.75)
     expect(page.locator("#pins .pin.bad")).to_have_count(1)

@@ -67,9 +67,8 @@ def test_every_real_photo_gives_its_size_time_and_place():
         for axis in ("latitude", "longitude"):
             expected = pytest.approx(float(row[axis]), abs=1e-5) if row[axis] else None
             assert found.facts.get(axis) == expected, name
-        if width * height < imaging.PIXEL_BUDGET:
-            shown = Image.open(io.BytesIO(found.previews["preview"]))
-            assert shown.width / shown.height == pytest.approx(width / height, abs=0.01), name
+        shown = Image.open(io.BytesIO(found.previews["preview"]))
+        assert shown.width / shown.height == pytest.approx(width / height, abs=0.01), name
 
 
 def test_the_original_is_kept_byte_for_byte_and_stored_once(town):
@@ -192,3 +191,11 @@ def test_a_signed_in_browser_may_send_a_large_photo_too(town):
     token = {"X-CSRFToken": client.get("/api/v1/session").json["csrf_token"]}
     path = f"/api/v1/sites/{town.site}/photos/{digest(data)}"
     assert client.put(path, data=data, headers=token, content_type="image/jpeg").status_code == 201
+
+
+def test_a_heic_over_the_budget_is_previewed_from_its_own_thumbnail(monkeypatch):
+    out = io.BytesIO()
+    quarters().resize((1200, 800)).save(out, "HEIF", thumbnails=[480])
+    monkeypatch.setattr(imaging, "PIXEL_BUDGET", 500_000)
+    shown = Image.open(io.BytesIO(imaging.develop(out.getvalue()).previews["preview"]))
+    assert difference(shown, quarters().resize((480, 320))) < 8

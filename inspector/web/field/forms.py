@@ -187,7 +187,7 @@ SHELLS = FORMS | {
         "control_installed",
         CONTROLS,
         "Controls installed",
-        "Pick controls from the catalogue",
+        "Pick controls from the catalog",
         (when("Installed"),),
         "Each one joins the checklist of every inspection.",
         template="controls",

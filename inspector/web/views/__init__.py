@@ -1,1 +1,1 @@
-"""Pages, a blueprint per topic. Views parse, call one function, and render."""
+"""Pages: each module here has a `blueprint`. Views parse, call one function, and render."""

@@ -23,7 +23,7 @@ async function showMark(owner) {
   const { words, signed, refused } = await unsentWork(owner);
   const mark = byId("unsent");
   const progress = link.photo && `Sending a photo, ${Math.round(link.photo.share * 100)}%.`;
-  const why = refused ? "Some was refused." : signed && (progress ?? link.trouble?.message);
+  const why = refused ? "Refused: tap to see why." : signed && (progress ?? link.trouble?.message);
   const clear = isSecureContext ? "Nothing is waiting to send" : "Nothing is waiting. Offline use needs HTTPS";
   mark.firstChild.textContent = words ? `Only on this phone: ${words}. ${why || ""}`.trim() : clear;
   // A draft alone does not grow the bar: that would move the form under a thumb.
