@@ -31,6 +31,7 @@ function answerOf(status, text) {
     // A Wi-Fi portal or a proxy answered with a page.
   }
   if (status < 300 && answer) return answer;
+  if (status === 413) throw new Failure(answer?.detail ?? "It is too large for the server's proxy.", { status });
   if (status >= 500) throw new Failure("The server is down for now.", { status });
   if (!answer?.detail) throw new Failure("Something other than the server answered.");
   const message = status === 401 ? "You are signed out." : answer.detail;

@@ -1,7 +1,8 @@
 // Times on a form are the site's, whatever zone the phone is in and however wrong its clock is.
 
 const MINUTE = 60_000;
-const DAY = 24 * 60 * MINUTE;
+export const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
 
 // The server's time as best this phone knows it: never earlier than a time it has already seen.
 export const trueNow = (me) => Math.max(Date.now() + me.drift, me.latest);

@@ -1,14 +1,15 @@
 // A field form: filled from the bundle, kept as a draft, and queued when it is signed.
 
 import { Failure, call, photoPath, sitePath, withQuery } from "./api.js";
-import { SiteClock, clockIsWrong, spoken, trueNow } from "./clock.js";
+import { HOUR, SiteClock, clockIsWrong, spoken, trueNow } from "./clock.js";
 import { byId, element, tell } from "./dom.js";
 import { Draft, DraftFiles } from "./forms/draft.js";
 import { Whereabouts } from "./forms/position.js";
 import { Visit } from "./forms/visit.js";
 import { newId } from "./ids.js";
+import { currentOwner, leaveIfOwnerChanged } from "./phone/people.js";
 import { announce, enqueue, queued } from "./phone/queue.js";
-import { sendAll, sendUnstored } from "./phone/sender.js";
+import { link, sendAll, sendUnstored } from "./phone/sender.js";
 import { openSite } from "./phone/sites.js";
 import { start } from "./phone/start.js";
 import { mendPath } from "./phone/unsent.js";
@@ -34,7 +35,7 @@ class FieldForm {
   }
 
   constructor(me, site, query) {
-    Object.assign(this, { me, site, query, safe: true, files: new DraftFiles(me.email) });
+    Object.assign(this, { me, site, query, files: new DraftFiles(me.email) });
     this.about = { siteId: site.id, siteName: site.name, timezone: site.timezone, title: document.querySelector("h1").textContent };
     this.draft = new Draft(me.email, this.files, this.about);
     this.whereabouts = new Whereabouts(byId("position"));
@@ -56,10 +57,10 @@ class FieldForm {
     const earlier = draft ?? this.mending;
     if (earlier) {
       files.ids.push(...earlier.files);
-      this.visit.resume(earlier.state);
+      this.visit.resume(earlier.state, Boolean(this.mending));
     }
     if (draft) this.offerToStartOver(draft);
-    if (!subject.original) this.whereabouts.start();
+    if (!subject.original && !this.mending) this.whereabouts.start();
   }
 
   offerToStartOver({ at }) {
@@ -85,7 +86,7 @@ class FieldForm {
     entryForm.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && event.target.matches("input:not([type=file])")) event.preventDefault();
     });
-    addEventListener("beforeunload", (event) => this.safe || this.done || event.preventDefault());
+    addEventListener("beforeunload", (event) => link.unstored && !this.done && event.preventDefault());
     setInterval(() => entryForm.querySelector("[type=datetime-local]:focus") || this.visit.tick(), 10_000);
     entryForm.hidden = false;
     this.showBefore();
@@ -95,8 +96,8 @@ class FieldForm {
   async changed() {
     if (this.signing) return;
     this.showBefore();
-    this.safe = await this.draft.save(this.visit.state(), trueNow(this.me));
-    if (!this.safe) tell("as-of", "This phone cannot store this form. Keep the page open until it is sent.");
+    link.unstored = !(await this.draft.save(this.visit.state(), trueNow(this.me)));
+    if (link.unstored) tell("as-of", "This phone cannot store this form. Keep the page open until it is sent.");
     announce();
   }
 
@@ -115,6 +116,7 @@ class FieldForm {
   }
 
   async sign() {
+    if (leaveIfOwnerChanged()) return;
     await this.files.busy;
     clearRefusal(entryForm);
     const mistakes = [];
@@ -123,14 +125,22 @@ class FieldForm {
     this.visit.stopClock();
     this.signing = true;
     const signed = this.signed(drafts);
-    const stored = this.files.inMemory.size === 0 && (await enqueue(this.me, signed, [this.draft.key]).then(() => true, () => false));
+    const stored = this.files.inMemory.size === 0 && (await enqueue(this.me, signed, this.draft.seen.size ? [this.draft.key] : []).then(() => true, () => false));
     await (stored ? this.sendQueued(signed) : this.sendDirectly(signed));
     this.signing = this.done;
   }
 
+  // Set at the first signing, and the same on a retry or a mend. Where the phone is now says
+  // nothing of something that happened earlier.
+  stampFor({ at, paper }) {
+    const onTheSpot = !paper && Math.abs(trueNow(this.me) - Date.parse(at)) < HOUR;
+    const position = onTheSpot ? this.whereabouts.position : undefined;
+    this.stamp ??= this.mending?.stamp ?? { device_time: new Date().toISOString(), position };
+    return this.stamp;
+  }
+
   signed(drafts) {
-    const onTheSpot = this.visit.fields.get("paper")?.read() ? undefined : this.whereabouts.position;
-    const stamp = { device_time: new Date().toISOString(), ...(onTheSpot ? { position: onTheSpot } : {}) };
+    const stamp = this.stampFor(drafts[0].entry);
     const attached = drafts.flatMap(({ picker }) => picker?.state() ?? []).filter(({ file }) => file);
     return {
       ...this.about,
@@ -138,11 +148,12 @@ class FieldForm {
       order: this.mending?.order,
       url: location.pathname + location.search,
       signedAt: trueNow(this.me),
-      entries: drafts.map(({ entry, picker }) => ({ ...entry, ...picker?.fields(), ...stamp })),
+      entries: drafts.map(({ entry, picker }) => ({ ...entry, ...picker?.fields(), ...stamp, position: stamp.position ?? entry.position })),
       photos: [...new Map(attached.map((photo) => [photo.digest, photo])).values()],
       files: this.files.ids,
       state: this.visit.state(),
       subject: this.subject,
+      stamp,
     };
   }
 
@@ -164,7 +175,8 @@ class FieldForm {
       await this.draft.discard([]).catch(() => {});
       this.leave(receipt);
     } catch (error) {
-      this.safe = false;
+      link.unstored = true;
+      announce();
       if (error.status === 422) this.showRefusal(error);
       else refuse("Not saved", `This phone cannot store it. ${error.message}`, "Keep this page open, and save again.");
     }
@@ -178,6 +190,7 @@ class FieldForm {
 
   leave(receipt) {
     this.done = true;
+    link.unstored = false;
     if (receipt) return location.replace(withQuery(sitePath(this.site.id), { saved: receipt.hash }));
     if (navigator.serviceWorker?.controller) return location.replace(withQuery("/phone", { site: this.site.id }));
     // With no service worker, no other page would open now.
@@ -213,5 +226,6 @@ try {
   start(form.me.email, { pause: 8000 });
 } catch (error) {
   couldNotOpen(error);
+  currentOwner().then((owner) => owner && start(owner));
 }
 byId("loading").hidden = true;

@@ -11,6 +11,11 @@ export function newId() {
   return hex(bytes).replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 }
 
+// The same id for the same seed and purpose, in any tab and on any try.
+export function idFrom(seed, purpose) {
+  return `${seed}.${hex(sha256(new TextEncoder().encode(purpose).buffer)).slice(0, 12)}`;
+}
+
 export async function digestOf(buffer) {
   return hex(crypto.subtle ? await crypto.subtle.digest("SHA-256", buffer) : sha256(buffer));
 }

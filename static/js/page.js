@@ -1,6 +1,6 @@
 // The script of the pages that the server draws.
 
-import { byId, element } from "./dom.js";
+import { byId } from "./dom.js";
 import { offerToLocate } from "./forms/locate.js";
 import { markAnswered, notifyCity, stillUnnoticed } from "./phone/duties.js";
 import { entriesSince } from "./phone/overlay.js";
@@ -31,10 +31,7 @@ async function sendNotice() {
   const site = JSON.parse(notifyButton.dataset.notify);
   const latest = Date.parse(drawnAt);
   const me = (await findMe(user)) ?? { email: user, drift: latest - performance.timeOrigin, latest };
-  notifyButton.disabled = true;
-  await notifyCity({ ...me, latest: Math.max(me.latest, latest) }, site, site.refs).catch((error) => {
-    notifyButton.after(element("p", { className: "error", role: "alert" }, `Not sent. ${error.message}`));
-  });
+  await notifyCity(notifyButton, { ...me, latest: Math.max(me.latest, latest) }, site, site.refs);
 }
 
 function guardSignOut(form) {

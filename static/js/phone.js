@@ -7,8 +7,8 @@ import { markAnswered, notifyCity, stillUnnoticed } from "./phone/duties.js";
 import { currentOwner, findMe } from "./phone/people.js";
 import { drafts, isWhole, queued, watch } from "./phone/queue.js";
 import { link, sendAll } from "./phone/sender.js";
-import { keptSites, refreshSites } from "./phone/sites.js";
-import { start } from "./phone/start.js";
+import { keptSites } from "./phone/sites.js";
+import { prepareForNoSignal, start } from "./phone/start.js";
 import { draftItem, visitItem } from "./phone/unsent.js";
 import { showOrders } from "./shell.js";
 
@@ -56,7 +56,7 @@ function siteButtons(site, me) {
   const refs = stillUnnoticed([...site.duties.flatMap((duty) => duty.form_fields.refs ?? []), ...local], site.pending);
   if (refs.length && me.has_city && !me.staff) {
     const label = `Send the city the notice for ${counted(refs.length, "control")}`;
-    buttons.push(actionButton(label, () => notifyCity(me, site, refs), ""));
+    buttons.push(actionButton(label, ({ target }) => notifyCity(target, me, site, refs), ""));
   }
   return element("div", { className: "buttons site-buttons" }, ...buttons);
 }
@@ -103,7 +103,8 @@ async function drawSites(owner) {
 
 async function drawQueue(owner) {
   const visits = (await queued(owner)).filter((visit) => !isWhole(visit));
-  const items = [...visits.map((visit) => visitItem(owner, visit)), ...(await drafts(owner)).map((d) => draftItem(owner, d))];
+  const unsigned = await drafts(owner);
+  const items = [...visits.map((visit) => visitItem(owner, visit, unsigned)), ...unsigned.map((d) => draftItem(owner, d))];
   byId("queue").hidden = !items.length;
   byId("send").hidden = !visits.length;
   replaceIfChanged(byId("queue").querySelector("ul"), items);
@@ -130,7 +131,7 @@ if (phoneOwner) {
   const draw = () => (drawing = drawing.then(() => Promise.all([drawQueue(phoneOwner), drawSites(phoneOwner)])));
   byId("send").onclick = () => sendAll(phoneOwner, { evenRefused: true });
   addEventListener("online", async () => {
-    refreshFailure = await refreshSites().catch((error) => error);
+    refreshFailure = await prepareForNoSignal(phoneOwner, true).catch((error) => error);
     draw();
   });
   navigator.serviceWorker?.addEventListener("controllerchange", draw);

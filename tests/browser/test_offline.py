@@ -378,3 +378,46 @@ def test_an_upgrade_keeps_the_queue_the_drafts_and_the_sites(town, page, link, m
         page.reload()
         mark(page).to_have_text("Only on this phone: 1 draft.")
     assert (notes(town), original(town, jpeg())) == (["Before the upgrade"], jpeg())
+
+
+def test_a_tab_left_open_neither_shows_nor_signs_for_someone_who_has_gone(town, page, link):
+    queue_defect(page, town, "The first person's")
+    form, door = page.context.new_page(), page.context.new_page()
+    open_form(form, town, "work")
+    link.fate = lambda method, path: LOSE_REQUEST if method == "POST" and "/api/" in path else None
+    page.context.clear_cookies(name="inspector")
+    door.goto("/sign-in")
+    sign_in(door, "rival")
+    expect(page.locator("#queue li")).to_have_count(0)
+    expect(form.get_by_role("alert")).to_contain_text("no such site among yours")
+
+
+def test_mending_keeps_the_checks_and_the_position_that_were_signed(town, phone, link):
+    here = {"latitude": 42.83, "longitude": -88.73}
+    page = phone(url=link.url, permissions=["geolocation"], geolocation=here)
+    open_form(page, town, "inspection")
+    all_clear(page)
+    page.get_by_label("Rain in the gauge").fill("500")
+    expect(page.locator("#position")).to_contain_text("position goes with the entry")
+    page.locator("#save").click()
+    mark(page).to_contain_text("Refused")
+    town.add("control_installed")
+    page.context.set_geolocation({"latitude": 43.07, "longitude": -89.4})
+    page.goto("/phone")
+    tap(page, "Mend it")
+    page.get_by_label("Rain in the gauge").fill("0.5")
+    page.locator("#save").click()
+    all_sent(page)
+    (inspection,) = town.entries("inspection")
+    assert (len(inspection["checks"]), inspection["position"]["latitude"]) == (12, 42.83)
+
+
+@pytest.mark.parametrize("status", [413, 500])
+def test_one_photo_that_cannot_get_through_blocks_no_other(town, page, link, status):
+    stuck, other = jpeg("red"), jpeg("blue")
+    queue_defect(page, town, "First", stuck)
+    queue_defect(page, town, "Second", other)
+    link.fate = lambda _, path: (status, [], b"<h1>No</h1>") if digest(stuck) in path else None
+    press(page, "Send now")
+    mark(page).to_contain_text("Only on this phone: 1 photo.")
+    assert original(town, other) == other

@@ -1,7 +1,11 @@
 """Drafts, and a phone's storage at its worst."""
 
+from datetime import datetime, timedelta
+
+import pytest
 from playwright.sync_api import expect
 
+from inspector.runtime import utc_now
 from tests.browser.steps import (
     all_clear,
     all_sent,
@@ -14,10 +18,12 @@ from tests.browser.steps import (
     ready_for_no_signal,
     save,
     sign_in,
+    sign_offline,
     tap,
 )  # fmt: skip
 from tests.support.chromium import phone_with_storage
 from tests.support.commands import eventually
+from tests.support.link import LOSE_REQUEST
 from tests.support.town import digest, jpeg
 
 WATCH_STORAGE = """
@@ -106,6 +112,11 @@ def test_with_full_storage_nothing_is_called_saved_until_the_server_has_it(town,
     link.cut()
     page.locator("#save").click()
     expect(page.get_by_role("alert")).to_contain_text("Not saved")
+    mark(page).to_contain_text("not stored")
+    link.fate = lambda method, _: LOSE_REQUEST if method == "PUT" else None
+    page.locator("#save").click()
+    eventually(lambda: page.title() and town.entries())
+    expect(page.locator("#save")).to_be_enabled()
     link.mend()
     save(page)
     assert town.api().get(f"/api/v1/sites/{town.site}/photos/{digest(jpeg())}").data == jpeg()
@@ -136,3 +147,77 @@ def test_a_mail_link_opens_after_a_password_in_storage_apart_from_the_apps(town,
     sign_in(safari)
     assert safari.url.endswith("/duties")
     assert app.request.get("/api/v1/session").ok
+
+
+def test_a_phone_that_fills_up_still_sends_what_it_holds(town, phone, link):
+    page = phone(url=link.url)
+    ready_for_no_signal(page)
+    link.cut()
+    for colour in ("red", "blue"):
+        open_form(page, town, "work")
+        attach(page, "entry", jpeg(colour))
+        sign_offline(page)
+    page.evaluate(WATCH_STORAGE + "window.full = true")
+    link.mend()
+    press(page, "Send now")
+    all_sent(page)
+    assert (len(town.entries()), len(link.sent("POST")), len(link.sent("PUT"))) == (2, 2, 2)
+
+
+def test_unreadable_storage_is_never_reported_as_empty(phone):
+    page = phone()
+    page.add_init_script("indexedDB.open = () => { throw new Error('gone'); }")
+    page.reload()
+    mark(page).to_contain_text("storage cannot be read")
+
+
+def test_a_photo_that_the_phone_lost_is_not_passed_off_as_attached(town, phone):
+    page = phone()
+    page.add_init_script(WATCH_STORAGE)
+    open_form(page, town, "work")
+    attach(page, "entry", jpeg())
+    mark(page).to_contain_text("1 draft")
+    page.evaluate("connections[0].transaction('files', 'readwrite').objectStore('files').clear()")
+    page.reload()
+    expect(page.get_by_text("image.jpg was not kept by this phone")).to_be_visible()
+    save(page)
+    assert "photos" not in town.entries()[0]
+
+
+def test_two_tabs_neither_erase_a_draft_nor_log_it_twice(town, phone):
+    one = phone()
+    other = one.context.new_page()
+    for page in (one, other):
+        open_form(page, town, "defect")
+    other.get_by_label("What is wrong").fill("Fence down")
+    mark(other).to_contain_text("1 draft")
+    one.get_by_label("It damaged").click()
+    expect(one.get_by_label("What is wrong")).to_have_value("Fence down")
+    save(other)
+    one.locator("#save").click()
+    one.wait_for_url(lambda url: "/record/" not in url)
+    assert [entry["note"] for entry in town.entries()] == ["Fence down"]
+
+
+def test_each_subject_has_its_own_draft(town, phone):
+    page = phone()
+    open_form(page, town, "stabilized", "&area=North")
+    page.get_by_label("How").fill("Seeded")
+    mark(page).to_contain_text("1 draft")
+    open_form(page, town, "stabilized", "&area=South")
+    expect(page.get_by_label("Area")).to_have_value("South")
+
+
+@pytest.mark.parametrize(("button", "hours"), [(0, 0), (1, 20)], ids=["then", "now"])
+def test_a_form_signed_long_after_it_was_begun_asks_which_time_is_meant(town, phone, button, hours):
+    page = phone()
+    open_form(page, town, "defect")
+    page.get_by_label("What is wrong").fill("Fence down")
+    mark(page).to_contain_text("1 draft")
+    page.clock.set_system_time(utc_now() + timedelta(hours=20))
+    page.locator("#save").click()
+    expect(page.get_by_role("alert")).to_contain_text("Choose when it happened")
+    page.locator("[data-field=at] button").nth(button).click()
+    save(page)
+    stated = datetime.fromisoformat(town.entries()[0]["at"])
+    assert abs(stated - utc_now() - timedelta(hours=hours)) < timedelta(minutes=5)

@@ -1,7 +1,7 @@
 // Keeps a form on the phone at every change, since the camera may close the tab at any moment.
 
 import { newId } from "../ids.js";
-import { drop, lookUp, store } from "../phone/storage.js";
+import { drop, lookUp, store, transact } from "../phone/storage.js";
 
 // A form's photos: in IndexedDB, or in memory where that fails.
 export class DraftFiles {
@@ -29,27 +29,36 @@ export class DraftFiles {
 export class Draft {
   // `about` says what it is a draft of, for the list of unsent work.
   constructor(owner, files, about) {
-    Object.assign(this, { owner, files, about, writing: Promise.resolve() });
+    Object.assign(this, { owner, files, about, seen: new Set() });
   }
 
-  // One draft for each form of each site and subject, whatever else the address holds.
+  // One draft for each form of each site and subject.
   get key() {
     const query = new URLSearchParams(location.search);
-    return JSON.stringify([location.pathname, ...["site", "ref", "corrects", "mend"].map((n) => query.get(n))]);
+    query.sort();
+    return `${location.pathname}?${query}`;
   }
 
-  find() {
-    return lookUp("drafts", this.owner, this.key).catch(() => undefined);
+  async find() {
+    const found = await lookUp("drafts", this.owner, this.key).catch(() => undefined);
+    if (found) this.seen.add(found.revision);
+    return found;
   }
 
-  // Resolves to whether it is safely on the phone.
-  save(state, at) {
-    const draft = { ...this.about, key: this.key, url: location.pathname + location.search, at };
-    this.writing = store("drafts", this.owner, this.key, { ...draft, state, files: this.files.ids }).then(
-      () => this.files.inMemory.size === 0,
-      () => false,
-    );
-    return this.writing;
+  // Resolves to whether it is safely on the phone. What another tab has written is never
+  // overwritten: this tab reloads, and shows that instead.
+  async save(state, at) {
+    const { key, owner, seen } = this;
+    const draft = { ...this.about, key, url: key, at, state, files: [...this.files.ids], revision: newId() };
+    seen.add(draft.revision);
+    const write = (of) => {
+      const reading = of("drafts").get([owner, key]);
+      reading.onsuccess = () => {
+        if (reading.result && !seen.has(reading.result.revision)) location.reload();
+        else of("drafts").put(draft, [owner, key]);
+      };
+    };
+    return transact("readwrite", write).then(() => this.files.inMemory.size === 0, () => false);
   }
 
   async discard(keepFiles) {

@@ -1,5 +1,6 @@
 // Reads and fills the inputs that templates/field/widgets.html draws.
 
+import { HOUR, spoken } from "../clock.js";
 import { Mistake, actionButton, choice, element } from "../dom.js";
 
 class Field {
@@ -89,14 +90,31 @@ class MomentField extends Field {
 
   state() {
     this.tick();
-    return { typed: this.input.value, shown: this.shown, exact: this.exact, running: this.running };
+    this.begun ??= this.context.clock.now();
+    const { shown, exact, running, begun } = this;
+    return { typed: this.input.value, shown, exact, running, begun };
   }
 
-  // A draft that is picked up much later keeps the time at which it was made.
-  resume({ typed, shown, exact, running }) {
-    const recent = Date.parse(this.context.clock.now()) - Date.parse(exact) < 3_600_000;
-    Object.assign(this, { shown, exact, running: running && recent });
+  resume({ typed, ...times }) {
+    Object.assign(this, times);
     this.input.value = typed;
+    this.tick();
+  }
+
+  // Of a form begun long ago, only its author knows whether it is about then or now.
+  askThenOrNow() {
+    const then = spoken(this.begun, this.context.site.timezone);
+    const settle = (time) => () => {
+      this.begun = this.context.clock.now();
+      this.fill(time);
+      this.root.querySelector(".offers").remove();
+      this.root.querySelector(".error").hidden = true;
+      this.type(this.shown);
+    };
+    const buttons = [actionButton(then, settle(this.begun)), actionButton("Now", settle("now"))];
+    this.root.querySelector(".offers")?.remove();
+    this.root.append(element("div", { className: "offers" }, ...buttons));
+    return this.mistake(`You began this on ${then}. Choose when it happened.`);
   }
 
   tick() {
@@ -107,6 +125,8 @@ class MomentField extends Field {
     this.tick();
     const wall = super.read();
     if (wall === undefined) return undefined;
+    const age = Date.parse(this.exact) - Date.parse(this.begun);
+    if (this.running && wall === this.shown && age > HOUR) throw this.askThenOrNow();
     const instant = wall === this.shown ? this.exact : this.context.clock.fromWall(wall);
     if (!instant) throw this.mistake("There is no such time in the site's time zone.");
     if (wall !== this.shown && Date.parse(instant) > Date.parse(this.context.clock.now()) + 300_000) {

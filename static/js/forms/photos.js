@@ -22,8 +22,12 @@ export class PhotoPicker {
     for (const file of files) {
       await this.add(file).catch((error) => faults.push(`${file.name} was not added. ${error.message}`));
     }
-    const error = this.root.querySelector(".error");
-    Object.assign(error, { hidden: !faults.length, textContent: faults.join(" ") });
+    if (this.context.files.inMemory.size) faults.push("This phone cannot store photos. Keep the page open until they are sent.");
+    this.warn(faults.join(" "));
+  }
+
+  warn(textContent) {
+    Object.assign(this.root.querySelector(".error"), { hidden: !textContent, textContent });
   }
 
   async add(file) {
@@ -47,18 +51,25 @@ export class PhotoPicker {
     const picture = element("img", { alt: photo.name ?? "Photo" });
     // Most browsers cannot draw HEIC. The server can.
     picture.onerror = () => picture.replaceWith(element("span", { className: "blank" }, picture.alt));
-    this.source(photo).then((src) => (picture.src = src), picture.onerror);
     const caption = element("input", { type: "text", value: photo.caption, placeholder: "Caption" });
     caption.setAttribute("aria-label", "Caption");
     caption.oninput = () => (photo.caption = caption.value);
     const item = element("li", {}, picture, caption, actionButton("Remove", () => this.remove(photo, item)));
     this.photos.push(photo);
     this.root.querySelector(".gallery").append(item);
+    this.context.files.meanwhile(async () => {
+      const src = await this.source(photo).catch(picture.onerror);
+      if (src) picture.src = src;
+      if (src !== null) return;
+      this.remove(photo, item);
+      this.warn(`${photo.name} was not kept by this phone. Take it again.`);
+    });
   }
 
   async source({ file, digest }) {
     if (!file) return `${photoPath(this.context.site.id, digest)}/preview?size=thumbnail`;
-    return URL.createObjectURL(new Blob([await this.context.files.read(file)]));
+    const bytes = await this.context.files.read(file);
+    return bytes ? URL.createObjectURL(new Blob([bytes])) : null;
   }
 
   remove(photo, item) {

@@ -78,7 +78,11 @@ export class Round {
   }
 
   // A control that was removed after the draft began keeps its line, and whatever was said of it.
-  resume(state) {
+  // One that was added after the round was signed gets none.
+  resume(state, alreadySigned) {
+    const added = this.checks.filter(({ key }) => alreadySigned && !(key in state));
+    added.forEach(({ root }) => root.remove());
+    this.checks = this.checks.filter((check) => !added.includes(check));
     for (const [key, said] of Object.entries(state)) {
       const gone = key.startsWith("control ") && !this.checks.some((check) => check.key === key);
       if (gone && said.result) this.checks.push(this.add({ ref: key.slice("control ".length) }));

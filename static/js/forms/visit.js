@@ -1,7 +1,7 @@
 // What a form will send: its own entry, and those that are made along with it.
 
 import { Mistake, byId, collect } from "../dom.js";
-import { newId } from "../ids.js";
+import { idFrom, newId } from "../ids.js";
 import { Catalogue } from "./catalogue.js";
 import { fieldsOf, showWhatApplies } from "./fields.js";
 import { PhotoPicker } from "./photos.js";
@@ -12,9 +12,9 @@ const NOT_CARRIED_OVER = ["author", "received", "hash", "device_time", "photos",
 export class Visit {
   // `original` is the entry being corrected. `fixed` holds fields that have no input.
   constructor(form, context, { original, fixed }) {
-    Object.assign(this, { original, fixed, kind: form.dataset.kind, ids: {} });
+    Object.assign(this, { original, fixed, kind: form.dataset.kind, seed: newId() });
     // Ids last as long as the draft, so that nothing sent twice is ever logged twice.
-    this.context = { ...context, idFor: (purpose) => (this.ids[purpose] ??= newId()) };
+    this.context = { ...context, idFor: (purpose) => (purpose === "entry" ? this.seed : idFrom(this.seed, purpose)) };
     this.fields = fieldsOf(form, this.context);
     const photos = form.querySelector("[data-photos=entry]");
     this.picker = photos && new PhotoPicker(photos, this.context);
@@ -52,14 +52,14 @@ export class Visit {
 
   state() {
     const fields = Object.fromEntries([...this.fields].map(([name, field]) => [name, field.state()]));
-    return { ids: this.ids, fields, photos: this.picker?.state(), list: this.list?.state() };
+    return { seed: this.seed, fields, photos: this.picker?.state(), list: this.list?.state() };
   }
 
-  resume({ ids, fields, photos, list }) {
-    Object.assign(this.ids, ids);
+  resume({ seed, fields, photos, list }, alreadySigned) {
+    this.seed = seed;
     for (const [name, state] of Object.entries(fields)) this.fields.get(name)?.resume(state);
     this.picker?.resume(photos);
-    if (list) this.list?.resume(list);
+    if (list) this.list?.resume(list, alreadySigned);
     showWhatApplies(this.fields);
   }
 

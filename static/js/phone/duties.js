@@ -18,7 +18,14 @@ export function stillUnnoticed(refs, entries) {
   return refs.filter((ref) => !entries.some((entry) => entry.kind === "notice" && entry.refs?.includes(ref)));
 }
 
-export async function notifyCity(me, site, refs) {
-  await enqueueOne(me, site, "Notice to the city", { kind: "notice", about: "installation", refs, send: true });
-  sendAll(me.email);
+export async function notifyCity(button, me, site, refs) {
+  if (button.disabled) return;
+  button.disabled = true;
+  try {
+    await enqueueOne(me, site, "Notice to the city", { kind: "notice", about: "installation", refs, send: true });
+    sendAll(me.email);
+  } catch (error) {
+    button.disabled = false;
+    button.after(element("p", { className: "error", role: "alert" }, `Not sent. ${error.message}`));
+  }
 }

@@ -9,11 +9,25 @@ export const findMe = (owner) => lookUp("people", owner, "me").catch(() => undef
 export const rememberMe = (me) => store("people", me.email, "me", me).catch(() => {});
 
 // The server names whoever signs in, in a cookie, so a kept page knows even if it cannot ask.
-export async function currentOwner() {
+function namedOwner() {
   const prefix = `${document.documentElement.dataset.ownerCookie}=`;
   const named = document.cookie.split("; ").find((cookie) => cookie.startsWith(prefix));
-  if (named) await becomeOwner(decodeURIComponent(named.slice(prefix.length)));
+  return named && decodeURIComponent(named.slice(prefix.length));
+}
+
+const namedAtLoad = namedOwner();
+
+export async function currentOwner() {
+  if (namedOwner()) await becomeOwner(namedOwner());
   return storedOwner();
+}
+
+// A tab that was left open must not go on showing, or signing for, someone who has gone.
+export function leaveIfOwnerChanged() {
+  if (namedOwner() === namedAtLoad) return false;
+  document.body.hidden = true;
+  location.reload();
+  return true;
 }
 
 export async function becomeOwner(owner) {

@@ -7,10 +7,12 @@
 import { trueNow } from "../clock.js";
 import { newId } from "../ids.js";
 import { rememberMe } from "./people.js";
-import { amend, listAll, transact } from "./storage.js";
+import { amend, listAll, lookUp, transact } from "./storage.js";
 
 const otherTabs = new BroadcastChannel("inspector");
 const watchers = [];
+// Progress that a full phone could not write down. Sending must go on, since that is what frees it.
+const unwritten = new Map();
 otherTabs.onmessage = () => watchers.forEach((watcher) => watcher());
 
 export function watch(watcher) {
@@ -26,9 +28,11 @@ export function announce() {
 export const isWhole = (visit) => Boolean(visit.receipt) && visit.photos.every(({ sent }) => sent);
 export const needsAPerson = (visit) => Boolean(visit.refusal) || visit.photos.some(({ refusal }) => refusal);
 export const drafts = (owner) => listAll("drafts", owner).catch(() => []);
+export const queued = (owner) => readQueue(owner).catch(() => []);
 
-export async function queued(owner) {
-  return (await listAll("queue", owner).catch(() => [])).sort((a, b) => a.order - b.order);
+export async function readQueue(owner) {
+  const visits = (await listAll("queue", owner)).map((visit) => unwritten.get(visit.key) ?? visit);
+  return visits.sort((a, b) => a.order - b.order);
 }
 
 // In one transaction with the draft's removal, so that it is always the one or the other.
@@ -38,6 +42,7 @@ export async function enqueue(me, visit, draftKeys = []) {
     of("queue").put({ ...visit, order }, [me.email, visit.key]);
     draftKeys.forEach((key) => of("drafts").delete([me.email, key]));
   });
+  unwritten.delete(visit.key);
   rememberMe(Object.assign(me, { latest: Math.max(me.latest, visit.signedAt) }));
   navigator.storage?.persist?.().catch(() => {});
   announce();
@@ -52,7 +57,17 @@ export function enqueueOne(me, site, title, fields) {
 }
 
 export async function update(owner, key, change) {
-  await amend("queue", owner, key, (visit) => ({ ...visit, ...change(visit) }));
+  const changed = (stored) => {
+    const visit = unwritten.get(key) ?? stored;
+    return { ...visit, ...change(visit) };
+  };
+  try {
+    await amend("queue", owner, key, changed);
+    unwritten.delete(key);
+  } catch {
+    const stored = await lookUp("queue", owner, key);
+    if (stored) unwritten.set(key, changed(stored));
+  }
   announce();
 }
 
@@ -65,13 +80,11 @@ export async function remove(store, owner, item, { keepFiles = false } = {}) {
 }
 
 // The server has these ids with other content, so they go again as corrections of it.
+export function asCorrections(entries, { faults }) {
+  const clashes = ({ id }) => faults.some((fault) => fault.entry === id);
+  return entries.map((entry) => (clashes(entry) ? { ...entry, id: newId(), corrects: entry.id } : entry));
+}
+
 export function turnIntoCorrections(owner, key) {
-  return update(owner, key, ({ entries, refusal }) => ({
-    refusal: null,
-    state: null,
-    entries: entries.map((entry) => {
-      const clashes = refusal.faults.some((fault) => fault.entry === entry.id);
-      return clashes ? { ...entry, id: newId(), corrects: entry.id } : entry;
-    }),
-  }));
+  return update(owner, key, ({ entries, refusal }) => ({ refusal: null, state: null, entries: asCorrections(entries, refusal) }));
 }

@@ -1,13 +1,14 @@
 // Sends the queue: every visit's text first, then photos one at a time.
 
 import { Failure, photoPath, sendEntries, sendPhoto, tokenFor } from "../api.js";
-import { announce, isWhole, queued, update } from "./queue.js";
+import { announce, asCorrections, isWhole, queued, update } from "./queue.js";
 import { drop, lookUp } from "./storage.js";
 
 const LONGEST_PAUSE = 30_000;
 
 // `trouble` is why nothing is getting through. `photo` is the upload under way.
-export const link = { trouble: null, photo: null };
+// `unstored` is set while the open form holds something that the phone could not store.
+export const link = { trouble: null, photo: null, unstored: false };
 let textTurn = Promise.resolve();
 let photosTurn = null;
 let pause = 0;
@@ -15,12 +16,17 @@ let retry;
 
 const refusalOf = ({ status, message, faults }) => ({ status, message, faults });
 
+// The server choked on this one item. The others may still get through.
+const isItsOwnFault = (error) => error.status === 500;
+
+// Resolves to the last fault that it stepped over, if any.
 async function sendEachText(owner, evenRefused) {
   const waiting = (await queued(owner)).filter(({ receipt }) => !receipt);
-  if (!waiting.some(({ refusal }) => evenRefused || !refusal)) return;
+  if (!waiting.some(({ refusal }) => evenRefused || !refusal)) return null;
   const csrf = await tokenFor(owner);
   // What follows a visit may have been refused only for want of it.
   const moved = new Set();
+  let fault = null;
   for (const visit of waiting) {
     if (visit.refusal && !evenRefused && !moved.has(visit.siteId)) continue;
     try {
@@ -29,35 +35,45 @@ async function sendEachText(owner, evenRefused) {
       moved.add(visit.siteId);
     } catch (error) {
       if (error.isRefusal) await update(owner, visit.key, () => ({ refusal: refusalOf(error) }));
+      else if (isItsOwnFault(error)) fault = error;
       else throw error;
     }
   }
+  return fault;
 }
 
-async function nextPhoto(owner) {
+async function nextPhoto(owner, passedOver) {
   for (const visit of (await queued(owner)).filter(({ receipt }) => receipt)) {
-    const photo = visit.photos.find(({ sent, refusal }) => !sent && !refusal);
+    const photo = visit.photos.find(({ sent, refusal, file }) => !sent && !refusal && !passedOver.has(file));
     if (photo) return { visit, photo };
   }
   return null;
 }
 
 async function sendEachPhoto(owner) {
+  const passedOver = new Map();
   let csrf;
-  for (let next; (next = await nextPhoto(owner)); ) {
+  for (let next; (next = await nextPhoto(owner, passedOver)); ) {
     csrf ??= await tokenFor(owner);
     const { visit, photo } = next;
     const outcome = await upload(owner, visit, photo, csrf).then(
       () => ({ sent: true }),
-      (error) => (error.isRefusal ? { refusal: refusalOf(error) } : Promise.reject(error)),
+      (error) => {
+        if (error.isRefusal) return { refusal: refusalOf(error) };
+        if (!isItsOwnFault(error)) throw error;
+        passedOver.set(photo.file, error);
+        return {};
+      },
     );
+    if (outcome.sent) await drop("files", owner, [photo.file]).catch(() => {});
     const mark = (one) => (one.digest === photo.digest ? { ...one, ...outcome } : one);
     await update(owner, visit.key, ({ photos }) => ({ photos: photos.map(mark) }));
   }
   for (const visit of (await queued(owner)).filter((one) => isWhole(one) && one.files.length)) {
-    await drop("files", owner, visit.files);
+    await drop("files", owner, visit.files).catch(() => {});
     await update(owner, visit.key, () => ({ files: [], state: null }));
   }
+  return [...passedOver.values()].at(-1);
 }
 
 async function upload(owner, visit, { digest, file }, csrf) {
@@ -71,7 +87,7 @@ async function upload(owner, visit, { digest, file }, csrf) {
   return sendPhoto(visit.siteId, digest, bytes, csrf, show).finally(() => (link.photo = null));
 }
 
-// The same draft, signed in two tabs, has had its files sent and cleared by the first.
+// Its bytes may have been sent and cleared already: by another tab, or by a phone too full to note it.
 async function confirmArrival(siteId, digest) {
   const reply = await fetch(photoPath(siteId, digest), { method: "HEAD" }).catch(() => null);
   if (reply?.status === 404) throw new Failure("The browser has erased this photo.", { status: 404 });
@@ -92,9 +108,10 @@ export function sendAll(owner, { evenRefused = false } = {}) {
     [link.trouble, pause] = [null, 0];
     announce();
   };
-  const startPhotos = () => {
+  const startPhotos = (textFault) => {
+    const finished = (fault = textFault) => (fault ? failed(fault) : cleared());
     const alone = (work) => (navigator.locks ? navigator.locks.request("photos", work) : work());
-    const run = () => alone(() => sendEachPhoto(owner)).then(cleared, failed);
+    const run = () => alone(() => sendEachPhoto(owner)).then(finished, failed);
     photosTurn = photosTurn ? photosTurn.then(run) : run();
   };
   textTurn = textTurn.then(() => sendEachText(owner, evenRefused)).then(startPhotos, failed);
@@ -114,7 +131,10 @@ export function keepSending(owner) {
 // Where the phone cannot store a visit, it goes straight from the open page.
 export async function sendUnstored(owner, visit, readFile) {
   const csrf = await tokenFor(owner);
-  const [receipt] = await sendEntries(visit.siteId, visit.entries, csrf);
+  // A clash means that an earlier try arrived, and the form has been changed since.
+  const [receipt] = await sendEntries(visit.siteId, visit.entries, csrf).catch((error) =>
+    error.status === 409 ? sendEntries(visit.siteId, asCorrections(visit.entries, error), csrf) : Promise.reject(error),
+  );
   for (const { digest, file } of visit.photos) {
     await sendPhoto(visit.siteId, digest, await readFile(file), csrf, () => {});
   }

@@ -1,7 +1,8 @@
 // What every signed-in page does: show the mark, send the queue, and get ready for no signal.
 
 import { byId, counted } from "../dom.js";
-import { drafts, isWhole, needsAPerson, queued, remove, watch } from "./queue.js";
+import { leaveIfOwnerChanged } from "./people.js";
+import { announce, drafts, isWhole, needsAPerson, queued, readQueue, remove, watch } from "./queue.js";
 import { keepSending, link } from "./sender.js";
 import { refreshSites } from "./sites.js";
 import { listAll, lookUp } from "./storage.js";
@@ -9,7 +10,10 @@ import { listAll, lookUp } from "./storage.js";
 const REFRESH_EVERY = { crew: 60_000, staff: 900_000 };
 
 export async function unsentWork(owner) {
-  const visits = (await queued(owner)).filter((visit) => !isWhole(visit));
+  if (link.unstored) return { words: "this form, which is not stored", signed: true };
+  const all = await readQueue(owner).catch(() => null);
+  if (!all) return { words: "unknown, because its storage cannot be read", signed: true };
+  const visits = all.filter((visit) => !isWhole(visit));
   const count = (list, ...noun) => (list.length ? [counted(list.length, ...noun)] : []);
   const parts = [
     ...count(visits.filter(({ receipt }) => !receipt), "entry", "entries"),
@@ -28,7 +32,7 @@ async function showMark(owner) {
   mark.firstChild.textContent = words ? `Only on this phone: ${words}. ${why || ""}`.trim() : clear;
   // A draft alone does not grow the bar: that would move the form under a thumb.
   mark.classList.toggle("waiting", signed);
-  mark.classList.toggle("refused", refused);
+  mark.classList.toggle("refused", Boolean(refused));
 }
 
 // Sent visits are kept until the phone's copy of their site includes them.
@@ -40,7 +44,7 @@ async function clearSent(owner) {
   }
 }
 
-async function prepareForNoSignal(owner, changed) {
+export async function prepareForNoSignal(owner, changed) {
   navigator.serviceWorker?.register("/worker.js").catch(() => {});
   const last = await lookUp("people", owner, "refreshed");
   const age = Math.abs(Date.now() - (last?.at ?? 0));
@@ -56,6 +60,11 @@ async function prepareForNoSignal(owner, changed) {
 export async function start(owner, { changed = false, pause = 0 } = {}) {
   let showing = Promise.resolve();
   watch(() => (showing = showing.then(() => showMark(owner))));
+  watch(leaveIfOwnerChanged);
+  for (const moment of ["focus", "pageshow", "visibilitychange", "pointerdown"]) {
+    addEventListener(moment, leaveIfOwnerChanged, true);
+  }
+  announce();
   keepSending(owner);
   if (pause) await new Promise((resolve) => setTimeout(resolve, pause));
   return prepareForNoSignal(owner, changed).catch((error) => error);

@@ -3,6 +3,7 @@
 import { withQuery } from "../api.js";
 import { spoken } from "../clock.js";
 import { actionButton, element, linkButton } from "../dom.js";
+import { digestOf } from "../ids.js";
 import { needsAPerson, remove, turnIntoCorrections, update } from "./queue.js";
 import { link, sendAll } from "./sender.js";
 import { lookUp } from "./storage.js";
@@ -21,10 +22,11 @@ function discardButton(store, owner, item, keepFiles = false) {
 export function draftItem(owner, draft) {
   // A draft that mends a visit shares that visit's photos.
   const discard = discardButton("drafts", owner, draft, draft.url.includes("mend="));
-  return itemOf(draft, `Draft, not signed. ${spoken(draft.at, draft.timezone)}`, [], [linkButton(draft.url, "Continue"), discard]);
+  const save = actionButton("Save to a file", () => saveToFile(owner, draft, { draft: draft.state }));
+  return itemOf(draft, `Draft, not signed. ${spoken(draft.at, draft.timezone)}`, [], [linkButton(draft.url, "Continue"), save, discard]);
 }
 
-export function visitItem(owner, visit) {
+export function visitItem(owner, visit, drafts) {
   const arrived = visit.photos.filter(({ sent }) => sent).length;
   const progress = `The entry is in the log. Photos: ${arrived} of ${visit.photos.length} received.`;
   const lines = visit.refusal ? [] : [element("p", {}, visit.receipt ? progress : "Waiting to send.")];
@@ -36,19 +38,22 @@ export function visitItem(owner, visit) {
     const reason = refusal.faults.map(({ message }) => message).join(" ") || refusal.message;
     lines.push(element("p", { className: "error" }, `${name ?? "The server"}${name ? " was refused" : " refused it"}: ${reason}`));
   }
-  const save = actionButton("Save to a file", () => saveToFile(owner, visit));
-  const buttons = needsAPerson(visit) ? [...remedies(owner, visit), save, discardButton("queue", owner, visit)] : [save];
+  const save = actionButton("Save to a file", () => saveToFile(owner, visit, { entries: visit.entries }));
+  const buttons = needsAPerson(visit) ? [...remedies(owner, visit, drafts), save, discardButton("queue", owner, visit)] : [save];
   return itemOf(visit, `Signed ${spoken(visit.signedAt, visit.timezone)}`, lines, buttons);
 }
 
-function remedies(owner, visit) {
+function remedies(owner, visit, drafts) {
   const { key, refusal, state, url } = visit;
   if (refusal?.status === 409) {
     return [actionButton("Send as a correction", () => turnIntoCorrections(owner, key).then(() => sendAll(owner)), "")];
   }
   const afresh = ({ photos }) => ({ refusal: null, photos: photos.map((photo) => ({ ...photo, refusal: null })) });
   const again = actionButton("Try again", () => update(owner, key, afresh).then(() => sendAll(owner)));
-  return refusal?.status === 422 && state ? [linkButton(mendPath(url, key), "Mend it", ""), again] : [again];
+  if (refusal?.status !== 422 || !state) return [again];
+  // Once mending has begun, sending the old words would strand the new ones.
+  const begun = drafts.some((draft) => draft.url.includes(key));
+  return [linkButton(mendPath(url, key), "Mend it", ""), ...(begun ? [] : [again])];
 }
 
 export function mendPath(url, key) {
@@ -56,16 +61,16 @@ export function mendPath(url, key) {
   return withQuery(pathname, { ...Object.fromEntries(searchParams), mend: key });
 }
 
-// One JSON file: the entries as the API takes them, and each photo as a data: address.
-async function saveToFile(owner, { siteId, siteName, entries, photos, key }) {
+// One JSON file: the entries as the API takes them, or a draft's inputs, and each photo as a data: address.
+async function saveToFile(owner, { siteId, siteName, files }, content) {
   const encoded = {};
-  for (const { digest, file } of photos) {
+  for (const file of files) {
     const bytes = await lookUp("files", owner, file);
-    if (bytes) encoded[digest] = await asDataUrl(bytes);
+    if (bytes) encoded[await digestOf(bytes)] = await asDataUrl(bytes);
   }
-  const text = JSON.stringify({ site: { id: siteId, name: siteName }, author: owner, entries, photos: encoded }, null, 1);
+  const text = JSON.stringify({ site: { id: siteId, name: siteName }, author: owner, ...content, photos: encoded }, null, 1);
   const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-  element("a", { href, download: `unsent-${key.slice(0, 8)}.json` }).click();
+  element("a", { href, download: `unsent-${siteId}.json` }).click();
 }
 
 function asDataUrl(bytes) {
