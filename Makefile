@@ -8,7 +8,7 @@ demo: .venv-demo/ready
 	.venv-demo/bin/inspector demo --port $(PORT)
 
 test: .venv/ready
-	.venv/bin/pytest -n 2
+	.venv/bin/pytest -n 2 --dist worksteal
 
 lint: .venv/ready
 	.venv/bin/ruff check .

@@ -53,7 +53,7 @@ def repair_open_and_permit_ending(s: Story) -> None:
 def rain_revised_away(s: Story) -> None:
     s.permit(70)
     s.begin(62)
-    s.rounds(8)
+    s.rounds(7)
     wrong = s.inspect(s.at(20, 14), "other", worked=False)
     s.add("void", s.at(20, 16), ref=wrong, note="Entered on the wrong site.")
 
@@ -114,6 +114,9 @@ def gauge_only(s: Story) -> None:
     s.rounds(2)
     for days in range(37, 1, -7):
         s.add("gauge", s.at(days), start=s.at(days + 7), inches=0.9 if days in (9, 23) else 0.2)
+    # A long storm: past its strict deadline, but not yet past the lenient one.
+    for hours, inches in ((26, 0.55), (21, 0.2), (16, 0.1)):
+        s.add("gauge", s.now - hours * HOUR, start=s.now - (hours + 5) * HOUR, inches=inches)
 
 
 @site("Sandhill Water Main", "west", 1.6)

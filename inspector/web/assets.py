@@ -22,7 +22,7 @@ def version() -> str:
     digest = hashlib.sha256()
     for folder in ("static", "templates", "web", "rules", "logbook"):
         for path in sorted((PACKAGE / folder).rglob("*")):
-            if path.is_file() and path.suffix != ".pyc":
+            if path.is_file() and "__pycache__" not in path.parts:
                 digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
 

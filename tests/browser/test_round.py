@@ -16,7 +16,7 @@ def days_ago(days):
 
 
 def test_a_contractor_inspects_finds_a_defect_and_repairs_it(town, phone):
-    town.start_work(days_ago(8))
+    town.start_work(days_ago(9))
     fence = town.add("control_installed", days_ago(2))
     town.add("control_removed", ref=town.add("control_installed", days_ago(2), name="Old pad"))
     overall, before, after = jpeg("green"), jpeg("brown"), jpeg("black")
