@@ -1,7 +1,7 @@
 """The log file: the one JSON format of import, export, the API and `inspector audit`."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -77,6 +77,3 @@ class LogFile(Shape):
     storms: list[KnownStorm] = []
     city: CityRules = CityRules()
     chain: list[Link] = []
-
-    def to_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_unset=True)

@@ -10,7 +10,6 @@ from inspector.models.entries import (
     Defect,
     Entry,
     FollowUp,
-    Notice,
     PermitExtended,
     PermitIssued,
     Pin,
@@ -57,8 +56,6 @@ def _faults(entry: Entry, before: Facts, after: Facts) -> Iterator[Fault]:
         return
     if before.close_out and after.close_out and target is None:
         yield from _after_close_out(entry, counted, after)
-    if isinstance(counted, Notice) and counted.about == "installation" and not counted.refs:
-        yield Fault("refs", "Name the controls that this notice is about.", entry.id)
     if set(entry.captions) - set(entry.photos):
         yield Fault("captions", "A caption names a photo that is not in `photos`.", entry.id)
     yield from _unit_faults(entry, counted, after)

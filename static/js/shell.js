@@ -15,7 +15,7 @@ export function showSite(site) {
   showOrders(site);
 }
 
-export const signInPath = () => withQuery("/sign-in", { next: location.pathname + location.search });
+const signInPath = () => withQuery("/sign-in", { next: location.pathname + location.search });
 
 export function couldNotOpen(error) {
   if (error.status === 401) location.replace(signInPath());

@@ -126,7 +126,7 @@ def test_the_database_itself_refuses_to_change_or_double_an_entry(town, statemen
         ("gauge", {"start": iso("06-03 07:00"), "inches": 1}, "start", "must come before"),
         ("stockpile", {"setback_ft": "far"}, "setback_ft", "number"),
         ("sediment", {"cause": "wind"}, "cause", "'storm', 'work' or 'unknown'"),
-        ("notice", {"about": "installation"}, "refs", "Name the controls"),
+        ("notice", {"about": "installation", "refs": ["none"]}, "refs", "no entry 'none'"),
     ],
 )
 def test_a_bad_entry_is_refused_by_field(town, kind, fields, field, cause):
@@ -271,3 +271,9 @@ def test_an_entry_that_arrives_after_close_out_is_marked(town):
     town.add("closed_out", "06-01 10:00")
     town.add("inspection", "06-01 09:00")
     assert "Recorded after the site was closed out" in town.page("/log").words
+
+
+def test_an_installation_notice_that_names_no_control_is_kept_and_closes_nothing(town):
+    town.add("control_installed")
+    town.add("notice", about="installation")
+    assert [duty["status"] for duty in town.duties("install_notice")] == ["open"]

@@ -1,46 +1,31 @@
 """A loopback server that answers in the shape of the Stage IV point service."""
 
 import json
-import threading
 from datetime import UTC, datetime, timedelta
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+from tests.support.loopback import LoopbackServer
 
-class RainService:
+
+class RainService(LoopbackServer):
     """Hours that are not listed are dry, and hours to come are null."""
 
     def __init__(self):
+        super().__init__()
         self.hours = {}
         self.requests = []
         self.fault = None  # A function of the true body, giving (status, body), or None to hang up.
-        service = self
 
-        class Handler(BaseHTTPRequestHandler):
-            def do_GET(self):
-                url = urlsplit(self.path)
-                query = dict(parse_qsl(url.query))
-                assert (url.path, query["tz"]) == ("/json/stage4.py", "UTC")
-                service.requests.append(query)
-                body = service.body(query)
-                if reply := service.fault(body) if service.fault else (200, body):
-                    self.send_response(reply[0])
-                    self.end_headers()
-                    self.wfile.write(reply[1].encode())
-
-            def log_message(self, *_):
-                pass
-
-        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server.server_port}"
-
-    def __enter__(self):
-        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.server.shutdown()
-        self.server.server_close()
+    def answer(self, request):
+        url = urlsplit(request.path)
+        query = dict(parse_qsl(url.query))
+        assert (request.command, url.path, query["tz"]) == ("GET", "/json/stage4.py", "UTC")
+        self.requests.append(query)
+        body = self.body(query)
+        if reply := self.fault(body) if self.fault else (200, body):
+            request.send_response(reply[0])
+            request.end_headers()
+            request.wfile.write(reply[1].encode())
 
     def rain(self, end, inches):
         self.hours[end] = inches

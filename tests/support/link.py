@@ -1,45 +1,21 @@
 """A loopback proxy that stands between the phone and the server, and can fail like a real link."""
 
-import threading
-from contextlib import closing, suppress
+from contextlib import closing
 from http.client import HTTPConnection
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
+
+from tests.support.loopback import LoopbackServer
 
 LOSE_REQUEST, LOSE_REPLY = "lose the request", "lose the reply"
 
 
-class Link:
+class Link(LoopbackServer):
     def __init__(self, target):
+        super().__init__()
         self.target = target
         self.passed = []  # Each (method, path) that reached the server.
         # Given the method and path: None, one of the two losses, or (status, headers, body).
         self.fate = lambda method, path: None
-        link = self
-
-        class Handler(BaseHTTPRequestHandler):
-            def relay(self):
-                with suppress(OSError):
-                    link.relay(self)
-
-            do_GET = do_POST = do_PUT = do_HEAD = relay
-
-            def log_message(self, *_):
-                pass
-
-        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler, bind_and_activate=False)
-        self.server.request_queue_size = 128
-        self.server.server_bind()
-        self.server.server_activate()
-        self.url = f"http://127.0.0.1:{self.server.server_port}"
-
-    def __enter__(self):
-        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.server.shutdown()
-        self.server.server_close()
 
     def cut(self):
         self.fate = lambda *_: LOSE_REQUEST
@@ -50,7 +26,7 @@ class Link:
     def sent(self, method):
         return [path for verb, path in self.passed if verb == method and path.startswith("/api/")]
 
-    def relay(self, request):
+    def answer(self, request):
         body = request.rfile.read(int(request.headers.get("Content-Length", 0)))
         fate = self.fate(request.command, request.path)
         if fate == LOSE_REQUEST:

@@ -3,8 +3,6 @@
 const STORES = ["people", "sites", "drafts", "queue", "files", "sheets"];
 let connection;
 
-export class StorageFailure extends Error {}
-
 function connect() {
   connection ??= new Promise((resolve, reject) => {
     const opening = indexedDB.open("inspector", 1);
@@ -43,7 +41,7 @@ export async function transact(mode, work) {
   return attempt(mode, work).catch((error) => {
     connection = undefined;
     const full = error?.name === "QuotaExceededError";
-    throw new StorageFailure(full ? "This phone's storage is full." : "This phone's storage cannot be used.");
+    throw new Error(full ? "This phone's storage is full." : "This phone's storage cannot be used.");
   });
 }
 
