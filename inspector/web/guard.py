@@ -19,7 +19,7 @@ from flask import (
 )
 from flask.typing import ResponseReturnValue
 from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
-from flask_wtf import CSRFProtect
+from flask_wtf.csrf import CSRFProtect, generate_csrf
 from sqlmodel import Session
 
 from inspector.accounts import credentials
@@ -121,6 +121,8 @@ def sign_in(db: Session, user: User) -> None:
     session.clear()
     session.permanent = True
     login_user(SignedIn(secret))
+    # Made now, so that no later reply rewrites the cookie and races another tab's.
+    generate_csrf()
     _tell_the_phone(user.email)
 
 

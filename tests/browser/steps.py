@@ -55,6 +55,11 @@ def ready_for_no_signal(page):
     eventually(lambda: "refreshed" in page.evaluate(KEYS_IN, "people"))
 
 
+def send_now(page):
+    """The page's own timer may get there first, and take the button away with the queue."""
+    page.locator("#send").dispatch_event("click")
+
+
 def sign_offline(page):
     page.locator("#save").click()
     page.wait_for_url("**/phone?site=*")

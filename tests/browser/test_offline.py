@@ -21,6 +21,7 @@ from tests.browser.steps import (
     open_form,
     press,
     ready_for_no_signal,
+    send_now,
     sign_in,
     sign_offline,
     tap,
@@ -133,7 +134,7 @@ def test_every_form_opens_offline_and_a_defect_found_offline_is_repaired_offline
     expect(page.get_by_label("Fence down")).to_be_checked()
     sign_offline(page)
     link.mend()
-    press(page, "Send now")
+    send_now(page)
     all_sent(page)
     assert [duty["status"] for duty in town.duties("repair")] == ["met"]
 
@@ -171,11 +172,11 @@ def test_only_a_receipt_that_names_the_entry_clears_it(town, page, link):
         ((201, as_json, stranger), "Something other than the server"),
     ]:
         link.fate = lambda method, _, answer=answer: answer if method == "POST" else None
-        press(page, "Send now")
+        send_now(page)
         mark(page).to_contain_text(said)
         mark(page).to_contain_text("1 entry")
     link.mend()
-    press(page, "Send now")
+    send_now(page)
     all_sent(page)
     assert notes(town) == ["Fence down"]
 
@@ -188,7 +189,7 @@ def test_an_invalid_visit_stays_to_be_mended_or_saved_while_the_others_arrive(to
     queue_defect(page, town, "Second")
     queue_defect(page, town, "Third")
     link.mend()
-    press(page, "Send now")
+    send_now(page)
     mark(page).to_contain_text("1 entry, 1 photo. Refused")
     expect(page.locator("#queue")).to_contain_text("Give 100 or less")
     assert notes(town) == ["Second", "Third"]
@@ -214,7 +215,7 @@ def test_a_known_id_with_other_content_stays_and_goes_as_a_correction(town, page
     (entry,) = json.loads(download.value.path().read_text())["entries"]
     town.post(entry | {"note": "Other words"})
     link.mend()
-    press(page, "Send now")
+    send_now(page)
     press(page, "Send as a correction")
     all_sent(page)
     assert [(e["note"], e.get("corrects")) for e in town.entries()] == [
@@ -237,7 +238,7 @@ def test_ten_large_photos_go_after_the_text_one_at_a_time_and_resume(town, page,
     link.fate = lambda method, _: (
         LOSE_REQUEST if method == "PUT" and len(link.sent("PUT")) == 4 else None
     )
-    press(page, "Send now")
+    send_now(page)
     expect(page.locator("#queue")).to_contain_text("Photos: 4 of 10 received")
     assert "Photos: 4 of 10 received" in town.page("/log", "staff").words
     link.cut()
@@ -283,7 +284,7 @@ def test_no_signal_server_down_and_signed_out_differ_and_the_queue_outlives_a_se
     mark(page).to_contain_text("The server cannot be reached")
     page.context.clear_cookies(name="inspector")
     link.mend()
-    press(page, "Send now")
+    send_now(page)
     mark(page).to_contain_text("You are signed out")
     queue_defect(page, town, "While signed out")
     tap(page, "Sign in")
@@ -333,7 +334,7 @@ def test_a_clock_that_goes_wrong_offline_is_kept_and_flagged(town, page, link, s
     expect(page.locator("#clock")).to_be_visible(visible=shift < 0)
     queue_defect(page, town, "Fence down")
     link.mend()
-    press(page, "Send now")
+    send_now(page)
     all_sent(page)
     opened = datetime.fromisoformat(town.duties("repair")[0]["opened"])
     assert abs(opened - utc_now()) < timedelta(minutes=5)
@@ -384,8 +385,8 @@ def test_a_tab_left_open_neither_shows_nor_signs_for_someone_who_has_gone(town, 
     queue_defect(page, town, "The first person's")
     form, door = page.context.new_page(), page.context.new_page()
     open_form(form, town, "work")
-    link.fate = lambda method, path: LOSE_REQUEST if method == "POST" and "/api/" in path else None
     page.context.clear_cookies(name="inspector")
+    link.fate = lambda method, path: LOSE_REQUEST if method == "POST" and "/api/" in path else None
     door.goto("/sign-in")
     sign_in(door, "rival")
     expect(page.locator("#queue li")).to_have_count(0)
@@ -418,6 +419,6 @@ def test_one_photo_that_cannot_get_through_blocks_no_other(town, page, link, sta
     queue_defect(page, town, "First", stuck)
     queue_defect(page, town, "Second", other)
     link.fate = lambda _, path: (status, [], b"<h1>No</h1>") if digest(stuck) in path else None
-    press(page, "Send now")
+    send_now(page)
     mark(page).to_contain_text("Only on this phone: 1 photo.")
     assert original(town, other) == other

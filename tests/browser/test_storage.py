@@ -17,6 +17,7 @@ from tests.browser.steps import (
     press,
     ready_for_no_signal,
     save,
+    send_now,
     sign_in,
     sign_offline,
     tap,
@@ -140,12 +141,12 @@ def test_chromium_finds_the_app_installable(town, browser, tmp_path):
         assert tools.send("Page.getInstallabilityErrors")["installabilityErrors"] == []
 
 
-def test_a_mail_link_opens_after_a_password_in_storage_apart_from_the_apps(town, phone):
-    app, safari = phone(), phone()
-    safari.context.clear_cookies()
-    safari.goto(f"/sites/{town.site}/duties")
-    sign_in(safari)
-    assert safari.url.endswith("/duties")
+def test_a_mail_link_opens_after_a_password_in_storage_apart_from_the_apps(town, phone, browser):
+    app = phone()
+    with browser.new_page() as safari:
+        safari.goto(f"{town.url}/sites/{town.site}/duties")
+        sign_in(safari)
+        assert safari.url.endswith("/duties")
     assert app.request.get("/api/v1/session").ok
 
 
@@ -159,7 +160,7 @@ def test_a_phone_that_fills_up_still_sends_what_it_holds(town, phone, link):
         sign_offline(page)
     page.evaluate(WATCH_STORAGE + "window.full = true")
     link.mend()
-    press(page, "Send now")
+    send_now(page)
     all_sent(page)
     assert (len(town.entries()), len(link.sent("POST")), len(link.sent("PUT"))) == (2, 2, 2)
 
