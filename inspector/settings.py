@@ -1,6 +1,7 @@
 """The `INSPECTOR_*` settings."""
 
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
@@ -26,6 +27,15 @@ def _address(url: str, schemes: tuple[str, ...]) -> str:
     raise ValueError(f"give an address that starts with {' or '.join(f'{s}://' for s in schemes)}")
 
 
+def tile_template(url: str) -> str:
+    """Its host goes into the content security policy, so only a plain one will do."""
+    plain = re.fullmatch(r"https?://(\{s\}\.)?[A-Za-z0-9.-]+(:\d{1,5})?/[!-~]+", url)
+    names = set(re.findall(r"\{([^}]*)\}", url))
+    if not plain or not {"z", "x", "y"} <= names <= set("zxysr"):
+        raise ValueError("give a tile address like https://tiles.example.org/{z}/{x}/{y}.png")
+    return url
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="INSPECTOR_", env_ignore_empty=True, frozen=True)
 
@@ -36,6 +46,7 @@ class Settings(BaseSettings):
     smtp_url: str | None = None
     mail_from: str | None = None
     iem_url: str = "https://mesonet.agron.iastate.edu"
+    tiles_url: str | None = None
     trusted_proxy: str | None = None
 
     @field_validator("data")
@@ -67,6 +78,11 @@ class Settings(BaseSettings):
     @classmethod
     def _feed(cls, url: str) -> str:
         return "off" if url.lower() == "off" else _address(url, ("https", "http"))
+
+    @field_validator("tiles_url")
+    @classmethod
+    def _tiles(cls, url: str | None) -> str | None:
+        return url and tile_template(url)
 
     def secret_key(self) -> str:
         path = self.data / "secret-key"

@@ -10,6 +10,7 @@ from inspector.jobs.lease import is_running
 from inspector.mail.delivery import deliver
 from inspector.mail.smtp import ServerDown
 from inspector.reminders import gather
+from inspector.reminders.digest import digest_is_due, post_digest
 from inspector.rules.wording import count
 from inspector.runtime import Runtime, utc_now
 
@@ -28,6 +29,8 @@ def run(context: Context) -> Outcome:
         held = not context.at_once and is_running(db, "rain", now)
         for person in gather.people_waiting(db, now - HOLD_FOR_RAIN if held else now):
             _apart(runtime, outcome, partial(gather.gather, head=head, recipient=person))
+        if digest_is_due(db, now):
+            _apart(runtime, outcome, partial(post_digest, head=head))
     if smtp_url:
         try:
             sent = deliver(runtime, smtp_url, at_once=context.at_once)

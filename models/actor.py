@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from inspector.models.entries import KINDS, Maker
-from inspector.models.record import Side
+from inspector.models.entries import KINDS, Maker, Side
 
 
 @dataclass(frozen=True)
@@ -14,6 +13,7 @@ class Actor:
     designee: bool = False
     admin: bool = False
     has_city: bool = True
+    title: str | None = None
 
     @property
     def stands_in_for_city(self) -> bool:
@@ -33,7 +33,7 @@ class Actor:
         return {
             Maker.ANYONE: True,
             Maker.PERMITTEE: not self.staff,
-            Maker.STAFF: self.staff,
+            Maker.STAFF: self.oversees,
             Maker.DESIGNEE: self.designee or self.stands_in_for_city,
         }[KINDS[kind].maker]
 

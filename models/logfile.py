@@ -7,7 +7,18 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from inspector.models.entries import AnyEntry
 from inspector.models.site import Calendar, SiteProfile
-from inspector.models.values import Day, Digest, Exact, Inches, Instant, Moment, Name, Shape, Text
+from inspector.models.values import (
+    Day,
+    Digest,
+    Exact,
+    Inches,
+    Instant,
+    Moment,
+    Name,
+    Shape,
+    Statement,
+    Text,
+)
 
 FORMAT: Literal[1] = 1
 
@@ -48,17 +59,29 @@ class KnownStorm(Shape):
 
 
 class RuleValue(Shape):
-    """The city's own figure for one of a rule's values, from a date on."""
+    """The city's own figure for one of a rule's values, from a date on.
+
+    The name `in_force`, with 0 or 1, turns the whole rule off or on.
+    """
 
     rule: Name
     name: Name
-    value: Annotated[Exact, Field(ge=0.01, le=3650)]
+    value: Annotated[Exact, Field(ge=0, le=3650)]
     since: Day
     source: Text | None = None
 
 
+class RuleText(Shape):
+    """Where a town's own code has a rule, and what it says."""
+
+    rule: Name
+    citation: Name
+    summary: Statement
+
+
 class CityRules(Shape):
     values: tuple[RuleValue, ...] = ()
+    texts: tuple[RuleText, ...] = ()
     calendars: tuple[Calendar, ...] = Field(default=(), max_length=200)
 
 

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from inspector.errors import Fault, Invalid
-from inspector.models.entries import KINDS
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -36,13 +35,14 @@ _MESSAGES = {
     "float_parsing": _NUMBER,
     "decimal_type": _NUMBER,
     "decimal_parsing": _NUMBER,
+    "decimal_max_places": "Give at most {decimal_places} decimal places.",
     "dict_type": _OBJECT,
     "model_type": _OBJECT,
     "model_attributes_type": _OBJECT,
     "list_type": _LIST,
     "tuple_type": _LIST,
     "union_tag_not_found": "This is required.",
-    "union_tag_invalid": f"There is no such kind. The kinds are {', '.join(KINDS)}.",
+    "union_tag_invalid": "There is no such kind. The API's description lists them.",
     "value_error": "{error}",
 }
 

@@ -2,12 +2,10 @@
 
 import hashlib
 import json
-from typing import Literal
 
-from inspector.models.entries import AnyEntry, Entry
+from inspector.models.entries import AnyEntry, Entry, Heading, Side
 from inspector.models.values import Digest, EntryId, Instant, Shape, Text
 
-Side = Literal["city", "permittee"]
 NO_HASH = "0" * 64
 
 
@@ -21,6 +19,7 @@ class Record(Shape):
     received: Instant
     entry: AnyEntry
     imported_by: Text | None = None
+    heading: Heading | None = None
     implied_by: EntryId | None = None
     sender_time: Instant | None = None  # The phone's clock as it sent this, beside `received`.
 
@@ -32,8 +31,8 @@ class Record(Shape):
 
     def stamped(self, digest: str) -> Entry:
         """The entry as a log file carries it."""
-        stamp = {"author": self.author, "received": self.received, "hash": digest}
-        return self.entry.model_copy(update=stamp)
+        stamp = {"author": self.author, "received": self.received, "side": self.side}
+        return self.entry.stamped(hash=digest, **stamp, heading=self.heading)
 
 
 def hash_of(sealed: str) -> str:

@@ -138,3 +138,8 @@ Inches = Annotated[
     AfterValidator(_as_written),
     WithJsonSchema({"type": "number", "minimum": 0, "maximum": 100}),
 ]
+Dollars = Annotated[
+    Exact,
+    Field(ge=0, le=10**9, decimal_places=2, allow_inf_nan=False),
+    WithJsonSchema({"type": "number", "minimum": 0, "maximum": 10**9}),
+]

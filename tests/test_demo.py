@@ -11,6 +11,8 @@ FLAGS = [
     "Stop-work order", "Violation", "Overdue", "Advisory", "Due soon", "Up to date", "Not started",
     "Closed out", "Rain unknown", "No start logged", "Changed after a deadline", "Withdrawn",
     "Learned of late", "Corrected", "Void", "Excused", "Late", "Assumed",
+    "Under an order", "Can be cited", "Late, strict reading", "Visit due", "Waits for us",
+    "Look at the record", "Work under stop-work order", "Used before", "was received only",
 ]  # fmt: skip
 
 
@@ -18,13 +20,13 @@ def crawl(client):
     """Follows links from the first page, to a few of each sort of page on each site."""
     seen, words, queue = Counter(), [], ["/"]
     while queue:
-        reply = client.get(queue.pop())
+        reply = client.get(queue.pop(), follow_redirects=True)
         assert reply.status_code == 200, reply.request.url
         if reply.mimetype == "text/html":
             words.append(reply.words)
             assert "Sample data" in reply.words
             for link in (a["href"] for a in reply.page.select("a[href^='/']")):
-                sort = re.sub(r"/\d+$|(%3A|site=).*", "", link)
+                sort = re.sub(r"/\d+$|(%3A|site=|year=).*", "", link)
                 seen[sort] += 1
                 queue += [link] if seen[sort] == 1 else []
     return " ".join(words)

@@ -11,7 +11,7 @@ from inspector.accounts import credentials
 from inspector.errors import Invalid, Refusal
 from inspector.models.actor import Actor
 from inspector.models.tables import Installation, User
-from inspector.models.values import Email, Name, Shape
+from inspector.models.values import Email, Name, Shape, Text
 
 
 class Role(Shape):
@@ -19,6 +19,7 @@ class Role(Shape):
     role: Literal["city", "contractor"]
     designee: bool = False
     admin: bool = False
+    title: Text | None = None
 
     @field_validator("designee")
     @classmethod
@@ -34,7 +35,8 @@ class Person(Role):
 
 def actor_for(db: Session, user: User) -> Actor:
     has_city = Installation.of(db).has_city
-    return Actor(user.id, user.name, user.role == "city", user.designee, user.admin, has_city)
+    staff = user.role == "city"
+    return Actor(user.id, user.name, staff, user.designee, user.admin, has_city, user.title)
 
 
 def find_user(db: Session, email: str) -> User | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from math import cos, sin
 from typing import Any
 
 from sqlmodel import Session
@@ -12,17 +13,19 @@ from inspector.demo.pictures import PLAN_SPOTS, fence_picture, plan_picture
 from inspector.demo.sites import SITES, SampleSite
 from inspector.demo.story import ZONE, Story
 from inspector.demo.weather import CELLS, SampleWeather
-from inspector.duties.load import lock_site
+from inspector.duties.load import load_ground_facts, lock_site
 from inspector.duties.refresh import refresh
 from inspector.enforcement.intake import record
 from inspector.logbook.chain import seal
+from inspector.logbook.headings import heading_for
 from inspector.logbook.photos import add_photo
 from inspector.logbook.plans import store_plan
 from inspector.logbook.sites import open_site
 from inspector.models.actor import Actor
-from inspector.models.entries import ENTRY, KINDS, Entry, Maker, Pin
+from inspector.models.city import City
+from inspector.models.entries import ENTRY, KINDS, Entry, Maker, Paper, Pin
 from inspector.models.site import SQ_FT_PER_ACRE, SiteProfile
-from inspector.models.tables import Coverage, Installation, Site, User
+from inspector.models.tables import Coverage, Installation, Site, StaffNote, User
 from inspector.rules.calendar import DAY, HOUR, top_of_hour
 from inspector.runtime import Runtime
 
@@ -43,21 +46,28 @@ DOORS = {
     "contractor": Door(
         "Contractor", "A superintendent with four sites", _person("Casey Sample", "contractor")
     ),
-    "inspector": Door("City inspector", "Sees every site", _person("Indra Sample", "city")),
+    "inspector": Door(
+        "City inspector", "Visits sites and drafts orders", _person("Indra Sample", "city")
+    ),
     "designee": Door(
         "Designee",
         "Issues permits and stop-work orders",
         _person("Dana Sample", "city", designee=True),
     ),
-    "admin": Door("Admin", "Manages people", _person("Ari Sample", "city", admin=True)),
+    "admin": Door(
+        "Admin", "Manages people and settings", _person("Ari Sample", "city", admin=True)
+    ),
 }
 PEOPLE = {role: door.person for role, door in DOORS.items()}
 PEOPLE["other"] = _person("Oakley Sample", "contractor")
+MAKERS = {Maker.DESIGNEE: "designee", Maker.STAFF: "inspector"}
+CITY = City(letterhead="Department of Public Works\n1 Sample Square · 555-0100")
 
 
 def build_city(runtime: Runtime, weather: SampleWeather, now: datetime) -> None:
     with runtime.database.write() as db:
         Installation.of(db).name = "Sample City"
+        Installation.of(db).city_json = CITY.model_dump_json()
         users = {role: add_user(db, person, now) for role, person in PEOPLE.items()}
         for user in users.values():
             user.password_hash = "!"  # Matches no password: the doors are the way in.
@@ -81,7 +91,8 @@ class _Writer:
         opened = min(entry["at"] for entry in story.entries) - DAY
         with self.runtime.database.write() as db:
             site = open_site(db, self.actors["inspector"], self._profile(), opened)
-            add_member(db, site, member, story.now)
+            if self.sample.crew != "inspector":
+                add_member(db, site, member, story.now)
         past = [self._entry(site, draft) for draft in story.entries]
         if self.sample.crew == "contractor":
             past += self._plan(site, story)
@@ -90,10 +101,20 @@ class _Writer:
             site = lock_site(db, site.id)
             # Sealed directly, so that each entry is received when it happened.
             for actor, entry in sorted(past, key=lambda pair: pair[1].at):
-                seal(db, site, entry, actor, entry.at + HOUR / 12)
+                self._seal(db, site, entry, actor)
+            db.add_all(
+                StaffNote(site_id=site.id, author=self.actors["inspector"].name, **note)
+                for note in story.notes
+            )
             self._cover(db, site, story)
             for actor, entry in just_in:
                 record(db, self.runtime.letterhead(db), site, actor, [entry], story.now)
+
+    def _seal(self, db: Session, site: Site, entry: Entry, actor: Actor) -> None:
+        heading = None
+        if isinstance(entry, Paper):
+            heading = heading_for(db, entry, actor, load_ground_facts(db, site, entry.at), [])
+        seal(db, site, entry, actor, entry.at + HOUR / 12, heading=heading)
 
     def _plan(self, site: Site, story: Story) -> list[tuple[Actor, Entry]]:
         actor, at = self.actors["contractor"], story.at(story.started, 8)
@@ -107,7 +128,7 @@ class _Writer:
     def _cover(self, db: Session, site: Site, story: Story) -> None:
         refresh(db, site, story.now)
         if self.sample.cell and site.watch_start:
-            latitude, longitude = CELLS[self.sample.cell]
+            latitude, longitude = self._position()
             since = top_of_hour(site.watch_start)
             coverage = Coverage(
                 site_id=site.id, latitude=latitude, longitude=longitude, since=since
@@ -116,9 +137,16 @@ class _Writer:
             db.add(coverage)
             refresh(db, site, story.now)
 
+    def _position(self) -> tuple[float, float]:
+        """Scattered about its radar cell's middle."""
+        latitude, longitude = CELLS[self.sample.cell or ""]
+        turn, reach = self.number * 2.4, 0.004 + self.number * 0.0007
+        return round(latitude + reach * sin(turn), 4), round(longitude + reach * cos(turn), 4)
+
     def _profile(self) -> SiteProfile:
         sample = self.sample
-        latitude, longitude = CELLS[sample.cell] if sample.cell else (None, None)
+        latitude, longitude = self._position() if sample.cell else (None, None)
+        permitted = sample.crew != "inspector"
         firm = "Sample Builders" if sample.crew == "contractor" else "Example Excavating"
         return SiteProfile(
             name=sample.name,
@@ -133,14 +161,15 @@ class _Writer:
             owner_email=f"owner{self.number}@example.org",
             backup_name="Blair Sample",
             backup_email="blair@example.org",
-            permittee_name=firm,
-            permittee_email=f"{firm.split()[1].lower()}@example.org",
+            permittee_name=firm if permitted else None,
+            permittee_email=f"{firm.split()[1].lower()}@example.org" if permitted else None,
         )
 
     def _entry(self, site: Site, draft: dict[str, Any]) -> tuple[Actor, Entry]:
-        usual = "designee" if KINDS[draft["kind"]].maker is Maker.DESIGNEE else self.sample.crew
+        usual = MAKERS.get(KINDS[draft["kind"]].maker, self.sample.crew)
         actor = self.actors[draft.pop("by", usual)]
         if "photos" in draft:
-            drawn = [fence_picture(self.number, broken=n == "broken") for n in draft["photos"]]
+            scene = self.number * 1000 + draft.pop("scene", draft["at"].timetuple().tm_yday)
+            drawn = [fence_picture(scene, broken=n == "broken") for n in draft["photos"]]
             draft["photos"] = [add_photo(self.runtime, site.id, actor, data)[0] for data in drawn]
         return actor, ENTRY.validate_python(draft)

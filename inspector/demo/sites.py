@@ -31,6 +31,7 @@ def rain_just_fell(s: Story) -> None:
     s.permit(125, "stormwater")
     s.begin(112)
     s.rounds(3)
+    s.visits(20)
     s.washout(s.at(40, 13), "Undercut at the low point.", repaired=s.at(40, 15))
     pile = s.add("stockpile", s.at(100), name="Topsoil, north end", setback_ft=80)
     s.add("stockpile_secured", s.at(88), ref=pile, method="vegetation")
@@ -45,6 +46,9 @@ def repair_open_and_permit_ending(s: Story) -> None:
     s.permit(168, special_conditions="Sweep Sample Street before school lets out.")
     s.begin(160)
     s.rounds(4, missed_storm=2)
+    s.visits(41)
+    until = (s.now + 90 * DAY).date()
+    s.add("extension_requested", s.at(1), permit="erosion", until=until, note="Paving is late.")
     s.washout(s.now - 5 * HOUR, "Flattened for 20 ft by the driveway.")
     s.add("control_installed", s.at(2, 11), practice="ditch_check", name="Ditch checks", count=6)
 
@@ -54,6 +58,8 @@ def rain_revised_away(s: Story) -> None:
     s.permit(70)
     s.begin(62)
     s.rounds(7)
+    found = s.finding(2, "Fence is not trenched in behind the clinic.")
+    s.add("repair", s.at(1, 14), ref=found, note="Trenched and backfilled.", photos=["sound"])
     wrong = s.inspect(s.at(20, 14), "other", worked=False)
     s.add("void", s.at(20, 16), ref=wrong, note="Entered on the wrong site.")
 
@@ -63,17 +69,31 @@ def under_an_order(s: Story) -> None:
     s.permit(95)
     s.begin(88)
     s.rounds(24)
+    s.visits(50)
+    s.complaint(10, "Mud across the road after the rain.")
+    s.visit(9, "complaint")
+    s.add("verbal_warning", s.at(9, 11), given_to="Oakley Sample", note="Clean the road today.")
+    demand = {"remedy": "Rebuild the fence and clean the road.", "fix_by": s.at(4).date()}
+    s.add("violation_notice", s.at(7), note="Sediment is still in the road.", **demand)
+    s.visit(3, "follow_up")
     s.washout(s.at(22), "Buried in sediment along the road ditch.")
     s.add("sediment", s.at(10, 11), cause="storm", note="Across both lanes.", photos=["broken"])
     grounds = ["plan_not_followed", "conditions_not_met"]
-    note = "The south fence has failed and sediment is in the road. Rebuild it, clean the road and "
-    note += "call for a reinspection."
-    s.add("stop_work", s.at(2, 10), grounds=grounds, note=note, photos=["broken"])
+    terms = {
+        "note": "The south fence has failed and sediment is in the road.",
+        "allowed": "Installing and repairing erosion controls, and cleaning up sediment.",
+        "lifts": "A rebuilt fence and a clean road, confirmed by a reinspection.",
+    }
+    s.add("stop_work", s.at(2, 10), grounds=grounds, photos=["broken"], **terms)
+    order = s.arriving_now()
+    s.add("served", s.at(2, 11), ref=order, recipient="Example Excavating", method="hand")
     s.arriving_now()
+    s.add("work", s.at(1, 8), note="Scraper running at the east end.", by="inspector")
 
 
-@site("Heron Court Lot 12", "west", 0.3)
+@site("Heron Court Lot 12", "west", 0.3, "inspector")
 def no_permit(s: Story) -> None:
+    s.complaint(6, "Digging next door, and the ditch is running brown.")
     s.add("work_started", s.at(5, 8), note="Excavator seen from the street.", by="inspector")
     s.add("stockpile", s.at(5, 8), name="Spoil by the ditch", setback_ft=10, by="inspector")
 
@@ -83,6 +103,7 @@ def permit_expired(s: Story) -> None:
     s.permit(204)
     s.begin(196)
     s.rounds(2)
+    s.visits(52)
     s.add("stockpile", s.at(27), name="Clay, east side", setback_ft=120)
 
 
@@ -91,6 +112,7 @@ def idle(s: Story) -> None:
     s.permit(110)
     s.begin(101)
     s.rounds(2, worked_until=22)
+    s.visits(12)
     s.add("work", s.at(34), area="Infield")
     s.add("work", s.at(60), area="North berm")
     s.add("stabilized", s.at(56), area="North berm", note="Seeded and mulched.")
@@ -102,6 +124,9 @@ def stormwater_work(s: Story) -> None:
     s.permit(340, "stormwater")
     s.begin(130)
     s.rounds(1)
+    s.visits(15)
+    for days in (12, 5):
+        s.inspect(s.at(days, 15), "other", photos=["sound"], scene=0)
     s.add("notice", s.at(121), about="stormwater_start")
     s.add("stormwater_started", s.at(120, 7))
     s.add("stormwater_completed", s.at(1, 15))
@@ -125,6 +150,7 @@ def logged_after_the_deadline(s: Story) -> None:
     s.add("permit_extended", s.at(12), permit="erosion", until=(s.now + 85 * DAY).date())
     s.begin(176)
     s.rounds(10)
+    s.visits(16)
     s.inspect(s.at(4), "weekly", worked=False, note="Copied from the paper log.")
     s.arriving_now()
     s.add("work", s.at(3))
@@ -151,6 +177,7 @@ def closed_out(s: Story) -> None:
     s.permit(190)
     s.begin(182)
     s.rounds(48)
+    s.visit(45, "final")
     s.add("stabilized", s.at(47), note="Sod laid.")
     s.add("control_removed", s.at(46), ref="fence")
-    s.add("closed_out", s.at(45, 14), note="Cover is established.")
+    s.add("closed_out", s.at(45, 14), basis="cover", cover_percent=90, controls_removed=True)

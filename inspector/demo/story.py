@@ -1,5 +1,6 @@
 """A small vocabulary for writing a sample site's history."""
 
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
@@ -27,6 +28,7 @@ class Story:
     inspector: str
     entries: list[dict[str, Any]] = field(default_factory=list)
     just_in: list[dict[str, Any]] = field(default_factory=list)
+    notes: list[dict[str, Any]] = field(default_factory=list)
     started: int = 0
 
     def at(self, days_ago: int, hour: int = 9) -> datetime:
@@ -37,8 +39,9 @@ class Story:
         self.entries.append(entry)
         return str(entry["id"])
 
-    def arriving_now(self) -> None:
+    def arriving_now(self) -> str:
         self.just_in.append(self.entries.pop() | {"id": f"just-in-{len(self.just_in)}"})
+        return str(self.just_in[-1]["id"])
 
     def permit(self, days_ago: int, permit: str = "erosion", **fields: Any) -> None:
         number = f"SAMPLE-{permit[0].upper()}{days_ago:03}"
@@ -84,6 +87,33 @@ class Story:
         if worked:
             self.add("work", at, visit=visit)
         return visit
+
+    def visits(self, last: int) -> None:
+        """The city's, on schedule, up to `last` days ago."""
+        for days in {*range(last, self.started - 9, 40), self.started - 9}:
+            self.visit(days)
+
+    def visit(self, days_ago: int, kind: str = "routine", **fields: Any) -> str:
+        return self.add(
+            "city_visit", self.at(days_ago, 11), inspector="Indra Sample", type=kind, **fields
+        )
+
+    def finding(self, days_ago: int, note: str) -> str:
+        at, visit = self.at(days_ago, 11), self.visit(days_ago)
+        found = {"ref": "fence", "note": note, "visit": visit, "photos": ["broken"]}
+        return self.add("defect", at, fix_by=(at + 3 * DAY).date(), by="inspector", **found)
+
+    def complaint(self, days_ago: int, text: str) -> None:
+        who = {"complainant": "Nell Sample", "contact": "555-0142"}
+        self.notes.append(
+            {
+                "id": uuid.uuid4().hex,
+                "kind": "complaint",
+                "at": self.at(days_ago, 7),
+                "text": text,
+                **who,
+            }
+        )
 
     def washout(self, at: datetime, note: str, *, repaired: datetime | None = None) -> None:
         defect = f"washout-{len(self.entries)}"

@@ -9,7 +9,7 @@ from inspector.duties.readings import load_readings
 from inspector.errors import NotFound
 from inspector.models.entries import Entry
 from inspector.models.logfile import FORMAT, KnownStorm, LogFile
-from inspector.models.tables import EntryRow, Site, StormRow
+from inspector.models.tables import EntryRow, Installation, Site, StormRow
 from inspector.rules.facts import Facts
 
 
@@ -45,14 +45,17 @@ def load_log(db: Session, site: Site, now: datetime) -> LogFile:
         entries=entries_of(load_rows(db, site.id)),
         rain=load_readings(db, site, now, dry=False),
         storms=load_storms(db, site.id),
+        city=Installation.of(db).city.rules,
     )
 
 
-def ground_facts(site: Site, entries: Sequence[Entry], now: datetime) -> Facts:
+def ground_facts(db: Session, site: Site, entries: Sequence[Entry], now: datetime) -> Facts:
     """The facts of the entries alone, for questions that rain has no part in."""
-    log = LogFile.model_construct(format=FORMAT, site=site.profile, entries=list(entries))
+    log = LogFile.model_construct(
+        format=FORMAT, site=site.profile, entries=list(entries), city=Installation.of(db).city.rules
+    )
     return Facts(log, now)
 
 
 def load_ground_facts(db: Session, site: Site, now: datetime) -> Facts:
-    return ground_facts(site, entries_of(load_rows(db, site.id)), now)
+    return ground_facts(db, site, entries_of(load_rows(db, site.id)), now)

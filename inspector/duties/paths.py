@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 from inspector.models.actor import Actor
 from inspector.models.entries import KINDS
 from inspector.models.tables import Site
+from inspector.rules.attention import Reason
 from inspector.rules.duty import Duty
 
 
@@ -20,6 +21,22 @@ def duty_path(site_id: str, key: str) -> str:
     return f"{site_path(site_id)}/duty?{urlencode({'key': key})}"
 
 
+def entry_path(site_id: str, entry_id: str) -> str:
+    return f"{site_path(site_id)}/log/find?{urlencode({'id': entry_id})}"
+
+
+def draft_path(site_id: str, draft_id: str) -> str:
+    return f"{site_path(site_id)}/orders/{draft_id}"
+
+
+def reason_path(site_id: str, reason: Reason) -> str:
+    if reason.duty:
+        return duty_path(site_id, reason.duty)
+    if reason.entry:
+        return entry_path(site_id, reason.entry)
+    return draft_path(site_id, reason.draft) if reason.draft else f"{site_path(site_id)}/city"
+
+
 def closing_kinds(site: Site, duty: Duty, actor: Actor) -> list[str]:
     """What to offer. More earthwork is never offered to a site under a stop-work order."""
     allowed = (kind for kind in duty.closes_with if actor.may_record(kind))
@@ -33,5 +50,6 @@ def closing_path(kind: str, site_id: str, duty: Duty) -> str:
 
 def settling_path(site: Site, duty: Duty, actor: Actor) -> str:
     """The form that settles a duty, or the duty's own page if that is another's to record."""
-    kinds = closing_kinds(site, duty, actor)
+    # A reported fix is judged on the duty's page, where its photo is.
+    kinds = [] if duty.reported else closing_kinds(site, duty, actor)
     return closing_path(kinds[0], site.id, duty) if kinds else duty_path(site.id, duty.key)

@@ -14,12 +14,23 @@ CREW_TOPICS = {
     "advisory": "Advice: idle ground, and repairs with no legal deadline",
     "gauge": "Rainfall is unknown, so the gauge should be read",
 }
-CITY_TOPICS = {"notices": "A permittee sends the city a notice"}
+CITY_TOPICS = {
+    "digest": "There is news in the morning",
+    "notices": "A permittee sends the city a notice",
+    "requests": "A permittee asks for a reinspection, an extension or the like",
+}
 
 
 def members_of(db: Session, site_id: str) -> Sequence[User]:
     query = select(User).join(Member).where(Member.site_id == site_id, col(User.active).is_(True))
     return db.exec(query.order_by(col(User.name))).all()
+
+
+def staff(db: Session, topic: str = "", *, designees: bool = False) -> list[User]:
+    """Those who want a topic. What is for the Director goes to all staff if none is a designee."""
+    everyone = db.exec(select(User).where(User.role == "city", col(User.active).is_(True))).all()
+    chosen = [user for user in everyone if user.designee and designees] or everyone
+    return [user for user in chosen if topic not in user.muted]
 
 
 def responsible_for(site: Site) -> set[str]:

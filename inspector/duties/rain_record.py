@@ -4,9 +4,11 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session
 
+from inspector.duties.load import load_ground_facts
 from inspector.duties.readings import load_readings
 from inspector.models.logfile import Reading
 from inspector.models.tables import Site
+from inspector.rules.calendar import top_of_hour
 from inspector.rules.facts import Facts
 from inspector.rules.gaps import Span, settled_by, silences
 
@@ -27,3 +29,14 @@ def recent_silences(db: Session, site: Site, facts: Facts) -> list[Span]:
         return []
     since = max(facts.watch, facts.now - GAUGE_MEMORY)
     return list(silences(every_reading(db, site, facts, since), since, settled_by(facts.now)))
+
+
+def rain_is_known(db: Session, site: Site, start: datetime, end: datetime, now: datetime) -> bool:
+    """Whether some source has a figure for all of a stretch. The log is read only if it must be."""
+    start = max(start, site.watch_start or start)
+    if not any(
+        silences(load_readings(db, site, end, dry=True, since=start), start, top_of_hour(end))
+    ):
+        return True
+    readings = every_reading(db, site, load_ground_facts(db, site, now), start)
+    return not any(silences(readings, start, top_of_hour(end)))

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement
 from sqlmodel import Session, select, update
 
 from inspector import rules
+from inspector.duties.attention import weigh
 from inspector.duties.changes import note_changes
 from inspector.duties.load import load_log
 from inspector.models.entries import Inspection
@@ -29,7 +30,13 @@ def refresh(db: Session, site: Site, now: datetime, *, after_entry: bool = False
     replaced = _store(db, site, duties)
     note_changes(db, site, replaced, duties, facts, after_entry=after_entry)
     _remember_storms(db, site, duties, facts.log.storms)
-    _summarize(site, [duty for duty in duties if duty.closed is None], facts)
+    unclosed = [duty for duty in duties if duty.closed is None]
+    _summarize(site, unclosed, facts)
+    moments = [
+        *_changes(unclosed, facts),
+        *(m + JUST_AFTER for m in weigh(db, site, facts, duties)),
+    ]
+    site.next_change = min((moment for moment in moments if moment > now), default=None)
     return facts
 
 
@@ -39,12 +46,17 @@ def _store(db: Session, site: Site, duties: Sequence[Duty]) -> list[Duty]:
     replaced = []
     for duty in duties:
         body, unclosed = duty.model_dump_json(), duty.closed is None
+        rained = duty.opened if duty.rain else None
         row = rows.pop(duty.key, None)
         if row is None:
-            db.add(DutyRow(site_id=site.id, key=duty.key, unclosed=unclosed, body=body))
+            db.add(
+                DutyRow(
+                    site_id=site.id, key=duty.key, unclosed=unclosed, rain_opened=rained, body=body
+                )
+            )
         elif row.body != body:
             replaced.append(row.body)
-            row.body, row.unclosed = body, unclosed
+            row.body, row.unclosed, row.rain_opened = body, unclosed, rained
     for row in rows.values():
         replaced.append(row.body)
         db.delete(row)
@@ -80,7 +92,6 @@ def _summarize(site: Site, unclosed: Sequence[Duty], facts: Facts) -> None:
         closed=facts.close_out is not None,
     )
     site.next_due = min((duty.due for duty in unclosed), default=None)
-    site.next_change = min((m for m in _changes(unclosed, facts) if m > facts.now), default=None)
     site.next_reminder = facts.now
 
 
@@ -90,6 +101,7 @@ def _changes(unclosed: Sequence[Duty], facts: Facts) -> Iterator[datetime]:
         yield from (moment + JUST_AFTER for moment in turning_points(duty))
     yield from (entry.at for entry in facts.by_id.values())
     yield from (reading.end for reading in facts.log.rain)
+    yield from (moment for s in facts.suspensions for moment in (s.start, s.end))
     yield facts.log.site.tracked_from or facts.now
 
 

@@ -6,11 +6,13 @@ from datetime import datetime
 
 from sqlmodel import Session
 
+from inspector.duties.cache import all_duties
 from inspector.duties.load import entries_of, ground_facts, load_rows
 from inspector.duties.refresh import refresh
 from inspector.errors import Conflict, Fault
 from inspector.logbook import checks, powers
 from inspector.logbook.chain import seal
+from inspector.logbook.headings import duty_keys, heading_for
 from inspector.logbook.implied import implied_entries
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry
@@ -43,17 +45,20 @@ def append(
     checks.well_formed(entries)
     new = _not_yet_stored(entries, rows)
     stored = entries_of(rows)
-    before = ground_facts(site, stored, now)
+    before = ground_facts(db, site, stored, now)
     if not new:
         return Appended(_receipt(entries, rows), False, before, before)
 
     powers.check_kinds(actor, new)
-    arrived = [entry.model_copy(update={"received": now}) for entry in new]
-    after = ground_facts(site, stored + arrived, now)
+    arrived = [entry.stamped(received=now, side=actor.side) for entry in new]
+    after = ground_facts(db, site, stored + arrived, now)
     powers.check_changes(actor, new, rows, after)
-    checks.sensible(new, before, after)
+    duties = all_duties(db, site.id, now) if any(map(duty_keys, new)) else []
+    checks.sensible(new, before, after, duties)
     follow_ons = implied_entries(new, after)
-    rows += [seal(db, site, entry, actor, now, sender_time=sender_time) for entry in new]
+    for entry in new:
+        heading = heading_for(db, entry, actor, before, duties)
+        rows.append(seal(db, site, entry, actor, now, sender_time=sender_time, heading=heading))
     rows += [seal(db, site, e, actor, now, implied_by=cause) for cause, e in follow_ons]
     return Appended(_receipt(entries, rows), True, before, refresh(db, site, now, after_entry=True))
 

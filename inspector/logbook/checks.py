@@ -1,29 +1,23 @@
 """What new entries must satisfy beyond their shape."""
 
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
 
 from inspector.errors import Fault, Invalid
+from inspector.logbook.paper_checks import duty_faults, overlong_extensions, paper_faults
 from inspector.models.entries import (
     STAMP,
     ControlInstalled,
     Defect,
     Entry,
     FollowUp,
-    PermitExtended,
-    PermitIssued,
     Pin,
     Round,
     SiteChanged,
     Void,
 )
-from inspector.rules.clocks.permits import PERMIT_NAMES, erosion_term, papers
-from inspector.rules.facts import Facts, first
-from inspector.rules.rulebook import find_rule, rules_for
-from inspector.rules.wording import full_date
-
-# The stormwater permit, orders and the site's own particulars outlive a close-out.
-AFTER_CLOSE_OUT = ("stormwater", "stop_work", "city_visit", "site_changed", "void")
+from inspector.rules.duty import Duty
+from inspector.rules.facts import Facts
+from inspector.rules.rulebook import rules_for
 
 
 def well_formed(entries: Sequence[Entry]) -> None:
@@ -36,8 +30,9 @@ def well_formed(entries: Sequence[Entry]) -> None:
             raise Invalid.field(stamped[0], "The server sets this. Leave it out.", entry.id)
 
 
-def sensible(new: Sequence[Entry], before: Facts, after: Facts) -> None:
+def sensible(new: Sequence[Entry], before: Facts, after: Facts, duties: Sequence[Duty]) -> None:
     faults = [fault for entry in new for fault in _faults(entry, before, after)]
+    faults += [fault for entry in new for fault in duty_faults(entry, before, duties)]
     faults += _order_faults(new, before, after)
     known = set(overlong_extensions(before))
     faults += [fault for fault in overlong_extensions(after) if fault not in known]
@@ -59,8 +54,7 @@ def _faults(entry: Entry, before: Facts, after: Facts) -> Iterator[Fault]:
     if set(entry.captions) - set(entry.photos):
         yield Fault("captions", "A caption names a photo that is not in `photos`.", entry.id)
     yield from _unit_faults(entry, counted, after)
-    if isinstance(counted, PermitExtended):
-        yield from _extension_faults(entry, counted, after)
+    yield from (Fault(field, why, entry.id) for field, why in paper_faults(counted, after))
 
 
 def _unit_faults(entry: Entry, counted: Entry, facts: Facts) -> Iterator[Fault]:
@@ -72,8 +66,8 @@ def _unit_faults(entry: Entry, counted: Entry, facts: Facts) -> Iterator[Fault]:
 
 
 def _after_close_out(entry: Entry, counted: Entry, facts: Facts) -> Iterator[Fault]:
-    topics = (entry.kind, getattr(entry, "permit", ""), getattr(entry, "about", ""))
-    allowed = any(topic.startswith(AFTER_CLOSE_OUT) for topic in topics)
+    topic = getattr(entry, "permit", None) or getattr(entry, "about", "")
+    allowed = entry.outlives_close_out or topic.startswith("stormwater")
     if facts.close_out and counted.at > facts.close_out.at and not allowed:
         closed = facts.say.stamp(facts.close_out.at)
         yield Fault("at", f"The site was closed out on {closed}, before this time.", entry.id)
@@ -103,28 +97,3 @@ def _order_faults(new: Sequence[Entry], before: Facts, after: Facts) -> Iterator
             later = f"{follow_up.kind.replace('_', ' ')} entry of {after.say.stamp(follow_up.at)}"
             message = f"This would undo the {later}. Correct that one's time first."
             yield Fault("at", message, sent.get(cause.id))
-
-
-def _extension_faults(entry: Entry, extension: PermitExtended, facts: Facts) -> Iterator[Fault]:
-    issue = first(facts.permits(extension.permit))
-    if issue is None or issue.at > extension.at:
-        name = PERMIT_NAMES[extension.permit]
-        yield Fault("permit", f"No {name} had been issued by then. Record it first.", entry.id)
-    elif extension.until <= facts.day(issue.at):
-        yield Fault("until", "The new last day must come after the permit was issued.", entry.id)
-
-
-def overlong_extensions(facts: Facts) -> Iterator[Fault]:
-    rule = find_rule("whitewater.erosion_permit")
-    issue = None
-    for paper in papers(facts, "erosion"):
-        if isinstance(paper, PermitIssued):
-            issue = paper
-        elif issue:
-            days = rule.whole("extension_days", facts.day(paper.at))
-            limit = erosion_term(issue, facts, rule)[0] + timedelta(days=days)
-            if paper.until > limit:
-                message = (
-                    f"Extensions may add {days} days in all: {full_date(limit)} at the latest."
-                )
-                yield Fault("until", message, facts.history.threads[paper.id].latest.id)

@@ -13,7 +13,8 @@ from inspector.duties.readings import load_readings
 from inspector.duties.refresh import refresh
 from inspector.errors import Invalid, Refusal, TooLarge
 from inspector.logbook import chain
-from inspector.logbook.checks import overlong_extensions
+from inspector.logbook.headings import reserve_numbers
+from inspector.logbook.paper_checks import overlong_extensions
 from inspector.logbook.sites import blank_site, profile_entry
 from inspector.models.actor import Actor
 from inspector.models.entries import Maker, SiteChanged
@@ -21,13 +22,12 @@ from inspector.models.logfile import FORMAT, CityRules, Link, LogFile, Reading
 from inspector.models.parsing import parse_json, validate
 from inspector.models.record import Record
 from inspector.models.site import Calendar
-from inspector.models.tables import ReadingRow, Site, StormRow
+from inspector.models.tables import Installation, ReadingRow, Site, StormRow
 from inspector.rules.facts import Facts
 from inspector.rules.history import trace
 from inspector.rules.rulebook import rules_for
 
 LOG_FILE_LIMIT = 100 * 2**20
-CITY_RULES = CityRules(values=(), calendars=(Calendar.model_validate(Calendar().model_dump()),))
 
 
 def read_log(path: Path) -> LogFile:
@@ -38,7 +38,7 @@ def read_log(path: Path) -> LogFile:
             raise TooLarge(f"{path}: A log file may be {LOG_FILE_LIMIT >> 20} MB at most.")
         log = validate(LogFile, parse_json(data))
         trace(log.entries)
-        rules_for(log.site.rulebooks, log.city.values)
+        rules_for(log.site.rulebooks, log.city)
     except OSError as error:
         raise Refusal(f"{path}: {error.strerror}.") from None
     except Invalid as error:
@@ -56,8 +56,16 @@ def export_log(db: Session, site: Site, now: datetime) -> LogFile:
         entries=entries_of(rows),
         rain=load_readings(db, site, now, dry=True),
         storms=load_storms(db, site.id),
-        city=CITY_RULES,
+        city=_in_full(Installation.of(db).city.rules),
         chain=[Link(sealed=row.sealed, hash=row.hash) for row in rows],
+    )
+
+
+def _in_full(rules: CityRules) -> CityRules:
+    """With the calendar that ships written out, so that a reader need not know it."""
+    calendars = dict.fromkeys((Calendar(), *rules.calendars))
+    return CityRules.model_validate(
+        rules.model_copy(update={"calendars": tuple(calendars)}).model_dump()
     )
 
 
@@ -78,9 +86,8 @@ def import_log(db: Session, log: LogFile, importer: str, now: datetime) -> Impor
         _seal_afresh(db, site, log, actor, now)
         if log.chain:
             done.warnings.append(f"The file's chain was not kept: {fault}.")
-    if log.city.values or any(
-        c.model_dump() != Calendar().model_dump() for c in log.city.calendars
-    ):
+    reserve_numbers(db, log.entries)
+    if _in_full(log.city) != _in_full(Installation.of(db).city.rules):
         done.warnings.append("This installation's rule values and calendar apply, not the file's.")
     db.add_all(_reading_row(site, reading) for reading in log.rain)
     storms = {storm.key: storm.model_dump(mode="json") for storm in log.storms}
@@ -118,6 +125,7 @@ def _seal_afresh(db: Session, site: Site, log: LogFile, actor: Actor, now: datet
     opening = profile_entry(log.site, now, note="Imported from a log file.")
     chain.seal(db, site, opening, actor, now)
     for entry in log.entries:
+        cities = entry.maker in (Maker.DESIGNEE, Maker.STAFF)
         chain.seal(
             db,
             site,
@@ -125,7 +133,8 @@ def _seal_afresh(db: Session, site: Site, log: LogFile, actor: Actor, now: datet
             actor,
             min(entry.received or now, now),
             author=entry.author,
-            side="city" if entry.maker in (Maker.DESIGNEE, Maker.STAFF) else "permittee",
+            side=getattr(entry, "side", None) or ("city" if cities else "permittee"),
+            heading=getattr(entry, "heading", None),
             imported_by=actor.name,
         )
     if site.profile.model_dump() != log.site.model_dump():

@@ -1,10 +1,22 @@
-"""Entries that an inspection's answers call for, added here so that every client gets them."""
+"""Entries that others call for, added here so that every client gets them."""
 
 import uuid
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from inspector.models.entries import ENTRY, Check, Defect, Entry, Round, Sediment, Void, Work
+from inspector.models.entries import (
+    ENTRY,
+    Check,
+    Defect,
+    Entry,
+    PermitTransferred,
+    Round,
+    Sediment,
+    SiteChanged,
+    Void,
+    Work,
+)
+from inspector.models.site import SiteProfile
 from inspector.rules.facts import Facts
 from inspector.rules.history import Thread
 from inspector.rules.practices import catalogue
@@ -21,17 +33,28 @@ def implied_entries(new: Sequence[Entry], facts: Facts) -> list[tuple[str, Entry
     found = []
     for first_id, cause in causes.items():
         thread = facts.history.threads[first_id]
-        inspection = facts.history.as_counted(thread)
-        if isinstance(inspection, Round):
-            drafts = [*_work(thread, inspection, cause, facts)]
-            drafts += [] if thread.void else _findings(thread, inspection, new)
+        counted = facts.history.as_counted(thread)
+        if isinstance(counted, Round):
+            drafts = [*_work(thread, counted, cause, facts)]
+            drafts += [] if thread.void else _findings(thread, counted, new)
             once = {d["id"]: d for d in drafts if d["id"] not in facts.history.first_ids}
             found += [(cause, ENTRY.validate_python(draft)) for draft in once.values()]
+        elif isinstance(counted, PermitTransferred) and facts.of(PermitTransferred)[-1:] == [
+            counted
+        ]:
+            found.append((cause, _new_permittee(counted, cause, facts)))
     return found
 
 
 def _id(*parts: str | None) -> str:
     return str(uuid.uuid5(NAMESPACE, repr(parts)))
+
+
+def _new_permittee(transfer: PermitTransferred, cause: str, facts: Facts) -> SiteChanged:
+    site = facts.log.site.model_dump(exclude_defaults=True)
+    site |= transfer.model_dump(include={"permittee_name", "permittee_email"})
+    profile = SiteProfile.model_validate(site)
+    return SiteChanged(id=_id(cause, "site"), kind="site_changed", at=facts.now, site=profile)
 
 
 def _work(thread: Thread, inspection: Round, cause: str, facts: Facts) -> Iterator[dict[str, Any]]:

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 
 from sqlmodel import Session, col, select
 
+from inspector.duties.attention import sent_elsewhere_first
+from inspector.duties.refresh import mark_for_refresh
 from inspector.errors import Invalid, NotFound, TooLarge
 from inspector.logbook import imaging
 from inspector.models.actor import Actor
@@ -26,14 +28,30 @@ def add_photo(
     runtime: Runtime, site_id: str, actor: Actor, data: bytes, expected: str | None = None
 ) -> tuple[str, bool]:
     """Returns the digest, and whether this site did not have the photo before."""
-    if len(data) > PHOTO_LIMIT:
-        raise TooLarge(f"A photo may be {PHOTO_LIMIT >> 20} MB at most.")
     if expected is not None and expected.lower() != hashlib.sha256(data).hexdigest():
         raise Invalid.field("sha256", "The bytes do not match the digest. Send the photo again.")
+    return keep_file(runtime, site_id, actor, data, photo_type(data))
+
+
+def photo_type(data: bytes, field: str = "photo") -> str:
+    if len(data) > PHOTO_LIMIT:
+        raise TooLarge(f"A photo may be {PHOTO_LIMIT >> 20} MB at most.")
     media_type = imaging.media_type(data)
     if media_type is None:
-        raise Invalid.field("photo", "This is not a photo. Use JPEG, PNG, HEIC, AVIF or WebP.")
-    return keep_file(runtime, site_id, actor, data, media_type)
+        raise Invalid.field(field, "This is not a photo. Use JPEG, PNG, HEIC, AVIF or WebP.")
+    return media_type
+
+
+def keep_privately(runtime: Runtime, data: bytes, media_type: str, preview: str = "pending") -> str:
+    """Stores a file that no site's routes will serve, and returns its digest."""
+    digest = hashlib.sha256(data).hexdigest()
+    # The file goes first: a row must never promise bytes that are not there.
+    runtime.store.put(_key("original", digest), data)
+    with runtime.database.write() as db:
+        insert_once(
+            db, Photo(digest=digest, size=len(data), media_type=media_type, preview=preview)
+        )
+    return digest
 
 
 def keep_file(
@@ -44,29 +62,20 @@ def keep_file(
     media_type: str,
     preview: str = "pending",
 ) -> tuple[str, bool]:
-    digest = hashlib.sha256(data).hexdigest()
-    # The file goes first: a row must never promise bytes that are not there.
-    runtime.store.put(_key("original", digest), data)
+    digest, now = keep_privately(runtime, data, media_type, preview), utc_now()
     with runtime.database.write() as db:
-        insert_once(
-            db, Photo(digest=digest, size=len(data), media_type=media_type, preview=preview)
+        new = insert_once(
+            db, SitePhoto(site_id=site_id, digest=digest, sender_id=actor.id, received=now)
         )
-        sent = SitePhoto(site_id=site_id, digest=digest, sender_id=actor.id, received=utc_now())
-        return digest, insert_once(db, sent)
+        if new and sent_elsewhere_first(db, site_id, [digest]):
+            mark_for_refresh(db, now, col(Site.id) == site_id)
+        return digest, new
 
 
 def site_photos(db: Session, site_id: str, digests: Iterable[str]) -> dict[str, Photo]:
     """Those of these photos that the site has received."""
     query = select(Photo).join(SitePhoto).where(SitePhoto.site_id == site_id)
     return {p.digest: p for p in db.exec(query.where(col(Photo.digest).in_(set(digests))))}
-
-
-def sent_elsewhere_first(db: Session, site_id: str, digests: Iterable[str]) -> dict[str, str]:
-    """For each of these photos that another site had earlier, that site's name."""
-    query = select(SitePhoto.digest, Site.id, Site.name).join(Site)
-    query = query.where(col(SitePhoto.digest).in_(set(digests))).order_by(col(SitePhoto.id).desc())
-    firsts = {digest: (first, name) for digest, first, name in db.exec(query)}
-    return {digest: name for digest, (first, name) in firsts.items() if first != site_id}
 
 
 def find_photo(db: Session, site_id: str, digest: str) -> Photo:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from inspector.errors import Forbidden
 from inspector.models.actor import Actor
-from inspector.models.entries import KINDS, Entry, Maker, SiteChanged, Void
+from inspector.models.entries import KINDS, Defect, Entry, Maker, PermitIssued, SiteChanged, Void
+from inspector.models.site import SiteProfile
 from inspector.models.tables import EntryRow
 from inspector.rules.facts import Facts
 
@@ -13,6 +14,8 @@ def check_kinds(actor: Actor, entries: Sequence[Entry]) -> None:
     for entry in entries:
         if not actor.may_record(entry.kind):
             raise Forbidden(why_not(actor, entry.kind))
+        if isinstance(entry, Defect) and entry.fix_by and not actor.oversees:
+            raise Forbidden("Only the city sets a deadline for a defect.")
 
 
 def why_not(actor: Actor, kind: str) -> str:
@@ -30,8 +33,8 @@ def check_changes(
 ) -> None:
     known = {row.entry_id: row for row in rows}
     for entry in entries:
-        if isinstance(entry, SiteChanged) and entry.site.moves_clocks(facts.log.site):
-            _check_clock_change(actor, facts)
+        if isinstance(entry, SiteChanged):
+            _check_profile(actor, entry.site, facts)
         target = entry.ref if isinstance(entry, Void) else entry.corrects
         original = known.get(facts.history.first_ids[target]) if target else None
         if original and not actor.may_amend(original.kind, original.record.side):
@@ -50,8 +53,16 @@ def clocks_are_open_to(actor: Actor, facts: Facts) -> bool:
     return actor.oversees or not has_entries(facts)
 
 
-def _check_clock_change(actor: Actor, facts: Facts) -> None:
-    if not clocks_are_open_to(actor, facts):
+def _check_profile(actor: Actor, profile: SiteProfile, facts: Facts) -> None:
+    holder = facts.log.site.permittee_name
+    if (
+        holder
+        and holder != profile.permittee_name
+        and facts.of(PermitIssued)
+        and not actor.oversees
+    ):
+        raise Forbidden("The permit names its permittee. Ask the city to transfer it.")
+    if profile.moves_clocks(facts.log.site) and not clocks_are_open_to(actor, facts):
         keeper = "the city" if actor.has_city else "an admin"
         raise Forbidden(
             f"This site has entries, so only {keeper} can change its position, time zone, "

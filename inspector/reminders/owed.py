@@ -45,7 +45,9 @@ class Owed:
 
     @cached_property
     def nudges(self) -> dict[tuple[str, str], Nudge]:
-        found = [nudge for line in self.lines for nudge in self._about(line)]
+        found = [
+            nudge for line in self.lines if not line.duty.reported for nudge in self._about(line)
+        ]
         today = day_of(self.now, self.site.zone)
         if self.now >= local_moment(today, MORNING, self.site.zone) and self._gauge_wanted():
             found.append(Nudge(GAUGE_KEY, today.isoformat(), self._wanting("gauge")))

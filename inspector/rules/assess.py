@@ -3,17 +3,19 @@
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
-from inspector.models.entries import ClosedOut, Entry, NoRunoff
+from inspector.models.entries import DutyWaived, Ending, Entry, InspectionsSuspended, NoRunoff
 from inspector.models.logfile import LogFile
-from inspector.rules.clocks import ground, idle, inspections, notices, permits
+from inspector.rules.clocks import findings, ground, idle, inspections, notices, permits, visits
 from inspector.rules.duty import Draft, Duty, Status
 from inspector.rules.facts import Facts
-from inspector.rules.rulebook import Rule, rules_for
+from inspector.rules.rulebook import VISITS_BOOK, Rule, city_rules, rules_for
 
 CLOCKS: dict[str, Callable[[Facts, Rule], Iterable[Draft]]] = {
     "weekly": inspections.weekly,
     "rain": inspections.rain,
     "repair": ground.repair,
+    "finding": findings.finding,
+    "stabilization": findings.stabilization,
     "sediment": ground.sediment,
     "stockpile": ground.stockpile,
     "setback": ground.setback,
@@ -25,6 +27,11 @@ CLOCKS: dict[str, Callable[[Facts, Rule], Iterable[Draft]]] = {
     "no_permit": permits.no_permit,
     "erosion_permit": permits.erosion,
     "stormwater_permit": permits.stormwater,
+    "first_visit": visits.first_visit,
+    "routine_visit": visits.routine,
+    "follow_up": visits.follow_up,
+    "final_visit": visits.final,
+    "late_grading": visits.late_grading,
 }
 
 
@@ -34,29 +41,42 @@ def assess(log: LogFile, now: datetime) -> list[Duty]:
 
 
 def duties_of(facts: Facts) -> list[Duty]:
+    return _work_out(rules_for(facts.log.site.rulebooks, facts.log.city), facts)
+
+
+def city_duties(facts: Facts) -> list[Duty]:
+    """What the city itself owes this site. The permittee never sees these."""
+    rules = city_rules(facts.log.city).values()
+    return _work_out([rule for rule in rules if rule.book == VISITS_BOOK], facts)
+
+
+def _work_out(rules: Iterable[Rule], facts: Facts) -> list[Duty]:
     duties = [
         duty
-        for rule in rules_for(facts.log.site.rulebooks, facts.log.city.values)
+        for rule in rules
         for draft in CLOCKS[rule.name](facts, rule)
-        if (duty := _settle(draft, rule, facts))
+        if rule.in_force(facts.day(draft.opened)) and (duty := _settle(draft, rule, facts))
     ]
     return sorted(duties, key=lambda duty: duty.opened)
 
 
 def _settle(draft: Draft, rule: Rule, facts: Facts) -> Duty | None:
-    closer = draft.closer
+    key, closers = f"{rule.id}:{draft.tag}", [draft.closer]
     if facts.close_out and rule.close_out != "ignored":
         if draft.opened >= facts.close_out.at:
             return None
-        if closer is None or facts.close_out.at < closer.at:
-            closer = facts.close_out
+        closers.append(facts.close_out)
+    closers.append(waiver := facts.waivers.get(key))
+    # On a tie min() keeps the first, so the thing asked for beats an excuse.
+    closer = min(filter(None, closers), key=lambda entry: entry.at, default=None)
+    draft.nothing_owed |= waiver is not None
     status = _status(draft, closer, rule, facts.now)
-    if status in ("met", "excused") and not rule.listed_when_kept:
+    if status in ("met", "excused") and not (rule.listed_when_kept or waiver):
         return None
 
-    local = facts.local
+    local, day = facts.local, facts.day(draft.opened)
     return Duty.model_construct(
-        key=f"{rule.id}:{draft.tag}",
+        key=key,
         rule=rule.id,
         subject=draft.subject,
         opened=local(draft.opened),
@@ -70,20 +90,22 @@ def _settle(draft: Draft, rule: Rule, facts: Facts) -> Duty | None:
         action=rule.action,
         about=draft.about,
         advisory=rule.advisory,
-        assumed=rule.deadline_assumed,
-        closes_with=rule.closes_with,
+        assumed=rule.assumed_on(day) if draft.assumed is None else draft.assumed,
+        closes_with=draft.closes_with or rule.closes_with,
         form_fields=draft.form_fields,
         opened_by=draft.opener.id if draft.opener else None,
         closed_by=closer.id if closer else None,
+        closed_kind=closer.kind if closer else None,
+        reported=local(draft.reported) if draft.reported and not closer else None,
         rain=draft.rain,
     )
 
 
 def _status(draft: Draft, closer: Entry | None, rule: Rule, now: datetime) -> Status:
     if closer is None:
-        return "open" if now <= draft.due else "overdue"
+        return "open" if (draft.reported or now) <= draft.due else "overdue"
     if closer.at > draft.due:
         return "excused" if draft.nothing_owed else "late"
-    if isinstance(closer, ClosedOut):
+    if isinstance(closer, Ending):
         return "met" if rule.close_out == "meets" else "excused"
-    return "excused" if isinstance(closer, NoRunoff) else "met"
+    return "excused" if isinstance(closer, NoRunoff | DutyWaived | InspectionsSuspended) else "met"

@@ -46,21 +46,29 @@ class Duty(Shape):
     opened_by: str | None
     closed_by: str | None
     rain: Rainfall | None
+    closed_kind: str | None = Field(default=None, description="The kind of entry that closed it")
+    reported: Moment | None = Field(default=None, description="A fix awaits the city since then")
 
     @property
     def name(self) -> str:
         """The rule without its rulebook."""
         return self.rule.partition(".")[2]
 
+    @property
+    def label(self) -> str:
+        """Its title and what it is about, with no word said twice."""
+        about = self.about.removeprefix("weekly, ").removeprefix(f"{self.title.lower()} ")
+        return f"{self.title} ({about})"
+
     def as_of(self, now: datetime) -> "Duty":
         """A stored duty, turned overdue if its time has passed since it was worked out."""
-        lapsed = self.status == "open" and now > self.due
+        lapsed = self.status == "open" and (self.reported or now) > self.due
         return self.model_copy(update={"status": "overdue"}) if lapsed else self
 
     def citable(self, now: datetime) -> bool:
         """Whether it lapsed on the lenient reading too."""
         lapsed = self.status in ("overdue", "late") and not self.advisory
-        return lapsed and (self.closed or now) > (self.cite_after or self.due)
+        return lapsed and (self.closed or self.reported or now) > (self.cite_after or self.due)
 
 
 @dataclass
@@ -78,4 +86,7 @@ class Draft:
     cite_after: datetime | None = None
     nothing_owed: bool = False
     rain: Rainfall | None = None
+    reported: datetime | None = None
+    closes_with: tuple[str, ...] | None = None
+    assumed: bool | None = None  # Where the rule's own answer does not hold.
     form_fields: dict[str, str] = field(default_factory=dict)

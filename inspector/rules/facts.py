@@ -1,17 +1,27 @@
 """What a log says at one moment: the entries that count, and what they leave on the ground."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from inspector.models.entries import (
-    ClosedOut,
+    Defect,
+    DutyWaived,
+    Ending,
     Entry,
+    FixAccepted,
     FollowUp,
     Gauge,
+    InspectionsSuspended,
+    OrderStayed,
     PermitIssued,
+    PermitReinstated,
+    PermitRevoked,
+    Repair,
+    StayEnded,
     StopWork,
     StopWorkLifted,
     Work,
@@ -20,6 +30,7 @@ from inspector.models.entries import (
 from inspector.models.logfile import LogFile, Reading
 from inspector.rules import calendar
 from inspector.rules.history import trace
+from inspector.rules.rulebook import CITY_BOOK, Rule, city_rules
 from inspector.rules.wording import Times
 
 E = TypeVar("E", bound=Entry)
@@ -30,6 +41,17 @@ GAUGE = "gauge"
 
 def first(entries: Sequence[E], since: datetime | None = None) -> E | None:
     return next((entry for entry in entries if since is None or entry.at >= since), None)
+
+
+@dataclass(frozen=True)
+class Suspension:
+    start: datetime
+    end: datetime
+    entry: InspectionsSuspended
+
+    def excuse(self, opened: datetime) -> Entry:
+        """The entry, dated when it first covers a duty."""
+        return self.entry.model_copy(update={"at": max(self.start, opened)})
 
 
 class Facts:
@@ -44,9 +66,14 @@ class Facts:
         live = self.history.live()
         self.by_id = {entry.id: entry for entry in live}
         self.entries = [entry for entry in live if entry.at <= now]
+        self._models = set(map(type, self.entries))
+        self._by_kind: dict[type, list[Any]] = {}
 
     def of(self, kind: type[E]) -> list[E]:
-        return [entry for entry in self.entries if isinstance(entry, kind)]
+        if kind not in self._by_kind:
+            wanted = {model for model in self._models if issubclass(model, kind)}
+            self._by_kind[kind] = [e for e in self.entries if type(e) in wanted] if wanted else []
+        return list(self._by_kind[kind])
 
     def watched(self, kind: type[E]) -> list[E]:
         return [entry for entry in self.of(kind) if self.watch and entry.at >= self.watch]
@@ -65,6 +92,9 @@ class Facts:
 
     def permits(self, permit: str) -> list[PermitIssued]:
         return [issue for issue in self.of(PermitIssued) if issue.permit == permit]
+
+    def rule(self, rule_id: str) -> Rule:
+        return city_rules(self.log.city)[rule_id]
 
     def day(self, moment: datetime) -> date:
         return calendar.day_of(moment, self.zone)
@@ -89,12 +119,46 @@ class Facts:
         return start if start <= self.now else None
 
     @cached_property
-    def close_out(self) -> ClosedOut | None:
-        return first(self.of(ClosedOut))
+    def close_out(self) -> Ending | None:
+        return first(self.of(Ending))
 
     @cached_property
     def orders_in_force(self) -> list[StopWork]:
-        return self.awaiting(StopWork, StopWorkLifted)
+        stayed = {stay.ref for stay in self.awaiting(OrderStayed, StayEnded)}
+        return [o for o in self.awaiting(StopWork, StopWorkLifted) if o.id not in stayed]
+
+    @cached_property
+    def revocations(self) -> list[PermitRevoked]:
+        """Those that neither a reinstatement nor a new permit has ended."""
+        standing = self.awaiting(PermitRevoked, PermitReinstated)
+        return [r for r in standing if not any(p.at > r.at for p in self.permits(r.permit))]
+
+    @cached_property
+    def open_defects(self) -> list[Defect]:
+        """A repair closes the permittee's own. Only the city closes a finding."""
+        own = [defect for defect in self.awaiting(Defect, Repair) if not defect.is_finding]
+        return own + [defect for defect in self.awaiting(Defect, FixAccepted) if defect.is_finding]
+
+    @cached_property
+    def waivers(self) -> dict[str, DutyWaived]:
+        """The first waiver of each duty, by its key."""
+        return {w.duty: w for w in reversed(self.of(DutyWaived)) if self.may_waive(w.duty)}
+
+    def may_waive(self, key: str) -> bool:
+        """The city waives its own rules only, and extends a permit rather than waive its term."""
+        rule = city_rules(self.log.city).get(key.partition(":")[0])
+        return bool(rule and rule.book == CITY_BOOK and rule.waivable)
+
+    @cached_property
+    def suspensions(self) -> list[Suspension]:
+        found = [
+            Suspension(self.end_of(entry.since - calendar.DAY), self.end_of(entry.until), entry)
+            for entry in self.of(InspectionsSuspended)
+        ]
+        return sorted(found, key=lambda suspension: suspension.start)
+
+    def suspension_at(self, moment: datetime) -> Suspension | None:
+        return next((s for s in self.suspensions if s.start <= moment < s.end), None)
 
     @cached_property
     def gauge_readings(self) -> list[Reading]:

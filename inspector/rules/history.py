@@ -42,13 +42,15 @@ class History:
         changes = _not_after_receipt(entry)
         if entry.corrects is not None:
             changes["id"] = thread.id
-        if any(self.first_ids[ref] != ref for _, ref, _ in entry.links()):
+        if any(self.first_ids.get(ref, ref) != ref for _, ref, _ in entry.links()):
             changes |= self._under_first_ids(entry)
         return entry.model_copy(update=changes) if changes else entry
 
     def _under_first_ids(self, entry: Entry) -> dict[str, Any]:
         def first(owner: object, *names: str) -> dict[str, Any]:
-            return {n: self.first_ids[ref] for n in names if (ref := getattr(owner, n, None))}
+            return {
+                n: self.first_ids.get(ref, ref) for n in names if (ref := getattr(owner, n, None))
+            }
 
         changes = first(entry, "ref", "visit")
         if isinstance(entry, Notice):
@@ -76,7 +78,12 @@ def trace(entries: Sequence[Entry]) -> History:
             raise Invalid.field("id", "Two entries have this id.", entry.id)
     if faults := [fault for entry in entries for fault in _bad_links(entry, by_id)]:
         raise Invalid(faults)
+    return trace_part(entries)
 
+
+def trace_part(entries: Sequence[Entry]) -> History:
+    """For every entry of some kinds, with the voids, out of a log that is known to be sound."""
+    by_id = {entry.id: entry for entry in entries}
     history = History(threads={e.id: Thread([e]) for e in entries if e.corrects is None})
     history.first_ids = {entry_id: entry_id for entry_id in history.threads}
     for entry in entries:
@@ -84,7 +91,7 @@ def trace(entries: Sequence[Entry]) -> History:
             _find_first_id(entry, by_id, history.first_ids)
             history.thread(entry.id).versions.append(entry)
     for entry in entries:
-        if isinstance(entry, Void):
+        if isinstance(entry, Void) and entry.ref in by_id:
             struck = history.thread(entry.ref)
             struck.void = struck.void or entry
     return history

@@ -4,15 +4,18 @@ import tomllib
 from collections.abc import Sequence
 from datetime import date, timedelta
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
 
 from inspector.errors import Invalid
-from inspector.models.logfile import RuleValue
+from inspector.models.logfile import CityRules, RuleText, RuleValue
 from inspector.models.values import Shape
 
 FOLDER = files("inspector.rules") / "rulebooks"
+CITY_BOOK, STATE_BOOK, VISITS_BOOK = "whitewater", "wisconsin", "ms4"
+IN_FORCE = "in_force"
+SHIPPED = CityRules()
 
 
 class Figure(Shape):
@@ -27,6 +30,24 @@ class Figure(Shape):
 class Value(Shape):
     label: str
     figures: tuple[Figure, ...]
+    least: Decimal = Decimal(1)
+    most: Decimal = Decimal(3650)
+
+    def check(self, value: Decimal) -> None:
+        """A value that ships as a whole number must stay one."""
+        whole = self.figures[0].value.as_tuple().exponent == 0
+        if not self.least <= value <= self.most or (whole and value % 1):
+            kind = "a whole number" if whole else "a number"
+            raise ValueError(f"Give {kind} from {self.least} to {self.most}.")
+
+    def plus(self, change: RuleValue) -> "Value":
+        """A town's figure is its own reading, not law, unless it names a source."""
+        self.check(change.value)
+        value = change.value if change.value % 1 else Decimal(int(change.value))
+        figure = Figure(
+            value=value, since=change.since, source=change.source, assumed=not change.source
+        )
+        return self.model_copy(update={"figures": (*self.figures, figure)})
 
     def on(self, day: date) -> Figure:
         in_force = [figure for figure in self.figures if (figure.since or date.min) <= day]
@@ -53,9 +74,15 @@ class Rule(Shape):
     close_out: Literal["excuses", "meets", "ignored"] = "excuses"
     listed_when_kept: bool = True
     snow_only: bool = False
+    every_site: bool = False  # It holds whichever rulebooks a site has.
+    waivable: bool = True
+    suspendable: bool = False
     soon_days: int = 2
     remind: Reminders = Reminders()
     values: dict[str, Value] = {}
+    switch: Value = Value(
+        label="In force", figures=(Figure(value=Decimal(1)),), least=Decimal(0), most=Decimal(1)
+    )
 
     @property
     def id(self) -> str:
@@ -70,11 +97,24 @@ class Rule(Shape):
     def hours(self, name: str, day: date) -> timedelta:
         return timedelta(hours=float(self.amount(name, day)))
 
+    def in_force(self, day: date) -> bool:
+        return bool(self.switch.on(day).value)
+
+    def assumed_on(self, day: date) -> bool:
+        """Whether a deadline that starts on this day rests on a reading rather than on a text."""
+        figures = (value.on(day) for value in self.values.values())
+        return any(f.assumed and (self.deadline_assumed or f.since) for f in figures)
+
     def amended(self, change: RuleValue) -> "Rule":
-        old = self.values[change.name]
-        figure = Figure(value=change.value, since=change.since, source=change.source)
-        new = Value(label=old.label, figures=(*old.figures, figure))
-        return self.model_copy(update={"values": self.values | {change.name: new}})
+        if change.name == IN_FORCE:
+            return self.model_copy(update={"switch": self.switch.plus(change)})
+        if change.name not in self.values:
+            raise ValueError("There is no such value.")
+        value = self.values[change.name].plus(change)
+        return self.model_copy(update={"values": self.values | {change.name: value}})
+
+    def reworded(self, text: RuleText) -> "Rule":
+        return self.model_copy(update=text.model_dump(exclude={"rule"}))
 
 
 class Rulebook(Shape):
@@ -96,21 +136,36 @@ def rulebooks() -> dict[str, Rulebook]:
     return {name: _read(name) for name in names}
 
 
+@lru_cache(maxsize=16)
+def city_rules(city: CityRules) -> dict[str, Rule]:
+    """Every rule by its id, with the city's own values and words laid over it."""
+    rules = {rule.id: rule for book in rulebooks().values() for rule in book.rules.values()}
+    changes: list[RuleValue | RuleText] = [*city.values, *city.texts]
+    for change in changes:
+        if change.rule not in rules:
+            raise Invalid.field("city", f"There is no rule {change.rule!r}.")
+        rule = rules[change.rule]
+        if isinstance(change, RuleText):
+            rules[rule.id] = rule.reworded(change)
+            continue
+        try:
+            rules[rule.id] = rule.amended(change)
+        except ValueError as error:
+            raise Invalid.field("city.values", f"{rule.id}, {change.name!r}: {error}") from None
+    return rules
+
+
 def find_rule(rule_id: str) -> Rule:
+    """As it ships. `Facts.rule` has the city's own values."""
     book, _, name = rule_id.partition(".")
     return rulebooks()[book].rules[name]
 
 
-def rules_for(books: Sequence[str], changes: Sequence[RuleValue] = ()) -> list[Rule]:
-    """The rules of these rulebooks, with the city's own values laid over them."""
-    known = rulebooks()
+def rules_for(books: Sequence[str], city: CityRules = SHIPPED) -> list[Rule]:
+    """What a site with these rulebooks is held to."""
+    known = [book for book in rulebooks() if book != VISITS_BOOK]
     for book in books:
         if book not in known:
             message = f"There is no rulebook {book!r}. The rulebooks are {', '.join(known)}."
             raise Invalid.field("site.rulebooks", message)
-    rules = {rule.id: rule for book in known.values() for rule in book.rules.values()}
-    for change in changes:
-        if change.rule not in rules or change.name not in rules[change.rule].values:
-            raise Invalid.field("city.values", f"{change.rule!r} has no value {change.name!r}.")
-        rules[change.rule] = rules[change.rule].amended(change)
-    return [rule for rule in rules.values() if rule.book in books]
+    return [rule for rule in city_rules(city).values() if rule.book in books or rule.every_site]

@@ -30,7 +30,9 @@ def standing_of_duty(duty: Duty, now: datetime) -> Standing:
         if duty.advisory:
             return Standing.ADVISORY
         return Standing.VIOLATION if duty.citable(now) else Standing.OVERDUE
-    return Standing.DUE_SOON if now > _soon_after(duty) else Standing.UP_TO_DATE
+    return (
+        Standing.DUE_SOON if now > _soon_after(duty) and not duty.reported else Standing.UP_TO_DATE
+    )
 
 
 def standing_of_site(

@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from itertools import groupby
 
-from inspector.models.entries import Entry, Inspection, NoRunoff
+from inspector.models.entries import Entry, Inspection, NoRunoff, NoRunoffRejected
 from inspector.models.logfile import Reading
 from inspector.rules.calendar import HOUR
 from inspector.rules.facts import Facts
@@ -58,6 +58,10 @@ class Storm:
         return max(self.opened, min(self.stop, self.closer.at) if self.closer else self.stop)
 
 
+def _covering(statements: Sequence[NoRunoff], storm: Storm) -> NoRunoff | None:
+    return next((said for said in statements if said.start <= storm.opened <= said.at), None)
+
+
 class _Window:
     """One source's counting readings of the last day, with their running sum."""
 
@@ -86,6 +90,13 @@ class StormFinder:
                     self.wet_short[reading.source].append(reading)
         self.inspections = facts.watched(Inspection)
         self.excuses = [e for e in facts.watched(NoRunoff) if e.snow or not rule.snow_only]
+        # A rejection holds for the rain that the statement named, however it is restated.
+        self.rejected = [
+            statement
+            for rejection in facts.of(NoRunoffRejected)
+            for statement in facts.history.threads[rejection.ref].versions
+            if isinstance(statement, NoRunoff)
+        ]
         self.found: list[Storm] = []
         self.closings: set[datetime] = set()
 
@@ -154,7 +165,8 @@ class StormFinder:
         return False
 
     def _close(self, storm: Storm) -> None:
-        storm.excuse = next((e for e in self.excuses if e.start <= storm.opened <= e.at), None)
+        if not _covering(self.rejected, storm):
+            storm.excuse = _covering(self.excuses, storm)
         closers = [closer for closer in (self._inspection(storm), storm.excuse) if closer]
         # On a tie min() keeps the first, so an inspection beats an excuse.
         storm.closer = min(closers, key=lambda closer: closer.at, default=None)

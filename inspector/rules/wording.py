@@ -15,6 +15,14 @@ def inches(amount: Decimal) -> str:
     return f"{amount.quantize(Decimal('0.01'), ROUND_DOWN)} in"
 
 
+def dollars(amount: Decimal) -> str:
+    return f"${amount:,.2f}"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from inspector.logbook.photos import sent_elsewhere_first, site_photos
+from inspector.chronicle.timeline import Event
+from inspector.duties.attention import sent_elsewhere_first
+from inspector.logbook.photos import site_photos
 from inspector.models.entries import Cleanup, Entry, Repair
 from inspector.models.tables import Photo
+from inspector.rules.reuse import reused_photos
 from inspector.rules.wording import Times, full_date
 from inspector.web.context import actor, facts, read, site
-from inspector.web.timeline import Event
 
 
 class Album:
@@ -23,10 +25,7 @@ class Album:
         self.elsewhere = (
             sent_elsewhere_first(read(), site().id, digests) if actor().oversees else {}
         )
-        self.first_use: dict[str, Entry] = {}
-        for entry in facts().entries:
-            for digest in entry.photos:
-                self.first_use.setdefault(digest, entry)
+        self.reused = {(entry.id, digest): first for entry, digest, first in reused_photos(facts())}
 
     def before(self, entry: Entry) -> Entry | None:
         """The finding that a repair or clean-up put right, if it has photos."""
@@ -41,14 +40,8 @@ class Album:
     def reuse(self, entry: Entry, digest: str) -> str | None:
         if digest in self.elsewhere:
             return f"Used before, at {self.elsewhere[digest]}"
-        first = self.first_use.get(digest, entry)
-        # A round and its defect may share a photo. A repair and its defect should not.
-        shared = (first.visit or first.id) == (entry.visit or entry.id) and not self.before(entry)
-        return (
-            None
-            if shared or first.id == entry.id
-            else f"Used before, on {facts().say.day(first.at)}"
-        )
+        first = self.reused.get((entry.id, digest))
+        return f"Used before, on {facts().say.day(first.at)}" if first else None
 
     def particulars(self, photo: Photo) -> str:
         parts = [f"{photo.width} by {photo.height} px"] if photo.width else []

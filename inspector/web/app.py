@@ -2,25 +2,17 @@
 
 from datetime import timedelta
 
-from flask import Flask, Response
+from flask import Flask
 from flask_compress import Compress
 from werkzeug.utils import find_modules, import_string
 
 from inspector.runtime import Runtime
-from inspector.web import assets, guard, problems, templating
+from inspector.web import assets, guard, headers, problems, templating
 from inspector.web.api import routes as api
 from inspector.web.assets import PACKAGE
 from inspector.web.context import close_reader
 
 REQUEST_LIMIT = 2 * 2**20
-HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
-    "img-src 'self' blob:; connect-src 'self'; frame-src 'self'; form-action 'self'; "
-    "manifest-src 'self'; worker-src 'self'; base-uri 'none'; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "same-origin",
-    "Cache-Control": "no-store",
-}
 
 
 def create_app(runtime: Runtime) -> Flask:
@@ -50,12 +42,6 @@ def create_app(runtime: Runtime) -> Flask:
     app.register_blueprint(api.blueprint)
     for name in find_modules("inspector.web.views"):
         app.register_blueprint(import_string(f"{name}:blueprint"))
-    app.after_request(_secure)
+    app.after_request(headers.secure)
     app.teardown_request(close_reader)
     return app
-
-
-def _secure(response: Response) -> Response:
-    for name, value in HEADERS.items():
-        response.headers.setdefault(name, value)
-    return response

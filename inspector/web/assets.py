@@ -11,7 +11,7 @@ import inspector
 
 PACKAGE = Path(inspector.__file__).parent
 SCRIPTS = PACKAGE / "static" / "js"
-PAGE_SCRIPTS = ("page", "form", "phone", "plan")
+PAGE_SCRIPTS = ("page", "form", "phone", "plan", "map")
 KEPT_FOR = timedelta(days=365)
 _IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
 
@@ -20,7 +20,7 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
 def version() -> str:
     """Changes with anything that a kept page or asset is made from."""
     digest = hashlib.sha256()
-    for folder in ("static", "templates", "web", "rules", "logbook"):
+    for folder in ("static", "templates", "web", "rules", "logbook", "forms"):
         for path in sorted((PACKAGE / folder).rglob("*")):
             if path.is_file() and "__pycache__" not in path.parts:
                 digest.update(path.read_bytes())

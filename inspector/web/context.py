@@ -8,10 +8,13 @@ from typing import TypeVar, cast
 from flask import current_app, g, request
 from sqlmodel import Session
 
+from inspector.chronicle.timeline import Timeline
+from inspector.duties.cache import all_duties
 from inspector.duties.load import entries_of, ground_facts, load_rows, lock_site
 from inspector.logbook.sites import find_site
 from inspector.models.actor import Actor
-from inspector.models.tables import EntryRow, Site
+from inspector.models.tables import EntryRow, Installation, Site
+from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts
 from inspector.runtime import Letterhead, Runtime, utc_now
 
@@ -75,9 +78,21 @@ def rows() -> Sequence[EntryRow]:
 
 def facts() -> Facts:
     def load() -> Facts:
-        return ground_facts(site(), entries_of(rows()), max(now(), rows()[-1].received))
+        return ground_facts(read(), site(), entries_of(rows()), max(now(), rows()[-1].received))
 
     return _once("facts", load)
+
+
+def duties() -> list[Duty]:
+    return _once("duties", lambda: all_duties(read(), site().id, now()))
+
+
+def timeline() -> Timeline:
+    return _once("timeline", lambda: Timeline(rows(), facts(), duties()))
+
+
+def installation() -> Installation:
+    return _once("installation", lambda: Installation.of(read()))
 
 
 def page_number() -> int:

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 from flask import (
+    Blueprint,
     Flask,
     Request,
     Response,
@@ -45,6 +46,17 @@ class SignedIn(UserMixin):
 def public(view: View) -> View:
     view.public = True  # type: ignore[attr-defined]
     return view
+
+
+def for_staff(blueprint: Blueprint) -> Blueprint:
+    """Runs after the guard, so that another's site is still "not found"."""
+
+    @blueprint.before_request
+    def keep_others_out() -> None:
+        if not g.actor.staff:
+            raise Forbidden("Only city staff can open this page.")
+
+    return blueprint
 
 
 def takes_a_file(view: View) -> View:
@@ -101,7 +113,7 @@ def _guard() -> ResponseReturnValue | None:
     request.max_content_length = getattr(view, "size_limit", None)
     if _bearer() is None:
         csrf.protect()
-    if request.blueprint == "admin" and not g.actor.admin:
+    if request.path.startswith("/admin/") and not g.actor.admin:
         raise Forbidden("Only an admin can open this page.")
     if request.view_args and "site_id" in request.view_args:
         g.site = find_site(read(), g.actor, request.view_args["site_id"])

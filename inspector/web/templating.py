@@ -1,25 +1,27 @@
 """What every template can use."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 from urllib.parse import urlencode
 
 from flask import Flask, current_app, g, request, url_for
 from jinja2 import StrictUndefined
 from sqlmodel import col, select
 
+from inspector.chronicle.names import numbered
+from inspector.chronicle.profile import calendar_text
 from inspector.duties import paths
 from inspector.duties.health import stalled_jobs
-from inspector.enforcement.orders import GROUNDS
-from inspector.models.tables import Installation, Message, Site
+from inspector.forms import FORMS, QUICK, offered
+from inspector.forms.enforcement import GROUNDS
+from inspector.models.tables import Message, Site
 from inspector.rules import wording
+from inspector.rules.attention import START_EXPECTED_WITHIN, Concern
 from inspector.rules.clocks.inspections import source_name
 from inspector.rules.practices import catalogue
+from inspector.rules.rulebook import CITY_BOOK, Rulebook
 from inspector.rules.standing import Standing, standing_of_duty
 from inspector.web import assets, context
-from inspector.web.field.forms import FORMS, QUICK
-
-START_EXPECTED_WITHIN = timedelta(days=14)
+from inspector.web.steps import next_steps
 
 
 @dataclass(frozen=True)
@@ -32,21 +34,27 @@ def install(app: Flask) -> None:
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(
+        calendar_text=calendar_text,
         inches=wording.inches,
         counted=wording.count,
         full_date=wording.full_date,
         source_name=source_name,
     )
     app.jinja_env.globals.update(
+        Concern=Concern,
         FORMS=FORMS,
         GROUNDS=GROUNDS,
         QUICK=QUICK,
         Standing=Standing,
         banners=banners,
+        book_title=book_title,
+        next_steps=next_steps,
+        numbered=numbered,
+        offered=offered,
         catalogue=catalogue(),
         entry_url=entry_url,
         facts=context.facts,
-        installation=lambda: Installation.of(context.read()),
+        installation=context.installation,
         never_started=never_started,
         now=context.now,
         page_url=page_url,
@@ -58,8 +66,12 @@ def install(app: Flask) -> None:
 
 
 def page_url(page: int) -> str:
-    kept = {name: request.args[name] for name in ("q", "standing") if request.args.get(name)}
-    return f"{request.path}?{urlencode({**kept, 'page': page})}"
+    return f"{request.path}?{urlencode({**request.args.to_dict(), 'page': page})}"
+
+
+def book_title(book: Rulebook) -> str:
+    own = context.installation().city.rulebook_title
+    return own if own and book.id == CITY_BOOK else book.title
 
 
 def entry_url(entry_id: str) -> str:

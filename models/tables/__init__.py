@@ -1,5 +1,6 @@
 """The database's tables. They do not validate: input models and constraints do."""
 
+from inspector.models.tables.city import OrderDraft, PaperNumber, SettingChange, StaffNote
 from inspector.models.tables.duties import DutyChange, DutyRow, StormRow
 from inspector.models.tables.operations import Installation, JobRun, Message, Reminder
 from inspector.models.tables.people import Attempt, Credential, User
@@ -19,11 +20,15 @@ __all__ = [
     "JobRun",
     "Member",
     "Message",
+    "OrderDraft",
+    "PaperNumber",
     "Photo",
     "ReadingRow",
     "Reminder",
+    "SettingChange",
     "Site",
     "SitePhoto",
+    "StaffNote",
     "StormRow",
     "User",
 ]

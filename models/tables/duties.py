@@ -16,6 +16,7 @@ class DutyRow(Table, table=True):
     site_id: str = Field(foreign_key="sites.id", primary_key=True)
     key: str = Field(primary_key=True)
     unclosed: bool
+    rain_opened: datetime | None = Field(default=None, index=True)
     body: str
 
 

@@ -1,8 +1,9 @@
-from datetime import datetime
+from datetime import date, datetime
 
 from sqlalchemy import Index, UniqueConstraint
 from sqlmodel import Field, Session
 
+from inspector.models.city import City, parse_city
 from inspector.models.tables.base import Numbered, Table
 
 
@@ -15,6 +16,12 @@ class Installation(Numbered, table=True):
     has_city: bool
     served_url: str | None = None
     rules_stamp: str | None = None
+    city_json: str = Field(default="{}", sa_column_kwargs={"server_default": "{}"})
+    digest_day: date | None = None  # The last morning on which the staff's digest was made.
+
+    @property
+    def city(self) -> City:
+        return parse_city(self.city_json)
 
     @classmethod
     def of(cls, db: Session) -> "Installation":

@@ -18,6 +18,7 @@ class User(Numbered, table=True):
     role: str
     designee: bool = False
     admin: bool = False
+    title: str | None = None  # Printed under their name on the city's papers.
     active: bool = True
     password_hash: str | None = None
     muted: list[str] = Field(default_factory=list, sa_type=JSON)  # Topics of mail turned off.

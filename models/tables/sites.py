@@ -14,7 +14,7 @@ class Site(Table, table=True):
     """A site's place in the database. Nearly all of it is worked out from its log."""
 
     __tablename__ = "sites"
-    __table_args__ = (Index(None, "standing", "next_due", "id"),)
+    __table_args__ = (Index(None, "standing", "next_due", "id"), Index(None, "rank", "name", "id"))
 
     id: str = Field(primary_key=True)
     created: datetime
@@ -41,6 +41,15 @@ class Site(Table, table=True):
     stopped: bool = False
     standing: int = 0
     next_due: datetime | None = None
+    # For the city alone: why the site needs its attention. The lowest rank comes first.
+    reasons: list[dict[str, Any]] = Field(
+        default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"}
+    )
+    concerns: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    rank: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    digested: list[str] = Field(
+        default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"}
+    )
     unknown_hours: int = 0  # Of the last week's rain. Kept by the deadlines job.
 
     # When the deadlines job next has to look, and what went wrong when it last did.
@@ -73,7 +82,7 @@ class EntryRow(Table, table=True):
     site_id: str = Field(foreign_key="sites.id", primary_key=True)
     seq: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
     entry_id: str
-    kind: str
+    kind: str = Field(index=True)
     at: datetime
     author_id: int | None = Field(default=None, foreign_key="users.id")
     received: datetime

@@ -105,6 +105,8 @@ class FieldForm {
   showBefore() {
     const field = this.visit.fields.get("ref");
     const [ref] = field?.state() ?? [];
+    const optional = entryForm.querySelector("[data-photos=entry] .optional");
+    if (optional) optional.hidden = this.visit.needsPhoto();
     if (!byId("before") || ref === this.beforeOf || !["repair", "cleanup"].includes(this.visit.kind)) return;
     this.beforeOf = ref;
     const items = (field.options().find(({ id }) => id === ref)?.photos ?? []).map((digest) => {

@@ -5,9 +5,10 @@ from datetime import datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
+from inspector.forms import FORMS, site
+from inspector.models.entries import KINDS
 from inspector.models.tables import Photo
 from inspector.runtime import utc_now
-from inspector.web.field.forms import FORMS
 from tests.browser.steps import (
     all_clear,
     all_sent,
@@ -19,10 +20,11 @@ from tests.browser.steps import (
     tap,
     upload,
 )
-from tests.support.town import digest, jpeg
+from tests.support.town import MAKERS, digest, jpeg
 
+NOT_SHOWN = {"refs", "cleans", "equivalent"}
 TYPED = {
-    "number": "30",
+    "number": "80",
     "text": "Peña's <b>",
     "note": "Two\nlines",
     "day": f"{utc_now() + timedelta(days=200):%F}",
@@ -47,19 +49,47 @@ def fill_in(page, form):
             place.locator("input").first.check()
 
 
-def test_every_form_saves_every_field_and_a_correction_keeps_them(town, phone):
+SITE_FORMS = [form.kind for form in site.FORMS if form.kind not in ("inspection", "void")]
+# In an order in which each has something to name.
+CITY_FORMS = """
+    permit_issued notice_received extension_requested request_refused modification_requested
+    modification_approved waiver_requested duty_waived no_runoff_rejected close_out_requested
+    permit_extended stabilization_ordered inspections_suspended fix_rejected fix_accepted
+    verbal_warning written_warning violation_notice citation order_posted served acknowledged
+    reinspection_requested appealed appeal_decided order_stayed stay_ended stop_work_lifted
+    permit_revoked permit_reinstated referred city_work deposit_forfeited closed_out
+""".split()  # noqa: SIM905
+
+
+def test_only_the_rounds_and_the_desk_forms_are_tested_elsewhere():
+    elsewhere = {"inspection", "city_visit", "void", "stop_work", "permit_transferred"}
+    assert {*SITE_FORMS, *CITY_FORMS, *elsewhere} == set(FORMS)
+
+
+def something_for_the_city_to_answer(town):
+    town.add("work_started")
+    town.add("notice", about="start")
+    town.add("no_runoff", start="2020-06-01T07:00:00Z")
+    town.add("repair", ref=town.add("defect", by="staff"))
+    town.add("stop_work")
+
+
+@pytest.mark.parametrize("kinds", [SITE_FORMS, CITY_FORMS], ids=["site", "city"])
+def test_every_form_saves_every_field_and_a_correction_keeps_them(town, phone, kinds):
     pages = {"crew": phone(), "designee": phone("designee")}
-    kinds = sorted(set(FORMS) - {"inspection", "city_visit", "void"}, key=list(FORMS).index)
-    kinds.insert(0, kinds.pop(kinds.index("control_installed")))
-    for kind in kinds:
-        page = pages["designee" if FORMS[kind].group == "The city's papers" else "crew"]
+    if kinds is CITY_FORMS:
+        something_for_the_city_to_answer(town)
+    for kind in sorted(kinds, key=lambda kind: kind != "control_installed"):
+        page = pages["designee" if KINDS[kind].maker in MAKERS else "crew"]
         open_form(page, town, kind)
         fill_in(page, FORMS[kind])
+        if FORMS[kind].photos == "required":
+            attach(page, "entry", jpeg())
         save(page)
         (stored,) = town.entries(kind)
-        assert {field.name for field in FORMS[kind].fields} - {"refs", "cleans"} <= set(stored), (
-            kind
-        )
+        assert {
+            field.name for field in FORMS[kind].fields if not field.city_only
+        } - NOT_SHOWN <= set(stored), kind
         open_form(page, town, kind, f"&corrects={stored['id']}")
         save(page)
         correction = town.entries(kind)[1]

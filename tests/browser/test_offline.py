@@ -122,7 +122,7 @@ def test_every_form_opens_offline_and_a_defect_found_offline_is_repaired_offline
     expect(page.get_by_text("As of ")).to_be_visible()
     expect(page.locator("#order")).to_be_visible()
     forms = [a.get_attribute("href") for a in page.locator("#menu a").all()]
-    assert len(forms) == 20
+    assert len(forms) == 22
     for form in forms:
         page.goto(form)
         expect(page.locator("#entry")).to_be_visible()

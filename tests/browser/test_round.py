@@ -5,7 +5,17 @@ from datetime import timedelta
 from playwright.sync_api import expect
 
 from inspector.runtime import utc_now
-from tests.browser.steps import all_clear, attach, check_named, choose, open_form, press, save, tap
+from tests.browser.steps import (
+    all_clear,
+    attach,
+    check_named,
+    choose,
+    open_form,
+    press,
+    save,
+    tap,
+    upload,
+)
 from tests.support.logs import ZONE
 from tests.support.mail import link_in
 from tests.support.town import CREW, OWNER, digest, jpeg
@@ -74,8 +84,11 @@ def test_a_designee_issues_and_lifts_an_order(town, phone, smtp):
     tap(city, "Stop work")
     choose(city, "The erosion control plan is not being followed")
     city.get_by_label("What was found").fill("No inlet is guarded.")
-    attach(city, "entry", jpeg())
-    save(city)
+    city.get_by_label("What will lift").fill("Guarded inlets.")
+    city.get_by_label("More photos").set_input_files([upload(jpeg())])
+    press(city, "Preview the order")
+    press(city, "Sign and issue")
+    expect(city.get_by_role("status")).to_contain_text("The order is issued")
     assert town.entries("stop_work")[0]["photos"] == [digest(jpeg())]
 
     crew.reload()
@@ -87,7 +100,7 @@ def test_a_designee_issues_and_lifts_an_order(town, phone, smtp):
     expect(crew.locator(".order")).to_contain_text("plan is not being followed")
     expect(crew.locator(".order")).to_be_visible()
 
-    tap(city, "Lift the order")
+    tap(city, "Lift a stop-work order")
     expect(city.locator("#entry :checked")).to_have_count(1)
     save(city)
     expect(city.locator(".order")).to_have_count(0)

@@ -5,9 +5,12 @@ import pytest
 from inspector.models.entries import KINDS
 from inspector.models.tables import Installation
 from tests.support.logs import entry, iso
+from tests.support.pdfs import words_of
 from tests.support.town import PROFILE
 
 ANYONE, PERMITTEE, DESIGNEE = {"crew", "staff", "designee", "admin"}, {"crew"}, {"designee"}
+STAFF, SAID = ANYONE - PERMITTEE, {"note": "Because"}
+EROSION, WEEKLY = {"permit": "erosion", **SAID}, {"duty": "whitewater.weekly:first", **SAID}
 SPAN = {"start": iso("06-01 07:00")}
 EXAMPLES = {
     "work_started": (ANYONE, {}),
@@ -32,17 +35,48 @@ EXAMPLES = {
     "street_swept": (PERMITTEE, {}),
     "plan": (ANYONE, {"name": "Plan", "file": "a" * 64, "sheets": ["b" * 64]}),
     "pin": (ANYONE, {"ref": "defect", "sheet": "b" * 64, "x": 0.5, "y": 1}),
-    "city_visit": (ANYONE - PERMITTEE, {"inspector": "Staff Sample"}),
+    "city_visit": (STAFF, {}),
     "permit_issued": (DESIGNEE, {}),
+    "extension_requested": (PERMITTEE, {**EROSION, "until": "2027-01-01"}),
+    "modification_requested": (PERMITTEE, EROSION),
+    "waiver_requested": (PERMITTEE, WEEKLY),
+    "close_out_requested": (PERMITTEE, {}),
+    "request_refused": (DESIGNEE, {"ref": "close_out_requested", **SAID}),
+    "notice_received": (STAFF, {"ref": "notice"}),
     "permit_extended": (DESIGNEE, {"until": "2027-01-01"}),
+    "modification_approved": (DESIGNEE, EROSION),
+    "duty_waived": (DESIGNEE, WEEKLY),
+    "no_runoff_rejected": (STAFF, {"ref": "no_runoff", **SAID}),
+    "inspections_suspended": (DESIGNEE, {"since": "2026-12-01", "until": "2027-03-01", **SAID}),
+    "permit_transferred": (DESIGNEE, {"permittee_name": "Next Sample"}),
+    "fix_rejected": (STAFF, {"ref": "defect-staff", **SAID}),
+    "fix_accepted": (STAFF, {"ref": "defect"}),
+    "verbal_warning": (STAFF, {"given_to": "Crew Sample", **SAID}),
+    "written_warning": (STAFF, SAID),
+    "violation_notice": (STAFF, {}),
+    "citation": (DESIGNEE, {"given_to": "Crew Sample", **SAID}),
+    "stabilization_ordered": (DESIGNEE, {"reason": "idle", "fix_by": "2026-06-05"}),
     "stop_work": (DESIGNEE, {}),
+    "order_posted": (STAFF, {"ref": "stop_work"}),
+    "served": (STAFF, {"ref": "stop_work", "recipient": "Owner Sample", "method": "hand"}),
+    "acknowledged": (PERMITTEE, {"ref": "stop_work"}),
+    "reinspection_requested": (PERMITTEE, SAID),
+    "appealed": (STAFF, {"ref": "stop_work", "appellant": "Owner Sample"}),
+    "appeal_decided": (STAFF, {"ref": "appealed", "outcome": "upheld"}),
+    "order_stayed": (DESIGNEE, {"ref": "stop_work", "granted_by": "The board"}),
+    "stay_ended": (DESIGNEE, {"ref": "order_stayed"}),
     "stop_work_lifted": (DESIGNEE, {"ref": "stop_work"}),
+    "permit_revoked": (DESIGNEE, EROSION),
+    "permit_reinstated": (DESIGNEE, {"ref": "permit_revoked"}),
+    "referred": (DESIGNEE, SAID),
+    "city_work": (STAFF, {"cost": 1250.5, **SAID}),
+    "deposit_forfeited": (DESIGNEE, {"amount": 500, **SAID}),
     "closed_out": (DESIGNEE, {}),
 }
 
 
 def test_each_role_records_its_own_kinds_and_each_entry_has_a_page(town):
-    assert {*EXAMPLES, "void"} == set(KINDS)
+    assert {*EXAMPLES, "void", "record_linked"} == set(KINDS)
     for kind, (allowed, fields) in EXAMPLES.items():
         for who in sorted(ANYONE):
             made = entry(kind, **fields, id=kind if who == min(allowed) else f"{kind}-{who}")
@@ -52,7 +86,16 @@ def test_each_role_records_its_own_kinds_and_each_entry_has_a_page(town):
             )
     browser = town.browser()
     for seq in range(1, len(town.entries()) + 1):
-        assert browser.get(f"/sites/{town.site}/log/{seq}").status_code == 200
+        page = browser.get(f"/sites/{town.site}/log/{seq}")
+        assert page.status_code == 200
+        for link in page.page.select("a[href$='.pdf']"):
+            assert "1 Sample Street" in words_of(browser.get(link["href"]).data)
+
+
+def test_only_a_designee_ends_a_record_by_linking_it(town):
+    for who in ("crew", "staff", "designee"):
+        made = entry("record_linked", site_id="other", site_name="Oak Lane")
+        assert town.post(made, by=who).status_code == (201 if who == "designee" else 403)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from inspector.models.entries import KINDS
 from inspector.rules.assess import CLOCKS
 from inspector.rules.calendar import Workdays, months_on
 from inspector.rules.lines import lines_of
-from inspector.rules.rulebook import rules_for
+from inspector.rules.rulebook import SHIPPED, city_rules
 from inspector.rules.wording import Times
 from tests.support.logs import ZONE, at, duties, entry, iso, log, reading
 
@@ -22,7 +22,7 @@ def statuses(data, moment, rule):
 
 
 def test_every_rule_has_a_clock_and_closes_with_real_kinds():
-    rules = rules_for(["whitewater", "wisconsin"])
+    rules = city_rules(SHIPPED).values()
     assert {rule.name for rule in rules} == set(CLOCKS)
     assert all(set(rule.closes_with) <= set(KINDS) for rule in rules)
 

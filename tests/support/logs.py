@@ -18,6 +18,8 @@ USUAL = {
     "stockpile": {"name": "Topsoil"},
     "permit_issued": {"permit": "erosion"},
     "permit_extended": {"permit": "erosion"},
+    "city_visit": {"inspector": "Staff Sample"},
+    "violation_notice": {"note": "Sediment in the street"},
     "stop_work": {"grounds": ["conditions_not_met"], "note": "Sediment in the street"},
 }
 _ids = itertools.count()

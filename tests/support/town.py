@@ -19,6 +19,7 @@ from inspector.accounts.users import Person, actor_for, add_user
 from inspector.jobs.job import Context
 from inspector.jobs.schedule import sweep
 from inspector.logbook.sites import open_site
+from inspector.models.entries import KINDS, Maker
 from inspector.models.site import SiteProfile
 from inspector.runtime import Runtime, utc_now
 from inspector.settings import load_settings
@@ -35,6 +36,7 @@ CAST = {
     "designee": {"role": "city", "designee": True},
     "admin": {"role": "city", "admin": True},
 }
+MAKERS = {Maker.DESIGNEE: "designee", Maker.STAFF: "staff"}
 CREW, OWNER, PERMITTEE = "crew@example.org", "owner@example.org", "permittee@example.org"
 PROFILE = {
     "name": "Prairie View",
@@ -92,6 +94,21 @@ class CheckedClient(FlaskClient):
         """Posts a form, with the token of the page that it is on."""
         token = self.get(page or path).page.select_one("[name=csrf_token]")["value"]
         return self.post(path, data={"csrf_token": token, **(data or {})}, **options)
+
+    def form(self, path):
+        """What the page's last form would send if nothing were touched."""
+        form, sent = self.get(path).page.select("main form[method=post]")[-1], {}
+        for tag in form.select("input:not([type=file]), textarea, select"):
+            if tag.name == "select":
+                sent[tag["name"]] = (tag.select_one("[selected]") or tag.option)["value"]
+            elif tag.get("type") not in ("checkbox", "radio"):
+                sent[tag["name"]] = tag.get("value", tag.text.strip())
+            elif tag.has_attr("checked"):
+                sent.setdefault(tag["name"], []).append(tag["value"])
+        return sent
+
+    def fill(self, path, **typed):
+        return self.post(path, data=self.form(path) | typed)
 
 
 def check_page(page):
@@ -151,9 +168,8 @@ class Town:
 
     def add(self, kind, when=None, *, by=None, site=None, **fields):
         """Records one entry, and returns its id."""
-        papers = kind.startswith(("permit_", "stop_work", "closed_out"))
         made = entry(kind, when, **fields)
-        reply = self.post(made, by=by or ("designee" if papers else "crew"), site=site)
+        reply = self.post(made, by=by or MAKERS.get(KINDS[kind].maker, "crew"), site=site)
         assert reply.status_code == 201, reply.json
         return made["id"]
 

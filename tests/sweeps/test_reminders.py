@@ -205,7 +205,7 @@ def test_an_order_and_its_end_are_mailed_to_members_permittee_and_owner(town, sm
     lift = town.add("stop_work_lifted", ref=order)
     assert mailed()[0] == "Stop-work order lifted: Prairie View"
     town.add("void", ref=lift, by="designee")
-    assert mailed()[0] == "Stop-work order: Prairie View"
+    assert mailed()[0] == "Stop-work order in force again: Prairie View"
     town.add("void", ref=order, by="designee")
     assert mailed()[0] == "Stop-work order withdrawn: Prairie View"
 

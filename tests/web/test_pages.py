@@ -1,9 +1,9 @@
 import pytest
 from sqlalchemy import event
 
+from inspector.forms import FORMS
 from inspector.models.entries import KINDS
 from inspector.models.tables import Site
-from inspector.web.field.forms import FORMS
 from tests.support.logs import at, iso
 
 SITE_FORM = {"name": "Oak Lane", "timezone": "America/Chicago"}
@@ -33,7 +33,7 @@ def test_the_citys_list_is_worst_first_and_calls_only_citable_lapses_violations(
     town.add("stop_work", site=town.add_site(name="Stop-work order"))
     town.add("defect", "06-02 09:00", site=town.add_site(name="Advisory"))
     town.add("closed_out", site=town.add_site(name="Closed out"))
-    rows = town.browser("staff").get("/").page.select("tbody tr")
+    rows = town.browser("staff").get("/sites").page.select("tbody tr")
     shown = [(row.a.text, row.select_one(".pill").text) for row in rows]
     order = ["Stop-work order", "Violation", "Overdue", "Advisory", "Due soon", "Up to date"]
     assert shown == [
@@ -60,7 +60,7 @@ def test_lists_read_the_cache_with_a_fixed_number_of_queries(town):
 
     def queries():
         statements.clear()
-        assert staff.get("/").status_code == crew.get("/").status_code == 200
+        assert {staff.get("/sites").status_code, crew.get("/").status_code} == {200}
         return list(statements)
 
     queries()
@@ -100,7 +100,7 @@ def test_an_entry_that_arrives_after_the_deadline_is_on_time_and_marked(town):
     assert town.duties("weekly")[0]["status"] == "met"
     assert "Received Wed, Jun 10, 2026, 12:00 PM CDT" in town.page("/log").words
     staff = town.browser("staff")
-    assert "Changed after a deadline" in staff.get("/").words
+    assert "Changed after a deadline" in staff.get("/sites").words
     both = staff.get(
         town.page("/duties", "staff").page.select_one("a:-soup-contains('both versions')")["href"]
     )
@@ -112,7 +112,7 @@ def test_an_honest_late_inspection_is_no_change_after_the_deadline(town):
     town.start_work()
     town.tick("06-20 12:00")
     town.add("inspection")
-    assert "Changed after" not in town.browser("staff").get("/").words
+    assert "Changed after" not in town.browser("staff").get("/sites").words
 
 
 def test_a_permitted_site_that_never_started_is_pointed_out_to_both_sides(town):
@@ -131,6 +131,7 @@ def test_peoples_text_stays_text(town):
         town.page("/log"),
         town.browser().get("/"),
         town.browser("staff").get("/"),
+        town.browser("staff").get("/sites"),
     ):
         assert not reply.page.select("#x")
         assert '<b id="x">=1+1</b> {{ 7*7 }}' in reply.words
@@ -197,7 +198,7 @@ def test_the_city_changes_a_calendar_from_today_and_the_contractor_cannot(town):
 
 
 def test_every_kind_has_a_form_that_asks_for_all_that_it_requires():
-    assert set(FORMS) == set(KINDS) - {"site_changed", "plan", "pin"}
+    assert set(FORMS) == set(KINDS) - {"site_changed", "plan", "pin", "record_linked"}
     for kind, form in FORMS.items():
         model = KINDS[kind].model_fields
         supplied = {"id", "kind", *(["ref"] if kind == "void" else [])}
@@ -224,5 +225,5 @@ def test_the_rules_page_marks_what_is_assumed(town):
 
 def test_every_list_of_deadlines_marks_the_assumed_ones(town):
     town.add("defect")
-    for reply in (town.browser("staff").get("/"), town.page("/duties")):
+    for reply in (town.browser("staff").get("/sites"), town.page("/duties")):
         assert "Advisory Assumed" in reply.words

@@ -1,5 +1,6 @@
 """Every route, as a stranger, as another site's contractor, and with bad input."""
 
+import io
 import re
 from urllib.parse import quote
 
@@ -22,7 +23,10 @@ PUBLIC = {
     "phone.manifest",
     "phone.script",
     "phone.worker",
+    "status.order",
 }
+DRAFT = "d" * 32
+CITY_ONLY = ("casework", "complaints", "orders", "report", "storm", "today")
 NASTY = ["", "\0", "<b>'\"%_\\", "x" * 5000, "9" * 30, "-1", "../..", "é\n\r✓"]
 
 
@@ -39,11 +43,21 @@ def routes(town, **changed):
         "user_id": town.users["crew"].id,
         "credential_id": 1,
         "message_id": 1,
+        "draft_id": DRAFT,
+        "sheet": "notice",
+        "part": "js",
+        "place": town.site,
+        "code": "0" * 20,
+        "rule_id": "whitewater.weekly",
     }
     for rule in town.app.url_map.iter_rules():
         path = re.sub(r"<(?:[^>]*:)?(\w+)>", lambda m: str((values | changed)[m[1]]), rule.rule)
         for method in rule.methods - {"HEAD", "OPTIONS"}:
             yield rule, method, path
+
+
+def is_the_citys(rule):
+    return rule.endpoint.partition(".")[0] in CITY_ONLY
 
 
 def everything(town):
@@ -59,7 +73,15 @@ def token_of(client):
 @pytest.fixture
 def town(town):
     town.put_photo(jpeg())
+    town.add("violation_notice", note="A private matter", photos=[digest(jpeg())])
     town.add("defect", note="A private matter", photos=[digest(jpeg())])
+    staff, site = town.browser("staff"), f"/sites/{town.site}"
+    secrets = {"words": "Secret words", "files": (io.BytesIO(jpeg("pink")), "secret.jpg")}
+    complaint = {"complainant": "Secret name", "contact": "Secret phone", **secrets}
+    order = {"id": DRAFT, "grounds": "no_permit", "note": "Secret draft", "lifts": "A permit"}
+    assert staff.fill(f"{site}/complaint", **complaint).status_code == 302
+    assert staff.fill(f"{site}/city", words="Secret note").status_code == 302
+    assert staff.fill(f"{site}/orders/new", **order).status_code == 302
     town.tick()
     return town
 
@@ -103,8 +125,31 @@ def test_the_sites_own_crew_does_reach_those_routes(town):
     crew = town.browser()
     query = {"key": town.duties()[0]["key"], "id": town.entries()[0]["id"]}
     for rule, method, path in routes(town):
-        if "site_id" in rule.arguments and method == "GET":
-            assert crew.get(path, query_string=query).status_code == 200, path
+        if "site_id" in rule.arguments and method == "GET" and not is_the_citys(rule):
+            assert crew.get(path, query_string=query, follow_redirects=True).status_code == 200, (
+                path
+            )
+
+
+def test_the_sites_own_crew_learns_of_no_complainant_note_or_draft(town, smtp):
+    town.tick("06-02 07:00")
+    town.add_user("boss", role="contractor", admin=True)
+    town.browser().submit(f"/sites/{town.site}/crew", {"name": "B", "email": "boss@example.org"})
+    query = {"site": town.site, "key": town.duties()[0]["key"], "id": town.entries()[0]["id"]}
+    hidden = digest(jpeg("pink"))
+    for crew in (town.browser(), town.browser("boss")):
+        headers = token_of(crew)
+        for rule, method, path in routes(town, sha256=hidden):
+            if method == "GET" or is_the_citys(rule):
+                reply = crew.open(path, method=method, query_string=query, headers=headers)
+                assert not re.search(f"Secret|complaint of|{hidden}".encode(), reply.data), path
+                assert reply.status_code == 403 or not is_the_citys(rule), path
+                assert reply.status_code in (403, 404) or "sha256" not in rule.arguments, path
+    assert smtp.to("staff@example.org")
+    assert not [message for message in smtp.messages if "Secret" in message.as_string()]
+    seen = town.page("/city", by="staff").words
+    assert [w for w in ("words", "name", "phone", "note") if f"Secret {w}" not in seen] == []
+    assert town.page(f"/city/photos/{hidden}?original", by="staff").data == jpeg("pink")
 
 
 def test_nothing_changes_without_a_csrf_token_or_by_merely_opening_a_page(town):
@@ -123,13 +168,16 @@ def test_a_token_opens_the_api_alone_and_a_bad_one_is_not_saved_by_a_cookie(town
 
 @pytest.mark.parametrize("nasty", NASTY, ids=range(len(NASTY)))
 def test_no_bad_input_is_a_server_error(town, nasty):
-    admin = town.browser("admin")
+    town.add_user("chief", role="city", designee=True, admin=True)
+    admin = town.browser("chief")
     headers = token_of(admin)
     query = dict.fromkeys(
         ("q", "page", "key", "id", "after", "site", "standing", "next", "saved"), nasty
     )
+    query |= dict.fromkeys(("concern", "year", "month", "count", "address"), nasty)
     quoted = quote(nasty, safe="")
     in_path = dict.fromkeys(("sha256", "seq", "kind", "secret", "user_id", "message_id"), quoted)
+    in_path |= dict.fromkeys(("draft_id", "rule_id", "place", "code"), quoted)
     for rule, method, path in [
         *routes(town),
         *routes(town, **in_path),

@@ -44,7 +44,7 @@ def defect_name(defect: Defect, facts: Facts) -> str:
 
 def repair(facts: Facts, rule: Rule) -> Iterator[Draft]:
     repairs = facts.following(Repair)
-    for defect in facts.of(Defect):
+    for defect in (found for found in facts.of(Defect) if not found.is_finding):
         day = facts.day(defect.at)
         yield _draft(
             defect,

@@ -1,9 +1,10 @@
 """The weekly inspection and the inspection after rain."""
 
+from collections import deque
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from inspector.models.entries import Inspection
+from inspector.models.entries import Entry, Inspection
 from inspector.rules import wording
 from inspector.rules.calendar import DAY
 from inspector.rules.duty import Draft, Rainfall
@@ -14,6 +15,12 @@ from inspector.rules.storms import Storm, StormFinder, is_total, total_of
 
 NOTICE_OF_LATE_RAIN = timedelta(hours=24)
 SOURCE_NAMES = {"stage4": "radar", "gauge": "the site's gauge"}
+WEEK_STARTS = {
+    None: ("clocks started", "The site's clocks started"),
+    "inspection": ("last inspected", "The site was inspected"),
+    "duty_waived": ("last one waived", "The city waived an inspection"),
+    "inspections_suspended": ("resumed", "Inspections resumed after a suspension"),
+}
 
 
 def source_name(source: str) -> str:
@@ -21,28 +28,53 @@ def source_name(source: str) -> str:
 
 
 def weekly(facts: Facts, rule: Rule) -> Iterator[Draft]:
+    """One duty after another: whatever ends one starts the next."""
     if facts.watch is None:
         return
-    inspections = facts.watched(Inspection)
-    for opener, closer in zip([None, *inspections], [*inspections, None], strict=True):
-        opened = opener.at if opener else facts.watch
-        day = facts.day(opened)
-        days = rule.whole("days", day)
-        due = facts.end_of(day + days * DAY)
-        next_sunday = day + (13 - day.weekday()) * DAY
-        since = "last inspected" if opener else "clocks started"
-        cause = "The site was inspected" if opener else "The site's clocks started"
-        yield Draft(
-            tag=f"after:{opener.id}" if opener else "first",
-            opened=opened,
-            due=due,
-            cite_after=max(due, facts.end_of(next_sunday)),
-            opener=opener,
-            closer=closer,
-            about=f"weekly, {since} {facts.say.day(day)}",
-            why=f"{cause} on {facts.say.day(day)}, so the next inspection is due within "
-            f"{wording.count(days, 'day')}.",
-        )
+    inspections = deque(facts.watched(Inspection))
+    opened = facts.watch
+    opener: Entry | None = None
+    while True:
+        while rule.suspendable and (suspension := facts.suspension_at(opened)):
+            opened, opener = suspension.end, suspension.entry
+            while inspections and inspections[0].at < opened:
+                inspections.popleft()
+        if opened > facts.now:
+            return
+        draft = _week(opened, opener, facts, rule)
+        draft.closer = _end_of_week(draft, inspections[0] if inspections else None, facts, rule)
+        yield draft
+        if draft.closer is None:
+            return
+        opened, opener = max(opened, draft.closer.at), draft.closer
+        if isinstance(opener, Inspection):
+            inspections.popleft()
+
+
+def _end_of_week(draft: Draft, inspection: Entry | None, facts: Facts, rule: Rule) -> Entry | None:
+    begun = (s for s in facts.suspensions if draft.opened < s.start <= facts.now)
+    endings = [inspection, facts.waivers.get(f"{rule.id}:{draft.tag}")]
+    endings += [s.excuse(draft.opened) for s in begun if rule.suspendable]
+    return min(filter(None, endings), key=lambda entry: entry.at, default=None)
+
+
+def _week(opened: datetime, opener: Entry | None, facts: Facts, rule: Rule) -> Draft:
+    day = facts.day(opened)
+    days = rule.whole("days", day)
+    due = facts.end_of(day + days * DAY)
+    next_sunday = day + (13 - day.weekday()) * DAY
+    since, cause = WEEK_STARTS[opener.kind if opener else None]
+    return Draft(
+        tag=f"after:{opener.id}" if opener else "first",
+        opened=opened,
+        due=due,
+        cite_after=max(due, facts.end_of(next_sunday)),
+        opener=opener,
+        closer=None,
+        about=f"weekly, {since} {facts.say.day(day)}",
+        why=f"{cause} on {facts.say.day(day)}, so the next inspection is due within "
+        f"{wording.count(days, 'day')}.",
+    )
 
 
 def rain(facts: Facts, rule: Rule) -> Iterator[Draft]:
@@ -66,12 +98,13 @@ def rain(facts: Facts, rule: Rule) -> Iterator[Draft]:
         cite_after = storm.stop + allowed
         if fall.learned_late:
             cite_after = max(cite_after, fall.learned_late + NOTICE_OF_LATE_RAIN)
+        suspension = facts.suspension_at(storm.opened) if rule.suspendable else None
         yield Draft(
             tag=tag,
             opened=storm.opened,
             due=storm.opened + allowed,
             cite_after=cite_after,
-            closer=storm.closer,
+            closer=suspension.excuse(storm.opened) if suspension else storm.closer,
             nothing_owed=storm.excuse is not None,
             rain=fall,
             form_fields={"start": fall.start.isoformat()},

@@ -9,6 +9,7 @@ from flask_wtf.csrf import generate_csrf
 from pydantic import BaseModel
 from sqlmodel import col
 
+from inspector.chronicle.names import name_of
 from inspector.duties.load import load_log
 from inspector.enforcement import intake
 from inspector.errors import NotFound
@@ -25,10 +26,9 @@ from inspector.rules.standing import Standing
 from inspector.runtime import utc_now
 from inspector.web import context
 from inspector.web.api import shapes
+from inspector.web.api.bundle import bundle_for
 from inspector.web.api.openapi import contract, describe
 from inspector.web.context import actor, now, query_text, read, runtime, site, write
-from inspector.web.field.bundle import bundle_for
-from inspector.web.field.names import name_of
 from inspector.web.guard import public, takes_a_file
 
 blueprint = Blueprint("api", __name__, url_prefix=context.API_PREFIX)

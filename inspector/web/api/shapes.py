@@ -6,7 +6,7 @@ from inspector.models.entries import AnyEntry
 from inspector.models.site import SiteProfile
 from inspector.models.values import Digest, Instant, Shape
 from inspector.rules.duty import Duty
-from inspector.web.field.bundle import SiteBundle
+from inspector.web.api.bundle import SiteBundle
 
 ENTRIES_PER_VISIT = 500
 

@@ -1,5 +1,6 @@
 """What desk forms share: clean text, and refusals shown beside their field."""
 
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -7,12 +8,20 @@ from typing import Any
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session
-from wtforms import Field, Form, PasswordField, StringField, ValidationError
-from wtforms.validators import DataRequired, Length
+from wtforms import (
+    Field,
+    Form,
+    HiddenField,
+    PasswordField,
+    StringField,
+    TextAreaField,
+    ValidationError,
+)
+from wtforms.validators import DataRequired, Length, Regexp
 
 from inspector.accounts.passwords import LONGEST, SHORTEST
 from inspector.errors import Fault, Forbidden, Invalid, Throttled
-from inspector.models.values import NAME_LIMIT, clean_email, storable
+from inspector.models.values import NAME_LIMIT, NOTE_LIMIT, clean_email, storable
 from inspector.web.context import write
 
 REQUIRED = DataRequired("This is required.")
@@ -29,6 +38,10 @@ class DeskForm(Form):
 
     def is_valid_post(self) -> bool:
         return request.method == "POST" and self.validate()
+
+    def given(self, *names: str) -> dict[str, Any]:
+        """With None for what was left empty."""
+        return {name: self[name].data or None for name in names}
 
     def refuse(self, fault: Fault) -> None:
         field = self._fields.get(fault.field)
@@ -68,6 +81,32 @@ def text(
         description=hint,
         render_kw=attributes,
     )
+
+
+def prose(
+    label: str, hint: str = "", *, required: bool = False, limit: int = NOTE_LIMIT
+) -> TextAreaField:
+    length = Length(max=limit, message=f"Use at most {limit:,} characters.")
+    return TextAreaField(
+        label,
+        [*([REQUIRED] if required else []), length, checked_by(storable)],
+        filters=[lambda typed: (typed or "").replace("\r\n", "\n").strip()],
+        description=hint,
+        render_kw={"rows": 3},
+    )
+
+
+def once() -> HiddenField:
+    """Names what the form will make, so that sending it twice makes one."""
+    return HiddenField(
+        "Form",
+        [Regexp(r"[0-9a-f]{32}\Z", message="Reload the page.")],
+        default=lambda: uuid.uuid4().hex,
+    )
+
+
+def uploads(name: str) -> list[bytes]:
+    return [sent.read() for sent in request.files.getlist(name) if sent.filename]
 
 
 def email(label: str, hint: str = "", *, required: bool = False, **attributes: str) -> StringField:

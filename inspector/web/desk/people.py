@@ -69,7 +69,8 @@ class RoleFields(DeskForm):
     designee = BooleanField(
         "Designee", description="City staff who issue permits and orders for the Director."
     )
-    admin = BooleanField("Admin", description="Manages people and sees the server's status.")
+    title = text("Job title", "For city staff. It is printed under their name on papers.")
+    admin = BooleanField("Admin", description="Manages people and settings.")
 
 
 class InviteForm(CrewForm, RoleFields):

@@ -1,21 +1,22 @@
 """Forms for a site's profile, and how they map to it."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, time
 from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
-from wtforms import BooleanField, SelectChoice, SelectField, SelectMultipleField
+from wtforms import BooleanField, SelectChoice, SelectField, SelectMultipleField, StringField
 
+from inspector.chronicle.profile import position_text
 from inspector.models.parsing import validate
 from inspector.models.site import WEEKDAYS, Calendar, Holiday, SiteProfile
 from inspector.models.values import parse_day, zone_names
 from inspector.rules.calendar import Workdays, day_of, local_moment
+from inspector.rules.rulebook import CITY_BOOK, STATE_BOOK
+from inspector.web.context import installation
 from inspector.web.desk.base import REQUIRED, DeskForm, email, text
-from inspector.web.profile import position_text
 
-STATE = "wisconsin"
-HOME_ZONE = "America/Chicago"
 TEXT_FIELDS = ("name", "address", "parcel", "owner_name", "permittee_name", "backup_name")
 EMAIL_FIELDS = ("owner_email", "permittee_email", "backup_email")
 _DEGREES = r"([-+]?\d{1,3}(?:\.\d+)?)\s*°?\s*"
@@ -42,8 +43,19 @@ def parse_days(typed: str) -> tuple[date, ...]:
     return tuple(sorted({parse_day(day) for day in typed.replace(",", " ").split()}))
 
 
-def _zones() -> list[SelectChoice]:
-    return [SelectChoice(name) for name in (HOME_ZONE, *sorted(zone_names() - {HOME_ZONE}))]
+def zone_field() -> SelectField:
+    def home() -> str:
+        return installation().city.timezone
+
+    def zones() -> list[SelectChoice]:
+        return [SelectChoice(name) for name in (home(), *sorted(zone_names() - {home()}))]
+
+    return SelectField("Time zone", [REQUIRED], choices=zones, default=home)
+
+
+def position_field(hint: str) -> StringField:
+    hint = f"Latitude and longitude, like 42.8336, -88.7323. {hint}"
+    return text("Position", hint, check=parse_position)
 
 
 class DetailsForm(DeskForm):
@@ -76,19 +88,14 @@ class DetailsForm(DeskForm):
     def details(self) -> dict[str, Any]:
         area = self.disturbed_sq_ft.data
         return {
-            **{name: self[name].data or None for name in TEXT_FIELDS},
-            **{name: self[name].data or None for name in EMAIL_FIELDS},
+            **self.given(*TEXT_FIELDS, *EMAIL_FIELDS),
             "disturbed_sq_ft": parse_area(area) if area else None,
         }
 
 
 class PlaceForm(DeskForm):
-    position = text(
-        "Position",
-        "Latitude and longitude, like 42.8336, -88.7323. Radar rainfall is read for this point.",
-        check=parse_position,
-    )
-    timezone = SelectField("Time zone", [REQUIRED], choices=_zones, default=HOME_ZONE)
+    position = position_field("Radar rainfall is read for this point.")
+    timezone = zone_field()
     state_permit = BooleanField(
         "The site has state permit coverage",
         description="Sites of an acre or more. This adds Wisconsin's rules to the city's.",
@@ -103,7 +110,7 @@ class PlaceForm(DeskForm):
     def place(self, old: SiteProfile | None = None) -> dict[str, Any]:
         typed, zone = self.position.data, ZoneInfo(self.timezone.data)
         latitude, longitude = parse_position(typed) if typed else (None, None)
-        books = [book for book in (old.rulebooks if old else ["whitewater"]) if book != STATE]
+        books = [book for book in (old.rulebooks if old else [CITY_BOOK]) if book != STATE_BOOK]
         day = parse_day(self.tracked_from.data) if self.tracked_from.data else None
         kept = old.tracked_from if old else None
         same_day = kept and day_of(kept, zone) == day
@@ -111,7 +118,7 @@ class PlaceForm(DeskForm):
             "latitude": latitude,
             "longitude": longitude,
             "timezone": zone.key,
-            "rulebooks": [*books, STATE] if self.state_permit.data else books or ["whitewater"],
+            "rulebooks": [*books, STATE_BOOK] if self.state_permit.data else books or [CITY_BOOK],
             "tracked_from": kept if same_day else day and local_moment(day, time.min, zone),
         }
 
@@ -120,7 +127,7 @@ class NewSiteForm(DetailsForm, PlaceForm):
     pass
 
 
-class ClocksForm(PlaceForm):
+class CalendarForm(DeskForm):
     weekdays = SelectMultipleField(
         "Days worked", [REQUIRED], choices=[SelectChoice(day, day.capitalize()) for day in WEEKDAYS]
     )
@@ -135,27 +142,35 @@ class ClocksForm(PlaceForm):
     )
 
     @staticmethod
-    def values_of(profile: SiteProfile, today: date) -> dict[str, Any]:
-        calendar, tracked = Workdays(profile.calendars).in_force(today), profile.tracked_from
-        return {
-            "position": position_text(profile),
-            "timezone": profile.timezone,
-            "state_permit": STATE in profile.rulebooks,
-            "tracked_from": tracked and day_of(tracked, ZoneInfo(profile.timezone)).isoformat(),
-            "weekdays": calendar.weekdays,
-            "holidays": calendar.holidays,
-            "days_off": ", ".join(day.isoformat() for day in calendar.days_off),
-        }
+    def days_of(calendars: Sequence[Calendar], day: date) -> dict[str, Any]:
+        calendar = Workdays(calendars).in_force(day)
+        days_off = ", ".join(off.isoformat() for off in calendar.days_off)
+        return {"weekdays": calendar.weekdays, "holidays": calendar.holidays, "days_off": days_off}
 
-    def calendars(self, old: SiteProfile, today: date, *, keep_history: bool) -> list[Calendar]:
-        """A changed calendar counts from today, unless the site has no history to keep."""
-        current = Workdays(old.calendars).in_force(today)
+    def calendars(
+        self, old: Sequence[Calendar], since: date, *, keep_history: bool
+    ) -> list[Calendar]:
+        """A changed calendar counts from `since`, unless there is no history to keep."""
+        current = Workdays(old).in_force(since)
         chosen = {
             "weekdays": self.weekdays.data or (),
             "holidays": self.holidays.data or (),
             "days_off": parse_days(self.days_off.data or ""),
         }
         if all(set(days) == set(getattr(current, name)) for name, days in chosen.items()):
-            return list(old.calendars)
-        new = validate(Calendar, {"since": today if keep_history else None, **chosen})
-        return [*(c for c in old.calendars if keep_history and c.since != today), new]
+            return list(old)
+        new = validate(Calendar, {"since": since if keep_history else None, **chosen})
+        return [*(c for c in old if keep_history and c.since != since), new]
+
+
+class ClocksForm(PlaceForm, CalendarForm):
+    @classmethod
+    def values_of(cls, profile: SiteProfile, today: date) -> dict[str, Any]:
+        tracked = profile.tracked_from
+        return {
+            "position": position_text(profile),
+            "timezone": profile.timezone,
+            "state_permit": STATE_BOOK in profile.rulebooks,
+            "tracked_from": tracked and day_of(tracked, ZoneInfo(profile.timezone)).isoformat(),
+            **cls.days_of(profile.calendars, today),
+        }

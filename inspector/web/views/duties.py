@@ -4,7 +4,6 @@ from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 from sqlmodel import col, select
 
-from inspector.duties.cache import all_duties
 from inspector.duties.changes import AFTER_DEADLINE, load_changes, withdrawn
 from inspector.duties.rain_record import every_reading
 from inspector.errors import NotFound
@@ -12,18 +11,17 @@ from inspector.models.logfile import Reading
 from inspector.models.tables import Message, Reminder
 from inspector.rules.duty import Duty
 from inspector.rules.lines import Line, lines_of, twin_key
-from inspector.rules.rulebook import find_rule
+from inspector.web import context
 from inspector.web.album import Album
-from inspector.web.context import facts, now, query_text, read, rows, site
+from inspector.web.context import facts, query_text, read, site
 from inspector.web.paging import page_of
-from inspector.web.timeline import Timeline
 
 blueprint = Blueprint("duties", __name__, url_prefix="/sites/<site_id>")
 
 
 @blueprint.get("/duties")
 def history(site_id: str) -> ResponseReturnValue:
-    duties, changes = all_duties(read(), site_id, now()), load_changes(read(), site_id)
+    duties, changes = context.duties(), load_changes(read(), site_id)
     lines = sorted(lines_of(duties), key=lambda line: line.duty.opened, reverse=True)
     return render_template(
         "site/duties.html",
@@ -36,7 +34,7 @@ def history(site_id: str) -> ResponseReturnValue:
 @blueprint.get("/duty")
 def detail(site_id: str) -> ResponseReturnValue:
     key = query_text("key")
-    lines = lines_of(all_duties(read(), site_id, now()))
+    lines = lines_of(context.duties())
     line = next((ln for ln in lines if any(duty.key == key for duty in ln.twins)), None)
     changes = [c for c in load_changes(read(), site_id) if twin_key(c.before.key) == twin_key(key)]
     told = (
@@ -54,14 +52,16 @@ def detail(site_id: str) -> ResponseReturnValue:
             raise NotFound("This site has no such duty now. Its log shows what has changed.")
         return render_template("site/duty_gone.html", told=told)
     shown = line or Line((changes[0].before,))
-    timeline = Timeline(rows(), facts())
+    timeline = context.timeline()
     ids = dict.fromkeys(filter(None, (shown.duty.opened_by, shown.duty.closed_by)))
     events = [timeline.event_of(entry_id) for entry_id in ids]
+    if shown.duty.name == "finding" and shown.duty.subject:
+        events[1:] = timeline.about(shown.duty.subject) or events[1:]
     return render_template(
         "site/duty.html",
         line=shown,
         stands=line is not None,
-        rules=[find_rule(duty.rule) for duty in shown.twins],
+        rules=[facts().rule(duty.rule) for duty in shown.twins],
         changes=changes,
         told=told,
         events=events,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from zoneinfo import ZoneInfo
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
@@ -11,11 +12,13 @@ from inspector.duties.cache import unclosed_duties
 from inspector.duties.changes import AFTER_DEADLINE
 from inspector.logbook.sites import visible_sites
 from inspector.models.tables import DutyChange, Site
+from inspector.rules.calendar import day_of
 from inspector.rules.lines import Line, lines_of
-from inspector.rules.rulebook import rulebooks
+from inspector.rules.rulebook import VISITS_BOOK, city_rules, rulebooks
 from inspector.rules.standing import Standing, standing_of_duty
-from inspector.web.context import actor, now, query_text, read
+from inspector.web.context import actor, installation, now, query_text, read
 from inspector.web.paging import page_from
+from inspector.web.views import today
 
 blueprint = Blueprint("home", __name__)
 WORST_FIRST = (col(Site.standing), col(Site.next_due), col(Site.id))
@@ -44,7 +47,7 @@ def _heading(line: Line) -> str:
 @blueprint.get("/")
 def home() -> ResponseReturnValue:
     if actor().staff:
-        return sites()
+        return today.ranked()
     unfinished = visible_sites(actor()).where(Site.standing < Standing.CLOSED)
     page = page_from(unfinished.order_by(*WORST_FIRST))
     lines = _lines(page.items)
@@ -84,4 +87,11 @@ def sites() -> ResponseReturnValue:
 
 @blueprint.get("/rules")
 def rules() -> ResponseReturnValue:
-    return render_template("rules.html", books=rulebooks().values())
+    city = installation().city
+    books = [book for book in rulebooks().values() if book.id != VISITS_BOOK or actor().staff]
+    return render_template(
+        "rules.html",
+        books=books,
+        today=day_of(now(), ZoneInfo(city.timezone)),
+        rules=list(city_rules(city.rules).values()),
+    )

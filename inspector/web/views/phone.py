@@ -3,9 +3,9 @@
 from flask import Blueprint, Response, current_app, jsonify, render_template, url_for
 from flask.typing import ResponseReturnValue
 
+from inspector import forms
 from inspector.errors import NotFound
 from inspector.web import assets
-from inspector.web.field import forms
 from inspector.web.guard import public
 
 blueprint = Blueprint("phone", __name__)
@@ -35,8 +35,14 @@ def script(version: str, name: str) -> ResponseReturnValue:
 @public
 def worker() -> ResponseReturnValue:
     kept = [url_for(".phone"), url_for("plan.viewer"), _static("style.css"), _static("icon.svg")]
-    kept += [url_for("record.shell", kind=name) for name in forms.SHELLS]
-    kept += [url_for(".script", version=assets.version(), name=n) for n in assets.PAGE_SCRIPTS]
+    kept += [
+        url_for("record.shell", kind=name) for name, form in forms.SHELLS.items() if form.offline
+    ]
+    kept += [
+        url_for(".script", version=assets.version(), name=n)
+        for n in assets.PAGE_SCRIPTS
+        if n != "map"
+    ]
     # The demo's pages differ from a real server's, which may later take the same address.
     version = assets.version() + ("-demo" if current_app.config.get("DEMO") else "")
     settings = current_app.json.dumps({"version": version, "kept": kept, "fallback": kept[0]})

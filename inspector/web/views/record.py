@@ -2,14 +2,16 @@
 
 from urllib.parse import urlencode
 
-from flask import Blueprint, make_response, render_template, request, url_for
+from flask import Blueprint, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from inspector import forms
+from inspector.duties.paths import site_path
 from inspector.errors import NotFound
+from inspector.forms.site import CAUSES, GAUGE_ON_INSPECTION
 from inspector.logbook.imaging import SIGNATURES
 from inspector.logbook.photos import PHOTO_LIMIT
 from inspector.web.context import actor
-from inspector.web.field import forms
 
 blueprint = Blueprint("record", __name__)
 
@@ -23,16 +25,19 @@ def menu(site_id: str) -> ResponseReturnValue:
 def shell(kind: str) -> ResponseReturnValue:
     if kind not in forms.SHELLS:
         raise NotFound("There is no such form.")
+    site_id, desk = request.args.get("site", "")[:32], forms.SHELLS[kind].desk
+    if desk and actor().staff and site_id.isalnum() and "corrects" not in request.args:
+        return redirect(f"{site_path(site_id)}/{desk}")
     page = render_template(
         f"field/{forms.SHELLS[kind].template}.html",
         spec=forms.SHELLS[kind],
         photo_limit=PHOTO_LIMIT,
         photo_signature="|".join(mark.decode() for mark in SIGNATURES),
-        causes=forms.CAUSES,
-        gauge_fields=forms.GAUGE_ON_INSPECTION,
+        causes=CAUSES,
+        gauge_fields=GAUGE_ON_INSPECTION,
     )
     response = make_response(page)
-    if site_id := request.args.get("site", "")[:32]:
+    if site_id:
         # The browser can then fetch the site while it is still fetching the script.
         bundle = f"{url_for('api.bundle')}?{urlencode({'site': site_id})}"
         response.headers["Link"] = f"<{bundle}>; rel=preload; as=fetch; crossorigin"

@@ -5,7 +5,8 @@ from datetime import time, timedelta
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
-from inspector.duties.cache import all_duties
+from inspector.chronicle.choices import Option, choices
+from inspector.chronicle.profile import describe_profile
 from inspector.duties.changes import load_changes, withdrawn
 from inspector.duties.rain_record import every_reading, recent_silences
 from inspector.models.entries import ControlInstalled, ControlRemoved, Entry
@@ -14,12 +15,12 @@ from inspector.rain.coverage import current_coverage
 from inspector.rules.calendar import DAY, end_of, local_moment
 from inspector.rules.gaps import RainDay, hours_in, rain_days
 from inspector.rules.lines import lines_of
+from inspector.rules.requests import unanswered
 from inspector.rules.standing import standing_of_duty
+from inspector.web import context
 from inspector.web.album import Album
 from inspector.web.context import facts, now, page_number, query_text, read, rows, runtime, site
 from inspector.web.paging import Page
-from inspector.web.profile import describe_profile
-from inspector.web.timeline import Timeline
 
 blueprint = Blueprint("site", __name__, url_prefix="/sites/<site_id>")
 LATEST_ENTRIES = 6
@@ -58,9 +59,17 @@ def _is_notable(entry: Entry) -> bool:
     return entry.kind != "pin" and not (entry.kind == "work" and entry.visit)
 
 
+def _unacknowledged() -> list[Option]:
+    """For the crew. An order in force has a banner of its own."""
+    if context.actor().oversees or facts().close_out:
+        return []
+    papers = choices(facts(), [], for_city=False)["unacknowledged"]
+    return [paper for paper in papers if paper.open and facts().by_id[paper.id].kind != "stop_work"]
+
+
 @blueprint.get("")
 def overview(site_id: str) -> ResponseReturnValue:
-    duties, timeline = all_duties(read(), site_id, now()), Timeline(rows(), facts())
+    duties, timeline = context.duties(), context.timeline()
     lines = lines_of(duty for duty in duties if duty.closed is None)
     notable = [thread for thread in timeline.threads() if _is_notable(thread.latest)]
     events = [timeline.event(thread) for thread in notable[:LATEST_ENTRIES]]
@@ -73,6 +82,8 @@ def overview(site_id: str) -> ResponseReturnValue:
         rain=_rain(7).items,
         unknown_hours=hours_in(recent_silences(read(), site(), facts())),
         feed_trouble=_feed_trouble(),
+        requests=unanswered(facts()),
+        unacknowledged=_unacknowledged(),
         events=events,
         unnoticed=[line.duty.subject for line in lines if line.duty.name == "install_notice"],
         photos=Album(events),

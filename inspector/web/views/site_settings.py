@@ -48,7 +48,9 @@ def clocks(site_id: str) -> ResponseReturnValue:
     if form.is_valid_post():
         with saving(form) as db:
             locked = locked_site(db)
-            calendars = form.calendars(locked.profile, today, keep_history=has_entries(facts()))
+            calendars = form.calendars(
+                locked.profile.calendars, today, keep_history=has_entries(facts())
+            )
             changes = {**form.place(locked.profile), "calendars": calendars}
             change_site(db, locked, actor(), changes, now())
             return _saved(site_id, "The site's clock settings are saved.")

@@ -18,6 +18,9 @@ export class Check {
     for (const radio of this.root.querySelectorAll("[type=radio]")) radio.name += group;
     this.part("cause").hidden = this.opens !== "sediment";
     this.part("fix").hidden = !this.mayFix;
+    this.part("deadline").hidden = !context.me.staff || this.opens === "sediment";
+    this.part("fix_by").value = context.site.offers.fix_by ?? "";
+    Object.assign(this.part("theirs"), { textContent: this.theirs ?? "", hidden: !this.theirs });
     if (!this.about) this.root.querySelector(".results").replaceChildren();
     this.found = new PhotoPicker(this.root.querySelector("[data-photos=found]"), context);
     this.after = new PhotoPicker(this.root.querySelector("[data-photos=after]"), context);
@@ -44,10 +47,14 @@ export class Check {
   }
 
   showParticulars() {
-    this.part("same").hidden = !this.known.length;
+    this.part("same").hidden = !this.known.some(({ city }) => city || this.part("deadline").hidden);
     this.part("known").hidden = !(this.known.length && this.about);
     this.part("known").textContent = `Already open: ${this.known.map((k) => k.label).join("; ")}`;
-    const boxes = this.known.map(({ id, label }) => choice("checkbox", "", id, `Record as put right: ${label}`));
+    // A crew reports a finding's fix on the repair form, with its photo. The city accepts it here.
+    const { staff } = this.context.me;
+    const closable = this.known.filter(({ city }) => (staff ? city : this.mayFix && !city));
+    const boxes = closable.map(({ id, label }) => choice("checkbox", "", id, `${staff ? "Accept as fixed" : "Record as put right"}: ${label}`));
+    this.part("mended").hidden = !boxes.length;
     this.part("mended").firstChild.append(...boxes);
     const numbers = Array.from({ length: this.count > 1 ? this.count : 0 }, (_, n) => `${n + 1}`);
     this.root.querySelector(".units").append(...numbers.map((n) => choice("checkbox", "", n, n)));
@@ -63,7 +70,7 @@ export class Check {
 
   state() {
     const [mended, units, cause] = ["mended", "units", "cause"].map((name) => this.ticked(name));
-    const typed = { note: this.part("note").value, fixed: this.part("fixed").checked };
+    const typed = { note: this.part("note").value, fixed: this.part("fixed").checked, fixBy: this.part("fix_by").value };
     const photos = { found: this.found.state(), after: this.after.state() };
     return { result: this.result(), mended, units, cause, ...typed, ...photos };
   }
@@ -73,6 +80,7 @@ export class Check {
     for (const name of ["mended", "units", "cause"]) this.tick(this.part(name), state[name]);
     this.part("note").value = state.note;
     this.part("fixed").checked = state.fixed;
+    this.part("fix_by").value = state.fixBy ?? this.part("fix_by").value;
     this.found.resume(state.found);
     this.after.resume(state.after);
     this.reveal();
@@ -87,7 +95,6 @@ export class Check {
     this.part("finding").hidden = !this.isNewFinding();
     this.part("after").hidden = !this.part("fixed").checked;
     this.part("units").hidden = !(this.count > 1) || [undefined, "ok"].includes(this.result());
-    this.part("mended").hidden = !(this.known.length && this.mayFix);
     this.root.querySelector(".error").hidden = true;
   }
 
@@ -109,7 +116,8 @@ export class Check {
 
   finding(place, during) {
     const note = this.part("note").value.trim();
-    const stillOpen = this.known.filter(({ id }) => !this.ticked("mended").includes(id));
+    // Staff who see a crew's own defect still standing make it a finding.
+    const stillOpen = this.known.filter(({ id, city }) => !this.ticked("mended").includes(id) && (city || this.part("deadline").hidden));
     const isNew = note || this.found.photos.length || place.units || !stillOpen.length;
     const drafts = isNew ? [this.describe(note, place, during)] : [];
     const finding = isNew ? drafts[0].entry.id : stillOpen.at(-1).id;
@@ -123,11 +131,13 @@ export class Check {
     if (this.opens === "sediment" && !cause) throw this.mistake("Choose the cause.");
     const id = this.context.idFor(`finding ${this.key}`);
     const entry = { id, kind: this.opens, note, ...(cause ? { cause } : place), ...during };
+    if (!this.part("deadline").hidden) entry.fix_by = this.part("fix_by").value || undefined;
     return { entry, picker: this.found, part: this.root, label: this.name };
   }
 
   fix(ref, during) {
-    const entry = { id: this.context.idFor(`fix ${ref}`), kind: PUT_RIGHT_BY[this.opens], ref, ...during };
+    const kind = this.context.me.staff ? "fix_accepted" : PUT_RIGHT_BY[this.opens];
+    const entry = { id: this.context.idFor(`fix ${ref}`), kind, ref, ...during };
     return { entry, part: this.root, label: this.name };
   }
 

@@ -12,7 +12,8 @@ export class Round {
     this.checks = original ? (original.checks ?? []).map((check) => this.add(check)) : this.today();
     byId("gauge").hidden = Boolean(original);
     byId("signer").textContent = context.me.name;
-    const { conditions } = context.site;
+    const { conditions, practices_source: source } = context.site;
+    if (source) byId("practices-source").textContent = source;
     byId("conditions").hidden = !conditions.length;
     byId("conditions").querySelector("p").textContent = conditions.join("\n\n");
     fields.get("paper").input.addEventListener("change", () => this.paperTicked());
@@ -40,6 +41,7 @@ export class Round {
       name: control?.label ?? listed?.name ?? ref ?? practice,
       detail: control?.detail ?? listed?.detail,
       count: control?.count,
+      theirs: this.original ? undefined : this.context.brief?.checks[ref ?? practice],
       opens,
       known: this.original ? [] : here.filter(({ open }) => open),
     });

@@ -1,13 +1,13 @@
 // What a form will send: its own entry, and those that are made along with it.
 
-import { Mistake, byId, collect } from "../dom.js";
+import { Mistake, byId, collect, element } from "../dom.js";
 import { idFrom, newId } from "../ids.js";
 import { Catalogue } from "./catalogue.js";
 import { fieldsOf, showWhatApplies } from "./fields.js";
 import { PhotoPicker } from "./photos.js";
 import { Round } from "./round.js";
 
-const NOT_CARRIED_OVER = ["author", "received", "hash", "device_time", "photos", "captions"];
+const NOT_CARRIED_OVER = ["author", "received", "hash", "side", "heading", "device_time", "photos", "captions"];
 
 export class Visit {
   // `original` is the entry being corrected. `fixed` holds fields that have no input.
@@ -15,7 +15,10 @@ export class Visit {
     Object.assign(this, { original, fixed, kind: form.dataset.kind, seed: newId() });
     // Ids last as long as the draft, so that nothing sent twice is ever logged twice.
     this.context = { ...context, idFor: (purpose) => (purpose === "entry" ? this.seed : idFrom(this.seed, purpose)) };
+    this.context.brief = context.site.briefs?.[this.kind];
+    if (!context.me.may_record.includes("city_visit")) form.querySelectorAll("[data-city-only]").forEach((root) => root.remove());
     this.fields = fieldsOf(form, this.context);
+    this.photosAre = form.dataset.photosAre;
     const photos = form.querySelector("[data-photos=entry]");
     this.picker = photos && new PhotoPicker(photos, this.context);
     if (byId("signing")) this.list = new Round(this.context, this.fields, original);
@@ -24,6 +27,14 @@ export class Visit {
     else this.offer(context);
     showWhatApplies(this.fields);
     form.addEventListener("change", () => showWhatApplies(this.fields));
+    if (!original) showBrief(this.context.brief);
+  }
+
+  // The city judges a fix by its photo.
+  needsPhoto() {
+    const field = this.fields.get("ref");
+    const fixesFinding = this.kind === "repair" && field.options().some(({ id, city }) => city && field.state().includes(id));
+    return !this.original && (this.photosAre === "required" || fixesFinding);
   }
 
   offer({ me, site, clock, query }) {
@@ -80,6 +91,7 @@ export class Visit {
     const id = this.context.idFor("entry");
     const entry = { ...this.carriedOver(), ...typed, ...this.fixed, id, kind: this.kind };
     const main = { entry, picker: this.picker };
+    if (this.needsPhoto() && !this.picker.photos.length) mistakes.push(new Mistake(this.picker.root, "Photos", "Add a photo."));
     if (this.list) return this.list.drafts(main, mistakes);
     const cleanup = (ref) => ({ id: this.context.idFor(`fix ${ref}`), kind: "cleanup", at: entry.at, ref });
     return [main, ...(cleans ?? []).map((ref) => ({ entry: cleanup(ref) }))];
@@ -100,4 +112,11 @@ export class Visit {
     const field = this.fields.get((draft?.prefix ?? "") + name) ?? this.fields.get(name);
     return field ? field.mistake(fault.message) : new Mistake(null, name, fault.message);
   }
+}
+
+function showBrief(brief) {
+  if (!brief) return;
+  byId("brief").hidden = false;
+  byId("brief").querySelector("h2").textContent = brief.title;
+  byId("brief").querySelector("ul").append(...brief.lines.map((line) => element("li", { className: "typed" }, line)));
 }

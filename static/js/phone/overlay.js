@@ -1,7 +1,7 @@
 // Lays what this phone has recorded over what the server last said. No rule is worked out here.
 
 const LISTED_IN = { control_installed: "controls", defect: "defects", sediment: "sediment", stockpile: "stockpiles", stop_work: "orders" };
-const ENDS_ITS_REF = ["repair", "cleanup", "control_removed", "stop_work_lifted", "void"];
+const ENDS_ITS_REF = ["repair", "cleanup", "control_removed", "stop_work_lifted", "fix_accepted", "void"];
 
 // The entries for one site that the server's word as of `asOf` cannot have included.
 export function entriesSince(visits, siteId, asOf) {
@@ -32,7 +32,8 @@ export function overlay(kept, visits) {
     const list = site.lists[LISTED_IN[entry.kind]];
     if (list && !list.some(({ id }) => id === entry.id)) list.push(optionFor(entry, site));
     if (ENDS_ITS_REF.includes(entry.kind) || entry.method === "removed") {
-      for (const option of Object.values(site.lists).flat()) option.open &&= option.id !== entry.ref;
+      const ended = ({ id, city }) => id === entry.ref && !(city && entry.kind === "repair");
+      for (const option of Object.values(site.lists).flat()) option.open &&= !ended(option);
     }
     if (entry.kind === "inspection") Object.assign(site.offers, { phase: entry.phase, type: "weekly" });
     if (entry.kind === "gauge") site.offers.gauge_emptied = entry.at;
@@ -47,5 +48,5 @@ function optionFor(entry, site) {
   const described = [control?.label, entry.note ?? "Sediment off the site"].filter(Boolean).join(": ");
   const item = entry.kind === "defect" ? (entry.ref ?? entry.practice) : undefined;
   const detail = "Recorded on this phone";
-  return { id: entry.id, label: named ?? described, detail, open: true, item, count: entry.count, local: true };
+  return { id: entry.id, label: named ?? described, detail, open: true, item, count: entry.count, city: Boolean(entry.fix_by), local: true };
 }

@@ -2,22 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
-from typing import Any
+from datetime import timedelta
 
-from inspector.models.entries import Check, Defect, Entry, Pin, Plan, Round, SiteChanged
+from inspector.chronicle.describe import Describer
+from inspector.chronicle.names import numbered
+from inspector.chronicle.profile import describe_profile
+from inspector.models.entries import Entry, Round, SiteChanged
 from inspector.models.record import Record
 from inspector.models.tables import EntryRow
+from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts
 from inspector.rules.history import Thread
-from inspector.rules.practices import catalogue
-from inspector.rules.wording import count, full_date
-from inspector.web.field.forms import FORMS
-from inspector.web.field.names import name_by_id, title_of
-from inspector.web.field.spec import NOTE, Field, when
-from inspector.web.profile import describe_profile
+from inspector.rules.orders import ban_name, banned_by
 
-RESULTS = {"ok": "OK", "needs_repair": "Needs repair", "not_applicable": "Not applicable"}
 # Gaps under these are ordinary: a form takes a while, and no two clocks agree exactly.
 LATE_ARRIVAL = timedelta(hours=1)
 CLOCK_DRIFT = timedelta(minutes=5)
@@ -41,6 +38,7 @@ class Event:
     title: str
     details: list[Detail]
     marks: list[str]
+    breach: str | None
 
     @property
     def seq(self) -> int:
@@ -53,8 +51,8 @@ class Event:
 
 
 class Timeline:
-    def __init__(self, rows: Sequence[EntryRow], facts: Facts) -> None:
-        self.facts = facts
+    def __init__(self, rows: Sequence[EntryRow], facts: Facts, duties: Sequence[Duty]) -> None:
+        self.facts, self.describer = facts, Describer(facts, duties)
         self.rows = {row.entry_id: row for row in rows}
         self.profiles = [row for row in rows if row.kind == "site_changed"]
 
@@ -84,12 +82,24 @@ class Timeline:
         rows = [self.rows[version.id] for version in thread.versions]
         entry = self.facts.history.as_counted(thread)
         marks = list(self._marks(rows[-1].record))
-        return Event(thread, entry, rows, title_of(entry.kind), self._details(thread), marks)
+        return Event(
+            thread,
+            entry,
+            rows,
+            numbered(entry),
+            self._details(thread),
+            marks,
+            self._breach(thread, entry),
+        )
+
+    def _breach(self, thread: Thread, entry: Entry) -> str | None:
+        ban = None if thread.void else banned_by(entry, self.facts)
+        return f"Work under {ban_name(ban)}" if ban else None
 
     def _details(self, thread: Thread) -> list[Detail]:
         if isinstance(thread.latest, SiteChanged):
             return self._profile_change(thread.latest)
-        versions = [self._describe(version) for version in thread.versions]
+        versions = [self.describer.parts(version) for version in thread.versions]
         details = []
         for key in dict.fromkeys(key for version in reversed(versions) for key in version):
             values = [version.get(key, (None, None, False)) for version in versions]
@@ -98,60 +108,6 @@ class Timeline:
             replaced = tuple(dict.fromkeys(v or "" for _, v, _ in earlier if v != value))
             details.append(Detail(label, value, replaced, brief or bool(replaced)))
         return details
-
-    def _describe(self, entry: Entry) -> dict[object, tuple[str, str, bool]]:
-        """Each field's label, its value in words, and whether a short listing shows it."""
-        found: dict[object, tuple[str, str, bool]] = {}
-        for field in FORMS[entry.kind].fields if entry.kind in FORMS else (when(), NOTE):
-            value = getattr(entry, field.name, None)
-            if value not in (None, "", ()) and (value or field.widget != "flag"):
-                brief = field.name not in ("at", "type", "weather", "earth_worked", "paper")
-                found[field.name] = (field.label, self._in_words(field, value), brief)
-            elif field.name == "inches":
-                found[field.name] = (field.label, "Unknown", True)
-        for check in entry.checks if isinstance(entry, Round) else ():
-            result = RESULTS[check.result]
-            result += f": {_numbers(check.units)}. The rest are OK" if check.units else ""
-            failed = check.result == "needs_repair"
-            found[check.ref, check.practice] = (self._checked(check), result, failed)
-        return found | {part[0]: part for part in self._without_inputs(entry)}
-
-    def _without_inputs(self, entry: Entry) -> Iterator[tuple[str, str, bool]]:
-        if isinstance(entry, Defect) and entry.practice:
-            yield "Practice", catalogue().name_of(entry.practice), True
-        if isinstance(entry, Defect) and entry.units:
-            yield "Which", _numbers(entry.units), True
-        if isinstance(entry, Plan):
-            yield "File", f"{entry.name}, {count(len(entry.sheets), 'sheet')}", True
-        if isinstance(entry, Pin):
-            yield "Pinned", name_by_id(entry.ref, self.facts), True
-            yield "Place on the sheet", f"{entry.x:.0%} across, {entry.y:.0%} down", False
-        if isinstance(entry, Round) and entry.certification:
-            yield "Signed", f"{entry.author or 'Its author'}: “{entry.certification}”", False
-        if place := entry.position:
-            within = f", within {place.accuracy_m:,.0f} m" if place.accuracy_m else ""
-            yield "Phone's position", f"{place.latitude:.5f}, {place.longitude:.5f}{within}", False
-        for number, digest in enumerate(entry.photos, 1):
-            if digest in entry.captions:
-                yield f"Caption of photo {number}", entry.captions[digest], False
-
-    def _checked(self, check: Check) -> str:
-        if check.ref:
-            return name_by_id(check.ref, self.facts)
-        return catalogue().name_of(check.practice or "")
-
-    def _in_words(self, field: Field, value: Any) -> str:
-        if isinstance(value, tuple):
-            return "; ".join(self._in_words(field, one) for one in value)
-        if field.widget in ("pick", "picks"):
-            return name_by_id(value, self.facts)
-        if isinstance(value, bool):
-            return "Yes" if value else "No"
-        if isinstance(value, date):
-            return self.facts.say.stamp(value) if isinstance(value, datetime) else full_date(value)
-        if field.widget == "number":
-            return f"{float(value):.12g} {field.unit}".strip()
-        return field.choices.get(value, str(value))
 
     def _profile_change(self, change: SiteChanged) -> list[Detail]:
         seq = self.rows[change.id].seq
@@ -178,7 +134,12 @@ class Timeline:
         if isinstance(entry, Round) and entry.paper:
             yield "Entered from paper"
         closed = self.facts.close_out
-        if closed and entry.at < closed.at and record.seq > self.rows[closed.id].seq:
+        if (
+            closed
+            and not entry.outlives_close_out
+            and entry.at < closed.at
+            and record.seq > self.rows[closed.id].seq
+        ):
             yield "Recorded after the site was closed out"
 
 
@@ -191,7 +152,3 @@ def _clock_fault(record: Record) -> str | None:
     if signed and min(record.entry.at, record.received) - signed > LATE_ARRIVAL:
         return "behind"
     return None
-
-
-def _numbers(units: Sequence[int]) -> str:
-    return f"no. {', '.join(map(str, units))}"

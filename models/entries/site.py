@@ -1,15 +1,19 @@
-"""Every kind of entry that a log can hold.
-
-Stored entries are read back through these classes, so a kind may gain optional fields but never
-a stricter check. Checks on new entries alone belong in `inspector.logbook.checks`.
-"""
+"""What happens on the ground, and the permittee's record of it."""
 
 from collections.abc import Iterator
-from enum import Enum
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, get_args
+from typing import Annotated, Literal
 
-from pydantic import Field, StrictBool, TypeAdapter, ValidationInfo, field_validator
+from pydantic import Field, StrictBool, ValidationInfo, field_validator
 
+from inspector.models.entries.base import (
+    Entry,
+    FollowUp,
+    Maker,
+    Side,
+    Spanning,
+    Unit,
+    Units,
+)
 from inspector.models.site import SiteProfile
 from inspector.models.values import (
     Day,
@@ -17,7 +21,6 @@ from inspector.models.values import (
     EntryId,
     Feet,
     Inches,
-    Instant,
     Name,
     Note,
     Number,
@@ -25,102 +28,6 @@ from inspector.models.values import (
     Statement,
     Text,
 )
-
-PHOTOS_PER_ENTRY = 100
-# The server's stamp. A log file carries it; a client may not send it.
-STAMP = frozenset({"author", "received", "hash"})
-
-Unit = Annotated[int, Field(strict=True, ge=1, le=200)]
-Units = Annotated[tuple[Unit, ...], Field(max_length=200)]
-Permit = Literal["erosion", "stormwater"]
-Ground = Literal["no_permit", "plan_not_followed", "conditions_not_met"]
-
-
-class Maker(Enum):
-    """Who may record a kind."""
-
-    PERMITTEE = "permittee"
-    ANYONE = "anyone"
-    STAFF = "staff"
-    DESIGNEE = "designee"
-
-
-class Position(Shape):
-    latitude: Annotated[Number, Field(ge=-90, le=90)]
-    longitude: Annotated[Number, Field(ge=-180, le=180)]
-    accuracy_m: Annotated[Number, Field(ge=0)] | None = None
-
-
-class Entry(Shape):
-    maker: ClassVar[Maker] = Maker.PERMITTEE
-
-    id: EntryId
-    kind: str
-    at: Instant
-    note: Note | None = None
-    photos: tuple[Digest, ...] = Field(default=(), max_length=PHOTOS_PER_ENTRY)
-    captions: dict[Digest, Text] = Field(default={}, max_length=PHOTOS_PER_ENTRY)
-    position: Position | None = Field(default=None, description="The phone's, if it was allowed")
-    corrects: EntryId | None = None
-    visit: EntryId | None = Field(default=None, description="The round that it was recorded in")
-    device_time: Instant | None = Field(default=None, description="The phone's clock at signing")
-    author: Text | None = Field(default=None, json_schema_extra={"readOnly": True})
-    received: Instant | None = Field(default=None, json_schema_extra={"readOnly": True})
-    hash: Digest | None = Field(default=None, json_schema_extra={"readOnly": True})
-
-    def stated(self) -> dict[str, Any]:
-        """The fields as their author gave them, ready for JSON."""
-        return self.model_dump(mode="json", exclude_unset=True, exclude=set(STAMP))
-
-    def says_the_same(self, other: "Entry") -> bool:
-        aside = {*STAMP, "device_time"}
-        return self.model_dump(exclude=aside) == other.model_dump(exclude=aside)
-
-    def links(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
-        """Each (field, id, kinds it may name) that points at another entry."""
-        if self.visit is not None:
-            yield "visit", self.visit, ("inspection", "city_visit")
-
-
-class FollowUp(Entry):
-    """An entry about an earlier one."""
-
-    follows: ClassVar[tuple[str, ...]]
-    ref: EntryId
-
-    def links(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
-        yield from super().links()
-        yield "ref", self.ref, self.follows
-
-
-class Spanning(Entry):
-    """An entry about the stretch from `start` to `at`."""
-
-    start: Instant
-
-    @field_validator("start")
-    @classmethod
-    def _not_after_the_end(cls, start: Instant, info: ValidationInfo) -> Instant:
-        if "at" in info.data and start > info.data["at"]:
-            raise ValueError("The start must come before the entry's own time.")
-        return start
-
-
-class PermitIssued(Entry):
-    maker = Maker.DESIGNEE
-    kind: Literal["permit_issued"]
-    permit: Permit
-    number: Text | None = None
-    building_permit_expires: Day | None = None
-    special_conditions: Note | None = None
-
-
-class PermitExtended(Entry):
-    maker = Maker.DESIGNEE
-    kind: Literal["permit_extended"]
-    permit: Permit
-    until: Day
-    special_conditions: Note | None = None
 
 
 class Notice(Entry):
@@ -211,13 +118,6 @@ class Inspection(Round):
     type: Literal["weekly", "rain", "other"] | None = None
 
 
-class CityVisit(Round):
-    """It meets none of the permittee's clocks."""
-
-    maker = Maker.STAFF
-    kind: Literal["city_visit"]
-
-
 class Gauge(Spanning):
     maker = Maker.ANYONE
     kind: Literal["gauge"]
@@ -237,6 +137,13 @@ class Defect(Entry):
     practice: Name | None = Field(default=None, description="The site-wide practice at fault")
     units: Units = ()
     off_site: StrictBool | None = None
+    fix_by: Day | None = Field(default=None, description="The city's deadline. Staff only")
+    side: Side | None = Field(default=None, json_schema_extra={"readOnly": True})
+
+    @property
+    def is_finding(self) -> bool:
+        """Raised by the city, so that only the city closes it."""
+        return self.side == "city" or self.fix_by is not None
 
     def links(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
         yield from super().links()
@@ -305,35 +212,20 @@ class StockpileSecured(FollowUp):
 
 
 class StormwaterStarted(Entry):
+    outlives_close_out = True
     kind: Literal["stormwater_started"]
 
 
 class StormwaterCompleted(Entry):
+    outlives_close_out = True
     kind: Literal["stormwater_completed"]
-
-
-class ClosedOut(Entry):
-    maker = Maker.DESIGNEE
-    kind: Literal["closed_out"]
-
-
-class StopWork(Entry):
-    maker = Maker.DESIGNEE
-    kind: Literal["stop_work"]
-    grounds: tuple[Ground, ...] = Field(min_length=1, max_length=3)
-    note: Statement
-
-
-class StopWorkLifted(FollowUp):
-    maker = Maker.DESIGNEE
-    follows = ("stop_work",)
-    kind: Literal["stop_work_lifted"]
 
 
 class Void(Entry):
     """Takes an entry out of the reckoning. Who may do so depends on that entry."""
 
     maker = Maker.ANYONE
+    outlives_close_out = True
     kind: Literal["void"]
     ref: EntryId
     note: Statement
@@ -343,51 +235,6 @@ class SiteChanged(Entry):
     """The site's whole profile from here on."""
 
     maker = Maker.ANYONE
+    outlives_close_out = True
     kind: Literal["site_changed"]
     site: SiteProfile
-
-
-_EveryKind = Annotated[
-    PermitIssued
-    | PermitExtended
-    | Notice
-    | WorkStarted
-    | Work
-    | Stabilized
-    | ControlInstalled
-    | ControlRemoved
-    | Inspection
-    | CityVisit
-    | Gauge
-    | NoRunoff
-    | Defect
-    | Repair
-    | Sediment
-    | Cleanup
-    | StreetSwept
-    | Plan
-    | Pin
-    | Stockpile
-    | StockpileMoved
-    | StockpileSecured
-    | StormwaterStarted
-    | StormwaterCompleted
-    | ClosedOut
-    | StopWork
-    | StopWorkLifted
-    | Void
-    | SiteChanged,
-    Field(discriminator="kind"),
-]
-
-# Pydantic needs the union to pick a class. Code that handles any entry needs only their base.
-if TYPE_CHECKING:
-    AnyEntry = Entry
-else:
-    AnyEntry = _EveryKind
-
-ENTRY: TypeAdapter[Entry] = TypeAdapter(AnyEntry)
-KINDS: dict[str, type[Entry]] = {
-    get_args(kind.model_fields["kind"].annotation)[0]: kind
-    for kind in get_args(get_args(_EveryKind)[0])
-}

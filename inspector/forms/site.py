@@ -1,23 +1,19 @@
-"""The form of each entry kind. The same labels describe entries in the log."""
+"""The forms for what happens on the ground."""
 
-from inspector.enforcement.notices import NOTICES
-from inspector.enforcement.orders import GROUNDS
-from inspector.models.actor import Actor
+from inspector.forms.spec import NOTE, Field, FieldForm, pick, statement, when
 from inspector.rules.practices import catalogue
-from inspector.web.field.spec import NOTE, Field, FieldForm, when
 
 ROUND, RAIN, GROUND = "Inspections and repairs", "Rain", "Earthwork and stockpiles"
-CONTROLS, CITY = "Controls and notices", "The city's papers"
+CONTROLS = "Controls and notices"
 
-PERMIT = Field(
-    "permit", "Permit", "choice", True,
-    choices={"erosion": "Erosion control", "stormwater": "Stormwater"},
-)  # fmt: skip
+NOTICES = {
+    "start": "The start of land disturbance",
+    "installation": "Controls installed",
+    "stormwater_start": "The start of stormwater work",
+    "stormwater_completion": "Finished stormwater work",
+}
 AREA = Field("area", "Area", source="areas", hint="Leave it empty for the whole site.")
 PAPER = Field("paper", "This was made on paper, and I am entering it afterwards", "flag")
-CONDITIONS = Field(
-    "special_conditions", "Special conditions", "note", hint="They head every inspection."
-)
 SETBACK_HINT = "To the nearest lake, stream, wetland, ditch, drainage way or road drain."
 CAUSES = {"storm": "A storm", "work": "The work", "unknown": "Unknown"}
 METHODS = {
@@ -39,14 +35,10 @@ GAUGE_ON_INSPECTION = (
 )
 
 
-def _pick(label: str, source: str, when_empty: str) -> Field:
-    return Field("ref", label, "pick", True, source=source, when_empty=when_empty)
-
-
-PILE = _pick("Stockpile", "stockpiles", "This site has no stockpile on record.")
+PILE = pick("Stockpile", "stockpiles", "This site has no stockpile on record.")
 
 # fmt: off
-_FORMS = (
+FORMS = (
     FieldForm("inspection", ROUND, "Inspection", "Inspect the site", (
         when("Date and time"),
         Field("inspector", "Inspector", required=True, offer="name"),
@@ -56,22 +48,15 @@ _FORMS = (
         Field("earth_worked", "Is earth being worked?", "yes_no", True),
         PAPER, NOTE,
     ), submit="Sign and save", template="round"),
-    FieldForm("city_visit", ROUND, "City visit", "Record a city visit", (
-        when("Date and time"),
-        Field("inspector", "Inspector", required=True, offer="name"),
-        Field("weather", "Weather", "choice", choices=WEATHER),
-        Field("earth_worked", "Is earth being worked?", "yes_no", True),
-        PAPER, NOTE,
-    ), "Answer the checks that you made. A city visit does not count as the permittee's "
-       "inspection.", "Sign and save", template="round"),
     FieldForm("defect", ROUND, "Defect", "Report a defect", (
-        Field("note", "What is wrong", "note", True),
+        statement("What is wrong"),
         Field("ref", "Control", "pick", source="controls"),
         Field("off_site", "It damaged adjoining ground, or silted a culvert or sewer", "flag"),
+        Field("fix_by", "To be fixed by the end of", "day", offer="fix_by", city_only=True),
         when("Found"),
     )),
     FieldForm("repair", ROUND, "Repair", "Record a repair", (
-        _pick("Defect", "defects", "This site has no open defect."),
+        pick("Defect", "defects", "This site has no open defect."),
         Field("note", "What was done", "note"),
         when("Repaired"),
     )),
@@ -81,7 +66,7 @@ _FORMS = (
         when("Found"),
     )),
     FieldForm("cleanup", ROUND, "Clean-up", "Record a clean-up", (
-        _pick("Sediment", "sediment", "No sediment is waiting to be cleaned up."),
+        pick("Sediment", "sediment", "No sediment is waiting to be cleaned up."),
         Field("note", "What was done", "note"),
         when("Cleaned up"),
     )),
@@ -130,7 +115,7 @@ _FORMS = (
         when("Installed"), NOTE,
     ), "It joins the checklist of every inspection."),
     FieldForm("control_removed", CONTROLS, "Control removed", "Remove a control", (
-        _pick("Control", "controls", "This site has no control on record."), when("Removed"), NOTE,
+        pick("Control", "controls", "This site has no control on record."), when("Removed"), NOTE,
     ), "It leaves the checklist."),
     FieldForm("notice", CONTROLS, "Notice to the city", "Record a notice", (
         Field("about", "About", "choice", True, choices=NOTICES),
@@ -144,65 +129,14 @@ _FORMS = (
         "Record the start of stormwater work", (when(), NOTE)),
     FieldForm("stormwater_completed", CONTROLS, "Stormwater work finished",
         "Record finished stormwater work", (when(), NOTE)),
-    FieldForm("permit_issued", CITY, "Permit issued", "Record a permit", (
-        PERMIT,
-        Field("number", "Number"),
-        when("Issued"),
-        Field("building_permit_expires", "Building permit expires", "day",
-              hint="The erosion control permit lasts at least this long.",
-              only_when=("permit", "erosion")),
-        CONDITIONS,
-        NOTE,
-    )),
-    FieldForm("permit_extended", CITY, "Permit extended", "Extend a permit", (
-        PERMIT, Field("until", "New last valid day", "day", True), when("Granted"), CONDITIONS,
-        NOTE,
-    )),
-    FieldForm("stop_work", CITY, "Stop-work order", "Issue a stop-work order", (
-        Field("grounds", "Grounds", "choices", True, choices=GROUNDS),
-        Field("note", "What was found, and what will lift the order", "note", True),
-        when("Issued"),
-    ), "The order stops all construction on the site. Its crew, permittee and owner are "
-       "emailed at once.", "Issue the order", grave=True),
-    FieldForm("stop_work_lifted", CITY, "Stop-work order lifted", "Lift a stop-work order", (
-        _pick("Order", "orders", "No order is in force on this site."),
-        Field("note", "Why it is lifted", "note"),
-        when("Lifted"),
-    ), "The site's crew, permittee and owner are emailed at once.", "Lift the order"),
-    FieldForm("closed_out", CITY, "Closed out", "Close out the site", (when("Confirmed"), NOTE),
-        "This confirms final stabilization. It ends every clock except the stormwater permit's.",
-        "Close out the site", grave=True),
-    FieldForm("void", "", "Void", "Void an entry", (Field("note", "Why", "note", True), when()),
+    FieldForm("void", "", "Void", "Void an entry", (statement("Why"), when()),
         "The entry stays in the log, struck through, and counts for nothing. This cannot be "
         "undone. Defects and readings from the same visit stand until they are voided too.",
-        "Void the entry", grave=True),
+        "Void the entry", grave=True, photos="none"),
 )
 # fmt: on
 
-FORMS = {form.kind: form for form in _FORMS}
-
-# One page for each form, and one more that adds many controls at once.
-SHELLS = FORMS | {
-    "controls": FieldForm(
-        "control_installed",
-        CONTROLS,
-        "Controls installed",
-        "Pick controls from the catalog",
-        (when("Installed"),),
-        "Each one joins the checklist of every inspection.",
-        template="controls",
-    )
-}
-
-
-# A tap from the home page, for each site.
-QUICK = {"inspection": "Inspect", "gauge": "Gauge", "street_swept": "Swept"}
-
-
-def menu(actor: Actor | None = None) -> dict[str, dict[str, FieldForm]]:
-    """The forms that people start from a site's page, by group and then by page name."""
-    groups: dict[str, dict[str, FieldForm]] = {}
-    for name, form in SHELLS.items():
-        if form.group and (actor is None or actor.may_record(form.kind)):
-            groups.setdefault(form.group, {})[name] = form
-    return groups
+CATALOGUE = FieldForm(
+    "control_installed", CONTROLS, "Controls installed", "Pick controls from the catalog",
+    (when("Installed"),), "Each one joins the checklist of every inspection.", template="controls",
+)  # fmt: skip

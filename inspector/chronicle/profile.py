@@ -3,7 +3,10 @@
 from zoneinfo import ZoneInfo
 
 from inspector.models.site import SQ_FT_PER_ACRE, Calendar, SiteProfile
-from inspector.rules.wording import Times, full_date
+from inspector.rules.rulebook import CITY_BOOK, STATE_BOOK
+from inspector.rules.wording import Times, full_date, sentence
+
+BOOKS = {CITY_BOOK: "the city's", STATE_BOOK: "Wisconsin's"}
 
 
 def describe_profile(profile: SiteProfile) -> dict[str, str]:
@@ -19,9 +22,9 @@ def describe_profile(profile: SiteProfile) -> dict[str, str]:
         "Backup": _party(profile.backup_name, profile.backup_email),
         "Position": position_text(profile),
         "Time zone": profile.timezone,
-        "Rulebooks": " and ".join(book.capitalize() for book in profile.rulebooks),
+        "Rules": sentence(" and ".join(BOOKS.get(book, book) for book in profile.rulebooks)),
         "Tracked from": tracked and Times(ZoneInfo(profile.timezone)).stamp(tracked),
-        "Working days": " ".join(map(_calendar, profile.calendars)),
+        "Working days": " ".join(map(calendar_text, profile.calendars)),
     }
     return {label: str(value) for label, value in parts.items() if value}
 
@@ -34,7 +37,7 @@ def _party(name: str | None, email: str | None) -> str:
     return ", ".join(filter(None, [name, email]))
 
 
-def _calendar(calendar: Calendar) -> str:
+def calendar_text(calendar: Calendar) -> str:
     since = f"From {full_date(calendar.since)}: " if calendar.since else ""
     days = ", ".join(day.capitalize() for day in calendar.weekdays)
     off = "; ".join([*calendar.holidays, *map(full_date, calendar.days_off)])

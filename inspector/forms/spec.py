@@ -35,6 +35,7 @@ class Field:
     only_when: tuple[str, str] | None = None
     when_empty: str = ""
     keypad: bool = False  # Inches of rain by two taps.
+    city_only: bool = False
 
 
 NOTE = Field("note", "Note", "note")
@@ -44,9 +45,17 @@ def when(label: str = "When") -> Field:
     return Field("at", label, "moment", required=True, offer="now")
 
 
+def pick(label: str, source: str, when_empty: str) -> Field:
+    return Field("ref", label, "pick", True, source=source, when_empty=when_empty)
+
+
+def statement(label: str, hint: str = "") -> Field:
+    return Field("note", label, "note", True, hint)
+
+
 @dataclass(frozen=True)
 class FieldForm:
-    """`title` names the entry in the log. `task` names the form."""
+    """`title` names the entry in the log. `task` names the form. `lead` opens it on paper."""
 
     kind: str
     group: str
@@ -57,6 +66,10 @@ class FieldForm:
     submit: str = "Save to the log"
     grave: bool = False
     template: str = "form"
+    lead: str = ""
+    photos: Literal["optional", "required", "none"] = "optional"
+    offline: bool = True  # Phones keep its page.
+    desk: str = ""  # A page under the site's address that staff use instead.
 
     def __getitem__(self, name: str) -> Field:
         return next(found for found in self.fields if found.name == name)

@@ -1,0 +1,43 @@
+"""Changing what a town sets for itself. Every change is kept."""
+
+from collections.abc import Mapping
+from datetime import date, datetime
+from typing import Any
+
+from sqlmodel import Session, select
+
+from inspector.duties.refresh import mark_for_refresh
+from inspector.errors import Invalid
+from inspector.models.actor import Actor
+from inspector.models.city import City
+from inspector.models.parsing import validate
+from inspector.models.tables import Installation, SettingChange, Site
+from inspector.rules.rulebook import city_rules
+
+
+def locked_installation(db: Session) -> Installation:
+    return db.get_one(Installation, 1, with_for_update=True, populate_existing=True)
+
+
+def change_city(
+    db: Session, actor: Actor, changes: Mapping[str, Any], summary: str, now: datetime
+) -> None:
+    """`changes` are fields of `City`, and the installation's `name`."""
+    installation, fields = locked_installation(db), dict(changes)
+    old, name = installation.city, fields.pop("name", installation.name)
+    new = validate(City, old.model_dump() | fields)
+    city_rules(new.rules)
+    if (new, name) == (old, installation.name):
+        return
+    installation.name, installation.city_json = name, new.model_dump_json()
+    db.add(
+        SettingChange(at=now, author=actor.name, summary=summary, city_json=installation.city_json)
+    )
+    if new.rules != old.rules:
+        mark_for_refresh(db, now)
+
+
+def check_effective_date(db: Session, since: date, today: date) -> None:
+    """A date in the past would rewrite what sites owed, and how they did."""
+    if since < today and db.exec(select(Site.id).limit(1)).first():
+        raise Invalid.field("since", "Give today or a later day. Past deadlines stay as they were.")

@@ -1,0 +1,1 @@
+"""The log in words: for pages, mail and papers alike."""

@@ -1,0 +1,165 @@
+"""What forms can name on a site, and which of those things still await something."""
+
+from collections.abc import Iterable, Sequence
+
+from inspector.chronicle.names import lapse_in_words, name_of
+from inspector.forms.enforcement import GROUNDS
+from inspector.models import entries as kinds
+from inspector.models.entries import Entry
+from inspector.models.values import Shape
+from inspector.rules.attention import RECENT
+from inspector.rules.duty import Duty
+from inspector.rules.facts import Facts, first
+from inspector.rules.lines import lines_of
+from inspector.rules.practices import catalogue
+from inspector.rules.requests import unanswered
+from inspector.rules.wording import one_line
+
+PHASES = ("Clearing", "Rough grading", "Utilities", "Building", "Paving", "Final grading")
+
+
+class Option(Shape):
+    """Something that a form can name. One that is not `open` is offered only in corrections."""
+
+    id: str
+    label: str
+    open: bool = True
+    detail: str | None = None
+    item: str | None = None  # For a finding: the control or practice that it is about.
+    count: int | None = None
+    photos: tuple[str, ...] = ()
+    city: bool = False  # A finding, which only the city closes.
+
+
+Lists = dict[str, list[Option]]
+
+
+def choices(facts: Facts, duties: Sequence[Duty], *, for_city: bool) -> Lists:
+    """By the name that a field gives as its `source`."""
+    lists = _ground(facts) | {
+        "orders": _options(facts, facts.of(kinds.StopWork), facts.orders_in_force),
+        "unacknowledged": _awaiting(facts, _servable(facts), kinds.Acknowledged),
+        "waivable": _waivable(facts, duties),
+    }
+    return lists | _city(facts, duties) if for_city else lists
+
+
+def _ground(facts: Facts) -> Lists:
+    gone = {e.ref for e in facts.of(kinds.StockpileSecured) if e.method == "removed"}
+    piles = facts.of(kinds.Stockpile)
+    recent = facts.of(kinds.Inspection)[-3:]
+    return {
+        "controls": _awaiting(facts, facts.of(kinds.ControlInstalled), kinds.ControlRemoved),
+        "defects": _options(facts, facts.of(kinds.Defect), facts.open_defects),
+        "sediment": _awaiting(facts, facts.of(kinds.Sediment), kinds.Cleanup),
+        "stockpiles": _options(facts, piles, [pile for pile in piles if pile.id not in gone]),
+        "areas": _words(work.area for work in facts.of(kinds.Work)),
+        "phases": _words([*PHASES, *(inspection.phase for inspection in recent)]),
+    }
+
+
+def _city(facts: Facts, duties: Sequence[Duty]) -> Lists:
+    findings = [defect for defect in facts.of(kinds.Defect) if defect.is_finding]
+    fixed = [defect for defect in facts.open_defects if _fix_waits(defect, facts)]
+    requests = [r for r in facts.of(kinds.Request) if r.kind in kinds.RequestRefused.follows]
+    waiting, papers, site = unanswered(facts), _servable(facts), facts.log.site
+    return {
+        "findings": _options(facts, findings, facts.open_defects),
+        "fixes": _options(facts, findings, fixed),
+        "lapses": _lapses(facts, duties),
+        "papers": _options(facts, papers, papers),
+        "parties": _words([site.owner_name, site.permittee_name]),
+        "requests": _options(facts, requests, waiting),
+        "modifications": _options(facts, facts.of(kinds.ModificationRequested), waiting),
+        "revocations": _options(facts, facts.of(kinds.PermitRevoked), facts.revocations),
+        "unlifted": _awaiting(facts, facts.of(kinds.StopWork), kinds.StopWorkLifted),
+        "notices": _awaiting(facts, facts.of(kinds.Notice), kinds.NoticeReceived),
+        "statements": _awaiting(facts, facts.of(kinds.NoRunoff), kinds.NoRunoffRejected),
+        "appeals": _awaiting(facts, facts.of(kinds.Appealed), kinds.AppealDecided),
+        "stays": _awaiting(facts, facts.of(kinds.OrderStayed), kinds.StayEnded),
+    }
+
+
+def _fix_waits(defect: kinds.Defect, facts: Facts) -> bool:
+    reviewed = (e for e in facts.entries if isinstance(e, kinds.Repair | kinds.FixRejected))
+    steps = [step for step in reviewed if step.ref == defect.id]
+    return bool(steps) and isinstance(steps[-1], kinds.Repair)
+
+
+def _servable(facts: Facts) -> list[Entry]:
+    return [entry for entry in facts.of(kinds.Paper) if entry.kind in kinds.SERVABLE]
+
+
+def _lapses(facts: Facts, duties: Sequence[Duty]) -> list[Option]:
+    """Those that can be cited come first."""
+    lapsed = [line for line in lines_of(duties) if line.duty.status in ("overdue", "late")]
+    return [
+        Option(
+            id=line.duty.key,
+            label=f"{line.duty.title}: {'can' if line.citable(facts.now) else 'cannot'} be cited",
+            detail=lapse_in_words(line.duty, facts),
+            open=line.duty.closed is None or facts.now - line.duty.closed < 3 * RECENT,
+        )
+        for line in sorted(
+            lapsed, key=lambda line: (not line.citable(facts.now), bool(line.duty.closed))
+        )
+    ]
+
+
+def _waivable(facts: Facts, duties: Sequence[Duty]) -> list[Option]:
+    named = {*facts.waivers, *(request.duty for request in facts.of(kinds.WaiverRequested))}
+    owed = {duty.key for duty in duties if duty.status in ("open", "overdue", "late")}
+    return [
+        Option(
+            id=duty.key,
+            label=duty.label,
+            detail=f"{duty.status.capitalize()}. Due {facts.say.deadline(duty.due)}",
+            open=duty.key in owed,
+        )
+        for duty in sorted(duties, key=lambda duty: duty.due, reverse=True)
+        if facts.may_waive(duty.key) and duty.key in owed | named
+    ]
+
+
+def _words(words: Iterable[str | None]) -> list[Option]:
+    return [Option(id=word, label=word) for word in dict.fromkeys(words) if word]
+
+
+def _awaiting(facts: Facts, entries: Sequence[Entry], end: type[kinds.FollowUp]) -> list[Option]:
+    ended = facts.following(end)
+    return _options(facts, entries, [e for e in entries if not first(ended.get(e.id, []), e.at)])
+
+
+def _options(facts: Facts, entries: Sequence[Entry], still_open: Sequence[Entry]) -> list[Option]:
+    open_ids = {entry.id for entry in still_open}
+    return [
+        Option(
+            id=entry.id,
+            label=name_of(entry, facts),
+            open=entry.id in open_ids,
+            detail=_detail(entry, facts),
+            item=(entry.ref or entry.practice) if isinstance(entry, kinds.Defect) else None,
+            count=entry.count if isinstance(entry, kinds.ControlInstalled) else None,
+            photos=entry.photos if entry.id in open_ids else (),
+            city=isinstance(entry, kinds.Defect) and entry.is_finding,
+        )
+        for entry in entries
+    ]
+
+
+def _detail(entry: Entry, facts: Facts) -> str | None:
+    if isinstance(entry, kinds.ControlInstalled):
+        name, practice = (
+            catalogue().name_of(entry.practice),
+            catalogue().controls.get(entry.practice),
+        )
+        maintain = practice.maintain if practice else None
+        return f"{name}. Usually due for upkeep when {maintain.lower()}" if maintain else name
+    if isinstance(entry, kinds.StopWork):
+        return ". ".join(GROUNDS[ground] for ground in entry.grounds)
+    if isinstance(entry, kinds.Defect) and entry.is_finding:
+        waits = ". A fix awaits review" if _fix_waits(entry, facts) else ""
+        return f"Found by the city, {facts.say.day(entry.at)}{waits}"
+    if isinstance(entry, kinds.Defect | kinds.Sediment | kinds.Stockpile):
+        return f"Since {facts.say.day(entry.at)}"
+    return one_line(entry.note) if entry.note else None

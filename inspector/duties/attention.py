@@ -1,0 +1,111 @@
+"""Keeps with each site the reasons that it needs the city, so that no list replays a log."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+
+from sqlmodel import Session, col, select
+
+from inspector.duties.changes import AFTER_DEADLINE, load_changes
+from inspector.models.entries import CityVisit, Paper
+from inspector.models.tables import OrderDraft, Site, SitePhoto, StaffNote
+from inspector.rules.attention import RECENT, Concern, Reason, Weight, reasons_for, reuse
+from inspector.rules.duty import Duty
+from inspector.rules.facts import Facts
+from inspector.rules.wording import one_line
+
+# A site's worst reason ranks it. Their number only breaks a tie.
+TIE_BREAKERS = 100
+CLOSED_RANK = 1
+# The city needs no pointing to what it granted itself.
+GRANTS = ("duty_waived", "inspections_suspended")
+
+
+def weigh(db: Session, site: Site, facts: Facts, duties: Sequence[Duty]) -> list[datetime]:
+    """Returns the moments just after which a reason begins or ends by itself."""
+    found = [*reasons_for(facts, duties, site.created), *_from_the_desk(db, site, facts)]
+    found += _from_the_record(db, site, facts)
+    holding = {reason.key: reason for reason in found if reason.holds(facts.now)}
+    reasons = sorted(holding.values(), key=lambda reason: -reason.weight)
+    site.reasons = [reason.model_dump(mode="json", exclude_defaults=True) for reason in reasons]
+    site.concerns = sum({reason.concern for reason in reasons})
+    if weights := [reason.weight for reason in reasons if reason.weight]:
+        site.rank = -(weights[0] * TIE_BREAKERS + min(len(weights), TIE_BREAKERS - 1))
+    else:
+        site.rank = CLOSED_RANK if facts.close_out and not reasons else 0
+    return [moment for reason in found for moment in (reason.since, reason.until) if moment]
+
+
+def reasons_of(site: Site) -> list[Reason]:
+    return [Reason.model_validate(stored) for stored in site.reasons]
+
+
+def staff_notes(db: Session, site_id: str) -> Sequence[StaffNote]:
+    query = select(StaffNote).where(StaffNote.site_id == site_id)
+    return db.exec(query.order_by(col(StaffNote.at).desc(), col(StaffNote.id))).all()
+
+
+def open_complaints(notes: Sequence[StaffNote], facts: Facts) -> list[StaffNote]:
+    """A visit answers a complaint, and so does a note that says why none is needed."""
+    dismissed = {note.ref for note in notes if note.kind == "dismissal"}
+    visits = facts.of(CityVisit)
+    return [
+        note
+        for note in notes
+        if note.kind == "complaint"
+        and note.id not in dismissed
+        and not any(visit.at >= note.at.replace(second=0, microsecond=0) for visit in visits)
+    ]
+
+
+def _from_the_desk(db: Session, site: Site, facts: Facts) -> Iterator[Reason]:
+    # Reasons go out by mail, so they say nothing of who complained, or of what.
+    for complaint in open_complaints(staff_notes(db, site.id), facts):
+        text = f"A complaint of {facts.say.day(complaint.at)} has had no visit"
+        yield Reason(
+            key=f"complaint:{complaint.id}",
+            concern=Concern.INBOX,
+            weight=Weight.COMPLAINT,
+            text=text,
+        )
+    waiting = select(OrderDraft).where(
+        OrderDraft.site_id == site.id, OrderDraft.state == "submitted"
+    )
+    for draft in db.exec(waiting):
+        text = f"A stop-work order drafted by {one_line(draft.author)} awaits a signature"
+        yield Reason(
+            key=f"draft:{draft.id}",
+            concern=Concern.INBOX,
+            weight=Weight.ORDER,
+            text=text,
+            draft=draft.id,
+        )
+
+
+def _from_the_record(db: Session, site: Site, facts: Facts) -> Iterator[Reason]:
+    for change in load_changes(db, site.id):
+        granted = change.after and change.after.closed_kind in GRANTS
+        if change.kind == AFTER_DEADLINE and not granted:
+            duty, day = change.before, facts.say.day(change.noticed)
+            yield Reason(
+                key=f"changed:{duty.key}",
+                concern=Concern.RECORD,
+                weight=Weight.NONE,
+                text=f"Changed after its deadline, on {day}: {duty.label}",
+                duty=duty.key,
+                until=change.noticed + RECENT,
+            )
+    recent = [e for e in facts.entries if e.photos and facts.now - (e.received or e.at) <= RECENT]
+    elsewhere = sent_elsewhere_first(db, site.id, (d for entry in recent for d in entry.photos))
+    for entry in (entry for entry in recent if not isinstance(entry, Paper)):
+        yield from (
+            reuse(entry, f"at {elsewhere[d]}", facts) for d in entry.photos if d in elsewhere
+        )
+
+
+def sent_elsewhere_first(db: Session, site_id: str, digests: Iterable[str]) -> dict[str, str]:
+    """For each of these photos that another site had earlier, that site's name."""
+    wanted = set(digests)
+    query = select(SitePhoto.digest, Site.id, Site.name).join(Site)
+    query = query.where(col(SitePhoto.digest).in_(wanted)).order_by(col(SitePhoto.id).desc())
+    firsts = {digest: (first, name) for digest, first, name in (db.exec(query) if wanted else ())}
+    return {digest: name for digest, (first, name) in firsts.items() if first != site_id}

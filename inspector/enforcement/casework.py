@@ -1,0 +1,78 @@
+"""What staff keep beside a site's log, and the changes of hands. Callers hold the site's lock."""
+
+from datetime import datetime
+
+from sqlmodel import Session, col, delete
+
+from inspector.accounts.invitations import invite_to_crew
+from inspector.accounts.users import Person
+from inspector.duties.load import load_ground_facts
+from inspector.duties.refresh import refresh
+from inspector.enforcement.intake import record
+from inspector.errors import Invalid
+from inspector.models.actor import Actor
+from inspector.models.database import insert_once
+from inspector.models.entries import PermitIssued, PermitTransferred, RecordLinked, WorkStarted
+from inspector.models.tables import Member, Site, StaffNote
+from inspector.runtime import Letterhead
+
+
+def add_note(db: Session, site: Site, note: StaffNote) -> None:
+    if insert_once(db, note):
+        refresh(db, site, note.at)
+    elif (kept := db.get_one(StaffNote, note.id)).text != note.text or kept.site_id != site.id:
+        raise Invalid.field("", "This form was already sent with other words. Open a new one.")
+
+
+def transfer(
+    db: Session,
+    head: Letterhead,
+    site: Site,
+    actor: Actor,
+    paper: PermitTransferred,
+    *,
+    keep_crew: bool,
+) -> None:
+    """The former crew is told before it leaves, and the new permittee is invited."""
+    if paper.id in load_ground_facts(db, site, paper.at).by_id:
+        return
+    record(db, head, site, actor, [paper], paper.at)
+    if not keep_crew:
+        db.exec(delete(Member).where(col(Member.site_id) == site.id))
+    if paper.permittee_email:
+        person = Person(name=paper.permittee_name, email=paper.permittee_email, role="contractor")
+        invite_to_crew(db, head, actor, site, person, paper.at)
+
+
+def link_record(
+    db: Session, head: Letterhead, old: Site, permitted: Site, actor: Actor, now: datetime
+) -> None:
+    """Ends a record that had no permit, and carries its start of work to the permitted site."""
+    ours, theirs = load_ground_facts(db, old, now), load_ground_facts(db, permitted, now)
+    if any(link.site_id == permitted.id for link in ours.of(RecordLinked)):
+        return
+    if ours.of(PermitIssued) or ours.close_out:
+        raise Invalid.field("", "Only an open record with no permit can be linked to another.")
+    if not theirs.of(PermitIssued):
+        raise Invalid.field("", "That site has no permit on record.")
+    link_id = f"link-{old.id}-{old.length}"
+    link = RecordLinked(
+        id=link_id, kind="record_linked", at=now, site_id=permitted.id, site_name=permitted.name
+    )
+    record(db, head, old, actor, [link], now)
+    text = f"The city's earlier record of this work: {old.name}"
+    note = StaffNote(
+        id=link_id,
+        site_id=permitted.id,
+        kind="link",
+        at=now,
+        author=actor.name,
+        text=text,
+        ref=old.id,
+    )
+    add_note(db, permitted, note)
+    begun, logged = ours.start_of_work, theirs.start_of_work
+    if begun and (logged is None or begun.at < logged.at):
+        seen = "From the city's earlier record of this work."
+        start = WorkStarted(id=link_id, kind="work_started", at=begun.at, note=seen)
+        record(db, head, permitted, actor, [start], now)

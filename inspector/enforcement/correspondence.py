@@ -1,0 +1,91 @@
+"""Mails the city's other papers to a site's people, and their requests to the city."""
+
+from datetime import datetime
+
+from sqlmodel import Session
+
+from inspector.chronicle.describe import Describer
+from inspector.chronicle.names import numbered
+from inspector.duties.cache import all_duties
+from inspector.duties.paths import entry_path
+from inspector.duties.people import staff
+from inspector.enforcement.telling import NOT_SERVICE, tell_the_site, terms_of
+from inspector.forms import FORMS
+from inspector.logbook.append import Appended
+from inspector.mail import outbox
+from inspector.mail.letter import Item, Letter
+from inspector.models.entries import (
+    SERVABLE,
+    Entry,
+    FixAccepted,
+    FixRejected,
+    NoRunoffRejected,
+    Paper,
+    ReinspectionRequested,
+    Request,
+    StopWork,
+    StopWorkLifted,
+    Void,
+)
+from inspector.models.tables import Site
+from inspector.rules.history import Thread
+from inspector.rules.wording import one_line
+from inspector.runtime import Letterhead
+
+DECISIONS = (Paper, FixAccepted, FixRejected, NoRunoffRejected)
+TOLD_AS_ORDERS = (StopWork, StopWorkLifted)
+
+
+def correspond(db: Session, head: Letterhead, site: Site, done: Appended, now: datetime) -> None:
+    history = done.after.history
+    for record in (row.record for row in done.rows):
+        if record.entry.id in done.before.history.first_ids:
+            continue
+        thread = history.thread(
+            record.entry.ref if isinstance(record.entry, Void) else record.entry.id
+        )
+        entry = history.as_counted(thread)
+        if isinstance(entry, Request) and not thread.void:
+            _ask(db, head, site, entry, Describer(done.after, all_duties(db, site.id, now)), now)
+        elif record.side == "city" and _is_decision(entry):
+            item = _decision(site, thread, entry, Describer(done.after))
+            tell_the_site(db, head, site, done, f"paper:{thread.id}", item.title, item)
+
+
+def _is_decision(entry: Entry) -> bool:
+    return isinstance(entry, DECISIONS) and not isinstance(entry, TOLD_AS_ORDERS)
+
+
+def _decision(site: Site, thread: Thread, entry: Entry, describer: Describer) -> Item:
+    title, paragraphs = numbered(entry), [FORMS[entry.kind].lead, *terms_of(entry, describer)]
+    if thread.void:
+        title = f"Withdrawn: {title}"
+        dated = describer.facts.say.stamp(entry.at)
+        paragraphs = [f"The city has withdrawn its entry of {dated}.", thread.void.note]
+    elif len(thread.versions) > 1:
+        title = f"Corrected: {title}"
+    return Item(
+        title,
+        list(filter(None, paragraphs)),
+        fine_print=f"Recorded by {(thread.void or entry).author}. {NOT_SERVICE}",
+        button="Open it",
+        path=entry_path(site.id, thread.id),
+        urgent=entry.kind in SERVABLE and not thread.void,
+    )
+
+
+def _ask(
+    db: Session, head: Letterhead, site: Site, request: Request, describer: Describer, now: datetime
+) -> None:
+    item = Item(
+        numbered(request),
+        [*terms_of(request, describer), f"From {request.author}."],
+        place=one_line(site.name),
+        button="Open the request",
+        path=entry_path(site.id, request.id),
+    )
+    letter = Letter(f"{site.name}: {item.title}", [item], "You receive requests for the city.")
+    for user in staff(db, "requests", designees=not isinstance(request, ReinspectionRequested)):
+        outbox.post(
+            db, head, f"request:{site.head}:{request.id}:{user.id}", user.email, letter, now
+        )

@@ -1,0 +1,35 @@
+"""Mail to a site's own people about what the city has done."""
+
+from dataclasses import replace
+
+from sqlmodel import Session
+
+from inspector.chronicle.describe import Describer
+from inspector.duties.people import members_of, responsible_for
+from inspector.logbook.append import Appended
+from inspector.mail import outbox
+from inspector.mail.letter import Item, Letter
+from inspector.models.entries import Entry
+from inspector.models.tables import Site
+from inspector.rules.wording import one_line
+from inspector.runtime import Letterhead
+
+NOT_SERVICE = "This email is a notification, not formal service."
+
+
+def tell_the_site(
+    db: Session, head: Letterhead, site: Site, done: Appended, topic: str, subject: str, item: Item
+) -> None:
+    """Crew, owner and permittee, even one who is leaving. Only the crew gets the link."""
+    leaving = filter(None, [done.before.log.site.permittee_email])
+    members = {user.email for user in members_of(db, site.id)}
+    place = one_line(", ".join(filter(None, [site.name, site.profile.address])))
+    reason = "You are on this site's crew, or on record as its owner or permittee."
+    for email in sorted(members.union(responsible_for(site), leaving)):
+        theirs = replace(item, place=place, path=item.path if email in members else None)
+        letter = Letter(f"{subject}: {site.name}", [theirs], reason)
+        outbox.post(db, head, f"{topic}:{site.head}:{email}", email, letter, done.after.now)
+
+
+def terms_of(entry: Entry, describer: Describer) -> list[str]:
+    return [f"{part.label}: {part.value}" for part in describer.terms(entry)]

@@ -1,0 +1,104 @@
+"""What the city's entries, and the requests for them, must satisfy."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from inspector.errors import Fault
+from inspector.logbook.headings import duty_keys
+from inspector.models.entries import (
+    FINAL_COVER_PERCENT,
+    ClosedOut,
+    Defect,
+    DutyWaived,
+    Entry,
+    ExtensionRequested,
+    FixAccepted,
+    FixRejected,
+    ModificationApproved,
+    PermitExtended,
+    PermitIssued,
+    PermitRevoked,
+    RecordLinked,
+    WaiverRequested,
+)
+from inspector.rules.clocks.permits import PERMIT_NAMES, erosion_term, papers
+from inspector.rules.duty import Duty
+from inspector.rules.facts import Facts, first
+from inspector.rules.wording import full_date
+
+Objections = Iterator[tuple[str, str]]
+
+
+def paper_faults(entry: Entry, facts: Facts) -> Objections:
+    """Each field at fault, and why."""
+    fix_by = getattr(entry, "fix_by", None)
+    if fix_by and fix_by < facts.day(entry.at):
+        yield "fix_by", "A deadline cannot come before the day on which it is set."
+    if isinstance(
+        entry, PermitExtended | ExtensionRequested | PermitRevoked | ModificationApproved
+    ):
+        yield from _needs_a_permit(entry, facts)
+    if isinstance(entry, FixAccepted | FixRejected):
+        defect = facts.by_id.get(entry.ref)
+        if isinstance(defect, Defect) and not defect.is_finding:
+            yield "ref", "That is the permittee's own defect. Make a finding of your own instead."
+    if isinstance(entry, ClosedOut):
+        yield from _final_stabilization(entry)
+    if isinstance(entry, RecordLinked) and (
+        facts.orders_in_force or any(defect.is_finding for defect in facts.open_defects)
+    ):
+        yield "", "This record has an order or a finding open. Settle that here first."
+
+
+def _needs_a_permit(
+    entry: PermitExtended | ExtensionRequested | PermitRevoked | ModificationApproved, facts: Facts
+) -> Objections:
+    issue = first(facts.permits(entry.permit))
+    if issue is None or issue.at > entry.at:
+        yield "permit", f"No {PERMIT_NAMES[entry.permit]} had been issued by then. Record it first."
+    elif isinstance(entry, PermitExtended | ExtensionRequested) and entry.until <= facts.day(
+        issue.at
+    ):
+        yield "until", "The new last day must come after the permit was issued."
+
+
+def _final_stabilization(entry: ClosedOut) -> Objections:
+    """The log format allows a bare close-out. One that gives its grounds must bear them out."""
+    thin = entry.cover_percent is not None and entry.cover_percent < FINAL_COVER_PERCENT
+    if entry.basis == "equivalent" and not (entry.equivalent or "").strip():
+        yield "equivalent", "Say what the equivalent measures are."
+    elif entry.basis != "equivalent" and (thin or (entry.basis and entry.cover_percent is None)):
+        yield (
+            "cover_percent",
+            f"Close-out takes {FINAL_COVER_PERCENT}% cover, or equivalent measures.",
+        )
+    if entry.controls_removed is False:
+        yield "controls_removed", "The temporary controls must be removed before close-out."
+
+
+def duty_faults(entry: Entry, before: Facts, duties: Sequence[Duty]) -> Iterator[Fault]:
+    field = "duty" if isinstance(entry, DutyWaived | WaiverRequested) else "duties"
+    known = {duty.key for duty in duties}
+    if entry.corrects in before.history.first_ids:
+        known.update(duty_keys(before.history.thread(entry.corrects).latest))
+    for key in duty_keys(entry):
+        if key not in known:
+            yield Fault(field, f"This site has no duty {key!r}.", entry.id)
+        elif field == "duty" and not before.may_waive(key):
+            yield Fault(field, "The city cannot waive a state rule or a permit's term.", entry.id)
+
+
+def overlong_extensions(facts: Facts) -> Iterator[Fault]:
+    rule = facts.rule("whitewater.erosion_permit")
+    issue = None
+    for paper in papers(facts, "erosion"):
+        if isinstance(paper, PermitIssued):
+            issue = paper
+        elif issue:
+            days = rule.whole("extension_days", facts.day(paper.at))
+            limit = erosion_term(issue, facts, rule)[0] + timedelta(days=days)
+            if paper.until > limit:
+                message = (
+                    f"Extensions may add {days} days in all: {full_date(limit)} at the latest."
+                )
+                yield Fault("until", message, facts.history.threads[paper.id].latest.id)

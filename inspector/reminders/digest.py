@@ -1,0 +1,73 @@
+"""The staff's one morning message, sent only when a site has a reason that it did not have."""
+
+from datetime import datetime, time
+from zoneinfo import ZoneInfo
+
+from sqlmodel import Session, col, or_, select, update
+
+from inspector.duties.attention import reasons_of
+from inspector.duties.paths import site_path
+from inspector.duties.people import staff
+from inspector.mail import outbox
+from inspector.mail.letter import Item, Letter
+from inspector.models.tables import Installation, Site
+from inspector.reminders.stages import MORNING
+from inspector.rules.attention import Concern, Reason
+from inspector.rules.wording import count, one_line
+from inspector.runtime import Letterhead
+
+# After an outage, the news waits for the next morning rather than arrive at night.
+NOON = time(12)
+MOST_SITES, MOST_REASONS = 20, 5
+LABELS = {Concern.CITABLE: "Can be cited: ", Concern.STRICT: "Late on the strict reading only: "}
+
+
+def digest_is_due(db: Session, now: datetime) -> bool:
+    installation = Installation.of(db)
+    local = now.astimezone(ZoneInfo(installation.city.timezone))
+    return (
+        installation.has_city
+        and MORNING <= local.time() < NOON
+        and installation.digest_day != local.date()
+    )
+
+
+def post_digest(db: Session, head: Letterhead, now: datetime) -> None:
+    today = now.astimezone(ZoneInfo(Installation.of(db).city.timezone)).date()
+    last = col(Installation.digest_day)
+    claim = update(Installation).where(or_(last.is_(None), last < today)).values(digest_day=today)
+    if not db.exec(claim).rowcount:
+        return
+    news = _take_news(db)
+    if not news:
+        return
+    items = [_item(site, reasons) for site, reasons in news[:MOST_SITES]]
+    rest = len(news) - len(items)
+    more = [f"{count(rest, 'more site')} with news."] if rest else []
+    items.append(Item("Every site, ranked", more, button="Open today's page", path="/"))
+    subject = f"This morning: news of {count(len(news), 'site')}"
+    letter = Letter(subject, items, "You are city staff. Turn this off under Account.")
+    for user in staff(db, "digest"):
+        outbox.post(db, head, f"digest:{today}:{user.id}", user.email, letter, now)
+
+
+def _take_news(db: Session) -> list[tuple[Site, list[Reason]]]:
+    news = []
+    for site in db.exec(select(Site).order_by(col(Site.rank), col(Site.name))).all():
+        reasons = reasons_of(site)
+        if fresh := [reason for reason in reasons if reason.key not in site.digested]:
+            news.append((site, fresh))
+        site.digested = [reason.key for reason in reasons]
+    return news
+
+
+def _item(site: Site, reasons: list[Reason]) -> Item:
+    lines = [
+        f"{LABELS.get(r.concern, '')}{r.text}{' (assumed deadline)' * r.assumed}." for r in reasons
+    ]
+    if len(lines) > MOST_REASONS:
+        lines[MOST_REASONS:] = [f"And {len(lines) - MOST_REASONS} more."]
+    urgent = any(reason.concern in Concern.CITABLE | Concern.ORDER for reason in reasons)
+    return Item(
+        one_line(site.name), lines, button="Open the site", path=site_path(site.id), urgent=urgent
+    )

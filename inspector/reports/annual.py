@@ -1,0 +1,163 @@
+"""A year's counts for the city's MS4 report, each with the records behind it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time
+from itertools import groupby
+
+from sqlmodel import Session, col, select
+
+from inspector.chronicle.names import numbered
+from inspector.forms.enforcement import VISIT_TYPES
+from inspector.models.entries import CityVisit, Defect, Entry, PermitIssued
+from inspector.models.tables import EntryRow, Site, StaffNote
+from inspector.reports.sheets import Sheet, Value
+from inspector.rules.calendar import DAY, local_moment
+from inspector.rules.history import trace_part
+
+MONTHS = [date(2000, month, 1).strftime("%b") for month in range(1, 13)]
+ACTIVE, VISITS, ENFORCEMENT = "active", "city_visit", "Enforcement"
+SECTIONS = {
+    "Sites and permits": {
+        ACTIVE: "Active sites",
+        "permit_issued.erosion": "Erosion control permits issued",
+        "permit_issued.stormwater": "Stormwater permits issued",
+        "permit_extended": "Permits extended",
+        "closed_out": "Sites closed out",
+    },
+    "Inspections": {
+        "complaint": "Complaints received",
+        VISITS: "City inspections",
+        **{f"{VISITS}.{key}": f"Of which {name.lower()}" for key, name in VISIT_TYPES.items()},
+        f"{VISITS}.": "Of which type not stated",
+        "defect": "Findings",
+        "fix_accepted": "Fixes accepted",
+        "reinspection_requested": "Reinspections requested",
+    },
+    ENFORCEMENT: {
+        "verbal_warning": "Verbal warnings",
+        "written_warning": "Written warnings",
+        "violation_notice": "Notices of violation",
+        "citation": "Citations",
+        "stop_work": "Stop-work orders",
+        "stabilization_ordered": "Orders to stabilize",
+        "permit_revoked": "Permits revoked",
+        "referred": "Referrals to the attorney",
+        "city_work": "Work done by the city",
+        "deposit_forfeited": "Deposits forfeited",
+    },
+    "After an order": {
+        "order_posted": "Postings",
+        "stop_work_lifted": "Orders lifted",
+        "appealed": "Appeals filed",
+    },
+}
+LABELS = {key: label for counts in SECTIONS.values() for key, label in counts.items()}
+READ = sorted({key.partition(".")[0] for key in LABELS} | {"void", "record_linked"})
+
+
+@dataclass(frozen=True)
+class Counted:
+    """One record. `at` is on its site's clock, which decides its month."""
+
+    site_id: str
+    site_name: str
+    at: datetime
+    what: str
+    months: range
+    entry: Entry | None = None
+
+
+@dataclass
+class Annual:
+    year: int
+    records: dict[str, list[Counted]] = field(default_factory=lambda: {key: [] for key in LABELS})
+
+    def by_month(self, *keys: str) -> list[int]:
+        found = [record for key in keys for record in self.records[key]]
+        return [sum(month in record.months for record in found) for month in range(1, 13)]
+
+    def add(
+        self, key: str, site: Site, at: datetime, what: str, entry: Entry | None = None
+    ) -> None:
+        local = at.astimezone(site.zone)
+        if local.year == self.year:
+            months = range(local.month, local.month + 1)
+            self.records[key].append(Counted(site.id, site.name, local, what, months, entry))
+
+
+def annual_report(db: Session, year: int, now: datetime) -> Annual:
+    """Void entries are left out, and a corrected one counts once, as corrected."""
+    report, sites = Annual(year), {site.id: site for site in db.exec(select(Site))}
+    linked = set()
+    for site_id, entry in _live_entries(db, year):
+        if entry.kind == "record_linked":
+            linked.add(site_id)
+        for key in _keys(entry) if entry.at <= now else ():
+            report.add(key, sites[site_id], entry.at, numbered(entry), entry)
+    for note in db.exec(select(StaffNote).where(StaffNote.kind == "complaint")):
+        report.add("complaint", sites[note.site_id], note.at, "Complaint")
+    # A linked record's work is counted at its permitted site.
+    active = (_active(site, year, now) for site in sites.values() if site.id not in linked)
+    report.records[ACTIVE] = [record for record in active if record]
+    for records in report.records.values():
+        records.sort(key=lambda record: record.at)
+    return report
+
+
+def _live_entries(db: Session, year: int) -> Iterator[tuple[str, Entry]]:
+    since = datetime(year, 1, 1, tzinfo=UTC) - 2 * DAY
+    counted = col(EntryRow.kind).in_(READ)
+    lately = select(EntryRow.site_id).where(counted, col(EntryRow.at) >= since)
+    query = select(EntryRow).where(counted, col(EntryRow.site_id).in_(lately))
+    rows = db.exec(query.order_by(col(EntryRow.site_id), col(EntryRow.seq)))
+    for site_id, own in groupby(rows, key=lambda row: row.site_id):
+        history = trace_part([row.record.stamped(row.hash) for row in own])
+        yield from ((site_id, entry) for entry in history.live())
+
+
+def _keys(entry: Entry) -> Sequence[str]:
+    if isinstance(entry, CityVisit):
+        return VISITS, f"{VISITS}.{entry.type or ''}"
+    if isinstance(entry, PermitIssued):
+        return [f"{entry.kind}.{entry.permit}"]
+    own_defect = isinstance(entry, Defect) and not entry.is_finding
+    return [entry.kind] if entry.kind in LABELS and not own_defect else []
+
+
+def _active(site: Site, year: int, now: datetime) -> Counted | None:
+    """From the start of its clocks until close-out."""
+    if site.watch_start is None:
+        return None
+    zone = site.zone
+    start = max(site.watch_start, local_moment(date(year, 1, 1), time.min, zone)).astimezone(zone)
+    end = min(site.closed_at or now, local_moment(date(year, 12, 31), time.max, zone))
+    if start > end:
+        return None
+    months = range(start.month, end.astimezone(zone).month + 1)
+    return Counted(site.id, site.name, site.watch_start.astimezone(zone), "Work started", months)
+
+
+def annual_sheets(report: Annual) -> list[Sheet]:
+    counts: list[list[Value]] = [
+        [section, label, len(report.records[key]), *report.by_month(key)]
+        for section, labels in SECTIONS.items()
+        for key, label in labels.items()
+    ]
+    records: list[list[Value]] = [
+        [LABELS[key], r.at, r.site_name, r.site_id, r.what, *_particulars(r.entry)]
+        for key, found in report.records.items()
+        if not key.startswith(f"{VISITS}.")
+        for r in found
+    ]
+    summary = {"Section": 20, "Count": 34, str(report.year): 8} | dict.fromkeys(MONTHS, 6)
+    columns = {"Count": 30, "When": 17, "Site": 32, "Site id": 13, "Record": 36}
+    columns |= {"Type": 12, "Recorded by": 22, "Dollars": 10, "Note": 60}
+    return [Sheet("Counts", summary, counts), Sheet("Records", columns, records)]
+
+
+def _particulars(entry: Entry | None) -> list[Value]:
+    if entry is None:
+        return []
+    dollars = getattr(entry, "cost", getattr(entry, "amount", None))
+    return [VISIT_TYPES.get(getattr(entry, "type", "")), entry.author, dollars, entry.note]

@@ -1,0 +1,155 @@
+"""What every PDF is made of. People's text enters only through `words`, which keeps it text."""
+
+import io
+import threading
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+from xml.sax.saxutils import escape
+
+import segno
+from reportlab import rl_config
+from reportlab.lib.colors import HexColor
+from reportlab.lib.pagesizes import LETTER
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import Flowable, Image, Paragraph, SimpleDocTemplate, Table
+
+from inspector.rules.wording import one_line
+
+INK, SOFT, EDGE, BAD = map(HexColor, ("#16211f", "#4a5754", "#c5cbc4", "#a3160f"))
+MARGIN = 54
+WIDTH = LETTER[0] - 2 * MARGIN - 12  # A frame pads each side by 6.
+# The fonts are shared, and keep state while a document is being written.
+WRITING = threading.Lock()
+rl_config.useA85 = 0
+
+for _weight in ("Regular", "Semibold", "Black"):
+    _file = files("font_source_sans_pro") / "files" / f"SourceSansPro-{_weight}.ttf"
+    pdfmetrics.registerFont(TTFont(_weight, str(_file)))
+
+
+def style(size: float, font: str = "Regular", **more: Any) -> ParagraphStyle:
+    return ParagraphStyle(
+        "", **{"fontName": font, "fontSize": size, "leading": size * 1.27, "textColor": INK, **more}
+    )
+
+
+BODY = style(10.5)
+STRONG = style(10.5, "Semibold")
+LABEL = style(10.5, textColor=SOFT)
+SMALL = style(8.5, textColor=SOFT)
+HEADING = style(13, "Semibold", spaceBefore=14, spaceAfter=5, keepWithNext=True)
+RULED: list[Any] = [
+    ("VALIGN", (0, 0), (-1, -1), "TOP"),
+    ("LEFTPADDING", (0, 0), (0, -1), 0),
+    ("RIGHTPADDING", (-1, 0), (-1, -1), 0),
+    ("LINEBELOW", (0, 0), (-1, -1), 0.4, EDGE),
+    ("BOTTOMPADDING", (0, 0), (-1, -1), 4),
+]
+
+
+@cache
+def _glyphs() -> frozenset[int]:
+    font: Any = pdfmetrics.getFont("Regular")
+    return frozenset(font.face.charToGlyph)
+
+
+def printable(text: str) -> str:
+    """A character that the font lacks is printed as its code, never dropped."""
+    return "".join(
+        letter if letter.isspace() or ord(letter) in _glyphs() else f"[U+{ord(letter):04X}]"
+        for letter in unicodedata.normalize("NFC", text)
+    )
+
+
+def words(text: str, look: ParagraphStyle = BODY) -> Paragraph:
+    return Paragraph("<br/>".join(escape(line) for line in printable(text).splitlines()), look)
+
+
+def particulars(rows: Iterable[tuple[str, str]], label_width: float = 128) -> Table:
+    cells = [[words(label, LABEL), words(value)] for label, value in rows]
+    return Table(cells, [label_width, WIDTH - label_width], style=RULED, splitInRow=1)
+
+
+def picture(jpeg: bytes, width: float, height: float) -> Image:
+    return Image(io.BytesIO(jpeg), width, height, kind="proportional", hAlign="LEFT")
+
+
+def gallery(photos: Sequence[tuple[bytes | None, str]], across: int = 2) -> Table:
+    """Each photo with its caption. One that cannot be shown leaves its caption."""
+    width = WIDTH / across
+    cells: list[Any] = [
+        [*([picture(jpeg, width - 8, width * 0.72)] if jpeg else []), words(caption, SMALL)]
+        for jpeg, caption in photos
+    ]
+    cells += [""] * (-len(cells) % across)
+    rows = [cells[start : start + across] for start in range(0, len(cells), across)]
+    return Table(rows, [width] * across, style=[*RULED[:1], ("LEFTPADDING", (0, 0), (-1, -1), 0)])
+
+
+def draw_qr(canvas: Canvas, url: str, x: float, y: float, size: float) -> None:
+    """`size` includes the white border that a reader needs."""
+    rows = list(segno.make_qr(url, error="q").matrix_iter(border=4))
+    unit, path = size / len(rows), canvas.beginPath()
+    for down, row in enumerate(rows):
+        for across in (n for n, dark in enumerate(row) if dark):
+            path.rect(x + across * unit, y + size - (down + 1) * unit, unit, unit)
+    canvas.setFillGray(0)
+    canvas.drawPath(path, stroke=0, fill=1, fillMode=1)
+
+
+def draw_stamp(canvas: Canvas, stamp: str) -> None:
+    """Across the page, so that no copy passes for a paper in force."""
+    canvas.saveState()
+    canvas.translate(LETTER[0] / 2, LETTER[1] / 2)
+    canvas.rotate(50)
+    canvas.setFillGray(0.3, 0.2)
+    canvas.setFont("Black", min(190, 100 * 700 / pdfmetrics.stringWidth(stamp, "Black", 100)))
+    canvas.drawCentredString(0, -45, stamp)
+    canvas.restoreState()
+
+
+class _Numbered(Canvas):
+    """The count of pages is drawn last, into a form that each page has already placed."""
+
+    def save(self) -> None:
+        self.beginForm("pages")
+        self.setFont("Regular", 8.5)
+        self.setFillColor(SOFT)
+        self.drawString(0, 0, str(self.getPageNumber() - 1))
+        self.endForm()
+        super().save()
+
+
+def document(story: list[Flowable], title: str, author: str, footer: str, stamp: str = "") -> bytes:
+    def furnish(canvas: Canvas, _document: object) -> None:
+        canvas.saveState()
+        if stamp:
+            draw_stamp(canvas, stamp)
+        canvas.setFont("Regular", 8.5)
+        canvas.setFillColor(SOFT)
+        canvas.drawString(MARGIN + 6, 32, one_line(printable(footer), 110))
+        canvas.translate(LETTER[0] - MARGIN - 18, 32)
+        canvas.drawRightString(-2, 0, f"Page {canvas.getPageNumber()} of")
+        canvas.doForm("pages")
+        canvas.restoreState()
+
+    out = io.BytesIO()
+    margins: dict[str, Any] = dict.fromkeys(("leftMargin", "rightMargin", "bottomMargin"), MARGIN)
+    with WRITING:
+        SimpleDocTemplate(
+            out,
+            pagesize=LETTER,
+            topMargin=42,
+            title=title,
+            author=author,
+            lang="en-US",
+            initialFontName="Regular",
+            **margins,
+        ).build(story, furnish, furnish, canvasmaker=_Numbered)
+    return out.getvalue()

@@ -1,0 +1,266 @@
+"""Why a site needs the city's attention, in words, and how much.
+
+What a permittee reports of its own accord weighs nothing unless it is then left overdue, so that
+an honest log never ranks worse than a silent one.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from enum import IntEnum, IntFlag, auto
+
+from inspector.models.entries import (
+    CityVisit,
+    Defect,
+    Demand,
+    Entry,
+    Inspection,
+    Maker,
+    NoRunoff,
+    NoRunoffRejected,
+    Notice,
+    NoticeReceived,
+    OrderPosted,
+    ReinspectionRequested,
+    Sediment,
+    Served,
+    StopWork,
+    Work,
+)
+from inspector.models.values import Moment, Shape
+from inspector.rules.assess import city_duties
+from inspector.rules.duty import Duty
+from inspector.rules.facts import Facts, first
+from inspector.rules.lines import Line, lines_of
+from inspector.rules.orders import ban_name, banned_by, number_of
+from inspector.rules.requests import unanswered
+from inspector.rules.reuse import reused_photos
+from inspector.rules.wording import count, one_line, sentence
+
+RECENT = timedelta(days=30)
+START_EXPECTED_WITHIN = timedelta(days=14)
+NOTICE_WAITS = timedelta(days=14)
+LONG_AFTER = timedelta(hours=24)
+SPOTLESS_AFTER = 12
+TERMS = ("erosion_permit", "stormwater_permit")
+ASKED_FOR = {
+    "extension_requested": "an extension",
+    "modification_requested": "a change to the plan",
+    "waiver_requested": "a waiver",
+    "close_out_requested": "close-out",
+    "reinspection_requested": "a reinspection",
+}
+
+
+class Concern(IntFlag):
+    """The sorts of reason. The numbers are stored, so new ones go at the end."""
+
+    ORDER = auto()
+    CITABLE = auto()
+    STRICT = auto()
+    VISIT = auto()
+    INBOX = auto()
+    RECORD = auto()
+    ADVISORY = auto()
+
+
+class Weight(IntEnum):
+    WORK_UNDER_ORDER = 100
+    REINSPECTION = 95
+    COMPLAINT = 90
+    NO_PERMIT = 88
+    ORDER = 85
+    CITABLE = 80
+    DEMAND_PASSED = 72
+    FIX_REPORTED = 70
+    VISIT_OVERDUE = 60
+    WORK_WHILE_SUSPENDED = 55
+    STRICT = 50
+    NEVER_STARTED = 45
+    VISIT_SOON = 40
+    PAST_LAPSE = 35
+    ADVISORY = 25
+    SPOTLESS = 10
+    NONE = 0
+
+
+class Reason(Shape):
+    """It holds from `since` until `until`. It opens to its `duty`, `entry` or `draft`."""
+
+    key: str
+    concern: Concern
+    weight: int
+    text: str
+    duty: str | None = None
+    entry: str | None = None
+    draft: str | None = None
+    assumed: bool = False
+    since: Moment | None = None
+    until: Moment | None = None
+
+    def holds(self, now: datetime) -> bool:
+        return (self.since is None or self.since < now) and (
+            self.until is None or now <= self.until
+        )
+
+
+def about(
+    entry: Entry, topic: str, concern: Concern, weight: Weight, text: str, **window: datetime
+) -> Reason:
+    key = f"{topic}:{entry.id}"
+    fields = {"key": key, "concern": concern, "weight": weight, "text": text, "entry": entry.id}
+    return Reason.model_validate(fields | window)
+
+
+def reasons_for(facts: Facts, duties: Sequence[Duty], opened: datetime) -> Iterator[Reason]:
+    """`opened` is when the site came into the product."""
+    yield from filter(None, (_lapse(line, facts) for line in lines_of(duties)))
+    yield from _orders(facts)
+    yield from _waiting(facts)
+    yield from _schedule(facts)
+    yield from _record(facts, opened)
+    if not facts.close_out:
+        yield from _follow_ups(facts)
+        yield from _silence(facts)
+
+
+def _lapse(line: Line, facts: Facts) -> Reason | None:
+    duty, say, citable = line.duty, facts.say, line.citable(facts.now)
+    what, until = duty.label, None
+    verb = "ran out at the" if duty.name in TERMS else "was due by"
+    due = "" if duty.due == duty.opened else f" {verb} {say.deadline(duty.due)}"
+    if duty.reported:
+        concern, weight = Concern.INBOX, Weight.FIX_REPORTED
+        text = f"A fix reported {say.day(duty.reported)} awaits review: {duty.about}"
+    elif duty.closed and citable and duty.name in ("weekly", "rain"):
+        concern, weight, until = Concern.CITABLE, Weight.PAST_LAPSE, duty.closed + RECENT
+        text = f"{what}{due}, and was done {say.day(duty.closed)}"
+    elif duty.status != "overdue":
+        return None
+    elif citable:
+        concern, text = Concern.CITABLE, what + due
+        weight = Weight.NO_PERMIT if duty.name == "no_permit" else Weight.CITABLE
+    elif duty.advisory:
+        concern, weight, text = Concern.ADVISORY, Weight.ADVISORY, what + due
+    else:
+        concern, weight, text = Concern.STRICT, Weight.STRICT, what + due
+        text += f", and can be cited after {say.deadline(duty.cite_after or duty.due)}"
+    key = f"{concern.name}:{line.key}:{duty.reported or ''}"
+    return Reason(
+        key=key,
+        concern=concern,
+        weight=weight,
+        text=text,
+        duty=duty.key,
+        assumed=duty.assumed and not duty.reported,
+        until=until,
+    )
+
+
+def _orders(facts: Facts) -> Iterator[Reason]:
+    say, bans = facts.say, [*facts.orders_in_force, *facts.revocations]
+    for ban in bans:
+        done = {"served": ban.id in facts.following(Served)}
+        if isinstance(ban, StopWork):
+            done = {"posted": ban.id in facts.following(OrderPosted), **done}
+        missing = " or ".join(word for word in done if not done[word])
+        text = f"Under {ban_name(ban)} since {say.day(ban.at)}"
+        text += f", not yet {missing}" if missing else ""
+        yield about(ban, "ban", Concern.ORDER, Weight.ORDER, text)
+    breaches = {by.id: (work, by) for work in facts.entries if (by := banned_by(work, facts))}
+    for work, cause in breaches.values():
+        text = f"Work was logged on {say.day(work.at)} under {ban_name(cause)}"
+        if cause in bans:
+            yield about(work, "breach", Concern.ORDER, Weight.WORK_UNDER_ORDER, text)
+        else:
+            yield about(work, "breach", Concern.RECORD, Weight.NONE, text, until=work.at + RECENT)
+
+
+def _waiting(facts: Facts) -> Iterator[Reason]:
+    for request in unanswered(facts):
+        weight = Weight.REINSPECTION if isinstance(request, ReinspectionRequested) else Weight.NONE
+        text = f"The permittee asked for {ASKED_FOR[request.kind]} on {facts.say.day(request.at)}"
+        yield about(request, "request", Concern.INBOX, weight, text)
+    for notice in facts.awaiting(Notice, NoticeReceived):
+        topic = notice.about.replace("_", " ")
+        text = f"A notice of {topic}, given {facts.say.day(notice.at)}, is not marked received"
+        yield about(
+            notice, "notice", Concern.INBOX, Weight.NONE, text, until=notice.at + NOTICE_WAITS
+        )
+
+
+def _schedule(facts: Facts) -> Iterator[Reason]:
+    for duty in (duty for duty in city_duties(facts) if duty.closed is None):
+        common = {"concern": Concern.VISIT, "assumed": duty.assumed}
+        what, by = duty.label, facts.say.deadline(duty.due)
+        soon = duty.due - timedelta(days=facts.rule(duty.rule).soon_days)
+        stages = [
+            ("soon", Weight.VISIT_SOON, f"{what} is due by {by}", soon, duty.due),
+            ("late", Weight.VISIT_OVERDUE, f"{what} was due by {by}", duty.due, None),
+        ]
+        if duty.advisory:
+            stages = [("advice", Weight.ADVISORY, f"{what}. {duty.action}", duty.opened, None)]
+        for stage, weight, text, since, until in stages:
+            fields = {"key": f"{stage}:{duty.key}", "weight": weight, "text": text}
+            yield Reason.model_validate(common | fields | {"since": since, "until": until})
+
+
+def _follow_ups(facts: Facts) -> Iterator[Reason]:
+    for demand in facts.of(Demand):
+        if demand.fix_by and not any(visit.at > demand.at for visit in facts.of(CityVisit)):
+            text = f"The time allowed by {number_of(demand) or 'a warning'} ran out on "
+            text += f"{facts.say.day(demand.fix_by)}, and nobody has been back"
+            since = facts.end_of(demand.fix_by)
+            yield about(demand, "demand", Concern.VISIT, Weight.DEMAND_PASSED, text, since=since)
+    worked = {
+        found.entry.id: (work, found)
+        for work in facts.of(Work)
+        if (found := facts.suspension_at(work.at))
+    }
+    for work, suspension in worked.values():
+        text = f"Earth was worked on {facts.say.day(work.at)}, while inspections are suspended"
+        yield about(
+            work,
+            "suspended",
+            Concern.VISIT,
+            Weight.WORK_WHILE_SUSPENDED,
+            text,
+            until=suspension.end,
+        )
+
+
+def _silence(facts: Facts) -> Iterator[Reason]:
+    if (permit := first(facts.permits("erosion"))) and not facts.start_of_work:
+        text = f"Permitted on {facts.say.day(permit.at)}, but no start of work is logged"
+        since = permit.at + START_EXPECTED_WITHIN
+        yield about(permit, "no start", Concern.RECORD, Weight.NEVER_STARTED, text, since=since)
+    inspections = facts.of(Inspection)
+    reported = facts.of(Sediment) or any(not defect.is_finding for defect in facts.of(Defect))
+    if len(inspections) >= SPOTLESS_AFTER and not reported:
+        text = f"{count(len(inspections), 'inspection')} have reported no defect at all"
+        yield Reason(key="spotless", concern=Concern.RECORD, weight=Weight.SPOTLESS, text=text)
+
+
+def _record(facts: Facts, opened: datetime) -> Iterator[Reason]:
+    """Things to look at. None is a lapse, so none changes the ranking."""
+    say = facts.say
+    for entry in facts.entries:
+        # A correction's stated time is its entry's, so the first version is the one to judge.
+        received = facts.history.threads[entry.id].versions[0].received
+        own = entry.maker is Maker.PERMITTEE and not entry.visit
+        if own and received and received > opened and received - entry.at > LONG_AFTER:
+            text = f"{sentence(entry.kind.replace('_', ' '))} dated {say.day(entry.at)} "
+            text += f"was received only on {say.day(received)}"
+            yield about(entry, "late", Concern.RECORD, Weight.NONE, text, until=received + RECENT)
+    for entry, _, earlier in reused_photos(facts):
+        yield reuse(entry, f"on {say.day(earlier.at)}", facts)
+    for claim in facts.awaiting(NoRunoff, NoRunoffRejected):
+        text = f"The permittee stated that the rain up to {say.day(claim.at)} caused no runoff"
+        yield about(
+            claim, "no runoff", Concern.RECORD, Weight.NONE, text, until=claim.at + NOTICE_WAITS
+        )
+
+
+def reuse(entry: Entry, where: str, facts: Facts) -> Reason:
+    text = f"A photo logged on {facts.say.day(entry.at)} was used before, {one_line(where)}"
+    until = max(entry.at, entry.received or entry.at) + RECENT
+    return about(entry, "reuse", Concern.RECORD, Weight.NONE, text, until=until)

@@ -1,0 +1,113 @@
+"""Forms that only city staff use."""
+
+from typing import Any
+
+from wtforms import BooleanField, HiddenField, MultipleFileField, SelectChoice, SelectMultipleField
+
+from inspector.forms import FORMS
+from inspector.forms.enforcement import GROUNDS
+from inspector.logbook.photos import keep_privately, photo_type
+from inspector.models.parsing import validate
+from inspector.models.site import SiteProfile
+from inspector.models.tables import StaffNote
+from inspector.rules.rulebook import CITY_BOOK
+from inspector.web.context import actor, installation, now, runtime
+from inspector.web.desk.base import REQUIRED, DeskForm, email, once, prose, text, uploads
+from inspector.web.desk.sites import parse_position, position_field
+
+ORDER = FORMS["stop_work"]
+
+
+def photo_field(label: str = "Photos") -> MultipleFileField:
+    hint = "50 MB in all. If the form comes back with an error, choose them again."
+    return MultipleFileField(label, description=hint, render_kw={"accept": "image/*,.heic"})
+
+
+class NoteForm(DeskForm):
+    id = once()
+    words = prose("Note", required=True)
+    files = photo_field()
+
+    def keep_photos(self) -> list[str]:
+        typed = [(data, photo_type(data, "files")) for data in uploads("files")]
+        return list(dict.fromkeys(keep_privately(runtime(), *photo) for photo in typed))
+
+    def note(self, site_id: str, kind: str, photos: list[str], **more: Any) -> StaffNote:
+        said: dict[str, Any] = {
+            "id": self.id.data,
+            "text": self.words.data,
+            "photos": photos,
+        } | more
+        return StaffNote(site_id=site_id, kind=kind, at=now(), author=actor().name, **said)
+
+
+class ComplaintForm(NoteForm):
+    words = prose("What was reported", required=True)
+    complainant = text("Who reported it")
+    contact = text("How to reach them")
+
+    def complaint(self, site_id: str, photos: list[str]) -> StaffNote:
+        return self.note(site_id, "complaint", photos, **self.given("complainant", "contact"))
+
+
+class RecordForm(ComplaintForm):
+    """A site that has no permit and no crew."""
+
+    address = text("Address", "A crew that is invited later will see this.", required=True)
+    parcel = text("Parcel number")
+    owner_name = text("Owner")
+    position = position_field("It puts the site on the map.")
+    words = prose("What was reported", "Leave it empty if nobody complained.")
+
+    def profile(self) -> SiteProfile:
+        latitude, longitude = (
+            parse_position(self.position.data) if self.position.data else (None, None)
+        )
+        place = {
+            "latitude": latitude,
+            "longitude": longitude,
+            "timezone": installation().city.timezone,
+        }
+        known = self.given("address", "parcel", "owner_name")
+        return validate(
+            SiteProfile, {"name": self.address.data, "rulebooks": [CITY_BOOK], **known, **place}
+        )
+
+    def first_note(self, site_id: str, photos: list[str]) -> StaffNote:
+        if self.words.data or self.complainant.data or self.contact.data:
+            return self.complaint(site_id, photos)
+        return self.note(site_id, "note", photos, text="Opened with no permit on record.")
+
+
+class OrderForm(DeskForm):
+    id = once()
+    version = HiddenField("Version", default="0")
+    grounds = SelectMultipleField(
+        "Grounds", [REQUIRED], choices=[SelectChoice(*ground) for ground in GROUNDS.items()]
+    )
+    duties = SelectMultipleField(
+        ORDER["duties"].label, description="Each one ticked is set out in the order, with its rule."
+    )
+    note = prose(ORDER["note"].label, required=True)
+    photos = SelectMultipleField("Photos from the log")
+    files = photo_field("More photos")
+    allowed = prose(ORDER["allowed"].label, required=True)
+    lifts = prose(ORDER["lifts"].label, required=True)
+    parcel = text("Parcel")
+    owner = text("Owner", "Who holds title to the land.")
+
+    def terms(self, uploaded: list[str]) -> dict[str, Any]:
+        given = self.given("grounds", "duties", "note", "allowed", "lifts", "parcel", "owner")
+        given["photos"] = list(dict.fromkeys([*(self.photos.data or ()), *uploaded]))
+        return {name: value for name, value in given.items() if value}
+
+
+class TransferForm(DeskForm):
+    id = once()
+    permittee_name = text("New permittee", required=True)
+    permittee_email = email("New permittee's email", "They are invited to the crew.")
+    keep_crew = BooleanField(
+        "The present crew stays",
+        description="Otherwise they lose access to this log. Their entries stay in it.",
+    )
+    note = prose("Note")

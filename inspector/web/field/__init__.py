@@ -1,1 +1,0 @@
-"""Field forms: site-independent shells, filled from a bundle and posted to the API."""

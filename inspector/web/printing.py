@@ -1,0 +1,64 @@
+"""Turns one of the site's papers into a PDF, and any document into a download."""
+
+import io
+
+from flask import Response, send_file, url_for
+
+from inspector.errors import NotFound
+from inspector.logbook import photos
+from inspector.models.entries import StopWork
+from inspector.models.tables import Photo
+from inspector.reports.papers import Copy, letter_pdf
+from inspector.reports.placard import placard_pdf
+from inspector.web.context import facts, letterhead, read, runtime, site
+
+# Enough of an order's hash that nobody can guess it, and few enough for a coarse QR code.
+STATUS_CODE = 20
+
+
+def download(data: bytes, name: str, media_type: str) -> Response:
+    inline = media_type == "application/pdf"
+    response = send_file(io.BytesIO(data), media_type, as_attachment=not inline, download_name=name)
+    response.headers["Cache-Control"] = "no-store"
+    del response.headers["Expires"]
+    return response
+
+
+def printed(copy: Copy, sheet: str) -> Response:
+    if sheet == "notice":
+        logo = read().get(Photo, copy.heading.logo) if copy.heading.logo else None
+        data = letter_pdf(copy, _preview(logo), _photos(copy))
+    elif isinstance(copy.paper, StopWork):
+        data = placard_pdf(copy, copy.paper, _status_url(copy.paper))
+    else:
+        raise NotFound("Only a stop-work order has a placard.")
+    return download(data, f"{copy.number or copy.paper.kind}-{sheet}.pdf", "application/pdf")
+
+
+def _status_url(order: StopWork) -> str | None:
+    """From the order as first issued, so that a placard outlives a correction."""
+    issued = facts().history.threads[order.id].versions[0].hash if order.hash else None
+    path = issued and url_for("status.order", place=site().id, code=issued[:STATUS_CODE])
+    return path and letterhead().base_url + path
+
+
+def _preview(photo: Photo | None) -> bytes | None:
+    try:
+        return photos.preview(runtime(), photo, "preview") if photo else None
+    except NotFound:
+        return None
+
+
+def _photos(copy: Copy) -> list[tuple[bytes | None, str]]:
+    paper, found = copy.paper, []
+    received = photos.site_photos(read(), site().id, paper.photos)
+    for number, digest in enumerate(paper.photos, 1):
+        source = next((entry for entry in facts().entries if digest in entry.photos), paper)
+        jpeg = _preview(received.get(digest))
+        parts = [f"Photo {number}, logged {facts().say.stamp(source.at)}."]
+        parts += [paper.captions.get(digest) or source.captions.get(digest, "")]
+        parts += (
+            [] if jpeg else ["It cannot be shown here." if digest in received else "Not received."]
+        )
+        found.append((jpeg, " ".join(parts)))
+    return found

@@ -1,0 +1,51 @@
+"""What can be done next about an entry, by whoever is looking at it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from inspector.chronicle.choices import choices
+from inspector.duties.paths import form_path
+from inspector.forms import FORMS, offered
+from inspector.models.entries import KINDS, Entry, FollowUp, Repair, Request, StopWork
+from inspector.rules.requests import answer_to
+from inspector.web.context import actor, duties, facts, site
+
+# What grants each request, and the fields that it takes from it.
+GRANTS = {
+    "extension_requested": ("permit_extended", ("permit", "until")),
+    "modification_requested": ("modification_approved", ("permit",)),
+    "waiver_requested": ("duty_waived", ("duty",)),
+    "close_out_requested": ("closed_out", ()),
+    "reinspection_requested": ("city_visit", ()),
+}
+
+
+class Step(NamedTuple):
+    task: str
+    path: str
+
+
+def next_steps(entry: Entry) -> list[Step]:
+    return [
+        Step(FORMS[kind].task, form_path(kind, site().id, **fields))
+        for kind, fields in _open_to_anyone(entry)
+        if offered(kind, actor())
+    ]
+
+
+def _open_to_anyone(entry: Entry) -> Iterator[tuple[str, dict[str, str]]]:
+    if isinstance(entry, Request) and answer_to(entry, facts()) is None:
+        kind, names = GRANTS[entry.kind]
+        ref = {"ref": entry.id} if "ref" in KINDS[kind].model_fields else {}
+        yield kind, {name: str(getattr(entry, name)) for name in names} | ref
+    # A fix is judged from its own page, where its photo is.
+    subject = facts().by_id.get(entry.ref, entry) if isinstance(entry, Repair) else entry
+    lists = choices(facts(), duties(), for_city=actor().oversees)
+    for kind, form in FORMS.items():
+        model = KINDS[kind]
+        if issubclass(model, FollowUp) and subject.kind in model.follows and kind != entry.kind:
+            waiting = {option.id for option in lists.get(form["ref"].source, []) if option.open}
+            if subject.id in waiting:
+                yield kind, {"ref": subject.id}
+    if isinstance(entry, StopWork) and entry in facts().orders_in_force:
+        yield "reinspection_requested", {}

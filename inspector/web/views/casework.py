@@ -1,0 +1,135 @@
+"""A site as the city sees it: reasons, complaints, notes, and changes of hands."""
+
+from flask import Blueprint, Response, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlmodel import col
+
+from inspector.duties.attention import open_complaints, reasons_of, staff_notes
+from inspector.duties.load import lock_site
+from inspector.duties.paths import entry_path, site_path
+from inspector.enforcement import casework
+from inspector.enforcement.drafts import unsigned_drafts
+from inspector.errors import Forbidden, NotFound
+from inspector.logbook import photos
+from inspector.logbook.powers import why_not
+from inspector.logbook.sites import find_site, visible_sites
+from inspector.models.entries import Defect, Entry, Maker, PermitTransferred, Request
+from inspector.models.parsing import validate
+from inspector.models.tables import Photo, Site
+from inspector.rules.assess import city_duties
+from inspector.web import context
+from inspector.web.album import Album
+from inspector.web.context import (
+    actor,
+    facts,
+    letterhead,
+    locked_site,
+    now,
+    query_text,
+    read,
+    runtime,
+    write,
+)
+from inspector.web.desk.base import DeskForm, form_page, refusals_on, saving
+from inspector.web.desk.casework import ComplaintForm, NoteForm, TransferForm
+from inspector.web.guard import for_staff, takes_a_file
+from inspector.web.paging import page_from
+
+blueprint = for_staff(Blueprint("casework", __name__, url_prefix="/sites/<site_id>"))
+
+
+def _is_the_citys(entry: Entry) -> bool:
+    finding = isinstance(entry, Defect) and entry.is_finding
+    return finding or entry.maker in (Maker.STAFF, Maker.DESIGNEE) or isinstance(entry, Request)
+
+
+def _require(kind: str) -> None:
+    if not actor().may_record(kind):
+        raise Forbidden(why_not(actor(), kind))
+
+
+@blueprint.route("/city", methods=["GET", "POST"])
+@takes_a_file
+def desk(site_id: str) -> ResponseReturnValue:
+    form, notes = NoteForm(), staff_notes(read(), site_id)
+    complaints = open_complaints(notes, facts())
+    if form.is_valid_post():
+        with refusals_on(form):
+            ref = next((c.id for c in complaints if c.id == request.form.get("dismisses")), None)
+            note = form.note(site_id, "dismissal" if ref else "note", form.keep_photos(), ref=ref)
+            with write() as db:
+                casework.add_note(db, locked_site(db), note)
+            flash("The note is saved. Only city staff can see it.")
+            return redirect(url_for(".desk", site_id=site_id))
+    timeline = context.timeline()
+    events = [timeline.event(t) for t in timeline.threads() if _is_the_citys(t.latest)]
+    return form_page(
+        "city/site.html",
+        form,
+        reasons=reasons_of(context.site()),
+        drafts=unsigned_drafts(read(), site_id),
+        visits=[duty for duty in city_duties(facts()) if duty.closed is None],
+        notes=notes,
+        complaints=complaints,
+        events=events,
+        photos=Album(events),
+    )
+
+
+@blueprint.route("/complaint", methods=["GET", "POST"])
+@takes_a_file
+def complaint(site_id: str) -> ResponseReturnValue:
+    form = ComplaintForm()
+    if form.is_valid_post():
+        with refusals_on(form):
+            note = form.complaint(site_id, form.keep_photos())
+            with write() as db:
+                casework.add_note(db, locked_site(db), note)
+            flash("The complaint is on record. Only city staff can see it.")
+            return redirect(url_for(".desk", site_id=site_id))
+    return form_page("city/complaint.html", form)
+
+
+@blueprint.get("/city/photos/<sha256>")
+def photo(site_id: str, sha256: str) -> ResponseReturnValue:
+    if not any(sha256 in note.photos for note in staff_notes(read(), site_id)):
+        raise NotFound("No note on this site has that photo.")
+    found = read().get_one(Photo, sha256)
+    if "original" in request.args:
+        return Response(photos.original(runtime(), found), mimetype=found.media_type)
+    return Response(photos.preview(runtime(), found, "preview"), mimetype="image/jpeg")
+
+
+@blueprint.route("/transfer", methods=["GET", "POST"])
+def transfer(site_id: str) -> ResponseReturnValue:
+    _require("permit_transferred")
+    form, head = TransferForm(), letterhead()
+    if form.is_valid_post():
+        with saving(form) as db:
+            given = form.given("id", "permittee_name", "permittee_email", "note")
+            paper = validate(
+                PermitTransferred, {"kind": "permit_transferred", "at": now(), **given}
+            )
+            casework.transfer(
+                db, head, locked_site(db), actor(), paper, keep_crew=form.keep_crew.data
+            )
+            flash(f"The site is transferred to {paper.permittee_name}.")
+            return redirect(entry_path(site_id, paper.id))
+    return form_page("city/transfer.html", form)
+
+
+@blueprint.route("/link", methods=["GET", "POST"])
+def link(site_id: str) -> ResponseReturnValue:
+    _require("record_linked")
+    form, head = DeskForm(), letterhead()
+    if request.method == "POST":
+        target = find_site(read(), actor(), request.form.get("to", ""))
+        with saving(form) as db:
+            # Always in one order, so that two people linking at once cannot deadlock.
+            held = {each: lock_site(db, each) for each in sorted({site_id, target.id})}
+            casework.link_record(db, head, held[site_id], held[target.id], actor(), now())
+            flash("The earlier record is linked to this site.")
+            return redirect(f"{site_path(target.id)}/city")
+    permitted = visible_sites(actor(), query_text("q")).where(col(Site.permitted_at).is_not(None))
+    page = page_from(permitted.order_by(col(Site.permitted_at).desc(), col(Site.id)))
+    return form_page("city/link.html", form, page=page, search=query_text("q"))

@@ -1,0 +1,85 @@
+"""The city's day: every site ranked by its reasons, as a list and on a map."""
+
+from importlib.resources import files
+from urllib.parse import urlsplit
+
+from flask import Blueprint, jsonify, make_response, render_template, request, send_from_directory
+from flask.typing import ResponseReturnValue
+from sqlmodel import col, func, select
+from sqlmodel.sql.expression import SelectOfScalar
+
+from inspector.duties.attention import reasons_of
+from inspector.duties.paths import site_path
+from inspector.logbook.sites import visible_sites
+from inspector.models.tables import Site
+from inspector.rules.attention import Concern, Weight
+from inspector.web.context import actor, installation, query_text, read, runtime
+from inspector.web.guard import for_staff
+from inspector.web.headers import policy
+from inspector.web.paging import page_from
+
+blueprint = for_staff(Blueprint("today", __name__))
+LEAFLET = files("xstatic.pkg.leaflet") / "data"
+RANKED = (col(Site.rank), col(Site.name), col(Site.id))
+
+
+def _chosen() -> Concern | None:
+    return Concern.__members__.get(request.args.get("concern", "").upper())
+
+
+def _filtered() -> SelectOfScalar[Site]:
+    query, chosen = visible_sites(actor(), query_text("q")), _chosen()
+    return query.where(col(Site.concerns).bitwise_and(int(chosen)) != 0) if chosen else query
+
+
+def _filters() -> dict[str, object]:
+    found = visible_sites(actor(), query_text("q")).subquery()
+    tally = read().exec(select(found.c.concerns, func.count()).group_by(found.c.concerns)).all()
+    counts = {concern: sum(n for held, n in tally if held & concern) for concern in Concern}
+    return {"counts": counts, "chosen": _chosen(), "search": query_text("q")}
+
+
+@blueprint.get("/today")
+def ranked() -> ResponseReturnValue:
+    page = page_from(_filtered().order_by(*RANKED))
+    return render_template("city/today.html", page=page, reasons_of=reasons_of, **_filters())
+
+
+@blueprint.get("/map")
+def chart() -> ResponseReturnValue:
+    tiles = installation().city.tiles_url or runtime().settings.tiles_url
+    unplaced = page_from(_filtered().where(col(Site.latitude).is_(None)).order_by(*RANKED))
+    response = make_response(
+        render_template("city/map.html", tiles=tiles, unplaced=unplaced, **_filters())
+    )
+    if tiles:
+        parts = urlsplit(tiles)
+        host = f"{parts.scheme}://{parts.netloc.replace('{s}', '*')}"
+        # Leaflet drops a tile that is still loading by pointing it at a data: address.
+        response.headers["Content-Security-Policy"] = policy(images=f"{host} data:")
+    return response
+
+
+@blueprint.get("/map/sites")
+def places() -> ResponseReturnValue:
+    sites = read().exec(_filtered().where(col(Site.latitude).is_not(None)).order_by(*RANKED))
+    return jsonify([_place(site) for site in sites])
+
+
+def _place(site: Site) -> dict[str, object]:
+    worst = next(iter(reasons_of(site)), None)
+    weight = worst.weight if worst else Weight.NONE
+    tone = "bad" if weight >= Weight.CITABLE else "warn" if weight else "good"
+    closed = site.closed_at and not site.reasons
+    return {
+        "name": site.name,
+        "at": [site.latitude, site.longitude],
+        "path": site_path(site.id),
+        "reason": worst.text if worst else "Closed out" if closed else "Nothing calls for a visit",
+        "tone": "plain" if closed else tone,
+    }
+
+
+@blueprint.get("/map/leaflet.<any(js, css):part>")
+def leaflet(part: str) -> ResponseReturnValue:
+    return send_from_directory(str(LEAFLET), f"leaflet.{part}", max_age=86_400)

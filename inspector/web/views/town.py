@@ -1,0 +1,149 @@
+"""What a town sets for itself. The guard keeps these addresses to admins."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlmodel import Session, col, select
+
+from inspector.accounts.town import change_city, check_effective_date, locked_installation
+from inspector.duties.people import staff
+from inspector.errors import Invalid, NotFound
+from inspector.logbook import photos
+from inspector.models.tables import Photo, SettingChange
+from inspector.models.values import parse_day
+from inspector.rules.calendar import day_of
+from inspector.rules.rulebook import city_rules, rulebooks
+from inspector.rules.wording import Times, full_date
+from inspector.web.context import actor, installation, now, read, runtime, write
+from inspector.web.desk import town as forms
+from inspector.web.desk.base import form_page, refusals_on, saving, uploads
+from inspector.web.guard import takes_a_file
+from inspector.web.paging import PAGE
+
+blueprint = Blueprint("town", __name__, url_prefix="/admin/settings")
+OPENSTREETMAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
+
+
+def _today() -> date:
+    return day_of(now(), ZoneInfo(installation().city.timezone))
+
+
+def _saved(db: Session, changes: Mapping[str, Any], what: str) -> ResponseReturnValue:
+    change_city(db, actor(), changes, what, now())
+    flash(f"Saved: {what}.")
+    return redirect(url_for(".overview"))
+
+
+@blueprint.get("")
+def overview() -> ResponseReturnValue:
+    city = installation().city
+    return render_template(
+        "admin/settings.html",
+        city=city,
+        designees=[user for user in staff(read()) if user.designee],
+        books=rulebooks().values(),
+        rules=list(city_rules(city.rules).values()),
+        settable=forms.settable,
+        today=_today(),
+        tiles=city.tiles_url or runtime().settings.tiles_url,
+        changes=read()
+        .exec(select(SettingChange).order_by(col(SettingChange.id).desc()).limit(PAGE))
+        .all(),
+        say=Times(ZoneInfo(city.timezone)),
+    )
+
+
+@blueprint.route("/letterhead", methods=["GET", "POST"])
+@takes_a_file
+def letterhead() -> ResponseReturnValue:
+    form = forms.LetterheadForm(name=installation().name, **installation().city.model_dump())
+    if form.is_valid_post():
+        with refusals_on(form):
+            changes = form.given("name", "letterhead", "director", "timezone")
+            if sent := uploads("file"):
+                changes["logo"] = _keep_logo(sent[0])
+            with write() as db:
+                return _saved(
+                    db,
+                    changes | ({"logo": None} if form.no_logo.data else {}),
+                    "name and letterhead",
+                )
+    return form_page(
+        "admin/setting.html",
+        form,
+        title="Name and letterhead",
+        hint="Papers that are already issued keep the letterhead that they had.",
+    )
+
+
+def _keep_logo(data: bytes) -> str:
+    digest = photos.keep_privately(runtime(), data, photos.photo_type(data, "file"))
+    if photos.make_previews(runtime(), digest) != "ready":
+        raise Invalid.field("file", "This picture cannot be read. Save it again as a PNG or JPEG.")
+    return digest
+
+
+@blueprint.get("/logo")
+def logo() -> ResponseReturnValue:
+    if not (digest := installation().city.logo):
+        raise NotFound("No logo is set.")
+    picture = photos.preview(runtime(), read().get_one(Photo, digest), "thumbnail")
+    return Response(picture, mimetype="image/jpeg")
+
+
+@blueprint.route("/wording", methods=["GET", "POST"])
+def wording() -> ResponseReturnValue:
+    form = forms.WordingForm(**installation().city.model_dump())
+    if form.is_valid_post():
+        with saving(form) as db:
+            return _saved(db, form.given(*form.data), "ordinance wording")
+    hint = "A paper leaves out whatever is empty. Those already issued keep their wording."
+    return form_page("admin/setting.html", form, title="Ordinance wording", hint=hint)
+
+
+@blueprint.route("/holidays", methods=["GET", "POST"])
+def holidays() -> ResponseReturnValue:
+    held = forms.HolidaysForm.days_of(installation().city.rules.calendars, date.max)
+    form = forms.HolidaysForm(**held, since=_today().isoformat())
+    if form.is_valid_post():
+        with saving(form) as db:
+            check_effective_date(db, since := parse_day(form.since.data), _today())
+            rules = locked_installation(db).city.rules
+            calendars = tuple(form.calendars(rules.calendars, since, keep_history=True))
+            changes = {"rules": rules.model_copy(update={"calendars": calendars})}
+            return _saved(db, changes, f"business days, from {full_date(since)}")
+    hint = "These count the stormwater permit's business days. Each site has its own working days."
+    return form_page("admin/setting.html", form, title="Business days and holidays", hint=hint)
+
+
+@blueprint.route("/map", methods=["GET", "POST"])
+def tiles() -> ResponseReturnValue:
+    form = forms.MapForm(tiles_url=installation().city.tiles_url)
+    if "openstreetmap" in request.form:
+        form.tiles_url.data = OPENSTREETMAP
+    if form.is_valid_post():
+        with saving(form) as db:
+            return _saved(db, form.given("tiles_url"), "the map's background")
+    hint = "Staff's browsers fetch the tiles, so that server learns which area they look at."
+    return form_page("admin/setting.html", form, title="The map's background", hint=hint)
+
+
+@blueprint.route("/rules/<rule_id>", methods=["GET", "POST"])
+def rule(rule_id: str) -> ResponseReturnValue:
+    found = city_rules(installation().city.rules).get(rule_id)
+    if found is None:
+        raise NotFound("There is no such rule.")
+    form = forms.rule_form(found, _today())
+    if form.is_valid_post():
+        with saving(form) as db:
+            check_effective_date(db, since := parse_day(form.since.data), _today())
+            rules = locked_installation(db).city.rules
+            changed = form.laid_over(rules, city_rules(rules)[rule_id])
+            return _saved(db, {"rules": changed}, f"{found.title.lower()}, from {full_date(since)}")
+    return form_page(
+        "admin/rule.html", form, rule=found, values=forms.settable(found), today=_today()
+    )

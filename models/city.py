@@ -1,0 +1,28 @@
+"""What a town sets for itself."""
+
+from functools import lru_cache
+
+from inspector.models.logfile import CityRules
+from inspector.models.values import Digest, Name, Note, Shape, Text, Zone
+
+
+class City(Shape):
+    timezone: Zone = "America/Chicago"
+    letterhead: Note | None = None
+    logo: Digest | None = None
+    director: Name = "Director of Public Works"
+    rulebook_title: Text | None = None
+    practices_source: Name = "section 2.01 B of the city's requirements"
+    order_basis: Note | None = "Whitewater requirements, 5.01 definitions 11 and 50"
+    # These differ from town to town, so they start empty, and a paper omits what is empty.
+    ordinance: Note | None = None
+    penalties: Note | None = None
+    waiting_period: Note | None = None
+    appeal: Note | None = None
+    tiles_url: Text | None = None
+    rules: CityRules = CityRules()
+
+
+@lru_cache(maxsize=8)
+def parse_city(stored: str) -> City:
+    return City.model_validate_json(stored)

@@ -1,0 +1,134 @@
+"""What the kinds of entry have in common."""
+
+from collections.abc import Iterator
+from enum import Enum
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from inspector.models.values import (
+    Digest,
+    EntryId,
+    Instant,
+    Name,
+    Note,
+    Number,
+    Shape,
+    Text,
+)
+
+PHOTOS_PER_ENTRY = 100
+# The server's stamp. A log file carries it; a client may not send it.
+STAMP = frozenset({"author", "received", "hash", "side", "heading"})
+
+Unit = Annotated[int, Field(strict=True, ge=1, le=200)]
+Units = Annotated[tuple[Unit, ...], Field(max_length=200)]
+Permit = Literal["erosion", "stormwater"]
+Side = Literal["city", "permittee"]
+
+
+class Maker(Enum):
+    """Who may record a kind."""
+
+    PERMITTEE = "permittee"
+    ANYONE = "anyone"
+    STAFF = "staff"
+    DESIGNEE = "designee"
+
+
+class Position(Shape):
+    latitude: Annotated[Number, Field(ge=-90, le=90)]
+    longitude: Annotated[Number, Field(ge=-180, le=180)]
+    accuracy_m: Annotated[Number, Field(ge=0)] | None = None
+
+
+class Entry(Shape):
+    maker: ClassVar[Maker] = Maker.PERMITTEE
+    outlives_close_out: ClassVar[bool] = False
+
+    id: EntryId
+    kind: str
+    at: Instant
+    note: Note | None = None
+    photos: tuple[Digest, ...] = Field(default=(), max_length=PHOTOS_PER_ENTRY)
+    captions: dict[Digest, Text] = Field(default={}, max_length=PHOTOS_PER_ENTRY)
+    position: Position | None = Field(default=None, description="The phone's, if it was allowed")
+    corrects: EntryId | None = None
+    visit: EntryId | None = Field(default=None, description="The round that it was recorded in")
+    device_time: Instant | None = Field(default=None, description="The phone's clock at signing")
+    author: Text | None = Field(default=None, json_schema_extra={"readOnly": True})
+    received: Instant | None = Field(default=None, json_schema_extra={"readOnly": True})
+    hash: Digest | None = Field(default=None, json_schema_extra={"readOnly": True})
+
+    def stated(self) -> dict[str, Any]:
+        """The fields as their author gave them, ready for JSON."""
+        return self.model_dump(mode="json", exclude_unset=True, exclude=set(STAMP))
+
+    def stamped(self, **stamp: Any) -> Self:
+        """With those parts of the server's stamp that this kind carries."""
+        fields = type(self).model_fields
+        kept = {name: part for name, part in stamp.items() if name in fields}
+        return self.model_copy(update=kept)
+
+    def says_the_same(self, other: "Entry") -> bool:
+        aside = {*STAMP, "device_time"}
+        return self.model_dump(exclude=aside) == other.model_dump(exclude=aside)
+
+    def links(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+        """Each (field, id, kinds it may name) that points at another entry."""
+        if self.visit is not None:
+            yield "visit", self.visit, ("inspection", "city_visit")
+
+
+class FollowUp(Entry):
+    """An entry about an earlier one."""
+
+    follows: ClassVar[tuple[str, ...]]
+    ref: EntryId
+
+    def links(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+        yield from super().links()
+        yield "ref", self.ref, self.follows
+
+
+class Spanning(Entry):
+    """An entry about the stretch from `start` to `at`."""
+
+    start: Instant
+
+    @field_validator("start")
+    @classmethod
+    def _not_after_the_end(cls, start: Instant, info: ValidationInfo) -> Instant:
+        if "at" in info.data and start > info.data["at"]:
+            raise ValueError("The start must come before the entry's own time.")
+        return start
+
+
+class Heading(Shape):
+    """What a paper said of the city, the site and its signer when it was issued.
+
+    It is sealed with the entry, so that no later change of settings alters a reprint.
+    """
+
+    number: Text | None = None
+    city: Text
+    letterhead: Note | None = None
+    logo: Digest | None = None
+    site: Text
+    address: Text | None = None
+    parcel: Text | None = None
+    owner: Text | None = None
+    permittee: Text | None = None
+    signer_title: Note | None = None
+    duties: tuple[Note, ...] = Field(default=(), description="Those that it names, in words")
+    wording: tuple[tuple[Name, Note], ...] = Field(
+        default=(), description="The ordinance's terms, each with its label"
+    )
+
+
+class Paper(Entry):
+    """Something that the city puts in writing. Papers of a `series` are numbered by year."""
+
+    maker = Maker.DESIGNEE
+    series: ClassVar[str | None] = None
+    heading: Heading | None = Field(default=None, json_schema_extra={"readOnly": True})

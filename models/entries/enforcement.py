@@ -1,0 +1,209 @@
+"""The city's visits, warnings and orders, and what follows from them."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from inspector.models.entries.base import (
+    Entry,
+    FollowUp,
+    Maker,
+    Paper,
+    Permit,
+)
+from inspector.models.entries.permits import Request
+from inspector.models.entries.site import Round
+from inspector.models.values import (
+    Day,
+    Dollars,
+    Name,
+    Note,
+    Statement,
+    Text,
+)
+
+Ground = Literal["no_permit", "plan_not_followed", "conditions_not_met"]
+# What can be served on someone, acknowledged and appealed.
+SERVABLE = (
+    "written_warning",
+    "violation_notice",
+    "citation",
+    "stop_work",
+    "stabilization_ordered",
+    "permit_revoked",
+)
+
+
+class Step(Entry):
+    """A step in enforcement. It may be taken after close-out too."""
+
+    maker = Maker.STAFF
+    outlives_close_out = True
+
+
+class CityVisit(Step, Round):
+    """It meets none of the permittee's clocks."""
+
+    kind: Literal["city_visit"]
+    type: Literal["routine", "follow_up", "complaint", "final"] | None = None
+
+
+class FixAccepted(Step, FollowUp):
+    follows = ("defect",)
+    kind: Literal["fix_accepted"]
+
+
+class FixRejected(Step, FollowUp):
+    follows = ("defect",)
+    kind: Literal["fix_rejected"]
+    note: Statement
+    fix_by: Day | None = Field(default=None, description="A new deadline")
+
+
+class VerbalWarning(Step):
+    kind: Literal["verbal_warning"]
+    given_to: Name
+    note: Statement
+
+
+class Sanction(Step, Paper):
+    """A paper that states what is wrong."""
+
+    note: Statement
+    duties: tuple[Name, ...] = Field(default=(), max_length=200, description="Keys of lapses")
+
+
+class Demand(Sanction):
+    remedy: Note | None = None
+    fix_by: Day | None = None
+
+
+class WrittenWarning(Demand):
+    series = "WW"
+    kind: Literal["written_warning"]
+
+
+class ViolationNotice(Demand):
+    series = "NOV"
+    kind: Literal["violation_notice"]
+
+
+class Citation(Sanction):
+    maker = Maker.DESIGNEE
+    kind: Literal["citation"]
+    number: Text | None = None
+    given_to: Name
+    amount: Dollars | None = None
+
+
+class StopWork(Sanction):
+    maker = Maker.DESIGNEE
+    series = "SWO"
+    kind: Literal["stop_work"]
+    grounds: tuple[Ground, ...] = Field(min_length=1, max_length=3)
+    parcel: Text | None = None
+    owner: Text | None = None
+    allowed: Note | None = Field(default=None, description="The corrective work still allowed")
+    lifts: Note | None = Field(default=None, description="What will lift the order")
+    drafted_by: Text | None = None
+
+
+class StabilizationOrdered(Paper):
+    series = "STAB"
+    kind: Literal["stabilization_ordered"]
+    reason: Literal["idle", "seeding_deadline"]
+    area: Name | None = None
+    fix_by: Day
+
+
+class OrderPosted(Step, FollowUp):
+    follows = ("stop_work",)
+    kind: Literal["order_posted"]
+
+
+class Served(Step, FollowUp):
+    """Service on one recipient. That a mail server took a message is not service."""
+
+    follows = SERVABLE
+    kind: Literal["served"]
+    recipient: Name
+    method: Literal["hand", "certified_mail", "email", "other"]
+    reference: Text | None = None
+
+
+class Acknowledged(FollowUp):
+    outlives_close_out = True
+    follows = SERVABLE
+    kind: Literal["acknowledged"]
+
+
+class ReinspectionRequested(Request):
+    outlives_close_out = True
+    kind: Literal["reinspection_requested"]
+    note: Statement
+
+
+class StopWorkLifted(Step, FollowUp, Paper):
+    maker = Maker.DESIGNEE
+    follows = ("stop_work",)
+    kind: Literal["stop_work_lifted"]
+
+
+class PermitRevoked(Sanction):
+    maker = Maker.DESIGNEE
+    kind: Literal["permit_revoked"]
+    permit: Permit
+
+
+class PermitReinstated(Step, FollowUp, Paper):
+    maker = Maker.DESIGNEE
+    follows = ("permit_revoked",)
+    kind: Literal["permit_reinstated"]
+
+
+class Referred(Step):
+    """To the city's attorney."""
+
+    maker = Maker.DESIGNEE
+    kind: Literal["referred"]
+    note: Statement
+
+
+class CityWork(Step):
+    kind: Literal["city_work"]
+    note: Statement
+    cost: Dollars
+
+
+class DepositForfeited(Step):
+    maker = Maker.DESIGNEE
+    kind: Literal["deposit_forfeited"]
+    note: Statement
+    amount: Dollars
+
+
+class Appealed(Step, FollowUp):
+    """An appeal alone stays nothing."""
+
+    follows = SERVABLE
+    kind: Literal["appealed"]
+    appellant: Name
+
+
+class AppealDecided(Step, FollowUp):
+    follows = ("appealed",)
+    kind: Literal["appeal_decided"]
+    outcome: Literal["upheld", "modified", "reversed", "withdrawn"]
+
+
+class OrderStayed(Step, FollowUp):
+    maker = Maker.DESIGNEE
+    follows = ("stop_work",)
+    kind: Literal["order_stayed"]
+    granted_by: Name
+
+
+class StayEnded(Step, FollowUp):
+    maker = Maker.DESIGNEE
+    follows = ("order_stayed",)
+    kind: Literal["stay_ended"]

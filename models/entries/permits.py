@@ -1,0 +1,165 @@
+"""A permit's life: what the permittee asks for, and what the city grants."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from pydantic import Field, StrictBool, ValidationInfo, field_validator
+
+from inspector.models.entries.base import (
+    Entry,
+    FollowUp,
+    Maker,
+    Paper,
+    Permit,
+)
+from inspector.models.values import (
+    Day,
+    Email,
+    EntryId,
+    Name,
+    Note,
+    Number,
+    Statement,
+    Text,
+)
+
+FINAL_COVER_PERCENT = 70
+
+
+class Request(Entry):
+    """Something that waits for the city's answer."""
+
+
+class ExtensionRequested(Request):
+    outlives_close_out = True
+    kind: Literal["extension_requested"]
+    permit: Permit
+    until: Day
+    note: Statement
+
+
+class ModificationRequested(Request):
+    kind: Literal["modification_requested"]
+    permit: Permit
+    note: Statement
+
+
+class WaiverRequested(Request):
+    outlives_close_out = True
+    kind: Literal["waiver_requested"]
+    duty: Name = Field(description="The duty's key")
+    note: Statement
+
+
+class CloseOutRequested(Request):
+    kind: Literal["close_out_requested"]
+
+
+class RequestRefused(FollowUp, Paper):
+    maker = Maker.DESIGNEE
+    outlives_close_out = True
+    follows = (
+        "extension_requested",
+        "modification_requested",
+        "waiver_requested",
+        "close_out_requested",
+    )
+    kind: Literal["request_refused"]
+    note: Statement
+
+
+class NoticeReceived(FollowUp):
+    maker = Maker.STAFF
+    outlives_close_out = True
+    follows = ("notice",)
+    kind: Literal["notice_received"]
+
+
+class PermitIssued(Entry):
+    maker = Maker.DESIGNEE
+    kind: Literal["permit_issued"]
+    permit: Permit
+    number: Text | None = None
+    building_permit_expires: Day | None = None
+    special_conditions: Note | None = None
+
+
+class PermitExtended(Paper):
+    kind: Literal["permit_extended"]
+    permit: Permit
+    until: Day
+    added_controls: Note | None = None
+    special_conditions: Note | None = None
+
+
+class ModificationApproved(Paper):
+    kind: Literal["modification_approved"]
+    permit: Permit
+    note: Statement
+    ref: EntryId | None = Field(default=None, description="The request, if it is in the log")
+    special_conditions: Note | None = None
+
+    def links(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+        yield from super().links()
+        if self.ref is not None:
+            yield "ref", self.ref, ("modification_requested",)
+
+
+class DutyWaived(Paper):
+    outlives_close_out = True
+    kind: Literal["duty_waived"]
+    duty: Name = Field(description="The duty's key")
+    note: Statement
+
+
+class NoRunoffRejected(FollowUp):
+    maker = Maker.STAFF
+    outlives_close_out = True
+    follows = ("no_runoff",)
+    kind: Literal["no_runoff_rejected"]
+    note: Statement
+
+
+class InspectionsSuspended(Paper):
+    """Of the city's own weekly and rain rules, from one day through another."""
+
+    kind: Literal["inspections_suspended"]
+    since: Day
+    until: Day
+    note: Statement
+
+    @field_validator("until")
+    @classmethod
+    def _not_before_the_start(cls, until: Day, info: ValidationInfo) -> Day:
+        if "since" in info.data and until < info.data["since"]:
+            raise ValueError("The last day cannot come before the first.")
+        return until
+
+
+class PermitTransferred(Paper):
+    outlives_close_out = True
+    kind: Literal["permit_transferred"]
+    permittee_name: Name
+    permittee_email: Email | None = None
+
+
+class Ending(Entry):
+    """Ends a site's clocks."""
+
+    maker = Maker.DESIGNEE
+
+
+class ClosedOut(Ending, Paper):
+    kind: Literal["closed_out"]
+    basis: Literal["cover", "equivalent"] | None = None
+    cover_percent: Annotated[Number, Field(ge=0, le=100)] | None = None
+    equivalent: Note | None = None
+    controls_removed: StrictBool | None = None
+
+
+class RecordLinked(Ending):
+    """Work that was first recorded with no permit goes on in a permitted site's log."""
+
+    kind: Literal["record_linked"]
+    site_id: Name
+    site_name: Name

@@ -1,0 +1,164 @@
+"""City staff's work, on a phone."""
+
+import re
+
+from playwright.sync_api import expect
+
+from inspector.models.tables import Site
+from tests.browser.steps import attach, check_named, choose, open_form, press, save, tap
+from tests.support.pdfs import scanned, words_of
+from tests.support.town import jpeg
+
+
+def fill(page, **by_label):
+    for label, text in by_label.items():
+        page.get_by_label(label.replace("_", " ")).first.fill(text)
+
+
+def record(page, task):
+    tap(page, "Record…")
+    tap(page, task)
+    expect(page.locator("#entry")).to_be_visible()
+
+
+def complaint_and_visit(inspector):
+    tap(inspector, "Complaint or address")
+    inspector.get_by_role("searchbox").fill("9 Elm Street")
+    press(inspector, "Search")
+    tap(inspector, "Open a record with no permit")
+    fill(inspector, What_was_reported="Mud in the road", Who_reported_it="Nell Sample")
+    press(inspector, "Open the record")
+    tap(inspector, "Today")
+    expect(inspector.locator(".ranked > li").first).to_contain_text("has had no visit")
+    tap(inspector, "Visit 9 Elm Street")
+    expect(inspector.get_by_label("Complaint", exact=True)).to_be_checked()
+    check = check_named(inspector, "Open channels")
+    choose(check, "Needs repair")
+    check.get_by_label("What is wrong").fill("No check in the ditch")
+    expect(check.get_by_label("To be fixed by")).not_to_be_empty()
+    attach(check, "found", jpeg("red"))
+    choose(inspector, "Yes")
+    save(inspector)
+
+
+def notice_and_order(inspector, designee):
+    record(inspector, "Issue a notice of violation")
+    fill(inspector, What_was_found="Digging with no permit")
+    inspector.get_by_label("Work without a permit: can be cited").check()
+    save(inspector)
+    tap(inspector, "Stop work")
+    expect(inspector.get_by_label("Land is being disturbed without a permit")).to_be_checked()
+    expect(inspector.locator("#photos :checked")).to_have_count(1)
+    fill(inspector, What_was_found="Still digging", What_will_lift="A permit and a ditch check")
+    press(inspector, "Preview the order")
+    press(inspector, "Send for signature")
+    expect(inspector.get_by_role("status")).to_contain_text("not in force yet")
+    designee.goto("/")
+    tap(designee, "awaits a signature")
+    expect(designee.locator(".paper")).to_contain_text("Still digging")
+    designee.get_by_role("button", name="Sign and issue").dblclick()
+    expect(designee.get_by_role("heading", name=re.compile(r"SWO-\d{4}-001"))).to_be_visible()
+
+
+def posting_and_service(designee):
+    order = designee.url
+    tap(designee, "Record the posting")
+    designee.locator("#save").click()
+    expect(designee.get_by_role("alert")).to_contain_text("Add a photo")
+    attach(designee, "entry", jpeg("white"))
+    save(designee)
+    designee.goto(order)
+    tap(designee, "Record service")
+    fill(designee, Served_on="Owner Sample")
+    choose(designee, "By hand")
+    save(designee)
+    return order
+
+
+def repair_and_request(crew):
+    tap(crew, "Acknowledge receipt")
+    expect(crew.locator("#entry :checked")).to_have_count(1)
+    save(crew)
+    crew.locator(".duty", has_text="No check in the ditch").get_by_role("link").first.click()
+    crew.locator("#save").click()
+    expect(crew.get_by_role("alert")).to_contain_text("Add a photo")
+    attach(crew, "entry", jpeg("green"))
+    save(crew)
+    tap(crew, "Ask for a reinspection")
+    fill(crew, What_has_been_put_right="The ditch check is in")
+    save(crew)
+
+
+def reinspection_lifting_and_close_out(inspector, designee, site):
+    inspector.goto("/")
+    tap(inspector, "asked for a reinspection")
+    tap(inspector, "Record a city visit")
+    inspector.get_by_label("Accept as fixed").check()
+    choose(inspector, "No")
+    save(inspector)
+    designee.goto(f"/sites/{site}")
+    tap(designee, "Lift the order")
+    expect(designee.locator("#entry :checked")).to_have_count(1)
+    save(designee)
+    record(designee, "Close out the site")
+    expect(designee.locator("#brief")).to_contain_text("Open: Weekly inspection")
+    choose(designee, "Plant cover", "Yes")
+    designee.get_by_label("Plant cover, in percent").fill("60")
+    designee.locator("#save").click()
+    expect(designee.get_by_role("alert")).to_contain_text("70% cover")
+    designee.get_by_label("Plant cover, in percent").fill("75")
+    save(designee)
+
+
+def test_from_a_complaint_to_close_out_and_the_report_counts_each_step(town, phone):
+    inspector, designee, crew = phone("staff"), phone("designee"), phone()
+    complaint_and_visit(inspector)
+    (site,) = (each.id for each in town.rows(Site) if each.id != town.site)
+    notice_and_order(inspector, designee)
+    order = posting_and_service(designee)
+    assert "Work without a permit" in words_of(designee.request.get(f"{order}/notice.pdf").body())
+    (url,) = scanned(designee.request.get(f"{order}/placard.pdf").body())
+    assert "In force" in town.stranger().get(url).words
+
+    town.add("permit_issued", site=site)
+    town.browser("staff").submit(f"/sites/{site}/crew", {"name": "C", "email": "crew@example.org"})
+    crew.goto(f"/sites/{site}")
+    repair_and_request(crew)
+    reinspection_lifting_and_close_out(inspector, designee, site)
+    assert "Lifted" in town.stranger().get(url).words
+    assert [duty["status"] for duty in town.duties("finding", site)] == ["met"]
+
+    tap(inspector, "Report")
+    once = "complaint city_visit.complaint city_visit.follow_up defect violation_notice stop_work"
+    once += " order_posted fix_accepted reinspection_requested stop_work_lifted closed_out"
+    for key in once.split():
+        expect(inspector.locator(f"[data-count='{key}'] strong")).to_have_text("1")
+    inspector.locator("[data-count=stop_work] strong a").click()
+    tap(inspector, "9 Elm Street")
+    expect(inspector.locator("main")).to_contain_text("Still digging")
+
+
+def test_a_visit_shows_the_last_inspection_and_the_special_conditions(town, phone):
+    town.add("permit_issued", special_conditions="Sweep before school lets out")
+    fence = town.add("control_installed")
+    town.add("inspection", checks=[{"ref": fence, "result": "needs_repair"}])
+    page = phone("staff")
+    open_form(page, town, "city_visit")
+    expect(page.locator("#conditions")).to_contain_text("Sweep before school")
+    expect(page.locator("#brief")).to_contain_text("Inspector: A. Peña")
+    expect(check_named(page, "South line").locator(".theirs")).to_contain_text("Needs repair")
+
+
+def test_the_map_works_with_no_tiles_and_a_name_stays_text(town, phone):
+    town.add("stop_work", site=town.add_site(name="<img src=x> Lane", latitude=42.85))
+    town.add_site(name="Nowhere", latitude=None, longitude=None)
+    page, asked = phone("staff"), []
+    page.on("request", lambda request: asked.append(request.url))
+    tap(page, "Map")
+    expect(page.locator(".leaflet-tooltip")).to_have_text(["Prairie View", "<img src=x> Lane"])
+    expect(page.locator("main")).to_contain_text("Not on the map Nowhere", use_inner_text=True)
+    page.locator("#map .pin.bad").click()
+    expect(page.locator(".leaflet-popup")).to_contain_text("Under stop-work order")
+    tap(page, "<img src=x> Lane")
+    expect(page.locator("h1")).to_have_text("<img src=x> Lane")
+    assert all(url.startswith(town.url) for url in asked)

@@ -1,0 +1,61 @@
+"""The annual report."""
+
+import io
+
+from openpyxl import load_workbook
+
+
+def counts(town, year):
+    rows = town.browser("staff").get(f"/report?year={year}").page.select("[data-count]")
+    found = {row["data-count"]: int(row.td.text) for row in rows}
+    return {key: number for key, number in found.items() if number}
+
+
+def test_each_record_counts_once_in_its_own_year_and_each_count_opens_to_them(town):
+    town.start_work("2025-11-20 07:00")
+    town.add("city_visit", "2025-12-31 23:30", type="routine")
+    moved = town.add("city_visit", "2025-12-30 09:00", type="routine")
+    town.add("city_visit", "01-02 09:00", type="complaint", corrects=moved)
+    town.add("void", ref=town.add("violation_notice"), by="staff")
+    town.add("violation_notice", "02-01 09:00")
+    town.add("defect", "02-01 09:00")
+    town.add("defect", "02-01 09:00", by="staff")
+    town.add("closed_out", "03-05 09:00")
+    visits = {"active": 1, "city_visit": 1}
+    assert counts(town, 2024) == {}
+    assert counts(town, 2025) == {**visits, "city_visit.routine": 1, "permit_issued.erosion": 1}
+    assert counts(town, 2026) == {
+        **visits,
+        "city_visit.complaint": 1,
+        "violation_notice": 1,
+        "defect": 1,
+        "closed_out": 1,
+    }
+    staff = town.browser("staff")
+    page = staff.get("/report").page
+    assert [cell.text for cell in page.select("[data-count=active] .month")] == list("111000000000")
+    for link in page.select("[data-count] a"):
+        (record,) = staff.get(link["href"]).page.select("a.row")
+        assert staff.get(record["href"], follow_redirects=True).status_code == 200
+
+
+def test_the_spreadsheet_has_the_same_counts_and_keeps_text_as_text(town):
+    town.change_site("staff", name="=1+1")
+    town.add("city_work", note="@Peña\x0b", cost=1250.5)
+    town.browser("staff").fill(
+        f"/sites/{town.site}/complaint", words="Secret", complainant="Secret"
+    )
+    book = load_workbook(io.BytesIO(town.browser("staff").get("/report/spreadsheet").data))
+    totals = {row[1]: (row[2], row[8]) for row in book["Counts"].values if row[2]}
+    assert totals == {
+        "Count": ("2026", "Jun"),
+        "Work done by the city": (1, 1),
+        "Complaints received": (1, 1),
+    }
+    work = book["Records"][3]
+    assert [(c.value, c.data_type) for c in (work[2], work[7], work[8])] == [
+        ("=1+1", "s"),
+        (1250.5, "n"),
+        ("@Peña\ufffd", "s"),
+    ]
+    assert "Secret" not in str(list(book["Records"].values))
