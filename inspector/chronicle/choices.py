@@ -28,7 +28,8 @@ class Option(Shape):
     item: str | None = None  # For a finding: the control or practice that it is about.
     count: int | None = None
     photos: tuple[str, ...] = ()
-    city: bool = False  # A finding, which only the city closes.
+    fix_photos: list[str] = []
+    city: bool = False  # A finding, whose fix the city reviews.
 
 
 Lists = dict[str, list[Option]]
@@ -51,7 +52,7 @@ def _ground(facts: Facts) -> Lists:
     return {
         "controls": _awaiting(facts, facts.of(kinds.ControlInstalled), kinds.ControlRemoved),
         "defects": _options(facts, facts.of(kinds.Defect), facts.open_defects),
-        "sediment": _awaiting(facts, facts.of(kinds.Sediment), kinds.Cleanup),
+        "sediment": _options(facts, facts.of(kinds.Sediment), facts.open_sediment),
         "stockpiles": _options(facts, piles, [pile for pile in piles if pile.id not in gone]),
         "areas": _words(work.area for work in facts.of(kinds.Work)),
         "phases": _words([*PHASES, *(inspection.phase for inspection in recent)]),
@@ -59,12 +60,13 @@ def _ground(facts: Facts) -> Lists:
 
 
 def _city(facts: Facts, duties: Sequence[Duty]) -> Lists:
-    findings = [defect for defect in facts.of(kinds.Defect) if defect.is_finding]
-    fixed = [defect for defect in facts.open_defects if _fix_waits(defect, facts)]
+    findings = [entry for entry in facts.entries if entry.is_finding]
+    unsettled = [] if facts.close_out else facts.open_findings
+    fixed = [finding for finding in unsettled if facts.fixes(finding)]
     requests = [r for r in facts.of(kinds.Request) if r.kind in kinds.RequestRefused.follows]
     waiting, papers, site = unanswered(facts), _servable(facts), facts.log.site
     return {
-        "findings": _options(facts, findings, facts.open_defects),
+        "findings": _options(facts, findings, unsettled),
         "fixes": _options(facts, findings, fixed),
         "lapses": _lapses(facts, duties),
         "papers": _options(facts, papers, papers),
@@ -80,10 +82,8 @@ def _city(facts: Facts, duties: Sequence[Duty]) -> Lists:
     }
 
 
-def _fix_waits(defect: kinds.Defect, facts: Facts) -> bool:
-    reviewed = (e for e in facts.entries if isinstance(e, kinds.Repair | kinds.FixRejected))
-    steps = [step for step in reviewed if step.ref == defect.id]
-    return bool(steps) and isinstance(steps[-1], kinds.Repair)
+def _fixes(entry: Entry, facts: Facts) -> Sequence[Entry]:
+    return facts.fixes(entry) if entry.is_finding else []
 
 
 def _servable(facts: Facts) -> list[Entry]:
@@ -141,7 +141,10 @@ def _options(facts: Facts, entries: Sequence[Entry], still_open: Sequence[Entry]
             item=(entry.ref or entry.practice) if isinstance(entry, kinds.Defect) else None,
             count=entry.count if isinstance(entry, kinds.ControlInstalled) else None,
             photos=entry.photos if entry.id in open_ids else (),
-            city=isinstance(entry, kinds.Defect) and entry.is_finding,
+            fix_photos=[
+                d for fix in _fixes(entry, facts) for d in fix.photos if entry.id in open_ids
+            ],
+            city=entry.is_finding,
         )
         for entry in entries
     ]
@@ -157,9 +160,11 @@ def _detail(entry: Entry, facts: Facts) -> str | None:
         return f"{name}. Usually due for upkeep when {maintain.lower()}" if maintain else name
     if isinstance(entry, kinds.StopWork):
         return ". ".join(GROUNDS[ground] for ground in entry.grounds)
-    if isinstance(entry, kinds.Defect) and entry.is_finding:
-        waits = ". A fix awaits review" if _fix_waits(entry, facts) else ""
-        return f"Found by the city, {facts.say.day(entry.at)}{waits}"
+    if entry.is_finding:
+        said = [f"Found by the city, {facts.say.day(entry.at)}"]
+        for fix in _fixes(entry, facts)[-1:]:
+            said += [f"A fix was reported {facts.say.day(fix.at)}", one_line(fix.note or "")]
+        return ". ".join(filter(None, said))
     if isinstance(entry, kinds.Defect | kinds.Sediment | kinds.Stockpile):
         return f"Since {facts.say.day(entry.at)}"
     return one_line(entry.note) if entry.note else None

@@ -38,6 +38,8 @@ def name_of(entry: Entry, facts: Facts) -> str:
 
 def numbered(entry: Entry) -> str:
     """Such as "Stop-work order SWO-2026-001"."""
+    if entry.is_finding:
+        return f"Finding: {title_of(entry.kind).lower()}"
     return " ".join(filter(None, [title_of(entry.kind), number_of(entry)]))
 
 
@@ -46,7 +48,7 @@ def lapse_in_words(duty: Duty, facts: Facts) -> str:
     say, due = facts.say, "at once"
     if duty.due != duty.opened:
         due = f"by {say.deadline(duty.due)}, {last_day(duty.due, facts.zone).year}"
-    ending = f"done {say.stamp(duty.closed)}" if duty.closed else "not done"
+    ending = f"{duty.ending} {say.stamp(duty.closed)}" if duty.closed else "not done"
     if duty.reported:
         ending = f"fix reported {say.stamp(duty.reported)}"
     footing = " The deadline is the city's reading of the rule." if duty.assumed else ""

@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlmodel import Session, col, select
 
 from inspector.duties.changes import AFTER_DEADLINE, load_changes
-from inspector.models.entries import CityVisit, Paper
+from inspector.models.entries import CityVisit, Paper, RecordClosed
 from inspector.models.tables import OrderDraft, Site, SitePhoto, StaffNote
 from inspector.rules.attention import RECENT, Concern, Reason, Weight, reasons_for, reuse
 from inspector.rules.duty import Duty
@@ -46,8 +46,8 @@ def staff_notes(db: Session, site_id: str) -> Sequence[StaffNote]:
 
 def open_complaints(notes: Sequence[StaffNote], facts: Facts) -> list[StaffNote]:
     """A visit answers a complaint, and so does a note that says why none is needed."""
-    dismissed = {note.ref for note in notes if note.kind == "dismissal"}
-    visits = facts.of(CityVisit)
+    dismissed = {note.ref for note in notes if note.kind in ("dismissal", "misfiled")}
+    visits = [*facts.of(CityVisit), *facts.of(RecordClosed)]
     return [
         note
         for note in notes

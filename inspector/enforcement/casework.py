@@ -6,6 +6,7 @@ from sqlmodel import Session, col, delete
 
 from inspector.accounts.invitations import invite_to_crew
 from inspector.accounts.users import Person
+from inspector.duties.attention import open_complaints, staff_notes
 from inspector.duties.load import load_ground_facts
 from inspector.duties.refresh import refresh
 from inspector.enforcement.intake import record
@@ -14,12 +15,12 @@ from inspector.models.actor import Actor
 from inspector.models.database import insert_once
 from inspector.models.entries import PermitIssued, PermitTransferred, RecordLinked, WorkStarted
 from inspector.models.tables import Member, Site, StaffNote
-from inspector.runtime import Letterhead
+from inspector.runtime import Letterhead, utc_now
 
 
 def add_note(db: Session, site: Site, note: StaffNote) -> None:
     if insert_once(db, note):
-        refresh(db, site, note.at)
+        refresh(db, site, utc_now())
     elif (kept := db.get_one(StaffNote, note.id)).text != note.text or kept.site_id != site.id:
         raise Invalid.field("", "This form was already sent with other words. Open a new one.")
 
@@ -55,6 +56,10 @@ def link_record(
         raise Invalid.field("", "Only an open record with no permit can be linked to another.")
     if not theirs.of(PermitIssued):
         raise Invalid.field("", "That site has no permit on record.")
+    if theirs.close_out:
+        raise Invalid.field("", "That site is closed, so no work can go on in its log.")
+    if open_complaints(staff_notes(db, old.id), ours):
+        raise Invalid.field("", "A complaint on this record awaits a visit or a note. Answer it.")
     link_id = f"link-{old.id}-{old.length}"
     link = RecordLinked(
         id=link_id, kind="record_linked", at=now, site_id=permitted.id, site_name=permitted.name

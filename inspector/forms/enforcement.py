@@ -29,7 +29,7 @@ LAPSES = Field("duties", "Lapsed duties", "picks", source="lapses")
 DEMAND = (
     FOUND,
     LAPSES,
-    Field("remedy", "What must be done", "note"),
+    Field("remedy", "What must be done", "note", True),
     Field("fix_by", "To be done by the end of", "day", offer="fix_by"),
     when("Issued"),
 )

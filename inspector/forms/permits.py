@@ -22,6 +22,11 @@ REASONS = {
     "seeding_deadline": "Grading is going on past the seeding deadline",
 }
 BASES = {"cover": "Plant cover", "equivalent": "Equivalent measures"}
+NO_CASE = {
+    "unfounded": "No land is being disturbed",
+    "exempt": "The work needs no permit",
+    "duplicate": "The site has another record",
+}
 TOLD = "The site's crew, permittee and owner are emailed."
 WAITS = "Every deadline keeps running until the city answers."
 
@@ -56,7 +61,7 @@ FORMS = (
     FieldForm("permit_extended", PERMITS, "Permit extended", "Extend a permit", (
         PERMIT,
         Field("until", "New last valid day", "day", True),
-        Field("added_controls", "Added controls", "note", hint="Required with the extension."),
+        Field("added_controls", "Added controls", "note", hint="Any that the extension depends on."),
         CONDITIONS, when("Granted"), NOTE,
     ), TOLD, "Grant the extension", offline=False,
         lead="The permit is extended on the terms below. Its other conditions stand."),
@@ -114,5 +119,9 @@ FORMS = (
         "Close out the site", grave=True, offline=False,
         lead="The city confirms that this site has reached final stabilization. Erosion control "
              "inspections are no longer required. Keep the log."),
+    FieldForm("record_closed", PERMITS, "Record closed", "Close a record with no permit", (
+        Field("reason", "Why", "choice", True, choices=NO_CASE), when("Closed"), NOTE,
+    ), "This ends its clocks. It is not a close-out, and confirms nothing about the ground.",
+        "Close the record", offline=False),
 )
 # fmt: on

@@ -7,8 +7,8 @@ from inspector.errors import Fault
 from inspector.logbook.headings import duty_keys
 from inspector.models.entries import (
     FINAL_COVER_PERCENT,
+    Citation,
     ClosedOut,
-    Defect,
     DutyWaived,
     Entry,
     ExtensionRequested,
@@ -18,7 +18,9 @@ from inspector.models.entries import (
     PermitExtended,
     PermitIssued,
     PermitRevoked,
+    RecordClosed,
     RecordLinked,
+    ViolationNotice,
     WaiverRequested,
 )
 from inspector.rules.clocks.permits import PERMIT_NAMES, erosion_term, papers
@@ -39,15 +41,20 @@ def paper_faults(entry: Entry, facts: Facts) -> Objections:
     ):
         yield from _needs_a_permit(entry, facts)
     if isinstance(entry, FixAccepted | FixRejected):
-        defect = facts.by_id.get(entry.ref)
-        if isinstance(defect, Defect) and not defect.is_finding:
-            yield "ref", "That is the permittee's own defect. Make a finding of your own instead."
+        found = facts.by_id.get(entry.ref)
+        if found and not found.is_finding:
+            yield "ref", f"That is the permittee's own {found.kind}. Make a finding instead."
     if isinstance(entry, ClosedOut):
-        yield from _final_stabilization(entry)
-    if isinstance(entry, RecordLinked) and (
-        facts.orders_in_force or any(defect.is_finding for defect in facts.open_defects)
-    ):
+        yield from _final_stabilization(entry, facts)
+    if isinstance(entry, RecordLinked | RecordClosed):
+        yield from _nothing_pending(entry, facts)
+
+
+def _nothing_pending(ending: RecordLinked | RecordClosed, facts: Facts) -> Objections:
+    if facts.orders_in_force or facts.open_findings:
         yield "", "This record has an order or a finding open. Settle that here first."
+    if isinstance(ending, RecordClosed) and facts.of(PermitIssued):
+        yield "", "This site has a permit, so it ends with a close-out."
 
 
 def _needs_a_permit(
@@ -62,7 +69,7 @@ def _needs_a_permit(
         yield "until", "The new last day must come after the permit was issued."
 
 
-def _final_stabilization(entry: ClosedOut) -> Objections:
+def _final_stabilization(entry: ClosedOut, facts: Facts) -> Objections:
     """The log format allows a bare close-out. One that gives its grounds must bear them out."""
     thin = entry.cover_percent is not None and entry.cover_percent < FINAL_COVER_PERCENT
     if entry.basis == "equivalent" and not (entry.equivalent or "").strip():
@@ -74,6 +81,8 @@ def _final_stabilization(entry: ClosedOut) -> Objections:
         )
     if entry.controls_removed is False:
         yield "controls_removed", "The temporary controls must be removed before close-out."
+    if entry.basis and facts.orders_in_force and not entry.corrects:
+        yield "", "A stop-work order is in force. Lift it first."
 
 
 def duty_faults(entry: Entry, before: Facts, duties: Sequence[Duty]) -> Iterator[Fault]:
@@ -81,7 +90,10 @@ def duty_faults(entry: Entry, before: Facts, duties: Sequence[Duty]) -> Iterator
     known = {duty.key for duty in duties}
     if entry.corrects in before.history.first_ids:
         known.update(duty_keys(before.history.thread(entry.corrects).latest))
+    advice = {duty.key: duty.label for duty in duties if duty.advisory}
     for key in duty_keys(entry):
+        if key in advice and isinstance(entry, ViolationNotice | Citation):
+            yield Fault(field, f"{advice[key]} is advice, so it is no violation.", entry.id)
         if key not in known:
             yield Fault(field, f"This site has no duty {key!r}.", entry.id)
         elif field == "duty" and not before.may_waive(key):

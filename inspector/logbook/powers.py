@@ -9,6 +9,15 @@ from inspector.models.site import SiteProfile
 from inspector.models.tables import EntryRow
 from inspector.rules.facts import Facts
 
+# These decide who hears of an order, and how often the city visits.
+PERMIT_FIELDS = {
+    "permittee_name": "its permittee. Ask the city to transfer it",
+    "permittee_email": "the permittee's address. Ask the city to change it",
+    "owner_name": "the owner. Ask the city to change that",
+    "owner_email": "the owner's address. Ask the city to change it",
+    "disturbed_sq_ft": "the area disturbed. Ask the city to change it",
+}
+
 
 def check_kinds(actor: Actor, entries: Sequence[Entry]) -> None:
     for entry in entries:
@@ -54,14 +63,10 @@ def clocks_are_open_to(actor: Actor, facts: Facts) -> bool:
 
 
 def _check_profile(actor: Actor, profile: SiteProfile, facts: Facts) -> None:
-    holder = facts.log.site.permittee_name
-    if (
-        holder
-        and holder != profile.permittee_name
-        and facts.of(PermitIssued)
-        and not actor.oversees
-    ):
-        raise Forbidden("The permit names its permittee. Ask the city to transfer it.")
+    held = facts.log.site
+    changed = (n for n in PERMIT_FIELDS if getattr(held, n) not in (None, getattr(profile, n)))
+    if (name := next(changed, None)) and facts.of(PermitIssued) and not actor.oversees:
+        raise Forbidden(f"The permit names {PERMIT_FIELDS[name]}.")
     if profile.moves_clocks(facts.log.site) and not clocks_are_open_to(actor, facts):
         keeper = "the city" if actor.has_city else "an admin"
         raise Forbidden(

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, or_, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.duties.refresh import refresh
@@ -23,6 +23,16 @@ from inspector.rules.rulebook import rules_for
 
 # No vowels and no look-alikes: an id may be read over the phone.
 ID_LETTERS = "bcdfghjkmnpqrstvwxz23456789"
+_STREET_WORDS = (
+    "street st, road rd, avenue ave, drive dr, lane ln, court ct, boulevard blvd, place pl, "
+    "highway hwy, parkway pkwy, circle cir, trail trl"
+)
+# Each with the space before it, so that "st" is not found inside every other word.
+SPELLINGS = {
+    word: [word, *(f" {other}" for other in pair.split())]
+    for pair in _STREET_WORDS.split(",")
+    for word in pair.split()
+}
 
 
 def blank_site(db: Session, profile: SiteProfile, now: datetime) -> Site:
@@ -62,7 +72,9 @@ def visible_sites(actor: Actor, search: str = "") -> SelectOfScalar[Site]:
     if not actor.oversees:
         query = query.join(Member).where(Member.user_id == actor.id)
     for word in searchable(search[:200]).split():
-        query = query.where(col(Site.search_text).contains(word, autoescape=True))
+        spellings = SPELLINGS.get(word.strip(".,"), [word.strip(".,")])
+        found = (col(Site.search_text).contains(one, autoescape=True) for one in spellings)
+        query = query.where(or_(*found))
     return query
 
 

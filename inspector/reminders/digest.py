@@ -19,7 +19,11 @@ from inspector.runtime import Letterhead
 # After an outage, the news waits for the next morning rather than arrive at night.
 NOON = time(12)
 MOST_SITES, MOST_REASONS = 20, 5
-LABELS = {Concern.CITABLE: "Can be cited: ", Concern.STRICT: "Late on the strict reading only: "}
+LABELS = {
+    Concern.CITABLE: "Can be cited: ",
+    Concern.STRICT: "Late on the strict reading only: ",
+    Concern.ADVISORY: "Advisory: ",
+}
 
 
 def digest_is_due(db: Session, now: datetime) -> bool:

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 
 from inspector.chronicle.names import numbered
 from inspector.forms.enforcement import VISIT_TYPES
-from inspector.models.entries import CityVisit, Defect, Entry, PermitIssued
+from inspector.models.entries import CityVisit, Entry, PermitIssued
 from inspector.models.tables import EntryRow, Site, StaffNote
 from inspector.reports.sheets import Sheet, Value
 from inspector.rules.calendar import DAY, local_moment
@@ -53,7 +53,7 @@ SECTIONS = {
     },
 }
 LABELS = {key: label for counts in SECTIONS.values() for key, label in counts.items()}
-READ = sorted({key.partition(".")[0] for key in LABELS} | {"void", "record_linked"})
+READ = sorted({key.partition(".")[0] for key in LABELS} | {"void", "record_linked", "sediment"})
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,9 @@ def annual_report(db: Session, year: int, now: datetime) -> Annual:
             linked.add(site_id)
         for key in _keys(entry) if entry.at <= now else ():
             report.add(key, sites[site_id], entry.at, numbered(entry), entry)
-    for note in db.exec(select(StaffNote).where(StaffNote.kind == "complaint")):
+    misfiled = select(StaffNote.ref).where(StaffNote.kind == "misfiled")
+    complaints = select(StaffNote).where(StaffNote.kind == "complaint")
+    for note in db.exec(complaints.where(col(StaffNote.id).not_in(misfiled))):
         report.add("complaint", sites[note.site_id], note.at, "Complaint")
     # A linked record's work is counted at its permitted site.
     active = (_active(site, year, now) for site in sites.values() if site.id not in linked)
@@ -121,8 +123,9 @@ def _keys(entry: Entry) -> Sequence[str]:
         return VISITS, f"{VISITS}.{entry.type or ''}"
     if isinstance(entry, PermitIssued):
         return [f"{entry.kind}.{entry.permit}"]
-    own_defect = isinstance(entry, Defect) and not entry.is_finding
-    return [entry.kind] if entry.kind in LABELS and not own_defect else []
+    if entry.kind in ("defect", "sediment"):
+        return ["defect"] if entry.is_finding else []
+    return [entry.kind] if entry.kind in LABELS else []
 
 
 def _active(site: Site, year: int, now: datetime) -> Counted | None:

@@ -28,7 +28,7 @@ def placard_pdf(copy: Copy, order: StopWork, status_url: str | None) -> bytes:
     with pdf.WRITING:
         canvas = Canvas(out, LETTER, lang="en-US")
         canvas.setTitle(f"Placard {copy.number}".strip())
-        _shout(canvas)
+        _shout(canvas, copy.stamp)
         _fit(canvas, _address(copy), EDGE + 8, 300, INNER - 16, 120)
         _fit(canvas, _terms(copy, order), EDGE + 10, EDGE + 8, INNER - QR - 24, 262)
         if status_url:
@@ -36,8 +36,6 @@ def placard_pdf(copy: Copy, order: StopWork, status_url: str | None) -> bytes:
             pdf.draw_qr(canvas, status_url, left, 118, QR)
             ask = words("Scan to see whether this order is still in force.", _centred(13))
             _fit(canvas, [ask], left, 62, QR, 62)
-        if copy.stamp:
-            pdf.draw_stamp(canvas, copy.stamp)
         canvas.save()
     return out.getvalue()
 
@@ -46,18 +44,21 @@ def _centred(size: float, font: str = "Semibold") -> ParagraphStyle:
     return pdf.style(size, font, alignment=TA_CENTER, leading=size * 1.15)
 
 
-def _shout(canvas: Canvas) -> None:
-    canvas.setFillColor(pdf.BAD)
-    canvas.setStrokeColor(pdf.BAD)
+def _shout(canvas: Canvas, stamp: str) -> None:
+    """An order that is not in force must not look like one from the street."""
+    canvas.setFillColor(pdf.SOFT if stamp else pdf.BAD)
+    canvas.setStrokeColor(pdf.SOFT if stamp else pdf.BAD)
     canvas.setLineWidth(6)
     canvas.rect(EDGE, EDGE, INNER, PAGE_HEIGHT - 2 * EDGE)
     canvas.rect(EDGE, 428, INNER, PAGE_HEIGHT - EDGE - 428, fill=1)
     canvas.setLineWidth(2)
     canvas.line(EDGE, 298, PAGE_WIDTH - EDGE, 298)
     canvas.setFillGray(1)
-    canvas.setFont("Black", SHOUT)
-    canvas.drawCentredString(PAGE_WIDTH / 2, 612, "STOP")
-    canvas.drawCentredString(PAGE_WIDTH / 2, 456, "WORK")
+    for word, height in zip(
+        ("ORDER", stamp) if stamp else ("STOP", "WORK"), (612, 456), strict=True
+    ):
+        canvas.setFont("Black", min(SHOUT, (INNER - 24) / canvas.stringWidth(word, "Black", 1)))
+        canvas.drawCentredString(PAGE_WIDTH / 2, height, word)
 
 
 def _fit(
@@ -79,12 +80,16 @@ def _address(copy: Copy) -> list[Flowable]:
 def _terms(copy: Copy, order: StopWork) -> list[Flowable]:
     """The facts, and who owns the land, are for the notice. Passers-by get the order alone."""
     body = pdf.style(12, spaceAfter=6)
+    allowed = one_line(order.allowed or "", 400)
     lines = [
         f"Grounds: {'. '.join(GROUNDS[ground] for ground in order.grounds)}.",
-        order.allowed and f"Work still allowed: {one_line(order.allowed, 400)}",
+        allowed and f"Work still allowed: {allowed}{' See the notice.' * allowed.endswith('…')}",
         f"Issued {copy.dated}. {copy.remark}",
         copy.signature().replace("\n", ", "),
         one_line(", ".join((copy.heading.letterhead or "").splitlines()), 200),
     ]
-    lead = words(FORMS[order.kind].lead, pdf.style(17, "Semibold", spaceAfter=8, leading=20))
+    lead = words(
+        "This order is not in force." if copy.stamp else FORMS[order.kind].lead,
+        pdf.style(17, "Semibold", spaceAfter=8, leading=20),
+    )
     return [lead, *(words(line, body) for line in lines if line)]

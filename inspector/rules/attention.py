@@ -113,8 +113,11 @@ def about(
 
 def reasons_for(facts: Facts, duties: Sequence[Duty], opened: datetime) -> Iterator[Reason]:
     """`opened` is when the site came into the product."""
-    yield from filter(None, (_lapse(line, facts) for line in lines_of(duties)))
+    # Until a permit is on record, the lack of one says all that its notice would.
+    told = (d for d in duties if d.name != "start_notice" or facts.permits("erosion"))
+    yield from filter(None, (_lapse(line, facts) for line in lines_of(told)))
     yield from _orders(facts)
+    yield from _breaches_taken_back(facts)
     yield from _waiting(facts)
     yield from _schedule(facts)
     yield from _record(facts, opened)
@@ -133,7 +136,7 @@ def _lapse(line: Line, facts: Facts) -> Reason | None:
         text = f"A fix reported {say.day(duty.reported)} awaits review: {duty.about}"
     elif duty.closed and citable and duty.name in ("weekly", "rain"):
         concern, weight, until = Concern.CITABLE, Weight.PAST_LAPSE, duty.closed + RECENT
-        text = f"{what}{due}, and was done {say.day(duty.closed)}"
+        text = f"{what}{due}, and was {duty.ending} {say.day(duty.closed)}"
     elif duty.status != "overdue":
         return None
     elif citable:
@@ -175,7 +178,25 @@ def _orders(facts: Facts) -> Iterator[Reason]:
             yield about(work, "breach", Concern.RECORD, Weight.NONE, text, until=work.at + RECENT)
 
 
+def _breaches_taken_back(facts: Facts) -> Iterator[Reason]:
+    amended = (t for t in facts.history.threads.values() if t.void or len(t.versions) > 1)
+    for thread in amended:
+        ban = next(filter(None, (banned_by(version, facts) for version in thread.versions)), None)
+        if ban and (thread.void or not banned_by(thread.latest, facts)):
+            change = thread.void or thread.latest
+            text = f"Work logged under {ban_name(ban)} was then "
+            text += "voided" if thread.void else "given another time"
+            until = (change.received or change.at) + RECENT
+            yield about(
+                thread.versions[0], "undone", Concern.RECORD, Weight.NONE, text, until=until
+            )
+
+
 def _waiting(facts: Facts) -> Iterator[Reason]:
+    for found in () if facts.close_out else facts.open_findings:
+        if isinstance(found, Sediment) and (cleanup := first(facts.fixes(found))):
+            text = f"A clean-up reported {facts.say.day(cleanup.at)} awaits review"
+            yield about(cleanup, "cleanup", Concern.INBOX, Weight.FIX_REPORTED, text)
     for request in unanswered(facts):
         weight = Weight.REINSPECTION if isinstance(request, ReinspectionRequested) else Weight.NONE
         text = f"The permittee asked for {ASKED_FOR[request.kind]} on {facts.say.day(request.at)}"
@@ -234,7 +255,7 @@ def _silence(facts: Facts) -> Iterator[Reason]:
         since = permit.at + START_EXPECTED_WITHIN
         yield about(permit, "no start", Concern.RECORD, Weight.NEVER_STARTED, text, since=since)
     inspections = facts.of(Inspection)
-    reported = facts.of(Sediment) or any(not defect.is_finding for defect in facts.of(Defect))
+    reported = any(not found.is_finding for found in (*facts.of(Sediment), *facts.of(Defect)))
     if len(inspections) >= SPOTLESS_AFTER and not reported:
         text = f"{count(len(inspections), 'inspection')} have reported no defect at all"
         yield Reason(key="spotless", concern=Concern.RECORD, weight=Weight.SPOTLESS, text=text)

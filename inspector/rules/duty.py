@@ -10,6 +10,14 @@ from inspector.models.entries import Entry
 from inspector.models.values import Exact, Moment, Shape
 
 Status = Literal["open", "overdue", "met", "late", "excused"]
+ENDED_UNDONE = {
+    "closed_out": "close-out on",
+    "record_linked": "the record ended on",
+    "record_closed": "the record ended on",
+    "duty_waived": "it was waived on",
+    "inspections_suspended": "a suspension began on",
+    "no_runoff": "a no-runoff statement on",
+}
 
 
 class Rainfall(Shape):
@@ -59,6 +67,13 @@ class Duty(Shape):
         """Its title and what it is about, with no word said twice."""
         about = self.about.removeprefix("weekly, ").removeprefix(f"{self.title.lower()} ")
         return f"{self.title} ({about})"
+
+    @property
+    def ending(self) -> str:
+        """How it closed, in words that a date can follow."""
+        if self.closed_kind in ENDED_UNDONE and self.name != "erosion_permit":
+            return f"not done before {ENDED_UNDONE[self.closed_kind]}"
+        return "done"
 
     def as_of(self, now: datetime) -> "Duty":
         """A stored duty, turned overdue if its time has passed since it was worked out."""

@@ -8,11 +8,13 @@ from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from inspector.models.entries import (
+    Cleanup,
     Defect,
     DutyWaived,
     Ending,
     Entry,
     FixAccepted,
+    FixRejected,
     FollowUp,
     Gauge,
     InspectionsSuspended,
@@ -21,6 +23,7 @@ from inspector.models.entries import (
     PermitReinstated,
     PermitRevoked,
     Repair,
+    Sediment,
     StayEnded,
     StopWork,
     StopWorkLifted,
@@ -138,6 +141,34 @@ class Facts:
         """A repair closes the permittee's own. Only the city closes a finding."""
         own = [defect for defect in self.awaiting(Defect, Repair) if not defect.is_finding]
         return own + [defect for defect in self.awaiting(Defect, FixAccepted) if defect.is_finding]
+
+    @cached_property
+    def open_findings(self) -> list[Entry]:
+        """What the city found and has not accepted as put right."""
+        found = [*self.awaiting(Defect, FixAccepted), *self.awaiting(Sediment, FixAccepted)]
+        return [entry for entry in found if entry.is_finding]
+
+    def fixes(self, thing: Entry) -> list[Repair | Cleanup]:
+        """Its repairs or clean-ups since the city last rejected one."""
+        found: list[Repair | Cleanup] = []
+        for step in self._steps.get(thing.id, []):
+            if isinstance(step, FixRejected):
+                found = []
+            elif step.at >= thing.at:
+                found.append(step)
+        return found
+
+    @cached_property
+    def _steps(self) -> dict[str, list[Repair | Cleanup | FixRejected]]:
+        steps: dict[str, list[Repair | Cleanup | FixRejected]] = {}
+        for entry in self.entries:
+            if isinstance(entry, Repair | Cleanup | FixRejected):
+                steps.setdefault(entry.ref, []).append(entry)
+        return steps
+
+    @cached_property
+    def open_sediment(self) -> list[Sediment]:
+        return [found for found in self.awaiting(Sediment, FixAccepted) if not self.fixes(found)]
 
     @cached_property
     def waivers(self) -> dict[str, DutyWaived]:

@@ -32,6 +32,7 @@ class Value(Shape):
     figures: tuple[Figure, ...]
     least: Decimal = Decimal(1)
     most: Decimal = Decimal(3650)
+    lenient: bool = False  # It moves when a lapse can be cited, and not the deadline.
 
     def check(self, value: Decimal) -> None:
         """A value that ships as a whole number must stay one."""
@@ -102,7 +103,7 @@ class Rule(Shape):
 
     def assumed_on(self, day: date) -> bool:
         """Whether a deadline that starts on this day rests on a reading rather than on a text."""
-        figures = (value.on(day) for value in self.values.values())
+        figures = (value.on(day) for value in self.values.values() if not value.lenient)
         return any(f.assumed and (self.deadline_assumed or f.since) for f in figures)
 
     def amended(self, change: RuleValue) -> "Rule":

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from enum import IntEnum
 
 from inspector.rules.duty import Duty
+from inspector.rules.facts import Facts
 from inspector.rules.rulebook import find_rule
 
 
@@ -12,6 +13,7 @@ class Standing(IntEnum):
     """Worst first. The numbers are stored, and leave room between them."""
 
     STOPPED = 10
+    REVOKED = 15
     VIOLATION = 20
     OVERDUE = 30
     ADVISORY = 40
@@ -35,17 +37,17 @@ def standing_of_duty(duty: Duty, now: datetime) -> Standing:
     )
 
 
-def standing_of_site(
-    unclosed: Iterable[Duty], now: datetime, *, stopped: bool, started: bool, closed: bool
-) -> Standing:
-    if stopped:
+def standing_of_site(unclosed: Iterable[Duty], facts: Facts) -> Standing:
+    if facts.orders_in_force:
         return Standing.STOPPED
-    worst = min((standing_of_duty(duty, now) for duty in unclosed), default=Standing.UP_TO_DATE)
+    if facts.revocations and not facts.close_out:
+        return Standing.REVOKED
+    worst = min((standing_of_duty(d, facts.now) for d in unclosed), default=Standing.UP_TO_DATE)
     if worst < Standing.UP_TO_DATE:
         return worst
-    if closed:
+    if facts.close_out:
         return Standing.CLOSED
-    return Standing.UP_TO_DATE if started else Standing.NOT_STARTED
+    return Standing.UP_TO_DATE if facts.watch else Standing.NOT_STARTED
 
 
 def turning_points(duty: Duty) -> Iterator[datetime]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from inspector.chronicle.choices import choices
 from inspector.duties.paths import form_path
 from inspector.forms import FORMS, offered
-from inspector.models.entries import KINDS, Entry, FollowUp, Repair, Request, StopWork
+from inspector.models.entries import KINDS, Cleanup, Entry, FollowUp, Repair, Request, StopWork
 from inspector.rules.requests import answer_to
 from inspector.web.context import actor, duties, facts, site
 
@@ -39,7 +39,7 @@ def _open_to_anyone(entry: Entry) -> Iterator[tuple[str, dict[str, str]]]:
         ref = {"ref": entry.id} if "ref" in KINDS[kind].model_fields else {}
         yield kind, {name: str(getattr(entry, name)) for name in names} | ref
     # A fix is judged from its own page, where its photo is.
-    subject = facts().by_id.get(entry.ref, entry) if isinstance(entry, Repair) else entry
+    subject = facts().by_id.get(entry.ref, entry) if isinstance(entry, Repair | Cleanup) else entry
     lists = choices(facts(), duties(), for_city=actor().oversees)
     for kind, form in FORMS.items():
         model = KINDS[kind]

@@ -60,6 +60,11 @@ class Entry(Shape):
     received: Instant | None = Field(default=None, json_schema_extra={"readOnly": True})
     hash: Digest | None = Field(default=None, json_schema_extra={"readOnly": True})
 
+    @property
+    def is_finding(self) -> bool:
+        """Whether it is something wrong that the city found."""
+        return False
+
     def stated(self) -> dict[str, Any]:
         """The fields as their author gave them, ready for JSON."""
         return self.model_dump(mode="json", exclude_unset=True, exclude=set(STAMP))

@@ -49,12 +49,12 @@ class CityVisit(Step, Round):
 
 
 class FixAccepted(Step, FollowUp):
-    follows = ("defect",)
+    follows = ("defect", "sediment")
     kind: Literal["fix_accepted"]
 
 
 class FixRejected(Step, FollowUp):
-    follows = ("defect",)
+    follows = ("defect", "sediment")
     kind: Literal["fix_rejected"]
     note: Statement
     fix_by: Day | None = Field(default=None, description="A new deadline")

@@ -163,3 +163,10 @@ class RecordLinked(Ending):
     kind: Literal["record_linked"]
     site_id: Name
     site_name: Name
+
+
+class RecordClosed(Ending):
+    """Ends a record that never had a permit and needs none."""
+
+    kind: Literal["record_closed"]
+    reason: Literal["unfounded", "exempt", "duplicate"]

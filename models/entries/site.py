@@ -160,6 +160,12 @@ class Sediment(Entry):
     maker = Maker.ANYONE
     kind: Literal["sediment"]
     cause: Literal["storm", "work", "unknown"]
+    side: Side | None = Field(default=None, json_schema_extra={"readOnly": True})
+
+    @property
+    def is_finding(self) -> bool:
+        """Found by the city, which then reviews its clean-up."""
+        return self.side == "city"
 
 
 class Cleanup(FollowUp):

@@ -16,14 +16,14 @@ class StaffNote(Table, table=True):
 
     id: str = Field(primary_key=True)  # The form's, so that a double tap makes one.
     site_id: str = Field(foreign_key="sites.id", index=True)
-    kind: str  # "note", "complaint", "dismissal" or "link"
+    kind: str  # "note", "complaint", "dismissal", "misfiled" or "link"
     at: datetime
     author: str
     text: str
     complainant: str | None = None
     contact: str | None = None
     photos: list[str] = Field(default_factory=list, sa_type=JSON)
-    ref: str | None = None  # The complaint that is dismissed, or the site that is linked.
+    ref: str | None = None  # The complaint that is answered, or the site that is linked.
 
 
 class OrderDraft(Table, table=True):

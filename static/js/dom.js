@@ -12,6 +12,17 @@ export function choice(type, name, value, label, detail) {
   return element("label", { className: "choice" }, element("input", { type, name, value }), words);
 }
 
+// What the city found beside what the crew reported, for judging a fix.
+export function beforeAndAfter(siteId, { photos = [], fix_photos: after = [] }) {
+  const item = (caption) => (digest) => {
+    const src = `/api/v1/sites/${siteId}/photos/${digest}/preview`;
+    const picture = element("a", { href: src, target: "_blank" }, element("img", { src: `${src}?size=thumbnail`, alt: caption }));
+    return element("li", {}, picture, element("span", { className: "caption", ariaHidden: "true" }, caption));
+  };
+  const items = after.length ? [...photos.map(item("As found")), ...after.map(item("As fixed"))] : [];
+  return element("ul", { className: "gallery judged" }, ...items);
+}
+
 export const byId = (id) => document.getElementById(id);
 export const counted = (number, one, many = `${one}s`) => `${number} ${number === 1 ? one : many}`;
 

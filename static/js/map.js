@@ -5,6 +5,7 @@ import { byId, element, tell } from "./dom.js";
 
 const NAMED_UP_TO = 60;
 const SIGNS = { bad: "!", warn: "?", good: "✓", plain: "–" };
+const SIDES = { bottom: [0, 14], top: [0, -14], right: [14, 0], left: [-14, 0] };
 const { tiles, sites: source } = byId("map").dataset;
 
 function popup({ name, path, reason }) {
@@ -19,27 +20,29 @@ function marker(site, few, index) {
   }
   const html = element("span", { className: `pin ${site.tone}`, ariaHidden: "true" }, SIGNS[site.tone]);
   const icon = L.divIcon({ html, className: "", iconSize: [32, 32] });
-  return L.marker(site.at, { icon, title: site.name, zIndexOffset: -index * 100 }).bindTooltip(element("span", {}, site.name), {
-    permanent: true,
-    direction: "bottom",
-    offset: [0, 14],
-  });
+  return L.marker(site.at, { icon, title: site.name, zIndexOffset: -index * 100 }).bindTooltip(element("span", {}, site.name), { permanent: true });
 }
 
-// A name under a pin is hidden. Of two that overlap, the site that ranks higher keeps its own.
-function thinNames(markers) {
+// Each name takes the first free side of its pin, the highest-ranking site's first.
+function placeNames(markers) {
   const taken = markers.map((one) => one.getElement().getBoundingClientRect());
-  for (const label of markers.map((one) => one.getTooltip().getElement())) {
-    const box = label.getBoundingClientRect();
-    const covered = taken.some((o) => box.left < o.right && box.right > o.left && box.top < o.bottom && box.bottom > o.top);
-    label.style.visibility = covered ? "hidden" : "";
-    if (!covered) taken.push(box);
+  const isFree = (box) => !taken.some((o) => box.left < o.right && box.right > o.left && box.top < o.bottom && box.bottom > o.top);
+  for (const name of markers.map((one) => one.getTooltip())) {
+    const label = name.getElement();
+    const fits = Object.entries(SIDES).some(([direction, offset]) => {
+      L.setOptions(name, { direction, offset });
+      name.update();
+      return isFree(label.getBoundingClientRect());
+    });
+    label.style.visibility = fits ? "" : "hidden";
+    if (fits) taken.push(label.getBoundingClientRect());
   }
 }
 
 function draw(sites) {
   const map = L.map("map", { preferCanvas: true, maxZoom: 19, zoomSnap: 0.25 });
-  map.fitBounds(sites.map(({ at }) => at), { padding: [50, 50], maxZoom: 16 });
+  const open = sites.filter(({ tone }) => tone !== "plain");
+  map.fitBounds((open.length ? open : sites).map(({ at }) => at), { padding: [50, 50], maxZoom: 16 });
   L.control.scale({ metric: false }).addTo(map);
   if (tiles) {
     const attribution = tiles.includes("openstreetmap.org") ? '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors' : "";
@@ -48,7 +51,7 @@ function draw(sites) {
   const few = sites.length <= NAMED_UP_TO;
   const markers = sites.map((site, index) => marker(site, few, index).bindPopup(() => popup(site)));
   markers.toReversed().forEach((one) => one.addTo(map));
-  if (few) map.on("zoomend", () => thinNames(markers)).fire("zoomend");
+  if (few) map.on("zoomend", () => placeNames(markers)).fire("zoomend");
 }
 
 try {

@@ -43,7 +43,7 @@ def complaint_and_visit(inspector):
 
 def notice_and_order(inspector, designee):
     record(inspector, "Issue a notice of violation")
-    fill(inspector, What_was_found="Digging with no permit")
+    fill(inspector, What_was_found="Digging with no permit", What_must_be="Get a permit")
     inspector.get_by_label("Work without a permit: can be cited").check()
     save(inspector)
     tap(inspector, "Stop work")

@@ -63,7 +63,7 @@ CITY_FORMS = """
 
 def test_only_the_rounds_and_the_desk_forms_are_tested_elsewhere():
     elsewhere = {"inspection", "city_visit", "void", "stop_work", "permit_transferred"}
-    assert {*SITE_FORMS, *CITY_FORMS, *elsewhere} == set(FORMS)
+    assert {*SITE_FORMS, *CITY_FORMS, "record_closed", *elsewhere} == set(FORMS)
 
 
 def something_for_the_city_to_answer(town):
@@ -74,7 +74,9 @@ def something_for_the_city_to_answer(town):
     town.add("stop_work")
 
 
-@pytest.mark.parametrize("kinds", [SITE_FORMS, CITY_FORMS], ids=["site", "city"])
+@pytest.mark.parametrize(
+    "kinds", [SITE_FORMS, CITY_FORMS, ["record_closed"]], ids=["site", "city", "no permit"]
+)
 def test_every_form_saves_every_field_and_a_correction_keeps_them(town, phone, kinds):
     pages = {"crew": phone(), "designee": phone("designee")}
     if kinds is CITY_FORMS:

@@ -30,9 +30,9 @@ def test_new_papers_take_the_towns_words_and_old_ones_keep_theirs(town, change):
         file=(io.BytesIO(jpeg()), "seal.jpg"),
     )
     change("wording", ordinance="Chapter 99", order_basis="99.07", appeal="Within 30 days")
-    town.browser("admin").fill(
-        f"/admin/people/{town.users['designee'].id}", title="Senior inspector"
-    )
+    role = {"name": "D. Sample", "role": "city", "designee": "y", "active": "y"}
+    path = f"/admin/people/{town.users['designee'].id}"
+    town.browser("admin").submit(path, role | {"title": "Senior inspector"})
     town.add("stop_work")
     old, new = (town.page(f"/log/{seq}/notice.pdf").data for seq in (1, 2))
     assert "City of Whitewater" in words_of(old)

@@ -138,7 +138,7 @@ def test_a_file_reads_the_same_however_an_editor_saved_it(clock, tmp_path, encod
                     }
                 }
             ),
-            "a number from 0.01 to 100",
+            "a whole number from 1 to 3650",
         ),
         (log(latitude=42.8), "both latitude and longitude"),
         (log(entry("inspection", id="i", at="June 3")), "entry 'i', at: Give a date and time"),

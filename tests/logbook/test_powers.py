@@ -76,7 +76,7 @@ EXAMPLES = {
 
 
 def test_each_role_records_its_own_kinds_and_each_entry_has_a_page(town):
-    assert {*EXAMPLES, "void", "record_linked"} == set(KINDS)
+    assert {*EXAMPLES, "void", "record_linked", "record_closed"} == set(KINDS)
     for kind, (allowed, fields) in EXAMPLES.items():
         for who in sorted(ANYONE):
             made = entry(kind, **fields, id=kind if who == min(allowed) else f"{kind}-{who}")

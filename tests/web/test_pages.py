@@ -32,14 +32,14 @@ def test_the_citys_list_is_worst_first_and_calls_only_citable_lapses_violations(
         town.start_work(f"{day} 07:00", town.add_site(name=name))
     town.add("stop_work", site=town.add_site(name="Stop-work order"))
     town.add("defect", "06-02 09:00", site=town.add_site(name="Advisory"))
-    town.add("closed_out", site=town.add_site(name="Closed out"))
+    town.add("closed_out", site=town.add_site(name="Closed"))
     rows = town.browser("staff").get("/sites").page.select("tbody tr")
     shown = [(row.a.text, row.select_one(".pill").text) for row in rows]
     order = ["Stop-work order", "Violation", "Overdue", "Advisory", "Due soon", "Up to date"]
     assert shown == [
         *zip(order, order, strict=True),
         ("Prairie View", "Not started"),
-        ("Closed out",) * 2,
+        ("Closed",) * 2,
     ]
 
 
@@ -179,7 +179,7 @@ def test_a_change_of_details_is_an_entry_with_the_old_value(town):
     town.start_work()
     form = {"name": "Prairie View", "owner_email": "new@example.org"}
     for _ in range(2):
-        town.browser().submit(f"/sites/{town.site}/details", form)
+        town.browser("staff").submit(f"/sites/{town.site}/details", form)
     assert len(town.entries("site_changed")) == 1
     assert "owner@example.org" in [tag.text for tag in town.page("/log").page.select("del")]
 

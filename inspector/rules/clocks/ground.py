@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from inspector.models.entries import (
-    Cleanup,
     ControlInstalled,
     Defect,
     Entry,
+    FixAccepted,
     Repair,
     Sediment,
     Stockpile,
@@ -57,7 +57,7 @@ def repair(facts: Facts, rule: Rule) -> Iterator[Draft]:
 
 
 def sediment(facts: Facts, rule: Rule) -> Iterator[Draft]:
-    cleanups = facts.following(Cleanup)
+    accepted = facts.following(FixAccepted)
     for found in facts.of(Sediment):
         day = last = facts.day(found.at)
         if found.cause == "storm":
@@ -66,7 +66,7 @@ def sediment(facts: Facts, rule: Rule) -> Iterator[Draft]:
         yield _draft(
             found,
             due=facts.end_of(last),
-            closer=first(cleanups.get(found.id, []), found.at),
+            closer=first([*facts.fixes(found), *accepted.get(found.id, [])], found.at),
             about=one_line(found.note or "") or f"sediment off the site, {cause[found.cause]}",
             why=f"Sediment {cause[found.cause]} was found off the site on {facts.say.day(day)}, "
             f"so it must be gone by the end of {facts.say.day(last)}.",

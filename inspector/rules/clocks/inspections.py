@@ -62,13 +62,14 @@ def _week(opened: datetime, opener: Entry | None, facts: Facts, rule: Rule) -> D
     day = facts.day(opened)
     days = rule.whole("days", day)
     due = facts.end_of(day + days * DAY)
-    next_sunday = day + (13 - day.weekday()) * DAY
+    weeks = rule.whole("weeks", day)
+    sunday = day + (6 + 7 * weeks - day.weekday()) * DAY
     since, cause = WEEK_STARTS[opener.kind if opener else None]
     return Draft(
         tag=f"after:{opener.id}" if opener else "first",
         opened=opened,
         due=due,
-        cite_after=max(due, facts.end_of(next_sunday)),
+        cite_after=max(due, facts.end_of(sunday)) if weeks else due,
         opener=opener,
         closer=None,
         about=f"weekly, {since} {facts.say.day(day)}",

@@ -119,7 +119,7 @@ def _city_offers(site: Site, facts: Facts) -> dict[str, str]:
     calls = {
         "complaint": any(reason.weight == Weight.COMPLAINT for reason in reasons_of(site)),
         "final": "close_out_requested" in asked,
-        "follow_up": site.stopped or any(defect.is_finding for defect in facts.open_defects),
+        "follow_up": site.stopped or bool(facts.open_findings),
     }
     deadline = offered_deadline(facts.day(facts.now), facts.rule("whitewater.finding"))
     visit_type = next((name for name, called in calls.items() if called), "routine")

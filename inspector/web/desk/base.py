@@ -46,7 +46,7 @@ class DeskForm(Form):
     def refuse(self, fault: Fault) -> None:
         field = self._fields.get(fault.field)
         if field is None:
-            self.form_errors = [*self.form_errors, str(fault)]
+            self.form_errors = [*self.form_errors, fault.message]
         else:
             field.errors = [*field.errors, fault.message]
 

@@ -1,15 +1,20 @@
 """Forms that only city staff use."""
 
+from datetime import time
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from wtforms import BooleanField, HiddenField, MultipleFileField, SelectChoice, SelectMultipleField
 
+from inspector.errors import Invalid
 from inspector.forms import FORMS
 from inspector.forms.enforcement import GROUNDS
 from inspector.logbook.photos import keep_privately, photo_type
 from inspector.models.parsing import validate
 from inspector.models.site import SiteProfile
 from inspector.models.tables import StaffNote
+from inspector.models.values import parse_day
+from inspector.rules.calendar import day_of, local_moment
 from inspector.rules.rulebook import CITY_BOOK
 from inspector.web.context import actor, installation, now, runtime
 from inspector.web.desk.base import REQUIRED, DeskForm, email, once, prose, text, uploads
@@ -45,9 +50,17 @@ class ComplaintForm(NoteForm):
     words = prose("What was reported", required=True)
     complainant = text("Who reported it")
     contact = text("How to reach them")
+    received = text("Received on", "Leave it empty for today.", check=parse_day, type="date")
 
     def complaint(self, site_id: str, photos: list[str]) -> StaffNote:
-        return self.note(site_id, "complaint", photos, **self.given("complainant", "contact"))
+        note = self.note(site_id, "complaint", photos, **self.given("complainant", "contact"))
+        if self.received.data:
+            day, zone = parse_day(self.received.data), ZoneInfo(installation().city.timezone)
+            if day > day_of(now(), zone):
+                raise Invalid.field("received", "Give today or an earlier day.")
+            if day < day_of(now(), zone):
+                note.at = local_moment(day, time(12), zone)
+        return note
 
 
 class RecordForm(ComplaintForm):
@@ -58,6 +71,7 @@ class RecordForm(ComplaintForm):
     owner_name = text("Owner")
     position = position_field("It puts the site on the map.")
     words = prose("What was reported", "Leave it empty if nobody complained.")
+    apart = BooleanField("This is a different site from the one at that address")
 
     def profile(self) -> SiteProfile:
         latitude, longitude = (

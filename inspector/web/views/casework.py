@@ -9,11 +9,19 @@ from inspector.duties.load import lock_site
 from inspector.duties.paths import entry_path, site_path
 from inspector.enforcement import casework
 from inspector.enforcement.drafts import unsigned_drafts
-from inspector.errors import Forbidden, NotFound
+from inspector.errors import Forbidden, Invalid, NotFound
 from inspector.logbook import photos
 from inspector.logbook.powers import why_not
 from inspector.logbook.sites import find_site, visible_sites
-from inspector.models.entries import Defect, Entry, Maker, PermitTransferred, Request
+from inspector.models.entries import (
+    Acknowledged,
+    Cleanup,
+    Entry,
+    Maker,
+    PermitTransferred,
+    Repair,
+    Request,
+)
 from inspector.models.parsing import validate
 from inspector.models.tables import Photo, Site
 from inspector.rules.assess import city_duties
@@ -39,8 +47,10 @@ blueprint = for_staff(Blueprint("casework", __name__, url_prefix="/sites/<site_i
 
 
 def _is_the_citys(entry: Entry) -> bool:
-    finding = isinstance(entry, Defect) and entry.is_finding
-    return finding or entry.maker in (Maker.STAFF, Maker.DESIGNEE) or isinstance(entry, Request)
+    """Or the permittee's word to the city."""
+    subject = facts().by_id.get(entry.ref, entry) if isinstance(entry, Repair | Cleanup) else entry
+    answers = isinstance(entry, Request | Acknowledged)
+    return subject.is_finding or answers or entry.maker in (Maker.STAFF, Maker.DESIGNEE)
 
 
 def _require(kind: str) -> None:
@@ -53,10 +63,12 @@ def _require(kind: str) -> None:
 def desk(site_id: str) -> ResponseReturnValue:
     form, notes = NoteForm(), staff_notes(read(), site_id)
     complaints = open_complaints(notes, facts())
+    answers = {c.id: ("dismissal", c.id) for c in complaints}
+    answers |= {f"misfiled:{c.id}": ("misfiled", c.id) for c in complaints}
     if form.is_valid_post():
         with refusals_on(form):
-            ref = next((c.id for c in complaints if c.id == request.form.get("dismisses")), None)
-            note = form.note(site_id, "dismissal" if ref else "note", form.keep_photos(), ref=ref)
+            kind, ref = answers.get(request.form.get("dismisses", ""), ("note", None))
+            note = form.note(site_id, kind, form.keep_photos(), ref=ref)
             with write() as db:
                 casework.add_note(db, locked_site(db), note)
             flash("The note is saved. Only city staff can see it.")
@@ -123,13 +135,17 @@ def link(site_id: str) -> ResponseReturnValue:
     _require("record_linked")
     form, head = DeskForm(), letterhead()
     if request.method == "POST":
-        target = find_site(read(), actor(), request.form.get("to", ""))
         with saving(form) as db:
+            if not request.form.get("to"):
+                raise Invalid.field("", "Choose the permitted site.")
+            target = find_site(db, actor(), request.form["to"])
             # Always in one order, so that two people linking at once cannot deadlock.
             held = {each: lock_site(db, each) for each in sorted({site_id, target.id})}
             casework.link_record(db, head, held[site_id], held[target.id], actor(), now())
             flash("The earlier record is linked to this site.")
             return redirect(f"{site_path(target.id)}/city")
-    permitted = visible_sites(actor(), query_text("q")).where(col(Site.permitted_at).is_not(None))
+    permitted = visible_sites(actor(), query_text("q")).where(
+        col(Site.permitted_at).is_not(None), col(Site.closed_at).is_(None)
+    )
     page = page_from(permitted.order_by(col(Site.permitted_at).desc(), col(Site.id)))
     return form_page("city/link.html", form, page=page, search=query_text("q"))

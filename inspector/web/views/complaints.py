@@ -1,10 +1,13 @@
 """From an address to a record: an existing site's, or a new one with no permit."""
 
+from collections.abc import Sequence
+
 from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import col
 
 from inspector.enforcement.casework import add_note
+from inspector.errors import Invalid
 from inspector.logbook.sites import open_site, visible_sites
 from inspector.models.tables import Site, StaffNote
 from inspector.web.context import actor, now, query_text, read, write
@@ -19,9 +22,21 @@ MATCHES = 20
 @blueprint.get("")
 def where() -> ResponseReturnValue:
     search = query_text("q").strip()
-    query = visible_sites(actor(), search).order_by(col(Site.standing), col(Site.name))
-    sites = read().exec(query.limit(MATCHES)).all() if search else []
-    return render_template("city/where.html", search=search, sites=sites)
+    return render_template("city/where.html", search=search, sites=_at(search) if search else [])
+
+
+def _at(address: str) -> Sequence[Site]:
+    """The town and state after a comma are seldom in a site's address."""
+    query = visible_sites(actor(), address.partition(",")[0])
+    return read().exec(query.order_by(col(Site.standing), col(Site.name)).limit(MATCHES)).all()
+
+
+def _check_that_it_is_new(form: RecordForm) -> None:
+    address = form.address.data or ""
+    number = address.split()[0].lower()
+    twins = [s for s in _at(address) if not s.closed_at and number in s.search_text.split()]
+    if twins and not form.apart.data and not read().get(StaffNote, form.id.data):
+        raise Invalid.field("apart", f"{twins[0].name} is at that address, and has a record.")
 
 
 @blueprint.route("/new", methods=["GET", "POST"])
@@ -30,6 +45,7 @@ def new() -> ResponseReturnValue:
     form = RecordForm(address=query_text("address"))
     if form.is_valid_post():
         with refusals_on(form):
+            _check_that_it_is_new(form)
             photos = form.keep_photos()
             with write() as db:
                 earlier = db.get(StaffNote, form.id.data)

@@ -37,14 +37,17 @@ from inspector.web.guard import for_staff, takes_a_file
 
 blueprint = for_staff(Blueprint("orders", __name__, url_prefix="/sites/<site_id>/orders"))
 MOST_PHOTOS_OFFERED = 24
+PERMIT_CONDITIONS = ("weekly", "rain", "repair", "start_notice", "install_notice")
 
 
 def _offered_terms() -> dict[str, Any]:
     """From the lapses that can be cited and are still open, and the city's own open findings."""
     lines = lines_of(duty for duty in context.duties() if duty.closed is None)
     citable = [line.duty for line in lines if line.citable(now())]
+    if not facts().permits("erosion"):  # Nobody has accepted a permit's conditions.
+        citable = [duty for duty in citable if duty.name not in PERMIT_CONDITIONS]
     causes = [facts().by_id.get(duty.opened_by or "") for duty in citable if duty.subject]
-    causes += [defect for defect in facts().open_defects if defect.is_finding]
+    causes += facts().open_findings
     grounds = {
         "no_permit" if duty.name == "no_permit" else "conditions_not_met" for duty in citable
     }

@@ -10,7 +10,7 @@ from inspector.duties.load import load_ground_facts
 from inspector.errors import NotFound
 from inspector.models.tables import EntryRow, Site
 from inspector.rules.orders import number_of, order_status
-from inspector.web.context import now, read
+from inspector.web.context import installation, now, read
 from inspector.web.guard import public
 from inspector.web.printing import STATUS_CODE
 
@@ -32,6 +32,7 @@ def order(place: str, code: str) -> ResponseReturnValue:
         "status.html",
         number=number_of(thread.latest),
         word=status.word,
+        city=installation().name,
         since=facts.say.stamp(status.since),
         as_of=facts.say.stamp(now()),
     )

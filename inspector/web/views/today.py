@@ -75,7 +75,7 @@ def _place(site: Site) -> dict[str, object]:
         "name": site.name,
         "at": [site.latitude, site.longitude],
         "path": site_path(site.id),
-        "reason": worst.text if worst else "Closed out" if closed else "Nothing calls for a visit",
+        "reason": worst.text if worst else "Closed" if closed else "Nothing calls for a visit",
         "tone": "plain" if closed else tone,
     }
 

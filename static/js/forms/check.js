@@ -1,6 +1,6 @@
 // One line of a round. It is never answered in advance.
 
-import { Mistake, byId, choice } from "../dom.js";
+import { Mistake, beforeAndAfter, byId, choice } from "../dom.js";
 import { newId } from "../ids.js";
 import { PhotoPicker } from "./photos.js";
 
@@ -53,7 +53,10 @@ export class Check {
     // A crew reports a finding's fix on the repair form, with its photo. The city accepts it here.
     const { staff } = this.context.me;
     const closable = this.known.filter(({ city }) => (staff ? city : this.mayFix && !city));
-    const boxes = closable.map(({ id, label }) => choice("checkbox", "", id, `${staff ? "Accept as fixed" : "Record as put right"}: ${label}`));
+    const boxes = closable.flatMap((one) => [
+      choice("checkbox", "", one.id, `${staff ? "Accept as fixed" : "Record as put right"}: ${one.label}`, staff && one.detail),
+      beforeAndAfter(this.context.site.id, one),
+    ]);
     this.part("mended").hidden = !boxes.length;
     this.part("mended").firstChild.append(...boxes);
     const numbers = Array.from({ length: this.count > 1 ? this.count : 0 }, (_, n) => `${n + 1}`);
@@ -103,6 +106,8 @@ export class Check {
     const result = this.result();
     if (!result && this.about && required) throw this.mistake("Choose OK, needs repair or N/A.");
     const repairs = this.ticked("mended").map((ref) => this.fix(ref, during));
+    const passedOver = this.context.me.staff && this.known.some(({ id, city }) => city && !this.ticked("mended").includes(id));
+    if (result === "ok" && passedOver) throw this.mistake("A finding is open here. Accept it as fixed, or choose needs repair.");
     if (!result) return { drafts: repairs };
     const units = this.part("units").hidden ? [] : this.ticked("units").map(Number);
     const place = { ...this.about, ...(units.length ? { units } : {}) };

@@ -1,7 +1,7 @@
 // Reads and fills the inputs that templates/field/widgets.html draws.
 
 import { HOUR, spoken } from "../clock.js";
-import { Mistake, actionButton, choice, element } from "../dom.js";
+import { Mistake, actionButton, beforeAndAfter, choice, element } from "../dom.js";
 
 class Field {
   constructor(root, context) {
@@ -168,10 +168,11 @@ class ChoiceField extends Field {
     }
   }
 
-  add({ id, label, detail }) {
+  add({ id, label, detail, ...option }) {
     this.box.querySelector(".note")?.remove();
     const made = choice(this.many ? "checkbox" : "radio", this.name, id, label, detail);
     this.box.append(made);
+    if (option.fix_photos?.length) this.box.append(beforeAndAfter(this.context.site.id, option));
     return made.firstChild;
   }
 

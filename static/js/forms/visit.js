@@ -33,7 +33,7 @@ export class Visit {
   // The city judges a fix by its photo.
   needsPhoto() {
     const field = this.fields.get("ref");
-    const fixesFinding = this.kind === "repair" && field.options().some(({ id, city }) => city && field.state().includes(id));
+    const fixesFinding = ["repair", "cleanup"].includes(this.kind) && field.options().some(({ id, city }) => city && field.state().includes(id));
     return !this.original && (this.photosAre === "required" || fixesFinding);
   }
 
