@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 PINS = .ci/constraints.txt
 
-.PHONY: demo test lint screenshots bench-phone
+.PHONY: demo test lint screenshots bench-phone bench-rain
 
 demo: .venv-demo/ready
 	.venv-demo/bin/inspector demo --port $(PORT)
@@ -21,6 +21,9 @@ screenshots: .venv/ready
 
 bench-phone: .venv/ready
 	.venv/bin/python -m benchmarks.phone
+
+bench-rain: .venv/ready
+	.venv/bin/python -m benchmarks.rain_files
 
 .venv-demo/ready: pyproject.toml $(PINS)
 	$(PYTHON) -m venv .venv-demo

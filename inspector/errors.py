@@ -1,6 +1,6 @@
 """Refusals that people can act on. Commands print them; the web turns them into replies."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 
@@ -60,3 +60,11 @@ class Invalid(Refusal):
 
 class Conflict(Invalid):
     """Known ids arrived with other content."""
+
+
+class Question(Invalid):
+    """A file can be read more than one way. `choices` gives each possible answer its words."""
+
+    def __init__(self, topic: str, doubt: str, choices: Mapping[str, str]) -> None:
+        super().__init__([Fault(topic, doubt)])
+        self.topic, self.doubt, self.choices = topic, doubt, choices

@@ -1,5 +1,7 @@
 """The one wiring point: settings, database and photo store, opened together."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parseaddr
@@ -30,6 +32,11 @@ class Letterhead:
     def domain(self) -> str:
         return parseaddr(self.sender)[1].rpartition("@")[2]
 
+    @property
+    def contact(self) -> str:
+        """How an outside service can reach this installation's operator."""
+        return f"{self.base_url}; {parseaddr(self.sender)[1]}"
+
 
 @dataclass(frozen=True)
 class Runtime:
@@ -40,19 +47,37 @@ class Runtime:
     @classmethod
     def open(cls, settings: Settings) -> "Runtime":
         """Creates or migrates whatever is needed."""
-        try:
-            settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-            store = Store(settings.photos_url or str(settings.data / "photos"))
-        except OSError as error:
-            raise Refusal(f"The folder {error.filename} is not usable: {error.strerror}.") from None
-        database = Database(settings.database_url or settings.data / "inspector.sqlite3")
-        database.migrate()
-        return cls(settings, database, store)
+        store = open_store(settings)
+        return cls(settings, open_database(settings), store)
 
     def letterhead(self, db: Session) -> Letterhead:
-        installation = Installation.of(db)
-        base_url = self.settings.base_url or installation.served_url or "http://127.0.0.1:8000"
-        host = urlsplit(base_url).hostname or ""
-        is_name = any(letter.isalpha() for letter in host) and ":" not in host
-        sender = self.settings.mail_from or f"inspector@{host if is_name else 'localhost'}"
-        return Letterhead(installation.name, base_url, sender)
+        return letterhead_of(self.settings, Installation.of(db))
+
+
+def letterhead_of(settings: Settings, installation: Installation) -> Letterhead:
+    base_url = settings.base_url or installation.served_url or "http://127.0.0.1:8000"
+    host = urlsplit(base_url).hostname or ""
+    is_name = any(letter.isalpha() for letter in host) and ":" not in host
+    sender = settings.mail_from or f"inspector@{host if is_name else 'localhost'}"
+    return Letterhead(installation.name, base_url, sender)
+
+
+@contextmanager
+def _in_the_data_folder(settings: Settings) -> Iterator[None]:
+    try:
+        settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise Refusal(f"The folder {error.filename} is not usable: {error.strerror}.") from None
+
+
+def open_store(settings: Settings) -> Store:
+    with _in_the_data_folder(settings):
+        return Store(settings.photos_url or str(settings.data / "photos"))
+
+
+def open_database(settings: Settings) -> Database:
+    with _in_the_data_folder(settings):
+        database = Database(settings.database_url or settings.data / "inspector.sqlite3")
+        database.migrate()
+        return database

@@ -46,6 +46,7 @@ class Settings(BaseSettings):
     smtp_url: str | None = None
     mail_from: str | None = None
     iem_url: str = "https://mesonet.agron.iastate.edu"
+    nws_url: str = "https://api.weather.gov"
     tiles_url: str | None = None
     trusted_proxy: str | None = None
 
@@ -74,7 +75,7 @@ class Settings(BaseSettings):
             raise ValueError("give an email address, like inspector@example.org")
         return sender
 
-    @field_validator("iem_url")
+    @field_validator("iem_url", "nws_url")
     @classmethod
     def _feed(cls, url: str) -> str:
         return "off" if url.lower() == "off" else _address(url, ("https", "http"))

@@ -1,6 +1,8 @@
 """Where photos are kept: a folder, or an S3 bucket."""
 
 import os
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -38,6 +40,21 @@ class Store:
             return bytes(self._files.get(key).bytes())
         except (BaseError, OSError) as error:
             raise Unavailable("The photo could not be read from storage.") from error
+
+    def delete(self, key: str) -> None:
+        """For what is only passing through. Evidence is never deleted."""
+        with suppress(FileNotFoundError):
+            try:
+                self._files.delete(key)
+            except BaseError as error:
+                raise Unavailable("A passing file could not be removed from storage.") from error
+
+    def older_than(self, prefix: str, moment: datetime) -> list[str]:
+        try:
+            listed = [item for batch in self._files.list(prefix) for item in batch]
+        except (BaseError, OSError) as error:
+            raise Unavailable("The storage could not be listed.") from error
+        return [item["path"] for item in listed if item["last_modified"] < moment]
 
 
 def _flush(path: Path) -> None:

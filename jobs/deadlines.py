@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, or_, select, update
 
-from inspector.accounts.users import admins
 from inspector.duties.load import lock_site
+from inspector.duties.people import admins
 from inspector.duties.refresh import refresh
 from inspector.jobs.job import Context, Outcome, cause_of
 from inspector.mail import outbox
@@ -30,7 +30,7 @@ def run(context: Context) -> Outcome:
     for site_id in site_ids:
         try:
             with context.runtime.database.write() as db:
-                _sweep(db, lock_site(db, site_id), feed_on=context.feed is not None)
+                _sweep(db, lock_site(db, site_id), feed_on=context.feeds.stage4 is not None)
         except Exception as error:  # One site's data must not stop the others' deadlines.
             log.exception("Site %s could not be checked", site_id)
             reason = cause_of(error)

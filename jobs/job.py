@@ -3,7 +3,7 @@
 import threading
 from dataclasses import dataclass, field
 
-from inspector.rain.stage4 import Feed, StageIV
+from inspector.rain.feeds import Feeds, open_feeds
 from inspector.rules.wording import one_line
 from inspector.runtime import Runtime
 
@@ -13,14 +13,15 @@ class Context:
     """`at_once` is a person's own sweep: it does not wait out pauses between tries."""
 
     runtime: Runtime
-    feed: Feed | None
+    feeds: Feeds
     at_once: bool = False
     stopping: threading.Event = field(default_factory=threading.Event)
 
     @classmethod
     def of(cls, runtime: Runtime, *, at_once: bool = False) -> "Context":
-        url = runtime.settings.iem_url
-        return cls(runtime, None if url == "off" else StageIV(url), at_once)
+        with runtime.database.read() as db:
+            contact = runtime.letterhead(db).contact
+        return cls(runtime, open_feeds(runtime.settings, contact), at_once)
 
 
 @dataclass

@@ -31,20 +31,12 @@ class Lease:
         self.renewed = now if held else None
         return bool(held)
 
-    def release(self, rest: timedelta = timedelta()) -> None:
-        """`rest` keeps every worker off the job for a while."""
+    def release(self) -> None:
         mine = (col(JobRun.name) == self.job, col(JobRun.holder) == self.holder)
-        until = utc_now() + rest if rest else None
         with self.database.write() as db:
-            db.exec(update(JobRun).where(*mine).values(holder=None, leased_until=until))
+            db.exec(update(JobRun).where(*mine).values(holder=None, leased_until=None))
 
 
 def is_running(db: Session, job: str, now: datetime) -> bool:
     run = db.get(JobRun, job)
     return bool(run and run.holder and run.leased_until and run.leased_until > now)
-
-
-def end_rest(database: Database, job: str) -> None:
-    resting = (col(JobRun.name) == job, col(JobRun.holder).is_(None))
-    with database.write() as db:
-        db.exec(update(JobRun).where(*resting).values(leased_until=None))

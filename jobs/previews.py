@@ -1,12 +1,16 @@
-"""Makes the previews that nobody has asked for yet."""
+"""Makes the previews that nobody has asked for yet, and clears uploads that were left waiting."""
+
+from contextlib import suppress
 
 from sqlmodel import select
 
 from inspector.errors import Unavailable
 from inspector.jobs.job import Context, Outcome
 from inspector.logbook.photos import make_previews
+from inspector.logbook.staging import clear_old
 from inspector.models.tables import Photo
 from inspector.rules.wording import count
+from inspector.runtime import utc_now
 
 
 def run(context: Context) -> Outcome:
@@ -18,4 +22,6 @@ def run(context: Context) -> Outcome:
             make_previews(context.runtime, digest)
         except Unavailable as error:
             outcome.trouble = [str(error)]
+    with suppress(Unavailable):
+        clear_old(context.runtime.store, utc_now())
     return outcome

@@ -1,37 +1,45 @@
-"""Reads the rain feed. It ticks every minute, and asks for a day only when that day is due."""
+"""Reads the rain feeds and the forecast. It ticks every minute, and asks only for what is due."""
 
 import time
-from datetime import timedelta
 
 from inspector.jobs.job import Context, Outcome
-from inspector.jobs.lease import Lease, end_rest
-from inspector.rain.poll import RETRY_AFTER, Round
+from inspector.jobs.lease import Lease
+from inspector.rain.caller import Caller
+from inspector.rain.fallback import Fallback
+from inspector.rain.forecasts import read_forecasts
+from inspector.rain.poll import Round
+from inspector.rain.silence import tell_admins
+from inspector.runtime import utc_now
 
 SWEEP_WAITS_SECONDS = 30
 
 
 def run(context: Context) -> Outcome | None:
-    if context.feed is None:
-        return Outcome("the feed is off")
-    database = context.runtime.database
-    lease = Lease(database, "rain")
+    feeds, runtime = context.feeds, context.runtime
+    if not (feeds.stage4 or feeds.forecast):
+        return Outcome("the feeds are off")
+    lease = Lease(runtime.database, "rain")
     if not (_take_turn(lease) if context.at_once else lease.hold()):
         return None
 
     def may_go_on() -> bool:
         return not context.stopping.is_set() and lease.hold()
 
-    reading = Round(database, context.feed, may_go_on, at_once=context.at_once)
     try:
-        reading.run()
+        caller = Caller(runtime.database, may_go_on, at_once=context.at_once)
+        if feeds.stage4:
+            Round(caller, feeds.stage4, Fallback(caller, feeds)).run()
+        if feeds.grid_of and feeds.forecast:
+            read_forecasts(caller, feeds.grid_of, feeds.forecast)
+        with runtime.database.write() as db:
+            tell_admins(db, runtime.letterhead(db), utc_now())
     finally:
-        lease.release(RETRY_AFTER if reading.gave_up else timedelta())
-    return Outcome(f"{reading.replies} days read", trouble=list(dict.fromkeys(reading.errors)))
+        lease.release()
+    return Outcome(f"replies read: {caller.replies}", trouble=list(dict.fromkeys(caller.errors)))
 
 
 def _take_turn(lease: Lease) -> bool:
     for _ in range(SWEEP_WAITS_SECONDS * 4):
-        end_rest(lease.database, lease.job)
         if lease.hold():
             return True
         time.sleep(0.25)

@@ -19,6 +19,7 @@ class City(Shape):
     penalties: Note | None = None
     waiting_period: Note | None = None
     appeal: Note | None = None
+    airport: Name | None = None  # Whose gauge stands in when both radar services are silent.
     tiles_url: Text | None = None
     rules: CityRules = CityRules()
 

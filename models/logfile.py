@@ -10,6 +10,7 @@ from inspector.models.site import Calendar, SiteProfile
 from inspector.models.values import (
     Day,
     Digest,
+    EntryId,
     Exact,
     Inches,
     Instant,
@@ -26,6 +27,7 @@ FORMAT: Literal[1] = 1
 class Revision(Shape):
     inches: Inches
     known: Instant
+    via: Name | None = None
 
 
 class Reading(Shape):
@@ -37,6 +39,8 @@ class Reading(Shape):
     inches: Inches | None
     known: Instant | None = Field(default=None, description="When this figure arrived")
     earlier: tuple[Revision, ...] = Field(default=(), description="Replaced figures, oldest first")
+    via: Name | None = Field(default=None, description="The service or airport that stood in")
+    entry: EntryId | None = Field(default=None, description="The `rain_file` that brought it")
 
     @field_validator("end")
     @classmethod

@@ -57,7 +57,7 @@ def test_the_demo_shows_every_flag_and_touches_nothing_real(tmp_path, monkeypatc
     with context.runtime.database.read() as db:
         for site in sites:
             verify([Link(sealed=row.sealed, hash=row.hash) for row in load_rows(db, site["id"])])
-    assert (smtp.messages, feed.requests, [p.name for p in tmp_path.iterdir()]) == (
+    assert (smtp.messages, feed.asked["stage4"], [p.name for p in tmp_path.iterdir()]) == (
         [],
         [],
         ["demo"],

@@ -11,7 +11,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.models.tables import Credential
 
-Purpose = Literal["session", "token", "password", "setup", "calendar"]
+Purpose = Literal["session", "token", "password", "setup", "calendar", "logger"]
 
 SESSION_LIFE = timedelta(days=60)  # Counted from the last use.
 INVITATION_LIFE = timedelta(days=14)
@@ -31,6 +31,7 @@ def issue(
     now: datetime,
     life: timedelta | None = None,
     label: str = "",
+    site_id: str | None = None,
 ) -> str:
     """Returns the secret, which is never seen again."""
     db.exec(delete(Credential).where(col(Credential.expires) < now))
@@ -39,6 +40,7 @@ def issue(
     fields: dict[str, Any] = {
         "purpose": purpose,
         "user_id": user_id,
+        "site_id": site_id,
         "label": label,
         "expires": expires,
     }
@@ -54,6 +56,18 @@ def find(db: Session, purpose: Purpose, secret: str, now: datetime) -> Credentia
 def held_by(db: Session, purpose: Purpose, user_id: int, now: datetime) -> Sequence[Credential]:
     query = _live(purpose, now).where(Credential.user_id == user_id)
     return db.exec(query.order_by(col(Credential.id).desc())).all()
+
+
+def of_site(db: Session, purpose: Purpose, site_id: str, now: datetime) -> Sequence[Credential]:
+    query = _live(purpose, now).where(Credential.site_id == site_id)
+    return db.exec(query.order_by(col(Credential.id).desc())).all()
+
+
+def revoke_for_site(db: Session, purpose: Purpose, site_id: str, credential_id: int) -> bool:
+    its = (col(Credential.site_id) == site_id, col(Credential.purpose) == purpose)
+    return bool(
+        db.exec(delete(Credential).where(*its, col(Credential.id) == credential_id)).rowcount
+    )
 
 
 def _live(purpose: Purpose, now: datetime) -> SelectOfScalar[Credential]:

@@ -1,13 +1,13 @@
 """Making and changing users."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
 
 from pydantic import ValidationInfo, field_validator
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from inspector.accounts import credentials
+from inspector.duties.people import admins
 from inspector.errors import Invalid, Refusal
 from inspector.models.actor import Actor
 from inspector.models.tables import Installation, User
@@ -58,10 +58,6 @@ def has_users(db: Session) -> bool:
     return db.exec(select(User.id)).first() is not None
 
 
-def admins(db: Session) -> Sequence[User]:
-    return db.exec(select(User).where(col(User.admin).is_(True), col(User.active).is_(True))).all()
-
-
 def add_user(db: Session, person: Person, now: datetime) -> User:
     if find_user(db, person.email):
         raise Invalid.field("email", f"{person.email} already has an account.")
@@ -79,7 +75,7 @@ def change_user(db: Session, user: User, role: Role, *, active: bool) -> None:
         raise Invalid.field(field, "This is the only admin. Make someone else an admin first.")
     user.sqlmodel_update({**role.model_dump(), "active": active})
     if not active:
-        credentials.revoke_all(db, user.id, "session", "token", "password", "calendar")
+        credentials.revoke_all(db, user.id, "session", "token", "password", "calendar", "logger")
 
 
 def _check_role(db: Session, role: Role) -> None:

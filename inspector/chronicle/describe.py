@@ -14,6 +14,7 @@ from inspector.models.entries import (
     Paper,
     Pin,
     Plan,
+    RainFile,
     RecordLinked,
     Round,
     StopWork,
@@ -66,6 +67,9 @@ class Describer:
             yield Part("Which", _numbers(entry.units), True)
         if isinstance(entry, Plan):
             yield Part("File", f"{entry.name}, {count(len(entry.sheets), 'sheet')}", True)
+        if isinstance(entry, RainFile):
+            yield Part("File", f"{entry.name}, for the gauge “{entry.gauge}”", True)
+            yield from (Part(label, text, label == "Total") for label, text in entry.understood)
         if isinstance(entry, Pin):
             yield Part("Pinned", name_by_id(entry.ref, self.facts), True)
             yield Part("Place on the sheet", f"{entry.x:.0%} across, {entry.y:.0%} down", False)

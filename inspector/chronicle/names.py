@@ -13,6 +13,7 @@ from inspector.rules.wording import one_line
 WITHOUT_FORM = {
     "site_changed": "Site details changed",
     "plan": "Plan uploaded",
+    "rain_file": "Gauge file uploaded",
     "pin": "Pinned on the plan",
     "record_linked": "Linked to a permitted site",
 }

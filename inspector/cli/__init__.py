@@ -3,22 +3,37 @@
 import io
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 import click
-from sqlalchemy.exc import DBAPIError
 
-from inspector.cli import logs, people, serving
 from inspector.errors import Refusal
 
+# Each module is imported only for its own commands, so that those with no database start quickly.
+MODULES = {
+    "serving": ("demo", "serve", "worker", "sweep"),
+    "doctor": ("doctor",),
+    "people": ("user", "token"),
+    "logs": ("audit", "import"),
+    "rain": ("rain",),
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in MODULES.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for module in (module for module, names in MODULES.items() if cmd_name in names):
+            found = vars(import_module(f"{__name__}.{module}")).values()
+            return next(c for c in found if isinstance(c, click.Command) and c.name == cmd_name)
+        return None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="erosion-inspector")
 def inspector() -> None:
     """An erosion control log, and the deadlines that follow from it."""
-
-
-for _command in (*serving.COMMANDS, *people.COMMANDS, *logs.COMMANDS):
-    inspector.add_command(_command)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -35,7 +50,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail("Interrupted.", 130)
     except (Refusal, OSError) as error:
         return _fail(str(error))
-    except DBAPIError as error:
+    except Exception as error:
+        from sqlalchemy.exc import DBAPIError
+
+        if not isinstance(error, DBAPIError):
+            raise
         return _fail(f"The database could not be used: {error.orig}")
 
 

@@ -86,6 +86,3 @@ def import_(path: Path, members: tuple[str, ...]) -> None:
     for warning in done.warnings:
         click.echo(f"Warning: {warning}", err=True)
     click.echo(done.site.id)
-
-
-COMMANDS = (audit, import_)

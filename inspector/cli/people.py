@@ -49,6 +49,3 @@ def token(email: str) -> None:
         holder = require_user(db, email)
         secret = credentials.issue(db, "token", holder.id, utc_now(), label="From the command line")
     click.echo(secret)
-
-
-COMMANDS = (user, token)

@@ -114,6 +114,3 @@ def demo(port: int) -> None:
         click.echo(f"The demo is at {address_of(listener)} (Ctrl+C stops it)")
         with _jobs(context):
             server.run()
-
-
-COMMANDS = (demo, serve, worker, sweep)

@@ -16,10 +16,12 @@ from inspector.web.app import create_app
 
 def open_demo(folder: Path, base_url: str) -> tuple[Flask, Context]:
     # Built without reading the environment, so a real database or mail server is never touched.
-    runtime = Runtime.open(Settings.model_construct(data=folder, base_url=base_url, iem_url="off"))
+    runtime = Runtime.open(
+        Settings.model_construct(data=folder, base_url=base_url, iem_url="off", nws_url="off")
+    )
     weather = SampleWeather(utc_now())
     build_city(runtime, weather, utc_now())
-    context = Context(runtime, weather)
+    context = Context(runtime, weather.feeds())
     list(sweep(context))
     app = create_app(runtime)
     # Cookies ignore ports, so the demo must not sign anyone out of a real server beside it.

@@ -5,10 +5,12 @@ from decimal import Decimal
 
 from sqlmodel import Session, insert
 
-from inspector.duties.readings import FEED
 from inspector.models.tables import Cell, FeedDay, ReadingRow
-from inspector.rain.stage4 import FeedReply
+from inspector.rain.feeds import Feeds
+from inspector.rain.feeds.stage4 import FeedReply
 from inspector.rules.calendar import DAY, HOUR, top_of_hour
+from inspector.rules.forecast import Forecast, Period
+from inspector.rules.sources import RADAR
 from inspector.runtime import utc_now
 
 CELLS = {"east": (42.835, -88.705), "west": (42.832, -88.765), "south": (42.795, -88.735)}
@@ -35,6 +37,8 @@ LATEST = {"east": (7, 19, 28, 8), "west": (3, 9, 11, 2), "south": (6, 22, 27, 3)
 REVISED = (5, 16, 19, 1)
 LATEST_BEGAN = 9 * HOUR
 OUTAGE_ENDED = 10.7 * DAY
+# Hundredths of an inch in each six hours to come.
+TO_COME = (0, 0, 0, 0, 0, 0, 14, 41, 25, 0, 0, 0, 0)
 
 
 class SampleWeather:
@@ -64,6 +68,17 @@ class SampleWeather:
         ends = (end for n in range(1, 25) if (end := dawn + n * HOUR) <= utc_now())
         return FeedReply(cell, {end: self.hours[cell].get(end, Decimal(0)) for end in ends})
 
+    def forecast(self, _grid: str) -> Forecast:
+        starts = (self.anchor + 6 * n * HOUR for n in range(len(TO_COME)))
+        periods = [
+            Period(start=start, end=start + 6 * HOUR, inches=Decimal(hundredths) / 100)
+            for start, hundredths in zip(starts, TO_COME, strict=True)
+        ]
+        return Forecast(issued=top_of_hour(utc_now()), periods=periods)
+
+    def feeds(self) -> Feeds:
+        return Feeds(self.day, grid_of=lambda *_: "sample", forecast=self.forecast)
+
     def _known(self, cell: str, end: datetime) -> datetime:
         """The feed was down over the east cell through one storm."""
         back = self.anchor - OUTAGE_ENDED
@@ -90,5 +105,5 @@ class SampleWeather:
                     }
                     for end, n in hours.items()
                 ]
-            same = {"cell_id": cell, "source": FEED, "earlier": []}
+            same = {"cell_id": cell, "source": RADAR, "earlier": []}
             db.exec(insert(ReadingRow), params=[same | reading for reading in readings])

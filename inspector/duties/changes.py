@@ -13,6 +13,7 @@ from inspector.models.tables import DutyChange, Site
 from inspector.rules.duty import Duty, Rainfall
 from inspector.rules.facts import Facts
 from inspector.rules.lines import twin_key
+from inspector.rules.sources import AIRPORT, RADAR
 from inspector.rules.storms import ending_within, total_of
 
 WITHDRAWN = "withdrawn"
@@ -59,7 +60,9 @@ def note_changes(
 
 def _inches_now(fall: Rainfall, facts: Facts) -> str:
     span = ending_within(facts.readings, fall.start, fall.stop)
-    return str(total_of([reading for reading in span if reading.source == fall.source]))
+    # Radar that has caught up takes the place of the airport's figures.
+    same = (RADAR, AIRPORT) if fall.source == AIRPORT else (fall.source,)
+    return str(max(total_of([r for r in span if r.source == source]) for source in same))
 
 
 def _improved(before: Duty, after: Duty | None, now: datetime) -> bool:

@@ -11,7 +11,7 @@ VITAL_JOBS = ("rain", "deadlines", "mail")
 
 
 def stalled_jobs(db: Session, now: datetime) -> list[str]:
-    """A job under a lease is alive: it is in a long run, or resting after the feed refused."""
+    """A job under a lease is alive: it is in a long run."""
     alive = {
         run.name
         for run in db.exec(select(JobRun))

@@ -9,6 +9,7 @@ from inspector.models.tables import Member, Site, User
 # What a person may turn off. Orders, and lapses on a site that they answer for, always go.
 CREW_TOPICS = {
     "rain": "Rain calls for an inspection",
+    "forecast": "Half an inch of rain or more is forecast",
     "ahead": "A deadline is coming",
     "overdue": "Something is overdue",
     "advisory": "Advice: idle ground, and repairs with no legal deadline",
@@ -31,6 +32,10 @@ def staff(db: Session, topic: str = "", *, designees: bool = False) -> list[User
     everyone = db.exec(select(User).where(User.role == "city", col(User.active).is_(True))).all()
     chosen = [user for user in everyone if user.designee and designees] or everyone
     return [user for user in chosen if topic not in user.muted]
+
+
+def admins(db: Session) -> Sequence[User]:
+    return db.exec(select(User).where(col(User.admin).is_(True), col(User.active).is_(True))).all()
 
 
 def responsible_for(site: Site) -> set[str]:

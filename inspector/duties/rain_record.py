@@ -1,26 +1,34 @@
 """A site's rain as people read it: day by day, with its silences."""
 
 from datetime import datetime, timedelta
+from decimal import Decimal
 
 from sqlmodel import Session
 
 from inspector.duties.load import load_ground_facts
-from inspector.duties.readings import load_readings
+from inspector.duties.readings import FAR_OFF, load_readings
 from inspector.models.logfile import Reading
 from inspector.models.tables import Site
-from inspector.rules.calendar import top_of_hour
+from inspector.rules.calendar import DAY, top_of_hour
 from inspector.rules.facts import Facts
-from inspector.rules.gaps import Span, settled_by, silences
+from inspector.rules.gaps import Span, conclusive, settled_by, silences
+from inspector.rules.sources import RADAR
 
 # Longer ago than this, no gauge can still tell what fell.
 GAUGE_MEMORY = timedelta(days=7)
 
 
-def every_reading(db: Session, site: Site, facts: Facts, since: datetime) -> list[Reading]:
+def every_reading(
+    db: Session, site: Site, facts: Facts, since: datetime, until: datetime = FAR_OFF
+) -> list[Reading]:
     """Dry hours and the site's gauge too."""
-    stored = load_readings(db, site, facts.now, dry=True, since=since)
-    readings = [r for r in stored + facts.gauge_readings if since < r.end <= facts.now]
+    stored = facts.standing(load_readings(db, site, facts.now, dry=True, since=since, until=until))
+    readings = [r for r in stored + facts.gauge_readings if since < r.end <= min(facts.now, until)]
     return sorted(readings, key=lambda reading: reading.end)
+
+
+def threshold_of(facts: Facts) -> Decimal:
+    return facts.rule("whitewater.rain").amount("inches", facts.day(facts.now))
 
 
 def recent_silences(db: Session, site: Site, facts: Facts) -> list[Span]:
@@ -28,15 +36,16 @@ def recent_silences(db: Session, site: Site, facts: Facts) -> list[Span]:
     if facts.watch is None or facts.close_out:
         return []
     since = max(facts.watch, facts.now - GAUGE_MEMORY)
-    return list(silences(every_reading(db, site, facts, since), since, settled_by(facts.now)))
+    readings = every_reading(db, site, facts, since - DAY)
+    return list(silences(conclusive(readings, threshold_of(facts)), since, settled_by(facts.now)))
 
 
 def rain_is_known(db: Session, site: Site, start: datetime, end: datetime, now: datetime) -> bool:
     """Whether some source has a figure for all of a stretch. The log is read only if it must be."""
     start = max(start, site.watch_start or start)
-    if not any(
-        silences(load_readings(db, site, end, dry=True, since=start), start, top_of_hour(end))
-    ):
+    radar = [r for r in load_readings(db, site, end, dry=True, since=start) if r.source == RADAR]
+    if not any(silences(radar, start, top_of_hour(end))):
         return True
-    readings = every_reading(db, site, load_ground_facts(db, site, now), start)
+    facts = load_ground_facts(db, site, now)
+    readings = conclusive(every_reading(db, site, facts, start), threshold_of(facts))
     return not any(silences(readings, start, top_of_hour(end)))

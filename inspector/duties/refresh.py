@@ -30,6 +30,10 @@ def refresh(db: Session, site: Site, now: datetime, *, after_entry: bool = False
     replaced = _store(db, site, duties)
     note_changes(db, site, replaced, duties, facts, after_entry=after_entry)
     _remember_storms(db, site, duties, facts.log.storms)
+    if site.closed_at and not facts.close_out:
+        # The city's readings since the close-out that was undone had been left out.
+        site.closed_at = None
+        return refresh(db, site, now)
     unclosed = [duty for duty in duties if duty.closed is None]
     _summarize(site, unclosed, facts)
     moments = [

@@ -61,7 +61,7 @@ FORMS = (
     FieldForm("permit_extended", PERMITS, "Permit extended", "Extend a permit", (
         PERMIT,
         Field("until", "New last valid day", "day", True),
-        Field("added_controls", "Added controls", "note", hint="Any that the extension depends on."),
+        Field("added_controls", "Added controls", "note", hint="Any that it depends on."),
         CONDITIONS, when("Granted"), NOTE,
     ), TOLD, "Grant the extension", offline=False,
         lead="The permit is extended on the terms below. Its other conditions stand."),

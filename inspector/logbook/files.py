@@ -150,5 +150,7 @@ def _reading_row(site: Site, reading: Reading) -> ReadingRow:
         inches=None if reading.inches is None else str(reading.inches),
         dry=reading.inches == 0 and not reading.earlier,
         known=reading.known,
-        earlier=[revision.model_dump(mode="json") for revision in reading.earlier],
+        earlier=[old.model_dump(mode="json", exclude_none=True) for old in reading.earlier],
+        via=reading.via,
+        entry=reading.entry,
     )

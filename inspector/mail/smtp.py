@@ -51,6 +51,17 @@ class Courier:
             # A refused sender or password is our own setting's fault, so the mail keeps waiting.
             raise ServerDown(f"The mail server could not be used: {error}") from None
 
+    def probe(self) -> None:
+        """Connects, signs in and offers the sender's address. It sends no message."""
+        try:
+            server = self._connect()
+            server.ehlo_or_helo_if_needed()
+            code, reply = server.mail(parseaddr(self._head.sender)[1])
+        except (OSError, UnicodeError) as error:
+            raise ServerDown(f"The mail server could not be used: {error}") from None
+        if code != 250:
+            raise ServerDown(f"The mail server refused the sender: {Rejected(code, reply)}")
+
     def close(self) -> None:
         if self._server:
             with suppress(OSError):

@@ -1,1 +1,1 @@
-"""Rainfall from outside: the Stage IV feed, and which of its hours each site needs."""
+"""Rain from every source: the feeds, the forecast, gauge files, loggers and the city's gauge."""

@@ -5,22 +5,22 @@ from typing import Any
 
 from sqlmodel import Session, and_, col, or_, select
 
+from inspector.duties.readings import FIRST_READ
 from inspector.duties.refresh import mark_for_refresh
 from inspector.models.tables import Coverage, JobRun, Site
 from inspector.rules.calendar import top_of_hour
 
-FIRST_READ = timedelta(days=14)
-ROUND_IS_RECENT = timedelta(minutes=20)  # Longer than the rest after a refusal.
+ROUND_IS_RECENT = timedelta(minutes=20)
+WATCHED = and_(
+    col(Site.watch_start).is_not(None),
+    col(Site.latitude).is_not(None),
+    col(Site.closed_at).is_(None),
+)
 
 
 def follow_sites(db: Session, now: datetime) -> None:
     """Starts, moves and ends coverage as sites start work, are moved and are closed out."""
     current = and_(col(Coverage.site_id) == Site.id, col(Coverage.until).is_(None))
-    watched = and_(
-        col(Site.watch_start).is_not(None),
-        col(Site.latitude).is_not(None),
-        col(Site.closed_at).is_(None),
-    )
     out_of_step = or_(
         col(Coverage.id).is_(None),
         col(Coverage.latitude) != Site.latitude,
@@ -28,9 +28,9 @@ def follow_sites(db: Session, now: datetime) -> None:
         and_(col(Coverage.since) > Site.watch_start, col(Coverage.since) > now - FIRST_READ),
     )
     pairs = select(Site, Coverage).outerjoin(Coverage, current)
-    for site, coverage in db.exec(pairs.where(watched, out_of_step)).all():
+    for site, coverage in db.exec(pairs.where(WATCHED, out_of_step)).all():
         _cover(db, site, coverage, now)
-    for site, coverage in db.exec(pairs.where(~watched, col(Coverage.id).is_not(None))).all():
+    for site, coverage in db.exec(pairs.where(~WATCHED, col(Coverage.id).is_not(None))).all():
         coverage.until = max(coverage.since, top_of_hour(site.closed_at or now))
 
 

@@ -1,61 +1,85 @@
-"""Stores the feed's replies, keeping each figure that a later one replaces."""
+"""Stores one figure for each of a cell's hours, keeping each that a later one replaces."""
 
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
-from typing import Any
+from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
-from inspector.duties.readings import FEED, missing_hours
+from inspector.duties.readings import missing_hours
 from inspector.duties.refresh import mark_for_refresh
 from inspector.models.logfile import Revision
 from inspector.models.tables import Cell, Coverage, FeedDay, ReadingRow, Site
-from inspector.rain.stage4 import FeedReply
+from inspector.rain.feeds.service import Hours
 from inspector.rules.calendar import DAY, HOUR
 from inspector.rules.gaps import settled_by
+from inspector.rules.sources import AIRPORT, RADAR
+
+
+class Origin(NamedTuple):
+    source: str
+    via: str | None = None
+
+    @property
+    def rank(self) -> int:
+        """A figure gives way only to one from as good an origin."""
+        return 0 if self.source == AIRPORT else 1 if self.via else 2
+
+
+# IEMRE is Stage IV on a coarser grid, so the two are one source. An airport is another.
+FROM_STAGE4, FROM_IEMRE = Origin(RADAR), Origin(RADAR, "IEMRE")
 
 
 def feed_day(db: Session, cell_id: str, day: date, now: datetime) -> FeedDay:
     row = db.get(FeedDay, (cell_id, day)) or FeedDay(cell_id=cell_id, day=day, asked=now)
-    row.asked = now
     db.add(row)
     return row
 
 
-def store_reply(db: Session, cell_id: str, day: date, reply: FeedReply, now: datetime) -> None:
-    """A null never replaces a figure: the feed forgetting an hour does not unmake its rain."""
-    dawn = datetime.combine(day, time.min, UTC)
-    query = select(ReadingRow).where(
-        ReadingRow.cell_id == cell_id,
-        ReadingRow.source == FEED,
-        col(ReadingRow.end).between(dawn + HOUR, dawn + DAY),
-    )
-    stored = {row.end: row for row in db.exec(query)}
-    progress = feed_day(db, cell_id, day, now)
-    progress.answered, progress.error = now, None
-    news = False
-    for end, inches in reply.hours.items():
-        if dawn < end <= min(dawn + DAY, now):
+def ends_of(day: date) -> list[datetime]:
+    return [datetime.combine(day, time.min, UTC) + n * HOUR for n in range(1, DAY // HOUR + 1)]
+
+
+def stored_hours(db: Session, cell_id: str, day: date) -> dict[datetime, ReadingRow]:
+    first, *_, last = ends_of(day)
+    within = (ReadingRow.cell_id == cell_id, col(ReadingRow.end).between(first, last))
+    return {row.end: row for row in db.exec(select(ReadingRow).where(*within))}
+
+
+def store_hours(
+    db: Session, cell_id: str, day: date, hours: Hours, origin: Origin, now: datetime
+) -> None:
+    """A null never replaces a figure: a feed forgetting an hour does not unmake its rain."""
+    stored, progress, news = stored_hours(db, cell_id, day), feed_day(db, cell_id, day, now), False
+    for end in (end for end in ends_of(day) if end in hours and end <= now):
+        inches, row = hours[end], stored.get(end)
+        if origin.source == RADAR:
             progress.known_hours |= 1 << (end - HOUR).hour
-            row = stored.get(end)
-            news |= _revise(row, inches, now) if row else _add(db, cell_id, end, inches, now)
+        if row is None:
+            figure = {"inches": str(inches), "dry": not inches, "known": now, **origin._asdict()}
+            db.add(ReadingRow(cell_id=cell_id, start=end - HOUR, end=end, **figure))
+            # A dry hour is news only where it had already become unknown.
+            news |= bool(inches) or end <= settled_by(now)
+        elif origin.rank >= Origin(row.source, row.via).rank:
+            news |= revise(row, inches, now) or row.source != origin.source
+            row.source, row.via = origin
     if news:
         _tell_sites(db, cell_id, now)
 
 
-def _add(db: Session, cell_id: str, end: datetime, inches: Decimal, now: datetime) -> bool:
-    figure: dict[str, Any] = {"inches": str(inches), "dry": not inches, "known": now}
-    db.add(ReadingRow(cell_id=cell_id, source=FEED, start=end - HOUR, end=end, **figure))
-    # A dry hour is news only where it had already become unknown.
-    return bool(inches) or end <= settled_by(now)
+def replaced_figure(
+    inches: str | Decimal, known: datetime, via: str | None = None
+) -> dict[str, object]:
+    old = Revision(inches=Decimal(inches), known=known, via=via)
+    return old.model_dump(mode="json", exclude_none=True)
 
 
-def _revise(row: ReadingRow, inches: Decimal, now: datetime) -> bool:
-    old = Revision(inches=Decimal(row.inches or 0), known=row.known or now)
-    if old.inches == inches:
-        return False
-    row.earlier = [*row.earlier, old.model_dump(mode="json")]
-    row.inches, row.dry, row.known = str(inches), False, now
+def revise(row: ReadingRow, inches: Decimal, now: datetime) -> bool:
+    if row.inches is not None:
+        if Decimal(row.inches) == inches:
+            return False
+        row.earlier = [*row.earlier, replaced_figure(row.inches, row.known or now, row.via)]
+    row.inches, row.dry, row.known = str(inches), not (inches or row.earlier), now
     return True
 
 

@@ -1,4 +1,4 @@
-"""One round of reading the feed: the days that are due, a request per cell and day."""
+"""One round of reading the radar feed: the days that are due, a request per cell and day."""
 
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
@@ -7,63 +7,61 @@ from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, or_, select
 
 from inspector.duties.refresh import mark_for_refresh
-from inspector.models.database import Database
 from inspector.models.tables import Cell, Coverage, FeedDay, Site
 from inspector.rain import ledger
+from inspector.rain.caller import RETRY_AFTER, Caller
 from inspector.rain.coverage import follow_sites
-from inspector.rain.stage4 import Feed, FeedBusy, FeedError, FeedReply
+from inspector.rain.fallback import USUAL_LAG, Fallback
+from inspector.rain.feeds import STAGE4
+from inspector.rain.feeds.service import FeedError
+from inspector.rain.feeds.stage4 import FeedReply
 from inspector.rules.calendar import DAY, HOUR, top_of_hour
 from inspector.runtime import utc_now
 
 # The service rescales an hour for up to nine days after it.
 REVISED_FOR = timedelta(days=11)
-RETRY_AFTER = timedelta(minutes=15)
-FAILURES_IN_A_ROW = 5
 WHOLE_DAY = 2**24 - 1
 
 
 class Round:
     def __init__(
-        self, database: Database, feed: Feed, may_go_on: Callable[[], bool], *, at_once: bool
+        self, caller: Caller, stage4: Callable[[float, float, date], FeedReply], fallback: Fallback
     ) -> None:
-        """`may_go_on` is asked before each request. `at_once` rereads days just read."""
-        self.database, self.feed, self.may_go_on = database, feed, may_go_on
-        self.at_once = at_once
-        self.read: set[tuple[str, date]] = set()
-        self.errors: list[str] = []
-        self.replies = self.failures = 0
+        self.caller, self.stage4, self.fallback = caller, stage4, fallback
+        self.database, self.at_once = caller.database, caller.at_once
+        self.in_hand: dict[tuple[str, date], FeedReply | FeedError] = {}
 
     def run(self) -> None:
         with self.database.write() as db:
             follow_sites(db, utc_now())
         for coverage in self._unplaced():
-            self._place(coverage)
+            if self.caller.may_go_on():
+                self._place(coverage)
         with self.database.read() as db:
             cells = _cells_in_use(db, utc_now())
-            due = [(d, cell) for cell, since in cells for d in self._due(db, cell, since)]
+            due = [(d, cell, since) for cell, since in cells for d in self._due(db, cell, since)]
         # Newest first, so that a backlog never holds up today's storm.
-        for day, cell in sorted(due, key=lambda pair: pair[0], reverse=True):
-            self._read(cell, day)
+        for day, cell, since in sorted(due, key=lambda found: found[0], reverse=True):
+            if self.caller.may_go_on():
+                self._read(cell, day)
+                self.fallback.fill(cell, day, since)
         with self.database.write() as db:
             for cell, since in cells:
                 ledger.notice_unknown_hours(db, cell.id, since, utc_now())
 
-    @property
-    def gave_up(self) -> bool:
-        return self.failures >= FAILURES_IN_A_ROW
+    def _ask(self, latitude: float, longitude: float, day: date) -> FeedReply | FeedError:
+        return self.caller.ask(
+            STAGE4, lambda: self.stage4(latitude, longitude, day), useful=self._is_newer
+        )
 
-    def _ask(self, latitude: float, longitude: float, day: date) -> FeedReply | str | None:
-        """The reply, or what went wrong, or None if this round asks no more."""
-        if self.gave_up or not self.may_go_on():
-            return None
-        try:
-            reply = self.feed.day(latitude, longitude, day)
-        except FeedError as error:
-            self.failures += FAILURES_IN_A_ROW if isinstance(error, FeedBusy) else 1
-            self.errors.append(str(error))
-            return str(error)
-        self.replies, self.failures = self.replies + 1, 0
-        return reply
+    def _is_newer(self, reply: FeedReply) -> bool:
+        """A service that only repeats yesterday is as silent as one that is down."""
+        state, now = self.caller.state(STAGE4), utc_now()
+        newest = max((end for end in reply.hours if end <= now), default=None)
+        if newest is None or (state.newest and newest <= state.newest):
+            return False
+        state.newest = newest
+        return True
 
     def _unplaced(self) -> list[Coverage]:
         query = select(Coverage).where(col(Coverage.cell_id).is_(None), _in_use(utc_now()))
@@ -76,32 +74,42 @@ class Round:
     def _place(self, coverage: Coverage) -> None:
         """Only the service knows a point's cell, so a new point costs one request of its own."""
         with self.database.read() as db:
-            cell_id = _cell_of_same_point(db, coverage)
-        day = _latest_day(utc_now())
-        reply = None if cell_id else self._ask(coverage.latitude, coverage.longitude, day)
-        if cell_id is None and reply is None:
-            return
+            cell_id, error = _cell_of_same_point(db, coverage), None
+        if cell_id is None:
+            cell_id, error = self._find_cell(coverage, _latest_day(utc_now()))
         with self.database.write() as db:
             now, coverage = utc_now(), db.get_one(Coverage, coverage.id)
-            if isinstance(reply, FeedReply) and (cell_id := reply.cell_id):
-                if db.get(Cell, cell_id) is None:
-                    db.add(
-                        Cell(id=cell_id, latitude=coverage.latitude, longitude=coverage.longitude)
-                    )
-                    db.flush()
-                ledger.store_reply(db, cell_id, day, reply, now)
-                self.read.add((cell_id, day))
-            error = reply if isinstance(reply, str) else "The radar grid has no figures for it."
-            coverage.cell_id, coverage.asked = cell_id, now
-            coverage.error = None if cell_id else error
+            if cell_id and db.get(Cell, cell_id) is None:
+                db.add(Cell(id=cell_id, latitude=coverage.latitude, longitude=coverage.longitude))
+                db.flush()
+            coverage.cell_id, coverage.asked, coverage.error = cell_id, now, error
             mark_for_refresh(db, now, col(Site.id) == coverage.site_id)
+
+    def _find_cell(self, place: Coverage, day: date) -> tuple[str | None, str | None]:
+        """While Stage IV cannot say, a point that another service has rain for is its own cell."""
+        reply = self._ask(place.latitude, place.longitude, day)
+        down = isinstance(reply, FeedError)
+        cell_id = None if isinstance(reply, FeedError) else reply.cell_id
+        if cell_id is None:
+            latest = top_of_hour(utc_now() - USUAL_LAG)
+            if not (
+                self.fallback.regridded(place.latitude, place.longitude, [latest])
+                or (down and self.fallback.at_the_airport(_latest_day(latest)))
+            ):
+                return (
+                    None,
+                    f"Stage IV: {reply}" if down else "The radar grid has no figures for it.",
+                )
+            cell_id = f"at {place.latitude:.4f},{place.longitude:.4f}"
+        self.in_hand[cell_id, day] = reply
+        return cell_id, None
 
     def _due(self, db: Session, cell: Cell, since: datetime) -> Iterator[date]:
         now, day = utc_now(), since.date()
         query = select(FeedDay).where(FeedDay.cell_id == cell.id, FeedDay.day >= day)
         progress = {row.day: row for row in db.exec(query)}
         while day <= _latest_day(now):
-            if (cell.id, day) not in self.read and self._is_due(progress.get(day), now):
+            if (cell.id, day) in self.in_hand or self._is_due(progress.get(day), now):
                 yield day
             day += DAY
 
@@ -118,13 +126,15 @@ class Round:
         return now - row.asked >= DAY
 
     def _read(self, cell: Cell, day: date) -> None:
-        reply = self._ask(cell.latitude, cell.longitude, day)
-        if reply is not None:
-            with self.database.write() as db:
-                if isinstance(reply, str):
-                    ledger.feed_day(db, cell.id, day, utc_now()).error = reply
-                else:
-                    ledger.store_reply(db, cell.id, day, reply, utc_now())
+        reply = self.in_hand.get((cell.id, day)) or self._ask(cell.latitude, cell.longitude, day)
+        with self.database.write() as db:
+            progress = ledger.feed_day(db, cell.id, day, now := utc_now())
+            progress.asked = now
+            if isinstance(reply, FeedError):
+                progress.error = str(reply)
+            else:
+                progress.answered, progress.error = now, None
+                ledger.store_hours(db, cell.id, day, reply.hours, ledger.FROM_STAGE4, now)
 
 
 def _latest_day(now: datetime) -> date:

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 
-from inspector.duties.paths import closing_kinds, form_path, settling_path
+from inspector.duties.paths import closing_kinds, form_path, settling_path, site_path
 from inspector.mail.letter import Item, Letter
 from inspector.models.actor import Actor
-from inspector.reminders.owed import Nudge, Owed
+from inspector.reminders.owed import GAUGE_KEY, Nudge, Owed
+from inspector.rules.forecast import in_words, repairs_in
 from inspector.rules.gaps import hours_in
 from inspector.rules.lines import Line
 from inspector.rules.wording import Times, count, one_line
 
 CREW = Actor(None, "a member")
+MOST_REPAIRS = 10
 
 
 def item_for(nudge: Nudge, owed: Owed, recipient: str) -> Item:
     if nudge.line is None:
-        return _gauge_item(owed)
+        return _gauge_item(owed) if nudge.key == GAUGE_KEY else _forecast_item(owed)
     line, duty, say = nudge.line, nudge.line.duty, Times(owed.site.zone)
     overdue = duty.status == "overdue"
     member = recipient in owed.members
@@ -54,13 +56,28 @@ def _gauge_item(owed: Owed) -> Item:
     return Item(
         title="Read the rain gauge: rainfall is unknown",
         paragraphs=[
-            f"No source has a figure for {count(hours_in(gaps), 'hour')} between "
+            f"The site has no figure for {count(hours_in(gaps), 'hour')} between "
             f"{say.moment(gaps[0][0])} and {say.moment(gaps[-1][1])}. Unknown is not dry: "
             "an inspection may be owed."
         ],
         place=one_line(owed.site.name),
         button="Record the gauge",
         path=form_path("gauge", owed.site.id),
+    )
+
+
+def _forecast_item(owed: Owed) -> Item:
+    assert owed.forecast
+    say, (found, _), repairs = Times(owed.site.zone), owed.forecast, repairs_in(owed.lines)
+    still_open = [f"Still open: {line.duty.about}" for line in repairs[:MOST_REPAIRS]]
+    return Item(
+        title=f"Rain forecast: {in_words(found, owed.lines, say)}",
+        paragraphs=["Check the controls before it comes.", *still_open],
+        place=one_line(owed.site.name),
+        fine_print=f"National Weather Service, issued {say.moment(found.issued)}. "
+        "A forecast opens no duty: an inspection is owed only once the rain has fallen.",
+        button="Open the site",
+        path=site_path(owed.site.id),
     )
 
 

@@ -13,17 +13,19 @@ from inspector.duties.load import load_ground_facts
 from inspector.duties.people import members_of, responsible_for
 from inspector.duties.rain_record import recent_silences
 from inspector.models.tables import Site
+from inspector.rain.forecasts import outlook_for
 from inspector.reminders.stages import MORNING, backup_stage, current_stage
 from inspector.rules.calendar import day_of, local_moment
+from inspector.rules.forecast import Outlook
 from inspector.rules.gaps import Span
 from inspector.rules.lines import Line, lines_of
 
-GAUGE_KEY = "gauge"
+GAUGE_KEY, FORECAST_KEY = "gauge", "forecast"
 
 
 @dataclass(frozen=True)
 class Nudge:
-    """A duty at a stage, or with no `line`, a request for a gauge reading."""
+    """A duty at a stage, or with no `line`, a request for a gauge reading or a forecast."""
 
     key: str
     stage: str
@@ -44,6 +46,10 @@ class Owed:
         return recent_silences(self.db, self.site, load_ground_facts(self.db, self.site, self.now))
 
     @cached_property
+    def forecast(self) -> tuple[Outlook, str | None] | None:
+        return outlook_for(self.db, self.site, self.now)
+
+    @cached_property
     def nudges(self) -> dict[tuple[str, str], Nudge]:
         found = [
             nudge for line in self.lines if not line.duty.reported for nudge in self._about(line)
@@ -51,6 +57,8 @@ class Owed:
         today = day_of(self.now, self.site.zone)
         if self.now >= local_moment(today, MORNING, self.site.zone) and self._gauge_wanted():
             found.append(Nudge(GAUGE_KEY, today.isoformat(), self._wanting("gauge")))
+        if self.forecast and (storm := self.forecast[1]):
+            found.append(Nudge(FORECAST_KEY, storm, self._wanting("forecast")))
         return {(nudge.key, nudge.stage): nudge for nudge in found}
 
     def _about(self, line: Line) -> Iterator[Nudge]:

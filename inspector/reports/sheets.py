@@ -1,10 +1,12 @@
 """Tables as spreadsheets, in which text stays text and numbers stay numbers."""
 
+import csv
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
+from itertools import chain
 
 from openpyxl import Workbook
 from openpyxl.cell import WriteOnlyCell
@@ -13,6 +15,7 @@ from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet._write_only import WriteOnlyWorksheet
 
+CSV = "text/csv"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 Value = str | int | float | Decimal | date | datetime | None
 
@@ -24,6 +27,22 @@ class Sheet:
     name: str
     columns: dict[str, int]
     rows: Iterable[Sequence[Value]]
+
+
+def csv_file(sheet: Sheet) -> bytes:
+    out = io.StringIO()
+    csv.writer(out).writerows(map(_csv_cell, row) for row in chain([sheet.columns], sheet.rows))
+    return out.getvalue().encode("utf-8-sig")  # Without the mark, Excel misreads Peña.
+
+
+def _csv_cell(value: Value) -> Value:
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M}"
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    # A spreadsheet would take such text for a formula.
+    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if risky else value
 
 
 def workbook(sheets: Sequence[Sheet]) -> bytes:

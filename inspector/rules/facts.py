@@ -34,12 +34,11 @@ from inspector.models.logfile import LogFile, Reading
 from inspector.rules import calendar
 from inspector.rules.history import trace
 from inspector.rules.rulebook import CITY_BOOK, Rule, city_rules
+from inspector.rules.sources import GAUGE
 from inspector.rules.wording import Times
 
 E = TypeVar("E", bound=Entry)
 F = TypeVar("F", bound=FollowUp)
-
-GAUGE = "gauge"
 
 
 def first(entries: Sequence[E], since: datetime | None = None) -> E | None:
@@ -198,8 +197,13 @@ class Facts:
             for g in self.of(Gauge)
         ]
 
+    def standing(self, readings: Sequence[Reading]) -> list[Reading]:
+        """Less a void file's readings, and those that a later file of their gauge replaces."""
+        filed = {(r.source, r.end): r for r in readings if r.entry in self.by_id}
+        return [r for r in readings if r.entry is None or filed.get((r.source, r.end)) is r]
+
     @cached_property
     def readings(self) -> list[Reading]:
         """Every source's readings so far, the site's gauge among them, in order of their end."""
-        ended = [reading for reading in self.log.rain if reading.end <= self.now]
+        ended = [reading for reading in self.standing(self.log.rain) if reading.end <= self.now]
         return sorted(ended + self.gauge_readings, key=lambda r: (r.end, r.start, r.source))

@@ -7,8 +7,10 @@ from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from inspector.models.logfile import Reading
-from inspector.rules.calendar import DAY, HOUR, end_of, last_day, local_moment, top_of_hour
+from inspector.rules.calendar import DAY, HOUR, day_of, end_of, last_day, local_moment, top_of_hour
 from inspector.rules.revisions import FEED_LAG
+from inspector.rules.sources import AIRPORT, RADAR
+from inspector.rules.storms import ending_within, total_of
 
 Span = tuple[datetime, datetime]
 # Forms keep minutes, so one gauge reading can start a few seconds after the last one ended.
@@ -30,6 +32,21 @@ def silences(readings: Iterable[Reading], start: datetime, end: datetime) -> Ite
         yield start, end
 
 
+def conclusive(readings: Sequence[Reading], threshold: Decimal) -> list[Reading]:
+    """Less the airport's share of a storm that reaches the threshold only with radar's share.
+
+    Sources are never added together, so no duty opens. The site's gauge has to settle it.
+    """
+    wet = [r for r in readings if r.inches and r.source in (RADAR, AIRPORT)]
+    doubtful: set[datetime] = set()
+    for last in wet if any(reading.source == AIRPORT for reading in wet) else ():
+        day = ending_within(wet, last.end - DAY, last.end)
+        airport = total_of([reading for reading in day if reading.source == AIRPORT])
+        if max(airport, total_of(day) - airport) < threshold <= total_of(day):
+            doubtful.update(reading.end for reading in day)
+    return [r for r in readings if not (r.source == AIRPORT and r.end in doubtful)]
+
+
 def hours_in(spans: Iterable[Span]) -> int:
     return -(-sum((end - start for start, end in spans), timedelta()) // HOUR)
 
@@ -47,23 +64,43 @@ class RainDay:
         """The wettest source's figure. Sources are never added together."""
         return max(self.by_source.values(), default=None)
 
+    @property
+    def record(self) -> str:
+        """How far its figure can be relied on."""
+        if self.unknown_hours:
+            return "Unknown" if self.inches is None else "Partly unknown"
+        if self.deferred:
+            return "Partly in a later total" if self.inches else "In a later total"
+        if self.awaited_hours:
+            return "Not all in yet"
+        return "Rain" if self.inches else "Dry"
+
 
 def rain_days(
     readings: Sequence[Reading], start: datetime, end: datetime, now: datetime, zone: ZoneInfo
 ) -> list[RainDay]:
-    """Each local day from `start` to `end`. A reading counts whole on the day that it ends."""
-    gaps = list(silences(readings, start, end))
+    """Each local day from `start` to `end`. A reading counts whole on the day that it ends.
+
+    `readings` are in order of their end.
+    """
+    dry_totals = [
+        r for r in readings if r.inches == 0 and last_day(r.end, zone) > day_of(r.start, zone)
+    ]
+    # With no readings at all, even a watch's first minute is a silence.
+    gaps = list(silences(readings, start, end)) if readings else [(start, end)]
     days: dict[date, RainDay] = {}
     day = start.astimezone(zone).date()
     while (dawn := local_moment(day, time.min, zone)) < end:
         dusk = end_of(day, zone)
         settled = min(max(settled_by(now), dawn), dusk)
-        own = [r for r in readings if r.end > dawn and (r.end <= dusk or not r.inches)]
+        # A short reading over midnight says as much of this day as of the next.
+        near = ending_within(readings, dawn, dusk + HOUR)
+        own = [*(r for r in near if r.end <= dusk or r.end - r.start <= HOUR), *dry_totals]
         span = max(dawn, start), min(dusk, end)
         deferred = hours_in(silences(own, *span)) > _hours(gaps, *span)
         days[day] = RainDay(day, _hours(gaps, dawn, settled), _hours(gaps, settled, dusk), deferred)
         day += DAY
-    for reading in readings:
+    for reading in ending_within(readings, start, end):
         if reading.inches is not None and (found := days.get(last_day(reading.end, zone))):
             so_far = found.by_source.get(reading.source, Decimal(0))
             found.by_source[reading.source] = so_far + reading.inches

@@ -8,7 +8,7 @@ from itertools import accumulate
 from inspector.models.entries import Entry
 from inspector.models.logfile import KnownStorm, Reading
 from inspector.rules.calendar import HOUR
-from inspector.rules.storms import Storm
+from inspector.rules.storms import Storm, StormFinder, ending_within
 
 # Feeds lag. Until an hour is this old it is merely absent; afterwards it is unknown, or late.
 FEED_LAG = timedelta(hours=6)
@@ -46,6 +46,25 @@ def learned_late(storm: Storm, threshold: Decimal, inspections: Sequence[Entry])
         elif since is None:
             since, by_revision = known, revised
     return since if since and (by_revision or since - storm.opened > FEED_LAG) else None
+
+
+def learned_late_by_all(storm: Storm, finder: StormFinder, threshold: Decimal) -> datetime | None:
+    """A late file or gauge gives no more time for a storm that another source had shown."""
+    rivals = (
+        _as_seen(ending_within(readings, storm.start - HOUR, storm.stop + HOUR), storm, threshold)
+        for source, readings in finder.wet_short.items()
+        if source != storm.opening.source
+    )
+    if (own := learned_late(storm, threshold, finder.inspections)) is None:
+        return None
+    others = [learned_late(seen, threshold, finder.inspections) for seen in rivals if seen]
+    return None if None in others else min([own, *filter(None, others)])
+
+
+def _as_seen(readings: Sequence[Reading], storm: Storm, threshold: Decimal) -> Storm | None:
+    sums = zip(readings, accumulate(r.inches or Decimal(0) for r in readings), strict=True)
+    opening = next((reading for reading, so_far in sums if so_far >= threshold), None)
+    return Storm(opening, storm.stop, [*readings], [*readings], storm.closer) if opening else None
 
 
 def _calls_for_it(

@@ -59,6 +59,11 @@ class Times:
         joint = " " if self._near(day_of(moment, self.zone)) else " on "
         return f"{self.clock(moment)}{joint}{self.day(moment)}"
 
+    def weekday_hour(self, moment: datetime) -> str:
+        """For a time within the coming week, such as "Thursday 6 PM"."""
+        hour = self.clock(moment).replace(":00", "")
+        return f"{last_day(moment, self.zone):%A} {'midnight' if hour == '12 AM' else hour}"
+
     def deadline(self, due: datetime) -> str:
         if due.astimezone(self.zone).time() == time.min:
             return f"end of {self.day(last_day(due, self.zone))}"

@@ -25,10 +25,11 @@ from sqlmodel import Session
 
 from inspector.accounts import credentials
 from inspector.accounts.users import actor_for
-from inspector.errors import Forbidden
+from inspector.errors import Forbidden, NotFound
 from inspector.logbook.photos import PHOTO_LIMIT
 from inspector.logbook.sites import find_site
 from inspector.models.tables import User
+from inspector.tabular.rows import TABLE_LIMIT
 from inspector.web.context import in_api, now, read, write
 
 View = TypeVar("View", bound=Callable[..., Any])
@@ -65,6 +66,11 @@ def takes_a_file(view: View) -> View:
     return view
 
 
+def takes_a_table(view: View) -> View:
+    view.size_limit = TABLE_LIMIT + FORM_OVERHEAD  # type: ignore[attr-defined]
+    return view
+
+
 def install(app: Flask) -> None:
     logins = LoginManager(app, add_context_processor=False)
     # Sessions are not tied to an address: a phone moves between Wi-Fi and cellular.
@@ -86,7 +92,11 @@ def _from_cookie(secret: str) -> SignedIn | None:
 
 def _from_token(_request: Request) -> SignedIn | None:
     token = _bearer()
-    return _admit("token", token) if token else None
+    if not token:
+        return None
+    # A logger's token opens one route, and the guard holds it to one site.
+    logs_rain = request.endpoint == "api.add_readings"
+    return _admit("token", token) or (_admit("logger", token) if logs_rain else None)
 
 
 def _admit(purpose: credentials.Purpose, secret: str) -> SignedIn | None:
@@ -117,6 +127,8 @@ def _guard() -> ResponseReturnValue | None:
         raise Forbidden("Only an admin can open this page.")
     if request.view_args and "site_id" in request.view_args:
         g.site = find_site(read(), g.actor, request.view_args["site_id"])
+        if g.credential.site_id not in (None, g.site.id):
+            raise NotFound("This token is for another site.")
     return None
 
 

@@ -12,6 +12,8 @@ from waitress.task import ErrorTask
 
 from inspector.errors import Refusal
 from inspector.logbook.photos import PHOTO_LIMIT
+from inspector.tabular.rows import TABLE_LIMIT
+from inspector.web.guard import FORM_OVERHEAD
 from inspector.web.problems import PROBLEM, problem_body
 
 
@@ -20,7 +22,9 @@ class _Problem(ErrorTask):
 
     def execute(self) -> None:
         error = cast(Any, self.request).error
-        too_large = f"A photo may be {PHOTO_LIMIT >> 20} MB at most, and any other request less."
+        too_large = (
+            f"A photo may be {PHOTO_LIMIT >> 20} MB at most, a table {TABLE_LIMIT >> 20} MB."
+        )
         detail = too_large if error.code == 413 else error.reason
         body = json.dumps(problem_body(error.code, detail)).encode()
         self.status = f"{error.code} {error.reason}"
@@ -60,7 +64,7 @@ def build_server(app: Flask, listener: socket.socket, trusted_proxy: str | None 
         ident="erosion-inspector",
         # Past this the connection is cut, which a sender may notice before it reads the reply.
         # Up to it the app answers, after the body has arrived.
-        max_request_body_size=2 * PHOTO_LIMIT,
+        max_request_body_size=TABLE_LIMIT + FORM_OVERHEAD,
         asyncore_use_poll=True,
         **proxy,
     )

@@ -1,6 +1,7 @@
 """What every template can use."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from urllib.parse import urlencode
 
 from flask import Flask, current_app, g, request, url_for
@@ -13,12 +14,13 @@ from inspector.duties import paths
 from inspector.duties.health import stalled_jobs
 from inspector.forms import FORMS, QUICK, offered
 from inspector.forms.enforcement import GROUNDS
-from inspector.models.tables import Message, Site
+from inspector.models.tables import FeedState, Message, Site
+from inspector.rain.silence import TOO_LONG, is_silent
 from inspector.rules import wording
 from inspector.rules.attention import START_EXPECTED_WITHIN, Concern
-from inspector.rules.clocks.inspections import source_name
 from inspector.rules.practices import catalogue
 from inspector.rules.rulebook import CITY_BOOK, Rulebook
+from inspector.rules.sources import source_name
 from inspector.rules.standing import Standing, standing_of_duty
 from inspector.web import assets, context
 from inspector.web.steps import next_steps
@@ -35,9 +37,10 @@ def install(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(
         calendar_text=calendar_text,
-        inches=wording.inches,
+        inches=lambda amount: wording.inches(Decimal(str(amount))),
         counted=wording.count,
         full_date=wording.full_date,
+        sentence=wording.sentence,
         source_name=source_name,
     )
     app.jinja_env.globals.update(
@@ -102,4 +105,7 @@ def banners() -> list[Banner]:
             found.append(Banner("Some mail could not be delivered.", status))
         if db.exec(select(Site.id).where(col(Site.sweep_error).is_not(None)).limit(1)).first():
             found.append(Banner("A site's deadlines could not be checked.", status))
+        lately = col(FeedState.tried) > context.now() - TOO_LONG
+        if any(is_silent(state) for state in db.exec(select(FeedState).where(lately))):
+            found.append(Banner("A rain feed has been silent for six hours or more.", status))
     return found

@@ -124,6 +124,19 @@ class Gauge(Spanning):
     inches: Inches | None
 
 
+class RainFile(Entry):
+    """An uploaded gauge file. Its readings name this entry, and count while it is not void."""
+
+    maker = Maker.ANYONE
+    kind: Literal["rain_file"]
+    name: Name
+    file: Digest
+    gauge: Name
+    understood: tuple[tuple[Name, Note], ...] = Field(
+        default=(), max_length=30, description="How it was read, each part with its label"
+    )
+
+
 class NoRunoff(Spanning):
     kind: Literal["no_runoff"]
     snow: StrictBool | None = None

@@ -4,18 +4,31 @@ from inspector.models.tables.city import OrderDraft, PaperNumber, SettingChange,
 from inspector.models.tables.duties import DutyChange, DutyRow, StormRow
 from inspector.models.tables.operations import Installation, JobRun, Message, Reminder
 from inspector.models.tables.people import Attempt, Credential, User
-from inspector.models.tables.rain import Cell, Coverage, FeedDay, ReadingRow
+from inspector.models.tables.rain import (
+    Cell,
+    CityReading,
+    Coverage,
+    FeedDay,
+    FeedState,
+    ForecastGrid,
+    ForecastPlace,
+    ReadingRow,
+)
 from inspector.models.tables.sites import EntryRow, Member, Photo, Site, SitePhoto
 
 __all__ = [
     "Attempt",
     "Cell",
+    "CityReading",
     "Coverage",
     "Credential",
     "DutyChange",
     "DutyRow",
     "EntryRow",
     "FeedDay",
+    "FeedState",
+    "ForecastGrid",
+    "ForecastPlace",
     "Installation",
     "JobRun",
     "Member",

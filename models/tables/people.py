@@ -26,13 +26,14 @@ class User(Numbered, table=True):
 
 
 class Credential(Numbered, table=True):
-    """A secret that lets someone in: a session, a token, a one-time link or a calendar. Hashed."""
+    """A secret that lets someone in: a session, a token, a one-time link or the like. Hashed."""
 
     __tablename__ = "credentials"
 
     purpose: str
     digest: str = Field(unique=True)
     user_id: int | None = Field(default=None, foreign_key="users.id", index=True)
+    site_id: str | None = Field(default=None, foreign_key="sites.id", index=True)
     label: str = ""
     created: datetime
     expires: datetime | None = None

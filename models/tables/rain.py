@@ -43,17 +43,18 @@ class FeedDay(Table, table=True):
     asked: datetime
     answered: datetime | None = None
     error: str | None = None
+    filled: datetime | None = None  # When the other services were last asked for its holes.
     known_hours: int = 0  # Bit n is set once the hour that starts at n:00 has a figure.
 
 
 class ReadingRow(Numbered, table=True):
-    """A cell's reading from the feed, or a site's own from a file."""
+    """A cell's one figure for an hour, or a site's own reading from a file or a logger."""
 
     __tablename__ = "readings"
     __table_args__ = (
         UniqueConstraint("cell_id", "source", "end"),
         Index(None, "cell_id", "dry", "end"),
-        Index(None, "site_id", "end"),
+        Index(None, "site_id", "dry", "end"),
         CheckConstraint("(cell_id IS NULL) <> (site_id IS NULL)", name="one_owner"),
     )
 
@@ -66,3 +67,61 @@ class ReadingRow(Numbered, table=True):
     dry: bool  # Zero, and never anything else: the rules have no need of it.
     known: datetime | None = None
     earlier: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+    via: str | None = None
+    entry: str | None = None
+
+
+class CityReading(Table, table=True):
+    """One reading of the city's gauge, which every site takes. A withdrawn one has no figure."""
+
+    __tablename__ = "city_readings"
+
+    id: str = Field(primary_key=True)  # The form's, so that a double tap makes one.
+    start: datetime
+    end: datetime = Field(index=True)
+    inches: str | None
+    author: str
+    known: datetime
+    earlier: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+    earlier_authors: list[str] = Field(default_factory=list, sa_type=JSON)
+
+
+class FeedState(Table, table=True):
+    """How one outside service has been answering."""
+
+    __tablename__ = "feed_states"
+
+    name: str = Field(primary_key=True)
+    tried: datetime | None = None
+    succeeded: datetime | None = None
+    newest: datetime | None = None  # The end of the latest hour that it has given.
+    silent_since: datetime | None = None
+    admins_told: bool = False
+    error: str | None = None
+    failures: int = 0
+    rests: int = 0
+    resting_until: datetime | None = None
+
+
+class ForecastGrid(Table, table=True):
+    """The latest forecast for one square of the weather service's grid."""
+
+    __tablename__ = "forecast_grids"
+
+    path: str = Field(primary_key=True)
+    asked: datetime | None = None
+    forecast: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+
+
+class ForecastPlace(Table, table=True):
+    """A site's square, and the latest storm that was forecast for it."""
+
+    __tablename__ = "forecast_places"
+
+    site_id: str = Field(foreign_key="sites.id", primary_key=True)
+    latitude: float
+    longitude: float
+    grid: str | None = Field(default=None, foreign_key="forecast_grids.path", index=True)
+    ask_after: datetime
+    storm: str | None = None
+    storm_ends: datetime | None = None

@@ -1,5 +1,7 @@
 // People's text only ever enters the page as text nodes, through these.
 
+import { photoPath } from "./api.js";
+
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
@@ -15,7 +17,7 @@ export function choice(type, name, value, label, detail) {
 // What the city found beside what the crew reported, for judging a fix.
 export function beforeAndAfter(siteId, { photos = [], fix_photos: after = [] }) {
   const item = (caption) => (digest) => {
-    const src = `/api/v1/sites/${siteId}/photos/${digest}/preview`;
+    const src = `${photoPath(siteId, digest)}/preview`;
     const picture = element("a", { href: src, target: "_blank" }, element("img", { src: `${src}?size=thumbnail`, alt: caption }));
     return element("li", {}, picture, element("span", { className: "caption", ariaHidden: "true" }, caption));
   };

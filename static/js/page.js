@@ -44,6 +44,16 @@ function guardSignOut(form) {
   };
 }
 
+// Says so at once, instead of after the upload.
+function checkSize({ target }) {
+  const limit = Number(target.dataset.limit);
+  const fits = [...target.files].every(({ size }) => size <= limit);
+  target.setCustomValidity(fits ? "" : `This file is over ${limit / 2 ** 20} MB.`);
+  target.reportValidity();
+  target.form.querySelector("button").disabled = !fits;
+}
+
+for (const input of document.querySelectorAll("[data-limit]")) input.onchange = checkSize;
 if (byId("locate")) offerToLocate(byId("locate"));
 if (byId("sign-out")) guardSignOut(byId("sign-out"));
 if (notifyButton) notifyButton.onclick = sendNotice;

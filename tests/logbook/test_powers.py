@@ -34,6 +34,7 @@ EXAMPLES = {
     "stormwater_completed": (PERMITTEE, {}),
     "street_swept": (PERMITTEE, {}),
     "plan": (ANYONE, {"name": "Plan", "file": "a" * 64, "sheets": ["b" * 64]}),
+    "rain_file": (ANYONE, {"name": "rain.csv", "file": "a" * 64, "gauge": "Trailer"}),
     "pin": (ANYONE, {"ref": "defect", "sheet": "b" * 64, "x": 0.5, "y": 1}),
     "city_visit": (STAFF, {}),
     "permit_issued": (DESIGNEE, {}),

@@ -38,7 +38,7 @@ def test_two_schedulers_on_one_database_send_each_reminder_once(town, feed, smtp
                 worker.shutdown()
         town.tick()
     assert sorted(message["Subject"].split(":")[0] for message in smtp.messages) == names
-    assert len(feed.requests) == 2
+    assert len(feed.asked["stage4"]) == 2
     assert [run.error for run in town.rows(JobRun)] == [None] * 4
 
 

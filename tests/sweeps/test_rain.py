@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 from inspector.jobs.schedule import run_job
-from inspector.rain import stage4
+from inspector.rain.feeds import service, stage4
 from tests.support import shared
 from tests.support.logs import at, iso
 from tests.support.mail import text_of
@@ -15,8 +15,8 @@ from tests.support.town import CREW
 
 
 def days_asked(feed):
-    asked = [request["valid"][5:] for request in feed.requests]
-    feed.requests.clear()
+    asked = [request["valid"][5:] for request in feed.asked["stage4"]]
+    feed.asked["stage4"].clear()
     return sorted(asked)
 
 
@@ -42,7 +42,7 @@ FAULTS = {
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_failing_feed_is_unknown_never_dry_and_is_caught_up_afterwards(town, feed, smtp, fault):
     town.start_work()
-    feed.fault = FAULTS[fault]
+    feed.faults["stage4"] = FAULTS[fault]
     town.tick("06-02 09:00")
     rain = town.get("log")["rain"]
     assert (len(rain), {reading["inches"] for reading in rain}) == (20, {None})
@@ -51,9 +51,10 @@ def test_a_failing_feed_is_unknown_never_dry_and_is_caught_up_afterwards(town, f
     assert "0.00" not in page.words + town.page("/rain").words
     assert "Rain unknown" in town.browser("staff").get("/").words
     town.tick("06-02 15:00")
-    assert ["Read the rain gauge" in m["Subject"] for m in smtp.take()] == [True], "once a day"
+    assert ["Read the rain gauge" in m["Subject"] for m in smtp.to(CREW)] == [True], "once a day"
+    smtp.take()
 
-    feed.fault = None
+    feed.faults.clear()
     feed.rain(at("06-01 20:00"), 0.7)
     town.tick("06-02 16:00")
     (duty,) = town.duties("rain")
@@ -63,11 +64,11 @@ def test_a_failing_feed_is_unknown_never_dry_and_is_caught_up_afterwards(town, f
 
 
 def test_a_feed_that_hangs_is_given_up_on(feed, monkeypatch):
-    monkeypatch.setattr(stage4, "TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr(service, "TIMEOUT_SECONDS", 0.05)
     release = threading.Event()
-    feed.fault = lambda _: release.wait(30) and None
-    with pytest.raises(stage4.FeedError, match="did not answer"):
-        stage4.StageIV(feed.url).day(42.8, -88.7, at("06-01 12:00").date())
+    feed.faults["stage4"] = lambda _: release.wait(30) and None
+    with pytest.raises(service.FeedError, match="did not answer"):
+        stage4.stage4(service.Service(feed.url, ""), 42.8, -88.7, at("06-01 12:00").date())
     release.set()
 
 
@@ -79,10 +80,10 @@ def test_a_missing_hour_is_absent_for_six_hours_and_only_then_unknown(town, feed
     assert smtp.messages == []
     town.tick("06-01 19:00")
     assert [reading["inches"] for reading in town.get("log")["rain"]].count(None) == 1
-    assert "No source has a figure for 1 hour" in text_of(smtp.take()[0])
+    assert "The site has no figure for 1 hour" in text_of(smtp.take()[0])
     town.add("gauge", start=iso("06-01 07:00"), inches=0)
     town.tick("06-02 08:00")
-    assert smtp.messages == []
+    assert smtp.to(CREW) == []
 
 
 def test_a_site_with_no_position_is_asked_for_its_gauge_each_morning(town, feed, smtp):
@@ -90,7 +91,7 @@ def test_a_site_with_no_position_is_asked_for_its_gauge_each_morning(town, feed,
     for when in ("06-01 12:00", "06-02 06:00", "06-02 07:00", "06-02 20:00", "06-03 07:00"):
         town.tick(when)
     assert ["rainfall is unknown" in message["Subject"] for message in smtp.messages] == [True] * 2
-    assert feed.requests == []
+    assert feed.asked["stage4"] == []
 
 
 def test_the_first_read_goes_back_to_the_watch_but_14_days_at_most(town, feed):
@@ -136,11 +137,11 @@ def test_the_hour_that_ends_at_midnight_utc_is_read_with_the_day_before(town, fe
 def test_a_throttled_feed_is_left_alone_for_a_while(town, feed):
     town.start_work("05-25 07:00")
     town.tick()
-    feed.requests.clear()
-    feed.fault = FAULTS["429"]
+    feed.asked["stage4"].clear()
+    feed.faults["stage4"] = FAULTS["429"]
     for when in ("06-01 13:00", "06-01 13:01", "06-01 13:14"):
         town.tick(when)
-    assert len(feed.requests) == 1
+    assert len(feed.asked["stage4"]) == 1
     assert town.stranger().get("/healthz").status_code == 200
     assert "answered 429" in town.browser("admin").get("/admin/status").words
 
@@ -174,7 +175,7 @@ def test_a_null_never_replaces_a_figure(town, feed):
     town.start_work()
     feed.rain(at("06-01 13:00"), 0.62)
     town.tick("06-01 14:00")
-    feed.fault = all_null
+    feed.faults["stage4"] = all_null
     town.tick("06-01 15:00")
     assert len(town.duties("rain")) == 1
 
@@ -188,7 +189,7 @@ def test_a_moved_site_keeps_the_rain_that_it_had(town, feed):
     town.tick()
     town.tick("06-01 16:00")
     assert [r["inches"] for r in town.get("log")["rain"] if r["inches"]] == [0.3, 0.1]
-    assert "44.0000" in [request["lat"] for request in feed.requests]
+    assert "44.0000" in [request["lat"] for request in feed.asked["stage4"]]
 
 
 def test_a_closed_site_is_no_longer_read(town, feed):
@@ -196,9 +197,9 @@ def test_a_closed_site_is_no_longer_read(town, feed):
     town.tick()
     town.add("closed_out")
     town.tick("06-01 13:00")
-    feed.requests.clear()
+    feed.asked["stage4"].clear()
     town.tick("06-20 13:00")
-    assert feed.requests == []
+    assert feed.asked["stage4"] == []
 
 
 def test_recorded_replies_give_their_totals():
@@ -236,7 +237,9 @@ def test_hours_that_only_a_later_wet_total_covers_are_not_shown_as_dry(town, fee
     feed.hours |= {at(f"06-02 {hour:02}:00"): None for hour in range(6, 23)}
     town.tick("06-03 08:00")
     town.add("gauge", start=iso("06-01 08:00"), inches=1.8)
-    figures = [row.select("td")[-1].text.strip() for row in town.page().page.select(".rain tr")]
+    figures = [
+        row.select("td")[-1].text.strip() for row in town.page().page.select(".rain tbody tr")
+    ]
     assert figures == ["1.80 in", "In a later total", "0.00 in"]
 
 

@@ -178,9 +178,9 @@ def test_across_a_clock_change_each_hour_is_read_once_and_24_hours_are_24(
     feed.rain(at(storm), 0.5)
     heard = []
     for half_hours in range(52):
-        feed.requests.clear()
+        feed.asked["stage4"].clear()
         town.tick(at(storm) + timedelta(minutes=30 * half_hours))
-        assert bool(feed.requests) == (half_hours % 2 == 0)
+        assert bool(feed.asked["stage4"]) == (half_hours % 2 == 0)
         heard += [half_hours for message in smtp.take() if message["To"] == CREW]
     assert (town.duties("rain")[0]["due"], heard) == (due, [0, 49])
     ends = [reading["end"] for reading in town.get("log")["rain"]]

@@ -26,7 +26,7 @@ PUBLIC = {
     "status.order",
 }
 DRAFT = "d" * 32
-CITY_ONLY = ("casework", "complaints", "orders", "report", "storm", "today")
+CITY_ONLY = ("casework", "complaints", "orders", "city_gauge", "report", "storm", "today")
 NASTY = ["", "\0", "<b>'\"%_\\", "x" * 5000, "9" * 30, "-1", "../..", "é\n\r✓"]
 
 
@@ -44,6 +44,7 @@ def routes(town, **changed):
         "credential_id": 1,
         "message_id": 1,
         "draft_id": DRAFT,
+        "reading_id": DRAFT,
         "sheet": "notice",
         "part": "js",
         "place": town.site,
@@ -125,7 +126,8 @@ def test_the_sites_own_crew_does_reach_those_routes(town):
     crew = town.browser()
     query = {"key": town.duties()[0]["key"], "id": town.entries()[0]["id"]}
     for rule, method, path in routes(town):
-        if "site_id" in rule.arguments and method == "GET" and not is_the_citys(rule):
+        staged = rule.endpoint == "rain_files.preview"
+        if "site_id" in rule.arguments and method == "GET" and not (is_the_citys(rule) or staged):
             assert crew.get(path, query_string=query, follow_redirects=True).status_code == 200, (
                 path
             )
@@ -177,7 +179,7 @@ def test_no_bad_input_is_a_server_error(town, nasty):
     query |= dict.fromkeys(("concern", "year", "month", "count", "address"), nasty)
     quoted = quote(nasty, safe="")
     in_path = dict.fromkeys(("sha256", "seq", "kind", "secret", "user_id", "message_id"), quoted)
-    in_path |= dict.fromkeys(("draft_id", "rule_id", "place", "code"), quoted)
+    in_path |= dict.fromkeys(("draft_id", "reading_id", "rule_id", "place", "code"), quoted)
     for rule, method, path in [
         *routes(town),
         *routes(town, **in_path),

@@ -9,22 +9,18 @@ from inspector.rules import wording
 from inspector.rules.calendar import DAY
 from inspector.rules.duty import Draft, Rainfall
 from inspector.rules.facts import Facts
-from inspector.rules.revisions import learned_late, storm_tags
+from inspector.rules.revisions import learned_late_by_all, storm_tags
 from inspector.rules.rulebook import Rule
+from inspector.rules.sources import source_name
 from inspector.rules.storms import Storm, StormFinder, is_total, total_of
 
 NOTICE_OF_LATE_RAIN = timedelta(hours=24)
-SOURCE_NAMES = {"stage4": "radar", "gauge": "the site's gauge"}
 WEEK_STARTS = {
     None: ("clocks started", "The site's clocks started"),
     "inspection": ("last inspected", "The site was inspected"),
     "duty_waived": ("last one waived", "The city waived an inspection"),
     "inspections_suspended": ("resumed", "Inspections resumed after a suspension"),
 }
-
-
-def source_name(source: str) -> str:
-    return SOURCE_NAMES.get(source, source)
 
 
 def weekly(facts: Facts, rule: Rule) -> Iterator[Draft]:
@@ -87,7 +83,7 @@ def rain(facts: Facts, rule: Rule) -> Iterator[Draft]:
     for storm, tag in zip(storms, storm_tags(storms, known), strict=True):
         day = facts.day(storm.opened)
         allowed = rule.hours("hours", day)
-        late = learned_late(storm, rule.amount("inches", day), finder.inspections)
+        late = learned_late_by_all(storm, finder, rule.amount("inches", day))
         fall = Rainfall(
             source=storm.opening.source,
             start=facts.local(storm.start),

@@ -21,6 +21,8 @@ from inspector.models.logfile import LogFile
 from inspector.models.parsing import parse_json, validate
 from inspector.models.tables import Site
 from inspector.models.values import parse_instant
+from inspector.rain.files.spans import Catch
+from inspector.rain.own import add_logged
 from inspector.rules.assess import assess
 from inspector.rules.standing import Standing
 from inspector.runtime import utc_now
@@ -135,6 +137,20 @@ def add_entries(site_id: str) -> Response:
         )
     stamps = [shapes.Stamp(id=r.entry_id, hash=r.hash, received=r.received) for r in done.rows]
     return _json(shapes.Receipt(entries=stamps), 201 if done.added else 200)
+
+
+@blueprint.post("/sites/<site_id>/readings")
+@contract(shapes.ReadingsReceipt, shapes.LoggedReadings)
+def add_readings(site_id: str) -> Response:
+    """Adds a rain logger's readings, all or none. The site's logger token is enough."""
+    sent = validate(shapes.LoggedReadings, parse_json(request.get_data())).readings
+    catches = [Catch(reading.start, reading.end, reading.inches) for reading in sent]
+    with write() as db:
+        done = add_logged(db, context.locked_site(db), catches, utc_now())
+    receipt = shapes.ReadingsReceipt(
+        added=len(done.new), revised=len(done.revised), unchanged=done.same
+    )
+    return _json(receipt, 201 if done.new or done.revised else 200)
 
 
 @blueprint.put("/sites/<site_id>/photos/<sha256>")

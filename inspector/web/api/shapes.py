@@ -1,14 +1,17 @@
 """What the API takes and gives."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from inspector.models.entries import AnyEntry
 from inspector.models.site import SiteProfile
-from inspector.models.values import Digest, Instant, Shape
+from inspector.models.values import Digest, Inches, Instant, Shape
 from inspector.rules.duty import Duty
 from inspector.web.api.bundle import SiteBundle
 
 ENTRIES_PER_VISIT = 500
+READINGS_PER_POST = 10_000
 
 
 class Visit(Shape):
@@ -73,6 +76,28 @@ class CurrentEntry(Shape):
     label: str
     void: bool
     entry: AnyEntry
+
+
+class LoggedReading(Shape):
+    start: Instant
+    end: Instant
+    inches: Inches | None = Field(description="Null where the logger does not know")
+
+    @model_validator(mode="after")
+    def _forwards(self) -> Self:
+        if self.end <= self.start:
+            raise ValueError("A reading must end after it starts.")
+        return self
+
+
+class LoggedReadings(Shape):
+    readings: list[LoggedReading] = Field(min_length=1, max_length=READINGS_PER_POST)
+
+
+class ReadingsReceipt(Shape):
+    added: int
+    revised: int
+    unchanged: int
 
 
 class StoredPhoto(Shape):

@@ -8,6 +8,7 @@ from wtforms import BooleanField, FileField, StringField
 
 from inspector.models.logfile import CityRules, RuleText, RuleValue
 from inspector.models.values import parse_day
+from inspector.rain.feeds.airport import station_id
 from inspector.rules.rulebook import IN_FORCE, STATE_BOOK, Rule, Value
 from inspector.settings import tile_template
 from inspector.web.desk.base import DeskForm, prose, text
@@ -47,6 +48,15 @@ class MapForm(DeskForm):
         "Tile address",
         "With {z}, {x} and {y}. Leave it empty for the server's own setting.",
         check=tile_template,
+    )
+
+
+class AirportForm(DeskForm):
+    airport = text(
+        "Airport id",
+        "Near Whitewater: JVL (Janesville, 21 miles), RYV (Watertown, 23), BUU (Burlington, 24) "
+        "or MSN (Madison, 37).",
+        check=station_id,
     )
 
 

@@ -1,16 +1,21 @@
 """People, and the server's status. The guard keeps this blueprint to admins."""
 
+from zoneinfo import ZoneInfo
+
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, select
 
 from inspector.accounts import invitations, users
 from inspector.duties.health import stalled_jobs
 from inspector.errors import NotFound
 from inspector.mail.delivery import settle_refused
 from inspector.models.parsing import validate
-from inspector.models.tables import Coverage, FeedDay, JobRun, Message, Site, User
-from inspector.web.context import actor, letterhead, now, read, runtime, write
+from inspector.models.tables import Coverage, FeedState, JobRun, Message, Site, User
+from inspector.rain.feeds import TITLES
+from inspector.rain.silence import is_silent
+from inspector.rules.wording import Times
+from inspector.web.context import actor, installation, letterhead, now, read, runtime, write
 from inspector.web.desk.base import form_page, saving
 from inspector.web.desk.people import InviteForm, PersonForm
 from inspector.web.paging import PAGE, page_from
@@ -82,8 +87,9 @@ def status() -> ResponseReturnValue:
         stalled=stalled_jobs(db, now()),
         held=page_from(held),
         faulty=db.exec(select(Site).where(col(Site.sweep_error).is_not(None)).limit(PAGE)).all(),
-        last_answer=db.exec(select(func.max(FeedDay.answered))).one(),
-        feed_errors=db.exec(select(FeedDay.error).where(FeedDay.error != "").distinct()).all(),
+        feeds=[(name, title, db.get(FeedState, name)) for name, title in TITLES.items()],
+        is_silent=is_silent,
+        say=Times(ZoneInfo(installation().city.timezone), now()),
         unplaced=db.exec(unplaced.where(col(Coverage.error).is_not(None)).limit(PAGE)).all(),
     )
 

@@ -7,10 +7,12 @@ from sqlmodel import col, select
 from inspector.duties.changes import AFTER_DEADLINE, load_changes, withdrawn
 from inspector.duties.rain_record import every_reading
 from inspector.errors import NotFound
-from inspector.models.logfile import Reading
 from inspector.models.tables import Message, Reminder
 from inspector.rules.duty import Duty
 from inspector.rules.lines import Line, lines_of, twin_key
+from inspector.rules.rolling import StormHour, hour_by_hour
+from inspector.rules.sources import AIRPORT, RADAR
+from inspector.rules.storms import is_total
 from inspector.web import context
 from inspector.web.album import Album
 from inspector.web.context import facts, query_text, read, site
@@ -66,13 +68,16 @@ def detail(site_id: str) -> ResponseReturnValue:
         told=told,
         events=events,
         photos=Album(events),
-        readings=_storm_readings(shown.duty),
+        hours=_storm_hours(shown.duty),
     )
 
 
-def _storm_readings(duty: Duty) -> list[Reading]:
-    if duty.rain is None:
+def _storm_hours(duty: Duty) -> list[StormHour]:
+    if duty.rain is None or not duty.rain.timing_known:
         return []
-    readings = every_reading(read(), site(), facts(), duty.rain.start)
-    storm = (r for r in readings if r.source == duty.rain.source and r.end <= duty.rain.stop)
-    return [reading for reading in storm if reading.inches != 0 or reading.earlier]
+    fall = duty.rain
+    readings = every_reading(read(), site(), facts(), fall.start, fall.stop)
+    stand_in = {RADAR: AIRPORT, AIRPORT: RADAR}.get(fall.source)
+    own = [r for r in readings if r.source == fall.source and not is_total(r)]
+    others = [r for r in readings if r.source == stand_in and r.inches is not None]
+    return hour_by_hour(own, others, fall.start, fall.stop)

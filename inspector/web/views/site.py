@@ -1,6 +1,6 @@
-"""One site: its standing, and its rain."""
+"""One site: its standing."""
 
-from datetime import time, timedelta
+from datetime import timedelta
 
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
@@ -8,50 +8,21 @@ from flask.typing import ResponseReturnValue
 from inspector.chronicle.choices import Option, choices
 from inspector.chronicle.profile import describe_profile
 from inspector.duties.changes import load_changes, withdrawn
-from inspector.duties.rain_record import every_reading, recent_silences
+from inspector.duties.rain_record import recent_silences
 from inspector.models.entries import ControlInstalled, ControlRemoved, Entry
 from inspector.models.site import SQ_FT_PER_ACRE
-from inspector.rain.coverage import current_coverage
-from inspector.rules.calendar import DAY, end_of, local_moment
-from inspector.rules.gaps import RainDay, hours_in, rain_days
+from inspector.rules.gaps import hours_in
 from inspector.rules.lines import lines_of
 from inspector.rules.requests import unanswered
 from inspector.rules.standing import standing_of_duty
 from inspector.web import context
 from inspector.web.album import Album
-from inspector.web.context import facts, now, page_number, query_text, read, rows, runtime, site
-from inspector.web.paging import Page
+from inspector.web.context import facts, now, query_text, read, rows, site
+from inspector.web.views import rain
 
 blueprint = Blueprint("site", __name__, url_prefix="/sites/<site_id>")
 LATEST_ENTRIES = 6
-RAIN_DAYS_PER_PAGE = 30
 WITHDRAWN_SHOWN_FOR = timedelta(days=14)
-
-
-def _rain(days: int, page: int = 1) -> Page[RainDay]:
-    """Days of the watch, newest first."""
-    known, zone = facts(), site().zone
-    if known.watch is None:
-        return Page([], page, False)
-    end = known.close_out.at if known.close_out else now()
-    last = known.day(end) - (page - 1) * days * DAY
-    start = max(known.watch, local_moment(last - (days - 1) * DAY, time.min, zone))
-    readings = every_reading(read(), site(), known, start)
-    found = rain_days(readings, start, min(end, end_of(last, zone)), now(), zone)
-    return Page(found[::-1], page, start > known.watch)
-
-
-def _feed_trouble() -> str | None:
-    coverage = current_coverage(read(), site().id)
-    if site().latitude is None:
-        return "This site has no position, so no radar rainfall is read for it."
-    if runtime().settings.iem_url == "off" and coverage is None:
-        return "The radar feed is turned off on this server."
-    return (
-        f"No radar rainfall for this position. {coverage.error}"
-        if coverage and coverage.error
-        else None
-    )
 
 
 def _is_notable(entry: Entry) -> bool:
@@ -79,9 +50,10 @@ def overview(site_id: str) -> ResponseReturnValue:
         "site/overview.html",
         lines=sorted(lines, key=lambda line: standing_of_duty(line.duty, now())),
         withdrawn=[change for change in gone if now() - change.noticed < WITHDRAWN_SHOWN_FOR],
-        rain=_rain(7).items,
+        rain=rain.chart_of(7),
+        forecast=rain.forecast_for(lines),
         unknown_hours=hours_in(recent_silences(read(), site(), facts())),
-        feed_trouble=_feed_trouble(),
+        feed_trouble=rain.feed_trouble(),
         requests=unanswered(facts()),
         unacknowledged=_unacknowledged(),
         events=events,
@@ -93,9 +65,3 @@ def overview(site_id: str) -> ResponseReturnValue:
         and "wisconsin" not in profile.rulebooks,
         saved=next((row for row in rows() if row.hash == query_text("saved")), None),
     )
-
-
-@blueprint.get("/rain")
-def rain(site_id: str) -> ResponseReturnValue:
-    page = _rain(RAIN_DAYS_PER_PAGE, page_number())
-    return render_template("site/rain.html", page=page, feed_trouble=_feed_trouble())

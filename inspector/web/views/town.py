@@ -15,6 +15,7 @@ from inspector.errors import Invalid, NotFound
 from inspector.logbook import photos
 from inspector.models.tables import Photo, SettingChange
 from inspector.models.values import parse_day
+from inspector.rain.feeds.airport import station_id
 from inspector.rules.calendar import day_of
 from inspector.rules.rulebook import city_rules, rulebooks
 from inspector.rules.wording import Times, full_date
@@ -130,6 +131,20 @@ def tiles() -> ResponseReturnValue:
             return _saved(db, form.given("tiles_url"), "the map's background")
     hint = "Staff's browsers fetch the tiles, so that server learns which area they look at."
     return form_page("admin/setting.html", form, title="The map's background", hint=hint)
+
+
+@blueprint.route("/airport", methods=["GET", "POST"])
+def airport() -> ResponseReturnValue:
+    form = forms.AirportForm(airport=installation().city.airport)
+    if form.is_valid_post():
+        with saving(form) as db:
+            station = station_id(form.airport.data) if form.airport.data else None
+            return _saved(db, {"airport": station}, f"the fallback airport, {station or 'none'}")
+    hint = (
+        "Its gauge stands in, at every site, for hours that neither radar feed has. Summer rain "
+        "can differ widely over a few miles, so choose none if no airport is near all your sites."
+    )
+    return form_page("admin/setting.html", form, title="The fallback airport", hint=hint)
 
 
 @blueprint.route("/rules/<rule_id>", methods=["GET", "POST"])

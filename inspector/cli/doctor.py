@@ -1,0 +1,151 @@
+"""`inspector doctor`: tries each thing that the product depends on, once."""
+
+import uuid
+from collections.abc import Callable
+from contextlib import closing
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+
+import click
+from sqlalchemy.exc import DBAPIError
+from sqlmodel import func, select
+
+from inspector.errors import Refusal
+from inspector.logbook.staging import PREFIX
+from inspector.mail.smtp import Courier, ServerDown
+from inspector.models.tables import Installation, Site
+from inspector.rain.coverage import WATCHED
+from inspector.rain.feeds import AIRPORT_FEED, IEMRE, NWS, STAGE4, TITLES, Feeds, open_feeds
+from inspector.rain.feeds.service import FeedError, Hours
+from inspector.rules import wording
+from inspector.rules.calendar import DAY
+from inspector.rules.forecast import STALE_AFTER
+from inspector.runtime import letterhead_of, open_database, open_store, utc_now
+from inspector.settings import Settings, load_settings
+
+WHITEWATER = (42.8336, -88.7323)
+NEAREST_AIRPORT = "JVL"
+
+
+class Unused(Exception):
+    """It is turned off or not set, which is no fault."""
+
+
+class Doctor:
+    """Each check returns what it found, or raises what is wrong."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.point = settings, WHITEWATER
+        self.installation = Installation(name="", has_city=True)
+
+    def checks(self) -> dict[str, Callable[[], str]]:
+        return {
+            "Database": self.database,
+            "Photo store": self.photo_store,
+            "Mail (SMTP)": self.mail,
+            TITLES[STAGE4]: self.stage4,
+            TITLES[IEMRE]: self.iemre,
+            TITLES[AIRPORT_FEED]: self.airport,
+            TITLES[NWS]: self.forecast,
+        }
+
+    def database(self) -> str:
+        database = open_database(self.settings)
+        with database.write() as db:
+            self.installation = db.get_one(Installation, 1, with_for_update=True)
+            sites = db.exec(select(func.count()).select_from(Site)).one()
+            if site := db.exec(select(Site).where(WATCHED).limit(1)).first():
+                self.point = (site.latitude or 0, site.longitude or 0)
+        return f"{database.engine.dialect.name}, up to date, with {wording.count(sites, 'site')}."
+
+    def photo_store(self) -> str:
+        store, key = open_store(self.settings), f"{PREFIX}/doctor-{uuid.uuid4().hex}"
+        store.put(key, key.encode())
+        if store.get(key) != key.encode():
+            raise Refusal("A file came back changed.")
+        store.delete(key)
+        return "A file was written, read back and removed."
+
+    def mail(self) -> str:
+        if not self.settings.smtp_url:
+            raise Unused("INSPECTOR_SMTP_URL is not set, so no reminder can be sent.")
+        head = letterhead_of(self.settings, self.installation)
+        with closing(Courier(self.settings.smtp_url, head)) as courier:
+            courier.probe()
+        return f"The server accepts mail from {head.sender}. Links lead to {head.base_url}."
+
+    @cached_property
+    def feeds(self) -> Feeds:
+        return open_feeds(self.settings, letterhead_of(self.settings, self.installation).contact)
+
+    @property
+    def day(self) -> date:
+        """Yesterday, unless that is the one day that Stage IV never has."""
+        day = utc_now().date() - DAY
+        return day - DAY if (day.month, day.day) == (12, 31) else day
+
+    def _judged(self, hours: Hours, place: str) -> str:
+        if not hours:
+            raise FeedError(f"It answered, but with no figures for {self.day} at {place}.")
+        total = wording.inches(sum(hours.values(), Decimal(0)))
+        return f"{wording.count(len(hours), 'hour')} of {self.day} at {place}: {total}."
+
+    @property
+    def place(self) -> str:
+        return ", ".join(map(str, self.point))
+
+    def stage4(self) -> str:
+        if not self.feeds.stage4:
+            raise Unused("INSPECTOR_IEM_URL is off, so sites depend on their own gauges.")
+        return self._judged(self.feeds.stage4(*self.point, self.day).hours, self.place)
+
+    def iemre(self) -> str:
+        if not self.feeds.iemre:
+            raise Unused("INSPECTOR_IEM_URL is off.")
+        return self._judged(self.feeds.iemre(*self.point, self.day), self.place)
+
+    def airport(self) -> str:
+        if not self.feeds.airport:
+            raise Unused("INSPECTOR_IEM_URL is off.")
+        if station := self.installation.city.airport:
+            return self._judged(self.feeds.airport(station, self.day), station)
+        try:
+            found = self._judged(self.feeds.airport(NEAREST_AIRPORT, self.day), NEAREST_AIRPORT)
+        except FeedError as error:
+            found = str(error)
+        raise Unused(f"None is chosen under Admin, Settings. As a trial: {found}")
+
+    def forecast(self) -> str:
+        if not (self.feeds.grid_of and self.feeds.forecast):
+            raise Unused("INSPECTOR_NWS_URL is off, so sites get no forecast.")
+        found = self.feeds.forecast(self.feeds.grid_of(*self.point))
+        issued = f"issued {found.issued:%F %R %Z}"
+        if utc_now() - found.issued > STALE_AFTER:
+            raise FeedError(f"Its forecast is stale: {issued}. Check this machine's clock too.")
+        return f"{wording.count(len(found.periods), 'period')} for {self.place}, {issued}."
+
+
+def _try(check: Callable[[], str]) -> tuple[str, str]:
+    try:
+        return "ok", check()
+    except Unused as note:
+        return "off", str(note)
+    except DBAPIError as error:
+        return "FAILED", str(error.orig)
+    except FeedError as error:
+        return "FAILED", f"{error} Check its address, and that this machine can reach it."
+    except (Refusal, ServerDown) as error:
+        return "FAILED", f"{error} {f'({error.__cause__})' if error.__cause__ else ''}"
+
+
+@click.command()
+def doctor() -> None:
+    """Try the database, the photo store, mail and each rain feed, and say what is wrong."""
+    failed = []
+    for name, check in Doctor(load_settings()).checks().items():
+        verdict, words = _try(check)
+        click.echo(f"{verdict:<7}{name}: {wording.one_line(words, 400)}")
+        failed += [name] * (verdict == "FAILED")
+    if failed:
+        raise Refusal(f"Not working: {', '.join(failed)}.")

@@ -1,0 +1,59 @@
+"""The city's own gauge. One reading reaches every site, and a correction keeps the old figure."""
+
+from datetime import datetime
+from decimal import Decimal
+
+from sqlmodel import Session, col, or_, select
+
+from inspector.duties.refresh import mark_for_refresh
+from inspector.errors import Invalid, NotFound
+from inspector.models.tables import CityReading, Installation, Site
+from inspector.rain.ledger import replaced_figure
+from inspector.rain.own import CLOCK_DRIFT
+
+
+def add_reading(db: Session, reading: CityReading) -> None:
+    db.get_one(Installation, 1, with_for_update=True)  # One at a time, so none can overlap.
+    if kept := db.get(CityReading, reading.id):
+        if (kept.start, kept.end, kept.inches) != (reading.start, reading.end, reading.inches):
+            raise Invalid.field("", "This form was already sent with other figures. Reload it.")
+        return
+    if reading.end > reading.known + CLOCK_DRIFT:
+        raise Invalid.field("end", "This is in the future. Record the gauge once it is read.")
+    if reading.start >= reading.end:
+        raise Invalid.field("start", "The gauge was emptied before it was read.")
+    overlapping = (CityReading.start < reading.end, CityReading.end > reading.start)
+    if db.exec(
+        select(CityReading).where(*overlapping, col(CityReading.inches).is_not(None))
+    ).first():
+        raise Invalid.field("start", "This overlaps another reading. Correct or withdraw that one.")
+    db.add(reading)
+    _tell_sites(db, reading.end, reading.known)
+
+
+def find_reading(db: Session, reading_id: str) -> CityReading:
+    reading = db.get(CityReading, reading_id) if reading_id.isalnum() else None
+    if reading is None:
+        raise NotFound("There is no such reading.")
+    return reading
+
+
+def correct_reading(
+    db: Session, reading_id: str, inches: Decimal | None, author: str, now: datetime
+) -> None:
+    """With no `inches`, the reading is withdrawn."""
+    db.get_one(Installation, 1, with_for_update=True)
+    reading = find_reading(db, reading_id)
+    if reading.inches is None and inches is not None:
+        raise Invalid.field("", "That reading is withdrawn. Record a new one.")
+    if reading.inches is not None and Decimal(reading.inches) != inches:
+        reading.earlier = [*reading.earlier, replaced_figure(reading.inches, reading.known)]
+        reading.earlier_authors = [*reading.earlier_authors, reading.author]
+        reading.inches = None if inches is None else str(inches)
+        reading.author, reading.known = author, now
+        _tell_sites(db, reading.end, now)
+
+
+def _tell_sites(db: Session, end: datetime, now: datetime) -> None:
+    active = or_(col(Site.closed_at).is_(None), col(Site.closed_at) >= end)
+    mark_for_refresh(db, now, col(Site.watch_start).is_not(None), active)

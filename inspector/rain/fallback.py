@@ -1,0 +1,65 @@
+"""Fills the hours that Stage IV lacks: from IEMRE, and failing that from the chosen airport."""
+
+from collections.abc import Callable, Sequence
+from datetime import date, datetime
+from functools import partial
+
+from inspector.models.tables import Cell, Installation
+from inspector.rain import ledger
+from inspector.rain.caller import Caller
+from inspector.rain.feeds import AIRPORT_FEED, IEMRE, Feeds
+from inspector.rain.feeds.service import FeedError, Hours
+from inspector.rules.calendar import HOUR, top_of_hour
+from inspector.rules.sources import AIRPORT, RADAR
+from inspector.runtime import utc_now
+
+# Stage IV has an hour within two of its end. Until then its lack is no hole.
+USUAL_LAG = 2 * HOUR
+
+
+class Fallback:
+    """For one round, in which no request is made twice."""
+
+    def __init__(self, caller: Caller, feeds: Feeds) -> None:
+        self.caller, self.feeds, self.database = caller, feeds, caller.database
+        self.replies: dict[tuple[object, ...], Hours] = {}
+        with self.database.read() as db:
+            self.station = Installation.of(db).city.airport
+
+    def _ask(self, feed: str, call: Callable[..., Hours] | None, *arguments: object) -> Hours:
+        if call and (feed, *arguments) not in self.replies:
+            reply = self.caller.ask(feed, partial(call, *arguments), useful=bool)
+            self.replies[feed, *arguments] = {} if isinstance(reply, FeedError) else reply
+        return self.replies.get((feed, *arguments), {})
+
+    def regridded(self, latitude: float, longitude: float, ends: Sequence[datetime]) -> Hours:
+        days = dict.fromkeys(end.date() for end in ends)
+        replies = (self._ask(IEMRE, self.feeds.iemre, latitude, longitude, day) for day in days)
+        return {end: inches for reply in replies for end, inches in reply.items()}
+
+    def at_the_airport(self, day: date) -> Hours:
+        return (
+            self._ask(AIRPORT_FEED, self.feeds.airport, self.station, day) if self.station else {}
+        )
+
+    def fill(self, cell: Cell, day: date, since: datetime) -> None:
+        """Hours that it filled before are read again, since these services revise theirs too."""
+        now = utc_now()
+        with self.database.read() as db:
+            stored, filled = (
+                ledger.stored_hours(db, cell.id, day),
+                ledger.feed_day(db, cell.id, day, now).filled,
+            )
+        ends = (end for end in ledger.ends_of(day) if since < end <= now - USUAL_LAG)
+        holes = [end for end in ends if end not in stored or stored[end].via]
+        if not holes or (filled and filled >= top_of_hour(now) and not self.caller.at_once):
+            return
+        radar = self.regridded(cell.latitude, cell.longitude, holes)
+        had = {end for end, row in stored.items() if row.source == RADAR}
+        silent = set(holes) - set(radar) - had
+        gauged = self.at_the_airport(day) if silent else {}
+        gauged = {end: inches for end, inches in gauged.items() if end in silent}
+        with self.database.write() as db:
+            ledger.store_hours(db, cell.id, day, radar, ledger.FROM_IEMRE, now)
+            ledger.store_hours(db, cell.id, day, gauged, ledger.Origin(AIRPORT, self.station), now)
+            ledger.feed_day(db, cell.id, day, now).filled = now

@@ -1,0 +1,54 @@
+"""An airport's rain gauge, through the Iowa Environmental Mesonet."""
+
+import csv
+import re
+from datetime import UTC, date, datetime, time
+from decimal import Decimal
+
+from inspector.rain.feeds.service import UNREADABLE, FeedError, Hours, Service, as_inches
+from inspector.rain.reports import Report, gauge_is_out, hours_of
+from inspector.rules.calendar import DAY, HOUR, top_of_hour
+
+COLUMNS = {"station", "valid", "p01i", "metar"}
+
+
+def station_id(typed: str) -> str:
+    """As the service names it: KJVL is JVL."""
+    if not re.fullmatch(r"[A-Za-z0-9]{3,4}", typed):
+        raise ValueError("Give an airport's three- or four-letter id, like JVL.")
+    return re.sub(r"^K(?=...$)", "", typed.upper())
+
+
+def airport(iem: Service, station: str, day: date) -> Hours:
+    """The same hours as Stage IV gives for a day."""
+    dawn = datetime.combine(day, time.min, UTC)
+    query: dict[str, str | list[str]] = {
+        "station": station,
+        "data": ["p01i", "metar"],
+        "sts": f"{dawn:%FT%T}Z",
+        "ets": f"{dawn + DAY + HOUR / 60:%FT%T}Z",
+        **{"tz": "UTC", "format": "onlycomma", "missing": "M", "trace": "T", "report_type": "3"},
+    }
+    return parse_reports(iem.get("/cgi-bin/request/asos.py", query), station)
+
+
+def parse_reports(body: bytes, station: str) -> Hours:
+    """An hour that is reset at 2:53 is filed as the hour that ends at 3:00."""
+    # What follows the last line break may have been cut off, and PNO with it.
+    *lines, _ = body.decode(errors="replace").split("\n")
+    lines = [line for line in lines if not line.startswith("#")]
+    table = csv.DictReader(lines, delimiter="\t" if lines and "\t" in lines[0] else ",")
+    try:
+        if not set(table.fieldnames or ()) >= COLUMNS:
+            raise FeedError(UNREADABLE)
+        reports = [_report(row) for row in table if row["station"] == station]
+    except (csv.Error, ValueError, TypeError):
+        raise FeedError(UNREADABLE) from None
+    hours = hours_of(reports, all_routine=True)
+    return {top_of_hour(end + HOUR - HOUR / 60): n for end, n in hours if n is not None}
+
+
+def _report(row: dict[str, str]) -> Report:
+    moment = datetime.fromisoformat(row["valid"]).replace(tzinfo=UTC)
+    inches = Decimal(0) if row["p01i"] == "T" else as_inches(row["p01i"])
+    return moment, None if gauge_is_out(row["metar"]) else inches

@@ -1,0 +1,79 @@
+"""The National Weather Service's gridpoint forecast of rain."""
+
+import re
+from datetime import datetime, timedelta
+from decimal import Decimal
+from urllib.parse import urlsplit
+
+from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter
+
+from inspector.rain.feeds.service import UNREADABLE, FeedError, Service, as_inches
+from inspector.rules.forecast import Forecast, Period
+
+PER_INCH = {"mm": Decimal("25.4"), "cm": Decimal("2.54"), "m": Decimal("0.0254"), "in": Decimal(1)}
+_START: TypeAdapter[datetime] = TypeAdapter(AwareDatetime)
+_LENGTH = TypeAdapter(timedelta)
+
+
+class _PointFacts(BaseModel):
+    grid: str = Field(alias="forecastGridData")
+
+
+class _Point(BaseModel):
+    properties: _PointFacts
+
+
+class _Value(BaseModel):
+    valid: str = Field(alias="validTime")
+    value: Decimal | None = Field(allow_inf_nan=False)
+
+
+class _Layer(BaseModel):
+    uom: str
+    values: list[_Value]
+
+
+class _GridFacts(BaseModel):
+    issued: AwareDatetime = Field(alias="updateTime")
+    rain: _Layer = Field(alias="quantitativePrecipitation")
+
+
+class _Grid(BaseModel):
+    properties: _GridFacts
+
+
+def grid_of(nws: Service, latitude: float, longitude: float) -> str:
+    """Only the path is kept, so that no reply can send us to another host."""
+    # The service redirects a point that is written with more digits than it needs.
+    point = ",".join(f"{degrees:.4f}".rstrip("0").rstrip(".") for degrees in (latitude, longitude))
+    body = nws.get(f"/points/{point}")
+    try:
+        path = urlsplit(_Point.model_validate_json(body).properties.grid).path
+    except ValueError:
+        raise FeedError(UNREADABLE) from None
+    if not (found := re.search(r"/gridpoints/\w{2,5}/\d{1,4},\d{1,4}$", path, re.ASCII)):
+        raise FeedError(UNREADABLE)
+    return found[0]
+
+
+def forecast(nws: Service, grid: str) -> Forecast:
+    return parse_forecast(nws.get(grid))
+
+
+def parse_forecast(body: bytes) -> Forecast:
+    try:
+        facts = _Grid.model_validate_json(body).properties
+        per_inch = PER_INCH[facts.rain.uom.rpartition(":")[2]]
+        periods = [_period(value, per_inch) for value in facts.rain.values]
+    except (ValueError, KeyError, ArithmeticError):
+        raise FeedError(UNREADABLE) from None
+    if all(period.inches is None for period in periods):
+        raise FeedError("Its forecast had no figures for rain.")
+    return Forecast(issued=facts.issued, periods=sorted(periods, key=lambda period: period.start))
+
+
+def _period(value: _Value, per_inch: Decimal) -> Period:
+    begins, length = value.valid.split("/")
+    start = _START.validate_python(begins)
+    inches = None if value.value is None else as_inches(round(value.value / per_inch, 4))
+    return Period(start=start, end=start + _LENGTH.validate_python(length), inches=inches)

@@ -1,0 +1,1 @@
+"""Reads a gauge file of any layout. Where a file can be read two ways, it asks."""

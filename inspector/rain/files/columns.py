@@ -1,0 +1,152 @@
+"""Takes one station's rows out of a gauge file, as columns of text."""
+
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from sys import intern
+
+from inspector.errors import Invalid, Question, TooLarge
+from inspector.rain.files.amounts import parse_amount
+from inspector.rain.files.layouts import CLOCK, LCD, START, STATION, ZONE, Layout, date_text
+from inspector.rain.reports import gauge_is_out, utc_clock
+from inspector.rules.wording import one_line
+from inspector.tabular.dates import is_date, split_stamp
+from inspector.tabular.rows import Row
+
+MOST_ROWS = 1_200_000
+SUMMARY = re.compile(r"\b((sub|grand )?totals?|sum(me)?|average|avg|mean|max\w*|min\w*)\b", re.I)
+
+
+@dataclass
+class Stamps:
+    days: list[str] = field(default_factory=list)
+    clocks: list[str] = field(default_factory=list)
+
+    def add(self, day: str, clock: str) -> None:
+        # A million rows share a few thousand texts.
+        self.days.append(intern(day))
+        self.clocks.append(intern(clock))
+
+
+@dataclass
+class Columns:
+    lines: "array[int]" = field(default_factory=lambda: array("L"))
+    ends: Stamps = field(default_factory=Stamps)
+    starts: Stamps = field(default_factory=Stamps)
+    zones: list[str] = field(default_factory=list)
+    amounts: list[str] = field(default_factory=list)
+    station: str = ""
+    units_row: str = ""
+    summaries: int = 0
+
+    def fault(self, index: int, message: str) -> Invalid:
+        return fault_on(self.lines[index], message)
+
+
+def fault_on(line: int, message: str) -> Invalid:
+    return Invalid.field("file", f"Line {line:,}: {message}.")
+
+
+def shown(text: str) -> str:
+    return f"“{one_line(text, 40)}”"
+
+
+class Collector:
+    def __init__(self, layout: Layout, station: str | None) -> None:
+        self.layout, self.wanted = layout, station
+        self.clock, self.start = layout.column(CLOCK), layout.column(START)
+        self.station, self.zone = layout.column(STATION), layout.column(ZONE)
+        self.metar = layout.column(["metar|rem"]) if layout.maker.reports else None
+        self.report_type = layout.column(["reporttype"]) if layout.maker is LCD else None
+        self.stations: dict[str, bool] = {}
+        self.dates: set[str] = set()
+        self.found = Columns()
+
+    def collect(self, rows: Iterable[Row]) -> Columns:
+        for row, day, clock in self._dated(rows):
+            routine = self.report_type is None or row.cell(self.report_type) == "FM-15"
+            if self._is_wanted(row.cell(self.station)) and routine:
+                self._add(row, day, clock)
+        self.found.station = self._the_station()
+        return self.found
+
+    def _dated(self, rows: Iterable[Row]) -> Iterator[tuple[Row, str, str]]:
+        layout, day_above = self.layout, ""
+        for row in rows:
+            if row.line <= layout.header.line:
+                continue
+            day, clock = split_stamp(date_text(row, layout.when))
+            if apart := row.cell(self.clock):
+                clock = split_stamp(apart)[1] or apart
+            if not day and clock[:1].isdigit():  # People write a day's date once.
+                day = day_above
+            if day in self.dates or is_date(day):
+                self.dates.add(day_above := day)
+                yield row, day, clock
+            else:
+                self._pass_over(row, day)
+
+    def _pass_over(self, row: Row, day: str) -> None:
+        """A row with no date is let go only if it cannot be a reading."""
+        text = row.cell(self.layout.rain)
+        try:
+            amount = parse_amount(text).number
+        except ValueError:
+            amount = None
+        if not re.search(r"\d", day) and amount is None:
+            self.found.units_row = self.found.units_row or ("" if self.found.lines else text)
+        elif SUMMARY.search(" ".join(row.cells)):
+            self.found.summaries += 1
+        elif day and (amount is not None or re.match(r"\d+\W\d", day)):
+            raise fault_on(row.line, f"{shown(day)} is not a date with a day, month and year")
+        elif amount is not None:
+            self._pass_over_sum(row, text)
+
+    def _pass_over_sum(self, row: Row, text: str) -> None:
+        with suppress(ValueError):
+            above = [parse_amount(amount).number or 0 for amount in self.found.amounts]
+            if len(above) > 1 and sum(above) == parse_amount(text).number:
+                self.found.summaries += 1
+                return
+        raise fault_on(row.line, f"the amount {shown(text)} has no date")
+
+    def _is_wanted(self, station: str) -> bool:
+        if station not in self.stations:
+            names = {station, station.rpartition(":")[2], station.lstrip("0"), f"K{station}"}
+            chosen = self.wanted and self.wanted.strip().upper() in map(str.upper, names)
+            self.stations[station] = bool(chosen) or not self.wanted or self.station is None
+        return self.stations[station]
+
+    def _the_station(self) -> str:
+        """A name in another letter case is the same station, and a blank is one of its own."""
+        names = list({name.upper(): name for name in self.stations if name}.values())
+        kept = [name for name in names if self.stations[name]]
+        if len(kept) == 1 or not names:
+            return kept[0] if kept else ""
+        doubt = "It holds more than one station."
+        if not kept:
+            doubt = f"It has no station {shown(self.wanted or '')}."
+        raise Question("station", doubt, {name: name for name in sorted(names)[:200]})
+
+    def _add(self, row: Row, day: str, clock: str) -> None:
+        found, rain = self.found, self.layout.rain
+        if len(found.lines) >= MOST_ROWS:
+            raise TooLarge(f"A file may hold {MOST_ROWS:,} readings at most. Split it by year.")
+        amount, metar = "1" if rain is None else row.cell(rain), row.cell(self.metar)
+        if rain is not None and len(row.cells) > len(self.layout.header.cells):
+            _check_for_split_number(row, rain)
+        found.lines.append(row.line)
+        found.ends.add(day, clock)
+        found.amounts.append("" if metar and gauge_is_out(metar) else intern(amount))
+        found.zones.append(intern(utc_clock(metar) if metar else row.cell(self.zone)))
+        if self.start is not None:
+            start_day, start_clock = split_stamp(row.cell(self.start))
+            found.starts.add(start_day or day, start_clock)
+
+
+def _check_for_split_number(row: Row, rain: int) -> None:
+    if row.cell(rain).isdigit() and row.cell(rain + 1).isdigit():
+        number = shown(f"{row.cell(rain)},{row.cell(rain + 1)}")
+        raise fault_on(row.line, f"the comma in {number} makes two cells of it. Use a point")

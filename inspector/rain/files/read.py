@@ -1,0 +1,240 @@
+"""From a file's bytes to its readings, with what was understood on the way."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+from decimal import Decimal
+from functools import cache, cached_property
+from itertools import pairwise
+
+from inspector.errors import Invalid, Question
+from inspector.rain.files import spans
+from inspector.rain.files.amounts import (
+    Amount,
+    Unit,
+    counts_tips,
+    decide_unit,
+    has_thousands,
+    parse_amount,
+)
+from inspector.rain.files.answers import AMOUNTS, MILLIMETERS, Answers
+from inspector.rain.files.columns import Collector, Columns, shown
+from inspector.rain.files.instants import Timekeeper
+from inspector.rain.files.layouts import (
+    DAILY_COUNT,
+    LCD,
+    LONG_COUNT,
+    MAY_COUNT,
+    Layout,
+    find_header,
+    lay_out,
+)
+from inspector.rain.files.spans import Catch, Point
+from inspector.rain.reports import hours_of
+from inspector.rules import wording
+from inspector.rules.calendar import HOUR
+from inspector.rules.gaps import hours_in
+from inspector.rules.storms import LONGEST_SHORT
+from inspector.tabular.dates import ORDERS
+from inspector.tabular.rows import find_table
+
+MOST_INCHES = 50
+NO_TABLE = (
+    "No table of rain was found. It needs a heading row that names a date column and a rain "
+    "column, like: Date, Time, Rain (in)."
+)
+NO_READINGS = "It holds no readings, so the rain is unknown, not dry."
+
+
+@dataclass(frozen=True)
+class GaugeFile:
+    """`readings` are in inches and in order. `understood` says how the file was read."""
+
+    gauge: str
+    readings: list[Catch]
+    zone: tzinfo
+    understood: dict[str, str]
+
+    @cached_property
+    def total(self) -> Decimal:
+        return sum((reading.amount for reading in self.readings if reading.amount), Decimal(0))
+
+    def summary(self, say: wording.Times) -> dict[str, str]:
+        unknown = hours_in((r.start, r.end) for r in self.readings if r.amount is None)
+        return {
+            **self.understood,
+            "Period": f"{say.stamp(self.readings[0].start)} to {say.stamp(self.readings[-1].end)}",
+            "Readings": f"{sum(r.amount is not None for r in self.readings):,}",
+            "Unknown": wording.count(unknown, "hour") if unknown else "None",
+            "Total": wording.inches(self.total),
+        }
+
+
+def read_gauge_file(data: bytes, answers: Answers) -> GaugeFile:
+    """Raises a Question where an answer is needed, and Invalid where the file must be mended."""
+    table = find_table(data, find_header, answers.sheet)
+    if table is None:
+        raise Invalid.field("file", NO_TABLE)
+    layout = lay_out(*table[0], answers)
+    columns = Collector(layout, answers.station).collect(table[1])
+    if not columns.lines:
+        raise Invalid.field("file", NO_READINGS)
+    return _Reader(layout, columns, answers).read()
+
+
+def _amounts(columns: Columns) -> dict[str, Amount]:
+    texts, found = dict.fromkeys(columns.amounts), {}
+    for text in texts:
+        try:
+            found[text] = parse_amount(text)
+            if has_thousands(text, texts):
+                raise ValueError("could be a decimal or thousands. Write it without the comma")
+        except ValueError as error:
+            raise columns.fault(columns.amounts.index(text), f"{shown(text)} {error}") from None
+    return found
+
+
+class _Reader:
+    def __init__(self, layout: Layout, columns: Columns, answers: Answers) -> None:
+        self.layout, self.columns, self.answers = layout, columns, answers
+        amounts = _amounts(columns)
+        self.unit = decide_unit(
+            layout, columns.units_row, amounts.values(), columns.station, answers
+        )
+        # Millimeters are exact for every unit, so differences are taken in those.
+        self.depths = {
+            text: number and number * (MILLIMETERS[mark] if mark else self.unit.millimeters)
+            for text, (number, mark) in amounts.items()
+        }
+        self.times = Timekeeper(columns, layout, answers, inches=self.unit.name == "inches")
+        self.method = "Each figure is the rain since the one before."
+
+    def read(self) -> GaugeFile:
+        inches = cache(Unit.named("mm").inches)
+        readings = [
+            Catch(start, end, depth and inches(depth))
+            for start, end, depth in spans.with_gaps(self._catches())
+        ]
+        if all(reading.amount is None for reading in readings):
+            raise Invalid.field("file", NO_READINGS)
+        wettest = max(readings, key=lambda reading: reading.amount or 0)
+        if (wettest.amount or 0) > MOST_INCHES:
+            raise Invalid.field(
+                "file",
+                f"Read in {self.unit.name}, it has {wettest.amount:,.0f} in of rain in one reading "
+                f"on {wording.full_date(wettest.start.astimezone(self.times.zone))}. "
+                "Check the unit and that figure.",
+            )
+        gauge = f"{self.layout.maker.name} {self.columns.station}".strip()
+        return GaugeFile(wording.one_line(gauge, 60), readings, self.times.zone, self._understood())
+
+    def _understood(self) -> dict[str, str]:
+        layout, times, columns = self.layout, self.times, self.columns
+        lines = {
+            "Layout": layout.maker.name,
+            "Station": columns.station,
+            "Rain column": layout.header.cell(layout.rain),
+            "Unit": wording.sentence(self.unit.name),
+            "Amounts": self.method,
+            "Dates": wording.sentence(ORDERS[times.order]) if times.order_mattered else "",
+            "Time zone": times.zone_words,
+            "Left out": wording.count(columns.summaries, "totals row") * bool(columns.summaries),
+        }
+        return {label: wording.one_line(text, 200) for label, text in lines.items() if text}
+
+    def _catches(self) -> Iterator[Catch]:
+        starts, ends = self.times.starts(), self.times.ends()
+        depths = [self.depths[text] for text in self.columns.amounts]
+        if self.layout.maker.reports:
+            self.method = "Routine hourly reports only. The others repeat the same rain."
+            hours = hours_of(
+                list(zip(ends, depths, strict=True)), all_routine=self.layout.maker is LCD
+            )
+            return (Catch(end - HOUR, end, depth) for end, depth in hours)
+        tipping = self._is_tipping(ends, depths)
+        order = self._in_order(ends, depths, add_up=tipping and self.answers.amounts != "running")
+        points = [(ends[index], depths[index]) for index in order]
+        step = self.layout.maker.step or spans.usual_step(points)
+        if self._is_running(points, step):
+            return self._increases(points, tipping=step is None and self._counts_events())
+        if starts:
+            return self._spanned(starts, points, order)
+        if tipping:
+            self.method = "Each row is a tip of the bucket, and the time between tips is dry."
+            first = Catch(points[0][0] - spans.MINUTE, *points[0])
+            return spans.as_tips([first, *(Catch(a[0], *b) for a, b in pairwise(points))])
+        return spans.stepped(points, step) if step else spans.by_hand(points)
+
+    def _counts_events(self) -> bool:
+        headings = " ".join(self.layout.header.cells).lower()
+        return counts_tips(self.layout) or "gmt" in headings
+
+    def _is_tipping(self, ends: Sequence[datetime], depths: Sequence[Decimal | None]) -> bool:
+        """A row for each tip: one small amount over and over, at times that keep no step."""
+        if self.layout.rain is None:
+            return True
+        sizes = set(depths)
+        if self.times.whole_days or len(sizes) > 1 or not (size := sizes.pop()) or size > 1:
+            return False
+        steps = {abs(later - earlier) for earlier, later in pairwise(ends)}
+        return len(steps) > 1 and min(steps) < HOUR
+
+    def _in_order(
+        self, ends: Sequence[datetime], depths: list[Decimal | None], *, add_up: bool
+    ) -> list[int]:
+        """The index of each time's one row. A row that is given twice counts once."""
+        kept: list[int] = []
+        for index in sorted(range(len(ends)), key=ends.__getitem__):
+            if not kept or ends[kept[-1]] != ends[index]:
+                kept.append(index)
+                continue
+            first, again = depths[kept[-1]], depths[index]
+            if add_up:
+                depths[kept[-1]] = (first or 0) + (again or spans.DRY)
+            elif first is None or (again and self._counts_events() and again > first):
+                depths[kept[-1]] = again
+            elif again not in (None, first):
+                line = self.columns.lines[kept[-1]]
+                raise self.columns.fault(index, f"it gives line {line:,}'s time another amount")
+        return kept
+
+    def _is_running(self, points: Sequence[Point], step: timedelta | None) -> bool:
+        if self.answers.amounts or self.layout.rain is None or self.layout.maker.unit:
+            return self.answers.amounts == "running"
+        heading, counts = self.layout.heading, [n for _, n in points if n is not None]
+        rises = sum(a < b for a, b in pairwise(counts))
+        drops = sum(a > b for a, b in pairwise(counts))
+        often = any(b[0] - a[0] <= LONGEST_SHORT for a, b in pairwise(points))
+        if re.search("cumul|running|to date|ytd", heading) or (
+            often and (DAILY_COUNT.search(heading) or LONG_COUNT.search(heading))
+        ):
+            return True
+        hinted = often and (MAY_COUNT.search(heading) or (step is None and self._counts_events()))
+        if hinted and rises > 1 and not drops:
+            return True
+        # Rain that ends falls back to nothing. A total stays up, or climbs.
+        held = sum(bool(a) and a == b for a, b in pairwise(counts))
+        if (rises >= 4 and not drops) or (hinted and rises + held > 3 * drops and rises):
+            doubt = "The amounts hardly ever fall, so they may be a running total."
+            raise Question("amounts", doubt, AMOUNTS)
+        return False
+
+    def _increases(self, points: Sequence[Point], *, tipping: bool) -> Iterator[Catch]:
+        self.method = "A running total. Its increases are the rain, and a drop is a reset."
+        if next((count for _, count in points if count is not None), None):
+            self.method += " What it showed on the first row is not counted."
+        daily = DAILY_COUNT.search(self.layout.heading)
+        found = spans.increases(points, self.times.zone if daily else None)
+        return spans.as_tips(found) if tipping else found
+
+    def _spanned(
+        self, starts: Sequence[datetime], points: Sequence[Point], order: Sequence[int]
+    ) -> Iterator[Catch]:
+        stated = bool(self.columns.starts.days)
+        self.method = f"Each figure covers {'its stated span' if stated else 'its calendar day'}."
+        last = None
+        for index, (end, depth) in zip(order, points, strict=True):
+            if starts[index] > end or (last and starts[index] < last):
+                raise self.columns.fault(index, "it starts after its end, or within the row before")
+            yield Catch(starts[index], last := end, depth)

@@ -1,0 +1,86 @@
+"""Works out the stretch of time that each of a file's figures covers. A gap stays unknown."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, time, timedelta, tzinfo
+from decimal import Decimal
+from itertools import pairwise
+from typing import NamedTuple
+
+from inspector.rules.calendar import DAY, HOUR
+from inspector.rules.storms import LONGEST_SHORT
+
+Point = tuple[datetime, Decimal | None]
+MINUTE = timedelta(minutes=1)
+DRY = Decimal(0)
+
+
+class Catch(NamedTuple):
+    """What a gauge caught. None is unknown."""
+
+    start: datetime
+    end: datetime
+    amount: Decimal | None
+
+
+def usual_step(points: Sequence[Point]) -> timedelta | None:
+    """A logger's step, or None where the times are those of a person or of a bucket's tips."""
+    steps = Counter(later[0] - earlier[0] for earlier, later in pairwise(points))
+    often = max(2, steps.total() // 50)
+    # A logger may report faster while it rains.
+    regular = [step for step, times in steps.items() if times >= often and step <= HOUR]
+    regular = regular or [step for step, _ in steps.most_common(1) if step <= LONGEST_SHORT]
+    covered = sum(
+        times for step, times in steps.items() for r in regular if abs(step - r) <= r / 50
+    )
+    return max(regular) if regular and covered * 2 >= steps.total() else None
+
+
+def stepped(points: Sequence[Point], step: timedelta) -> Iterator[Catch]:
+    """A figure that follows a gap covers one step, not the gap."""
+    last, longest = points[0][0] - step, step * 1.4
+    for end, amount in points:
+        yield Catch(last if end - last <= longest else end - step, end, amount)
+        last = end
+
+
+def by_hand(points: Sequence[Point]) -> Iterator[Catch]:
+    """Each figure is all that fell since the gauge was last read."""
+    first = points[0][0]
+    last = first - (min(points[1][0] - first, DAY) if points[1:] else DAY)
+    if first - last > LONGEST_SHORT:
+        last = first - DAY
+    for end, amount in points:
+        yield Catch(last, end, amount)
+        last = end
+
+
+def as_tips(catches: Iterable[Catch]) -> Iterator[Catch]:
+    """A tip after a dry week fell just then. It is no total for the week."""
+    for start, end, amount in catches:
+        if amount and end - start > MINUTE:
+            yield Catch(start, end - MINUTE, DRY)
+            start = end - MINUTE
+        yield Catch(start, end, amount)
+
+
+def increases(points: Sequence[Point], daily_in: tzinfo | None) -> Iterator[Catch]:
+    """Of a running total. A drop is a reset. `daily_in` is the zone of a daily one's midnight."""
+    known = [(moment, count) for moment, count in points if count is not None]
+    for (start, before), (end, count) in pairwise(known):
+        reset = count < before
+        if daily_in and end - start > HOUR:
+            midnight = datetime.combine(end.astimezone(daily_in), time.min, daily_in)
+            if start < midnight < end and (count != before or end - start >= DAY):
+                # What fell between the last row and midnight was wiped before it was logged.
+                start, reset = midnight.astimezone(end.tzinfo), True
+        yield Catch(start, end, count if reset else count - before)
+
+
+def with_gaps(catches: Iterable[Catch]) -> Iterator[Catch]:
+    last = None
+    for catch in catches:
+        if last and catch.start > last:
+            yield Catch(last, catch.start, None)
+        yield catch
+        last = catch.end

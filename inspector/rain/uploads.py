@@ -1,0 +1,98 @@
+"""What a gauge file would do to a site, and doing it."""
+
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from sqlmodel import Session
+
+from inspector.duties.load import load_log
+from inspector.errors import Conflict, Invalid
+from inspector.models.entries import RainFile
+from inspector.models.logfile import Reading
+from inspector.models.tables import Site
+from inspector.rain import own
+from inspector.rain.files.read import GaugeFile
+from inspector.rules import wording
+from inspector.rules.assess import duties_of
+from inspector.rules.calendar import DAY
+from inspector.rules.facts import Facts
+from inspector.rules.lines import Line, lines_of
+from inspector.rules.sources import FILE
+
+# A start of work may yet be corrected, so some rain from before it is kept.
+KEPT_BEFORE_THE_WATCH = 366 * DAY
+
+
+@dataclass(frozen=True)
+class Sent:
+    name: str
+    digest: str
+    gauge: str
+    found: GaugeFile
+
+
+class Upload:
+    def __init__(self, db: Session, site: Site, sent: Sent, now: datetime) -> None:
+        self.site, self.sent, self.now = site, sent, now
+        self.facts, self.source = Facts(load_log(db, site, now), now), FILE + sent.gauge
+        readings, oldest = sent.found.readings, (self.facts.watch or now) - KEPT_BEFORE_THE_WATCH
+        self.too_old = sum(reading.end <= oldest for reading in readings)
+        self.to_come = sum(reading.end > now for reading in readings)
+        kept = readings[self.too_old : len(readings) - self.to_come]
+        try:
+            self.merge = own.merge(db, site, self.source, kept, self.facts)
+        except Conflict as clash:
+            remedy = "If this is another gauge, give it its own name. Or void the earlier file."
+            raise Invalid.field("gauge", f"{clash.faults[0].message} {remedy}") from None
+
+    @cached_property
+    def entry(self) -> RainFile:
+        understood = self.sent.found.summary(self.facts.say) | {"Stored": self.outcome}
+        return RainFile(
+            id=str(uuid.uuid4()),
+            kind="rain_file",
+            at=self.now,
+            name=self.sent.name,
+            file=self.sent.digest,
+            gauge=self.sent.gauge,
+            understood=tuple(understood.items()),
+        )
+
+    @property
+    def outcome(self) -> str:
+        counts = {
+            "added": sum(catch.amount is not None for catch in self.merge.new),
+            "replacing another figure, which is kept": len(self.merge.revised),
+            "already here": self.merge.same,
+            "left out, as over a year before the site's watch": self.too_old,
+            "left out, as ending in the future": self.to_come,
+        }
+        return "; ".join(f"{wording.count(n, 'reading')} {how}" for how, n in counts.items() if n)
+
+    def _rows(self) -> Iterator[dict[str, Any]]:
+        yield from (own.row_values(catch, None, self.now) for catch in self.merge.new)
+        yield from (own.row_values(catch, row, self.now) for catch, row in self.merge.revised)
+
+    def effects(self) -> tuple[list[Line], list[Line]]:
+        """The rain duties that it would open or move, and those that it would withdraw."""
+        log, common = self.facts.log, {"source": self.source, "entry": self.entry.id}
+        wet = [Reading.model_validate(row | common) for row in self._rows() if not row.pop("dry")]
+        grown = log.model_copy(
+            update={"entries": [*log.entries, self.entry], "rain": log.rain + wet}
+        )
+        before, after = (
+            {duty.key: duty for duty in duties_of(facts) if duty.rain}
+            for facts in (self.facts, Facts(grown, self.now))
+        )
+        opened = (d for key, d in after.items() if key not in before or before[key].due != d.due)
+        return lines_of(opened), lines_of(d for key, d in before.items() if key not in after)
+
+    def store_readings(self, db: Session) -> None:
+        """They count once `entry` is in the log. The caller appends it in the same transaction."""
+        own.insert_rows(
+            db, self._rows(), site_id=self.site.id, source=self.source, entry=self.entry.id
+        )

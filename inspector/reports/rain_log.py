@@ -1,0 +1,159 @@
+"""A stretch of a site's rain: day by day for tables and sheets, and laid out as a chart."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from datetime import date, datetime, time
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+from sqlmodel import Session
+
+from inspector.duties.rain_record import every_reading
+from inspector.models.entries import Inspection
+from inspector.models.tables import Site
+from inspector.reports.sheets import Sheet, Value
+from inspector.rules.calendar import DAY, local_moment
+from inspector.rules.facts import Facts
+from inspector.rules.gaps import RainDay, Span, rain_days, settled_by, silences
+from inspector.rules.rolling import rolling_totals
+from inspector.rules.sources import NAMES, source_name
+from inspector.rules.wording import sentence
+
+# A long reading may end this long after the days that it covers.
+LONGEST_TOTAL = 62 * DAY
+
+
+class RainLog:
+    """The days from `first` to `last`, as far as they fall within the site's watch."""
+
+    def __init__(self, db: Session, site: Site, facts: Facts, first: date, last: date) -> None:
+        self.facts, watch = facts, facts.watch or facts.now
+        self.dawn, self.dusk = local_moment(first, time.min, facts.zone), facts.end_of(last)
+        self.start = max(watch, self.dawn)
+        self.end = min(facts.close_out.at if facts.close_out else facts.now, self.dusk)
+        rule = facts.rule("whitewater.rain")
+        self.threshold, self.window = rule.amount("inches", last), rule.hours("window_hours", last)
+        since = max(watch, self.start - self.window)
+        self.readings = every_reading(db, site, facts, since, self.end + LONGEST_TOTAL)
+        self.days: list[RainDay] = []
+        if self.start < self.end:
+            self.days = rain_days(self.readings, self.start, self.end, facts.now, facts.zone)
+        self.inspections = [i for i in facts.of(Inspection) if self.start <= i.at <= self.end]
+        self.rolling = rolling_totals(self.readings, self.window)
+
+    @cached_property
+    def sources(self) -> list[str]:
+        found = {source for day in self.days for source in day.by_source}
+        return [*(source for source in NAMES if source in found), *sorted(found - set(NAMES))]
+
+    @cached_property
+    def stand_ins(self) -> list[str]:
+        shown = (r for r in self.readings if self.start < r.end <= self.end)
+        return sorted({reading.via for reading in shown if reading.via})
+
+    def unknown(self) -> Iterator[Span]:
+        return silences(self.readings, self.start, min(self.end, settled_by(self.facts.now)))
+
+    def awaited(self) -> Iterator[Span]:
+        return silences(self.readings, max(self.start, settled_by(self.facts.now)), self.end)
+
+    def peak(self, day: date) -> Decimal | None:
+        """The highest rolling total that the day's own rain made."""
+        dawn, dusk = self.facts.end_of(day - DAY), self.facts.end_of(day)
+        first = bisect_right(self.rolling, dawn, key=lambda step: step[0])
+        steps = range(first, bisect_right(self.rolling, dusk, key=lambda step: step[0]))
+        risen = (n for n in steps if n == 0 or self.rolling[n][1] >= self.rolling[n - 1][1])
+        return max((self.rolling[n][1] for n in risen), default=None) or None
+
+    def inspected(self, day: date) -> list[Inspection]:
+        first, after = (
+            bisect_left(self.inspections, self.facts.end_of(d), key=lambda found: found.at)
+            for d in (day - DAY, day)
+        )
+        return self.inspections[first:after]
+
+    def sheet(self) -> Sheet:
+        hours = self.window.total_seconds() / 3600
+        columns = {"Date": 12, "Rain (in)": 10, "Record": 30, "Unknown hours": 10}
+        columns |= {f"Highest {hours:g}-hour total (in)": 14, "Inspections": 11}
+        columns |= {f"{sentence(source_name(source))} (in)": 16 for source in self.sources}
+        return Sheet("Rain", columns, map(self._row, self.days))
+
+    def _row(self, day: RainDay) -> list[Value]:
+        """A day that may have been wet gets no zero."""
+        inches = day.inches if day.inches or day.record == "Dry" else None
+        figures = [day.by_source.get(source) for source in self.sources]
+        seen = len(self.inspected(day.day))
+        return [day.day, inches, day.record, day.unknown_hours, self.peak(day.day), seen, *figures]
+
+
+class Box(NamedTuple):
+    """Across in percent, so that the chart fits any width. Down in pixels."""
+
+    x: float
+    width: float
+    y: float = 0
+    height: float = 0
+    series: int = 0
+
+
+class RainChart:
+    HEIGHT = 140
+    SERIES = 5
+
+    def __init__(self, log: RainLog) -> None:
+        self.log = log
+        steps = [inches for moment, inches in log.rolling if log.start < moment <= log.end]
+        wettest = max([log.threshold * Decimal("1.4"), *steps, *(d.inches or 0 for d in log.days)])
+        self.top = float(wettest) * 1.08
+
+    def x(self, moment: datetime) -> float:
+        log = self.log
+        return round(
+            100 * (min(max(moment, log.dawn), log.dusk) - log.dawn) / (log.dusk - log.dawn), 3
+        )
+
+    def y(self, inches: Decimal | float) -> float:
+        return round(self.HEIGHT * (1 - min(float(inches) / self.top, 1)), 1)
+
+    def across(self, start: datetime, end: datetime) -> Box:
+        return Box(self.x(start), round(max(self.x(end) - self.x(start), 0.3), 3))
+
+    def day(self, day: date) -> Box:
+        return self.across(self.log.facts.end_of(day - DAY), self.log.facts.end_of(day))
+
+    def bars(self) -> Iterator[Box]:
+        """A day's sources stand side by side, because they are never added together."""
+        for day in self.log.days:
+            wet = [(n, day.by_source.get(source)) for n, source in enumerate(self.log.sources)]
+            shown = [(number, inches) for number, inches in wet if inches]
+            left, width, *_ = self.day(day.day)
+            each = min(width * 0.8 / max(len(shown), 1), 5)
+            left += (width - each * len(shown)) / 2
+            for place, (number, inches) in enumerate(shown):
+                top = min(self.y(inches), self.HEIGHT - 1)
+                at = round(left + place * each, 3), round(each, 3)
+                yield Box(*at, top, round(self.HEIGHT - top, 1), number % self.SERIES)
+
+    def line(self) -> str:
+        """It is drawn only above zero, so that it never runs flat through unknown hours."""
+        log, path, level = self.log, [], Decimal(0)
+        for moment, inches in log.rolling:
+            x = self.x(min(max(moment, log.start), log.end))
+            if moment <= log.start or not level:
+                path += [f"M{x} {self.y(inches if moment <= log.start else 0)}"]
+            if moment > log.end:
+                return "".join([*path, f"H{x}"])
+            path += [f"H{x}V{self.y(inches)}"]
+            level = inches
+        return "".join(path)
+
+    def ticks(self) -> list[float]:
+        step = next((s for s in (0.25, 0.5, 1, 2, 5, 10, 50) if self.top / s <= 4.5), 500)
+        return [step * n for n in range(int(self.top / step) + 1)]
+
+    def labelled_days(self) -> list[date]:
+        first, last = (self.log.facts.day(m) for m in (self.log.dawn, self.log.dusk - DAY / 2))
+        days = [first + n * DAY for n in range((last - first).days + 1)]
+        return days if len(days) <= 8 else days[3::7]

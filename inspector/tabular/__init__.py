@@ -1,0 +1,1 @@
+"""Tables as people save them: any encoding, separator or spelling of dates, or a workbook."""

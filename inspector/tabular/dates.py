@@ -1,0 +1,160 @@
+"""Dates and times of day in any spelling. Day-month order is decided for a whole column."""
+
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from dateutil import parser
+
+from inspector.errors import Question
+from inspector.models.values import YEARS
+
+ORDERS = {"mdy": "month first", "dmy": "day first", "ymd": "year first"}
+ZONES = {
+    f"{letter}{kind}T": timedelta(hours=hours + (kind == "D"))
+    for letter, hours in {"E": -5, "C": -6, "M": -7, "P": -8, "AK": -9, "H": -10}.items()
+    for kind in "SD"
+} | dict.fromkeys(("UTC", "GMT", "Z"), timedelta())
+SERIAL_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
+
+_OFFSET = r"(?:UTC|GMT)?\s?([+-])(\d{1,2})(?::?(\d{2}))?"
+_ZONE = rf"(?:{_OFFSET}|{'|'.join(ZONES)})"
+_CLOCK = re.compile(
+    r"(?:(?<=\d)T|(?<![\w:+./-])(?:at )?)"
+    r"(?P<clock>\d{1,2}:\d{2}(?::\d{2})?|\d{1,2}(?= ?[ap]\.?m\b)|noon|midnight)(?:\.\d+)?"
+    rf"(?P<rest> ?(?:[ap](?:\.? ?m)?\b\.?)? ?(?:{_ZONE}(?![\w/.-]))?)",
+    re.IGNORECASE,
+)
+_BARE_CLOCK = re.compile(r"(\d+[-/.]\d+[-/.]\d+|\d{8})[ T](\d{1,2}[.h]?\d{2}Z?)")
+_ZONE_AT_END = re.compile(rf"{_ZONE}$", re.IGNORECASE)
+_THREE_NUMBERS = re.compile(r"(?:[A-Za-z]+,? )?(\d{1,2}) ?[-/.] ?(\d{1,2}) ?[-/.] ?(\d{4}|\d{2})")
+_NUMBER = re.compile(r"\d{5,14}(?:[.,]\d+)?")
+
+
+class Clock(NamedTuple):
+    since_midnight: timedelta
+    offset: timedelta | None
+
+
+def split_stamp(text: str) -> tuple[str, str]:
+    """The date and the time of day in a cell. Either may be empty."""
+    if _NUMBER.fullmatch(text):
+        return _from_number(text.replace(",", "."))
+    found = _CLOCK.search(text)
+    if found is None:
+        bare = _BARE_CLOCK.fullmatch(text)
+        return (bare[1], bare[2]) if bare else (text, "")
+    day = f"{text[: found.start()].strip(' ,-@')} {text[found.end() :].strip(' ,')}".strip()
+    return day, (found["clock"] + found["rest"]).strip()
+
+
+def _from_number(text: str) -> tuple[str, str]:
+    whole = text.partition(".")[0]
+    if len(whole) == 5:  # A spreadsheet's count of days.
+        moment = SERIAL_ZERO + timedelta(seconds=round(float(text) * 86_400))
+        return f"{moment:%F}", f"{moment:%T}"
+    if len(whole) in (10, 13) and not whole.startswith("20"):  # Seconds or thousandths since 1970.
+        moment = datetime.fromtimestamp(int(whole[:10]), UTC)
+        return f"{moment:%F}", f"{moment:%T}Z"
+    return whole[:8], ":".join(re.findall("..?", whole[8:]))
+
+
+def parse_offset(text: str) -> timedelta | None:
+    """Of a zone written as CST, UTC or -05:00."""
+    if found := re.fullmatch(_OFFSET, text.upper()):
+        span = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
+        return None if span > timedelta(hours=14) else span if found[1] == "+" else -span
+    return ZONES.get(text.upper())
+
+
+@lru_cache(maxsize=2**17)
+def parse_clock(text: str) -> Clock:
+    """Raises ValueError."""
+    zone = _ZONE_AT_END.search(text)
+    clock = text[: zone.start() if zone else None].strip().lower()
+    offset = parse_offset(zone[0].strip()) if zone else None
+    if zone and offset is None:
+        raise ValueError(text)
+    if re.fullmatch(r"0[.,]\d{3,}", clock):  # A spreadsheet's fraction of a day.
+        return Clock(timedelta(seconds=round(float(clock.replace(",", ".")) * 86_400)), offset)
+    clock = re.sub(r"^(\d{1,2})[.h]?(\d{2})(?![\d:])", r"\1:\2", clock)
+    clock = {"noon": "12:00", "midnight": "24:00"}.get(clock, clock + ":00" * clock.isdigit())
+    if clock in ("24:00", "24:00:00"):
+        return Clock(timedelta(days=1), offset)
+    if not _CLOCK.fullmatch(clock):
+        raise ValueError(text)
+    found = parser.parse(clock)
+    return Clock(timedelta(hours=found.hour, minutes=found.minute, seconds=found.second), offset)
+
+
+def parse_date(text: str, order: str) -> date | None:
+    if numbers := _THREE_NUMBERS.fullmatch(text):
+        part = dict(zip(order, map(int, numbers.groups()), strict=True))
+        year = part["y"] + (0 if part["y"] > 99 else 2000 if part["y"] < 70 else 1900)
+        with suppress(ValueError):
+            return date(year, part["m"], part["d"]) if year in YEARS else None
+        return None
+    return _spelt_out(text)
+
+
+@lru_cache(maxsize=2**15)
+def _spelt_out(text: str) -> date | None:
+    if len(text) > 60 or not re.search(r"\d{4}|[A-Za-z]{3}", text):
+        return None
+    # The parser fills in what a date lacks. Two fillings that agree mean that it lacks nothing.
+    # One whose hour is overruled means a time of day that was not understood.
+    fillings = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, 1, tzinfo=UTC))
+    try:
+        one, other = (parser.parse(text, default=day, ignoretz=True) for day in fillings)
+    except (ValueError, OverflowError, ArithmeticError):
+        return None
+    whole = one.date() == other.date() and one.hour != other.hour
+    return one.date() if whole and one.year in YEARS else None
+
+
+def is_date(text: str) -> bool:
+    return any(parse_date(text, order) for order in ORDERS)
+
+
+def decide_order(texts: Collection[str], *, american: bool, twelve_hour: bool) -> str:
+    """Takes an order only if the dates or the file's habits leave one. Otherwise it asks.
+
+    In an `american` file, month first is taken if that packs the dates closer together than
+    day first, or just as close when the file's clock is a twelve-hour one as well.
+    Dates with dots are taken day first on the like terms.
+    """
+    doubtful = [text for text in texts if _THREE_NUMBERS.fullmatch(text)]
+    read = {order: [parse_date(text, order) for text in doubtful] for order in ORDERS}
+    spans = {order: _span(days) for order, days in read.items() if days and all(days)}
+    # Year first is rare, so it is a candidate only where it fits better than any other.
+    if "ymd" in spans and any(spans[o] <= spans["ymd"] for o in ("mdy", "dmy") if o in spans):
+        del spans["ymd"]
+    if not spans:
+        return max(("mdy", "dmy"), key=lambda order: sum(map(bool, read[order])))
+    if "ymd" not in spans:
+        if len(spans) == 1 or read["mdy"] == read["dmy"]:
+            return next(iter(spans))
+        month_first, day_first = spans["mdy"], spans["dmy"]
+        dotted = all("." in text for text in doubtful)
+        if dotted and (day_first * 4 < month_first or (day_first == month_first and not american)):
+            return "dmy"
+        if american and (month_first * 4 < day_first or (twelve_hour and month_first == day_first)):
+            return "mdy"
+    raise _which_order(doubtful, list(spans))
+
+
+def _span(days: Sequence[date | None]) -> timedelta:
+    return max(filter(None, days)) - min(filter(None, days))
+
+
+def _which_order(texts: Sequence[str], orders: Sequence[str]) -> Question:
+    telling = max(texts, key=lambda text: len({parse_date(text, order) for order in orders}))
+    choices = {
+        order: f"{ORDERS[order]}: {day:%B} {day.day}, {day.year}"
+        for order in orders
+        if (day := parse_date(telling, order))
+    }
+    return Question("date_order", f"The order of day and month is ambiguous in {telling}.", choices)

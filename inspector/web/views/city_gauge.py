@@ -1,0 +1,91 @@
+"""The city's own rain gauge."""
+
+import re
+from datetime import UTC, datetime
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+from flask import Blueprint, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlmodel import col, select
+
+from inspector.models.tables import CityReading
+from inspector.models.values import parse_instant
+from inspector.rain.city_gauge import add_reading, correct_reading, find_reading
+from inspector.rules.calendar import DAY
+from inspector.rules.wording import Times
+from inspector.web.context import actor, installation, now, read, write
+from inspector.web.desk.base import DeskForm, form_page, once, saving, text
+from inspector.web.guard import for_staff
+from inspector.web.paging import page_from
+
+blueprint = for_staff(Blueprint("city_gauge", __name__, url_prefix="/gauge"))
+
+
+def _zone() -> ZoneInfo:
+    return ZoneInfo(installation().city.timezone)
+
+
+def parse_inches(typed: str) -> Decimal:
+    if not re.fullmatch(r"\d{1,2}([.,]\d{0,3})?|[.,]\d{1,3}", typed, re.ASCII):
+        raise ValueError("Give inches as a plain number, like 0.62.")
+    return Decimal(typed.replace(",", "."))
+
+
+def parse_wall_time(typed: str) -> datetime:
+    try:
+        wall = datetime.fromisoformat(typed)
+    except ValueError:
+        raise ValueError("Give a date and a time.") from None
+    return parse_instant(wall.replace(tzinfo=wall.tzinfo or _zone())).astimezone(UTC)
+
+
+class FigureForm(DeskForm):
+    inches = text("Inches in the gauge", required=True, check=parse_inches, inputmode="decimal")
+
+
+class ReadingForm(FigureForm):
+    id = once()
+    start = text("Gauge last emptied", required=True, check=parse_wall_time, type="datetime-local")
+    end = text("Read", required=True, check=parse_wall_time, type="datetime-local")
+
+    def reading(self) -> CityReading:
+        return CityReading(
+            id=self.data["id"],
+            start=parse_wall_time(self.data["start"]),
+            end=parse_wall_time(self.data["end"]),
+            inches=str(parse_inches(self.data["inches"])),
+            author=actor().name,
+            known=now(),
+        )
+
+
+@blueprint.route("", methods=["GET", "POST"])
+def readings() -> ResponseReturnValue:
+    newest_first = select(CityReading).order_by(col(CityReading.end).desc())
+    last = read().exec(newest_first.where(col(CityReading.inches).is_not(None))).first()
+    offered = {"start": last.end if last else now() - DAY, "end": now()}
+    form = ReadingForm(**{n: f"{at.astimezone(_zone()):%FT%R}" for n, at in offered.items()})
+    if form.is_valid_post():
+        with saving(form) as db:
+            add_reading(db, form.reading())
+            flash("The reading is saved. Every active site takes it within a minute.")
+            return redirect(url_for(".readings"))
+    return form_page(
+        "city/gauge.html", form, page=page_from(newest_first), say=Times(_zone(), now())
+    )
+
+
+@blueprint.route("/<reading_id>", methods=["GET", "POST"])
+def correct(reading_id: str) -> ResponseReturnValue:
+    form, withdrawn = FigureForm(), "withdraw" in request.form
+    if withdrawn or form.is_valid_post():
+        with write() as db:
+            inches = None if withdrawn else parse_inches(form.data["inches"])
+            correct_reading(db, reading_id, inches, actor().name, now())
+        flash(
+            f"The reading is {'withdrawn' if withdrawn else 'corrected'}. Its old figure is kept."
+        )
+        return redirect(url_for(".readings"))
+    reading = find_reading(read(), reading_id)
+    return form_page("city/gauge_reading.html", form, reading=reading, say=Times(_zone(), now()))

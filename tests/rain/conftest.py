@@ -1,0 +1,1 @@
+from tests.sweeps.conftest import town  # noqa: F401

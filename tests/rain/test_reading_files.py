@@ -1,0 +1,288 @@
+"""`inspector rain read`, on real files and on files as people save them."""
+
+import io
+import json
+from datetime import datetime, time
+
+import openpyxl
+import pytest
+
+from inspector.tabular.rows import TABLE_LIMIT
+from tests.support import shared
+from tests.support.commands import fail, succeed
+from tests.support.logs import iso
+
+CLEAN = "Date,Rain (in)\n2026-06-12 07:00,0.25\n2026-06-13 07:00,0\n2026-06-14 07:00,1.5\n"
+READINGS = [
+    (iso("06-11 07:00"), iso("06-12 07:00"), 0.25),
+    (iso("06-12 07:00"), iso("06-13 07:00"), 0),
+    (iso("06-13 07:00"), iso("06-14 07:00"), 1.5),
+]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        path = tmp_path / "rain.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+def read(path, *options):
+    found = json.loads(succeed("rain", "read", path, "--json", *options))
+    return found["total_inches"], [tuple(reading.values()) for reading in found["readings"]]
+
+
+def dated(*days):
+    return "Date,Rain (in)\n" + "".join(
+        f"{d},{n}\n" for d, n in zip(days, (0.25, 0, 1.5), strict=True)
+    )
+
+
+def workbook(*sheets):
+    book, out = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(out)
+    return out.getvalue()
+
+
+def sheet(*more):
+    amounts = zip((12, 13, 14), (0.25, "T", 0.1 + 1.4), strict=True)
+    rows = [[None, datetime(2026, 6, day), time(7), n] for day, n in amounts]  # noqa: DTZ001
+    return [["Rain log"], [], [None, "Date", "Time", "Rain (in)"], *rows, *more]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "total", "unknown"),
+    [
+        ("files/usgs_05408480_WI_2016-03_to_09.csv", [], 42.24, 11),
+        ("files/lcd_v1_ATL_2020-01_to_02.csv", [], 17.46, 0),
+        ("files/lcd_v2_LNK_2023-01_to_02.csv", [], round(49.9 / 25.4, 6), 1),
+        ("replies/iem_asos_JFK_2020-03_to_11.csv", [], 29.70, 15 + 7),
+        ("made-up/davis.csv", [], 0.57, 1),
+        ("made-up/ambient.csv", [], 0.60, 0),
+        ("made-up/cocorahs.csv", ["--station", "XX-AA-1"], 0.64, 1),
+        ("made-up/cocorahs.csv", ["--station", "xx-aa-2"], 0.43, 0),
+        ("made-up/clipboard.csv", [], 2.10, 0),
+    ],
+)
+def test_real_files_give_their_known_totals(name, options, total, unknown):
+    found, readings = read(shared(f"rain/{name}"), *options)
+    assert (found, [inches for *_, inches in readings].count(None)) == (total, unknown)
+    ends = [datetime.fromisoformat(end) for _, end, _ in readings]
+    assert ends == sorted(set(ends))
+
+
+def test_real_files_are_placed_in_time():
+    def readings(name, *options):
+        return read(shared(f"rain/{name}"), *options)[1]
+
+    assert readings("made-up/clipboard.csv")[-1] == (iso("06-04 07:10"), iso("06-08 07:00"), 1.25)
+    assert readings("files/lcd_v1_ATL_2020-01_to_02.csv")[0][1] == iso("2019-12-31 23:52")
+    daily = readings("files/ghcn_daily_MSN_tenths_mm.csv", "--unit", "tenths-mm")
+    (flood,) = [inches for start, _, inches in daily if start == iso("2008-06-08 00:00")]
+    assert round(flood, 2) == 4.11
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "cause"),
+    [
+        ("files/ghcn_daily_MSN_tenths_mm.csv", [], "--unit"),
+        ("files/ghcn_daily_MSN_tenths_mm.csv", ["--unit", "in"], "Check the unit"),
+        ("made-up/cocorahs.csv", [], "--station with one of: XX-AA-1, XX-AA-2"),
+        ("made-up/cocorahs.csv", ["--station", "XX-9"], "no station “XX-9”"),
+        ("replies/iem_asos_empty_reply.tsv", [], "unknown, not dry"),
+    ],
+)
+def test_real_files_that_leave_a_doubt_are_asked_about(name, options, cause):
+    assert cause in fail("rain", "read", shared(f"rain/{name}"), *options)
+
+
+SAME = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";").replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "titles": f"Rain log, June\nExported,2026-06-20\n\n{CLEAN}",
+    "empty rows": CLEAN.replace("\n", "\r\n,\r\n"),
+    "utf-16": CLEAN.encode("utf-16"),
+    "utf-16 unmarked": CLEAN.encode("utf-16-le"),
+    "marked": CLEAN.encode("utf-8-sig"),
+    "windows": f"Peña's gauge, °F\n{CLEAN}".encode("cp1252"),
+    "trace": CLEAN.replace(",0\n", ",T\n"),
+    "fractions": CLEAN.replace("0.25", '1/4"').replace("1.5", "1½"),
+    "totals": f"{CLEAN}Total,1.75\n",
+    "bare total": f"{CLEAN},1.75\n",
+    "units row": CLEAN.replace(" (in)\n", "\n,inches\n"),
+    "millimeters": CLEAN.replace("(in)", "(mm)").replace("0.25", "6.35").replace("1.5", "38.1"),
+    "hundredths": CLEAN.replace("(in)", "(0.01 in)").replace("0.25", "25").replace("1.5", "150"),
+    "marked cells": CLEAN.replace(" (in)", "").replace("0.25", "0.25 in").replace("1.5", '1.5"'),
+    "a row twice": f"{CLEAN}2026-06-12 07:00,0.25\n",
+    "newest first": "\n".join(CLEAN.splitlines()[i] for i in (0, 3, 2, 1)),
+    "month first": dated("6/12/26 7 am", "6/13/26 7:00 AM", "6/14/26 7:00:00"),
+    "day first": dated("12.06.2026 07:00", "13.06.2026 07:00", "14.06.2026 07:00"),
+    "names": dated('"June 12, 2026 7:00 AM"', "13-Jun-26 07:00", "Sun 14th June 2026 at 7am"),
+    "offsets": dated("2026-06-12T12:00:00Z", "2026-06-13 08:00 EDT", "2026-06-14T17:30+0530"),
+    "bare clocks": dated("2026-06-12 0700", "2026-06-13 7.00", "20260614 07h00"),
+    "serials": dated("46185.2916667", "46186.2916667", "46187.2916667"),
+    "workbook": workbook([["Notes"]], sheet([None, "Total", None, 1.75])),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_a_file_as_people_save_it_reads_as_the_clean_one(saved, form):
+    assert read(saved(SAME[form])) == (1.75, READINGS)
+
+
+CLIMBING = "Time,Rain (in)\n" + "".join(f"2026-06-13 1{n}:00,0.{n}\n" for n in range(6))
+DOUBTS = {
+    "unit": (CLEAN.replace(" (in)", ""), "--unit"),
+    "both units": (CLEAN.replace("(in)", "(in or mm)"), "--unit"),
+    "order": (dated("01/02/2026", "03/04/2026", "05/06/2026"), "January 2, 2026"),
+    "order of a week": (dated("01/06/2026", "02/06/2026", "03/06/2026"), "--date-order"),
+    "year first": (dated("26/06/01", "26/06/02", "26/06/03"), "ymd"),
+    "mixed orders": (dated("13/06/2026", "06/14/2026", "15/06/2026"), "Line 3"),
+    "no year": (dated("Jun 12", "Jun 13", "Jun 14"), "Line 2: “Jun 12” is not a date"),
+    "no such day": (dated("2026-06-12", "2026-06-31", "2026-07-01"), "Line 3"),
+    "no time": (
+        dated("2026-06-12 07:00", "2026-06-13", "2026-06-14 07:00"),
+        "Line 3: it has no time",
+    ),
+    "no date": (f"{CLEAN},0.3\n", "Line 5: the amount “0.3” has no date"),
+    "no rain": (CLEAN.replace("Rain (in)", "Temp (F)"), "no rain column"),
+    "a rate": (CLEAN.replace("Rain (in)", "Rain rate (in/hr)"), "no rain column"),
+    "snow": (CLEAN.replace("Rain", "Snow amount"), "no rain column"),
+    "two columns": (CLEAN.replace("(in)", "east (in),Rain west (in)"), "--column"),
+    "words": (CLEAN.replace("1.5", "lots"), "Line 4: “lots” is not an amount"),
+    "negative": (CLEAN.replace("1.5", "-1.5"), "Line 4"),
+    "thousands": (CLEAN.replace("1.5", '"1,500"'), "decimal or thousands"),
+    "split number": (CLEAN.replace("1.5", "1,5"), "makes two cells"),
+    "two amounts": (f"{CLEAN}2026-06-12 07:00,0.35\n", "Line 5: it gives line 2's time"),
+    "stray quote": (CLEAN.replace("0.25", '0.25,"oops'), "Line 2 opens a quotation mark"),
+    "running total": (CLIMBING, "--amounts"),
+    "tips": (CLEAN.replace("Rain (in)", "Tips"), "--tip"),
+    "two sheets": (workbook(sheet(), sheet()), "--sheet with one of: Sheet1, Sheet2"),
+    "damaged": (workbook(sheet())[:900], "damaged"),
+    "old excel": (b"\xd0\xcf\x11\xe0 and more", "old or password-protected"),
+    "empty": (b"", "empty"),
+    "prose": ("It rained a lot.\n", "No table of rain"),
+    "all unknown": (
+        dated("2026-06-12", "2026-06-13", "2026-06-14")[:15] + "2026-06-12,M",
+        "not dry",
+    ),
+}
+
+
+@pytest.mark.parametrize("doubt", DOUBTS)
+def test_a_doubtful_file_is_never_guessed_at(saved, doubt):
+    content, cause = DOUBTS[doubt]
+    assert cause in fail("rain", "read", saved(content))
+
+
+def test_an_answer_settles_the_doubt_and_a_wrong_one_is_refused(saved):
+    assert read(saved(CLIMBING), "--amounts", "running")[0] == 0.5
+    assert read(saved(CLIMBING), "--amounts", "each")[0] == 1.5
+    first = read(saved(DOUBTS["order"][0]), "--date-order", "dmy")[1][0]
+    assert first == (iso("02-01 00:00"), iso("02-02 00:00"), 0.25)
+    assert read(saved(DOUBTS["two sheets"][0]), "--sheet", "Sheet2")[0] == 1.75
+    assert read(saved(DOUBTS["two columns"][0]), "--column", "rain east (in)")[0] == 1.75
+    assert "says inches, not millimeters" in fail("rain", "read", saved(CLEAN), "--unit", "mm")
+
+
+def test_a_gap_or_an_empty_cell_is_unknown(saved):
+    times = ("10:00", "10:15", "10:30", "10:45", "16:00", "16:15")
+    rows = zip(times, ("0", "", "0", "-9999", "0.1", "0"), strict=True)
+    _, readings = read(
+        saved("Time,Rain (in)\n" + "".join(f"2026-06-13 {t},{n}\n" for t, n in rows))
+    )
+    assert [inches for *_, inches in readings] == [0, None, 0, None, None, 0.1, 0]
+    assert readings[4][:2] == (iso("06-13 10:45"), iso("06-13 15:45"))
+    days = read(saved(dated("2026-06-12", "2026-06-13", "2026-06-20")))[1]
+    assert days[2] == (iso("06-14 00:00"), iso("06-20 00:00"), None)
+
+
+def test_small_steps_of_millimeters_reach_the_half_inch(saved):
+    rows = "".join(f"2026-06-13 {n // 60:02}:{n % 60:02},0.1\n" for n in range(1, 128))
+    assert 0.5 <= sum(inches for *_, inches in read(saved(f"Time,Rain (mm)\n{rows}"))[1]) < 0.50001
+
+
+TIPS = (
+    "06/13/26 01:00:07 PM",
+    "06/20/26 02:10:11 PM",
+    "06/20/26 02:10:11 PM",
+    "06/20/26 02:13:40 PM",
+)
+HOBO = '"Plot Title: Sample"\n"#","Date Time, GMT-05:00","Temp, °F","{}"\n'
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("Timestamp\n" + "\n".join(TIPS), ["--tip", "0.01in"]),
+        ("Timestamp,Rain (in)\n" + "".join(f"{tip},0.01\n" for tip in TIPS), []),
+        *(
+            (
+                HOBO.format(heading)
+                + "1,06/13/26 09:00:00 AM,70,0\n2,06/13/26 10:00:00 AM,71,\n"
+                + "".join(f"{n + 2},{tip},,{n * size}\n" for n, tip in enumerate(TIPS, 1)),
+                options,
+            )
+            for heading, size, options in (
+                ("Event", 1, ["--tip", "0.01in"]),
+                ("Rain, in", 0.01, []),
+            )
+        ),
+    ],
+    ids=["times alone", "a row a tip", "counted tips", "a running total"],
+)
+def test_a_tip_after_a_dry_week_fell_just_then(saved, content, options):
+    total, readings = read(saved(content), *options)
+    assert total == 0.04
+    assert ("2026-06-20T14:09:11-05:00", "2026-06-20T14:10:11-05:00", 0.02) in readings
+    assert None not in [inches for *_, inches in readings]
+
+
+def test_a_daily_counter_loses_what_fell_before_a_midnight_that_it_missed(saved):
+    rows = ("06-13 19:45,0", "06-13 20:00,0.05", "06-14 08:00,0.52", "06-14 08:15,0.52")
+    total, readings = read(saved("Date,Daily Rain (in)\n" + "".join(f"2026-{r}\n" for r in rows)))
+    assert (total, readings[1]) == (0.57, (iso("06-13 20:00"), iso("06-14 00:00"), None))
+
+
+@pytest.mark.parametrize("newest_first", [False, True])
+def test_the_hour_that_autumn_repeats_is_two_hours(saved, newest_first):
+    clocks = ["00:30", "01:00", "01:30", "01:00", "01:30", "02:00"]
+    rows = [
+        f"2026-11-01 {clock},{n}\n" for clock, n in zip(clocks, (0, 0.1, 0, 0.2, 0, 0), strict=True)
+    ]
+    _, readings = read(saved("Time,Rain (in)\n" + "".join(rows[:: -1 if newest_first else 1])))
+    assert [(end[11:], inches) for _, end, inches in readings if inches] == [
+        ("01:00:00-05:00", 0.1),
+        ("01:00:00-06:00", 0.2),
+    ]
+
+
+def test_a_clock_that_does_not_skip_springs_hour_is_on_standard_time(saved):
+    rows = "".join(f"2026-03-08 0{hour}:00,0.{hour % 2}\n" for hour in range(1, 6))
+    _, readings = read(saved(f"Time,Rain (in)\n{rows}"))
+    assert (len(readings), readings[-1][1]) == (5, iso("03-08 06:00"))
+
+
+def test_usgs_tab_separated_download(saved):
+    lines = ["# Data for 1 site", "agency_cd site_no datetime tz_cd 1234_00045 1234_00045_cd"]
+    lines += ["5s 15s 20d 6s 14n 10s"]
+    lines += [f"USGS 054 2026-06-13T10:{m} EDT {n} P" for m, n in (("00", 0.1), ("15", "Eqp"))]
+    _, readings = read(saved("\n".join(line.replace(" ", "\t") for line in lines)))
+    assert [reading[1:] for reading in readings] == [
+        (iso("06-13 09:00"), 0.1),
+        (iso("06-13 09:15"), None),
+    ]
+
+
+def test_a_file_past_the_limit_is_refused_unread(saved):
+    with (path := saved(CLEAN)).open("r+b") as file:
+        file.truncate(TABLE_LIMIT + 1)
+    assert "100 MB at most" in fail("rain", "read", path)
