@@ -20,7 +20,7 @@ from inspector.runtime import utc_now
 
 # The service may move a point to another square.
 PLACED_FOR = timedelta(days=7)
-# Forecasts shift a storm by hours. One that starts this soon after the last one's end is the same.
+# Forecasts shift a storm by hours. Two that come this close are the same.
 SAME_STORM = timedelta(hours=12)
 # So that a backlog of forecasts never holds up the next reading of the rain.
 MOST_IN_A_ROUND = 200
@@ -34,7 +34,7 @@ def outlook_for(db: Session, site: Site, now: datetime) -> tuple[Outlook, str | 
     if not (place and grid and grid.forecast) or moved or site.closed_at:
         return None
     found = _outlook(db, Forecast.model_validate(grid.forecast), now)
-    return (found, place.storm if _is_noted(place, found) else None) if found else None
+    return (found, _noted_as(place, found)) if found else None
 
 
 def _outlook(db: Session, forecast: Forecast, now: datetime) -> Outlook | None:
@@ -43,9 +43,14 @@ def _outlook(db: Session, forecast: Forecast, now: datetime) -> Outlook | None:
     return outlook(forecast, rule.amount("inches", day_of(now, ZoneInfo(city.timezone))), now)
 
 
-def _is_noted(place: ForecastPlace, found: Outlook) -> bool:
-    ends, spell = place.storm_ends, found.spell
-    return bool(found.heavy and spell and ends and spell.start <= ends + SAME_STORM)
+def _noted_as(place: ForecastPlace, found: Outlook) -> str | None:
+    if not (found.heavy and found.spell):
+        return None
+    for name, span in place.storms.items():
+        start, end = map(datetime.fromisoformat, span)
+        if found.spell.start <= end + SAME_STORM and start - SAME_STORM <= found.spell.end:
+            return name
+    return None
 
 
 def read_forecasts(
@@ -132,7 +137,8 @@ def _note_storms(db: Session, grid: ForecastGrid | None, places: Sequence[Foreca
     if not (found and found.heavy and found.spell):
         return
     for place in places:
-        if not _is_noted(place, found):
-            place.storm = found.spell.start.isoformat()
+        span = [found.spell.start.isoformat(), found.spell.end.isoformat()]
+        if (name := _noted_as(place, found)) is None:
             db.exec(update(Site).where(col(Site.id) == place.site_id).values(next_reminder=now))
-        place.storm_ends = found.spell.end
+        recent = {n: s for n, s in place.storms.items() if datetime.fromisoformat(s[1]) > now - DAY}
+        place.storms = recent | {name or span[0]: span}

@@ -42,6 +42,7 @@ class Upload:
         readings, oldest = sent.found.readings, (self.facts.watch or now) - KEPT_BEFORE_THE_WATCH
         self.too_old = sum(reading.end <= oldest for reading in readings)
         self.to_come = sum(reading.end > now for reading in readings)
+        self.not_yet = sum(r.amount for r in readings if r.end > now and r.amount)
         kept = readings[self.too_old : len(readings) - self.to_come]
         try:
             self.merge = own.merge(db, site, self.source, kept, self.facts)

@@ -156,4 +156,4 @@ class RainChart:
     def labelled_days(self) -> list[date]:
         first, last = (self.log.facts.day(m) for m in (self.log.dawn, self.log.dusk - DAY / 2))
         days = [first + n * DAY for n in range((last - first).days + 1)]
-        return days if len(days) <= 8 else days[3::7]
+        return days if len(days) <= 8 else days[len(days) // 8 :: -(-len(days) // 4)]

@@ -114,7 +114,7 @@ class ForecastGrid(Table, table=True):
 
 
 class ForecastPlace(Table, table=True):
-    """A site's square, and the latest storm that was forecast for it."""
+    """A site's square, and the storms that have been forecast for it."""
 
     __tablename__ = "forecast_places"
 
@@ -123,5 +123,5 @@ class ForecastPlace(Table, table=True):
     longitude: float
     grid: str | None = Field(default=None, foreign_key="forecast_grids.path", index=True)
     ask_after: datetime
-    storm: str | None = None
-    storm_ends: datetime | None = None
+    # By each one's name: its start and its end, as last forecast.
+    storms: dict[str, list[str]] = Field(default_factory=dict, sa_type=JSON)

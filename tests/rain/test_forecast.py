@@ -55,6 +55,17 @@ def test_a_storm_is_announced_once_however_it_shifts_and_opens_no_duty(town, fee
     assert len(forecasts(smtp)) == 2
 
 
+def test_a_nearer_storm_is_announced_too_and_the_farther_one_not_again(town, feed, smtp):
+    town.start_work()
+    for when, near, far in (("06-01 12:00", 0, 8), ("06-01 13:00", 30, 8), ("06-02 07:00", 30, 9)):
+        feed.expect(at("06-01 12:00"), 0, near, *[0] * far, 20, 0)
+        town.tick(when)
+    assert [mail["Subject"].split("about ")[1][:6] for mail in forecasts(smtp)] == [
+        "0.8 in",
+        "1.2 in",
+    ]
+
+
 def test_light_rain_is_shown_but_not_mailed_and_a_null_is_not_a_dry_spell(town, feed, smtp):
     town.start_work()
     feed.expect(at("06-01 12:00"), 0, 5, 0)

@@ -286,3 +286,167 @@ def test_a_file_past_the_limit_is_refused_unread(saved):
     with (path := saved(CLEAN)).open("r+b") as file:
         file.truncate(TABLE_LIMIT + 1)
     assert "100 MB at most" in fail("rain", "read", path)
+
+
+def lines(text):
+    return text.replace(" / ", "\n")
+
+
+def hourly(heading, *amounts):
+    return f"Time,{heading}\n" + "".join(
+        f"2026-06-15 {n + 1:02}:00,{a}\n" for n, a in enumerate(amounts)
+    )
+
+
+TOTALS = {
+    "a remark in the heading": (
+        "Date,Rainfall (inspect if 0.5 in or more) / 6/15/2026,0.62 / 6/16/2026,0.1",
+        0.72,
+    ),
+    "a remark, whole inches": ("Date,Rain (to nearest 0.01 in) / 6/15/2026,1 / 6/16/2026,0", 1),
+    "beside its total": (
+        "Date,Rain since last reading (in),Total rain (in) / 6/15/2026,0.2,0.2 / 6/16/2026,0,0.2",
+        0.2,
+    ),
+    "beside a forecast": ("Date,Forecast Rain (in),Gauge Reading (in) / 6/15/2026,0.1,0.8", 0.8),
+    "beside a flag": ("Date,Rain >= 0.5 in,Amount (in) / 6/15/2026,1,0.62 / 6/16/2026,0,0.1", 0.72),
+    "a total that slips": (hourly("Cumulative Rain (in)", 12.30, 12.31, 12.30, 12.31), 0.01),
+    "a total that drops out": (hourly("Cumulative Rain (in)", 12.30, 0, 12.30, 12.31), 0.01),
+    "a total that is reset": (hourly("Cumulative Rain (in)", 12.30, 0, 0.2), 0.2),
+    "steady rain": (hourly("Rain (in)", 0, 0.1, 0.1, 0.1, 0.1, 0.1, 0), 0.5),
+    "a dated total": (
+        "Date,Rain (in),Notes / 6/27/2026,0.1, / 6/28/2026,0.2, / 6/30/2026,0.3,Monthly total",
+        0.3,
+    ),
+    "a weekend's total": (
+        "Date,Rain (in),Notes / 6/26/2026,0.2, / 6/27/2026,0, / 6/29/2026,0.4,Weekend total",
+        0.6,
+    ),
+    "tips in one minute": (
+        "Time,Rain (in) / 2026-06-14 09:00,0"
+        + " / 2026-06-15 01:01,0.01" * 3
+        + " / 2026-06-15 01:02,0.01",
+        0.04,
+    ),
+    "rain through midnight": (
+        "Date,Daily Rain (in) / 2026-06-14 23:25,0 / 2026-06-14 23:55,0.2 / 2026-06-15 00:25,0.3",
+        0.5,
+    ),
+    "daily, read twice once": (
+        "Date,Daily Rainfall (in) / 6/15/2026 07:00,0.6 / 6/16/2026 07:00,0.7 / 6/16/2026 11:00,0.1 / 6/17/2026 07:00,0",
+        1.4,
+    ),
+    "days not filled in": ("Date,Time,Rain (in) / 6/15/2026,7:00 AM,0.1 / 6/16/2026,,", 0.1),
+}
+
+
+@pytest.mark.parametrize("case", TOTALS)
+def test_totals_that_are_easy_to_get_wrong(saved, case):
+    assert read(saved(lines(TOTALS[case][0])))[0] == TOTALS[case][1]
+
+
+SPANS = {
+    "read twice a day": (
+        "Date,Rain (in) / 6/14/2026 07:00,0 / 6/14/2026 12:00,0 / 6/15/2026 07:00,0.6 / 6/15/2026 12:00,0",
+        "06-14 12:00",
+        "06-15 07:00",
+    ),
+    "from and to": (
+        "From,To,Rain (in) / 6/15/2026 07:00,6/19/2026 07:00,0.6",
+        "06-15 07:00",
+        "06-19 07:00",
+    ),
+    "started and stopped": (
+        "Date,Time Rain Started,Time Rain Stopped,Rain (in) / 6/15/2026,2:00 PM,4:00 PM,0.6",
+        "06-15 14:00",
+        "06-15 16:00",
+    ),
+    "four columns": (
+        "Start Date,Start Time,End Date,End Time,Rain (in) / 6/15/2026,2:00 PM,6/16/2026,4:00 AM,0.6",
+        "06-15 14:00",
+        "06-16 04:00",
+    ),
+    "overnight": (
+        "Date,Start,End,Rain (in) / 6/15/2026,10:00 PM,2:00 AM,0.6",
+        "06-15 22:00",
+        "06-16 02:00",
+    ),
+    "AM and PM apart": (
+        "Date,Time,AM/PM,Rain (in) / 6/15/2026,7:00,AM,0 / 6/15/2026,3:30,PM,0.6",
+        "06-15 07:00",
+        "06-15 15:30",
+    ),
+    "past midnight": (
+        "Date,Time,Rain (in) / 6/15/2026,11:30 PM,0 / ,12:00 AM,0 / ,12:30 AM,0.6",
+        "06-16 00:00",
+        "06-16 00:30",
+    ),
+    "minutes apart": (
+        "Year,Month,Day,Hour,Minute,Rain (in) / 2026,6,15,7,0,0 / 2026,6,15,7,5,0.6",
+        "06-15 07:00",
+        "06-15 07:05",
+    ),
+    "a zone in the heading": (
+        "Time (EDT),Rain (in) / 2026-06-15 02:00,0 / 2026-06-15 03:00,0.6",
+        "06-15 01:00",
+        "06-15 02:00",
+    ),
+    "a zone in the title": (
+        "All times UTC / Time,Rain (in) / 2026-06-15 06:00,0 / 2026-06-15 07:00,0.6",
+        "06-15 01:00",
+        "06-15 02:00",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", SPANS)
+def test_times_that_are_easy_to_get_wrong(saved, case):
+    content, start, end = SPANS[case]
+    assert (iso(start), iso(end), 0.6) in read(saved(lines(content)))[1]
+
+
+SLIPS = {
+    "a plateau": (hourly("Rain (in)", 0, 0.1, 0.2, 0.3, 0.3, 0.3, 0.3, 0), "--amounts"),
+    "the month's so far": (
+        "Date,Rain this month (in) / 6/15/2026,0.2 / 6/16/2026,0.2 / 6/17/2026,0.6",
+        "--amounts",
+    ),
+    "a rolling total": (hourly("24 Hour Rain (in)", 0, 0.1, 0.1, 0), "figures overlap"),
+    "a minor washout": ("Date,Rain (in),Notes / 6/14/2026,0.1, / 6/15,0.8,minor washout", "Line 3"),
+    "read by Max": ("Date,Rain (in),By / 6/14/2026,0.1,Max / ,0.6,Max", "Line 3"),
+    "a merged heading": ("Date,Rain (in), / ,AM,PM / 6/15/2026,0.1,0.5", "column with no heading"),
+    "a second table": (
+        "Date,Rain (in) / 6/15/2026,0.6 / Date,Rain (mm) / 7/15/2026,12",
+        "second table",
+    ),
+    "side by side": (
+        "Date,Rain (in),,Date,Rainfall (in) / 6/15/2026,0.6,,7/15/2026,0",
+        "side by side",
+    ),
+    "two depths": ("Date,Rain (in),Gauge reading (in) / 6/15/2026,0.1,0.8", "--column"),
+    "no PM": (
+        "Date,Time,Rain (in) / 6/15/2026,7:00,0 / 6/15/2026,3:30,0.4 / 6/16/2026,7:00,0",
+        "AM or PM",
+    ),
+    "last year's date": (
+        "Date,Rain (in) / 12/31/2025,0.1 / 1/1/2025,0.6 / 1/2/2026,0",
+        "Check its year",
+    ),
+}
+
+
+@pytest.mark.parametrize("slip", SLIPS)
+def test_slips_that_would_change_the_rain_are_named(saved, slip):
+    assert SLIPS[slip][1] in fail("rain", "read", saved(lines(SLIPS[slip][0])))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Date,Daily Rain (in) / 2026-06-14 12:00,0 / 2026-06-14 12:05,0 / 2026-06-15 09:00,0 / 2026-06-15 09:05,0",
+        "Date,Rain (in) / 2026-05-14 07:00,0 / 2026-06-15 07:00,0",
+        "Date,Time,Station Number,Gauge Catch in. / 6/15/2026,7:00 AM,WI-1,0.1 / 6/20/2026,7:00 AM,WI-1,0",
+    ],
+)
+def test_time_that_nothing_watched_is_not_dry(saved, content):
+    assert None in [inches for *_, inches in read(saved(lines(content)))[1]]

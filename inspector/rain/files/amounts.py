@@ -11,7 +11,8 @@ from inspector.rain.files.layouts import LCD, RAIN, TIP, Layout
 
 DRY = re.compile(r"t|tr|trace|<\s?0?[.,]0?1\D*|none|nil|dry|no rain|zero")
 UNKNOWN = re.compile(
-    r"|[-\u2013\u2014*?]+|n/?a|nan|m|missing|null|unknown|no data|not read|eqp|ice|#.*"
+    r"|[-\u2013\u2014*?]+|n/?a|nan|m|missing|null|unknown|no data|not read|eqp|ice|ssn|mnt|dis|"
+    r"#.*"
     r"|-99+(?:[.,]\d+)?|9999+(?:[.,]0+)?|999[.,]9+|99[.,]99"
 )
 _INCH = r"""inch(?:es)?|in\b\.?|["”]|''|\u2032\u2032"""
@@ -68,8 +69,11 @@ def has_thousands(text: str, texts: Collection[str]) -> bool:
     return bool(grouped.fullmatch(text)) and all(grouped.fullmatch(t) for t in texts if "," in t)
 
 
-def unit_in(words: str) -> Unit | None:
-    """Such as "Rain (in)", "mm", "Tips (0.2 mm)" or "hundredths of an inch"."""
+def unit_in(words: str, *, whole: bool) -> Unit | None:
+    """Such as "Rain (in)", "mm", "Tips (0.2 mm)" or "hundredths of an inch".
+
+    Only `whole` numbers can count steps. A figure in a remark, such as "if over 0.5 in", is none.
+    """
     found = list(_UNIT.finditer(words))
     if len({match[2][0] in "mc" for match in found}) != 1:
         return None
@@ -78,6 +82,11 @@ def unit_in(words: str) -> Unit | None:
     base = base or Unit.named("in")
     if re.search("tenth|hundredth|100|10th", words[found[-1].end() :]):
         return None
+    remark = scale[:1] in "0.," and re.search(
+        r"[a-z] $", re.sub("(in|of|x) $", "", words[: found[-1].start()])
+    )
+    if scale and (remark or not whole):
+        return base
     if not scale:
         return None if re.search("tenth|hundredth|100|10th", words) else base
     parts = {"t": "0.1", "h": "0.01", "1": f"1e-{scale.count('0')}"}
@@ -102,7 +111,8 @@ def counts_tips(layout: Layout) -> bool:
 def decide_unit(
     layout: Layout, units_row: str, amounts: Collection[Amount], station: str, answers: Answers
 ) -> Unit:
-    stated = unit_in(layout.heading) or unit_in(units_row.lower())
+    whole = not any(amount.number % 1 for amount in amounts if amount.number)
+    stated = unit_in(layout.heading, whole=whole) or unit_in(units_row.lower(), whole=whole)
     if not stated and (answers.tip or counts_tips(layout)):
         if not answers.tip:
             raise Question("tip", "It counts tips of a bucket. How much rain is one tip?", TIPS)

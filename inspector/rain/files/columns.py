@@ -13,10 +13,11 @@ from inspector.rain.files.layouts import CLOCK, LCD, START, STATION, ZONE, Layou
 from inspector.rain.reports import gauge_is_out, utc_clock
 from inspector.rules.wording import one_line
 from inspector.tabular.dates import is_date, split_stamp
-from inspector.tabular.rows import Row
+from inspector.tabular.rows import Row, clean, key_of
 
 MOST_ROWS = 1_200_000
-SUMMARY = re.compile(r"\b((sub|grand )?totals?|sum(me)?|average|avg|mean|max\w*|min\w*)\b", re.I)
+TOTAL = re.compile(r"(\w+ ){0,2}(sub|grand ?)?totals?\b.{0,30}|sum(me)?\W*", re.IGNORECASE)
+STATISTIC = re.compile(r"(\w+ )?(average|avg|mean|max|maximum|min|minimum)\W*", re.IGNORECASE)
 
 
 @dataclass
@@ -39,6 +40,9 @@ class Columns:
     amounts: list[str] = field(default_factory=list)
     station: str = ""
     units_row: str = ""
+    titles: str = ""
+    undated: set[int] = field(default_factory=set)  # Lines that take the date of the one above.
+    multi_day: int = 0
     summaries: int = 0
 
     def fault(self, index: int, message: str) -> Invalid:
@@ -57,6 +61,12 @@ class Collector:
     def __init__(self, layout: Layout, station: str | None) -> None:
         self.layout, self.wanted = layout, station
         self.clock, self.start = layout.column(CLOCK), layout.column(START)
+        self.start_clock = layout.column(START, but=self.start)
+        self.minute, self.half = layout.column(["min(ute)?"]), layout.column(["ampm"])
+        self.multi_day = layout.column(["mdpr"])
+        beside = (layout.rain or 0) + 1
+        self.unnamed = None if layout.rain is None or layout.header.cell(beside) else beside
+        self.summed = 0  # How many amounts the totals rows so far have covered.
         self.station, self.zone = layout.column(STATION), layout.column(ZONE)
         self.metar = layout.column(["metar|rem"]) if layout.maker.reports else None
         self.report_type = layout.column(["reporttype"]) if layout.maker is LCD else None
@@ -76,17 +86,24 @@ class Collector:
         layout, day_above = self.layout, ""
         for row in rows:
             if row.line <= layout.header.line:
+                self.found.titles += " ".join([*row.cells, "\n"]) * (row.line < layout.header.line)
                 continue
             day, clock = split_stamp(date_text(row, layout.when))
             if apart := row.cell(self.clock):
-                clock = split_stamp(apart)[1] or apart
+                clock = self._clock(row, apart)
             if not day and clock[:1].isdigit():  # People write a day's date once.
                 day = day_above
+                self.found.undated.add(row.line)
             if day in self.dates or is_date(day):
                 self.dates.add(day_above := day)
                 yield row, day, clock
             else:
                 self._pass_over(row, day)
+
+    def _clock(self, row: Row, text: str) -> str:
+        if text.isdigit() and row.cell(self.minute).isdigit():
+            text = f"{text}:{row.cell(self.minute):0>2}"
+        return f"{split_stamp(text)[1] or text} {row.cell(self.half)}".strip()
 
     def _pass_over(self, row: Row, day: str) -> None:
         """A row with no date is let go only if it cannot be a reading."""
@@ -95,22 +112,35 @@ class Collector:
             amount = parse_amount(text).number
         except ValueError:
             amount = None
+        cells = [cell for cell in map(clean, row.cells) if cell]
         if not re.search(r"\d", day) and amount is None:
+            self._check_heading(row)
             self.found.units_row = self.found.units_row or ("" if self.found.lines else text)
-        elif SUMMARY.search(" ".join(row.cells)):
+        elif cells and (any(map(TOTAL.fullmatch, cells)) or STATISTIC.fullmatch(cells[0])):
             self.found.summaries += 1
         elif day and (amount is not None or re.match(r"\d+\W\d", day)):
             raise fault_on(row.line, f"{shown(day)} is not a date with a day, month and year")
-        elif amount is not None:
-            self._pass_over_sum(row, text)
+        elif amount is not None and not self._is_the_sum(text):
+            raise fault_on(row.line, f"the amount {shown(text)} has no date")
 
-    def _pass_over_sum(self, row: Row, text: str) -> None:
+    def _check_heading(self, row: Row) -> None:
+        first, again = ([*filter(None, map(key_of, r.cells))] for r in (self.layout.header, row))
+        if (
+            self.found.lines
+            and first != again
+            and key_of(self.layout.header.cell(self.layout.when[0])) in again
+        ):
+            raise fault_on(row.line, "a second table with other headings starts. Save it apart")
+
+    def _is_the_sum(self, text: str) -> bool:
+        """Of the amounts since the last totals row, or of them all. If so, it is counted as one."""
         with suppress(ValueError):
             above = [parse_amount(amount).number or 0 for amount in self.found.amounts]
-            if len(above) > 1 and sum(above) == parse_amount(text).number:
-                self.found.summaries += 1
-                return
-        raise fault_on(row.line, f"the amount {shown(text)} has no date")
+            sums = {sum(part) for part in (above, above[self.summed :]) if len(part) > 1}
+            if parse_amount(text).number in sums:
+                self.found.summaries, self.summed = self.found.summaries + 1, len(above)
+                return True
+        return False
 
     def _is_wanted(self, station: str) -> bool:
         if station not in self.stations:
@@ -135,18 +165,30 @@ class Collector:
         if len(found.lines) >= MOST_ROWS:
             raise TooLarge(f"A file may hold {MOST_ROWS:,} readings at most. Split it by year.")
         amount, metar = "1" if rain is None else row.cell(rain), row.cell(self.metar)
-        if rain is not None and len(row.cells) > len(self.layout.header.cells):
-            _check_for_split_number(row, rain)
+        if self.unnamed:
+            _check_beside(row, self.unnamed)
+        labelled = amount != "0" and "otal" in "".join(row.cells).lower()
+        if labelled and any(map(TOTAL.fullmatch, row.cells)) and self._is_the_sum(amount):
+            return
+        if not (clock or amount) and self.clock is not None:  # A day that is yet to be filled in.
+            return
+        found.multi_day += bool(row.cell(self.multi_day))
         found.lines.append(row.line)
         found.ends.add(day, clock)
         found.amounts.append("" if metar and gauge_is_out(metar) else intern(amount))
         found.zones.append(intern(utc_clock(metar) if metar else row.cell(self.zone)))
         if self.start is not None:
-            start_day, start_clock = split_stamp(row.cell(self.start))
+            texts = filter(None, map(row.cell, (self.start, self.start_clock)))
+            start_day, start_clock = split_stamp(" ".join(texts))
             found.starts.add(start_day or day, start_clock)
+            found.undated.update([] if start_day else [row.line])
 
 
-def _check_for_split_number(row: Row, rain: int) -> None:
-    if row.cell(rain).isdigit() and row.cell(rain + 1).isdigit():
-        number = shown(f"{row.cell(rain)},{row.cell(rain + 1)}")
-        raise fault_on(row.line, f"the comma in {number} makes two cells of it. Use a point")
+def _check_beside(row: Row, unnamed: int) -> None:
+    amount, beside = row.cell(unnamed - 1), row.cell(unnamed)
+    if amount.isdigit() and beside.isdigit():
+        raise fault_on(
+            row.line, f"the comma in “{amount},{beside}” makes two cells of it. Use a point"
+        )
+    if re.fullmatch(r"\d*[.,]?\d+", beside):
+        raise fault_on(row.line, f"{shown(beside)} is beside the rain, in a column with no heading")

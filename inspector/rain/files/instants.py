@@ -15,6 +15,7 @@ from inspector.rules.calendar import DAY
 from inspector.tabular import dates
 
 T = TypeVar("T")
+SPEAKS_OF_TIME = re.compile(r"\btimes\b|\btime ?zone|\btz\b", re.IGNORECASE)
 MIDNIGHT = dates.Clock(timedelta(), None)
 
 
@@ -57,14 +58,47 @@ class Timekeeper:
             dawns[day] + clocks[clock].since_midnight + shift
             for day, clock in zip(stamps.days, stamps.clocks, strict=True)
         ]
+        if stamps is self.columns.ends and not self.whole_days:
+            self._mend_order(walls)
         stated = list(self._stated(walls, [clocks[clock].offset for clock in stamps.clocks]))
         if None not in stated:
             names = sorted(map(offset_name, set(filter(None, stated)))) or ["UTC"]
             self.zone_words = f"{' and '.join(names[:3])}, as the file says"
+            if len(names) == 1 and stated[0]:  # The station's own clock, and so its midnight.
+                self.zone = timezone(stated[0])
         elif self._ignores_daylight_saving(walls, stated):
             self.zone = _standard(self.zone)
             self.zone_words += ", on standard time all year: its clock did not skip an hour"
         return list(self._placed(walls, stated))
+
+    def _mend_order(self, walls: list[datetime]) -> None:
+        """A time under one date that runs back by half a day or more has passed midnight."""
+        columns, days_on = self.columns, timedelta()
+        for index in range(1, len(walls)) if columns.undated and not columns.starts.days else ():
+            days_on *= columns.lines[index] in columns.undated
+            if (
+                columns.lines[index] in columns.undated
+                and walls[index - 1] - walls[index] - days_on > DAY / 2
+            ):
+                days_on += DAY
+            walls[index] += days_on
+
+    def check_order(self, ends: Sequence[datetime]) -> None:
+        """Rows may come in any order, but two slips that sorting would hide are named."""
+        columns = self.columns
+        backs = [n for n in range(1, len(ends)) if ends[n] < ends[n - 1]]
+        for n in backs if ends[0] < ends[-1] else ():
+            back, clock = ends[n - 1] - ends[n], columns.ends.clocks[n]
+            same_day = columns.ends.days[n] == columns.ends.days[n - 1]
+            if (
+                same_day
+                and back < DAY / 2
+                and re.fullmatch(r"[1-9]:\d\d", clock)
+                and back > DAY / 24
+            ):
+                raise columns.fault(n, f"{clock} comes before the row above. Add AM or PM")
+            if 335 * DAY < back < 366 * DAY and ends[min(n + 1, len(ends) - 1)] > ends[n - 1]:
+                raise columns.fault(n, "it is a year before the rows around it. Check its year")
 
     def _each(self, texts: Sequence[str], parse: Callable[[str], T], fault: str) -> dict[str, T]:
         found = {}
@@ -147,7 +181,10 @@ def _zone(columns: Columns, layout: Layout, answers: Answers) -> tuple[tzinfo, s
     if named:
         return ZoneInfo(named[0]), f"{named[0]}, as the file says"
     headings = " ".join(layout.header.cell(n) for n in (*layout.when, layout.column(CLOCK)))
-    found = re.search(r"(UTC|GMT) ?[+-][\d:]+|UTC|GMT|\b[ECMP]ST\b", headings.upper())
+    headings += " ".join(
+        line for line in columns.titles.splitlines() if SPEAKS_OF_TIME.search(line)
+    )
+    found = re.search(r"(UTC|GMT) ?[+-][\d:]+|UTC|GMT|\b[ECMP][SD]T\b", headings.upper())
     if found and (offset := dates.parse_offset(found[0])) is not None:
         return timezone(offset), f"{offset_name(offset)}, as the file says"
     if layout.maker is AIRPORT:

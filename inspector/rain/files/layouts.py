@@ -31,6 +31,7 @@ MAKERS = (
     LCD,
     AIRPORT,
     Maker("CoCoRaHS", ("totalprecipamt",), "in", DAY),
+    Maker("CoCoRaHS", (r"gaugecatch\w*", "stationnumber"), "in", DAY),
     Maker("GHCN daily", ("prcp", "station"), step=DAY),
     Maker("USGS", (r"rain|precipinst|x?\d*00045(\d{5})?", "agencycd"), "in"),
     Maker("Ambient", (r"dailyrain\w*", r"(hourlyrain|rainrate)\w*")),
@@ -39,22 +40,28 @@ MAKERS = (
 
 # Each tuple is in order of preference, and is matched against keys.
 WHEN = (
-    r"(period|interval)?end(ed|ing|date|time|datetime)?(utc|local)?",
+    r"((period|interval)?end(ed|ing|date|time|datetime)?|to|until)(utc|local)?",
     r"(observation|obs|reading|local)?date(and)?(time)?",
-    r"(?!entry|start|last|export)\w*(date|timestamp|datum|fecha)\w*|valid\w*|when|read(at|on)?|day",
+    r"(?!entry|start|from|last|export)\w*(date|timestamp|datum|fecha)\w*|valid\w*|when|read(at|on)?|day",
     r"\w*time\w*",
 )
-CLOCK = (r"endtime", r"(observation|obs|reading|read|local)?(time(?!zone|stamp)|hour$|hora$)\w*")
-START = (r"(period|interval)?(start(ed)?|begin|from)(date|time|datetime)?(utc|local)?",)
+_OF = "(time)?(period|interval|rain|storm)?"
+START = (rf"{_OF}(start(ed)?|beg[ia]n|from)(date|time|datetime)?(utc|local)?",)
+CLOCK = (
+    rf"{_OF}(end(ed)?|stop(ped)?|to|until)(time)?",
+    rf"(?!{START[0]}$)(observation|obs|reading|read|local)?(time(?!zone|stamp)|hour$|hora$)\w*",
+)
 STATION = (r"station(id|number|no|code)?|siteno|gau?geid", r"stationname|site|gau?ge|location")
 ZONE = (r"tzcd|tz|timezone|zone|utcoffset",)
 
 RAIN = re.compile(r"rain|precip|prcp|\bppt\b|lluvia|regen|niederschlag|pluie")
 TIP = re.compile(r"\btips?\b|bucket|\bevents?\b|\bcount|pulse")
 AMOUNT = re.compile(r"^\W*(in|inch(es)?|mm|millimet\w+)\W*$|amount|gau?ge|reading|^total")
+DEPTH = re.compile(r"\b(in|inch|inches|mm)\b")
 NOT_RAIN = re.compile(
     r"\brate|rate\b|intensity|/ ?h|per h|snow|flag|attrib|\bcd\b|quality|prob|chance|%|type"
-    r"|duration|last|\bdate|\btime|days|note|comment|\bid\b|name|\bby\b|\?|(?<!\w)drain|terrain"
+    r"|duration|^last rain$|[<>≥≤]|forecast|predict|expect|normal"
+    r"|\bdate|\btime|days|note|comment|\bid\b|name|\bby\b|\?|(?<!\w)drain|terrain"
 )
 LONG_COUNT = re.compile(r"cumul|running|year|month|week|season|to date|ytd")
 DAILY_COUNT = re.compile(r"daily|today|since midnight")
@@ -68,8 +75,8 @@ class Layout:
     when: tuple[int, ...]  # One column, or those of the year, the month and the day.
     rain: int | None  # With none, each row is one tip of a bucket.
 
-    def column(self, patterns: Sequence[str]) -> int | None:
-        return _column(self.header, patterns, but=(*self.when, self.rain))
+    def column(self, patterns: Sequence[str], but: int | None = None) -> int | None:
+        return _column(self.header, patterns, but=(*self.when, self.rain, but))
 
     @property
     def heading(self) -> str:
@@ -110,8 +117,11 @@ def _rain_columns(header: Row) -> list[int]:
     usable = {n: h for n, h in headings.items() if not NOT_RAIN.search(h)}
     rain = [n for n, heading in usable.items() if RAIN.search(heading)]
     counted = {n for n in rain for p in (LONG_COUNT, MAY_COUNT, DAILY_COUNT) if p.search(usable[n])}
+    measured = [n for n, h in usable.items() if AMOUNT.search(h) and DEPTH.search(h)]
+    plain = [n for n in rain if n not in counted]
     sorts = (
-        [n for n in rain if n not in counted],
+        plain
+        and sorted({*plain, *(n for n in measured if not MAY_COUNT.search(usable[n]))} - counted),
         [n for n in rain if DAILY_COUNT.search(usable[n])],
         rain,
         [n for n, heading in usable.items() if TIP.search(heading)],
@@ -144,7 +154,9 @@ def _maker(header: Row) -> Maker:
 
 
 def lay_out(header: Row, when: tuple[int, ...], answers: Answers) -> Layout:
-    maker = _maker(header)
+    maker, keys = _maker(header), [key_of(cell) for cell in header.cells]
+    if keys[when[0]] and keys.count(keys[when[0]]) > 1:
+        raise Invalid.field("file", "It has two tables side by side. Put one below the other.")
     if answers.column:
         named = _column(header, [re.escape(key_of(answers.column))])
         if named is None:

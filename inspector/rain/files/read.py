@@ -1,15 +1,16 @@
 """From a file's bytes to its readings, with what was understood on the way."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta, tzinfo
+from datetime import datetime, tzinfo
 from decimal import Decimal
 from functools import cache, cached_property
 from itertools import pairwise
 
-from inspector.errors import Invalid, Question
-from inspector.rain.files import spans
+from inspector.errors import Invalid
+from inspector.rain.files import counters, spans
 from inspector.rain.files.amounts import (
     Amount,
     Unit,
@@ -18,14 +19,12 @@ from inspector.rain.files.amounts import (
     has_thousands,
     parse_amount,
 )
-from inspector.rain.files.answers import AMOUNTS, MILLIMETERS, Answers
+from inspector.rain.files.answers import MILLIMETERS, Answers
 from inspector.rain.files.columns import Collector, Columns, shown
 from inspector.rain.files.instants import Timekeeper
 from inspector.rain.files.layouts import (
     DAILY_COUNT,
     LCD,
-    LONG_COUNT,
-    MAY_COUNT,
     Layout,
     find_header,
     lay_out,
@@ -33,9 +32,8 @@ from inspector.rain.files.layouts import (
 from inspector.rain.files.spans import Catch, Point
 from inspector.rain.reports import hours_of
 from inspector.rules import wording
-from inspector.rules.calendar import HOUR
+from inspector.rules.calendar import DAY, HOUR
 from inspector.rules.gaps import hours_in
-from inspector.rules.storms import LONGEST_SHORT
 from inspector.tabular.dates import ORDERS
 from inspector.tabular.rows import find_table
 
@@ -131,6 +129,7 @@ class _Reader:
 
     def _understood(self) -> dict[str, str]:
         layout, times, columns = self.layout, self.times, self.columns
+        left_out = {"totals row": columns.summaries, "multi-day (MDPR) total": columns.multi_day}
         lines = {
             "Layout": layout.maker.name,
             "Station": columns.station,
@@ -139,7 +138,7 @@ class _Reader:
             "Amounts": self.method,
             "Dates": wording.sentence(ORDERS[times.order]) if times.order_mattered else "",
             "Time zone": times.zone_words,
-            "Left out": wording.count(columns.summaries, "totals row") * bool(columns.summaries),
+            "Left out": "; ".join(wording.count(n, noun) for noun, n in left_out.items() if n),
         }
         return {label: wording.one_line(text, 200) for label, text in lines.items() if text}
 
@@ -152,11 +151,12 @@ class _Reader:
                 list(zip(ends, depths, strict=True)), all_routine=self.layout.maker is LCD
             )
             return (Catch(end - HOUR, end, depth) for end, depth in hours)
+        self.times.check_order(ends)
         tipping = self._is_tipping(ends, depths)
         order = self._in_order(ends, depths, add_up=tipping and self.answers.amounts != "running")
         points = [(ends[index], depths[index]) for index in order]
         step = self.layout.maker.step or spans.usual_step(points)
-        if self._is_running(points, step):
+        if not (tipping and self.answers.amounts is None) and self._is_running(points):
             return self._increases(points, tipping=step is None and self._counts_events())
         if starts:
             return self._spanned(starts, points, order)
@@ -167,18 +167,21 @@ class _Reader:
         return spans.stepped(points, step) if step else spans.by_hand(points)
 
     def _counts_events(self) -> bool:
+        """HOBO loggers count tips, and put an offset in their time heading."""
         headings = " ".join(self.layout.header.cells).lower()
-        return counts_tips(self.layout) or "gmt" in headings
+        return counts_tips(self.layout) or re.search(r"gmt[+-]\d\d:", headings) is not None
 
     def _is_tipping(self, ends: Sequence[datetime], depths: Sequence[Decimal | None]) -> bool:
-        """A row for each tip: one small amount over and over, at times that keep no step."""
+        """A row for each tip: nearly all one small amount, at times that keep no step."""
         if self.layout.rain is None:
             return True
-        sizes = set(depths)
-        if self.times.whole_days or len(sizes) > 1 or not (size := sizes.pop()) or size > 1:
+        size, times = Counter(depths).most_common(1)[0]
+        if self.times.whole_days or not size or size > 1 or times * 3 < len(depths) * 2:
             return False
-        steps = {abs(later - earlier) for earlier, later in pairwise(ends)}
-        return len(steps) > 1 and min(steps) < HOUR
+        steps = Counter(abs(later - earlier) for earlier, later in pairwise(ends))
+        usual, same = steps.most_common(1)[0] if steps else (HOUR, 0)
+        logged = usual >= 5 * spans.MINUTE and same * 2 > steps.total()
+        return not logged and min(steps, default=HOUR) < HOUR
 
     def _in_order(
         self, ends: Sequence[datetime], depths: list[Decimal | None], *, add_up: bool
@@ -199,33 +202,17 @@ class _Reader:
                 raise self.columns.fault(index, f"it gives line {line:,}'s time another amount")
         return kept
 
-    def _is_running(self, points: Sequence[Point], step: timedelta | None) -> bool:
+    def _is_running(self, points: Sequence[Point]) -> bool:
         if self.answers.amounts or self.layout.rain is None or self.layout.maker.unit:
             return self.answers.amounts == "running"
-        heading, counts = self.layout.heading, [n for _, n in points if n is not None]
-        rises = sum(a < b for a, b in pairwise(counts))
-        drops = sum(a > b for a, b in pairwise(counts))
-        often = any(b[0] - a[0] <= LONGEST_SHORT for a, b in pairwise(points))
-        if re.search("cumul|running|to date|ytd", heading) or (
-            often and (DAILY_COUNT.search(heading) or LONG_COUNT.search(heading))
-        ):
-            return True
-        hinted = often and (MAY_COUNT.search(heading) or (step is None and self._counts_events()))
-        if hinted and rises > 1 and not drops:
-            return True
-        # Rain that ends falls back to nothing. A total stays up, or climbs.
-        held = sum(bool(a) and a == b for a, b in pairwise(counts))
-        if (rises >= 4 and not drops) or (hinted and rises + held > 3 * drops and rises):
-            doubt = "The amounts hardly ever fall, so they may be a running total."
-            raise Question("amounts", doubt, AMOUNTS)
-        return False
+        return counters.is_running(self.layout.heading, points, counts_events=self._counts_events())
 
     def _increases(self, points: Sequence[Point], *, tipping: bool) -> Iterator[Catch]:
         self.method = "A running total. Its increases are the rain, and a drop is a reset."
         if next((count for _, count in points if count is not None), None):
             self.method += " What it showed on the first row is not counted."
         daily = DAILY_COUNT.search(self.layout.heading)
-        found = spans.increases(points, self.times.zone if daily else None)
+        found = counters.increases(points, self.times.zone if daily else None)
         return spans.as_tips(found) if tipping else found
 
     def _spanned(
@@ -235,6 +222,8 @@ class _Reader:
         self.method = f"Each figure covers {'its stated span' if stated else 'its calendar day'}."
         last = None
         for index, (end, depth) in zip(order, points, strict=True):
+            if starts[index] > end and self.columns.lines[index] in self.columns.undated:
+                end += DAY  # From 10 PM to 2 AM, under one date.
             if starts[index] > end or (last and starts[index] < last):
                 raise self.columns.fault(index, "it starts after its end, or within the row before")
             yield Catch(starts[index], last := end, depth)

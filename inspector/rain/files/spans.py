@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, time, timedelta, tzinfo
+from datetime import datetime, timedelta
 from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from inspector.rules.storms import LONGEST_SHORT
 Point = tuple[datetime, Decimal | None]
 MINUTE = timedelta(minutes=1)
 DRY = Decimal(0)
+LONG_AWAY = 14 * DAY
 
 
 class Catch(NamedTuple):
@@ -29,7 +30,11 @@ def usual_step(points: Sequence[Point]) -> timedelta | None:
     often = max(2, steps.total() // 50)
     # A logger may report faster while it rains.
     regular = [step for step, times in steps.items() if times >= often and step <= HOUR]
-    regular = regular or [step for step, _ in steps.most_common(1) if step <= LONGEST_SHORT]
+    regular = regular or [
+        step
+        for step, times in steps.items()
+        if step <= LONGEST_SHORT and times * 3 > steps.total() * 2
+    ]
     covered = sum(
         times for step, times in steps.items() for r in regular if abs(step - r) <= r / 50
     )
@@ -51,7 +56,8 @@ def by_hand(points: Sequence[Point]) -> Iterator[Catch]:
     if first - last > LONGEST_SHORT:
         last = first - DAY
     for end, amount in points:
-        yield Catch(last, end, amount)
+        # An empty gauge after weeks away may only have dried out.
+        yield Catch(end - DAY if not amount and end - last > LONG_AWAY else last, end, amount)
         last = end
 
 
@@ -62,19 +68,6 @@ def as_tips(catches: Iterable[Catch]) -> Iterator[Catch]:
             yield Catch(start, end - MINUTE, DRY)
             start = end - MINUTE
         yield Catch(start, end, amount)
-
-
-def increases(points: Sequence[Point], daily_in: tzinfo | None) -> Iterator[Catch]:
-    """Of a running total. A drop is a reset. `daily_in` is the zone of a daily one's midnight."""
-    known = [(moment, count) for moment, count in points if count is not None]
-    for (start, before), (end, count) in pairwise(known):
-        reset = count < before
-        if daily_in and end - start > HOUR:
-            midnight = datetime.combine(end.astimezone(daily_in), time.min, daily_in)
-            if start < midnight < end and (count != before or end - start >= DAY):
-                # What fell between the last row and midnight was wiped before it was logged.
-                start, reset = midnight.astimezone(end.tzinfo), True
-        yield Catch(start, end, count if reset else count - before)
 
 
 def with_gaps(catches: Iterable[Catch]) -> Iterator[Catch]:

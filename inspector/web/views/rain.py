@@ -33,7 +33,9 @@ def _last_day() -> date:
 
 def chart_of(days: int, page: int = 1) -> RainChart:
     last = _last_day() - (page - 1) * days * DAY
-    return RainChart(RainLog(read(), site(), facts(), last - (days - 1) * DAY, last))
+    # A new site's chart starts with its watch, or a week back.
+    begun = min(facts().day(facts().watch or now()), last - 6 * DAY)
+    return RainChart(RainLog(read(), site(), facts(), max(begun, last - (days - 1) * DAY), last))
 
 
 def forecast_for(unclosed: Sequence[Line]) -> tuple[Outlook, str] | None:

@@ -71,6 +71,7 @@ def preview(site_id: str, sha256: str) -> ResponseReturnValue:
         question=question,
         refusal=refusal,
         zone=_answers().zone.key,
+        amounts=AMOUNTS,
         zones=sorted(zone_names()),
     )
     return page, 422 if refusal else 200

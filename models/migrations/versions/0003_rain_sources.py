@@ -51,8 +51,7 @@ def upgrade() -> None:
         sa.Column("longitude", sa.Float(), nullable=False),
         sa.Column("grid", sa.String(), nullable=True),
         sa.Column("ask_after", sa.DateTime(timezone=True), nullable=False),
-        sa.Column("storm", sa.String(), nullable=True),
-        sa.Column("storm_ends", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("storms", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
             ["grid"], ["forecast_grids.path"], name=op.f("fk_forecast_places_grid")
         ),
