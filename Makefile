@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 PINS = .ci/constraints.txt
 
-.PHONY: demo test lint screenshots bench-phone bench-rain
+.PHONY: demo test lint screenshots bench-phone bench-rain bench-pdf
 
 demo: .venv-demo/ready
 	.venv-demo/bin/inspector demo --port $(PORT)
@@ -24,6 +24,9 @@ bench-phone: .venv/ready
 
 bench-rain: .venv/ready
 	.venv/bin/python -m benchmarks.rain_files
+
+bench-pdf: .venv/ready
+	.venv/bin/python -m benchmarks.printing
 
 .venv-demo/ready: pyproject.toml $(PINS)
 	$(PYTHON) -m venv .venv-demo

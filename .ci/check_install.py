@@ -51,6 +51,17 @@ def check_serve(inspector: Path) -> None:
         while http.get("/healthz").status_code != 200:
             assert time.monotonic() < give_up, "the jobs never ran"
             time.sleep(0.2)
+        run(inspector, "backup", "backup.zip")
+    check_restore(inspector, site)
+
+
+def check_restore(inspector: Path, site: str) -> None:
+    """The restored site's packet must hold the receipt of the first one's."""
+    exported = run(inspector, "export", site, "--out", "packet.zip")
+    os.environ["INSPECTOR_DATA"] += "-restored"
+    run(inspector, "restore", "backup.zip")
+    assert run(inspector, "export", site, "--out", "packet.zip").split()[:8] == exported.split()[:8]
+    run(inspector, "verify", "packet.zip", "--receipt", re.findall(r"hash: (\w+)", exported)[0])
 
 
 def check_demo(inspector: Path) -> None:
@@ -71,7 +82,9 @@ def main() -> None:
             run(sys.executable, "-m", "venv", name)
             tools = folder / name / "bin"
             run(tools / "pip", "install", "--quiet", "-c", ROOT / ".ci/constraints.txt", source)
-            os.environ.update(INSPECTOR_DATA=f"{name}-data", INSPECTOR_IEM_URL="off")
+            os.environ.update(
+                INSPECTOR_DATA=f"{name}-data", INSPECTOR_IEM_URL="off", INSPECTOR_NWS_URL="off"
+            )
             check_serve(tools / "inspector")
             check_demo(tools / "inspector")
             print(f"Installed from {name}: serve and demo work.")

@@ -2,15 +2,17 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, cast
 
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, Engine, event, make_url, text
+from sqlalchemy import URL, Connection, Engine, NullPool, event, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 from sqlmodel import Session, SQLModel, create_engine
@@ -36,20 +38,66 @@ class Database:
         with Session(self._writer, expire_on_commit=False) as db, db.begin():
             yield db
 
-    def migrate(self) -> None:
-        config = alembic_config()
-        scripts = ScriptDirectory.from_config(config)
-        with self.engine.connect() as connection:
-            current = MigrationContext.configure(connection).get_current_revision()
-        if current == scripts.get_current_head():
+    @contextmanager
+    def snapshot(self, scratch: Path) -> Iterator[Connection]:
+        """The whole database as of one moment, while others go on writing."""
+        if self.engine.dialect.name == "postgresql":
+            steady = self.engine.execution_options(isolation_level="REPEATABLE READ")
+            with steady.begin() as connection:
+                yield connection
             return
-        if current and current not in {script.revision for script in scripts.walk_revisions()}:
-            raise Refusal("This database was made by a newer Erosion Inspector. Upgrade first.")
+        with TemporaryDirectory(dir=scratch, prefix="snapshot-") as folder:
+            self._copy_to(copy := Path(folder) / "copy.sqlite3")
+            with create_engine(
+                URL.create("sqlite", database=str(copy)), poolclass=NullPool
+            ).connect() as connection:
+                yield connection
+
+    def _copy_to(self, path: Path) -> None:
+        path.touch(0o600)
+        with self.engine.connect() as source, closing(sqlite3.connect(path)) as copy:
+            cast(sqlite3.Connection, source.connection.driver_connection).backup(copy)
+
+    def migrate(self) -> None:
+        with self.engine.connect() as connection:
+            if _revision(connection) == known_revisions()[0]:
+                return
         with self._writer.begin() as connection:
             if connection.dialect.name == "postgresql":
                 connection.execute(text(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"))
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            # Asked again under the lock: another process may have migrated it meanwhile.
+            old = _revision(connection)
+            if old and old != known_revisions()[0] and connection.dialect.name == "sqlite":
+                self._keep_a_copy(old)
+            upgrade(connection, "head")
+
+    def _keep_a_copy(self, revision: str) -> None:
+        copy = Path(f"{self.engine.url.database}.version-{revision}")
+        try:
+            self._copy_to(copy)
+        except (OSError, sqlite3.Error) as error:
+            raise Refusal(
+                f"The database was not upgraded, as {copy} could not be written: {error}."
+            ) from None
+
+
+@cache
+def known_revisions() -> tuple[str, ...]:
+    """Newest first."""
+    return tuple(s.revision for s in ScriptDirectory.from_config(alembic_config()).walk_revisions())
+
+
+def _revision(connection: Connection) -> str | None:
+    found = MigrationContext.configure(connection).get_current_revision()
+    if found and found not in known_revisions():
+        raise Refusal("This database was made by a newer Erosion Inspector. Upgrade first.")
+    return found
+
+
+def upgrade(connection: Connection, revision: str) -> None:
+    config = alembic_config()
+    config.attributes["connection"] = connection
+    command.upgrade(config, revision)
 
 
 def alembic_config() -> Config:

@@ -11,7 +11,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.models.tables import Credential
 
-Purpose = Literal["session", "token", "password", "setup", "calendar", "logger"]
+Purpose = Literal["session", "token", "password", "setup", "calendar", "logger", "share"]
 
 SESSION_LIFE = timedelta(days=60)  # Counted from the last use.
 INVITATION_LIFE = timedelta(days=14)
@@ -32,10 +32,11 @@ def issue(
     life: timedelta | None = None,
     label: str = "",
     site_id: str | None = None,
+    secret: str | None = None,
 ) -> str:
     """Returns the secret, which is never seen again."""
     db.exec(delete(Credential).where(col(Credential.expires) < now))
-    secret = secrets.token_hex(24)
+    secret = secret or secrets.token_hex(24)
     expires = now + life if life else None
     fields: dict[str, Any] = {
         "purpose": purpose,

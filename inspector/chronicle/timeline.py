@@ -28,6 +28,7 @@ class Detail:
     value: str | None
     replaced: tuple[str, ...]
     brief: bool
+    key: object = None  # The field's name, or for a check its control and practice.
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ class Timeline:
     def event(self, thread: Thread) -> Event:
         rows = [self.rows[version.id] for version in thread.versions]
         entry = self.facts.history.as_counted(thread)
-        marks = list(self._marks(rows[-1].record))
+        marks = [*self._arrival(rows[0].record, entry), *self._marks(rows[-1].record)]
         return Event(
             thread,
             entry,
@@ -106,7 +107,7 @@ class Timeline:
             label = next(found[0] for found in reversed(values) if found[0])
             *earlier, (_, value, brief) = values
             replaced = tuple(dict.fromkeys(v or "" for _, v, _ in earlier if v != value))
-            details.append(Detail(label, value, replaced, brief or bool(replaced)))
+            details.append(Detail(label, value, replaced, brief or bool(replaced), key))
         return details
 
     def _profile_change(self, change: SiteChanged) -> list[Detail]:
@@ -121,12 +122,15 @@ class Timeline:
             if old.get(label) != new.get(label)
         ]
 
+    def _arrival(self, first: Record, counted: Entry) -> Iterator[str]:
+        """By the first version, so that no correction hides a late entry."""
+        if first.imported_by:
+            yield f"Imported by {first.imported_by}, author as stated"
+        if first.received - min(first.entry.at, counted.at) > LATE_ARRIVAL:
+            yield f"Received {self.facts.say.stamp(first.received)}"
+
     def _marks(self, record: Record) -> Iterator[str]:
         entry, say = record.entry, self.facts.say
-        if record.imported_by:
-            yield f"Imported by {record.imported_by}, author as stated"
-        elif record.received - entry.at > LATE_ARRIVAL and not entry.corrects:
-            yield f"Received {say.stamp(record.received)}"
         if entry.at - record.received > CLOCK_DRIFT:
             yield f"Dated {say.stamp(entry.at)}, after it arrived, so it counts from its arrival"
         if fault := _clock_fault(record):

@@ -15,6 +15,7 @@ MODULES = {
     "doctor": ("doctor",),
     "people": ("user", "token"),
     "logs": ("audit", "import"),
+    "evidence": ("export", "verify", "backup", "restore"),
     "rain": ("rain",),
 }
 

@@ -1,6 +1,5 @@
 """Commands for log files."""
 
-import json
 import os
 import sys
 from collections.abc import Sequence
@@ -16,7 +15,7 @@ from inspector.logbook.files import import_log, read_log
 from inspector.models.values import parse_instant
 from inspector.rules.assess import assess
 from inspector.rules.calendar import day_of
-from inspector.rules.duty import Duty
+from inspector.rules.duty import Duty, duties_json
 from inspector.rules.wording import Times
 from inspector.runtime import Runtime, utc_now
 from inspector.settings import load_settings
@@ -37,7 +36,7 @@ def audit(path: Path, at: str | None, as_json: bool) -> None:
     log = read_log(path)
     duties = assess(log, moment)
     if as_json:
-        click.echo(json.dumps({"duties": [d.model_dump(mode="json") for d in duties]}, indent=1))
+        click.echo(duties_json(duties))
         return
     say = Times(ZoneInfo(log.site.timezone))
     click.echo(_plain(f"{log.site.name}, as of {say.stamp(moment)}") + "\n")

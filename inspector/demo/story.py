@@ -16,6 +16,7 @@ CONTROLS = {
     "pad": ("tracking_pad", "Main entrance"),
     "inlet": ("inlet_protection", "Curb inlet 1"),
 }
+SIGNED = "I certify that this record is true and complete."
 PHASES = ("Clearing", "Rough grading", "Utilities", "Building")
 
 
@@ -82,7 +83,7 @@ class Story:
             checks[0] |= {"result": "needs_repair", "finding": broken}
         phase = PHASES[min((at - self.at(self.started)).days // 21, len(PHASES) - 1)]
         facts = {"type": kind, "weather": "Cloudy" if kind == "rain" else "Clear", "phase": phase}
-        facts |= {"inspector": self.inspector, **fields}
+        facts |= {"inspector": self.inspector, "certification": SIGNED, **fields}
         visit = self.add("inspection", at, earth_worked=worked, checks=checks, **facts)
         if worked:
             self.add("work", at, visit=visit)

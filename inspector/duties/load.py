@@ -37,12 +37,12 @@ def load_storms(db: Session, site_id: str) -> list[KnownStorm]:
     return [KnownStorm.model_validate(body) for body in db.exec(query)]
 
 
-def load_log(db: Session, site: Site, now: datetime) -> LogFile:
+def load_log(db: Session, site: Site, now: datetime, entries: list[Entry] | None = None) -> LogFile:
     """All that the rules need. Dry hours, which change no duty, are left out."""
     return LogFile.model_construct(
         format=FORMAT,
         site=site.profile,
-        entries=entries_of(load_rows(db, site.id)),
+        entries=entries_of(load_rows(db, site.id)) if entries is None else entries,
         rain=load_readings(db, site, now, dry=False),
         storms=load_storms(db, site.id),
         city=Installation.of(db).city.rules,

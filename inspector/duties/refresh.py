@@ -1,14 +1,11 @@
 """Works a site's duties out again, and stores them with what lists and jobs need."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from pathlib import Path
 
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, select, update
 
-from inspector import rules
 from inspector.duties.attention import weigh
 from inspector.duties.changes import note_changes
 from inspector.duties.load import load_log
@@ -18,6 +15,7 @@ from inspector.models.tables import DutyRow, Installation, Site, StormRow
 from inspector.rules.assess import duties_of
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts, first
+from inspector.rules.rulebook import rules_stamp
 from inspector.rules.standing import standing_of_site, turning_points
 
 JUST_AFTER = timedelta(microseconds=1)
@@ -110,10 +108,7 @@ def mark_for_refresh(db: Session, now: datetime, *which: ColumnElement[bool]) ->
 
 def notice_new_rules(db: Session, now: datetime) -> None:
     """After an upgrade or an edited rulebook, every cached duty is worked out again."""
-    folder = Path(rules.__file__).parent
-    sources = sorted(path for path in folder.rglob("*") if path.suffix in (".py", ".toml"))
-    stamp = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     installation = Installation.of(db)
-    if installation.rules_stamp != stamp:
-        installation.rules_stamp = stamp
+    if installation.rules_stamp != rules_stamp():
+        installation.rules_stamp = rules_stamp()
         mark_for_refresh(db, now)

@@ -41,6 +41,7 @@ def _letter(notice: Notice, site: Site, facts: Facts) -> Letter:
         f"Notice: {NOTICES[notice.about].lower()}",
         list(filter(None, [given, "\n".join(controls), notice.note])),
         place=one_line(site.name),
+        receipt=site.receipt,
         button="Open the notice",
         path=entry_path(site.id, notice.id),
     )

@@ -26,7 +26,9 @@ def tell_the_site(
     place = one_line(", ".join(filter(None, [site.name, site.profile.address])))
     reason = "You are on this site's crew, or on record as its owner or permittee."
     for email in sorted(members.union(responsible_for(site), leaving)):
-        theirs = replace(item, place=place, path=item.path if email in members else None)
+        theirs = replace(
+            item, place=place, receipt=site.receipt, path=item.path if email in members else None
+        )
         letter = Letter(f"{subject}: {site.name}", [theirs], reason)
         outbox.post(db, head, f"{topic}:{site.head}:{email}", email, letter, done.after.now)
 

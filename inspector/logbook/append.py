@@ -37,6 +37,8 @@ def append(
     entries: Sequence[Entry],
     now: datetime,
     sender_time: datetime | None = None,
+    *,
+    imported: bool = False,
 ) -> Appended:
     """Adds one visit's entries to a locked site, all or none, and refreshes its duties."""
     rows = list(load_rows(db, site.id))
@@ -57,8 +59,9 @@ def append(
     checks.sensible(new, before, after, duties)
     follow_ons = implied_entries(new, after)
     for entry in new:
-        heading = heading_for(db, entry, actor, before, duties)
-        rows.append(seal(db, site, entry, actor, now, sender_time=sender_time, heading=heading))
+        heading = None if imported else heading_for(db, entry, actor, before, duties)
+        stamp = {"sender_time": sender_time, "imported_by": actor.name if imported else None}
+        rows.append(seal(db, site, entry, actor, now, heading=heading, **stamp))
     rows += [seal(db, site, e, actor, now, implied_by=cause) for cause, e in follow_ons]
     return Appended(_receipt(entries, rows), True, before, refresh(db, site, now, after_entry=True))
 

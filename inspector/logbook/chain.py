@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import zip_longest
 from typing import Any
 
 from pydantic import ValidationError
@@ -10,7 +11,7 @@ from sqlmodel import Session
 
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry, SiteChanged
-from inspector.models.logfile import Link
+from inspector.models.logfile import Link, LogFile
 from inspector.models.record import NO_HASH, Record, hash_of
 from inspector.models.site import SiteProfile
 from inspector.models.tables import EntryRow, Site
@@ -84,4 +85,21 @@ def verify(links: Sequence[Link]) -> list[Record]:
             raise BrokenChain(f"record {seq} does not follow the one before it")
         records.append(record)
         previous = link.hash
+    return records
+
+
+def verify_log(log: LogFile) -> list[Record]:
+    """The records of a log file whose chain is intact, and whose entries are those sealed in it."""
+    records = verify(log.chain)
+    if not records or not isinstance(records[0].entry, SiteChanged):
+        raise BrokenChain("it has no opening record")
+    sealed = [record.stamped(link.hash) for record, link in zip(records, log.chain, strict=True)]
+    for seq, (kept, listed) in enumerate(zip_longest(sealed[1:], log.entries), 1):
+        if listed is None:
+            raise BrokenChain(f"entry {kept.id!a} is sealed as record {seq}, but is not listed")
+        if kept is None or kept.model_dump() != listed.model_dump():
+            raise BrokenChain(f"entry {listed.id!a} differs from what record {seq} sealed")
+    profiles = [entry.site for entry in sealed if isinstance(entry, SiteChanged)]
+    if profiles[-1].model_dump() != log.site.model_dump():
+        raise BrokenChain("the site differs from the one that was sealed")
     return records

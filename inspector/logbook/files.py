@@ -20,9 +20,8 @@ from inspector.models.actor import Actor
 from inspector.models.entries import Maker, SiteChanged
 from inspector.models.logfile import FORMAT, CityRules, Link, LogFile, Reading
 from inspector.models.parsing import parse_json, validate
-from inspector.models.record import Record
 from inspector.models.site import Calendar
-from inspector.models.tables import Installation, ReadingRow, Site, StormRow
+from inspector.models.tables import EntryRow, Installation, ReadingRow, Site, StormRow
 from inspector.rules.facts import Facts
 from inspector.rules.history import trace
 from inspector.rules.rulebook import rules_for
@@ -46,8 +45,8 @@ def read_log(path: Path) -> LogFile:
     return log
 
 
-def export_log(db: Session, site: Site, now: datetime) -> LogFile:
-    rows = load_rows(db, site.id)
+def export_log(db: Session, site: Site, now: datetime, rows: Sequence[EntryRow] = ()) -> LogFile:
+    rows = rows or load_rows(db, site.id)
     # The profile comes from the same read as the entries, so the two always agree.
     latest = next(row.record.entry for row in reversed(rows) if row.kind == "site_changed")
     return LogFile.model_construct(
@@ -93,32 +92,25 @@ def import_log(db: Session, log: LogFile, importer: str, now: datetime) -> Impor
     storms = {storm.key: storm.model_dump(mode="json") for storm in log.storms}
     db.add_all(StormRow(site_id=site.id, key=key, body=body) for key, body in storms.items())
     refresh(db, site, now)
-    duties = unclosed_duties(db, [site.id], now)[site.id]
-    site.imported_lapses = [duty.key for duty in duties if duty.status == "overdue"]
+    excuse_from_mail(db, site, now)
     return done
 
 
+def excuse_from_mail(db: Session, site: Site, now: datetime) -> None:
+    """Nobody is mailed about the lapses that a site came in with."""
+    duties = unclosed_duties(db, [site.id], now)[site.id]
+    site.imported_lapses = [duty.key for duty in duties if duty.status == "overdue"]
+
+
 def _keep_chain(db: Session, site: Site, log: LogFile, actor: Actor, now: datetime) -> None:
-    records = chain.verify(log.chain)
-    _match_file(records, log, now)
+    records = chain.verify_log(log)
+    if any(record.received > now for record in records):
+        raise chain.BrokenChain("a record is dated in the future")
     site.chain_id = records[0].site
     for record, link in zip(records, log.chain, strict=True):
         chain.keep(db, site, record, link.sealed, None)
     note = "Imported from a log file, with its hash chain intact."
     chain.seal(db, site, profile_entry(log.site, now, note=note), actor, now)
-
-
-def _match_file(records: Sequence[Record], log: LogFile, now: datetime) -> None:
-    if not records or not isinstance(records[0].entry, SiteChanged):
-        raise chain.BrokenChain("it has no opening record")
-    sealed = [record.stamped(link.hash) for record, link in zip(records, log.chain, strict=True)]
-    if [entry.model_dump() for entry in sealed[1:]] != [e.model_dump() for e in log.entries]:
-        raise chain.BrokenChain("the entries differ from those that were sealed")
-    profiles = [entry.site for entry in sealed if isinstance(entry, SiteChanged)]
-    if profiles[-1].model_dump() != log.site.model_dump():
-        raise chain.BrokenChain("the site differs from the one that was sealed")
-    if any(record.received > now for record in records):
-        raise chain.BrokenChain("a record is dated in the future")
 
 
 def _seal_afresh(db: Session, site: Site, log: LogFile, actor: Actor, now: datetime) -> None:

@@ -12,7 +12,7 @@ from inspector.errors import Invalid, NotFound, TooLarge
 from inspector.logbook import imaging
 from inspector.models.actor import Actor
 from inspector.models.database import insert_once
-from inspector.models.tables import Photo, Site, SitePhoto
+from inspector.models.tables import EntryRow, Photo, Site, SitePhoto
 from inspector.runtime import Runtime, utc_now
 
 PHOTO_LIMIT = 50 * 2**20
@@ -20,7 +20,7 @@ PHOTO_LIMIT = 50 * 2**20
 _decoding = threading.Lock()
 
 
-def _key(size: str, digest: str) -> str:
+def key_of(size: str, digest: str) -> str:
     return f"{size}/{digest[:2]}/{digest}"
 
 
@@ -46,7 +46,7 @@ def keep_privately(runtime: Runtime, data: bytes, media_type: str, preview: str 
     """Stores a file that no site's routes will serve, and returns its digest."""
     digest = hashlib.sha256(data).hexdigest()
     # The file goes first: a row must never promise bytes that are not there.
-    runtime.store.put(_key("original", digest), data)
+    runtime.store.put(key_of("original", digest), data)
     with runtime.database.write() as db:
         insert_once(
             db, Photo(digest=digest, size=len(data), media_type=media_type, preview=preview)
@@ -86,15 +86,20 @@ def find_photo(db: Session, site_id: str, digest: str) -> Photo:
     return found[digest]
 
 
+def is_named(db: Session, site_id: str, digest: str) -> bool:
+    named = (EntryRow.site_id == site_id, col(EntryRow.sealed).contains(digest))
+    return db.exec(select(EntryRow.seq).where(*named).limit(1)).first() is not None
+
+
 def original(runtime: Runtime, photo: Photo) -> bytes:
-    return runtime.store.get(_key("original", photo.digest))
+    return runtime.store.get(key_of("original", photo.digest))
 
 
 def preview(runtime: Runtime, photo: Photo, size: str) -> bytes:
     state = make_previews(runtime, photo.digest) if photo.preview == "pending" else photo.preview
     if state != "ready":
         raise NotFound("This photo has no preview. Its original is kept.")
-    return runtime.store.get(_key(size, photo.digest))
+    return runtime.store.get(key_of(size, photo.digest))
 
 
 def make_previews(runtime: Runtime, digest: str) -> str:
@@ -106,7 +111,7 @@ def make_previews(runtime: Runtime, digest: str) -> str:
             return photo.preview
         developed = imaging.develop(original(runtime, photo))
         for size, data in developed.previews.items():
-            runtime.store.put(_key(size, digest), data)
+            runtime.store.put(key_of(size, digest), data)
         with runtime.database.write() as db:
             photo = db.get_one(Photo, digest)
             photo.sqlmodel_update(developed.facts)

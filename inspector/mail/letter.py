@@ -26,6 +26,7 @@ class Item:
     button: str | None = None
     path: str | None = None
     urgent: bool = False
+    receipt: str | None = None
 
 
 @dataclass(frozen=True)

@@ -73,5 +73,10 @@ def _item(site: Site, reasons: list[Reason]) -> Item:
         lines[MOST_REASONS:] = [f"And {len(lines) - MOST_REASONS} more."]
     urgent = any(reason.concern in Concern.CITABLE | Concern.ORDER for reason in reasons)
     return Item(
-        one_line(site.name), lines, button="Open the site", path=site_path(site.id), urgent=urgent
+        one_line(site.name),
+        lines,
+        button="Open the site",
+        path=site_path(site.id),
+        urgent=urgent,
+        receipt=site.receipt,
     )

@@ -1,6 +1,7 @@
 """Turns each person's queued reminders into one message, leaving out what no longer matters."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, select, update
@@ -36,7 +37,10 @@ def gather(db: Session, head: Letterhead, recipient: str, now: datetime) -> None
     # A backup who is also on the crew may be owed two words on one duty. The more pressing serves.
     items: dict[tuple[str, str], Item] = {}
     for reminder, nudge, owed in live:
-        items.setdefault((reminder.site_id, reminder.key), item_for(nudge, owed, recipient))
+        item = item_for(nudge, owed, recipient)
+        if not any(site_id == reminder.site_id for site_id, _ in items):
+            item = replace(item, receipt=owed.site.receipt)
+        items.setdefault((reminder.site_id, reminder.key), item)
     sent = outbox.post(
         db, head, outbox.fresh_key("reminder"), recipient, letter_of([*items.values()]), now
     )

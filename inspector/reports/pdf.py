@@ -5,23 +5,27 @@ import threading
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
+from importlib import import_module
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
 import segno
 from reportlab import rl_config
-from reportlab.lib.colors import HexColor
+from reportlab.lib.colors import Color, HexColor
 from reportlab.lib.pagesizes import LETTER
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Flowable, Image, Paragraph, SimpleDocTemplate, Table
+from reportlab.platypus import Flowable, HRFlowable, Image, Paragraph, SimpleDocTemplate, Table
 
 from inspector.rules.wording import one_line
 
 INK, SOFT, EDGE, BAD = map(HexColor, ("#16211f", "#4a5754", "#c5cbc4", "#a3160f"))
+BRAND, GOOD, WARN, RAIN = map(HexColor, ("#123b36", "#14592f", "#6b4300", "#1c63a8"))
+SPARE = "Spare"
 MARGIN = 54
 WIDTH = LETTER[0] - 2 * MARGIN - 12  # A frame pads each side by 6.
 # The fonts are shared, and keep state while a document is being written.
@@ -43,6 +47,9 @@ BODY = style(10.5)
 STRONG = style(10.5, "Semibold")
 LABEL = style(10.5, textColor=SOFT)
 SMALL = style(8.5, textColor=SOFT)
+CELL = style(9.5)
+COLUMN = style(8.5, "Semibold", textColor=SOFT)
+CHAPTER = style(18, "Black", textColor=BRAND, spaceBefore=20, spaceAfter=6, keepWithNext=True)
 HEADING = style(13, "Semibold", spaceBefore=14, spaceAfter=5, keepWithNext=True)
 RULED: list[Any] = [
     ("VALIGN", (0, 0), (-1, -1), "TOP"),
@@ -54,33 +61,110 @@ RULED: list[Any] = [
 
 
 @cache
-def _glyphs() -> frozenset[int]:
-    font: Any = pdfmetrics.getFont("Regular")
+def _glyphs(name: str) -> frozenset[int]:
+    if (
+        name == SPARE
+    ):  # Noto Sans has the Latin letters that Source Sans lacks. It is seldom needed.
+        pdfmetrics.registerFont(
+            TTFont(SPARE, io.BytesIO(import_module("pymupdf_fonts").myfont("notos")))
+        )
+    font: Any = pdfmetrics.getFont(name)
     return frozenset(font.face.charToGlyph)
 
 
-def printable(text: str) -> str:
-    """A character that the font lacks is printed as its code, never dropped."""
-    return "".join(
-        letter if letter.isspace() or ord(letter) in _glyphs() else f"[U+{ord(letter):04X}]"
-        for letter in unicodedata.normalize("NFC", text)
-    )
+def _letter(letter: str) -> str:
+    """A character that both fonts lack is printed as its code, never dropped."""
+    if letter.isspace() or ord(letter) in _glyphs("Regular"):
+        return escape(letter)
+    if ord(letter) in _glyphs(SPARE) and letter.isprintable():
+        return f'<font name="{SPARE}">{letter}</font>'
+    return f"[U+{ord(letter):04X}]"
+
+
+def markup(text: str) -> str:
+    lines = unicodedata.normalize("NFC", text).splitlines()
+    plain = text.isascii() and all(map(str.isprintable, lines))
+    return "<br/>".join(escape(line) if plain else "".join(map(_letter, line)) for line in lines)
 
 
 def words(text: str, look: ParagraphStyle = BODY) -> Paragraph:
-    return Paragraph("<br/>".join(escape(line) for line in printable(text).splitlines()), look)
+    return Paragraph(markup(text), look)
 
 
-def particulars(rows: Iterable[tuple[str, str]], label_width: float = 128) -> Table:
+def struck(text: str) -> str:
+    return f'<font color="{SOFT.hexval()}"><strike>{markup(text)}</strike></font>'
+
+
+def coloured(text: str, colour: Color, font: str = "Regular") -> str:
+    return f'<font color="{colour.hexval()}" name="{font}">{markup(text)}</font>'
+
+
+class Bookmark(Flowable):
+    """An entry in the reader's outline, for whatever follows it."""
+
+    keepWithNext = True
+
+    def __init__(self, title: str, level: int = 0) -> None:
+        super().__init__()
+        self.title, self.level, self.key = title, level, f"b{id(self)}"
+
+    def draw(self) -> None:
+        canvas: Any = self.canv
+        canvas.bookmarkHorizontal(self.key, 0, 30)
+        canvas.addOutlineEntry(self.title, self.key, self.level, closed=True)
+        canvas.showOutline()
+        canvas.beginForm(f"page-{self.key}", 0, -5, 40, 20)
+        canvas.setFont("Regular", 10.5)
+        canvas.drawRightString(40, 0, str(canvas.getPageNumber()))
+        canvas.endForm()
+
+
+class PageOf(Flowable):
+    """The number of a bookmark's page, which is drawn once that page is reached."""
+
+    def __init__(self, bookmark: Bookmark) -> None:
+        super().__init__()
+        self.key, self.width, self.height = bookmark.key, 40, 13
+
+    def draw(self) -> None:
+        self.canv.translate(0, 2.5)
+        self.canv.doForm(f"page-{self.key}")
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[Any]], shares: Sequence[float]) -> Table:
+    """A cell is text, or flowables. `shares` are the columns' parts of the page's width."""
+    cells = [[words(c, CELL) if isinstance(c, str) else c for c in row] for row in rows]
+    head = [[words(heading, COLUMN) for heading in headings]] if headings else []
+    widths = [WIDTH * share / sum(shares) for share in shares]
+    return Table(head + cells, widths, style=RULED, repeatRows=len(head), splitInRow=1)
+
+
+def masthead(kind: str, name: str, subject: str, size: float = 24) -> list[Flowable]:
+    return [
+        words(kind.upper(), style(10.5, "Semibold", textColor=SOFT)),
+        words(name, style(size, "Black", textColor=BRAND)),
+        words(subject, style(13)),
+        HRFlowable(width="100%", thickness=1.5, color=BRAND, spaceBefore=8, spaceAfter=6),
+    ]
+
+
+def particulars(rows: Iterable[tuple[str, str]], label_width: float = WIDTH / 4) -> Table:
     cells = [[words(label, LABEL), words(value)] for label, value in rows]
     return Table(cells, [label_width, WIDTH - label_width], style=RULED, splitInRow=1)
 
 
-def picture(jpeg: bytes, width: float, height: float) -> Image:
-    return Image(io.BytesIO(jpeg), width, height, kind="proportional", hAlign="LEFT")
+def picture(jpeg: bytes | Path, width: float, height: float) -> Image:
+    """A file is copied into the PDF as it is. Bytes are decoded first, and held."""
+    return Image(
+        str(jpeg) if isinstance(jpeg, Path) else io.BytesIO(jpeg),
+        width,
+        height,
+        kind="proportional",
+        hAlign="LEFT",
+    )
 
 
-def gallery(photos: Sequence[tuple[bytes | None, str]], across: int = 2) -> Table:
+def gallery(photos: Sequence[tuple[bytes | Path | None, str]], across: int = 2) -> Table:
     """Each photo with its caption. One that cannot be shown leaves its caption."""
     width = WIDTH / across
     cells: list[Any] = [
@@ -133,8 +217,9 @@ def document(story: list[Flowable], title: str, author: str, footer: str, stamp:
             draw_stamp(canvas, stamp)
         canvas.setFont("Regular", 8.5)
         canvas.setFillColor(SOFT)
-        canvas.drawString(MARGIN + 6, 32, one_line(printable(footer), 110))
-        canvas.translate(LETTER[0] - MARGIN - 18, 32)
+        foot = words(one_line(footer, 100), SMALL)
+        foot.drawOn(canvas, MARGIN + 6, 40.5 - foot.wrap(WIDTH - 70, 40)[1])
+        canvas.translate(LETTER[0] - MARGIN - 20, 32)
         canvas.drawRightString(-2, 0, f"Page {canvas.getPageNumber()} of")
         canvas.doForm("pages")
         canvas.restoreState()

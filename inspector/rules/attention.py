@@ -264,14 +264,18 @@ def _silence(facts: Facts) -> Iterator[Reason]:
 def _record(facts: Facts, opened: datetime) -> Iterator[Reason]:
     """Things to look at. None is a lapse, so none changes the ranking."""
     say = facts.say
+    late: dict[datetime, list[Entry]] = {}
     for entry in facts.entries:
         # A correction's stated time is its entry's, so the first version is the one to judge.
         received = facts.history.threads[entry.id].versions[0].received
         own = entry.maker is Maker.PERMITTEE and not entry.visit
         if own and received and received > opened and received - entry.at > LONG_AFTER:
-            text = f"{sentence(entry.kind.replace('_', ' '))} dated {say.day(entry.at)} "
-            text += f"was received only on {say.day(received)}"
-            yield about(entry, "late", Concern.RECORD, Weight.NONE, text, until=received + RECENT)
+            late.setdefault(received, []).append(entry)
+    for received, (entry, *more) in late.items():
+        text = f"{sentence(entry.kind.replace('_', ' '))} dated {say.day(entry.at)} "
+        text += f"was received only on {say.day(received)}"
+        text += f", with {len(more):,} more" if more else ""
+        yield about(entry, "late", Concern.RECORD, Weight.NONE, text, until=received + RECENT)
     for entry, _, earlier in reused_photos(facts):
         yield reuse(entry, f"on {say.day(earlier.at)}", facts)
     for claim in facts.awaiting(NoRunoff, NoRunoffRejected):

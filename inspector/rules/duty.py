@@ -1,5 +1,7 @@
 """A duty: what is owed, by when, and why."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
@@ -84,6 +86,10 @@ class Duty(Shape):
         """Whether it lapsed on the lenient reading too."""
         lapsed = self.status in ("overdue", "late") and not self.advisory
         return lapsed and (self.closed or self.reported or now) > (self.cite_after or self.due)
+
+
+def duties_json(duties: Sequence[Duty]) -> str:
+    return json.dumps({"duties": [duty.model_dump(mode="json") for duty in duties]}, indent=1)
 
 
 @dataclass

@@ -1,11 +1,13 @@
 """Rulebooks: cited, dated values, read from `rulebooks/*.toml`."""
 
+import hashlib
 import tomllib
 from collections.abc import Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache, lru_cache
 from importlib.resources import files
+from pathlib import Path
 from typing import Literal
 
 from inspector.errors import Invalid
@@ -170,3 +172,11 @@ def rules_for(books: Sequence[str], city: CityRules = SHIPPED) -> list[Rule]:
             message = f"There is no rulebook {book!r}. The rulebooks are {', '.join(known)}."
             raise Invalid.field("site.rulebooks", message)
     return [rule for rule in city_rules(city).values() if rule.book in books or rule.every_site]
+
+
+@cache
+def rules_stamp() -> str:
+    """It changes with any rulebook, and with any of the code that works duties out."""
+    folder = Path(__file__).parent
+    sources = sorted(path for path in folder.rglob("*") if path.suffix in (".py", ".toml"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()

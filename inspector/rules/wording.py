@@ -69,6 +69,15 @@ class Times:
             return f"end of {self.day(last_day(due, self.zone))}"
         return self.moment(due)
 
+    def full_deadline(self, due: datetime) -> str:
+        """With its year, for the record."""
+        if due.astimezone(self.zone).time() == time.min:
+            return f"end of {full_date(last_day(due, self.zone))}"
+        return self.brief_stamp(due)
+
+    def brief_stamp(self, moment: datetime) -> str:
+        return f"{full_date(day_of(moment, self.zone))}, {self.clock(moment)}"
+
     def stamp(self, moment: datetime) -> str:
         """The form for the record: it reads the same whenever and wherever it is read."""
         local = moment.astimezone(self.zone)

@@ -6,18 +6,21 @@ from flask import Response, send_file, url_for
 
 from inspector.errors import NotFound
 from inspector.logbook import photos
-from inspector.models.entries import StopWork
+from inspector.models.entries import Round, StopWork
 from inspector.models.tables import Photo
+from inspector.reports.dossier import Dossier
+from inspector.reports.inspection_pdf import inspection_pdf
 from inspector.reports.papers import Copy, letter_pdf
 from inspector.reports.placard import placard_pdf
 from inspector.web.context import facts, letterhead, read, runtime, site
 
 # Enough of an order's hash that nobody can guess it, and few enough for a coarse QR code.
 STATUS_CODE = 20
+PDF = "application/pdf"
 
 
 def download(data: bytes, name: str, media_type: str) -> Response:
-    inline = media_type == "application/pdf"
+    inline = media_type == PDF
     response = send_file(io.BytesIO(data), media_type, as_attachment=not inline, download_name=name)
     response.headers["Cache-Control"] = "no-store"
     del response.headers["Expires"]
@@ -32,7 +35,17 @@ def printed(copy: Copy, sheet: str) -> Response:
         data = placard_pdf(copy, copy.paper, _status_url(copy.paper))
     else:
         raise NotFound("Only a stop-work order has a placard.")
-    return download(data, f"{copy.number or copy.paper.kind}-{sheet}.pdf", "application/pdf")
+    return download(data, f"{copy.number or copy.paper.kind}-{sheet}.pdf", PDF)
+
+
+def report(dossier: Dossier, seq: int) -> Response:
+    rounds = (event for event in dossier.events if isinstance(event.entry, Round))
+    event = next((event for event in rounds if seq in (row.seq for row in event.rows)), None)
+    if event is None:
+        raise NotFound("That entry is not an inspection.")
+    return download(
+        inspection_pdf(dossier, event), f"inspection-{dossier.facts.day(event.entry.at)}.pdf", PDF
+    )
 
 
 def _status_url(order: StopWork) -> str | None:

@@ -79,6 +79,11 @@ class Entry(Shape):
         aside = {*STAMP, "device_time"}
         return self.model_dump(exclude=aside) == other.model_dump(exclude=aside)
 
+    def files(self) -> tuple[str, ...]:
+        """The digest of every stored file that it names."""
+        own = getattr(self, "file", None)
+        return (*self.photos, *([own] if own else []), *getattr(self, "sheets", ()))
+
     def links(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
         """Each (field, id, kinds it may name) that points at another entry."""
         if self.visit is not None:

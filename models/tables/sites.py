@@ -62,6 +62,11 @@ class Site(Table, table=True):
         return SiteProfile.model_validate(self.profile_json)
 
     @property
+    def receipt(self) -> str:
+        """For whoever is sent it to keep, as proof of the log up to here."""
+        return f"Receipt: the log has {self.length:,} records, and its latest hash is {self.head}"
+
+    @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.profile_json["timezone"])
 

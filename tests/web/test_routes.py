@@ -24,7 +24,13 @@ PUBLIC = {
     "phone.script",
     "phone.worker",
     "status.order",
+    "shared.log",
+    "shared.photo",
+    "shared.printed",
+    "shared.report",
 }
+# An upload that is waiting, a link, or an inspection.
+NEED_MORE = ("rain_files.preview", "imports.check_inspections", "evidence.sign", "log.report")
 DRAFT = "d" * 32
 CITY_ONLY = ("casework", "complaints", "orders", "city_gauge", "report", "storm", "today")
 NASTY = ["", "\0", "<b>'\"%_\\", "x" * 5000, "9" * 30, "-1", "../..", "é\n\r✓"]
@@ -45,6 +51,8 @@ def routes(town, **changed):
         "message_id": 1,
         "draft_id": DRAFT,
         "reading_id": DRAFT,
+        "listed": "sites",
+        "form": "csv",
         "sheet": "notice",
         "part": "js",
         "place": town.site,
@@ -64,7 +72,9 @@ def is_the_citys(rule):
 def everything(town):
     tables = [table for table in Site.metadata.sorted_tables if table.name != "credentials"]
     with town.runtime.database.engine.connect() as connection:
-        return {table.name: connection.execute(table.select()).all() for table in tables}
+        return {
+            table.name: sorted(map(repr, connection.execute(table.select()))) for table in tables
+        }
 
 
 def token_of(client):
@@ -126,7 +136,7 @@ def test_the_sites_own_crew_does_reach_those_routes(town):
     crew = town.browser()
     query = {"key": town.duties()[0]["key"], "id": town.entries()[0]["id"]}
     for rule, method, path in routes(town):
-        staged = rule.endpoint == "rain_files.preview"
+        staged = rule.endpoint in NEED_MORE
         if "site_id" in rule.arguments and method == "GET" and not (is_the_citys(rule) or staged):
             assert crew.get(path, query_string=query, follow_redirects=True).status_code == 200, (
                 path
@@ -176,7 +186,7 @@ def test_no_bad_input_is_a_server_error(town, nasty):
     query = dict.fromkeys(
         ("q", "page", "key", "id", "after", "site", "standing", "next", "saved"), nasty
     )
-    query |= dict.fromkeys(("concern", "year", "month", "count", "address"), nasty)
+    query |= dict.fromkeys(("concern", "year", "month", "count", "address", "from", "to"), nasty)
     quoted = quote(nasty, safe="")
     in_path = dict.fromkeys(("sha256", "seq", "kind", "secret", "user_id", "message_id"), quoted)
     in_path |= dict.fromkeys(("draft_id", "reading_id", "rule_id", "place", "code"), quoted)

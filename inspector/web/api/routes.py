@@ -136,7 +136,11 @@ def add_entries(site_id: str) -> Response:
             db, head, context.locked_site(db), actor(), visit.entries, utc_now(), _sender_time()
         )
     stamps = [shapes.Stamp(id=r.entry_id, hash=r.hash, received=r.received) for r in done.rows]
-    return _json(shapes.Receipt(entries=stamps), 201 if done.added else 200)
+    last = max(done.rows, key=lambda row: row.seq)
+    return _json(
+        shapes.Receipt(entries=stamps, length=last.seq + 1, head=last.hash),
+        201 if done.added else 200,
+    )
 
 
 @blueprint.post("/sites/<site_id>/readings")

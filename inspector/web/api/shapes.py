@@ -28,6 +28,8 @@ class Receipt(Shape):
     """The entries as sent, then any that the server added because of them."""
 
     entries: list[Stamp]
+    length: int = Field(description="How many records the log had once the last of these was in")
+    head: Digest = Field(description="The hash of that record")
 
 
 class ListedSite(SiteProfile):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 from sqlmodel import col, func, select
 
@@ -17,6 +17,7 @@ from inspector.rules.lines import Line, lines_of
 from inspector.rules.rulebook import VISITS_BOOK, city_rules, rulebooks
 from inspector.rules.standing import Standing, standing_of_duty
 from inspector.web.context import actor, installation, now, query_text, read
+from inspector.web.filters import chosen_sites, chosen_standing
 from inspector.web.paging import page_from
 from inspector.web.views import today
 
@@ -65,10 +66,7 @@ def sites() -> ResponseReturnValue:
     query = visible_sites(actor(), query_text("q"))
     tally = query.subquery()
     counts = read().exec(select(tally.c.standing, func.count()).group_by(tally.c.standing))
-    chosen = Standing.__members__.get(request.args.get("standing", "").upper())
-    page = page_from(
-        (query.where(Site.standing == chosen) if chosen else query).order_by(*WORST_FIRST)
-    )
+    page = page_from(chosen_sites().order_by(*WORST_FIRST))
     changed = select(DutyChange.site_id).where(
         col(DutyChange.site_id).in_([site.id for site in page.items]),
         DutyChange.kind == AFTER_DEADLINE,
@@ -79,7 +77,7 @@ def sites() -> ResponseReturnValue:
         counts={Standing(standing): number for standing, number in sorted(counts)},
         page=page,
         lines=_lines(page.items),
-        chosen=chosen,
+        chosen=chosen_standing(),
         changed=set(read().exec(changed)),
         search=query_text("q"),
     )

@@ -7,12 +7,13 @@ from inspector.chronicle.describe import Describer
 from inspector.chronicle.timeline import Event
 from inspector.errors import NotFound
 from inspector.models.entries import Paper, Request, StopWork, Void
+from inspector.reports.dossier import Dossier
 from inspector.reports.papers import Copy
 from inspector.rules.orders import order_status
 from inspector.rules.requests import answer_to
 from inspector.web import context, printing
 from inspector.web.album import Album
-from inspector.web.context import actor, facts, query_text, rows
+from inspector.web.context import actor, facts, now, query_text, read, rows, runtime, site
 from inspector.web.paging import page_of
 from inspector.web.steps import next_steps
 
@@ -77,6 +78,11 @@ def printed(site_id: str, seq: int, sheet: str) -> ResponseReturnValue:
     return printing.printed(
         Copy(paper, paper.heading, Describer(facts()), *_standing(event)), sheet
     )
+
+
+@blueprint.get("/<int:seq>/report.pdf")
+def report(site_id: str, seq: int) -> ResponseReturnValue:
+    return printing.report(Dossier(runtime(), read(), site(), now()), seq)
 
 
 def _standing(event: Event) -> tuple[str, str]:

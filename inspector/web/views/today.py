@@ -3,10 +3,9 @@
 from importlib.resources import files
 from urllib.parse import urlsplit
 
-from flask import Blueprint, jsonify, make_response, render_template, request, send_from_directory
+from flask import Blueprint, jsonify, make_response, render_template, send_from_directory
 from flask.typing import ResponseReturnValue
 from sqlmodel import col, func, select
-from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.duties.attention import reasons_of
 from inspector.duties.paths import site_path
@@ -14,6 +13,7 @@ from inspector.logbook.sites import visible_sites
 from inspector.models.tables import Site
 from inspector.rules.attention import Concern, Weight
 from inspector.web.context import actor, installation, query_text, read, runtime
+from inspector.web.filters import chosen_concern, chosen_sites
 from inspector.web.guard import for_staff
 from inspector.web.headers import policy
 from inspector.web.paging import page_from
@@ -23,32 +23,23 @@ LEAFLET = files("xstatic.pkg.leaflet") / "data"
 RANKED = (col(Site.rank), col(Site.name), col(Site.id))
 
 
-def _chosen() -> Concern | None:
-    return Concern.__members__.get(request.args.get("concern", "").upper())
-
-
-def _filtered() -> SelectOfScalar[Site]:
-    query, chosen = visible_sites(actor(), query_text("q")), _chosen()
-    return query.where(col(Site.concerns).bitwise_and(int(chosen)) != 0) if chosen else query
-
-
 def _filters() -> dict[str, object]:
     found = visible_sites(actor(), query_text("q")).subquery()
     tally = read().exec(select(found.c.concerns, func.count()).group_by(found.c.concerns)).all()
     counts = {concern: sum(n for held, n in tally if held & concern) for concern in Concern}
-    return {"counts": counts, "chosen": _chosen(), "search": query_text("q")}
+    return {"counts": counts, "chosen": chosen_concern(), "search": query_text("q")}
 
 
 @blueprint.get("/today")
 def ranked() -> ResponseReturnValue:
-    page = page_from(_filtered().order_by(*RANKED))
+    page = page_from(chosen_sites().order_by(*RANKED))
     return render_template("city/today.html", page=page, reasons_of=reasons_of, **_filters())
 
 
 @blueprint.get("/map")
 def chart() -> ResponseReturnValue:
     tiles = installation().city.tiles_url or runtime().settings.tiles_url
-    unplaced = page_from(_filtered().where(col(Site.latitude).is_(None)).order_by(*RANKED))
+    unplaced = page_from(chosen_sites().where(col(Site.latitude).is_(None)).order_by(*RANKED))
     response = make_response(
         render_template("city/map.html", tiles=tiles, unplaced=unplaced, **_filters())
     )
@@ -62,7 +53,7 @@ def chart() -> ResponseReturnValue:
 
 @blueprint.get("/map/sites")
 def places() -> ResponseReturnValue:
-    sites = read().exec(_filtered().where(col(Site.latitude).is_not(None)).order_by(*RANKED))
+    sites = read().exec(chosen_sites().where(col(Site.latitude).is_not(None)).order_by(*RANKED))
     return jsonify([_place(site) for site in sites])
 
 

@@ -1,0 +1,61 @@
+"""A log as outsiders see it: with no way to reach the people in it."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from inspector.models.tables import EntryRow
+from inspector.rules.duty import Duty
+
+WITHHELD = "[withheld]"
+_CONTACT = re.compile(
+    r"[\w.%+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
+    r"|(?<![\w-])(?:\+?1[ .-]?)?(?:(?:\(\d{3}\) ?|\d{3}[ .-]?)\d{3}[ .-]?|\d{3}-)\d{4}(?![\w-])"
+)
+DROPPED = {"owner_email", "permittee_email", "backup_email", "backup_name", "reference"}
+# What people type. Ids, digests and times are left alone, whatever they look like.
+TYPED = {
+    *(
+        "note",
+        "name",
+        "inspector",
+        "phase",
+        "weather",
+        "area",
+        "captions",
+        "author",
+        "about",
+        "why",
+    ),
+    *("given_to", "recipient", "appellant", "granted_by", "owner", "owner_name", "permittee"),
+    *("permittee_name", "remedy", "allowed", "lifts", "special_conditions", "added_controls"),
+    *("equivalent", "certification", "wording", "understood", "gauge", "address", "letterhead"),
+    *("imported_by", "drafted_by", "signer_title"),
+}
+
+
+def _scrubbed(value: Any, typed: bool = False) -> Any:
+    if isinstance(value, dict):
+        kept = ((name, part) for name, part in value.items() if name not in DROPPED)
+        worded = {"duties"} if "signer_title" in value or "city" in value else set()
+        return {n: _scrubbed(part, typed or n in TYPED or n in worded) for n, part in kept}
+    if isinstance(value, list):
+        return [_scrubbed(part, typed) for part in value]
+    return _CONTACT.sub(_blank, value) if typed and isinstance(value, str) else value
+
+
+def _blank(found: re.Match[str]) -> str:
+    """Never longer than what it replaces, so that the text still fits its field."""
+    return WITHHELD if len(found[0]) >= len(WITHHELD) else "[…]"
+
+
+def discreet_rows(rows: Sequence[EntryRow]) -> list[EntryRow]:
+    """Copies for showing. Each keeps its true hash, which its text then no longer matches."""
+    scrubbed = (json.dumps(_scrubbed(json.loads(row.sealed))) for row in rows)
+    pairs = zip(rows, scrubbed, strict=True)
+    return [EntryRow(**row.model_dump(exclude={"sealed"}), sealed=sealed) for row, sealed in pairs]
+
+
+def discreet_duties(duties: Sequence[Duty]) -> list[Duty]:
+    return [Duty.model_validate(_scrubbed(duty.model_dump(mode="json"))) for duty in duties]

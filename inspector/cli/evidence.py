@@ -1,0 +1,111 @@
+"""Commands for evidence packets and backups."""
+
+import sys
+from pathlib import Path
+from zipfile import ZipFile, is_zipfile
+from zoneinfo import ZoneInfo
+
+import click
+
+from inspector.errors import Refusal
+from inspector.evidence.archive import save
+from inspector.evidence.backup import CONTENTS, Backup
+from inspector.evidence.manifest import MANIFEST
+from inspector.evidence.restore import restore as restore_backup
+from inspector.evidence.verify import verify_packet
+from inspector.logbook.sites import find_site
+from inspector.models.actor import Actor
+from inspector.rules.wording import Times, count
+from inspector.runtime import Runtime, utc_now
+from inspector.settings import load_settings
+
+FILE = click.Path(path_type=Path)
+
+
+def _progress(words: str) -> None:
+    if sys.stderr.isatty():
+        click.echo(f"\r\x1b[K{words}", nl=False, err=True)
+
+
+def _may_replace(path: Path, mark: str) -> None:
+    """An earlier file of the same sort may be replaced. Nothing else is."""
+    if path.exists() and path.stat().st_size:
+        if path.is_file() and is_zipfile(path):
+            with ZipFile(path) as earlier:
+                if mark in earlier.namelist():
+                    return
+        raise Refusal(
+            f"{path} is there already, and this command did not make it. Choose another name."
+        )
+
+
+@click.command()
+@click.argument("site_id", metavar="SITE")
+@click.option("--out", metavar="PACKET.zip", type=FILE, required=True)
+def export(site_id: str, out: Path) -> None:
+    """Make a site's evidence packet. SITE is the id in the address of its pages."""
+    from inspector.evidence.packet import Packet  # It brings in the PDF library.
+
+    _may_replace(out, MANIFEST)
+    runtime = Runtime.open(load_settings())
+    with runtime.database.read() as db:
+        try:
+            site = find_site(db, Actor(None, "an operator", staff=True), site_id)
+        except Refusal:
+            raise Refusal(f"There is no site with the id {site_id!r}.") from None
+        _progress("Printing the log…")
+        packet = Packet(runtime, db, site, utc_now())
+    _progress(f"Packing {count(len(packet.originals), 'photo')}…")
+    save(out, packet.stream())
+    _progress("")
+    click.echo(f"{out}: {count(packet.length, 'record')}, {count(len(packet.originals), 'photo')}.")
+    click.echo(f"Latest hash: {packet.head}\nPacket's seal: {packet.seal}")
+
+
+@click.command()
+@click.argument("path", metavar="PACKET.zip", type=FILE)
+@click.option("--receipt", "receipts", metavar="HASH", multiple=True, help="One that you kept.")
+def verify(path: Path, receipts: tuple[str, ...]) -> None:
+    """Check an evidence packet. Needs no database."""
+    found = verify_packet(path, receipts)
+    manifest, say = found.manifest, Times(ZoneInfo(found.log.site.timezone))
+    click.echo(
+        f"Intact: {count(manifest.length, 'record')}, exported {say.stamp(manifest.exported)}."
+    )
+    click.echo(f"Latest hash: {manifest.head}\nPacket's seal: {found.seal}")
+    for digest in manifest.not_received:
+        click.echo(f"Not here: the photo {digest}, which the packet says was never received.")
+    for words in found.receipts:
+        click.echo(f"The receipt {words}.")
+    if not receipts:
+        click.echo("With no --receipt, this shows only that the packet agrees with itself.")
+
+
+@click.command()
+@click.argument("path", metavar="FILE", type=FILE)
+def backup(path: Path) -> None:
+    """Save the database and photos together. The server may be running."""
+    _may_replace(path, CONTENTS)
+    made = Backup(Runtime.open(load_settings()), utc_now(), _progress)
+    save(path, made.stream())
+    _progress("")
+    click.echo(f"{path}: {_holdings(made.rows)}.")
+    if made.lost:
+        lack = f"{count(len(made.lost), 'photo')} that the store has lost or damaged"
+        raise Refusal(f"The backup is written, without {lack}. The first is {made.lost[0]}.")
+
+
+@click.command()
+@click.argument("path", metavar="FILE", type=FILE)
+def restore(path: Path) -> None:
+    """Load a backup into an empty installation, and check every log's chain."""
+    contents = restore_backup(Runtime.open(load_settings()), path, _progress)
+    _progress("")
+    click.echo(f"Restored {_holdings(contents.rows)}. Every chain is intact.")
+    for digest in contents.lost_photos:
+        click.echo(f"Warning: the photo {digest} was already lost when this was made.", err=True)
+
+
+def _holdings(rows: dict[str, int]) -> str:
+    nouns = {"sites": "site", "entries": "record", "photos": "photo", "users": "account"}
+    return ", ".join(count(rows[table], noun) for table, noun in nouns.items())

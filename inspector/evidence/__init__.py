@@ -1,0 +1,1 @@
+"""Proving and keeping logs: the evidence packet, its check, and backups."""

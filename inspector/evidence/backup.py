@@ -1,0 +1,96 @@
+"""A backup: every table as of one moment, in a form that any database takes, and every photo."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from datetime import UTC, date, datetime
+from typing import Literal
+
+from sqlalchemy import Connection, MetaData, Table, text
+
+from inspector.errors import Unavailable
+from inspector.evidence.archive import ZipStream
+from inspector.logbook.photos import key_of
+from inspector.models.values import Digest, Instant, Shape, Text
+from inspector.runtime import Runtime
+
+CONTENTS, SECRET_KEY = "backup.json", "secret-key"
+ROWS_AT_ONCE = 2000
+Progress = Callable[[str], None]
+
+
+class Contents(Shape):
+    format: Literal[1]
+    made: Instant
+    revision: Text
+    rows: dict[str, int]
+    files: dict[str, Digest]
+    lost_photos: list[Digest]
+
+
+def tables_of(connection: Connection) -> list[Table]:
+    """As the database has them, parents first, so that a backup of any version can be loaded."""
+    schema = MetaData()
+    schema.reflect(connection)
+    return [table for table in schema.sorted_tables if table.name != "alembic_version"]
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, datetime):
+        return value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC).isoformat()
+    if isinstance(value, date):
+        return value.isoformat()
+    raise TypeError(type(value))
+
+
+class Backup:
+    def __init__(self, runtime: Runtime, now: datetime, progress: Progress) -> None:
+        self.runtime, self.now, self.progress = runtime, now, progress
+        self.rows: dict[str, int] = {}
+        self.lost: list[str] = []
+
+    def stream(self) -> Iterator[bytes]:
+        archive = ZipStream(self.now)
+        with self.runtime.database.snapshot(self.runtime.settings.data) as connection:
+            revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
+            digests = connection.scalars(text("SELECT digest FROM photos ORDER BY digest")).all()
+            for table in tables_of(connection):
+                self.progress(f"table {table.name}")
+                yield from archive.add(f"tables/{table.name}.jsonl", self._lines(connection, table))
+        # A photo is stored before its row, and never removed, so all of these are there.
+        for number, digest in enumerate(digests, 1):
+            self.progress(f"photo {number:,} of {len(digests):,}")
+            yield from self._photo(archive, digest)
+        yield from archive.add(SECRET_KEY, [self.runtime.settings.secret_key().encode()])
+        contents = Contents(
+            format=1,
+            made=self.now,
+            revision=revision,
+            rows=self.rows,
+            files=dict(archive.digests),
+            lost_photos=self.lost,
+        )
+        yield from archive.add(CONTENTS, [contents.model_dump_json(indent=1).encode()])
+        yield from archive.finish()
+
+    def _lines(self, connection: Connection, table: Table) -> Iterator[bytes]:
+        query = (
+            table.select().order_by(*table.primary_key).execution_options(yield_per=ROWS_AT_ONCE)
+        )
+        self.rows[table.name] = 0
+        for rows in connection.execute(query).mappings().partitions():
+            self.rows[table.name] += len(rows)
+            yield "".join(json.dumps(dict(row), default=_plain) + "\n" for row in rows).encode()
+
+    def _photo(self, archive: ZipStream, digest: str) -> Iterator[bytes]:
+        """One lost photo must not cost the backup of everything else."""
+        try:
+            data = self.runtime.store.get(key_of("original", digest))
+        except Unavailable as error:
+            if not isinstance(error.__cause__, FileNotFoundError):
+                raise
+            data = b""
+        if hashlib.sha256(data).hexdigest() == digest:
+            yield from archive.add(f"photos/{digest}", [data], packed=True)
+        else:
+            self.lost.append(digest)

@@ -1,0 +1,19 @@
+"""What an evidence packet says that it holds."""
+
+from typing import Literal
+
+from inspector.models.values import Digest, Instant, Shape, Text
+
+MANIFEST, LOG, DUTIES, PHOTOS = "manifest.json", "log.json", "duties.json", "photos/"
+
+
+class Manifest(Shape):
+    format: Literal[1]
+    site: Text
+    exported: Instant
+    program: Text
+    rules_stamp: Digest
+    length: int
+    head: Digest
+    files: dict[str, Digest]
+    not_received: list[Digest]

@@ -1,0 +1,149 @@
+"""Loads a backup into an installation that holds nothing, whole or not at all."""
+
+import json
+from collections.abc import Callable, Iterator
+from datetime import date, datetime
+from itertools import groupby, islice
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Date, DateTime, Integer, MetaData, Table, func, select, text
+
+from inspector.errors import Invalid, Refusal
+from inspector.evidence.archive import Archive, open_archive
+from inspector.evidence.backup import (
+    CONTENTS,
+    ROWS_AT_ONCE,
+    SECRET_KEY,
+    Contents,
+    Progress,
+    tables_of,
+)
+from inspector.logbook import chain
+from inspector.logbook.files import LOG_FILE_LIMIT
+from inspector.logbook.photos import key_of
+from inspector.models.database import known_revisions, upgrade
+from inspector.models.logfile import Link
+from inspector.models.parsing import parse_json, validate
+from inspector.runtime import Runtime
+from inspector.tabular.rows import TABLE_LIMIT
+
+# With no row in any of these, an installation has only been started, never used.
+SIGNS_OF_USE = ("users", "sites", "photos", "city_readings", "setting_changes")
+
+
+def restore(runtime: Runtime, path: Path, progress: Progress) -> Contents:
+    with runtime.database.engine.connect() as connection:
+        _refuse_if_used(connection)
+    with open_archive(path) as archive:
+        contents = _checked(archive, progress)
+        with runtime.database.write() as db:
+            connection = db.connection()
+            _refuse_if_used(connection)
+            _start_afresh(connection, contents.revision)
+            for table in tables_of(connection):
+                progress(f"table {table.name}")
+                _load(connection, table, archive, contents)
+            upgrade(connection, "head")
+            check_chains(connection)
+            # Previews are made again from the originals.
+            connection.execute(
+                text("UPDATE photos SET preview = 'pending' WHERE preview = 'ready'")
+            )
+            connection.execute(text("UPDATE job_runs SET holder = NULL, leased_until = NULL"))
+            _restore_files(runtime, archive, contents, progress)
+    return contents
+
+
+def _refuse_if_used(connection: Connection) -> None:
+    if any(connection.scalar(text(f"SELECT count(*) FROM {name}")) for name in SIGNS_OF_USE):
+        raise Refusal(
+            "This installation already holds data, which a restore never overwrites. "
+            "Point INSPECTOR_DATA, and any database address, at an empty place."
+        )
+
+
+def _checked(archive: Archive, progress: Progress) -> Contents:
+    if CONTENTS not in archive.names:
+        raise Refusal("it is not a backup made by `inspector backup`.")
+    try:
+        contents = validate(Contents, parse_json(archive.read(CONTENTS, LOG_FILE_LIMIT * 10)))
+    except Invalid as error:
+        raise Refusal(f"{CONTENTS}: {error}") from None
+    if contents.revision not in known_revisions():
+        raise Refusal("it was made by a newer Erosion Inspector. Upgrade first.")
+    for number, (name, digest) in enumerate(contents.files.items(), 1):
+        progress(f"checking file {number:,} of {len(contents.files):,}")
+        named = name.removeprefix("photos/") if name.startswith("photos/") else digest
+        if not archive.digest(name) == digest == named:
+            raise Refusal(f"{name!a} does not match its digest.")
+    return contents
+
+
+def _start_afresh(connection: Connection, revision: str) -> None:
+    """The tables are made as the backup's own version had them, and migrated once it is in."""
+    schema = MetaData()
+    schema.reflect(connection)
+    schema.drop_all(connection)
+    if connection.dialect.name == "postgresql":
+        connection.execute(text("DROP FUNCTION IF EXISTS refuse_change"))
+    upgrade(connection, revision)
+    connection.execute(text("DELETE FROM installation"))
+
+
+def _load(connection: Connection, table: Table, archive: Archive, contents: Contents) -> None:
+    name = f"tables/{table.name}.jsonl"
+    if name not in contents.files:
+        raise Refusal(f"{name} is missing.")
+    with archive.member(name) as lines:
+        rows = _typed(map(json.loads, lines), table)
+        while batch := list(islice(rows, ROWS_AT_ONCE)):
+            connection.execute(table.insert(), batch)
+    if connection.scalar(select(func.count()).select_from(table)) != contents.rows.get(table.name):
+        raise Refusal(f"{name} has lost or gained rows.")
+    numbered = "id" in table.c and isinstance(table.c.id.type, Integer)
+    if numbered and connection.dialect.name == "postgresql":
+        counter = func.pg_get_serial_sequence(table.name, "id")
+        connection.execute(select(func.setval(counter, func.max(table.c.id))))
+
+
+def _typed(rows: Iterator[dict[str, Any]], table: Table) -> Iterator[dict[str, Any]]:
+    parsers: dict[str, Callable[[str], object]] = {
+        column.name: (datetime if isinstance(column.type, DateTime) else date).fromisoformat
+        for column in table.columns
+        if isinstance(column.type, Date | DateTime)
+    }
+    for row in rows:
+        yield row | {name: parse(row[name]) for name, parse in parsers.items() if row[name]}
+
+
+def check_chains(connection: Connection) -> None:
+    """Every site's, against the length and latest hash that its own row holds."""
+    sites = connection.execute(text("SELECT id, name, length, head FROM sites")).all()
+    unchecked = {site.id: site for site in sites}
+    query = text("SELECT site_id, sealed, hash FROM entries ORDER BY site_id, seq")
+    rows = connection.execute(query.execution_options(yield_per=ROWS_AT_ONCE))
+    for site_id, own in groupby(rows, key=lambda row: row.site_id):
+        site, links = unchecked.pop(site_id), [Link(sealed=r.sealed, hash=r.hash) for r in own]
+        try:
+            chain.verify(links)
+            if (len(links), links[-1].hash) != (site.length, site.head):
+                raise chain.BrokenChain("its end is missing")
+        except chain.BrokenChain as fault:
+            raise Refusal(f"the log of {site.name!a} ({site_id}) is broken: {fault}.") from None
+    for site in unchecked.values():
+        raise Refusal(f"the log of {site.name!a} ({site.id}) is missing.")
+
+
+def _restore_files(
+    runtime: Runtime, archive: Archive, contents: Contents, progress: Progress
+) -> None:
+    names = [name for name in contents.files if name.startswith("photos/")]
+    if len(names) + len(contents.lost_photos) != contents.rows["photos"]:
+        raise Refusal("a photo is missing.")
+    for number, name in enumerate(names, 1):
+        progress(f"photo {number:,} of {len(names):,}")
+        runtime.store.put(key_of("original", contents.files[name]), archive.read(name, TABLE_LIMIT))
+    key = runtime.settings.data / "secret-key"
+    key.touch(0o600)
+    key.write_bytes(archive.read(SECRET_KEY, 1024))

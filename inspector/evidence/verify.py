@@ -1,0 +1,105 @@
+"""Checks an evidence packet, with no database. A refusal names the first thing wrong."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from inspector.errors import Invalid, Refusal
+from inspector.evidence.archive import Archive, open_archive
+from inspector.evidence.manifest import DUTIES, LOG, MANIFEST, PHOTOS, Manifest
+from inspector.logbook.chain import BrokenChain, verify_log
+from inspector.logbook.files import LOG_FILE_LIMIT
+from inspector.models.logfile import LogFile
+from inspector.models.parsing import parse_json, validate
+from inspector.rules.assess import assess
+from inspector.rules.duty import duties_json
+from inspector.rules.rulebook import rules_stamp
+
+M = TypeVar("M", bound=BaseModel)
+# What a Mac adds to a folder that is unpacked and zipped again.
+CLUTTER = re.compile(r"__MACOSX/.*|(.*/)?\.DS_Store")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    log: LogFile
+    manifest: Manifest
+    seal: str
+    receipts: list[str]
+
+
+def verify_packet(path: Path, receipts: Sequence[str] = ()) -> Verdict:
+    with open_archive(path) as archive:
+        manifest, log = _parsed(archive, MANIFEST, Manifest), _parsed(archive, LOG, LogFile)
+        try:
+            verify_log(log)
+        except BrokenChain as fault:
+            raise Refusal(f"{LOG}: {fault}.") from None
+        digests = {n: archive.digest(n) for n in archive.names if not CLUTTER.fullmatch(n)}
+        seal = digests.pop(MANIFEST)
+        _check_photos(log, manifest, digests)
+        _check_manifest(log, manifest, digests)
+        _check_duties(archive, log, manifest)
+        return Verdict(log, manifest, seal, [_find(receipt, log, seal) for receipt in receipts])
+
+
+def _parsed(archive: Archive, name: str, model: type[M]) -> M:
+    try:
+        return validate(model, parse_json(archive.read(name, LOG_FILE_LIMIT)))
+    except Invalid as error:
+        raise Refusal(f"{name}: {error}") from None
+
+
+def _check_photos(log: LogFile, manifest: Manifest, digests: dict[str, str]) -> None:
+    named = {digest: entry.id for entry in reversed(log.entries) for digest in entry.files()}
+    held = {name: digest for name, digest in digests.items() if name.startswith(PHOTOS)}
+    for name, digest in held.items():
+        if PurePosixPath(name).stem != digest:
+            raise Refusal(f"{name!a} is not the photo that its name stands for.")
+    for digest in sorted(set(named) - set(held.values()) - set(manifest.not_received)):
+        raise Refusal(f"the photo {digest} of entry {named[digest]!a} is missing.")
+    for name in (name for name, digest in held.items() if digest not in named):
+        raise Refusal(f"{name!a} is a photo that no entry names.")
+
+
+def _check_manifest(log: LogFile, manifest: Manifest, digests: dict[str, str]) -> None:
+    if (manifest.length, manifest.head) != (len(log.chain), log.chain[-1].hash):
+        found = f"{len(log.chain)} records, ending in {log.chain[-1].hash}"
+        raise Refusal(
+            f"the log has {found}; the manifest says {manifest.length}, ending in {manifest.head}."
+        )
+    for name in dict.fromkeys([*manifest.files, *digests]):
+        if name not in digests:
+            raise Refusal(f"{name!a} is missing.")
+        if name not in manifest.files:
+            raise Refusal(f"{name!a} is not in the manifest.")
+        if digests[name] != manifest.files[name]:
+            raise Refusal(f"{name!a} does not match its digest in the manifest.")
+
+
+def _check_duties(archive: Archive, log: LogFile, manifest: Manifest) -> None:
+    """Only with the rules that made it, since a later version may have corrected a result."""
+    if manifest.rules_stamp == rules_stamp():
+        stated = parse_json(archive.read(DUTIES, LOG_FILE_LIMIT))
+        if stated != json.loads(duties_json(assess(log, manifest.exported))):
+            raise Refusal(f"{DUTIES} is not what the log, its rain and its rules give.")
+
+
+def _find(receipt: str, log: LogFile, seal: str) -> str:
+    wanted = receipt.strip().lower()
+    if not re.fullmatch("[0-9a-f]{16,64}", wanted):
+        raise Refusal("a receipt is a hash of 64 hexadecimal digits, or at least its first 16.")
+    if seal.startswith(wanted):
+        return "is this packet's own seal, so every file is as it was exported"
+    for seq, link in enumerate(log.chain):
+        if link.hash.startswith(wanted):
+            return f"is record {seq}, so the log is unchanged up to there"
+    raise Refusal(
+        f"the receipt {wanted} is not among its {len(log.chain)} records. The log was cut or "
+        "rewritten, or the receipt is of another site or from after the export."
+    )

@@ -1,0 +1,68 @@
+"""What the imports share: how cells are read, and what becomes of each row."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime, time, tzinfo
+from typing import Generic, TypeVar
+
+from inspector.models.values import NAME_LIMIT, NOTE_LIMIT
+from inspector.tabular.records import Record, Records, RowFault, When
+
+T = TypeVar("T")
+NOON = time(12)
+
+
+@dataclass
+class Preview(Generic[T]):
+    """`ready` holds what the good rows would add."""
+
+    records: Records
+    ready: list[T] = field(default_factory=list)
+    already: int = 0
+    faults: list[RowFault] = field(default_factory=list)
+
+
+def name(text: str) -> str:
+    if len(text) > NAME_LIMIT:
+        raise ValueError(f"Use at most {NAME_LIMIT} characters.")
+    return " ".join(text.split())
+
+
+def number(text: str) -> float:
+    """With commas between thousands, or a decimal comma."""
+    plain = re.sub(r"\s|°|ac(res?)?\.?$|sq.*$|sf$", "", text.lower().replace("\N{MINUS SIGN}", "-"))
+    grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", plain)
+    plain = plain.replace(",", "" if grouped else ".")
+    if not re.fullmatch(r"[-+]?(\d{1,12}\.?\d*|\.\d+)(e[-+]?\d\d?)?", plain):
+        raise ValueError("Give a number, like 1.5.")
+    return float(plain)
+
+
+def yes_or_no(text: str) -> bool:
+    word = text.lower().rstrip(".")
+    if word not in ("y", "yes", "x", "true", "1", "n", "no", "false", "0"):
+        raise ValueError("Give yes or no.")
+    return word[0] in "yxt1"
+
+
+def instant(when: When, zone: tzinfo, now: datetime) -> datetime:
+    """A date alone is taken as noon, or as now while noon is still to come."""
+    if when.has_time:
+        return when.moment
+    noon = datetime.combine(when.moment.date(), NOON, zone)
+    return min(noon, now) if when.moment <= now else noon
+
+
+def notes_of(record: Record, *more: str | None) -> str | None:
+    """Every column that has no field of its own, so that nothing in the row is lost."""
+    lines = [
+        record.values.get("note"),
+        *(f"{h}: {text}" for h, text in record.others.items()),
+        *more,
+    ]
+    note = "\n".join(filter(None, lines))
+    if len(note) > NOTE_LIMIT:
+        record.faults.append(
+            RowFault(record.line, "", f"Its notes are over {NOTE_LIMIT:,} characters.")
+        )
+    return note[:NOTE_LIMIT] or None

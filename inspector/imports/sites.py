@@ -1,0 +1,258 @@
+"""A city's existing list of sites and their permits."""
+
+import re
+import uuid
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sqlmodel import Session, select
+
+from inspector.duties.load import load_ground_facts, lock_site
+from inspector.errors import Invalid
+from inspector.imports import cells
+from inspector.imports.cells import Preview
+from inspector.logbook.append import append
+from inspector.logbook.chain import searchable
+from inspector.logbook.files import excuse_from_mail
+from inspector.logbook.sites import open_site
+from inspector.models.actor import Actor
+from inspector.models.entries import ENTRY, Entry, PermitIssued
+from inspector.models.parsing import validate
+from inspector.models.site import SQ_FT_PER_ACRE, SiteProfile
+from inspector.models.tables import Installation, Site, StaffNote
+from inspector.models.values import clean_email
+from inspector.rules.facts import Facts
+from inspector.rules.rulebook import CITY_BOOK, STATE_BOOK
+from inspector.tabular.records import Column, Record, Records
+
+
+def _permit_types(text: str) -> list[str]:
+    found = {"erosion": r"erosion|\bec\b|both", "stormwater": r"storm|\bsw|both"}
+    if not (types := [name for name, marks in found.items() if re.search(marks, text.lower())]):
+        raise ValueError("Give erosion, stormwater or both.")
+    return types
+
+
+_NO, _ISSUED = r"(no|number|num|id)?", r"(date)?(issued?|approved|approval)(date|on)?"
+_OWNER, _HOLDER = r"(property|land)?owner", r"(permittee|contractor|applicant|builder|developer)"
+COLUMNS = {
+    "stormwater_issued": Column(
+        "Stormwater permit issued", rf"(stormwater|sw)(permit)?({_ISSUED}|date)"
+    ),
+    "stormwater_number": Column(
+        "Stormwater permit number", rf"(stormwater|sw)permit{_NO}", cells.name
+    ),
+    "building": Column("Building permit expires", r"(building|bldg)permit(exp\w*)"),
+    "issued": Column("Permit issued", rf"((erosion(control)?|ec)?permit)?{_ISSUED}|permitdate"),
+    "type": Column("Permit type", r"(permit)?type(ofpermit)?", _permit_types),
+    "number": Column("Permit number", rf"(erosion(control)?|ec)?permit{_NO}", cells.name),
+    "until": Column("Extended until", r"extended(to|until|through)?|extension(date|to|until)?"),
+    "started": Column(
+        "Work started", r"(work|construction|date)?(start(ed)?|began)(date|ofwork|on)?"
+    ),
+    "closed": Column("Closed out", r"(date)?(closed|closeout)(out)?(date|on)?|finalstabilization"),
+    "owner_email": Column("Owner's email", rf"{_OWNER}s?email\w*", clean_email),
+    "permittee_email": Column("Permittee's email", rf"({_HOLDER}|contact)?s?email\w*", clean_email),
+    "owner_name": Column("Owner", rf"{_OWNER}(s?name)?", cells.name),
+    "permittee_name": Column("Permittee", rf"{_HOLDER}(s?name)?", cells.name),
+    "name": Column(
+        "Site name", r"(site|project|development|job|subdivision)(name)?|name", cells.name
+    ),
+    "address": Column("Address", r"(site|project|street|property)?(address|location)", cells.name),
+    "parcel": Column("Parcel", rf"(tax)?(parcel|key){_NO}|pin|apn", cells.name),
+    "acres": Column(
+        "Acres disturbed", r"\w*(acres?|acreage)\w*|(disturbed)?area(disturbed)?ac", cells.number
+    ),
+    "disturbed_sq_ft": Column(
+        "Square feet disturbed", r"\w*(sqft|squarefeet|sf)(disturbed)?", cells.number
+    ),
+    "latitude": Column("Latitude", r"lat(itude)?", cells.number),
+    "longitude": Column("Longitude", r"lon(g|gitude)?|lng", cells.number),
+    "state": Column("State coverage", r"(state|dnr|wpdes)(permit)?coverage", cells.yes_or_no),
+}
+DATES = ("issued", "stormwater_issued", "started", "closed")
+
+
+@dataclass
+class Listed:
+    """One site, from one row or several. `site_id` is set if it is here already."""
+
+    profile: SiteProfile
+    site_id: str | None = None
+    lines: list[int] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    known: set[object] = field(default_factory=set)
+    note: str | None = None
+
+
+def identity(profile: SiteProfile) -> tuple[str, str]:
+    name, address = (
+        re.sub(r"\W+", "", searchable(t or "")) for t in (profile.name, profile.address)
+    )
+    return name, address
+
+
+def _mark(entry: Entry, zone: ZoneInfo) -> object:
+    """Two entries with one mark say the same thing."""
+    if isinstance(entry, PermitIssued):
+        return entry.permit, searchable(entry.number) if entry.number else entry.at.astimezone(
+            zone
+        ).date()
+    return "work_started" if entry.kind == "work" else getattr(entry, "until", entry.kind)
+
+
+class SiteList:
+    def __init__(
+        self, db: Session, actor: Actor, data: bytes, answers: Mapping[str, str], now: datetime
+    ) -> None:
+        self.db, self.actor, self.now = db, actor, now
+        self.zone = ZoneInfo(Installation.of(db).city.timezone)
+        self.records = Records(data, COLUMNS, ["name", "address"], answers, self.zone)
+        self.here = {identity(site.profile): site for site in db.exec(select(Site))}
+        self.listed: dict[tuple[str, str], Listed] = {}
+
+    def preview(self) -> Preview[Listed]:
+        found: Preview[Listed] = Preview(self.records)
+        for record in self.records:
+            profile, entries = self._profile(record), list(self._entries(record))
+            note = cells.notes_of(record)
+            if record.faults or profile is None:
+                found.faults += record.faults
+            elif not self._take(self._site_for(profile), record, entries, note):
+                found.already += 1
+        found.ready = [listed for listed in self.listed.values() if listed.lines]
+        return found
+
+    def _site_for(self, profile: SiteProfile) -> Listed:
+        key = identity(profile)
+        if key not in self.listed:
+            self.listed[key] = listed = Listed(profile)
+            if site := self.here.get(key):
+                facts: Facts = load_ground_facts(self.db, site, self.now)
+                # Void entries too, so that a second try does not bring back what was struck.
+                listed.site_id = site.id
+                listed.known = {_mark(entry, self.zone) for entry in facts.log.entries}
+        return self.listed[key]
+
+    def _take(self, listed: Listed, record: Record, entries: list[Entry], note: str | None) -> bool:
+        new = [entry for entry in entries if _mark(entry, self.zone) not in listed.known]
+        if not new and (listed.site_id or listed.lines):
+            return False
+        listed.known.update(_mark(entry, self.zone) for entry in new)
+        listed.lines.append(record.line)
+        listed.entries += new
+        listed.note = "\n".join(dict.fromkeys(filter(None, [listed.note, note]))) or None
+        return True
+
+    def _profile(self, record: Record) -> SiteProfile | None:
+        values = record.values
+        given = {name: values[name] for name in SiteProfile.model_fields if name in values}
+        if "acres" in values:
+            given.setdefault("disturbed_sq_ft", round(values["acres"] * SQ_FT_PER_ACRE))
+        state = values.get("state", given.get("disturbed_sq_ft", 0) >= SQ_FT_PER_ACRE)
+        given |= {"timezone": self.zone.key, "rulebooks": [CITY_BOOK, *[STATE_BOOK] * state]}
+        if "address" in given:
+            given.setdefault("name", given["address"])
+        try:
+            return validate(SiteProfile, {"tracked_from": self.now, **given})
+        except Invalid as error:
+            for fault in error.faults:
+                acres = fault.field == "disturbed_sq_ft" and "acres" in values
+                self.records.refuse(
+                    record, "acres" if acres else fault.field or "latitude", fault.message
+                )
+            return None
+
+    def _entries(self, record: Record) -> Iterator[Entry]:
+        values = record.values
+        at = {
+            name: cells.instant(values[name], self.zone, self.now)
+            for name in DATES
+            if name in values
+        }
+        self._check(record, at)
+        permits = [(permit, "issued", "number") for permit in values.get("type", ["erosion"])]
+        for permit, issued, number in (
+            *permits,
+            ("stormwater", "stormwater_issued", "stormwater_number"),
+        ):
+            if issued in at:
+                building = (
+                    values["building"].moment.date()
+                    if "building" in values and permit == "erosion"
+                    else None
+                )
+                yield _entry(
+                    "permit_issued",
+                    at[issued],
+                    permit=permit,
+                    number=values.get(number),
+                    building_permit_expires=building,
+                )
+        if "until" in values and "issued" in at:
+            granted = "The list does not say when this was granted, so it is dated with the permit."
+            yield _entry(
+                "permit_extended",
+                at["issued"],
+                permit=permits[0][0],
+                until=values["until"].moment.date(),
+                note=granted,
+            )
+        yield from (
+            _entry(kind, at[name])
+            for name, kind in (("started", "work_started"), ("closed", "closed_out"))
+            if name in at
+        )
+
+    def _check(self, record: Record, at: dict[str, datetime]) -> None:
+        refuse = self.records.refuse
+        for name, moment in at.items():
+            if moment > self.now:
+                refuse(record, name, "This is in the future. Leave it empty until it happens.")
+            elif "closed" in at and moment > at["closed"] and name != "stormwater_issued":
+                refuse(record, name, "This comes after the close-out.")
+            elif name != "started" and not self.actor.may_record("permit_issued"):
+                refuse(record, name, "Only a designee can record a permit or a close-out.")
+        needs = {"number": "issued", "until": "issued", "stormwater_number": "stormwater_issued"}
+        for issued in {needs[name] for name in needs if name in record.values} - set(at):
+            if not any(fault.column == self.records.title(issued) for fault in record.faults):
+                refuse(record, issued, "A permit needs the date on which it was issued.")
+
+
+def _entry(kind: str, at: datetime, **fields: Any) -> Entry:
+    given = {name: value for name, value in fields.items() if value}
+    return ENTRY.validate_python({"id": str(uuid.uuid4()), "kind": kind, "at": at, **given})
+
+
+def bring_in(db: Session, actor: Actor, listed: Listed, now: datetime) -> Site | None:
+    """In one site's own transaction. None if another try has brought it in meanwhile."""
+    db.get_one(Installation, 1, with_for_update=True)
+    if listed.site_id:
+        site = lock_site(db, listed.site_id)
+    else:
+        namesakes = db.exec(select(Site).where(Site.name == listed.profile.name))
+        if any(identity(other.profile) == identity(listed.profile) for other in namesakes):
+            return None
+        site = open_site(db, actor, listed.profile, now)
+    known = {_mark(entry, site.zone) for entry in load_ground_facts(db, site, now).log.entries}
+    if entries := [entry for entry in listed.entries if _mark(entry, site.zone) not in known]:
+        append(db, site, actor, entries, now, imported=True)
+    if listed.note and actor.staff:
+        # The other columns may hold anything, so only staff see them.
+        words = f"From the list that this site was imported from:\n{listed.note}"
+        db.add(
+            StaffNote(
+                id=uuid.uuid4().hex,
+                site_id=site.id,
+                kind="note",
+                at=now,
+                author=actor.name,
+                text=words,
+            )
+        )
+    if not listed.site_id:
+        excuse_from_mail(db, site, now)
+    return site

@@ -1,0 +1,88 @@
+"""Months of rain and inspections, as calendars."""
+
+from calendar import SUNDAY, Calendar
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from reportlab.lib.colors import HexColor
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import Flowable, Table
+
+from inspector.models.entries import CityVisit
+from inspector.reports import pdf
+from inspector.reports.rain_log import RainLog
+from inspector.rules import wording
+from inspector.rules.gaps import RainDay
+
+CELL_WIDTH, CELL_HEIGHT, HEAD = 34, 27, 32
+WET, HEAVY, UNKNOWN = map(HexColor, ("#e0edf9", "#9cc3e8", "#fff1cf"))
+KEY = (
+    "Each day gives its rain in inches by the wettest source. Bold: the 24-hour total or a single "
+    "reading reached {}. ?: some hours are unknown, which is not dry. »: some of its rain is in a "
+    "later day's total. A filled circle is the permittee's inspection, and a square the city's."
+)
+
+
+class Month(Flowable):
+    def __init__(self, log: RainLog, year: int, month: int) -> None:
+        super().__init__()
+        self.log, self.first = log, date(year, month, 1)
+        self.weeks = Calendar(SUNDAY).monthdatescalendar(year, month)
+        self.width, self.height = 7 * CELL_WIDTH, HEAD + len(self.weeks) * CELL_HEIGHT + 8
+        self.days = {day.day: day for day in log.days}
+        self.visited = {log.facts.day(visit.at) for visit in log.facts.of(CityVisit)}
+
+    def draw(self) -> None:
+        canvas, top = self.canv, self.height
+        canvas.setFillColor(pdf.INK)
+        canvas.setFont("Semibold", 11)
+        canvas.drawString(0, top - 14, f"{self.first:%B %Y}")
+        canvas.setFont("Regular", 7)
+        for across, day in enumerate(self.weeks[0]):
+            canvas.drawCentredString((across + 0.5) * CELL_WIDTH, top - HEAD + 4, f"{day:%a}")
+        for down, week in enumerate(self.weeks, 1):
+            for across, day in enumerate(week):
+                if day.month == self.first.month:
+                    self._day(canvas, day, across * CELL_WIDTH, top - HEAD - down * CELL_HEIGHT)
+
+    def _day(self, canvas: Canvas, day: date, x: float, y: float) -> None:
+        rain = self.days.get(day)
+        heavy = rain and max(rain.inches or 0, self.log.peak(day) or 0) >= self.log.threshold
+        tint = HEAVY if heavy else rain and (UNKNOWN if rain.unknown_hours else rain.inches and WET)
+        canvas.setStrokeColor(pdf.EDGE)
+        canvas.setLineWidth(0.4)
+        canvas.setFillColor(tint if isinstance(tint, type(WET)) else "white")
+        canvas.rect(x, y, CELL_WIDTH, CELL_HEIGHT, fill=1)
+        canvas.setFillColor(pdf.SOFT if rain else pdf.EDGE)
+        canvas.setFont("Regular", 7)
+        canvas.drawString(x + 2, y + CELL_HEIGHT - 8, str(day.day))
+        if rain:
+            canvas.setFillColor(pdf.INK)
+            canvas.setFont("Black" if heavy else "Regular", 8.5)
+            canvas.drawCentredString(x + CELL_WIDTH / 2, y + 4.5, _figure(rain))
+            canvas.setFillColor(pdf.GOOD)
+            if self.log.inspected(day):
+                canvas.circle(x + CELL_WIDTH - 6, y + CELL_HEIGHT - 6, 3.4, stroke=0, fill=1)
+            if day in self.visited:
+                canvas.setStrokeColor(pdf.INK)
+                canvas.setLineWidth(1)
+                canvas.rect(x + CELL_WIDTH - 18, y + CELL_HEIGHT - 9, 6, 6)
+
+
+def _figure(day: RainDay) -> str:
+    mark = "?" if day.unknown_hours or day.awaited_hours else "»" if day.deferred else ""
+    return wording.inches(day.inches).removesuffix(" in") + mark if day.inches else mark or "0"
+
+
+def calendars(log: RainLog) -> Iterator[Flowable]:
+    months = dict.fromkeys((day.day.year, day.day.month) for day in log.days)
+    cells: list[Any] = [Month(log, *month) for month in months]
+    cells += [""] * (len(cells) % 2)
+    yield pdf.words(
+        KEY.format(wording.inches(log.threshold)),
+        pdf.style(8.5, textColor=pdf.SOFT, keepWithNext=True),
+    )
+    for pair in zip(cells[::2], cells[1::2], strict=True):
+        plain = [*pdf.RULED[:1], ("LEFTPADDING", (0, 0), (-1, -1), 0)]
+        yield Table([pair], [pdf.WIDTH / 2] * 2, style=plain)

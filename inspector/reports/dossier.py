@@ -1,0 +1,94 @@
+"""Everything that a printed log draws on, read once."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+from sqlmodel import Session
+
+from inspector.chronicle.discretion import discreet_duties, discreet_rows
+from inspector.chronicle.timeline import Event, Timeline
+from inspector.duties.changes import Change, load_changes
+from inspector.duties.load import entries_of, load_log, load_rows
+from inspector.errors import NotFound
+from inspector.logbook import photos
+from inspector.models.entries import Entry, SiteChanged
+from inspector.models.tables import Installation, Photo, Site
+from inspector.rules.assess import duties_of
+from inspector.rules.facts import Facts
+from inspector.runtime import Runtime
+
+# Over 200 dots an inch at the widest that a photo is printed.
+PRINT_PIXELS = 800
+
+
+class Dossier:
+    def __init__(
+        self, runtime: Runtime, db: Session, site: Site, now: datetime, *, discreet: bool = False
+    ) -> None:
+        """A `discreet` one holds no contact details."""
+        self.runtime, self.db, self.site, self.discreet = runtime, db, site, discreet
+        self.keeper, rows = Installation.of(db).name, load_rows(db, site.id)
+        self.rows = discreet_rows(rows) if discreet else rows
+        profile = next(r.record.entry for r in reversed(self.rows) if r.kind == "site_changed")
+        assert isinstance(profile, SiteChanged)
+        now = max(now, rows[-1].received)
+        log = load_log(db, site, now, entries_of(self.rows))
+        self.facts = Facts(log.model_copy(update={"site": profile.site}), now)
+        self.duties = duties_of(self.facts)
+        self.timeline = Timeline(self.rows, self.facts, self.duties)
+        self._folder: Path | None = None
+
+    @cached_property
+    def events(self) -> list[Event]:
+        """Oldest first."""
+        found = [self.timeline.event(thread) for thread in self.timeline.threads()]
+        return sorted(found, key=lambda event: (event.entry.at, event.seq))
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        found = load_changes(self.db, self.site.id)
+        if self.discreet:
+            return [replace(c, before=discreet_duties([c.before])[0]) for c in found]
+        return found
+
+    @cached_property
+    def received(self) -> dict[str, Photo]:
+        named = (digest for entry in self.facts.log.entries for digest in entry.files())
+        return photos.site_photos(self.db, self.site.id, named)
+
+    @contextmanager
+    def printing(self) -> Iterator[None]:
+        """Photos wait in files, so that a long log does not hold them all in memory."""
+        with TemporaryDirectory(prefix="inspector-") as folder:
+            self._folder = Path(folder)
+            yield
+
+    def pictures(self, entry: Entry, label: str = "") -> list[tuple[Path | None, str]]:
+        """Each photo with its caption."""
+        found = []
+        for digest in entry.photos:
+            file = self._print_of(digest)
+            lack = "No preview: see the original." if digest in self.received else "Not received."
+            parts = [label, entry.captions.get(digest), None if file else lack, f"({digest[:12]})"]
+            found.append((file, " ".join(filter(None, parts))))
+        return found
+
+    def _print_of(self, digest: str) -> Path | None:
+        assert self._folder
+        file = self._folder / f"{digest}.jpg"
+        if not file.exists():
+            try:
+                jpeg = photos.preview(self.runtime, self.received[digest], "preview")
+            except (KeyError, NotFound):
+                return None
+            with Image.open(io.BytesIO(jpeg)) as image:
+                image.thumbnail((PRINT_PIXELS, PRINT_PIXELS), reducing_gap=1)
+                image.save(file, "JPEG", quality=80)
+        return file

@@ -1,0 +1,68 @@
+"""Entries in print, with what corrections replaced and how each came to be in the log."""
+
+from collections.abc import Iterable, Sequence
+
+from reportlab.platypus import Flowable, Paragraph
+
+from inspector.chronicle.timeline import Detail, Event
+from inspector.reports import pdf
+from inspector.reports.dossier import Dossier
+from inspector.reports.pdf import coloured, markup, struck
+
+
+def value_of(detail: Detail, event: Event) -> str:
+    old = [struck(text) for text in detail.replaced if text]
+    value = detail.value or ""
+    if event.thread.void:
+        return " ".join([*old, struck(value)])
+    failed = value.startswith("Needs repair")
+    return " ".join([*old, coloured(value, pdf.BAD, "Semibold") if failed else markup(value)])
+
+
+def particulars(details: Iterable[Detail], event: Event) -> Flowable:
+    rows = [
+        [pdf.words(detail.label, pdf.LABEL), Paragraph(value_of(detail, event), pdf.BODY)]
+        for detail in details
+    ]
+    return pdf.table((), rows, (1, 3))
+
+
+def standing_of(event: Event, dossier: Dossier) -> list[str]:
+    """What a reader must know before relying on an entry."""
+    say, void = dossier.facts.say, event.thread.void
+    records = [row.record for row in event.rows]
+    notes = [event.breach] if event.breach else []
+    notes += [
+        f"Corrected by {r.author or 'its author'}, {say.stamp(r.received)}" for r in records[1:]
+    ]
+    if void:
+        notes.append(f"Voided by {void.author or 'its author'}, {say.stamp(void.at)}: {void.note}")
+    return [*notes, *event.marks]
+
+
+def summary(event: Event, dossier: Dossier, details: Sequence[Detail]) -> Paragraph:
+    title = struck(event.title) if event.thread.void else coloured(event.title, pdf.INK, "Semibold")
+    lines = [
+        title + (coloured(f" by {event.entry.author}", pdf.SOFT) if event.entry.author else "")
+    ]
+    lines += [f"{coloured(f'{d.label}:', pdf.SOFT)} {value_of(d, event)}" for d in details]
+    lines += [coloured(note, pdf.WARN, "Semibold") for note in standing_of(event, dossier)]
+    return Paragraph("<br/>".join(lines), pdf.CELL)
+
+
+def listing(events: Sequence[Event], dossier: Dossier, *, whole: bool = False) -> Flowable:
+    """A row for each. Unless `whole`, only the details that a short listing shows."""
+    say = dossier.facts.say
+    rows = [
+        [
+            say.stamp(event.entry.at).replace(
+                f", {say.clock(event.entry.at)}", f"\n{say.clock(event.entry.at)}"
+            ),
+            summary(
+                event, dossier, [d for d in event.details if d.brief or (whole and d.key != "at")]
+            ),
+            str(event.seq),
+        ]
+        for event in events
+    ]
+    return pdf.table(("When", "Entry", "No."), rows, (19, 74, 7))

@@ -1,0 +1,142 @@
+"""One inspection as a report, with the facts that NR 216.48(4)(c) lists."""
+
+from collections.abc import Iterator
+
+from reportlab.platypus import Flowable, KeepTogether, Paragraph, Spacer
+
+from inspector.chronicle.names import name_of
+from inspector.chronicle.profile import position_text
+from inspector.chronicle.timeline import Event
+from inspector.models import entries as kinds
+from inspector.reports import entries_pdf, pdf
+from inspector.reports.dossier import Dossier
+from inspector.reports.pdf import words
+from inspector.rules.clocks.permits import PERMIT_NAMES
+from inspector.rules.facts import Facts
+from inspector.rules.lines import lines_of
+from inspector.rules.practices import catalogue
+
+UPKEEP = (
+    kinds.ControlInstalled,
+    kinds.ControlRemoved,
+    kinds.Repair,
+    kinds.Cleanup,
+    kinds.StreetSwept,
+    kinds.StockpileSecured,
+    kinds.StockpileMoved,
+    kinds.Stabilized,
+)
+
+
+def inspection_pdf(dossier: Dossier, event: Event) -> bytes:
+    site, say = dossier.facts.log.site, dossier.facts.say
+    title = "Erosion control inspection" if event.entry.kind == "inspection" else "City inspection"
+    with dossier.printing():
+        story = [
+            *pdf.masthead(title, site.name, say.stamp(event.entry.at)),
+            pdf.particulars(place_of(dossier.facts)),
+            Spacer(0, 10),
+            *report_of(dossier, event),
+            *_photos(dossier, event),
+            Spacer(0, 10),
+            words(
+                "This report holds the facts that Wis. Admin. Code NR 216.48(4)(c) lists. It is "
+                f"not DNR Form 3400-187. Printed {say.stamp(dossier.facts.now)}.",
+                pdf.SMALL,
+            ),
+        ]
+        footer = f"{site.name} · {title}, {say.stamp(event.entry.at)}"
+        return pdf.document(story, footer, dossier.keeper, footer, "VOID" * bool(event.thread.void))
+
+
+def place_of(facts: Facts) -> list[tuple[str, str]]:
+    site, permits = facts.log.site, facts.of(kinds.PermitIssued)
+    numbers = (f"{p.number} ({PERMIT_NAMES[p.permit]})" for p in permits if p.number)
+    rows = {
+        "Location": "; ".join(filter(None, [site.address, position_text(site)])) or "Not on record",
+        "Parcel": site.parcel,
+        "Owner": site.owner_name,
+        "Permittee": site.permittee_name,
+        "Permit": "\n".join(dict.fromkeys(numbers)),
+    }
+    return [(label, value) for label, value in rows.items() if value]
+
+
+def report_of(dossier: Dossier, event: Event) -> Iterator[Flowable]:
+    """All but the photos."""
+    for note in entries_pdf.standing_of(event, dossier):
+        yield Paragraph(pdf.coloured(note, pdf.WARN, "Semibold"), pdf.BODY)
+    plain = (d for d in event.details if isinstance(d.key, str) and not d.key.startswith("Caption"))
+    yield entries_pdf.particulars((d for d in plain if d.key != "Signed" or d.replaced), event)
+    if met := [line for line in lines_of(dossier.duties) if line.duty.closed_by == event.thread.id]:
+        yield pdf.particulars([("It answers", "\n".join(line.duty.label for line in met))])
+    yield words("Assessment of the controls", pdf.HEADING)
+    yield _checks(dossier.facts, event)
+    during, upkeep = _related(dossier, event)
+    if during:
+        yield words("Found or recorded on the round", pdf.HEADING)
+        yield entries_pdf.listing(during, dossier)
+    if event.entry.kind == "inspection":
+        yield words("Installation and maintenance since the inspection before", pdf.HEADING)
+        yield entries_pdf.listing(upkeep, dossier) if upkeep else words("None is on record.")
+    yield _signature(dossier, event)
+
+
+def _checks(facts: Facts, event: Event) -> Flowable:
+    """Two abreast, so that a round fits a page."""
+    cells: list[object] = []
+    for detail in event.details:
+        if isinstance(detail.key, tuple):
+            control = facts.by_id.get(detail.key[0] or "")
+            name = pdf.markup(detail.label)
+            if isinstance(control, kinds.ControlInstalled):
+                name += pdf.coloured(f" ({catalogue().name_of(control.practice)})", pdf.SOFT)
+            result = entries_pdf.value_of(detail, event)
+            cells += [Paragraph(name, pdf.CELL), Paragraph(result, pdf.CELL)]
+    if not cells:
+        return words("No check of a single control was recorded.")
+    cells += ["", ""] * (len(cells) % 4 // 2)
+    return pdf.table((), [cells[n : n + 4] for n in range(0, len(cells), 4)], (7, 3, 7, 3))
+
+
+def _is_part_of(walk: Event, other: Event) -> bool:
+    checks = walk.entry.checks if isinstance(walk.entry, kinds.Round) else ()
+    return other.entry.visit == walk.thread.id or any(c.finding == other.thread.id for c in checks)
+
+
+def _related(dossier: Dossier, event: Event) -> tuple[list[Event], list[Event]]:
+    """What else the round recorded, and the upkeep up to its end."""
+    at, rounds = event.entry.at, dossier.facts.of(kinds.Inspection)
+    before = max((earlier.at for earlier in rounds if earlier.at < at), default=None)
+    during, upkeep = [], []
+    for other in dossier.events:
+        entry = other.entry
+        if isinstance(entry, UPKEEP):
+            upkeep += [other] if entry.at <= at and (before is None or entry.at > before) else []
+        elif _is_part_of(event, other) and entry.kind != "work":
+            during.append(other)
+    return during, upkeep
+
+
+def _signature(dossier: Dossier, event: Event) -> Flowable:
+    record, entry = event.rows[-1].record, event.entry
+    statement = entry.certification if isinstance(entry, kinds.Round) else None
+    signed = f"Signed electronically by {record.author}"
+    if record.imported_by or not statement:
+        signed = f"Recorded by {record.imported_by or record.author}, with no signed statement"
+    proof = f"Received {dossier.facts.say.stamp(record.received)}. "
+    proof += f"Record {record.seq} of the site's log, hash {event.rows[-1].hash}"
+    lines = [words(f"“{statement}”")] if statement else []
+    heading = words("Signature", pdf.HEADING)
+    return KeepTogether([heading, *lines, words(signed, pdf.STRONG), words(proof, pdf.SMALL)])
+
+
+def _photos(dossier: Dossier, event: Event) -> list[Flowable]:
+    found = dossier.pictures(event.entry)
+    for other in dossier.events:
+        if _is_part_of(event, other):
+            void = " (void)" * bool(other.thread.void)
+            found += dossier.pictures(
+                other.entry, f"{name_of(other.entry, dossier.facts).rstrip('.')}{void}."
+            )
+    return [words("Photos", pdf.HEADING), pdf.gallery(found)] if found else []

@@ -1,0 +1,212 @@
+"""Sites, inspections, defects, duties and orders as tables, on each site's own clock."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+
+from sqlmodel import Session
+
+from inspector.chronicle.names import name_by_id, title_of
+from inspector.duties.cache import all_duties
+from inspector.duties.load import load_ground_facts
+from inspector.forms.enforcement import GROUNDS
+from inspector.models import entries as kinds
+from inspector.models.entries import Entry
+from inspector.models.tables import Site
+from inspector.reports.sheets import Sheet, Value
+from inspector.rules.facts import Facts, first
+from inspector.rules.orders import number_of, order_status
+from inspector.rules.standing import Standing
+
+Row = list[Value]
+SITE = {"Site": 28, "Site id": 13}
+ENTRY = {"Recorded by": 20, "Received": 17, "Record": 12, "Photos": 8, "Entry id": 12}
+
+
+@dataclass(frozen=True)
+class Source:
+    """One site, for the days from `first` to `last`."""
+
+    db: Session
+    site: Site
+    now: datetime
+    first: date | None
+    last: date | None
+
+    @cached_property
+    def facts(self) -> Facts:
+        return load_ground_facts(self.db, self.site, self.now)
+
+    def within(self, moment: datetime) -> bool:
+        return (
+            (self.first or date.min)
+            <= moment.astimezone(self.site.zone).date()
+            <= (self.last or date.max)
+        )
+
+    def entries(self, *wanted: type[Entry]) -> list[Entry]:
+        """Void ones too, since a table that dropped them would hide what was once said."""
+        history = self.facts.history
+        counted = (
+            history.as_counted(t) for t in history.threads.values() if isinstance(t.latest, wanted)
+        )
+        return sorted((entry for entry in counted if self.within(entry.at)), key=lambda e: e.at)
+
+    def provenance(self, entry: Entry) -> Row:
+        thread = self.facts.history.threads[entry.id]
+        state = "Void" if thread.void else "Corrected" if thread.versions[1:] else "As entered"
+        return [entry.author, thread.versions[0].received, state, len(entry.photos), entry.id]
+
+
+def _sites(source: Source) -> Iterator[Row]:
+    site, profile, facts = source.site, source.site.profile, source.facts
+    row: Row = [Standing(site.standing).name.replace("_", " ").capitalize()]
+    row += [profile.address, profile.parcel, profile.latitude, profile.longitude]
+    row += [profile.disturbed_sq_ft, "Yes" if "wisconsin" in profile.rulebooks else "No"]
+    row += [
+        profile.owner_name,
+        profile.owner_email,
+        profile.permittee_name,
+        profile.permittee_email,
+    ]
+    for name in ("erosion", "stormwater"):
+        permit = first(facts.permits(name)[::-1])
+        row += [permit.number, permit.at] if permit else [None, None]
+    started = facts.start_of_work.at if facts.start_of_work else None
+    yield [*row, started, site.last_inspected, site.next_due, site.closed_at]
+
+
+def _inspections(source: Source) -> Iterator[Row]:
+    for entry in source.entries(kinds.Round):
+        assert isinstance(entry, kinds.Round)
+        failed = sum(check.result == "needs_repair" for check in entry.checks)
+        side = "Permittee" if entry.kind == "inspection" else "City"
+        worked = {True: "Yes", False: "No", None: None}[entry.earth_worked]
+        row: Row = [
+            entry.at,
+            side,
+            entry.inspector,
+            getattr(entry, "type", None),
+            getattr(entry, "phase", None),
+        ]
+        yield [
+            *row,
+            entry.weather,
+            worked,
+            len(entry.checks),
+            failed,
+            entry.note,
+            *source.provenance(entry),
+        ]
+
+
+def _defects(source: Source) -> Iterator[Row]:
+    facts = source.facts
+    duties = {
+        duty.subject: duty
+        for duty in all_duties(source.db, source.site.id, source.now)
+        if duty.name in ("repair", "finding", "sediment")
+    }
+    for entry in source.entries(kinds.Defect, kinds.Sediment):
+        ref, duty, fix = (
+            getattr(entry, "ref", None),
+            duties.get(entry.id),
+            first(facts.fixes(entry)),
+        )
+        row: Row = [entry.at, title_of(entry.kind), "City" if entry.is_finding else "Permittee"]
+        row += [name_by_id(ref, facts) if ref else None, entry.note]
+        row += [duty.due, duty.status] if duty else [None, None]
+        yield [*row, *([fix.at, fix.note] if fix else [None, None]), *source.provenance(entry)]
+
+
+def _duties(source: Source) -> Iterator[Row]:
+    for duty in sorted(
+        all_duties(source.db, source.site.id, source.now), key=lambda d: (d.opened, d.key)
+    ):
+        if source.within(duty.opened):
+            flags = (duty.citable(source.now), duty.assumed, duty.advisory)
+            row: Row = [
+                duty.title,
+                duty.about,
+                duty.opened,
+                duty.due,
+                duty.cite_after,
+                duty.closed,
+                duty.status,
+            ]
+            row += ["Yes" if flag else "No" for flag in flags]
+            yield [*row, duty.rain.inches if duty.rain else None, duty.citation, duty.key]
+
+
+def _orders(source: Source) -> Iterator[Row]:
+    facts = source.facts
+    for entry in source.entries(kinds.Sanction, kinds.VerbalWarning, kinds.StabilizationOrdered):
+        row: Row = [entry.at, title_of(entry.kind), number_of(entry)]
+        row += ["; ".join(GROUNDS[ground] for ground in getattr(entry, "grounds", ())), entry.note]
+        status = order_status(entry.id, facts) if isinstance(entry, kinds.StopWork) else None
+        row += [getattr(entry, "fix_by", None), getattr(entry, "amount", None)]
+        row += [status.word, status.since] if status else [None, None]
+        for steps in (facts.following(kinds.OrderPosted), facts.following(kinds.Served)):
+            row.append(steps[entry.id][0].at if entry.id in steps else None)
+        yield [*row, *source.provenance(entry)]
+
+
+def _columns(headings: str) -> dict[str, int]:
+    wide = {"Note": 50, "Facts": 50, "What is wrong": 50, "What was done": 40, "About": 44}
+    return {
+        heading: wide.get(heading, max(17, len(heading) + 2)) for heading in headings.split(", ")
+    }
+
+
+LISTINGS: dict[str, tuple[dict[str, int], Callable[[Source], Iterator[Row]]]] = {
+    "sites": (
+        _columns(
+            "Standing, Address, Parcel, Latitude, Longitude, Disturbed sq ft, State coverage, "
+            "Owner, Owner email, Permittee, Permittee email, Erosion permit, "
+            "Erosion permit issued, Stormwater permit, Stormwater permit issued, Work started, "
+            "Last inspected, Next due, Closed"
+        ),
+        _sites,
+    ),
+    "inspections": (
+        _columns(
+            "Date, By, Inspector, Type, Phase, Weather, Earth worked, Checks, Needing repair, Note"
+        )
+        | ENTRY,
+        _inspections,
+    ),
+    "defects": (
+        _columns("Found, Kind, Found by, Control, What is wrong, Due, Status, Fixed, What was done")
+        | ENTRY,
+        _defects,
+    ),
+    "duties": (
+        _columns(
+            "Duty, About, Opened, Due, Citable after, Closed, Status, Citable, Assumed deadline, "
+            "Advisory, Rain (in), Citation, Key"
+        ),
+        _duties,
+    ),
+    "orders": (
+        _columns(
+            "Issued, Kind, Number, Grounds, Facts, Deadline, Dollars, Status, Since, "
+            "Posted, First served"
+        )
+        | ENTRY,
+        _orders,
+    ),
+}
+
+
+def listing(name: str, sources: Iterable[Source]) -> Sheet:
+    columns, rows_of = LISTINGS[name]
+
+    def rows() -> Iterator[Row]:
+        for source in sources:
+            site, zone = source.site, source.site.zone
+            for row in rows_of(source):
+                cells = (c.astimezone(zone) if isinstance(c, datetime) else c for c in row)
+                yield [site.name, site.id, *cells, zone.key]
+
+    return Sheet(name.capitalize(), SITE | columns | {"Time zone": 17}, rows())

@@ -1,0 +1,258 @@
+"""A site's erosion control log for any dates, as one document."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from datetime import date, datetime
+
+from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, PageBreak, Paragraph, Spacer
+
+from inspector.chronicle.names import name_of
+from inspector.chronicle.profile import describe_profile
+from inspector.chronicle.timeline import Event
+from inspector.duties.changes import AFTER_DEADLINE, Change, withdrawn
+from inspector.models import entries as kinds
+from inspector.reports import pdf
+from inspector.reports.calendar_pdf import calendars
+from inspector.reports.dossier import Dossier
+from inspector.reports.entries_pdf import listing
+from inspector.reports.inspection_pdf import place_of, report_of
+from inspector.reports.pdf import coloured, markup, words
+from inspector.reports.rain_log import RainLog
+from inspector.rules import wording
+from inspector.rules.calendar import DAY
+from inspector.rules.lines import Line, lines_of
+from inspector.rules.orders import order_status
+from inspector.rules.sources import source_name
+
+PERMITS = (
+    *("permit_issued", "permit_extended", "modification_approved", "permit_transferred"),
+    *("permit_revoked", "permit_reinstated", "inspections_suspended", "closed_out"),
+)
+FIXES = (kinds.Repair, kinds.Cleanup, kinds.FixAccepted, kinds.FixRejected)
+NOTHING = "None is on record for these dates."
+PROOF = (
+    "The log is append-only: a correction or a void is a further record, and what it replaced is "
+    "printed here struck through. Each record's hash covers the one before it, so the log is "
+    "tamper-evident, not tamper-proof. A receipt that someone else kept, checked against the "
+    "evidence packet, shows that nothing up to that receipt has been changed or cut. Rain "
+    "figures are outside the hashes. A deadline marked assumed is a reading of its rule, not law."
+)
+
+
+def whole_span(dossier: Dossier) -> tuple[date, date]:
+    facts = dossier.facts
+    return facts.day(min([facts.now, *(event.entry.at for event in dossier.events)])), facts.day(
+        facts.now
+    )
+
+
+def log_pdf(dossier: Dossier, first: date | None = None, last: date | None = None) -> bytes:
+    begins, ends = whole_span(dossier)
+    last = min(last or ends, ends)
+    book = _Book(dossier, min(first or begins, last), last)
+    title = f"{dossier.facts.log.site.name} · Erosion control log, {book.period}"
+    with dossier.printing():
+        return pdf.document(book.story(), title, dossier.keeper, title)
+
+
+class _Book:
+    def __init__(self, dossier: Dossier, first: date, last: date) -> None:
+        self.dossier, self.facts, self.say = dossier, dossier.facts, dossier.facts.say
+        self.start, self.end = self.facts.end_of(first - DAY), self.facts.end_of(last)
+        self.period = f"{wording.full_date(first)} to {wording.full_date(last)}"
+        self.rain = RainLog(dossier.db, dossier.site, self.facts, first, last)
+        self.events = [event for event in dossier.events if self._within(event.entry.at)]
+        owed = (
+            d
+            for d in dossier.duties
+            if d.opened < self.end and (d.closed or self.end) >= self.start
+        )
+        self.lines = sorted(lines_of(owed), key=lambda line: (line.duty.opened, line.duty.due))
+        self.printed: set[str] = set()
+
+    def _within(self, moment: datetime) -> bool:
+        return self.start <= moment < self.end
+
+    def story(self) -> list[Flowable]:
+        chapters: dict[str, Callable[[], Iterable[Flowable]]] = {
+            "Permits": self._permits,
+            "Rain and inspections": self._calendar,
+            "Duties, and how each ended": self._duties,
+            "Defects and sediment": self._defects,
+            "Warnings and orders": self._orders,
+            "Every entry, in order": self._entries,
+            "Inspection reports": self._reports,
+        }
+        marks = {title: pdf.Bookmark(title) for title in chapters}
+        story = [*self._cover(marks), PageBreak()]
+        for title, chapter in chapters.items():
+            body = list(chapter()) or [words(NOTHING)]
+            gap = PageBreak() if chapter == self._reports and body[1:] else CondPageBreak(170)
+            story += [gap, marks[title], words(title, pdf.CHAPTER), *body]
+        return story
+
+    def _cover(self, marks: dict[str, pdf.Bookmark]) -> Iterator[Flowable]:
+        dossier, head = self.dossier, self.dossier.rows[-1]
+        yield pdf.Bookmark("Cover")
+        yield Spacer(0, 24)
+        yield from pdf.masthead("Erosion control log", self.facts.log.site.name, self.period, 30)
+        yield pdf.particulars([*place_of(self.facts), *self._figures()])
+        yield words("Contents", pdf.HEADING)
+        yield pdf.table(
+            (), [[words(title), pdf.PageOf(mark)] for title, mark in marks.items()], (10, 1)
+        )
+        yield words("About this record", pdf.HEADING)
+        withheld = " Contact details are withheld from this copy." * dossier.discreet
+        yield words(PROOF + withheld, pdf.CELL)
+        yield Spacer(0, 6)
+        printed = (
+            f"Printed {self.say.stamp(self.facts.now)}, from the log kept by {dossier.keeper}."
+        )
+        yield words(
+            f"{printed}\nIt then had {head.seq + 1:,} records. Latest hash: {head.hash}", pdf.SMALL
+        )
+
+    def _figures(self) -> Iterator[tuple[str, str]]:
+        counts = Counter(event.entry.kind for event in self.events if not event.thread.void)
+        ended = Counter(line.duty.status for line in self.lines)
+        yield "Rules", describe_profile(self.facts.log.site)["Rules"]
+        if self.facts.watch:
+            yield "Clocks started", self.say.stamp(self.facts.watch)
+        yield (
+            "Inspections",
+            f"{counts['inspection']} by the permittee, {counts['city_visit']} by the city",
+        )
+        yield "Duties", ", ".join(f"{n} {status}" for status, n in ended.most_common()) or "None"
+        yield "Defects and sediment", f"{counts['defect'] + counts['sediment']} found"
+        for order in self.facts.orders_in_force:
+            yield "In force now", name_of(order, self.facts)
+
+    def _permits(self) -> Iterator[Flowable]:
+        """Those from before the period too, since they govern it."""
+        papers = [
+            e for e in self.dossier.events if e.entry.kind in PERMITS and e.entry.at < self.end
+        ]
+        yield listing(papers, self.dossier) if papers else words("No permit is on record.")
+
+    def _calendar(self) -> Iterator[Flowable]:
+        if self.rain.days:
+            yield from calendars(self.rain)
+            sources = ", ".join(map(source_name, self.rain.sources)) or "none"
+            yield words(f"Sources: {sources}. They are never added together.", pdf.SMALL)
+
+    def _duties(self) -> Iterator[Flowable]:
+        if self.lines:
+            yield pdf.table(
+                ("Duty", "Due", "How it ended"), map(self._duty, self.lines), (48, 24, 28)
+            )
+        changes = [c for c in self.dossier.changes if c.kind == AFTER_DEADLINE]
+        changes += withdrawn(self.dossier.changes, self.dossier.duties)
+        for change in changes:
+            if change.before.opened < self.end and change.before.due >= self.start:
+                yield from (
+                    Spacer(0, 4),
+                    Paragraph(coloured(self._change(change), pdf.WARN), pdf.CELL),
+                )
+
+    def _change(self, change: Change) -> str:
+        before, noticed = change.before, self.say.stamp(change.noticed)
+        if change.inches_now is not None:
+            figure = wording.inches(change.inches_now)
+            return f"Withdrawn {noticed}: {before.label}. The record then showed {figure}."
+        became = (
+            f"was {before.status}, and became {change.after.status if change.after else 'no duty'}"
+        )
+        return f"Changed after its deadline, {noticed}: {before.label} {became}."
+
+    def _duty(self, line: Line) -> list[object]:
+        duty, say = line.duty, self.say
+        what = f"{markup(duty.label)}<br/><font size=8>{coloured(line.citations, pdf.SOFT)}</font>"
+        footing = ", ".join(word for word in ("assumed", "advisory") if getattr(duty, word))
+        due = wording.sentence(say.full_deadline(duty.due)) + (f" ({footing})" if footing else "")
+        citable = line.citable(self.facts.now)
+        lapsed = duty.status in ("late", "overdue")
+        colour = (
+            pdf.BAD
+            if citable
+            else pdf.WARN
+            if lapsed
+            else pdf.GOOD
+            if duty.status == "met"
+            else pdf.INK
+        )
+        word = duty.status.capitalize() + (", not citable" if lapsed and not citable else "")
+        ending = [coloured(word, colour, "Semibold")]
+        if duty.closed and duty.closed_by:
+            ending[0] += markup(f", by no. {self.dossier.timeline.rows[duty.closed_by].seq}")
+            ending.append(markup(wording.sentence(f"{duty.ending} {say.brief_stamp(duty.closed)}")))
+        if duty.rain and duty.rain.learned_late:
+            ending.append(markup(f"Rain learned of {say.brief_stamp(duty.rain.learned_late)}"))
+        return [Paragraph(what, pdf.CELL), due, Paragraph("<br/>".join(ending), pdf.CELL)]
+
+    def _defects(self) -> Iterator[Flowable]:
+        """Those found in the period, and those that were still open when it began."""
+        owed = {line.duty.subject for line in self.lines}
+        fixes = [event for event in self.dossier.events if isinstance(event.entry, FIXES)]
+        for event in self.dossier.events:
+            found = isinstance(event.entry, kinds.Defect | kinds.Sediment)
+            if found and (self._within(event.entry.at) or event.thread.id in owed):
+                steps = [fix for fix in fixes if getattr(fix.entry, "ref", None) == event.thread.id]
+                heading = words(name_of(event.entry, self.facts), pdf.HEADING)
+                lack = (
+                    []
+                    if steps or event.thread.void
+                    else [words("No fix is on record.", pdf.STRONG)]
+                )
+                photos = self._gallery({"Before": [event], "After": steps})
+                yield KeepTogether(
+                    [heading, listing([event, *steps], self.dossier), *lack, *photos]
+                )
+
+    def _gallery(self, groups: dict[str, list[Event]], across: int = 2) -> list[Flowable]:
+        found = []
+        for label, events in groups.items():
+            for event in (event for event in events if event.thread.id not in self.printed):
+                self.printed.add(event.thread.id)
+                void = ", void" * bool(event.thread.void)
+                when = self.say.brief_stamp(event.entry.at)
+                caption = f"{label or event.title}, no. {event.seq}{void}, {when}."
+                found += self.dossier.pictures(event.entry, caption)
+        return [Spacer(0, 4), pdf.gallery(found, across)] if found else []
+
+    def _orders(self) -> Iterator[Flowable]:
+        sanctions = (kinds.Sanction, kinds.VerbalWarning, kinds.StabilizationOrdered)
+        for event in (e for e in self.dossier.events if isinstance(e.entry, sanctions)):
+            status = (
+                order_status(event.thread.id, self.facts)
+                if event.entry.kind == "stop_work"
+                else None
+            )
+            lasted = status and (
+                status.word in ("in force", "stayed") or status.since >= self.start
+            )
+            if self._within(event.entry.at) or (lasted and event.entry.at < self.end):
+                after = self.dossier.timeline.about(event.thread.id)
+                state = (
+                    f": {status.word} since {self.say.brief_stamp(status.since)}" if status else ""
+                )
+                yield words(event.title + state, pdf.HEADING)
+                yield listing([event, *after], self.dossier, whole=True)
+                yield from self._gallery({"": [event, *after]}, 3)
+
+    def _entries(self) -> Iterator[Flowable]:
+        if self.events:
+            yield listing(self.events, self.dossier)
+        others = [event for event in self.events if not isinstance(event.entry, kinds.Round)]
+        if photos := self._gallery({"": others}, 3):
+            yield from (words("Photos of those entries", pdf.HEADING), photos[1])
+
+    def _reports(self) -> Iterator[Flowable]:
+        rounds = [event for event in self.events if isinstance(event.entry, kinds.Round)]
+        for number, event in enumerate(rounds):
+            title = f"{event.title}, {self.say.stamp(event.entry.at)}"
+            title += " (void)" * bool(event.thread.void)
+            yield from [CondPageBreak(450), Spacer(0, 14)] if number else []
+            yield pdf.Bookmark(title, 1)
+            yield words(title, pdf.style(15, "Semibold", textColor=pdf.BRAND, spaceAfter=4))
+            yield from report_of(self.dossier, event)
+            yield from self._gallery({"": [event]}, 3)

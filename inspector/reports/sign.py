@@ -1,0 +1,35 @@
+"""The sign for a site's entrance, whose QR code opens its log to a visiting regulator."""
+
+from reportlab.lib.enums import TA_CENTER
+from reportlab.platypus import Flowable, KeepInFrame, Spacer
+
+from inspector.models.site import SiteProfile
+from inspector.reports import pdf
+
+QR = 340
+
+
+class _Code(Flowable):
+    def __init__(self, url: str) -> None:
+        super().__init__()
+        self.url, self.width, self.height, self.hAlign = url, QR, QR, "CENTER"
+
+    def draw(self) -> None:
+        pdf.draw_qr(self.canv, self.url, 0, 0, QR)
+
+
+def sign_pdf(site: SiteProfile, keeper: str, url: str) -> bytes:
+    def line(text: str, size: float, font: str = "Semibold") -> Flowable:
+        return pdf.words(text, pdf.style(size, font, alignment=TA_CENTER, textColor=pdf.BRAND))
+
+    story = [
+        line("EROSION CONTROL LOG", 42, "Black"),
+        line(site.name, 30),
+        line(site.address or "", 20, "Regular"),
+        _Code(url),
+        line("Inspectors: scan for this site's inspection log, plan and permit.", 22),
+        Spacer(0, 12),
+        line(url, 9, "Regular"),
+    ]
+    page = KeepInFrame(pdf.WIDTH, 670, story, mode="shrink")
+    return pdf.document([page], f"Sign for {site.name}", keeper, keeper)

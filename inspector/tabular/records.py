@@ -1,0 +1,172 @@
+"""Reads a list that people keep in a spreadsheet: a heading row, then a record a row."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, time, tzinfo
+from itertools import islice
+from typing import Any, NamedTuple
+
+from openpyxl.utils import get_column_letter
+
+from inspector.errors import Invalid, TooLarge
+from inspector.tabular import dates
+from inspector.tabular.rows import Row, find_table, key_of
+
+MOST_RECORDS = 5000
+BLANK = re.compile(r"|[-\u2013\u2014?]+|n/?a|none|tbd|unknown", re.IGNORECASE)
+TOTALS = re.compile(r"(sub|grand )?totals?\b\W*[\d\s]*|`+\w*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Column:
+    """`names` matches its heading's key. `parse` raises ValueError. With none, it holds dates."""
+
+    label: str
+    names: str
+    parse: Callable[[str], Any] | None = None
+
+
+class When(NamedTuple):
+    moment: datetime
+    has_time: bool
+
+
+class RowFault(NamedTuple):
+    line: int
+    column: str
+    message: str
+
+
+@dataclass
+class Record:
+    line: int
+    values: dict[str, Any] = field(default_factory=dict)
+    others: dict[str, str] = field(default_factory=dict)  # Columns that mean nothing to us.
+    faults: list[RowFault] = field(default_factory=list)
+
+
+class Records:
+    """`columns` come most particular first, since each heading goes to the first that it fits."""
+
+    def __init__(
+        self,
+        data: bytes,
+        columns: Mapping[str, Column],
+        needs: Sequence[str],
+        answers: Mapping[str, str],
+        zone: tzinfo,
+    ) -> None:
+        self.columns, self.needs, self.zone = columns, needs, zone
+        found = find_table(data, self._header, answers.get("sheet"))
+        if found is None:
+            wanted = " or ".join(columns[name].label for name in needs)
+            raise Invalid.field(
+                "file", f"No heading row was found. It needs a column named {wanted}."
+            )
+        self.header, self.places = found[0], self._places(found[0])
+        below = (row for row in found[1] if row.line > self.header.line and self._is_record(row))
+        self.rows = list(islice(below, MOST_RECORDS + 1))
+        if len(self.rows) > MOST_RECORDS:
+            raise TooLarge(f"A list may have {MOST_RECORDS:,} rows at most. Split it.")
+        if not self.rows:
+            raise Invalid.field("file", "It has headings, but no rows under them.")
+        self.order = answers.get("date_order") or self._order()
+
+    def _places(self, row: Row) -> dict[str, int]:
+        places: dict[str, int] = {}
+        for number, heading in enumerate(row.cells):
+            key = key_of(heading.replace("#", "no"))
+            fits = (
+                n for n, c in self.columns.items() if n not in places and re.fullmatch(c.names, key)
+            )
+            if name := next(fits, None):
+                places[name] = number
+        return places
+
+    def _header(self, head: Sequence[Row]) -> Row | None:
+        named = [
+            (len(places), -row.line, row)
+            for row in head[:30]
+            if set(places := self._places(row)) & set(self.needs)
+        ]
+        return max(named)[2] if named else None
+
+    def _is_record(self, row: Row) -> bool:
+        texts = [text for number in range(len(row.cells)) if (text := row.cell(number))]
+        repeats_the_heading = list(row.cells) == list(self.header.cells)
+        return bool(texts) and not (repeats_the_heading or TOTALS.fullmatch(texts[0]))
+
+    def _order(self) -> str:
+        places = [n for name, n in self.places.items() if self.columns[name].parse is None]
+        days = {dates.split_stamp(row.cell(n))[0]: None for row in self.rows for n in places}
+        return dates.decide_order(days, american=False, twelve_hour=False)
+
+    def title(self, name: str) -> str:
+        """Such as "C, Issue date"."""
+        number = self.places.get(name)
+        if number is None:
+            return self.columns[name].label if name in self.columns else ""
+        return f"{get_column_letter(number + 1)}, {self.header.cell(number)}"
+
+    def understood(self) -> dict[str, str]:
+        return {self.columns[name].label: self.title(name) for name in self.places}
+
+    def other_headings(self) -> dict[int, str]:
+        spare = set(range(max(len(row.cells) for row in self.rows))) - set(self.places.values())
+        used = (n for n in sorted(spare) if any(row.cell(n) for row in self.rows))
+        return {n: self.header.cell(n) or f"Column {get_column_letter(n + 1)}" for n in used}
+
+    def __iter__(self) -> Iterator[Record]:
+        others = self.other_headings()
+        for row in self.rows:
+            record = Record(row.line)
+            for number, heading in others.items():
+                if text := _typed(row, number):
+                    record.others[heading] = " ".join(
+                        filter(None, [record.others.get(heading), text])
+                    )
+            for name, number in self.places.items():
+                self._read(record, name, row, number)
+            yield record
+
+    def _read(self, record: Record, name: str, row: Row, number: int) -> None:
+        parse = self.columns[name].parse
+        text = _typed(row, number) if parse else row.cell(number)
+        try:
+            if not BLANK.fullmatch(text):
+                record.values[name] = (parse or self._when)(text)
+        except ValueError as error:
+            self.refuse(record, name, f"“{text[:40]}”: {error}")
+
+    def refuse(self, record: Record, name: str, message: str) -> None:
+        record.faults.append(RowFault(record.line, self.title(name), message))
+
+    def _when(self, text: str) -> When:
+        day_text, clock_text = dates.split_stamp(text)
+        if (day := dates.parse_date(day_text, self.order)) is None:
+            raise ValueError("Give a date with its year, like 2026-06-01.")
+        clock = clock_of(clock_text or "0:00")
+        has_time = bool(clock.since_midnight) or clock.offset is not None
+        wall = datetime.combine(day, time.min, UTC) + clock.since_midnight
+        return When(
+            wall.replace(tzinfo=self.zone) if clock.offset is None else wall - clock.offset,
+            has_time,
+        )
+
+
+def clock_of(text: str) -> dates.Clock:
+    try:
+        return dates.parse_clock(dates.split_stamp(text)[1] or text)
+    except (ValueError, OverflowError):
+        raise ValueError("Give a time of day, like 9:30 AM.") from None
+
+
+def _typed(row: Row, number: int) -> str:
+    """As it was typed, with its line breaks, less the mark that our own CSV puts before a sign."""
+    text = row.cells[number] if number < len(row.cells) else ""
+    lines = (
+        "".join(c if c.isprintable() else " " for c in line).strip() for line in text.splitlines()
+    )
+    return re.sub(r"^'(?=[-=+@])", "", unicodedata.normalize("NFC", "\n".join(lines).strip()))

@@ -1,0 +1,45 @@
+"""The filters in a page's address, which its spreadsheets follow too."""
+
+from datetime import date
+
+from flask import request
+from sqlmodel import col
+from sqlmodel.sql.expression import SelectOfScalar
+
+from inspector.errors import Invalid
+from inspector.logbook.sites import visible_sites
+from inspector.models.tables import Site
+from inspector.models.values import parse_day
+from inspector.rules.attention import Concern
+from inspector.rules.standing import Standing
+from inspector.web.context import actor, query_text
+
+
+def chosen_standing() -> Standing | None:
+    return Standing.__members__.get(request.args.get("standing", "").upper())
+
+
+def chosen_concern() -> Concern | None:
+    """Concerns are the city's own, so they filter nothing for anyone else."""
+    return (
+        Concern.__members__.get(request.args.get("concern", "").upper()) if actor().staff else None
+    )
+
+
+def chosen_sites() -> SelectOfScalar[Site]:
+    query = visible_sites(actor(), query_text("q"))
+    if standing := chosen_standing():
+        query = query.where(Site.standing == standing)
+    if concern := chosen_concern():
+        query = query.where(col(Site.concerns).bitwise_and(int(concern)) != 0)
+    return query
+
+
+def chosen_days() -> tuple[date | None, date | None]:
+    try:
+        first, last = (parse_day(day) if day else None for day in map(query_text, ("from", "to")))
+    except ValueError as error:
+        raise Invalid.field("", str(error)) from None
+    if first and last and last < first:
+        raise Invalid.field("", "The last day comes before the first.")
+    return first, last

@@ -1,0 +1,153 @@
+"""Backing up, restoring and upgrading."""
+
+import hashlib
+import json
+import sqlite3
+import threading
+import zipfile
+from contextlib import closing
+
+import pytest
+
+from inspector.evidence.archive import save
+from inspector.evidence.backup import Backup
+from inspector.models.database import Database, known_revisions, upgrade
+from inspector.runtime import Runtime, utc_now
+from inspector.settings import load_settings
+from inspector.store import Store
+from tests.support.commands import fail, succeed
+from tests.support.town import Town, digest, jpeg
+from tests.web.test_routes import everything
+
+
+@pytest.fixture
+def move(tmp_path, monkeypatch):
+    return lambda: monkeypatch.setenv("INSPECTOR_DATA", str(tmp_path / "elsewhere"))
+
+
+def test_a_restored_backup_is_the_same_installation(season, tmp_path, move):
+    link = season.browser().submit(f"/sites/{season.site}/evidence", follow_redirects=True)
+    assert "1 site" in succeed("backup", backup := tmp_path / "backup")
+    assert "never overwrites" in fail("restore", backup)
+    move()
+    succeed("sweep")
+    assert "Every chain is intact" in succeed("restore", backup)
+    restored = Town(season.clock)
+    restored.site, restored.tokens = season.site, season.tokens
+    for photo in season.photos:
+        assert (
+            digest(restored.api().get(f"/api/v1/sites/{season.site}/photos/{photo}").data) == photo
+        )
+        restored.api().get(f"/api/v1/sites/{season.site}/photos/{photo}/preview")
+    assert everything(restored) == everything(season)
+    assert restored.page("/evidence").page.code.text == link.page.code.text
+    restored.add("inspection")
+    restored.add_user("new", role="contractor")
+    with (
+        pytest.raises(Exception, match="append-only"),
+        restored.runtime.database.engine.begin() as db,
+    ):
+        db.exec_driver_sql("DELETE FROM entries")
+
+
+def test_a_backup_made_while_people_write_is_whole(town, tmp_path, move):
+    stop, added = threading.Event(), []
+
+    def write():
+        while not stop.is_set():
+            town.put_photo(photo := jpeg((len(added) % 256, 9, 9), (64 + len(added), 48)))
+            added.append(town.add("inspection", photos=[digest(photo)]))
+
+    writer = threading.Thread(target=write)
+    writer.start()
+    try:
+        while len(added) < 3 and writer.is_alive():
+            succeed("backup", tmp_path / "backup")
+        before = list(added)
+        succeed("backup", tmp_path / "backup")
+    finally:
+        stop.set()
+        writer.join()
+    move()
+    succeed("restore", tmp_path / "backup")
+    succeed("export", town.site, "--out", tmp_path / "packet.zip")
+    assert "Not here" not in succeed("verify", tmp_path / "packet.zip")
+    kept = json.loads(zipfile.ZipFile(tmp_path / "packet.zip").read("log.json"))["entries"]
+    assert [entry["id"] for entry in kept][: len(before)] == before != []
+
+
+def forged(path, change):
+    with zipfile.ZipFile(path) as backup:
+        files = {name: backup.read(name) for name in backup.namelist()}
+    contents = json.loads(files.pop("backup.json"))
+    change(files, contents)
+    contents["files"] = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
+    contents["rows"]["entries"] = files["tables/entries.jsonl"].count(b"\n")
+    with zipfile.ZipFile(other := path.with_name("forged"), "w") as backup:
+        for name, data in (files | {"backup.json": json.dumps(contents)}).items():
+            backup.writestr(name, data)
+    return other
+
+
+def test_a_damaged_backup_restores_nothing(season, tmp_path, move):
+    succeed("backup", backup := tmp_path / "backup")
+    move()
+    entries, photo = "tables/entries.jsonl", f"photos/{season.photos[0]}"
+    changes = {
+        "does not match its hash": lambda f, _: f.update(
+            {entries: f[entries].replace(b"Gap", b"Fine")}
+        ),
+        "its end is missing": lambda f, _: f.update(
+            {entries: b"".join(f[entries].splitlines(True)[:-1])}
+        ),
+        "does not match its digest": lambda f, _: f.update({photo: jpeg("pink")}),
+        "a photo is missing": lambda f, _: f.pop(photo),
+        "newer": lambda _, contents: contents.update(revision="9999"),
+    }
+    for cause, change in changes.items():
+        assert cause in fail("restore", forged(backup, change))
+    assert "not a zip" in fail("restore", tmp_path / "data" / "inspector.sqlite3")
+    succeed("restore", backup)
+
+
+def test_a_lost_photo_is_reported_and_the_rest_is_backed_up(season, tmp_path, move):
+    Store(str(tmp_path / "data" / "photos")).delete(
+        f"original/{season.photos[0][:2]}/{season.photos[0]}"
+    )
+    assert season.photos[0] in fail("backup", tmp_path / "backup")
+    assert "there already" in fail("backup", tmp_path / "data" / "inspector.sqlite3")
+    move()
+    succeed("restore", tmp_path / "backup")
+
+
+@pytest.fixture
+def old_database(tmp_path):
+    (tmp_path / "data").mkdir()
+    database = Database(tmp_path / "data" / "inspector.sqlite3")
+    with database.write() as db:
+        upgrade(db.connection(), "0001")
+        db.connection().exec_driver_sql("UPDATE installation SET name = 'Old Town'")
+    return database
+
+
+def version_and_name(path):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute("SELECT version_num, name FROM alembic_version, installation").fetchone()
+
+
+def test_an_upgrade_first_keeps_a_copy(old_database, tmp_path):
+    succeed("sweep")
+    path = tmp_path / "data" / "inspector.sqlite3"
+    assert version_and_name(path) == (known_revisions()[0], "Old Town")
+    assert version_and_name(f"{path}.version-0001") == ("0001", "Old Town")
+
+
+def test_an_older_versions_backup_is_migrated_as_it_is_restored(old_database, tmp_path, move):
+    runtime = Runtime(load_settings(), old_database, Store(str(tmp_path / "photos")))
+    save(tmp_path / "backup", Backup(runtime, utc_now(), lambda _: None).stream())
+    move()
+    succeed("restore", tmp_path / "backup")
+    assert version_and_name(tmp_path / "elsewhere" / "inspector.sqlite3") == (
+        known_revisions()[0],
+        "Old Town",
+    )

@@ -1,0 +1,200 @@
+"""Lists out as spreadsheets, and in from them."""
+
+import csv
+import io
+from datetime import datetime
+
+import openpyxl
+import pytest
+
+from inspector.models.tables import Site
+from tests.evidence.conftest import NAME
+from tests.rain.test_reading_files import workbook
+from tests.support.logs import iso
+
+AWKWARD = '=Peña, "Lot"\n2'
+
+
+def table(client, path):
+    data = client.get(f"/sheets/{path}").data
+    assert data.startswith(b"\xef\xbb\xbf")
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+
+
+def test_each_list_has_its_rows_in_both_forms(season):
+    staff = season.browser("staff")
+    expected = {
+        "sites": {
+            "Standing": "Stopped",
+            "Longitude": "-88.7323",
+            "Work started": "2026-06-01 07:00",
+        },
+        "inspections": {
+            "Inspector": NAME,
+            "Phase": "Rough grading",
+            "Record": "Corrected",
+            "Needing repair": "1",
+        },
+        "defects": {"Control": "South line", "Status": "met", "What was done": "'=1+1"},
+        "duties": {"Duty": "Erosion control permit", "Status": "open"},
+        "orders": {"Number": "SWO-2026-001", "Status": "in force"},
+    }
+    for name, cells in expected.items():
+        rows = table(staff, f"{name}.csv")
+        assert {heading: rows[0][heading] for heading in cells} == cells
+        assert {row["Time zone"] for row in rows} == {"America/Chicago"}
+        sheet = openpyxl.load_workbook(io.BytesIO(staff.get(f"/sheets/{name}.xlsx").data)).active
+        assert ([cell.value for cell in sheet[1]], sheet.max_row) == (list(rows[0]), len(rows) + 1)
+
+
+def test_text_stays_text_and_lists_follow_the_filters(season):
+    season.add_site(name=AWKWARD, by="rival")
+    staff, crew = season.browser("staff"), season.browser()
+    assert [row["Site"] for row in table(staff, "sites.csv?q=pena")] == [f"'{AWKWARD}"]
+    sheet = openpyxl.load_workbook(io.BytesIO(staff.get("/sheets/sites.xlsx?q=pena").data)).active
+    assert [(sheet[at].value, sheet[at].data_type) for at in ("A2", "G2")] == [
+        (AWKWARD, "s"),
+        (-88.7323, "n"),
+    ]
+    for query in ("standing=stopped", "concern=order", f"site={season.site}"):
+        assert [row["Site"] for row in table(staff, f"sites.csv?{query}")] == ["Prairie View"]
+    assert len(table(crew, "sites.csv")) == 1
+    assert [row["Date"] for row in table(crew, "inspections.csv?from=2026-06-04")] == [
+        "2026-06-10 09:00"
+    ]
+    link = staff.get("/sites?standing=stopped").page.find("a", string="Spreadsheets")["href"]
+    assert staff.get(link).page.select_one("[name=standing]")["value"] == "stopped"
+
+
+def preview(client, path, content):
+    data = content if isinstance(content, bytes) else content.encode()
+    return client.submit(path, {"file": (io.BytesIO(data), "list.csv")}).location
+
+
+def bring_in(client, path, content, answers=""):
+    return client.submit(
+        preview(client, path, content) + answers, page="/account", follow_redirects=True
+    )
+
+
+LIST = """Active permits, spring 2026
+
+Project Name,Site Address,Tax Key,Owner,Email,Acres,Permit #,Type,Issue Date,Start Date,Reviewer
+Oak Lane,9 Oak Ln,WUP 001,Peña Sample,oak@example.org,1.5,EC-1,Erosion,3/14/2026,4/1/2026,Secret
+Oak Lane,9 Oak Ln.,WUP 001,Peña Sample,,1.5,SW-1,Stormwater,3/16/2026,4/1/2026,
+,12 Elm St,,,,0.2,EC-2,EC,5/2/2026,,
+Total,,,,,3.2
+"""
+
+
+def typed(cell):
+    if "/" in cell:
+        return datetime.strptime(cell, "%m/%d/%Y")  # noqa: DTZ007
+    return float(cell) if cell[:1].isdigit() and " " not in cell else cell or None
+
+
+FORMS = {
+    "clean": LIST,
+    "semicolons": LIST.replace(",", ";").replace("1.5", "1,5").encode("cp1252"),
+    "utf-16": LIST.replace(",", "\t").encode("utf-16"),
+    "workbook": workbook([["Notes"]], [[*map(typed, row.split(","))] for row in LIST.splitlines()]),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_list_of_sites_is_previewed_brought_in_and_never_doubled(town, smtp, form):
+    designee = town.browser("designee")
+    assert (
+        "2 sites to bring in" in designee.get(preview(designee, "/sites/import", FORMS[form])).words
+    )
+    assert len(town.rows(Site)) == 1
+    for added in ("2 sites", "0 sites"):
+        assert f"Brought in {added}" in bring_in(designee, "/sites/import", FORMS[form]).words
+    _, oak, elm = town.rows(Site)
+    assert (oak.profile.owner_name, oak.profile.disturbed_sq_ft, elm.name) == (
+        "Peña Sample",
+        65340,
+        "12 Elm St",
+    )
+    assert [site.profile.rulebooks for site in (oak, elm)] == [
+        ("whitewater", "wisconsin"),
+        ("whitewater",),
+    ]
+    permits = [(e["permit"], e["number"], e["at"]) for e in town.entries("permit_issued", oak.id)]
+    assert permits == [
+        ("erosion", "EC-1", iso("03-14 12:00")),
+        ("stormwater", "SW-1", iso("03-16 12:00")),
+    ]
+    assert {duty["status"] for duty in town.duties(site=oak.id)} == {"open"}
+    assert "Imported by Designee Sample" in designee.get(f"/sites/{oak.id}/log").words
+    assert "Reviewer: Secret" in designee.get(f"/sites/{oak.id}/city").words
+    assert "Secret" not in str(town.get("log", oak.id))
+    town.tick()
+    assert smtp.to("oak@example.org") == []
+
+
+def faults(reply):
+    return [
+        [cell.text for cell in row.select("th, td")][:2]
+        for row in reply.page.select(".faults tbody tr")
+    ]
+
+
+def test_bad_rows_are_named_by_row_and_column_and_come_in_once_mended(town):
+    designee = town.browser("designee")
+    bad = (
+        LIST.replace("0.2", "some")
+        .replace("3/16/2026", "3/32/2026")
+        .replace("5/2/2026", "5/2/2027")
+    )
+    reply = bring_in(designee, "/sites/import", bad)
+    assert faults(reply) == [
+        ["Row 5", "I, Issue Date"],
+        ["Row 6", "F, Acres"],
+        ["Row 6", "I, Issue Date"],
+    ]
+    bring_in(designee, "/sites/import", LIST)
+    assert [len(town.entries("permit_issued", site.id)) for site in town.rows(Site)] == [0, 2, 1]
+    staff = town.browser("staff")
+    assert "Only a designee" in staff.get(preview(staff, "/sites/import", LIST)).words
+    assert town.browser().get("/sites/import").status_code == 403
+
+
+def test_an_exported_list_of_sites_is_already_here(season):
+    designee = season.browser("designee")
+    address = preview(designee, "/sites/import", designee.get("/sheets/sites.xlsx").data)
+    assert "0 sites to bring in. 1 row already here" in designee.get(address).words
+
+
+PAST = """Date,Time,Inspected by,Type,Comments,Rain (in)
+5/4/2026,9:30 AM,A. Peña,Weekly,"Fence OK,
+pad muddy",
+5/11/2026,,A. Peña,After storm,,0.7
+5/12/2026,25:00,,Weekly,,
+"""
+
+
+def test_past_inspections_come_in_marked_with_nothing_lost_or_doubled(town):
+    town.start_work("05-01 07:00")
+    town.go("06-01 13:00")
+    crew, path = town.browser(), f"/sites/{town.site}/inspections/import"
+    assert "ambiguous" in crew.get(preview(crew, path, PAST)).words
+    for added in ("2 inspections", "0 inspections"):
+        reply = bring_in(crew, path, PAST, "&date_order=mdy")
+        assert f"Brought in {added}" in reply.words
+    assert faults(reply) == [["Row 5", "B, Time"], ["Row 5", "C, Inspected by"]]
+    first, second = town.entries("inspection")
+    assert (first["at"], first["type"], first["note"]) == (
+        iso("05-04 09:30"),
+        "weekly",
+        "Fence OK,\npad muddy",
+    )
+    assert (second["type"], second["phase"]) == ("rain", "Not recorded")
+    assert second["note"].splitlines()[:2] == ["Rain (in): 0.7", "Type: After storm"]
+    assert "taken as noon" in second["note"]
+    assert [duty["status"] for duty in town.duties("weekly")] == ["met", "met", "overdue"]
+    assert "Imported by Crew Sample" in town.page("/log").words
+    assert "received only on Mon, Jun 1, with" in town.page("/city", by="staff").words
+    own = preview(crew, path, crew.get("/sheets/inspections.csv").data)
+    assert "2 rows already here" in crew.get(own).words
+    assert town.browser("staff").get(path).status_code == 403
