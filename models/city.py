@@ -20,6 +20,7 @@ class City(Shape):
     waiting_period: Note | None = None
     appeal: Note | None = None
     airport: Name | None = None  # Whose gauge stands in when both radar services are silent.
+    open_registration: bool = False  # Anyone may make an account, to apply for a permit.
     tiles_url: Text | None = None
     rules: CityRules = CityRules()
 

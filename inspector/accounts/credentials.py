@@ -11,7 +11,17 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.models.tables import Credential
 
-Purpose = Literal["session", "token", "password", "setup", "calendar", "logger", "share"]
+Purpose = Literal[
+    "session",
+    "token",
+    "password",
+    "setup",
+    "calendar",
+    "logger",
+    "share",
+    "registration",
+    "acceptance",
+]
 
 SESSION_LIFE = timedelta(days=60)  # Counted from the last use.
 INVITATION_LIFE = timedelta(days=14)

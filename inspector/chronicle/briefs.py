@@ -1,8 +1,10 @@
 """What staff should have in view before they fill a form in."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from inspector.chronicle.describe import Describer
+from inspector.chronicle.finishing import stages
 from inspector.chronicle.names import name_of
 from inspector.models.entries import ControlInstalled, ControlRemoved, Inspection
 from inspector.models.values import Shape
@@ -18,7 +20,17 @@ class Brief(Shape):
 
 def briefs(facts: Facts, lines: Sequence[Line]) -> dict[str, Brief]:
     """By the kind of entry that each is for."""
-    return {"city_visit": _last_inspection(facts), "closed_out": _open_items(facts, lines)}
+    return {
+        "city_visit": _last_inspection(facts),
+        "closed_out": _open_items(facts, lines),
+        **{kind: _before(kind, facts) for kind in ("stormwater_inspected", "guarantee_released")},
+    }
+
+
+def _before(kind: str, facts: Facts) -> Brief:
+    earlier = takewhile(lambda stage: stage.kind != kind, stages(facts))
+    lines = [". ".join(filter(None, [s.label, s.detail])) for s in earlier if not s.done]
+    return Brief(title="Not yet on record", lines=lines or ["Nothing. Every earlier step is done."])
 
 
 def _last_inspection(facts: Facts) -> Brief:

@@ -7,6 +7,7 @@ from inspector.forms.enforcement import GROUNDS
 from inspector.models import entries as kinds
 from inspector.models.entries import Entry
 from inspector.models.values import Shape
+from inspector.rules import permit_terms
 from inspector.rules.attention import RECENT
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts, first
@@ -25,7 +26,7 @@ class Option(Shape):
     label: str
     open: bool = True
     detail: str | None = None
-    item: str | None = None  # For a finding: the control or practice that it is about.
+    item: str | None = None  # The control or practice that it is about.
     count: int | None = None
     photos: tuple[str, ...] = ()
     fix_photos: list[str] = []
@@ -51,6 +52,7 @@ def _ground(facts: Facts) -> Lists:
     recent = facts.of(kinds.Inspection)[-3:]
     return {
         "controls": _awaiting(facts, facts.of(kinds.ControlInstalled), kinds.ControlRemoved),
+        "planned": [_planned(control) for control in permit_terms.controls_to_install(facts)],
         "defects": _options(facts, facts.of(kinds.Defect), facts.open_defects),
         "sediment": _options(facts, facts.of(kinds.Sediment), facts.open_sediment),
         "stockpiles": _options(facts, piles, [pile for pile in piles if pile.id not in gone]),
@@ -65,12 +67,17 @@ def _city(facts: Facts, duties: Sequence[Duty]) -> Lists:
     fixed = [finding for finding in unsettled if facts.fixes(finding)]
     requests = [r for r in facts.of(kinds.Request) if r.kind in kinds.RequestRefused.follows]
     waiting, papers, site = unanswered(facts), _servable(facts), facts.log.site
+    practices = permit_terms.practices(facts)
     return {
         "findings": _options(facts, findings, unsettled),
         "fixes": _options(facts, findings, fixed),
         "lapses": _lapses(facts, duties),
         "papers": _options(facts, papers, papers),
         "parties": _words([site.owner_name, site.permittee_name]),
+        "facilities": _words(
+            p.name if isinstance(p, kinds.PlannedPractice) else p.facility for p in practices
+        ),
+        "keepers": _words([*(practice.keeper for practice in practices), site.owner_name]),
         "requests": _options(facts, requests, waiting),
         "modifications": _options(facts, facts.of(kinds.ModificationRequested), waiting),
         "revocations": _options(facts, facts.of(kinds.PermitRevoked), facts.revocations),
@@ -80,6 +87,16 @@ def _city(facts: Facts, duties: Sequence[Duty]) -> Lists:
         "appeals": _awaiting(facts, facts.of(kinds.Appealed), kinds.AppealDecided),
         "stays": _awaiting(facts, facts.of(kinds.OrderStayed), kinds.StayEnded),
     }
+
+
+def _planned(control: kinds.PlannedControl) -> Option:
+    return Option(
+        id=control.name,
+        label=control.name,
+        detail=catalogue().name_of(control.practice),
+        item=control.practice,
+        count=control.count,
+    )
 
 
 def _fixes(entry: Entry, facts: Facts) -> Sequence[Entry]:

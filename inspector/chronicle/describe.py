@@ -12,6 +12,7 @@ from inspector.models.entries import (
     Defect,
     Entry,
     Paper,
+    PermitIssued,
     Pin,
     Plan,
     RainFile,
@@ -73,6 +74,8 @@ class Describer:
         if isinstance(entry, Pin):
             yield Part("Pinned", name_by_id(entry.ref, self.facts), True)
             yield Part("Place on the sheet", f"{entry.x:.0%} across, {entry.y:.0%} down", False)
+        if isinstance(entry, PermitIssued):
+            yield from _from_the_application(entry)
         if isinstance(entry, RecordLinked):
             yield Part("The log goes on at", entry.site_name, True)
         if isinstance(entry, StopWork) and entry.drafted_by:
@@ -103,6 +106,15 @@ class Describer:
             return entry.heading.duties
         named = ((key, self.duties.get(key)) for key in keys)
         return [duty.label if duty else key for key, duty in named]
+
+
+def _from_the_application(permit: PermitIssued) -> Iterator[Part]:
+    lists = {
+        "Application": [permit.application] if permit.application else [],
+        "Planned controls": [control.name for control in permit.controls],
+        "Practices": [f"{one.name}, to pass to {one.keeper}" for one in permit.practices],
+    }
+    return (Part(label, _listed(items), False) for label, items in lists.items() if items)
 
 
 def _provenance(entry: Entry) -> Iterator[Part]:

@@ -31,7 +31,8 @@ TYPED = {
     *("given_to", "recipient", "appellant", "granted_by", "owner", "owner_name", "permittee"),
     *("permittee_name", "remedy", "allowed", "lifts", "special_conditions", "added_controls"),
     *("equivalent", "certification", "wording", "understood", "gauge", "address", "letterhead"),
-    *("imported_by", "drafted_by", "signer_title"),
+    *("imported_by", "drafted_by", "signer_title", "engineer", "departures", "issuer"),
+    *("facility", "keeper"),
 }
 
 

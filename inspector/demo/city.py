@@ -9,6 +9,7 @@ from sqlmodel import Session
 
 from inspector.accounts.invitations import add_member
 from inspector.accounts.users import Person, actor_for, add_user
+from inspector.demo.applications import add_applications
 from inspector.demo.pictures import PLAN_SPOTS, fence_picture, plan_picture
 from inspector.demo.sites import SITES, SampleSite
 from inspector.demo.story import ZONE, Story
@@ -61,7 +62,9 @@ DOORS = {
 PEOPLE = {role: door.person for role, door in DOORS.items()}
 PEOPLE["other"] = _person("Oakley Sample", "contractor")
 MAKERS = {Maker.DESIGNEE: "designee", Maker.STAFF: "inspector"}
-CITY = City(letterhead="Department of Public Works\n1 Sample Square · 555-0100")
+CITY = City(
+    letterhead="Department of Public Works\n1 Sample Square · 555-0100", open_registration=True
+)
 
 
 def build_city(runtime: Runtime, weather: SampleWeather, now: datetime) -> None:
@@ -77,6 +80,7 @@ def build_city(runtime: Runtime, weather: SampleWeather, now: datetime) -> None:
         story = Story(now, weather.storm_ends(), users[sample.crew].name)
         sample.tell(story)
         _Writer(runtime, sample, number, actors).write(story, users[sample.crew])
+    add_applications(runtime, actors, now)
     weather.revise()
 
 

@@ -29,6 +29,10 @@ def draft_path(site_id: str, draft_id: str) -> str:
     return f"{site_path(site_id)}/orders/{draft_id}"
 
 
+def application_path(application_id: str) -> str:
+    return f"/applications/{application_id}"
+
+
 def reason_path(site_id: str, reason: Reason) -> str:
     if reason.duty:
         return duty_path(site_id, reason.duty)

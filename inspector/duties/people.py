@@ -19,6 +19,7 @@ CITY_TOPICS = {
     "digest": "There is news in the morning",
     "notices": "A permittee sends the city a notice",
     "requests": "A permittee asks for a reinspection, an extension or the like",
+    "applications": "A permit application needs the city",
 }
 
 

@@ -1,11 +1,13 @@
 """The form of each entry kind. The same labels describe entries in the log and on paper."""
 
-from inspector.forms import enforcement, permits, site
+from inspector.forms import enforcement, permits, site, stormwater
 from inspector.forms.spec import FieldForm
 from inspector.models.actor import Actor
 from inspector.models.entries import KINDS, Request
 
-FORMS = {form.kind: form for part in (site, permits, enforcement) for form in part.FORMS}
+FORMS = {
+    form.kind: form for part in (site, permits, enforcement, stormwater) for form in part.FORMS
+}
 # One page for each form, and one more that adds many controls at once.
 SHELLS = FORMS | {"controls": site.CATALOGUE}
 # A tap from the home page, for each site.

@@ -12,10 +12,10 @@ from inspector.duties.refresh import refresh
 from inspector.errors import Conflict, Fault
 from inspector.logbook import checks, powers
 from inspector.logbook.chain import seal
-from inspector.logbook.headings import duty_keys, heading_for
+from inspector.logbook.headings import duty_keys, heading_for, reserve_numbers
 from inspector.logbook.implied import implied_entries
 from inspector.models.actor import Actor
-from inspector.models.entries import Entry
+from inspector.models.entries import Entry, PermitIssued
 from inspector.models.tables import EntryRow, Site
 from inspector.rules.facts import Facts
 
@@ -57,6 +57,7 @@ def append(
     powers.check_changes(actor, new, rows, after)
     duties = all_duties(db, site.id, now) if any(map(duty_keys, new)) else []
     checks.sensible(new, before, after, duties)
+    reserve_numbers(db, [entry for entry in new if isinstance(entry, PermitIssued)])
     follow_ons = implied_entries(new, after)
     for entry in new:
         heading = None if imported else heading_for(db, entry, actor, before, duties)

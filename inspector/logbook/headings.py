@@ -30,7 +30,7 @@ def heading_for(
         renewed = {"signer_title", *(["duties"] if duty_keys(earlier) != duty_keys(entry) else [])}
         return earlier.heading.model_copy(update=heading.model_dump(include=renewed))
     if entry.series and entry.corrects is None:
-        number = _next_number(db, f"{entry.series}-{facts.day(min(entry.at, facts.now)).year}")
+        number = next_number(db, f"{entry.series}-{facts.day(min(entry.at, facts.now)).year}")
         return heading.model_copy(update={"number": number})
     return heading
 
@@ -49,7 +49,7 @@ def unnumbered(
         parcel=site.parcel,
         owner=site.owner_name,
         permittee=site.permittee_name,
-        signer_title=_authority(actor, city),
+        signer_title=authority(actor, city),
         duties=tuple(lapse_in_words(duty, facts) for duty in duties if duty.key in named),
         wording=_wording(paper, city),
     )
@@ -60,7 +60,7 @@ def duty_keys(entry: Entry) -> tuple[str, ...]:
     return (one,) if one else getattr(entry, "duties", ())
 
 
-def _authority(actor: Actor, city: City) -> str | None:
+def authority(actor: Actor, city: City) -> str | None:
     if not actor.designee or actor.title == city.director:
         return actor.title
     return "\n".join(filter(None, [actor.title, f"Designee of the {city.director}"]))
@@ -78,7 +78,7 @@ def _wording(paper: Paper, city: City) -> tuple[tuple[str, str], ...]:
     return tuple((label, text) for label, text in terms.items() if text and paper.kind in SERVABLE)
 
 
-def _next_number(db: Session, series: str) -> str:
+def next_number(db: Session, series: str) -> str:
     """The table's key decides between two writers. One that rolls back leaves no gap."""
     highest = select(func.max(PaperNumber.serial)).where(PaperNumber.series == series)
     serial = (db.exec(highest).one() or 0) + 1
@@ -88,7 +88,7 @@ def _next_number(db: Session, series: str) -> str:
 
 
 def reserve_numbers(db: Session, entries: Sequence[Entry]) -> None:
-    """An imported paper's number is never given to another."""
+    """A number that was imported or typed in is never given to another."""
     for entry in entries:
         if found := re.fullmatch(r"([A-Z]+-\d{4})-(\d{1,6})", number_of(entry) or "", re.ASCII):
             insert_once(db, PaperNumber(series=found[1], serial=int(found[2])))

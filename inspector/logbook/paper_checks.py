@@ -12,14 +12,18 @@ from inspector.models.entries import (
     DutyWaived,
     Entry,
     ExtensionRequested,
+    Finishing,
     FixAccepted,
     FixRejected,
+    GuaranteeHeld,
+    GuaranteeReleased,
     ModificationApproved,
     PermitExtended,
     PermitIssued,
     PermitRevoked,
     RecordClosed,
     RecordLinked,
+    StormwaterInspected,
     ViolationNotice,
     WaiverRequested,
 )
@@ -44,10 +48,22 @@ def paper_faults(entry: Entry, facts: Facts) -> Objections:
         found = facts.by_id.get(entry.ref)
         if found and not found.is_finding:
             yield "ref", f"That is the permittee's own {found.kind}. Make a finding instead."
+    if isinstance(entry, Finishing):
+        yield from _finishing(entry, facts)
     if isinstance(entry, ClosedOut):
         yield from _final_stabilization(entry, facts)
     if isinstance(entry, RecordLinked | RecordClosed):
         yield from _nothing_pending(entry, facts)
+
+
+def _finishing(entry: Finishing, facts: Facts) -> Objections:
+    if not facts.permits("stormwater"):
+        yield "", "This site has no stormwater permit. Record that first."
+    if isinstance(entry, StormwaterInspected) and not (entry.passed or (entry.note or "").strip()):
+        yield "note", "Say what must be put right."
+    held = first(facts.of(GuaranteeHeld))
+    if isinstance(entry, GuaranteeReleased) and not (held and held.at <= entry.at):
+        yield "", "No guarantee was on record by then. Record it first."
 
 
 def _nothing_pending(ending: RecordLinked | RecordClosed, facts: Facts) -> Objections:

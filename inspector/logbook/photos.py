@@ -42,16 +42,19 @@ def photo_type(data: bytes, field: str = "photo") -> str:
     return media_type
 
 
+def put_file(runtime: Runtime, data: bytes, media_type: str, preview: str = "pending") -> Photo:
+    """Returns the row to insert. The file goes first: a row must never promise missing bytes."""
+    digest = hashlib.sha256(data).hexdigest()
+    runtime.store.put(key_of("original", digest), data)
+    return Photo(digest=digest, size=len(data), media_type=media_type, preview=preview)
+
+
 def keep_privately(runtime: Runtime, data: bytes, media_type: str, preview: str = "pending") -> str:
     """Stores a file that no site's routes will serve, and returns its digest."""
-    digest = hashlib.sha256(data).hexdigest()
-    # The file goes first: a row must never promise bytes that are not there.
-    runtime.store.put(key_of("original", digest), data)
+    photo = put_file(runtime, data, media_type, preview)
     with runtime.database.write() as db:
-        insert_once(
-            db, Photo(digest=digest, size=len(data), media_type=media_type, preview=preview)
-        )
-    return digest
+        insert_once(db, photo)
+    return photo.digest
 
 
 def keep_file(
@@ -62,14 +65,21 @@ def keep_file(
     media_type: str,
     preview: str = "pending",
 ) -> tuple[str, bool]:
-    digest, now = keep_privately(runtime, data, media_type, preview), utc_now()
+    photo = put_file(runtime, data, media_type, preview)
     with runtime.database.write() as db:
-        new = insert_once(
-            db, SitePhoto(site_id=site_id, digest=digest, sender_id=actor.id, received=now)
-        )
-        if new and sent_elsewhere_first(db, site_id, [digest]):
-            mark_for_refresh(db, now, col(Site.id) == site_id)
-        return digest, new
+        return photo.digest, give_to_site(db, site_id, actor, photo)
+
+
+def give_to_site(db: Session, site_id: str, actor: Actor, photo: Photo) -> bool:
+    """False if the site had it already."""
+    digest, now = photo.digest, utc_now()
+    insert_once(db, photo)
+    new = insert_once(
+        db, SitePhoto(site_id=site_id, digest=digest, sender_id=actor.id, received=now)
+    )
+    if new and sent_elsewhere_first(db, site_id, [digest]):
+        mark_for_refresh(db, now, col(Site.id) == site_id)
+    return new
 
 
 def site_photos(db: Session, site_id: str, digests: Iterable[str]) -> dict[str, Photo]:

@@ -19,12 +19,15 @@ PDF = "application/pdf"
 DRAWING_SECONDS = 120
 
 
+def plan_type(data: bytes) -> str | None:
+    return imaging.media_type(data) or (PDF if b"%PDF-" in data[:1024] else None)
+
+
 def store_plan(runtime: Runtime, site_id: str, actor: Actor, name: str, data: bytes) -> Plan:
     """Stores the files, and returns the entry that makes them the site's plan."""
     if len(data) > PHOTO_LIMIT:
         raise Invalid.field("file", f"A plan may be {PHOTO_LIMIT >> 20} MB at most.")
-    media_type = imaging.media_type(data) or (PDF if b"%PDF-" in data[:1024] else None)
-    if media_type is None:
+    if (media_type := plan_type(data)) is None:
         raise Invalid.field("file", "This is neither a PDF nor an image.")
     sheets = _pdf_sheets(data) if media_type == PDF else _image_sheets(data)
 

@@ -27,6 +27,7 @@ from inspector.rules.sources import source_name
 PERMITS = (
     *("permit_issued", "permit_extended", "modification_approved", "permit_transferred"),
     *("permit_revoked", "permit_reinstated", "inspections_suspended", "closed_out"),
+    *("as_built_certified", "stormwater_inspected", "maintenance_assigned"),
 )
 FIXES = (kinds.Repair, kinds.Cleanup, kinds.FixAccepted, kinds.FixRejected)
 NOTHING = "None is on record for these dates."

@@ -61,8 +61,7 @@ def letter_pdf(copy: Copy, logo: bytes | None, photos: Sequence[tuple[bytes | No
     title = f"{copy.title} {copy.number}".strip()
     colour = pdf.BAD if copy.paper.kind in SERVABLE else pdf.INK
     story: list[Flowable] = [
-        _letterhead(copy.heading, logo),
-        HRFlowable(width="100%", thickness=1.5, color=pdf.INK, spaceBefore=4, spaceAfter=12),
+        *letterhead(copy.heading, logo),
         words(title, pdf.style(22, "Black", textColor=colour, spaceAfter=4)),
         *(
             [words(copy.remark, pdf.style(10.5, "Semibold", textColor=pdf.BAD))]
@@ -81,7 +80,7 @@ def letter_pdf(copy: Copy, logo: bytes | None, photos: Sequence[tuple[bytes | No
     )
 
 
-def _letterhead(heading: Heading, logo: bytes | None) -> Flowable:
+def letterhead(heading: Heading, logo: bytes | None) -> list[Flowable]:
     lines = [
         words(heading.city, pdf.style(17, "Semibold")),
         words(heading.letterhead or "", pdf.LABEL),
@@ -91,7 +90,10 @@ def _letterhead(heading: Heading, logo: bytes | None) -> Flowable:
         if logo
         else ([lines], [pdf.WIDTH])
     )
-    return Table([cells], widths, style=[*pdf.RULED[:2], ("VALIGN", (0, 0), (-1, -1), "MIDDLE")])
+    return [
+        Table([cells], widths, style=[*pdf.RULED[:2], ("VALIGN", (0, 0), (-1, -1), "MIDDLE")]),
+        HRFlowable(width="100%", thickness=1.5, color=pdf.INK, spaceBefore=4, spaceAfter=12),
+    ]
 
 
 def _seal(paper: Paper) -> list[Flowable]:

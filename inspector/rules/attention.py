@@ -24,6 +24,7 @@ from inspector.models.entries import (
     Sediment,
     Served,
     StopWork,
+    StormwaterCompleted,
     Work,
 )
 from inspector.models.values import Moment, Shape
@@ -32,9 +33,10 @@ from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts, first
 from inspector.rules.lines import Line, lines_of
 from inspector.rules.orders import ban_name, banned_by, number_of
+from inspector.rules.permit_terms import final_inspection, guarantee_in_hand
 from inspector.rules.requests import unanswered
 from inspector.rules.reuse import reused_photos
-from inspector.rules.wording import count, one_line, sentence
+from inspector.rules.wording import count, full_date, one_line, sentence
 
 RECENT = timedelta(days=30)
 START_EXPECTED_WITHIN = timedelta(days=14)
@@ -120,6 +122,7 @@ def reasons_for(facts: Facts, duties: Sequence[Duty], opened: datetime) -> Itera
     yield from _breaches_taken_back(facts)
     yield from _waiting(facts)
     yield from _schedule(facts)
+    yield from _finishing(facts)
     yield from _record(facts, opened)
     if not facts.close_out:
         yield from _follow_ups(facts)
@@ -223,6 +226,19 @@ def _schedule(facts: Facts) -> Iterator[Reason]:
         for stage, weight, text, since, until in stages:
             fields = {"key": f"{stage}:{duty.key}", "weight": weight, "text": text}
             yield Reason.model_validate(common | fields | {"since": since, "until": until})
+
+
+def _finishing(facts: Facts) -> Iterator[Reason]:
+    finished = first(facts.of(StormwaterCompleted))
+    if finished and facts.permits("stormwater") and not final_inspection(facts):
+        text = f"Stormwater work finished {facts.say.day(finished.at)} awaits its final inspection"
+        yield about(finished, "final", Concern.VISIT, Weight.VISIT_SOON, text)
+    if (held := guarantee_in_hand(facts)) and held.expires:
+        text = (
+            f"The financial guarantee is not released, and runs only to {full_date(held.expires)}"
+        )
+        since = facts.end_of(held.expires) - RECENT
+        yield about(held, "guarantee", Concern.INBOX, Weight.ADVISORY, text, since=since)
 
 
 def _follow_ups(facts: Facts) -> Iterator[Reason]:

@@ -14,6 +14,7 @@ from inspector.duties.load import entries_of, ground_facts, load_rows, lock_site
 from inspector.logbook.sites import find_site
 from inspector.models.actor import Actor
 from inspector.models.tables import EntryRow, Installation, Site
+from inspector.permits.cases import Case
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts
 from inspector.runtime import Letterhead, Runtime, utc_now
@@ -70,6 +71,15 @@ def locked_site(db: Session) -> Site:
     """Membership is checked again under the lock, where it can no longer change."""
     locked = lock_site(db, site().id)
     return find_site(db, actor(), locked.id)
+
+
+def case() -> Case:
+    """The application in the address. The guard has checked that the actor may see it."""
+    return cast(Case, g.case)
+
+
+def locked_case(db: Session) -> Case:
+    return Case.find(db, actor(), case().application.id, lock=True)
 
 
 def rows() -> Sequence[EntryRow]:

@@ -29,6 +29,7 @@ from inspector.errors import Forbidden, NotFound
 from inspector.logbook.photos import PHOTO_LIMIT
 from inspector.logbook.sites import find_site
 from inspector.models.tables import User
+from inspector.permits.cases import Case
 from inspector.tabular.rows import TABLE_LIMIT
 from inspector.web.context import in_api, now, read, write
 
@@ -125,11 +126,17 @@ def _guard() -> ResponseReturnValue | None:
         csrf.protect()
     if request.path.startswith("/admin/") and not g.actor.admin:
         raise Forbidden("Only an admin can open this page.")
-    if request.view_args and "site_id" in request.view_args:
-        g.site = find_site(read(), g.actor, request.view_args["site_id"])
+    _find_what_is_named(request.view_args or {})
+    return None
+
+
+def _find_what_is_named(named: dict[str, Any]) -> None:
+    if "site_id" in named:
+        g.site = find_site(read(), g.actor, named["site_id"])
         if g.credential.site_id not in (None, g.site.id):
             raise NotFound("This token is for another site.")
-    return None
+    if "application_id" in named:
+        g.case = Case.find(read(), g.actor, named["application_id"])
 
 
 def _turn_away() -> ResponseReturnValue:

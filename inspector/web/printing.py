@@ -29,13 +29,16 @@ def download(data: bytes, name: str, media_type: str) -> Response:
 
 def printed(copy: Copy, sheet: str) -> Response:
     if sheet == "notice":
-        logo = read().get(Photo, copy.heading.logo) if copy.heading.logo else None
-        data = letter_pdf(copy, _preview(logo), _photos(copy))
+        data = letter_pdf(copy, logo_of(copy.heading.logo), _photos(copy))
     elif isinstance(copy.paper, StopWork):
         data = placard_pdf(copy, copy.paper, _status_url(copy.paper))
     else:
         raise NotFound("Only a stop-work order has a placard.")
     return download(data, f"{copy.number or copy.paper.kind}-{sheet}.pdf", PDF)
+
+
+def logo_of(digest: str | None) -> bytes | None:
+    return _preview(read().get(Photo, digest) if digest else None)
 
 
 def report(dossier: Dossier, seq: int) -> Response:

@@ -38,6 +38,7 @@ def install(app: Flask) -> None:
     app.jinja_env.filters.update(
         calendar_text=calendar_text,
         inches=lambda amount: wording.inches(Decimal(str(amount))),
+        dollars=lambda amount: wording.dollars(Decimal(amount)),
         counted=wording.count,
         full_date=wording.full_date,
         sentence=wording.sentence,

@@ -16,6 +16,7 @@ from inspector.models.entries.base import Entry as Entry
 from inspector.models.entries.enforcement import *  # noqa: F403
 from inspector.models.entries.permits import *  # noqa: F403
 from inspector.models.entries.site import *  # noqa: F403
+from inspector.models.entries.stormwater import *  # noqa: F403
 
 
 def _kinds(base: type[Entry]) -> Iterator[tuple[str, type[Entry]]]:

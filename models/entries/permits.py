@@ -11,14 +11,17 @@ from inspector.models.entries.base import (
     Maker,
     Paper,
     Permit,
+    Unit,
 )
 from inspector.models.values import (
     Day,
+    Digest,
     Email,
     EntryId,
     Name,
     Note,
     Number,
+    Shape,
     Statement,
     Text,
 )
@@ -75,6 +78,19 @@ class NoticeReceived(FollowUp):
     kind: Literal["notice_received"]
 
 
+class PlannedControl(Shape):
+    practice: Name
+    name: Name
+    count: Unit | None = None
+
+
+class PlannedPractice(Shape):
+    """A permanent stormwater practice, and who is to maintain it once it is handed over."""
+
+    name: Name
+    keeper: Name
+
+
 class PermitIssued(Entry):
     maker = Maker.DESIGNEE
     kind: Literal["permit_issued"]
@@ -82,6 +98,10 @@ class PermitIssued(Entry):
     number: Text | None = None
     building_permit_expires: Day | None = None
     special_conditions: Note | None = None
+    application: Text | None = Field(default=None, description="Its application's number")
+    file: Digest | None = Field(default=None, description="The permit as it was issued, a PDF")
+    controls: tuple[PlannedControl, ...] = Field(default=(), max_length=300)
+    practices: tuple[PlannedPractice, ...] = Field(default=(), max_length=300)
 
 
 class PermitExtended(Paper):

@@ -4,6 +4,7 @@ from inspector.models.tables.city import OrderDraft, PaperNumber, SettingChange,
 from inspector.models.tables.duties import DutyChange, DutyRow, StormRow
 from inspector.models.tables.operations import Installation, JobRun, Message, Reminder
 from inspector.models.tables.people import Attempt, Credential, User
+from inspector.models.tables.permits import Application, ApplicationEvent
 from inspector.models.tables.rain import (
     Cell,
     CityReading,
@@ -17,6 +18,8 @@ from inspector.models.tables.rain import (
 from inspector.models.tables.sites import EntryRow, Member, Photo, Site, SitePhoto
 
 __all__ = [
+    "Application",
+    "ApplicationEvent",
     "Attempt",
     "Cell",
     "CityReading",

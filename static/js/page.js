@@ -1,6 +1,7 @@
 // The script of the pages that the server draws.
 
 import { byId } from "./dom.js";
+import { followAnswers } from "./application.js";
 import { offerToLocate } from "./forms/locate.js";
 import { markAnswered, notifyCity, stillUnnoticed } from "./phone/duties.js";
 import { entriesSince } from "./phone/overlay.js";
@@ -54,6 +55,7 @@ function checkSize({ target }) {
 }
 
 for (const input of document.querySelectorAll("[data-limit]")) input.onchange = checkSize;
+if (byId("answers")) followAnswers(byId("answers"));
 if (byId("locate")) offerToLocate(byId("locate"));
 if (byId("sign-out")) guardSignOut(byId("sign-out"));
 if (notifyButton) notifyButton.onclick = sendNotice;

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from wtforms import BooleanField, HiddenField, MultipleFileField, SelectChoice, SelectMultipleField
 
+from inspector.chronicle.profile import parse_position
 from inspector.errors import Invalid
 from inspector.forms import FORMS
 from inspector.forms.enforcement import GROUNDS
@@ -18,7 +19,7 @@ from inspector.rules.calendar import day_of, local_moment
 from inspector.rules.rulebook import CITY_BOOK
 from inspector.web.context import actor, installation, now, runtime
 from inspector.web.desk.base import REQUIRED, DeskForm, email, once, prose, text, uploads
-from inspector.web.desk.sites import parse_position, position_field
+from inspector.web.desk.sites import position_field
 
 ORDER = FORMS["stop_work"]
 

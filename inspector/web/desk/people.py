@@ -19,6 +19,11 @@ class PasswordForm(DeskForm):
     password = new_password("New password")
 
 
+class ConfirmForm(DeskForm):
+    name = text("Your name", required=True, autocomplete="name")
+    password = new_password("Password")
+
+
 class ChangePasswordForm(DeskForm):
     current = base.password("Current password")
     password = new_password("New password")

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from wtforms import BooleanField, SelectChoice, SelectField, SelectMultipleField, StringField
 
-from inspector.chronicle.profile import position_text
+from inspector.chronicle.profile import parse_position, position_text
 from inspector.models.parsing import validate
 from inspector.models.site import WEEKDAYS, Calendar, Holiday, SiteProfile
 from inspector.models.values import parse_day, zone_names
@@ -19,18 +19,6 @@ from inspector.web.desk.base import REQUIRED, DeskForm, email, text
 
 TEXT_FIELDS = ("name", "address", "parcel", "owner_name", "permittee_name", "backup_name")
 EMAIL_FIELDS = ("owner_email", "permittee_email", "backup_email")
-_DEGREES = r"([-+]?\d{1,3}(?:\.\d+)?)\s*°?\s*"
-_POSITION = re.compile(rf"\(?{_DEGREES}([NS])?(?:\s*[,;]\s*|\s+){_DEGREES}([EW])?\)?", re.ASCII)
-
-
-def parse_position(typed: str) -> tuple[float, float]:
-    found = _POSITION.fullmatch(typed.upper().replace("\N{MINUS SIGN}", "-"))
-    if found:
-        latitude = -abs(float(found[1])) if found[2] == "S" else float(found[1])
-        longitude = -abs(float(found[3])) if found[4] == "W" else float(found[3])
-        if abs(latitude) <= 90 and abs(longitude) <= 180:
-            return latitude, longitude
-    raise ValueError("Give latitude, then longitude, like 42.8336, -88.7323.")
 
 
 def parse_area(typed: str) -> float:
@@ -111,7 +99,8 @@ class PlaceForm(DeskForm):
         typed, zone = self.position.data, ZoneInfo(self.timezone.data)
         latitude, longitude = parse_position(typed) if typed else (None, None)
         books = [book for book in (old.rulebooks if old else [CITY_BOOK]) if book != STATE_BOOK]
-        day = parse_day(self.tracked_from.data) if self.tracked_from.data else None
+        since = self.data.get("tracked_from")
+        day = parse_day(since) if since else None
         kept = old.tracked_from if old else None
         same_day = kept and day_of(kept, zone) == day
         return {

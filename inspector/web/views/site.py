@@ -6,6 +6,7 @@ from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
 from inspector.chronicle.choices import Option, choices
+from inspector.chronicle.finishing import stages
 from inspector.chronicle.profile import describe_profile
 from inspector.duties.changes import load_changes, withdrawn
 from inspector.duties.rain_record import recent_silences
@@ -13,6 +14,7 @@ from inspector.models.entries import ControlInstalled, ControlRemoved, Entry
 from inspector.models.site import SQ_FT_PER_ACRE
 from inspector.rules.gaps import hours_in
 from inspector.rules.lines import lines_of
+from inspector.rules.permit_terms import controls_to_install
 from inspector.rules.requests import unanswered
 from inspector.rules.standing import standing_of_duty
 from inspector.web import context
@@ -60,6 +62,8 @@ def overview(site_id: str) -> ResponseReturnValue:
         unnoticed=[line.duty.subject for line in lines if line.duty.name == "install_notice"],
         photos=Album(events),
         controls=facts().awaiting(ControlInstalled, ControlRemoved),
+        planned=controls_to_install(facts()),
+        stages=list(stages(facts())),
         profile=describe_profile(profile),
         state_unchecked=(profile.disturbed_sq_ft or 0) >= SQ_FT_PER_ACRE
         and "wisconsin" not in profile.rulebooks,

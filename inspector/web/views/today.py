@@ -10,7 +10,8 @@ from sqlmodel import col, func, select
 from inspector.duties.attention import reasons_of
 from inspector.duties.paths import site_path
 from inspector.logbook.sites import visible_sites
-from inspector.models.tables import Site
+from inspector.models.tables import Application, Site
+from inspector.permits.cases import WITH_THE_CITY
 from inspector.rules.attention import Concern, Weight
 from inspector.web.context import actor, installation, query_text, read, runtime
 from inspector.web.filters import chosen_concern, chosen_sites
@@ -33,7 +34,14 @@ def _filters() -> dict[str, object]:
 @blueprint.get("/today")
 def ranked() -> ResponseReturnValue:
     page = page_from(chosen_sites().order_by(*RANKED))
-    return render_template("city/today.html", page=page, reasons_of=reasons_of, **_filters())
+    waiting = select(func.count()).where(col(Application.state).in_(WITH_THE_CITY))
+    return render_template(
+        "city/today.html",
+        page=page,
+        reasons_of=reasons_of,
+        applications=read().exec(waiting).one(),
+        **_filters(),
+    )
 
 
 @blueprint.get("/map")

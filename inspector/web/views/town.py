@@ -147,6 +147,14 @@ def airport() -> ResponseReturnValue:
     return form_page("admin/setting.html", form, title="The fallback airport", hint=hint)
 
 
+@blueprint.post("/registration")
+def registration() -> ResponseReturnValue:
+    is_open = request.form.get("open") == "yes"
+    with write() as db:
+        what = f"registration is {'open' if is_open else 'by invitation'}"
+        return _saved(db, {"open_registration": is_open}, what)
+
+
 @blueprint.route("/rules/<rule_id>", methods=["GET", "POST"])
 def rule(rule_id: str) -> ResponseReturnValue:
     found = city_rules(installation().city.rules).get(rule_id)

@@ -8,7 +8,7 @@ const PUT_RIGHT_BY = { defect: "repair", sediment: "cleanup" };
 
 export class Check {
   // `about` is {ref} for a control or {practice}, or null for a defect that belongs to neither.
-  // `known` is what is already open there.
+  // `known` is what is already open there. A planned control `installs` itself when it is found in place.
   constructor(place, item, context) {
     this.root = byId("check").content.firstElementChild.cloneNode(true);
     Object.assign(this, item, { context, mayFix: context.me.may_record.includes("repair") });
@@ -21,6 +21,7 @@ export class Check {
     this.part("deadline").hidden = !context.me.staff || this.opens === "sediment";
     this.part("fix_by").value = context.site.offers.fix_by ?? "";
     Object.assign(this.part("theirs"), { textContent: this.theirs ?? "", hidden: !this.theirs });
+    if (this.installs) this.root.querySelector("[value=not_applicable]").parentElement.lastChild.replaceWith("Not in yet");
     if (!this.about) this.root.querySelector(".results").replaceChildren();
     this.found = new PhotoPicker(this.root.querySelector("[data-photos=found]"), context);
     this.after = new PhotoPicker(this.root.querySelector("[data-photos=after]"), context);
@@ -97,12 +98,23 @@ export class Check {
   reveal() {
     this.part("finding").hidden = !this.isNewFinding();
     this.part("after").hidden = !this.part("fixed").checked;
-    this.part("units").hidden = !(this.count > 1) || [undefined, "ok"].includes(this.result());
+    const notInYet = this.installs && this.result() === "not_applicable";
+    this.part("units").hidden = !(this.count > 1) || notInYet || [undefined, "ok"].includes(this.result());
     this.root.querySelector(".error").hidden = true;
   }
 
   // Returns the check, if it is one, and the drafts of the entries that go with it.
   answer(during, required) {
+    if (!this.installs) return this.judged(during, required);
+    if (this.result() === "not_applicable") return { drafts: [] };
+    if (!this.result()) throw this.mistake("Choose OK, needs repair or not in yet.");
+    const entry = { id: this.context.idFor(this.key), kind: "control_installed", ...this.installs, ...during };
+    this.about = { ref: entry.id };
+    const { check, drafts } = this.judged(during, required);
+    return { check, drafts: [{ entry, part: this.root, label: this.name }, ...drafts] };
+  }
+
+  judged(during, required) {
     const result = this.result();
     if (!result && this.about && required) throw this.mistake("Choose OK, needs repair or N/A.");
     const repairs = this.ticked("mended").map((ref) => this.fix(ref, during));

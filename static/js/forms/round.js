@@ -22,11 +22,12 @@ export class Round {
   today() {
     const { controls, defects } = this.context.site.lists;
     const standing = controls.filter(({ open }) => open);
-    byId("no-controls").hidden = standing.length > 0;
+    const planned = this.plannedControls().map((control) => this.addPlanned(control));
+    byId("no-controls").hidden = standing.length + planned.length > 0;
     const practices = [...this.practices.keys()].map((practice) => ({ practice }));
     const checks = [...standing.map(({ id }) => ({ ref: id })), ...practices].map((c) => this.add(c));
     const strays = defects.filter((defect) => defect.open && !checks.some((c) => c.known.includes(defect)));
-    return [...checks, ...strays.map((defect) => this.addStray(defect))];
+    return [...checks, ...planned, ...strays.map((defect) => this.addStray(defect))];
   }
 
   add({ ref, practice, ...earlier }) {
@@ -47,6 +48,19 @@ export class Round {
     });
     if (earlier.result) check.restore(earlier);
     return check;
+  }
+
+  // Those of the permit that are not logged yet, not even on this phone.
+  plannedControls() {
+    const { controls, planned = [] } = this.context.site.lists;
+    const isIn = ({ label }) => controls.some((control) => control.name?.trim().toLowerCase() === label.toLowerCase());
+    return this.context.me.may_record.includes("control_installed") ? planned.filter((one) => !isIn(one)) : [];
+  }
+
+  addPlanned({ label: name, detail, item: practice, count }) {
+    const key = `planned ${name}`;
+    const installs = { practice, name, ...(count > 1 ? { count } : {}) };
+    return this.place("planned", { key, about: {}, installs, name, detail, count, opens: "defect", known: [] });
   }
 
   addStray(defect) {

@@ -48,5 +48,5 @@ function optionFor(entry, site) {
   const described = [control?.label, entry.note ?? "Sediment off the site"].filter(Boolean).join(": ");
   const item = entry.kind === "defect" ? (entry.ref ?? entry.practice) : undefined;
   const detail = "Recorded on this phone";
-  return { id: entry.id, label: named ?? described, detail, open: true, item, count: entry.count, city: Boolean(entry.fix_by), local: true };
+  return { id: entry.id, label: named ?? described, name: entry.name, detail, open: true, item, count: entry.count, city: Boolean(entry.fix_by), local: true };
 }

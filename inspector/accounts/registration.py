@@ -1,0 +1,57 @@
+"""Making one's own account, where the city allows it. None exists until its address answers."""
+
+from datetime import datetime
+
+from sqlmodel import Session
+
+from inspector.accounts import credentials, passwords, throttle
+from inspector.accounts.users import Person, add_user, find_user
+from inspector.errors import NotFound
+from inspector.mail import outbox
+from inspector.mail.letter import Item, Letter
+from inspector.models.parsing import validate
+from inspector.models.tables import Installation, User
+from inspector.runtime import Letterhead
+
+
+def is_open(installation: Installation) -> bool:
+    return installation.has_city and installation.city.open_registration
+
+
+def check_open(db: Session) -> None:
+    if not is_open(Installation.of(db)):
+        raise NotFound("Accounts here are made by invitation. Ask the city for one.")
+
+
+def register(db: Session, head: Letterhead, email: str, address: str, now: datetime) -> None:
+    """Says nothing of whether the address has an account: one that has is sent a reset link."""
+    if find_user(db, email):
+        passwords.request_reset(db, head, email, address, now)
+        return
+    throttle.RESET_BY_ADDRESS.count(db, address, now)
+    throttle.RESET_BY_EMAIL.count(db, email, now)
+    secret = credentials.issue(db, "registration", None, now, credentials.RESET_LIFE, email)
+    item = Item(
+        "Confirm your email address",
+        ["Then choose a password, and apply for your permit. The link works for two hours."],
+        button="Confirm it",
+        path=f"/register/{secret}",
+    )
+    reason = "Someone asked for an account with this address. If it was not you, none is made."
+    letter = Letter(f"Confirm your address with {head.name}", [item], reason, secret=True)
+    outbox.post(db, head, outbox.fresh_key("registration"), email, letter, now)
+
+
+def address_of(db: Session, secret: str, now: datetime) -> str:
+    check_open(db)
+    link = credentials.find(db, "registration", secret, now)
+    if link is None or find_user(db, link.label):
+        raise NotFound("This link has been used or has expired. Sign in, or register again.")
+    return link.label
+
+
+def confirm(db: Session, secret: str, name: str, password_hash: str, now: datetime) -> User:
+    person = {"name": name, "email": address_of(db, secret, now), "role": "contractor"}
+    user = add_user(db, validate(Person, person), now)
+    user.password_hash = password_hash
+    return user

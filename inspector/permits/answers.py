@@ -1,0 +1,157 @@
+"""An application's answers: kept as they were typed, and read here against its form."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, StrictUndefined, UndefinedError
+from jinja2.environment import TemplateExpression
+
+from inspector.models.values import NOTE_LIMIT
+from inspector.permits.figures import parse, said
+from inspector.permits.spec import Field, Gate, Page, Section, pages_of
+
+Row = dict[str, str]
+JINJA = Environment(undefined=StrictUndefined)
+NOTE_WANTED = {
+    "included": "Say where it is in the plan.",
+    "na": "Explain why it does not apply.",
+    "waiver": "Say why the Director should waive it.",
+}
+
+
+class Gap(NamedTuple):
+    """An answer that is owed (`blank`), or that cannot be read. `name` is its input's."""
+
+    page: str
+    name: str
+    label: str
+    message: str
+    blank: bool
+
+
+@cache
+def _compiled(expression: str) -> TemplateExpression:
+    return JINJA.compile_expression(expression, undefined_to_none=False)
+
+
+def holds(expression: str, values: Mapping[str, Any]) -> bool | None:
+    """None if it turns on something that is not given."""
+    try:
+        return bool(_compiled(expression)(values))
+    except UndefinedError:
+        return None
+
+
+def cell_name(table: str | None, row: int, column: str) -> str:
+    return f"{table}.{row}.{column}"
+
+
+class Answers:
+    """`values` holds what could be read, of the parts of the form that apply."""
+
+    def __init__(self, permit: str, typed: Mapping[str, Any], waived: Collection[str] = ()) -> None:
+        self.permit, self.typed, self.waived = permit, typed, waived
+        self.values: dict[str, Any] = {}
+        self.tables: dict[str, list[dict[str, Any]]] = {}
+        self.pages: list[Page] = []
+        self.gaps: list[Gap] = []
+        for page in pages_of(permit):
+            sections = [section for section in page.sections if self.shows(section.when)]
+            if sections and holds(page.only_if or "true", self.values) is not False:
+                self.pages.append(page)
+                for section in sections:
+                    (self._read_table if section.table else self._read_fields)(page, section)
+
+    def shows(self, gate: Gate) -> bool:
+        return all(self.typed.get(key) in wanted for key, wanted in gate.items())
+
+    def rows(self, section: Section) -> list[Row]:
+        return list(self.typed.get(section.table or "", []))
+
+    def fields(self) -> Iterator[Field]:
+        """Those outside tables that apply."""
+        for section in (section for page in self.pages for section in page.sections):
+            if self.shows(section.when) and not section.table:
+                yield from (field for field in section.fields if self.shows(field.when))
+
+    def gaps_on(self, page: Page) -> list[Gap]:
+        return [gap for gap in self.gaps if gap.page == page.key]
+
+    def begun(self, page: Page) -> bool:
+        return any(self.typed.get(key) for key in keys_of(page))
+
+    def _read_fields(self, page: Page, section: Section) -> None:
+        for field in (field for field in section.fields if self.shows(field.when)):
+            typed = self.typed.get(field.key, "")
+            if field.key in self.waived:
+                continue
+            label = f"{section.title}: {field.label}" if page.key == "people" else field.label
+            self._read(field, typed, self.values, Gap(page.key, field.key, label, "", False))
+            if field.kind == "item" and field.key in self.values:
+                self._read_note(page, field)
+
+    def _read_note(self, page: Page, item: Field) -> None:
+        note = self.typed.get(item.note_key, "")
+        if not 0 < len(note) <= NOTE_LIMIT:
+            message = "Shorten it." if note else NOTE_WANTED[self.values[item.key]]
+            self.gaps.append(Gap(page.key, item.note_key, item.label, message, not note))
+
+    def _read_table(self, page: Page, section: Section) -> None:
+        read = self.tables[section.table or ""] = []
+        for number, row in enumerate(self.rows(section)):
+            values: dict[str, Any] = {}
+            for field in section.fields:
+                name = cell_name(section.table, number, field.key)
+                label = f"{section.title}, row {number + 1}: {field.label}"
+                self._read(
+                    field, row.get(field.key, ""), values, Gap(page.key, name, label, "", False)
+                )
+            twice = section.by_storm and any(same_row(section, values, other) for other in read)
+            if twice:
+                name = cell_name(section.table, number, "storm")
+                label = f"{section.title}, row {number + 1}"
+                self.gaps.append(Gap(page.key, name, label, "This storm is listed twice.", False))
+            read.append(values)
+
+    def _read(self, field: Field, typed: str, into: dict[str, Any], place: Gap) -> None:
+        try:
+            if typed:
+                value = parse(field, typed)
+                if field.at_most in into and value > into[field.at_most]:
+                    raise ValueError(f"It cannot be more than {said(field, into[field.at_most])}.")
+                into[field.key] = value
+            elif field.required:
+                self.gaps.append(place._replace(message="This is required.", blank=True))
+        except ValueError as error:
+            self.gaps.append(place._replace(message=str(error)))
+
+
+def in_words(field: Field, typed: str) -> str:
+    with suppress(ValueError):
+        return said(field, parse(field, typed)) if typed else ""
+    return typed
+
+
+def keys_of(page: Page) -> Iterator[str]:
+    """Where its answers are kept."""
+    for section in page.sections:
+        if section.table:
+            yield section.table
+        for field in () if section.table else section.fields:
+            yield from (field.key, field.note_key) if field.kind == "item" else (field.key,)
+
+
+def same_row(section: Section, one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    names = (section.fields[0].key, "storm")
+    return all(str(one.get(n)).casefold() == str(other.get(n)).casefold() for n in names)
+
+
+def paired(section: Section, rows: Sequence[Row], earlier: Sequence[Row]) -> list[tuple[Row, Row]]:
+    """Each row with what it was in an earlier version. A new or a dropped one goes with {}."""
+    left, pairs = list(earlier), []
+    for row in rows:
+        place = next((n for n, was in enumerate(left) if same_row(section, row, was)), None)
+        pairs.append((row, {} if place is None else left.pop(place)))
+    return [*pairs, *(({}, was) for was in left)]

@@ -1,0 +1,137 @@
+"""An application with its history, and who may see it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from copy import copy
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import SelectOfScalar
+
+from inspector.errors import Invalid, NotFound
+from inspector.models.actor import Actor
+from inspector.models.tables import Application, ApplicationEvent
+from inspector.permits.answers import Answers
+from inspector.permits.checks import Check, check_plan
+
+TITLES = {
+    "erosion": "Construction site erosion control permit",
+    "stormwater": "Stormwater management permit",
+}
+STATES = {
+    "draft": "Draft",
+    "submitted": "In review",
+    "returned": "Returned",
+    "approved": "Awaiting signature",
+    "accepted": "Ready to issue",
+    "issued": "Issued",
+    "denied": "Denied",
+    "withdrawn": "Withdrawn",
+}
+EDITABLE = ("draft", "returned")
+WITH_THE_CITY = ("submitted", "accepted")
+ENDED = ("issued", "denied", "withdrawn")
+DECISIONS = ("returned", "approved", "denied")
+
+
+def visible_applications(actor: Actor) -> SelectOfScalar[Application]:
+    """A draft is its applicant's alone."""
+    theirs = Application.version > 0 if actor.staff else Application.applicant_id == actor.id
+    return select(Application).where(theirs)
+
+
+class Case:
+    def __init__(self, db: Session, application: Application) -> None:
+        self.db, self.application = db, application
+        query = select(ApplicationEvent).where(ApplicationEvent.application_id == application.id)
+        self.events = list(db.exec(query.order_by(col(ApplicationEvent.id))))
+
+    @classmethod
+    def find(cls, db: Session, actor: Actor, application_id: str, *, lock: bool = False) -> "Case":
+        query = visible_applications(actor).where(Application.id == application_id)
+        well_formed = re.fullmatch("[0-9a-f]{32}", application_id)
+        found = db.exec(query.with_for_update() if lock else query).first() if well_formed else None
+        if found is None:
+            raise NotFound("There is no such application among yours.")
+        return cls(db, found)
+
+    def as_of(self, events: int) -> "Case":
+        """As a page showed it when it had this many events."""
+        earlier = copy(self)
+        earlier.events = self.events[:events]
+        return earlier
+
+    @property
+    def title(self) -> str:
+        return TITLES[self.application.permit]
+
+    def of(self, *kinds: str, version: int | None = None) -> list[ApplicationEvent]:
+        return [e for e in self.events if e.kind in kinds and version in (None, e.version)]
+
+    def latest(self, kind: str) -> ApplicationEvent | None:
+        """Of the version in hand."""
+        return next(reversed(self.of(kind, version=self.application.version)), None)
+
+    def by_item(self, kind: str, version: int | None = None) -> dict[str, ApplicationEvent]:
+        """The last word on each item. An empty one takes back what came before it."""
+        last = {event.item: event for event in self.of(kind, version=version)}
+        return {item: event for item, event in last.items() if event.text}
+
+    def comments(self, version: int, *, for_city: bool) -> dict[str, ApplicationEvent]:
+        """The applicant sees a version's comments once the city has decided on it."""
+        decided = for_city or self.of(*DECISIONS, version=version)
+        return self.by_item("comment", version) if decided else {}
+
+    @property
+    def draft(self) -> Answers:
+        return Answers(self.application.permit, self.application.answers, self.by_item("waiver"))
+
+    def version(self, number: int) -> Answers:
+        if not (found := self.of("submitted", version=number)):
+            raise NotFound("This application has no such version.")
+        return Answers(self.application.permit, found[0].data)
+
+    @cached_property
+    def submitted(self) -> Answers:
+        return self.version(self.application.version)
+
+    @cached_property
+    def checks(self) -> Sequence[Check]:
+        return check_plan(self.submitted)
+
+    def must_be(self, *states: str, version: int | None = None) -> None:
+        """`version` is the one that the page was opened on."""
+        if version not in (None, self.application.version):
+            raise Invalid.field("", "A newer version has come in. Reload the page, and read it.")
+        if self.application.state not in states:
+            state = STATES[self.application.state].lower()
+            raise Invalid.field("", f"That cannot be done now: the application stands as {state}.")
+
+    def add(
+        self,
+        kind: str,
+        author: str,
+        now: datetime,
+        text: str = "",
+        data: Mapping[str, Any] | None = None,
+        item: str = "",
+    ) -> ApplicationEvent:
+        """An event that is named for a state moves the application to it."""
+        event = ApplicationEvent(
+            application_id=self.application.id,
+            version=self.application.version,
+            kind=kind,
+            at=now,
+            author=author,
+            item=item,
+            text=text,
+            data=dict(data or {}),
+        )
+        self.db.add(event)
+        self.db.flush()
+        self.events.append(event)
+        if kind in STATES:
+            self.application.state, self.application.updated = kind, now
+        return event

@@ -1,0 +1,186 @@
+"""Holds an engineer's figures to the city's standards. It models nothing."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from inspector.models.entries import Permit
+from inspector.models.values import Shape
+from inspector.permits.answers import Answers, holds
+from inspector.permits.figures import said
+from inspector.permits.spec import STORMS, Field, Section, pages_of, read_data
+
+
+class Outcome(IntEnum):
+    """Worst first."""
+
+    FAIL = 0
+    APPROVAL = 1
+    NOT_GIVEN = 2
+    WARN = 3
+    REVIEWER = 4
+    PASS = 5
+    EXEMPT = 6
+
+
+MISSES = {"shall": Outcome.FAIL, "should": Outcome.WARN, "approval": Outcome.APPROVAL}
+
+
+class Exemption(Shape):
+    when: str
+    why: str
+
+
+class Standard(Shape):
+    key: str
+    section: str
+    title: str
+    limit: str
+    permits: tuple[Permit, ...] = ("stormwater",)
+    rows: str | None = None
+    when: str = "true"
+    exemptions: tuple[Exemption, ...] = ()
+    test: str | None = None
+    shows: tuple[str, ...] | None = None  # The fields to quote, if not those of the test.
+    force: Literal["shall", "should", "approval"] = "shall"
+    excuse: str | None = None
+    reading: str | None = None
+
+
+class Finding(NamedTuple):
+    """How one pipe, basin or storm came out, or the whole plan if it has no `subject`."""
+
+    outcome: Outcome
+    subject: str
+    figure: str
+
+
+@dataclass(frozen=True)
+class Check:
+    standard: Standard
+    page: str | None  # Where its figures are typed.
+    findings: Sequence[Finding]
+
+    @property
+    def outcome(self) -> Outcome:
+        return min(finding.outcome for finding in self.findings)
+
+    def having(self, *outcomes: Outcome) -> list[Finding]:
+        return [finding for finding in self.findings if finding.outcome in outcomes]
+
+
+@cache
+def standards() -> dict[str, Standard]:
+    data = read_data("standards")
+    for raw in data.values():
+        if other := raw.pop("exempt_as", None):
+            raw["exemptions"] = data[other]["exemptions"]
+    return {key: Standard(key=key, **raw) for key, raw in data.items()}
+
+
+class _Place(NamedTuple):
+    page: str
+    section: Section
+    field: Field
+
+
+def check_plan(answers: Answers) -> list[Check]:
+    """In the order of the city's sections. A standard that has no bearing is left out."""
+    own = (standard for standard in standards().values() if answers.permit in standard.permits)
+    return [check for standard in own if (check := _Checker(standard, answers).check()).findings]
+
+
+class _Checker:
+    def __init__(self, standard: Standard, answers: Answers) -> None:
+        self.standard, self.answers = standard, answers
+        sections = [(p.key, s) for p in pages_of(answers.permit) for s in p.sections]
+        self.tables = {section.table: section for _, section in sections if section.table}
+        self.table = self.tables.get(standard.rows or "")
+        in_reach = (None, self.table.joins if self.table else None, standard.rows)
+        self.places = {
+            field.key: _Place(page, section, field)
+            for table in in_reach
+            for page, section in sections
+            if section.table == table
+            for field in section.fields
+        }
+
+    def check(self) -> Check:
+        found = (self._judge(subject, values) for subject, values in self._subjects())
+        named = self._named_in(self.standard.test or "")
+        page = self.places[named[0]].page if named else None
+        return Check(self.standard, page, list(filter(None, found)))
+
+    def _named_in(self, expression: str) -> list[str]:
+        words = re.findall(r"\w+", re.sub("'[^']*'", "", expression))
+        return [word for word in dict.fromkeys(words) if word in self.places]
+
+    def _subjects(self) -> Iterator[tuple[str, Mapping[str, Any]]]:
+        table, values = self.table, self.answers.values
+        if table is None:
+            yield "", values
+        elif rows := self.answers.tables.get(table.table or ""):
+            for name, row in (
+                _by_storm(table, rows) if table.by_storm else self._joined(table, rows)
+            ):
+                yield name, values | row
+        elif all(values.get(gate) is not False for gate in table.when):
+            yield "", values
+
+    def _joined(
+        self, table: Section, rows: Sequence[dict[str, Any]]
+    ) -> Iterator[tuple[str, dict[str, Any]]]:
+        other = self.tables.get(table.joins or "")
+        storms = _by_storm(other, self.answers.tables[table.joins or ""]) if other else ()
+        known = {name.casefold(): row for name, row in storms}
+        for row in rows:
+            name = row.get(table.fields[0].key, "Unnamed")
+            yield name, known.get(f"{name}, 100-year".casefold(), {}) | row
+
+    def _judge(self, subject: str, values: Mapping[str, Any]) -> Finding | None:
+        standard = self.standard
+        if (applies := holds(standard.when, values)) is False:
+            return None
+        for exemption in standard.exemptions:
+            if holds(exemption.when, values):
+                return Finding(Outcome.EXEMPT, subject, exemption.why)
+        figure = self._figure(values)
+        if standard.test is None:
+            return Finding(Outcome.REVIEWER, subject, figure)
+        if (passed := applies and holds(standard.test, values)) is None:
+            return self._wanting(subject, standard.test if applies else standard.when, values)
+        if not passed and (excuse := values.get(standard.excuse or "")):
+            return Finding(Outcome.WARN, subject, f"{figure}. Explained: {excuse}")
+        return Finding(Outcome.PASS if passed else MISSES[standard.force], subject, figure)
+
+    def _figure(self, values: Mapping[str, Any]) -> str:
+        shows = self.standard.shows
+        names = self._named_in(self.standard.test or "") if shows is None else shows
+        fields = (self.places[name].field for name in names if name in values)
+        return "; ".join(f"{field.label}: {said(field, values[field.key])}" for field in fields)
+
+    def _wanting(self, subject: str, expression: str, values: Mapping[str, Any]) -> Finding:
+        lacking = [self.places[name] for name in self._named_in(expression) if name not in values]
+        if any(place.section.on_drawings for place in lacking):
+            return Finding(Outcome.REVIEWER, subject, self._figure(values))
+        if self.table and not subject:
+            return Finding(Outcome.NOT_GIVEN, "", f"The table “{self.table.title}” is empty")
+        labels = "; ".join(place.field.label for place in lacking)
+        return Finding(Outcome.NOT_GIVEN, subject, f"Wanted: {labels}")
+
+
+def _by_storm(
+    table: Section, rows: Sequence[dict[str, Any]]
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Every storm of every outfall or basin, so that one left out is never taken to pass."""
+    groups: dict[str, list[dict[str, Any]]] = {}
+    for row in rows:
+        groups.setdefault(row.get(table.fields[0].key, "").casefold(), []).append(row)
+    for group in groups.values():
+        name = group[0].get(table.fields[0].key, "Unnamed")
+        for storm in STORMS:
+            for row in [row for row in group if row.get("storm") == storm] or [{}]:
+                yield f"{name}, {storm}-year", row

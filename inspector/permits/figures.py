@@ -1,0 +1,103 @@
+"""Reads one typed or pasted answer, and says it back."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from inspector.chronicle.profile import parse_position
+from inspector.models.values import NAME_LIMIT, NOTE_LIMIT, clean_email, parse_day
+from inspector.permits.spec import NUMERIC, Field
+from inspector.rules.wording import dollars, full_date
+from inspector.tabular.rows import clean, key_of
+
+_AMOUNT = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+\.?\d*|\.\d+"
+_NUMBER = re.compile(rf"\$? ?({_AMOUNT}|\d+,\d+) ?(.*)", re.ASCII)
+_RATIO = re.compile(r"([\d.]+ ?h?) ?(?::|to) ?1 ?v?|1 ?v ?: ?([\d.]+ ?h)", re.ASCII)
+# What may follow a figure. Any other unit is refused, never dropped.
+UNITS = {
+    "ac": "ac|acres?",
+    "ac-ft": "ac-?ft|ac ft|acre-f[eo][eo]t|af",
+    "cfs": "cfs|ft3/s",
+    "ft": "ft|f[eo][eo]t|'",
+    "ft/s": "ft/s|ft/sec|fps",
+    "h": "h|hrs?|hours?",
+    "in": 'in|inch|inches|"',
+    "min": "mins?|minutes?",
+    "sq ft": r"sq\.? ?ft|sf|ft2|square feet",
+    "%": "%|percent",
+    "-year": "-? ?(yr|year)s?",
+}
+SYNONYMS = {
+    "yes_no": {"y": "yes", "true": "yes", "n": "no", "false": "no"},
+    "material": {"rcp": "concrete"}
+    | dict.fromkeys(("hdpe", "pvc", "cmp", "pp", "dip", "steel", "plastic"), "other"),
+}
+
+
+def parse(field: Field, typed: str) -> Any:
+    """Raises ValueError, in words for the person who typed it."""
+    limit = NOTE_LIMIT if field.kind == "note" else NAME_LIMIT
+    if len(typed) > limit:
+        raise ValueError(f"Use at most {limit:,} characters.")
+    if field.kind in NUMERIC:
+        return _figure(field, clean(typed).lower())
+    if field.options:
+        key = option_of(field, typed)
+        return key == "yes" if field.kind == "yes_no" else key
+    readers: dict[str, Callable[[str], Any]] = {
+        "email": clean_email,
+        "day": parse_day,
+        "position": parse_position,
+    }
+    return readers.get(field.kind, str)(typed)
+
+
+def option_of(field: Field, typed: str) -> str:
+    said = key_of(typed)
+    if field.kind == "storm":
+        found = re.fullmatch(
+            r"q?(\d+)(?:\.0+)?(?:[- ]?(?:y|yrs?|years?)\b.*)?", clean(typed).lower()
+        )
+        said = found[1] if found else ""
+    known = {key_of(word): key for key, label in field.options.items() for word in (key, label)}
+    if key := (SYNONYMS.get(field.kind, {}) | known).get(said):
+        return key
+    raise ValueError(f"Choose one of: {', '.join(field.options.values())}.")
+
+
+def _figure(field: Field, text: str) -> Decimal:
+    if field.kind == "ratio" and not re.fullmatch(r"[\d.,]+", text):
+        if not (ratio := _RATIO.fullmatch(text)):
+            raise ValueError("Give it as so many to one, like 4 or 4:1.")
+        text = (ratio[1] or ratio[2]).rstrip(" h")
+    found = _NUMBER.fullmatch(text)
+    if not found or (
+        found[2] and not re.fullmatch(UNITS.get(field.unit, ""), found[2].rstrip("."))
+    ):
+        unit = f" of {field.unit}" if field.unit[:1].isalpha() else ""
+        raise ValueError(f"Give a number{unit}, like 12.5.")
+    thousands = re.fullmatch(_AMOUNT, found[1]) and not found[1].startswith("0")
+    amount = Decimal(found[1].replace(",", "" if thousands else "."))
+    if not field.least <= amount <= field.most:
+        raise ValueError(f"Give a number from {field.least:,} to {field.most:,}.")
+    if field.kind == "whole" and amount % 1:
+        raise ValueError("Give a whole number.")
+    if field.kind == "dollars" and amount * 100 % 1:
+        raise ValueError("Give dollars and cents, like 25,000.00.")
+    return amount
+
+
+def said(field: Field, value: Any) -> str:
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if field.kind == "dollars":
+        return dollars(value)
+    if isinstance(value, Decimal):
+        return f"{value:,f}{' ' if field.unit[:1].isalpha() else ''}{field.unit}"
+    if isinstance(value, date):
+        return full_date(value)
+    if field.kind == "position":
+        return f"{value[0]}, {value[1]}"
+    return field.options.get(value, str(value))

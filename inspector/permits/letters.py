@@ -1,0 +1,126 @@
+"""The mail for each step of an application."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from inspector.accounts import credentials
+from inspector.duties.paths import application_path
+from inspector.duties.people import staff
+from inspector.mail import outbox
+from inspector.mail.letter import Item, Letter
+from inspector.models.tables import ApplicationEvent, User
+from inspector.permits.cases import Case
+from inspector.permits.checks import standards
+from inspector.rules.wording import one_line
+from inspector.runtime import Letterhead
+
+LINK_LIFE = timedelta(days=60)
+NOT_YET = "This is not yet a permit. No work may start until one is issued."
+
+
+def item_names(case: Case, version: int) -> dict[str, str]:
+    """Of everything that a comment can be about."""
+    answers = case.version(version)
+    return (
+        {page.key: page.title for page in answers.pages}
+        | {field.key: field.label for field in answers.fields() if field.kind == "item"}
+        | {key: f"{one.title} ({one.section})" for key, one in standards().items()}
+    )
+
+
+def _item(case: Case, title: str, paragraphs: Sequence[str]) -> Item:
+    application = case.application
+    return Item(
+        title,
+        [f"{case.title}, application {application.number}.", *filter(None, paragraphs)],
+        place=one_line(application.name),
+        button="Open the application",
+        path=application_path(application.id),
+    )
+
+
+def _post(
+    case: Case, head: Letterhead, event: ApplicationEvent, email: str, item: Item, reason: str
+) -> None:
+    opens_alone = (item.path or "").startswith("/accept/")
+    letter = Letter(f"{case.application.name}: {item.title}", [item], reason, secret=opens_alone)
+    outbox.post(case.db, head, f"application:{event.id}:{email}", email, letter, event.at)
+
+
+def _applicant(case: Case) -> User:
+    return case.db.get_one(User, case.application.applicant_id)
+
+
+def _tell_the_applicant(case: Case, head: Letterhead, event: ApplicationEvent, item: Item) -> None:
+    _post(case, head, event, _applicant(case).email, item, "You made this application.")
+
+
+def tell_the_city(
+    case: Case,
+    head: Letterhead,
+    event: ApplicationEvent,
+    title: str,
+    paragraphs: Sequence[str] = (),
+    to: Sequence[User] = (),
+) -> None:
+    """Its reviewer, unless others are named. With no reviewer, all staff."""
+    everyone = staff(case.db, "applications")
+    reviewer = [user for user in staff(case.db) if user.id == case.application.reviewer_id]
+    for user in to or reviewer or everyone:
+        item = _item(case, title, paragraphs)
+        _post(case, head, event, user.email, item, "You handle permit applications for the city.")
+
+
+def submitted(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
+    what = "Application" if event.version == 1 else f"Version {event.version} of the application"
+    _tell_the_applicant(case, head, event, _item(case, f"{what} received", [NOT_YET]))
+    tell_the_city(case, head, event, f"{what} to review", [f"From {event.author}."])
+
+
+def decided(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
+    if event.kind == "recommended":
+        said = [f"{event.author} has finished the review.", event.text]
+        tell_the_city(case, head, event, "Ready for a decision", said, _designees(case))
+        return
+    names = item_names(case, event.version)
+    comments = case.by_item("comment", event.version)
+    said = [event.text, *(f"{names[item]}: {one.text}" for item, one in comments.items())]
+    if event.kind == "approved":
+        said[0] = event.text and f"Special conditions: {event.text}"
+        said += [f"The owner, or someone who may act for them, must now sign for it. {NOT_YET}"]
+    title = {"returned": "Returned for changes", "denied": "Application denied"}.get(event.kind)
+    item = _item(case, title or "Approved, and awaiting the owner's signature", said)
+    _tell_the_applicant(case, head, event, replace(item, fine_print=f"By {event.author}."))
+    if event.kind == "approved":
+        _ask_the_owner(case, head, event)
+
+
+def _designees(case: Case) -> list[User]:
+    return staff(case.db, designees=True)
+
+
+def _ask_the_owner(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
+    if (email := case.submitted.values.get("owner_email")) in (None, _applicant(case).email):
+        return
+    label = f"{case.application.id}:{event.version}"
+    secret = credentials.issue(case.db, "acceptance", None, event.at, LINK_LIFE, label)
+    said = ["The city has approved it. Read the conditions, and sign to accept them.", NOT_YET]
+    item = _item(case, "A permit awaits your signature", said)
+    item = replace(item, button="Read and sign", path=f"/accept/{secret}")
+    _post(case, head, event, str(email), item, "The application names you as the owner.")
+
+
+def accepted(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
+    said = [f"{event.author} has accepted its conditions."]
+    tell_the_city(case, head, event, "Ready to issue", said, _designees(case))
+    _tell_the_applicant(case, head, event, _item(case, "Signed for", [*said, NOT_YET]))
+
+
+def issued(case: Case, head: Letterhead, event: ApplicationEvent, receipt: str) -> None:
+    first = "Before work starts, give the city the notice that the permit asks for."
+    item = _item(case, f"Permit {case.application.permit_number} is issued", [event.text, first])
+    item = replace(item, receipt=receipt)
+    _tell_the_applicant(case, head, event, replace(item, button="Open the permit"))
+    for email in filter(None, map(case.submitted.values.get, ("owner_email", "applicant_email"))):
+        _post(case, head, event, email, replace(item, path=None), "The permit names you.")

@@ -1,0 +1,104 @@
+"""A permit as it is issued. It is made once, and its digest is sealed in the site's log."""
+
+from reportlab.platypus import Flowable, KeepTogether
+
+from inspector.models.entries import Heading, PermitIssued
+from inspector.permits.cases import Case
+from inspector.permits.figures import said
+from inspector.permits.review import mark_on
+from inspector.permits.terms import CAPACITIES, owner_name, postal_address
+from inspector.reports import pdf
+from inspector.reports.papers import letterhead
+from inspector.reports.pdf import words
+from inspector.rules.facts import Facts
+from inspector.rules.wording import full_date
+
+SOURCE = (
+    "These restate the conditions on the city's permit form (its requirements, section 6), "
+    "whose own wording governs."
+)
+
+
+def permit_pdf(
+    case: Case,
+    permit: PermitIssued,
+    heading: Heading,
+    signer: str,
+    valid: str,
+    facts: Facts,
+    logo: bytes | None,
+) -> bytes:
+    approval, title = case.of("approved")[-1], f"{case.title} {permit.number}"
+    conditions = [(f"({letter})", text) for letter, text in approval.data["conditions"].items()]
+    issued = [
+        ("Approved by", f"{approval.author}, {facts.say.stamp(approval.at)}"),
+        ("Issued", facts.say.stamp(permit.at)),
+        ("Signed electronically", "\n".join(filter(None, [signer, heading.signer_title]))),
+    ]
+    story: list[Flowable] = [
+        *letterhead(heading, logo),
+        words(case.title, pdf.style(20, "Black")),
+        words(f"No. {permit.number}. {valid}", pdf.style(12, "Semibold", spaceAfter=8)),
+        pdf.particulars(_particulars(case)),
+        words("Special conditions", pdf.HEADING),
+        words(permit.special_conditions or "None."),
+        *_allowances(case),
+        words("General conditions", pdf.HEADING),
+        pdf.particulars(conditions, 26),
+        words(SOURCE, pdf.style(8.5, textColor=pdf.SOFT, spaceBefore=4)),
+        KeepTogether([words("The owner's acceptance", pdf.HEADING), *_acceptance(case, facts)]),
+        KeepTogether([words(f"For {heading.city}", pdf.HEADING), pdf.particulars(issued)]),
+    ]
+    return pdf.document(story, title, heading.city, f"{permit.number} · {heading.site}")
+
+
+def _particulars(case: Case) -> list[tuple[str, str]]:
+    answers, application = case.submitted, case.application
+    fields = {field.key: field for field in answers.fields() if field.key in answers.values}
+    area = "disturbed_sq_ft" if answers.permit == "erosion" else "site_sq_ft"
+    rows = [("Project", application.name)]
+    rows += [
+        (fields[key].label, said(fields[key], answers.values[key]))
+        for key in ("address", "parcel", "plat", "survey_map", "lots", area)
+        if key in fields
+    ]
+    applied = f", received {full_date(application.received)}" if application.received else ""
+    return [
+        *rows,
+        (
+            "Permittee",
+            f"{answers.values['applicant_name']}, {postal_address(answers, 'applicant')}",
+        ),
+        ("Owner", f"{owner_name(answers)}, {postal_address(answers, 'owner')}"),
+        (
+            "Application",
+            f"{application.number}{applied}. Version {application.version} is approved.",
+        ),
+    ]
+
+
+def _allowances(case: Case) -> list[Flowable]:
+    """What the Director allowed or waived for this plan alone."""
+    rows = [
+        (check.standard.section, f"{check.standard.title}. {given.text}")
+        for check in case.checks
+        if (given := mark_on(case, check, "consent"))
+    ]
+    waived = case.by_item("waiver")
+    rows += [
+        ("Checklist", f"{item.label}: waived. {waived[item.key].text}")
+        for item in case.submitted.fields()
+        if item.key in waived
+    ]
+    return [words("Allowed for this plan", pdf.HEADING), pdf.particulars(rows)] if rows else []
+
+
+def _acceptance(case: Case, facts: Facts) -> list[Flowable]:
+    signed = case.of("accepted")[-1]
+    rows = [
+        ("Signed", f"{signed.author}, {facts.say.stamp(signed.at)}"),
+        ("As", CAPACITIES[signed.data["capacity"]]),
+        ("Address", signed.data["address"]),
+        ("How", signed.text),
+    ]
+    return [words(f"“{signed.data['words']}”"), pdf.particulars(rows)]

@@ -1,0 +1,140 @@
+"""The city's review of an application. Callers hold its lock."""
+
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime
+from decimal import Decimal
+
+from inspector.errors import Fault, Forbidden, Invalid
+from inspector.logbook.headings import authority
+from inspector.models.actor import Actor
+from inspector.models.tables import ApplicationEvent, Installation, User
+from inspector.permits import letters
+from inspector.permits.cases import Case
+from inspector.permits.checks import Check, Outcome
+from inspector.permits.terms import general_conditions
+from inspector.rules.wording import dollars, full_date
+from inspector.runtime import Letterhead
+
+# What each sort of mark settles. Only a designee gives a consent or a waiver.
+SETTLES = {"tick": (Outcome.NOT_GIVEN, Outcome.REVIEWER), "consent": (Outcome.APPROVAL,)}
+DIRECTORS = ("consent", "waiver")
+
+
+def at_issue(check: Check, kind: str) -> str:
+    """What a tick or a consent is given for. Empty if the check needs none."""
+    findings = check.having(*SETTLES[kind])
+    said = (": ".join(filter(None, [one.subject, one.figure])) or "The plan" for one in findings)
+    return "\n".join(said)
+
+
+def mark_on(case: Case, check: Check, kind: str) -> ApplicationEvent | None:
+    """A tick is for one version's drawings. A consent stands while its figures do."""
+    version = case.application.version if kind == "tick" else None
+    given = case.by_item(kind, version).get(check.standard.key)
+    return given if given and given.text == at_issue(check, kind) else None
+
+
+def obstacles(case: Case) -> Iterator[tuple[str, str]]:
+    """Each item that stands in the way of approval, and why."""
+    for check in case.checks:
+        key, name = check.standard.key, f"{check.standard.title} ({check.standard.section})"
+        if check.outcome is Outcome.FAIL:
+            yield key, f"{name} fails."
+        elif at_issue(check, "consent") and not mark_on(case, check, "consent"):
+            yield key, f"{name} needs the Director's approval."
+        elif at_issue(check, "tick") and not mark_on(case, check, "tick"):
+            yield key, f"{name} is not ticked."
+    waived, answers = case.by_item("waiver"), case.submitted
+    for item in (f for f in answers.fields() if f.kind == "item" and f.key not in waived):
+        if answers.values.get(item.key) not in ("included", "na"):
+            yield item.key, f"Checklist item {item.label} is neither given nor waived."
+
+
+def marks_of(case: Case, actor: Actor) -> dict[tuple[str, str], str]:
+    """Each (kind, item) that this reviewer can set, with its text now."""
+    comments, waived = case.by_item("comment", case.application.version), case.by_item("waiver")
+    items = [field.key for field in case.submitted.fields() if field.kind == "item"]
+    about = [*items, *(p.key for p in case.submitted.pages), *(c.standard.key for c in case.checks)]
+    given = {("comment", item): comments.get(item) for item in about}
+    given |= {("waiver", item): waived.get(item) for item in items}
+    for check in case.checks:
+        wanted = (kind for kind in SETTLES if at_issue(check, kind))
+        given |= {(kind, check.standard.key): mark_on(case, check, kind) for kind in wanted}
+    return {
+        (kind, item): "" if event is None else "on" if kind in SETTLES else event.text
+        for (kind, item), event in given.items()
+        if actor.designee or kind not in DIRECTORS
+    }
+
+
+def mark(
+    case: Case, actor: Actor, version: int, marks: Mapping[tuple[str, str], str], now: datetime
+) -> None:
+    """`marks` gives the text of each (kind, item) that the reviewer changed. Empty takes back."""
+    case.must_be("submitted", version=version)
+    checks = {check.standard.key: check for check in case.checks}
+    for (kind, item), text in marks.items():
+        if kind in DIRECTORS:
+            _for_designees(actor)
+        if kind in SETTLES and text:
+            text = at_issue(checks[item], kind) if item in checks else ""
+        last = case.by_item(kind, None if kind in DIRECTORS else version).get(item)
+        if text != (last.text if last else ""):
+            case.add(kind, actor.name, now, text, item=item)
+
+
+def note_receipt(
+    case: Case,
+    head: Letterhead,
+    actor: Actor,
+    received: date,
+    fee: Decimal | None,
+    reviewer: User | None,
+    now: datetime,
+) -> None:
+    application = case.application
+    old = (application.received, application.fee, application.reviewer_id)
+    new = (received, None if fee is None else f"{fee:.2f}", reviewer.id if reviewer else None)
+    if new == old:
+        return
+    application.received, application.fee, application.reviewer_id = new
+    said = [f"Received {full_date(received)}"]
+    said += [] if fee is None else [f"Fee received: {dollars(fee)}"]
+    said += [f"Reviewer: {reviewer.name}"] if reviewer else []
+    event = case.add("noted", actor.name, now, ". ".join(said))
+    if reviewer and reviewer.id not in (old[2], actor.id):
+        letters.tell_the_city(case, head, event, "You are its reviewer", to=[reviewer])
+
+
+def decide(
+    case: Case, head: Letterhead, actor: Actor, version: int, step: str, text: str, now: datetime
+) -> None:
+    """`step` is "returned", "recommended", "approved" or "denied"."""
+    done = case.latest(step)
+    if done and (done.version, done.author, done.text) == (version, actor.name, text):
+        return
+    if step in ("approved", "denied"):
+        _for_designees(actor)
+    # Until the permit is issued, the city may think again.
+    later = ("approved", "accepted") if step in ("returned", "denied") else ()
+    case.must_be("submitted", *later, version=version)
+    if step == "denied" and not text:
+        raise Invalid.field("text", "Give the reasons for denying it.")
+    if step == "returned" and not (text or case.by_item("comment", version)):
+        raise Invalid.field("text", "Say what must change, here or in a comment on an item.")
+    terms = _approval(case, actor, now) if step == "approved" else {}
+    letters.decided(case, head, case.add(step, actor.name, now, text, terms))
+
+
+def _approval(case: Case, actor: Actor, now: datetime) -> dict[str, object]:
+    """The conditions are fixed here, so that the owner signs for just what will be printed."""
+    if standing := [why for _, why in obstacles(case)]:
+        raise Invalid([Fault("", why) for why in standing])
+    city = Installation.of(case.db).city
+    conditions = general_conditions(case.application.permit, city, now)
+    return {"conditions": conditions, "title": authority(actor, city)}
+
+
+def _for_designees(actor: Actor) -> None:
+    if not actor.designee:
+        raise Forbidden("Only a designee of the Director can do that.")

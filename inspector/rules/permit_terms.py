@@ -1,0 +1,37 @@
+"""What a permit has planned for the ground, and how far the site has come with it."""
+
+from inspector.models.entries import (
+    ControlInstalled,
+    GuaranteeHeld,
+    GuaranteeReleased,
+    MaintenanceAssigned,
+    PlannedControl,
+    PlannedPractice,
+    StormwaterInspected,
+)
+from inspector.rules.facts import Facts, first
+
+
+def controls_to_install(facts: Facts) -> list[PlannedControl]:
+    """One counts as installed once a control of its name is logged."""
+    installed = {control.name.strip().casefold() for control in facts.of(ControlInstalled)}
+    planned = {c.name.casefold(): c for p in facts.permits("erosion") for c in p.controls}
+    return [control for name, control in planned.items() if name not in installed]
+
+
+def practices(facts: Facts) -> list[PlannedPractice | MaintenanceAssigned]:
+    """Each permanent practice: its latest handing over, or else the plan for it."""
+    planned = {
+        p.name.casefold(): p for issue in facts.permits("stormwater") for p in issue.practices
+    }
+    handed = {e.facility.strip().casefold(): e for e in facts.of(MaintenanceAssigned)}
+    return list((planned | handed).values())
+
+
+def guarantee_in_hand(facts: Facts) -> GuaranteeHeld | None:
+    held = next(reversed(facts.of(GuaranteeHeld)), None)
+    return None if held is None or first(facts.of(GuaranteeReleased), held.at) else held
+
+
+def final_inspection(facts: Facts) -> StormwaterInspected | None:
+    return next(reversed(facts.of(StormwaterInspected)), None)

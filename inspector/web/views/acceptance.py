@@ -1,0 +1,50 @@
+"""The owner signs for an approved permit: signed in, from a link, or on paper."""
+
+from collections.abc import Callable
+
+from flask import Blueprint, flash, g, redirect, request
+from flask.typing import ResponseReturnValue
+from sqlmodel import Session
+
+from inspector.duties.paths import application_path
+from inspector.permits import terms
+from inspector.permits.cases import Case
+from inspector.web.context import actor, case, letterhead, locked_case, now, read
+from inspector.web.desk.applications import AcceptanceForm
+from inspector.web.desk.base import form_page, saving
+from inspector.web.guard import public
+
+blueprint = Blueprint("acceptance", __name__)
+
+
+@blueprint.route("/applications/<application_id>/accept", methods=["GET", "POST"])
+def signed_in(application_id: str) -> ResponseReturnValue:
+    back = application_path(application_id)
+    if request.method == "GET" and case().application.state != "approved":
+        return redirect(back)
+    how = f"By typing this name, signed in as {g.user.email}"
+    if actor().staff:
+        how = f"On paper, as recorded by {actor().name}"
+    return _sign(case(), locked_case, how, back)
+
+
+@blueprint.route("/accept/<secret>", methods=["GET", "POST"])
+@public
+def by_link(secret: str) -> ResponseReturnValue:
+    found = terms.case_to_accept(read(), secret, now())
+    how = f"By typing this name, from the link sent to {found.submitted.values['owner_email']}"
+    return _sign(
+        found, lambda db: terms.case_to_accept(db, secret, now(), lock=True), how, request.path
+    )
+
+
+def _sign(found: Case, lock: Callable[[Session], Case], how: str, back: str) -> ResponseReturnValue:
+    head, version = letterhead(), found.application.version
+    form = AcceptanceForm(version=version, address=terms.postal_address(found.submitted, "owner"))
+    if form.is_valid_post():
+        with saving(form) as db:
+            signed = form.given("name", "capacity", "address")
+            terms.accept(lock(db), head, int(form.data["version"]), signed, how, now())
+            flash("The acceptance is signed. The city can now issue the permit.")
+            return redirect(back)
+    return form_page("permits/accept.html", form, found=found, on_paper=how.startswith("On paper"))

@@ -1,0 +1,165 @@
+"""Applications: the list, starting one, and reading one."""
+
+from zoneinfo import ZoneInfo
+
+from flask import Blueprint, flash, redirect, render_template, url_for
+from flask.sansio.blueprints import BlueprintSetupState
+from flask.typing import ResponseReturnValue
+from sqlmodel import col, func, select
+
+from inspector.duties.people import staff
+from inspector.errors import Forbidden, NotFound
+from inspector.logbook import photos
+from inspector.logbook.sites import visible_sites
+from inspector.models.tables import Application, Photo, Site, User
+from inspector.permits import applying, review
+from inspector.permits.answers import cell_name, in_words, paired
+from inspector.permits.cases import ENDED, STATES, TITLES, WITH_THE_CITY, visible_applications
+from inspector.permits.checks import Outcome, check_plan
+from inspector.permits.documents import ROLES, find_document
+from inspector.permits.letters import item_names
+from inspector.permits.spec import STORMS
+from inspector.web import printing
+from inspector.web.context import (
+    actor,
+    case,
+    installation,
+    letterhead,
+    locked_case,
+    now,
+    query_text,
+    read,
+    runtime,
+    write,
+)
+from inspector.web.desk.applications import StartForm, choices
+from inspector.web.desk.base import form_page, saving
+from inspector.web.paging import PAGE, page_from
+
+blueprint = Blueprint("applications", __name__, url_prefix="/applications")
+
+
+@blueprint.record_once
+def _share_with_templates(state: BlueprintSetupState) -> None:
+    state.app.jinja_env.globals.update(
+        Outcome=Outcome,
+        PERMIT_TITLES=TITLES,
+        ROLES=ROLES,
+        SPARE_STORMS=[{"storm": storm} for storm in STORMS],
+        STATES=STATES,
+        cell_name=cell_name,
+        city_zone=lambda: ZoneInfo(installation().city.timezone),
+        in_words=in_words,
+        item_names=item_names,
+        mark_on=review.mark_on,
+        paired=paired,
+    )
+
+
+@blueprint.before_request
+def _needs_a_city() -> None:
+    if not actor().has_city:
+        raise NotFound("No city signs in here, so there is nobody to apply to.")
+
+
+@blueprint.get("")
+def listing() -> ResponseReturnValue:
+    query, state = visible_applications(actor()), col(Application.state)
+    for word in query_text("q").split():
+        words = col(Application.name) + " " + func.coalesce(Application.number, "")
+        words += " " + func.coalesce(Application.permit_number, "")
+        query = query.where(words.icontains(word, autoescape=True))
+    found = query.subquery()
+    counts = dict(read().exec(select(found.c.state, func.count()).group_by(found.c.state)).all())
+    if query_text("state") in STATES:
+        query = query.where(state == query_text("state"))
+    waiting = state.in_(WITH_THE_CITY) if actor().staff else state.not_in(WITH_THE_CITY)
+    order = (state.in_(ENDED), waiting.desc(), col(Application.updated).desc(), Application.id)
+    return render_template(
+        "permits/list.html",
+        page=page_from(query.order_by(*order)),
+        counts=counts,
+        reviewers={user.id: user.name for user in staff(read())},
+    )
+
+
+def _bases() -> dict[str, Application | Site]:
+    own = visible_applications(actor()).order_by(col(Application.updated).desc()).limit(PAGE)
+    bases: dict[str, Application | Site] = {}
+    for one in read().exec(own):
+        if one.answers.get("name") and one.project not in bases:
+            bases[one.project] = one
+    applied_for = {one.site_id for one in bases.values() if isinstance(one, Application)}
+    sites = visible_sites(actor()).order_by(col(Site.created).desc()).limit(PAGE)
+    return bases | {site.id: site for site in read().exec(sites) if site.id not in applied_for}
+
+
+@blueprint.route("/new", methods=["GET", "POST"])
+def new() -> ResponseReturnValue:
+    if actor().staff:
+        raise Forbidden(
+            "Staff do not apply. Record a permit granted on paper from its site's page."
+        )
+    form, bases = StartForm(basis=query_text("for") or "new", permit=query_text("permit")), _bases()
+    names = {k: b.name if isinstance(b, Site) else b.answers["name"] for k, b in bases.items()}
+    form.basis.choices = choices({"new": "A new project", **names})
+    if form.is_valid_post():
+        made, basis = form.data["id"], bases.get(form.basis.data)
+        with saving(form) as db:
+            applying.begin(db, actor().id or 0, made, form.permit.data, basis, now())
+            return redirect(url_for("applying.page", application_id=made, key="project"))
+    return form_page("permits/new.html", form)
+
+
+@blueprint.get("/<application_id>")
+def overview(application_id: str) -> ResponseReturnValue:
+    application, draft = case().application, case().draft
+    return render_template(
+        "permits/overview.html",
+        draft=draft,
+        wanted=applying.still_wanted(draft),
+        applicant=read().get_one(User, application.applicant_id),
+        reviewer=read().get(User, application.reviewer_id) if application.reviewer_id else None,
+        obstacles=list(review.obstacles(case())) if application.state == "submitted" else [],
+    )
+
+
+@blueprint.get("/<application_id>/versions/<int:number>")
+def version(application_id: str, number: int) -> ResponseReturnValue:
+    answers = case().version(number)
+    return render_template(
+        "permits/version.html",
+        number=number,
+        answers=answers,
+        before=case().version(number - 1) if number > 1 else None,
+        checks=check_plan(answers),
+    )
+
+
+@blueprint.get("/<application_id>/documents/<sha256>")
+def document(application_id: str, sha256: str) -> ResponseReturnValue:
+    found = find_document(case(), sha256, with_draft=not actor().staff)
+    return _download(found["file"], found["name"])
+
+
+@blueprint.get("/<application_id>/permit.pdf")
+def permit(application_id: str) -> ResponseReturnValue:
+    if not (issued := case().latest("issued")):
+        raise NotFound("No permit has been issued on this application.")
+    return _download(issued.data["file"], f"{case().application.permit_number}.pdf")
+
+
+def _download(digest: str, name: str) -> ResponseReturnValue:
+    file = read().get_one(Photo, digest)
+    return printing.download(photos.original(runtime(), file), name, file.media_type)
+
+
+@blueprint.post("/<application_id>/withdraw")
+def withdraw(application_id: str) -> ResponseReturnValue:
+    if actor().staff:
+        raise Forbidden("Only its applicant can withdraw an application.")
+    head = letterhead()
+    with write() as db:
+        applying.withdraw(locked_case(db), head, actor(), now())
+    flash("The application is withdrawn. It stays on record, and a new one can start from it.")
+    return redirect(url_for(".listing"))

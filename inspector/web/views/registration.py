@@ -1,0 +1,43 @@
+"""An applicant makes their own account."""
+
+from flask import Blueprint, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from inspector.accounts import passwords, registration
+from inspector.models.values import clean_email
+from inspector.web import guard
+from inspector.web.context import letterhead, now, read
+from inspector.web.desk.base import form_page, saving
+from inspector.web.desk.people import ConfirmForm, ForgotForm
+from inspector.web.guard import public
+
+blueprint = Blueprint("registration", __name__, url_prefix="/register")
+
+
+@blueprint.route("", methods=["GET", "POST"])
+@public
+def start() -> ResponseReturnValue:
+    registration.check_open(read())
+    form, head = ForgotForm(), letterhead()
+    if form.is_valid_post():
+        email = clean_email(form.data["email"])
+        with saving(form) as db:
+            registration.register(db, head, email, request.remote_addr or "", now())
+            flash(f"A link is on its way to {email}. It works for two hours.")
+            return redirect(url_for("entrance.sign_in"))
+    return form_page("entrance/register.html", form, email=None)
+
+
+@blueprint.route("/<secret>", methods=["GET", "POST"])
+@public
+def confirm(secret: str) -> ResponseReturnValue:
+    form, email = ConfirmForm(), registration.address_of(read(), secret, now())
+    if form.is_valid_post():
+        password_hash = passwords.hash_password(form.data["password"])
+        with saving(form) as db:
+            guard.sign_in(
+                db, registration.confirm(db, secret, form.data["name"], password_hash, now())
+            )
+            flash("Your account is ready.")
+            return redirect(url_for("applications.new"))
+    return form_page("entrance/register.html", form, email=email)
