@@ -12,8 +12,8 @@ from inspector.permits.spec import NUMERIC, Field
 from inspector.rules.wording import dollars, full_date
 from inspector.tabular.rows import clean, key_of
 
-_AMOUNT = r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+\.?\d*|\.\d+"
-_NUMBER = re.compile(rf"\$? ?({_AMOUNT}|\d+,\d+) ?(.*)", re.ASCII)
+_THOUSANDS = r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
+_NUMBER = re.compile(rf"\$? ?({_THOUSANDS}(?!\d)|\d+,\d+|\d+\.?\d*|\.\d+) ?(.*)", re.ASCII)
 _RATIO = re.compile(r"([\d.]+ ?h?) ?(?::|to) ?1 ?v?|1 ?v ?: ?([\d.]+ ?h)", re.ASCII)
 # What may follow a figure. Any other unit is refused, never dropped.
 UNITS = {
@@ -31,7 +31,7 @@ UNITS = {
 }
 SYNONYMS = {
     "yes_no": {"y": "yes", "true": "yes", "n": "no", "false": "no"},
-    "material": {"rcp": "concrete"}
+    "material": {"reinforcedconcrete": "concrete"}
     | dict.fromkeys(("hdpe", "pvc", "cmp", "pp", "dip", "steel", "plastic"), "other"),
 }
 
@@ -78,7 +78,7 @@ def _figure(field: Field, text: str) -> Decimal:
     ):
         unit = f" of {field.unit}" if field.unit[:1].isalpha() else ""
         raise ValueError(f"Give a number{unit}, like 12.5.")
-    thousands = re.fullmatch(_AMOUNT, found[1]) and not found[1].startswith("0")
+    thousands = re.fullmatch(_THOUSANDS, found[1])
     amount = Decimal(found[1].replace(",", "" if thousands else "."))
     if not field.least <= amount <= field.most:
         raise ValueError(f"Give a number from {field.least:,} to {field.most:,}.")

@@ -9,7 +9,7 @@ from inspector.logbook.headings import authority
 from inspector.models.actor import Actor
 from inspector.models.tables import ApplicationEvent, Installation, User
 from inspector.permits import letters
-from inspector.permits.cases import Case
+from inspector.permits.cases import DECISIONS, Case
 from inspector.permits.checks import Check, Outcome
 from inspector.permits.terms import general_conditions
 from inspector.rules.wording import dollars, full_date
@@ -52,6 +52,8 @@ def obstacles(case: Case) -> Iterator[tuple[str, str]]:
 
 def marks_of(case: Case, actor: Actor) -> dict[tuple[str, str], str]:
     """Each (kind, item) that this reviewer can set, with its text now."""
+    if case.of(*DECISIONS, version=case.application.version):
+        return {}
     comments, waived = case.by_item("comment", case.application.version), case.by_item("waiver")
     items = [field.key for field in case.submitted.fields() if field.kind == "item"]
     about = [*items, *(p.key for p in case.submitted.pages), *(c.standard.key for c in case.checks)]

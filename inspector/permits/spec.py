@@ -38,7 +38,7 @@ _CHOICES: dict[str, Mapping[str, str]] = {
     "yes_no": {"yes": "Yes", "no": "No"},
     "storm": {years: f"{years}-year" for years in STORMS},
     "control": {key: practice.name for key, practice in catalogue().controls.items()},
-    "material": {"concrete": "Reinforced concrete", "other": "Other"},
+    "material": {"concrete": "RCP", "other": "Other"},
     "guarantee": GUARANTEES,
     "item": {"included": "Included", "na": "Not applicable", "waiver": "Ask for a waiver"},
 }

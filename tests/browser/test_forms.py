@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from inspector.forms import FORMS, site
+from inspector.forms import FORMS, site, stormwater
 from inspector.models.entries import KINDS
 from inspector.models.tables import Photo
 from inspector.runtime import utc_now
@@ -59,11 +59,12 @@ CITY_FORMS = """
     reinspection_requested appealed appeal_decided order_stayed stay_ended stop_work_lifted
     permit_revoked permit_reinstated referred city_work deposit_forfeited closed_out
 """.split()  # noqa: SIM905
+FINISHING = [form.kind for form in stormwater.FORMS]
 
 
 def test_only_the_rounds_and_the_desk_forms_are_tested_elsewhere():
     elsewhere = {"inspection", "city_visit", "void", "stop_work", "permit_transferred"}
-    assert {*SITE_FORMS, *CITY_FORMS, "record_closed", *elsewhere} == set(FORMS)
+    assert {*SITE_FORMS, *CITY_FORMS, *FINISHING, "record_closed", *elsewhere} == set(FORMS)
 
 
 def something_for_the_city_to_answer(town):
@@ -75,12 +76,16 @@ def something_for_the_city_to_answer(town):
 
 
 @pytest.mark.parametrize(
-    "kinds", [SITE_FORMS, CITY_FORMS, ["record_closed"]], ids=["site", "city", "no permit"]
+    "kinds",
+    [SITE_FORMS, CITY_FORMS, FINISHING, ["record_closed"]],
+    ids=["site", "city", "finishing", "no permit"],
 )
 def test_every_form_saves_every_field_and_a_correction_keeps_them(town, phone, kinds):
     pages = {"crew": phone(), "designee": phone("designee")}
     if kinds is CITY_FORMS:
         something_for_the_city_to_answer(town)
+    if kinds is FINISHING:
+        town.add("permit_issued", permit="stormwater")
     for kind in sorted(kinds, key=lambda kind: kind != "control_installed"):
         page = pages["designee" if KINDS[kind].maker in MAKERS else "crew"]
         open_form(page, town, kind)

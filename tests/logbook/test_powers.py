@@ -72,6 +72,11 @@ EXAMPLES = {
     "referred": (DESIGNEE, SAID),
     "city_work": (STAFF, {"cost": 1250.5, **SAID}),
     "deposit_forfeited": (DESIGNEE, {"amount": 500, **SAID}),
+    "as_built_certified": (ANYONE, {"engineer": "Eden Sample", "license": "SAMPLE-1"}),
+    "stormwater_inspected": (STAFF, {"passed": True}),
+    "guarantee_held": (STAFF, {"form": "surety_bond", "amount": 1000}),
+    "guarantee_released": (DESIGNEE, {}),
+    "maintenance_assigned": (STAFF, {"facility": "Basin A", "keeper": "The city"}),
     "closed_out": (DESIGNEE, {}),
 }
 
@@ -79,6 +84,8 @@ EXAMPLES = {
 def test_each_role_records_its_own_kinds_and_each_entry_has_a_page(town):
     assert {*EXAMPLES, "void", "record_linked", "record_closed"} == set(KINDS)
     for kind, (allowed, fields) in EXAMPLES.items():
+        if kind == "as_built_certified":
+            town.add("permit_issued", permit="stormwater")
         for who in sorted(ANYONE):
             made = entry(kind, **fields, id=kind if who == min(allowed) else f"{kind}-{who}")
             assert town.post(made, by=who).status_code == (201 if who in allowed else 403), (

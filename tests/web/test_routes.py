@@ -9,6 +9,7 @@ import pytest
 from inspector.duties.people import CREW_TOPICS
 from inspector.models.tables import Site
 from inspector.web import assets
+from tests.support.permits import APPLICATION, Applicant
 from tests.support.town import digest, jpeg
 
 PUBLIC = {
@@ -24,6 +25,9 @@ PUBLIC = {
     "phone.script",
     "phone.worker",
     "status.order",
+    "registration.start",
+    "registration.confirm",
+    "acceptance.by_link",
     "shared.log",
     "shared.photo",
     "shared.printed",
@@ -32,7 +36,10 @@ PUBLIC = {
 # An upload that is waiting, a link, or an inspection.
 NEED_MORE = ("rain_files.preview", "imports.check_inspections", "evidence.sign", "log.report")
 DRAFT = "d" * 32
-CITY_ONLY = ("casework", "complaints", "orders", "city_gauge", "report", "storm", "today")
+CITY_ONLY = (
+    *("casework", "complaints", "orders", "city_gauge"),
+    *("report", "review", "storm", "today"),
+)
 NASTY = ["", "\0", "<b>'\"%_\\", "x" * 5000, "9" * 30, "-1", "../..", "é\n\r✓"]
 
 
@@ -58,6 +65,9 @@ def routes(town, **changed):
         "place": town.site,
         "code": "0" * 20,
         "rule_id": "whitewater.weekly",
+        "application_id": APPLICATION,
+        "key": "summary",
+        "number": 1,
     }
     for rule in town.app.url_map.iter_rules():
         path = re.sub(r"<(?:[^>]*:)?(\w+)>", lambda m: str((values | changed)[m[1]]), rule.rule)
@@ -93,6 +103,7 @@ def town(town):
     assert staff.fill(f"{site}/complaint", **complaint).status_code == 302
     assert staff.fill(f"{site}/city", words="Secret note").status_code == 302
     assert staff.fill(f"{site}/orders/new", **order).status_code == 302
+    Applicant(town, "stormwater", name="Prairie Pond").submit()
     town.tick()
     return town
 
@@ -125,7 +136,8 @@ def test_another_sites_contractor_sees_and_changes_nothing(town):
                 data=own_mail,
             )
             assert not re.search(rb"Prairie|private matter|crew@", reply.data), path
-            if "site_id" in rule.arguments or rule.endpoint in ("api.bundle", "account.revoke"):
+            named = rule.arguments & {"site_id", "application_id"}
+            if named or rule.endpoint in ("api.bundle", "account.revoke"):
                 assert reply.status_code == 404, path
             elif path.startswith("/admin"):
                 assert reply.status_code == 403, path
@@ -149,13 +161,16 @@ def test_the_sites_own_crew_learns_of_no_complainant_note_or_draft(town, smtp):
     town.browser().submit(f"/sites/{town.site}/crew", {"name": "B", "email": "boss@example.org"})
     query = {"site": town.site, "key": town.duties()[0]["key"], "id": town.entries()[0]["id"]}
     hidden = digest(jpeg("pink"))
-    for crew in (town.browser(), town.browser("boss")):
+    for crew in (town.browser(), boss := town.browser("boss")):
         headers = token_of(crew)
         for rule, method, path in routes(town, sha256=hidden):
             if method == "GET" or is_the_citys(rule):
                 reply = crew.open(path, method=method, query_string=query, headers=headers)
                 assert not re.search(f"Secret|complaint of|{hidden}".encode(), reply.data), path
-                assert reply.status_code == 403 or not is_the_citys(rule), path
+                anothers = "application_id" in rule.arguments and crew is boss
+                assert reply.status_code == (404 if anothers else 403) or not is_the_citys(rule), (
+                    path
+                )
                 assert reply.status_code in (403, 404) or "sha256" not in rule.arguments, path
     assert smtp.to("staff@example.org")
     assert not [message for message in smtp.messages if "Secret" in message.as_string()]

@@ -49,6 +49,7 @@ def _share_with_templates(state: BlueprintSetupState) -> None:
         STATES=STATES,
         cell_name=cell_name,
         city_zone=lambda: ZoneInfo(installation().city.timezone),
+        check_plan=check_plan,
         in_words=in_words,
         item_names=item_names,
         mark_on=review.mark_on,
@@ -114,8 +115,10 @@ def new() -> ResponseReturnValue:
 @blueprint.get("/<application_id>")
 def overview(application_id: str) -> ResponseReturnValue:
     application, draft = case().application, case().draft
+    project = visible_applications(actor()).where(Application.project == application.project)
     return render_template(
         "permits/overview.html",
+        siblings=read().exec(project.where(Application.id != application.id)).all(),
         draft=draft,
         wanted=applying.still_wanted(draft),
         applicant=read().get_one(User, application.applicant_id),

@@ -1,0 +1,102 @@
+"""The permit desk, on a phone."""
+
+from playwright.sync_api import expect
+
+from inspector.demo.applications import STORMWATER
+from tests.browser.steps import all_clear, check_named, choose, press, save, tap
+from tests.support.permits import Applicant
+
+
+def tick_all(page):
+    for box in page.get_by_role("checkbox").all():
+        box.check()
+
+
+def approve_sign_and_issue(engineer, director, path):
+    director.goto(f"{path}/review")
+    tick_all(director)
+    director.get_by_label("To the applicant").fill("Sweep the street daily")
+    press(director, "Approve")
+    expect(director.get_by_role("status").last).to_contain_text("It is approved")
+    engineer.goto(path)
+    tap(engineer, "Read and sign")
+    engineer.get_by_label("Full name").fill("Olive Sample")
+    choose(engineer, "Owner")
+    tick_all(engineer)
+    press(engineer, "Sign")
+    expect(engineer.get_by_text("Signed for by Olive Sample")).to_be_visible()
+    director.reload()
+    tap(director, "Issue the permit")
+    press(director, "Sign and issue")
+    expect(director.get_by_role("link", name="Print the permit")).to_be_visible()
+
+
+def test_a_failing_peak_is_returned_mended_approved_and_issued_and_the_site_is_inspected(
+    town, phone
+):
+    stormwater = Applicant(town, "stormwater", peaks=[])
+    erosion = Applicant(town, "erosion", "b" * 32, stormwater.id).submit()
+    engineer, director = phone(), phone("designee")
+
+    engineer.goto(f"{stormwater.path}/pages/methods")
+    expect(engineer.get_by_label("Which program")).to_be_hidden()
+    choose(engineer, "Another program")
+    expect(engineer.get_by_label("Which program")).to_be_visible()
+    choose(engineer, "HEC-HMS")
+    press(engineer, "Save and go on")
+    peaks = engineer.locator("#peaks")
+    peaks.get_by_text("Paste from a spreadsheet").click()
+    copied = "\n".join("\t".join(row.values()) for row in STORMWATER["peaks"])
+    peaks.get_by_label("Rows for").fill(copied.replace("15.8", "17.9"))
+    press(peaks, "Read these rows")
+    expect(peaks).to_contain_text("Saved, with 6 rows")
+    assert engineer.evaluate("document.documentElement.scrollWidth") <= 360
+    tap(engineer, "Check and submit")
+    expect(engineer.locator("#peak")).to_contain_text(
+        "FailsOutfall 1, 100-year. Before development: 16.4 cfs"
+    )
+    press(engineer, "Submit to the city")
+    expect(engineer.get_by_text("The city has your application")).to_be_visible()
+
+    director.goto("/")
+    tap(director, "2 permit applications")
+    tap(director.get_by_role("row").filter(has_text="Stormwater"), "Heron Ridge")
+    tap(director, "Review it")
+    director.locator("#peak summary", has_text="Comment").click()
+    director.get_by_label("Comment: Peak discharge").fill("Enlarge the basin")
+    press(director, "Approve")
+    expect(director.get_by_role("alert")).to_contain_text("Peak discharge (2.02 B.1) fails.")
+    press(director, "Return for changes")
+    expect(director.get_by_text("The application is returned")).to_be_visible()
+
+    engineer.reload()
+    expect(engineer.get_by_text("Enlarge the basin")).to_be_visible()
+    tap(engineer, "Summary tables")
+    engineer.get_by_label("Peak discharge, row 6: With detention").fill("15.8")
+    press(engineer, "Save and go on")
+    tap(engineer, "Check and submit")
+    press(engineer, "Submit it again")
+    expect(engineer.get_by_text("Version 2 submitted")).to_be_visible()
+    for application in (stormwater, erosion):
+        approve_sign_and_issue(engineer, director, application.path)
+
+    engineer.reload()
+    tap(engineer, "Open the site")
+    engineer.get_by_role("link", name="Inspect", exact=True).click()
+    expect(engineer.locator("#conditions")).to_contain_text("Sweep the street daily")
+    all_clear(engineer)
+    choose(check_named(engineer, "Site entrance"), "Not in yet")
+    choose(inlets := check_named(engineer, "Curb inlet"), "Needs repair", "3")
+    inlets.get_by_label("What is wrong").fill("Torn")
+    save(engineer)
+
+    site = stormwater.row.site_id
+    controls = {entry["name"]: entry["id"] for entry in town.entries("control_installed", site)}
+    checks = {
+        c["ref"]: c["result"] for c in town.entries("inspection", site)[0]["checks"] if "ref" in c
+    }
+    assert checks == {controls["East silt fence"]: "ok", controls["Curb inlet"]: "needs_repair"}
+    (defect,) = town.entries("defect", site)
+    assert (len(controls), defect["ref"], defect["units"]) == (2, controls["Curb inlet"], [3])
+    assert [entry["number"][:2] for entry in town.entries("permit_issued", site)] == ["SW", "EC"]
+    expect(engineer.get_by_text("Planned, not in yet")).to_have_count(1)

@@ -1,0 +1,115 @@
+"""Tables as engineers really copy them, and figures as they really type them."""
+
+from decimal import Decimal
+
+import pytest
+
+from inspector.permits.figures import parse
+from inspector.permits.paste import merged
+from inspector.permits.spec import Field, pages_of
+
+TABLES = {
+    section.table: section
+    for permit in ("erosion", "stormwater")
+    for page in pages_of(permit)
+    for section in page.sections
+}
+
+
+def read(table, pasted, held=()):
+    fields = TABLES[table].fields
+    rows = merged(TABLES[table], list(held), pasted)
+    return [[str(parse(f, row[f.key])) for f in fields if f.key in row] for row in rows]
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "East\t2\t2.8\t7.9\t2.125\nEast\t100\t16.4\t25.3\t15.8",
+        "East\t2-Year\t2.8\t7.9\t2.125\r\n\t100-Year\t16.4\t25.3\t15.8\r\n\t\t\t\t\r\n",
+        "Peak Discharge Summary\nEast\nStorm Frequency\tPeak Discharge (cfs)\t\t\n"
+        "\tPredev.\tPostdev.\tw/Detention\n2-Year\t2.8\t7.9\t2.125\n100-Year\t16.4\t25.3\t15.8",
+        "Outfall No.\tStorm Frequency\tPeak Discharge (cfs)\t\t\n"
+        "\t\tPredev.\tPostdev.\tw/Detention\n"
+        "East\t2-Year\t2.8\t7.9\t2.125\n\t100-Year\t16.4\t25.3\t15.8",
+        "Storm,With detention (cfs),Proposed,Existing,Outfall\n"
+        "2 yr,2.125,7.9,2.8,East\n100 yr,15.8,25.3,16.4,East\nTotal,,,,",
+        "East;2;2,8;7,9;2,125\nEast;100;16,4;25,3;15,8",
+        "\tEast\t2-yr, 24-hr\t2.8 cfs\t7.9\xa0\t 2.125\n\n\tEast\tQ100\t16.4\t25.3\t15.8",
+        "| Outfall | Storm | Pre | Post | Routed |\n|---|---|---|---|---|\n"
+        "| East | 2 | 2.8 | 7.9 | 2.125 |\n| East | 100 | 16.4 | 25.3 | 15.8 |",
+    ],
+)
+def test_a_peak_table_reads_the_same_however_it_is_laid_out(pasted):
+    expected = [["East", "2", "2.8", "7.9", "2.125"], ["East", "100", "16.4", "25.3", "15.8"]]
+    assert read("peaks", pasted) == expected
+
+
+def test_the_citys_own_hydrology_table_with_its_two_heading_lines():
+    pasted = (
+        "Basin Name\tDrainage Area (Ac)\t\tRunoff Curve Number\t\tTime of Concentration (min.)\n"
+        "\tExisting\tProposed\tExisting\tFuture\tExisting\tFuture\n"
+        "1S\t1,204.5\t4.4\t70\t82\t24\t12\nTotal\t1,204.5\t4.4"
+    )
+    assert read("basins", pasted) == [["1S", "1204.5", "4.4", "70", "82", "24", "12"]]
+
+
+def test_a_second_paste_replaces_its_own_rows_in_place_and_adds_the_rest():
+    held = merged(TABLES["peaks"], [], "East\t2\t1\t2\t3\nEast\t5\t1\t2\t3")
+    assert read("peaks", "West\t2\t7\t8\t9\neast\t2\t4\t5\t6", held) == [
+        ["east", "2", "4", "5", "6"],
+        ["East", "5", "1", "2", "3"],
+        ["West", "2", "7", "8", "9"],
+    ]
+
+
+def test_tables_of_words():
+    assert read("controls", "Name\tType\tQty\nCurb inlet\tInlet Protection\t4") == [
+        ["Curb inlet", "inlet_protection", "4"]
+    ]
+    assert read("practices", "Pond 1\tThe city") == [["Pond 1", "The city"]]
+
+
+@pytest.mark.parametrize(
+    ("table", "pasted", "why"),
+    [
+        ("peaks", "East\t500-year\t1\t2\t3", "Line 1: “500-year”, under Storm"),
+        ("peaks", "East\t2\t1\t2\t3\t4", "Line 1: “4” is under no column"),
+        ("peaks", "Outfall\tStorm\tPre (m3/s)\nEast\t2\t1", "in m3/s"),
+        ("pipes", "Pipe\tDiameter (ft)\nP1\t1", "must be in in"),
+        ("peaks", "Outfall\tStorm\tPredev.", "No row of figures"),
+    ],
+)
+def test_what_cannot_be_placed_is_refused_by_line(table, pasted, why):
+    with pytest.raises(ValueError, match=why):
+        merged(TABLES[table], [], pasted)
+
+
+@pytest.mark.parametrize(
+    ("kind", "unit", "typed", "value"),
+    [
+        ("number", "sq ft", "52,000 sq. ft.", "52000"),
+        ("number", "%", "80 %", "80"),
+        ("number", "ft", "0,125", "0.125"),
+        ("number", "ft", ".5'", "0.5"),
+        ("ratio", ":1", "4H:1V", "4"),
+        ("ratio", ":1", "1V:4H", "4"),
+        ("dollars", "", "$48,000.50", "48000.50"),
+        ("number", "sq ft", "5 acres", None),
+        ("number", "ft", "18 in", None),
+        ("number", "ft", "-1", None),
+        ("number", "ft", "1e3", None),
+        ("number", "ft", "NaN", None),
+        ("ratio", ":1", "1:4", None),
+        ("ratio", ":1", "25%", None),
+        ("whole", "", "2.5", None),
+        ("dollars", "", "1.005", None),
+    ],
+)
+def test_a_figure_in_another_unit_is_refused_not_misread(kind, unit, typed, value):
+    field = Field(key="x", label="X", kind=kind, unit=unit)
+    if value:
+        assert parse(field, typed) == Decimal(value)
+    else:
+        with pytest.raises(ValueError, match="Give"):
+            parse(field, typed)
