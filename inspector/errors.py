@@ -28,6 +28,10 @@ class Unavailable(Refusal):
     """A part of the server has failed for now."""
 
 
+class Missing(Unavailable):
+    """The store answered, and does not have the file."""
+
+
 @dataclass(frozen=True)
 class Fault:
     """One thing wrong with one field. `entry` is the entry's id, where there is one."""

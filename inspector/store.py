@@ -10,7 +10,7 @@ from urllib.request import url2pathname
 from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
 
-from inspector.errors import Refusal, Unavailable
+from inspector.errors import Missing, Refusal, Unavailable
 
 
 class Store:
@@ -38,6 +38,10 @@ class Store:
     def get(self, key: str) -> bytes:
         try:
             return bytes(self._files.get(key).bytes())
+        except FileNotFoundError as error:
+            raise Missing(
+                f"The store has lost the file {key}. Restore it from a backup."
+            ) from error
         except (BaseError, OSError) as error:
             raise Unavailable("The photo could not be read from storage.") from error
 

@@ -9,9 +9,14 @@ from inspector.models.tables import EntryRow
 from inspector.rules.duty import Duty
 
 WITHHELD = "[withheld]"
+_GAP = r" ?[-.\u2010-\u2015]? ?"
+_UNIT = r" ?(?:gal|ft|feet|lf|sf|sq|cy|yd|cfs|gpm|lb|ton|ac|in\.|%)"
+# No US area code or exchange starts with 0 or 1. A range of figures has its unit after it.
 _CONTACT = re.compile(
     r"[\w.%+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
-    r"|(?<![\w-])(?:\+?1[ .-]?)?(?:(?:\(\d{3}\) ?|\d{3}[ .-]?)\d{3}[ .-]?|\d{3}-)\d{4}(?![\w-])"
+    rf"|(?<!\d)(?:\+?1{_GAP})?\(?[2-9]\d\d\)?{_GAP}[2-9]\d\d{_GAP}\d{{4}}(?!\d)"
+    rf"|(?<![\d.])[2-9]\d\d ?[-.\u2010-\u2015] ?\d{{4}}(?!\d|{_UNIT})",
+    re.IGNORECASE,
 )
 DROPPED = {"owner_email", "permittee_email", "backup_email", "backup_name", "reference"}
 # What people type. Ids, digests and times are left alone, whatever they look like.
@@ -38,7 +43,8 @@ TYPED = {
 
 def _scrubbed(value: Any, typed: bool = False) -> Any:
     if isinstance(value, dict):
-        kept = ((name, part) for name, part in value.items() if name not in DROPPED)
+        dropped = DROPPED | ({"type"} if value.get("type") == "complaint" else set())
+        kept = ((name, part) for name, part in value.items() if name not in dropped)
         worded = {"duties"} if "signer_title" in value or "city" in value else set()
         return {n: _scrubbed(part, typed or n in TYPED or n in worded) for n, part in kept}
     if isinstance(value, list):

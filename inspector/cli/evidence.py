@@ -11,6 +11,7 @@ from inspector.errors import Refusal
 from inspector.evidence.archive import save
 from inspector.evidence.backup import CONTENTS, Backup
 from inspector.evidence.manifest import MANIFEST
+from inspector.evidence.restore import is_used
 from inspector.evidence.restore import restore as restore_backup
 from inspector.evidence.verify import verify_packet
 from inspector.logbook.sites import find_site
@@ -60,6 +61,8 @@ def export(site_id: str, out: Path) -> None:
     _progress("")
     click.echo(f"{out}: {count(packet.length, 'record')}, {count(len(packet.originals), 'photo')}.")
     click.echo(f"Latest hash: {packet.head}\nPacket's seal: {packet.seal}")
+    for digest in packet.lost:
+        click.echo(f"Warning: the store has lost or damaged the photo {digest}.", err=True)
 
 
 @click.command()
@@ -75,10 +78,18 @@ def verify(path: Path, receipts: tuple[str, ...]) -> None:
     click.echo(f"Latest hash: {manifest.head}\nPacket's seal: {found.seal}")
     for digest in manifest.not_received:
         click.echo(f"Not here: the photo {digest}, which the packet says was never received.")
+    for digest in manifest.lost:
+        click.echo(f"Not here: the photo {digest}, which the packet says that its store had lost.")
+    if not found.duties_checked:
+        click.echo(
+            "Not checked: duties.json, made under other rules. Use `inspector audit log.json`."
+        )
     for words in found.receipts:
         click.echo(f"The receipt {words}.")
     if not receipts:
         click.echo("With no --receipt, this shows only that the packet agrees with itself.")
+    elif not found.sealed:
+        click.echo("Only the seal vouches for the rain, the rules, the duties and the PDF.")
 
 
 @click.command()
@@ -86,7 +97,12 @@ def verify(path: Path, receipts: tuple[str, ...]) -> None:
 def backup(path: Path) -> None:
     """Save the database and photos together. The server may be running."""
     _may_replace(path, CONTENTS)
-    made = Backup(Runtime.open(load_settings()), utc_now(), _progress)
+    runtime = Runtime.open(load_settings())
+    with runtime.database.engine.connect() as connection:
+        if not is_used(connection):
+            place = runtime.settings.data
+            raise Refusal(f"The installation at {place} holds nothing. Is INSPECTOR_DATA right?")
+    made = Backup(runtime, utc_now(), _progress)
     save(path, made.stream())
     _progress("")
     click.echo(f"{path}: {_holdings(made.rows)}.")

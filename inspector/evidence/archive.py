@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import tempfile
 import zlib
 from collections import Counter
@@ -15,6 +16,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipExtFile, ZipFile, Z
 from inspector.errors import Refusal
 
 DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
+# What a Mac adds to a folder that is unpacked and zipped again.
+CLUTTER = re.compile(r"__MACOSX/.*|(.*/)?\.DS_Store")
 
 
 class ZipStream:
@@ -74,14 +77,22 @@ def save(path: Path, parts: Iterable[bytes]) -> None:
 class Archive:
     def __init__(self, opened: ZipFile) -> None:
         self._zip = opened
-        self.names = [info.filename for info in opened.infolist() if not info.is_dir()]
+        names = [
+            i.filename
+            for i in opened.infolist()
+            if not (i.is_dir() or CLUTTER.fullmatch(i.filename))
+        ]
+        # Zipped again from outside, everything is in one folder.
+        tops = {name.partition("/")[:2] for name in names}
+        self._folder = "".join(next(iter(tops))) if len(tops) == 1 and "/" in names[0] else ""
+        self.names = [name.removeprefix(self._folder) for name in names]
         if twice := [name for name, times in Counter(self.names).items() if times > 1]:
             raise Refusal(f"it holds {twice[0]!a} twice.")
 
     @contextmanager
     def member(self, name: str) -> Iterator[IO[bytes]]:
         try:
-            with self._zip.open(name) as file:
+            with self._zip.open(self._folder + name) as file:
                 yield file
         except KeyError:
             raise Refusal(f"{name} is missing.") from None

@@ -1,6 +1,5 @@
 """A backup: every table as of one moment, in a form that any database takes, and every photo."""
 
-import hashlib
 import json
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime
@@ -8,9 +7,8 @@ from typing import Literal
 
 from sqlalchemy import Connection, MetaData, Table, text
 
-from inspector.errors import Unavailable
 from inspector.evidence.archive import ZipStream
-from inspector.logbook.photos import key_of
+from inspector.logbook.photos import intact_original
 from inspector.models.values import Digest, Instant, Shape, Text
 from inspector.runtime import Runtime
 
@@ -83,14 +81,7 @@ class Backup:
             yield "".join(json.dumps(dict(row), default=_plain) + "\n" for row in rows).encode()
 
     def _photo(self, archive: ZipStream, digest: str) -> Iterator[bytes]:
-        """One lost photo must not cost the backup of everything else."""
-        try:
-            data = self.runtime.store.get(key_of("original", digest))
-        except Unavailable as error:
-            if not isinstance(error.__cause__, FileNotFoundError):
-                raise
-            data = b""
-        if hashlib.sha256(data).hexdigest() == digest:
+        if (data := intact_original(self.runtime, digest)) is not None:
             yield from archive.add(f"photos/{digest}", [data], packed=True)
         else:
             self.lost.append(digest)

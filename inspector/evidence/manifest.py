@@ -17,3 +17,4 @@ class Manifest(Shape):
     head: Digest
     files: dict[str, Digest]
     not_received: list[Digest]
+    lost: list[Digest] = []  # Received, but no longer whole in the store.

@@ -32,7 +32,7 @@ class Packet:
 
     def __init__(self, runtime: Runtime, db: Session, site: Site, now: datetime) -> None:
         dossier = Dossier(runtime, db, site, now)
-        self.runtime, self.site_id, self.now = runtime, site.id, dossier.facts.now
+        self.runtime, self.site_id, self.now = runtime, site.chain_id, dossier.facts.now
         log = export_log(db, site, self.now, dossier.rows)
         self.length, self.head = len(log.chain), log.chain[-1].hash
         self.originals = dossier.received
@@ -49,6 +49,7 @@ class Packet:
             "rain.csv": csv_file(rain.sheet()),
             "log.pdf": log_pdf(dossier),
         }
+        self.lost: list[str] = []
         self.seal = ""  # The manifest's digest, once it is written.
 
     def stream(self) -> Iterator[bytes]:
@@ -57,8 +58,10 @@ class Packet:
             yield from archive.add(name, [data], packed=name.endswith(".pdf"))
         for digest, photo in sorted(self.originals.items()):
             ending = EXTENSIONS.get(photo.media_type) or mimetypes.guess_extension(photo.media_type)
-            original = photos.original(self.runtime, photo)
-            yield from archive.add(f"{PHOTOS}{digest}{ending or ''}", [original], packed=True)
+            if (original := photos.intact_original(self.runtime, digest)) is None:
+                self.lost.append(digest)
+            else:
+                yield from archive.add(f"{PHOTOS}{digest}{ending or ''}", [original], packed=True)
         manifest = Manifest(
             format=1,
             site=self.site_id,
@@ -69,6 +72,7 @@ class Packet:
             head=self.head,
             files=dict(archive.digests),
             not_received=self.not_received,
+            lost=self.lost,
         )
         yield from archive.add(MANIFEST, [manifest.model_dump_json(indent=1).encode()])
         self.seal = archive.digests[MANIFEST]

@@ -55,8 +55,12 @@ def restore(runtime: Runtime, path: Path, progress: Progress) -> Contents:
     return contents
 
 
+def is_used(connection: Connection) -> bool:
+    return any(connection.scalar(text(f"SELECT 1 FROM {name} LIMIT 1")) for name in SIGNS_OF_USE)
+
+
 def _refuse_if_used(connection: Connection) -> None:
-    if any(connection.scalar(text(f"SELECT count(*) FROM {name}")) for name in SIGNS_OF_USE):
+    if is_used(connection):
         raise Refusal(
             "This installation already holds data, which a restore never overwrites. "
             "Point INSPECTOR_DATA, and any database address, at an empty place."

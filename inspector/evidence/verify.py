@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from inspector.errors import Invalid, Refusal
 from inspector.evidence.archive import Archive, open_archive
+from inspector.evidence.backup import CONTENTS
 from inspector.evidence.manifest import DUTIES, LOG, MANIFEST, PHOTOS, Manifest
 from inspector.logbook.chain import BrokenChain, verify_log
 from inspector.logbook.files import LOG_FILE_LIMIT
@@ -21,8 +22,6 @@ from inspector.rules.duty import duties_json
 from inspector.rules.rulebook import rules_stamp
 
 M = TypeVar("M", bound=BaseModel)
-# What a Mac adds to a folder that is unpacked and zipped again.
-CLUTTER = re.compile(r"__MACOSX/.*|(.*/)?\.DS_Store")
 
 
 @dataclass(frozen=True)
@@ -31,21 +30,29 @@ class Verdict:
     manifest: Manifest
     seal: str
     receipts: list[str]
+    duties_checked: bool
+    sealed: bool  # One of the receipts is the packet's seal.
 
 
 def verify_packet(path: Path, receipts: Sequence[str] = ()) -> Verdict:
     with open_archive(path) as archive:
+        if CONTENTS in archive.names:
+            raise Refusal("it is a backup, which `inspector restore` checks as it loads it.")
         manifest, log = _parsed(archive, MANIFEST, Manifest), _parsed(archive, LOG, LogFile)
         try:
             verify_log(log)
         except BrokenChain as fault:
             raise Refusal(f"{LOG}: {fault}.") from None
-        digests = {n: archive.digest(n) for n in archive.names if not CLUTTER.fullmatch(n)}
+        digests = {n: archive.digest(n) for n in archive.names}
         seal = digests.pop(MANIFEST)
         _check_photos(log, manifest, digests)
         _check_manifest(log, manifest, digests)
-        _check_duties(archive, log, manifest)
-        return Verdict(log, manifest, seal, [_find(receipt, log, seal) for receipt in receipts])
+        # A later version may have corrected a result, so only the same rules are held to these.
+        if same_rules := manifest.rules_stamp == rules_stamp():
+            _check_duties(archive, log, manifest)
+        found = [_find(receipt, log, seal) for receipt in receipts]
+        sealed = any(seal.startswith(receipt.strip().lower()) for receipt in receipts)
+        return Verdict(log, manifest, seal, found, same_rules, sealed)
 
 
 def _parsed(archive: Archive, name: str, model: type[M]) -> M:
@@ -61,7 +68,7 @@ def _check_photos(log: LogFile, manifest: Manifest, digests: dict[str, str]) -> 
     for name, digest in held.items():
         if PurePosixPath(name).stem != digest:
             raise Refusal(f"{name!a} is not the photo that its name stands for.")
-    for digest in sorted(set(named) - set(held.values()) - set(manifest.not_received)):
+    for digest in sorted(set(named) - {*held.values(), *manifest.not_received, *manifest.lost}):
         raise Refusal(f"the photo {digest} of entry {named[digest]!a} is missing.")
     for name in (name for name, digest in held.items() if digest not in named):
         raise Refusal(f"{name!a} is a photo that no entry names.")
@@ -73,6 +80,8 @@ def _check_manifest(log: LogFile, manifest: Manifest, digests: dict[str, str]) -
         raise Refusal(
             f"the log has {found}; the manifest says {manifest.length}, ending in {manifest.head}."
         )
+    if manifest.site != json.loads(log.chain[0].sealed)["site"]:
+        raise Refusal("the manifest is of another site than the log.")
     for name in dict.fromkeys([*manifest.files, *digests]):
         if name not in digests:
             raise Refusal(f"{name!a} is missing.")
@@ -83,11 +92,9 @@ def _check_manifest(log: LogFile, manifest: Manifest, digests: dict[str, str]) -
 
 
 def _check_duties(archive: Archive, log: LogFile, manifest: Manifest) -> None:
-    """Only with the rules that made it, since a later version may have corrected a result."""
-    if manifest.rules_stamp == rules_stamp():
-        stated = parse_json(archive.read(DUTIES, LOG_FILE_LIMIT))
-        if stated != json.loads(duties_json(assess(log, manifest.exported))):
-            raise Refusal(f"{DUTIES} is not what the log, its rain and its rules give.")
+    stated = parse_json(archive.read(DUTIES, LOG_FILE_LIMIT))
+    if stated != json.loads(duties_json(assess(log, manifest.exported))):
+        raise Refusal(f"{DUTIES} is not what the log, its rain and its rules give.")
 
 
 def _find(receipt: str, log: LogFile, seal: str) -> str:

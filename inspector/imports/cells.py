@@ -7,9 +7,11 @@ from typing import Generic, TypeVar
 
 from inspector.models.values import NAME_LIMIT, NOTE_LIMIT
 from inspector.tabular.records import Record, Records, RowFault, When
+from inspector.tabular.rows import clean
 
 T = TypeVar("T")
 NOON = time(12)
+GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 
 @dataclass
@@ -28,14 +30,39 @@ def name(text: str) -> str:
     return " ".join(text.split())
 
 
-def number(text: str) -> float:
-    """With commas between thousands, or a decimal comma."""
-    plain = re.sub(r"\s|°|ac(res?)?\.?$|sq.*$|sf$", "", text.lower().replace("\N{MINUS SIGN}", "-"))
-    grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", plain)
-    plain = plain.replace(",", "" if grouped else ".")
+def _number(text: str, unit: str, *, thousands: bool) -> float:
+    """A comma is a decimal one, unless it can be between `thousands`."""
+    plain = re.sub(rf"\s|({unit})\.?$", "", clean(text).lower().replace("\N{MINUS SIGN}", "-"))
+    plain = plain.replace(",", "" if thousands and GROUPED.fullmatch(plain) else ".")
     if not re.fullmatch(r"[-+]?(\d{1,12}\.?\d*|\.\d+)(e[-+]?\d\d?)?", plain):
-        raise ValueError("Give a number, like 1.5.")
+        raise ValueError("Give a number in this column's unit, like 1.5.")
     return float(plain)
+
+
+def acres(text: str) -> float:
+    if re.match(r"[1-9]\d{0,2},\d{3}(?![\d.,])", text):
+        raise ValueError("Its comma could be a decimal one. Write it with a point, or with none.")
+    return _number(text, "ac|acres?", thousands=True)
+
+
+def square_feet(text: str) -> float:
+    return _number(text, r"sq\.? ?f\w*|square feet|sf|ft2", thousands=True)
+
+
+def latitude(text: str) -> float:
+    return _within(_number(text, "°? ?n?", thousands=False), 17, 72)
+
+
+def longitude(text: str) -> float:
+    degrees = _number(text, "°? ?w?", thousands=False)
+    return _within(-abs(degrees) if text.lower().endswith("w") else degrees, -180, -64)
+
+
+def _within(degrees: float, least: int, most: int) -> float:
+    """A dropped sign or two swapped columns would have rain read for somewhere else."""
+    if not least <= degrees <= most:
+        raise ValueError(f"In the United States this is from {least} to {most}.")
+    return degrees
 
 
 def yes_or_no(text: str) -> bool:

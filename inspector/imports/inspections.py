@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Mapping
 from datetime import datetime, time
+from itertools import pairwise
 
 from sqlmodel import Session
 
@@ -23,26 +24,24 @@ NO_TIME = "The time of day was not recorded, and is taken as noon."
 
 
 def _type(text: str) -> str:
-    word = text.lower()
-    return (
-        "rain"
-        if re.search("rain|storm|precip", word)
-        else "weekly"
-        if re.search("week|routine", word)
-        else "other"
-    )
+    word = re.sub(r"\b(no|non|not|pre|before)\W*\w+|storm ?water", "", text.lower())
+    if re.search(r"\b(post)?(rain|storm|precip)", word):
+        return "rain"
+    return "weekly" if re.search("week|routine", word) else "other"
 
 
 COLUMNS = {
     "at": Column(
         "Date",
-        r"(inspection|insp)?date(and)?(time|ofinspection|inspected)?|inspected(on)?|when|day",
+        r"(inspection|insp)?date(and)?(time|ofinspection|inspected)?|inspected(on)?",
+        vague="when|day",
     ),
     "time": Column("Time", r"(start|inspection)?time(ofinspection|in)?", clock_of),
     "inspector": Column(
         "Inspector",
-        r"inspector\w*|(inspected|completed|done|checked)by|name|initials|who",
+        r"inspector\w*|(inspected|completed|done|checked)by",
         cells.name,
+        "name|initials|who",
     ),
     "phase": Column("Phase", r"\w*phase\w*|stage|activity", cells.name),
     "type": Column("Type", r"(inspection)?type(ofinspection)?|reason", cells.name),
@@ -62,17 +61,24 @@ def preview(
         load_ground_facts(db, site, now),
     )
     found: Preview[Inspection] = Preview(records)
-    known = {_mark(e.at, e.inspector, facts) for e in facts.of(Inspection)}
-    days = {(moment[:10], who) for moment, who in known}
-    seen = set(facts.history.first_ids)
-    for record in _of_one_site(list(records), answers.get("site")):
-        made = _inspection(record, records, facts)
-        if made is None:
+    here = facts.of(Inspection)
+    known = {_mark(e.at, e.inspector, facts) for e in here}
+    own = (e for e in here if not e.id.startswith("past-") or NO_TIME not in (e.note or ""))
+    days = {_mark(e.at, e.inspector, facts)[0][:10] + searchable(e.inspector) for e in own}
+    seen, told = set(facts.history.first_ids), dict[str, list[Inspection]]()
+    for record in _of_one_site(list(records), site.name, answers.get("site")):
+        if (made := _inspection(record, records, facts)) is None:
             found.faults += record.faults
             continue
+        # Rows of one time and inspector that say different things are different inspections.
+        alike = told.setdefault(made.id, [])
+        alike += [] if made in alike else [made]
         moment, who = _mark(made.at, made.inspector, facts)
-        untimed = NO_TIME in (made.note or "")
-        if made.id in seen or (moment, who) in known or (untimed and (moment[:10], who) in days):
+        if place := alike.index(made):
+            made = made.model_copy(update={"id": f"{made.id}-{place}"})
+        untimed = not ("time" in record.values or record.values["at"].has_time)
+        logged = moment[:10] + who in days if untimed else (moment, who) in known
+        if made.id in seen or (logged and not place):
             found.already += 1
         else:
             found.ready.append(made)
@@ -84,15 +90,18 @@ def _mark(at: datetime, inspector: str, facts: Facts) -> tuple[str, str]:
     return f"{at.astimezone(facts.zone):%F %R}", searchable(inspector)
 
 
-def _of_one_site(records: list[Record], chosen: str | None) -> list[Record]:
-    names = list({searchable(n): n for r in records if (n := r.values.get("site"))}.values())
-    if len(names) < 2:
+def _of_one_site(records: list[Record], own_name: str, chosen: str | None) -> list[Record]:
+    """A site that is named once, at the head of its rows, is theirs too."""
+    for above, record in pairwise(records):
+        if "site" in above.values:
+            record.values.setdefault("site", above.values["site"])
+    names = {searchable(n): n for r in records if (n := r.values.get("site"))}
+    if set(names) <= {searchable(own_name)}:
         return records
-    if not chosen or chosen not in names:
-        raise Question(
-            "site", "The list covers several sites. Which is this one?", {n: n for n in names}
-        )
-    return [r for r in records if searchable(r.values.get("site", "")) == searchable(chosen)]
+    if not chosen or chosen not in names.values():
+        doubt = f"Which of the list's sites is {own_name}? Only its rows are brought in."
+        raise Question("site", doubt, {name: name for name in names.values()})
+    return [r for r in records if searchable(r.values.get("site", chosen)) == searchable(chosen)]
 
 
 def _inspection(record: Record, records: Records, facts: Facts) -> Inspection | None:

@@ -14,65 +14,23 @@ from inspector.duties.load import load_ground_facts, lock_site
 from inspector.errors import Invalid
 from inspector.imports import cells
 from inspector.imports.cells import Preview
+from inspector.imports.site_columns import COLUMNS
 from inspector.logbook.append import append
 from inspector.logbook.chain import searchable
 from inspector.logbook.files import excuse_from_mail
-from inspector.logbook.sites import open_site
+from inspector.logbook.sites import SPELLINGS, open_site
 from inspector.models.actor import Actor
 from inspector.models.entries import ENTRY, Entry, PermitIssued
 from inspector.models.parsing import validate
 from inspector.models.site import SQ_FT_PER_ACRE, SiteProfile
-from inspector.models.tables import Installation, Site, StaffNote
-from inspector.models.values import clean_email
+from inspector.models.tables import EntryRow, Installation, Site, StaffNote
 from inspector.rules.facts import Facts
+from inspector.rules.orders import number_of
 from inspector.rules.rulebook import CITY_BOOK, STATE_BOOK
-from inspector.tabular.records import Column, Record, Records
+from inspector.tabular.records import Record, Records
 
-
-def _permit_types(text: str) -> list[str]:
-    found = {"erosion": r"erosion|\bec\b|both", "stormwater": r"storm|\bsw|both"}
-    if not (types := [name for name, marks in found.items() if re.search(marks, text.lower())]):
-        raise ValueError("Give erosion, stormwater or both.")
-    return types
-
-
-_NO, _ISSUED = r"(no|number|num|id)?", r"(date)?(issued?|approved|approval)(date|on)?"
-_OWNER, _HOLDER = r"(property|land)?owner", r"(permittee|contractor|applicant|builder|developer)"
-COLUMNS = {
-    "stormwater_issued": Column(
-        "Stormwater permit issued", rf"(stormwater|sw)(permit)?({_ISSUED}|date)"
-    ),
-    "stormwater_number": Column(
-        "Stormwater permit number", rf"(stormwater|sw)permit{_NO}", cells.name
-    ),
-    "building": Column("Building permit expires", r"(building|bldg)permit(exp\w*)"),
-    "issued": Column("Permit issued", rf"((erosion(control)?|ec)?permit)?{_ISSUED}|permitdate"),
-    "type": Column("Permit type", r"(permit)?type(ofpermit)?", _permit_types),
-    "number": Column("Permit number", rf"(erosion(control)?|ec)?permit{_NO}", cells.name),
-    "until": Column("Extended until", r"extended(to|until|through)?|extension(date|to|until)?"),
-    "started": Column(
-        "Work started", r"(work|construction|date)?(start(ed)?|began)(date|ofwork|on)?"
-    ),
-    "closed": Column("Closed out", r"(date)?(closed|closeout)(out)?(date|on)?|finalstabilization"),
-    "owner_email": Column("Owner's email", rf"{_OWNER}s?email\w*", clean_email),
-    "permittee_email": Column("Permittee's email", rf"({_HOLDER}|contact)?s?email\w*", clean_email),
-    "owner_name": Column("Owner", rf"{_OWNER}(s?name)?", cells.name),
-    "permittee_name": Column("Permittee", rf"{_HOLDER}(s?name)?", cells.name),
-    "name": Column(
-        "Site name", r"(site|project|development|job|subdivision)(name)?|name", cells.name
-    ),
-    "address": Column("Address", r"(site|project|street|property)?(address|location)", cells.name),
-    "parcel": Column("Parcel", rf"(tax)?(parcel|key){_NO}|pin|apn", cells.name),
-    "acres": Column(
-        "Acres disturbed", r"\w*(acres?|acreage)\w*|(disturbed)?area(disturbed)?ac", cells.number
-    ),
-    "disturbed_sq_ft": Column(
-        "Square feet disturbed", r"\w*(sqft|squarefeet|sf)(disturbed)?", cells.number
-    ),
-    "latitude": Column("Latitude", r"lat(itude)?", cells.number),
-    "longitude": Column("Longitude", r"lon(g|gitude)?|lng", cells.number),
-    "state": Column("State coverage", r"(state|dnr|wpdes)(permit)?coverage", cells.yes_or_no),
-}
+Identity = tuple[tuple[str, ...], tuple[str, ...]]
+ENDED = re.compile("closed|complete|final|terminated|done", re.IGNORECASE)
 DATES = ("issued", "stormwater_issued", "started", "closed")
 
 
@@ -88,11 +46,14 @@ class Listed:
     note: str | None = None
 
 
-def identity(profile: SiteProfile) -> tuple[str, str]:
-    name, address = (
-        re.sub(r"\W+", "", searchable(t or "")) for t in (profile.name, profile.address)
-    )
-    return name, address
+def _words(text: str | None) -> tuple[str, ...]:
+    """So that "9 Oak Ln." is "9 Oak Lane", while "Lot 1-2" is not "Lot 12"."""
+    found = re.findall(r"\d+|[^\W\d]+", searchable(text or "").replace("'", ""))
+    return tuple(SPELLINGS.get(word, [word])[-1] for word in found)
+
+
+def identity(profile: SiteProfile) -> Identity:
+    return _words(profile.name), _words(profile.address)
 
 
 def _mark(entry: Entry, zone: ZoneInfo) -> object:
@@ -112,34 +73,67 @@ class SiteList:
         self.zone = ZoneInfo(Installation.of(db).city.timezone)
         self.records = Records(data, COLUMNS, ["name", "address"], answers, self.zone)
         self.here = {identity(site.profile): site for site in db.exec(select(Site))}
-        self.listed: dict[tuple[str, str], Listed] = {}
+        self.listed: dict[Identity, Listed] = {}
+        keys = {site.id: key for key, site in self.here.items()}
+        self.numbered = {
+            searchable(number): keys[row.site_id]
+            for row in db.exec(select(EntryRow).where(EntryRow.kind == "permit_issued"))
+            if row.site_id in keys and (number := number_of(row.record.entry))
+        }
 
     def preview(self) -> Preview[Listed]:
         found: Preview[Listed] = Preview(self.records)
+        above: dict[str, Any] = {}
         for record in self.records:
+            above = self._place(record, above)
             profile, entries = self._profile(record), list(self._entries(record))
-            note = cells.notes_of(record)
+            status = record.values.get("status")
+            note = cells.notes_of(record, status and f"Status: {status}")
             if record.faults or profile is None:
                 found.faults += record.faults
-            elif not self._take(self._site_for(profile), record, entries, note):
+            elif not self._take(self._site_for(profile, record), record, entries, note):
                 found.already += 1
         found.ready = [listed for listed in self.listed.values() if listed.lines]
         return found
 
-    def _site_for(self, profile: SiteProfile) -> Listed:
-        key = identity(profile)
+    def _place(self, record: Record, above: dict[str, Any]) -> dict[str, Any]:
+        """A permit with no site beside it is the site's above, as under merged cells."""
+        values = record.values
+        if len(values) + len(record.others) == 1 < len(self.records.header.cells) - 1:
+            why = "This looks like a heading or a footnote. If it is a site, fill in another cell."
+            self.records.refuse(record, next(iter(values), ""), why)
+            return {}
+        if not {"name", "address"} & set(values) and {"issued", "stormwater_issued"} & set(values):
+            values.update(above)
+        return {name: values[name] for name in ("name", "address") if name in values}
+
+    def _key(self, profile: SiteProfile, record: Record) -> Identity:
+        """A permit's number settles it. With no address, so does a name that only one site has."""
+        numbers = filter(None, map(record.values.get, ("number", "stormwater_number")))
+        name, address = key = identity(profile)
+        if key in self.here:
+            return key
+        namesakes = [
+            other for other in self.here if other[0] == name and not (address and other[1])
+        ]
+        known = [self.numbered.get(searchable(number)) for number in numbers]
+        return next(filter(None, known), namesakes[0] if len(namesakes) == 1 else key)
+
+    def _site_for(self, profile: SiteProfile, record: Record) -> Listed:
+        key = self._key(profile, record)
         if key not in self.listed:
             self.listed[key] = listed = Listed(profile)
             if site := self.here.get(key):
                 facts: Facts = load_ground_facts(self.db, site, self.now)
                 # Void entries too, so that a second try does not bring back what was struck.
-                listed.site_id = site.id
+                listed.site_id, listed.profile = site.id, site.profile
                 listed.known = {_mark(entry, self.zone) for entry in facts.log.entries}
         return self.listed[key]
 
     def _take(self, listed: Listed, record: Record, entries: list[Entry], note: str | None) -> bool:
         new = [entry for entry in entries if _mark(entry, self.zone) not in listed.known]
-        if not new and (listed.site_id or listed.lines):
+        said = listed.site_id or (note or "") in (listed.note or "")
+        if not new and said and (listed.site_id or listed.lines):
             return False
         listed.known.update(_mark(entry, self.zone) for entry in new)
         listed.lines.append(record.line)
@@ -151,7 +145,11 @@ class SiteList:
         values = record.values
         given = {name: values[name] for name in SiteProfile.model_fields if name in values}
         if "acres" in values:
-            given.setdefault("disturbed_sq_ft", round(values["acres"] * SQ_FT_PER_ACRE))
+            area = given.setdefault("disturbed_sq_ft", round(values["acres"] * SQ_FT_PER_ACRE))
+            if abs(area / SQ_FT_PER_ACRE - values["acres"]) > 0.05 * max(1, values["acres"]):
+                self.records.refuse(
+                    record, "acres", "This is not the same area as its square feet."
+                )
         state = values.get("state", given.get("disturbed_sq_ft", 0) >= SQ_FT_PER_ACRE)
         given |= {"timezone": self.zone.key, "rulebooks": [CITY_BOOK, *[STATE_BOOK] * state]}
         if "address" in given:
@@ -216,6 +214,10 @@ class SiteList:
                 refuse(record, name, "This comes after the close-out.")
             elif name != "started" and not self.actor.may_record("permit_issued"):
                 refuse(record, name, "Only a designee can record a permit or a close-out.")
+        if ENDED.match(record.values.get("status", "")) and "closed" not in at:
+            refuse(
+                record, "status", "Give its date in a “Closed out” column, or leave the row out."
+            )
         needs = {"number": "issued", "until": "issued", "stormwater_number": "stormwater_issued"}
         for issued in {needs[name] for name in needs if name in record.values} - set(at):
             if not any(fault.column == self.records.title(issued) for fault in record.faults):

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 
 from inspector.duties.attention import sent_elsewhere_first
 from inspector.duties.refresh import mark_for_refresh
-from inspector.errors import Invalid, NotFound, TooLarge
+from inspector.errors import Invalid, Missing, NotFound, TooLarge
 from inspector.logbook import imaging
 from inspector.models.actor import Actor
 from inspector.models.database import insert_once
@@ -103,6 +103,15 @@ def is_named(db: Session, site_id: str, digest: str) -> bool:
 
 def original(runtime: Runtime, photo: Photo) -> bytes:
     return runtime.store.get(key_of("original", photo.digest))
+
+
+def intact_original(runtime: Runtime, digest: str) -> bytes | None:
+    """None if the store has lost or damaged it, which must not cost a copy of all the rest."""
+    try:
+        data = runtime.store.get(key_of("original", digest))
+    except Missing:
+        return None
+    return data if hashlib.sha256(data).hexdigest() == digest else None
 
 
 def preview(runtime: Runtime, photo: Photo, size: str) -> bytes:

@@ -2,9 +2,10 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from datetime import datetime, timedelta
 
-from inspector.errors import NotFound, Unavailable
+from inspector.errors import Missing, NotFound
 from inspector.store import Store
 
 PREFIX = "staged"
@@ -18,12 +19,9 @@ def stage(store: Store, user_id: int | None, data: bytes) -> str:
 
 
 def staged(store: Store, user_id: int | None, digest: str) -> bytes:
-    try:
+    with suppress(Missing):
         if re.fullmatch("[0-9a-f]{64}", digest):
             return store.get(f"{PREFIX}/{user_id}-{digest}")
-    except Unavailable as error:
-        if not isinstance(error.__cause__, FileNotFoundError):
-            raise
     raise NotFound("That upload is no longer waiting. Choose the file again.")
 
 

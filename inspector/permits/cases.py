@@ -58,7 +58,7 @@ class Case:
         return cls(db, found)
 
     def as_of(self, events: int) -> "Case":
-        """As a page showed it when it had this many events, but never before the version in hand."""
+        """As it stood with this many events, but never before the version in hand came in."""
         earlier, arrived = copy(self), self.events.index(self.of("submitted")[-1])
         earlier.events = self.events[: max(events, arrived + 1)]
         return earlier

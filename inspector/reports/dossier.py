@@ -16,7 +16,7 @@ from inspector.chronicle.discretion import discreet_duties, discreet_rows
 from inspector.chronicle.timeline import Event, Timeline
 from inspector.duties.changes import Change, load_changes
 from inspector.duties.load import entries_of, load_log, load_rows
-from inspector.errors import NotFound
+from inspector.errors import Missing, NotFound
 from inspector.logbook import photos
 from inspector.models.entries import Entry, SiteChanged
 from inspector.models.tables import Installation, Photo, Site
@@ -86,7 +86,7 @@ class Dossier:
         if not file.exists():
             try:
                 jpeg = photos.preview(self.runtime, self.received[digest], "preview")
-            except (KeyError, NotFound):
+            except (KeyError, Missing, NotFound):
                 return None
             with Image.open(io.BytesIO(jpeg)) as image:
                 image.thumbnail((PRINT_PIXELS, PRINT_PIXELS), reducing_gap=1)

@@ -10,6 +10,7 @@ from inspector.chronicle.names import name_of
 from inspector.chronicle.profile import describe_profile
 from inspector.chronicle.timeline import Event
 from inspector.duties.changes import AFTER_DEADLINE, Change, withdrawn
+from inspector.errors import Invalid
 from inspector.models import entries as kinds
 from inspector.reports import pdf
 from inspector.reports.calendar_pdf import calendars
@@ -49,6 +50,8 @@ def whole_span(dossier: Dossier) -> tuple[date, date]:
 
 def log_pdf(dossier: Dossier, first: date | None = None, last: date | None = None) -> bytes:
     begins, ends = whole_span(dossier)
+    if first and first > ends:
+        raise Invalid.field("", "The first day is still to come.")
     last = min(last or ends, ends)
     book = _Book(dossier, min(first or begins, last), last)
     title = f"{dossier.facts.log.site.name} · Erosion control log, {book.period}"
@@ -89,7 +92,7 @@ class _Book:
         for title, chapter in chapters.items():
             body = list(chapter()) or [words(NOTHING)]
             gap = PageBreak() if chapter == self._reports and body[1:] else CondPageBreak(170)
-            story += [gap, marks[title], words(title, pdf.CHAPTER), *body]
+            story += [gap, *pdf.headed([marks[title], words(title, pdf.CHAPTER)], body)]
         return story
 
     def _cover(self, marks: dict[str, pdf.Bookmark]) -> Iterator[Flowable]:

@@ -19,7 +19,15 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Flowable, HRFlowable, Image, Paragraph, SimpleDocTemplate, Table
+from reportlab.platypus import (
+    Flowable,
+    HRFlowable,
+    Image,
+    KeepTogether,
+    Paragraph,
+    SimpleDocTemplate,
+    Table,
+)
 
 from inspector.rules.wording import one_line
 
@@ -137,6 +145,14 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Any]], shares: Sequen
     head = [[words(heading, COLUMN) for heading in headings]] if headings else []
     widths = [WIDTH * share / sum(shares) for share in shares]
     return Table(head + cells, widths, style=RULED, repeatRows=len(head), splitInRow=1)
+
+
+def headed(heading: list[Flowable], body: list[Flowable]) -> list[Flowable]:
+    """reportlab will not keep a heading with a KeepTogether, so there it goes inside."""
+    first: Any = body[0]
+    if isinstance(body[0], KeepTogether):
+        return [KeepTogether([*heading, *first._content]), *body[1:]]
+    return [*heading, *body]
 
 
 def masthead(kind: str, name: str, subject: str, size: float = 24) -> list[Flowable]:

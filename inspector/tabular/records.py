@@ -12,20 +12,28 @@ from openpyxl.utils import get_column_letter
 
 from inspector.errors import Invalid, TooLarge
 from inspector.tabular import dates
-from inspector.tabular.rows import Row, find_table, key_of
+from inspector.tabular.rows import Row, clean, find_table, key_of
 
 MOST_RECORDS = 5000
+EARLIEST_YEAR = 1990
 BLANK = re.compile(r"|[-\u2013\u2014?]+|n/?a|none|tbd|unknown", re.IGNORECASE)
+DITTO = re.compile(r"""["\u201c\u201d\u3003]|''|ditto|same( as above)?""", re.IGNORECASE)
+KEPT_AS_NOTE = "note-only"
 TOTALS = re.compile(r"(sub|grand )?totals?\b\W*[\d\s]*|`+\w*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Column:
-    """`names` matches its heading's key. `parse` raises ValueError. With none, it holds dates."""
+    """`names` matches its heading's key. `parse` raises ValueError. With none, it holds dates.
+
+    A `vague` heading counts if its cells fit, and no plain one names this column or its `twin`.
+    """
 
     label: str
     names: str
     parse: Callable[[str], Any] | None = None
+    vague: str = "(?!)"
+    twin: str = ""
 
 
 class When(NamedTuple):
@@ -72,18 +80,37 @@ class Records:
             raise TooLarge(f"A list may have {MOST_RECORDS:,} rows at most. Split it.")
         if not self.rows:
             raise Invalid.field("file", "It has headings, but no rows under them.")
+        self._settle(answers)
         self.order = answers.get("date_order") or self._order()
 
-    def _places(self, row: Row) -> dict[str, int]:
+    def _places(self, row: Row, *, plain_only: bool = False) -> dict[str, int]:
         places: dict[str, int] = {}
-        for number, heading in enumerate(row.cells):
-            key = key_of(heading.replace("#", "no"))
-            fits = (
-                n for n, c in self.columns.items() if n not in places and re.fullmatch(c.names, key)
-            )
-            if name := next(fits, None):
-                places[name] = number
-        return places
+        keys = [key_of(heading.replace("#", "no")) for heading in row.cells]
+        for plain in (True,) if plain_only else (True, False):
+            for number, key in enumerate(keys):
+                fits = (
+                    name
+                    for name, column in self.columns.items()
+                    if name not in places and (plain or column.twin not in places)
+                    if re.fullmatch(column.names if plain else column.vague, key)
+                )
+                if number not in places.values() and (name := next(fits, None)):
+                    places[name] = number
+        return dict(sorted(places.items(), key=lambda place: place[1]))
+
+    def _settle(self, answers: Mapping[str, str]) -> None:
+        """Drops each vague heading whose cells do not fit. Then the person has the last word."""
+        for name in set(self.places) - set(self._places(self.header, plain_only=True)):
+            tried = Record(0)
+            filled = [row for row in self.rows if row.cell(self.places[name])]
+            for row in filled if self.columns[name].parse else ():
+                self._read(tried, name, _typed(row, self.places[name]))
+            if len(tried.faults) * 2 > len(filled):
+                del self.places[name]
+        for number, answer in enumerate(self.column_answers()):
+            if (chosen := answers.get(answer)) in (*self.columns, KEPT_AS_NOTE):
+                self.places = {n: at for n, at in self.places.items() if at != number}
+                self.places |= {chosen: number} if chosen in self.columns else {}
 
     def _header(self, head: Sequence[Row]) -> Row | None:
         named = [
@@ -110,8 +137,16 @@ class Records:
             return self.columns[name].label if name in self.columns else ""
         return f"{get_column_letter(number + 1)}, {self.header.cell(number)}"
 
-    def understood(self) -> dict[str, str]:
-        return {self.columns[name].label: self.title(name) for name in self.places}
+    def understood(self) -> Iterator[tuple[int, str, str]]:
+        """Each column in use: its number, its heading, and what it was read as."""
+        read_as = {number: name for name, number in self.places.items()}
+        for number in sorted({*read_as, *self.other_headings()}):
+            heading = f"{get_column_letter(number + 1)}, {self.header.cell(number) or 'no heading'}"
+            yield number, heading, read_as.get(number, KEPT_AS_NOTE)
+
+    def column_answers(self) -> list[str]:
+        """The names of the answers that say what each column is."""
+        return [f"column{number}" for number in range(max(len(row.cells) for row in self.rows))]
 
     def other_headings(self) -> dict[int, str]:
         spare = set(range(max(len(row.cells) for row in self.rows))) - set(self.places.values())
@@ -119,24 +154,23 @@ class Records:
         return {n: self.header.cell(n) or f"Column {get_column_letter(n + 1)}" for n in used}
 
     def __iter__(self) -> Iterator[Record]:
-        others = self.other_headings()
+        others, above = self.other_headings(), dict[int, str]()
         for row in self.rows:
             record = Record(row.line)
+            texts = {n: _typed(row, n) for n in (*others, *self.places.values())}
+            above = {n: above.get(n, t) if DITTO.fullmatch(t) else t for n, t in texts.items()}
             for number, heading in others.items():
-                if text := _typed(row, number):
-                    record.others[heading] = " ".join(
-                        filter(None, [record.others.get(heading), text])
-                    )
+                if text := above[number]:
+                    record.others[heading] = f"{record.others.get(heading, '')} {text}".strip()
             for name, number in self.places.items():
-                self._read(record, name, row, number)
+                self._read(record, name, above[number])
             yield record
 
-    def _read(self, record: Record, name: str, row: Row, number: int) -> None:
+    def _read(self, record: Record, name: str, text: str) -> None:
         parse = self.columns[name].parse
-        text = _typed(row, number) if parse else row.cell(number)
         try:
             if not BLANK.fullmatch(text):
-                record.values[name] = (parse or self._when)(text)
+                record.values[name] = parse(text) if parse else self._when(clean(text))
         except ValueError as error:
             self.refuse(record, name, f"“{text[:40]}”: {error}")
 
@@ -147,6 +181,8 @@ class Records:
         day_text, clock_text = dates.split_stamp(text)
         if (day := dates.parse_date(day_text, self.order)) is None:
             raise ValueError("Give a date with its year, like 2026-06-01.")
+        if day.year < EARLIEST_YEAR:
+            raise ValueError(f"This is in {day.year}. Check the year.")
         clock = clock_of(clock_text or "0:00")
         has_time = bool(clock.since_midnight) or clock.offset is not None
         wall = datetime.combine(day, time.min, UTC) + clock.since_midnight
@@ -157,6 +193,8 @@ class Records:
 
 
 def clock_of(text: str) -> dates.Clock:
+    if re.fullmatch(r"[1-5]:\d\d", text.strip()):
+        raise ValueError("Add AM or PM.")
     try:
         return dates.parse_clock(dates.split_stamp(text)[1] or text)
     except (ValueError, OverflowError):
@@ -167,6 +205,7 @@ def _typed(row: Row, number: int) -> str:
     """As it was typed, with its line breaks, less the mark that our own CSV puts before a sign."""
     text = row.cells[number] if number < len(row.cells) else ""
     lines = (
-        "".join(c if c.isprintable() else " " for c in line).strip() for line in text.splitlines()
+        "".join(c if c.isprintable() or c in "\u200c\u200d" else " " for c in line).strip()
+        for line in text.splitlines()
     )
     return re.sub(r"^'(?=[-=+@])", "", unicodedata.normalize("NFC", "\n".join(lines).strip()))

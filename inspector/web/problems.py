@@ -22,6 +22,7 @@ STATUSES: dict[type[Exception], int] = {
     errors.TooLarge: 413,
     errors.Throttled: 429,
     errors.Unavailable: 503,
+    errors.Missing: 503,
 }
 HEADINGS = {
     403: "You can't do that here",

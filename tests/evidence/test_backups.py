@@ -117,7 +117,12 @@ def test_a_lost_photo_is_reported_and_the_rest_is_backed_up(season, tmp_path, mo
     assert season.photos[0] in fail("backup", tmp_path / "backup")
     assert "there already" in fail("backup", tmp_path / "data" / "inspector.sqlite3")
     move()
+    assert "holds nothing" in fail("backup", tmp_path / "backup")
     succeed("restore", tmp_path / "backup")
+    assert "it is a backup" in fail("verify", tmp_path / "backup")
+    succeed("export", season.site, "--out", tmp_path / "packet")
+    lost = f"the photo {season.photos[0]}, which the packet says that its store had lost"
+    assert lost in succeed("verify", tmp_path / "packet")
 
 
 @pytest.fixture

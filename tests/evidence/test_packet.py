@@ -177,3 +177,17 @@ def test_export_names_a_wrong_site_and_replaces_no_other_file(season, tmp_path):
     assert "no site with the id" in fail("export", "nope", "--out", tmp_path / "a.zip")
     (tmp_path / "a.zip").write_text("Mine")
     assert "there already" in fail("export", season.site, "--out", tmp_path / "a.zip")
+
+
+def test_verify_says_what_it_could_not_check_and_reads_a_rezipped_folder(files, packed, tmp_path):
+    manifest = json.loads(files["manifest.json"])
+    said = succeed("verify", zipped(tmp_path, {f"packet/{name}": d for name, d in files.items()}))
+    assert "Not checked" not in said
+
+    def with_manifest(**changed):
+        return packed(files | {"manifest.json": json.dumps(manifest | changed).encode()})
+
+    said = succeed("verify", with_manifest(rules_stamp="0" * 64), "--receipt", manifest["head"])
+    assert "Not checked: duties.json" in said
+    assert "Only the seal vouches for" in said
+    assert "another site" in fail("verify", with_manifest(site="other"))

@@ -108,3 +108,28 @@ def test_a_regulator_reads_the_log_from_the_sign_and_gets_no_contact_details(sea
     season.browser("staff").submit(f"/sites/{season.site}/evidence", {"revoke": "1"})
     assert {visitor.get(target).status_code for target in (path, *targets)} == {404}
     assert shared_link(season) != link
+
+
+def test_the_link_withholds_phone_numbers_however_they_are_typed_but_not_figures(town):
+    phones = [
+        "262-555-0145x12",
+        "cell-262-555-0148",
+        "(262) 555 - 0149",
+        "262\u2013555\u20130146",
+        "555.0147",
+    ]
+    figures = [
+        "800-1000 gal",
+        "stations 100-1200 ft",
+        "ticket 1234567890",
+        "823.45 ft",
+        "2026-06-01",
+    ]
+    town.add("defect", note="; ".join(phones + figures))
+    town.add("city_visit", type="complaint")
+    link = shared_link(town)
+    printed = words_of(town.stranger().get(f"{link}/log.pdf").data)
+    words = town.stranger().get(link).words
+    assert not re.search(r"014\d\b|014\dx|Complaint", words + printed)
+    assert [figure for figure in figures if figure not in words] == []
+    assert town.stranger().get(f"{link}/log.pdf?from=2030-01-01").status_code == 422

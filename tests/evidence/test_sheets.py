@@ -7,7 +7,10 @@ from datetime import datetime
 import openpyxl
 import pytest
 
+from inspector.accounts.users import actor_for
+from inspector.imports.sites import SiteList
 from inspector.models.tables import Site
+from inspector.runtime import utc_now
 from tests.evidence.conftest import NAME
 from tests.rain.test_reading_files import workbook
 from tests.support.logs import iso
@@ -198,3 +201,86 @@ def test_past_inspections_come_in_marked_with_nothing_lost_or_doubled(town):
     own = preview(crew, path, crew.get("/sheets/inspections.csv").data)
     assert "2 rows already here" in crew.get(own).words
     assert town.browser("staff").get(path).status_code == 403
+
+
+def listed(town, content, **answers):
+    with town.runtime.database.read() as db:
+        actor = actor_for(db, town.users["designee"])
+        return SiteList(db, actor, content.encode(), answers, utc_now()).preview()
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("Project,Impervious Area (sf),Acres Disturbed\nA,3000,5", {"disturbed_sq_ft": 217_800}),
+        ("Project,Total Site Acres,Disturbed Acres\nA,9,0.5", {"disturbed_sq_ft": 21_780}),
+        ('Project,Site Acres,Disturbed SF\nA,9,"20,000"', {"disturbed_sq_ft": 20_000}),
+        ("Project;Lat;Long\nA;42,831;-88,732", {"latitude": 42.831, "longitude": -88.732}),
+        ("Project,Lat,Long\nA,42.8° N,88.7° W", {"longitude": -88.7}),
+        ("Name,Project,Type\nJo Sample,A,Swimming pool", {"name": "A"}),
+    ],
+)
+def test_a_heading_that_says_more_wins_over_one_that_says_less(town, content, expected):
+    found = listed(town, content)
+    assert found.faults == []
+    assert found.ready[0].profile.model_dump(include=set(expected)) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "why"),
+    [
+        ("Project,Disturbed acres\nA,20000 sq ft", "this column's unit"),
+        ("Project;Disturbed acres\nA;1,125", "could be a decimal"),
+        ("Project,Disturbed acres,Disturbed SF\nA,5,3000", "not the same area"),
+        ("Project,Lat,Long\nA,42.8,88.7", "from -180 to -64"),
+        ("Project,Address,Owner\n2025 PERMITS,,", "heading or a footnote"),
+        ("Project,Issued,Status\nA,2022-03-01,Closed", "Closed out"),
+        ("Project,Issued\nA,1926-03-01", "Check the year"),
+        ("Project,Issued,Permit type\nA,2026-03-01,Swimming pool", "erosion, stormwater or both"),
+    ],
+)
+def test_a_row_that_could_be_misread_is_named_instead(town, content, why):
+    found = listed(town, content)
+    assert (found.ready, why in found.faults[0].message) == ([], True)
+
+
+def test_a_site_is_known_by_its_permit_its_street_or_its_only_name(town):
+    town.change_site("crew", address="100 Sample Street")
+    town.add("permit_issued", number="EC-7")
+    rows = "Prairie View,100 Sample St.,,\nPrairie View Subdivision,,ec-7,2026-06-01\n"
+    rows += "Prairie View,,EC-7,2026-06-01\nLot 1-2,9 Oak,EC-8,2026-05-01\n,,EC-9,2026-05-02\n"
+    found = listed(town, f"Project,Address,Permit #,Issued\n{rows}Lot 12,9 Oak,,\n")
+    assert found.already == 3
+    assert [(one.profile.name, one.profile.address, len(one.entries)) for one in found.ready] == [
+        ("Lot 1-2", "9 Oak", 2),
+        ("Lot 12", "9 Oak", 0),
+    ]
+
+
+def test_a_column_can_be_read_as_something_else(town):
+    designee = town.browser("designee")
+    address = preview(designee, "/sites/import", "Project,Who\nOak Lane,Olive Sample")
+    assert designee.get(address).page.select_one("#column0 [selected]").text == "Site name"
+    designee.submit(f"{address}&column1=owner_name")
+    assert town.rows(Site)[-1].profile.owner_name == "Olive Sample"
+
+
+def test_no_past_inspection_is_dropped_or_given_the_wrong_type(town):
+    crew, path = town.browser(), f"/sites/{town.site}/inspections/import"
+    past = """Site,Name,Day,Date,Inspector,Type,Time
+PV,x,Mon,2026-05-04,Ann,Weekly (no rain),
+,x,Mon,2026-05-04,Ann,Post-storm,
+,x,Tue,2026-05-05,ditto,Drain check,
+,x,Wed,2026-05-06,Ann,Stormwater weekly,2:30
+Other,x,Thu,2026-05-07,Bo,Weekly,
+"""
+    only_another = preview(crew, path, "Site,Date,Inspector\nOther,2026-05-04,Bo")
+    assert "Which of the list's sites is Prairie View?" in crew.get(only_another).words
+    for added in (3, 0):
+        reply = bring_in(crew, path, past, "&site=PV")
+        assert f"Brought in {added} inspections" in reply.words
+    assert "Add AM or PM" in reply.words
+    bring_in(crew, path, past.replace("2:30", "2:30 PM"), "&site=PV")
+    assert [(entry["inspector"], entry["type"]) for entry in town.entries("inspection")] == [
+        ("Ann", kind) for kind in ("weekly", "rain", "other", "weekly")
+    ]

@@ -7,7 +7,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from inspector.errors import Forbidden, Invalid, Question, TooLarge
-from inspector.imports import inspections
+from inspector.imports import inspections, site_columns
 from inspector.imports import sites as site_lists
 from inspector.imports.cells import Preview
 from inspector.logbook.powers import why_not
@@ -33,7 +33,7 @@ def keep_others_out() -> None:
 
 
 def _answers() -> dict[str, str]:
-    answers = {name: query_text(name) for name in ("sheet", "site", "date_order")}
+    answers = {name: query_text(name) for name in (*request.args, "date_order")}
     return answers | ({} if answers["date_order"] in ORDERS else {"date_order": ""})
 
 
@@ -69,7 +69,7 @@ def _done(added: str, found: Preview[Any], onward: str) -> ResponseReturnValue:
 @blueprint.route("/sites/import", methods=["GET", "POST"])
 @takes_a_table
 def sites() -> ResponseReturnValue:
-    return _choose("sites", site_lists.COLUMNS)
+    return _choose("sites", site_columns.COLUMNS)
 
 
 @blueprint.route("/sites/import/<sha256>", methods=["GET", "POST"])
