@@ -30,7 +30,7 @@ def briefs(facts: Facts, lines: Sequence[Line]) -> dict[str, Brief]:
 def _before(kind: str, facts: Facts) -> Brief:
     earlier = takewhile(lambda stage: stage.kind != kind, stages(facts))
     lines = [". ".join(filter(None, [s.label, s.detail])) for s in earlier if not s.done]
-    return Brief(title="Not yet on record", lines=lines or ["Nothing. Every earlier step is done."])
+    return Brief(title="Earlier steps still to be recorded", lines=lines or ["None."])
 
 
 def _last_inspection(facts: Facts) -> Brief:

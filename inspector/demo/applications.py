@@ -58,8 +58,9 @@ STORMWATER: dict[str, Any] = {
     **{f"has_{part}": "no" for part in ("structures", "fueling", "waters")},
     "development": "new", "solids_removed": "81.5", "good_condition": "yes",
     "basins": _rows(
-        "basin acres_before acres_after curve_before curve_after minutes_before minutes_after",
-        "North|4.1|4.4|70|82|24|12", "South|2.9|2.6|70|79|19|11",
+        "basin acres_before acres_after curve_before curve_after minutes_before minutes_after "
+        "paved_before paved_after",
+        "North|4.1|4.4|70|82|24|12|0|1.7", "South|2.9|2.6|70|79|19|11|0|0.8",
     ),
     "peaks": _by_storm(
         "outfall storm pre post detained", "Outfall 1", "2.8|7.9|2.1", "5.4|11.6|4.6",

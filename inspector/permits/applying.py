@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from sqlmodel import Session
 
@@ -12,13 +11,12 @@ from inspector.errors import Fault, Invalid
 from inspector.logbook.headings import next_number
 from inspector.models.actor import Actor
 from inspector.models.database import insert_once
-from inspector.models.tables import Application, Installation, Site
+from inspector.models.tables import Application, Site
 from inspector.permits import letters
 from inspector.permits.answers import Answers, Gap, keys_of
 from inspector.permits.cases import EDITABLE, Case
 from inspector.permits.documents import DOCUMENTS
 from inspector.permits.spec import pages_of
-from inspector.rules.calendar import day_of
 from inspector.runtime import Letterhead
 
 
@@ -87,7 +85,7 @@ def submit(case: Case, head: Letterhead, actor: Actor, now: datetime) -> None:
     if gaps := still_wanted(draft):
         raise Invalid([Fault("", f"{gap.label}: {gap.message}") for gap in gaps])
     if application.number is None:
-        application.received = day_of(now, ZoneInfo(Installation.of(case.db).city.timezone))
+        application.received = case.day_of(now)
         application.number = next_number(case.db, f"APP-{application.received.year}")
     application.version, application.name = application.version + 1, draft.values["name"]
     letters.submitted(case, head, case.add("submitted", actor.name, now, data=application.answers))

@@ -3,18 +3,21 @@
 import re
 from collections.abc import Mapping, Sequence
 from copy import copy
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.errors import Invalid, NotFound
 from inspector.models.actor import Actor
-from inspector.models.tables import Application, ApplicationEvent
-from inspector.permits.answers import Answers
+from inspector.models.tables import Application, ApplicationEvent, Installation
+from inspector.permits.answers import Answers, keys_of
 from inspector.permits.checks import Check, check_plan
+from inspector.permits.spec import Page
+from inspector.rules.calendar import day_of
 
 TITLES = {
     "erosion": "Construction site erosion control permit",
@@ -84,6 +87,13 @@ class Case:
         decided = for_city or self.of(*DECISIONS, version=version)
         return self.by_item("comment", version) if decided else {}
 
+    def comments_about(self, page: Page, checks: Sequence[Check]) -> list[ApplicationEvent]:
+        """For the applicant: on a page, its checklist items, and the checks of its figures."""
+        checked = (check.standard.key for check in checks if check.page == page.key)
+        items = {page.key, *checked, *(key for key in keys_of(page) if key.startswith("item_"))}
+        comments = self.comments(self.application.version, for_city=False)
+        return [comment for item, comment in comments.items() if item in items]
+
     @property
     def draft(self) -> Answers:
         return Answers(self.application.permit, self.application.answers, self.by_item("waiver"))
@@ -99,7 +109,15 @@ class Case:
 
     @cached_property
     def checks(self) -> Sequence[Check]:
-        return check_plan(self.submitted)
+        return self.checks_of(self.application.version)
+
+    def checks_of(self, version: int) -> Sequence[Check]:
+        """As of the day that it came in, so that they never change under a reviewer."""
+        answers, arrived = self.version(version), self.of("submitted", version=version)[0].at
+        return check_plan(answers, self.day_of(arrived))
+
+    def day_of(self, moment: datetime) -> date:
+        return day_of(moment, ZoneInfo(Installation.of(self.db).city.timezone))
 
     def must_be(self, *states: str, version: int | None = None) -> None:
         """`version` is the one that the page was opened on."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from enum import IntEnum
 from functools import cache
 from typing import Any, Literal, NamedTuple
@@ -43,8 +44,8 @@ class Standard(Shape):
     rows: str | None = None
     when: str = "true"
     exemptions: tuple[Exemption, ...] = ()
-    test: str | None = None
-    shows: tuple[str, ...] | None = None  # The fields to quote, if not those of the test.
+    tests: tuple[str, ...] = ()
+    shows: tuple[str, ...] | None = None  # The fields to quote, if not those of the tests.
     force: Literal["shall", "should", "approval"] = "shall"
     excuse: str | None = None
     reading: str | None = None
@@ -87,15 +88,18 @@ class _Place(NamedTuple):
     field: Field
 
 
-def check_plan(answers: Answers) -> list[Check]:
+def check_plan(answers: Answers, today: date) -> list[Check]:
     """In the order of the city's sections. A standard that has no bearing is left out."""
     own = (standard for standard in standards().values() if answers.permit in standard.permits)
-    return [check for standard in own if (check := _Checker(standard, answers).check()).findings]
+    return [
+        check for standard in own if (check := _Checker(standard, answers, today).check()).findings
+    ]
 
 
 class _Checker:
-    def __init__(self, standard: Standard, answers: Answers) -> None:
+    def __init__(self, standard: Standard, answers: Answers, today: date) -> None:
         self.standard, self.answers = standard, answers
+        self.values, self.tests = answers.values | {"today": today}, " ".join(standard.tests)
         sections = [(p.key, s) for p in pages_of(answers.permit) for s in p.sections]
         self.tables = {section.table: section for _, section in sections if section.table}
         self.table = self.tables.get(standard.rows or "")
@@ -110,7 +114,7 @@ class _Checker:
 
     def check(self) -> Check:
         found = (self._judge(subject, values) for subject, values in self._subjects())
-        named = self._named_in(self.standard.test or "")
+        named = self._named_in(self.tests)
         page = self.places[named[0]].page if named else None
         return Check(self.standard, page, list(filter(None, found)))
 
@@ -119,7 +123,7 @@ class _Checker:
         return [word for word in dict.fromkeys(words) if word in self.places]
 
     def _subjects(self) -> Iterator[tuple[str, Mapping[str, Any]]]:
-        table, values = self.table, self.answers.values
+        table, values = self.table, self.values
         if table is None:
             yield "", values
         elif rows := self.answers.tables.get(table.table or ""):
@@ -148,17 +152,18 @@ class _Checker:
             if holds(exemption.when, values):
                 return Finding(Outcome.EXEMPT, subject, exemption.why)
         figure = self._figure(values)
-        if standard.test is None:
+        if not standard.tests:
             return Finding(Outcome.REVIEWER, subject, figure)
-        if (passed := applies and holds(standard.test, values)) is None:
-            return self._wanting(subject, standard.test if applies else standard.when, values)
+        results = {holds(test, values) for test in standard.tests} if applies else {None}
+        if (passed := False not in results) and None in results:
+            return self._wanting(subject, self.tests if applies else standard.when, values)
         if not passed and (excuse := values.get(standard.excuse or "")):
             return Finding(Outcome.WARN, subject, f"{figure}. Explained: {excuse}")
         return Finding(Outcome.PASS if passed else MISSES[standard.force], subject, figure)
 
     def _figure(self, values: Mapping[str, Any]) -> str:
         shows = self.standard.shows
-        names = self._named_in(self.standard.test or "") if shows is None else shows
+        names = self._named_in(self.tests) if shows is None else shows
         fields = (self.places[name].field for name in names if name in values)
         return "; ".join(f"{field.label}: {said(field, values[field.key])}" for field in fields)
 

@@ -18,7 +18,7 @@ _RATIO = re.compile(r"([\d.]+ ?h?) ?(?::|to) ?1 ?v?|1 ?v ?: ?([\d.]+ ?h)", re.AS
 # What may follow a figure. Any other unit is refused, never dropped.
 UNITS = {
     "ac": "ac|acres?",
-    "ac-ft": "ac-?ft|ac ft|acre-f[eo][eo]t|af",
+    "ac-ft": "ac-?ft|ac ft|acre-f[eo]*t|af",
     "cfs": "cfs|ft3/s",
     "ft": "ft|f[eo][eo]t|'",
     "ft/s": "ft/s|ft/sec|fps",
@@ -54,13 +54,14 @@ def parse(field: Field, typed: str) -> Any:
     return readers.get(field.kind, str)(typed)
 
 
+def years_in(typed: str) -> str | None:
+    """The return period in "100", "Q100" or "100-yr, 24-hr"."""
+    found = re.fullmatch(r"q?(\d+)(?:\.0+)?(?:[- ]?(?:y|yrs?|years?)\b.*)?", clean(typed).lower())
+    return found[1] if found else None
+
+
 def option_of(field: Field, typed: str) -> str:
-    said = key_of(typed)
-    if field.kind == "storm":
-        found = re.fullmatch(
-            r"q?(\d+)(?:\.0+)?(?:[- ]?(?:y|yrs?|years?)\b.*)?", clean(typed).lower()
-        )
-        said = found[1] if found else ""
+    said = (years_in(typed) or "") if field.kind == "storm" else key_of(typed)
     known = {key_of(word): key for key, label in field.options.items() for word in (key, label)}
     if key := (SYNONYMS.get(field.kind, {}) | known).get(said):
         return key

@@ -64,6 +64,8 @@ def issue(
     permit = _permit(case, number, now)
     last, reason = _term(permit, facts)
     valid = f"It is valid {reason}, through {full_date(last)}."
+    if application.permit == "stormwater":
+        valid += " All work must be finished by then, unless the city allows longer in writing."
     paper = permit_pdf(case, permit, _heading(case, actor, number), actor.name, valid, facts, logo)
     file = photos.put_file(runtime, paper, PDF, "none")
     photos.give_to_site(db, site.id, actor, file)

@@ -103,12 +103,15 @@ def _designees(case: Case) -> list[User]:
 def _ask_the_owner(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
     if (email := case.submitted.values.get("owner_email")) in (None, _applicant(case).email):
         return
-    label = f"{case.application.id}:{event.version}"
-    secret = credentials.issue(case.db, "acceptance", None, event.at, LINK_LIFE, label)
     said = ["The city has approved it. Read the conditions, and sign to accept them.", NOT_YET]
     item = _item(case, "A permit awaits your signature", said)
-    item = replace(item, button="Read and sign", path=f"/accept/{secret}")
+    item = replace(item, button="Read and sign", path=_owners_link(case, event))
     _post(case, head, event, str(email), item, "The application names you as the owner.")
+
+
+def _owners_link(case: Case, event: ApplicationEvent) -> str:
+    label = f"{case.application.id}:{event.version}"
+    return f"/accept/{credentials.issue(case.db, 'acceptance', None, event.at, LINK_LIFE, label)}"
 
 
 def accepted(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
@@ -121,6 +124,8 @@ def issued(case: Case, head: Letterhead, event: ApplicationEvent, receipt: str) 
     first = "Before work starts, give the city the notice that the permit asks for."
     item = _item(case, f"Permit {case.application.permit_number} is issued", [event.text, first])
     item = replace(item, receipt=receipt)
-    _tell_the_applicant(case, head, event, replace(item, button="Open the permit"))
+    item = replace(item, button="Open the permit")
+    _tell_the_applicant(case, head, event, item)
     for email in filter(None, map(case.submitted.values.get, ("owner_email", "applicant_email"))):
-        _post(case, head, event, email, replace(item, path=None), "The permit names you.")
+        theirs = replace(item, path=_owners_link(case, event))
+        _post(case, head, event, email, theirs, "The permit names you.")

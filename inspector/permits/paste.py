@@ -3,18 +3,18 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from inspector.permits.answers import Row, paired
-from inspector.permits.figures import UNITS, option_of, parse
-from inspector.permits.spec import NUMERIC, Field, Section
+from inspector.permits.figures import option_of, parse, years_in
+from inspector.permits.headings import column_named, columns_under
+from inspector.permits.spec import NUMERIC, STORMS, Field, Section
 from inspector.tabular.records import BLANK, TOTALS
-from inspector.tabular.rows import clean, key_of
+from inspector.tabular.rows import clean
 
 MOST_ROWS = 300
-_BRACKETED = re.compile(r"[(\[]([^)\]]*)[)\]]")
-_METRIC = re.compile(r"cms|m3/s|m3|m/s|m|mm|ha|l/s")
+_RUN_TOGETHER = re.compile(r"(\s[\d.]+){3}")
 _DECIMAL_COMMA = re.compile(r"\d+,(\d{1,2}|\d{4,})|0,\d+")
 _THREE_PLACES = re.compile(r"\d+,\d{3}")
 
@@ -59,93 +59,92 @@ def _reads_as(field: Field, text: str) -> bool:
 
 
 class _Paste:
-    """Columns go by their headings, or else in the form's own order."""
+    """Columns go by their headings. Only rows with none at all are read in the form's order."""
 
     def __init__(self, section: Section, pasted: str) -> None:
         self.section, self.lines = section, _lines(pasted)
-        self.columns: dict[int, Field] = {}
+        self.headings: list[list[str]] = []
+        self.in_rows = False
         self.name = ""  # Of the outfall or basin. Sheets give it once, for all its storms.
 
     def rows(self) -> Iterator[Row]:
-        for number, cells in self.lines:
-            filled = [cell for cell in cells if cell]
+        for place, (number, cells) in enumerate(self.lines):
             try:
-                if self._is_heading(cells):
-                    self._take_heading(cells)
-                elif not TOTALS.fullmatch(filled[0]):
-                    yield self._row(cells)
+                yield from self._read(cells, [later for _, later in self.lines[place + 1 :]])
             except ValueError as error:
                 raise ValueError(f"Line {number}: {error}") from None
 
-    def _column_named(self, heading: str) -> Field | None:
-        key = key_of(_BRACKETED.sub("", heading))
-        for field in self.section.fields:
-            names = map(key_of, (field.key, field.label, *field.aliases))
-            if any(key in (name, name + key_of(field.unit)) for name in names):
-                return field
-        return None
+    def _read(self, cells: list[str], later: Sequence[list[str]]) -> Iterator[Row]:
+        first, *rest = filled = [cell for cell in cells if cell]
+        if TOTALS.fullmatch(first) or all(map(BLANK.fullmatch, filled)):
+            return
+        if not rest and _RUN_TOGETHER.search(first):
+            raise ValueError("Its figures are not in cells. Copy them from a spreadsheet.")
+        if self.section.by_storm and (name := self._name_in(cells)):
+            self.name = name
+        elif self._is_heading(filled):
+            self.headings = [*([] if self.in_rows else self.headings), cells]
+            self.in_rows = False
+        elif rest or self.in_rows or self.headings or not any(map(self._names_columns, later)):
+            self.in_rows = True
+            yield from self._row(cells)
 
-    def _is_heading(self, cells: Sequence[str]) -> bool:
-        """A line with no figure or choice in it. In a table of words, one that names columns."""
-        filled = [cell for cell in cells if cell]
-        telling = [f for f in self.section.fields if f.kind in NUMERIC or f.options]
-        if sum(bool(self._column_named(cell)) for cell in filled) >= 2:
-            return True
-        if len(filled) == 1 and len(self.lines) > 1:
-            return not (self.section.by_storm and self._is_storm(filled[0]))
-        return bool(telling) and not any(_reads_as(f, cell) for f in telling for cell in filled)
+    def _name_in(self, cells: Sequence[str]) -> str | None:
+        """Of a line like "East outfall", or "Outfall No." and then "1"."""
+        first, *rest = filled = [cell for cell in cells if cell]
+        if not rest:
+            return first if cells[0] and not self._is_storm(first) else None
+        labelled = column_named(first, self.section) == self.section.fields[0]
+        return rest[0] if labelled and len(filled) == 2 and not self._names_columns(rest) else None
 
     def _is_storm(self, text: str) -> bool:
-        return not text.isdigit() and _reads_as(self.section.fields[1], text)
+        return not text.isdigit() and years_in(text) is not None
 
-    def _take_heading(self, cells: Sequence[str]) -> None:
-        filled = {place: cell for place, cell in enumerate(cells) if cell}
-        for unit in (unit for cell in cells for unit in _BRACKETED.findall(cell)):
-            if _METRIC.fullmatch(unit.lower().strip()):
-                raise ValueError(f"These figures are in {unit}. The form takes US units.")
-        named = {place: f for place, cell in filled.items() if (f := self._column_named(cell))}
-        if len(filled) == 1 and not named and 0 in filled:
-            self.name = filled[0]
-        elif len({field.key for field in named.values()}) == len(named) >= 2:
-            for place, field in named.items():
-                _check_unit(field, filled[place])
-            # A heading in two lines: the lower one has the say over the columns that it names.
-            kept = {p: f for p, f in self.columns.items() if f not in named.values()}
-            self.columns = kept | named
+    def _names_columns(self, cells: Sequence[str]) -> bool:
+        named = [column_named(cell, self.section) for cell in cells if cell]
+        return sum(map(bool, named)) >= min(2, len(named))
 
-    def _layout(self, cells: Sequence[str]) -> dict[int, Field]:
+    def _is_heading(self, filled: Sequence[str]) -> bool:
+        """Above the rows, any line of several cells with no figure or choice in it."""
+        telling = [f for f in self.section.fields if f.kind in NUMERIC or f.options]
+        if len(filled) < 2 or any(_reads_as(f, cell) for f in telling for cell in filled):
+            return False
+        return self._names_columns(filled) or (bool(telling) and not self.in_rows)
+
+    def _layout(self, cells: Sequence[str]) -> Mapping[int, Field | str]:
         fields = self.section.fields
+        if self.headings:
+            return columns_under(self.headings, self.section)
         nameless = self.section.by_storm and (
             self._is_storm(cells[0])
             or (len(cells) == len(fields) - 1 and not _reads_as(fields[1], cells[1]))
         )
-        usual = dict(enumerate(fields[1:] if nameless else fields))
-        agrees = all(usual.get(place) == field for place, field in self.columns.items())
-        return usual if agrees else self.columns
+        return dict(enumerate(fields[1:] if nameless else fields))
 
-    def _row(self, cells: Sequence[str]) -> Row:
-        layout, row = self._layout(cells), {}
-        for place, cell in enumerate(cells):
-            if BLANK.fullmatch(cell):
-                continue
-            if (field := layout.get(place)) is None:
-                order = "; ".join(field.label for field in self.section.fields)
-                raise ValueError(
-                    f"“{cell[:40]}” is under no column that this table has. "
-                    f"Leave that column out, or paste without headings in this order: {order}."
-                )
+    def _row(self, cells: Sequence[str]) -> Iterator[Row]:
+        layout, row = self._layout(cells), Row()
+        for place, cell in ((p, c) for p, c in enumerate(cells) if not BLANK.fullmatch(c)):
+            if not isinstance(field := layout.get(place), Field):
+                raise ValueError(self._unplaced(cell, field))
+            if field.kind == "storm" and years_in(cell) not in (None, *STORMS):
+                self.name = row.get(self.section.fields[0].key, self.name)
+                return
             row[field.key] = _kept(field, cell)
-        first = self.section.fields[0].key
         if self.section.by_storm:
-            self.name = row[first] = row.get(first) or self.name or "1"
-        return row
+            first = self.section.fields[0]
+            self.name = row[first.key] = row.get(first.key) or self.name
+            if not self.name:
+                raise ValueError(f"Put the {first.label.lower()}'s name on a line above its rows.")
+        yield row
 
-
-def _check_unit(field: Field, heading: str) -> None:
-    for unit in (unit.lower().strip(" .") for unit in _BRACKETED.findall(heading)):
-        known = [name for name, spellings in UNITS.items() if re.fullmatch(spellings, unit)]
-        if known and field.kind in NUMERIC and field.unit not in known:
-            raise ValueError(f"“{heading}” must be in {field.unit or 'plain numbers'}.")
+    def _unplaced(self, cell: str, heading: str | None) -> str:
+        wanted = "; ".join(f"{f.label} ({f.unit})".removesuffix(" ()") for f in self.section.fields)
+        fault = f"“{cell[:40]}” is under no column that this table has."
+        if heading:
+            fault = (
+                f"The heading “{heading[:60]}” is not one of this table's, or is in another unit."
+            )
+        return f"{fault} Leave that column out, or head it as one of these: {wanted}."
 
 
 def _kept(field: Field, cell: str) -> str:

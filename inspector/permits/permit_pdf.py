@@ -1,6 +1,6 @@
 """A permit as it is issued. It is made once, and its digest is sealed in the site's log."""
 
-from reportlab.platypus import Flowable, KeepTogether
+from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 
 from inspector.models.entries import Heading, PermitIssued
 from inspector.permits.cases import Case
@@ -43,7 +43,9 @@ def permit_pdf(
         words("Special conditions", pdf.HEADING),
         words(permit.special_conditions or "None."),
         *_allowances(case),
-        words("General conditions", pdf.HEADING),
+        # Not kept with its table, which may run on to the next page.
+        CondPageBreak(90),
+        words("General conditions", pdf.style(13, "Semibold", spaceBefore=14, spaceAfter=5)),
         pdf.particulars(conditions, 26),
         words(SOURCE, pdf.style(8.5, textColor=pdf.SOFT, spaceBefore=4)),
         KeepTogether([words("The owner's acceptance", pdf.HEADING), *_acceptance(case, facts)]),

@@ -81,6 +81,7 @@ class Section(Shape):
     fields: tuple[Field, ...]
     table: str | None = None
     joins: str | None = None  # A table whose 100-year row of the same name adds to each row.
+    fillers: tuple[str, ...] = ()  # Words that tell none of its columns from another.
     on_drawings: bool = False  # What is left out, the reviewer reads from the drawings.
     permit: Permit | None = None
     when: Gate = {}

@@ -8,6 +8,7 @@ from inspector.errors import NotFound
 from inspector.logbook import photos
 from inspector.models.entries import Round, StopWork
 from inspector.models.tables import Photo
+from inspector.permits.cases import Case
 from inspector.reports.dossier import Dossier
 from inspector.reports.inspection_pdf import inspection_pdf
 from inspector.reports.papers import Copy, letter_pdf
@@ -35,6 +36,17 @@ def printed(copy: Copy, sheet: str) -> Response:
     else:
         raise NotFound("Only a stop-work order has a placard.")
     return download(data, f"{copy.number or copy.paper.kind}-{sheet}.pdf", PDF)
+
+
+def stored(digest: str, name: str) -> Response:
+    file = read().get_one(Photo, digest)
+    return download(photos.original(runtime(), file), name, file.media_type)
+
+
+def permit(case: Case) -> Response:
+    if not (issued := case.latest("issued")):
+        raise NotFound("No permit has been issued on this application.")
+    return stored(issued.data["file"], f"{case.application.permit_number}.pdf")
 
 
 def logo_of(digest: str | None) -> bytes | None:

@@ -137,6 +137,12 @@ def test_a_failing_plan_is_returned_mended_and_both_versions_are_kept(town, smtp
     assert subjects(town, smtp, "designee@example.org")[-1] == "Ready to issue"
 
 
+def test_an_explained_miss_warns_and_a_reviewer_must_tick_the_explanation(town):
+    applicant = Applicant(town, "erosion", sediment_removed="5", sediment_why="n/a").submit()
+    assert "during construction (2.01 A) is not ticked" in applicant.review("approved").words
+    assert applicant.approve().row.state == "approved"
+
+
 def test_a_consent_lapses_when_its_figure_changes(town):
     applicant = Applicant(town, "stormwater").submit()
     applicant.review("returned", tick=True, text="Resend")
@@ -152,7 +158,9 @@ def test_only_a_designee_consents_waives_approves_denies_and_issues(town, smtp):
         town, "stormwater", item_B2="waiver", item_B2_note="Unmapped fill"
     ).submit()
     theirs = {"consent:pipe_cover": "on", "waiver:item_B2": "Fine"}
-    applicant.review("recommended", "staff", tick=True, **theirs)
+    applicant.review("recommended", "staff", tick=True, advice="I would deny it", **theirs)
+    assert town.browser("designee").form(f"{applicant.path}/review")["text"] == ""
+    assert "I would deny" not in applicant.client.get(applicant.path).words
     assert subjects(town, smtp, "designee@example.org")[-1] == "Ready for a decision"
     assert {e.kind for e in town.rows(ApplicationEvent)} == {"submitted", "tick", "recommended"}
     for step in ("approved", "denied"):
@@ -214,7 +222,8 @@ def test_the_owner_signs_from_a_link_that_dies_with_its_approval(town, smtp):
     assert owner.fill(link, **signed).status_code == 422
     assert owner.fill(link, **signed, agreed="y").status_code == 302
     applicant.issue()
-    printed = words_of(applicant.client.get(f"{applicant.path}/permit.pdf").data)
+    town.tick()
+    printed = words_of(owner.get(link_in(smtp.to("olive@example.org")[2]) + "/permit.pdf").data)
     for words in ("EC-2026-001", "through Nov 28, 2026", "No work at night", "O. Peña", "48 hours"):
         assert words in printed
     assert "from the link sent to olive@example.org" in printed

@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 
 from inspector.permits.figures import parse
+from inspector.permits.headings import column_named
 from inspector.permits.paste import merged
 from inspector.permits.spec import Field, pages_of
 
@@ -34,6 +35,9 @@ def read(table, pasted, held=()):
         "East\t2-Year\t2.8\t7.9\t2.125\n\t100-Year\t16.4\t25.3\t15.8",
         "Storm,With detention (cfs),Proposed,Existing,Outfall\n"
         "2 yr,2.125,7.9,2.8,East\n100 yr,15.8,25.3,16.4,East\nTotal,,,,",
+        "Outfall\tStorm\tProposed Peak (cfs)\tExisting Peak (cfs)\tWith Detention\n"
+        "East\t1-yr\t5\t2\t1\n\t2\t7.9\t2.8\t2.125\n\t100\t25.3\t16.4\t15.8",
+        "Outfall No.\tEast\n2-Year\t2.8\t7.9\t2.125\n100-Year\t16.4\t25.3\t15.8",
         "East;2;2,8;7,9;2,125\nEast;100;16,4;25,3;15,8",
         "\tEast\t2-yr, 24-hr\t2.8 cfs\t7.9\xa0\t 2.125\n\n\tEast\tQ100\t16.4\t25.3\t15.8",
         "| Outfall | Storm | Pre | Post | Routed |\n|---|---|---|---|---|\n"
@@ -68,15 +72,42 @@ def test_tables_of_words():
         ["Curb inlet", "inlet_protection", "4"]
     ]
     assert read("practices", "Pond 1\tThe city") == [["Pond 1", "The city"]]
+    assert read("practices", "Pond 1\tThe city\nSwale") == [["Pond 1", "The city"], ["Swale"]]
+    assert read("structures", "Name\t100-yr HWL\tFFE\nShop\t824\t821") == [["Shop", "821", "824"]]
+
+
+def test_the_citys_own_detention_table():
+    pasted = (
+        "Detention Basin\tStorm Frequency\tStorage Volume (ac-ft)\tPeak Discharge (cfs)\t\t\n"
+        "\t\t\tInflow\tDischarge\tPond Elevation\nA\t2-Year\t0.21\t7.9\t2.1\t821.6"
+    )
+    assert read("detention", pasted) == [["A", "2", "0.21", "7.9", "2.1", "821.6"]]
+
+
+@pytest.mark.parametrize("table", filter(None, TABLES))
+def test_every_heading_that_a_table_shows_names_its_own_column(table):
+    for field in TABLES[table].fields:
+        for heading in (field.label, f"{field.label} ({field.unit})", *field.aliases):
+            assert column_named(heading, TABLES[table]) == field
 
 
 @pytest.mark.parametrize(
     ("table", "pasted", "why"),
     [
-        ("peaks", "East\t500-year\t1\t2\t3", "Line 1: “500-year”, under Storm"),
+        ("peaks", "East\tWet\t1\t2\t3", "Line 1: “Wet”, under Storm"),
         ("peaks", "East\t2\t1\t2\t3\t4", "Line 1: “4” is under no column"),
-        ("peaks", "Outfall\tStorm\tPre (m3/s)\nEast\t2\t1", "in m3/s"),
-        ("pipes", "Pipe\tDiameter (ft)\nP1\t1", "must be in in"),
+        ("peaks", "Outfall\tStorm\tPre (m3/s)\nEast\t2\t1", "heading “Pre .m3/s.” is not"),
+        ("peaks", "Outfall\tStorm\tPre\tPost\tAllowable\nEast\t2\t1\t2\t1", "“Allowable”"),
+        ("peaks", "East\nEvent\tRainfall (inches)\tRunoff\n2-Year\t2.8\t7.9", "“Rainfall"),
+        ("peaks", "2-Year\t1\t2\t3", "outfall's name on a line above"),
+        ("peaks", "East 2 2.8 7.9 2.1\nEast 5 3 8 2", "not in cells"),
+        ("basins", "Basin\tArea\tCN\tTc\nA\t4\t82\t12", "“Area”"),
+        ("basins", "Basin\t% Impervious, existing\nA\t38", "“% Impervious"),
+        ("basins", "Basin\tArea (sf)\t\n\tExisting\tProposed\nA\t9000\t9000", "“Area .sf."),
+        ("detention", "Basin\tStorm\tStorage (cubic-feet)\nA\t2\t9,148", "“Storage"),
+        ("pipes", "Pipe\tDiameter (ft)\nP1\t1", "“Diameter .ft.”"),
+        ("pipes", "Pipe\tSize\tLength\nP1\t12\t150", "“Length”"),
+        ("controls", "Fence\tSilt fence\nLog\tWattle", "Line 2: “Wattle”"),
         ("peaks", "Outfall\tStorm\tPredev.", "No row of figures"),
     ],
 )

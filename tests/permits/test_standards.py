@@ -1,6 +1,7 @@
 """Each of the city's limits, on both sides of its boundary."""
 
 import re
+from datetime import date
 
 import pytest
 
@@ -9,6 +10,7 @@ from inspector.permits.answers import Answers
 from inspector.permits.checks import check_plan, standards
 from inspector.permits.spec import pages_of
 
+TODAY = date(2026, 6, 1)
 ROWS = {
     "dry_basins": STORMWATER["dry_basins"][0],
     "pipes": STORMWATER["pipes"][0],
@@ -17,7 +19,7 @@ ROWS = {
     "ditches": {"ditch": "D1"},
     "culverts": {"culvert": "C1", "channel_capacity": "20", "public": "yes"},
     "structures": {"structure": "House", "overflow": "821.1"},
-    "waters": {"water": "Creek", "resource": "stream", "disturbed": "yes"},
+    "waters": {"water": "Creek", "resource": "stream", "disturbed": "yes", "paved": "no"},
 }
 EVERYTHING = {
     f"has_{part}": "yes"
@@ -221,6 +223,23 @@ parameters pass
 parameters not_given curve_after=
 detention_table pass
 detention_table not_given storage=
+freeboard fail berm=100 spillway=
+approximate_setting fail approximate=yes in_series=yes
+bulletin71_distribution fail rain_source=bulletin71 distribution= critical_duration=no
+cropland fail soil= curve=95
+basin_grade fail floor_grade=0.4 underdrain=
+protective_width not_given resource=other width=5
+protective_cover none paved=yes cover=0
+protective_remainder reviewer paved=yes cover=0
+detention_claim none
+detention_claim reviewer has_wet_basins=no has_dry_basins=no
+parameters not_given paved_after=
+agreement pass
+agreement warn agreement=none
+guarantee pass guarantee_expires=2026-06-01
+guarantee warn guarantee_expires=2026-05-31
+guarantee warn has_guarantee=no
+certification approval certified_on=2026-06-02
 certification pass
 certification approval certified=no
 """.strip().splitlines()
@@ -229,7 +248,7 @@ certification approval certified=no
 def checked(permit="stormwater", **changed):
     answers = Answers(permit, sample_answers(permit, **changed))
     assert answers.gaps == []
-    return {check.standard.key: check for check in check_plan(answers)}
+    return {check.standard.key: check for check in check_plan(answers, TODAY)}
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -246,7 +265,7 @@ def test_each_limit_on_both_sides(case):
 
 def test_every_standard_with_a_test_has_a_case_that_passes_and_one_that_does_not():
     seen = {tuple(case.split()[:2]) for case in CASES}
-    for key in (key for key, standard in standards().items() if standard.test):
+    for key in (key for key, standard in standards().items() if standard.tests):
         outcomes = {outcome for name, outcome in seen if name == key}
         assert "pass" in outcomes, key
         assert outcomes & {"fail", "warn", "approval", "not_given"}, key
@@ -260,10 +279,11 @@ def test_every_name_in_a_standard_is_a_field_that_it_can_reach():
             f.key for s in sections if s.table in (None, standard.rows, joins) for f in s.fields
         ]
         assert len(keys) == len(set(keys)), standard.key
-        said = [standard.when, standard.test, standard.excuse, *(standard.shows or ())]
+        said = [standard.when, *standard.tests, standard.excuse, *(standard.shows or ())]
         text = " ".join(filter(None, [*said, *(one.when for one in standard.exemptions)]))
         names = set(re.findall(r"[a-z]\w*", re.sub("'[^']*'", "", text)))
         grammar = {"and", "or", "not", "in", "is", "if", "else", "true", "defined", "default"}
+        grammar |= {"false", "today"}
         assert names - grammar <= set(keys), standard.key
 
 
@@ -283,7 +303,7 @@ def test_a_storm_or_a_table_that_is_left_out_is_never_taken_to_pass():
 
 @pytest.mark.parametrize("permit", ["erosion", "stormwater"])
 def test_an_empty_application_passes_nothing(permit):
-    outcomes = {check.outcome.name for check in check_plan(Answers(permit, {}))}
+    outcomes = {check.outcome.name for check in check_plan(Answers(permit, {}), TODAY)}
     assert outcomes == {"NOT_GIVEN", "REVIEWER"}
 
 

@@ -28,6 +28,7 @@ PUBLIC = {
     "registration.start",
     "registration.confirm",
     "acceptance.by_link",
+    "acceptance.permit",
     "shared.log",
     "shared.photo",
     "shared.printed",

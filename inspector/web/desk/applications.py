@@ -59,6 +59,7 @@ class DecisionForm(DeskForm):
         "To the applicant",
         "On approval, this becomes the permit's special conditions. Otherwise give your reasons.",
     )
+    advice = prose("To the designee", "The applicant does not see this.")
 
 
 class AcceptanceForm(DeskForm):

@@ -9,6 +9,7 @@ from sqlmodel import Session
 from inspector.duties.paths import application_path
 from inspector.permits import terms
 from inspector.permits.cases import Case
+from inspector.web import printing
 from inspector.web.context import actor, case, letterhead, locked_case, now, read
 from inspector.web.desk.applications import AcceptanceForm
 from inspector.web.desk.base import form_page, saving
@@ -32,10 +33,16 @@ def signed_in(application_id: str) -> ResponseReturnValue:
 @public
 def by_link(secret: str) -> ResponseReturnValue:
     found = terms.case_to_accept(read(), secret, now())
-    how = f"By typing this name, from the link sent to {found.submitted.values['owner_email']}"
+    how = f"By typing this name, from the link sent to {found.submitted.values.get('owner_email')}"
     return _sign(
         found, lambda db: terms.case_to_accept(db, secret, now(), lock=True), how, request.path
     )
+
+
+@blueprint.get("/accept/<secret>/permit.pdf")
+@public
+def permit(secret: str) -> ResponseReturnValue:
+    return printing.permit(terms.case_to_accept(read(), secret, now()))
 
 
 def _sign(found: Case, lock: Callable[[Session], Case], how: str, back: str) -> ResponseReturnValue:

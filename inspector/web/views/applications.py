@@ -9,9 +9,8 @@ from sqlmodel import col, func, select
 
 from inspector.duties.people import staff
 from inspector.errors import Forbidden, NotFound
-from inspector.logbook import photos
 from inspector.logbook.sites import visible_sites
-from inspector.models.tables import Application, Photo, Site, User
+from inspector.models.tables import Application, Site, User
 from inspector.permits import applying, review
 from inspector.permits.answers import cell_name, in_words, paired
 from inspector.permits.cases import ENDED, STATES, TITLES, WITH_THE_CITY, visible_applications
@@ -29,7 +28,6 @@ from inspector.web.context import (
     now,
     query_text,
     read,
-    runtime,
     write,
 )
 from inspector.web.desk.applications import StartForm, choices
@@ -49,7 +47,7 @@ def _share_with_templates(state: BlueprintSetupState) -> None:
         STATES=STATES,
         cell_name=cell_name,
         city_zone=lambda: ZoneInfo(installation().city.timezone),
-        check_plan=check_plan,
+        check_plan=lambda answers: check_plan(answers, case().day_of(now())),
         in_words=in_words,
         item_names=item_names,
         mark_on=review.mark_on,
@@ -135,26 +133,19 @@ def version(application_id: str, number: int) -> ResponseReturnValue:
         number=number,
         answers=answers,
         before=case().version(number - 1) if number > 1 else None,
-        checks=check_plan(answers),
+        checks=case().checks_of(number),
     )
 
 
 @blueprint.get("/<application_id>/documents/<sha256>")
 def document(application_id: str, sha256: str) -> ResponseReturnValue:
     found = find_document(case(), sha256, with_draft=not actor().staff)
-    return _download(found["file"], found["name"])
+    return printing.stored(found["file"], found["name"])
 
 
 @blueprint.get("/<application_id>/permit.pdf")
 def permit(application_id: str) -> ResponseReturnValue:
-    if not (issued := case().latest("issued")):
-        raise NotFound("No permit has been issued on this application.")
-    return _download(issued.data["file"], f"{case().application.permit_number}.pdf")
-
-
-def _download(digest: str, name: str) -> ResponseReturnValue:
-    file = read().get_one(Photo, digest)
-    return printing.download(photos.original(runtime(), file), name, file.media_type)
+    return printing.permit(case())
 
 
 @blueprint.post("/<application_id>/withdraw")

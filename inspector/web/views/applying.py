@@ -73,7 +73,7 @@ def _onward(page: Page, answers: Answers) -> ResponseReturnValue:
     if any(not gap.blank for gap in answers.gaps_on(page)):
         return _to(".page", key=page.key)
     if table := request.form.get("stay") or next(iter(pasted), None):
-        return _to(".page", key=page.key, saved=table[:40], _anchor=table[:40])
+        return _to(".page", key=page.key, saved=pasted or table[:40], _anchor=table[:40])
     order = [one.key for one in pages_of(answers.permit)]
     later = [one for one in answers.pages if order.index(one.key) > order.index(page.key)]
     flash(f"Saved as a draft: {page.title.lower()}.")
@@ -116,5 +116,5 @@ def submit(application_id: str) -> ResponseReturnValue:
             applying.submit(locked_case(db), head, actor(), now())
             flash("The city has your application. You will be emailed at each step.")
             return _to("applications.overview")
-    checks, wanted = check_plan(answers), applying.still_wanted(answers)
+    checks, wanted = check_plan(answers, case().day_of(now())), applying.still_wanted(answers)
     return form_page("permits/submit.html", form, answers=answers, checks=checks, wanted=wanted)

@@ -108,8 +108,9 @@ def _act(form: DecisionForm, changed: dict[tuple[str, str], str]) -> ResponseRet
     if step not in DONE:
         flash("The review is saved. The applicant sees none of it until you decide.")
         return redirect(url_for(".desk", application_id=case().application.id))
+    words = form.data["advice" if step == "recommended" else "text"]
     with write() as db:
-        review.decide(locked_case(db), head, actor(), version, step, form.data["text"], now())
+        review.decide(locked_case(db), head, actor(), version, step, words, now())
     flash(DONE[step])
     return redirect(application_path(case().application.id))
 
