@@ -84,7 +84,7 @@ def test_the_citys_own_detention_table():
     assert read("detention", pasted) == [["A", "2", "0.21", "7.9", "2.1", "821.6"]]
 
 
-@pytest.mark.parametrize("table", filter(None, TABLES))
+@pytest.mark.parametrize("table", [table for table in TABLES if table])
 def test_every_heading_that_a_table_shows_names_its_own_column(table):
     for field in TABLES[table].fields:
         for heading in (field.label, f"{field.label} ({field.unit})", *field.aliases):

@@ -23,7 +23,8 @@ export class Round {
     const { controls, defects } = this.context.site.lists;
     const standing = controls.filter(({ open }) => open);
     const planned = this.plannedControls().map((control) => this.addPlanned(control));
-    byId("no-controls").hidden = standing.length + planned.length > 0;
+    byId("no-controls").hidden = standing.length > 0;
+    byId("controls").hidden = !standing.length && planned.length > 0;
     const practices = [...this.practices.keys()].map((practice) => ({ practice }));
     const checks = [...standing.map(({ id }) => ({ ref: id })), ...practices].map((c) => this.add(c));
     const strays = defects.filter((defect) => defect.open && !checks.some((c) => c.known.includes(defect)));
