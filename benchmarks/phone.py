@@ -70,10 +70,16 @@ def visit_each_sort(page: Page, seen: set[str], starts: list[str]) -> Iterator[s
     """Follows links, opening one page of each sort, and refusing each form once."""
     while starts:
         path = starts.pop(0)
-        sort = re.sub(r"/sites/\w{10}|/\d+|(site|ref|corrects|standing)=[^&]*|%3A.*", "", path)
+        sort = re.sub(
+            r"/sites/\w{10}|[0-9a-f]{32}|/\d+|(site|ref|corrects|standing|year|month|count)=[^&]*|%3A.*",
+            "",
+            path,
+        )
         if sort in seen or path.startswith("/api/"):
             continue
         seen.add(sort)
+        if "html" not in page.request.get(path).headers["content-type"]:
+            continue
         page.goto(path, wait_until="networkidle")
         starts += page.eval_on_selector_all(
             "a[href^='/']", "all => all.map(a => a.getAttribute('href'))"

@@ -1,7 +1,8 @@
 """Everything that a printed log draws on, read once."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
@@ -69,6 +70,12 @@ class Dossier:
         with TemporaryDirectory(prefix="inspector-") as folder:
             self._folder = Path(folder)
             yield
+
+    def make_prints(self, events: Sequence[Event]) -> None:
+        """Ahead of need and two at a time, since Pillow lets go of the interpreter as it works."""
+        wanted = {digest for event in events for digest in event.entry.photos} & set(self.received)
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(self._print_of, wanted))
 
     def pictures(self, entry: Entry, label: str = "") -> list[tuple[Path | None, str]]:
         """Each photo with its caption."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from reportlab.platypus import Flowable, Paragraph
+from reportlab.platypus import Flowable
 
 from inspector.chronicle.timeline import Detail, Event
 from inspector.reports import pdf
 from inspector.reports.dossier import Dossier
-from inspector.reports.pdf import coloured, markup, struck
+from inspector.reports.pdf import Paragraph, coloured, markup, struck
 
 
 def value_of(detail: Detail, event: Event) -> str:

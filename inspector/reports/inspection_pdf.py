@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from reportlab.platypus import Flowable, KeepTogether, Paragraph, Spacer
+from reportlab.platypus import Flowable, KeepTogether, Spacer
 
 from inspector.chronicle.names import name_of
 from inspector.chronicle.profile import position_text
@@ -10,7 +10,7 @@ from inspector.chronicle.timeline import Event
 from inspector.models import entries as kinds
 from inspector.reports import entries_pdf, pdf
 from inspector.reports.dossier import Dossier
-from inspector.reports.pdf import words
+from inspector.reports.pdf import Paragraph, words
 from inspector.rules.clocks.permits import PERMIT_NAMES
 from inspector.rules.facts import Facts
 from inspector.rules.lines import lines_of

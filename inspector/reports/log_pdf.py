@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime
 
-from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, PageBreak, Paragraph, Spacer
+from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, PageBreak, Spacer
 
 from inspector.chronicle.names import name_of
 from inspector.chronicle.profile import describe_profile
@@ -17,7 +17,7 @@ from inspector.reports.calendar_pdf import calendars
 from inspector.reports.dossier import Dossier
 from inspector.reports.entries_pdf import listing
 from inspector.reports.inspection_pdf import place_of, report_of
-from inspector.reports.pdf import coloured, markup, words
+from inspector.reports.pdf import Paragraph, coloured, markup, words
 from inspector.reports.rain_log import RainLog
 from inspector.rules import wording
 from inspector.rules.calendar import DAY
@@ -56,6 +56,7 @@ def log_pdf(dossier: Dossier, first: date | None = None, last: date | None = Non
     book = _Book(dossier, min(first or begins, last), last)
     title = f"{dossier.facts.log.site.name} · Erosion control log, {book.period}"
     with dossier.printing():
+        dossier.make_prints(book.events)
         return pdf.document(book.story(), title, dossier.keeper, title)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 import segno
-from reportlab import rl_config
+from reportlab import platypus, rl_config
 from reportlab.lib.colors import Color, HexColor
 from reportlab.lib.pagesizes import LETTER
 from reportlab.lib.styles import ParagraphStyle
@@ -24,7 +24,6 @@ from reportlab.platypus import (
     HRFlowable,
     Image,
     KeepTogether,
-    Paragraph,
     SimpleDocTemplate,
     Table,
 )
@@ -93,6 +92,17 @@ def markup(text: str) -> str:
     lines = unicodedata.normalize("NFC", text).splitlines()
     plain = text.isascii() and all(map(str.isprintable, lines))
     return "<br/>".join(escape(line) if plain else "".join(map(_letter, line)) for line in lines)
+
+
+class Paragraph(platypus.Paragraph):
+    """Breaks its lines once for a width. A table would have that done three times."""
+
+    _broken_at: float | None = None
+
+    def wrap(self, aW: float, aH: float) -> tuple[float, float]:
+        if aW != self._broken_at or not hasattr(self, "blPara"):
+            self._size, self._broken_at = super().wrap(aW, aH), aW
+        return self._size
 
 
 def words(text: str, look: ParagraphStyle = BODY) -> Paragraph:
