@@ -69,7 +69,8 @@ def measure_load(browser: Browser, url: str) -> bool:
 def visit_each_sort(page: Page, seen: set[str], starts: list[str]) -> Iterator[str]:
     """Follows links, opening one page of each sort, and refusing each form once."""
     while starts:
-        path = starts.pop(0)
+        # Scrolled to an anchor, any button may happen to lie under the bar that sticks to the top.
+        path = starts.pop(0).partition("#")[0]
         sort = re.sub(
             r"/sites/\w{10}|[0-9a-f]{32}|/\d+|(site|ref|corrects|standing|year|month|count)=[^&]*|%3A.*",
             "",

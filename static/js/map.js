@@ -6,6 +6,8 @@ import { byId, element, tell } from "./dom.js";
 const NAMED_UP_TO = 60;
 const SIGNS = { bad: "!", warn: "?", good: "✓", plain: "–" };
 const SIDES = { bottom: [0, 14], top: [0, -14], right: [14, 0], left: [-14, 0] };
+const PIN = 32;
+const STEPS = [[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, 1], [1, -1], [-1, -1]];
 const { tiles, sites: source } = byId("map").dataset;
 
 function popup({ name, path, reason }) {
@@ -19,8 +21,19 @@ function marker(site, few, index) {
     return L.circleMarker(site.at, { color, radius: site.tone === "bad" ? 9 : 5, fillOpacity: 0.8 });
   }
   const html = element("span", { className: `pin ${site.tone}`, ariaHidden: "true" }, SIGNS[site.tone]);
-  const icon = L.divIcon({ html, className: "", iconSize: [32, 32] });
+  const icon = L.divIcon({ html, className: "", iconSize: [PIN, PIN] });
   return L.marker(site.at, { icon, title: site.name, zIndexOffset: -index * 100 }).bindTooltip(element("span", {}, site.name), { permanent: true });
+}
+
+// A pin that would hide under a higher-ranking one steps aside by its own width, so that both can be tapped.
+function spreadPins(map, markers, sites) {
+  const taken = [];
+  const isFree = (spot) => taken.every((other) => Math.max(Math.abs(spot.x - other.x), Math.abs(spot.y - other.y)) >= PIN - 1);
+  markers.forEach((one, index) => {
+    const spots = STEPS.map(([x, y]) => map.project(sites[index].at).add([x * PIN, y * PIN]));
+    taken.push(spots.find(isFree) ?? spots[0]);
+    one.setLatLng(map.unproject(taken.at(-1)));
+  });
 }
 
 // Each name takes the first free side of its pin, the highest-ranking site's first.
@@ -42,7 +55,7 @@ function placeNames(markers) {
 function draw(sites) {
   const map = L.map("map", { preferCanvas: true, maxZoom: 19, zoomSnap: 0.25 });
   const open = sites.filter(({ tone }) => tone !== "plain");
-  map.fitBounds((open.length ? open : sites).map(({ at }) => at), { padding: [50, 50], maxZoom: 16 });
+  map.fitBounds((open.length ? open : sites).map(({ at }) => at), { paddingTopLeft: [70, 50], paddingBottomRight: [50, 50], maxZoom: 16 });
   L.control.scale({ metric: false }).addTo(map);
   if (tiles) {
     const attribution = tiles.includes("openstreetmap.org") ? '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors' : "";
@@ -51,7 +64,9 @@ function draw(sites) {
   const few = sites.length <= NAMED_UP_TO;
   const markers = sites.map((site, index) => marker(site, few, index).bindPopup(() => popup(site)));
   markers.toReversed().forEach((one) => one.addTo(map));
-  if (few) map.on("zoomend", () => placeNames(markers)).fire("zoomend");
+  if (!few) return;
+  map.on("zoomend", () => spreadPins(map, markers, sites));
+  map.on("zoomend", () => placeNames(markers)).fire("zoomend");
 }
 
 try {

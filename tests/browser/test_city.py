@@ -149,6 +149,16 @@ def test_a_visit_shows_the_last_inspection_and_the_special_conditions(town, phon
     expect(check_named(page, "South line").locator(".theirs")).to_contain_text("Needs repair")
 
 
+def test_each_of_two_sites_in_one_place_can_be_tapped_on_the_map(town, phone):
+    town.add_site(name="Twin")
+    page = phone("staff")
+    tap(page, "Map")
+    for name in ("Twin", "Prairie View"):
+        page.get_by_title(name).click()
+        expect(page.locator(".leaflet-popup").last).to_contain_text(name)
+        page.keyboard.press("Escape")
+
+
 def test_the_map_works_with_no_tiles_and_a_name_stays_text(town, phone):
     town.add("stop_work", site=town.add_site(name="<img src=x> Lane", latitude=42.85))
     town.add_site(name="Nowhere", latitude=None, longitude=None)
