@@ -9,7 +9,7 @@ from tests.support.town import CheckedClient
 
 FLAGS = [
     "Stop-work order", "Violation", "Overdue", "Advisory", "Due soon", "Up to date", "Not started",
-    "Closed", "Rain unknown", "No start logged", "Changed after a deadline", "Withdrawn",
+    "Closed out", "Rain unknown", "No start logged", "Changed after a deadline", "Withdrawn",
     "Learned of late", "Corrected", "Void", "Excused", "Late", "Assumed",
     "Under an order", "Can be cited", "Late, strict reading", "Visit due", "Waits for us",
     "Look at the record", "Work under stop-work order", "Used before", "was received only",
