@@ -7,6 +7,11 @@ from dataclasses import dataclass
 class Refusal(Exception):
     """Something was not done, and the message says why in plain words."""
 
+    @property
+    def reason(self) -> str:
+        """For a place that has no field to show it beside."""
+        return str(self)
+
 
 class NotFound(Refusal):
     """It does not exist, or it is not this person's to see."""
@@ -56,6 +61,10 @@ class Invalid(Refusal):
         message = " ".join(str(fault) for fault in self.faults[: self.NAMED])
         more = len(self.faults) - self.NAMED
         super().__init__(f"{message} ({more} more)" if more > 0 else message)
+
+    @property
+    def reason(self) -> str:
+        return self.faults[0].message
 
     @classmethod
     def field(cls, field: str, message: str, entry: str | None = None) -> "Invalid":

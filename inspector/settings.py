@@ -85,8 +85,12 @@ class Settings(BaseSettings):
     def _tiles(cls, url: str | None) -> str | None:
         return url and tile_template(url)
 
+    @property
+    def secret_key_file(self) -> Path:
+        return self.data / "secret-key"
+
     def secret_key(self) -> str:
-        path = self.data / "secret-key"
+        path = self.secret_key_file
         if not path.exists():
             # Linked into place, so that two processes starting together agree on one key.
             with tempfile.NamedTemporaryFile("w", dir=self.data) as draft:

@@ -1,6 +1,7 @@
 """What a town sets for itself."""
 
 from functools import lru_cache
+from zoneinfo import ZoneInfo
 
 from inspector.models.logfile import CityRules
 from inspector.models.values import Digest, Name, Note, Shape, Text, Zone
@@ -23,6 +24,10 @@ class City(Shape):
     open_registration: bool = False  # Anyone may make an account, to apply for a permit.
     tiles_url: Text | None = None
     rules: CityRules = CityRules()
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
 
 
 @lru_cache(maxsize=8)

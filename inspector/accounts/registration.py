@@ -14,12 +14,8 @@ from inspector.models.tables import Installation, User
 from inspector.runtime import Letterhead
 
 
-def is_open(installation: Installation) -> bool:
-    return installation.has_city and installation.city.open_registration
-
-
 def check_open(db: Session) -> None:
-    if not is_open(Installation.of(db)):
+    if not Installation.of(db).anyone_may_register:
         raise NotFound("Accounts here are made by invitation. Ask the city for one.")
 
 

@@ -1,12 +1,12 @@
 """The steps of a stormwater permit, from its first notice to its last handing over."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from inspector.forms.stormwater import GUARANTEES
 from inspector.models import entries as kinds
 from inspector.rules import permit_terms
-from inspector.rules.facts import Facts
+from inspector.rules.facts import Facts, first, latest
 from inspector.rules.wording import dollars, full_date
 
 
@@ -24,22 +24,22 @@ def stages(facts: Facts) -> Iterator[Stage]:
     if not facts.permits("stormwater"):
         return
     yield _notice("Notice before the work starts", "stormwater_start", facts)
-    yield Stage("Work started", _last(facts.of(kinds.StormwaterStarted)), "stormwater_started")
-    yield Stage("Work finished", _last(facts.of(kinds.StormwaterCompleted)), "stormwater_completed")
+    yield Stage("Work started", latest(facts.of(kinds.StormwaterStarted)), "stormwater_started")
+    yield Stage(
+        "Work finished", latest(facts.of(kinds.StormwaterCompleted)), "stormwater_completed"
+    )
     yield _notice("Notice that it is finished", "stormwater_completion", facts)
-    yield Stage("Certified as built", _last(facts.of(kinds.AsBuiltCertified)), "as_built_certified")
+    yield Stage(
+        "Certified as built", latest(facts.of(kinds.AsBuiltCertified)), "as_built_certified"
+    )
     yield _inspection(facts)
     yield from _maintenance(facts)
     yield _guarantee(facts)
 
 
-def _last(entries: Sequence[kinds.Entry]) -> kinds.Entry | None:
-    return next(reversed(entries), None)
-
-
 def _notice(label: str, about: str, facts: Facts) -> Stage:
     given = [notice for notice in facts.of(kinds.Notice) if notice.about == about]
-    return Stage(label, next(iter(given), None), "notice", {"about": about})
+    return Stage(label, first(given), "notice", {"about": about})
 
 
 def _inspection(facts: Facts) -> Stage:

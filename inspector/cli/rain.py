@@ -53,7 +53,7 @@ def read(path: Path, timezone: str, as_json: bool, **answers: str | None) -> Non
     except Question as question:
         raise Refusal(f"{path}: {_asked(question)}") from None
     except Invalid as error:
-        raise Refusal(f"{path}: {error.faults[0].message}") from None
+        raise Refusal(f"{path}: {error.reason}") from None
     except TooLarge as error:
         raise Refusal(f"{path}: {error}") from None
     if as_json:

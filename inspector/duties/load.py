@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import cast
 
 from sqlmodel import Session, col, select
 
 from inspector.duties.readings import load_readings
 from inspector.errors import NotFound
-from inspector.models.entries import Entry
+from inspector.models.entries import Entry, SiteChanged
 from inspector.models.logfile import FORMAT, KnownStorm, LogFile
+from inspector.models.site import SiteProfile
 from inspector.models.tables import EntryRow, Installation, Site, StormRow
 from inspector.rules.facts import Facts
 
@@ -30,6 +32,12 @@ def load_rows(db: Session, site_id: str) -> Sequence[EntryRow]:
 
 def entries_of(rows: Sequence[EntryRow]) -> list[Entry]:
     return [row.record.stamped(row.hash) for row in rows if row.seq > 0]
+
+
+def profile_of(rows: Sequence[EntryRow]) -> SiteProfile:
+    """From the same read as the entries, so that the two always agree."""
+    change = next(row.record.entry for row in reversed(rows) if row.kind == "site_changed")
+    return cast(SiteChanged, change).site
 
 
 def load_storms(db: Session, site_id: str) -> list[KnownStorm]:

@@ -148,6 +148,6 @@ def _restore_files(
     for number, name in enumerate(names, 1):
         progress(f"photo {number:,} of {len(names):,}")
         runtime.store.put(key_of("original", contents.files[name]), archive.read(name, TABLE_LIMIT))
-    key = runtime.settings.data / "secret-key"
+    key = runtime.settings.secret_key_file
     key.touch(0o600)
     key.write_bytes(archive.read(SECRET_KEY, 1024))

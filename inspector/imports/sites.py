@@ -70,7 +70,7 @@ class SiteList:
         self, db: Session, actor: Actor, data: bytes, answers: Mapping[str, str], now: datetime
     ) -> None:
         self.db, self.actor, self.now = db, actor, now
-        self.zone = ZoneInfo(Installation.of(db).city.timezone)
+        self.zone = Installation.of(db).city.zone
         self.records = Records(data, COLUMNS, ["name", "address"], answers, self.zone)
         self.here = {identity(site.profile): site for site in db.exec(select(Site))}
         self.listed: dict[Identity, Listed] = {}

@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlmodel import Session
 
 from inspector.duties.cache import unclosed_duties
-from inspector.duties.load import entries_of, load_rows, load_storms
+from inspector.duties.load import entries_of, load_rows, load_storms, profile_of
 from inspector.duties.readings import load_readings
 from inspector.duties.refresh import refresh
 from inspector.errors import Invalid, Refusal, TooLarge
@@ -17,7 +17,7 @@ from inspector.logbook.headings import reserve_numbers
 from inspector.logbook.paper_checks import overlong_extensions
 from inspector.logbook.sites import blank_site, profile_entry
 from inspector.models.actor import Actor
-from inspector.models.entries import Maker, SiteChanged
+from inspector.models.entries import Maker
 from inspector.models.logfile import FORMAT, CityRules, Link, LogFile, Reading
 from inspector.models.parsing import parse_json, validate
 from inspector.models.site import Calendar
@@ -47,11 +47,9 @@ def read_log(path: Path) -> LogFile:
 
 def export_log(db: Session, site: Site, now: datetime, rows: Sequence[EntryRow] = ()) -> LogFile:
     rows = rows or load_rows(db, site.id)
-    # The profile comes from the same read as the entries, so the two always agree.
-    latest = next(row.record.entry for row in reversed(rows) if row.kind == "site_changed")
     return LogFile.model_construct(
         format=FORMAT,
-        site=latest.site if isinstance(latest, SiteChanged) else site.profile,
+        site=profile_of(rows),
         entries=entries_of(rows),
         rain=load_readings(db, site, now, dry=True),
         storms=load_storms(db, site.id),

@@ -6,7 +6,6 @@ from copy import copy
 from datetime import date, datetime
 from functools import cached_property
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
@@ -117,7 +116,7 @@ class Case:
         return check_plan(answers, self.day_of(arrived))
 
     def day_of(self, moment: datetime) -> date:
-        return day_of(moment, ZoneInfo(Installation.of(self.db).city.timezone))
+        return day_of(moment, Installation.of(self.db).city.zone)
 
     def must_be(self, *states: str, version: int | None = None) -> None:
         """`version` is the one that the page was opened on."""

@@ -65,10 +65,9 @@ def tell_the_city(
     to: Sequence[User] = (),
 ) -> None:
     """Its reviewer, unless others are named. With no reviewer, all staff."""
-    everyone = staff(case.db, "applications")
-    reviewer = [user for user in staff(case.db) if user.id == case.application.reviewer_id]
-    for user in to or reviewer or everyone:
-        item = _item(case, title, paragraphs)
+    item = _item(case, title, paragraphs)
+    to = to or [user for user in staff(case.db) if user.id == case.application.reviewer_id]
+    for user in to or staff(case.db, "applications"):
         _post(case, head, event, user.email, item, "You handle permit applications for the city.")
 
 
@@ -123,8 +122,7 @@ def accepted(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
 def issued(case: Case, head: Letterhead, event: ApplicationEvent, receipt: str) -> None:
     first = "Before work starts, give the city the notice that the permit asks for."
     item = _item(case, f"Permit {case.application.permit_number} is issued", [event.text, first])
-    item = replace(item, receipt=receipt)
-    item = replace(item, button="Open the permit")
+    item = replace(item, receipt=receipt, button="Open the permit")
     _tell_the_applicant(case, head, event, item)
     for email in filter(None, map(case.submitted.values.get, ("owner_email", "applicant_email"))):
         theirs = replace(item, path=_owners_link(case, event))

@@ -1,7 +1,6 @@
 """What a permit binds its holder to, and the owner's acceptance of it."""
 
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from sqlmodel import Session
 
@@ -23,7 +22,7 @@ CAPACITIES = {"owner": "Owner", "representative": "The owner's authorized repres
 
 def general_conditions(permit: str, city: City, now: datetime) -> dict[str, str]:
     """By their letters, with the figures that the town has in force."""
-    rules, today = city_rules(city.rules), day_of(now, ZoneInfo(city.timezone))
+    rules, today = city_rules(city.rules), day_of(now, city.zone)
 
     def rule(name: str, value: str) -> str:
         return str(rules[f"{CITY_BOOK}.{name}"].amount(value, today))

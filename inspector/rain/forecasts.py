@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from sqlmodel import Session, col, or_, select, update
 
@@ -40,7 +39,7 @@ def outlook_for(db: Session, site: Site, now: datetime) -> tuple[Outlook, str | 
 def _outlook(db: Session, forecast: Forecast, now: datetime) -> Outlook | None:
     city = Installation.of(db).city
     rule = city_rules(city.rules)["whitewater.rain"]
-    return outlook(forecast, rule.amount("inches", day_of(now, ZoneInfo(city.timezone))), now)
+    return outlook(forecast, rule.amount("inches", day_of(now, city.zone)), now)
 
 
 def _noted_as(place: ForecastPlace, found: Outlook) -> str | None:

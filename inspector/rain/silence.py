@@ -1,7 +1,6 @@
 """Tells admins, once, of each feed that has given nothing new for six hours."""
 
 from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
 
 from sqlmodel import Session, select
 
@@ -39,7 +38,7 @@ def tell_admins(db: Session, head: Letterhead, now: datetime) -> None:
     silent = [s for s in db.exec(select(FeedState)) if is_silent(s) and not s.admins_told]
     if not silent:
         return
-    say = Times(ZoneInfo(Installation.of(db).city.timezone))
+    say = Times(Installation.of(db).city.zone)
     items = [
         Item(
             f"{TITLES[state.name]} has been silent since {say.moment(silent_since(state) or now)}",

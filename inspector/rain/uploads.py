@@ -48,7 +48,7 @@ class Upload:
             self.merge = own.merge(db, site, self.source, kept, self.facts)
         except Conflict as clash:
             remedy = "If this is another gauge, give it its own name. Or void the earlier file."
-            raise Invalid.field("gauge", f"{clash.faults[0].message} {remedy}") from None
+            raise Invalid.field("gauge", f"{clash.reason} {remedy}") from None
 
     @cached_property
     def entry(self) -> RainFile:

@@ -1,7 +1,6 @@
 """The staff's one morning message, sent only when a site has a reason that it did not have."""
 
 from datetime import datetime, time
-from zoneinfo import ZoneInfo
 
 from sqlmodel import Session, col, or_, select, update
 
@@ -28,7 +27,7 @@ LABELS = {
 
 def digest_is_due(db: Session, now: datetime) -> bool:
     installation = Installation.of(db)
-    local = now.astimezone(ZoneInfo(installation.city.timezone))
+    local = now.astimezone(installation.city.zone)
     return (
         installation.has_city
         and MORNING <= local.time() < NOON
@@ -37,7 +36,7 @@ def digest_is_due(db: Session, now: datetime) -> bool:
 
 
 def post_digest(db: Session, head: Letterhead, now: datetime) -> None:
-    today = now.astimezone(ZoneInfo(Installation.of(db).city.timezone)).date()
+    today = now.astimezone(Installation.of(db).city.zone).date()
     last = col(Installation.digest_day)
     claim = update(Installation).where(or_(last.is_(None), last < today)).values(digest_day=today)
     if not db.exec(claim).rowcount:

@@ -16,13 +16,14 @@ from sqlmodel import Session
 from inspector.chronicle.discretion import discreet_duties, discreet_rows
 from inspector.chronicle.timeline import Event, Timeline
 from inspector.duties.changes import Change, load_changes
-from inspector.duties.load import entries_of, load_log, load_rows
+from inspector.duties.load import entries_of, load_log, load_rows, profile_of
 from inspector.errors import Missing, NotFound
 from inspector.logbook import photos
-from inspector.models.entries import Entry, SiteChanged
+from inspector.models.entries import Entry
 from inspector.models.tables import Installation, Photo, Site
 from inspector.rules.assess import duties_of
 from inspector.rules.facts import Facts
+from inspector.rules.lines import Line, lines_of
 from inspector.runtime import Runtime
 
 # Over 200 dots an inch at the widest that a photo is printed.
@@ -37,11 +38,9 @@ class Dossier:
         self.runtime, self.db, self.site, self.discreet = runtime, db, site, discreet
         self.keeper, rows = Installation.of(db).name, load_rows(db, site.id)
         self.rows = discreet_rows(rows) if discreet else rows
-        profile = next(r.record.entry for r in reversed(self.rows) if r.kind == "site_changed")
-        assert isinstance(profile, SiteChanged)
         now = max(now, rows[-1].received)
         log = load_log(db, site, now, entries_of(self.rows))
-        self.facts = Facts(log.model_copy(update={"site": profile.site}), now)
+        self.facts = Facts(log.model_copy(update={"site": profile_of(self.rows)}), now)
         self.duties = duties_of(self.facts)
         self.timeline = Timeline(self.rows, self.facts, self.duties)
         self._folder: Path | None = None
@@ -51,6 +50,10 @@ class Dossier:
         """Oldest first."""
         found = [self.timeline.event(thread) for thread in self.timeline.threads()]
         return sorted(found, key=lambda event: (event.entry.at, event.seq))
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        return lines_of(self.duties)
 
     @cached_property
     def changes(self) -> list[Change]:

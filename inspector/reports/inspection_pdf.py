@@ -13,7 +13,6 @@ from inspector.reports.dossier import Dossier
 from inspector.reports.pdf import Paragraph, words
 from inspector.rules.clocks.permits import PERMIT_NAMES
 from inspector.rules.facts import Facts
-from inspector.rules.lines import lines_of
 from inspector.rules.practices import catalogue
 
 UPKEEP = (
@@ -68,7 +67,7 @@ def report_of(dossier: Dossier, event: Event) -> Iterator[Flowable]:
         yield Paragraph(pdf.coloured(note, pdf.WARN, "Semibold"), pdf.BODY)
     plain = (d for d in event.details if isinstance(d.key, str) and not d.key.startswith("Caption"))
     yield entries_pdf.particulars((d for d in plain if d.key != "Signed" or d.replaced), event)
-    if met := [line for line in lines_of(dossier.duties) if line.duty.closed_by == event.thread.id]:
+    if met := [line for line in dossier.lines if line.duty.closed_by == event.thread.id]:
         yield pdf.particulars([("It answers", "\n".join(line.duty.label for line in met))])
     yield words("Assessment of the controls", pdf.HEADING)
     yield _checks(dossier.facts, event)

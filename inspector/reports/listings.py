@@ -15,11 +15,12 @@ from inspector.models import entries as kinds
 from inspector.models.entries import Entry
 from inspector.models.tables import Site
 from inspector.reports.sheets import Sheet, Value
-from inspector.rules.facts import Facts, first
+from inspector.rules.facts import Facts, first, latest
 from inspector.rules.orders import number_of, order_status
 from inspector.rules.standing import Standing
 
 Row = list[Value]
+SANCTIONS = (kinds.Sanction, kinds.VerbalWarning, kinds.StabilizationOrdered)
 SITE = {"Site": 28, "Site id": 13}
 ENTRY = {"Recorded by": 20, "Received": 17, "Record": 12, "Photos": 8, "Entry id": 12}
 
@@ -71,7 +72,7 @@ def _sites(source: Source) -> Iterator[Row]:
         profile.permittee_email,
     ]
     for name in ("erosion", "stormwater"):
-        permit = first(facts.permits(name)[::-1])
+        permit = latest(facts.permits(name))
         row += [permit.number, permit.at] if permit else [None, None]
     started = facts.start_of_work.at if facts.start_of_work else None
     yield [*row, started, site.last_inspected, site.next_due, site.closed_at]
@@ -141,7 +142,7 @@ def _duties(source: Source) -> Iterator[Row]:
 
 def _orders(source: Source) -> Iterator[Row]:
     facts = source.facts
-    for entry in source.entries(kinds.Sanction, kinds.VerbalWarning, kinds.StabilizationOrdered):
+    for entry in source.entries(*SANCTIONS):
         row: Row = [entry.at, title_of(entry.kind), number_of(entry)]
         row += ["; ".join(GROUNDS[ground] for ground in getattr(entry, "grounds", ())), entry.note]
         status = order_status(entry.id, facts) if isinstance(entry, kinds.StopWork) else None

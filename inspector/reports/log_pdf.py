@@ -17,6 +17,7 @@ from inspector.reports.calendar_pdf import calendars
 from inspector.reports.dossier import Dossier
 from inspector.reports.entries_pdf import listing
 from inspector.reports.inspection_pdf import place_of, report_of
+from inspector.reports.listings import SANCTIONS
 from inspector.reports.pdf import Paragraph, coloured, markup, words
 from inspector.reports.rain_log import RainLog
 from inspector.rules import wording
@@ -225,8 +226,7 @@ class _Book:
         return [Spacer(0, 4), pdf.gallery(found, across)] if found else []
 
     def _orders(self) -> Iterator[Flowable]:
-        sanctions = (kinds.Sanction, kinds.VerbalWarning, kinds.StabilizationOrdered)
-        for event in (e for e in self.dossier.events if isinstance(e.entry, sanctions)):
+        for event in (e for e in self.dossier.events if isinstance(e.entry, SANCTIONS)):
             status = (
                 order_status(event.thread.id, self.facts)
                 if event.entry.kind == "stop_work"

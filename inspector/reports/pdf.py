@@ -31,7 +31,7 @@ from reportlab.platypus import (
 from inspector.rules.wording import one_line
 
 INK, SOFT, EDGE, BAD = map(HexColor, ("#16211f", "#4a5754", "#c5cbc4", "#a3160f"))
-BRAND, GOOD, WARN, RAIN = map(HexColor, ("#123b36", "#14592f", "#6b4300", "#1c63a8"))
+BRAND, GOOD, WARN = map(HexColor, ("#123b36", "#14592f", "#6b4300"))
 SPARE = "Spare"
 MARGIN = 54
 WIDTH = LETTER[0] - 2 * MARGIN - 12  # A frame pads each side by 6.
@@ -69,9 +69,8 @@ RULED: list[Any] = [
 
 @cache
 def _glyphs(name: str) -> frozenset[int]:
-    if (
-        name == SPARE
-    ):  # Noto Sans has the Latin letters that Source Sans lacks. It is seldom needed.
+    if name == SPARE:
+        # Noto Sans has the Latin letters that Source Sans lacks. It is seldom needed.
         pdfmetrics.registerFont(
             TTFont(SPARE, io.BytesIO(import_module("pymupdf_fonts").myfont("notos")))
         )

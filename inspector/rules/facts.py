@@ -45,6 +45,10 @@ def first(entries: Sequence[E], since: datetime | None = None) -> E | None:
     return next((entry for entry in entries if since is None or entry.at >= since), None)
 
 
+def latest(entries: Sequence[E]) -> E | None:
+    return entries[-1] if entries else None
+
+
 @dataclass(frozen=True)
 class Suspension:
     start: datetime

@@ -9,7 +9,7 @@ from inspector.models.entries import (
     PlannedPractice,
     StormwaterInspected,
 )
-from inspector.rules.facts import Facts, first
+from inspector.rules.facts import Facts, first, latest
 
 
 def controls_to_install(facts: Facts) -> list[PlannedControl]:
@@ -29,9 +29,9 @@ def practices(facts: Facts) -> list[PlannedPractice | MaintenanceAssigned]:
 
 
 def guarantee_in_hand(facts: Facts) -> GuaranteeHeld | None:
-    held = next(reversed(facts.of(GuaranteeHeld)), None)
+    held = latest(facts.of(GuaranteeHeld))
     return None if held is None or first(facts.of(GuaranteeReleased), held.at) else held
 
 
 def final_inspection(facts: Facts) -> StormwaterInspected | None:
-    return next(reversed(facts.of(StormwaterInspected)), None)
+    return latest(facts.of(StormwaterInspected))

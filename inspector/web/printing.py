@@ -6,6 +6,7 @@ from flask import Response, send_file, url_for
 
 from inspector.errors import NotFound
 from inspector.logbook import photos
+from inspector.logbook.plans import PDF
 from inspector.models.entries import Round, StopWork
 from inspector.models.tables import Photo
 from inspector.permits.cases import Case
@@ -17,7 +18,6 @@ from inspector.web.context import facts, letterhead, read, runtime, site
 
 # Enough of an order's hash that nobody can guess it, and few enough for a coarse QR code.
 STATUS_CODE = 20
-PDF = "application/pdf"
 
 
 def download(data: bytes, name: str, media_type: str) -> Response:

@@ -22,7 +22,6 @@ STATUSES: dict[type[Exception], int] = {
     errors.TooLarge: 413,
     errors.Throttled: 429,
     errors.Unavailable: 503,
-    errors.Missing: 503,
 }
 HEADINGS = {
     403: "You can't do that here",
@@ -67,7 +66,8 @@ def _refusal(error: errors.Refusal) -> Response:
     faults = error.faults if isinstance(error, errors.Invalid) else ()
     if isinstance(error, errors.Unavailable):
         log.error("%s", error, exc_info=error)
-    return _reply(STATUSES.get(type(error), 422), str(error), faults)
+    status = next((code for sort, code in STATUSES.items() if isinstance(error, sort)), 422)
+    return _reply(status, str(error), faults)
 
 
 def _stale_page(_error: CSRFError) -> Response:

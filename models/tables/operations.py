@@ -23,6 +23,10 @@ class Installation(Numbered, table=True):
     def city(self) -> City:
         return parse_city(self.city_json)
 
+    @property
+    def anyone_may_register(self) -> bool:
+        return self.has_city and self.city.open_registration
+
     @classmethod
     def of(cls, db: Session) -> "Installation":
         return db.get_one(cls, 1)

@@ -1,6 +1,5 @@
 """Backing up, restoring and upgrading."""
 
-import hashlib
 import json
 import sqlite3
 import threading
@@ -81,7 +80,7 @@ def forged(path, change):
         files = {name: backup.read(name) for name in backup.namelist()}
     contents = json.loads(files.pop("backup.json"))
     change(files, contents)
-    contents["files"] = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
+    contents["files"] = {name: digest(data) for name, data in files.items()}
     contents["rows"]["entries"] = files["tables/entries.jsonl"].count(b"\n")
     with zipfile.ZipFile(other := path.with_name("forged"), "w") as backup:
         for name, data in (files | {"backup.json": json.dumps(contents)}).items():

@@ -1,6 +1,5 @@
 """The evidence packet, and what its check catches."""
 
-import hashlib
 import io
 import json
 import random
@@ -11,11 +10,7 @@ import pytest
 from tests.support.commands import fail, saved, succeed
 from tests.support.logs import entry
 from tests.support.mail import text_of
-from tests.support.town import CREW, jpeg
-
-
-def sha(data):
-    return hashlib.sha256(data).hexdigest()
+from tests.support.town import CREW, digest, jpeg
 
 
 @pytest.fixture
@@ -33,7 +28,7 @@ def packed(tmp_path):
             files["log.json"] = json.dumps(log).encode()
             manifest |= {"length": len(log["chain"]), "head": log["chain"][-1]["hash"]}
         manifest["files"] = {
-            name: sha(data) for name, data in files.items() if name != "manifest.json"
+            name: digest(data) for name, data in files.items() if name != "manifest.json"
         }
         return zipped(tmp_path, files | {"manifest.json": json.dumps(manifest).encode()})
 
@@ -71,7 +66,7 @@ def test_the_documented_construction_gives_the_hashes(files):
         assert link["sealed"] == json.dumps(
             record, sort_keys=True, separators=(",", ":"), ensure_ascii=False
         )
-        assert link["hash"] == (previous := sha(link["sealed"].encode()))
+        assert link["hash"] == (previous := digest(link["sealed"].encode()))
 
 
 def test_receipts_and_mail_carry_the_logs_length_and_latest_hash(season, smtp):
@@ -130,14 +125,14 @@ def test_a_swapped_missing_or_added_photo_is_caught(files, packed):
             files | {one: files[other], other: files[one]},
             files | {one: jpeg((seed, 0, 0))},
             without,
-            without | {f"photos/{sha(jpeg((seed, 0, 0)))}.jpg": jpeg((seed, 0, 0))},
-            files | {f"photos/{sha(jpeg('pink'))}.jpg": jpeg("pink")},
+            without | {f"photos/{digest(jpeg((seed, 0, 0)))}.jpg": jpeg((seed, 0, 0))},
+            files | {f"photos/{digest(jpeg('pink'))}.jpg": jpeg("pink")},
         ):
             assert "photo" in fail("verify", packed(forged)), seed
 
 
 def test_any_changed_byte_of_any_file_is_caught(files, tmp_path):
-    seal = sha(files["manifest.json"])
+    seal = digest(files["manifest.json"])
     assert "own seal" in succeed("verify", zipped(tmp_path, files), "--receipt", seal)
     for seed in range(40):
         chance = random.Random(seed)

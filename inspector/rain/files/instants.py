@@ -74,12 +74,12 @@ class Timekeeper:
     def _mend_order(self, walls: list[datetime]) -> None:
         """A time under one date that runs back by half a day or more has passed midnight."""
         columns, days_on = self.columns, timedelta()
-        for index in range(1, len(walls)) if columns.undated and not columns.starts.days else ():
-            days_on *= columns.lines[index] in columns.undated
-            if (
-                columns.lines[index] in columns.undated
-                and walls[index - 1] - walls[index] - days_on > DAY / 2
-            ):
+        if columns.starts.days or not columns.undated:
+            return
+        for index in range(1, len(walls)):
+            if columns.lines[index] not in columns.undated:
+                days_on = timedelta()
+            elif walls[index - 1] - walls[index] - days_on > DAY / 2:
                 days_on += DAY
             walls[index] += days_on
 

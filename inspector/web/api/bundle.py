@@ -19,7 +19,7 @@ from inspector.models.values import Moment, Shape
 from inspector.rules.attention import Weight
 from inspector.rules.clocks.findings import offered_deadline
 from inspector.rules.clocks.permits import PERMIT_NAMES
-from inspector.rules.facts import Facts
+from inspector.rules.facts import Facts, latest
 from inspector.rules.lines import Line, lines_of
 from inspector.rules.requests import unanswered
 from inspector.rules.standing import standing_of_duty
@@ -75,7 +75,7 @@ def bundle_for(db: Session, site: Site, actor: Actor, now: datetime) -> SiteBund
     facts = load_ground_facts(db, site, now)
     duties = all_duties(db, site.id, now)
     lines = lines_of(duty for duty in duties if duty.closed is None)
-    plan = next(reversed(facts.of(kinds.Plan)), None)
+    plan = latest(facts.of(kinds.Plan))
     return SiteBundle(
         id=site.id,
         name=site.name,

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-from wtforms import BooleanField, FileField, HiddenField, RadioField, SelectChoice, SelectField
+from wtforms import BooleanField, FileField, HiddenField, RadioField, SelectField
 from wtforms.validators import Regexp
 
 from inspector.models.values import parse_day
@@ -15,14 +15,10 @@ from inspector.permits.documents import ROLES
 from inspector.permits.figures import parse
 from inspector.permits.spec import Field, Page, Section
 from inspector.permits.terms import ACCEPTANCE, CAPACITIES
-from inspector.web.desk.base import REQUIRED, DeskForm, once, prose, text
+from inspector.web.desk.base import REQUIRED, DeskForm, choices, once, prose, text
 from inspector.web.desk.sites import PlaceForm
 
 FEE = Field(key="fee", label="Fee received", kind="dollars")
-
-
-def choices(words: Mapping[str, str]) -> list[SelectChoice]:
-    return [SelectChoice(key, label) for key, label in words.items()]
 
 
 def counter() -> HiddenField:
@@ -74,13 +70,13 @@ class IssueForm(PlaceForm):
     tracked_from = None  # type: ignore[assignment]
 
 
-def _typed(sent: str) -> str:
+def as_typed(sent: str) -> str:
     return sent.replace("\0", "").replace("\r\n", "\n").strip()
 
 
 def typed_on(page: Page, sent: Mapping[str, str]) -> dict[str, Any]:
     """Every answer of the page, with nothing judged and nothing cut."""
-    typed: dict[str, Any] = {key: _typed(sent.get(key, "")) for key in keys_of(page)}
+    typed: dict[str, Any] = {key: as_typed(sent.get(key, "")) for key in keys_of(page)}
     return typed | {s.table: _rows(s, sent) for s in page.sections if s.table}
 
 
@@ -88,8 +84,8 @@ def _rows(section: Section, sent: Mapping[str, str]) -> list[Row]:
     columns, numbered = {field.key for field in section.fields}, dict[int, Row]()
     for name, value in sent.items():
         found = re.fullmatch(rf"{section.table}\.([0-9]{{1,3}})\.(\w+)", name)
-        if found and found[2] in columns and _typed(value):
-            numbered.setdefault(int(found[1]), {})[found[2]] = _typed(value)
+        if found and found[2] in columns and as_typed(value):
+            numbered.setdefault(int(found[1]), {})[found[2]] = as_typed(value)
     rows, first = [row for _, row in sorted(numbered.items())], section.fields[0].key
     if not section.by_storm:
         return rows

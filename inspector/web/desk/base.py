@@ -1,7 +1,7 @@
 """What desk forms share: clean text, and refusals shown beside their field."""
 
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,6 +13,7 @@ from wtforms import (
     Form,
     HiddenField,
     PasswordField,
+    SelectChoice,
     StringField,
     TextAreaField,
     ValidationError,
@@ -49,6 +50,10 @@ class DeskForm(Form):
             self.form_errors = [*self.form_errors, fault.message]
         else:
             field.errors = [*field.errors, fault.message]
+
+
+def choices(words: Mapping[str, str]) -> list[SelectChoice]:
+    return [SelectChoice(key, label) for key, label in words.items()]
 
 
 def checked_by(check: Callable[[str], object]) -> Callable[[Any, Field], None]:

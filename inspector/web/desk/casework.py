@@ -2,9 +2,8 @@
 
 from datetime import time
 from typing import Any
-from zoneinfo import ZoneInfo
 
-from wtforms import BooleanField, HiddenField, MultipleFileField, SelectChoice, SelectMultipleField
+from wtforms import BooleanField, HiddenField, MultipleFileField, SelectMultipleField
 
 from inspector.chronicle.profile import parse_position
 from inspector.errors import Invalid
@@ -18,7 +17,7 @@ from inspector.models.values import parse_day
 from inspector.rules.calendar import day_of, local_moment
 from inspector.rules.rulebook import CITY_BOOK
 from inspector.web.context import actor, installation, now, runtime
-from inspector.web.desk.base import REQUIRED, DeskForm, email, once, prose, text, uploads
+from inspector.web.desk.base import REQUIRED, DeskForm, choices, email, once, prose, text, uploads
 from inspector.web.desk.sites import position_field
 
 ORDER = FORMS["stop_work"]
@@ -56,7 +55,7 @@ class ComplaintForm(NoteForm):
     def complaint(self, site_id: str, photos: list[str]) -> StaffNote:
         note = self.note(site_id, "complaint", photos, **self.given("complainant", "contact"))
         if self.received.data:
-            day, zone = parse_day(self.received.data), ZoneInfo(installation().city.timezone)
+            day, zone = parse_day(self.received.data), installation().city.zone
             if day > day_of(now(), zone):
                 raise Invalid.field("received", "Give today or an earlier day.")
             if day < day_of(now(), zone):
@@ -97,9 +96,7 @@ class RecordForm(ComplaintForm):
 class OrderForm(DeskForm):
     id = once()
     version = HiddenField("Version", default="0")
-    grounds = SelectMultipleField(
-        "Grounds", [REQUIRED], choices=[SelectChoice(*ground) for ground in GROUNDS.items()]
-    )
+    grounds = SelectMultipleField("Grounds", [REQUIRED], choices=choices(GROUNDS))
     duties = SelectMultipleField(
         ORDER["duties"].label, description="Each one ticked is set out in the order, with its rule."
     )

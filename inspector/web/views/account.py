@@ -2,7 +2,6 @@
 
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from wtforms import SelectChoice
 
 from inspector.accounts import credentials, passwords
 from inspector.duties.people import CITY_TOPICS, CREW_TOPICS
@@ -10,7 +9,7 @@ from inspector.errors import Invalid, NotFound
 from inspector.models.tables import User
 from inspector.web import guard
 from inspector.web.context import now, read, runtime, write
-from inspector.web.desk.base import form_page, refusals_on, saving
+from inspector.web.desk.base import choices, form_page, refusals_on, saving
 from inspector.web.desk.people import ChangePasswordForm, MailForm, NameForm, TokenForm
 
 blueprint = Blueprint("account", __name__, url_prefix="/account")
@@ -43,7 +42,7 @@ def overview() -> ResponseReturnValue:
 def mail() -> ResponseReturnValue:
     topics = CITY_TOPICS if g.actor.staff else CREW_TOPICS
     form = MailForm(topics=[topic for topic in topics if topic not in g.user.muted])
-    form.topics.choices = [SelectChoice(topic, label) for topic, label in topics.items()]
+    form.topics.choices = choices(topics)
     if form.is_valid_post():
         with saving(form) as db:
             db.get_one(User, g.user.id).muted = sorted(set(topics) - set(form.topics.data or ()))

@@ -1,7 +1,5 @@
 """People, and the server's status. The guard keeps this blueprint to admins."""
 
-from zoneinfo import ZoneInfo
-
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session, col, select
@@ -89,7 +87,7 @@ def status() -> ResponseReturnValue:
         faulty=db.exec(select(Site).where(col(Site.sweep_error).is_not(None)).limit(PAGE)).all(),
         feeds=[(name, title, db.get(FeedState, name)) for name, title in TITLES.items()],
         is_silent=is_silent,
-        say=Times(ZoneInfo(installation().city.timezone), now()),
+        say=Times(installation().city.zone, now()),
         unplaced=db.exec(unplaced.where(col(Coverage.error).is_not(None)).limit(PAGE)).all(),
     )
 

@@ -1,7 +1,5 @@
 """Applications: the list, starting one, and reading one."""
 
-from zoneinfo import ZoneInfo
-
 from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.sansio.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
@@ -22,7 +20,6 @@ from inspector.web import printing
 from inspector.web.context import (
     actor,
     case,
-    installation,
     letterhead,
     locked_case,
     now,
@@ -30,8 +27,8 @@ from inspector.web.context import (
     read,
     write,
 )
-from inspector.web.desk.applications import StartForm, choices
-from inspector.web.desk.base import form_page, saving
+from inspector.web.desk.applications import StartForm
+from inspector.web.desk.base import choices, form_page, saving
 from inspector.web.paging import PAGE, page_from
 
 blueprint = Blueprint("applications", __name__, url_prefix="/applications")
@@ -46,7 +43,6 @@ def _share_with_templates(state: BlueprintSetupState) -> None:
         SPARE_STORMS=[{"storm": storm} for storm in STORMS],
         STATES=STATES,
         cell_name=cell_name,
-        city_zone=lambda: ZoneInfo(installation().city.timezone),
         check_plan=lambda answers: check_plan(answers, case().day_of(now())),
         in_words=in_words,
         item_names=item_names,

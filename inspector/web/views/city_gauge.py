@@ -23,7 +23,7 @@ blueprint = for_staff(Blueprint("city_gauge", __name__, url_prefix="/gauge"))
 
 
 def _zone() -> ZoneInfo:
-    return ZoneInfo(installation().city.timezone)
+    return installation().city.zone
 
 
 def parse_inches(typed: str) -> Decimal:

@@ -16,6 +16,7 @@ from flask.typing import ResponseReturnValue
 from inspector.accounts import sharing
 from inspector.errors import NotFound
 from inspector.evidence.packet import Packet
+from inspector.logbook.plans import PDF
 from inspector.models.tables import Credential, User
 from inspector.reports.dossier import Dossier
 from inspector.reports.log_pdf import log_pdf
@@ -31,7 +32,7 @@ from inspector.web.context import (
     write,
 )
 from inspector.web.filters import chosen_days
-from inspector.web.printing import PDF, download
+from inspector.web.printing import download
 
 blueprint = Blueprint("evidence", __name__, url_prefix="/sites/<site_id>")
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from zoneinfo import ZoneInfo
 
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
@@ -90,6 +89,6 @@ def rules() -> ResponseReturnValue:
     return render_template(
         "rules.html",
         books=books,
-        today=day_of(now(), ZoneInfo(city.timezone)),
+        today=day_of(now(), city.zone),
         rules=list(city_rules(city.rules).values()),
     )

@@ -55,7 +55,7 @@ def _check(what: str, preview: Callable[[], Preview[Any]]) -> ResponseReturnValu
     except Question as asked:
         question = asked
     except (Invalid, TooLarge) as error:
-        refusal = error.faults[0].message if isinstance(error, Invalid) else str(error)
+        refusal = error.reason
     values = {"found": found, "question": question, "refusal": refusal}
     return render_template(f"imports/{what}.html", step="check", **values), 422 if refusal else 200
 
@@ -87,8 +87,7 @@ def check_sites(sha256: str) -> ResponseReturnValue:
             with write() as db:
                 added += site_lists.bring_in(db, actor(), listed, utc_now()) is not None
         except (Invalid, Forbidden) as error:
-            why = error.faults[0].message if isinstance(error, Invalid) else error
-            flash(f"Row {listed.lines[0]} was left out. {why}", "warn")
+            flash(f"Row {listed.lines[0]} was left out. {error.reason}", "warn")
     return _done(count(added, "site"), found, url_for("home.sites"))
 
 

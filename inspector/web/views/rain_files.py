@@ -63,7 +63,7 @@ def preview(site_id: str, sha256: str) -> ResponseReturnValue:
     except Question as asked:
         question = asked
     except (Invalid, TooLarge) as error:
-        refusal = error.faults[0].message if isinstance(error, Invalid) else str(error)
+        refusal = error.reason
     page = render_template(
         "site/rain_preview.html",
         sent=sent,

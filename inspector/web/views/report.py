@@ -1,7 +1,5 @@
 """The annual report: its counts, the records behind each, and the spreadsheet."""
 
-from zoneinfo import ZoneInfo
-
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
@@ -17,7 +15,7 @@ blueprint = for_staff(Blueprint("report", __name__, url_prefix="/report"))
 
 
 def _this_year() -> int:
-    return now().astimezone(ZoneInfo(installation().city.timezone)).year
+    return now().astimezone(installation().city.zone).year
 
 
 def _report() -> annual.Annual:

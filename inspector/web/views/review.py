@@ -26,8 +26,8 @@ from inspector.web.context import (
     runtime,
     write,
 )
-from inspector.web.desk.applications import FEE, DecisionForm, IssueForm, ReceiptForm, choices
-from inspector.web.desk.base import DeskForm, form_page, refusals_on, saving
+from inspector.web.desk.applications import FEE, DecisionForm, IssueForm, ReceiptForm, as_typed
+from inspector.web.desk.base import DeskForm, choices, form_page, refusals_on, saving
 from inspector.web.guard import for_staff
 
 blueprint = for_staff(Blueprint("review", __name__, url_prefix="/applications/<application_id>"))
@@ -61,10 +61,7 @@ def receipt(application_id: str) -> ResponseReturnValue:
 
 def _changed(held: Mapping[tuple[str, str], str]) -> dict[tuple[str, str], str]:
     """Only what this reviewer touched, so that two at once do not undo each other."""
-    sent = {key: request.form.get(":".join(key), "") for key in held}
-    typed = {
-        key: text.replace("\0", "").replace("\r\n", "\n").strip() for key, text in sent.items()
-    }
+    typed = {key: as_typed(request.form.get(":".join(key), "")) for key in held}
     return {key: text for key, text in typed.items() if text != held[key]}
 
 
@@ -139,5 +136,4 @@ def _adopt_plan(issued: Case) -> None:
     try:
         issue.adopt_plan(runtime(), issued, actor())
     except Refusal as error:
-        why = error.faults[0].message if isinstance(error, Invalid) else error
-        flash(f"The drawings could not be made the site's plan. {why}", "warn")
+        flash(f"The drawings could not be made the site's plan. {error.reason}", "warn")

@@ -7,13 +7,15 @@ from inspector.accounts import credentials
 from inspector.chronicle.timeline import Event
 from inspector.errors import NotFound
 from inspector.logbook import photos
-from inspector.models.entries import Plan
+from inspector.logbook.plans import PDF
+from inspector.models.entries import Plan, Round
 from inspector.models.tables import Site
 from inspector.reports.dossier import Dossier
 from inspector.reports.inspection_pdf import place_of
 from inspector.reports.log_pdf import PERMITS, log_pdf
 from inspector.reports.rain_log import RainChart, RainLog
 from inspector.rules.calendar import DAY
+from inspector.rules.facts import latest
 from inspector.rules.lines import lines_of
 from inspector.web import printing
 from inspector.web.album import Album
@@ -55,12 +57,9 @@ class _SharedAlbum(Album):
         return None
 
     def entry_url(self, event: Event) -> str | None:
-        rounds = ("inspection", "city_visit")
-        return (
-            url_for(".report", secret=self.secret, seq=event.seq)
-            if event.entry.kind in rounds
-            else None
-        )
+        if isinstance(event.entry, Round):
+            return url_for(".report", secret=self.secret, seq=event.seq)
+        return None
 
 
 @blueprint.get("")
@@ -77,7 +76,7 @@ def log(secret: str) -> ResponseReturnValue:
         place=place_of(known),
         permits=permits,
         owed=lines_of(duty for duty in dossier.duties if duty.closed is None),
-        plan=next(reversed(known.of(Plan)), None),
+        plan=latest(known.of(Plan)),
         chart=RainChart(RainLog(read(), site(), known, last - (RAIN_DAYS - 1) * DAY, last)),
         page=page,
         photos=_SharedAlbum([*page.items, *permits], dossier, secret),
@@ -87,9 +86,7 @@ def log(secret: str) -> ResponseReturnValue:
 @blueprint.get("/log.pdf")
 @public
 def printed(secret: str) -> ResponseReturnValue:
-    return printing.download(
-        log_pdf(_open(secret), *chosen_days()), "erosion-control-log.pdf", printing.PDF
-    )
+    return printing.download(log_pdf(_open(secret), *chosen_days()), "erosion-control-log.pdf", PDF)
 
 
 @blueprint.get("/log/<int:seq>/report.pdf")

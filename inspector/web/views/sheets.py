@@ -16,11 +16,8 @@ blueprint = Blueprint("sheets", __name__, url_prefix="/sheets")
 
 
 def _sites() -> SelectOfScalar[Site]:
-    return (
-        chosen_sites().where(Site.id == query_text("site"))
-        if query_text("site")
-        else chosen_sites()
-    )
+    query, only = chosen_sites(), query_text("site")
+    return query.where(Site.id == only) if only else query
 
 
 @blueprint.get("")

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
 
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
@@ -75,7 +74,7 @@ def after() -> ResponseReturnValue:
     for start, end in page.items:
         for site in _untouched(start, end):
             spared[rain_is_known(read(), site, start - ONE_STORM, end, now())].append(site)
-    say = Times(ZoneInfo(installation().city.timezone), now())
+    say = Times(installation().city.zone, now())
     return render_template(
         "city/storm.html",
         page=page,

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -30,7 +29,7 @@ OPENSTREETMAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 
 
 def _today() -> date:
-    return day_of(now(), ZoneInfo(installation().city.timezone))
+    return day_of(now(), installation().city.zone)
 
 
 def _saved(db: Session, changes: Mapping[str, Any], what: str) -> ResponseReturnValue:
@@ -54,7 +53,7 @@ def overview() -> ResponseReturnValue:
         changes=read()
         .exec(select(SettingChange).order_by(col(SettingChange.id).desc()).limit(PAGE))
         .all(),
-        say=Times(ZoneInfo(city.timezone)),
+        say=Times(city.zone),
     )
 
 
