@@ -2,13 +2,27 @@ PYTHON ?= python3
 PORT ?= 8000
 PINS = .ci/constraints.txt
 
-.PHONY: demo test lint screenshots bench-phone bench-rain bench-pdf
+.PHONY: demo test test-servers seaweedfs soak bench lint screenshots bench-phone bench-rain bench-pdf
 
 demo: .venv-demo/ready
 	.venv-demo/bin/inspector demo --port $(PORT)
 
 test: .venv/ready
 	.venv/bin/pytest -n 2 --dist worksteal
+
+test-servers: .venv/ready seaweedfs
+	.venv/bin/pytest -n 2 --dist worksteal --database postgresql --photos s3
+
+seaweedfs:
+	@test -x .tools/seaweedfs/bin/weed || command -v weed >/dev/null || \
+	  micromamba create --yes --quiet --prefix $(CURDIR)/.tools/seaweedfs -c conda-forge seaweedfs=4.18
+
+soak: .venv/ready seaweedfs
+	.venv/bin/python -m tests.soak
+
+bench: .venv/ready
+	.venv/bin/pip install --quiet -c $(PINS) -e ".[bench]"
+	.venv/bin/python -m benchmarks.scale
 
 lint: .venv/ready
 	.venv/bin/ruff check .

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parseaddr
+from functools import cached_property
 from urllib.parse import urlsplit
 
 from sqlmodel import Session
@@ -12,7 +13,7 @@ from sqlmodel import Session
 from inspector.errors import Refusal
 from inspector.models.database import Database
 from inspector.models.tables import Installation
-from inspector.settings import Settings
+from inspector.settings import SQLITE_FILE, Settings
 from inspector.store import Store
 
 
@@ -53,6 +54,18 @@ class Runtime:
     def letterhead(self, db: Session) -> Letterhead:
         return letterhead_of(self.settings, Installation.of(db))
 
+    @cached_property
+    def secret_key(self) -> str:
+        """Machines that share PostgreSQL share no folder, so there the first one's key is kept."""
+        if self.settings.secret_key:
+            return self.settings.secret_key.get_secret_value()
+        if not self.database.is_postgresql:
+            return self.settings.generated_key()
+        with self.database.write() as db:
+            installation = db.get_one(Installation, 1, with_for_update=True)
+            installation.shared_key = installation.shared_key or self.settings.generated_key()
+            return installation.shared_key
+
 
 def letterhead_of(settings: Settings, installation: Installation) -> Letterhead:
     base_url = settings.base_url or installation.served_url or "http://127.0.0.1:8000"
@@ -78,6 +91,6 @@ def open_store(settings: Settings) -> Store:
 
 def open_database(settings: Settings) -> Database:
     with _in_the_data_folder(settings):
-        database = Database(settings.database_url or settings.data / "inspector.sqlite3")
+        database = Database(settings.database_url or settings.data / SQLITE_FILE)
         database.migrate()
         return database

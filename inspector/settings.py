@@ -10,12 +10,14 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from inspector.errors import Refusal
 
 SMTP_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
+SQLITE_FILE = "inspector.sqlite3"
+SHORTEST_KEY = 32
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
@@ -49,6 +51,7 @@ class Settings(BaseSettings):
     nws_url: str = "https://api.weather.gov"
     tiles_url: str | None = None
     trusted_proxy: str | None = None
+    secret_key: SecretStr | None = None
 
     @field_validator("data")
     @classmethod
@@ -85,11 +88,18 @@ class Settings(BaseSettings):
     def _tiles(cls, url: str | None) -> str | None:
         return url and tile_template(url)
 
+    @field_validator("secret_key")
+    @classmethod
+    def _long_enough(cls, key: SecretStr | None) -> SecretStr | None:
+        if key and len(key.get_secret_value()) < SHORTEST_KEY:
+            raise ValueError(f"give {SHORTEST_KEY} random characters or more")
+        return key
+
     @property
     def secret_key_file(self) -> Path:
         return self.data / "secret-key"
 
-    def secret_key(self) -> str:
+    def generated_key(self) -> str:
         path = self.secret_key_file
         if not path.exists():
             # Linked into place, so that two processes starting together agree on one key.

@@ -26,6 +26,7 @@ MIGRATION_LOCK = 0x45524F53
 class Database:
     def __init__(self, place: str | Path) -> None:
         self.engine = _engine(place)
+        self.is_postgresql = self.engine.dialect.name == "postgresql"
         self._writer = self.engine.execution_options(writes=True)
 
     def read(self) -> Session:
@@ -41,7 +42,7 @@ class Database:
     @contextmanager
     def snapshot(self, scratch: Path) -> Iterator[Connection]:
         """The whole database as of one moment, while others go on writing."""
-        if self.engine.dialect.name == "postgresql":
+        if self.is_postgresql:
             steady = self.engine.execution_options(isolation_level="REPEATABLE READ")
             with steady.begin() as connection:
                 yield connection

@@ -1,27 +1,58 @@
 import os
-import shutil
+from contextlib import closing
 
 import pytest
 import time_machine
 from hypothesis import settings
 
-from inspector.models.database import Database
 from tests.support.feed import RainService
 from tests.support.mail import MailServer
+from tests.support.places import Places, migrated
+from tests.support.postgres import HASTY, Postgres
+from tests.support.s3 import S3Server
 from tests.support.town import START, Town
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--database", choices=["sqlite", "postgresql"], default="sqlite")
+    parser.addoption("--photos", choices=["folder", "s3"], default="folder")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres(**HASTY) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with S3Server() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def servers(request):
+    """Those that this run keeps its data on."""
+    chosen = request.config.option
+    return {
+        "postgres": request.getfixturevalue("postgres") if chosen.database != "sqlite" else None,
+        "s3": request.getfixturevalue("s3") if chosen.photos != "folder" else None,
+    }
+
+
 @pytest.fixture(autouse=True)
-def own_settings(monkeypatch, tmp_path):
+def places(monkeypatch, tmp_path, servers):
     """No test, and no command that one starts, sees real settings or a real feed."""
-    for name in [name for name in os.environ if name.startswith("INSPECTOR_")]:
+    for name in [name for name in os.environ if name.startswith(("INSPECTOR_", "AWS_"))]:
         monkeypatch.delenv(name)
-    monkeypatch.setenv("INSPECTOR_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("INSPECTOR_IEM_URL", "off")
     monkeypatch.setenv("INSPECTOR_NWS_URL", "off")
+    with closing(Places(tmp_path, monkeypatch, **servers)) as found:
+        found.move()
+        yield found
 
 
 @pytest.fixture
@@ -43,16 +74,13 @@ def feed():
 
 
 @pytest.fixture(scope="session")
-def empty_database(tmp_path_factory):
-    path = tmp_path_factory.mktemp("empty") / "inspector.sqlite3"
-    Database(path).migrate()
-    return path
+def empty_database(tmp_path_factory, servers):
+    return migrated(tmp_path_factory.mktemp("empty"), servers["postgres"])
 
 
 @pytest.fixture
-def open_town(tmp_path, empty_database, smtp, feed, monkeypatch):
-    (tmp_path / "data").mkdir()
-    shutil.copy(empty_database, tmp_path / "data")
+def open_town(places, empty_database, smtp, feed, monkeypatch):
+    places.move(empty_database)
     monkeypatch.setenv("INSPECTOR_SMTP_URL", smtp.url)
     monkeypatch.setenv("INSPECTOR_IEM_URL", feed.url)
     monkeypatch.setenv("INSPECTOR_BASE_URL", "http://log.example.org")

@@ -1,21 +1,20 @@
 """Settings, the database, and the limits of the server."""
 
 import socket
-import sqlite3
-from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-from inspector.models.database import Database, wal_is_safe
+from inspector.models.database import wal_is_safe
 from inspector.models.tables import Site
 from tests.support.commands import fail, started, succeed
 
 
-def test_the_migrations_make_exactly_the_tables_of_the_code(empty_database):
-    with Database(empty_database).engine.connect() as connection:
+def test_the_migrations_make_exactly_the_tables_of_the_code(places, empty_database):
+    places.move(empty_database)
+    with places.database().engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Site.metadata) == []
 
 
@@ -24,14 +23,15 @@ def test_commands_that_start_together_migrate_once():
         assert (one.wait(60), other.wait(60)) == (0, 0)
 
 
-def test_a_database_from_a_newer_version_is_refused(tmp_path):
+def test_a_database_from_a_newer_version_is_refused(places):
     succeed("sweep")
-    with closing(sqlite3.connect(tmp_path / "data" / "inspector.sqlite3")) as db, db:
-        db.execute("UPDATE alembic_version SET version_num = '9999'")
+    with places.database().engine.begin() as db:
+        db.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     assert "newer" in fail("sweep")
 
 
-def test_a_damaged_database_gets_one_line(tmp_path):
+def test_a_damaged_database_gets_one_line(tmp_path, monkeypatch):
+    monkeypatch.delenv("INSPECTOR_DATABASE_URL")
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "inspector.sqlite3").write_text("not a database" * 100)
     assert "not a database" in fail("sweep")
@@ -45,6 +45,7 @@ def test_a_damaged_database_gets_one_line(tmp_path):
         ("BASE_URL", "log.example.org"),
         ("BASE_URL", "https://example.org/log"),
         ("IEM_URL", "none"),
+        ("SECRET_KEY", "hunter2"),
         ("MAIL_FROM", "nobody"),
         ("DATABASE_URL", "mysql://user:hunter2@127.0.0.1/log"),
         ("PHOTOS_URL", "ftp://127.0.0.1/photos"),

@@ -59,7 +59,7 @@ class Backup:
         for number, digest in enumerate(digests, 1):
             self.progress(f"photo {number:,} of {len(digests):,}")
             yield from self._photo(archive, digest)
-        yield from archive.add(SECRET_KEY, [self.runtime.settings.secret_key().encode()])
+        yield from archive.add(SECRET_KEY, [self.runtime.secret_key.encode()])
         contents = Contents(
             format=1,
             made=self.now,

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, Date, DateTime, Integer, MetaData, Table, func, select, text
+from sqlmodel import Session
 
 from inspector.errors import Invalid, Refusal
 from inspector.evidence.archive import Archive, open_archive
@@ -25,6 +26,7 @@ from inspector.logbook.photos import key_of
 from inspector.models.database import known_revisions, upgrade
 from inspector.models.logfile import Link
 from inspector.models.parsing import parse_json, validate
+from inspector.models.tables import Installation
 from inspector.runtime import Runtime
 from inspector.tabular.rows import TABLE_LIMIT
 
@@ -51,7 +53,8 @@ def restore(runtime: Runtime, path: Path, progress: Progress) -> Contents:
                 text("UPDATE photos SET preview = 'pending' WHERE preview = 'ready'")
             )
             connection.execute(text("UPDATE job_runs SET holder = NULL, leased_until = NULL"))
-            _restore_files(runtime, archive, contents, progress)
+            _restore_photos(runtime, archive, contents, progress)
+            _restore_key(runtime, db, archive.read(SECRET_KEY, 1024).decode())
     return contents
 
 
@@ -139,7 +142,7 @@ def check_chains(connection: Connection) -> None:
         raise Refusal(f"the log of {site.name!a} ({site.id}) is missing.")
 
 
-def _restore_files(
+def _restore_photos(
     runtime: Runtime, archive: Archive, contents: Contents, progress: Progress
 ) -> None:
     names = [name for name in contents.files if name.startswith("photos/")]
@@ -148,6 +151,18 @@ def _restore_files(
     for number, name in enumerate(names, 1):
         progress(f"photo {number:,} of {len(names):,}")
         runtime.store.put(key_of("original", contents.files[name]), archive.read(name, TABLE_LIMIT))
-    key = runtime.settings.secret_key_file
-    key.touch(0o600)
-    key.write_bytes(archive.read(SECRET_KEY, 1024))
+
+
+def _restore_key(runtime: Runtime, db: Session, key: str) -> None:
+    """Sessions, second factors and the regulator's links all rest on it."""
+    settings = runtime.settings
+    if settings.secret_key and settings.secret_key.get_secret_value() != key:
+        raise Refusal(
+            "it was made with another secret key. Unset INSPECTOR_SECRET_KEY, or set it to the "
+            f"text of the file {SECRET_KEY} in the backup."
+        )
+    shared = runtime.database.is_postgresql and not settings.secret_key
+    Installation.of(db).shared_key = key if shared else None
+    if not settings.secret_key:
+        settings.secret_key_file.touch(0o600)
+        settings.secret_key_file.write_text(key)

@@ -20,7 +20,7 @@ def create_app(runtime: Runtime) -> Flask:
     app = Flask("inspector", root_path=str(PACKAGE), static_url_path=f"/static/{assets.version()}")
     app.extensions["inspector"] = runtime
     app.config.update(
-        SECRET_KEY=runtime.settings.secret_key(),
+        SECRET_KEY=runtime.secret_key,
         MAX_CONTENT_LENGTH=REQUEST_LIMIT,
         MAX_FORM_MEMORY_SIZE=REQUEST_LIMIT,
         SESSION_COOKIE_NAME="inspector",

@@ -93,7 +93,7 @@ def never_started(site: Site) -> bool:
 
 def banners() -> list[Banner]:
     """What is wrong with the server itself."""
-    db, status = context.read(), url_for("admin.status") if g.actor.admin else None
+    db, status = context.read(), url_for("operations.status") if g.actor.admin else None
     found = []
     if stalled_jobs(db, context.now()):
         text = "The background jobs are not running: rain is not read and reminders are not sent."

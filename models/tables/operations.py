@@ -18,6 +18,7 @@ class Installation(Numbered, table=True):
     rules_stamp: str | None = None
     city_json: str = Field(default="{}", sa_column_kwargs={"server_default": "{}"})
     digest_day: date | None = None  # The last morning on which the staff's digest was made.
+    shared_key: str | None = None  # See `Runtime.secret_key`.
 
     @property
     def city(self) -> City:

@@ -1,27 +1,25 @@
 """Backing up, restoring and upgrading."""
 
 import json
-import sqlite3
 import threading
 import zipfile
-from contextlib import closing
 
 import pytest
+from pydantic import SecretStr
 
 from inspector.evidence.archive import save
 from inspector.evidence.backup import Backup
 from inspector.models.database import Database, known_revisions, upgrade
-from inspector.runtime import Runtime, utc_now
+from inspector.runtime import Runtime, open_store, utc_now
 from inspector.settings import load_settings
-from inspector.store import Store
 from tests.support.commands import fail, succeed
 from tests.support.town import Town, digest, jpeg
 from tests.web.test_routes import everything
 
 
 @pytest.fixture
-def move(tmp_path, monkeypatch):
-    return lambda: monkeypatch.setenv("INSPECTOR_DATA", str(tmp_path / "elsewhere"))
+def move(places):
+    return places.move
 
 
 def test_a_restored_backup_is_the_same_installation(season, tmp_path, move):
@@ -105,16 +103,16 @@ def test_a_damaged_backup_restores_nothing(season, tmp_path, move):
     }
     for cause, change in changes.items():
         assert cause in fail("restore", forged(backup, change))
-    assert "not a zip" in fail("restore", tmp_path / "data" / "inspector.sqlite3")
+    (tmp_path / "notes").write_text("Not a backup")
+    assert "not a zip" in fail("restore", tmp_path / "notes")
     succeed("restore", backup)
 
 
 def test_a_lost_photo_is_reported_and_the_rest_is_backed_up(season, tmp_path, move):
-    Store(str(tmp_path / "data" / "photos")).delete(
-        f"original/{season.photos[0][:2]}/{season.photos[0]}"
-    )
+    season.runtime.store.delete(f"original/{season.photos[0][:2]}/{season.photos[0]}")
+    (tmp_path / "notes").write_text("Not a backup")
     assert season.photos[0] in fail("backup", tmp_path / "backup")
-    assert "there already" in fail("backup", tmp_path / "data" / "inspector.sqlite3")
+    assert "there already" in fail("backup", tmp_path / "notes")
     move()
     assert "holds nothing" in fail("backup", tmp_path / "backup")
     succeed("restore", tmp_path / "backup")
@@ -125,33 +123,39 @@ def test_a_lost_photo_is_reported_and_the_rest_is_backed_up(season, tmp_path, mo
 
 
 @pytest.fixture
-def old_database(tmp_path):
-    (tmp_path / "data").mkdir()
-    database = Database(tmp_path / "data" / "inspector.sqlite3")
+def old_database(places):
+    return made_old(places.database())
+
+
+def made_old(database):
     with database.write() as db:
         upgrade(db.connection(), "0001")
         db.connection().exec_driver_sql("UPDATE installation SET name = 'Old Town'")
     return database
 
 
-def version_and_name(path):
-    with closing(sqlite3.connect(path)) as db:
-        return db.execute("SELECT version_num, name FROM alembic_version, installation").fetchone()
+def version_and_name(database):
+    with database.engine.connect() as db:
+        query = "SELECT version_num, name FROM alembic_version, installation"
+        return tuple(db.exec_driver_sql(query).one())
 
 
-def test_an_upgrade_first_keeps_a_copy(old_database, tmp_path):
+def test_an_older_database_is_upgraded(old_database):
     succeed("sweep")
-    path = tmp_path / "data" / "inspector.sqlite3"
-    assert version_and_name(path) == (known_revisions()[0], "Old Town")
-    assert version_and_name(f"{path}.version-0001") == ("0001", "Old Town")
+    assert version_and_name(old_database) == (known_revisions()[0], "Old Town")
 
 
-def test_an_older_versions_backup_is_migrated_as_it_is_restored(old_database, tmp_path, move):
-    runtime = Runtime(load_settings(), old_database, Store(str(tmp_path / "photos")))
+def test_an_upgrade_of_sqlite_first_keeps_a_copy(tmp_path, monkeypatch):
+    made_old(Database(tmp_path / "old"))
+    monkeypatch.setenv("INSPECTOR_DATABASE_URL", f"sqlite:///{tmp_path}/old")
+    succeed("sweep")
+    assert version_and_name(Database(tmp_path / "old.version-0001")) == ("0001", "Old Town")
+
+
+def test_an_older_versions_backup_is_migrated_as_it_is_restored(old_database, tmp_path, places):
+    settings = load_settings().model_copy(update={"secret_key": SecretStr("k" * 32)})
+    runtime = Runtime(settings, old_database, open_store(settings))
     save(tmp_path / "backup", Backup(runtime, utc_now(), lambda _: None).stream())
-    move()
+    places.move()
     succeed("restore", tmp_path / "backup")
-    assert version_and_name(tmp_path / "elsewhere" / "inspector.sqlite3") == (
-        known_revisions()[0],
-        "Old Town",
-    )
+    assert version_and_name(places.database()) == (known_revisions()[0], "Old Town")

@@ -1,22 +1,17 @@
-"""People, and the server's status. The guard keeps this blueprint to admins."""
+"""People. The guard keeps this blueprint to admins."""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session, col, select
 
 from inspector.accounts import invitations, users
-from inspector.duties.health import stalled_jobs
 from inspector.errors import NotFound
-from inspector.mail.delivery import settle_refused
 from inspector.models.parsing import validate
-from inspector.models.tables import Coverage, FeedState, JobRun, Message, Site, User
-from inspector.rain.feeds import TITLES
-from inspector.rain.silence import is_silent
-from inspector.rules.wording import Times
-from inspector.web.context import actor, installation, letterhead, now, read, runtime, write
+from inspector.models.tables import User
+from inspector.web.context import actor, now, read, runtime, write
 from inspector.web.desk.base import form_page, saving
 from inspector.web.desk.people import InviteForm, PersonForm
-from inspector.web.paging import PAGE, page_from
+from inspector.web.paging import page_from
 
 blueprint = Blueprint("admin", __name__, url_prefix="/admin")
 PERSON = "/people/<int(max=2147483647):user_id>"
@@ -69,33 +64,3 @@ def person(user_id: int) -> ResponseReturnValue:
 def invite_again(user_id: int) -> ResponseReturnValue:
     with write() as db:
         return _invited(db, users.require_user(db, _person(db, user_id).email))
-
-
-@blueprint.get("/status")
-def status() -> ResponseReturnValue:
-    db = read()
-    troubled = col(Message.state).in_(["waiting", "refused"])
-    held = select(Message).where(troubled).order_by(col(Message.state), col(Message.id))
-    unplaced = select(Site, Coverage.error).join(Coverage).where(col(Coverage.until).is_(None))
-    return render_template(
-        "admin/status.html",
-        settings=runtime().settings,
-        head=letterhead(),
-        jobs=db.exec(select(JobRun).order_by(col(JobRun.name))).all(),
-        stalled=stalled_jobs(db, now()),
-        held=page_from(held),
-        faulty=db.exec(select(Site).where(col(Site.sweep_error).is_not(None)).limit(PAGE)).all(),
-        feeds=[(name, title, db.get(FeedState, name)) for name, title in TITLES.items()],
-        is_silent=is_silent,
-        say=Times(installation().city.zone, now()),
-        unplaced=db.exec(unplaced.where(col(Coverage.error).is_not(None)).limit(PAGE)).all(),
-    )
-
-
-@blueprint.post("/mail/<int(max=2147483647):message_id>")
-def settle_mail(message_id: int) -> ResponseReturnValue:
-    retry = request.form.get("action") == "retry"
-    with write() as db:
-        settle_refused(db, message_id, now(), retry=retry)
-    flash("It will be tried again." if retry else "It will not be sent.")
-    return redirect(url_for(".status"))

@@ -1,0 +1,46 @@
+"""The server's status. The guard keeps this blueprint to admins."""
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlmodel import col, select
+
+from inspector.duties.health import stalled_jobs
+from inspector.mail.delivery import settle_refused
+from inspector.models.tables import Coverage, FeedState, JobRun, Message, Site
+from inspector.rain.feeds import TITLES
+from inspector.rain.silence import is_silent
+from inspector.rules.wording import Times
+from inspector.web.context import installation, letterhead, now, read, runtime, write
+from inspector.web.paging import PAGE, page_from
+
+blueprint = Blueprint("operations", __name__, url_prefix="/admin")
+
+
+@blueprint.get("/status")
+def status() -> ResponseReturnValue:
+    db = read()
+    troubled = col(Message.state).in_(["waiting", "refused"])
+    held = select(Message).where(troubled).order_by(col(Message.state), col(Message.id))
+    unplaced = select(Site, Coverage.error).join(Coverage).where(col(Coverage.until).is_(None))
+    return render_template(
+        "admin/status.html",
+        settings=runtime().settings,
+        head=letterhead(),
+        jobs=db.exec(select(JobRun).order_by(col(JobRun.name))).all(),
+        stalled=stalled_jobs(db, now()),
+        held=page_from(held),
+        faulty=db.exec(select(Site).where(col(Site.sweep_error).is_not(None)).limit(PAGE)).all(),
+        feeds=[(name, title, db.get(FeedState, name)) for name, title in TITLES.items()],
+        is_silent=is_silent,
+        say=Times(installation().city.zone, now()),
+        unplaced=db.exec(unplaced.where(col(Coverage.error).is_not(None)).limit(PAGE)).all(),
+    )
+
+
+@blueprint.post("/mail/<int(max=2147483647):message_id>")
+def settle_mail(message_id: int) -> ResponseReturnValue:
+    retry = request.form.get("action") == "retry"
+    with write() as db:
+        settle_refused(db, message_id, now(), retry=retry)
+    flash("It will be tried again." if retry else "It will not be sent.")
+    return redirect(url_for(".status"))
