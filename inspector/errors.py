@@ -1,7 +1,11 @@
 """Refusals that people can act on. Commands print them; the web turns them into replies."""
 
+import errno
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+DISK_FULL = "The server's disk is full."
 
 
 class Refusal(Exception):

@@ -7,6 +7,7 @@ import tempfile
 from contextlib import suppress
 from email.utils import parseaddr
 from pathlib import Path
+from typing import Literal
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
@@ -52,11 +53,17 @@ class Settings(BaseSettings):
     tiles_url: str | None = None
     trusted_proxy: str | None = None
     secret_key: SecretStr | None = None
+    log_level: Literal["info", "warning", "error"] = "info"
 
     @field_validator("data")
     @classmethod
     def _absolute(cls, folder: Path) -> Path:
         return folder.expanduser().absolute()
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _any_case(cls, level: str) -> str:
+        return level.lower()
 
     @field_validator("base_url")
     @classmethod

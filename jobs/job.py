@@ -1,8 +1,10 @@
 """What every job has in common."""
 
+import re
 import threading
 from dataclasses import dataclass, field
 
+from inspector.operating.outages import cause_of_outage
 from inspector.rain.feeds import Feeds, open_feeds
 from inspector.rules.wording import one_line
 from inspector.runtime import Runtime
@@ -32,6 +34,12 @@ class Outcome:
     trouble: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
+    @property
+    def is_news(self) -> bool:
+        """A summary counts what was done, so with no count above zero, nothing was."""
+        return bool(self.trouble or self.faults or re.search("[1-9]", self.summary))
+
 
 def cause_of(error: Exception) -> str:
-    return one_line(f"{type(error).__name__}: {error}".replace("\0", ""), 300)
+    words = cause_of_outage(error) or f"{type(error).__name__}: {error}"
+    return one_line(words.replace("\0", ""), 300)

@@ -1,11 +1,12 @@
 """Makes the previews that nobody has asked for yet, and clears uploads that were left waiting."""
 
-from contextlib import suppress
+from collections.abc import Sequence
 
 from sqlmodel import select
 
-from inspector.errors import Unavailable
+from inspector.errors import Missing, Unavailable
 from inspector.jobs.job import Context, Outcome
+from inspector.jobs.lease import Lease
 from inspector.logbook.photos import make_previews
 from inspector.logbook.staging import clear_old
 from inspector.models.tables import Photo
@@ -13,15 +14,31 @@ from inspector.rules.wording import count
 from inspector.runtime import utc_now
 
 
-def run(context: Context) -> Outcome:
-    with context.runtime.database.read() as db:
+def run(context: Context) -> Outcome | None:
+    runtime, outcome = context.runtime, Outcome("0 photos looked at")
+    with runtime.database.read() as db:
         digests = db.exec(select(Photo.digest).where(Photo.preview == "pending")).all()
-    outcome = Outcome(f"{count(len(digests), 'photo')} looked at")
-    for digest in digests:
+    # Two workers would go down the same list in step, and both decode every photo.
+    lease = Lease(runtime.database, "previews")
+    if digests and not lease.hold():
+        return None
+    try:
+        _develop(context, lease, digests, outcome)
+        clear_old(runtime.store, utc_now())
+    except Unavailable as error:  # The other photos would fail too, each after its own wait.
+        outcome.trouble = [str(error)]
+    finally:
+        if digests:
+            lease.release()
+    return outcome
+
+
+def _develop(context: Context, lease: Lease, digests: Sequence[str], outcome: Outcome) -> None:
+    for number, digest in enumerate(digests, 1):
+        if context.stopping.is_set() or not lease.hold():
+            return
         try:
             make_previews(context.runtime, digest)
-        except Unavailable as error:
+        except Missing as error:
             outcome.trouble = [str(error)]
-    with suppress(Unavailable):
-        clear_old(context.runtime.store, utc_now())
-    return outcome
+        outcome.summary = f"{count(number, 'photo')} looked at"

@@ -1,10 +1,12 @@
 """Runs the jobs: once each for a sweep, or for good under APScheduler."""
 
 import logging
+import time
 from collections.abc import Callable, Iterator
 from datetime import UTC
 
 from apscheduler.schedulers.background import BackgroundScheduler
+from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import col, update
 
 from inspector.duties.refresh import notice_new_rules
@@ -12,6 +14,8 @@ from inspector.jobs import deadlines, mail, previews, rain
 from inspector.jobs.job import Context, Outcome, cause_of
 from inspector.models.database import insert_once
 from inspector.models.tables import JobRun
+from inspector.operating import journal
+from inspector.operating.outages import cause_of_outage
 from inspector.runtime import utc_now
 
 JOBS: dict[str, Callable[[Context], Outcome | None]] = {
@@ -58,8 +62,25 @@ def sweep(context: Context) -> Iterator[tuple[str, Outcome]]:
 
 def _tick(context: Context, names: tuple[str, ...]) -> None:
     for name in names:
-        for trouble in run_job(context, name).trouble:
-            log.warning("%s", trouble)
+        if context.stopping.is_set():
+            return
+        began = time.perf_counter()
+        try:
+            outcome = run_job(context, name)
+        except SQLAlchemyError as error:  # The next tick tries again.
+            log.error("The %s job's run could not be noted: %s", name, cause_of_outage(error))
+        else:
+            _write_line(name, outcome, round((time.perf_counter() - began) * 1000, 1))
+
+
+def _write_line(name: str, outcome: Outcome, ms: float) -> None:
+    """Faults are only counted, as their words may quote a site's data. Each has its own line."""
+    if outcome.is_news:
+        trouble = [journal.without_addresses(words) for words in outcome.trouble]
+        facts = journal.facts(
+            job=name, summary=outcome.summary, ms=ms, trouble=trouble, faults=len(outcome.faults)
+        )
+        log.log(logging.WARNING if trouble or outcome.faults else logging.INFO, "job", extra=facts)
 
 
 def start(context: Context) -> BackgroundScheduler:

@@ -8,8 +8,9 @@ import signal
 import sys
 import tempfile
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,18 +19,28 @@ import click
 from inspector.accounts.setup import setup_path
 from inspector.errors import Refusal
 from inspector.models.tables import Installation
+from inspector.operating import journal
 from inspector.runtime import Runtime, utc_now
 from inspector.settings import LOOPBACK, load_settings
 
 if TYPE_CHECKING:
     from inspector.jobs.job import Context
 
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+log = logging.getLogger(__name__)
 port_option = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 
 
-def _run_until_stopped() -> None:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+def _stop_on_signal(stopping: threading.Event) -> None:
+    """A second signal does not wait."""
+
+    def stop(*_: object) -> None:
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)
+        stopping.set()
+
+    for number in STOP_SIGNALS:
+        signal.signal(number, stop)
 
 
 @contextmanager
@@ -52,23 +63,29 @@ def serve(host: str, port: int, no_jobs: bool) -> None:
     """Serve the web app and run the jobs."""
     from inspector.jobs.job import Context
     from inspector.web.app import create_app
-    from inspector.web.server import address_of, build_server, listen
+    from inspector.web.server import address_of, build_server, listen, run_until
 
-    _run_until_stopped()
-    runtime = Runtime.open(load_settings())
+    settings = load_settings()
+    runtime = Runtime.open(settings)
     listener = listen(host, port)
+    journal.start(settings.log_level)
     with runtime.database.write() as db:
         Installation.of(db).served_url = address_of(listener)
         base_url, setup = runtime.letterhead(db).base_url, setup_path(db, utc_now())
-    server = build_server(create_app(runtime), listener, runtime.settings.trusted_proxy)
-    click.echo(f"Erosion Inspector is at {address_of(listener)}")
-    click.echo(f"Its data is in {runtime.settings.data}")
-    if setup:
-        click.echo(f"Set it up with this one-time link: {base_url}{setup}")
-    if host not in LOOPBACK and not runtime.settings.base_url:
-        click.echo(f"Links in mail lead to {base_url}. Set INSPECTOR_BASE_URL to change that.")
-    with nullcontext() if no_jobs else _jobs(Context.of(runtime)):
-        server.run()
+    server = build_server(create_app(runtime), listener, settings.trusted_proxy)
+    context = None if no_jobs else Context.of(runtime)
+    stopping = context.stopping if context else threading.Event()
+    _stop_on_signal(stopping)
+    with _jobs(context) if context else nullcontext():
+        log.info("started")
+        click.echo(f"Erosion Inspector is at {address_of(listener)}")
+        click.echo(f"Its data is in {settings.data}")
+        if setup:
+            click.echo(f"Set it up with this one-time link: {base_url}{setup}")
+        if host not in LOOPBACK and not settings.base_url:
+            click.echo(f"Links in mail lead to {base_url}. Set INSPECTOR_BASE_URL to change that.")
+        run_until(server, stopping)
+    log.info("stopped")
 
 
 @click.command()
@@ -76,10 +93,17 @@ def worker() -> None:
     """Run the jobs alone."""
     from inspector.jobs.job import Context
 
-    _run_until_stopped()
-    with _jobs(Context.of(Runtime.open(load_settings()))), suppress(KeyboardInterrupt):
+    settings = load_settings()
+    context = Context.of(Runtime.open(settings))
+    journal.start(settings.log_level)
+    _stop_on_signal(context.stopping)
+    with _jobs(context):
+        log.info("started")
         click.echo("The jobs are running.")
-        threading.Event().wait()
+        # Not `wait`, which holds a lock that the signal's handler needs.
+        while not context.stopping.is_set():
+            time.sleep(0.2)
+    log.info("stopped")
 
 
 @click.command()
@@ -103,14 +127,16 @@ def sweep() -> None:
 def demo(port: int) -> None:
     """Serve a sample city from a scratch folder, on this machine only."""
     from inspector.demo import open_demo
-    from inspector.web.server import address_of, build_server, listen
+    from inspector.web.server import address_of, build_server, listen, run_until
 
-    _run_until_stopped()
     listener = listen("127.0.0.1", port)
+    journal.start("warning")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # So that the folder is removed.
     with tempfile.TemporaryDirectory(prefix="inspector-demo-") as folder:
         click.echo("Making the sample city…")
         app, context = open_demo(Path(folder), address_of(listener))
         server = build_server(app, listener)
-        click.echo(f"The demo is at {address_of(listener)} (Ctrl+C stops it)")
+        _stop_on_signal(context.stopping)
         with _jobs(context):
-            server.run()
+            click.echo(f"The demo is at {address_of(listener)} (Ctrl+C stops it)")
+            run_until(server, context.stopping)

@@ -1,7 +1,9 @@
 """Sends the outbox: at least once, and marked sent only after the server accepts."""
 
+import threading
 from contextlib import closing
 from datetime import datetime, timedelta
+from itertools import takewhile
 from typing import Any
 
 from sqlalchemy import ColumnElement
@@ -20,14 +22,21 @@ def unclaimed(now: datetime) -> ColumnElement[bool]:
     return and_(col(Message.state) == "waiting", or_(lease.is_(None), lease < now))
 
 
-def deliver(runtime: Runtime, smtp_url: str, *, at_once: bool = False) -> int:
+def deliver(
+    runtime: Runtime,
+    smtp_url: str,
+    *,
+    at_once: bool = False,
+    stopping: threading.Event | None = None,
+) -> int:
     """Returns how many went. `at_once` does not wait out the pause after a failed try."""
     with runtime.database.read() as db:
         head = runtime.letterhead(db)
         query = select(Message.id).where(_ready(utc_now(), at_once)).order_by(col(Message.id))
         waiting = db.exec(query).all()
+    in_time = takewhile(lambda _: not (stopping and stopping.is_set()), waiting)
     with closing(Courier(smtp_url, head)) as courier:
-        return sum(_send(runtime, courier, message_id, at_once) for message_id in waiting)
+        return sum(_send(runtime, courier, message_id, at_once) for message_id in in_time)
 
 
 def _ready(now: datetime, at_once: bool) -> ColumnElement[bool]:

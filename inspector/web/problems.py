@@ -8,10 +8,12 @@ from typing import Any
 
 from flask import Flask, Response, jsonify, make_response, render_template, request, session
 from flask_wtf.csrf import CSRFError
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.exceptions import HTTPException
 
 from inspector import errors
+from inspector.operating import journal
+from inspector.operating.outages import cause_of_outage
 from inspector.web.context import in_api
 
 PROBLEM = "application/problem+json"
@@ -21,7 +23,6 @@ STATUSES: dict[type[Exception], int] = {
     errors.Conflict: 409,
     errors.TooLarge: 413,
     errors.Throttled: 429,
-    errors.Unavailable: 503,
 }
 HEADINGS = {
     403: "You can't do that here",
@@ -38,7 +39,8 @@ def install(app: Flask) -> None:
     app.register_error_handler(errors.Refusal, _refusal)
     app.register_error_handler(CSRFError, _stale_page)
     app.register_error_handler(HTTPException, _http)
-    app.register_error_handler(OperationalError, _database_down)
+    app.register_error_handler(SQLAlchemyError, _failure)
+    app.register_error_handler(OSError, _failure)
 
 
 def problem_body(status: int, detail: str, faults: Sequence[errors.Fault] = ()) -> dict[str, Any]:
@@ -54,7 +56,8 @@ def _reply(status: int, detail: str, faults: Sequence[errors.Fault] = ()) -> Res
         session.pop("_flashes", None)  # A "Saved" may have been set before the commit failed.
         heading = HEADINGS.get(status, "That didn't work")
         # After a fault the database may be gone, so that page asks it nothing.
-        page = render_template("problem.html", heading=heading, detail=detail, bare=status >= 500)
+        fault = {"bare": status >= 500, "request_id": journal.request_id.get()}
+        page = render_template("problem.html", heading=heading, detail=detail, **fault)
         response = make_response(page)
     response.status_code = status
     if status == 401:
@@ -65,7 +68,7 @@ def _reply(status: int, detail: str, faults: Sequence[errors.Fault] = ()) -> Res
 def _refusal(error: errors.Refusal) -> Response:
     faults = error.faults if isinstance(error, errors.Invalid) else ()
     if isinstance(error, errors.Unavailable):
-        log.error("%s", error, exc_info=error)
+        return _failure(error)
     status = next((code for sort, code in STATUSES.items() if isinstance(error, sort)), 422)
     return _reply(status, str(error), faults)
 
@@ -79,16 +82,25 @@ def _stale_page(_error: CSRFError) -> Response:
 
 def _http(error: HTTPException) -> Response:
     status = error.code or 500
+    if status == 500:  # An outage comes this way if it struck while another refusal was drawn.
+        return _reply(*failure_of(getattr(error, "original_exception", None), request.method))
     details = {
         404: "There is nothing at this address.",
         413: f"This request may be {(request.max_content_length or 0) >> 20} MB at most.",
-        500: "The fault is ours, and it is in the server's log. Nothing was half saved.",
     }
     response = _reply(status, details.get(status) or error.description or "")
     response.headers.update({k: v for k, v in error.get_headers() if k == "Allow"})
     return response
 
 
-def _database_down(error: OperationalError) -> Response:
-    log.error("The database failed", exc_info=error)
-    return _reply(503, "The database did not answer, so nothing was saved. Try again shortly.")
+def _failure(error: Exception) -> Response:
+    log.error("A request failed", exc_info=error)
+    return _reply(*failure_of(error, request.method))
+
+
+def failure_of(error: BaseException | None, method: str | None) -> tuple[int, str]:
+    """It never says that nothing was saved: a commit may go through and its answer be lost."""
+    doubt = "" if method in ("GET", "HEAD") else " What you sent may not have been saved."
+    if cause := cause_of_outage(error):
+        return 503, f"{cause}{doubt} Try again shortly."
+    return 500, f"The fault is ours, and it is in the server's log.{doubt}"

@@ -1,41 +1,33 @@
 """Serves the app with waitress."""
 
-import json
 import logging
 import socket
-from typing import Any, cast
+import threading
+import time
+from typing import Any
 
-from flask import Flask
+from flask import Flask, request_finished
+from waitress import wasyncore
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
-from waitress.task import ErrorTask
 
 from inspector.errors import Refusal
-from inspector.logbook.photos import PHOTO_LIMIT
+from inspector.operating import journal
 from inspector.tabular.rows import TABLE_LIMIT
+from inspector.web.exchange import Answered, TurnedAway, note_route
 from inspector.web.guard import FORM_OVERHEAD
-from inspector.web.problems import PROBLEM, problem_body
+from inspector.web.spool import SpoolingParser
 
-
-class _Problem(ErrorTask):
-    """Waitress refuses an oversized body before the app sees it. It says so the app's way."""
-
-    def execute(self) -> None:
-        error = cast(Any, self.request).error
-        too_large = (
-            f"A photo may be {PHOTO_LIMIT >> 20} MB at most, a table {TABLE_LIMIT >> 20} MB."
-        )
-        detail = too_large if error.code == 413 else error.reason
-        body = json.dumps(problem_body(error.code, detail)).encode()
-        self.status = f"{error.code} {error.reason}"
-        self.response_headers = [("Content-Type", PROBLEM), ("Connection", "close")]
-        self.close_on_finish = True
-        self.content_length = len(body)
-        self.write(body)
+GRACE_SECONDS = 30
+# A connection that has only just opened, or been answered, may have a request on its way.
+QUIET_SECONDS = 0.5
+log = logging.getLogger(__name__)
 
 
 class _Channel(HTTPChannel):
-    error_task_class = _Problem
+    parser_class = SpoolingParser
+    task_class = Answered
+    error_task_class = TurnedAway
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -54,6 +46,7 @@ def address_of(listener: socket.socket) -> str:
 
 def build_server(app: Flask, listener: socket.socket, trusted_proxy: str | None = None) -> Any:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    request_finished.connect(note_route, app)
     proxy: dict[str, Any] = {}
     if trusted_proxy:
         proxy = {"trusted_proxy": trusted_proxy, "trusted_proxy_headers": "x-forwarded-for"}
@@ -70,3 +63,27 @@ def build_server(app: Flask, listener: socket.socket, trusted_proxy: str | None 
     )
     server.channel_class = _Channel
     return server
+
+
+def run_until(server: Any, stopping: threading.Event, grace: float = GRACE_SECONDS) -> None:
+    """Then it takes no new connection, and has `grace` seconds to finish with those it has."""
+    while not stopping.is_set():
+        _turn(server)
+    wasyncore.dispatcher.close(server)  # The server's own close would stop replies too.
+    give_up = time.monotonic() + grace
+    while server.active_channels and time.monotonic() < give_up:
+        _turn(server)
+        for channel in filter(_is_idle, list(server.active_channels.values())):
+            channel.handle_close()
+    if unfinished := len(server.active_channels):
+        log.warning("Requests were cut short", extra=journal.facts(count=unfinished))
+    wasyncore.close_all(server._map)
+
+
+def _turn(server: Any) -> None:
+    wasyncore.loop(timeout=0.25, use_poll=True, map=server._map, count=1)
+
+
+def _is_idle(channel: HTTPChannel) -> bool:
+    busy = channel.request or channel.requests or channel.total_outbufs_len
+    return not busy and time.time() - channel.last_activity > QUIET_SECONDS
