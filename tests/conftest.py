@@ -1,4 +1,3 @@
-import os
 from contextlib import closing
 
 import pytest
@@ -7,7 +6,7 @@ from hypothesis import settings
 
 from tests.support.feed import RainService
 from tests.support.mail import MailServer
-from tests.support.places import Places, migrated
+from tests.support.places import Places, forget_settings, migrated
 from tests.support.postgres import HASTY, Postgres
 from tests.support.s3 import S3Server
 from tests.support.town import START, Town
@@ -46,10 +45,7 @@ def servers(request):
 @pytest.fixture(autouse=True)
 def places(monkeypatch, tmp_path, servers):
     """No test, and no command that one starts, sees real settings or a real feed."""
-    for name in [name for name in os.environ if name.startswith(("INSPECTOR_", "AWS_"))]:
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("INSPECTOR_IEM_URL", "off")
-    monkeypatch.setenv("INSPECTOR_NWS_URL", "off")
+    forget_settings(monkeypatch)
     with closing(Places(tmp_path, monkeypatch, **servers)) as found:
         found.move()
         yield found

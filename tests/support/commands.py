@@ -39,9 +39,9 @@ def saved(folder, data):
 
 
 @contextmanager
-def started(*arguments):
+def started(*arguments, **options):
     command = [sys.executable, "-m", "inspector", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
         try:
             yield process
         finally:

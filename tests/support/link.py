@@ -31,17 +31,27 @@ class Link(LoopbackServer):
         fate = self.fate(request.command, request.path)
         if fate == LOSE_REQUEST:
             return
-        status, headers, answer = fate if isinstance(fate, tuple) else self.forward(request, body)
+        if isinstance(fate, tuple):
+            reply(request, *fate)
+            return
+        answer = forward(self.target, request, body)
+        self.passed.append((request.command, request.path))
         if fate != LOSE_REPLY:
-            request.send_response_only(status)
-            for header in headers:
-                request.send_header(*header)
-            request.end_headers()
-            request.wfile.write(answer)
+            reply(request, *answer)
 
-    def forward(self, request, body):
-        with closing(HTTPConnection(urlsplit(self.target).netloc, timeout=60)) as server:
-            server.request(request.command, request.path, body, dict(request.headers))
-            reply = server.getresponse()
-            self.passed.append((request.command, request.path))
-            return reply.status, reply.getheaders(), reply.read()
+
+def forward(target, request, body):
+    with closing(HTTPConnection(urlsplit(target).netloc, timeout=60)) as server:
+        server.request(request.command, request.path, body, dict(request.headers))
+        answer = server.getresponse()
+        # The body is passed on whole, however it came.
+        headers = [h for h in answer.getheaders() if h[0].lower() != "transfer-encoding"]
+        return answer.status, headers, answer.read()
+
+
+def reply(request, status, headers, body):
+    request.send_response_only(status)
+    for header in headers:
+        request.send_header(*header)
+    request.end_headers()
+    request.wfile.write(body)

@@ -4,6 +4,7 @@ import email
 import email.policy
 import re
 import socket
+from contextlib import contextmanager
 
 from aiosmtpd.controller import Controller
 
@@ -28,16 +29,23 @@ class MailServer:
         self.on_data = lambda: None
         self.port = free_port()
         self.url = f"smtp://127.0.0.1:{self.port}"
-        self.controller = Controller(
-            self, "127.0.0.1", self.port, server_hostname="test", **options
-        )
+        self.options = {"server_hostname": "test", **options}
 
     def __enter__(self):
+        self.controller = Controller(self, "127.0.0.1", self.port, **self.options)
         self.controller.start()
         return self
 
     def __exit__(self, *_):
         self.controller.stop()
+
+    @contextmanager
+    def down(self):
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self.__enter__()
 
     async def handle_RCPT(self, _server, _session, envelope, address, _options):
         if self.refusals.get(address):

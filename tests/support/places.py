@@ -1,10 +1,18 @@
 """Where a test's installation keeps its database and its photos."""
 
 import itertools
+import os
 import shutil
 
 from inspector.models.database import Database
 from inspector.settings import SQLITE_FILE
+
+
+def forget_settings(monkeypatch):
+    for name in [name for name in os.environ if name.startswith(("INSPECTOR_", "AWS_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("INSPECTOR_IEM_URL", "off")
+    monkeypatch.setenv("INSPECTOR_NWS_URL", "off")
 
 
 class Places:

@@ -1,0 +1,1 @@
+"""Many phones send their visits while every part of the server fails in turn."""

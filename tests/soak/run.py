@@ -1,0 +1,138 @@
+"""One soak, from an empty installation to its findings."""
+
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import timedelta
+from random import Random
+
+import time_machine
+
+from inspector.jobs.schedule import sweep
+from inspector.mail import delivery
+from inspector.models.tables import Message
+from inspector.runtime import utc_now
+from tests.soak.checks import Findings, items_in, stored
+from tests.soak.faults import Faults
+from tests.soak.phones import Phones
+from tests.soak.rig import Rig
+from tests.soak.visits import Season
+from tests.support.commands import eventually
+
+STEP = delivery.LEASE + timedelta(minutes=1)
+MOST_STEPS = 8  # Past the longest pause between two tries of a message.
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The seed fixes the visits and the order of faults, but not the instant at which each falls.
+
+    `rounds` is how often each fault on requests comes, and `linger` the most seconds that a fault
+    stays after it has struck. The phones must be done within `seconds`.
+    """
+
+    database: str
+    photos: str
+    seed: int = 1
+    visits: int = 1000
+    clients: int = 20
+    servers: int = 3
+    workers: int = 2
+    rounds: int = 5
+    linger: float = 3
+    seconds: int = 900
+
+
+class Soak:
+    def __init__(self, plan, rig, say):
+        self.plan, self.rig, self.say = plan, rig, say
+        self.season = Season(rig.town, rig.feed, plan.clients, self._chance("visits"))
+        self.planned = [self.season.visit() for _ in range(plan.visits)]
+        self.faults = Faults(rig, self._chance("faults"), self._one_more_visit)
+        self.lock, self.sent_all = threading.Lock(), threading.Event()
+        self.give_up = time.monotonic() + plan.seconds
+
+    def _chance(self, purpose):
+        return Random(f"{self.plan.seed} {purpose}")
+
+    def _one_more_visit(self):
+        with self.lock:
+            self.phones.take(self.season.visit(with_notice=True))
+
+    def _wait_for_phones(self, unsent):
+        eventually(lambda: self.phones.unsent <= unsent, self.give_up - time.monotonic())
+
+    def storm(self):
+        """Faults on requests and faults on mail run side by side, so that they also overlap."""
+        rig, tokens = self.rig, {name: self.rig.town.tokens[name] for name in self.season.people}
+        rig.start(self.plan.servers, self.plan.workers, self._chance("balancer"))
+        with Phones(rig.balancer.url, tokens) as self.phones, ThreadPoolExecutor(1) as beside:
+            mail = beside.submit(self._trouble_mail)
+            try:
+                self._trouble_requests()
+            finally:
+                self.sent_all.set()
+            mail.result()
+            self._wait_for_phones(0)
+        rig.retire()
+
+    def _trouble_requests(self):
+        chance, kinds = self._chance("requests"), self.faults.on_requests()
+        steps = [f for _ in range(self.plan.rounds) for f in chance.sample(kinds, len(kinds))]
+        for number, fault in enumerate(steps):
+            first, last = (len(self.planned) * n // len(steps) for n in (number, number + 1))
+            self.say(f"visits {first + 1} to {last}: {fault.__name__.replace('_', ' ')}")
+            for visit in self.planned[first:last]:
+                self.phones.take(visit)
+            fault()
+            self._wait_for_phones(self.plan.clients // 4)
+
+    def _trouble_mail(self):
+        chance, kinds = self._chance("mail"), self.faults.on_mail()
+        while True:
+            for fault in chance.sample(kinds, len(kinds)):
+                assert time.monotonic() < self.give_up, "the soak ran out of time"
+                fault()
+            if self.sent_all.wait(5 * self.plan.linger) or self.plan.rounds == 1:
+                return
+
+    def settle(self):
+        """A killed worker's leases last minutes, and so do the pauses after refused mail.
+
+        Rather than wait, this process moves its own clock on and runs the jobs as a worker does.
+        No row is touched, and no lease or pause is skipped. Returns the moment that it reached.
+        """
+        town, now = self.rig.town, utc_now()
+        for step in range(MOST_STEPS):
+            with time_machine.travel(now := now + STEP, tick=False):
+                faults = [fault for _, outcome in sweep(town.context) for fault in outcome.faults]
+            assert not faults
+            if step and all(message.state != "waiting" for message in town.rows(Message)):
+                break
+        return now
+
+    def findings(self, now):
+        rig, visits = self.rig, self.season.visits
+        with time_machine.travel(now, tick=False):
+            there = stored(rig.town, visits, now)
+        return Findings(
+            visits=visits,
+            receipts=rig.balancer.receipts,
+            now=now,
+            mail=items_in(rig.smtp.messages),
+            struck=self.faults.struck(),
+            mishaps=self.phones.refused + [end for one in rig.machines for end in one.bad_ends],
+            journal=[line for one in rig.machines for line in one.log.read_text().splitlines()],
+            **there,
+        )
+
+
+def soak(plan, folder, say=lambda _: None):
+    """Returns the findings, and the mail that came before the faults had ended."""
+    with Rig(folder, plan.linger) as rig:
+        rig.open(plan.database, plan.photos)
+        run = Soak(plan, rig, say)
+        run.storm()
+        early = items_in(rig.smtp.messages)
+        return run.findings(run.settle()), early
