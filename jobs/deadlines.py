@@ -1,57 +1,101 @@
 """Refreshes the sites that have news or have reached a deadline, and queues their reminders."""
 
 import logging
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, or_, select, update
 
-from inspector.duties.load import lock_site
 from inspector.duties.people import admins
 from inspector.duties.refresh import refresh
+from inspector.duties.storms import take_in_rain
+from inspector.jobs.batches import batches, until_stopped
 from inspector.jobs.job import Context, Outcome, cause_of
 from inspector.mail import outbox
 from inspector.mail.letter import Item, Letter
 from inspector.models.tables import Site
+from inspector.operating.outages import cause_of_outage
 from inspector.reminders.plan import plan_reminders
 from inspector.rules.wording import count, one_line
 from inspector.runtime import Runtime, utc_now
 
 RETRY_AFTER = timedelta(minutes=5)
+SITES_AT_ONCE = 100
 log = logging.getLogger(__name__)
 
 
 def run(context: Context) -> Outcome:
-    now = utc_now()
-    due = [col(Site.next_change) <= now, col(Site.next_reminder) <= now]
-    due += [col(Site.sweep_error).is_not(None)] if context.at_once else []
     with context.runtime.database.read() as db:
-        site_ids = db.exec(select(Site.id).where(or_(*due))).all()
+        site_ids = db.exec(select(Site.id).where(_due(context))).all()
     outcome = Outcome(f"{count(len(site_ids), 'site')} checked")
-    for site_id in site_ids:
-        try:
-            with context.runtime.database.write() as db:
-                _sweep(db, lock_site(db, site_id), feed_on=context.feeds.stage4 is not None)
-        except Exception as error:  # One site's data must not stop the others' deadlines.
-            log.exception("Site %s could not be checked", site_id)
-            reason = cause_of(error)
-            _report(context.runtime, site_id, reason, utc_now())
-            outcome.faults.append(f"Site {site_id} could not be checked: {reason}")
+    for batch in batches(context, site_ids, SITES_AT_ONCE):
+        for site_id in until_stopped(context, _together(context, batch)):
+            outcome.faults += _alone(context, site_id)
     return outcome
 
 
-def _sweep(db: Session, site: Site, *, feed_on: bool) -> None:
+def _due(context: Context) -> ColumnElement[bool]:
     now = utc_now()
-    if site.sweep_error or (site.next_change and site.next_change <= now):
-        refresh(db, site, now)
-    plan_reminders(db, site, now, feed_on=feed_on)
-    site.sweep_error = None
+    due = [col(moment) <= now for moment in (Site.next_change, Site.next_reminder, Site.rain_news)]
+    return or_(*due, *([col(Site.sweep_error).is_not(None)] if context.at_once else []))
+
+
+def _claim(db: Session, context: Context, site_ids: Sequence[str]) -> Sequence[Site]:
+    """Those that are still due. One that another holds is theirs, or waits for the next tick."""
+    query = select(Site).where(col(Site.id).in_(site_ids), _due(context))
+    return db.exec(query.with_for_update(key_share=True, skip_locked=True)).all()
+
+
+def _is_stale(site: Site, now: datetime) -> bool:
+    return bool(site.sweep_error or (site.next_change and site.next_change <= now))
+
+
+def _together(context: Context, site_ids: Sequence[str]) -> Sequence[str]:
+    """Does what needs no log, in one short transaction. Returns the sites that are left."""
+    try:
+        with context.runtime.database.write() as db:
+            sites, now = _claim(db, context, site_ids), utc_now()
+            with db.no_autoflush:  # So that each site's row is written once.
+                take_in_rain(db, [site for site in sites if not _is_stale(site, now)], now)
+                left = {site.id for site in sites if site.rain_news or _is_stale(site, now)}
+                _plan(db, context, [site for site in sites if site.id not in left], now)
+        return sorted(left)
+    except Exception as error:
+        if cause_of_outage(error):
+            raise
+        log.exception("Sites could not be checked together, so each is checked alone")
+        return site_ids
+
+
+def _alone(context: Context, site_id: str) -> list[str]:
+    """Returns the fault, if there is one. One site's data must not stop the others' deadlines."""
+    try:
+        with context.runtime.database.write() as db:
+            for site in _claim(db, context, [site_id]):
+                refresh(db, site, now := utc_now(), calm=None if site.sweep_error else site.calm)
+                _plan(db, context, [site], now)
+                site.sweep_error = None
+        return []
+    except Exception as error:
+        if cause_of_outage(error):
+            raise
+        log.exception("Site %s could not be checked", site_id)
+        _report(context.runtime, site_id, cause_of(error), utc_now())
+        return [f"Site {site_id} could not be checked: {cause_of(error)}"]
+
+
+def _plan(db: Session, context: Context, sites: Sequence[Site], now: datetime) -> None:
+    if sites:
+        plan_reminders(db, sites, now, feed_on=context.feeds.stage4 is not None)
 
 
 def _report(runtime: Runtime, site_id: str, reason: str, now: datetime) -> None:
     """The site is tried again soon, and admins hear of it once a day."""
-    retry = {"sweep_error": reason, "next_change": now + RETRY_AFTER, "next_reminder": None}
+    retry = {"sweep_error": reason, "next_change": now + RETRY_AFTER}
+    rest = {"next_reminder": None, "rain_news": None}
     with runtime.database.write() as db:
-        db.exec(update(Site).where(col(Site.id) == site_id).values(**retry))
+        db.exec(update(Site).where(col(Site.id) == site_id).values(**retry, **rest))
         name = one_line(db.exec(select(Site.name).where(Site.id == site_id)).one())
         item = Item(
             "This site's deadlines could not be checked",

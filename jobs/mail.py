@@ -1,21 +1,23 @@
 """Gathers reminders into messages, and sends the outbox."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import timedelta
-from functools import partial
 
+from inspector.jobs.batches import batches, until_stopped
 from inspector.jobs.job import Context, Outcome, cause_of
 from inspector.jobs.lease import is_running
 from inspector.mail.delivery import deliver
 from inspector.mail.smtp import ServerDown
+from inspector.operating.outages import cause_of_outage
 from inspector.reminders import gather
 from inspector.reminders.digest import digest_is_due, post_digest
 from inspector.rules.wording import count
-from inspector.runtime import Runtime, utc_now
+from inspector.runtime import Letterhead, Runtime, utc_now
 
 # While the feed is being read, a storm reaches one site after another. Waiting makes one message.
 HOLD_FOR_RAIN = timedelta(minutes=5)
+PEOPLE_AT_ONCE = 50
 log = logging.getLogger(__name__)
 
 
@@ -24,27 +26,38 @@ def run(context: Context) -> Outcome:
     outcome = Outcome("no mail server is set, so mail waits")
     with runtime.database.read() as db:
         now, head = utc_now(), runtime.letterhead(db)
-        for message_id in gather.old_messages(db, now) if smtp_url else []:
-            _apart(runtime, outcome, partial(gather.take_back_if_stale, message_id=message_id))
+        for message_id in until_stopped(context, gather.old_messages(db, now) if smtp_url else []):
+            outcome.faults += _apart(runtime, gather.take_back_if_stale, message_id=message_id)
         held = not context.at_once and is_running(db, "rain", now)
-        for person in gather.people_waiting(db, now - HOLD_FOR_RAIN if held else now):
-            _apart(runtime, outcome, partial(gather.gather, head=head, recipient=person))
+        people = gather.people_waiting(db, now - HOLD_FOR_RAIN if held else now)
+        for batch in batches(context, people, PEOPLE_AT_ONCE):
+            outcome.faults += _gather(runtime, head, batch)
         if digest_is_due(db, now):
-            _apart(runtime, outcome, partial(post_digest, head=head))
+            outcome.faults += _apart(runtime, post_digest, head=head)
     if smtp_url:
         try:
-            sent = deliver(runtime, smtp_url, at_once=context.at_once)
+            sent = deliver(runtime, smtp_url, at_once=context.at_once, stopping=context.stopping)
             outcome.summary = f"{count(sent, 'message')} sent"
         except ServerDown as outage:
             outcome.summary, outcome.trouble = "mail waits", [str(outage)]
     return outcome
 
 
-def _apart(runtime: Runtime, outcome: Outcome, step: Callable[..., None]) -> None:
-    """One person's reminders failing must not hold up anyone else's mail."""
+def _gather(runtime: Runtime, head: Letterhead, people: Sequence[str]) -> list[str]:
+    faults = _apart(runtime, gather.gather, head=head, recipients=people)
+    if faults and len(people) > 1:
+        return [fault for person in people for fault in _gather(runtime, head, [person])]
+    return faults
+
+
+def _apart(runtime: Runtime, step: Callable[..., None], **given: object) -> list[str]:
+    """Returns the fault, if there is one. One person's must not hold up anyone else's mail."""
     try:
         with runtime.database.write() as db:
-            step(db, now=utc_now())
+            step(db, now=utc_now(), **given)
+        return []
     except Exception as error:
+        if cause_of_outage(error):
+            raise
         log.exception("A reminder could not be written")
-        outcome.faults.append(f"A reminder could not be written: {cause_of(error)}")
+        return [f"A reminder could not be written: {cause_of(error)}"]

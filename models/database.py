@@ -1,7 +1,7 @@
 """Connections, transactions and migration."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
@@ -12,15 +12,34 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, Engine, NullPool, event, make_url, text
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Connection,
+    Engine,
+    Executable,
+    Insert,
+    NullPool,
+    Result,
+    Row,
+    event,
+    make_url,
+    text,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
+from sqlalchemy.orm import class_mapper
 from sqlmodel import Session, SQLModel, create_engine
 
 from inspector.errors import Refusal
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 MIGRATION_LOCK = 0x45524F53
+# Each of a server's 8 threads may hold a reader and a writer at once.
+POOL = {"pool_size": 16, "max_overflow": 4, "pool_timeout": 10, "pool_use_lifo": True}
+# How long a silent PostgreSQL host is waited for, unless the address says otherwise.
+PATIENCE = {"connect_timeout": "5", "keepalives_idle": "30", "tcp_user_timeout": "30000"}
+AnyRow = Row[*tuple[Any, ...]]
 
 
 class Database:
@@ -28,10 +47,13 @@ class Database:
         self.engine = _engine(place)
         self.is_postgresql = self.engine.dialect.name == "postgresql"
         self._writer = self.engine.execution_options(writes=True)
+        # A reader's closing ROLLBACK would also cost the connection its prepared statements.
+        alone = {"isolation_level": "AUTOCOMMIT"} if self.is_postgresql else {}
+        self._reader = self.engine.execution_options(**alone)
 
     def read(self) -> Session:
         """Holds no lock between statements, so it may stay open beside a write."""
-        return Session(self.engine, expire_on_commit=False, autoflush=False)
+        return Session(self._reader, expire_on_commit=False, autoflush=False)
 
     @contextmanager
     def write(self) -> Iterator[Session]:
@@ -107,12 +129,49 @@ def alembic_config() -> Config:
     return config
 
 
+def columns_of(table: type[SQLModel], *names: str) -> list[ColumnElement[Any]]:
+    return [class_mapper(table).columns[name] for name in names]
+
+
+def fetch(db: Session, query: Executable, **values: Any) -> Sequence[AnyRow]:
+    """For a busy path: a query built once, read as plain rows, takes a third of the time."""
+    return _execute(db, query, [values]).all()
+
+
 def insert_once(db: Session, row: SQLModel) -> bool:
     """Inserts a row unless a unique constraint says that it is there. True if it was new."""
-    dialect = postgresql if db.get_bind().dialect.name == "postgresql" else sqlite
     values = {name: value for name, value in row.model_dump().items() if value is not None}
-    statement = dialect.insert(type(row)).values(values).on_conflict_do_nothing()
-    return db.exec(statement.returning(text("1"))).first() is not None
+    statement = _inserting(db.get_bind().dialect.name, type(row)).returning(text("1"))
+    return _execute(db, statement, [values]).first() is not None
+
+
+def insert_new(db: Session, table: type[SQLModel], rows: Sequence[dict[str, Any]]) -> None:
+    """Inserts those of many rows that no unique constraint says are there."""
+    if rows:
+        _execute(db, _inserting(db.get_bind().dialect.name, table), rows)
+
+
+def upsert(db: Session, table: type[SQLModel], rows: Sequence[dict[str, Any]]) -> None:
+    """Inserts many rows, each in place of any with its primary key."""
+    if rows:
+        _execute(db, _inserting(db.get_bind().dialect.name, table, *rows[0]), rows)
+
+
+@cache
+def _inserting(dialect: str, table: type[SQLModel], *replaced: str) -> Insert:
+    statement = (postgresql if dialect == "postgresql" else sqlite).insert(table)
+    if not replaced:
+        return cast(Insert, statement.on_conflict_do_nothing())
+    given, key = {n: statement.excluded[n] for n in replaced}, class_mapper(table).primary_key
+    return cast(Insert, statement.on_conflict_do_update(index_elements=key, set_=given))
+
+
+def _execute(
+    db: Session, statement: Executable, rows: Sequence[dict[str, Any]]
+) -> Result[*tuple[Any, ...]]:
+    if db.autoflush:
+        db.flush()
+    return db.connection().execute(statement, rows)
 
 
 def _engine(place: str | Path) -> Engine:
@@ -131,11 +190,19 @@ def _engine(place: str | Path) -> Engine:
         return engine
     if url.get_backend_name() not in ("postgresql", "postgres"):
         raise Refusal("INSPECTOR_DATABASE_URL is not usable: give sqlite:///FILE or postgresql://…")
+    url = url.set(drivername="postgresql+psycopg", query={**PATIENCE, **url.query})
     try:
-        url = url.set(drivername="postgresql+psycopg")
-        return create_engine(url, pool_pre_ping=True, max_overflow=20, hide_parameters=True)
+        engine = create_engine(url, pool_pre_ping=True, hide_parameters=True, **POOL)
     except ImportError:
         raise Refusal("PostgreSQL needs the `postgres` extra of erosion-inspector.") from None
+    event.listen(engine, "connect", _prepare_postgresql)
+    return engine
+
+
+def _prepare_postgresql(connection: Any, _record: Any) -> None:
+    # Compiling a query just in time takes far longer than any of ours runs.
+    connection.execute("SET TIME ZONE 'UTC'; SET jit = off")
+    connection.commit()
 
 
 def wal_is_safe(version: tuple[int, ...]) -> bool:

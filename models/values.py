@@ -53,14 +53,15 @@ def _in_range(day: date) -> None:
 
 
 def parse_instant(value: object) -> datetime:
-    if isinstance(value, str):
-        with suppress(ValueError):
-            value = datetime.fromisoformat(value.strip().upper())
+    try:
+        value = datetime.fromisoformat(value.strip().upper()) if isinstance(value, str) else value
+    except ValueError:
+        value = None
     if not isinstance(value, datetime) or (offset := value.utcoffset()) is None:
         raise ValueError("Give a date and time with its offset, like 2026-06-01T07:00:00-05:00.")
     _in_range(value)
     # A fixed offset, because times in a named zone add and compare by the wall clock.
-    return value.replace(tzinfo=timezone(offset))
+    return value if isinstance(value.tzinfo, timezone) else value.replace(tzinfo=timezone(offset))
 
 
 def parse_day(value: object) -> date:

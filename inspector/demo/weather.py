@@ -87,7 +87,7 @@ class SampleWeather:
     def store_history(self, db: Session, now: datetime) -> None:
         """As if the feed had been read every hour all along."""
         for cell, (latitude, longitude) in CELLS.items():
-            db.add(Cell(id=cell, latitude=latitude, longitude=longitude))
+            db.add(Cell(id=cell, latitude=latitude, longitude=longitude, next_read=now))
             db.flush()
             readings = []
             for day in ((self.anchor - n * DAY).date() for n in range(HISTORY.days + 1)):

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from inspector.duties.changes import AFTER_DEADLINE, load_changes
+from inspector.models.database import fetch
 from inspector.models.entries import CityVisit, Paper, RecordClosed
 from inspector.models.tables import OrderDraft, Site, SitePhoto, StaffNote
 from inspector.rules.attention import RECENT, Concern, Reason, Weight, reasons_for, reuse
@@ -18,6 +20,21 @@ TIE_BREAKERS = 100
 CLOSED_RANK = 1
 # The city needs no pointing to what it granted itself.
 GRANTS = ("duty_waived", "inspections_suspended")
+
+_NOTES = (
+    select(StaffNote)
+    .where(StaffNote.site_id == bindparam("site"))
+    .order_by(col(StaffNote.at).desc(), col(StaffNote.id))
+)
+_DRAFTS = select(OrderDraft.id, OrderDraft.author).where(
+    OrderDraft.site_id == bindparam("site"), OrderDraft.state == "submitted"
+)
+_SENT = (
+    select(SitePhoto.digest, Site.id, Site.name)
+    .join(Site)
+    .where(col(SitePhoto.digest).in_(bindparam("digests")))
+    .order_by(col(SitePhoto.id).desc())
+)
 
 
 def weigh(db: Session, site: Site, facts: Facts, duties: Sequence[Duty]) -> list[datetime]:
@@ -40,8 +57,7 @@ def reasons_of(site: Site) -> list[Reason]:
 
 
 def staff_notes(db: Session, site_id: str) -> Sequence[StaffNote]:
-    query = select(StaffNote).where(StaffNote.site_id == site_id)
-    return db.exec(query.order_by(col(StaffNote.at).desc(), col(StaffNote.id))).all()
+    return db.exec(_NOTES, params={"site": site_id}).all()
 
 
 def open_complaints(notes: Sequence[StaffNote], facts: Facts) -> list[StaffNote]:
@@ -67,10 +83,7 @@ def _from_the_desk(db: Session, site: Site, facts: Facts) -> Iterator[Reason]:
             weight=Weight.COMPLAINT,
             text=text,
         )
-    waiting = select(OrderDraft).where(
-        OrderDraft.site_id == site.id, OrderDraft.state == "submitted"
-    )
-    for draft in db.exec(waiting):
+    for draft in fetch(db, _DRAFTS, site=site.id):
         text = f"A stop-work order drafted by {one_line(draft.author)} awaits a signature"
         yield Reason(
             key=f"draft:{draft.id}",
@@ -104,8 +117,7 @@ def _from_the_record(db: Session, site: Site, facts: Facts) -> Iterator[Reason]:
 
 def sent_elsewhere_first(db: Session, site_id: str, digests: Iterable[str]) -> dict[str, str]:
     """For each of these photos that another site had earlier, that site's name."""
-    wanted = set(digests)
-    query = select(SitePhoto.digest, Site.id, Site.name).join(Site)
-    query = query.where(col(SitePhoto.digest).in_(wanted)).order_by(col(SitePhoto.id).desc())
-    firsts = {digest: (first, name) for digest, first, name in (db.exec(query) if wanted else ())}
+    wanted = list(set(digests))
+    sent = fetch(db, _SENT, digests=wanted) if wanted else []
+    firsts = {digest: (first, name) for digest, first, name in sent}
     return {digest: name for digest, (first, name) in firsts.items() if first != site_id}

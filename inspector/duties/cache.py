@@ -1,24 +1,73 @@
-"""Reads the stored duties. Lists use these, and never replay a log."""
+"""The stored duties. Lists use these, and never replay a log."""
 
 from collections.abc import Iterable
 from datetime import datetime
 
-from sqlmodel import Session, col, select
+from sqlalchemy import bindparam, select, true
+from sqlmodel import Session, col, delete
 
-from inspector.models.tables import DutyRow
+from inspector.models.database import AnyRow, columns_of, fetch, upsert
+from inspector.models.logfile import KnownStorm
+from inspector.models.tables import DutyRow, StormRow
 from inspector.rules.duty import Duty
+
+_STORED = select(*columns_of(DutyRow, "site_id", "key", "rain_opened", "body"))
+_OF_SITE = _STORED.where(col(DutyRow.site_id) == bindparam("site"))
+_OF_SITES = _STORED.where(col(DutyRow.site_id).in_(bindparam("sites")))
+_UNCLOSED = _OF_SITES.where(col(DutyRow.unclosed) == true())
+_OF_RAIN = _OF_SITES.where(col(DutyRow.rain_opened) > bindparam("since"))
+_DROP = delete(DutyRow).where(
+    col(DutyRow.site_id) == bindparam("site"), col(DutyRow.key).in_(bindparam("keys"))
+)
 
 
 def unclosed_duties(db: Session, site_ids: Iterable[str], now: datetime) -> dict[str, list[Duty]]:
     found: dict[str, list[Duty]] = {site_id: [] for site_id in site_ids}
-    query = select(DutyRow.site_id, DutyRow.body).where(
-        col(DutyRow.site_id).in_(found), col(DutyRow.unclosed).is_(True)
-    )
-    for site_id, body in db.exec(query):
-        found[site_id].append(Duty.model_validate_json(body).as_of(now))
+    for row in fetch(db, _UNCLOSED, sites=list(found)):
+        found[row.site_id].append(Duty.model_validate_json(row.body).as_of(now))
     return found
 
 
 def all_duties(db: Session, site_id: str, now: datetime) -> list[Duty]:
-    bodies = db.exec(select(DutyRow.body).where(DutyRow.site_id == site_id))
-    return [Duty.model_validate_json(body).as_of(now) for body in bodies]
+    return [Duty.model_validate_json(row.body).as_of(now) for row in stored_duties(db, site_id)]
+
+
+def stored_duties(db: Session, site_id: str) -> list[AnyRow]:
+    return list(fetch(db, _OF_SITE, site=site_id))
+
+
+def stored_rain_duties(
+    db: Session, site_ids: Iterable[str], since: datetime
+) -> dict[str, list[AnyRow]]:
+    found: dict[str, list[AnyRow]] = {site_id: [] for site_id in site_ids}
+    for row in fetch(db, _OF_RAIN, sites=list(found), since=since):
+        found[row.site_id].append(row)
+    return found
+
+
+def store_duties(db: Session, duties: Iterable[tuple[str, Duty]]) -> None:
+    """Each with its site's id."""
+    rows = [
+        {
+            "site_id": site_id,
+            "key": duty.key,
+            "unclosed": duty.closed is None,
+            "rain_opened": duty.opened if duty.rain else None,
+            "body": duty.model_dump_json(),
+        }
+        for site_id, duty in duties
+    ]
+    upsert(db, DutyRow, rows)
+
+
+def drop_duties(db: Session, site_id: str, keys: list[str]) -> None:
+    if keys:
+        db.connection().execute(_DROP, {"site": site_id, "keys": keys})
+
+
+def store_storms(db: Session, storms: Iterable[tuple[str, KnownStorm]]) -> None:
+    rows = [
+        {"site_id": site_id, "key": storm.key, "body": storm.model_dump(mode="json")}
+        for site_id, storm in storms
+    ]
+    upsert(db, StormRow, rows)

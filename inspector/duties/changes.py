@@ -1,14 +1,16 @@
 """Keeps both versions of a duty that is withdrawn, or that gets better after its deadline."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
+from inspector.models.database import fetch
 from inspector.models.tables import DutyChange, Site
 from inspector.rules.duty import Duty, Rainfall
 from inspector.rules.facts import Facts
@@ -20,6 +22,11 @@ WITHDRAWN = "withdrawn"
 AFTER_DEADLINE = "after_deadline"
 REOPENED = "reopened"
 LAPSED = ("overdue", "late")
+_CHANGES = (
+    select(DutyChange)
+    .where(DutyChange.site_id == bindparam("site"), DutyChange.kind != REOPENED)
+    .order_by(col(DutyChange.id))
+)
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,7 @@ def note_changes(
             db.add(DutyChange(kind=REOPENED, **both))
         if after_entry and _improved(before, after, facts.now):
             db.add(DutyChange(kind=AFTER_DEADLINE, **both))
+            db.flush()  # It is one of the site's reasons, which are read next.
 
 
 def _inches_now(fall: Rainfall, facts: Facts) -> str:
@@ -75,11 +83,8 @@ def _improved(before: Duty, after: Duty | None, now: datetime) -> bool:
 
 def load_changes(db: Session, site_id: str) -> list[Change]:
     """Newest first, with a change to twin duties given once."""
-    query = select(DutyChange).where(DutyChange.site_id == site_id).order_by(col(DutyChange.id))
-    once = {
-        (row.kind, twin_key(row.key), row.noticed): row
-        for row in db.exec(query.where(DutyChange.kind != REOPENED))
-    }
+    rows = fetch(db, _CHANGES, site=site_id)
+    once = {(row.kind, twin_key(row.key), row.noticed): row for row in rows}
     return [
         Change(
             row.kind,
@@ -92,10 +97,13 @@ def load_changes(db: Session, site_id: str) -> list[Change]:
     ]
 
 
-def comebacks(db: Session, site_id: str) -> Counter[str]:
+def comebacks(db: Session, site_ids: Iterable[str]) -> dict[str, Counter[str]]:
     """How often each duty has been settled or withdrawn, only to be owed again."""
-    ended = col(DutyChange.kind).in_([WITHDRAWN, REOPENED])
-    return Counter(db.exec(select(DutyChange.key).where(DutyChange.site_id == site_id, ended)))
+    found: dict[str, Counter[str]] = {site_id: Counter() for site_id in site_ids}
+    ended = col(DutyChange.kind).in_([WITHDRAWN, REOPENED]), col(DutyChange.site_id).in_(found)
+    for site_id, key in db.exec(select(DutyChange.site_id, DutyChange.key).where(*ended)):
+        found[site_id][key] += 1
+    return found
 
 
 def withdrawn(changes: Sequence[Change], duties: Sequence[Duty]) -> list[Change]:

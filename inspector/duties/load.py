@@ -4,21 +4,34 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import cast
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
-from inspector.duties.readings import load_readings
+from inspector.duties.readings import LONG_AGO, load_readings
 from inspector.errors import NotFound
+from inspector.models.database import fetch
 from inspector.models.entries import Entry, SiteChanged
 from inspector.models.logfile import FORMAT, KnownStorm, LogFile
 from inspector.models.site import SiteProfile
 from inspector.models.tables import EntryRow, Installation, Site, StormRow
 from inspector.rules.facts import Facts
 
+# With `key_share`, rows that refer to the site can still be added while it is held.
+_LOCKED = (
+    select(Site)
+    .where(Site.id == bindparam("site"))
+    .with_for_update(key_share=True)
+    .execution_options(populate_existing=True)
+)
+_ROWS = select(EntryRow).where(EntryRow.site_id == bindparam("site")).order_by(col(EntryRow.seq))
+_STORMS = select(StormRow.body).where(StormRow.site_id == bindparam("site"))
+
 
 def lock_site(db: Session, site_id: str) -> Site:
     """Whoever changes a site's log or duties holds its row until the transaction ends."""
     db.flush()
-    site = db.get(Site, site_id, with_for_update=True, populate_existing=True)
+    site = db.exec(_LOCKED, params={"site": site_id}).first()
+    Installation.forget(db)
     if site is None:
         raise NotFound("There is no such site.")
     return site
@@ -26,8 +39,7 @@ def lock_site(db: Session, site_id: str) -> Site:
 
 def load_rows(db: Session, site_id: str) -> Sequence[EntryRow]:
     """The whole chain. Its first record opens the log with the site's profile."""
-    query = select(EntryRow).where(EntryRow.site_id == site_id).order_by(col(EntryRow.seq))
-    return db.exec(query).all()
+    return db.exec(_ROWS, params={"site": site_id}).all()
 
 
 def entries_of(rows: Sequence[EntryRow]) -> list[Entry]:
@@ -41,17 +53,23 @@ def profile_of(rows: Sequence[EntryRow]) -> SiteProfile:
 
 
 def load_storms(db: Session, site_id: str) -> list[KnownStorm]:
-    query = select(StormRow.body).where(StormRow.site_id == site_id).order_by(col(StormRow.key))
-    return [KnownStorm.model_validate(body) for body in db.exec(query)]
+    storms = (KnownStorm.model_validate(row.body) for row in fetch(db, _STORMS, site=site_id))
+    return sorted(storms, key=lambda storm: storm.key)
 
 
-def load_log(db: Session, site: Site, now: datetime, entries: list[Entry] | None = None) -> LogFile:
+def load_log(
+    db: Session,
+    site: Site,
+    now: datetime,
+    entries: list[Entry] | None = None,
+    calm: datetime | None = None,
+) -> LogFile:
     """All that the rules need. Dry hours, which change no duty, are left out."""
     return LogFile.model_construct(
         format=FORMAT,
         site=site.profile,
         entries=entries_of(load_rows(db, site.id)) if entries is None else entries,
-        rain=load_readings(db, site, now, dry=False),
+        rain=load_readings(db, site, now, dry=False, since=calm or LONG_AGO),
         storms=load_storms(db, site.id),
         city=Installation.of(db).city.rules,
     )

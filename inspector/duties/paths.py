@@ -1,6 +1,6 @@
 """The addresses of pages that mail links to. They stay valid for as long as mail is kept."""
 
-from urllib.parse import urlencode
+from urllib.parse import quote_plus, urlencode
 
 from inspector.models.actor import Actor
 from inspector.models.entries import KINDS
@@ -18,11 +18,11 @@ def form_path(kind: str, site_id: str, **fields: str) -> str:
 
 
 def duty_path(site_id: str, key: str) -> str:
-    return f"{site_path(site_id)}/duty?{urlencode({'key': key})}"
+    return f"{site_path(site_id)}/duty?key={quote_plus(key)}"
 
 
 def entry_path(site_id: str, entry_id: str) -> str:
-    return f"{site_path(site_id)}/log/find?{urlencode({'id': entry_id})}"
+    return f"{site_path(site_id)}/log/find?id={quote_plus(entry_id)}"
 
 
 def draft_path(site_id: str, draft_id: str) -> str:

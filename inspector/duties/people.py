@@ -1,6 +1,6 @@
 """Who is told about a site."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sqlmodel import Session, col, select
 
@@ -28,6 +28,15 @@ def members_of(db: Session, site_id: str) -> Sequence[User]:
     return db.exec(query.order_by(col(User.name))).all()
 
 
+def crews_of(db: Session, site_ids: Iterable[str]) -> dict[str, dict[str, list[str]]]:
+    """For each site, each member's address with the topics that they have turned off."""
+    found: dict[str, dict[str, list[str]]] = {site_id: {} for site_id in site_ids}
+    query = select(Member.site_id, User.email, User.muted).join(User).where(col(User.active))
+    for site_id, email, muted in db.exec(query.where(col(Member.site_id).in_(found))):
+        found[site_id][email] = list(muted)
+    return found
+
+
 def staff(db: Session, topic: str = "", *, designees: bool = False) -> list[User]:
     """Those who want a topic. What is for the Director goes to all staff if none is a designee."""
     everyone = db.exec(select(User).where(User.role == "city", col(User.active).is_(True))).all()
@@ -41,5 +50,4 @@ def admins(db: Session) -> Sequence[User]:
 
 def responsible_for(site: Site) -> set[str]:
     """The permittee's and the owner's addresses. Neither need have an account."""
-    profile = site.profile
-    return {email for email in (profile.permittee_email, profile.owner_email) if email}
+    return set(filter(None, map(site.profile_json.get, ("permittee_email", "owner_email"))))

@@ -1,18 +1,18 @@
 """A site's rain as people read it: day by day, with its silences."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 
 from sqlmodel import Session
 
 from inspector.duties.load import load_ground_facts
-from inspector.duties.readings import FAR_OFF, load_readings
+from inspector.duties.readings import FAR_OFF, Radar, load_readings
 from inspector.models.logfile import Reading
 from inspector.models.tables import Site
 from inspector.rules.calendar import DAY, top_of_hour
 from inspector.rules.facts import Facts
 from inspector.rules.gaps import Span, conclusive, settled_by, silences
-from inspector.rules.sources import RADAR
 
 # Longer ago than this, no gauge can still tell what fell.
 GAUGE_MEMORY = timedelta(days=7)
@@ -31,20 +31,31 @@ def threshold_of(facts: Facts) -> Decimal:
     return facts.rule("whitewater.rain").amount("inches", facts.day(facts.now))
 
 
-def recent_silences(db: Session, site: Site, facts: Facts) -> list[Span]:
+def recent_silences(readings: Sequence[Reading], facts: Facts) -> list[Span]:
     """The unknown rain that a gauge reading could still settle."""
     if facts.watch is None or facts.close_out:
         return []
     since = max(facts.watch, facts.now - GAUGE_MEMORY)
-    readings = every_reading(db, site, facts, since - DAY)
     return list(silences(conclusive(readings, threshold_of(facts)), since, settled_by(facts.now)))
 
 
-def rain_is_known(db: Session, site: Site, start: datetime, end: datetime, now: datetime) -> bool:
+def load_recent_silences(db: Session, site: Site, radar: Radar, now: datetime) -> list[Span]:
+    """The log is read only if radar has a hole."""
+    if site.watch_start is None or site.closed_at:
+        return []
+    since = max(site.watch_start, now - GAUGE_MEMORY)
+    if radar.is_whole(site, since, settled_by(now)):
+        return []
+    facts = load_ground_facts(db, site, now)
+    return recent_silences(every_reading(db, site, facts, since - DAY), facts)
+
+
+def rain_is_known(
+    db: Session, site: Site, radar: Radar, start: datetime, end: datetime, now: datetime
+) -> bool:
     """Whether some source has a figure for all of a stretch. The log is read only if it must be."""
     start = max(start, site.watch_start or start)
-    radar = [r for r in load_readings(db, site, end, dry=True, since=start) if r.source == RADAR]
-    if not any(silences(radar, start, top_of_hour(end))):
+    if radar.is_whole(site, start, top_of_hour(end)):
         return True
     facts = load_ground_facts(db, site, now)
     readings = conclusive(every_reading(db, site, facts, start), threshold_of(facts))

@@ -1,23 +1,113 @@
 """A site's rain: its own readings, its cell's, the city's, and a null for each hour radar lacks."""
 
-from collections.abc import Iterator
-from datetime import UTC, date, datetime, timedelta
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
-from sqlalchemy import ColumnElement
-from sqlmodel import Session, col, select
+from sqlalchemy import bindparam, or_, select
+from sqlmodel import Session, col
 
+from inspector.models.database import AnyRow, columns_of, fetch
 from inspector.models.logfile import Reading, Revision
 from inspector.models.tables import CityReading, Coverage, FeedDay, ReadingRow, Site
-from inspector.rules.calendar import HOUR, top_of_hour
+from inspector.rules.calendar import DAY, HOUR, top_of_hour
 from inspector.rules.gaps import settled_by
 from inspector.rules.sources import AIRPORT, CITY_GAUGE, RADAR
+from inspector.rules.storms import ending_within
 
 LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
 FAR_OFF = datetime(2200, 1, 1, tzinfo=UTC)
 # How far back before a site came into the product it takes the feed's and the city's rain.
 FIRST_READ = timedelta(days=14)
+WHOLE_DAY = 2**24 - 1
+SHARED_SOURCES = (RADAR, AIRPORT, CITY_GAUGE)
+
+_FIGURE = ("start", "end", "inches", "known", "earlier")
+_ENDING = (col(ReadingRow.end) > bindparam("since"), col(ReadingRow.end) <= bindparam("until"))
+_STORED = select(*columns_of(ReadingRow, "site_id", "cell_id", "source", "via", "entry", *_FIGURE))
+_WANTED = col(ReadingRow.dry).in_([False, bindparam("dry")])
+_OWN = _STORED.where(
+    col(ReadingRow.site_id).in_(bindparam("sites")),
+    or_(_WANTED, col(ReadingRow.source).in_(SHARED_SOURCES)),
+    *_ENDING,
+).order_by(col(ReadingRow.id))
+_OF_CELLS = _STORED.where(col(ReadingRow.cell_id).in_(bindparam("cells")), _WANTED, *_ENDING)
+_OF_THE_CITY = select(*columns_of(CityReading, *_FIGURE)).where(
+    col(CityReading.end) > bindparam("since"), col(CityReading.end) <= bindparam("until")
+)
+_COVERAGES = select(*columns_of(Coverage, "site_id", "cell_id", "since", "until")).where(
+    col(Coverage.site_id).in_(bindparam("sites"))
+)
+_KNOWN_HOURS = select(*columns_of(FeedDay, "cell_id", "day", "known_hours")).where(
+    col(FeedDay.cell_id).in_(bindparam("cells")), col(FeedDay.day) >= bindparam("first")
+)
+
+
+class Radar:
+    """Which cells answer for some sites, and which of their hours are known, from `since` on."""
+
+    def __init__(self, db: Session, sites: Sequence[Site], since: datetime) -> None:
+        self.coverages: dict[str, list[AnyRow]] = {site.id: [] for site in sites}
+        for coverage in fetch(db, _COVERAGES, sites=list(self.coverages)):
+            self.coverages[coverage.site_id].append(coverage)
+        self.cells = {c.cell_id for found in self.coverages.values() for c in found if c.cell_id}
+        self.known = known_hours(db, self.cells, since)
+
+    def feeds(self, site: Site) -> bool:
+        return any(c.cell_id and c.until is None for c in self.coverages[site.id])
+
+    def is_whole(self, site: Site, since: datetime, until: datetime) -> bool:
+        """Whether one cell has a figure for every hour of a stretch."""
+        return any(
+            coverage.since <= since
+            and until <= (coverage.until or until)
+            and not any(missing_hours(self.known.get(coverage.cell_id, {}), since, until))
+            for coverage in self.coverages[site.id]
+        )
+
+
+class Rain:
+    """Some sites' readings that end after `since` and by `until`, read in the same few queries."""
+
+    def __init__(
+        self,
+        db: Session,
+        sites: Sequence[Site],
+        *,
+        dry: bool,
+        since: datetime = LONG_AGO,
+        until: datetime = FAR_OFF,
+    ) -> None:
+        self.dry, self.since, self.until = dry, since, until
+        self.radar, span = Radar(db, sites, since), {"since": since, "until": until}
+        self.own: dict[str, list[Reading]] = {site.id: [] for site in sites}
+        for row in fetch(db, _OWN, sites=list(self.own), dry=dry, **span):
+            self.own[row.site_id].append(_reading(row, row.source, via=row.via, entry=row.entry))
+        self.cells: dict[str, list[Reading]] = {cell: [] for cell in self.radar.cells}
+        rows = fetch(db, _OF_CELLS, cells=list(self.cells), dry=dry, **span) if self.cells else []
+        for row in sorted(rows, key=lambda row: row.end):
+            self.cells[row.cell_id].append(_reading(row, row.source, via=row.via))
+        self.city = [_reading(row, CITY_GAUGE) for row in fetch(db, _OF_THE_CITY, **span)]
+
+    def of(self, site: Site, now: datetime) -> list[Reading]:
+        """In order. Gauge entries are in the log."""
+        shared = [r for c in self.radar.coverages[site.id] for r in self._from_feed(c, now)]
+        first, last = site.created - FIRST_READ, site.closed_at or FAR_OFF
+        shared += [reading for reading in self.city if first < reading.end <= last]
+        found = _merged(own, shared) if (own := self.own[site.id]) else shared
+        return sorted(
+            (r for r in found if self.dry or r.inches != 0 or r.earlier),
+            key=lambda reading: (reading.end, reading.source),
+        )
+
+    def _from_feed(self, coverage: AnyRow, now: datetime) -> Iterator[Reading]:
+        since = max(coverage.since, self.since)
+        until = min(coverage.until or now, now, self.until)
+        yield from ending_within(self.cells.get(coverage.cell_id, []), since, until)
+        known = self.radar.known.get(coverage.cell_id, {})
+        for start in missing_hours(known, since, min(until, settled_by(now))):
+            yield Reading.model_construct(source=RADAR, start=start, end=start + HOUR, inches=None)
 
 
 def load_readings(
@@ -29,88 +119,45 @@ def load_readings(
     since: datetime = LONG_AGO,
     until: datetime = FAR_OFF,
 ) -> list[Reading]:
-    """Readings that end after `since` and by `until`, in order. Gauge entries are in the log."""
-    mine = (col(ReadingRow.site_id) == site.id, col(ReadingRow.end) > since)
-    coverages = db.exec(select(Coverage).where(Coverage.site_id == site.id)).all()
-    shared = [r for c in coverages for r in _from_feed(db, c, since, min(now, until), now, dry)]
-    shared += _from_the_city(db, site, since, until)
-    own = _readings(db, *mine, col(ReadingRow.end) <= until, col(ReadingRow.dry).in_([False, dry]))
-    # An imported log may hold these sources' own hours. A figure that it brought stands.
-    figures = select(ReadingRow.source, ReadingRow.end).where(
-        *mine,
-        col(ReadingRow.source).in_([RADAR, AIRPORT, CITY_GAUGE]),
-        col(ReadingRow.inches).is_not(None),
-    )
-    brought = set(db.exec(figures).all()) if shared else set()
-    shared = [reading for reading in shared if (reading.source, reading.end) not in brought]
-    covered = {(reading.source, reading.end) for reading in shared}
-    own = [reading for reading in own if (reading.source, reading.end) not in covered]
-    return sorted(
-        (r for r in own + shared if dry or r.inches != 0 or r.earlier),
-        key=lambda reading: (reading.end, reading.source),
-    )
+    return Rain(db, [site], dry=dry, since=since, until=until).of(site, now)
 
 
-def _from_feed(
-    db: Session, coverage: Coverage, since: datetime, until: datetime, now: datetime, dry: bool
-) -> Iterator[Reading]:
-    since, until = max(coverage.since, since), min(coverage.until or until, until)
-    if coverage.cell_id:
-        yield from _readings(
-            db,
-            col(ReadingRow.cell_id) == coverage.cell_id,
-            col(ReadingRow.dry).in_([False, dry]),
-            col(ReadingRow.end) > since,
-            col(ReadingRow.end) <= until,
-        )
-    for start in missing_hours(db, coverage.cell_id, since, min(until, settled_by(now))):
-        yield Reading.model_construct(source=RADAR, start=start, end=start + HOUR, inches=None)
+def _merged(own: Sequence[Reading], shared: Sequence[Reading]) -> list[Reading]:
+    """An imported log may hold the shared sources' own hours. A figure that it brought stands."""
+    brought = {(reading.source, reading.end) for reading in own if reading.inches is not None}
+    kept = [reading for reading in shared if (reading.source, reading.end) not in brought]
+    covered = {(reading.source, reading.end) for reading in kept}
+    return [reading for reading in own if (reading.source, reading.end) not in covered] + kept
 
 
-def _from_the_city(db: Session, site: Site, since: datetime, until: datetime) -> list[Reading]:
-    query = select(CityReading).where(
-        CityReading.end > max(since, site.created - FIRST_READ),
-        CityReading.end <= min(until, site.closed_at or until),
-    )
-    return [
-        _reading(CITY_GAUGE, row.start, row.end, row.inches, row.known, row.earlier)
-        for row in db.exec(query)
-    ]
+def known_hours(db: Session, cells: Iterable[str], since: datetime) -> dict[str, dict[date, int]]:
+    found: dict[str, dict[date, int]] = {cell: {} for cell in cells}
+    first = top_of_hour(since).date()
+    for cell, day, hours in (
+        fetch(db, _KNOWN_HOURS, cells=list(found), first=first) if found else []
+    ):
+        found[cell][day] = hours
+    return found
 
 
 def missing_hours(
-    db: Session, cell_id: str | None, since: datetime, until: datetime
+    known: Mapping[date, int], since: datetime, until: datetime
 ) -> Iterator[datetime]:
     """The start of each hour that a cell lacks, of those that end after `since` and by `until`."""
     start = top_of_hour(since)
-    query = select(col(FeedDay.day), FeedDay.known_hours).where(
-        FeedDay.cell_id == (cell_id or ""), FeedDay.day >= start.date()
-    )
-    known: dict[date, int] = dict(db.exec(query).all())
     while start + HOUR <= until:
-        if not known.get(start.date(), 0) >> start.hour & 1:
+        hours = known.get(start.date(), 0)
+        if hours == WHOLE_DAY:
+            start = datetime.combine(start.date() + DAY, time.min, UTC)
+            continue
+        if not hours >> start.hour & 1:
             yield start
         start += HOUR
 
 
-def _readings(db: Session, *conditions: ColumnElement[bool]) -> list[Reading]:
-    rows = db.exec(select(ReadingRow).where(*conditions).order_by(col(ReadingRow.id)))
-    return [
-        _reading(r.source, r.start, r.end, r.inches, r.known, r.earlier, via=r.via, entry=r.entry)
-        for r in rows
-    ]
-
-
-def _reading(
-    source: str,
-    start: datetime,
-    end: datetime,
-    inches: str | None,
-    known: datetime | None,
-    earlier: list[dict[str, Any]],
-    **origin: str | None,
-) -> Reading:
+def _reading(row: AnyRow, source: str, **origin: str | None) -> Reading:
     """Only what it has is set, so that a log file gives no more."""
+    start, end, inches, known, earlier = row[-len(_FIGURE) :]
     more = {"known": known, "earlier": tuple(map(Revision.model_validate, earlier)), **origin}
     given: dict[str, Any] = {name: value for name, value in more.items() if value}
     amount = None if inches is None else Decimal(inches)

@@ -1,18 +1,20 @@
 """Works a site's duties out again, and stores them with what lists and jobs need."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement
-from sqlmodel import Session, select, update
+from sqlmodel import Session, case, col, select, update
 
+from inspector.duties import cache
 from inspector.duties.attention import weigh
 from inspector.duties.changes import note_changes
 from inspector.duties.load import load_log
-from inspector.models.entries import Inspection
-from inspector.models.logfile import KnownStorm
-from inspector.models.tables import DutyRow, Installation, Site, StormRow
+from inspector.models.entries import Entry, Inspection
+from inspector.models.logfile import KnownStorm, LogFile
+from inspector.models.tables import Installation, Site
 from inspector.rules.assess import duties_of
+from inspector.rules.calm import calm_holds, latest_calm, short_log
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts, first
 from inspector.rules.rulebook import rules_stamp
@@ -21,68 +23,81 @@ from inspector.rules.standing import standing_of_site, turning_points
 JUST_AFTER = timedelta(microseconds=1)
 
 
-def refresh(db: Session, site: Site, now: datetime, *, after_entry: bool = False) -> Facts:
-    """The caller holds the site's lock."""
-    facts = Facts(load_log(db, site, now), now)
-    duties = duties_of(facts)
-    replaced = _store(db, site, duties)
+def refresh(
+    db: Session,
+    site: Site,
+    now: datetime,
+    *,
+    after_entry: bool = False,
+    entries: list[Entry] | None = None,
+    calm: datetime | None = None,
+) -> Facts:
+    """The caller holds the site's lock. It may give the site's calm, if that still stands."""
+    facts = Facts(load_log(db, site, now, entries, calm), now, calm)
+    if not calm_holds(facts):
+        return refresh(db, site, now, after_entry=after_entry, entries=facts.log.entries)
+    duties, replaced = _store(db, site, duties_of(facts), calm)
     note_changes(db, site, replaced, duties, facts, after_entry=after_entry)
-    _remember_storms(db, site, duties, facts.log.storms)
+    storms = _remember_storms(db, site, duties, facts)
     if site.closed_at and not facts.close_out:
         # The city's readings since the close-out that was undone had been left out.
         site.closed_at = None
-        return refresh(db, site, now)
+        site.note_move()
+        return refresh(db, site, now, entries=facts.log.entries)
     unclosed = [duty for duty in duties if duty.closed is None]
-    _summarize(site, unclosed, facts)
     moments = [
         *_changes(unclosed, facts),
         *(m + JUST_AFTER for m in weigh(db, site, facts, duties)),
     ]
-    site.next_change = min((moment for moment in moments if moment > now), default=None)
+    _summarize(site, unclosed, facts)
+    site.next_change, site.rain_news = next_of(moments, now), None
+    site.calm = latest_calm(facts)
+    keep_short_log(site, short_log(facts, site.calm, storms) if site.calm else None)
     return facts
 
 
-def _store(db: Session, site: Site, duties: Sequence[Duty]) -> list[Duty]:
-    """Returns the earlier version of each duty that changed or went."""
-    rows = {row.key: row for row in db.exec(select(DutyRow).where(DutyRow.site_id == site.id))}
-    replaced = []
-    for duty in duties:
-        body, unclosed = duty.model_dump_json(), duty.closed is None
-        rained = duty.opened if duty.rain else None
-        row = rows.pop(duty.key, None)
-        if row is None:
-            db.add(
-                DutyRow(
-                    site_id=site.id, key=duty.key, unclosed=unclosed, rain_opened=rained, body=body
-                )
-            )
-        elif row.body != body:
-            replaced.append(row.body)
-            row.body, row.unclosed, row.rain_opened = body, unclosed, rained
-    for row in rows.values():
-        replaced.append(row.body)
-        db.delete(row)
-    return [Duty.model_validate_json(body) for body in replaced]
+def next_of(moments: Iterable[datetime | None], now: datetime) -> datetime | None:
+    return min((moment for moment in moments if moment and moment > now), default=None)
+
+
+def keep_short_log(site: Site, log: LogFile | None) -> None:
+    site.short_log = log.model_dump_json(exclude_unset=True) if log else None
+
+
+def _store(
+    db: Session, site: Site, fresh: Sequence[Duty], calm: datetime | None
+) -> tuple[list[Duty], list[Duty]]:
+    """Returns all of the site's duties, and the earlier version of each that changed or went."""
+    settled, bodies = [], {}
+    for row in cache.stored_duties(db, site.id):
+        if calm and row.rain_opened and row.rain_opened <= calm:
+            settled.append(Duty.model_validate_json(row.body))
+        else:
+            bodies[row.key] = row.body
+    changed = [duty for duty in fresh if duty.model_dump_json() != bodies.get(duty.key)]
+    gone = sorted(bodies.keys() - {duty.key for duty in fresh})
+    cache.store_duties(db, ((site.id, duty) for duty in changed))
+    cache.drop_duties(db, site.id, gone)
+    replaced = [key for key in (*(duty.key for duty in changed), *gone) if key in bodies]
+    return [*settled, *fresh], [Duty.model_validate_json(bodies[key]) for key in replaced]
 
 
 def _remember_storms(
-    db: Session, site: Site, duties: Sequence[Duty], known: Sequence[KnownStorm]
-) -> None:
-    by_key = {storm.key: storm for storm in known}
-    for duty in duties:
-        if duty.rain:
-            fall = duty.rain.model_dump(include={"source", "start", "stop", "inches"})
-            storm = KnownStorm(key=duty.key, rule=duty.rule, opened=duty.opened, **fall)
-            if storm != by_key.get(duty.key):
-                db.merge(
-                    StormRow(site_id=site.id, key=duty.key, body=storm.model_dump(mode="json"))
-                )
+    db: Session, site: Site, duties: Sequence[Duty], facts: Facts
+) -> list[KnownStorm]:
+    known = {storm.key: storm for storm in facts.log.storms}
+    shown = filter(None, (d.storm for d in duties if not facts.calm or d.opened > facts.calm))
+    changed = {storm.key: storm for storm in shown if storm != known.get(storm.key)}
+    cache.store_storms(db, ((site.id, storm) for storm in changed.values()))
+    return list((known | changed).values())
 
 
 def _summarize(site: Site, unclosed: Sequence[Duty], facts: Facts) -> None:
     permit, inspections = first(facts.permits("erosion")), facts.of(Inspection)
-    site.watch_start = facts.watch
-    site.closed_at = facts.close_out.at if facts.close_out else None
+    watched = facts.watch, facts.close_out.at if facts.close_out else None
+    if watched != (site.watch_start, site.closed_at):
+        site.watch_start, site.closed_at = watched
+        site.note_move()
     site.permitted_at = permit.at if permit else None
     site.last_inspected = inspections[-1].at if inspections else None
     site.stopped = bool(facts.orders_in_force)
@@ -102,8 +117,21 @@ def _changes(unclosed: Sequence[Duty], facts: Facts) -> Iterator[datetime]:
 
 
 def mark_for_refresh(db: Session, now: datetime, *which: ColumnElement[bool]) -> None:
-    """Hands sites to the deadlines job."""
-    db.exec(update(Site).where(*which).values(next_change=now))
+    """Hands sites to the deadlines job, to be worked out from the beginning."""
+    db.exec(update(Site).where(_in_order(*which)).values(next_change=now, calm=None))
+
+
+def mark_rain(db: Session, since: datetime, now: datetime, *which: ColumnElement[bool]) -> None:
+    """Tells the deadlines job that the rain at these sites has changed, from `since` on."""
+    calm = case((col(Site.calm) <= since, col(Site.calm)))
+    marked = update(Site).where(_in_order(*which)).values(rain_news=now, calm=calm)
+    db.exec(marked.execution_options(synchronize_session=False))
+
+
+def _in_order(*which: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Writers of several sites all lock them in order of id, so that no two deadlock."""
+    chosen = select(Site.id).where(*which).order_by(col(Site.id))
+    return col(Site.id).in_(chosen.with_for_update(key_share=True).correlate(None))
 
 
 def notice_new_rules(db: Session, now: datetime) -> None:

@@ -17,6 +17,7 @@ from inspector.logbook.implied import implied_entries
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry, PermitIssued
 from inspector.models.tables import EntryRow, Site
+from inspector.rules.calm import leaves_calm
 from inspector.rules.facts import Facts
 
 
@@ -64,7 +65,11 @@ def append(
         stamp = {"sender_time": sender_time, "imported_by": actor.name if imported else None}
         rows.append(seal(db, site, entry, actor, now, heading=heading, **stamp))
     rows += [seal(db, site, e, actor, now, implied_by=cause) for cause, e in follow_ons]
-    return Appended(_receipt(entries, rows), True, before, refresh(db, site, now, after_entry=True))
+    added = entries_of(rows[len(stored) + 1 :])
+    calm = site.calm if site.calm and leaves_calm(added, site.calm) else None
+    with db.no_autoflush:  # So that the site's row is written once.
+        facts = refresh(db, site, now, after_entry=True, entries=stored + added, calm=calm)
+    return Appended(_receipt(entries, rows), True, before, facts)
 
 
 def _not_yet_stored(entries: Sequence[Entry], rows: Sequence[EntryRow]) -> list[Entry]:

@@ -58,6 +58,8 @@ def keep(db: Session, site: Site, record: Record, sealed: str, author_id: int | 
 
 def adopt_profile(site: Site, profile: SiteProfile) -> None:
     site.profile_json = profile.model_dump(mode="json", exclude_defaults=True)
+    if (site.latitude, site.longitude) != (profile.latitude, profile.longitude):
+        site.note_move()
     site.name, site.latitude, site.longitude = profile.name, profile.latitude, profile.longitude
     known_by = (profile.address, profile.parcel, profile.owner_name, profile.permittee_name)
     site.search_text = searchable(" ".join([profile.name, *filter(None, known_by)]))

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, or_, select
 from sqlmodel.sql.expression import SelectOfScalar
 
@@ -33,6 +34,8 @@ SPELLINGS = {
     for pair in _STREET_WORDS.split(",")
     for word in pair.split()
 }
+_ANY = select(Site).where(Site.id == bindparam("site"))
+_OWN = _ANY.join(Member).where(Member.user_id == bindparam("user"))
 
 
 def blank_site(db: Session, profile: SiteProfile, now: datetime) -> Site:
@@ -80,8 +83,8 @@ def visible_sites(actor: Actor, search: str = "") -> SelectOfScalar[Site]:
 
 def find_site(db: Session, actor: Actor, site_id: str) -> Site:
     """Somebody else's site looks the same as none at all."""
-    query = visible_sites(actor).where(Site.id == site_id)
-    site = db.exec(query).first() if re.fullmatch(r"\w{1,32}", site_id) else None
+    query, named = _ANY if actor.oversees else _OWN, {"site": site_id, "user": actor.id}
+    site = db.exec(query, params=named).first() if re.fullmatch(r"\w{1,32}", site_id) else None
     if site is None:
         raise NotFound("There is no such site among yours. If it should be, ask to be invited.")
     return site

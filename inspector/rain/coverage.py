@@ -1,16 +1,20 @@
 """Keeps each watched site tied to the place that its rain is read for."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlmodel import Session, and_, col, or_, select
+from sqlalchemy.orm import Mapped
+from sqlmodel import Session, and_, col, select, true, update
 
 from inspector.duties.readings import FIRST_READ
 from inspector.duties.refresh import mark_for_refresh
-from inspector.models.tables import Coverage, JobRun, Site
+from inspector.models.tables import Cell, Coverage, JobRun, Site
 from inspector.rules.calendar import top_of_hour
 
 ROUND_IS_RECENT = timedelta(minutes=20)
+# In one transaction, which on SQLite holds up every other writer.
+MOST_MOVES = 1000
 WATCHED = and_(
     col(Site.watch_start).is_not(None),
     col(Site.latitude).is_not(None),
@@ -18,20 +22,24 @@ WATCHED = and_(
 )
 
 
+def is_watched(site: Site) -> bool:
+    return bool(site.watch_start and site.latitude is not None and not site.closed_at)
+
+
+def moved_sites(db: Session, flag: Mapped[bool]) -> Sequence[Site]:
+    """Locked. One that a writer holds is left for the next round."""
+    query = select(Site).where(flag == true()).limit(MOST_MOVES)
+    return db.exec(query.with_for_update(key_share=True, skip_locked=True)).all()
+
+
 def follow_sites(db: Session, now: datetime) -> None:
     """Starts, moves and ends coverage as sites start work, are moved and are closed out."""
-    current = and_(col(Coverage.site_id) == Site.id, col(Coverage.until).is_(None))
-    out_of_step = or_(
-        col(Coverage.id).is_(None),
-        col(Coverage.latitude) != Site.latitude,
-        col(Coverage.longitude) != Site.longitude,
-        and_(col(Coverage.since) > Site.watch_start, col(Coverage.since) > now - FIRST_READ),
-    )
-    pairs = select(Site, Coverage).outerjoin(Coverage, current)
-    for site, coverage in db.exec(pairs.where(WATCHED, out_of_step)).all():
-        _cover(db, site, coverage, now)
-    for site, coverage in db.exec(pairs.where(~WATCHED, col(Coverage.id).is_not(None))).all():
-        coverage.until = max(coverage.since, top_of_hour(site.closed_at or now))
+    for site in moved_sites(db, col(Site.to_cover)):
+        site.to_cover, coverage = False, current_coverage(db, site.id)
+        if is_watched(site):
+            _cover(db, site, coverage, now)
+        elif coverage:
+            coverage.until = max(coverage.since, top_of_hour(site.closed_at or now))
 
 
 def _cover(db: Session, site: Site, coverage: Coverage | None, now: datetime) -> None:
@@ -48,9 +56,14 @@ def _cover(db: Session, site: Site, coverage: Coverage | None, now: datetime) ->
         db.add(Coverage(site_id=site.id, since=since, **place))
     elif since < coverage.since:
         coverage.since = since
+        wake_cell(db, coverage.cell_id, now)
     else:
         return
     mark_for_refresh(db, now, col(Site.id) == site.id)
+
+
+def wake_cell(db: Session, cell_id: str | None, now: datetime) -> None:
+    db.exec(update(Cell).where(col(Cell.id) == cell_id).values(next_read=now))
 
 
 def current_coverage(db: Session, site_id: str) -> Coverage | None:

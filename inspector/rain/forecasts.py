@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlmodel import Session, col, or_, select, update
+from sqlalchemy import bindparam
+from sqlmodel import Session, col, delete, exists, or_, select, update
 
 from inspector.models.database import insert_once
 from inspector.models.tables import ForecastGrid, ForecastPlace, Installation, Site
 from inspector.rain.caller import RETRY_AFTER, Caller
-from inspector.rain.coverage import WATCHED
+from inspector.rain.coverage import is_watched, moved_sites
 from inspector.rain.feeds import NWS
 from inspector.rain.feeds.service import FeedError
 from inspector.rules.calendar import DAY, HOUR, day_of
@@ -23,17 +24,27 @@ PLACED_FOR = timedelta(days=7)
 SAME_STORM = timedelta(hours=12)
 # So that a backlog of forecasts never holds up the next reading of the rain.
 MOST_IN_A_ROUND = 200
+_FORECASTS = (
+    select(ForecastPlace, ForecastGrid)
+    .join(ForecastGrid)
+    .where(col(ForecastPlace.site_id).in_(bindparam("sites")))
+)
 
 
-def outlook_for(db: Session, site: Site, now: datetime) -> tuple[Outlook, str | None] | None:
-    """With the name of its storm, if it is a heavy one that has been noted."""
-    query = select(ForecastPlace, ForecastGrid).join(ForecastGrid)
-    place, grid = db.exec(query.where(ForecastPlace.site_id == site.id)).first() or (None, None)
-    moved = place and (place.latitude, place.longitude) != (site.latitude, site.longitude)
-    if not (place and grid and grid.forecast) or moved or site.closed_at:
-        return None
-    found = _outlook(db, Forecast.model_validate(grid.forecast), now)
-    return (found, _noted_as(place, found)) if found else None
+def outlooks_for(
+    db: Session, sites: Sequence[Site], now: datetime
+) -> dict[str, tuple[Outlook, str | None]]:
+    """By site, each with the name of its storm, if it is a heavy one that has been noted."""
+    places = {site.id: (site.latitude, site.longitude) for site in sites if not site.closed_at}
+    by_grid: dict[str, Outlook | None] = {}
+    found = {}
+    for place, grid in db.exec(_FORECASTS, params={"sites": list(places)}):
+        if grid.forecast and grid.path not in by_grid:
+            by_grid[grid.path] = _outlook(db, Forecast.model_validate(grid.forecast), now)
+        coming = by_grid.get(grid.path)
+        if coming and (place.latitude, place.longitude) == places[place.site_id]:
+            found[place.site_id] = coming, _noted_as(place, coming)
+    return found
 
 
 def _outlook(db: Session, forecast: Forecast, now: datetime) -> Outlook | None:
@@ -55,56 +66,55 @@ def _noted_as(place: ForecastPlace, found: Outlook) -> str | None:
 def read_forecasts(
     caller: Caller, grid_of: Callable[[float, float], str], forecast: Callable[[str], Forecast]
 ) -> None:
-    with caller.database.read() as db:
-        sites = _to_place(db, utc_now())
-    for site in sites:
-        _place(caller, site, grid_of)
+    with caller.database.write() as db:
+        _follow_sites(db, utc_now())
+        places = _to_place(db, utc_now())
+    for place in places:
+        _place(caller, place, grid_of)
     with caller.database.read() as db:
         paths = _to_read(db, utc_now(), at_once=caller.at_once)
     for path in paths:
         _read(caller, path, forecast)
 
 
-def _to_place(db: Session, now: datetime) -> Sequence[Site]:
-    due = or_(
-        col(ForecastPlace.site_id).is_(None),
-        col(ForecastPlace.ask_after) <= now,
-        col(ForecastPlace.latitude) != Site.latitude,
-        col(ForecastPlace.longitude) != Site.longitude,
-    )
-    query = select(Site).outerjoin(ForecastPlace).where(WATCHED, due)
-    return db.exec(query.limit(MOST_IN_A_ROUND)).all()
+def _follow_sites(db: Session, now: datetime) -> None:
+    """Each watched site has a place, and no other has."""
+    for site in moved_sites(db, col(Site.to_forecast)):
+        site.to_forecast, place = False, db.get(ForecastPlace, site.id)
+        here: dict[str, Any] = {"latitude": site.latitude, "longitude": site.longitude}
+        if not is_watched(site):
+            db.exec(delete(ForecastPlace).where(col(ForecastPlace.site_id) == site.id))
+        elif place is None:
+            db.add(ForecastPlace(site_id=site.id, ask_after=now, **here))
+        elif (place.latitude, place.longitude) != (site.latitude, site.longitude):
+            place.sqlmodel_update({**here, "grid": None, "ask_after": now})
 
 
-def _place(caller: Caller, site: Site, grid_of: Callable[[float, float], str]) -> None:
-    latitude, longitude = site.latitude or 0, site.longitude or 0
+def _to_place(db: Session, now: datetime) -> Sequence[ForecastPlace]:
+    due = select(ForecastPlace).where(ForecastPlace.ask_after <= now)
+    return db.exec(due.order_by(col(ForecastPlace.ask_after)).limit(MOST_IN_A_ROUND)).all()
+
+
+def _place(caller: Caller, spot: ForecastPlace, grid_of: Callable[[float, float], str]) -> None:
     if caller.is_resting(NWS):
         return
-    grid = caller.ask(NWS, lambda: grid_of(latitude, longitude), useful=lambda _: False)
+    grid = caller.ask(NWS, lambda: grid_of(spot.latitude, spot.longitude), useful=lambda _: False)
     with caller.database.write() as db:
-        here: dict[str, Any] = {
-            "latitude": latitude,
-            "longitude": longitude,
-            "ask_after": utc_now(),
-        }
-        place = db.get(ForecastPlace, site.id) or ForecastPlace(site_id=site.id, **here)
-        if (place.latitude, place.longitude) != (latitude, longitude):
-            place.grid = None
-        place.sqlmodel_update(here)
+        place = db.get_one(ForecastPlace, spot.site_id)
+        place.ask_after = utc_now()
         if isinstance(grid, FeedError):
             place.ask_after += DAY if grid.status == 404 else RETRY_AFTER
         else:
             insert_once(db, ForecastGrid(path=grid))
             place.grid, place.ask_after = grid, place.ask_after + PLACED_FOR
-        db.add(place)
         _note_storms(db, db.get(ForecastGrid, place.grid) if place.grid else None, [place])
 
 
 def _to_read(db: Session, now: datetime, *, at_once: bool) -> Sequence[str]:
-    used = select(ForecastPlace.grid).join(Site).where(WATCHED)
+    used = exists().where(col(ForecastPlace.grid) == ForecastGrid.path)
     asked = col(ForecastGrid.asked)
     due = or_(asked.is_(None), asked <= (now if at_once else now - HOUR))
-    query = select(ForecastGrid.path).where(col(ForecastGrid.path).in_(used), due)
+    query = select(ForecastGrid.path).where(due, used)
     return db.exec(query.order_by(asked.nulls_first()).limit(MOST_IN_A_ROUND)).all()
 
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
-from inspector.duties.readings import missing_hours
-from inspector.duties.refresh import mark_for_refresh
+from inspector.duties.readings import known_hours, missing_hours
+from inspector.duties.refresh import mark_rain
 from inspector.models.logfile import Revision
 from inspector.models.tables import Cell, Coverage, FeedDay, ReadingRow, Site
 from inspector.rain.feeds.service import Hours
@@ -50,7 +50,8 @@ def store_hours(
     db: Session, cell_id: str, day: date, hours: Hours, origin: Origin, now: datetime
 ) -> None:
     """A null never replaces a figure: a feed forgetting an hour does not unmake its rain."""
-    stored, progress, news = stored_hours(db, cell_id, day), feed_day(db, cell_id, day, now), False
+    stored, progress = stored_hours(db, cell_id, day), feed_day(db, cell_id, day, now)
+    news: list[datetime] = []
     for end in (end for end in ends_of(day) if end in hours and end <= now):
         inches, row = hours[end], stored.get(end)
         if origin.source == RADAR:
@@ -59,12 +60,12 @@ def store_hours(
             figure = {"inches": str(inches), "dry": not inches, "known": now, **origin._asdict()}
             db.add(ReadingRow(cell_id=cell_id, start=end - HOUR, end=end, **figure))
             # A dry hour is news only where it had already become unknown.
-            news |= bool(inches) or end <= settled_by(now)
+            news += [end] if inches or end <= settled_by(now) else []
         elif origin.rank >= Origin(row.source, row.via).rank:
-            news |= revise(row, inches, now) or row.source != origin.source
+            news += [end] if revise(row, inches, now) or row.source != origin.source else []
             row.source, row.via = origin
     if news:
-        _tell_sites(db, cell_id, now)
+        _tell_sites(db, cell_id, news[0] - HOUR, now)
 
 
 def replaced_figure(
@@ -87,11 +88,12 @@ def notice_unknown_hours(db: Session, cell_id: str, since: datetime, now: dateti
     """An hour that the feed has lacked for too long is news to the cell's sites."""
     cell = db.get_one(Cell, cell_id)
     since = max(since, cell.latest_unknown or since)
-    if latest := max(missing_hours(db, cell_id, since, settled_by(now)), default=None):
-        cell.latest_unknown = latest + HOUR
-        _tell_sites(db, cell_id, now)
+    known = known_hours(db, [cell_id], since)[cell_id]
+    if starts := list(missing_hours(known, since, settled_by(now))):
+        cell.latest_unknown = starts[-1] + HOUR
+        _tell_sites(db, cell_id, starts[0], now)
 
 
-def _tell_sites(db: Session, cell_id: str, now: datetime) -> None:
+def _tell_sites(db: Session, cell_id: str, since: datetime, now: datetime) -> None:
     covered = select(Coverage.site_id).where(Coverage.cell_id == cell_id)
-    mark_for_refresh(db, now, col(Site.id).in_(covered))
+    mark_rain(db, since, now, col(Site.id).in_(covered))

@@ -6,11 +6,13 @@ from datetime import UTC, date, datetime, time, timedelta
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, or_, select
 
+from inspector.duties.readings import FAR_OFF, WHOLE_DAY
 from inspector.duties.refresh import mark_for_refresh
+from inspector.models.database import AnyRow, fetch
 from inspector.models.tables import Cell, Coverage, FeedDay, Site
 from inspector.rain import ledger
 from inspector.rain.caller import RETRY_AFTER, Caller
-from inspector.rain.coverage import follow_sites
+from inspector.rain.coverage import follow_sites, wake_cell
 from inspector.rain.fallback import USUAL_LAG, Fallback
 from inspector.rain.feeds import STAGE4
 from inspector.rain.feeds.service import FeedError
@@ -20,7 +22,6 @@ from inspector.runtime import utc_now
 
 # The service rescales an hour for up to nine days after it.
 REVISED_FOR = timedelta(days=11)
-WHOLE_DAY = 2**24 - 1
 
 
 class Round:
@@ -38,16 +39,29 @@ class Round:
             if self.caller.may_go_on():
                 self._place(coverage)
         with self.database.read() as db:
-            cells = _cells_in_use(db, utc_now())
+            cells = self._cells(db, utc_now())
             due = [(d, cell, since) for cell, since in cells for d in self._due(db, cell, since)]
         # Newest first, so that a backlog never holds up today's storm.
         for day, cell, since in sorted(due, key=lambda found: found[0], reverse=True):
             if self.caller.may_go_on():
                 self._read(cell, day)
                 self.fallback.fill(cell, day, since)
+        for cell, since in cells:
+            self._finish(cell, since)
+
+    def _cells(self, db: Session, now: datetime) -> list[tuple[Cell, datetime]]:
+        """Those that are due, each with the start of the rain that its sites need."""
+        since = select(func.min(Coverage.since)).where(Coverage.cell_id == Cell.id, _in_use(now))
+        due = col(Cell.next_read) <= (FAR_OFF if self.at_once else now)
+        found = db.exec(select(Cell, since.scalar_subquery()).where(due))
+        return [(cell, first or FAR_OFF) for cell, first in found]
+
+    def _finish(self, cell: Cell, since: datetime) -> None:
         with self.database.write() as db:
-            for cell, since in cells:
-                ledger.notice_unknown_hours(db, cell.id, since, utc_now())
+            now = utc_now()
+            ledger.notice_unknown_hours(db, cell.id, since, now)
+            turns = [top_of_hour(now) + HOUR, *(turn for _, turn in _turns(db, cell, since, now))]
+            db.get_one(Cell, cell.id).next_read = None if since == FAR_OFF else min(turns)
 
     def _ask(self, latitude: float, longitude: float, day: date) -> FeedReply | FeedError:
         return self.caller.ask(
@@ -83,6 +97,7 @@ class Round:
                 db.add(Cell(id=cell_id, latitude=coverage.latitude, longitude=coverage.longitude))
                 db.flush()
             coverage.cell_id, coverage.asked, coverage.error = cell_id, now, error
+            wake_cell(db, cell_id, now)
             mark_for_refresh(db, now, col(Site.id) == coverage.site_id)
 
     def _find_cell(self, place: Coverage, day: date) -> tuple[str | None, str | None]:
@@ -105,25 +120,9 @@ class Round:
         return cell_id, None
 
     def _due(self, db: Session, cell: Cell, since: datetime) -> Iterator[date]:
-        now, day = utc_now(), since.date()
-        query = select(FeedDay).where(FeedDay.cell_id == cell.id, FeedDay.day >= day)
-        progress = {row.day: row for row in db.exec(query)}
-        while day <= _latest_day(now):
-            if (cell.id, day) in self.in_hand or self._is_due(progress.get(day), now):
-                yield day
-            day += DAY
-
-    def _is_due(self, row: FeedDay | None, now: datetime) -> bool:
-        if row is None:
-            return True
-        if row.answered is None or row.error:
-            return self._may_retry(row.asked, now)
-        dawn = datetime.combine(row.day, time.min, UTC)
-        if row.answered - dawn > REVISED_FOR:
-            return False
-        if now - dawn <= 2 * DAY + HOUR or row.known_hours != WHOLE_DAY:
-            return self.at_once or top_of_hour(now) > row.asked
-        return now - row.asked >= DAY
+        now = utc_now()
+        turns = dict(_turns(db, cell, since, now, at_once=self.at_once))
+        yield from (d for d, turn in turns.items() if turn <= now or (cell.id, d) in self.in_hand)
 
     def _read(self, cell: Cell, day: date) -> None:
         reply = self.in_hand.get((cell.id, day)) or self._ask(cell.latitude, cell.longitude, day)
@@ -137,6 +136,28 @@ class Round:
                 ledger.store_hours(db, cell.id, day, reply.hours, ledger.FROM_STAGE4, now)
 
 
+def _turns(
+    db: Session, cell: Cell, since: datetime, now: datetime, *, at_once: bool = False
+) -> Iterator[tuple[date, datetime]]:
+    """Each day that a cell's sites need, with when it is next to be asked for."""
+    query = select(FeedDay).where(FeedDay.cell_id == cell.id, FeedDay.day >= since.date())
+    progress = {row.day: row for row in fetch(db, query)}
+    for day in (since.date() + n * DAY for n in range((_latest_day(now) - since.date()).days + 1)):
+        yield day, _turn(progress[day], now, at_once) if day in progress else now
+
+
+def _turn(row: AnyRow, now: datetime, at_once: bool) -> datetime:
+    asked: datetime = row.asked
+    if row.answered is None or row.error:
+        return now if at_once else asked + RETRY_AFTER
+    dawn = datetime.combine(row.day, time.min, UTC)
+    if row.answered - dawn > REVISED_FOR:
+        return FAR_OFF
+    if now - dawn <= 2 * DAY + HOUR or row.known_hours != WHOLE_DAY:
+        return now if at_once else top_of_hour(asked) + HOUR
+    return asked + DAY
+
+
 def _latest_day(now: datetime) -> date:
     """The hour that ends at midnight belongs to the day before."""
     return (top_of_hour(now) - HOUR).date()
@@ -144,11 +165,6 @@ def _latest_day(now: datetime) -> date:
 
 def _in_use(now: datetime) -> ColumnElement[bool]:
     return or_(col(Coverage.until).is_(None), col(Coverage.until) > now - REVISED_FOR)
-
-
-def _cells_in_use(db: Session, now: datetime) -> list[tuple[Cell, datetime]]:
-    query = select(Cell, func.min(Coverage.since)).join(Coverage).where(_in_use(now))
-    return list(db.exec(query.group_by(col(Cell.id))).all())
 
 
 def _cell_of_same_point(db: Session, coverage: Coverage) -> str | None:

@@ -4,36 +4,47 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from sqlmodel import Session, col, select, update
+from sqlmodel import Session, col, select, true, update
 
 from inspector.mail import outbox
 from inspector.mail.delivery import unclaimed
 from inspector.mail.letter import Item
 from inspector.models.tables import Message, Reminder, Site
 from inspector.reminders.letters import item_for, letter_of
-from inspector.reminders.owed import Nudge, Owed
+from inspector.reminders.owed import Nudge, Owed, owed_at
 from inspector.runtime import Letterhead
 
 # A message that has waited this long is checked against the log again before it goes.
 STALE_AFTER = timedelta(minutes=10)
+PENDING = col(Reminder.pending) == true()
+Live = tuple[Reminder, Nudge, Owed]
 
 
 def people_waiting(db: Session, queued_by: datetime) -> Sequence[str]:
-    pending = (col(Reminder.pending).is_(True), Reminder.queued <= queued_by)
-    return db.exec(select(Reminder.recipient).where(*pending).distinct()).all()
+    query = select(Reminder.recipient).where(PENDING, Reminder.queued <= queued_by).distinct()
+    return db.exec(query.order_by(col(Reminder.recipient))).all()
 
 
-def gather(db: Session, head: Letterhead, recipient: str, now: datetime) -> None:
+def gather(db: Session, head: Letterhead, recipients: Sequence[str], now: datetime) -> None:
     # The UPDATE is the claim: a second worker finds none of these rows pending.
     claim = (
         update(Reminder)
-        .where(col(Reminder.recipient) == recipient, col(Reminder.pending).is_(True))
+        .where(col(Reminder.recipient).in_(recipients), PENDING)
         .values(pending=False)
         .returning(Reminder)
     )
-    live = _still_owed(db, db.exec(claim).scalars().all(), now)
-    if not live:
-        return
+    by_person: dict[str, list[Live]] = {}
+    for found in _still_owed(db, db.exec(claim).scalars().all(), now):
+        by_person.setdefault(found[0].recipient, []).append(found)
+    # What each reminder came to is written once, for all of them.
+    with db.no_autoflush:
+        for recipient, live in by_person.items():
+            _write(db, head, recipient, live, now)
+
+
+def _write(
+    db: Session, head: Letterhead, recipient: str, live: Sequence[Live], now: datetime
+) -> None:
     # A backup who is also on the crew may be owed two words on one duty. The more pressing serves.
     items: dict[tuple[str, str], Item] = {}
     for reminder, nudge, owed in live:
@@ -48,11 +59,10 @@ def gather(db: Session, head: Letterhead, recipient: str, now: datetime) -> None
         reminder.message_id, reminder.told = sent, items[reminder.site_id, reminder.key].title
 
 
-def _still_owed(
-    db: Session, reminders: Sequence[Reminder], now: datetime
-) -> list[tuple[Reminder, Nudge, Owed]]:
+def _still_owed(db: Session, reminders: Sequence[Reminder], now: datetime) -> list[Live]:
     """Rain first, since it has the least time, then by deadline."""
-    sites = {i: Owed(db, db.get_one(Site, i), now) for i in {r.site_id for r in reminders}}
+    named = select(Site).where(col(Site.id).in_({reminder.site_id for reminder in reminders}))
+    sites = {owed.site.id: owed for owed in owed_at(db, db.exec(named).all(), now)}
     live = [
         (reminder, nudge, sites[reminder.site_id])
         for reminder in reminders

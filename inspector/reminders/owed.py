@@ -1,6 +1,7 @@
 """The reminders that a site warrants at one moment."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -9,11 +10,11 @@ from sqlmodel import Session
 
 from inspector.duties.cache import unclosed_duties
 from inspector.duties.changes import comebacks
-from inspector.duties.load import load_ground_facts
-from inspector.duties.people import members_of, responsible_for
-from inspector.duties.rain_record import recent_silences
+from inspector.duties.people import crews_of, responsible_for
+from inspector.duties.rain_record import GAUGE_MEMORY, load_recent_silences
+from inspector.duties.readings import Radar
 from inspector.models.tables import Site
-from inspector.rain.forecasts import outlook_for
+from inspector.rain.forecasts import outlooks_for
 from inspector.reminders.stages import MORNING, backup_stage, current_stage
 from inspector.rules.calendar import day_of, local_moment
 from inspector.rules.forecast import Outlook
@@ -34,20 +35,36 @@ class Nudge:
     backup: bool = False
 
 
+def owed_at(db: Session, sites: Sequence[Site], now: datetime) -> list["Owed"]:
+    """In the same few queries, however many sites there are."""
+    ids = [site.id for site in sites]
+    duties, returns, crews = unclosed_duties(db, ids, now), comebacks(db, ids), crews_of(db, ids)
+    radar, outlooks = Radar(db, sites, now - GAUGE_MEMORY), outlooks_for(db, sites, now)
+    return [
+        Owed(
+            site=site,
+            now=now,
+            lines=lines_of(duties[site.id]),
+            comebacks=returns[site.id],
+            members=crews[site.id],
+            has_radar=radar.feeds(site),
+            silences=load_recent_silences(db, site, radar, now),
+            forecast=outlooks.get(site.id),
+        )
+        for site in sites
+    ]
+
+
+@dataclass
 class Owed:
-    def __init__(self, db: Session, site: Site, now: datetime) -> None:
-        self.db, self.site, self.now = db, site, now
-        self.lines = lines_of(unclosed_duties(db, [site.id], now)[site.id])
-        self.comebacks = comebacks(db, site.id)
-        self.members = {user.email: user.muted for user in members_of(db, site.id)}
-
-    @cached_property
-    def silences(self) -> list[Span]:
-        return recent_silences(self.db, self.site, load_ground_facts(self.db, self.site, self.now))
-
-    @cached_property
-    def forecast(self) -> tuple[Outlook, str | None] | None:
-        return outlook_for(self.db, self.site, self.now)
+    site: Site
+    now: datetime
+    lines: list[Line]
+    comebacks: Counter[str]
+    members: dict[str, list[str]]
+    has_radar: bool
+    silences: list[Span]
+    forecast: tuple[Outlook, str | None] | None
 
     @cached_property
     def nudges(self) -> dict[tuple[str, str], Nudge]:
@@ -72,7 +89,7 @@ class Owed:
             if stage.overdue and not duty.advisory:
                 told |= responsible_for(self.site)
             yield Nudge(line.key, stage.name + again, told, line)
-        backup, last_call = self.site.profile.backup_email, backup_stage(duty)
+        backup, last_call = self.site.profile_json.get("backup_email"), backup_stage(duty)
         if backup and last_call and last_call.moment <= self.now <= duty.due:
             yield Nudge(line.key, last_call.name + again, frozenset([backup]), line, backup=True)
 

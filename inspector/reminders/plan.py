@@ -1,14 +1,15 @@
 """Queues a site's reminders, each once, and works out when the next can be due."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from sqlmodel import Session
 
-from inspector.models.database import insert_once
+from inspector.duties.refresh import next_of
+from inspector.models.database import insert_new
 from inspector.models.tables import Reminder, Site
-from inspector.rain.coverage import current_coverage, feed_has_tried
-from inspector.reminders.owed import GAUGE_KEY, Owed
+from inspector.rain.coverage import feed_has_tried
+from inspector.reminders.owed import GAUGE_KEY, Nudge, Owed, owed_at
 from inspector.reminders.stages import backup_stage, next_morning, stages_of
 from inspector.rules.calendar import HOUR
 from inspector.rules.gaps import hours_in
@@ -17,32 +18,28 @@ from inspector.rules.revisions import FEED_LAG
 WAIT_FOR_FEED = timedelta(minutes=1)
 
 
-def plan_reminders(db: Session, site: Site, now: datetime, *, feed_on: bool) -> None:
-    """The caller holds the site's lock."""
-    owed = Owed(db, site, now)
+def plan_reminders(db: Session, sites: Sequence[Site], now: datetime, *, feed_on: bool) -> None:
+    """The caller holds the sites' locks."""
+    queued = [
+        {"site_id": owed.site.id, "key": nudge.key, "stage": nudge.stage, "recipient": recipient}
+        for owed in owed_at(db, sites, now)
+        for nudge in _plan(db, owed, feed_on=feed_on)
+        for recipient in nudge.recipients
+    ]
+    insert_new(db, Reminder, [row | {"queued": now, "pending": True} for row in queued])
+
+
+def _plan(db: Session, owed: Owed, *, feed_on: bool) -> list[Nudge]:
+    """Returns what is to be sent now."""
+    site, now, nudges = owed.site, owed.now, list(owed.nudges.values())
     moments = list(_moments(owed, feed_on=feed_on))
     fed = feed_on and site.latitude is not None
-    for nudge in owed.nudges.values():
-        if (
-            nudge.key == GAUGE_KEY
-            and fed
-            and not feed_has_tried(db, site, owed.silences[0][0], now)
-        ):
-            moments.append(now + WAIT_FOR_FEED)
-            continue
-        for recipient in nudge.recipients:
-            insert_once(
-                db,
-                Reminder(
-                    site_id=site.id,
-                    key=nudge.key,
-                    stage=nudge.stage,
-                    recipient=recipient,
-                    queued=now,
-                ),
-            )
-    site.unknown_hours = hours_in(owed.silences)
-    site.next_reminder = min((moment for moment in moments if moment > now), default=None)
+    asks = any(nudge.key == GAUGE_KEY for nudge in nudges)
+    if asks and fed and not feed_has_tried(db, site, owed.silences[0][0], now):
+        moments.append(now + WAIT_FOR_FEED)
+        nudges = [nudge for nudge in nudges if nudge.key != GAUGE_KEY]
+    site.unknown_hours, site.next_reminder = hours_in(owed.silences), next_of(moments, now)
+    return nudges
 
 
 def _moments(owed: Owed, *, feed_on: bool) -> Iterator[datetime]:
@@ -50,8 +47,7 @@ def _moments(owed: Owed, *, feed_on: bool) -> Iterator[datetime]:
     for line in owed.lines:
         stages = [*stages_of(line.duty, site.zone), backup_stage(line.duty)]
         yield from (stage.moment for stage in stages if stage)
-    if site.watch_start and not site.closed_at:
-        # The rain job reports a fed site's unknown hours. Any other is looked at each morning.
-        coverage = current_coverage(owed.db, site.id)
-        if not (feed_on and coverage and coverage.cell_id) or owed.silences:
-            yield from (next_morning(owed.now, site.zone), site.watch_start + FEED_LAG + HOUR)
+    # The rain job reports a fed site's unknown hours. Any other is looked at each morning.
+    fed = feed_on and owed.has_radar and not owed.silences
+    if site.watch_start and not (site.closed_at or fed):
+        yield from (next_morning(owed.now, site.zone), site.watch_start + FEED_LAG + HOUR)

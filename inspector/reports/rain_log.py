@@ -34,7 +34,8 @@ class RainLog:
         self.end = min(facts.close_out.at if facts.close_out else facts.now, self.dusk)
         rule = facts.rule("whitewater.rain")
         self.threshold, self.window = rule.amount("inches", last), rule.hours("window_hours", last)
-        since = max(watch, self.start - self.window)
+        # Two days more, so that a week's readings also serve `recent_silences`.
+        since = max(watch, self.start - max(self.window, 2 * DAY))
         self.readings = every_reading(db, site, facts, since, self.end + LONGEST_TOTAL)
         self.days: list[RainDay] = []
         if self.start < self.end:

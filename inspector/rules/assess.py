@@ -44,6 +44,15 @@ def duties_of(facts: Facts) -> list[Duty]:
     return _work_out(rules_for(facts.log.site.rulebooks, facts.log.city), facts)
 
 
+def rain_rules(facts: Facts) -> list[Rule]:
+    rules = rules_for(facts.log.site.rulebooks, facts.log.city)
+    return [rule for rule in rules if rule.name == "rain"]
+
+
+def rain_duties(facts: Facts) -> list[Duty]:
+    return _work_out(rain_rules(facts), facts)
+
+
 def city_duties(facts: Facts) -> list[Duty]:
     """What the city itself owes this site. The permittee never sees these."""
     rules = city_rules(facts.log.city).values()
@@ -55,12 +64,15 @@ def _work_out(rules: Iterable[Rule], facts: Facts) -> list[Duty]:
         duty
         for rule in rules
         for draft in CLOCKS[rule.name](facts, rule)
-        if rule.in_force(facts.day(draft.opened)) and (duty := _settle(draft, rule, facts))
+        if (duty := _settle(draft, rule, facts))
     ]
     return sorted(duties, key=lambda duty: duty.opened)
 
 
 def _settle(draft: Draft, rule: Rule, facts: Facts) -> Duty | None:
+    day = facts.day(draft.opened)
+    if not rule.in_force(day):
+        return None
     key, closers = f"{rule.id}:{draft.tag}", [draft.closer]
     if facts.close_out and rule.close_out != "ignored":
         if draft.opened >= facts.close_out.at:
@@ -74,7 +86,7 @@ def _settle(draft: Draft, rule: Rule, facts: Facts) -> Duty | None:
     if status in ("met", "excused") and not (rule.listed_when_kept or waiver):
         return None
 
-    local, day = facts.local, facts.day(draft.opened)
+    local = facts.local
     return Duty.model_construct(
         key=key,
         rule=rule.id,

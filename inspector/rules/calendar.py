@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
 import holidays
@@ -11,6 +11,7 @@ from inspector.models.site import WEEKDAYS, Calendar
 
 DAY = timedelta(days=1)
 HOUR = timedelta(hours=1)
+USUAL = Calendar()
 
 
 def day_of(moment: datetime, zone: ZoneInfo) -> date:
@@ -22,6 +23,7 @@ def local_moment(day: date, clock: time, zone: ZoneInfo) -> datetime:
     return datetime.combine(day, clock, zone).astimezone(UTC)
 
 
+@lru_cache(maxsize=4096)
 def end_of(day: date, zone: ZoneInfo) -> datetime:
     return local_moment(day + DAY, time.min, zone)
 
@@ -52,10 +54,11 @@ class Workdays:
     """Dated calendars. Each day is judged by the one in force on it, so history stays put."""
 
     def __init__(self, calendars: Sequence[Calendar] = ()) -> None:
-        self._calendars = sorted((Calendar(), *calendars), key=lambda c: c.since or date.min)
+        self.calendars = tuple(calendars)
 
     def in_force(self, day: date) -> Calendar:
-        return next(c for c in reversed(self._calendars) if (c.since or date.min) <= day)
+        begun = (c for c in (*reversed(self.calendars), USUAL) if (c.since or date.min) <= day)
+        return max(begun, key=lambda calendar: calendar.since or date.min)
 
     def __contains__(self, day: date) -> bool:
         calendar = self.in_force(day)
@@ -67,9 +70,14 @@ class Workdays:
 
     def shift(self, day: date, count: int) -> date:
         """The `count`th working day after `day`, or before it if `count` is negative."""
-        step = DAY if count > 0 else -DAY
-        for _ in range(abs(count)):
+        return _shift(self.calendars, day, count)
+
+
+@lru_cache(maxsize=4096)
+def _shift(calendars: tuple[Calendar, ...], day: date, count: int) -> date:
+    workdays, step = Workdays(calendars), DAY if count > 0 else -DAY
+    for _ in range(abs(count)):
+        day += step
+        while day not in workdays:
             day += step
-            while day not in self:
-                day += step
-        return day
+    return day

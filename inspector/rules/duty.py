@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from inspector.models.entries import Entry
+from inspector.models.logfile import KnownStorm
 from inspector.models.values import Exact, Moment, Shape
 
 Status = Literal["open", "overdue", "met", "late", "excused"]
@@ -76,6 +77,13 @@ class Duty(Shape):
         if self.closed_kind in ENDED_UNDONE and self.name != "erosion_permit":
             return f"not done before {ENDED_UNDONE[self.closed_kind]}"
         return "done"
+
+    @property
+    def storm(self) -> KnownStorm | None:
+        if self.rain is None:
+            return None
+        fall = self.rain.model_dump(include={"source", "start", "stop", "inches"})
+        return KnownStorm(key=self.key, rule=self.rule, opened=self.opened, **fall)
 
     def as_of(self, now: datetime) -> "Duty":
         """A stored duty, turned overdue if its time has passed since it was worked out."""

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from inspector.models.entries import (
+    KINDS,
     Cleanup,
     Defect,
     DutyWaived,
@@ -49,6 +50,16 @@ def latest(entries: Sequence[E]) -> E | None:
     return entries[-1] if entries else None
 
 
+@cache
+def _kinds_of(base: type[Entry]) -> frozenset[type[Entry]]:
+    return frozenset(model for model in KINDS.values() if issubclass(model, base))
+
+
+@cache
+def _fixed(offset: timedelta | None) -> timezone:
+    return timezone(offset or timedelta())
+
+
 @dataclass(frozen=True)
 class Suspension:
     start: datetime
@@ -61,9 +72,11 @@ class Suspension:
 
 
 class Facts:
-    def __init__(self, log: LogFile, now: datetime) -> None:
+    def __init__(self, log: LogFile, now: datetime, calm: datetime | None = None) -> None:
+        """Given a calm, it leaves out the rain up to then, and so the duties of that rain."""
         self.log = log
         self.now = now
+        self.calm = calm
         self.zone = ZoneInfo(log.site.timezone)
         self.say = Times(self.zone)
         self.working_days = calendar.Workdays(log.site.calendars)
@@ -72,12 +85,12 @@ class Facts:
         live = self.history.live()
         self.by_id = {entry.id: entry for entry in live}
         self.entries = [entry for entry in live if entry.at <= now]
-        self._models = set(map(type, self.entries))
+        self._models = frozenset(map(type, self.entries))
         self._by_kind: dict[type, list[Any]] = {}
 
     def of(self, kind: type[E]) -> list[E]:
         if kind not in self._by_kind:
-            wanted = {model for model in self._models if issubclass(model, kind)}
+            wanted = self._models & _kinds_of(kind)
             self._by_kind[kind] = [e for e in self.entries if type(e) in wanted] if wanted else []
         return list(self._by_kind[kind])
 
@@ -99,15 +112,19 @@ class Facts:
     def permits(self, permit: str) -> list[PermitIssued]:
         return [issue for issue in self.of(PermitIssued) if issue.permit == permit]
 
+    @cached_property
+    def rules(self) -> dict[str, Rule]:
+        return city_rules(self.log.city)
+
     def rule(self, rule_id: str) -> Rule:
-        return city_rules(self.log.city)[rule_id]
+        return self.rules[rule_id]
 
     def day(self, moment: datetime) -> date:
         return calendar.day_of(moment, self.zone)
 
     def local(self, moment: datetime) -> datetime:
         """With the site's offset, fixed: two times in one ZoneInfo compare by the wall clock."""
-        return moment.astimezone(timezone(moment.astimezone(self.zone).utcoffset() or timedelta()))
+        return moment.astimezone(_fixed(moment.astimezone(self.zone).utcoffset()))
 
     def end_of(self, day: date) -> datetime:
         return calendar.end_of(day, self.zone)
@@ -180,7 +197,7 @@ class Facts:
 
     def may_waive(self, key: str) -> bool:
         """The city waives its own rules only, and extends a permit rather than waive its term."""
-        rule = city_rules(self.log.city).get(key.partition(":")[0])
+        rule = self.rules.get(key.partition(":")[0])
         return bool(rule and rule.book == CITY_BOOK and rule.waivable)
 
     @cached_property
@@ -210,4 +227,5 @@ class Facts:
     def readings(self) -> list[Reading]:
         """Every source's readings so far, the site's gauge among them, in order of their end."""
         ended = [reading for reading in self.standing(self.log.rain) if reading.end <= self.now]
-        return sorted(ended + self.gauge_readings, key=lambda r: (r.end, r.start, r.source))
+        found = (r for r in ended + self.gauge_readings if not self.calm or r.end > self.calm)
+        return sorted(found, key=lambda r: (r.end, r.start, r.source))

@@ -42,7 +42,8 @@ class History:
         changes = _not_after_receipt(entry)
         if entry.corrects is not None:
             changes["id"] = thread.id
-        if any(self.first_ids.get(ref, ref) != ref for _, ref, _ in entry.links()):
+        corrected = len(self.first_ids) > len(self.threads)
+        if corrected and any(self.first_ids.get(r, r) != r for _, r, _ in entry.links()):
             changes |= self._under_first_ids(entry)
         return entry.model_copy(update=changes) if changes else entry
 

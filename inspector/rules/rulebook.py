@@ -53,6 +53,8 @@ class Value(Shape):
         return self.model_copy(update={"figures": (*self.figures, figure)})
 
     def on(self, day: date) -> Figure:
+        if len(self.figures) == 1:
+            return self.figures[0]
         in_force = [figure for figure in self.figures if (figure.since or date.min) <= day]
         return max(reversed(in_force), key=lambda figure: figure.since or date.min)
 

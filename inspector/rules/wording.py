@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import ROUND_DOWN, Decimal
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from inspector.rules.calendar import day_of, last_day
@@ -36,6 +37,11 @@ def full_date(day: date) -> str:
     return f"{day:%b} {day.day}, {day.year}"
 
 
+@lru_cache(maxsize=4096)
+def _named_day(day: date) -> str:
+    return f"{day:%a, %b} {day.day}"
+
+
 @dataclass(frozen=True)
 class Times:
     """Words times for one zone. With `now`, nearby days are "today" and "tomorrow"."""
@@ -49,11 +55,11 @@ class Times:
     def day(self, when: date | datetime) -> str:
         day = day_of(when, self.zone) if isinstance(when, datetime) else when
         other_year = self.now and day.year != day_of(self.now, self.zone).year
-        return self._near(day) or f"{day:%a, %b} {day.day}{f', {day.year}' if other_year else ''}"
+        return self._near(day) or _named_day(day) + (f", {day.year}" if other_year else "")
 
     def clock(self, moment: datetime) -> str:
         local = moment.astimezone(self.zone)
-        return f"{local.hour % 12 or 12}:{local:%M} {'AM' if local.hour < 12 else 'PM'}"
+        return f"{local.hour % 12 or 12}:{local.minute:02} {'AM' if local.hour < 12 else 'PM'}"
 
     def moment(self, moment: datetime) -> str:
         joint = " " if self._near(day_of(moment, self.zone)) else " on "

@@ -1,11 +1,12 @@
 """What a view has at hand: the runtime, a session, the clock, the actor and the site."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime
 from typing import TypeVar, cast
 
 from flask import current_app, g, request
+from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session
 
 from inspector.chronicle.timeline import Timeline
@@ -47,7 +48,9 @@ def write() -> AbstractContextManager[Session]:
 
 def close_reader(_error: BaseException | None) -> None:
     if "reader" in g:
-        g.reader.close()
+        # A database that has gone away must not cost a reply that is already made.
+        with suppress(DBAPIError):
+            g.reader.close()
 
 
 def letterhead() -> Letterhead:

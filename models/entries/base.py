@@ -71,9 +71,7 @@ class Entry(Shape):
 
     def stamped(self, **stamp: Any) -> Self:
         """With those parts of the server's stamp that this kind carries."""
-        fields = type(self).model_fields
-        kept = {name: part for name, part in stamp.items() if name in fields}
-        return self.model_copy(update=kept)
+        return self.model_copy(update={name: stamp[name] for name in stamp if name in vars(self)})
 
     def says_the_same(self, other: "Entry") -> bool:
         aside = {*STAMP, "device_time"}

@@ -30,7 +30,14 @@ class Installation(Numbered, table=True):
 
     @classmethod
     def of(cls, db: Session) -> "Installation":
-        return db.get_one(cls, 1)
+        # A session holds its rows only weakly, and would read this one again and again.
+        found = db.info[cls] = db.get_one(cls, 1)
+        return found
+
+    @classmethod
+    def forget(cls, db: Session) -> None:
+        """After waiting for a lock, during which it may have changed."""
+        db.info.pop(cls, None)
 
 
 class JobRun(Table, table=True):

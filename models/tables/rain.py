@@ -16,6 +16,7 @@ class Cell(Table, table=True):
     latitude: float
     longitude: float
     latest_unknown: datetime | None = None
+    next_read: datetime | None = Field(default=None, index=True)  # None while no site needs it.
 
 
 class Coverage(Numbered, table=True):
@@ -109,7 +110,7 @@ class ForecastGrid(Table, table=True):
     __tablename__ = "forecast_grids"
 
     path: str = Field(primary_key=True)
-    asked: datetime | None = None
+    asked: datetime | None = Field(default=None, index=True)
     forecast: dict[str, Any] | None = Field(default=None, sa_type=JSON)
 
 
@@ -122,6 +123,6 @@ class ForecastPlace(Table, table=True):
     latitude: float
     longitude: float
     grid: str | None = Field(default=None, foreign_key="forecast_grids.path", index=True)
-    ask_after: datetime
+    ask_after: datetime = Field(index=True)
     # By each one's name: its start and its end, as last forecast.
     storms: dict[str, list[str]] = Field(default_factory=dict, sa_type=JSON)

@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import JSON, Index, UniqueConstraint
+from sqlalchemy import JSON, Index, UniqueConstraint, true
 from sqlmodel import Field
 
 from inspector.models.record import NO_HASH, Record
@@ -45,21 +45,33 @@ class Site(Table, table=True):
     reasons: list[dict[str, Any]] = Field(
         default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"}
     )
-    concerns: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    concerns: int = Field(default=0, index=True, sa_column_kwargs={"server_default": "0"})
     rank: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
     digested: list[str] = Field(
         default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"}
     )
     unknown_hours: int = 0  # Of the last week's rain. Kept by the deadlines job.
 
+    # See inspector.rules.calm. Whatever changes earlier rain clears the calm.
+    calm: datetime | None = None
+    short_log: str | None = None
+
+    # Whether the rain job has yet to act on its position, its start of work or its close-out.
+    to_cover: bool = Field(default=True, index=True, sa_column_kwargs={"server_default": true()})
+    to_forecast: bool = Field(default=True, index=True, sa_column_kwargs={"server_default": true()})
+
     # When the deadlines job next has to look, and what went wrong when it last did.
     next_change: datetime | None = Field(default=None, index=True)
+    rain_news: datetime | None = Field(default=None, index=True)  # And no other news.
     next_reminder: datetime | None = Field(default=None, index=True)
     sweep_error: str | None = Field(default=None, index=True)
 
     @property
     def profile(self) -> SiteProfile:
         return SiteProfile.model_validate(self.profile_json)
+
+    def note_move(self) -> None:
+        self.to_cover = self.to_forecast = True
 
     @property
     def receipt(self) -> str:

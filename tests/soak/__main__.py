@@ -40,9 +40,7 @@ def report(found, early):
 
 
 @click.command()
-@click.option(
-    "--database", type=click.Choice(PHOTOS), multiple=True, default=[*PHOTOS]
-)
+@click.option("--database", type=click.Choice(PHOTOS), multiple=True, default=[*PHOTOS])
 @click.option("--seed", default=Plan.seed)
 @click.option("--visits", type=click.IntRange(1), default=Plan.visits)
 @click.option("--clients", type=click.IntRange(2), default=Plan.clients)

@@ -10,7 +10,7 @@ from inspector.accounts import credentials
 from inspector.errors import NotFound
 from inspector.models.entries import RainFile
 from inspector.rain.coverage import current_coverage
-from inspector.rain.forecasts import outlook_for
+from inspector.rain.forecasts import outlooks_for
 from inspector.reports.rain_log import RainChart, RainLog
 from inspector.reports.sheets import CSV, csv_file
 from inspector.rules.calendar import DAY
@@ -39,7 +39,7 @@ def chart_of(days: int, page: int = 1) -> RainChart:
 
 
 def forecast_for(unclosed: Sequence[Line]) -> tuple[Outlook, str] | None:
-    found = outlook_for(read(), site(), now())
+    found = outlooks_for(read(), [site()], now()).get(site().id)
     return found and (found[0], in_words(found[0], unclosed, facts().say))
 
 

@@ -47,14 +47,14 @@ def overview(site_id: str) -> ResponseReturnValue:
     notable = [thread for thread in timeline.threads() if _is_notable(thread.latest)]
     events = [timeline.event(thread) for thread in notable[:LATEST_ENTRIES]]
     gone = withdrawn(load_changes(read(), site_id), duties)
-    profile = site().profile
+    profile, chart = site().profile, rain.chart_of(7)
     return render_template(
         "site/overview.html",
         lines=sorted(lines, key=lambda line: standing_of_duty(line.duty, now())),
         withdrawn=[change for change in gone if now() - change.noticed < WITHDRAWN_SHOWN_FOR],
-        rain=rain.chart_of(7),
+        rain=chart,
         forecast=rain.forecast_for(lines),
-        unknown_hours=hours_in(recent_silences(read(), site(), facts())),
+        unknown_hours=hours_in(recent_silences(chart.log.readings, facts())),
         feed_trouble=rain.feed_trouble(),
         requests=unanswered(facts()),
         unacknowledged=_unacknowledged(),

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from sqlmodel import col, or_, select
 
 from inspector.duties.rain_record import rain_is_known
+from inspector.duties.readings import Radar
 from inspector.models.tables import DutyRow, Site
 from inspector.rules.duty import Duty
 from inspector.rules.lines import Line, lines_of
@@ -72,8 +73,9 @@ def after() -> ResponseReturnValue:
     groups = _groups(*page.items[0]) if page.items else {}
     spared: dict[bool, list[Site]] = {True: [], False: []}
     for start, end in page.items:
-        for site in _untouched(start, end):
-            spared[rain_is_known(read(), site, start - ONE_STORM, end, now())].append(site)
+        radar = Radar(read(), sites := _untouched(start, end), start - ONE_STORM)
+        for site in sites:
+            spared[rain_is_known(read(), site, radar, start - ONE_STORM, end, now())].append(site)
     say = Times(installation().city.zone, now())
     return render_template(
         "city/storm.html",

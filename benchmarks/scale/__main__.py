@@ -1,0 +1,74 @@
+"""Generates the state at each size on a PostgreSQL server of its own, and measures it."""
+
+import argparse
+import multiprocessing
+import os
+import tempfile
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from benchmarks.scale import history, pages, posting, sweeps
+from benchmarks.scale.bench import STAFF, Bench
+from benchmarks.scale.state import SITES_PER_CELL, Season, add_cells
+from inspector.duties.refresh import notice_new_rules
+from inspector.jobs.job import Context
+from inspector.models.tables import User
+from inspector.runtime import utc_now
+from tests.support.mail import MailServer
+from tests.support.postgres import Postgres
+
+
+def generate(server: Postgres, sizes: Sequence[int], season: Season, data: Path) -> list[Bench]:
+    """Each is a copy of the last, with more sites."""
+    benches, name, cores = [], server.create(), os.cpu_count() or 1
+    first = Bench(0, server.url(name), data).runtime.database
+    with first.write() as db:
+        notice_new_rules(db, utc_now())
+        db.add(User(email=STAFF, name="Indra Sample", role="city", created=utc_now()))
+    first.engine.dispose()
+    for had, sites in zip([0, *sizes], sizes, strict=False):
+        print(f"Generating {sites:,} sites…", flush=True)
+        name = server.create(name)
+        benches.append(Bench(sites, server.url(name), data))
+        cells = range(had // SITES_PER_CELL, sites // SITES_PER_CELL)
+        with multiprocessing.get_context("spawn").Pool(cores) as pool:
+            shares = [cells[n::cores] for n in range(cores)]
+            pool.map(partial(add_cells, benches[-1], season), shares)
+    return benches
+
+
+def settle(server: Postgres, bench: Bench, context: Context) -> None:
+    """As on a server that has been running: no job is behind, and autovacuum has been round."""
+    sweeps.catch_up(context)
+    server.execute("VACUUM ANALYZE", bench.database_url.rpartition("/")[2])
+    server.execute("CHECKPOINT")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("sizes", nargs="*", type=int, default=[100, 1_000, 10_000])
+    sizes, season = sorted(parser.parse_args().sizes), Season(utc_now())
+    with (
+        Postgres(shared_buffers="1GB") as server,
+        MailServer() as smtp,
+        tempfile.TemporaryDirectory() as data,
+    ):
+        benches = generate(server, sizes, season, Path(data))
+        contexts = [(bench, sweeps.context_of(bench, season, smtp.url)) for bench in benches]
+        for bench, context in contexts:
+            settle(server, bench, context)
+        largest, its_context = contexts[-1]
+        history.measure()
+        sweeps.with_no_news(contexts)
+        pages.at_rest(largest)
+        pages.measure(benches)
+        settle(server, largest, its_context)
+        sweeps.storm(largest)
+        settle(server, largest, its_context)
+        posting.measure(largest)
+        sweeps.from_the_beginning(benches[-2])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,113 @@
+"""One installation under measurement: its database, its people and its processes."""
+
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from flask import Flask
+from flask.sessions import SecureCookieSessionInterface
+from sqlmodel import Session, col, func, select
+
+from inspector.accounts import credentials
+from inspector.models.tables import Member, User
+from inspector.runtime import Runtime, utc_now
+from inspector.settings import Settings
+from inspector.web.app import create_app
+
+STAFF = "staff@example.org"
+
+
+@dataclass(frozen=True)
+class Person:
+    site: str
+    cookie: str
+    token: str
+
+
+@dataclass(frozen=True)
+class Process:
+    pid: int
+    url: str
+    lines: Iterator[str]
+
+
+@dataclass
+class Bench:
+    sites: int
+    database_url: str
+    data: Path
+
+    @property
+    def given(self) -> dict[str, str]:
+        off = {"iem_url": "off", "nws_url": "off", "base_url": "http://127.0.0.1"}
+        return {"data": str(self.data), "database_url": self.database_url, **off}
+
+    @property
+    def environment(self) -> dict[str, str]:
+        clean = {k: v for k, v in os.environ.items() if not k.startswith("INSPECTOR_")}
+        return clean | {f"INSPECTOR_{name.upper()}": value for name, value in self.given.items()}
+
+    @cached_property
+    def runtime(self) -> Runtime:
+        return Runtime.open(Settings.model_construct(**self.given | {"data": self.data}))
+
+    def people(self, most: int) -> list[Person]:
+        """Signed in, each on a site of their own, from all over the state."""
+        with self.runtime.database.write() as db:
+            members = db.exec(select(Member).order_by(func.random()).limit(most)).all()
+            return [self._signed_in(db, member.user_id, member.site_id) for member in members]
+
+    def staff(self) -> Person:
+        with self.runtime.database.write() as db:
+            return self._signed_in(
+                db, db.exec(select(User.id).where(col(User.email) == STAFF)).one()
+            )
+
+    @cached_property
+    def app(self) -> Flask:
+        return create_app(self.runtime)
+
+    def _cookie_for(self, secret: str) -> str:
+        signer = SecureCookieSessionInterface().get_signing_serializer(self.app)
+        return f"{self.app.config['SESSION_COOKIE_NAME']}={signer.dumps({'_user_id': secret})}"
+
+    def _signed_in(self, db: Session, user_id: int, site: str = "") -> Person:
+        """As of an earlier page in this hour, since only an hour's first request is a write."""
+        secrets = {}
+        for purpose in ("session", "token"):
+            secrets[purpose] = credentials.issue(db, purpose, user_id, now := utc_now())
+            credentials.note_use(db, credentials.find(db, purpose, secrets[purpose], now), now)
+        return Person(site, self._cookie_for(secrets["session"]), secrets["token"])
+
+    @contextmanager
+    def running(self, *arguments: str, ready: str = r"http://\S+") -> Iterator[Process]:
+        """A module in a process of its own, once it has printed that it is ready."""
+        with (
+            (self.data / "log").open("a") as log,
+            subprocess.Popen(
+                [sys.executable, "-m", *arguments],
+                env=self.environment,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            ) as process,
+        ):
+            try:
+                lines = iter(process.stdout or ())
+                found = next((m[0] for line in lines if (m := re.search(ready, line))), None)
+                assert found, (self.data / "log").read_text()[-2000:]
+                yield Process(process.pid, found, lines)
+            finally:
+                process.kill()
+
+    def serving(self) -> AbstractContextManager[Process]:
+        return self.running("inspector", "serve", "--no-jobs", "--port", "0")
+
+    def working(self) -> AbstractContextManager[Process]:
+        return self.running("inspector", "worker", ready="running")

@@ -1,0 +1,106 @@
+"""The jobs: with no news, under one storm, and after a change of rules."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+from pathlib import Path
+from statistics import median
+
+from sqlmodel import col, func, select
+
+from benchmarks.scale.bench import Bench
+from benchmarks.scale.state import Season
+from benchmarks.scale.verdicts import judge, show
+from inspector.duties.refresh import mark_for_refresh
+from inspector.jobs.job import Context
+from inspector.jobs.schedule import sweep
+from inspector.models.tables import Cell, Reminder
+from inspector.rain import ledger
+from inspector.rules.calendar import HOUR, top_of_hour
+from inspector.runtime import utc_now
+
+SWEEPS = 101
+
+
+def context_of(bench: Bench, season: Season, smtp_url: str) -> Context:
+    settings = bench.runtime.settings.model_copy(update={"smtp_url": smtp_url})
+    return Context(replace(bench.runtime, settings=settings), season.feeds())
+
+
+def had_news(context: Context) -> bool:
+    outcomes = [outcome for _, outcome in sweep(context)]
+    assert not any(outcome.faults or outcome.trouble for outcome in outcomes), outcomes
+    return any(digit in outcome.summary for outcome in outcomes for digit in "123456789")
+
+
+def catch_up(context: Context) -> None:
+    while had_news(context):
+        pass
+
+
+def with_no_news(contexts: Sequence[tuple[Bench, Context]]) -> None:
+    """All four jobs, with the feeds and a mail server on."""
+    seconds: dict[int, list[float]] = {bench.sites: [] for bench, _ in contexts}
+    while min(map(len, seconds.values())) < SWEEPS:
+        for bench, context in contexts:
+            began = time.perf_counter()
+            if not had_news(context):
+                seconds[bench.sites].append(time.perf_counter() - began)
+    usual = {sites: median(taken) for sites, taken in seconds.items()}
+    times = usual[max(usual)] / usual[min(usual)]
+    each = "; ".join(f"{taken * 1000:.0f} ms at {sites:,}" for sites, taken in usual.items())
+    judge("a sweep with no news", f"{times:.2f} times ({each})", "2", met=times <= 2)
+
+
+def storm(bench: Bench) -> None:
+    """0.70 in over the last two hours, in every cell."""
+    now = utc_now()
+    hours = dict.fromkeys((top_of_hour(now) - HOUR, top_of_hour(now)), Decimal("0.35"))
+    with bench.runtime.database.write() as db:
+        for cell in db.exec(select(Cell.id)).all():
+            for day in {(end - HOUR).date() for end in hours}:
+                ledger.store_hours(db, cell, day, hours, ledger.FROM_STAGE4, now)
+    done, peak = _timed_sweep(bench)
+    written = select(func.count(col(Reminder.site_id).distinct())).where(
+        Reminder.queued >= now,
+        col(Reminder.key).startswith("rain:"),
+        Reminder.stage == "opened",
+        col(Reminder.message_id).is_not(None),
+    )
+    with bench.runtime.database.read() as db:
+        told = db.exec(written).one()
+    judge(
+        f"one storm over {bench.sites:,} sites",
+        f"reminders queued in {done['deadlines']:.1f} s, and in the outbox for {told:,} sites "
+        f"in {done['mail']:.1f} s, with {peak} MB",
+        "60 s and 500 MB",
+        met=told == bench.sites and done["mail"] < 60 and peak < 500,
+    )
+
+
+def from_the_beginning(bench: Bench) -> None:
+    with bench.runtime.database.write() as db:
+        mark_for_refresh(db, utc_now())
+    seconds = _timed_sweep(bench)[0]["deadlines"]
+    show(f"{bench.sites:,} sites worked out again, as after a change of rules", f"{seconds:.0f} s")
+
+
+def _timed_sweep(bench: Bench) -> tuple[dict[str, float], int]:
+    """When each job of one `inspector sweep` ended, start-up included, and its peak in MB."""
+    command, began = [sys.executable, "-m", "inspector", "sweep"], time.perf_counter()
+    with subprocess.Popen(command, env=bench.environment, stdout=subprocess.PIPE, text=True) as run:
+        peak, done = 0, {}
+        for line in run.stdout or ():
+            done[line.partition(":")[0]] = time.perf_counter() - began
+            peak = max(peak, _peak_so_far(run.pid))
+    assert run.returncode == 0
+    return done, peak
+
+
+def _peak_so_far(pid: int) -> int:
+    """Linux's own high-water mark. `getrusage` would count this process's memory too."""
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next((int(line.split()[1]) >> 10 for line in lines if line.startswith("VmHWM")), 0)
