@@ -6,10 +6,14 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
+from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, delete, or_, select, update
 from sqlmodel.sql.expression import SelectOfScalar
 
-from inspector.models.tables import Credential
+from inspector.accounts import history
+from inspector.accounts.locks import clear_out
+from inspector.models.tables import Credential, User
+from inspector.runtime import utc_now
 
 Purpose = Literal[
     "session",
@@ -21,9 +25,21 @@ Purpose = Literal[
     "share",
     "registration",
     "acceptance",
+    "halfway",
+    "recovery",
 ]
+WAYS_IN: tuple[Purpose, ...] = ("session", "halfway", "token", "password", "calendar", "logger")
+# Those that go on the record when they are made or revoked.
+STANDING = {
+    "token": "API token",
+    "logger": "Rain logger's token",
+    "calendar": "Calendar address",
+    "share": "Regulator's link",
+}
 
-SESSION_LIFE = timedelta(days=60)  # Counted from the last use.
+SESSION_LIFE = timedelta(days=30)  # Counted from the last use.
+LONGEST_SESSION = timedelta(days=90)  # Counted from signing in.
+HALFWAY_LIFE = timedelta(minutes=10)  # From the password to the code.
 INVITATION_LIFE = timedelta(days=14)
 RESET_LIFE = timedelta(hours=2)
 SETUP_LIFE = timedelta(days=7)
@@ -45,7 +61,7 @@ def issue(
     secret: str | None = None,
 ) -> str:
     """Returns the secret, which is never seen again."""
-    db.exec(delete(Credential).where(col(Credential.expires) < now))
+    clear_out(db, Credential, col(Credential.expires) < now)
     secret = secret or secrets.token_hex(24)
     expires = now + life if life else None
     fields: dict[str, Any] = {
@@ -55,8 +71,25 @@ def issue(
         "label": label,
         "expires": expires,
     }
-    db.add(Credential(digest=_digest(secret), created=now, **fields))
+    db.add(credential := Credential(digest=_digest(secret), created=now, **fields))
+    if purpose in STANDING:
+        _record(db, credential, "made", now)
     return secret
+
+
+def _record(db: Session, credential: Credential, done: str, now: datetime) -> None:
+    words = [STANDING.get(credential.purpose, "Session")]
+    words += [f"“{credential.label}”"] if credential.purpose in ("token", "logger") else []
+    words += [f"for site {credential.site_id}"] if credential.site_id else []
+    history.record(db, "token", db.get(User, credential.user_id), " ".join([*words, done]), now)
+
+
+def _withdraw(db: Session, *which: ColumnElement[bool]) -> bool:
+    """Revokes at someone's wish, which goes on the record."""
+    gone = db.exec(delete(Credential).where(*which).returning(Credential)).scalars().all()
+    for credential in gone:
+        _record(db, credential, "revoked", utc_now())
+    return bool(gone)
 
 
 def find(db: Session, purpose: Purpose, secret: str, now: datetime) -> Credential | None:
@@ -76,9 +109,7 @@ def of_site(db: Session, purpose: Purpose, site_id: str, now: datetime) -> Seque
 
 def revoke_for_site(db: Session, purpose: Purpose, site_id: str, credential_id: int) -> bool:
     its = (col(Credential.site_id) == site_id, col(Credential.purpose) == purpose)
-    return bool(
-        db.exec(delete(Credential).where(*its, col(Credential.id) == credential_id)).rowcount
-    )
+    return _withdraw(db, *its, col(Credential.id) == credential_id)
 
 
 def _live(purpose: Purpose, now: datetime) -> SelectOfScalar[Credential]:
@@ -92,14 +123,24 @@ def use_is_news(credential: Credential, now: datetime) -> bool:
 
 
 def note_use(db: Session, credential: Credential, now: datetime) -> None:
-    expires = now + SESSION_LIFE if credential.purpose == "session" else credential.expires
+    expires = credential.expires
+    if credential.purpose == "session":
+        expires = min(now + SESSION_LIFE, credential.created + LONGEST_SESSION)
     used = update(Credential).where(col(Credential.id) == credential.id)
     db.exec(used.values(last_used=now, expires=expires))
 
 
-def revoke(db: Session, user_id: int | None, credential_id: int) -> bool:
+def revoke(db: Session, user_id: int, credential_id: int) -> bool:
+    """One of those that a person's Account page lists."""
     mine = (col(Credential.user_id) == user_id, col(Credential.id) == credential_id)
-    return bool(db.exec(delete(Credential).where(*mine)).rowcount)
+    return _withdraw(db, *mine, col(Credential.purpose).in_(["session", "token", "calendar"]))
+
+
+def use_up(db: Session, purpose: Purpose, user_id: int, secret: str) -> bool:
+    """True for one caller alone, however many bring the secret at once."""
+    theirs = (col(Credential.user_id) == user_id, col(Credential.purpose) == purpose)
+    spent = delete(Credential).where(*theirs, col(Credential.digest) == _digest(secret))
+    return bool(db.exec(spent).rowcount)
 
 
 def revoke_all(db: Session, user_id: int | None, *purposes: Purpose) -> None:

@@ -4,9 +4,9 @@ from datetime import datetime
 
 from sqlmodel import Session, col, delete
 
-from inspector.accounts import credentials, throttle
+from inspector.accounts import credentials, history, throttle
 from inspector.accounts.passwords import password_path
-from inspector.accounts.users import Person, add_user, find_user
+from inspector.accounts.users import Person, add_user, claim_address
 from inspector.duties.paths import site_path
 from inspector.duties.people import members_of
 from inspector.errors import Invalid
@@ -20,6 +20,7 @@ from inspector.runtime import Letterhead
 
 def invitation_path(db: Session, user: User, now: datetime) -> str:
     secret = credentials.issue(db, "password", user.id, now, credentials.INVITATION_LIFE)
+    history.record(db, "account", user, "Link for choosing a password made", now)
     return password_path(secret)
 
 
@@ -50,20 +51,26 @@ def add_member(db: Session, site: Site, user: User, now: datetime) -> bool:
     if not user.active:
         raise Invalid.field("email", "That account is turned off. An admin can turn it on.")
     site.next_reminder = now
-    return insert_once(db, Member(site_id=site.id, user_id=user.id))
+    new = insert_once(db, Member(site_id=site.id, user_id=user.id))
+    if new:
+        history.record(db, "crew", user, f"Added to the crew of {site.name} ({site.id})", now)
+    return new
 
 
 def invite_to_crew(
     db: Session, head: Letterhead, host: Actor, site: Site, person: Person, now: datetime
 ) -> User:
-    user = find_user(db, person.email) or add_user(db, person, now)
+    user = claim_address(db, person.email) or add_user(db, person, now)
     if not add_member(db, site, user, now) and user.password_hash:
         raise Invalid.field("email", f"{user.email} is already on this crew.")
     invite(db, head, host, user, now, site)
     return user
 
 
-def remove_member(db: Session, actor: Actor, site: Site, user_id: int) -> None:
+def remove_member(db: Session, actor: Actor, site: Site, user_id: int, now: datetime) -> None:
     if not actor.oversees and [user.id for user in members_of(db, site.id)] == [user_id]:
         raise Invalid.field("", "You are the last of this crew. Invite someone else first.")
-    db.exec(delete(Member).where(col(Member.site_id) == site.id, col(Member.user_id) == user_id))
+    place = (col(Member.site_id) == site.id, col(Member.user_id) == user_id)
+    if db.exec(delete(Member).where(*place)).rowcount:
+        news = f"Removed from the crew of {site.name} ({site.id})"
+        history.record(db, "crew", db.get(User, user_id), news, now)

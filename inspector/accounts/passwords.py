@@ -6,27 +6,33 @@ from functools import cache
 from sqlmodel import Session
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from inspector.accounts import credentials, throttle
+from inspector.accounts import alerts, credentials, history, throttle
+from inspector.accounts.locks import lock_user
+from inspector.accounts.strength import refuse_if_guessable
 from inspector.accounts.users import find_user
 from inspector.errors import Invalid, NotFound
 from inspector.mail import outbox
 from inspector.mail.letter import Item, Letter
 from inspector.models.database import Database
-from inspector.models.tables import Attempt, User
+from inspector.models.tables import User
 from inspector.runtime import Letterhead
 
 SHORTEST, LONGEST = 10, 200
+# Three passes over 32 MB, rather than one over 128 MB: eight threads may hash at once.
+HASHING = "scrypt:32768:8:3"
 
 
-def hash_password(password: str) -> str:
+def hash_password(password: str, *about: str) -> str:
+    """`about` are names that must not be most of it."""
     if not SHORTEST <= len(password) <= LONGEST:
         raise Invalid.field("password", f"Use {SHORTEST} to {LONGEST} characters.")
-    return generate_password_hash(password)
+    refuse_if_guessable(password, about)
+    return generate_password_hash(password, HASHING)
 
 
 @cache
 def _nobodys_hash() -> str:
-    return generate_password_hash("nobody")
+    return generate_password_hash("nobody", HASHING)
 
 
 def check_password(
@@ -34,23 +40,32 @@ def check_password(
 ) -> User | None:
     """An unknown address takes as long as a known one, and is throttled the same."""
     email = email.strip().lower()
-    with database.write() as db:
+    with database.read() as db:
+        user = find_user(db, email)
+    with throttle.counting(database, user, now) as db:
         from_address = throttle.SIGN_IN_BY_ADDRESS.count(db, address, now)
         throttle.SIGN_IN_BY_EMAIL.count(db, email, now)
-        user = find_user(db, email)
     stored = user.password_hash if user and user.active else None
-    if not (check_password_hash(stored or _nobodys_hash(), password) and stored):
-        return None
+    matches = check_password_hash(stored or _nobodys_hash(), password) and stored
     with database.write() as db:
+        if not matches:
+            history.record_failure(db, "wrong_password", user, now)
+            return None
         throttle.SIGN_IN_BY_EMAIL.clear(db, email)
-        db.delete(db.get_one(Attempt, from_address.id))
+        throttle.forgive(db, from_address)
     return user
 
 
-def set_password(db: Session, user: User, password_hash: str) -> None:
+def set_password(
+    db: Session, head: Letterhead, user: User, password_hash: str, now: datetime
+) -> None:
     """Ends every session and link: whoever knew the old password is out."""
+    if user.password_hash:
+        alerts.tell(db, head, user, "Your Erosion Inspector password was changed", now)
+    news = "Password changed" if user.password_hash else "First password chosen"
+    history.record(db, "account", user, news, now)
     user.password_hash = password_hash
-    credentials.revoke_all(db, user.id, "session", "password")
+    credentials.revoke_all(db, user.id, "session", "halfway", "password")
     throttle.SIGN_IN_BY_EMAIL.clear(db, user.email)
 
 
@@ -59,6 +74,12 @@ def link_holder(db: Session, secret: str, now: datetime) -> User:
     if link is None:
         raise NotFound("This link has been used or has expired. Ask for a new one at sign-in.")
     return db.get_one(User, link.user_id)
+
+
+def locked_link_holder(db: Session, secret: str, now: datetime) -> User:
+    """Asked again under the lock, for which another use of the link may have been ahead."""
+    lock_user(db, link_holder(db, secret, now).id)
+    return link_holder(db, secret, now)
 
 
 def password_path(secret: str) -> str:

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlmodel import Session
 
 from inspector.accounts import credentials, passwords, throttle
-from inspector.accounts.users import Person, add_user, find_user
+from inspector.accounts.users import Person, add_user, claim_address, find_user
 from inspector.errors import NotFound
 from inspector.mail import outbox
 from inspector.mail.letter import Item, Letter
@@ -47,6 +47,8 @@ def address_of(db: Session, secret: str, now: datetime) -> str:
 
 
 def confirm(db: Session, secret: str, name: str, password_hash: str, now: datetime) -> User:
+    claim_address(db, address_of(db, secret, now))
+    # Asked again under the lock, for which another use of the link may have been ahead.
     person = {"name": name, "email": address_of(db, secret, now), "role": "contractor"}
     user = add_user(db, validate(Person, person), now)
     user.password_hash = password_hash

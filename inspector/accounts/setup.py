@@ -5,13 +5,15 @@ from datetime import datetime
 from sqlmodel import Session
 
 from inspector.accounts import credentials
+from inspector.accounts.town import locked_installation
 from inspector.accounts.users import Person, add_user, has_users
 from inspector.errors import NotFound
-from inspector.models.tables import Installation, User
+from inspector.models.tables import User
 
 
 def setup_path(db: Session, now: datetime) -> str | None:
     """A new link, if there are no users yet. Earlier links stop working."""
+    locked_installation(db)
     if has_users(db):
         return None
     credentials.revoke_all(db, None, "setup")
@@ -26,7 +28,7 @@ def check_setup_link(db: Session, secret: str, now: datetime) -> None:
 def set_up(
     db: Session, secret: str, name: str, admin: Person, password_hash: str, now: datetime
 ) -> User:
-    installation = db.get_one(Installation, 1, with_for_update=True)
+    installation = locked_installation(db)
     check_setup_link(db, secret, now)
     credentials.revoke_all(db, None, "setup")
     installation.name, installation.has_city = name, admin.role == "city"

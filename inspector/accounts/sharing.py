@@ -4,10 +4,11 @@ import hmac
 import secrets
 from datetime import datetime
 
-from sqlmodel import Session, col, delete
+from sqlmodel import Session
 
 from inspector.accounts import credentials
 from inspector.models.tables import Credential
+from inspector.runtime import utc_now
 
 
 def _secret(key: str, nonce: str) -> str:
@@ -24,11 +25,8 @@ def current_link(
 
 
 def stop_sharing(db: Session, site_id: str) -> None:
-    db.exec(
-        delete(Credential).where(
-            col(Credential.site_id) == site_id, col(Credential.purpose) == "share"
-        )
-    )
+    for credential in credentials.of_site(db, "share", site_id, utc_now()):
+        credentials.revoke_for_site(db, "share", site_id, credential.id)
 
 
 def share(db: Session, key: str, site_id: str, user_id: int, now: datetime) -> None:

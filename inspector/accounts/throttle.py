@@ -1,21 +1,26 @@
 """Limits on tries, kept in a table so that they hold across processes."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, delete, func, select
 
+from inspector.accounts import history
+from inspector.accounts.locks import clear_out, take_turn
 from inspector.errors import Throttled
-from inspector.models.tables import Attempt
-
-WINDOW = timedelta(minutes=15)
+from inspector.models.database import Database
+from inspector.models.tables import Attempt, User
 
 
 @dataclass(frozen=True)
 class Limit:
     name: str
     tries: int
+    window: timedelta = timedelta(minutes=15)
+    advice: str = "Wait 15 minutes, then try again."
 
     def _key(self, who: str) -> str:
         # Hashed, because people type passwords into the email box.
@@ -23,20 +28,40 @@ class Limit:
 
     def count(self, db: Session, who: str, now: datetime) -> Attempt:
         """Counts a try before it is made, so that parallel tries cannot outrun the limit."""
-        db.exec(delete(Attempt).where(col(Attempt.at) <= now - WINDOW))
-        key = self._key(who)
-        if db.exec(select(func.count()).where(Attempt.key == key)).one() >= self.tries:
-            raise Throttled("Too many tries. Wait 15 minutes, then try again.")
+        key, lapsed = self._key(who), col(Attempt.at) <= now - self.window
+        take_turn(db, key)
+        if db.exec(select(func.count()).where(Attempt.key == key, ~lapsed)).one() >= self.tries:
+            raise Throttled(f"Too many tries. {self.advice}")
+        clear_out(db, Attempt, lapsed, col(Attempt.key).startswith(f"{self.name}:"))
         attempt = Attempt(key=key, at=now)
         db.add(attempt)
         return attempt
 
     def clear(self, db: Session, who: str) -> None:
-        db.exec(delete(Attempt).where(col(Attempt.key) == self._key(who)))
+        clear_out(db, Attempt, col(Attempt.key) == self._key(who))
+
+
+def forgive(db: Session, attempt: Attempt) -> None:
+    db.exec(delete(Attempt).where(col(Attempt.id) == attempt.id))
+
+
+@contextmanager
+def counting(database: Database, user: User | None, now: datetime) -> Iterator[Session]:
+    """A transaction for counting a try at signing in. A try too many goes on the record."""
+    try:
+        with database.write() as db:
+            yield db
+    except Throttled:
+        with database.write() as db:
+            history.record_failure(db, "throttled", user, now)
+        raise
 
 
 SIGN_IN_BY_EMAIL = Limit("sign-in", 10)
 SIGN_IN_BY_ADDRESS = Limit("sign-in-address", 100)
+CODES = Limit("code", 5)
+# Six digits would fall within months to five guesses every quarter of an hour.
+CODES_IN_A_DAY = Limit("code-day", 20, timedelta(days=1), "Use a recovery code, or wait a day.")
 RESET_BY_EMAIL = Limit("reset", 3)
 RESET_BY_ADDRESS = Limit("reset-address", 30)
 INVITATIONS = Limit("invite", 100)

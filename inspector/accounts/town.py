@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlmodel import Session, select
 
+from inspector.accounts import history
 from inspector.duties.refresh import mark_for_refresh
 from inspector.errors import Invalid
 from inspector.models.actor import Actor
@@ -33,6 +34,7 @@ def change_city(
     db.add(
         SettingChange(at=now, author=actor.name, summary=summary, city_json=installation.city_json)
     )
+    history.record(db, "setting", None, f"Setting changed: {summary}", now)
     if new.rules != old.rules:
         mark_for_refresh(db, now)
 

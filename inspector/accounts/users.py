@@ -1,12 +1,13 @@
 """Making and changing users."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ValidationInfo, field_validator
 from sqlmodel import Session, select
 
-from inspector.accounts import credentials
+from inspector.accounts import credentials, history
+from inspector.accounts.locks import lock_user, take_turn
 from inspector.duties.people import admins
 from inspector.errors import Invalid, Refusal
 from inspector.models.actor import Actor
@@ -58,24 +59,59 @@ def has_users(db: Session) -> bool:
     return db.exec(select(User.id)).first() is not None
 
 
+def claim_address(db: Session, email: str) -> User | None:
+    """Whoever has it. If nobody does, nobody else can take it until this transaction ends."""
+    take_turn(db, f"address:{email}")
+    return find_user(db, email)
+
+
 def add_user(db: Session, person: Person, now: datetime) -> User:
-    if find_user(db, person.email):
+    if claim_address(db, person.email):
         raise Invalid.field("email", f"{person.email} already has an account.")
     _check_role(db, person)
     user = User(**person.model_dump(), created=now)
     db.add(user)
     db.flush()
+    history.record(db, "account", user, f"Account made for {user.name}, as {_powers(user)}", now)
     return user
 
 
-def change_user(db: Session, user: User, role: Role, *, active: bool) -> None:
+def change_user(db: Session, user_id: int, role: Role, now: datetime, *, active: bool) -> None:
     _check_role(db, role)
+    take_turn(db, "admins")  # Two admins must not each count on the other to stay.
+    user = lock_user(db, user_id)
     if [admin.id for admin in admins(db)] == [user.id] and not (role.admin and active):
         field = "active" if role.admin else "admin"
         raise Invalid.field(field, "This is the only admin. Make someone else an admin first.")
-    user.sqlmodel_update({**role.model_dump(), "active": active})
+    _update(db, user, {**role.model_dump(), "active": active}, now)
     if not active:
-        credentials.revoke_all(db, user.id, "session", "token", "password", "calendar", "logger")
+        credentials.revoke_all(db, user.id, *credentials.WAYS_IN)
+
+
+def rename(db: Session, user_id: int, name: str, now: datetime) -> None:
+    _update(db, lock_user(db, user_id), {"name": name}, now)
+
+
+def _update(db: Session, user: User, fields: dict[str, Any], now: datetime) -> None:
+    before = _particulars(user)
+    user.sqlmodel_update(fields)
+    for what, new in _particulars(user).items():
+        if new != before[what]:
+            history.record(db, "account", user, f"{what} changed from {before[what]} to {new}", now)
+
+
+def _particulars(user: User) -> dict[str, str]:
+    return {
+        "Name": f"“{user.name}”",
+        "Role": _powers(user),
+        "Job title": f"“{user.title}”" if user.title else "none",
+        "Access": "on" if user.active else "off",
+    }
+
+
+def _powers(user: User) -> str:
+    role = "designee" if user.designee else "city staff" if user.role == "city" else "contractor"
+    return f"{role} and admin" if user.admin else role
 
 
 def _check_role(db: Session, role: Role) -> None:

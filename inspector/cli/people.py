@@ -2,10 +2,12 @@
 
 import click
 
-from inspector.accounts import credentials
+from inspector.accounts import credentials, second_factor, sessions
 from inspector.accounts.invitations import invitation_path
 from inspector.accounts.users import Person, add_user, require_user
+from inspector.errors import Refusal
 from inspector.models.parsing import validate
+from inspector.models.tables import Installation
 from inspector.runtime import Runtime, utc_now
 from inspector.settings import load_settings
 
@@ -41,11 +43,34 @@ def link(email: str) -> None:
     click.echo(base_url + path)
 
 
+@user.command("reset-two-step")
+@click.argument("email")
+def reset_two_step(email: str) -> None:
+    """Remove a user's second factor, for a lost phone. It ends their sessions and API tokens."""
+    runtime = Runtime.open(load_settings())
+    with runtime.database.write() as db:
+        holder = require_user(db, email)
+        second_factor.reset(db, runtime.letterhead(db), holder.id, utc_now())
+    click.echo(f"{holder.email} can now sign in with their password, and set up a new phone.")
+
+
+@user.command("sign-out")
+@click.argument("email")
+def sign_out(email: str) -> None:
+    """End all of a user's sessions, tokens and password links."""
+    with Runtime.open(load_settings()).database.write() as db:
+        holder = require_user(db, email)
+        sessions.end_all_of(db, holder.id, utc_now())
+    click.echo(f"The sessions and tokens of {holder.email} are ended.")
+
+
 @click.command()
 @click.argument("email")
 def token(email: str) -> None:
     """Print a new API token for a user."""
     with Runtime.open(load_settings()).database.write() as db:
         holder = require_user(db, email)
+        if second_factor.is_owed(Installation.of(db), holder):
+            raise Refusal(f"{holder.email} must first set up two-step sign-in, in a browser.")
         secret = credentials.issue(db, "token", holder.id, utc_now(), label="From the command line")
     click.echo(secret)

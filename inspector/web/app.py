@@ -1,8 +1,10 @@
 """The app factory."""
 
+import hashlib
 from datetime import timedelta
 
 from flask import Flask
+from flask.sessions import SecureCookieSessionInterface
 from flask_compress import Compress
 from werkzeug.utils import find_modules, import_string
 
@@ -15,17 +17,24 @@ from inspector.web.context import close_reader
 REQUEST_LIMIT = 2 * 2**20
 
 
+class _Cookies(SecureCookieSessionInterface):
+    digest_method = staticmethod(hashlib.sha256)  # Flask's own is SHA-1.
+
+
 def create_app(runtime: Runtime) -> Flask:
     # The address of every asset names the version, so that none is ever stale.
     app = Flask("inspector", root_path=str(PACKAGE), static_url_path=f"/static/{assets.version()}")
     app.extensions["inspector"] = runtime
+    app.session_interface = _Cookies()
+    https = (runtime.settings.base_url or "").startswith("https:")
     app.config.update(
         SECRET_KEY=runtime.secret_key,
         MAX_CONTENT_LENGTH=REQUEST_LIMIT,
         MAX_FORM_MEMORY_SIZE=REQUEST_LIMIT,
-        SESSION_COOKIE_NAME="inspector",
+        # The prefix keeps other hosts of the same domain from setting it. It needs HTTPS.
+        SESSION_COOKIE_NAME="__Host-inspector" if https else "inspector",
         SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_COOKIE_SECURE=(runtime.settings.base_url or "").startswith("https:"),
+        SESSION_COOKIE_SECURE=https,
         # The server ends sessions. The cookie only has to outlast them.
         PERMANENT_SESSION_LIFETIME=timedelta(days=400),
         SESSION_REFRESH_EACH_REQUEST=False,

@@ -1,8 +1,9 @@
 """Who is asking, and whether they may. Every route is closed unless it is marked public."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any, TypeVar
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from flask import (
     Blueprint,
@@ -13,6 +14,7 @@ from flask import (
     after_this_request,
     current_app,
     g,
+    jsonify,
     redirect,
     request,
     session,
@@ -23,18 +25,21 @@ from flask_login import LoginManager, UserMixin, current_user, login_user, logou
 from flask_wtf.csrf import CSRFProtect, generate_csrf
 from sqlmodel import Session
 
-from inspector.accounts import credentials
+from inspector.accounts import credentials, history, second_factor, sessions
 from inspector.accounts.users import actor_for
-from inspector.errors import Forbidden, NotFound
+from inspector.errors import Fault, Forbidden, NotFound
 from inspector.logbook.photos import PHOTO_LIMIT
 from inspector.logbook.sites import find_site
 from inspector.models.tables import User
 from inspector.permits.cases import Case
 from inspector.tabular.rows import TABLE_LIMIT
-from inspector.web.context import in_api, now, read, write
+from inspector.web.context import in_api, installation, now, read, write
+from inspector.web.problems import PROBLEM, problem_body
 
 View = TypeVar("View", bound=Callable[..., Any])
 FORM_OVERHEAD = 2**16
+# How long a sign-in counts as fresh. A form that was opened in time may be sent a while later.
+FRESH_TO_OPEN, FRESH_TO_SEND = timedelta(minutes=15), timedelta(minutes=30)
 csrf = CSRFProtect()
 
 
@@ -47,6 +52,18 @@ class SignedIn(UserMixin):
 
 def public(view: View) -> View:
     view.public = True  # type: ignore[attr-defined]
+    return view
+
+
+def sensitive(view: View) -> View:
+    """Takes a fresh sign-in, so that an unlocked phone or a copied cookie is not enough."""
+    view.sensitive = True  # type: ignore[attr-defined]
+    return view
+
+
+def before_enrolment(view: View) -> View:
+    """Open to someone who must have a second factor and has none yet."""
+    view.before_enrolment = True  # type: ignore[attr-defined]
     return view
 
 
@@ -80,6 +97,11 @@ def install(app: Flask) -> None:
     logins.request_loader(_from_token)
     csrf.init_app(app)
     app.before_request(_guard)
+    app.teardown_request(_forget_visitor)
+
+
+def _forget_visitor(_error: BaseException | None) -> None:
+    history.visitor.set(None)
 
 
 def _bearer() -> str | None:
@@ -108,6 +130,8 @@ def _admit(purpose: credentials.Purpose, secret: str) -> SignedIn | None:
     if credentials.use_is_news(credential, now()):
         with write() as db:
             credentials.note_use(db, credential, now())
+    # A logger only adds rain, which must not go unrecorded while its owner enrols.
+    g.must_enrol = second_factor.is_owed(installation(), user) and purpose != "logger"
     g.user, g.actor, g.credential = user, actor_for(read(), user), credential
     return SignedIn(secret)
 
@@ -119,15 +143,19 @@ def _guard() -> ResponseReturnValue | None:
     if request.endpoint is None:
         return None
     view = current_app.view_functions[request.endpoint]
-    if not (signed_in or getattr(view, "public", False)):
+    is_public = getattr(view, "public", False)
+    if not (signed_in or is_public):
         return _turn_away()
+    if not is_public and g.must_enrol and not getattr(view, "before_enrolment", False):
+        return _lead_to_enrol()
+    history.visitor.set(history.Visitor(None if is_public else g.user.email, request.remote_addr))
     request.max_content_length = getattr(view, "size_limit", None)
     if _bearer() is None:
         csrf.protect()
     if request.path.startswith("/admin/") and not g.actor.admin:
         raise Forbidden("Only an admin can open this page.")
     _find_what_is_named(request.view_args or {})
-    return None
+    return _ask_again() if getattr(view, "sensitive", False) and not _is_fresh() else None
 
 
 def _find_what_is_named(named: dict[str, Any]) -> None:
@@ -142,14 +170,47 @@ def _find_what_is_named(named: dict[str, Any]) -> None:
 def _turn_away() -> ResponseReturnValue:
     if in_api():
         abort(401, "Sign in, or send an API token as `Authorization: Bearer …`.")
+    return redirect(url_for("entrance.sign_in", next=_wanted()))
+
+
+def _wanted() -> str | None:
     wanted = request.full_path.rstrip("?") if request.method == "GET" else "/"
-    return redirect(url_for("entrance.sign_in", next=None if wanted == "/" else wanted))
+    return None if wanted == "/" else wanted
 
 
-def sign_in(db: Session, user: User) -> None:
-    label = request.user_agent.string.replace("\0", "")[:300]
-    secret = credentials.issue(db, "session", user.id, now(), credentials.SESSION_LIFE, label)
-    session.clear()
+def _lead_to_enrol() -> ResponseReturnValue:
+    if not in_api():
+        return redirect(url_for("two_step.enrol", next=_wanted()))
+    # Not 403, which a phone would take for a verdict on its work. After a 401 it tries again.
+    detail = "Set up two-step sign-in first, under Account."
+    response = jsonify(problem_body(401, detail, [Fault("second_factor", detail)]))
+    return response, 401, {"Content-Type": PROBLEM, "WWW-Authenticate": "Bearer"}
+
+
+def _is_fresh() -> bool:
+    """Every proof of who one is begins a new session. The demo's people have no passwords."""
+    limit = FRESH_TO_SEND if request.method == "POST" else FRESH_TO_OPEN
+    return bool(now() - g.credential.created <= limit or current_app.config.get("DEMO"))
+
+
+def _ask_again() -> ResponseReturnValue:
+    if request.method != "POST":
+        return redirect(url_for("account.confirm", next=_wanted()))
+    try:
+        back = urlsplit(request.referrer or "").path
+    except ValueError:
+        back = ""
+    return redirect(url_for("account.confirm", next=back or None, unsent=1))
+
+
+def sign_in(db: Session, user: User, how: str = "Signed in") -> None:
+    """Takes the place of any session that the browser had."""
+    secret = sessions.begin(db, user, request.user_agent.string, how, now())
+    # The same person's other tabs hold forms with this token.
+    same = "user" in g and g.user.id == user.id and "csrf_token" in session
+    kept = {"csrf_token": session["csrf_token"]} if same else {}
+    _end_session(db)
+    session.update(kept)
     session.permanent = True
     login_user(SignedIn(secret))
     # Made now, so that no later reply rewrites the cookie and races another tab's.
@@ -158,10 +219,15 @@ def sign_in(db: Session, user: User) -> None:
 
 
 def sign_out(db: Session) -> None:
-    credentials.revoke(db, g.user.id, g.credential.id)
+    _end_session(db)
     logout_user()
-    session.clear()
     _tell_the_phone("")
+
+
+def _end_session(db: Session) -> None:
+    if isinstance(current_user, SignedIn):
+        credentials.use_up(db, "session", g.user.id, current_user.id)
+    session.clear()
 
 
 def _tell_the_phone(owner: str) -> None:

@@ -1,6 +1,7 @@
 """Turns one of the site's papers into a PDF, and any document into a download."""
 
 import io
+import mimetypes
 
 from flask import Response, send_file, url_for
 
@@ -15,17 +16,41 @@ from inspector.reports.inspection_pdf import inspection_pdf
 from inspector.reports.papers import Copy, letter_pdf
 from inspector.reports.placard import placard_pdf
 from inspector.web.context import facts, letterhead, read, runtime, site
+from inspector.web.headers import INERT
 
 # Enough of an order's hash that nobody can guess it, and few enough for a coarse QR code.
 STATUS_CODE = 20
+UNKNOWN = "application/octet-stream"
 
 
-def download(data: bytes, name: str, media_type: str) -> Response:
-    inline = media_type == PDF
+def _sent(data: bytes, name: str, media_type: str, *, inline: bool) -> Response:
     response = send_file(io.BytesIO(data), media_type, as_attachment=not inline, download_name=name)
     response.headers["Cache-Control"] = "no-store"
     del response.headers["Expires"]
     return response
+
+
+def download(data: bytes, name: str, media_type: str) -> Response:
+    """For what the server itself has written."""
+    return _sent(data, name, media_type, inline=media_type == PDF)
+
+
+def upload(data: bytes, name: str, media_type: str) -> Response:
+    """For every file that someone sent. Only a picture is shown: a PDF can hold scripts."""
+    endings = tuple(mimetypes.guess_all_extensions(media_type))
+    if media_type != UNKNOWN and not name.lower().endswith(endings):
+        name += mimetypes.guess_extension(media_type) or f".{media_type.partition('/')[2]}"
+    response = _sent(data, name, media_type, inline=media_type.startswith("image/"))
+    response.headers["Content-Security-Policy"] = INERT
+    return response
+
+
+def original(photo: Photo, name: str | None = None) -> Response:
+    return upload(photos.original(runtime(), photo), name or photo.digest[:16], photo.media_type)
+
+
+def preview(photo: Photo, size: str) -> Response:
+    return upload(photos.preview(runtime(), photo, size), photo.digest[:16], "image/jpeg")
 
 
 def printed(copy: Copy, sheet: str) -> Response:
@@ -39,14 +64,14 @@ def printed(copy: Copy, sheet: str) -> Response:
 
 
 def stored(digest: str, name: str) -> Response:
-    file = read().get_one(Photo, digest)
-    return download(photos.original(runtime(), file), name, file.media_type)
+    return original(read().get_one(Photo, digest), name)
 
 
 def permit(case: Case) -> Response:
     if not (issued := case.latest("issued")):
         raise NotFound("No permit has been issued on this application.")
-    return stored(issued.data["file"], f"{case.application.permit_number}.pdf")
+    paper = photos.original(runtime(), read().get_one(Photo, issued.data["file"]))
+    return download(paper, f"{case.application.permit_number}.pdf", PDF)
 
 
 def logo_of(digest: str | None) -> bytes | None:

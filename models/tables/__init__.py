@@ -3,7 +3,7 @@
 from inspector.models.tables.city import OrderDraft, PaperNumber, SettingChange, StaffNote
 from inspector.models.tables.duties import DutyChange, DutyRow, StormRow
 from inspector.models.tables.operations import Installation, JobRun, Message, Reminder
-from inspector.models.tables.people import Attempt, Credential, User
+from inspector.models.tables.people import AccessEvent, Attempt, Credential, User
 from inspector.models.tables.permits import Application, ApplicationEvent
 from inspector.models.tables.rain import (
     Cell,
@@ -18,6 +18,7 @@ from inspector.models.tables.rain import (
 from inspector.models.tables.sites import EntryRow, Member, Photo, Site, SitePhoto
 
 __all__ = [
+    "AccessEvent",
     "Application",
     "ApplicationEvent",
     "Attempt",

@@ -21,6 +21,8 @@ class User(Numbered, table=True):
     title: str | None = None  # Printed under their name on the city's papers.
     active: bool = True
     password_hash: str | None = None
+    totp_key: str | None = None  # Their authenticator app's, encrypted.
+    totp_step: int | None = None  # The half minute of the last code used.
     muted: list[str] = Field(default_factory=list, sa_type=JSON)  # Topics of mail turned off.
     created: datetime
 
@@ -48,3 +50,17 @@ class Attempt(Numbered, table=True):
 
     key: str
     at: datetime = Field(index=True)
+
+
+class AccessEvent(Numbered, table=True):
+    """A sign-in, or a change to who may do what. The database refuses to alter one."""
+
+    __tablename__ = "access_events"
+    __table_args__ = (Index(None, "kind", "at"), Index(None, "person", "id"))
+
+    at: datetime
+    kind: str
+    person: str | None = None  # The email address of the account that it is about.
+    author: str | None = None
+    address: str | None = None  # On the network.
+    summary: str

@@ -34,7 +34,8 @@ function answerOf(status, text) {
   if (status === 413) throw new Failure(answer?.detail ?? "It is too large for the server's proxy.", { status });
   if (status >= 500) throw new Failure("The server is down for now.", { status });
   if (!answer?.detail) throw new Failure("Something other than the server answered.");
-  const message = status === 401 ? "You are signed out." : answer.detail;
+  // A 401 that names a fault is for someone who is signed in, and must set up a second factor.
+  const message = status === 401 && !answer.errors?.length ? "You are signed out." : answer.detail;
   throw new Failure(message, { status, faults: answer.errors });
 }
 

@@ -135,12 +135,16 @@ def test_signing_out_kills_a_copied_cookie(town):
     assert not signed_in(thief)
 
 
-def test_a_session_lasts_while_it_is_used(town):
+def test_a_session_lasts_while_it_is_used_and_ninety_days_at_most(town):
     used, idle = town.browser(), town.browser()
-    town.go("07-20 12:00")
+    town.go("06-30 12:00")
     assert signed_in(used)
-    town.go("08-20 12:00")
+    town.go("07-29 12:00")
     assert (signed_in(used), signed_in(idle)) == (True, False)
+    town.go("08-27 12:00")
+    assert signed_in(used)
+    town.go("08-30 12:01")
+    assert not signed_in(used)
 
 
 def test_changing_a_password_takes_the_old_one_and_ends_other_sessions(town):

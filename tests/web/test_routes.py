@@ -142,7 +142,11 @@ def test_another_sites_contractor_sees_and_changes_nothing(town):
                 assert reply.status_code == 404, path
             elif path.startswith("/admin"):
                 assert reply.status_code == 403, path
-    assert everything(town) == before
+    after = everything(town)
+    earlier, recorded = set(before.pop("access_events")), set(after.pop("access_events"))
+    assert after == before
+    assert earlier <= recorded
+    assert all(event.count("'rival@example.org'") == 2 for event in recorded - earlier)
 
 
 def test_the_sites_own_crew_does_reach_those_routes(town):
@@ -203,6 +207,7 @@ def test_no_bad_input_is_a_server_error(town, nasty):
         ("q", "page", "key", "id", "after", "site", "standing", "next", "saved"), nasty
     )
     query |= dict.fromkeys(("concern", "year", "month", "count", "address", "from", "to"), nasty)
+    query |= {"topic": nasty}
     quoted = quote(nasty, safe="")
     in_path = dict.fromkeys(("sha256", "seq", "kind", "secret", "user_id", "message_id"), quoted)
     in_path |= dict.fromkeys(("draft_id", "reading_id", "rule_id", "place", "code"), quoted)

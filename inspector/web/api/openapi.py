@@ -94,5 +94,6 @@ def _operation(view: Any, path: str) -> dict[str, Any]:
 
 def _content(body: Body, media_type: str = "application/json") -> dict[str, Any]:
     if isinstance(body, str):
-        return {body: {}}
+        binary = {"schema": {"type": "string", "format": "binary"}}
+        return {body: {} if body == "application/json" else binary}
     return {media_type: {"schema": {"$ref": f"#/components/schemas/{body.__name__}"}}}

@@ -1,6 +1,5 @@
 """The API's routes."""
 
-import mimetypes
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -26,7 +25,7 @@ from inspector.rain.own import add_logged
 from inspector.rules.assess import assess
 from inspector.rules.standing import Standing
 from inspector.runtime import utc_now
-from inspector.web import context
+from inspector.web import context, printing
 from inspector.web.api import shapes
 from inspector.web.api.bundle import bundle_for
 from inspector.web.api.openapi import contract, describe
@@ -159,18 +158,14 @@ def add_readings(site_id: str) -> Response:
 
 @blueprint.put("/sites/<site_id>/photos/<sha256>")
 @takes_a_file
-@contract(shapes.StoredPhoto, "image/*")
+@contract(shapes.StoredPhoto, "application/octet-stream")
 def put_photo(site_id: str, sha256: str) -> Response:
     """Stores an original, before or after the entry that names it."""
     digest, new = photos.add_photo(runtime(), site().id, actor(), request.get_data(), sha256)
     return _json(shapes.StoredPhoto(sha256=digest), 201 if new else 200)
 
 
-def _picture(data: bytes, media_type: str, digest: str) -> Response:
-    response = Response(data, mimetype=media_type)
-    name = digest[:16] + (mimetypes.guess_extension(media_type) or "")
-    shown = "inline" if media_type.startswith("image/") else "attachment"
-    response.headers["Content-Disposition"] = f'{shown}; filename="{name}"'
+def _kept_an_hour(response: Response) -> Response:
     response.headers["Cache-Control"] = "private, max-age=3600"
     response.vary.update(["Cookie", "Authorization"])
     return response
@@ -181,7 +176,7 @@ def _picture(data: bytes, media_type: str, digest: str) -> Response:
 def get_photo(site_id: str, sha256: str) -> Response:
     """The untouched original."""
     photo = photos.find_photo(read(), site().id, sha256)
-    return _picture(photos.original(runtime(), photo), photo.media_type, photo.digest)
+    return _kept_an_hour(printing.original(photo))
 
 
 @blueprint.get("/sites/<site_id>/photos/<sha256>/preview")
@@ -190,7 +185,7 @@ def get_preview(site_id: str, sha256: str) -> Response:
     """An upright JPEG without metadata."""
     photo = photos.find_photo(read(), site().id, sha256)
     size = "thumbnail" if query_text("size") == "thumbnail" else "preview"
-    return _picture(photos.preview(runtime(), photo, size), "image/jpeg", photo.digest)
+    return _kept_an_hour(printing.preview(photo, size))
 
 
 @blueprint.get("/openapi.json")

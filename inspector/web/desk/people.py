@@ -1,7 +1,9 @@
 """Forms for signing in, and for accounts."""
 
-from wtforms import BooleanField, RadioField, SelectChoice, SelectMultipleField
+from wtforms import BooleanField, RadioField, SelectChoice, SelectMultipleField, StringField
 
+from inspector.models.tables import User
+from inspector.models.values import storable
 from inspector.web.desk import base
 from inspector.web.desk.base import REQUIRED, DeskForm, new_password, text
 
@@ -15,8 +17,43 @@ class ForgotForm(DeskForm):
     email = base.email("Email", required=True, autocomplete="username")
 
 
-class PasswordForm(DeskForm):
+def code_field() -> StringField:
+    hint = "The six digits in your authenticator app, or a recovery code."
+    keyboard = {"autocomplete": "one-time-code", "autocapitalize": "none", "spellcheck": "false"}
+    return text("Code", hint, required=True, check=storable, limit=60, **keyboard)
+
+
+class CodeForm(DeskForm):
+    code = code_field()
+
+
+class EnrolForm(DeskForm):
+    code = text(
+        "The app's six-digit code", required=True, inputmode="numeric", autocomplete="one-time-code"
+    )
+
+
+class ProofForm(DeskForm):
+    """Asks for a code only of someone who has a second factor."""
+
+    def __init__(self, user: User) -> None:
+        super().__init__()
+        if user.totp_key is None:
+            del self["code"]
+
+    @property
+    def typed_code(self) -> str:
+        return str(self.data.get("code", ""))
+
+
+class PasswordForm(ProofForm):
     password = new_password("New password")
+    code = code_field()
+
+
+class AgainForm(ProofForm):
+    current = base.password("Password")
+    code = code_field()
 
 
 class ConfirmForm(DeskForm):
@@ -24,9 +61,10 @@ class ConfirmForm(DeskForm):
     password = new_password("Password")
 
 
-class ChangePasswordForm(DeskForm):
+class ChangePasswordForm(ProofForm):
     current = base.password("Current password")
     password = new_password("New password")
+    code = code_field()
 
 
 class SetupForm(DeskForm):

@@ -3,25 +3,28 @@
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from inspector.accounts import credentials, passwords
+from inspector.accounts import credentials, history, passwords, second_factor, sessions, users
+from inspector.accounts.locks import lock_unchanged
 from inspector.duties.people import CITY_TOPICS, CREW_TOPICS
 from inspector.errors import Invalid, NotFound
 from inspector.models.tables import User
 from inspector.web import guard
-from inspector.web.context import now, read, runtime, write
+from inspector.web.context import installation, letterhead, now, read, runtime, write
 from inspector.web.desk.base import choices, form_page, refusals_on, saving
-from inspector.web.desk.people import ChangePasswordForm, MailForm, NameForm, TokenForm
+from inspector.web.desk.people import (
+    AgainForm,
+    ChangePasswordForm,
+    MailForm,
+    NameForm,
+    ProofForm,
+    TokenForm,
+)
+from inspector.web.guard import before_enrolment, sensitive
+from inspector.web.views.entrance import destination
 
 blueprint = Blueprint("account", __name__, url_prefix="/account")
-# In the order to try them: Edge says that it is Chrome, which says that it is Safari.
-BROWSERS = {"Edg": "Edge", "Firefox": "Firefox", "Chrome": "Chrome", "Safari": "Safari"}
-DEVICES = ("iPhone", "iPad", "Android", "Windows", "Mac", "Linux")
-
-
-@blueprint.app_template_filter()
-def device(agent: str) -> str:
-    browser = next((name for mark, name in BROWSERS.items() if mark in agent), "A browser")
-    return next((f"{browser} on {name}" for name in DEVICES if name in agent), browser)
+blueprint.add_app_template_filter(sessions.device)
+SIGN_INS_SHOWN = 8
 
 
 @blueprint.route("", methods=["GET", "POST"])
@@ -29,13 +32,17 @@ def overview() -> ResponseReturnValue:
     form = NameForm(name=g.user.name)
     if form.is_valid_post():
         with saving(form) as db:
-            db.get_one(User, g.user.id).name = form.data["name"]
+            users.rename(db, g.user.id, form.data["name"], now())
             flash("Your name is changed.")
             return redirect(url_for(".overview"))
-    sessions = credentials.held_by(read(), "session", g.user.id, now())
-    tokens = credentials.held_by(read(), "token", g.user.id, now())
-    feeds = credentials.held_by(read(), "calendar", g.user.id, now())
-    return form_page("account/overview.html", form, sessions=sessions, tokens=tokens, feeds=feeds)
+    return form_page(
+        "account/overview.html",
+        form,
+        sessions=credentials.held_by(read(), "session", g.user.id, now()),
+        tokens=credentials.held_by(read(), "token", g.user.id, now()),
+        feeds=credentials.held_by(read(), "calendar", g.user.id, now()),
+        sign_ins=read().exec(history.sign_ins_of(g.user).limit(SIGN_INS_SHOWN)).all(),
+    )
 
 
 @blueprint.route("/mail", methods=["GET", "POST"])
@@ -51,37 +58,72 @@ def mail() -> ResponseReturnValue:
     return form_page("account/mail.html", form)
 
 
-@blueprint.route("/password", methods=["GET", "POST"])
-def change_password() -> ResponseReturnValue:
-    form = ChangePasswordForm()
+def _check_password(form: ProofForm) -> None:
+    given = (g.user.email, form.data["current"], request.remote_addr or "")
+    if passwords.check_password(runtime().database, *given, now()) is None:
+        raise Invalid.field("current", "That is not your current password.")
+
+
+@blueprint.route("/confirm", methods=["GET", "POST"])
+@before_enrolment
+def confirm() -> ResponseReturnValue:
+    form = AgainForm(g.user)
     if form.is_valid_post():
         with refusals_on(form):
-            given = (g.user.email, form.data["current"], request.remote_addr or "")
-            if passwords.check_password(runtime().database, *given, now()) is None:
-                raise Invalid.field("current", "That is not your current password.")
-            password_hash = passwords.hash_password(form.data["password"])
+            _check_password(form)
+            second_factor.check_code(runtime(), g.user, form.typed_code, now())
             with write() as db:
-                passwords.set_password(db, db.get_one(User, g.user.id), password_hash)
-                guard.sign_in(db, g.user)
+                guard.sign_in(db, g.user, "Signed in again for a sensitive change")
+            if "unsent" in request.args:
+                flash("Nothing has been changed yet. Now make the change again.", "warn")
+            return redirect(destination(".overview"))
+    return form_page("account/confirm.html", form)
+
+
+@blueprint.route("/password", methods=["GET", "POST"])
+def change_password() -> ResponseReturnValue:
+    form, head = ChangePasswordForm(g.user), letterhead()
+    if form.is_valid_post():
+        with refusals_on(form):
+            _check_password(form)
+            about = (g.user.name, g.user.email, installation().name)
+            password_hash = passwords.hash_password(form.data["password"], *about)
+            second_factor.check_code(runtime(), g.user, form.typed_code, now())
+            with write() as db:
+                user = lock_unchanged(db, g.user)
+                passwords.set_password(db, head, user, password_hash, now())
+                guard.sign_in(db, user, "Signed in with a new password")
             flash("Your password is changed, and your other devices are signed out.")
             return redirect(url_for(".overview"))
     return form_page("account/password.html", form)
 
 
 @blueprint.route("/tokens", methods=["GET", "POST"])
+@sensitive
 def new_token() -> ResponseReturnValue:
     form = TokenForm()
     if form.is_valid_post():
-        with write() as db:
-            token = credentials.issue(db, "token", g.user.id, now(), label=form.data["label"])
-        return render_template("account/token.html", token=token)
+        with saving(form) as db:
+            user = lock_unchanged(db, g.user)
+            token = credentials.issue(db, "token", user.id, now(), label=form.data["label"])
+            return render_template("account/token.html", token=token)
     return form_page("account/token.html", form, token=None)
 
 
 @blueprint.post("/credentials/<int(max=2147483647):credential_id>/revoke")
+@sensitive
 def revoke(credential_id: int) -> ResponseReturnValue:
     with write() as db:
         if not credentials.revoke(db, g.user.id, credential_id):
             raise NotFound("That session or token is not yours, or has ended already.")
     flash("Revoked.")
+    return redirect(url_for(".overview"))
+
+
+@blueprint.post("/sessions/end")
+@sensitive
+def end_other_sessions() -> ResponseReturnValue:
+    with write() as db:
+        sessions.end_others(db, g.credential, now())
+    flash("Your other devices are signed out. Any unsent work stays on them.")
     return redirect(url_for(".overview"))

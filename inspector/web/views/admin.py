@@ -1,16 +1,17 @@
 """People. The guard keeps this blueprint to admins."""
 
-from flask import Blueprint, flash, redirect, render_template, url_for
+from flask import Blueprint, flash, g, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session, col, select
 
-from inspector.accounts import invitations, users
-from inspector.errors import NotFound
+from inspector.accounts import credentials, invitations, second_factor, sessions, users
+from inspector.errors import Forbidden, NotFound
 from inspector.models.parsing import validate
 from inspector.models.tables import User
-from inspector.web.context import actor, now, read, runtime, write
+from inspector.web.context import actor, letterhead, now, read, runtime, write
 from inspector.web.desk.base import form_page, saving
 from inspector.web.desk.people import InviteForm, PersonForm
+from inspector.web.guard import sensitive
 from inspector.web.paging import page_from
 
 blueprint = Blueprint("admin", __name__, url_prefix="/admin")
@@ -38,6 +39,7 @@ def _invited(db: Session, user: User) -> str:
 
 
 @blueprint.route("/people/new", methods=["GET", "POST"])
+@sensitive
 def invite() -> ResponseReturnValue:
     form = InviteForm()
     if form.is_valid_post():
@@ -47,6 +49,7 @@ def invite() -> ResponseReturnValue:
 
 
 @blueprint.route(PERSON, methods=["GET", "POST"])
+@sensitive
 def person(user_id: int) -> ResponseReturnValue:
     user = _person(read(), user_id)
     form = PersonForm(**user.model_dump())
@@ -54,13 +57,46 @@ def person(user_id: int) -> ResponseReturnValue:
         role = {name: value for name, value in form.data.items() if name != "active"}
         with saving(form) as db:
             changed = validate(users.Role, role)
-            users.change_user(db, _person(db, user_id), changed, active=form.data["active"])
+            users.change_user(db, user_id, changed, now(), active=form.data["active"])
             flash(f"{changed.name} is updated.")
             return redirect(url_for(".people"))
-    return form_page("admin/person.html", form, user=user)
+    return form_page(
+        "admin/person.html",
+        form,
+        user=user,
+        sessions=credentials.held_by(read(), "session", user_id, now()),
+        tokens=credentials.held_by(read(), "token", user_id, now()),
+    )
 
 
 @blueprint.post(f"{PERSON}/invitation")
+@sensitive
 def invite_again(user_id: int) -> ResponseReturnValue:
     with write() as db:
         return _invited(db, users.require_user(db, _person(db, user_id).email))
+
+
+def _someone_else(user_id: int) -> User:
+    if user_id == g.user.id:
+        raise Forbidden("Do this for yourself under Account.")
+    return _person(read(), user_id)
+
+
+@blueprint.post(f"{PERSON}/sign-out")
+@sensitive
+def sign_out(user_id: int) -> ResponseReturnValue:
+    user = _someone_else(user_id)
+    with write() as db:
+        sessions.end_all_of(db, user.id, now())
+    flash(f"The sessions and tokens of {user.name} are ended.")
+    return redirect(url_for(".person", user_id=user_id))
+
+
+@blueprint.post(f"{PERSON}/two-step/reset")
+@sensitive
+def reset_two_step(user_id: int) -> ResponseReturnValue:
+    user, head = _someone_else(user_id), letterhead()
+    with write() as db:
+        second_factor.reset(db, head, user.id, now())
+    flash(f"{user.name} can now sign in with their password, and set up a new phone.")
+    return redirect(url_for(".person", user_id=user_id))

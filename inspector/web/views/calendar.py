@@ -4,6 +4,7 @@ from flask import Blueprint, Response, g, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from inspector.accounts import credentials
+from inspector.accounts.locks import lock_user
 from inspector.accounts.users import actor_for
 from inspector.errors import NotFound
 from inspector.models.tables import User
@@ -17,6 +18,7 @@ blueprint = Blueprint("calendar", __name__)
 @blueprint.post("/account/calendar")
 def new_address() -> ResponseReturnValue:
     with write() as db:
+        lock_user(db, g.user.id)
         credentials.revoke_all(db, g.user.id, "calendar")
         secret = credentials.issue(db, "calendar", g.user.id, now())
     address = letterhead().base_url + url_for(".feed", secret=secret)

@@ -1,6 +1,6 @@
 """A site as the city sees it: reasons, complaints, notes, and changes of hands."""
 
-from flask import Blueprint, Response, flash, redirect, request, url_for
+from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import col
 
@@ -10,7 +10,6 @@ from inspector.duties.paths import entry_path, site_path
 from inspector.enforcement import casework
 from inspector.enforcement.drafts import unsigned_drafts
 from inspector.errors import Forbidden, Invalid, NotFound
-from inspector.logbook import photos
 from inspector.logbook.powers import why_not
 from inspector.logbook.sites import find_site, visible_sites
 from inspector.models.entries import (
@@ -25,7 +24,7 @@ from inspector.models.entries import (
 from inspector.models.parsing import validate
 from inspector.models.tables import Photo, Site
 from inspector.rules.assess import city_duties
-from inspector.web import context
+from inspector.web import context, printing
 from inspector.web.album import Album
 from inspector.web.context import (
     actor,
@@ -35,7 +34,6 @@ from inspector.web.context import (
     now,
     query_text,
     read,
-    runtime,
     write,
 )
 from inspector.web.desk.base import DeskForm, form_page, refusals_on, saving
@@ -108,8 +106,8 @@ def photo(site_id: str, sha256: str) -> ResponseReturnValue:
         raise NotFound("No note on this site has that photo.")
     found = read().get_one(Photo, sha256)
     if "original" in request.args:
-        return Response(photos.original(runtime(), found), mimetype=found.media_type)
-    return Response(photos.preview(runtime(), found, "preview"), mimetype="image/jpeg")
+        return printing.original(found)
+    return printing.preview(found, "preview")
 
 
 @blueprint.route("/transfer", methods=["GET", "POST"])

@@ -36,7 +36,7 @@ def members(site_id: str) -> ResponseReturnValue:
 @blueprint.post("/<int(max=2147483647):user_id>/remove")
 def remove(site_id: str, user_id: int) -> ResponseReturnValue:
     with write() as db:
-        remove_member(db, actor(), locked_site(db), user_id)
+        remove_member(db, actor(), locked_site(db), user_id, now())
     flash("Removed from the crew. Their entries stay in the log.")
     left = user_id == actor().id and not actor().oversees
     return redirect(url_for("home.home") if left else url_for(".members", site_id=site_id))

@@ -1,26 +1,28 @@
 """Getting in and out: set-up, sign-in, and passwords from links."""
 
-from flask import Blueprint, flash, g, redirect, request, url_for
+from flask import Blueprint, flash, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from inspector.accounts import passwords, setup
+from inspector.accounts import credentials, passwords, second_factor, sessions, setup
+from inspector.accounts.locks import lock_unchanged
 from inspector.accounts.users import Person, has_users
 from inspector.errors import Invalid
 from inspector.models.parsing import validate
+from inspector.models.tables import User
 from inspector.web import guard
-from inspector.web.context import letterhead, now, read, runtime, write
+from inspector.web.context import installation, letterhead, now, read, runtime, write
 from inspector.web.desk.base import form_page, refusals_on, saving
-from inspector.web.desk.people import ForgotForm, PasswordForm, SetupForm, SignInForm
-from inspector.web.guard import public
+from inspector.web.desk.people import CodeForm, ForgotForm, PasswordForm, SetupForm, SignInForm
+from inspector.web.guard import before_enrolment, public
 
 blueprint = Blueprint("entrance", __name__)
 
 
-def destination() -> str:
+def destination(otherwise: str = "home.home") -> str:
     """Where they were going, provided that it is on this site."""
     wanted = request.args.get("next", "")
     local = wanted.startswith("/") and wanted[1:2] not in ("/", "\\") and wanted.isprintable()
-    return wanted if local else url_for("home.home")
+    return wanted if local else url_for(otherwise)
 
 
 @blueprint.route("/sign-in", methods=["GET", "POST"])
@@ -33,15 +35,44 @@ def sign_in() -> ResponseReturnValue:
             user = passwords.check_password(runtime().database, *given, now())
             if user is None:
                 raise Invalid.field("", "That email and password do not match an account.")
-            with write() as db:
-                guard.sign_in(db, user)
-            return redirect(destination())
+            return _after_password(user)
     if "user" in g and request.method == "GET":
         return redirect(destination())
     return form_page("entrance/sign_in.html", form, set_up=has_users(read()))
 
 
+def _after_password(user: User) -> ResponseReturnValue:
+    with write() as db:
+        if user.totp_key is None:
+            guard.sign_in(db, user)
+            return redirect(destination())
+        session["halfway"] = sessions.await_code(db, user, now())
+    return redirect(url_for(".code", next=request.args.get("next")))
+
+
+@blueprint.route("/sign-in/code", methods=["GET", "POST"])
+@public
+def code() -> ResponseReturnValue:
+    halfway = credentials.find(read(), "halfway", session.get("halfway", ""), now())
+    if halfway is None:
+        if session.pop("halfway", None):
+            flash("That took too long. Give your password again.", "warn")
+        return redirect(url_for(".sign_in", next=request.args.get("next")))
+    form, user = CodeForm(), read().get_one(User, halfway.user_id)
+    if form.is_valid_post():
+        with refusals_on(form):
+            second_factor.check_code(runtime(), user, form.data["code"], now())
+            with write() as db:
+                lock_unchanged(db, user)
+                if not credentials.use_up(db, "halfway", user.id, session["halfway"]):
+                    raise Invalid.field("", "This sign-in has ended. Give your password again.")
+                guard.sign_in(db, user, "Signed in with two steps")
+            return redirect(destination())
+    return form_page("entrance/code.html", form, user=user)
+
+
 @blueprint.post("/sign-out")
+@before_enrolment
 def sign_out() -> ResponseReturnValue:
     with write() as db:
         guard.sign_out(db)
@@ -63,13 +94,17 @@ def forgot() -> ResponseReturnValue:
 @blueprint.route("/password/<secret>", methods=["GET", "POST"])
 @public
 def choose_password(secret: str) -> ResponseReturnValue:
-    form, holder = PasswordForm(), passwords.link_holder(read(), secret, now())
+    holder, head = passwords.link_holder(read(), secret, now()), letterhead()
+    form = PasswordForm(holder)
     if form.is_valid_post():
-        password_hash = passwords.hash_password(form.data["password"])
-        with saving(form) as db:
-            user = passwords.link_holder(db, secret, now())
-            passwords.set_password(db, user, password_hash)
-            guard.sign_in(db, user)
+        with refusals_on(form):
+            about = (holder.name, holder.email, installation().name)
+            password_hash = passwords.hash_password(form.data["password"], *about)
+            second_factor.check_code(runtime(), holder, form.typed_code, now())
+            with write() as db:
+                user = passwords.locked_link_holder(db, secret, now())
+                passwords.set_password(db, head, user, password_hash, now())
+                guard.sign_in(db, user, "Signed in from a password link")
             flash("Your password is set.")
             return redirect(url_for("home.home"))
     return form_page("entrance/password.html", form, holder=holder)
@@ -81,12 +116,13 @@ def first_run(secret: str) -> ResponseReturnValue:
     setup.check_setup_link(read(), secret, now())
     form = SetupForm()
     if form.is_valid_post():
-        password_hash = passwords.hash_password(form.data["password"])
         given = {name: form.data[name] for name in ("name", "email", "role", "designee")}
-        with saving(form) as db:
-            admin = validate(Person, {**given, "admin": True})
-            user = setup.set_up(db, secret, form.data["organization"], admin, password_hash, now())
-            guard.sign_in(db, user)
+        with refusals_on(form):
+            admin, town = validate(Person, {**given, "admin": True}), form.data["organization"]
+            about = (admin.name, admin.email, town)
+            password_hash = passwords.hash_password(form.data["password"], *about)
+            with write() as db:
+                guard.sign_in(db, setup.set_up(db, secret, town, admin, password_hash, now()))
             flash("Set-up is done. Add a site, or invite people under Admin.")
             return redirect(url_for("home.home"))
     return form_page("entrance/setup.html", form)

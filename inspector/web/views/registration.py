@@ -6,8 +6,8 @@ from flask.typing import ResponseReturnValue
 from inspector.accounts import passwords, registration
 from inspector.models.values import clean_email
 from inspector.web import guard
-from inspector.web.context import letterhead, now, read
-from inspector.web.desk.base import form_page, saving
+from inspector.web.context import installation, letterhead, now, read, write
+from inspector.web.desk.base import form_page, refusals_on, saving
 from inspector.web.desk.people import ConfirmForm, ForgotForm
 from inspector.web.guard import public
 
@@ -33,11 +33,11 @@ def start() -> ResponseReturnValue:
 def confirm(secret: str) -> ResponseReturnValue:
     form, email = ConfirmForm(), registration.address_of(read(), secret, now())
     if form.is_valid_post():
-        password_hash = passwords.hash_password(form.data["password"])
-        with saving(form) as db:
-            guard.sign_in(
-                db, registration.confirm(db, secret, form.data["name"], password_hash, now())
-            )
+        with refusals_on(form):
+            name, town = form.data["name"], installation().name
+            password_hash = passwords.hash_password(form.data["password"], name, email, town)
+            with write() as db:
+                guard.sign_in(db, registration.confirm(db, secret, name, password_hash, now()))
             flash("Your account is ready.")
             return redirect(url_for("applications.new"))
     return form_page("entrance/register.html", form, email=email)

@@ -1,6 +1,6 @@
 """What a visiting regulator sees: one site's log, plan and permit, with no contact details."""
 
-from flask import Blueprint, Response, g, render_template, request, url_for
+from flask import Blueprint, g, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from inspector.accounts import credentials
@@ -104,9 +104,9 @@ def photo(secret: str, sha256: str) -> ResponseReturnValue:
     if not photos.is_named(read(), site().id, found.digest):
         raise NotFound("This site has not received that photo.")
     if "whole" in request.args and found.media_type == "image/jpeg" and _is_a_sheet(found.digest):
-        return Response(photos.original(runtime(), found), mimetype="image/jpeg")
+        return printing.original(found)
     size = "thumbnail" if query_text("size") == "thumbnail" else "preview"
-    return Response(photos.preview(runtime(), found, size), mimetype="image/jpeg")
+    return printing.preview(found, size)
 
 
 def _is_a_sheet(digest: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
-from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session, col, select
 
@@ -18,6 +18,7 @@ from inspector.rain.feeds.airport import station_id
 from inspector.rules.calendar import day_of
 from inspector.rules.rulebook import city_rules, rulebooks
 from inspector.rules.wording import Times, full_date
+from inspector.web import printing
 from inspector.web.context import actor, installation, now, read, runtime, write
 from inspector.web.desk import town as forms
 from inspector.web.desk.base import form_page, refusals_on, saving, uploads
@@ -91,8 +92,7 @@ def _keep_logo(data: bytes) -> str:
 def logo() -> ResponseReturnValue:
     if not (digest := installation().city.logo):
         raise NotFound("No logo is set.")
-    picture = photos.preview(runtime(), read().get_one(Photo, digest), "thumbnail")
-    return Response(picture, mimetype="image/jpeg")
+    return printing.preview(read().get_one(Photo, digest), "thumbnail")
 
 
 @blueprint.route("/wording", methods=["GET", "POST"])

@@ -1,0 +1,108 @@
+"""The record of sign-ins, and of changes to who may do what. It is never changed."""
+
+import logging
+import os
+from contextvars import ContextVar
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from sqlmodel import Session, col, func, or_, select
+from sqlmodel.sql.expression import SelectOfScalar
+
+from inspector.accounts.locks import take_turn
+from inspector.models.tables import AccessEvent, User
+
+Change = Literal["sign_in", "account", "crew", "token", "second_factor", "setting"]
+Failure = Literal["wrong_password", "wrong_code", "throttled"]
+FAILURES: dict[Failure, str] = {
+    "wrong_password": "Wrong password",
+    "wrong_code": "Wrong two-step code",
+    "throttled": "Turned away after too many tries",
+}
+# Of each kind of failure in a day. Addresses that have no account count as one person.
+MOST_FOR_A_PERSON, MOST_IN_ALL = 20, 500
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Visitor:
+    """With no `email`, they have not signed in."""
+
+    email: str | None
+    address: str | None
+
+
+# The guard sets it for each request, so that no caller can leave out who made a change.
+visitor: ContextVar[Visitor | None] = ContextVar("visitor", default=None)
+
+
+def _operator() -> Visitor:
+    account = os.environ.get("USER") or os.environ.get("USERNAME") or ""
+    name = account[:100] if account and account.isprintable() else "an operator"
+    return Visitor(f"{name} at the command line", None)
+
+
+def record(db: Session, kind: Change, user: User | None, summary: str, now: datetime) -> None:
+    """In the transaction of the change. Someone not signed in has come by `user`'s own secret."""
+    by, person = visitor.get() or _operator(), user.email if user else None
+    event = AccessEvent(
+        at=now,
+        kind=kind,
+        person=person,
+        author=by.email or person,
+        address=by.address,
+        summary=summary,
+    )
+    db.add(event)
+    _log(event)
+
+
+def record_failure(db: Session, kind: Failure, user: User | None, now: datetime) -> None:
+    """What was typed is never kept: it may be a password in the wrong box."""
+    by, summary = visitor.get() or _operator(), FAILURES[kind]
+    if kind == "wrong_password" and not (user and user.active):
+        summary = "The account is turned off" if user else "No such account"
+    event = AccessEvent(
+        at=now,
+        kind=kind,
+        person=user.email if user else None,
+        author=by.email,
+        address=by.address,
+        summary=summary,
+    )
+    _log(event)
+    room = _room_for(db, event)
+    if room == 1:
+        event.summary += ". More like it within a day are in the server's log alone"
+    if room > 0:
+        db.add(event)
+
+
+def _room_for(db: Session, event: AccessEvent) -> int:
+    """Strangers cause failures, and nothing is ever deleted, so a day holds only so many."""
+    take_turn(db, "failures")
+    lately = (AccessEvent.kind == event.kind, AccessEvent.at > event.at - timedelta(days=1))
+    theirs = func.count().filter(col(AccessEvent.person) == event.person)
+    in_all, own = db.exec(select(func.count(), theirs).where(*lately)).one()
+    return min(MOST_IN_ALL - in_all, MOST_FOR_A_PERSON - own)
+
+
+def _log(event: AccessEvent) -> None:
+    facts = (event.kind, event.person, event.author, event.address, event.summary)
+    log.info("Access: %s of %s by %s from %s: %r", *facts)
+
+
+def latest(kinds: tuple[str, ...] = (), search: str = "") -> SelectOfScalar[AccessEvent]:
+    """Newest first. `search` is part of an email address or a network address."""
+    query = select(AccessEvent).order_by(col(AccessEvent.id).desc())
+    if kinds:
+        query = query.where(col(AccessEvent.kind).in_(kinds))
+    if wanted := search.strip().lower():
+        columns = (AccessEvent.person, AccessEvent.author, AccessEvent.address)
+        query = query.where(or_(*(col(c).contains(wanted, autoescape=True) for c in columns)))
+    return query
+
+
+def sign_ins_of(user: User) -> SelectOfScalar[AccessEvent]:
+    return latest(("sign_in", *FAILURES)).where(AccessEvent.person == user.email)

@@ -1,0 +1,138 @@
+"""Two-step sign-in: a code from an app, or a recovery code, after the password."""
+
+import re
+import secrets
+from datetime import datetime
+
+from sqlmodel import Session, col, update
+
+from inspector.accounts import alerts, authenticator, credentials, history, throttle
+from inspector.accounts.locks import lock_user
+from inspector.errors import Forbidden, Invalid, NotFound
+from inspector.models.tables import Installation, User
+from inspector.runtime import Letterhead, Runtime
+
+RECOVERY_CODES = 8
+# 24 of these make 118 bits, too many to guess from a plain hash. None looks like another.
+RECOVERY_LETTERS, RECOVERY_LENGTH = "abcdefghjkmnpqrstuvwxyz23456789", 24
+WRONG = "That code is wrong, or has been used. Wait for the app's next one."
+
+
+def is_required(installation: Installation, user: User) -> bool:
+    """Of admins too, since any admin can make themselves staff."""
+    return (user.role == "city" or user.admin) and installation.city.second_factor_required
+
+
+def is_owed(installation: Installation, user: User) -> bool:
+    return user.totp_key is None and is_required(installation, user)
+
+
+def _tidy(typed: str) -> str:
+    return re.sub(r"[\s-]", "", typed).lower()
+
+
+def in_fours(text: str, joint: str) -> str:
+    return joint.join(text[start : start + 4] for start in range(0, len(text), 4))
+
+
+def enrol(
+    db: Session, runtime: Runtime, user: User, key: str, code: str, now: datetime
+) -> list[str]:
+    """Returns the recovery codes. Whatever the password alone has opened is closed."""
+    step = authenticator.step_of(key, _tidy(code), now)
+    if step is None:
+        raise Invalid.field("code", "That is not the app's code. Check the phone's clock and key.")
+    if user.totp_key is None:
+        credentials.revoke_all(db, user.id, "token")
+    news = "moved to a new app" if user.totp_key else "turned on"
+    user.totp_key, user.totp_step = authenticator.seal(runtime.secret_key, user.id, key), step
+    credentials.revoke_all(db, user.id, "session", "halfway", "password")
+    _announce(db, runtime.letterhead(db), user, f"Two-step sign-in was {news}", now)
+    return _issue_recovery_codes(db, user, now)
+
+
+def _issue_recovery_codes(db: Session, user: User, now: datetime) -> list[str]:
+    credentials.revoke_all(db, user.id, "recovery")
+    codes = []
+    for _ in range(RECOVERY_CODES):
+        code = "".join(secrets.choice(RECOVERY_LETTERS) for _ in range(RECOVERY_LENGTH))
+        codes.append(in_fours(credentials.issue(db, "recovery", user.id, now, secret=code), "-"))
+    return codes
+
+
+def replace_recovery_codes(db: Session, head: Letterhead, user: User, now: datetime) -> list[str]:
+    _must_be_enrolled(user)
+    _announce(db, head, user, "Recovery codes were replaced", now)
+    return _issue_recovery_codes(db, user, now)
+
+
+def turn_off(db: Session, head: Letterhead, user: User, now: datetime) -> None:
+    if is_required(Installation.of(db), user):
+        raise Forbidden("Two-step sign-in is required of you. You can move it to a new phone.")
+    _remove(db, user)
+    _announce(db, head, user, "Two-step sign-in was turned off", now)
+
+
+def reset(db: Session, head: Letterhead, user_id: int, now: datetime) -> None:
+    """For a lost phone, which may well be signed in."""
+    user = lock_user(db, user_id)
+    _remove(db, user)
+    credentials.revoke_all(db, user.id, "session", "token")
+    _announce(db, head, user, "Two-step sign-in was reset", now)
+
+
+def _remove(db: Session, user: User) -> None:
+    _must_be_enrolled(user)
+    user.totp_key = user.totp_step = None
+    credentials.revoke_all(db, user.id, "recovery", "halfway")
+    _forget_tries(db, user)
+
+
+def _must_be_enrolled(user: User) -> None:
+    if user.totp_key is None:
+        raise NotFound(f"{user.email} does not use two-step sign-in.")
+
+
+def _announce(db: Session, head: Letterhead, user: User, news: str, now: datetime) -> None:
+    history.record(db, "second_factor", user, news, now)
+    alerts.tell(db, head, user, news, now)
+
+
+def _forget_tries(db: Session, user: User) -> None:
+    throttle.CODES.clear(db, str(user.id))
+    throttle.CODES_IN_A_DAY.clear(db, str(user.id))
+
+
+def check_code(runtime: Runtime, user: User, typed: str, now: datetime) -> None:
+    """Uses the code up, or refuses it. Someone who has no second factor passes."""
+    if user.totp_key is None:
+        return
+    code = _tidy(typed)
+    from_app = len(code) <= authenticator.DIGITS
+    key = authenticator.unseal(runtime.secret_key, user.id, user.totp_key) if from_app else None
+    step = authenticator.step_of(key, code, now) if key else None
+    with throttle.counting(runtime.database, user, now) as db:
+        for limit in (throttle.CODES, throttle.CODES_IN_A_DAY) if from_app else (throttle.CODES,):
+            limit.count(db, str(user.id), now)
+    with runtime.database.write() as db:
+        if _use_step(db, user, step) if from_app else _use_recovery(db, runtime, user, code, now):
+            _forget_tries(db, user)
+            return
+        history.record_failure(db, "wrong_code", user, now)
+    raise Invalid.field("code", WRONG if from_app else "That is not an unused recovery code.")
+
+
+def _use_step(db: Session, user: User, step: int | None) -> bool:
+    """The database decides, so that a code works once however many processes are shown it."""
+    if step is None:
+        return False
+    same_key = (col(User.id) == user.id, col(User.totp_key) == user.totp_key)
+    unused = update(User).where(*same_key, col(User.totp_step) < step)
+    return bool(db.exec(unused.values(totp_step=step)).rowcount)
+
+
+def _use_recovery(db: Session, runtime: Runtime, user: User, code: str, now: datetime) -> bool:
+    used = credentials.use_up(db, "recovery", user.id, code)
+    if used:
+        _announce(db, runtime.letterhead(db), user, "A recovery code was used", now)
+    return used

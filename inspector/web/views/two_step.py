@@ -1,0 +1,85 @@
+"""One's own second factor."""
+
+from flask import Blueprint, flash, g, redirect, render_template, session, url_for
+from flask.typing import ResponseReturnValue
+
+from inspector.accounts import authenticator, credentials, second_factor
+from inspector.accounts.locks import lock_unchanged
+from inspector.web import guard
+from inspector.web.context import installation, letterhead, now, read, runtime, write
+from inspector.web.desk.base import form_page, saving
+from inspector.web.desk.people import EnrolForm
+from inspector.web.guard import before_enrolment, sensitive
+from inspector.web.views.entrance import destination
+
+blueprint = Blueprint("two_step", __name__, url_prefix="/account/two-step")
+
+
+@blueprint.get("")
+@sensitive
+def overview() -> ResponseReturnValue:
+    if g.user.totp_key is None:
+        return redirect(url_for(".enrol"))
+    return render_template(
+        "account/two_step.html",
+        codes_left=len(credentials.held_by(read(), "recovery", g.user.id, now())),
+        required=second_factor.is_required(installation(), g.user),
+    )
+
+
+def _key_on_offer() -> str:
+    """It waits in the cookie, sealed: a phone may reload the page on the way back from the app."""
+    secret_key, sealed = runtime().secret_key, session.get("key_on_offer")
+    key = authenticator.unseal(secret_key, g.user.id, sealed) if sealed else None
+    if key is None:
+        key = authenticator.new_key()
+        session["key_on_offer"] = authenticator.seal(secret_key, g.user.id, key)
+    return key
+
+
+def _show(codes: list[str]) -> str:
+    return render_template(
+        "account/recovery.html", codes=codes, onward=destination("account.overview")
+    )
+
+
+@blueprint.route("/new", methods=["GET", "POST"])
+@before_enrolment
+@sensitive
+def enrol() -> ResponseReturnValue:
+    form, key = EnrolForm(), _key_on_offer()
+    if form.is_valid_post():
+        with saving(form) as db:
+            user = lock_unchanged(db, g.user)
+            codes = second_factor.enrol(db, runtime(), user, key, form.data["code"], now())
+            guard.sign_in(db, user, "Signed in with a new second step")
+            flash("Two-step sign-in is on, and your other devices are signed out.")
+            return _show(codes)
+    address = authenticator.address_for(key, g.user.email, installation().name)
+    return form_page(
+        "account/enrol.html",
+        form,
+        key=second_factor.in_fours(key, " "),
+        address=address,
+        qr_code=authenticator.qr_code(address),
+        tokens=credentials.held_by(read(), "token", g.user.id, now()),
+    )
+
+
+@blueprint.post("/recovery-codes")
+@sensitive
+def new_codes() -> ResponseReturnValue:
+    head = letterhead()
+    with write() as db:
+        codes = second_factor.replace_recovery_codes(db, head, lock_unchanged(db, g.user), now())
+    return _show(codes)
+
+
+@blueprint.post("/off")
+@sensitive
+def turn_off() -> ResponseReturnValue:
+    head = letterhead()
+    with write() as db:
+        second_factor.turn_off(db, head, lock_unchanged(db, g.user), now())
+    flash("Two-step sign-in is off. You can end your other sessions below.")
+    return redirect(url_for("account.overview"))
