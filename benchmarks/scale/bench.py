@@ -11,7 +11,6 @@ from functools import cached_property
 from pathlib import Path
 
 from flask import Flask
-from flask.sessions import SecureCookieSessionInterface
 from sqlmodel import Session, col, func, select
 
 from inspector.accounts import credentials
@@ -74,7 +73,7 @@ class Bench:
         return create_app(self.runtime)
 
     def _cookie_for(self, secret: str) -> str:
-        signer = SecureCookieSessionInterface().get_signing_serializer(self.app)
+        signer = self.app.session_interface.get_signing_serializer(self.app)
         return f"{self.app.config['SESSION_COOKIE_NAME']}={signer.dumps({'_user_id': secret})}"
 
     def _signed_in(self, db: Session, user_id: int, site: str = "") -> Person:
