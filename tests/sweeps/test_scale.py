@@ -100,7 +100,7 @@ def add_sites(town, count):
         town.start_work(site=site)
 
 
-def test_a_storm_takes_as_many_queries_over_eight_sites_as_over_two_and_reads_no_log(
+def test_a_storm_reads_no_log_and_takes_no_more_queries_over_more_sites(
     town, feed, smtp
 ):
     counts = []
