@@ -87,3 +87,16 @@ def open_town(places, empty_database, smtp, feed, monkeypatch):
 def town(open_town, clock):
     """The standing cast and one site, at noon on Monday, June 1, 2026."""
     return open_town(clock).with_cast()
+
+
+@pytest.fixture(scope="session")
+def empty_postgresql(postgres):
+    return migrated(None, postgres)
+
+
+@pytest.fixture
+def on_postgresql(places, postgres, empty_postgresql, monkeypatch, tmp_path):
+    """A town on PostgreSQL whatever the run's database, for what SQLite cannot show."""
+    with closing(Places(tmp_path / "elsewhere", monkeypatch, postgres, places.s3)) as there:
+        there.move(empty_postgresql)
+        yield Town().with_cast()

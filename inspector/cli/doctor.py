@@ -1,20 +1,25 @@
 """`inspector doctor`: tries each thing that the product depends on, once."""
 
+import shutil
 import uuid
 from collections.abc import Callable
 from contextlib import closing
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
+from pathlib import Path
 
 import click
 from sqlalchemy.exc import DBAPIError
-from sqlmodel import func, select
+from sqlmodel import Session, col, func, select, text
 
-from inspector.errors import Refusal
+from inspector.errors import Missing, Refusal
+from inspector.logbook.photos import key_of
 from inspector.logbook.staging import PREFIX
 from inspector.mail.smtp import Courier, ServerDown
-from inspector.models.tables import Installation, Site
+from inspector.models.tables import Installation, Site, SitePhoto
+from inspector.operating import figures
+from inspector.operating.outages import cause_of_outage
 from inspector.rain.coverage import WATCHED
 from inspector.rain.feeds import AIRPORT_FEED, IEMRE, NWS, STAGE4, TITLES, Feeds, open_feeds
 from inspector.rain.feeds.service import FeedError, Hours
@@ -23,6 +28,7 @@ from inspector.rules.calendar import DAY
 from inspector.rules.forecast import STALE_AFTER
 from inspector.runtime import letterhead_of, open_database, open_store, utc_now
 from inspector.settings import Settings, load_settings
+from inspector.store import Store
 
 WHITEWATER = (42.8336, -88.7323)
 NEAREST_AIRPORT = "JVL"
@@ -38,6 +44,7 @@ class Doctor:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.point = settings, WHITEWATER
         self.installation = Installation(name="", has_city=True)
+        self.latest_photo: str | None = None
 
     def checks(self) -> dict[str, Callable[[], str]]:
         return {
@@ -57,7 +64,13 @@ class Doctor:
             sites = db.exec(select(func.count()).select_from(Site)).one()
             if site := db.exec(select(Site).where(WATCHED).limit(1)).first():
                 self.point = (site.latitude or 0, site.longitude or 0)
-        return f"{database.engine.dialect.name}, up to date, with {wording.count(sites, 'site')}."
+            newest = select(SitePhoto.digest).order_by(col(SitePhoto.id).desc()).limit(1)
+            self.latest_photo = db.exec(newest).first()
+            kind, size = figures.database_kind(db), figures.in_bytes(figures.database_size(db))
+            risk = (
+                _risk_of_loss(db) if database.is_postgresql else _room(database.engine.url.database)
+            )
+        return f"{kind}, up to date, with {wording.count(sites, 'site')} in {size}. {risk}"
 
     def photo_store(self) -> str:
         store, key = open_store(self.settings), f"{PREFIX}/doctor-{uuid.uuid4().hex}"
@@ -65,7 +78,21 @@ class Doctor:
         if store.get(key) != key.encode():
             raise Refusal("A file came back changed.")
         store.delete(key)
-        return "A file was written, read back and removed."
+        room = _room(store.folder) if store.folder else ""
+        return f"A file was written, read back and removed. {self._latest_in(store)} {room}"
+
+    def _latest_in(self, store: Store) -> str:
+        """Any folder or bucket takes a file. Only the right one has the photos."""
+        if self.latest_photo is None:
+            return ""
+        try:
+            store.get(key_of("original", self.latest_photo))
+        except Missing:
+            raise Refusal(
+                "It works, but lacks the latest photo. "
+                "Is INSPECTOR_PHOTOS_URL the same on every machine?"
+            ) from None
+        return "The latest photo is there."
 
     def mail(self) -> str:
         if not self.settings.smtp_url:
@@ -126,13 +153,23 @@ class Doctor:
         return f"{wording.count(len(found.periods), 'period')} for {self.place}, {issued}."
 
 
+def _room(place: str | Path | None) -> str:
+    return f"Its disk has {figures.in_bytes(shutil.disk_usage(place or '.').free)} free."
+
+
+def _risk_of_loss(db: Session) -> str:
+    names = ("fsync", "synchronous_commit", "full_page_writes")
+    off = [f"{name} is off" for name in names if db.scalar(text(f"SHOW {name}")) == "off"]
+    return f"Warning: {', '.join(off)}, so a crash can lose receipted entries." if off else ""
+
+
 def _try(check: Callable[[], str]) -> tuple[str, str]:
     try:
         return "ok", check()
     except Unused as note:
         return "off", str(note)
     except DBAPIError as error:
-        return "FAILED", str(error.orig)
+        return "FAILED", f"{cause_of_outage(error) or ''} ({error.orig})"
     except FeedError as error:
         return "FAILED", f"{error} Check its address, and that this machine can reach it."
     except (Refusal, ServerDown) as error:

@@ -52,6 +52,7 @@ def _jobs(context: "Context") -> Iterator[None]:
         yield
     finally:
         context.stopping.set()
+        log.info("stopping")
         scheduler.shutdown()
 
 

@@ -39,6 +39,7 @@ def restore(runtime: Runtime, path: Path, progress: Progress) -> Contents:
         _refuse_if_used(connection)
     with open_archive(path) as archive:
         contents = _checked(archive, progress)
+        key = _fitting_key(runtime, archive)
         with runtime.database.write() as db:
             connection = db.connection()
             _refuse_if_used(connection)
@@ -54,7 +55,7 @@ def restore(runtime: Runtime, path: Path, progress: Progress) -> Contents:
             )
             connection.execute(text("UPDATE job_runs SET holder = NULL, leased_until = NULL"))
             _restore_photos(runtime, archive, contents, progress)
-            _restore_key(runtime, db, archive.read(SECRET_KEY, 1024).decode())
+            _restore_key(runtime, db, key)
     return contents
 
 
@@ -153,14 +154,19 @@ def _restore_photos(
         runtime.store.put(key_of("original", contents.files[name]), archive.read(name, TABLE_LIMIT))
 
 
-def _restore_key(runtime: Runtime, db: Session, key: str) -> None:
+def _fitting_key(runtime: Runtime, archive: Archive) -> str:
     """Sessions, second factors and the regulator's links all rest on it."""
-    settings = runtime.settings
-    if settings.secret_key and settings.secret_key.get_secret_value() != key:
+    key, given = archive.read(SECRET_KEY, 1024).decode(), runtime.settings.secret_key
+    if given and given.get_secret_value() != key:
         raise Refusal(
             "it was made with another secret key. Unset INSPECTOR_SECRET_KEY, or set it to the "
             f"text of the file {SECRET_KEY} in the backup."
         )
+    return key
+
+
+def _restore_key(runtime: Runtime, db: Session, key: str) -> None:
+    settings = runtime.settings
     shared = runtime.database.is_postgresql and not settings.secret_key
     Installation.of(db).shared_key = key if shared else None
     if not settings.secret_key:

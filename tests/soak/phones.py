@@ -37,7 +37,9 @@ class Phones:
         return sum(waiting.unfinished_tasks for waiting in self.queues.values())
 
     def _run(self, name):
-        headers, waiting = {"Authorization": f"Bearer {self.tokens[name]}"}, self.queues[name]
+        waiting = self.queues[name]
+        # Replies come plain, so that the proxy can read them.
+        headers = {"Authorization": f"Bearer {self.tokens[name]}", "Accept-Encoding": "identity"}
         options = {"timeout": 90, "trust_env": False, "verify": False}  # Plain HTTP needs no roots.
         with httpx.Client(base_url=f"{self.url}/api/v1/sites/", headers=headers, **options) as http:
             while not self.leaving.is_set():

@@ -7,6 +7,7 @@ from sqlmodel import col, select
 from inspector.duties.health import stalled_jobs
 from inspector.mail.delivery import settle_refused
 from inspector.models.tables import Coverage, FeedState, JobRun, Message, Site
+from inspector.operating import figures
 from inspector.rain.feeds import TITLES
 from inspector.rain.silence import is_silent
 from inspector.rules.wording import Times
@@ -28,6 +29,13 @@ def status() -> ResponseReturnValue:
         head=letterhead(),
         jobs=db.exec(select(JobRun).order_by(col(JobRun.name))).all(),
         stalled=stalled_jobs(db, now()),
+        backlog=figures.backlog(db, now()),
+        outbox=figures.outbox(db),
+        database=(figures.database_kind(db), figures.database_size(db)),
+        originals=figures.originals(db),
+        in_a_folder=runtime().store.folder is not None,
+        disks=figures.disks(runtime()),
+        in_bytes=figures.in_bytes,
         held=page_from(held),
         faulty=db.exec(select(Site).where(col(Site.sweep_error).is_not(None)).limit(PAGE)).all(),
         feeds=[(name, title, db.get(FeedState, name)) for name, title in TITLES.items()],
