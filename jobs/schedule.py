@@ -35,12 +35,17 @@ def run_job(context: Context, name: str) -> Outcome:
     except Exception as error:
         log.exception("The %s job failed", name)
         fault = f"The {name} job failed: {cause_of(error)}"
-        _note(context, name, error=fault)
+        _note(context, name, error=fault, summary=None, trouble=None)
         return Outcome("failed", faults=[fault])
     if outcome is None:
         return Outcome("left to another worker")
-    _note(context, name, finished=utc_now(), error=" ".join(outcome.faults[:3]) or None)
+    said = {"trouble": _first_few(outcome.trouble), "error": _first_few(outcome.faults)}
+    _note(context, name, finished=utc_now(), summary=outcome.summary, **said)
     return outcome
+
+
+def _first_few(sentences: list[str]) -> str | None:
+    return " ".join(sentences[:3]).replace("\0", "") or None
 
 
 def _note(context: Context, name: str, **facts: object) -> None:

@@ -49,7 +49,7 @@ def _count(db: Session, table: type[SQLModel], which: ColumnElement[bool]) -> in
 
 
 def backlog(db: Session, now: datetime) -> Backlog:
-    due = or_(col(Site.next_change) <= now, col(Site.next_reminder) <= now)
+    due = or_(*(col(at) <= now for at in (Site.next_change, Site.next_reminder, Site.rain_news)))
     return Backlog(_count(db, Site, due), _count(db, Photo, col(Photo.preview) == "pending"))
 
 

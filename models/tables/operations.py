@@ -45,6 +45,8 @@ class JobRun(Table, table=True):
 
     name: str = Field(primary_key=True)
     finished: datetime | None = None
+    summary: str | None = None
+    trouble: str | None = None  # The outside world's. `error` is ours.
     error: str | None = None
     holder: str | None = None
     leased_until: datetime | None = None

@@ -8,6 +8,7 @@ from datetime import timedelta
 import httpx
 import pytest
 from sqlalchemy import QueuePool, event, text
+from sqlalchemy.exc import OperationalError
 
 from inspector import store
 from inspector.errors import Missing, Refusal, Unavailable
@@ -94,14 +95,22 @@ def test_with_no_connection_to_spare_pages_and_the_api_say_so(open_town, monkeyp
         assert "The database is too busy. Try again shortly." in page.words
 
 
-def test_a_database_lost_as_a_request_ends_gives_no_500(on_postgresql, postgres):
+def test_a_database_lost_as_a_request_ends_costs_no_reply(on_postgresql, postgres):
     town = on_postgresql
     town.app.teardown_request(lambda _: cut_connections(town, postgres))
     with town.served() as url:
-        assert httpx.get(f"{url}/api/v1/sites", headers=bearer(town), timeout=60).status_code in (
-            200,
-            503,
-        )
+        reply = httpx.get(f"{url}/api/v1/sites", headers=bearer(town), timeout=60)
+    assert reply.json()["sites"][0]["id"] == town.site
+
+
+def test_an_outage_that_gets_past_the_apps_handlers_is_still_a_503(town):
+    def fail(_error):
+        raise OperationalError("ROLLBACK", None, OSError())
+
+    town.app.teardown_request(fail)
+    with town.served() as url:
+        reply = httpx.get(f"{url}/api/v1/sites", headers=bearer(town), timeout=60)
+    assert (reply.status_code, "did not answer" in reply.json()["detail"]) == (503, True)
 
 
 @pytest.fixture
@@ -142,7 +151,9 @@ def test_s3_with_no_credentials_is_refused_before_anything_is_asked(monkeypatch)
         Store("s3://photos")
 
 
-def test_a_failing_bucket_is_tried_three_times_and_a_silent_one_given_up(bucket, s3, monkeypatch):
+def test_a_failing_bucket_is_tried_three_times_at_most_and_a_silent_one_given_up(
+    bucket, s3, monkeypatch
+):
     with Link(s3.endpoint) as link:
         tries = []
         link.fate = lambda *asked: tries.append(asked) or (503, [("Content-Length", "0")], b"")

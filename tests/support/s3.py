@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import shutil
 import socket
 import subprocess
@@ -37,6 +38,8 @@ OPTIONS = {
     "s3": "true",
     "s3.port.iceberg": 0,
 }
+# It would grow seven volumes at once, and hold uploads for 20 seconds between the first two.
+ONE_VOLUME = {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
 
 
 def _free_ports(names):
@@ -81,7 +84,11 @@ class S3Server:
         options = [f"-{name}={value}" for name, value in (OPTIONS | self.ports | places).items()]
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(
-                [self.program, "server", *options], cwd=self.folder, stdout=log, stderr=log
+                [self.program, "server", *options],
+                cwd=self.folder,
+                env=os.environ | ONE_VOLUME,
+                stdout=log,
+                stderr=log,
             )
         eventually(self._takes_a_file, 120)
 
