@@ -17,7 +17,7 @@ from tests.soak.checks import Findings, items_in, stored
 from tests.soak.faults import Faults
 from tests.soak.phones import Phones
 from tests.soak.rig import Rig
-from tests.soak.visits import Season
+from tests.soak.visits import RAIN, Season
 from tests.support.commands import eventually
 
 STEP = delivery.LEASE + timedelta(minutes=1)
@@ -42,6 +42,7 @@ class Plan:
     rounds: int = 5
     linger: float = 3
     seconds: int = 900
+    waits_for_rain: bool = True  # The rain job looks only once a minute.
 
 
 class Soak:
@@ -90,12 +91,20 @@ class Soak:
 
     def _trouble_mail(self):
         chance, kinds = self._chance("mail"), self.faults.on_mail()
+        # A killed worker's lease holds rain back for minutes, so some is let through before that.
+        while self.plan.waits_for_rain and not self._rain_mail():
+            assert time.monotonic() < self.give_up, "no rain reminder came amid the faults"
+            self.faults.defer_mail()
+            time.sleep(5 * self.plan.linger)
         while True:
             for fault in chance.sample(kinds, len(kinds)):
                 assert time.monotonic() < self.give_up, "the soak ran out of time"
                 fault()
             if self.sent_all.wait(5 * self.plan.linger) or self.plan.rounds == 1:
                 return
+
+    def _rain_mail(self):
+        return any(RAIN in item for _, _, item in items_in(self.rig.smtp.messages))
 
     def settle(self):
         """A killed worker's leases last minutes, and so do the pauses after refused mail.

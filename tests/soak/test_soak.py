@@ -64,7 +64,7 @@ DAMAGE = [
 
 def test_nothing_is_lost_amid_faults_and_each_check_would_notice(request, tmp_path):
     chosen = request.config.option
-    found, _ = soak(Plan(chosen.database, chosen.photos, **SHORT), tmp_path)
+    found, _ = soak(Plan(chosen.database, chosen.photos, waits_for_rain=False, **SHORT), tmp_path)
     assert failures(found) == {}
     checks = {check.__name__: check for check in CHECKS}
     assert {name for name, _ in DAMAGE} == set(checks)

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import os
 import shutil
 import socket
 import subprocess
@@ -38,8 +37,6 @@ OPTIONS = {
     "s3": "true",
     "s3.port.iceberg": 0,
 }
-# It would grow seven volumes at once, and hold uploads for 20 seconds between the first two.
-ONE_VOLUME = {"WEED_MASTER_VOLUME_GROWTH_COPY_1": "1"}
 
 
 def _free_ports(names):
@@ -84,11 +81,7 @@ class S3Server:
         options = [f"-{name}={value}" for name, value in (OPTIONS | self.ports | places).items()]
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(
-                [self.program, "server", *options],
-                cwd=self.folder,
-                env=os.environ | ONE_VOLUME,
-                stdout=log,
-                stderr=log,
+                [self.program, "server", *options], cwd=self.folder, stdout=log, stderr=log
             )
         eventually(self._takes_a_file, 120)
 
@@ -97,7 +90,7 @@ class S3Server:
         self.process.wait()
 
     def _takes_a_file(self):
-        """The first file makes the bucket."""
+        """The first file makes the bucket. A new server holds the second for 20 seconds."""
         assert self.process.poll() is None, (self.folder / "log").read_text()[-2000:]
         with suppress(BaseError, OSError):
             store = S3Store(
@@ -105,10 +98,10 @@ class S3Server:
                 endpoint=self.endpoint,
                 access_key_id=KEY,
                 secret_access_key=SECRET,
-                client_options={"allow_http": True, "timeout": timedelta(seconds=20)},
+                client_options={"allow_http": True, "timeout": timedelta(seconds=60)},
                 retry_config={"max_retries": 0},
             )
-            return store.put("ready", bytes(4096))
+            return all(store.put(name, bytes(4096)) for name in ("ready", "steady"))
 
     def new_place(self):
         return f"s3://{BUCKET}/test{next(self.numbers)}"
