@@ -242,6 +242,8 @@ def bring_in(db: Session, actor: Actor, listed: Listed, now: datetime) -> Site |
     known = {_mark(entry, site.zone) for entry in load_ground_facts(db, site, now).log.entries}
     if entries := [entry for entry in listed.entries if _mark(entry, site.zone) not in known]:
         append(db, site, actor, entries, now, imported=True)
+    elif listed.site_id:
+        return None
     if listed.note and actor.staff:
         # The other columns may hold anything, so only staff see them.
         words = f"From the list that this site was imported from:\n{listed.note}"

@@ -44,6 +44,12 @@ def visible_applications(actor: Actor) -> SelectOfScalar[Application]:
     return select(Application).where(theirs)
 
 
+def lock_project(db: Session, application: Application) -> None:
+    """A project's applications share a site, so they share one lock: the row of its first."""
+    db.get_one(Application, application.project, with_for_update=True)
+    db.refresh(application)
+
+
 class Case:
     def __init__(self, db: Session, application: Application) -> None:
         self.db, self.application = db, application
@@ -54,9 +60,11 @@ class Case:
     def find(cls, db: Session, actor: Actor, application_id: str, *, lock: bool = False) -> "Case":
         query = visible_applications(actor).where(Application.id == application_id)
         well_formed = re.fullmatch("[0-9a-f]{32}", application_id)
-        found = db.exec(query.with_for_update() if lock else query).first() if well_formed else None
+        found = db.exec(query).first() if well_formed else None
         if found is None:
             raise NotFound("There is no such application among yours.")
+        if lock:
+            lock_project(db, found)
         return cls(db, found)
 
     def as_of(self, events: int) -> "Case":

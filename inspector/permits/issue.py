@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date, datetime
 from typing import Any
 
-from sqlmodel import col, select
+from sqlmodel import Session, col, select
 
 from inspector.accounts.invitations import add_member
 from inspector.duties.load import load_ground_facts, lock_site
@@ -35,11 +35,9 @@ SERIES = {"erosion": "EC", "stormwater": "SW"}
 TERMS = {"erosion": erosion_term, "stormwater": stormwater_term}
 
 
-def site_id_of(case: Case, *, lock: bool = False) -> str | None:
-    """The lock keeps a project's two permits from opening two sites at once."""
+def site_id_of(case: Case) -> str | None:
     query = select(Application.site_id).where(Application.project == case.application.project)
-    query = query.order_by(col(Application.id))
-    return next(filter(None, case.db.exec(query.with_for_update() if lock else query).all()), None)
+    return next(filter(None, case.db.exec(query.order_by(col(Application.id))).all()), None)
 
 
 def issue(
@@ -95,7 +93,7 @@ def _details(answers: Answers) -> dict[str, Any]:
 def _site(case: Case, actor: Actor, place: Mapping[str, Any], now: datetime) -> Site:
     """A site that has a permit keeps its details. One that has none takes the application's."""
     details = _details(case.submitted)
-    if not (site_id := site_id_of(case, lock=True)):
+    if not (site_id := site_id_of(case)):
         return open_site(case.db, actor, validate(SiteProfile, details | dict(place)), now)
     site = lock_site(case.db, site_id)
     if site.closed_at and case.application.permit == "erosion":
@@ -156,12 +154,18 @@ def adopt_plan(runtime: Runtime, case: Case, actor: Actor) -> None:
     """Makes the approved drawings the site's plan. Drawing is slow, so it follows the issue."""
     site_id = case.application.site_id or ""
     with runtime.database.read() as db:
-        has_plan = load_ground_facts(db, db.get_one(Site, site_id), utc_now()).of(Plan)
+        if not _plan_is_wanted(db, db.get_one(Site, site_id), case):
+            return
         drawings = next(d for d in case.submitted.typed[DOCUMENTS] if d["role"] == "plan")
         file = db.get_one(Photo, drawings["file"])
-    # The crew's rounds are walked on the erosion control plan.
-    if has_plan and case.application.permit == "stormwater":
-        return
     plan = store_plan(runtime, site_id, actor, drawings["name"], photos.original(runtime, file))
     with runtime.database.write() as db:
-        append(db, lock_site(db, site_id), actor, [plan], plan.at)
+        # Asked again, as the project's other plan may have come while this one was drawn.
+        if _plan_is_wanted(db, site := lock_site(db, site_id), case):
+            append(db, site, actor, [plan.model_copy(update={"at": (now := utc_now())})], now)
+
+
+def _plan_is_wanted(db: Session, site: Site, case: Case) -> bool:
+    """The crew's rounds are walked on the erosion control plan."""
+    is_erosion = case.application.permit == "erosion"
+    return is_erosion or not load_ground_facts(db, site, utc_now()).of(Plan)

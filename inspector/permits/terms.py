@@ -10,7 +10,7 @@ from inspector.models.city import City
 from inspector.models.tables import Application
 from inspector.permits import letters
 from inspector.permits.answers import JINJA, Answers
-from inspector.permits.cases import Case
+from inspector.permits.cases import Case, lock_project
 from inspector.permits.spec import read_data
 from inspector.rules.calendar import day_of
 from inspector.rules.rulebook import CITY_BOOK, city_rules
@@ -49,7 +49,9 @@ def case_to_accept(db: Session, secret: str, now: datetime, *, lock: bool = Fals
     """The owner's link is for one approval of one version."""
     if link := credentials.find(db, "acceptance", secret, now):
         application_id, _, version = link.label.partition(":")
-        application = db.get_one(Application, application_id, with_for_update=lock)
+        application = db.get_one(Application, application_id)
+        if lock:
+            lock_project(db, application)
         standing = application.state in ("approved", "accepted", "issued")
         if standing and str(application.version) == version:
             return Case(db, application)

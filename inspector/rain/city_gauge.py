@@ -55,5 +55,8 @@ def correct_reading(
 
 
 def _tell_sites(db: Session, end: datetime, now: datetime) -> None:
+    # A site whose start is being logged right now sees no reading, and is not yet seen as active.
+    # Once each site's lock has been had, one of the two sees the other.
+    db.exec(select(Site.id).order_by(col(Site.id)).with_for_update(key_share=True)).all()
     active = or_(col(Site.closed_at).is_(None), col(Site.closed_at) >= end)
     mark_for_refresh(db, now, col(Site.watch_start).is_not(None), active)

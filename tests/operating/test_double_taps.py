@@ -4,7 +4,7 @@ import io
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import partial
 
 import pytest
@@ -20,6 +20,7 @@ from inspector.models.tables import (
     StaffNote,
 )
 from inspector.runtime import utc_now
+from inspector.web.views import rain_files
 from tests.support.logs import entry
 from tests.support.permits import Applicant
 from tests.support.town import pdf
@@ -82,9 +83,7 @@ def twice(town, by, path, page=None, **typed):
     """Each tap must end as a single one does."""
     request = tap(town, by, path, page, **typed)
     replies = together(town, request, request)
-    assert [reply.status_code for reply in replies] == [302, 302], [
-        reply.page.select(".error, .note") for reply in replies if reply.status_code != 302
-    ]
+    assert [reply.status_code for reply in replies] == [302, 302], path
     assert replies[0].location == replies[1].location
     return replies[0].location
 
@@ -133,9 +132,7 @@ def test_an_order_and_a_transfer_are_made_once(town):
     draft = twice(town, "staff", f"{site}/orders/new", **terms)
     twice(town, "staff", draft, action="submit")
     twice(town, "designee", draft, action="sign")
-    twice(
-        town, "designee", f"{site}/transfer", permittee_name="Al", permittee_email="a@example.org"
-    )
+    twice(town, "designee", f"{site}/transfer", permittee_name="A", permittee_email="a@example.org")
     made = [town.rows(OrderDraft), town.entries("stop_work"), town.entries("permit_transferred")]
     assert list(map(len, made)) == [1, 1, 1]
 
@@ -145,7 +142,8 @@ def taken_in(town, by, path, table):
     twice(town, by, check)
 
 
-def test_lists_and_gauge_files_are_taken_in_once(town):
+def test_lists_and_gauge_files_are_taken_in_once(town, monkeypatch):
+    monkeypatch.setattr(rain_files, "_reading", nullcontext())  # As on two machines.
     town.start_work()
     sites = "Name,Permit issued,Notes\nOak Hill,2026-05-01,New\n"
     taken_in(town, "designee", "/sites/import", sites)
@@ -167,6 +165,7 @@ def test_the_citys_gauge_takes_a_reading_and_its_correction_once(town):
 
 
 def test_the_citys_rain_reaches_a_site_whose_start_is_logged_at_that_moment(town):
+    town.tick()  # The first one checks every site anyway.
     reading = tap(town, "staff", "/gauge", inches="0.9")
     start = partial(town.post, entry("work_started", "05-29 07:00"))
     assert [reply.status_code for reply in together(town, reading, start)] == [302, 201]

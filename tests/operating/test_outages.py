@@ -151,9 +151,7 @@ def test_s3_with_no_credentials_is_refused_before_anything_is_asked(monkeypatch)
         Store("s3://photos")
 
 
-def test_a_failing_bucket_is_tried_three_times_at_most_and_a_silent_one_given_up(
-    bucket, s3, monkeypatch
-):
+def test_a_failing_bucket_and_a_silent_one_are_soon_given_up(bucket, s3, monkeypatch):
     with Link(s3.endpoint) as link:
         tries = []
         link.fate = lambda *asked: tries.append(asked) or (503, [("Content-Length", "0")], b"")

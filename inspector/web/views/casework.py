@@ -24,6 +24,7 @@ from inspector.models.entries import (
 from inspector.models.parsing import validate
 from inspector.models.tables import Photo, Site
 from inspector.rules.assess import city_duties
+from inspector.runtime import utc_now
 from inspector.web import context, printing
 from inspector.web.album import Album
 from inspector.web.context import (
@@ -139,7 +140,7 @@ def link(site_id: str) -> ResponseReturnValue:
             target = find_site(db, actor(), request.form["to"])
             # Always in one order, so that two people linking at once cannot deadlock.
             held = {each: lock_site(db, each) for each in sorted({site_id, target.id})}
-            casework.link_record(db, head, held[site_id], held[target.id], actor(), now())
+            casework.link_record(db, head, held[site_id], held[target.id], actor(), utc_now())
             flash("The earlier record is linked to this site.")
             return redirect(f"{site_path(target.id)}/city")
     permitted = visible_sites(actor(), query_text("q")).where(

@@ -6,6 +6,7 @@ from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import col
 
+from inspector.accounts.locks import take_turn
 from inspector.enforcement.casework import add_note
 from inspector.errors import Invalid
 from inspector.logbook.sites import open_site, visible_sites
@@ -48,6 +49,7 @@ def new() -> ResponseReturnValue:
             _check_that_it_is_new(form)
             photos = form.keep_photos()
             with write() as db:
+                take_turn(db, f"note {form.id.data}")  # A double tap has no site to lock yet.
                 earlier = db.get(StaffNote, form.id.data)
                 site = (
                     db.get_one(Site, earlier.site_id)

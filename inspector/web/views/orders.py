@@ -148,11 +148,11 @@ def _act(form: DeskForm, draft_id: str) -> str | None:
                 )
                 return entry_path(held.id, draft_id)
             case "submit":
-                drafts.submit_draft(db, head, held, draft, version, now())
+                drafts.submit_draft(db, head, held, draft, version, utc_now())
                 flash("The designees are asked to sign it. It is not in force yet.")
                 return draft_path(held.id, draft_id)
             case "discard":
-                drafts.discard_draft(db, held, draft, version, now())
+                drafts.discard_draft(db, held, draft, version, utc_now())
                 flash("The draft is discarded.")
                 return f"{site_path(held.id)}/city"
         raise NotFound("A draft can be signed, submitted or discarded.")

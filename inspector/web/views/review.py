@@ -14,6 +14,7 @@ from inspector.models.values import NOTE_LIMIT, parse_day
 from inspector.permits import issue, review
 from inspector.permits.cases import Case
 from inspector.permits.figures import parse
+from inspector.runtime import utc_now
 from inspector.web import printing
 from inspector.web.context import (
     actor,
@@ -124,7 +125,7 @@ def permit(application_id: str) -> ResponseReturnValue:
         with refusals_on(form):
             with write() as db:
                 issued = locked_case(db)
-                is_new = issue.issue(runtime(), issued, head, actor(), place, logo, now())
+                is_new = issue.issue(runtime(), issued, head, actor(), place, logo, utc_now())
             if is_new:
                 _adopt_plan(issued)
             flash(f"Permit {issued.application.permit_number} is issued, and in the site's log.")
