@@ -6,12 +6,8 @@ from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy import (
     URL,
     ColumnElement,
@@ -23,6 +19,7 @@ from sqlalchemy import (
     Result,
     Row,
     event,
+    inspect,
     make_url,
     text,
 )
@@ -32,6 +29,9 @@ from sqlalchemy.orm import class_mapper
 from sqlmodel import Session, SQLModel, create_engine
 
 from inspector.errors import Refusal
+
+if TYPE_CHECKING:
+    from alembic.config import Config
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 MIGRATION_LOCK = 0x45524F53
@@ -106,24 +106,32 @@ class Database:
 
 @cache
 def known_revisions() -> tuple[str, ...]:
-    """Newest first."""
-    return tuple(s.revision for s in ScriptDirectory.from_config(alembic_config()).walk_revisions())
+    """Newest first. Each file's name starts with its number."""
+    numbers = (path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+    return tuple(sorted(numbers, reverse=True))
 
 
 def _revision(connection: Connection) -> str | None:
-    found = MigrationContext.configure(connection).get_current_revision()
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    found: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
     if found and found not in known_revisions():
         raise Refusal("This database was made by a newer Erosion Inspector. Upgrade first.")
     return found
 
 
 def upgrade(connection: Connection, revision: str) -> None:
+    # Alembic takes 10 MB, which a server whose database is current has no need of.
+    from alembic import command
+
     config = alembic_config()
     config.attributes["connection"] = connection
     command.upgrade(config, revision)
 
 
-def alembic_config() -> Config:
+def alembic_config() -> "Config":
+    from alembic.config import Config
+
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     return config

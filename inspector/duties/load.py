@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import lru_cache
 from typing import cast
 
 from sqlalchemy import bindparam
@@ -12,6 +13,7 @@ from inspector.errors import NotFound
 from inspector.models.database import fetch
 from inspector.models.entries import Entry, SiteChanged
 from inspector.models.logfile import FORMAT, KnownStorm, LogFile
+from inspector.models.record import Record
 from inspector.models.site import SiteProfile
 from inspector.models.tables import EntryRow, Installation, Site, StormRow
 from inspector.rules.facts import Facts
@@ -43,7 +45,13 @@ def load_rows(db: Session, site_id: str) -> Sequence[EntryRow]:
 
 
 def entries_of(rows: Sequence[EntryRow]) -> list[Entry]:
-    return [row.record.stamped(row.hash) for row in rows if row.seq > 0]
+    return [_entry(row.sealed, row.hash) for row in rows if row.seq > 0]
+
+
+@lru_cache(maxsize=2000)
+def _entry(sealed: str, digest: str) -> Entry:
+    """One visit reads the same log for the page, the form, the entry and the page again."""
+    return Record.model_validate_json(sealed).stamped(digest)
 
 
 def profile_of(rows: Sequence[EntryRow]) -> SiteProfile:
@@ -76,11 +84,11 @@ def load_log(
 
 
 def ground_facts(db: Session, site: Site, entries: Sequence[Entry], now: datetime) -> Facts:
-    """The facts of the entries alone, for questions that rain has no part in."""
+    """The facts of the stored entries alone, for questions that rain has no part in."""
     log = LogFile.model_construct(
         format=FORMAT, site=site.profile, entries=list(entries), city=Installation.of(db).city.rules
     )
-    return Facts(log, now)
+    return Facts(log, now, stored=True)
 
 
 def load_ground_facts(db: Session, site: Site, now: datetime) -> Facts:

@@ -83,11 +83,11 @@ class Rain:
         self.radar, span = Radar(db, sites, since), {"since": since, "until": until}
         self.own: dict[str, list[Reading]] = {site.id: [] for site in sites}
         for row in fetch(db, _OWN, sites=list(self.own), dry=dry, **span):
-            self.own[row.site_id].append(_reading(row, row.source, via=row.via, entry=row.entry))
+            self.own[row.site_id].append(_reading(row, row.source, row.via, row.entry))
         self.cells: dict[str, list[Reading]] = {cell: [] for cell in self.radar.cells}
         rows = fetch(db, _OF_CELLS, cells=list(self.cells), dry=dry, **span) if self.cells else []
         for row in sorted(rows, key=lambda row: row.end):
-            self.cells[row.cell_id].append(_reading(row, row.source, via=row.via))
+            self.cells[row.cell_id].append(_reading(row, row.source, row.via))
         self.city = [_reading(row, CITY_GAUGE) for row in fetch(db, _OF_THE_CITY, **span)]
 
     def of(self, site: Site, now: datetime) -> list[Reading]:
@@ -155,10 +155,13 @@ def missing_hours(
         start += HOUR
 
 
-def _reading(row: AnyRow, source: str, **origin: str | None) -> Reading:
+def _reading(row: AnyRow, source: str, via: str | None = None, entry: str | None = None) -> Reading:
     """Only what it has is set, so that a log file gives no more."""
     start, end, inches, known, earlier = row[-len(_FIGURE) :]
-    more = {"known": known, "earlier": tuple(map(Revision.model_validate, earlier)), **origin}
-    given: dict[str, Any] = {name: value for name, value in more.items() if value}
+    revisions = tuple(map(Revision.model_validate, earlier)) if earlier else ()
+    more: dict[str, Any] = {"known": known, "earlier": revisions, "via": via, "entry": entry}
+    given = {"source", "start", "end", "inches", *(name for name in more if more[name])}
     amount = None if inches is None else Decimal(inches)
-    return Reading.model_construct(source=source, start=start, end=end, inches=amount, **given)
+    return Reading.model_construct(
+        given, source=source, start=start, end=end, inches=amount, **more
+    )

@@ -33,7 +33,7 @@ def refresh(
     calm: datetime | None = None,
 ) -> Facts:
     """The caller holds the site's lock. It may give the site's calm, if that still stands."""
-    facts = Facts(load_log(db, site, now, entries, calm), now, calm)
+    facts = Facts(load_log(db, site, now, entries, calm), now, calm, stored=True)
     if not calm_holds(facts):
         return refresh(db, site, now, after_entry=after_entry, entries=facts.log.entries)
     duties, replaced = _store(db, site, duties_of(facts), calm)

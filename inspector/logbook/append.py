@@ -54,7 +54,7 @@ def append(
 
     powers.check_kinds(actor, new)
     arrived = [entry.stamped(received=now, side=actor.side) for entry in new]
-    after = ground_facts(db, site, stored + arrived, now)
+    after = Facts(before.log.model_copy(update={"entries": stored + arrived}), now)
     powers.check_changes(actor, new, rows, after)
     duties = all_duties(db, site.id, now) if any(map(duty_keys, new)) else []
     checks.sensible(new, before, after, duties)

@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 from typing import Any
 
-import pillow_heif
 from PIL import ExifTags, Image, ImageCms, ImageFile, ImageOps
 
 SIZES = {"preview": 1600, "thumbnail": 400}
@@ -30,7 +30,6 @@ SIGNATURES = {
 }
 
 log = logging.getLogger(__name__)
-pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # PIXEL_BUDGET does this job, and still lets us read the size.
 ImageFile.LOAD_TRUNCATED_IMAGES = True
 warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")  # Damaged EXIF is expected.
@@ -54,9 +53,18 @@ def has_more_pages(data: bytes) -> bool:
     return False
 
 
+@cache
+def _learn_heic() -> None:
+    """Not until the first photo, since its decoder takes 6 MB."""
+    import pillow_heif
+
+    pillow_heif.register_heif_opener()
+
+
 def develop(data: bytes, sizes: Mapping[str, int] = SIZES) -> Developed:
     """Upright sRGB JPEGs with no metadata, and what the photo says of itself."""
     developed = Developed()
+    _learn_heic()
     try:
         with Image.open(io.BytesIO(data), formats=FORMATS) as image:
             developed.facts = _describe(image)

@@ -3,14 +3,14 @@
 import sys
 from pathlib import Path
 
-import pypdfium2
-
 SHEET_PIXELS = 4000
 SHEET_LIMIT = 40
 
 
 def draw(pdf: Path) -> str | None:
     """Writes the sheets beside the file. Returns what is wrong with it, if anything."""
+    import pypdfium2  # Here, so that the server, which needs only the limits, never loads it.
+
     try:
         document = pypdfium2.PdfDocument(pdf)
         document.init_forms()

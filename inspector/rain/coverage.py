@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
+from sqlalchemy import bindparam
 from sqlalchemy.orm import Mapped
 from sqlmodel import Session, and_, col, select, true, update
 
@@ -19,6 +20,9 @@ WATCHED = and_(
     col(Site.watch_start).is_not(None),
     col(Site.latitude).is_not(None),
     col(Site.closed_at).is_(None),
+)
+_CURRENT = select(Coverage).where(
+    Coverage.site_id == bindparam("site"), col(Coverage.until).is_(None)
 )
 
 
@@ -67,8 +71,7 @@ def wake_cell(db: Session, cell_id: str | None, now: datetime) -> None:
 
 
 def current_coverage(db: Session, site_id: str) -> Coverage | None:
-    query = select(Coverage).where(Coverage.site_id == site_id, col(Coverage.until).is_(None))
-    return db.exec(query).first()
+    return db.exec(_CURRENT, params={"site": site_id}).first()
 
 
 def feed_has_tried(db: Session, site: Site, since: datetime, now: datetime) -> bool:

@@ -33,7 +33,7 @@ from inspector.models.entries import (
 )
 from inspector.models.logfile import LogFile, Reading
 from inspector.rules import calendar
-from inspector.rules.history import trace
+from inspector.rules.history import trace, trace_part
 from inspector.rules.rulebook import CITY_BOOK, Rule, city_rules
 from inspector.rules.sources import GAUGE
 from inspector.rules.wording import Times
@@ -72,8 +72,13 @@ class Suspension:
 
 
 class Facts:
-    def __init__(self, log: LogFile, now: datetime, calm: datetime | None = None) -> None:
-        """Given a calm, it leaves out the rain up to then, and so the duties of that rain."""
+    def __init__(
+        self, log: LogFile, now: datetime, calm: datetime | None = None, *, stored: bool = False
+    ) -> None:
+        """Given a calm, it leaves out the rain up to then, and so the duties of that rain.
+
+        The links of `stored` entries were checked as they came in.
+        """
         self.log = log
         self.now = now
         self.calm = calm
@@ -81,7 +86,7 @@ class Facts:
         self.say = Times(self.zone)
         self.working_days = calendar.Workdays(log.site.calendars)
         self.business_days = calendar.Workdays(log.city.calendars)
-        self.history = trace(log.entries)
+        self.history = (trace_part if stored else trace)(log.entries)
         live = self.history.live()
         self.by_id = {entry.id: entry for entry in live}
         self.entries = [entry for entry in live if entry.at <= now]

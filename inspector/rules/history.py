@@ -83,7 +83,7 @@ def trace(entries: Sequence[Entry]) -> History:
 
 
 def trace_part(entries: Sequence[Entry]) -> History:
-    """For every entry of some kinds, with the voids, out of a log that is known to be sound."""
+    """For a log known to be sound, or for all its entries of some kinds, with the voids."""
     by_id = {entry.id: entry for entry in entries}
     history = History(threads={e.id: Thread([e]) for e in entries if e.corrects is None})
     history.first_ids = {entry_id: entry_id for entry_id in history.threads}

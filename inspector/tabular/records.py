@@ -8,8 +8,6 @@ from datetime import UTC, datetime, time, tzinfo
 from itertools import islice
 from typing import Any, NamedTuple
 
-from openpyxl.utils import get_column_letter
-
 from inspector.errors import Invalid, TooLarge
 from inspector.tabular import dates
 from inspector.tabular.rows import Row, clean, find_table, key_of
@@ -135,13 +133,13 @@ class Records:
         number = self.places.get(name)
         if number is None:
             return self.columns[name].label if name in self.columns else ""
-        return f"{get_column_letter(number + 1)}, {self.header.cell(number)}"
+        return f"{_letter(number)}, {self.header.cell(number)}"
 
     def understood(self) -> Iterator[tuple[int, str, str]]:
         """Each column in use: its number, its heading, and what it was read as."""
         read_as = {number: name for name, number in self.places.items()}
         for number in sorted({*read_as, *self.other_headings()}):
-            heading = f"{get_column_letter(number + 1)}, {self.header.cell(number) or 'no heading'}"
+            heading = f"{_letter(number)}, {self.header.cell(number) or 'no heading'}"
             yield number, heading, read_as.get(number, KEPT_AS_NOTE)
 
     def column_answers(self) -> list[str]:
@@ -151,7 +149,7 @@ class Records:
     def other_headings(self) -> dict[int, str]:
         spare = set(range(max(len(row.cells) for row in self.rows))) - set(self.places.values())
         used = (n for n in sorted(spare) if any(row.cell(n) for row in self.rows))
-        return {n: self.header.cell(n) or f"Column {get_column_letter(n + 1)}" for n in used}
+        return {n: self.header.cell(n) or f"Column {_letter(n)}" for n in used}
 
     def __iter__(self) -> Iterator[Record]:
         others, above = self.other_headings(), dict[int, str]()
@@ -209,3 +207,9 @@ def _typed(row: Row, number: int) -> str:
         for line in text.splitlines()
     )
     return re.sub(r"^'(?=[-=+@])", "", unicodedata.normalize("NFC", "\n".join(lines).strip()))
+
+
+def _letter(column: int) -> str:
+    from openpyxl.utils import get_column_letter  # Slow to import, and seldom needed.
+
+    return get_column_letter(column + 1)
