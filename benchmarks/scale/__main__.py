@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.scale import history, pages, posting, sweeps
-from benchmarks.scale.bench import STAFF, Bench
+from benchmarks.scale.bench import ADMIN, STAFF, Bench
 from benchmarks.scale.state import SITES_PER_CELL, Season, add_cells
 from inspector.duties.refresh import notice_new_rules
 from inspector.jobs.job import Context
@@ -25,7 +25,10 @@ def generate(server: Postgres, sizes: Sequence[int], season: Season, data: Path)
     first = Bench(0, server.url(name), data).runtime.database
     with first.write() as db:
         notice_new_rules(db, utc_now())
-        db.add(User(email=STAFF, name="Indra Sample", role="city", created=utc_now()))
+        for email, admin in ((STAFF, False), (ADMIN, True)):
+            db.add(
+                User(email=email, name="Indra Sample", role="city", admin=admin, created=utc_now())
+            )
     first.engine.dispose()
     for had, sites in zip([0, *sizes], sizes, strict=False):
         print(f"Generating {sites:,} sites…", flush=True)
@@ -63,6 +66,7 @@ def main() -> None:
         sweeps.with_no_news(contexts)
         pages.at_rest(largest)
         pages.measure(benches)
+        pages.across_all_sites(largest)
         settle(server, largest, its_context)
         sweeps.storm(largest)
         settle(server, largest, its_context)

@@ -19,7 +19,7 @@ from inspector.runtime import Runtime, utc_now
 from inspector.settings import Settings
 from inspector.web.app import create_app
 
-STAFF = "staff@example.org"
+STAFF, ADMIN = "staff@example.org", "admin@example.org"
 
 
 @dataclass(frozen=True)
@@ -62,10 +62,10 @@ class Bench:
             members = db.exec(select(Member).order_by(func.random()).limit(most)).all()
             return [self._signed_in(db, member.user_id, member.site_id) for member in members]
 
-    def staff(self) -> Person:
+    def staff(self, email: str = STAFF) -> Person:
         with self.runtime.database.write() as db:
             return self._signed_in(
-                db, db.exec(select(User.id).where(col(User.email) == STAFF)).one()
+                db, db.exec(select(User.id).where(col(User.email) == email)).one()
             )
 
     @cached_property

@@ -14,7 +14,7 @@ import psutil
 from sqlalchemy import event
 
 from benchmarks.scale.baseline import LIST
-from benchmarks.scale.bench import Bench
+from benchmarks.scale.bench import ADMIN, Bench
 from benchmarks.scale.verdicts import judge, show
 
 CLIENTS, ROUNDS, SECONDS = 4, 5, 3
@@ -27,6 +27,15 @@ MARKS = {
     "city's list of sites": "Sample Site",
     BASELINE: "field-entry_id",
 }
+ACROSS_ALL_SITES = (
+    "/sites?q=site+77",
+    "/admin/status",
+    "/map/sites",
+    "/storm",
+    "/api/v1/bundle",
+    "/sheets/sites.csv",
+    "/report",
+)
 Request = tuple[str, str]  # A path and a cookie.
 
 
@@ -134,6 +143,17 @@ def _report(
             "1.3, and as many queries",
             met=slower <= 1.3 and len(set(counts)) == 1,
         )
+
+
+def across_all_sites(bench: Bench) -> None:
+    """The slower pages, which have no target."""
+    staff = bench.staff(ADMIN)
+    with bench.serving() as ours, closing(HTTPConnection(urlsplit(ours.url).netloc)) as server:
+        _get(server, "/", staff.cookie, "gzip")
+        for path in ACROSS_ALL_SITES:
+            began = time.perf_counter()
+            _get(server, path, staff.cookie, "gzip")
+            show(f"{path} at {bench.sites:,}", f"{time.perf_counter() - began:.2f} s")
 
 
 def at_rest(bench: Bench) -> None:

@@ -160,3 +160,15 @@ def test_an_entry_that_reaches_back_past_the_calm_reopens_the_storm_there(town, 
     assert town.post(entry("void", ref=inspection)).status_code == 201
     assert "0.80 in of rain" in town.browser().get("/").words
     assert_as_if_worked_out_afresh(town)
+
+
+def test_a_long_group_on_the_storms_page_is_cut_and_can_be_shown_whole(town, feed, monkeypatch):
+    monkeypatch.setattr("inspector.web.views.storm.PAGE", 2)
+    add_sites(town, 3)
+    feed.rain(at("06-01 11:00"), 0.8)
+    town.tick()
+    staff = town.browser("staff")
+    group = staff.get("/storm").page.select_one("#owed")
+    assert (group.select_one(".count").text, len(group.select("li"))) == ("3", 2)
+    whole = staff.get(group.find("a", string="Show all 3 sites")["href"])
+    assert (len(whole.page.select("#owed li")), "Show all" in whole.words) == (3, False)

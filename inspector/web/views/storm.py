@@ -13,9 +13,9 @@ from inspector.models.tables import DutyRow, Site
 from inspector.rules.duty import Duty
 from inspector.rules.lines import Line, lines_of
 from inspector.rules.wording import Times
-from inspector.web.context import installation, now, page_number, read
+from inspector.web.context import installation, now, page_number, query_text, read
 from inspector.web.guard import for_staff
-from inspector.web.paging import Page
+from inspector.web.paging import PAGE, Page
 
 blueprint = for_staff(Blueprint("storm", __name__))
 # A gauge is often read the morning after radar saw the same rain.
@@ -84,4 +84,5 @@ def after() -> ResponseReturnValue:
         known=spared[True],
         unknown=spared[False],
         say=say,
+        shown=lambda name, listed: listed if name == query_text("all") else listed[:PAGE],
     )
