@@ -79,7 +79,8 @@ def issue(
 
 def _record(db: Session, credential: Credential, done: str, now: datetime) -> None:
     words = [STANDING.get(credential.purpose, "Session")]
-    words += [f"“{credential.label}”"] if credential.purpose in ("token", "logger") else []
+    named = credential.label and credential.purpose in ("token", "logger")
+    words += [f"“{credential.label}”"] if named else []
     words += [f"for site {credential.site_id}"] if credential.site_id else []
     history.record(db, "token", db.get(User, credential.user_id), " ".join([*words, done]), now)
 

@@ -22,6 +22,7 @@ FAILURES: dict[Failure, str] = {
 }
 # Of each kind of failure in a day. Addresses that have no account count as one person.
 MOST_FOR_A_PERSON, MOST_IN_ALL = 20, 500
+SHOWN = 5
 log = logging.getLogger(__name__)
 
 
@@ -55,7 +56,7 @@ def record(db: Session, kind: Change, user: User | None, summary: str, now: date
         summary=summary,
     )
     db.add(event)
-    _log(event)
+    _log(event, user)
 
 
 def record_failure(db: Session, kind: Failure, user: User | None, now: datetime) -> None:
@@ -71,7 +72,7 @@ def record_failure(db: Session, kind: Failure, user: User | None, now: datetime)
         address=by.address,
         summary=summary,
     )
-    _log(event)
+    _log(event, user)
     room = _room_for(db, event)
     if room == 1:
         event.summary += ". More like it within a day are in the server's log alone"
@@ -88,9 +89,10 @@ def _room_for(db: Session, event: AccessEvent) -> int:
     return min(MOST_IN_ALL - in_all, MOST_FOR_A_PERSON - own)
 
 
-def _log(event: AccessEvent) -> None:
-    facts = (event.kind, event.person, event.author, event.address, event.summary)
-    log.info("Access: %s of %s by %s from %s: %r", *facts)
+def _log(event: AccessEvent, user: User | None) -> None:
+    """The server's log holds no name or email address, so it gets the account's id."""
+    facts = {"kind": event.kind, "account": user.id if user else None, "address": event.address}
+    log.info("access", extra={"facts": facts})
 
 
 def latest(kinds: tuple[str, ...] = (), search: str = "") -> SelectOfScalar[AccessEvent]:
@@ -104,5 +106,8 @@ def latest(kinds: tuple[str, ...] = (), search: str = "") -> SelectOfScalar[Acce
     return query
 
 
-def sign_ins_of(user: User) -> SelectOfScalar[AccessEvent]:
-    return latest(("sign_in", *FAILURES)).where(AccessEvent.person == user.email)
+def sign_ins_of(db: Session, user: User) -> list[AccessEvent]:
+    """The last few good ones and the last few failures, so that neither can bury the other."""
+    queries = (latest(("sign_in",)), latest(tuple(FAILURES)))
+    theirs = (query.where(AccessEvent.person == user.email).limit(SHOWN) for query in queries)
+    return sorted((event for query in theirs for event in db.exec(query)), key=lambda e: -e.id)

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.browser.steps import all_sent, mark, press, ready_for_no_signal, tap
 from tests.browser.test_offline import notes, queue_defect
 from tests.support.commands import succeed
+from tests.support.permits import Applicant
 from tests.support.town import digest
 from tests.support.two_step import require_two_step
 from tests.web.test_uploads import POLYGLOTS
@@ -39,3 +40,15 @@ def test_a_photo_that_is_also_a_page_is_shown_as_a_photo_from_no_origin(town, ph
         page.goto(f"/api/v1/sites/{town.site}/photos/{digest(data)}")
         expect(page.locator("img")).to_have_js_property("naturalWidth", 64)
         assert (page.evaluate("origin"), page.title() == "ran") == ("null", False)
+
+
+def test_an_uploaded_pdf_is_saved_and_not_opened(town, phone):
+    applicant = Applicant(town, "erosion")
+    applicant.attach(POLYGLOTS["pdf"], "notes.html", "other")
+    page = phone()
+    page.goto(f"{applicant.path}/documents")
+    ready_for_no_signal(page)
+    with page.expect_download() as saved:
+        tap(page, "notes.html")
+    assert saved.value.suggested_filename == "notes.html.pdf"
+    assert saved.value.path().read_bytes() == POLYGLOTS["pdf"]

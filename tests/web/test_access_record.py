@@ -50,7 +50,8 @@ def test_a_password_typed_into_the_email_box_is_kept_nowhere(town, news, caplog)
     caplog.set_level(logging.DEBUG)
     sign_in(town.stranger(), "tr0ub@dor.and3", "hunter2hunter2")
     assert news() == [(None, None, "No such account")]
-    assert "No such account" in caplog.text
+    (line,) = [record for record in caplog.records if record.msg == "access"]
+    assert line.facts == {"kind": "wrong_password", "account": None, "address": "127.0.0.1"}
     assert [w for w in ("tr0ub", "hunter2") if w in repr(everything(town)) + caplog.text] == []
 
 
@@ -162,3 +163,13 @@ def test_people_see_their_own_sign_ins_alone(town):
     sign_in(elsewhere, password="wrong")
     assert "Wrong password12:00 PM today, from 127.0.0.9" in town.browser().get("/account").words
     assert "127.0.0.9" not in town.browser("rival").get("/account").words
+
+
+def test_failures_do_not_push_a_good_sign_in_off_the_account_page(town):
+    crew, elsewhere = town.browser(), town.stranger()
+    elsewhere.environ_base["REMOTE_ADDR"] = "127.0.0.9"
+    sign_in(elsewhere)
+    for _ in range(9):
+        sign_in(town.stranger(), password="wrong")
+    words = crew.get("/account").words
+    assert (words.count("Wrong password"), words.count("from 127.0.0.9")) == (5, 1)

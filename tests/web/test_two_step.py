@@ -170,7 +170,7 @@ def test_once_it_is_required_an_earlier_session_opens_nothing_but_enrolment(town
                 assert reply.location.startswith(ENROL), path
     assert everything(town) == before
     assert signed_in(crew)
-    assert "requires this" in staff.get("/rules", follow_redirects=True).words
+    assert "requires two-step" in staff.get("/rules", follow_redirects=True).words
     Enrolled(town, client=staff)
     assert staff.get("/rules").status_code == 200
     assert staff.submit("/account/two-step/off", page="/account").status_code == 403

@@ -24,7 +24,6 @@ from inspector.web.views.entrance import destination
 
 blueprint = Blueprint("account", __name__, url_prefix="/account")
 blueprint.add_app_template_filter(sessions.device)
-SIGN_INS_SHOWN = 8
 
 
 @blueprint.route("", methods=["GET", "POST"])
@@ -41,7 +40,7 @@ def overview() -> ResponseReturnValue:
         sessions=credentials.held_by(read(), "session", g.user.id, now()),
         tokens=credentials.held_by(read(), "token", g.user.id, now()),
         feeds=credentials.held_by(read(), "calendar", g.user.id, now()),
-        sign_ins=read().exec(history.sign_ins_of(g.user).limit(SIGN_INS_SHOWN)).all(),
+        sign_ins=history.sign_ins_of(read(), g.user),
     )
 
 
