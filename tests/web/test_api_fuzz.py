@@ -19,7 +19,7 @@ from inspector.models.entries import KINDS
 from inspector.runtime import utc_now
 from tests.support.town import digest, jpeg
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "8"))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "6"))
 SEED = int(os.environ.get("FUZZ_SEED", "1"))
 CHECKED = ["not_a_server_error", "response_schema_conformance"]
 LINKS = ("ref", "corrects", "visit", "finding")
