@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import Session, col, delete, or_, select, update
 from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.accounts import history
 from inspector.accounts.locks import clear_out
-from inspector.models.tables import Credential, User
+from inspector.models.tables import Credential, Installation, User
 from inspector.runtime import utc_now
 
 Purpose = Literal[
@@ -44,6 +44,14 @@ INVITATION_LIFE = timedelta(days=14)
 RESET_LIFE = timedelta(hours=2)
 SETUP_LIFE = timedelta(days=7)
 USE_NOTED_EVERY = timedelta(hours=1)
+_WITH_HOLDER = (
+    select(Credential, User, Installation)
+    .join_from(Credential, User)
+    .join(Installation, col(Installation.id) == 1)
+    .where(Credential.digest == bindparam("digest"), Credential.purpose == bindparam("purpose"))
+    .where(or_(col(Credential.expires).is_(None), col(Credential.expires) > bindparam("now")))
+    .where(col(User.active))
+)
 
 
 def _digest(secret: str) -> str:
@@ -96,6 +104,14 @@ def _withdraw(db: Session, *which: ColumnElement[bool]) -> bool:
 def find(db: Session, purpose: Purpose, secret: str, now: datetime) -> Credential | None:
     query = _live(purpose, now).where(Credential.digest == _digest(secret))
     return db.exec(query).first()
+
+
+def find_with_holder(
+    db: Session, purpose: Purpose, secret: str, now: datetime
+) -> tuple[Credential, User, Installation] | None:
+    """All that each request needs to know of who is asking, in one query."""
+    given = {"purpose": purpose, "digest": _digest(secret), "now": now}
+    return db.exec(_WITH_HOLDER, params=given).first()
 
 
 def held_by(db: Session, purpose: Purpose, user_id: int, now: datetime) -> Sequence[Credential]:

@@ -34,6 +34,7 @@ SPELLINGS = {
     for pair in _STREET_WORDS.split(",")
     for word in pair.split()
 }
+RANKED = (col(Site.rank), col(Site.name), col(Site.id))
 _ANY = select(Site).where(Site.id == bindparam("site"))
 _OWN = _ANY.join(Member).where(Member.user_id == bindparam("user"))
 

@@ -123,10 +123,10 @@ def _from_token(_request: Request) -> SignedIn | None:
 
 
 def _admit(purpose: credentials.Purpose, secret: str) -> SignedIn | None:
-    credential = credentials.find(read(), purpose, secret, now())
-    user = read().get(User, credential.user_id) if credential else None
-    if not (credential and user and user.active):
+    found = credentials.find_with_holder(read(), purpose, secret, now())
+    if found is None:
         return None
+    credential, user, g.installation = found
     if credentials.use_is_news(credential, now()):
         with write() as db:
             credentials.note_use(db, credential, now())

@@ -172,3 +172,16 @@ def test_a_long_group_on_the_storms_page_is_cut_and_can_be_shown_whole(town, fee
     assert (group.select_one(".count").text, len(group.select("li"))) == ("3", 2)
     whole = staff.get(group.find("a", string="Show all 3 sites")["href"])
     assert (len(whole.page.select("#owed li")), "Show all" in whole.words) == (3, False)
+
+
+def test_staff_carry_the_sites_that_rank_first_and_can_still_open_any(town, monkeypatch):
+    monkeypatch.setattr("inspector.web.api.routes.CARRIED_BY_STAFF", 1)
+    town.add("stop_work", site=(stopped := town.add_site(name="Stopped")))
+
+    def carried(by, **query):
+        bundle = town.api(by).get("/api/v1/bundle", query_string=query).json
+        return {site["id"] for site in bundle["sites"]}
+
+    assert carried("staff") == {stopped}
+    assert carried("staff", site=town.site) == {town.site}
+    assert carried("crew") == {stopped, town.site}

@@ -6,7 +6,8 @@ from datetime import datetime
 from flask import Blueprint, Response, current_app, g, jsonify, request, url_for
 from flask_wtf.csrf import generate_csrf
 from pydantic import BaseModel
-from sqlmodel import col
+from sqlmodel import col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.chronicle.names import name_of
 from inspector.duties.load import load_log
@@ -14,7 +15,7 @@ from inspector.enforcement import intake
 from inspector.errors import NotFound
 from inspector.logbook import photos
 from inspector.logbook.files import export_log
-from inspector.logbook.sites import find_site, visible_sites
+from inspector.logbook.sites import RANKED, find_site, visible_sites
 from inspector.models.entries import KINDS
 from inspector.models.logfile import LogFile
 from inspector.models.parsing import parse_json, validate
@@ -33,7 +34,7 @@ from inspector.web.context import actor, now, query_text, read, runtime, site, w
 from inspector.web.guard import public, takes_a_file
 
 blueprint = Blueprint("api", __name__, url_prefix=context.API_PREFIX)
-SITES_PER_PAGE = 100
+SITES_PER_PAGE, CARRIED_BY_STAFF = 100, 200
 AFTER = "Where the last page ended. Follow `next` rather than setting it"
 
 
@@ -42,8 +43,8 @@ def _json(shape: BaseModel, status: int = 200, *, as_given: bool = False) -> Res
     return Response(body, status, mimetype="application/json")
 
 
-def _page_of_sites() -> tuple[Sequence[Site], str | None]:
-    query = visible_sites(actor()).where(col(Site.id) > query_text("after")).order_by(col(Site.id))
+def _page_of(sites: SelectOfScalar[Site]) -> tuple[Sequence[Site], str | None]:
+    query = sites.where(col(Site.id) > query_text("after")).order_by(col(Site.id))
     found = read().exec(query.limit(SITES_PER_PAGE + 1)).all()
     page = found[:SITES_PER_PAGE]
     more = len(found) > len(page)
@@ -71,7 +72,7 @@ def caller() -> Response:
 @contract(shapes.SiteList, after=AFTER)
 def list_sites() -> Response:
     """The sites that the caller may see."""
-    page, following = _page_of_sites()
+    page, following = _page_of(visible_sites(actor()))
     listed = [
         shapes.ListedSite(
             id=s.id, standing=Standing(s.standing).name.lower(), stopped=s.stopped, **s.profile_json
@@ -81,12 +82,19 @@ def list_sites() -> Response:
     return _json(shapes.SiteList(sites=listed, next=following))
 
 
+def _carried() -> SelectOfScalar[Site]:
+    """No phone can carry a whole state, so staff get the sites that most need a visit."""
+    first = select(Site.id).order_by(*RANKED).limit(CARRIED_BY_STAFF).correlate(None)
+    sites = visible_sites(actor())
+    return sites.where(col(Site.id).in_(first)) if actor().staff else sites
+
+
 @blueprint.get("/bundle")
 @contract(shapes.Bundle, site="One site's id, for that site alone", after=AFTER)
 def bundle() -> Response:
     """What the field forms need to know about the caller's sites."""
     one = query_text("site")
-    page, following = ([find_site(read(), actor(), one)], None) if one else _page_of_sites()
+    page, following = ([find_site(read(), actor(), one)], None) if one else _page_of(_carried())
     sites = [bundle_for(read(), each, actor(), now()) for each in page]
     user = shapes.BundleUser(
         email=g.user.email,

@@ -9,7 +9,7 @@ from sqlmodel import col, func, select
 
 from inspector.duties.attention import reasons_of
 from inspector.duties.paths import site_path
-from inspector.logbook.sites import visible_sites
+from inspector.logbook.sites import RANKED, visible_sites
 from inspector.models.tables import Application, Site
 from inspector.permits.cases import WITH_THE_CITY
 from inspector.rules.attention import Concern, Weight
@@ -21,7 +21,6 @@ from inspector.web.paging import page_from
 
 blueprint = for_staff(Blueprint("today", __name__))
 LEAFLET = files("xstatic.pkg.leaflet") / "data"
-RANKED = (col(Site.rank), col(Site.name), col(Site.id))
 
 
 def _filters() -> dict[str, object]:
