@@ -35,7 +35,7 @@ def test_it_shows_what_waits_and_what_is_kept(town, smtp, places):
         "Dropped": "0",
     }
     job = town.browser("admin").get("/admin/status").page.select_one("[data-job=mail]")
-    assert " ".join(job.text.split()) == "Stalled Mail Last ran 3 hours ago: 1 message sent."
+    assert " ".join(job.text.split()) == "Stalled Mail Last ran 3 hours ago. 1 message sent."
 
 
 def test_it_shows_no_secret(town, smtp, monkeypatch):
