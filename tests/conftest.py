@@ -27,7 +27,9 @@ def postgres():
 
 
 @pytest.fixture(scope="session")
-def s3():
+def s3(request):
+    if request.config.option.photos != "s3":
+        pytest.skip("it needs an S3 server: use --photos s3, as `make test-servers` does")
     with S3Server() as server:
         yield server
 

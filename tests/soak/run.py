@@ -1,5 +1,6 @@
 """One soak, from an empty installation to its findings."""
 
+import itertools
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -28,7 +29,7 @@ MOST_STEPS = 8  # Past the longest pause between two tries of a message.
 class Plan:
     """The seed fixes the visits and the order of faults, but not the instant at which each falls.
 
-    `rounds` is how often each fault on requests comes, and `linger` the most seconds that a fault
+    `rounds` is how often each fault comes at least, and `linger` the most seconds that a fault
     stays after it has struck. The phones must be done within `seconds`.
     """
 
@@ -52,6 +53,7 @@ class Soak:
         self.planned = [self.season.visit() for _ in range(plan.visits)]
         self.faults = Faults(rig, self._chance("faults"), self._one_more_visit)
         self.lock, self.sent_all = threading.Lock(), threading.Event()
+        self.killing = threading.Event()
         self.give_up = time.monotonic() + plan.seconds
 
     def _chance(self, purpose):
@@ -70,6 +72,7 @@ class Soak:
         rig.start(self.plan.servers, self.plan.workers, self._chance("balancer"))
         with Phones(rig.balancer.url, tokens) as self.phones, ThreadPoolExecutor(1) as beside:
             mail = beside.submit(self._trouble_mail)
+            mail.add_done_callback(lambda _: self.killing.set())
             try:
                 self._trouble_requests()
             finally:
@@ -88,6 +91,9 @@ class Soak:
                 self.phones.take(visit)
             fault()
             self._wait_for_phones(self.plan.clients // 4)
+            # The later rounds' visits are kept for when workers are being killed too.
+            while number + 1 == len(kinds) and not self.killing.is_set():
+                chance.choice(kinds)()
 
     def _trouble_mail(self):
         chance, kinds = self._chance("mail"), self.faults.on_mail()
@@ -96,11 +102,12 @@ class Soak:
             assert time.monotonic() < self.give_up, "no rain reminder came amid the faults"
             self.faults.defer_mail()
             time.sleep(5 * self.plan.linger)
-        while True:
+        self.killing.set()
+        for done in itertools.count(1):
             for fault in chance.sample(kinds, len(kinds)):
                 assert time.monotonic() < self.give_up, "the soak ran out of time"
                 fault()
-            if self.sent_all.wait(5 * self.plan.linger) or self.plan.rounds == 1:
+            if done >= self.plan.rounds and (self.plan.rounds == 1 or self.sent_all.is_set()):
                 return
 
     def _rain_mail(self):
