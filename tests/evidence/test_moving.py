@@ -69,7 +69,7 @@ def check_in_use(town, first, browser, link):
     for photo in first.photos:
         assert digest(town.api().get(f"/api/v1/sites/{town.site}/photos/{photo}").data) == photo
     town.add("stop_work")
-    for table in ("entries", "application_events"):
+    for table in ("entries", "application_events", "access_events"):
         for change in (f"DELETE FROM {table}", f"UPDATE {table} SET kind = 'x'"):
             with pytest.raises(Exception, match="append-only"), town.runtime.database.write() as db:
                 db.exec(text(change))

@@ -21,7 +21,6 @@ from tests.support.logs import entry
 from tests.support.town import PASSWORD, digest, jpeg
 
 PRIVATE = "Mrs-Ortega-complained"
-ACCESS = "inspector.accounts.history"  # Its lines say who signed in.
 
 
 @contextmanager
@@ -83,9 +82,8 @@ def test_the_log_tells_of_each_request_and_job_and_holds_no_secret(
         assert server.wait(60) == 0
         hidden = [PASSWORD, csrf, *http.cookies.values(), link.split("/")[-1], "hunter2"]
     logged = (tmp_path / "log").read_text().lower()
-    for secret in (*hidden, town.tokens["crew"], PRIVATE, "Prairie"):
+    for secret in (*hidden, town.tokens["crew"], PRIVATE, "@example.org", "Prairie"):
         assert secret.lower() not in logged
-    assert all(ACCESS in line for line in logged.splitlines() if "@example.org" in line)
     requests = {line["request_id"]: line for line in lines(tmp_path, "request")}
     line = requests[searched.headers["X-Request-Id"]]
     assert len(requests) == 8
