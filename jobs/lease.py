@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, or_, update
 
-from inspector.models.database import Database, insert_once
+from inspector.models.database import Database
+from inspector.models.statements import insert_once
 from inspector.models.tables import JobRun
 from inspector.runtime import utc_now
 

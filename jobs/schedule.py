@@ -12,7 +12,7 @@ from sqlmodel import col, update
 from inspector.duties.refresh import notice_new_rules
 from inspector.jobs import deadlines, mail, previews, rain
 from inspector.jobs.job import Context, Outcome, cause_of
-from inspector.models.database import insert_once
+from inspector.models.statements import insert_once
 from inspector.models.tables import JobRun
 from inspector.operating import journal
 from inspector.operating.outages import cause_of_outage

@@ -1,7 +1,7 @@
 """Connections, transactions and migration."""
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
@@ -10,23 +10,16 @@ from typing import TYPE_CHECKING, Any, cast
 
 from sqlalchemy import (
     URL,
-    ColumnElement,
     Connection,
     Engine,
-    Executable,
-    Insert,
     NullPool,
-    Result,
-    Row,
     event,
     inspect,
     make_url,
     text,
 )
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
-from sqlalchemy.orm import class_mapper
-from sqlmodel import Session, SQLModel, create_engine
+from sqlmodel import Session, create_engine
 
 from inspector.errors import Refusal
 
@@ -39,7 +32,6 @@ MIGRATION_LOCK = 0x45524F53
 POOL = {"pool_size": 16, "max_overflow": 4, "pool_timeout": 10, "pool_use_lifo": True}
 # How long a silent PostgreSQL host is waited for, unless the address says otherwise.
 PATIENCE = {"connect_timeout": "5", "keepalives_idle": "30", "tcp_user_timeout": "30000"}
-AnyRow = Row[*tuple[Any, ...]]
 
 
 class Database:
@@ -135,51 +127,6 @@ def alembic_config() -> "Config":
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     return config
-
-
-def columns_of(table: type[SQLModel], *names: str) -> list[ColumnElement[Any]]:
-    return [class_mapper(table).columns[name] for name in names]
-
-
-def fetch(db: Session, query: Executable, **values: Any) -> Sequence[AnyRow]:
-    """For a busy path: a query built once, read as plain rows, takes a third of the time."""
-    return _execute(db, query, [values]).all()
-
-
-def insert_once(db: Session, row: SQLModel) -> bool:
-    """Inserts a row unless a unique constraint says that it is there. True if it was new."""
-    values = {name: value for name, value in row.model_dump().items() if value is not None}
-    statement = _inserting(db.get_bind().dialect.name, type(row)).returning(text("1"))
-    return _execute(db, statement, [values]).first() is not None
-
-
-def insert_new(db: Session, table: type[SQLModel], rows: Sequence[dict[str, Any]]) -> None:
-    """Inserts those of many rows that no unique constraint says are there."""
-    if rows:
-        _execute(db, _inserting(db.get_bind().dialect.name, table), rows)
-
-
-def upsert(db: Session, table: type[SQLModel], rows: Sequence[dict[str, Any]]) -> None:
-    """Inserts many rows, each in place of any with its primary key."""
-    if rows:
-        _execute(db, _inserting(db.get_bind().dialect.name, table, *rows[0]), rows)
-
-
-@cache
-def _inserting(dialect: str, table: type[SQLModel], *replaced: str) -> Insert:
-    statement = (postgresql if dialect == "postgresql" else sqlite).insert(table)
-    if not replaced:
-        return cast(Insert, statement.on_conflict_do_nothing())
-    given, key = {n: statement.excluded[n] for n in replaced}, class_mapper(table).primary_key
-    return cast(Insert, statement.on_conflict_do_update(index_elements=key, set_=given))
-
-
-def _execute(
-    db: Session, statement: Executable, rows: Sequence[dict[str, Any]]
-) -> Result[*tuple[Any, ...]]:
-    if db.autoflush:
-        db.flush()
-    return db.connection().execute(statement, rows)
 
 
 def _engine(place: str | Path) -> Engine:

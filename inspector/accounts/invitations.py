@@ -13,7 +13,7 @@ from inspector.errors import Invalid
 from inspector.mail import outbox
 from inspector.mail.letter import Item, Letter
 from inspector.models.actor import Actor
-from inspector.models.database import insert_once
+from inspector.models.statements import insert_once
 from inspector.models.tables import Member, Site, User
 from inspector.runtime import Letterhead
 

@@ -3,6 +3,7 @@
 The web app and the jobs are imported inside the commands, so that the others start quickly.
 """
 
+import gc
 import logging
 import signal
 import sys
@@ -43,6 +44,13 @@ def _stop_on_signal(stopping: threading.Event) -> None:
         signal.signal(number, stop)
 
 
+def _settle_in() -> None:
+    """What is loaded by now stays for good. The collector need not search it again and again."""
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(10_000)
+
+
 @contextmanager
 def _jobs(context: "Context") -> Iterator[None]:
     from inspector.jobs.schedule import start
@@ -77,6 +85,7 @@ def serve(host: str, port: int, no_jobs: bool) -> None:
     context = None if no_jobs else Context.of(runtime)
     stopping = context.stopping if context else threading.Event()
     _stop_on_signal(stopping)
+    _settle_in()
     with _jobs(context) if context else nullcontext():
         log.info("started")
         click.echo(f"Erosion Inspector is at {address_of(listener)}")
@@ -98,6 +107,7 @@ def worker() -> None:
     context = Context.of(Runtime.open(settings))
     journal.start(settings.log_level)
     _stop_on_signal(context.stopping)
+    _settle_in()
     with _jobs(context):
         log.info("started")
         click.echo("The jobs are running.")

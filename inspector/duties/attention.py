@@ -7,8 +7,8 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from inspector.duties.changes import AFTER_DEADLINE, load_changes
-from inspector.models.database import fetch
 from inspector.models.entries import CityVisit, Paper, RecordClosed
+from inspector.models.statements import fetch
 from inspector.models.tables import OrderDraft, Site, SitePhoto, StaffNote
 from inspector.rules.attention import RECENT, Concern, Reason, Weight, reasons_for, reuse
 from inspector.rules.duty import Duty

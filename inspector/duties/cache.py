@@ -6,8 +6,8 @@ from datetime import datetime
 from sqlalchemy import bindparam, select, true
 from sqlmodel import Session, col, delete
 
-from inspector.models.database import AnyRow, columns_of, fetch, upsert
 from inspector.models.logfile import KnownStorm
+from inspector.models.statements import AnyRow, columns_of, fetch, upsert
 from inspector.models.tables import DutyRow, StormRow
 from inspector.rules.duty import Duty
 

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
-from inspector.models.database import fetch
+from inspector.models.statements import fetch
 from inspector.models.tables import DutyChange, Site
 from inspector.rules.duty import Duty, Rainfall
 from inspector.rules.facts import Facts

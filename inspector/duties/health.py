@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, select
 
-from inspector.models.database import fetch
+from inspector.models.statements import fetch
 from inspector.models.tables import JobRun
 
 LATELY = timedelta(minutes=15)

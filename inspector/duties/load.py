@@ -10,11 +10,11 @@ from sqlmodel import Session, col, select
 
 from inspector.duties.readings import LONG_AGO, load_readings
 from inspector.errors import NotFound
-from inspector.models.database import fetch
 from inspector.models.entries import Entry, SiteChanged
 from inspector.models.logfile import FORMAT, KnownStorm, LogFile
 from inspector.models.record import Record
 from inspector.models.site import SiteProfile
+from inspector.models.statements import fetch
 from inspector.models.tables import EntryRow, Installation, Site, StormRow
 from inspector.rules.facts import Facts
 

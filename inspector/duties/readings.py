@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import bindparam, or_, select
 from sqlmodel import Session, col
 
-from inspector.models.database import AnyRow, columns_of, fetch
 from inspector.models.logfile import Reading, Revision
+from inspector.models.statements import AnyRow, columns_of, fetch
 from inspector.models.tables import CityReading, Coverage, FeedDay, ReadingRow, Site
 from inspector.rules.calendar import DAY, HOUR, top_of_hour
 from inspector.rules.gaps import settled_by

@@ -12,8 +12,8 @@ from inspector.duties.refresh import refresh
 from inspector.enforcement.intake import record
 from inspector.errors import Invalid
 from inspector.models.actor import Actor
-from inspector.models.database import insert_once
 from inspector.models.entries import PermitIssued, PermitTransferred, RecordLinked, WorkStarted
+from inspector.models.statements import insert_once
 from inspector.models.tables import Member, Site, StaffNote
 from inspector.runtime import Letterhead, utc_now
 

@@ -8,8 +8,8 @@ from sqlmodel import Session, func, select
 from inspector.chronicle.names import lapse_in_words
 from inspector.models.actor import Actor
 from inspector.models.city import City
-from inspector.models.database import insert_once
 from inspector.models.entries import SERVABLE, Entry, Heading, Paper, StopWork
+from inspector.models.statements import insert_once
 from inspector.models.tables import Installation, PaperNumber
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts

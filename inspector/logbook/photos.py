@@ -11,7 +11,7 @@ from inspector.duties.refresh import mark_for_refresh
 from inspector.errors import Invalid, Missing, NotFound, TooLarge
 from inspector.logbook import imaging
 from inspector.models.actor import Actor
-from inspector.models.database import insert_once
+from inspector.models.statements import insert_once
 from inspector.models.tables import EntryRow, Photo, Site, SitePhoto
 from inspector.runtime import Runtime, utc_now
 

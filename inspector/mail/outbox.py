@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlmodel import Session, select
 
 from inspector.mail.letter import Letter
-from inspector.models.database import insert_once
+from inspector.models.statements import insert_once
 from inspector.models.tables import Message
 from inspector.rules.wording import one_line
 from inspector.runtime import Letterhead

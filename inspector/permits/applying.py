@@ -10,7 +10,7 @@ from inspector.chronicle.profile import position_text
 from inspector.errors import Fault, Invalid
 from inspector.logbook.headings import next_number
 from inspector.models.actor import Actor
-from inspector.models.database import insert_once
+from inspector.models.statements import insert_once
 from inspector.models.tables import Application, Site
 from inspector.permits import letters
 from inspector.permits.answers import Answers, Gap, keys_of

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from sqlmodel import Session, col, or_, select
 
-from inspector.duties.refresh import mark_for_refresh
+from inspector.duties.refresh import mark_rain
 from inspector.errors import Invalid, NotFound
 from inspector.models.tables import CityReading, Installation, Site
 from inspector.rain.ledger import replaced_figure
@@ -28,7 +28,7 @@ def add_reading(db: Session, reading: CityReading) -> None:
     ).first():
         raise Invalid.field("start", "This overlaps another reading. Correct or withdraw that one.")
     db.add(reading)
-    _tell_sites(db, reading.end, reading.known)
+    _tell_sites(db, reading, reading.known)
 
 
 def find_reading(db: Session, reading_id: str) -> CityReading:
@@ -51,12 +51,12 @@ def correct_reading(
         reading.earlier_authors = [*reading.earlier_authors, reading.author]
         reading.inches = None if inches is None else str(inches)
         reading.author, reading.known = author, now
-        _tell_sites(db, reading.end, now)
+        _tell_sites(db, reading, now)
 
 
-def _tell_sites(db: Session, end: datetime, now: datetime) -> None:
+def _tell_sites(db: Session, reading: CityReading, now: datetime) -> None:
     # A site whose start is being logged right now sees no reading, and is not yet seen as active.
     # Once each site's lock has been had, one of the two sees the other.
     db.exec(select(Site.id).order_by(col(Site.id)).with_for_update(key_share=True)).all()
-    active = or_(col(Site.closed_at).is_(None), col(Site.closed_at) >= end)
-    mark_for_refresh(db, now, col(Site.watch_start).is_not(None), active)
+    active = or_(col(Site.closed_at).is_(None), col(Site.closed_at) >= reading.end)
+    mark_rain(db, reading.start, now, col(Site.watch_start).is_not(None), active)

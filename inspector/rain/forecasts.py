@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, delete, exists, or_, select, update
 
-from inspector.models.database import insert_once
+from inspector.models.statements import insert_once
 from inspector.models.tables import ForecastGrid, ForecastPlace, Installation, Site
 from inspector.rain.caller import RETRY_AFTER, Caller
 from inspector.rain.coverage import is_watched, moved_sites

@@ -8,7 +8,7 @@ from sqlmodel import Session, col, func, or_, select
 
 from inspector.duties.readings import FAR_OFF, WHOLE_DAY
 from inspector.duties.refresh import mark_for_refresh
-from inspector.models.database import AnyRow, fetch
+from inspector.models.statements import AnyRow, fetch
 from inspector.models.tables import Cell, Coverage, FeedDay, Site
 from inspector.rain import ledger
 from inspector.rain.caller import RETRY_AFTER, Caller

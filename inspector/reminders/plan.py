@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlmodel import Session
 
 from inspector.duties.refresh import next_of
-from inspector.models.database import insert_new
+from inspector.models.statements import insert_new
 from inspector.models.tables import Reminder, Site
 from inspector.rain.coverage import feed_has_tried
 from inspector.reminders.owed import GAUGE_KEY, Nudge, Owed, owed_at

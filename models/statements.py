@@ -1,0 +1,57 @@
+"""Reads and writes that go past the ORM, and mean the same on both databases."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, cast
+
+from sqlalchemy import ColumnElement, Executable, Insert, Result, Row, text
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.orm import class_mapper
+from sqlmodel import Session, SQLModel
+
+AnyRow = Row[*tuple[Any, ...]]
+
+
+def columns_of(table: type[SQLModel], *names: str) -> list[ColumnElement[Any]]:
+    return [class_mapper(table).columns[name] for name in names]
+
+
+def fetch(db: Session, query: Executable, **values: Any) -> Sequence[AnyRow]:
+    """For a busy path: a query built once, read as plain rows, takes a third of the time."""
+    return _execute(db, query, [values]).all()
+
+
+def insert_once(db: Session, row: SQLModel) -> bool:
+    """Inserts a row unless a unique constraint says that it is there. True if it was new."""
+    values = {name: value for name, value in row.model_dump().items() if value is not None}
+    statement = _inserting(db.get_bind().dialect.name, type(row)).returning(text("1"))
+    return _execute(db, statement, [values]).first() is not None
+
+
+def insert_new(db: Session, table: type[SQLModel], rows: Sequence[dict[str, Any]]) -> None:
+    """Inserts those of many rows that no unique constraint says are there."""
+    if rows:
+        _execute(db, _inserting(db.get_bind().dialect.name, table), rows)
+
+
+def upsert(db: Session, table: type[SQLModel], rows: Sequence[dict[str, Any]]) -> None:
+    """Inserts many rows, each in place of any with its primary key."""
+    if rows:
+        _execute(db, _inserting(db.get_bind().dialect.name, table, *rows[0]), rows)
+
+
+@cache
+def _inserting(dialect: str, table: type[SQLModel], *replaced: str) -> Insert:
+    statement = (postgresql if dialect == "postgresql" else sqlite).insert(table)
+    if not replaced:
+        return cast(Insert, statement.on_conflict_do_nothing())
+    given, key = {n: statement.excluded[n] for n in replaced}, class_mapper(table).primary_key
+    return cast(Insert, statement.on_conflict_do_update(index_elements=key, set_=given))
+
+
+def _execute(
+    db: Session, statement: Executable, rows: Sequence[dict[str, Any]]
+) -> Result[*tuple[Any, ...]]:
+    if db.autoflush:
+        db.flush()
+    return db.connection().execute(statement, rows)
