@@ -2,6 +2,9 @@
 
 import hashlib
 import json
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import NamedTuple
 
 from inspector.models.entries import AnyEntry, Entry, Heading, Side
 from inspector.models.values import Digest, EntryId, Instant, Shape, Text
@@ -33,6 +36,40 @@ class Record(Shape):
         """The entry as a log file carries it."""
         stamp = {"author": self.author, "received": self.received, "side": self.side}
         return self.entry.stamped(hash=digest, **stamp, heading=self.heading)
+
+
+class Sealed(NamedTuple):
+    """A record as the database holds it."""
+
+    seq: int
+    entry_id: str
+    kind: str
+    sealed: str
+    hash: str
+
+    @property
+    def record(self) -> Record:
+        return _read(self.sealed)
+
+    @property
+    def received(self) -> datetime:
+        return self.record.received.astimezone(UTC)
+
+    @property
+    def entry(self) -> Entry:
+        """As a log file carries it."""
+        return _entry(self.sealed, self.hash)
+
+
+@lru_cache(maxsize=64)
+def _read(sealed: str) -> Record:
+    return Record.model_validate_json(sealed)
+
+
+@lru_cache(maxsize=2000)
+def _entry(sealed: str, digest: str) -> Entry:
+    """One visit reads the same log for the page, the form, the entry and the page again."""
+    return Record.model_validate_json(sealed).stamped(digest)
 
 
 def hash_of(sealed: str) -> str:

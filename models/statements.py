@@ -1,12 +1,13 @@
 """Reads and writes that go past the ORM, and mean the same on both databases."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any, cast
 
 from sqlalchemy import ColumnElement, Executable, Insert, Result, Row, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import class_mapper
+from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Session, SQLModel
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -24,7 +25,7 @@ def fetch(db: Session, query: Executable, **values: Any) -> Sequence[AnyRow]:
 def insert_once(db: Session, row: SQLModel) -> bool:
     """Inserts a row unless a unique constraint says that it is there. True if it was new."""
     values = {name: value for name, value in row.model_dump().items() if value is not None}
-    statement = _inserting(db.get_bind().dialect.name, type(row)).returning(text("1"))
+    statement = _inserting_one(db.get_bind().dialect.name, type(row))
     return _execute(db, statement, [values]).first() is not None
 
 
@@ -38,6 +39,18 @@ def upsert(db: Session, table: type[SQLModel], rows: Sequence[dict[str, Any]]) -
     """Inserts many rows, each in place of any with its primary key."""
     if rows:
         _execute(db, _inserting(db.get_bind().dialect.name, table, *rows[0]), rows)
+
+
+def write_alike(rows: Iterable[SQLModel], *names: str) -> None:
+    """Rows go to the database in one batch only if the same columns have changed in each."""
+    for row in rows:
+        for name in names:
+            flag_modified(row, name)
+
+
+@cache
+def _inserting_one(dialect: str, table: type[SQLModel]) -> Executable:
+    return _inserting(dialect, table).returning(text("1"))
 
 
 @cache

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from inspector.models.tables import EntryRow
+from inspector.models.record import Sealed
 from inspector.rules.duty import Duty
 
 WITHHELD = "[withheld]"
@@ -57,11 +57,9 @@ def _blank(found: re.Match[str]) -> str:
     return WITHHELD if len(found[0]) >= len(WITHHELD) else "[…]"
 
 
-def discreet_rows(rows: Sequence[EntryRow]) -> list[EntryRow]:
+def discreet_rows(rows: Sequence[Sealed]) -> list[Sealed]:
     """Copies for showing. Each keeps its true hash, which its text then no longer matches."""
-    scrubbed = (json.dumps(_scrubbed(json.loads(row.sealed))) for row in rows)
-    pairs = zip(rows, scrubbed, strict=True)
-    return [EntryRow(**row.model_dump(exclude={"sealed"}), sealed=sealed) for row, sealed in pairs]
+    return [row._replace(sealed=json.dumps(_scrubbed(json.loads(row.sealed)))) for row in rows]
 
 
 def discreet_duties(duties: Sequence[Duty]) -> list[Duty]:

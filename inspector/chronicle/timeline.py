@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from inspector.chronicle.describe import Describer
 from inspector.chronicle.names import numbered
 from inspector.chronicle.profile import describe_profile
 from inspector.models.entries import Entry, Round, SiteChanged
-from inspector.models.record import Record
-from inspector.models.tables import EntryRow
+from inspector.models.record import Record, Sealed
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts
 from inspector.rules.history import Thread
@@ -35,7 +34,7 @@ class Detail:
 class Event:
     thread: Thread
     entry: Entry
-    rows: list[EntryRow]
+    rows: list[Sealed]
     title: str
     details: list[Detail]
     marks: list[str]
@@ -52,7 +51,7 @@ class Event:
 
 
 class Timeline:
-    def __init__(self, rows: Sequence[EntryRow], facts: Facts, duties: Sequence[Duty]) -> None:
+    def __init__(self, rows: Sequence[Sealed], facts: Facts, duties: Sequence[Duty]) -> None:
         self.facts, self.describer = facts, Describer(facts, duties)
         self.rows = {row.entry_id: row for row in rows}
         self.profiles = [row for row in rows if row.kind == "site_changed"]
@@ -61,7 +60,10 @@ class Timeline:
         """Newest first, with one visit's entries in their own order."""
         history = self.facts.history
         shown = [thread for thread in history.threads.values() if thread.latest.kind != "void"]
-        return sorted(shown, key=lambda thread: history.as_counted(thread).at, reverse=True)
+        return sorted(shown, key=self._counted_at, reverse=True)
+
+    def _counted_at(self, thread: Thread) -> datetime:
+        return (self.facts.by_id.get(thread.id) or self.facts.history.as_counted(thread)).at
 
     def about(self, entry_id: str) -> list[Event]:
         """The entries that were recorded during this one, or that follow it up."""

@@ -1,5 +1,6 @@
 """The `inspector` command. A failure is one line on standard error, never a traceback."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -38,6 +39,7 @@ def inspector() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    gc.set_threshold(10_000)  # Reading one log makes thousands of objects, and few are cycles.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -48,7 +48,6 @@ def _settle_in() -> None:
     """What is loaded by now stays for good. The collector need not search it again and again."""
     gc.collect()
     gc.freeze()
-    gc.set_threshold(10_000)
 
 
 @contextmanager

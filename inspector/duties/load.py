@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from functools import lru_cache
 from typing import cast
 
+import sqlalchemy
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
-from inspector.duties.readings import LONG_AGO, load_readings
+from inspector.duties.readings import LONG_AGO, Dry, load_readings
 from inspector.errors import NotFound
 from inspector.models.entries import Entry, SiteChanged
 from inspector.models.logfile import FORMAT, KnownStorm, LogFile
-from inspector.models.record import Record
+from inspector.models.record import Sealed
 from inspector.models.site import SiteProfile
-from inspector.models.statements import fetch
+from inspector.models.statements import columns_of, fetch
 from inspector.models.tables import EntryRow, Installation, Site, StormRow
 from inspector.rules.facts import Facts
 
@@ -25,7 +25,11 @@ _LOCKED = (
     .with_for_update(key_share=True)
     .execution_options(populate_existing=True)
 )
-_ROWS = select(EntryRow).where(EntryRow.site_id == bindparam("site")).order_by(col(EntryRow.seq))
+_ROWS = (
+    sqlalchemy.select(*columns_of(EntryRow, *Sealed._fields))
+    .where(col(EntryRow.site_id) == bindparam("site"))
+    .order_by(col(EntryRow.seq))
+)
 _STORMS = select(StormRow.body).where(StormRow.site_id == bindparam("site"))
 
 
@@ -39,22 +43,16 @@ def lock_site(db: Session, site_id: str) -> Site:
     return site
 
 
-def load_rows(db: Session, site_id: str) -> Sequence[EntryRow]:
+def load_rows(db: Session, site_id: str) -> Sequence[Sealed]:
     """The whole chain. Its first record opens the log with the site's profile."""
-    return db.exec(_ROWS, params={"site": site_id}).all()
+    return list(map(Sealed._make, fetch(db, _ROWS, site=site_id)))
 
 
-def entries_of(rows: Sequence[EntryRow]) -> list[Entry]:
-    return [_entry(row.sealed, row.hash) for row in rows if row.seq > 0]
+def entries_of(rows: Sequence[Sealed]) -> list[Entry]:
+    return [row.entry for row in rows if row.seq > 0]
 
 
-@lru_cache(maxsize=2000)
-def _entry(sealed: str, digest: str) -> Entry:
-    """One visit reads the same log for the page, the form, the entry and the page again."""
-    return Record.model_validate_json(sealed).stamped(digest)
-
-
-def profile_of(rows: Sequence[EntryRow]) -> SiteProfile:
+def profile_of(rows: Sequence[Sealed]) -> SiteProfile:
     """From the same read as the entries, so that the two always agree."""
     change = next(row.record.entry for row in reversed(rows) if row.kind == "site_changed")
     return cast(SiteChanged, change).site
@@ -77,7 +75,7 @@ def load_log(
         format=FORMAT,
         site=site.profile,
         entries=entries_of(load_rows(db, site.id)) if entries is None else entries,
-        rain=load_readings(db, site, now, dry=False, since=calm or LONG_AGO),
+        rain=load_readings(db, site, now, dry=Dry.NOTHING, since=calm or LONG_AGO),
         storms=load_storms(db, site.id),
         city=Installation.of(db).city.rules,
     )

@@ -7,7 +7,7 @@ from decimal import Decimal
 from sqlmodel import Session
 
 from inspector.duties.load import load_ground_facts
-from inspector.duties.readings import FAR_OFF, Radar, load_readings
+from inspector.duties.readings import FAR_OFF, Dry, Radar, load_readings
 from inspector.models.logfile import Reading
 from inspector.models.tables import Site
 from inspector.rules.calendar import DAY, top_of_hour
@@ -22,7 +22,9 @@ def every_reading(
     db: Session, site: Site, facts: Facts, since: datetime, until: datetime = FAR_OFF
 ) -> list[Reading]:
     """Dry hours and the site's gauge too."""
-    stored = facts.standing(load_readings(db, site, facts.now, dry=True, since=since, until=until))
+    stored = facts.standing(
+        load_readings(db, site, facts.now, dry=Dry.BARE, since=since, until=until)
+    )
     readings = [r for r in stored + facts.gauge_readings if since < r.end <= min(facts.now, until)]
     return sorted(readings, key=lambda reading: reading.end)
 

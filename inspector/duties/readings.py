@@ -3,9 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
+from enum import Enum, auto
+from functools import lru_cache
+from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import bindparam, or_, select
+from sqlalchemy import bindparam, false, or_, select
 from sqlmodel import Session, col
 
 from inspector.models.logfile import Reading, Revision
@@ -20,6 +23,7 @@ LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
 FAR_OFF = datetime(2200, 1, 1, tzinfo=UTC)
 # How far back before a site came into the product it takes the feed's and the city's rain.
 FIRST_READ = timedelta(days=14)
+ZERO = Decimal(0)
 WHOLE_DAY = 2**24 - 1
 SHARED_SOURCES = (RADAR, AIRPORT, CITY_GAUGE)
 
@@ -33,6 +37,9 @@ _OWN = _STORED.where(
     *_ENDING,
 ).order_by(col(ReadingRow.id))
 _OF_CELLS = _STORED.where(col(ReadingRow.cell_id).in_(bindparam("cells")), _WANTED, *_ENDING)
+_BUT_PLAIN_DRY = _OF_CELLS.where(
+    or_(col(ReadingRow.dry) == false(), col(ReadingRow.via).is_not(None))
+)
 _OF_THE_CITY = select(*columns_of(CityReading, *_FIGURE)).where(
     col(CityReading.end) > bindparam("since"), col(CityReading.end) <= bindparam("until")
 )
@@ -42,6 +49,14 @@ _COVERAGES = select(*columns_of(Coverage, "site_id", "cell_id", "since", "until"
 _KNOWN_HOURS = select(*columns_of(FeedDay, "cell_id", "day", "known_hours")).where(
     col(FeedDay.cell_id).in_(bindparam("cells")), col(FeedDay.day) >= bindparam("first")
 )
+
+
+class Dry(Enum):
+    """How much is wanted of the hours in which nothing fell, which are most of them."""
+
+    NOTHING = auto()  # They change no duty.
+    BARE = auto()  # That they were dry, which the feed's own record of its days tells.
+    ALL = auto()  # Also when each figure came.
 
 
 class Radar:
@@ -75,17 +90,19 @@ class Rain:
         db: Session,
         sites: Sequence[Site],
         *,
-        dry: bool,
+        dry: Dry,
         since: datetime = LONG_AGO,
         until: datetime = FAR_OFF,
     ) -> None:
         self.dry, self.since, self.until = dry, since, until
         self.radar, span = Radar(db, sites, since), {"since": since, "until": until}
+        wanted = {"dry": dry is not Dry.NOTHING, **span}
         self.own: dict[str, list[Reading]] = {site.id: [] for site in sites}
-        for row in fetch(db, _OWN, sites=list(self.own), dry=dry, **span):
+        for row in fetch(db, _OWN, sites=list(self.own), **wanted):
             self.own[row.site_id].append(_reading(row, row.source, row.via, row.entry))
         self.cells: dict[str, list[Reading]] = {cell: [] for cell in self.radar.cells}
-        rows = fetch(db, _OF_CELLS, cells=list(self.cells), dry=dry, **span) if self.cells else []
+        query = _BUT_PLAIN_DRY if dry is Dry.BARE else _OF_CELLS
+        rows = fetch(db, query, cells=list(self.cells), **wanted) if self.cells else []
         for row in sorted(rows, key=lambda row: row.end):
             self.cells[row.cell_id].append(_reading(row, row.source, row.via))
         self.city = [_reading(row, CITY_GAUGE) for row in fetch(db, _OF_THE_CITY, **span)]
@@ -96,18 +113,27 @@ class Rain:
         first, last = site.created - FIRST_READ, site.closed_at or FAR_OFF
         shared += [reading for reading in self.city if first < reading.end <= last]
         found = _merged(own, shared) if (own := self.own[site.id]) else shared
-        return sorted(
-            (r for r in found if self.dry or r.inches != 0 or r.earlier),
-            key=lambda reading: (reading.end, reading.source),
-        )
+        if self.dry is Dry.NOTHING:
+            found = [reading for reading in found if reading.inches != 0 or reading.earlier]
+        return sorted(found, key=attrgetter("end", "source"))
 
     def _from_feed(self, coverage: AnyRow, now: datetime) -> Iterator[Reading]:
         since = max(coverage.since, self.since)
         until = min(coverage.until or now, now, self.until)
-        yield from ending_within(self.cells.get(coverage.cell_id, []), since, until)
+        yield from (stored := ending_within(self.cells.get(coverage.cell_id, []), since, until))
         known = self.radar.known.get(coverage.cell_id, {})
         for start in missing_hours(known, since, min(until, settled_by(now))):
-            yield Reading.model_construct(source=RADAR, start=start, end=start + HOUR, inches=None)
+            yield _hour(start, None)
+        if self.dry is Dry.BARE:
+            told = {reading.start for reading in stored}.union(missing_hours(known, since, until))
+            first = top_of_hour(since)
+            hours = (first + n * HOUR for n in range((until - first) // HOUR))
+            yield from (_hour(start, ZERO) for start in hours if start not in told)
+
+
+@lru_cache(maxsize=2048)
+def _hour(start: datetime, inches: Decimal | None) -> Reading:
+    return Reading.model_construct(source=RADAR, start=start, end=start + HOUR, inches=inches)
 
 
 def load_readings(
@@ -115,7 +141,7 @@ def load_readings(
     site: Site,
     now: datetime,
     *,
-    dry: bool,
+    dry: Dry,
     since: datetime = LONG_AGO,
     until: datetime = FAR_OFF,
 ) -> list[Reading]:

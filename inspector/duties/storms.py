@@ -10,9 +10,10 @@ from datetime import datetime
 from sqlmodel import Session
 
 from inspector.duties import cache
-from inspector.duties.readings import Rain
+from inspector.duties.readings import Dry, Rain
 from inspector.duties.refresh import JUST_AFTER, keep_short_log, next_of
 from inspector.models.logfile import LogFile
+from inspector.models.statements import write_alike
 from inspector.models.tables import Installation, Site
 from inspector.rules.assess import rain_duties
 from inspector.rules.calm import calm_holds
@@ -27,7 +28,7 @@ def take_in_rain(db: Session, sites: Sequence[Site], now: datetime) -> None:
     if not ready:
         return
     since, city = min(calm for _, calm, _ in ready), Installation.of(db).city.rules
-    rain = Rain(db, [site for site, _, _ in ready], dry=False, since=since)
+    rain = Rain(db, [site for site, _, _ in ready], dry=Dry.NOTHING, since=since)
     stored = cache.stored_rain_duties(db, rain.own, since)
     changed: list[tuple[str, Duty]] = []
     for site, calm, text in ready:
@@ -37,6 +38,9 @@ def take_in_rain(db: Session, sites: Sequence[Site], now: datetime) -> None:
         if (duties := _plain_news(facts, bodies)) is not None:
             _take(site, log, duties, now)
             changed += [(site.id, duty) for duty in duties]
+    write_alike(
+        (site for site, _, _ in ready), "standing", "next_due", "next_change", "next_reminder"
+    )
     cache.store_duties(db, changed)
     cache.store_storms(db, ((site_id, d.storm) for site_id, d in changed if d.storm))
 

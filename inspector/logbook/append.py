@@ -16,7 +16,8 @@ from inspector.logbook.headings import duty_keys, heading_for, reserve_numbers
 from inspector.logbook.implied import implied_entries
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry, PermitIssued
-from inspector.models.tables import EntryRow, Site
+from inspector.models.record import Sealed
+from inspector.models.tables import Site
 from inspector.rules.calm import leaves_calm
 from inspector.rules.facts import Facts
 
@@ -25,7 +26,7 @@ from inspector.rules.facts import Facts
 class Appended:
     """`rows` is the receipt: the same for a retry, which adds nothing."""
 
-    rows: list[EntryRow]
+    rows: list[Sealed]
     added: bool
     before: Facts
     after: Facts
@@ -72,7 +73,7 @@ def append(
     return Appended(_receipt(entries, rows), True, before, facts)
 
 
-def _not_yet_stored(entries: Sequence[Entry], rows: Sequence[EntryRow]) -> list[Entry]:
+def _not_yet_stored(entries: Sequence[Entry], rows: Sequence[Sealed]) -> list[Entry]:
     known = {row.entry_id: row for row in rows}
     changed = [
         e for e in entries if e.id in known and not e.says_the_same(known[e.id].record.entry)
@@ -83,7 +84,7 @@ def _not_yet_stored(entries: Sequence[Entry], rows: Sequence[EntryRow]) -> list[
     return [entry for entry in entries if entry.id not in known]
 
 
-def _receipt(entries: Sequence[Entry], rows: Sequence[EntryRow]) -> list[EntryRow]:
+def _receipt(entries: Sequence[Entry], rows: Sequence[Sealed]) -> list[Sealed]:
     known = {row.entry_id: row for row in rows}
     sent = {entry.id: known[entry.id] for entry in entries}
     later = rows[min(row.seq for row in sent.values()) :]

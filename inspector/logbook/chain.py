@@ -12,7 +12,7 @@ from sqlmodel import Session
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry, SiteChanged
 from inspector.models.logfile import Link, LogFile
-from inspector.models.record import NO_HASH, Record, hash_of
+from inspector.models.record import NO_HASH, Record, Sealed, hash_of
 from inspector.models.site import SiteProfile
 from inspector.models.tables import EntryRow, Site
 
@@ -23,7 +23,7 @@ class BrokenChain(Exception):
 
 def seal(
     db: Session, site: Site, entry: Entry, actor: Actor, received: datetime, **stamp: Any
-) -> EntryRow:
+) -> Sealed:
     """Adds an entry to a locked site's chain. `stamp` overrides the record's other fields."""
     fields = {"author": actor.name, "account": actor.id, "side": actor.side, **stamp}
     record = Record(
@@ -37,19 +37,10 @@ def seal(
     return keep(db, site, record, record.seal(), actor.id)
 
 
-def keep(db: Session, site: Site, record: Record, sealed: str, author_id: int | None) -> EntryRow:
-    row = EntryRow(
-        site_id=site.id,
-        seq=record.seq,
-        entry_id=record.entry.id,
-        kind=record.entry.kind,
-        at=record.entry.at,
-        author_id=author_id,
-        received=record.received,
-        sealed=sealed,
-        hash=hash_of(sealed),
-    )
-    db.add(row)
+def keep(db: Session, site: Site, record: Record, sealed: str, author_id: int | None) -> Sealed:
+    row = Sealed(record.seq, record.entry.id, record.entry.kind, sealed, hash_of(sealed))
+    times: dict[str, Any] = {"at": record.entry.at, "received": record.received}
+    db.add(EntryRow(site_id=site.id, author_id=author_id, **row._asdict() | times))
     site.length, site.head = record.seq + 1, row.hash
     if isinstance(record.entry, SiteChanged):
         adopt_profile(site, record.entry.site)

@@ -86,8 +86,9 @@ def _out_of_order(facts: Facts) -> dict[tuple[str, str], tuple[Entry, Entry]]:
 
 def _order_faults(new: Sequence[Entry], before: Facts, after: Facts) -> Iterator[Fault]:
     sent = {after.history.first_ids[entry.id]: entry.id for entry in new}
-    known = _out_of_order(before)
-    for pair, (follow_up, cause) in _out_of_order(after).items():
+    found = _out_of_order(after)
+    known = _out_of_order(before) if found else {}
+    for pair, (follow_up, cause) in found.items():
         if pair in known:
             continue
         if follow_up.id in sent:

@@ -9,7 +9,7 @@ from sqlmodel import Session
 
 from inspector.duties.cache import unclosed_duties
 from inspector.duties.load import entries_of, load_rows, load_storms, profile_of
-from inspector.duties.readings import load_readings
+from inspector.duties.readings import Dry, load_readings
 from inspector.duties.refresh import refresh
 from inspector.errors import Invalid, Refusal, TooLarge
 from inspector.logbook import chain
@@ -20,8 +20,9 @@ from inspector.models.actor import Actor
 from inspector.models.entries import Maker
 from inspector.models.logfile import FORMAT, CityRules, Link, LogFile, Reading
 from inspector.models.parsing import parse_json, validate
+from inspector.models.record import Sealed
 from inspector.models.site import Calendar
-from inspector.models.tables import EntryRow, Installation, ReadingRow, Site, StormRow
+from inspector.models.tables import Installation, ReadingRow, Site, StormRow
 from inspector.rules.facts import Facts
 from inspector.rules.history import trace
 from inspector.rules.rulebook import rules_for
@@ -45,13 +46,13 @@ def read_log(path: Path) -> LogFile:
     return log
 
 
-def export_log(db: Session, site: Site, now: datetime, rows: Sequence[EntryRow] = ()) -> LogFile:
+def export_log(db: Session, site: Site, now: datetime, rows: Sequence[Sealed] = ()) -> LogFile:
     rows = rows or load_rows(db, site.id)
     return LogFile.model_construct(
         format=FORMAT,
         site=profile_of(rows),
         entries=entries_of(rows),
-        rain=load_readings(db, site, now, dry=True),
+        rain=load_readings(db, site, now, dry=Dry.ALL),
         storms=load_storms(db, site.id),
         city=_in_full(Installation.of(db).city.rules),
         chain=[Link(sealed=row.sealed, hash=row.hash) for row in rows],

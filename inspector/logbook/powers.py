@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from inspector.errors import Forbidden
 from inspector.models.actor import Actor
 from inspector.models.entries import KINDS, Defect, Entry, Maker, PermitIssued, SiteChanged, Void
+from inspector.models.record import Sealed
 from inspector.models.site import SiteProfile
-from inspector.models.tables import EntryRow
 from inspector.rules.facts import Facts
 
 # These decide who hears of an order, and how often the city visits.
@@ -38,7 +38,7 @@ def why_not(actor: Actor, kind: str) -> str:
 
 
 def check_changes(
-    actor: Actor, entries: Sequence[Entry], rows: Sequence[EntryRow], facts: Facts
+    actor: Actor, entries: Sequence[Entry], rows: Sequence[Sealed], facts: Facts
 ) -> None:
     known = {row.entry_id: row for row in rows}
     for entry in entries:

@@ -3,13 +3,16 @@
 import uuid
 from datetime import datetime
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, select
 
 from inspector.mail.letter import Letter
-from inspector.models.statements import insert_once
+from inspector.models.statements import fetch, insert_once
 from inspector.models.tables import Message
 from inspector.rules.wording import one_line
 from inspector.runtime import Letterhead
+
+_ID = select(Message.id).where(Message.key == bindparam("key"))
 
 
 def post(
@@ -28,7 +31,7 @@ def post(
         next_try=now,
     )
     insert_once(db, message)
-    return db.exec(select(Message.id).where(Message.key == key)).one()
+    return int(fetch(db, _ID, key=key)[0].id)
 
 
 def fresh_key(topic: str) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from inspector.duties.refresh import JUST_AFTER
@@ -20,27 +21,34 @@ class Stage:
     overdue: bool = False
 
 
-def stages_of(duty: Duty, zone: ZoneInfo) -> list[Stage]:
+def stages_of(duty: Duty, zone: ZoneInfo) -> tuple[Stage, ...]:
     """In order. A name holds the deadline's date, so a moved deadline is reminded of afresh."""
-    remind = find_rule(duty.rule).remind
-    last, opened = last_day(duty.due, zone), day_of(duty.opened, zone)
+    return _stages(duty.rule, duty.opened, duty.due, zone, rain=duty.rain is not None)
+
+
+@lru_cache(maxsize=4096)
+def _stages(
+    rule: str, opened: datetime, due: datetime, zone: ZoneInfo, *, rain: bool
+) -> tuple[Stage, ...]:
+    remind = find_rule(rule).remind
+    last, first = last_day(due, zone), day_of(opened, zone)
     stages = [
         Stage(
             f"{n}-before@{last}",
-            min(local_moment(last - n * DAY, MORNING, zone), duty.due - n * DAY),
+            min(local_moment(last - n * DAY, MORNING, zone), due - n * DAY),
         )
         for n in remind.days_before
     ]
     stages += [
-        Stage(f"day-{n}@{last}", local_moment(opened + n * DAY, MORNING, zone))
+        Stage(f"day-{n}@{last}", local_moment(first + n * DAY, MORNING, zone))
         for n in remind.days_after_opening
     ]
     if remind.on_opening:
-        stages.append(Stage("opened", duty.opened))
-    ahead = sorted((s for s in stages if s.moment <= duty.due), key=lambda stage: stage.moment)
+        stages.append(Stage("opened", opened))
+    ahead = sorted((s for s in stages if s.moment <= due), key=lambda stage: stage.moment)
     # A revision may move a storm's deadline over midnight, and it is still the same storm.
-    lapse = Stage("overdue" if duty.rain else f"overdue@{last}", duty.due + JUST_AFTER, True)
-    return [*ahead, lapse]
+    lapse = Stage("overdue" if rain else f"overdue@{last}", due + JUST_AFTER, True)
+    return (*ahead, lapse)
 
 
 def backup_stage(duty: Duty) -> Stage | None:

@@ -87,7 +87,7 @@ def _settle(draft: Draft, rule: Rule, facts: Facts) -> Duty | None:
         return None
 
     local = facts.local
-    return Duty.model_construct(
+    return Duty(
         key=key,
         rule=rule.id,
         subject=draft.subject,

@@ -116,7 +116,8 @@ def about(
 def reasons_for(facts: Facts, duties: Sequence[Duty], opened: datetime) -> Iterator[Reason]:
     """`opened` is when the site came into the product."""
     # Until a permit is on record, the lack of one says all that its notice would.
-    told = (d for d in duties if d.name != "start_notice" or facts.permits("erosion"))
+    lapsed = (duty for duty in duties if duty.reported or duty.status in ("overdue", "late"))
+    told = (d for d in lapsed if d.name != "start_notice" or facts.permits("erosion"))
     yield from filter(None, (_lapse(line, facts) for line in lines_of(told)))
     yield from _orders(facts)
     yield from _breaches_taken_back(facts)

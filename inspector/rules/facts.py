@@ -55,11 +55,6 @@ def _kinds_of(base: type[Entry]) -> frozenset[type[Entry]]:
     return frozenset(model for model in KINDS.values() if issubclass(model, base))
 
 
-@cache
-def _fixed(offset: timedelta | None) -> timezone:
-    return timezone(offset or timedelta())
-
-
 @dataclass(frozen=True)
 class Suspension:
     start: datetime
@@ -91,6 +86,7 @@ class Facts:
         self.by_id = {entry.id: entry for entry in live}
         self.entries = [entry for entry in live if entry.at <= now]
         self._models = frozenset(map(type, self.entries))
+        self._local: dict[datetime, datetime] = {}
         self._by_kind: dict[type, list[Any]] = {}
 
     def of(self, kind: type[E]) -> list[E]:
@@ -129,7 +125,10 @@ class Facts:
 
     def local(self, moment: datetime) -> datetime:
         """With the site's offset, fixed: two times in one ZoneInfo compare by the wall clock."""
-        return moment.astimezone(_fixed(moment.astimezone(self.zone).utcoffset()))
+        if moment not in self._local:
+            offset = moment.astimezone(self.zone).utcoffset() or timedelta()
+            self._local[moment] = moment.astimezone(timezone(offset))
+        return self._local[moment]
 
     def end_of(self, day: date) -> datetime:
         return calendar.end_of(day, self.zone)

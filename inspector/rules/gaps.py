@@ -24,10 +24,10 @@ def settled_by(now: datetime) -> datetime:
 
 def silences(readings: Iterable[Reading], start: datetime, end: datetime) -> Iterator[Span]:
     """The stretches between `start` and `end` for which no source has a figure."""
-    for reading in sorted((r for r in readings if r.inches is not None), key=lambda r: r.start):
-        if min(reading.start, end) - start > SLIVER:
-            yield start, min(reading.start, end)
-        start = max(start, reading.end)
+    for begins, ends in sorted([(r.start, r.end) for r in readings if r.inches is not None]):
+        if begins > start and min(begins, end) - start > SLIVER:
+            yield start, min(begins, end)
+        start = ends if ends > start else start
     if end - start > SLIVER:
         yield start, end
 
@@ -83,12 +83,11 @@ def rain_days(
 
     `readings` are in order of their end.
     """
-    dry_totals = [
-        r for r in readings if r.inches == 0 and last_day(r.end, zone) > day_of(r.start, zone)
-    ]
+    dry_totals = [r for r in readings if r.end - r.start > HOUR and r.inches == 0]
+    dry_totals = [r for r in dry_totals if last_day(r.end, zone) > day_of(r.start, zone)]
     # With no readings at all, even a watch's first minute is a silence.
     gaps = list(silences(readings, start, end)) if readings else [(start, end)]
-    days: dict[date, RainDay] = {}
+    days: list[RainDay] = []
     day = start.astimezone(zone).date()
     while (dawn := local_moment(day, time.min, zone)) < end:
         dusk = end_of(day, zone)
@@ -98,13 +97,20 @@ def rain_days(
         own = [*(r for r in near if r.end <= dusk or r.end - r.start <= HOUR), *dry_totals]
         span = max(dawn, start), min(dusk, end)
         deferred = hours_in(silences(own, *span)) > _hours(gaps, *span)
-        days[day] = RainDay(day, _hours(gaps, dawn, settled), _hours(gaps, settled, dusk), deferred)
+        unknown, awaited = _hours(gaps, dawn, settled), _hours(gaps, settled, dusk)
+        days.append(
+            RainDay(day, unknown, awaited, deferred, _by_source(ending_within(near, *span)))
+        )
         day += DAY
-    for reading in ending_within(readings, start, end):
-        if reading.inches is not None and (found := days.get(last_day(reading.end, zone))):
-            so_far = found.by_source.get(reading.source, Decimal(0))
-            found.by_source[reading.source] = so_far + reading.inches
-    return list(days.values())
+    return days
+
+
+def _by_source(readings: Iterable[Reading]) -> dict[str, Decimal]:
+    totals: dict[str, Decimal] = {}
+    for reading in readings:
+        if reading.inches is not None:
+            totals[reading.source] = totals.get(reading.source, 0) + reading.inches
+    return totals
 
 
 def _hours(gaps: Sequence[Span], start: datetime, end: datetime) -> int:

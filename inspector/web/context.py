@@ -14,7 +14,8 @@ from inspector.duties.cache import all_duties
 from inspector.duties.load import entries_of, ground_facts, load_rows, lock_site
 from inspector.logbook.sites import find_site
 from inspector.models.actor import Actor
-from inspector.models.tables import EntryRow, Installation, Site
+from inspector.models.record import Sealed
+from inspector.models.tables import Installation, Site
 from inspector.permits.cases import Case
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts
@@ -85,7 +86,7 @@ def locked_case(db: Session) -> Case:
     return Case.find(db, actor(), case().application.id, lock=True)
 
 
-def rows() -> Sequence[EntryRow]:
+def rows() -> Sequence[Sealed]:
     return _once("rows", lambda: load_rows(read(), site().id))
 
 

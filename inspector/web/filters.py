@@ -3,16 +3,18 @@
 from datetime import date
 
 from flask import request
-from sqlmodel import col
+from sqlalchemy.orm import Mapped
+from sqlmodel import col, func
 from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.errors import Invalid
 from inspector.logbook.sites import visible_sites
+from inspector.models.statements import fetch
 from inspector.models.tables import Site
 from inspector.models.values import parse_day
 from inspector.rules.attention import Concern
 from inspector.rules.standing import Standing
-from inspector.web.context import actor, query_text
+from inspector.web.context import actor, query_text, read
 
 
 def chosen_standing() -> Standing | None:
@@ -33,6 +35,14 @@ def chosen_sites() -> SelectOfScalar[Site]:
     if concern := chosen_concern():
         query = query.where(col(Site.concerns).bitwise_and(int(concern)) != 0)
     return query
+
+
+def tally(column: Mapped[int]) -> list[tuple[int, int]]:
+    """Each value of a column, in order, with how many of the sites searched for have it."""
+    query = visible_sites(actor(), query_text("q")).with_only_columns(column, func.count())
+    return [
+        (value, number) for value, number in fetch(read(), query.group_by(column).order_by(column))
+    ]
 
 
 def chosen_days() -> tuple[date | None, date | None]:

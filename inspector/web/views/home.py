@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
-from sqlmodel import col, func, select
+from sqlmodel import col, select
 
 from inspector.duties.cache import unclosed_duties
 from inspector.duties.changes import AFTER_DEADLINE
@@ -16,7 +16,7 @@ from inspector.rules.lines import Line, lines_of
 from inspector.rules.rulebook import VISITS_BOOK, city_rules, rulebooks
 from inspector.rules.standing import Standing, standing_of_duty
 from inspector.web.context import actor, installation, now, query_text, read
-from inspector.web.filters import chosen_sites, chosen_standing
+from inspector.web.filters import chosen_sites, chosen_standing, tally
 from inspector.web.paging import page_from
 from inspector.web.views import today
 
@@ -28,9 +28,10 @@ WEEK = timedelta(days=8)
 
 def _lines(sites: Sequence[Site]) -> dict[str, list[Line]]:
     """Each site's unclosed duties, worst first."""
-    found = unclosed_duties(read(), [site.id for site in sites], now())
+    moment = now()
+    found = unclosed_duties(read(), [site.id for site in sites], moment)
     return {
-        site_id: sorted(lines_of(duties), key=lambda line: standing_of_duty(line.duty, now()))
+        site_id: sorted(lines_of(duties), key=lambda line: standing_of_duty(line.duty, moment))
         for site_id, duties in found.items()
     }
 
@@ -62,9 +63,6 @@ def home() -> ResponseReturnValue:
 
 @blueprint.get("/sites")
 def sites() -> ResponseReturnValue:
-    query = visible_sites(actor(), query_text("q"))
-    tally = query.subquery()
-    counts = read().exec(select(tally.c.standing, func.count()).group_by(tally.c.standing))
     page = page_from(chosen_sites().order_by(*WORST_FIRST))
     changed = select(DutyChange.site_id).where(
         col(DutyChange.site_id).in_([site.id for site in page.items]),
@@ -73,7 +71,7 @@ def sites() -> ResponseReturnValue:
     )
     return render_template(
         "sites.html",
-        counts={Standing(standing): number for standing, number in sorted(counts)},
+        counts={Standing(standing): number for standing, number in tally(col(Site.standing))},
         page=page,
         lines=_lines(page.items),
         chosen=chosen_standing(),

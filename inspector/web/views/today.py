@@ -9,12 +9,12 @@ from sqlmodel import col, func, select
 
 from inspector.duties.attention import reasons_of
 from inspector.duties.paths import site_path
-from inspector.logbook.sites import RANKED, visible_sites
+from inspector.logbook.sites import RANKED
 from inspector.models.tables import Application, Site
 from inspector.permits.cases import WITH_THE_CITY
 from inspector.rules.attention import Concern, Weight
-from inspector.web.context import actor, installation, query_text, read, runtime
-from inspector.web.filters import chosen_concern, chosen_sites
+from inspector.web.context import installation, query_text, read, runtime
+from inspector.web.filters import chosen_concern, chosen_sites, tally
 from inspector.web.guard import for_staff
 from inspector.web.headers import policy
 from inspector.web.paging import page_from
@@ -24,9 +24,8 @@ LEAFLET = files("xstatic.pkg.leaflet") / "data"
 
 
 def _filters() -> dict[str, object]:
-    found = visible_sites(actor(), query_text("q")).subquery()
-    tally = read().exec(select(found.c.concerns, func.count()).group_by(found.c.concerns)).all()
-    counts = {concern: sum(n for held, n in tally if held & concern) for concern in Concern}
+    found = tally(col(Site.concerns))
+    counts = {concern: sum(n for held, n in found if held & concern) for concern in Concern}
     return {"counts": counts, "chosen": chosen_concern(), "search": query_text("q")}
 
 
