@@ -1,6 +1,7 @@
 """Refreshes the sites that have news or have reached a deadline, and queues their reminders."""
 
 import logging
+import time
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
@@ -22,17 +23,24 @@ from inspector.runtime import Runtime, utc_now
 
 RETRY_AFTER = timedelta(minutes=5)
 SITES_AT_ONCE = 100
+# A change of rules gives a large installation minutes of work, and the mail must not wait for it.
+TURN_SECONDS = 60
 log = logging.getLogger(__name__)
 
 
 def run(context: Context) -> Outcome:
+    """Sites with new rain come first, since theirs are the nearest deadlines."""
+    due = select(Site.id).where(_due(context)).order_by(col(Site.rain_news).nulls_last())
     with context.runtime.database.read() as db:
-        site_ids = db.exec(select(Site.id).where(_due(context))).all()
-    outcome = Outcome(f"{count(len(site_ids), 'site')} checked")
+        site_ids = db.exec(due).all()
+    began, checked, faults = time.monotonic(), 0, []
     for batch in batches(context, site_ids, SITES_AT_ONCE):
         for site_id in until_stopped(context, _together(context, batch)):
-            outcome.faults += _alone(context, site_id)
-    return outcome
+            faults += _alone(context, site_id)
+        checked += len(batch)
+        if not context.at_once and time.monotonic() - began >= TURN_SECONDS:
+            break
+    return Outcome(f"{count(checked, 'site')} checked", faults=faults)
 
 
 def _due(context: Context) -> ColumnElement[bool]:

@@ -10,7 +10,7 @@ from sqlalchemy import event
 
 from inspector.duties.cache import all_duties
 from inspector.duties.load import load_log, lock_site
-from inspector.duties.refresh import refresh
+from inspector.duties.refresh import mark_for_refresh, refresh
 from inspector.jobs import deadlines
 from inspector.models.tables import Cell, Reminder, Site
 from inspector.rain import ledger
@@ -185,3 +185,16 @@ def test_staff_carry_the_sites_that_rank_first_and_can_still_open_any(town, monk
     assert carried("staff") == {stopped}
     assert carried("staff", site=town.site) == {town.site}
     assert carried("crew") == {stopped, town.site}
+
+
+def test_a_backlog_is_worked_off_in_turns_and_new_rain_goes_first(town, monkeypatch):
+    add_sites(town, 1)
+    town.tick("06-01 12:30")
+    with town.runtime.database.write() as db:
+        mark_for_refresh(db, utc_now())
+    report(town, {at("06-01 12:00"): "0.7"})
+    monkeypatch.setattr(deadlines, "SITES_AT_ONCE", 1)
+    monkeypatch.setattr(deadlines, "TURN_SECONDS", 0)
+    assert deadlines.run(town.context).summary == "1 site checked"
+    assert [row.key[:4] for row in town.rows(Reminder)] == ["rain"]
+    assert [deadlines.run(town.context).summary[0] for _ in range(2)] == ["1", "0"]
