@@ -23,7 +23,7 @@ LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
 FAR_OFF = datetime(2200, 1, 1, tzinfo=UTC)
 # How far back before a site came into the product it takes the feed's and the city's rain.
 FIRST_READ = timedelta(days=14)
-ZERO = Decimal(0)
+ZERO = Decimal("0.0")  # As the feed writes it.
 WHOLE_DAY = 2**24 - 1
 SHARED_SOURCES = (RADAR, AIRPORT, CITY_GAUGE)
 

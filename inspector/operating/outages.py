@@ -14,6 +14,7 @@ CAUSES = {
     "SQLITE_IOERR": "The database's disk failed, or is full.",
     "SQLITE_CORRUPT": "The database is damaged.",
     "SQLITE_NOTADB": "The database is damaged.",
+    "42P01": "The database is damaged: a table is missing.",
     "25006": "The database is read-only.",
     "SQLITE_READONLY": "The database is read-only.",
     "40": CLASH,
@@ -40,7 +41,7 @@ def cause_of_outage(error: BaseException | None) -> str | None:
         return DISK_FULL
     if isinstance(error, exc.TimeoutError):
         return BUSY
-    if not isinstance(error, exc.DBAPIError) or isinstance(error, OUR_FAULTS):
+    if not isinstance(error, exc.DBAPIError):
         return None
     known = (words for start, words in CAUSES.items() if code_of(error).startswith(start))
-    return next(known, "The database did not answer.")
+    return next(known, None if isinstance(error, OUR_FAULTS) else "The database did not answer.")

@@ -81,24 +81,37 @@ def test_each_hash_covers_the_stored_text_and_the_hash_before(town):
     assert (seq, record["author"], record["entry"]["photos"]) == (2, "Crew Sample", ["a" * 64])
 
 
+REPLACE = "INSERT OR REPLACE INTO entries SELECT * FROM entries"
+# PostgreSQL has no such statement, and these two ways round a DELETE trigger instead.
+ON_POSTGRESQL = {
+    REPLACE: [
+        "INSERT INTO entries SELECT * FROM entries "
+        "ON CONFLICT (site_id, seq) DO UPDATE SET kind = 'work'",
+        "TRUNCATE entries",
+    ]
+}
+
+
 @pytest.mark.parametrize(
     ("statement", "cause"),
     [
         ("UPDATE entries SET kind = 'work'", "append-only"),
         ("DELETE FROM entries", "append-only"),
-        ("INSERT OR REPLACE INTO entries SELECT * FROM entries", "append-only"),
+        (REPLACE, "append-only"),
         (
             "INSERT INTO entries SELECT site_id, seq + 9, entry_id, kind, at, author_id, received, "
             "sealed, hash FROM entries",
-            "UNIQUE",
+            "UNIQUE constraint|unique constraint",
         ),
     ],
 )
 def test_the_database_itself_refuses_to_change_or_double_an_entry(town, statement, cause):
     town.add("inspection")
     before = town.rows(EntryRow)
-    with pytest.raises(DBAPIError, match=cause), town.runtime.database.write() as db:
-        db.exec(text(statement))
+    database = town.runtime.database
+    for form in (ON_POSTGRESQL if database.is_postgresql else {}).get(statement, [statement]):
+        with pytest.raises(DBAPIError, match=cause), database.write() as db:
+            db.exec(text(form))
     assert town.rows(EntryRow) == before
 
 
