@@ -1,9 +1,11 @@
+import gc
 from contextlib import closing
 
 import pytest
 import time_machine
 from hypothesis import settings
 
+from tests.support import haste
 from tests.support.feed import RainService
 from tests.support.mail import MailServer
 from tests.support.places import Places, forget_settings, migrated
@@ -18,6 +20,15 @@ settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--database", choices=["sqlite", "postgresql"], default="sqlite")
     parser.addoption("--photos", choices=["folder", "s3"], default="folder")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _in_haste():
+    gc.freeze()  # All that is imported stays, so the collector need not walk it.
+    gc.set_threshold(10_000)
+    with pytest.MonkeyPatch.context() as patch:
+        haste.install(patch)
+        yield
 
 
 @pytest.fixture(scope="session")

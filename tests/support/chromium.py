@@ -9,10 +9,12 @@ from playwright.sync_api import sync_playwright
 
 from tests.support import service_missing
 
-NAMES = ("chromium", "chromium-browser", "google-chrome")
+# The headless shell is the same engine without the windows, and opens a page far sooner.
+NAMES = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 ARGUMENTS = [
     "--disable-background-networking",
     "--disable-component-update",
+    "--disable-gpu",
     "--disable-quic",
     "--disable-sync",
     "--no-proxy-server",

@@ -25,6 +25,7 @@ from inspector.runtime import Runtime, utc_now
 from inspector.settings import load_settings
 from inspector.web.app import create_app
 from inspector.web.server import address_of, build_server, listen
+from tests.support.haste import QUICK_HASHING
 from tests.support.logs import at, entry
 
 START = at("06-01 12:00").timestamp()
@@ -51,7 +52,7 @@ PROFILE = {
 
 @cache
 def password_hash():
-    return generate_password_hash(PASSWORD, "scrypt:1024:8:1")
+    return generate_password_hash(PASSWORD, QUICK_HASHING)
 
 
 def jpeg(colour="brown", size=(64, 48), **options):

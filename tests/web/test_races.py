@@ -19,9 +19,8 @@ from tests.web.test_accounts import NEW
 
 
 @pytest.fixture
-def at_once(town, monkeypatch):
+def at_once(town):
     """Runs calls together, and holds each commit back so that their transactions overlap."""
-    monkeypatch.setattr(passwords, "HASHING", "scrypt:1024:8:1")
 
     def run(calls):
         start = Barrier(len(calls))

@@ -8,6 +8,7 @@ from sqlalchemy import event
 
 from inspector.models.tables import User
 from tests.support.commands import succeed
+from tests.support.haste import REAL_HASHING
 from tests.support.town import CREW, PASSWORD, Town
 from tests.support.two_step import Enrolled, require_two_step
 from tests.web.test_accounts import NEW, signed_in
@@ -50,7 +51,8 @@ def test_a_common_or_personal_password_is_refused(town, weak):
     assert "too easy to guess" in town.browser().submit("/account/password", change).words
 
 
-def test_a_new_password_is_hashed_slowly_and_its_owner_is_told(town, smtp):
+def test_a_new_password_is_hashed_slowly_and_its_owner_is_told(town, smtp, monkeypatch):
+    monkeypatch.setattr("inspector.accounts.passwords.HASHING", REAL_HASHING)
     town.browser().submit("/account/password", NEW | {"current": PASSWORD})
     (crew,) = [user for user in town.rows(User) if user.email == CREW]
     assert crew.password_hash.startswith("scrypt:32768:8:3$")

@@ -1,9 +1,11 @@
 """One outside service: who we say that we are, how long we wait, and how it can fail."""
 
+import ssl
 import time
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import cache
 from importlib.metadata import version
 from urllib.parse import urlsplit
 
@@ -45,6 +47,12 @@ def as_inches(figure: object) -> Decimal | None:
         return None
 
 
+@cache
+def _certificates() -> ssl.SSLContext:
+    """Loading them takes longer than all else in opening a client."""
+    return httpx.create_ssl_context()
+
+
 class Service:
     """One call at a time, over a second apart, which satisfies every known limit."""
 
@@ -58,6 +66,7 @@ class Service:
             timeout=TIMEOUT_SECONDS,
             headers={"User-Agent": f"erosion-inspector/{version('erosion-inspector')} ({plain})"},
             trust_env=not local,
+            verify=_certificates(),
         )
 
     def get(self, path: str, query: Mapping[str, str | list[str]] | None = None) -> bytes:
