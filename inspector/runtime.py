@@ -62,7 +62,7 @@ class Runtime:
         if not self.database.is_postgresql:
             return self.settings.generated_key()
         with self.database.write() as db:
-            installation = db.get_one(Installation, 1, with_for_update=True)
+            installation = Installation.locked(db)
             installation.shared_key = installation.shared_key or self.settings.generated_key()
             return installation.shared_key
 

@@ -44,9 +44,8 @@ def run(context: Context) -> Outcome:
 
 
 def _due(context: Context) -> ColumnElement[bool]:
-    now = utc_now()
-    due = [col(moment) <= now for moment in (Site.next_change, Site.next_reminder, Site.rain_news)]
-    return or_(*due, *([col(Site.sweep_error).is_not(None)] if context.at_once else []))
+    failed = [col(Site.sweep_error).is_not(None)] if context.at_once else []
+    return or_(Site.awaits_sweep(utc_now()), *failed)
 
 
 def _claim(db: Session, context: Context, site_ids: Sequence[str]) -> Sequence[Site]:

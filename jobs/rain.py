@@ -7,7 +7,7 @@ from inspector.jobs.lease import Lease
 from inspector.rain.caller import Caller
 from inspector.rain.fallback import Fallback
 from inspector.rain.forecasts import read_forecasts
-from inspector.rain.poll import Round
+from inspector.rain.poll import Poll
 from inspector.rain.silence import tell_admins
 from inspector.runtime import utc_now
 
@@ -19,7 +19,7 @@ def run(context: Context) -> Outcome | None:
     if not (feeds.stage4 or feeds.forecast):
         return Outcome("the feeds are off")
     lease = Lease(runtime.database, "rain")
-    if not (_take_turn(lease) if context.at_once else lease.hold()):
+    if not (_wait_for_lease(lease) if context.at_once else lease.hold()):
         return None
 
     def may_go_on() -> bool:
@@ -28,7 +28,7 @@ def run(context: Context) -> Outcome | None:
     try:
         caller = Caller(runtime.database, may_go_on, at_once=context.at_once)
         if feeds.stage4:
-            Round(caller, feeds.stage4, Fallback(caller, feeds)).run()
+            Poll(caller, feeds.stage4, Fallback(caller, feeds)).run()
         if feeds.grid_of and feeds.forecast:
             read_forecasts(caller, feeds.grid_of, feeds.forecast)
         with runtime.database.write() as db:
@@ -38,7 +38,7 @@ def run(context: Context) -> Outcome | None:
     return Outcome(f"replies read: {caller.replies}", trouble=list(dict.fromkeys(caller.errors)))
 
 
-def _take_turn(lease: Lease) -> bool:
+def _wait_for_lease(lease: Lease) -> bool:
     for _ in range(SWEEP_WAITS_SECONDS * 4):
         if lease.hold():
             return True

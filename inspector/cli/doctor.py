@@ -60,7 +60,7 @@ class Doctor:
     def database(self) -> str:
         database = open_database(self.settings)
         with database.write() as db:
-            self.installation = db.get_one(Installation, 1, with_for_update=True)
+            self.installation = Installation.locked(db)
             sites = db.exec(select(func.count()).select_from(Site)).one()
             if site := db.exec(select(Site).where(WATCHED).limit(1)).first():
                 self.point = (site.latitude or 0, site.longitude or 0)

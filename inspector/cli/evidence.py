@@ -118,7 +118,7 @@ def restore(path: Path) -> None:
     contents = restore_backup(Runtime.open(load_settings()), path, _progress)
     _progress("")
     click.echo(f"Restored {_holdings(contents.rows)}. Every chain is intact.")
-    for digest in contents.lost_photos:
+    for digest in contents.lost:
         click.echo(f"Warning: the photo {digest} was already lost when this was made.", err=True)
 
 

@@ -13,6 +13,7 @@ from inspector.models.tables import Site
 from inspector.rules.calendar import DAY, top_of_hour
 from inspector.rules.facts import Facts
 from inspector.rules.gaps import Span, conclusive, settled_by, silences
+from inspector.rules.rulebook import CITY_RAIN
 
 # Longer ago than this, no gauge can still tell what fell.
 GAUGE_MEMORY = timedelta(days=7)
@@ -30,7 +31,7 @@ def every_reading(
 
 
 def threshold_of(facts: Facts) -> Decimal:
-    return facts.rule("whitewater.rain").amount("inches", facts.day(facts.now))
+    return facts.rule(CITY_RAIN).amount("inches", facts.day(facts.now))
 
 
 def recent_silences(readings: Sequence[Reading], facts: Facts) -> list[Span]:

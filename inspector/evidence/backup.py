@@ -19,11 +19,11 @@ Progress = Callable[[str], None]
 
 class Contents(Shape):
     format: Literal[1]
-    made: Instant
+    exported: Instant
     revision: Text
     rows: dict[str, int]
     files: dict[str, Digest]
-    lost_photos: list[Digest]
+    lost: list[Digest]
 
 
 def tables_of(connection: Connection) -> list[Table]:
@@ -62,11 +62,11 @@ class Backup:
         yield from archive.add(SECRET_KEY, [self.runtime.secret_key.encode()])
         contents = Contents(
             format=1,
-            made=self.now,
+            exported=self.now,
             revision=revision,
             rows=self.rows,
             files=dict(archive.digests),
-            lost_photos=self.lost,
+            lost=self.lost,
         )
         yield from archive.add(CONTENTS, [contents.model_dump_json(indent=1).encode()])
         yield from archive.finish()

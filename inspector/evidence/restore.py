@@ -147,7 +147,7 @@ def _restore_photos(
     runtime: Runtime, archive: Archive, contents: Contents, progress: Progress
 ) -> None:
     names = [name for name in contents.files if name.startswith("photos/")]
-    if len(names) + len(contents.lost_photos) != contents.rows["photos"]:
+    if len(names) + len(contents.lost) != contents.rows["photos"]:
         raise Refusal("a photo is missing.")
     for number, name in enumerate(names, 1):
         progress(f"photo {number:,} of {len(names):,}")

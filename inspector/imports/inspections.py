@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from datetime import datetime, time
+from datetime import datetime
 from itertools import pairwise
 
 from sqlmodel import Session
@@ -119,9 +119,7 @@ def _inspection(record: Record, records: Records, facts: Facts) -> Inspection | 
         return None
     when: When = values["at"]
     if clock := values.get("time"):
-        when = When(
-            datetime.combine(when.moment.date(), time.min, facts.zone) + clock.since_midnight, True
-        )
+        when = When(records.moment(when.moment.date(), clock), True)
     at = cells.instant(when, facts.zone, facts.now)
     if at > facts.now or (facts.close_out and at > facts.close_out.at):
         records.refuse(record, "at", "This is in the future, or after the site was closed.")

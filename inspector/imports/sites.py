@@ -20,7 +20,7 @@ from inspector.logbook.chain import searchable
 from inspector.logbook.files import excuse_from_mail
 from inspector.logbook.sites import SPELLINGS, open_site
 from inspector.models.actor import Actor
-from inspector.models.entries import ENTRY, Entry, PermitIssued
+from inspector.models.entries import ENTRY, Entry, PermitExtended, PermitIssued
 from inspector.models.parsing import validate
 from inspector.models.site import SQ_FT_PER_ACRE, SiteProfile
 from inspector.models.tables import EntryRow, Installation, Site, StaffNote
@@ -59,10 +59,11 @@ def identity(profile: SiteProfile) -> Identity:
 def _mark(entry: Entry, zone: ZoneInfo) -> object:
     """Two entries with one mark say the same thing."""
     if isinstance(entry, PermitIssued):
-        return entry.permit, searchable(entry.number) if entry.number else entry.at.astimezone(
-            zone
-        ).date()
-    return "work_started" if entry.kind == "work" else getattr(entry, "until", entry.kind)
+        day = entry.at.astimezone(zone).date()
+        return entry.permit, searchable(entry.number) if entry.number else day
+    if isinstance(entry, PermitExtended):
+        return entry.kind, entry.permit, entry.until
+    return "work_started" if entry.kind == "work" else entry.kind
 
 
 class SiteList:
@@ -231,7 +232,7 @@ def _entry(kind: str, at: datetime, **fields: Any) -> Entry:
 
 def bring_in(db: Session, actor: Actor, listed: Listed, now: datetime) -> Site | None:
     """In one site's own transaction. None if another try has brought it in meanwhile."""
-    db.get_one(Installation, 1, with_for_update=True)
+    Installation.locked(db)
     if listed.site_id:
         site = lock_site(db, listed.site_id)
     else:

@@ -60,7 +60,7 @@ def append(
     duties = all_duties(db, site.id, now) if any(map(duty_keys, new)) else []
     checks.sensible(new, before, after, duties)
     reserve_numbers(db, [entry for entry in new if isinstance(entry, PermitIssued)])
-    follow_ons = implied_entries(new, after)
+    follow_ons = implied_entries(new, rows, after)
     for entry in new:
         heading = None if imported else heading_for(db, entry, actor, before, duties)
         stamp = {"sender_time": sender_time, "imported_by": actor.name if imported else None}

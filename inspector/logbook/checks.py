@@ -13,7 +13,6 @@ from inspector.models.entries import (
     Pin,
     Round,
     SiteChanged,
-    Void,
 )
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts
@@ -43,7 +42,7 @@ def sensible(new: Sequence[Entry], before: Facts, after: Facts, duties: Sequence
 def _faults(entry: Entry, before: Facts, after: Facts) -> Iterator[Fault]:
     if isinstance(entry, SiteChanged):
         rules_for(entry.site.rulebooks)
-    target = entry.ref if isinstance(entry, Void) else entry.corrects
+    target = entry.amends
     if target in before.history.first_ids and before.history.thread(target).void:
         yield Fault("", "That entry is already void. Record a new one instead.", entry.id)
     counted = after.by_id.get(after.history.first_ids[entry.id])

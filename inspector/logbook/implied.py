@@ -2,8 +2,10 @@
 
 import uuid
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import Any
 
+from inspector.duties.load import profile_of
 from inspector.models.entries import (
     ENTRY,
     Check,
@@ -16,20 +18,21 @@ from inspector.models.entries import (
     Void,
     Work,
 )
+from inspector.models.record import Sealed
 from inspector.models.site import SiteProfile
 from inspector.rules.facts import Facts
 from inspector.rules.history import Thread
 from inspector.rules.practices import catalogue
 
 NAMESPACE = uuid.UUID("6f1c1d0e-5b0a-4a57-9d0f-3c1f6e2b8a44")
+PERMITTEE = {"permittee_name", "permittee_email"}
 
 
-def implied_entries(new: Sequence[Entry], facts: Facts) -> list[tuple[str, Entry]]:
+def implied_entries(
+    new: Sequence[Entry], rows: Sequence[Sealed], facts: Facts
+) -> list[tuple[str, Entry]]:
     """Each with the id of the new entry that caused it."""
-    causes = {
-        facts.history.first_ids[entry.ref if isinstance(entry, Void) else entry.id]: entry.id
-        for entry in new
-    }
+    causes = {facts.history.first_ids[entry.amends or entry.id]: entry.id for entry in new}
     found = []
     for first_id, cause in causes.items():
         thread = facts.history.threads[first_id]
@@ -39,10 +42,9 @@ def implied_entries(new: Sequence[Entry], facts: Facts) -> list[tuple[str, Entry
             drafts += [] if thread.void else _findings(thread, counted, new)
             once = {d["id"]: d for d in drafts if d["id"] not in facts.history.first_ids}
             found += [(cause, ENTRY.validate_python(draft)) for draft in once.values()]
-        elif isinstance(counted, PermitTransferred) and facts.of(PermitTransferred)[-1:] == [
-            counted
-        ]:
-            found.append((cause, _new_permittee(counted, cause, facts)))
+        elif isinstance(counted, PermitTransferred):
+            named = _permittee(thread, counted, rows, facts)
+            found += [(cause, _site_changed(named, cause, facts))] if named else []
     return found
 
 
@@ -50,10 +52,28 @@ def _id(*parts: str | None) -> str:
     return str(uuid.uuid5(NAMESPACE, repr(parts)))
 
 
-def _new_permittee(transfer: PermitTransferred, cause: str, facts: Facts) -> SiteChanged:
-    site = facts.log.site.model_dump(exclude_defaults=True)
-    site |= transfer.model_dump(include={"permittee_name", "permittee_email"})
-    profile = SiteProfile.model_validate(site)
+def _permittee(
+    thread: Thread, transfer: PermitTransferred, rows: Sequence[Sealed], facts: Facts
+) -> dict[str, Any] | None:
+    """The latest transfer names the permittee. Its void brings back the one before it."""
+    named = transfer.model_dump(include=PERMITTEE)
+    if thread.void and named == facts.log.site.model_dump(include=PERMITTEE):
+        earlier = takewhile(lambda row: row.entry_id != thread.id, rows)
+        standing = [row for row in earlier if not _undone(row, facts)]
+        return profile_of(standing).model_dump(include=PERMITTEE)
+    return named if facts.of(PermitTransferred)[-1:] == [transfer] else None
+
+
+def _undone(row: Sealed, facts: Facts) -> bool:
+    """Whether it followed from a void, or from an entry that is now void."""
+    if row.record.implied_by is None:
+        return False
+    cause = facts.history.thread(row.record.implied_by)
+    return bool(cause.void) or isinstance(cause.latest, Void)
+
+
+def _site_changed(changes: dict[str, Any], cause: str, facts: Facts) -> SiteChanged:
+    profile = SiteProfile.model_validate(facts.log.site.model_dump(exclude_defaults=True) | changes)
     return SiteChanged(id=_id(cause, "site"), kind="site_changed", at=facts.now, site=profile)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from inspector.errors import Forbidden
 from inspector.models.actor import Actor
-from inspector.models.entries import KINDS, Defect, Entry, Maker, PermitIssued, SiteChanged, Void
+from inspector.models.entries import KINDS, Defect, Entry, Maker, PermitIssued, SiteChanged
 from inspector.models.record import Sealed
 from inspector.models.site import SiteProfile
 from inspector.rules.facts import Facts
@@ -44,8 +44,7 @@ def check_changes(
     for entry in entries:
         if isinstance(entry, SiteChanged):
             _check_profile(actor, entry.site, facts)
-        target = entry.ref if isinstance(entry, Void) else entry.corrects
-        original = known.get(facts.history.first_ids[target]) if target else None
+        original = known.get(facts.history.first_ids[entry.amends]) if entry.amends else None
         if original and not actor.may_amend(original.kind, original.record.side):
             raise Forbidden(
                 "Only someone who could have made this entry, on the side that made it, "

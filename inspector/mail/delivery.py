@@ -15,6 +15,7 @@ from inspector.runtime import Runtime, utc_now
 
 LEASE = timedelta(minutes=5)
 LONGEST_WAIT_MINUTES = 30
+ERASED = {"text": "", "html": ""}
 
 
 def unclaimed(now: datetime) -> ColumnElement[bool]:
@@ -56,7 +57,7 @@ def _send(runtime: Runtime, courier: Courier, message_id: int, at_once: bool) ->
     except ServerDown as outage:
         _failed(runtime, message, str(outage), "waiting")
         raise
-    erased = {"text": "", "html": ""} if message.secret else {}
+    erased = ERASED if message.secret else {}
     _release(runtime, message, state="sent", sent=utc_now(), error=None, **erased)
     return True
 
@@ -85,4 +86,6 @@ def _release(runtime: Runtime, message: Message, **outcome: Any) -> None:
 def settle_refused(db: Session, message_id: int, now: datetime, *, retry: bool) -> None:
     """An admin's answer to a refusal: try it again, or let it go."""
     refused = update(Message).where(col(Message.id) == message_id, col(Message.state) == "refused")
+    if not retry:
+        db.exec(refused.where(col(Message.secret)).values(**ERASED))
     db.exec(refused.values(state="waiting" if retry else "dropped", next_try=now))

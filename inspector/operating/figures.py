@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from sqlalchemy import ColumnElement
-from sqlmodel import Session, SQLModel, col, func, or_, select, text
+from sqlmodel import Session, SQLModel, col, func, select, text
 
 from inspector.models.tables import Message, Photo, Site
 from inspector.runtime import Runtime
@@ -49,8 +49,8 @@ def _count(db: Session, table: type[SQLModel], which: ColumnElement[bool]) -> in
 
 
 def backlog(db: Session, now: datetime) -> Backlog:
-    due = or_(*(col(at) <= now for at in (Site.next_change, Site.next_reminder, Site.rain_news)))
-    return Backlog(_count(db, Site, due), _count(db, Photo, col(Photo.preview) == "pending"))
+    previews = _count(db, Photo, col(Photo.preview) == "pending")
+    return Backlog(_count(db, Site, Site.awaits_sweep(now)), previews)
 
 
 def outbox(db: Session) -> Outbox:

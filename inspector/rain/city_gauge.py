@@ -13,7 +13,7 @@ from inspector.rain.own import CLOCK_DRIFT
 
 
 def add_reading(db: Session, reading: CityReading) -> None:
-    db.get_one(Installation, 1, with_for_update=True)  # One at a time, so none can overlap.
+    Installation.locked(db)  # One at a time, so none can overlap.
     if kept := db.get(CityReading, reading.id):
         if (kept.start, kept.end, kept.inches) != (reading.start, reading.end, reading.inches):
             raise Invalid.field("", "This form was already sent with other figures. Reload it.")
@@ -42,7 +42,7 @@ def correct_reading(
     db: Session, reading_id: str, inches: Decimal | None, author: str, now: datetime
 ) -> None:
     """With no `inches`, the reading is withdrawn."""
-    db.get_one(Installation, 1, with_for_update=True)
+    Installation.locked(db)
     reading = find_reading(db, reading_id)
     if reading.inches is None and inches is not None:
         raise Invalid.field("", "That reading is withdrawn. Record a new one.")

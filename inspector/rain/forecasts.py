@@ -15,7 +15,7 @@ from inspector.rain.feeds import NWS
 from inspector.rain.feeds.service import FeedError
 from inspector.rules.calendar import DAY, HOUR, day_of
 from inspector.rules.forecast import STALE_AFTER, Forecast, Outlook, outlook
-from inspector.rules.rulebook import city_rules
+from inspector.rules.rulebook import CITY_RAIN, city_rules
 from inspector.runtime import utc_now
 
 # The service may move a point to another square.
@@ -49,7 +49,7 @@ def outlooks_for(
 
 def _outlook(db: Session, forecast: Forecast, now: datetime) -> Outlook | None:
     city = Installation.of(db).city
-    rule = city_rules(city.rules)["whitewater.rain"]
+    rule = city_rules(city.rules)[CITY_RAIN]
     return outlook(forecast, rule.amount("inches", day_of(now, city.zone)), now)
 
 

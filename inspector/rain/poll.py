@@ -24,7 +24,7 @@ from inspector.runtime import utc_now
 REVISED_FOR = timedelta(days=11)
 
 
-class Round:
+class Poll:
     def __init__(
         self, caller: Caller, stage4: Callable[[float, float, date], FeedReply], fallback: Fallback
     ) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
-from inspector.models.entries import DutyWaived, Ending, Entry, InspectionsSuspended, NoRunoff
+from inspector.models.entries import Ending, Entry
 from inspector.models.logfile import LogFile
 from inspector.rules.clocks import findings, ground, idle, inspections, notices, permits, visits
 from inspector.rules.duty import Draft, Duty, Status
@@ -118,6 +118,6 @@ def _status(draft: Draft, closer: Entry | None, rule: Rule, now: datetime) -> St
         return "open" if (draft.reported or now) <= draft.due else "overdue"
     if closer.at > draft.due:
         return "excused" if draft.nothing_owed else "late"
-    if isinstance(closer, Ending):
-        return "met" if rule.close_out == "meets" else "excused"
-    return "excused" if isinstance(closer, NoRunoff | DutyWaived | InspectionsSuspended) else "met"
+    if isinstance(closer, Ending) and rule.close_out == "meets":
+        return "met"
+    return "excused" if closer.excuses else "met"

@@ -8,19 +8,11 @@ from typing import Literal
 
 from pydantic import Field
 
-from inspector.models.entries import Entry
+from inspector.models.entries import KINDS, Entry
 from inspector.models.logfile import KnownStorm
 from inspector.models.values import Exact, Moment, Shape
 
 Status = Literal["open", "overdue", "met", "late", "excused"]
-ENDED_UNDONE = {
-    "closed_out": "close-out on",
-    "record_linked": "the record ended on",
-    "record_closed": "the record ended on",
-    "duty_waived": "it was waived on",
-    "inspections_suspended": "a suspension began on",
-    "no_runoff": "a no-runoff statement on",
-}
 
 
 class Rainfall(Shape):
@@ -74,9 +66,8 @@ class Duty(Shape):
     @property
     def ending(self) -> str:
         """How it closed, in words that a date can follow."""
-        if self.closed_kind in ENDED_UNDONE and self.name != "erosion_permit":
-            return f"not done before {ENDED_UNDONE[self.closed_kind]}"
-        return "done"
+        excuse = KINDS[self.closed_kind].excuses if self.closed_kind else None
+        return f"not done before {excuse}" if excuse and self.name != "erosion_permit" else "done"
 
     @property
     def storm(self) -> KnownStorm | None:

@@ -105,10 +105,17 @@ class Facts:
             found.setdefault(entry.ref, []).append(entry)
         return found
 
-    def awaiting(self, kind: type[E], follow_up: type[FollowUp]) -> list[E]:
-        """Controls not yet removed, defects not yet repaired, and the like."""
-        followed = self.following(follow_up)
-        return [e for e in self.of(kind) if first(followed.get(e.id, []), e.at) is None]
+    def awaiting(
+        self, kind: type[E], follow_up: type[FollowUp], moment: datetime | None = None
+    ) -> list[E]:
+        """Controls not yet removed, defects not yet repaired, and the like: now, or at a moment."""
+        followed, moment = self.following(follow_up), moment or self.now
+        return [
+            entry
+            for entry in self.of(kind)
+            if entry.at <= moment
+            and not any(entry.at <= later.at <= moment for later in followed.get(entry.id, ()))
+        ]
 
     def permits(self, permit: str) -> list[PermitIssued]:
         return [issue for issue in self.of(PermitIssued) if issue.permit == permit]
@@ -149,16 +156,26 @@ class Facts:
     def close_out(self) -> Ending | None:
         return first(self.of(Ending))
 
+    def orders_at(self, moment: datetime) -> list[StopWork]:
+        orders = self.awaiting(StopWork, StopWorkLifted, moment)
+        stays = self.awaiting(OrderStayed, StayEnded, moment) if orders else ()
+        return [order for order in orders if not any(stay.ref == order.id for stay in stays)]
+
+    def revocations_at(self, moment: datetime) -> list[PermitRevoked]:
+        """Those that neither a reinstatement nor a later permit had ended."""
+        return [
+            revoked
+            for revoked in self.awaiting(PermitRevoked, PermitReinstated, moment)
+            if not any(revoked.at < new.at <= moment for new in self.permits(revoked.permit))
+        ]
+
     @cached_property
     def orders_in_force(self) -> list[StopWork]:
-        stayed = {stay.ref for stay in self.awaiting(OrderStayed, StayEnded)}
-        return [o for o in self.awaiting(StopWork, StopWorkLifted) if o.id not in stayed]
+        return self.orders_at(self.now)
 
     @cached_property
     def revocations(self) -> list[PermitRevoked]:
-        """Those that neither a reinstatement nor a new permit has ended."""
-        standing = self.awaiting(PermitRevoked, PermitReinstated)
-        return [r for r in standing if not any(p.at > r.at for p in self.permits(r.permit))]
+        return self.revocations_at(self.now)
 
     @cached_property
     def open_defects(self) -> list[Defect]:

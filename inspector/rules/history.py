@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from inspector.errors import Fault, Invalid
-from inspector.models.entries import Entry, Notice, Round, SiteChanged, Spanning, Void
+from inspector.models.entries import Entry, SiteChanged, Spanning, Void
 
 
 @dataclass
@@ -44,22 +44,8 @@ class History:
             changes["id"] = thread.id
         corrected = len(self.first_ids) > len(self.threads)
         if corrected and any(self.first_ids.get(r, r) != r for _, r, _ in entry.links()):
-            changes |= self._under_first_ids(entry)
+            changes |= entry.relinked(self.first_ids)
         return entry.model_copy(update=changes) if changes else entry
-
-    def _under_first_ids(self, entry: Entry) -> dict[str, Any]:
-        def first(owner: object, *names: str) -> dict[str, Any]:
-            return {
-                n: self.first_ids.get(ref, ref) for n in names if (ref := getattr(owner, n, None))
-            }
-
-        changes = first(entry, "ref", "visit")
-        if isinstance(entry, Notice):
-            changes["refs"] = tuple(self.first_ids[ref] for ref in entry.refs)
-        if isinstance(entry, Round):
-            checks = (c.model_copy(update=first(c, "ref", "finding")) for c in entry.checks)
-            changes["checks"] = tuple(checks)
-        return changes
 
 
 def _not_after_receipt(entry: Entry) -> dict[str, Any]:

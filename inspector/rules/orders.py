@@ -1,6 +1,5 @@
 """Where a stop-work order stands, and the work that was logged under it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -9,19 +8,11 @@ from inspector.models.entries import (
     Entry,
     OrderStayed,
     Paper,
-    PermitReinstated,
     PermitRevoked,
     StayEnded,
-    Stockpile,
-    StopWork,
     StopWorkLifted,
-    StormwaterStarted,
-    Work,
-    WorkStarted,
 )
 from inspector.rules.facts import Facts, first
-
-CONSTRUCTION = (Work, WorkStarted, Stockpile, StormwaterStarted)
 
 
 @dataclass(frozen=True)
@@ -50,31 +41,12 @@ def order_status(order_id: str, facts: Facts) -> OrderStatus:
     return OrderStatus("in force", cause.at, cause)
 
 
-def _ended_by(ending: list[Entry], start: Entry, moment: datetime) -> bool:
-    return any(start.at <= entry.at <= moment for entry in ending)
-
-
-def _bans(facts: Facts, moment: datetime) -> Iterator[Entry]:
-    def about(
-        cause: Entry, kind: type[StopWorkLifted | StayEnded | PermitReinstated]
-    ) -> list[Entry]:
-        return [entry for entry in facts.of(kind) if entry.ref == cause.id]
-
-    stays = [stay for stay in facts.of(OrderStayed) if stay.at <= moment]
-    stayed = {stay.ref for stay in stays if not _ended_by(about(stay, StayEnded), stay, moment)}
-    for order in facts.of(StopWork):
-        lifted = _ended_by(about(order, StopWorkLifted), order, moment)
-        if order.at < moment and not lifted and order.id not in stayed:
-            yield order
-    for revoked in facts.of(PermitRevoked):
-        endings = [*about(revoked, PermitReinstated), *facts.permits(revoked.permit)]
-        if revoked.at < moment and not _ended_by(endings, revoked, moment):
-            yield revoked
-
-
 def banned_by(entry: Entry, facts: Facts) -> Entry | None:
     """The order or revocation that was in force when this work was done, if any."""
-    return next(_bans(facts, entry.at), None) if isinstance(entry, CONSTRUCTION) else None
+    if not entry.is_construction:
+        return None
+    bans: list[Entry] = [*facts.orders_at(entry.at), *facts.revocations_at(entry.at)]
+    return next((ban for ban in bans if ban.at < entry.at), None)
 
 
 def ban_name(ban: Entry) -> str:

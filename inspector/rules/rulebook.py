@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache, lru_cache
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from typing import Literal
@@ -16,8 +17,13 @@ from inspector.models.values import Shape
 
 FOLDER = files("inspector.rules") / "rulebooks"
 CITY_BOOK, STATE_BOOK, VISITS_BOOK = "whitewater", "wisconsin", "ms4"
+CITY_RAIN = f"{CITY_BOOK}.rain"
 IN_FORCE = "in_force"
 SHIPPED = CityRules()
+DECIDE_DUTIES = (
+    *("rules/**/*.py", "rules/**/*.toml", "duties/*.py"),
+    *("models/entries/*.py", "models/site.py", "models/logfile.py"),
+)
 
 
 class Figure(Shape):
@@ -179,6 +185,7 @@ def rules_for(books: Sequence[str], city: CityRules = SHIPPED) -> list[Rule]:
 @cache
 def rules_stamp() -> str:
     """It changes with any rulebook, and with any of the code that works duties out."""
-    folder = Path(__file__).parent
-    sources = sorted(path for path in folder.rglob("*") if path.suffix in (".py", ".toml"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    package = Path(__file__).parents[1]
+    found = (path for part in DECIDE_DUTIES for path in package.glob(part))
+    sources = (path.read_bytes() for path in sorted(found))
+    return hashlib.sha256(b"".join([version("holidays").encode(), *sources])).hexdigest()

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, time, tzinfo
+from datetime import UTC, date, datetime, time, tzinfo
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -182,12 +182,12 @@ class Records:
         if day.year < EARLIEST_YEAR:
             raise ValueError(f"This is in {day.year}. Check the year.")
         clock = clock_of(clock_text or "0:00")
-        has_time = bool(clock.since_midnight) or clock.offset is not None
+        return When(self.moment(day, clock), bool(clock.since_midnight) or clock.offset is not None)
+
+    def moment(self, day: date, clock: dates.Clock) -> datetime:
+        """In the list's zone, unless the time of day names another."""
         wall = datetime.combine(day, time.min, UTC) + clock.since_midnight
-        return When(
-            wall.replace(tzinfo=self.zone) if clock.offset is None else wall - clock.offset,
-            has_time,
-        )
+        return wall.replace(tzinfo=self.zone) if clock.offset is None else wall - clock.offset
 
 
 def clock_of(text: str) -> dates.Clock:

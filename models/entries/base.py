@@ -1,6 +1,6 @@
 """What the kinds of entry have in common."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -44,7 +44,12 @@ class Position(Shape):
 
 class Entry(Shape):
     maker: ClassVar[Maker] = Maker.PERMITTEE
+    # Whether it may be dated after close-out.
     outlives_close_out: ClassVar[bool] = False
+    # Whether a stop-work order or a revoked permit forbids it.
+    is_construction: ClassVar[bool] = False
+    # If it closes a duty without doing it: the words that its date follows.
+    excuses: ClassVar[str | None] = None
 
     id: EntryId
     kind: str
@@ -64,6 +69,11 @@ class Entry(Shape):
     def is_finding(self) -> bool:
         """Whether it is something wrong that the city found."""
         return False
+
+    @property
+    def amends(self) -> str | None:
+        """The id of the entry that it corrects or voids."""
+        return self.corrects
 
     def stated(self) -> dict[str, Any]:
         """The fields as their author gave them, ready for JSON."""
@@ -86,6 +96,19 @@ class Entry(Shape):
         """Each (field, id, kinds it may name) that points at another entry."""
         if self.visit is not None:
             yield "visit", self.visit, ("inspection", "city_visit")
+
+    def relinked(self, ids: Mapping[str, str]) -> dict[str, Any]:
+        """The fields that `links` names, with each id changed for the one that it maps to."""
+        names = {name for name, _, _ in self.links()}
+        return {name: _relinked(getattr(self, name), ids) for name in names}
+
+
+def _relinked(value: Any, ids: Mapping[str, str]) -> Any:
+    if isinstance(value, str):
+        return ids.get(value, value)
+    if isinstance(value, tuple):
+        return tuple(_relinked(part, ids) for part in value)
+    return value.relinked(ids)
 
 
 class FollowUp(Entry):

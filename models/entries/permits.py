@@ -127,6 +127,7 @@ class ModificationApproved(Paper):
 
 class DutyWaived(Paper):
     outlives_close_out = True
+    excuses = "it was waived on"
     kind: Literal["duty_waived"]
     duty: Name = Field(description="The duty's key")
     note: Statement
@@ -143,6 +144,7 @@ class NoRunoffRejected(FollowUp):
 class InspectionsSuspended(Paper):
     """Of the city's own weekly and rain rules, from one day through another."""
 
+    excuses = "a suspension began on"
     kind: Literal["inspections_suspended"]
     since: Day
     until: Day
@@ -167,9 +169,11 @@ class Ending(Entry):
     """Ends a site's clocks."""
 
     maker = Maker.DESIGNEE
+    excuses = "the record ended on"
 
 
 class ClosedOut(Ending, Paper):
+    excuses = "close-out on"
     kind: Literal["closed_out"]
     basis: Literal["cover", "equivalent"] | None = None
     cover_percent: Annotated[Number, Field(ge=0, le=100)] | None = None

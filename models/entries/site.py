@@ -1,6 +1,6 @@
 """What happens on the ground, and the permittee's record of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal
 
 from pydantic import Field, StrictBool, ValidationInfo, field_validator
@@ -44,11 +44,13 @@ class Notice(Entry):
 
 class WorkStarted(Entry):
     maker = Maker.ANYONE
+    is_construction = True
     kind: Literal["work_started"]
 
 
 class Work(Entry):
     maker = Maker.ANYONE
+    is_construction = True
     kind: Literal["work"]
     area: Name | None = None
 
@@ -91,6 +93,10 @@ class Check(Shape):
         if (info.data.get("ref") is None) == (info.data.get("practice") is None):
             raise ValueError("A check names either a control (ref) or a practice.")
         return result
+
+    def relinked(self, ids: Mapping[str, str]) -> "Check":
+        named = {name: old for name in ("ref", "finding") if (old := getattr(self, name))}
+        return self.model_copy(update={name: ids.get(old, old) for name, old in named.items()})
 
 
 class Round(Entry):
@@ -138,6 +144,7 @@ class RainFile(Entry):
 
 
 class NoRunoff(Spanning):
+    excuses = "a no-runoff statement on"
     kind: Literal["no_runoff"]
     snow: StrictBool | None = None
 
@@ -213,6 +220,7 @@ class Pin(FollowUp):
 
 class Stockpile(Entry):
     maker = Maker.ANYONE
+    is_construction = True
     kind: Literal["stockpile"]
     name: Name
     setback_ft: Feet | None = None
@@ -232,6 +240,7 @@ class StockpileSecured(FollowUp):
 
 class StormwaterStarted(Entry):
     outlives_close_out = True
+    is_construction = True
     kind: Literal["stormwater_started"]
 
 
@@ -248,6 +257,10 @@ class Void(Entry):
     kind: Literal["void"]
     ref: EntryId
     note: Statement
+
+    @property
+    def amends(self) -> str:
+        return self.ref
 
 
 class SiteChanged(Entry):

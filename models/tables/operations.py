@@ -35,6 +35,11 @@ class Installation(Numbered, table=True):
         return found
 
     @classmethod
+    def locked(cls, db: Session) -> "Installation":
+        """Also the lock for what has no row of its own."""
+        return db.get_one(cls, 1, with_for_update=True, populate_existing=True)
+
+    @classmethod
     def forget(cls, db: Session) -> None:
         """After waiting for a lock, during which it may have changed."""
         db.info.pop(cls, None)
@@ -64,7 +69,7 @@ class Message(Numbered, table=True):
     subject: str
     text: str
     html: str
-    secret: bool = False  # It holds a link that signs someone in: erased once sent.
+    secret: bool = False  # It holds a link that signs someone in: erased once sent or dropped.
     created: datetime
     state: str = "waiting"  # or "sent", "refused", "dropped"
     tries: int = 0

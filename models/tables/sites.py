@@ -2,8 +2,8 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import JSON, Index, UniqueConstraint, true
-from sqlmodel import Field
+from sqlalchemy import JSON, ColumnElement, Index, UniqueConstraint, true
+from sqlmodel import Field, col, or_
 
 from inspector.models.record import NO_HASH, Record
 from inspector.models.site import SiteProfile
@@ -69,6 +69,10 @@ class Site(Table, table=True):
     @property
     def profile(self) -> SiteProfile:
         return SiteProfile.model_validate(self.profile_json)
+
+    @classmethod
+    def awaits_sweep(cls, now: datetime) -> ColumnElement[bool]:
+        return or_(*(col(at) <= now for at in (cls.next_change, cls.next_reminder, cls.rain_news)))
 
     def note_move(self) -> None:
         self.to_cover = self.to_forecast = True

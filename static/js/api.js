@@ -61,7 +61,7 @@ export async function sendEntries(siteId, entries, csrf) {
     headers: {
       "Content-Type": "application/json",
       "X-CSRFToken": csrf,
-      "X-Device-Time": new Date().toISOString(),
+      "X-Sender-Time": new Date().toISOString(),
     },
   });
   if (!entries.every(({ id }) => receipt.entries?.some?.((stamp) => stamp.id === id && stamp.hash))) {

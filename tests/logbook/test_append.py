@@ -290,3 +290,25 @@ def test_an_installation_notice_that_names_no_control_is_kept_and_closes_nothing
     town.add("control_installed")
     town.add("notice", about="installation")
     assert [duty["status"] for duty in town.duties("install_notice")] == ["open"]
+
+
+def test_voiding_a_transfer_brings_back_the_permittee_before_it(town):
+    def permittee():
+        site = town.get("log")["site"]
+        return site.get("permittee_name"), site.get("permittee_email")
+
+    first = town.add("permit_transferred", permittee_name="First", permittee_email=OWNER)
+    town.add("void", by="designee", ref=town.add("permit_transferred", permittee_name="Second"))
+    assert permittee() == ("First", OWNER)
+    third = town.add("permit_transferred", permittee_name="Third")
+    town.add("void", by="designee", ref=first)
+    assert permittee() == ("Third", None)
+    town.add("void", by="designee", ref=third)
+    assert permittee() == (None, PERMITTEE)
+
+
+def test_a_permit_of_the_same_instant_does_not_end_a_revocation(town):
+    town.add("permit_issued", "06-01 09:00")
+    town.add("permit_revoked", "06-01 09:00", permit="erosion", note="Issued in error")
+    town.add("work", "06-01 10:00")
+    assert "under a revoked permit" in town.page("/city", by="staff").words

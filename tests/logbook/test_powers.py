@@ -4,81 +4,10 @@ import pytest
 
 from inspector.models.entries import KINDS
 from inspector.models.tables import Installation
+from tests.support.examples import ANYONE, EXAMPLES
 from tests.support.logs import entry, iso
 from tests.support.pdfs import words_of
 from tests.support.town import PROFILE
-
-ANYONE, PERMITTEE, DESIGNEE = {"crew", "staff", "designee", "admin"}, {"crew"}, {"designee"}
-STAFF, SAID = ANYONE - PERMITTEE, {"note": "Because"}
-EROSION, WEEKLY = {"permit": "erosion", **SAID}, {"duty": "whitewater.weekly:first", **SAID}
-SPAN = {"start": iso("06-01 07:00")}
-EXAMPLES = {
-    "work_started": (ANYONE, {}),
-    "work": (ANYONE, {}),
-    "stockpile": (ANYONE, {}),
-    "sediment": (ANYONE, {"cause": "work"}),
-    "defect": (ANYONE, {}),
-    "gauge": (ANYONE, {**SPAN, "inches": 0.1}),
-    "site_changed": (ANYONE, {"site": PROFILE | {"address": "1 Sample Street"}}),
-    "inspection": (PERMITTEE, {}),
-    "repair": (PERMITTEE, {"ref": "defect"}),
-    "cleanup": (PERMITTEE, {"ref": "sediment"}),
-    "notice": (PERMITTEE, {"about": "start"}),
-    "no_runoff": (PERMITTEE, SPAN),
-    "stabilized": (PERMITTEE, {}),
-    "control_installed": (PERMITTEE, {}),
-    "control_removed": (PERMITTEE, {"ref": "control_installed"}),
-    "stockpile_moved": (PERMITTEE, {"ref": "stockpile", "setback_ft": 30}),
-    "stockpile_secured": (PERMITTEE, {"ref": "stockpile", "method": "tarp"}),
-    "stormwater_started": (PERMITTEE, {}),
-    "stormwater_completed": (PERMITTEE, {}),
-    "street_swept": (PERMITTEE, {}),
-    "plan": (ANYONE, {"name": "Plan", "file": "a" * 64, "sheets": ["b" * 64]}),
-    "rain_file": (ANYONE, {"name": "rain.csv", "file": "a" * 64, "gauge": "Trailer"}),
-    "pin": (ANYONE, {"ref": "defect", "sheet": "b" * 64, "x": 0.5, "y": 1}),
-    "city_visit": (STAFF, {}),
-    "permit_issued": (DESIGNEE, {}),
-    "extension_requested": (PERMITTEE, {**EROSION, "until": "2027-01-01"}),
-    "modification_requested": (PERMITTEE, EROSION),
-    "waiver_requested": (PERMITTEE, WEEKLY),
-    "close_out_requested": (PERMITTEE, {}),
-    "request_refused": (DESIGNEE, {"ref": "close_out_requested", **SAID}),
-    "notice_received": (STAFF, {"ref": "notice"}),
-    "permit_extended": (DESIGNEE, {"until": "2027-01-01"}),
-    "modification_approved": (DESIGNEE, EROSION),
-    "duty_waived": (DESIGNEE, WEEKLY),
-    "no_runoff_rejected": (STAFF, {"ref": "no_runoff", **SAID}),
-    "inspections_suspended": (DESIGNEE, {"since": "2026-12-01", "until": "2027-03-01", **SAID}),
-    "permit_transferred": (DESIGNEE, {"permittee_name": "Next Sample"}),
-    "fix_rejected": (STAFF, {"ref": "defect-staff", **SAID}),
-    "fix_accepted": (STAFF, {"ref": "defect"}),
-    "verbal_warning": (STAFF, {"given_to": "Crew Sample", **SAID}),
-    "written_warning": (STAFF, SAID),
-    "violation_notice": (STAFF, {}),
-    "citation": (DESIGNEE, {"given_to": "Crew Sample", **SAID}),
-    "stabilization_ordered": (DESIGNEE, {"reason": "idle", "fix_by": "2026-06-05"}),
-    "stop_work": (DESIGNEE, {}),
-    "order_posted": (STAFF, {"ref": "stop_work"}),
-    "served": (STAFF, {"ref": "stop_work", "recipient": "Owner Sample", "method": "hand"}),
-    "acknowledged": (PERMITTEE, {"ref": "stop_work"}),
-    "reinspection_requested": (PERMITTEE, SAID),
-    "appealed": (STAFF, {"ref": "stop_work", "appellant": "Owner Sample"}),
-    "appeal_decided": (STAFF, {"ref": "appealed", "outcome": "upheld"}),
-    "order_stayed": (DESIGNEE, {"ref": "stop_work", "granted_by": "The board"}),
-    "stay_ended": (DESIGNEE, {"ref": "order_stayed"}),
-    "stop_work_lifted": (DESIGNEE, {"ref": "stop_work"}),
-    "permit_revoked": (DESIGNEE, EROSION),
-    "permit_reinstated": (DESIGNEE, {"ref": "permit_revoked"}),
-    "referred": (DESIGNEE, SAID),
-    "city_work": (STAFF, {"cost": 1250.5, **SAID}),
-    "deposit_forfeited": (DESIGNEE, {"amount": 500, **SAID}),
-    "as_built_certified": (ANYONE, {"engineer": "Eden Sample", "license": "SAMPLE-1"}),
-    "stormwater_inspected": (STAFF, {"passed": True}),
-    "guarantee_held": (STAFF, {"form": "surety_bond", "amount": 1000}),
-    "guarantee_released": (DESIGNEE, {}),
-    "maintenance_assigned": (STAFF, {"facility": "Basin A", "keeper": "The city"}),
-    "closed_out": (DESIGNEE, {}),
-}
 
 
 def test_each_role_records_its_own_kinds_and_each_entry_has_a_page(town):

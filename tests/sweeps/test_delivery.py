@@ -39,6 +39,19 @@ def test_451_is_retried_and_550_is_shown_and_blocks_no_other_mail(town, smtp):
     assert sorted(message["To"] for message in smtp.messages) == [CREW, OWNER, PERMITTEE]
 
 
+def test_a_dropped_message_keeps_no_link_that_signs_someone_in(town, smtp):
+    smtp.refusals = {CREW: ["550 No such mailbox"] * 2}
+    town.add("stop_work")
+    town.stranger().submit("/forgot", {"email": CREW})
+    town.tick()
+    admin = town.browser("admin")
+    for form in admin.get("/admin/status").page.select("main form"):
+        admin.submit(form["action"], {"action": "drop"}, page="/account")
+    dropped = [message for message in town.rows(Message) if message.state == "dropped"]
+    kept = [(message.secret, bool(message.text or message.html)) for message in dropped]
+    assert sorted(kept) == [(False, True), (True, False)]
+
+
 @pytest.mark.parametrize(("accepted", "copies"), [(False, 1), (True, 2)], ids=["before", "after"])
 def test_a_sender_killed_around_acceptance_sends_at_least_once_with_one_id(
     open_town, smtp, accepted, copies

@@ -130,7 +130,7 @@ def decide_unit(
 
 
 def _implied(layout: Layout, station: str) -> Unit | None:
-    unit = layout.maker.unit
-    if layout.maker is LCD:  # No heading says so, but the two versions' ids differ.
+    unit = layout.brand.unit
+    if layout.brand is LCD:  # No heading says so, but the two versions' ids differ.
         unit = "mm" if station[:2].isalpha() else "in" if len(station) == 11 else None
     return Unit.named(unit) if unit else None

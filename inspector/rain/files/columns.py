@@ -68,8 +68,8 @@ class Collector:
         self.unnamed = None if layout.rain is None or layout.header.cell(beside) else beside
         self.summed = 0  # How many amounts the totals rows so far have covered.
         self.station, self.zone = layout.column(STATION), layout.column(ZONE)
-        self.metar = layout.column(["metar|rem"]) if layout.maker.reports else None
-        self.report_type = layout.column(["reporttype"]) if layout.maker is LCD else None
+        self.metar = layout.column(["metar|rem"]) if layout.brand.reports else None
+        self.report_type = layout.column(["reporttype"]) if layout.brand is LCD else None
         self.stations: dict[str, bool] = {}
         self.dates: set[str] = set()
         self.found = Columns()

@@ -187,8 +187,8 @@ def _zone(columns: Columns, layout: Layout, answers: Answers) -> tuple[tzinfo, s
     found = re.search(r"(UTC|GMT) ?[+-][\d:]+|UTC|GMT|\b[ECMP][SD]T\b", headings.upper())
     if found and (offset := dates.parse_offset(found[0])) is not None:
         return timezone(offset), f"{offset_name(offset)}, as the file says"
-    if layout.maker is AIRPORT:
+    if layout.brand is AIRPORT:
         return UTC, "UTC"
-    if layout.maker is LCD:
+    if layout.brand is LCD:
         return _standard(answers.zone), f"{answers.zone.key}, on standard time all year"
     return answers.zone, f"{answers.zone.key}, assumed: the file names no zone"

@@ -14,7 +14,7 @@ from inspector.tabular.rows import Row, key_of
 
 
 @dataclass(frozen=True)
-class Maker:
+class Brand:
     """A known layout. Each of `marks` matches one of its columns' keys, and the first its rain."""
 
     name: str
@@ -24,18 +24,18 @@ class Maker:
     reports: bool = False  # An airport's, which repeat the hour's running amount.
 
 
-LCD = Maker("NOAA LCD", ("hourlyprecipitation", "reporttype"), reports=True)
-AIRPORT = Maker("Airport", ("p01i", "valid"), "in", reports=True)
-OWN = Maker("Gauge sheet")
-MAKERS = (
+LCD = Brand("NOAA LCD", ("hourlyprecipitation", "reporttype"), reports=True)
+AIRPORT = Brand("Airport", ("p01i", "valid"), "in", reports=True)
+OWN = Brand("Gauge sheet")
+BRANDS = (
     LCD,
     AIRPORT,
-    Maker("CoCoRaHS", ("totalprecipamt",), "in", DAY),
-    Maker("CoCoRaHS", (r"gaugecatch\w*", "stationnumber"), "in", DAY),
-    Maker("GHCN daily", ("prcp", "station"), step=DAY),
-    Maker("USGS", (r"rain|precipinst|x?\d*00045(\d{5})?", "agencycd"), "in"),
-    Maker("Ambient", (r"dailyrain\w*", r"(hourlyrain|rainrate)\w*")),
-    Maker("Davis", ("rain(in|mm)", r"(high)?rainrate\w*", "datetime")),
+    Brand("CoCoRaHS", ("totalprecipamt",), "in", DAY),
+    Brand("CoCoRaHS", (r"gaugecatch\w*", "stationnumber"), "in", DAY),
+    Brand("GHCN daily", ("prcp", "station"), step=DAY),
+    Brand("USGS", (r"rain|precipinst|x?\d*00045(\d{5})?", "agencycd"), "in"),
+    Brand("Ambient", (r"dailyrain\w*", r"(hourlyrain|rainrate)\w*")),
+    Brand("Davis", ("rain(in|mm)", r"(high)?rainrate\w*", "datetime")),
 )
 
 # Each tuple is in order of preference, and is matched against keys.
@@ -70,7 +70,7 @@ MAY_COUNT = re.compile(r"total|accum|event|storm|count")
 
 @dataclass(frozen=True)
 class Layout:
-    maker: Maker
+    brand: Brand
     header: Row
     when: tuple[int, ...]  # One column, or those of the year, the month and the day.
     rain: int | None  # With none, each row is one tip of a bucket.
@@ -142,19 +142,19 @@ def find_header(head: Sequence[Row]) -> tuple[Row, tuple[int, ...]] | None:
         elif when := _when(row, below):
             dated = any(_dated(other, when) for other in below)
             named = _column(row, WHEN) is not None
-            rainy = _maker(row) is not OWN or bool(set(_rain_columns(row)) - set(when))
+            rainy = _brand(row) is not OWN or bool(set(_rain_columns(row)) - set(when))
             if (dated and (named or rainy)) or (named and rainy):
                 found.append(((dated, rainy, named, index), row, when))
     return max(found, key=lambda candidate: candidate[0])[1:] if found else None
 
 
-def _maker(header: Row) -> Maker:
-    known = (m for m in MAKERS if all(_column(header, [mark]) is not None for mark in m.marks))
+def _brand(header: Row) -> Brand:
+    known = (m for m in BRANDS if all(_column(header, [mark]) is not None for mark in m.marks))
     return next(known, OWN)
 
 
 def lay_out(header: Row, when: tuple[int, ...], answers: Answers) -> Layout:
-    maker, keys = _maker(header), [key_of(cell) for cell in header.cells]
+    brand, keys = _brand(header), [key_of(cell) for cell in header.cells]
     if keys[when[0]] and keys.count(keys[when[0]]) > 1:
         raise Invalid.field("file", "It has two tables side by side. Put one below the other.")
     if answers.column:
@@ -162,10 +162,10 @@ def lay_out(header: Row, when: tuple[int, ...], answers: Answers) -> Layout:
         if named is None:
             raise Invalid.field("file", f"It has no column {answers.column!r}. {_has(header)}")
         return Layout(
-            maker if named == _column(header, maker.marks[:1]) else OWN, header, when, named
+            brand if named == _column(header, brand.marks[:1]) else OWN, header, when, named
         )
-    if maker is not OWN:
-        return Layout(maker, header, when, _column(header, maker.marks[:1]))
+    if brand is not OWN:
+        return Layout(brand, header, when, _column(header, brand.marks[:1]))
     columns = [n for n in _rain_columns(header) if n not in when]
     if len(columns) > 1:
         choices = {header.cell(n): header.cell(n) for n in columns}

@@ -124,14 +124,14 @@ class _Reader:
                 f"on {wording.full_date(wettest.start.astimezone(self.times.zone))}. "
                 "Check the unit and that figure.",
             )
-        gauge = f"{self.layout.maker.name} {self.columns.station}".strip()
+        gauge = f"{self.layout.brand.name} {self.columns.station}".strip()
         return GaugeFile(wording.one_line(gauge, 60), readings, self.times.zone, self._understood())
 
     def _understood(self) -> dict[str, str]:
         layout, times, columns = self.layout, self.times, self.columns
         left_out = {"totals row": columns.summaries, "multi-day (MDPR) total": columns.multi_day}
         lines = {
-            "Layout": layout.maker.name,
+            "Layout": layout.brand.name,
             "Station": columns.station,
             "Rain column": layout.header.cell(layout.rain),
             "Unit": wording.sentence(self.unit.name),
@@ -145,17 +145,17 @@ class _Reader:
     def _catches(self) -> Iterator[Catch]:
         starts, ends = self.times.starts(), self.times.ends()
         depths = [self.depths[text] for text in self.columns.amounts]
-        if self.layout.maker.reports:
+        if self.layout.brand.reports:
             self.method = "Routine hourly reports only. The others repeat the same rain."
             hours = hours_of(
-                list(zip(ends, depths, strict=True)), all_routine=self.layout.maker is LCD
+                list(zip(ends, depths, strict=True)), all_routine=self.layout.brand is LCD
             )
             return (Catch(end - HOUR, end, depth) for end, depth in hours)
         self.times.check_order(ends)
         tipping = self._is_tipping(ends, depths)
         order = self._in_order(ends, depths, add_up=tipping and self.answers.amounts != "running")
         points = [(ends[index], depths[index]) for index in order]
-        step = self.layout.maker.step or spans.usual_step(points)
+        step = self.layout.brand.step or spans.usual_step(points)
         if not (tipping and self.answers.amounts is None) and self._is_running(points):
             return self._increases(points, tipping=step is None and self._counts_events())
         if starts:
@@ -203,7 +203,7 @@ class _Reader:
         return kept
 
     def _is_running(self, points: Sequence[Point]) -> bool:
-        if self.answers.amounts or self.layout.rain is None or self.layout.maker.unit:
+        if self.answers.amounts or self.layout.rain is None or self.layout.brand.unit:
             return self.answers.amounts == "running"
         return counters.is_running(self.layout.heading, points, counts_events=self._counts_events())
 

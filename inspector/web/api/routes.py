@@ -54,7 +54,7 @@ def _page_of(sites: SelectOfScalar[Site]) -> tuple[Sequence[Site], str | None]:
 def _sender_time() -> datetime | None:
     """A phone's clock may be too wrong to read, which must not keep its entries out."""
     try:
-        return parse_instant(request.headers.get("X-Device-Time"))
+        return parse_instant(request.headers.get("X-Sender-Time"))
     except ValueError:
         return None
 
