@@ -1,0 +1,136 @@
+"""Each release's data opens whole in this version, and each of its names still works.
+
+Nothing in a release's folder may change. If a later version corrects one of its results, or a
+migration moves a column, say so here, by release.
+"""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from datetime import datetime
+
+import pyotp
+import pytest
+
+from inspector.logbook.chain import verify_log
+from inspector.models.logfile import LogFile
+from inspector.models.parsing import validate
+from inspector.settings import SQLITE_FILE
+from tests.released import FOLDER, KNOWN, SURFACE
+from tests.released.surface import surface
+from tests.support.commands import succeed
+from tests.support.logs import contract
+from tests.support.pdfs import words_of
+from tests.support.town import PASSWORD, Town, digest
+
+
+@pytest.fixture(params=sorted(path.parent.name for path in FOLDER.glob(f"*/{KNOWN}")))
+def release(request):
+    return FOLDER / request.param
+
+
+@pytest.fixture
+def known(release, clock):
+    found = json.loads((release / KNOWN).read_text("utf-8"))
+    clock.move_to(datetime.fromisoformat(found["now"]).timestamp())
+    return found
+
+
+def log_file(release, site):
+    return json.loads((release / f"log-{site}.json").read_text("utf-8"))
+
+
+def holds(now, then):
+    """Whether all that a release gave is still given. A later version may give more keys."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], then[key]) for key in then)
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+def rows_of(path, columns=None):
+    """By table. With `columns`, only those."""
+    with closing(sqlite3.connect(f"{path.as_uri()}?immutable={int(not columns)}", uri=True)) as db:
+        listing = """SELECT t.name, group_concat('"' || c.name || '"') FROM sqlite_master t,
+            pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name != 'alembic_version'
+            GROUP BY t.name"""
+        columns = columns or dict(db.execute(listing))
+        found = {t: set(db.execute(f"SELECT {names} FROM {t}")) for t, names in columns.items()}
+    return found, columns
+
+
+def check_logs(town, release, known):
+    for site, was in known["sites"].items():
+        log = town.get("log", site)
+        assert holds(log, log_file(release, site))
+        read = validate(LogFile, log)
+        assert (len(verify_log(read)), read.chain[-1].hash) == (was["length"], was["head"])
+        assert contract(town.duties(site=site)) == contract(was["duties"])
+        for name in {name for entry in read.entries for name in entry.files()}:
+            assert digest(town.api().get(f"/api/v1/sites/{site}/photos/{name}").data) == name
+
+
+def check_access(town, known):
+    crew = town.stranger()
+    crew.set_cookie("inspector", known["cookie"])
+    assert "Stop-work order in force" in crew.get(f"/sites/{town.site}").words
+    assert [town.stranger().get(link).status_code for link in known["links"]] == [200, 200]
+    designee = town.stranger()
+    designee.submit("/sign-in", {"email": "designee@example.org", "password": PASSWORD})
+    town.clock.shift(60)
+    designee.submit("/sign-in/code", {"code": pyotp.TOTP(known["two_step_key"]).now()})
+    assert "Neighbor Sample" in designee.get(f"/sites/{town.site}/city").words
+    assert "Issued" in designee.get("/applications/" + "a" * 32).words
+    assert "Peña's fence" in words_of(designee.get(f"/sites/{town.site}/log.pdf").data)
+
+
+def check_in_use(release, known, clock):
+    town = Town(clock)
+    town.site, town.tokens = known["site"], known["tokens"]
+    check_logs(town, release, known)
+    check_access(town, known)
+    town.tick()
+    town.add("stop_work", id="after-the-upgrade")
+    assert town.entries("stop_work")[-1]["heading"]["number"] == "SWO-2026-003"
+
+
+def test_its_data_folder_opens_whole(release, known, clock, tmp_path, monkeypatch):
+    shutil.copytree(release / "data", data := tmp_path / "released")
+    monkeypatch.setenv("INSPECTOR_DATA", str(data))
+    for name in ("INSPECTOR_DATABASE_URL", "INSPECTOR_PHOTOS_URL"):
+        monkeypatch.delenv(name)
+    Town()
+    then, columns = rows_of(release / "data" / SQLITE_FILE)
+    assert then["entries"]
+    assert rows_of(data / SQLITE_FILE, columns)[0] == then
+    check_in_use(release, known, clock)
+
+
+def test_its_backup_restores_whole(release, known, clock):
+    assert "Every chain is intact" in succeed("restore", release / "backup.zip")
+    check_in_use(release, known, clock)
+
+
+def test_its_log_files_audit_the_same_and_import_with_their_chains(release, known, town):
+    town.go(datetime.fromisoformat(known["now"]))
+    for site, was in known["sites"].items():
+        path = release / f"log-{site}.json"
+        audited = json.loads(succeed("audit", path, "--json"))["duties"]
+        assert contract(audited) == contract(was["duties"])
+        imported = town.get("log", succeed("import", path).splitlines()[-1])
+        assert imported["chain"][: was["length"]] == log_file(release, site)["chain"]
+
+
+def test_its_packet_verifies_with_its_receipt(release, known):
+    head = known["sites"][known["site"]]["head"]
+    assert "the log is unchanged up to there" in succeed(
+        "verify", release / "packet.zip", "--receipt", head
+    )
+
+
+def test_its_routes_commands_settings_rules_and_fields_are_all_still_here(release, town):
+    released = set((release / SURFACE).read_text().splitlines())
+    assert len(released) > 1000
+    assert released - surface(town) == set()
