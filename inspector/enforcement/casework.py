@@ -48,24 +48,24 @@ def transfer(
 def link_record(
     db: Session, head: Letterhead, old: Site, permitted: Site, actor: Actor, now: datetime
 ) -> None:
-    """Ends a record that had no permit, and carries its start of work to the permitted site."""
+    """Closes a site that had no permit, and carries its start of work to the permitted site."""
     ours, theirs = load_ground_facts(db, old, now), load_ground_facts(db, permitted, now)
     if any(link.site_id == permitted.id for link in ours.of(RecordLinked)):
         return
     if ours.of(PermitIssued) or ours.close_out:
-        raise Invalid.field("", "Only an open record with no permit can be linked to another.")
+        raise Invalid.field("", "Only an open site with no permit can be linked to another.")
     if not theirs.of(PermitIssued):
         raise Invalid.field("", "That site has no permit on record.")
     if theirs.close_out:
         raise Invalid.field("", "That site is closed, so no work can go on in its log.")
     if open_complaints(staff_notes(db, old.id), ours):
-        raise Invalid.field("", "A complaint on this record awaits a visit or a note. Answer it.")
+        raise Invalid.field("", "A complaint about this site awaits a visit or a note. Answer it.")
     link_id = f"link-{old.id}-{old.length}"
     link = RecordLinked(
         id=link_id, kind="record_linked", at=now, site_id=permitted.id, site_name=permitted.name
     )
     record(db, head, old, actor, [link], now)
-    text = f"The city's earlier record of this work: {old.name}"
+    text = f"The city's earlier log of this work: {old.name}"
     note = StaffNote(
         id=link_id,
         site_id=permitted.id,
@@ -78,6 +78,6 @@ def link_record(
     add_note(db, permitted, note)
     begun, logged = ours.start_of_work, theirs.start_of_work
     if begun and (logged is None or begun.at < logged.at):
-        seen = "From the city's earlier record of this work."
+        seen = "From the city's earlier log of this work."
         start = WorkStarted(id=link_id, kind="work_started", at=begun.at, note=seen)
         record(db, head, permitted, actor, [start], now)

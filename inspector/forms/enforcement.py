@@ -50,13 +50,14 @@ FORMS = (
         PAPER, NOTE,
     ), "Answer the checks that you made. A city visit does not count as the permittee's "
        "inspection. The crew can read all that you write here.", "Sign and save", template="round"),
-    FieldForm("fix_accepted", VISITS, "Fix accepted", "Accept a fix", (FINDING, when(), NOTE),
-        "This closes the finding, as of when its fix was reported.", "Accept the fix"),
-    FieldForm("fix_rejected", VISITS, "Fix rejected", "Reject a fix", (
-        pick("Finding", "fixes", "No fix is waiting for review."), statement("Why"),
+    FieldForm("fix_accepted", VISITS, "Repair accepted", "Accept the repair", (
+        FINDING, when(), NOTE,
+    ), "This closes the finding, as of when its repair was reported.", "Accept the repair"),
+    FieldForm("fix_rejected", VISITS, "Repair rejected", "Reject the repair", (
+        pick("Finding", "fixes", "No repair is waiting for review."), statement("Why"),
         Field("fix_by", "New deadline", "day", hint="Leave it empty to keep the present one."),
         when(),
-    ), "The finding stays open, and the crew is emailed.", "Reject the fix"),
+    ), "The finding stays open, and the crew is emailed.", "Reject the repair"),
     FieldForm("verbal_warning", LADDER, "Verbal warning", "Record a verbal warning", (
         GIVEN_TO, statement("What was said"), when("Given"),
     )),
@@ -107,12 +108,12 @@ FORMS = (
     ), "Photograph the placard where it stands.", photos="required"),
     FieldForm("served", AFTER, "Served", "Record service", (
         SERVABLE,
-        Field("recipient", "Served on", required=True, source="parties"),
+        Field("recipient", "Recipient", required=True, source="parties"),
         Field("method", "How", "choice", True, choices=SERVICE),
         Field("reference", "Tracking number or address"),
         when("Served"), NOTE,
-    ), "Record each recipient separately. The product's own email is a notification, not service."),
-    FieldForm("stop_work_lifted", AFTER, "Stop-work order lifted", "Lift a stop-work order", (
+    ), "Record each recipient separately. The email sent at issue does not count as service."),
+    FieldForm("stop_work_lifted", AFTER, "Stop-work order lifted", "Lift the order", (
         UNLIFTED, Field("note", "Why it is lifted", "note"), when("Lifted"),
     ), TOLD, "Lift the order", offline=False,
         lead="The stop-work order below is lifted. Any other order stands."),

@@ -25,7 +25,7 @@ BASES = {"cover": "Plant cover", "equivalent": "Equivalent measures"}
 NO_CASE = {
     "unfounded": "No land is being disturbed",
     "exempt": "The work needs no permit",
-    "duplicate": "The site has another record",
+    "duplicate": "The site has another log",
 }
 TOLD = "The site's crew, permittee and owner are emailed."
 WAITS = "Every deadline keeps running until the city answers."
@@ -119,9 +119,9 @@ FORMS = (
         "Close out the site", grave=True, offline=False,
         lead="The city confirms that this site has reached final stabilization. Erosion control "
              "inspections are no longer required. Keep the log."),
-    FieldForm("record_closed", PERMITS, "Record closed", "Close a record with no permit", (
+    FieldForm("record_closed", PERMITS, "Closed with no permit", "Close a site with no permit", (
         Field("reason", "Why", "choice", True, choices=NO_CASE), when("Closed"), NOTE,
     ), "This ends its clocks. It is not a close-out, and confirms nothing about the ground.",
-        "Close the record", offline=False),
+        "Close the site", offline=False),
 )
 # fmt: on

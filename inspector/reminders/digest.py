@@ -19,8 +19,8 @@ from inspector.runtime import Letterhead
 NOON = time(12)
 MOST_SITES, MOST_REASONS = 20, 5
 LABELS = {
-    Concern.CITABLE: "Can be cited: ",
-    Concern.STRICT: "Late on the strict reading only: ",
+    Concern.CITABLE: "Violation: ",
+    Concern.STRICT: "Overdue: ",
     Concern.ADVISORY: "Advisory: ",
 }
 
@@ -47,8 +47,10 @@ def post_digest(db: Session, head: Letterhead, now: datetime) -> None:
     items = [_item(site, reasons) for site, reasons in news[:MOST_SITES]]
     rest = len(news) - len(items)
     more = [f"{count(rest, 'more site')} with news."] if rest else []
-    items.append(Item("Every site, ranked", more, button="Open today's page", path="/"))
-    subject = f"This morning: news of {count(len(news), 'site')}"
+    items.append(Item("Every site, ranked", more, button="Open Today", path="/"))
+    subject = f"Morning digest: news of {count(len(news), 'site')}"
+    if urgent := sum(_is_urgent(reasons) for _, reasons in news):
+        subject += f", {urgent:,} with a violation or an order"
     letter = Letter(subject, items, "You are city staff. Turn this off under Account.")
     for user in staff(db, "digest"):
         outbox.post(db, head, f"digest:{today}:{user.id}", user.email, letter, now)
@@ -64,18 +66,21 @@ def _take_news(db: Session) -> list[tuple[Site, list[Reason]]]:
     return news
 
 
+def _is_urgent(reasons: list[Reason]) -> bool:
+    return any(reason.concern in Concern.CITABLE | Concern.ORDER for reason in reasons)
+
+
 def _item(site: Site, reasons: list[Reason]) -> Item:
     lines = [
         f"{LABELS.get(r.concern, '')}{r.text}{' (assumed deadline)' * r.assumed}." for r in reasons
     ]
     if len(lines) > MOST_REASONS:
         lines[MOST_REASONS:] = [f"And {len(lines) - MOST_REASONS} more."]
-    urgent = any(reason.concern in Concern.CITABLE | Concern.ORDER for reason in reasons)
     return Item(
         one_line(site.name),
         lines,
         button="Open the site",
         path=site_path(site.id),
-        urgent=urgent,
+        urgent=_is_urgent(reasons),
         receipt=site.receipt,
     )

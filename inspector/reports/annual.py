@@ -25,13 +25,13 @@ SECTIONS = {
         "permit_extended": "Permits extended",
         "closed_out": "Sites closed out",
     },
-    "Inspections": {
+    "Visits and findings": {
         "complaint": "Complaints received",
-        VISITS: "City inspections",
+        VISITS: "City visits",
         **{f"{VISITS}.{key}": f"Of which {name.lower()}" for key, name in VISIT_TYPES.items()},
         f"{VISITS}.": "Of which type not stated",
         "defect": "Findings",
-        "fix_accepted": "Fixes accepted",
+        "fix_accepted": "Repairs accepted",
         "reinspection_requested": "Reinspections requested",
     },
     ENFORCEMENT: {

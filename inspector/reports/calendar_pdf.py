@@ -20,7 +20,7 @@ WET, HEAVY, UNKNOWN = map(HexColor, ("#e0edf9", "#9cc3e8", "#fff1cf"))
 KEY = (
     "Each day gives its rain in inches by the wettest source. Bold: the 24-hour total or a single "
     "reading reached {}. ?: some hours are unknown, which is not dry. »: some of its rain is in a "
-    "later day's total. A filled circle is the permittee's inspection, and a square the city's."
+    "later day's total. A filled circle is the permittee's inspection, and a square a city visit."
 )
 
 

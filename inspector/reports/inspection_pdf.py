@@ -29,7 +29,7 @@ UPKEEP = (
 
 def inspection_pdf(dossier: Dossier, event: Event) -> bytes:
     site, say = dossier.facts.log.site, dossier.facts.say
-    title = "Erosion control inspection" if event.entry.kind == "inspection" else "City inspection"
+    title = "Erosion control inspection" if event.entry.kind == "inspection" else "City visit"
     with dossier.printing():
         story = [
             *pdf.masthead(title, site.name, say.stamp(event.entry.at)),
@@ -73,7 +73,7 @@ def report_of(dossier: Dossier, event: Event) -> Iterator[Flowable]:
     yield _checks(dossier.facts, event)
     during, upkeep = _related(dossier, event)
     if during:
-        yield words("Found or recorded on the round", pdf.HEADING)
+        yield words("Found or recorded at the time", pdf.HEADING)
         yield entries_pdf.listing(during, dossier)
     if event.entry.kind == "inspection":
         yield words("Installation and maintenance since the inspection before", pdf.HEADING)

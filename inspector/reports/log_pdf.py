@@ -87,7 +87,7 @@ class _Book:
             "Defects and sediment": self._defects,
             "Warnings and orders": self._orders,
             "Every entry, in order": self._entries,
-            "Inspection reports": self._reports,
+            "Inspection and visit reports": self._reports,
         }
         marks = {title: pdf.Bookmark(title) for title in chapters}
         story = [*self._cover(marks), PageBreak()]
@@ -107,7 +107,7 @@ class _Book:
         yield pdf.table(
             (), [[words(title), pdf.PageOf(mark)] for title, mark in marks.items()], (10, 1)
         )
-        yield words("About this record", pdf.HEADING)
+        yield words("About this log", pdf.HEADING)
         withheld = " Contact details are withheld from this copy." * dossier.discreet
         yield words(PROOF + withheld, pdf.CELL)
         yield Spacer(0, 6)
@@ -124,10 +124,8 @@ class _Book:
         yield "Rules", describe_profile(self.facts.log.site)["Rules"]
         if self.facts.watch:
             yield "Clocks started", self.say.stamp(self.facts.watch)
-        yield (
-            "Inspections",
-            f"{counts['inspection']} by the permittee, {counts['city_visit']} by the city",
-        )
+        yield "Inspections", str(counts["inspection"])
+        yield "City visits", str(counts["city_visit"])
         yield "Duties", ", ".join(f"{n} {status}" for status, n in ended.most_common()) or "None"
         yield "Defects and sediment", f"{counts['defect'] + counts['sediment']} found"
         for order in self.facts.orders_in_force:
@@ -207,7 +205,7 @@ class _Book:
                 lack = (
                     []
                     if steps or event.thread.void
-                    else [words("No fix is on record.", pdf.STRONG)]
+                    else [words("No repair is on record.", pdf.STRONG)]
                 )
                 photos = self._gallery({"Before": [event], "After": steps})
                 yield KeepTogether(

@@ -137,7 +137,7 @@ def _lapse(line: Line, facts: Facts) -> Reason | None:
     due = "" if duty.due == duty.opened else f" {verb} {say.deadline(duty.due)}"
     if duty.reported:
         concern, weight = Concern.INBOX, Weight.FIX_REPORTED
-        text = f"A fix reported {say.day(duty.reported)} awaits review: {duty.about}"
+        text = f"A repair reported {say.day(duty.reported)} awaits review: {duty.about}"
     elif duty.closed and citable and duty.name in ("weekly", "rain"):
         concern, weight, until = Concern.CITABLE, Weight.PAST_LAPSE, duty.closed + RECENT
         text = f"{what}{due}, and was {duty.ending} {say.day(duty.closed)}"

@@ -6,12 +6,14 @@ import { byId, element, tell } from "./dom.js";
 const NAMED_UP_TO = 60;
 const SIGNS = { bad: "!", warn: "?", good: "✓", plain: "–" };
 const SIDES = { bottom: [0, 14], top: [0, -14], right: [14, 0], left: [-14, 0] };
+const MARGIN = 4;
 const PIN = 32;
 const STEPS = [[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [-1, 1], [1, -1], [-1, -1]];
 const { tiles, sites: source } = byId("map").dataset;
 
-function popup({ name, path, reason }) {
-  return element("div", {}, element("a", { href: path }, element("strong", {}, name)), element("br"), reason);
+function popup({ name, path, reason, visit }) {
+  const button = visit ? [element("a", { href: visit, className: "button quiet" }, "Visit")] : [];
+  return element("div", {}, element("a", { href: path }, element("strong", {}, name)), element("p", {}, reason), ...button);
 }
 
 // Thousands of sites are drawn on a canvas, because as elements they would be too slow.
@@ -36,37 +38,50 @@ function spreadPins(map, markers, sites) {
   });
 }
 
-// Each name takes the first free side of its pin, the highest-ranking site's first.
+const boxOf = (node) => node.getBoundingClientRect();
+const overlap = (a, b) => a.left < b.right && a.right > b.left && a.top < b.bottom && a.bottom > b.top;
+const inside = (a, b) => a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
+
+// Above or below its pin, a name slides sideways as far as it must to stay in the frame.
+function putName(name, direction, frame) {
+  const [x, y] = SIDES[direction];
+  const put = (slide) => {
+    L.setOptions(name, { direction, offset: [x + slide, y] });
+    name.update();
+    return boxOf(name.getElement());
+  };
+  const box = put(0);
+  const slide = Math.max(0, frame.left + MARGIN - box.left) - Math.max(0, box.right + MARGIN - frame.right);
+  return x === 0 && Math.abs(slide) < box.width / 2 ? put(slide) : box;
+}
+
+// Each name takes the first side of its pin where it is whole and clear, the highest-ranking site's first.
 function placeNames(markers) {
-  const taken = markers.map((one) => one.getElement().getBoundingClientRect());
-  const isFree = (box) => !taken.some((o) => box.left < o.right && box.right > o.left && box.top < o.bottom && box.bottom > o.top);
+  const frame = boxOf(byId("map"));
+  const taken = [...markers.map((one) => one.getElement()), ...byId("map").querySelectorAll(".leaflet-control")].map(boxOf);
+  const isFree = (box) => inside(box, frame) && !taken.some((other) => overlap(box, other));
   for (const name of markers.map((one) => one.getTooltip())) {
-    const label = name.getElement();
-    const fits = Object.entries(SIDES).some(([direction, offset]) => {
-      L.setOptions(name, { direction, offset });
-      name.update();
-      return isFree(label.getBoundingClientRect());
-    });
-    label.style.visibility = fits ? "" : "hidden";
-    if (fits) taken.push(label.getBoundingClientRect());
+    const fits = Object.keys(SIDES).some((direction) => isFree(putName(name, direction, frame)));
+    name.getElement().style.visibility = fits ? "" : "hidden";
+    if (fits) taken.push(boxOf(name.getElement()));
   }
 }
 
 function draw(sites) {
   const map = L.map("map", { preferCanvas: true, maxZoom: 19, zoomSnap: 0.25 });
   const open = sites.filter(({ tone }) => tone !== "plain");
-  map.fitBounds((open.length ? open : sites).map(({ at }) => at), { paddingTopLeft: [70, 50], paddingBottomRight: [50, 50], maxZoom: 16 });
+  map.fitBounds((open.length ? open : sites).map(({ at }) => at), { paddingTopLeft: [70, 50], paddingBottomRight: [40, 70], maxZoom: 16 });
   L.control.scale({ metric: false }).addTo(map);
   if (tiles) {
     const attribution = tiles.includes("openstreetmap.org") ? '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors' : "";
     L.tileLayer(tiles, { maxZoom: 19, attribution, referrerPolicy: "origin" }).addTo(map);
   }
   const few = sites.length <= NAMED_UP_TO;
-  const markers = sites.map((site, index) => marker(site, few, index).bindPopup(() => popup(site)));
+  const markers = sites.map((site, index) => marker(site, few, index).bindPopup(() => popup(site), { maxWidth: 220 }));
   markers.toReversed().forEach((one) => one.addTo(map));
   if (!few) return;
   map.on("zoomend", () => spreadPins(map, markers, sites));
-  map.on("zoomend", () => placeNames(markers)).fire("zoomend");
+  map.on("zoomend moveend", () => placeNames(markers)).fire("zoomend");
 }
 
 try {

@@ -63,7 +63,7 @@ class ComplaintForm(NoteForm):
         return note
 
 
-class RecordForm(ComplaintForm):
+class UnpermittedSiteForm(ComplaintForm):
     """A site that has no permit and no crew."""
 
     address = text("Address", "A crew that is invited later will see this.", required=True)
@@ -90,7 +90,7 @@ class RecordForm(ComplaintForm):
     def first_note(self, site_id: str, photos: list[str]) -> StaffNote:
         if self.words.data or self.complainant.data or self.contact.data:
             return self.complaint(site_id, photos)
-        return self.note(site_id, "note", photos, text="Opened with no permit on record.")
+        return self.note(site_id, "note", photos, text="Added with no permit on record.")
 
 
 class OrderForm(DeskForm):

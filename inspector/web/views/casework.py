@@ -141,7 +141,7 @@ def link(site_id: str) -> ResponseReturnValue:
             # Always in one order, so that two people linking at once cannot deadlock.
             held = {each: lock_site(db, each) for each in sorted({site_id, target.id})}
             casework.link_record(db, head, held[site_id], held[target.id], actor(), utc_now())
-            flash("The earlier record is linked to this site.")
+            flash("The site with no permit is closed, and linked to this one.")
             return redirect(f"{site_path(target.id)}/city")
     permitted = visible_sites(actor(), query_text("q")).where(
         col(Site.permitted_at).is_not(None), col(Site.closed_at).is_(None)

@@ -1,4 +1,4 @@
-"""From an address to a record: an existing site's, or a new one with no permit."""
+"""From an address to a site: an existing one, or a new one with no permit."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from inspector.logbook.sites import open_site, visible_sites
 from inspector.models.tables import Site, StaffNote
 from inspector.web.context import actor, now, query_text, read, write
 from inspector.web.desk.base import form_page, refusals_on
-from inspector.web.desk.casework import RecordForm
+from inspector.web.desk.casework import UnpermittedSiteForm
 from inspector.web.guard import for_staff, takes_a_file
 
 blueprint = for_staff(Blueprint("complaints", __name__, url_prefix="/complaints"))
@@ -32,18 +32,18 @@ def _at(address: str) -> Sequence[Site]:
     return read().exec(query.order_by(col(Site.standing), col(Site.name)).limit(MATCHES)).all()
 
 
-def _check_that_it_is_new(form: RecordForm) -> None:
+def _check_that_it_is_new(form: UnpermittedSiteForm) -> None:
     address = form.address.data or ""
     number = address.split()[0].lower()
     twins = [s for s in _at(address) if not s.closed_at and number in s.search_text.split()]
     if twins and not form.apart.data and not read().get(StaffNote, form.id.data):
-        raise Invalid.field("apart", f"{twins[0].name} is at that address, and has a record.")
+        raise Invalid.field("apart", f"{twins[0].name} is already at that address.")
 
 
 @blueprint.route("/new", methods=["GET", "POST"])
 @takes_a_file
 def new() -> ResponseReturnValue:
-    form = RecordForm(address=query_text("address"))
+    form = UnpermittedSiteForm(address=query_text("address"))
     if form.is_valid_post():
         with refusals_on(form):
             _check_that_it_is_new(form)
@@ -57,6 +57,6 @@ def new() -> ResponseReturnValue:
                     else open_site(db, actor(), form.profile(), now())
                 )
                 add_note(db, site, form.first_note(site.id, photos))
-            flash("The record is open. Only city staff can see it.")
+            flash("The site is added. Only city staff can see it.")
             return redirect(url_for("casework.desk", site_id=site.id))
-    return form_page("city/record.html", form)
+    return form_page("city/unpermitted.html", form)

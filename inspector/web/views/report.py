@@ -1,5 +1,7 @@
 """The annual report: its counts, the records behind each, and the spreadsheet."""
 
+from datetime import date
+
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
@@ -14,12 +16,12 @@ from inspector.web.printing import download
 blueprint = for_staff(Blueprint("report", __name__, url_prefix="/report"))
 
 
-def _this_year() -> int:
-    return now().astimezone(installation().city.zone).year
+def _today() -> date:
+    return now().astimezone(installation().city.zone).date()
 
 
 def _report() -> annual.Annual:
-    year = request.args.get("year", _this_year(), type=int)
+    year = request.args.get("year", _today().year, type=int)
     if year not in YEARS:
         raise NotFound("There is no report for that year.")
     return annual.annual_report(read(), year, now())
@@ -28,7 +30,7 @@ def _report() -> annual.Annual:
 @blueprint.get("")
 def counts() -> ResponseReturnValue:
     return render_template(
-        "city/report.html", report=_report(), annual=annual, this_year=_this_year()
+        "city/report.html", report=_report(), annual=annual, today=_today()
     )
 
 
@@ -40,7 +42,7 @@ def records() -> ResponseReturnValue:
         raise NotFound("The report has no such count.")
     found = [record for record in report.records[key] if month is None or month in record.months]
     period = f"{annual.MONTHS[month - 1]} {report.year}" if month else report.year
-    label = annual.LABELS[key].replace("Of which", "City inspections,")
+    label = annual.LABELS[key].replace("Of which", "City visits,")
     return render_template(
         "city/records.html",
         page=page_of(found),

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from sqlmodel import col, func, select
 
 from inspector.duties.attention import reasons_of
-from inspector.duties.paths import site_path
+from inspector.duties.paths import form_path, site_path
 from inspector.logbook.sites import RANKED
 from inspector.models.tables import Application, Site
 from inspector.permits.cases import WITH_THE_CITY
@@ -72,6 +72,7 @@ def _place(site: Site) -> dict[str, object]:
         "name": site.name,
         "at": [site.latitude, site.longitude],
         "path": site_path(site.id),
+        "visit": None if site.closed_at else form_path("city_visit", site.id),
         "reason": worst.text if worst else "Closed" if closed else "Nothing calls for a visit",
         "tone": "plain" if closed else tone,
     }
