@@ -12,10 +12,12 @@ from inspector.duties.refresh import refresh
 from inspector.enforcement.intake import record
 from inspector.errors import Invalid
 from inspector.models.actor import Actor
-from inspector.models.entries import PermitIssued, PermitTransferred, RecordLinked, WorkStarted
+from inspector.models.entries import Demand, PermitIssued, PermitTransferred, RecordLinked, WorkStarted
 from inspector.models.statements import insert_once
 from inspector.models.tables import Member, Site, StaffNote
 from inspector.runtime import Letterhead, utc_now
+
+TERMS = {"kind", "note", "duties", "photos", "remedy", "fix_by"}
 
 
 def add_note(db: Session, site: Site, note: StaffNote) -> None:
@@ -23,6 +25,17 @@ def add_note(db: Session, site: Site, note: StaffNote) -> None:
         refresh(db, site, utc_now())
     elif (kept := db.get_one(StaffNote, note.id)).text != note.text or kept.site_id != site.id:
         raise Invalid.field("", "This form was already sent with other words. Open a new one.")
+
+
+def issue_letter(
+    db: Session, head: Letterhead, site: Site, actor: Actor, letter: Demand, now: datetime
+) -> None:
+    """A second tap issues nothing more. Other words under the same id are refused, not lost."""
+    issued = load_ground_facts(db, site, now).history.threads.get(letter.id)
+    if issued is None:
+        record(db, head, site, actor, [letter.model_copy(update={"at": now})], now)
+    elif issued.versions[0].model_dump(include=TERMS) != letter.model_dump(include=TERMS):
+        raise Invalid.field("", "This letter is already issued. Correct it from its entry.")
 
 
 def transfer(

@@ -60,7 +60,8 @@ def printed(copy: Copy, sheet: str) -> Response:
         data = placard_pdf(copy, copy.paper, _status_url(copy.paper))
     else:
         raise NotFound("Only a stop-work order has a placard.")
-    return download(data, f"{copy.number or copy.paper.kind}-{sheet}.pdf", PDF)
+    name = (copy.number or copy.title.lower().replace(" ", "-")) + "-placard" * (sheet != "notice")
+    return download(data, f"{name}.pdf", PDF)
 
 
 def stored(digest: str, name: str) -> Response:

@@ -20,7 +20,7 @@ from inspector.web.context import actor, installation, now, runtime
 from inspector.web.desk.base import REQUIRED, DeskForm, choices, email, once, prose, text, uploads
 from inspector.web.desk.sites import position_field
 
-ORDER = FORMS["stop_work"]
+ORDER, LETTER = FORMS["stop_work"], FORMS["written_warning"]
 
 
 def photo_field(label: str = "Photos") -> MultipleFileField:
@@ -93,25 +93,35 @@ class UnpermittedSiteForm(ComplaintForm):
         return self.note(site_id, "note", photos, text="Added with no permit on record.")
 
 
-class OrderForm(DeskForm):
+class PaperForm(DeskForm):
+    """What an order and a letter share: what is wrong, and the evidence of it."""
+
     id = once()
-    version = HiddenField("Version", default="0")
-    grounds = SelectMultipleField("Grounds", [REQUIRED], choices=choices(GROUNDS))
     duties = SelectMultipleField(
-        ORDER["duties"].label, description="Each one ticked is set out in the order, with its rule."
+        ORDER["duties"].label, description="Each one checked is set out with its rule."
     )
     note = prose(ORDER["note"].label, required=True)
     photos = SelectMultipleField("Photos from the log")
-    files = photo_field("More photos")
+    files = photo_field("Add photos")
+
+    def terms(self) -> dict[str, Any]:
+        """The entry's own fields."""
+        skipped = ("id", "version", "files")
+        return {name: value for name, value in self.data.items() if value and name not in skipped}
+
+
+class LetterForm(PaperForm):
+    remedy = prose(LETTER["remedy"].label, required=True)
+    fix_by = text(LETTER["fix_by"].label, check=parse_day, type="date")
+
+
+class OrderForm(PaperForm):
+    version = HiddenField("Version", default="0")
+    grounds = SelectMultipleField("Grounds", [REQUIRED], choices=choices(GROUNDS))
     allowed = prose(ORDER["allowed"].label, required=True)
     lifts = prose(ORDER["lifts"].label, required=True)
     parcel = text("Parcel")
     owner = text("Owner", "Who holds title to the land.")
-
-    def terms(self, uploaded: list[str]) -> dict[str, Any]:
-        given = self.given("grounds", "duties", "note", "allowed", "lifts", "parcel", "owner")
-        given["photos"] = list(dict.fromkeys([*(self.photos.data or ()), *uploaded]))
-        return {name: value for name, value in given.items() if value}
 
 
 class TransferForm(DeskForm):

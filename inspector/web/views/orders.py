@@ -1,5 +1,6 @@
-"""A stop-work order: drafted, previewed, and signed."""
+"""Written warnings, notices of violation and stop-work orders: drafted, previewed and signed."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from flask import Blueprint, flash, redirect, request
@@ -9,14 +10,18 @@ from wtforms import SelectChoice
 from inspector.chronicle.choices import choices
 from inspector.chronicle.describe import Describer
 from inspector.duties.paths import draft_path, entry_path, site_path
-from inspector.enforcement import drafts
-from inspector.errors import NotFound
+from inspector.enforcement import casework, drafts
+from inspector.errors import Invalid, NotFound
+from inspector.forms import FORMS
 from inspector.logbook import photos
 from inspector.logbook.headings import unnumbered
-from inspector.models.entries import Entry, Paper
+from inspector.models.entries import Demand, Entry, Paper, ViolationNotice, WrittenWarning
+from inspector.models.parsing import validate
 from inspector.models.tables import OrderDraft
 from inspector.reports.papers import Copy
 from inspector.rules.attention import RECENT
+from inspector.rules.clocks.findings import offered_deadline
+from inspector.rules.duty import Duty
 from inspector.rules.lines import lines_of
 from inspector.runtime import utc_now
 from inspector.web import context, printing
@@ -32,79 +37,145 @@ from inspector.web.context import (
     write,
 )
 from inspector.web.desk.base import DeskForm, form_page, refusals_on, saving, uploads
-from inspector.web.desk.casework import OrderForm
+from inspector.web.desk.casework import LetterForm, OrderForm, PaperForm
 from inspector.web.guard import for_staff, takes_a_file
 
-blueprint = for_staff(Blueprint("orders", __name__, url_prefix="/sites/<site_id>/orders"))
+blueprint = for_staff(Blueprint("orders", __name__, url_prefix="/sites/<site_id>"))
 MOST_PHOTOS_OFFERED = 24
 PERMIT_CONDITIONS = ("weekly", "rain", "repair", "start_notice", "install_notice")
 
 
-def _offered_terms() -> dict[str, Any]:
-    """From the lapses that can be cited and are still open, and the city's own open findings."""
+def _violations() -> list[Duty]:
+    """Those that are still open."""
     lines = lines_of(duty for duty in context.duties() if duty.closed is None)
     citable = [line.duty for line in lines if line.citable(now())]
     if not facts().permits("erosion"):  # Nobody has accepted a permit's conditions.
-        citable = [duty for duty in citable if duty.name not in PERMIT_CONDITIONS]
-    causes = [facts().by_id.get(duty.opened_by or "") for duty in citable if duty.subject]
+        return [duty for duty in citable if duty.name not in PERMIT_CONDITIONS]
+    return citable
+
+
+def _evidence(violations: list[Duty]) -> dict[str, Any]:
+    """What a new paper starts with: the violations, their photos, and those of open findings."""
+    causes = [facts().by_id.get(duty.opened_by or "") for duty in violations if duty.subject]
     causes += facts().open_findings
-    grounds = {
-        "no_permit" if duty.name == "no_permit" else "conditions_not_met" for duty in citable
-    }
     return {
-        "grounds": ["no_permit"] if "no_permit" in grounds else list(grounds),
-        "duties": [duty.key for duty in citable],
+        "duties": [duty.key for duty in violations],
         "photos": [digest for cause in causes if cause for digest in cause.photos],
+    }
+
+
+def _offer_lapses(form: PaperForm, *, advice: bool = True) -> None:
+    barred = {duty.key for duty in context.duties() if duty.advisory and not advice}
+    form.duties.choices = [
+        SelectChoice(lapse.id, lapse.detail or "")
+        for lapse in choices(facts(), context.duties(), for_city=True)["lapses"]
+        if lapse.id not in barred and (lapse.open or lapse.id in (form.duties.data or ()))
+    ]
+
+
+def _offer_photos(form: PaperForm, own: Iterable[str]) -> dict[str, Entry | None]:
+    """The paper's `own` and the log's latest, each with the entry that it is from."""
+    shown = (e for e in reversed(facts().entries) if not isinstance(e, Paper))
+    sources = {digest: entry for entry in shown for digest in entry.photos}
+    recent = [digest for digest, entry in sources.items() if now() - entry.at < RECENT]
+    added = photos.site_photos(read(), site().id, form.photos.data or ())
+    digests = dict.fromkeys([*own, *added, *recent[:MOST_PHOTOS_OFFERED]])
+    form.photos.choices = [SelectChoice(digest) for digest in digests]
+    return {digest: sources.get(digest) for digest in digests}
+
+
+def _keep_uploads(form: PaperForm) -> None:
+    """They join the photos that are checked."""
+    typed = [(data, photos.photo_type(data, "files")) for data in uploads("files")]
+    kept = [photos.keep_file(runtime(), site().id, actor(), *photo)[0] for photo in typed]
+    form.photos.data = list(dict.fromkeys([*(form.photos.data or ()), *kept]))
+
+
+def _unsigned(paper: Paper) -> Copy:
+    heading = unnumbered(read(), paper, actor(), facts(), context.duties())
+    if not actor().may_record(paper.kind):
+        heading = heading.model_copy(update={"signer_title": None})
+    remark = "This is a draft. It is not in force."
+    return Copy(paper.stamped(heading=heading), heading, Describer(facts()), "DRAFT", remark)
+
+
+@blueprint.route("/letters/written_warning", methods=["GET", "POST"])
+@takes_a_file
+def warning(site_id: str) -> ResponseReturnValue:
+    return _letter(WrittenWarning, "written_warning")
+
+
+@blueprint.route("/letters/violation_notice", methods=["GET", "POST"])
+@takes_a_file
+def violation(site_id: str) -> ResponseReturnValue:
+    return _letter(ViolationNotice, "violation_notice")
+
+
+def _letter(model: type[Demand], kind: str) -> ResponseReturnValue:
+    """A letter has no stored draft: its preview carries the form's fields."""
+    evidence, action = _evidence(_violations()), request.form.get("action")
+    deadline = offered_deadline(facts().day(now()), facts().rule("whitewater.finding"))
+    form = LetterForm(**evidence, fix_by=deadline.isoformat())
+    _offer_lapses(form, advice=model is WrittenWarning)
+    _offer_photos(form, evidence["photos"])
+    if form.is_valid_post() and action != "edit":
+        with refusals_on(form):
+            _keep_uploads(form)
+            letter = validate(model, form.terms() | {"id": form.id.data, "kind": kind, "at": now()})
+            if action == "issue":
+                return _issue(letter)
+            if letter.fix_by and letter.fix_by < facts().day(now()):
+                raise Invalid.field("fix_by", "Give today or a later day.")
+            return form_page(
+                "city/letter_preview.html", form, spec=FORMS[kind], copy=_unsigned(letter)
+            )
+    pictures = _offer_photos(form, evidence["photos"])
+    return form_page("city/letter_form.html", form, spec=FORMS[kind], pictures=pictures)
+
+
+def _issue(letter: Demand) -> ResponseReturnValue:
+    head = letterhead()
+    with write() as db:
+        casework.issue_letter(db, head, locked_site(db), actor(), letter, utc_now())
+    flash("It is issued. Print the letter, and record its service.")
+    return redirect(entry_path(site().id, letter.id))
+
+
+def _offered_terms() -> dict[str, Any]:
+    violations = _violations()
+    grounds = ["conditions_not_met"] if violations else []
+    return _evidence(violations) | {
+        "grounds": ["no_permit"] if any(d.name == "no_permit" for d in violations) else grounds,
         "allowed": "Installing and repairing erosion controls, and cleaning up sediment.",
         "parcel": site().profile.parcel,
         "owner": site().profile.owner_name,
     }
 
 
-def _offer(form: OrderForm, terms: dict[str, Any]) -> dict[str, Entry | None]:
-    """Fills the form's lists, and returns each offered photo with the entry that it is from."""
-    lapses = choices(facts(), context.duties(), for_city=True)["lapses"]
-    form.duties.choices = [
-        SelectChoice(lapse.id, lapse.detail or "")
-        for lapse in lapses
-        if lapse.open or lapse.id in terms.get("duties", ())
-    ]
-    shown = (e for e in reversed(facts().entries) if not isinstance(e, Paper))
-    sources = {digest: entry for entry in shown for digest in entry.photos}
-    recent = [digest for digest, entry in sources.items() if now() - entry.at < RECENT]
-    digests = dict.fromkeys([*terms.get("photos", ()), *recent[:MOST_PHOTOS_OFFERED]])
-    form.photos.choices = [SelectChoice(digest) for digest in digests]
-    return {digest: sources.get(digest) for digest in digests}
-
-
 def _edit(terms: dict[str, Any], **known: Any) -> ResponseReturnValue:
     form = OrderForm(**terms, **known)
-    offered = _offer(form, terms)
+    _offer_lapses(form)
+    pictures = _offer_photos(form, terms.get("photos", ()))
     if form.is_valid_post():
         with refusals_on(form):
-            typed = [(data, photos.photo_type(data, "files")) for data in uploads("files")]
-            uploaded = [
-                photos.keep_file(runtime(), site().id, actor(), *photo)[0] for photo in typed
-            ]
-            draft_id, version = (
-                str(known.get("id", form.id.data)),
-                request.form.get("version", 0, type=int),
-            )
+            _keep_uploads(form)
+            draft_id = str(known.get("id", form.id.data))
+            version = request.form.get("version", 0, type=int)
             with write() as db:
-                drafts.save_draft(
-                    db, locked_site(db), actor(), draft_id, version, form.terms(uploaded), now()
-                )
+                held = locked_site(db)
+                drafts.save_draft(db, held, actor(), draft_id, version, form.terms(), now())
             return redirect(draft_path(site().id, draft_id))
-    return form_page("city/order_form.html", form, pictures=offered)
+    others = [] if known else drafts.unsigned_drafts(read(), site().id)
+    return form_page("city/order_form.html", form, pictures=pictures, others=others)
 
 
-@blueprint.route("/new", methods=["GET", "POST"])
+@blueprint.route("/orders/new", methods=["GET", "POST"])
 @takes_a_file
 def new(site_id: str) -> ResponseReturnValue:
     return _edit(_offered_terms())
 
 
-@blueprint.route("/<draft_id>/edit", methods=["GET", "POST"])
+@blueprint.route("/orders/<draft_id>/edit", methods=["GET", "POST"])
 @takes_a_file
 def edit(site_id: str, draft_id: str) -> ResponseReturnValue:
     draft = drafts.find_draft(read(), site_id, draft_id)
@@ -112,14 +183,10 @@ def edit(site_id: str, draft_id: str) -> ResponseReturnValue:
 
 
 def _copy(draft: OrderDraft) -> Copy:
-    order = drafts.as_order(draft, now())
-    heading = unnumbered(read(), order, actor(), facts(), context.duties())
-    heading = heading if actor().designee else heading.model_copy(update={"signer_title": None})
-    remark = "This is a draft. It is not in force."
-    return Copy(order.stamped(heading=heading), heading, Describer(facts()), "DRAFT", remark)
+    return _unsigned(drafts.as_order(draft, now()))
 
 
-@blueprint.route("/<draft_id>", methods=["GET", "POST"])
+@blueprint.route("/orders/<draft_id>", methods=["GET", "POST"])
 def preview(site_id: str, draft_id: str) -> ResponseReturnValue:
     form = DeskForm()
     if request.method == "POST":
@@ -142,7 +209,7 @@ def _act(form: DeskForm, draft_id: str) -> str | None:
             case "sign":
                 first = drafts.sign_draft(db, head, held, actor(), draft, version, utc_now())
                 flash(
-                    "The order is issued. Print its placard, post it, and serve the notice."
+                    "The order is issued. Print its placard, post it, and serve the order."
                     if first
                     else "This order is issued."
                 )
@@ -159,6 +226,6 @@ def _act(form: DeskForm, draft_id: str) -> str | None:
     return None
 
 
-@blueprint.get("/<draft_id>/<any(notice, placard):sheet>.pdf")
+@blueprint.get("/orders/<draft_id>/<any(notice, placard):sheet>.pdf")
 def printed(site_id: str, draft_id: str, sheet: str) -> ResponseReturnValue:
     return printing.printed(_copy(drafts.find_draft(read(), site_id, draft_id)), sheet)
