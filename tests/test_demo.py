@@ -11,8 +11,8 @@ FLAGS = [
     "Stop-work order", "Violation", "Overdue", "Advisory", "Due soon", "Up to date", "Not started",
     "Closed out", "Rain unknown", "No start logged", "Changed after a deadline", "Withdrawn",
     "Learned of late", "Corrected", "Void", "Excused", "Late", "Assumed",
-    "Under an order", "Can be cited", "Late, strict reading", "Visit due", "Waits for us",
-    "Look at the record", "Work under stop-work order", "Used before", "was received only",
+    "Under an order", "Violation", "Overdue", "Visit due", "Waits for us",
+    "Check the log", "Work under stop-work order", "Used before", "was received only",
 ]  # fmt: skip
 
 

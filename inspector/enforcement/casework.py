@@ -12,7 +12,13 @@ from inspector.duties.refresh import refresh
 from inspector.enforcement.intake import record
 from inspector.errors import Invalid
 from inspector.models.actor import Actor
-from inspector.models.entries import Demand, PermitIssued, PermitTransferred, RecordLinked, WorkStarted
+from inspector.models.entries import (
+    Demand,
+    PermitIssued,
+    PermitTransferred,
+    RecordLinked,
+    WorkStarted,
+)
 from inspector.models.statements import insert_once
 from inspector.models.tables import Member, Site, StaffNote
 from inspector.runtime import Letterhead, utc_now

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
-from itertools import groupby
 
 from sqlmodel import Session, col, select
 
@@ -11,9 +10,9 @@ from inspector.chronicle.names import numbered
 from inspector.forms.enforcement import VISIT_TYPES
 from inspector.models.entries import CityVisit, Entry, PermitIssued
 from inspector.models.tables import EntryRow, Site, StaffNote
+from inspector.reports.excerpts import live_entries
 from inspector.reports.sheets import Sheet, Value
 from inspector.rules.calendar import DAY, local_moment
-from inspector.rules.history import trace_part
 
 MONTHS = [date(2000, month, 1).strftime("%b") for month in range(1, 13)]
 ACTIVE, VISITS, ENFORCEMENT = "active", "city_visit", "Enforcement"
@@ -53,7 +52,7 @@ SECTIONS = {
     },
 }
 LABELS = {key: label for counts in SECTIONS.values() for key, label in counts.items()}
-READ = sorted({key.partition(".")[0] for key in LABELS} | {"void", "record_linked", "sediment"})
+READ = sorted({key.partition(".")[0] for key in LABELS} | {"record_linked", "sediment"})
 
 
 @dataclass(frozen=True)
@@ -111,11 +110,8 @@ def _live_entries(db: Session, year: int) -> Iterator[tuple[str, Entry]]:
     since = datetime(year, 1, 1, tzinfo=UTC) - 2 * DAY
     counted = col(EntryRow.kind).in_(READ)
     lately = select(EntryRow.site_id).where(counted, col(EntryRow.at) >= since)
-    query = select(EntryRow).where(counted, col(EntryRow.site_id).in_(lately))
-    rows = db.exec(query.order_by(col(EntryRow.site_id), col(EntryRow.seq)))
-    for site_id, own in groupby(rows, key=lambda row: row.site_id):
-        history = trace_part([row.record.stamped(row.hash) for row in own])
-        yield from ((site_id, entry) for entry in history.live())
+    for site_id, entries in live_entries(db, READ, col(EntryRow.site_id).in_(lately)):
+        yield from ((site_id, entry) for entry in entries)
 
 
 def _keys(entry: Entry) -> Sequence[str]:

@@ -1,7 +1,8 @@
 """Everything that a printed log draws on, read once."""
 
 import io
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,6 +10,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 from PIL import Image
 from sqlmodel import Session
@@ -19,7 +21,7 @@ from inspector.duties.changes import Change, load_changes
 from inspector.duties.load import entries_of, load_log, load_rows, profile_of
 from inspector.errors import Missing, NotFound
 from inspector.logbook import photos
-from inspector.models.entries import Entry
+from inspector.models.entries import Entry, Round
 from inspector.models.tables import Installation, Photo, Site
 from inspector.rules.assess import duties_of
 from inspector.rules.facts import Facts
@@ -28,6 +30,22 @@ from inspector.runtime import Runtime
 
 # Over 200 dots an inch at the widest that a photo is printed.
 PRINT_PIXELS = 800
+T = TypeVar("T")
+
+
+def grouped(things: Iterable[T], key: Callable[[T], str | None]) -> dict[str | None, list[T]]:
+    groups: dict[str | None, list[T]] = {}
+    for thing in things:
+        groups.setdefault(key(thing), []).append(thing)
+    return groups
+
+
+def _time(event: Event) -> datetime:
+    return event.entry.at
+
+
+def _order(event: Event) -> tuple[datetime, int]:
+    return event.entry.at, event.seq
 
 
 class Dossier:
@@ -49,11 +67,31 @@ class Dossier:
     def events(self) -> list[Event]:
         """Oldest first."""
         found = [self.timeline.event(thread) for thread in self.timeline.threads()]
-        return sorted(found, key=lambda event: (event.entry.at, event.seq))
+        return sorted(found, key=_order)
+
+    def between(self, after: datetime | None, until: datetime) -> list[Event]:
+        start = bisect_right(self.events, after, key=_time) if after else 0
+        return self.events[start : bisect_right(self.events, until, key=_time)]
+
+    def parts_of(self, event: Event) -> list[Event]:
+        """What else was recorded on an inspection or a visit, oldest first."""
+        checks = event.entry.checks if isinstance(event.entry, Round) else ()
+        named = (self._by_id.get(check.finding or "") for check in checks)
+        parts = [*self._by_visit.get(event.thread.id, ()), *filter(None, named)]
+        return sorted({part.seq: part for part in parts}.values(), key=_order)
 
     @cached_property
-    def lines(self) -> list[Line]:
-        return lines_of(self.duties)
+    def _by_id(self) -> dict[str, Event]:
+        return {event.thread.id: event for event in self.events}
+
+    @cached_property
+    def _by_visit(self) -> dict[str | None, list[Event]]:
+        return grouped(self.events, lambda event: event.entry.visit)
+
+    @cached_property
+    def closed_by(self) -> dict[str | None, list[Line]]:
+        """The duties that each entry answered."""
+        return grouped(lines_of(self.duties), lambda line: line.duty.closed_by)
 
     @cached_property
     def changes(self) -> list[Change]:

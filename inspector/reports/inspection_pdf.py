@@ -1,5 +1,6 @@
 """One inspection as a report, with the facts that NR 216.48(4)(c) lists."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 
 from reportlab.platypus import Flowable, KeepTogether, Spacer
@@ -67,7 +68,7 @@ def report_of(dossier: Dossier, event: Event) -> Iterator[Flowable]:
         yield Paragraph(pdf.coloured(note, pdf.WARN, "Semibold"), pdf.BODY)
     plain = (d for d in event.details if isinstance(d.key, str) and not d.key.startswith("Caption"))
     yield entries_pdf.particulars((d for d in plain if d.key != "Signed" or d.replaced), event)
-    if met := [line for line in dossier.lines if line.duty.closed_by == event.thread.id]:
+    if met := dossier.closed_by.get(event.thread.id):
         yield pdf.particulars([("It answers", "\n".join(line.duty.label for line in met))])
     yield words("Assessment of the controls", pdf.HEADING)
     yield _checks(dossier.facts, event)
@@ -98,23 +99,13 @@ def _checks(facts: Facts, event: Event) -> Flowable:
     return pdf.table((), [cells[n : n + 4] for n in range(0, len(cells), 4)], (7, 3, 7, 3))
 
 
-def _is_part_of(walk: Event, other: Event) -> bool:
-    checks = walk.entry.checks if isinstance(walk.entry, kinds.Round) else ()
-    return other.entry.visit == walk.thread.id or any(c.finding == other.thread.id for c in checks)
-
-
 def _related(dossier: Dossier, event: Event) -> tuple[list[Event], list[Event]]:
     """What else the round recorded, and the upkeep up to its end."""
     at, rounds = event.entry.at, dossier.facts.of(kinds.Inspection)
-    before = max((earlier.at for earlier in rounds if earlier.at < at), default=None)
-    during, upkeep = [], []
-    for other in dossier.events:
-        entry = other.entry
-        if isinstance(entry, UPKEEP):
-            upkeep += [other] if entry.at <= at and (before is None or entry.at > before) else []
-        elif _is_part_of(event, other) and entry.kind != "work":
-            during.append(other)
-    return during, upkeep
+    earlier = bisect_left(rounds, at, key=lambda inspection: inspection.at)
+    since = dossier.between(rounds[earlier - 1].at if earlier else None, at)
+    during = [e for e in dossier.parts_of(event) if not isinstance(e.entry, (*UPKEEP, kinds.Work))]
+    return during, [other for other in since if isinstance(other.entry, UPKEEP)]
 
 
 def _signature(dossier: Dossier, event: Event) -> Flowable:
@@ -132,10 +123,7 @@ def _signature(dossier: Dossier, event: Event) -> Flowable:
 
 def _photos(dossier: Dossier, event: Event) -> list[Flowable]:
     found = dossier.pictures(event.entry)
-    for other in dossier.events:
-        if _is_part_of(event, other):
-            void = " (void)" * bool(other.thread.void)
-            found += dossier.pictures(
-                other.entry, f"{name_of(other.entry, dossier.facts).rstrip('.')}{void}."
-            )
+    for other in dossier.parts_of(event):
+        name, void = name_of(other.entry, dossier.facts), " (void)" * bool(other.thread.void)
+        found += dossier.pictures(other.entry, f"{name.rstrip('.')}{void}.")
     return [words("Photos", pdf.HEADING), pdf.gallery(found)] if found else []

@@ -4,22 +4,26 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
+from itertools import islice
 
-from sqlmodel import Session
+from sqlmodel import Session, col
 
 from inspector.chronicle.names import name_by_id, title_of
 from inspector.duties.cache import all_duties
 from inspector.duties.load import load_ground_facts
-from inspector.forms.enforcement import GROUNDS
+from inspector.forms.enforcement import GROUNDS, VISIT_TYPES
+from inspector.forms.site import TYPES
 from inspector.models import entries as kinds
 from inspector.models.entries import Entry
-from inspector.models.tables import Site
+from inspector.models.tables import EntryRow, Site
+from inspector.reports.excerpts import live_entries
 from inspector.reports.sheets import Sheet, Value
-from inspector.rules.facts import Facts, first, latest
+from inspector.rules.facts import Facts, first
 from inspector.rules.orders import number_of, order_status
 from inspector.rules.standing import Standing
 
 Row = list[Value]
+BATCH = 500
 SANCTIONS = (kinds.Sanction, kinds.VerbalWarning, kinds.StabilizationOrdered)
 SITE = {"Site": 28, "Site id": 13}
 ENTRY = {"Recorded by": 20, "Received": 17, "Record": 12, "Photos": 8, "Entry id": 12}
@@ -60,8 +64,27 @@ class Source:
         return [entry.author, thread.versions[0].received, state, len(entry.photos), entry.id]
 
 
-def _sites(source: Source) -> Iterator[Row]:
-    site, profile, facts = source.site, source.site.profile, source.facts
+def _sites(sources: Iterable[Source]) -> Iterator[tuple[Site, Row]]:
+    """A batch at a time, from the stored summaries and the few entries that those lack."""
+    rest = iter(sources)
+    while batch := list(islice(rest, BATCH)):
+        db, sites = batch[0].db, [source.site for source in batch]
+        permits = _read(db, sites, "permit_issued")
+        # The clocks start with the work, unless they are set to start later.
+        later = [site for site in sites if site.profile.tracked_from]
+        work = _read(db, later, "work_started", "work")
+        for site in sites:
+            started = work[site.id][0].at if work.get(site.id) else site.watch_start
+            yield site, _site(site, permits.get(site.id, []), started)
+
+
+def _read(db: Session, sites: list[Site], *wanted: str) -> dict[str, list[Entry]]:
+    return dict(live_entries(db, wanted, col(EntryRow.site_id).in_([site.id for site in sites])))
+
+
+def _site(site: Site, entries: list[Entry], started: datetime | None) -> Row:
+    profile = site.profile
+    permits = {entry.permit: entry for entry in entries if isinstance(entry, kinds.PermitIssued)}
     row: Row = [Standing(site.standing).name.replace("_", " ").capitalize()]
     row += [profile.address, profile.parcel, profile.latitude, profile.longitude]
     row += [profile.disturbed_sq_ft, "Yes" if "wisconsin" in profile.rulebooks else "No"]
@@ -71,11 +94,9 @@ def _sites(source: Source) -> Iterator[Row]:
         profile.permittee_name,
         profile.permittee_email,
     ]
-    for name in ("erosion", "stormwater"):
-        permit = latest(facts.permits(name))
+    for permit in (permits.get("erosion"), permits.get("stormwater")):
         row += [permit.number, permit.at] if permit else [None, None]
-    started = facts.start_of_work.at if facts.start_of_work else None
-    yield [*row, started, site.last_inspected, site.next_due, site.closed_at]
+    return [*row, started, site.last_inspected, site.next_due, site.closed_at]
 
 
 def _inspections(source: Source) -> Iterator[Row]:
@@ -88,7 +109,7 @@ def _inspections(source: Source) -> Iterator[Row]:
             entry.at,
             side,
             entry.inspector,
-            getattr(entry, "type", None),
+            (TYPES | VISIT_TYPES).get(getattr(entry, "type", "")),
             getattr(entry, "phase", None),
         ]
         yield [
@@ -160,7 +181,14 @@ def _columns(headings: str) -> dict[str, int]:
     }
 
 
-LISTINGS: dict[str, tuple[dict[str, int], Callable[[Source], Iterator[Row]]]] = {
+Lister = Callable[[Iterable[Source]], Iterator[tuple[Site, Row]]]
+
+
+def _each(rows_of: Callable[[Source], Iterator[Row]]) -> Lister:
+    return lambda sources: ((source.site, row) for source in sources for row in rows_of(source))
+
+
+LISTINGS: dict[str, tuple[dict[str, int], Lister]] = {
     "sites": (
         _columns(
             "Standing, Address, Parcel, Latitude, Longitude, Disturbed sq ft, State coverage, "
@@ -175,19 +203,21 @@ LISTINGS: dict[str, tuple[dict[str, int], Callable[[Source], Iterator[Row]]]] = 
             "Date, By, Inspector, Type, Phase, Weather, Earth worked, Checks, Needing repair, Note"
         )
         | ENTRY,
-        _inspections,
+        _each(_inspections),
     ),
     "defects": (
-        _columns("Found, Kind, Found by, Control, What is wrong, Due, Status, Fixed, What was done")
+        _columns(
+            "Found, Kind, Found by, Control, What is wrong, Due, Status, Repaired, What was done"
+        )
         | ENTRY,
-        _defects,
+        _each(_defects),
     ),
     "duties": (
         _columns(
             "Duty, About, Opened, Due, Citable after, Closed, Status, Citable, Assumed deadline, "
             "Advisory, Rain (in), Citation, Key"
         ),
-        _duties,
+        _each(_duties),
     ),
     "orders": (
         _columns(
@@ -195,7 +225,7 @@ LISTINGS: dict[str, tuple[dict[str, int], Callable[[Source], Iterator[Row]]]] = 
             "Posted, First served"
         )
         | ENTRY,
-        _orders,
+        _each(_orders),
     ),
 }
 
@@ -204,10 +234,9 @@ def listing(name: str, sources: Iterable[Source]) -> Sheet:
     columns, rows_of = LISTINGS[name]
 
     def rows() -> Iterator[Row]:
-        for source in sources:
-            site, zone = source.site, source.site.zone
-            for row in rows_of(source):
-                cells = (c.astimezone(zone) if isinstance(c, datetime) else c for c in row)
-                yield [site.name, site.id, *cells, zone.key]
+        for site, row in rows_of(sources):
+            zone = site.zone
+            cells = (c.astimezone(zone) if isinstance(c, datetime) else c for c in row)
+            yield [site.name, site.id, *cells, zone.key]
 
     return Sheet(name.capitalize(), SITE | columns | {"Time zone": 17}, rows())

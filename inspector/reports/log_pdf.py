@@ -14,7 +14,7 @@ from inspector.errors import Invalid
 from inspector.models import entries as kinds
 from inspector.reports import pdf
 from inspector.reports.calendar_pdf import calendars
-from inspector.reports.dossier import Dossier
+from inspector.reports.dossier import Dossier, grouped
 from inspector.reports.entries_pdf import listing
 from inspector.reports.inspection_pdf import place_of, report_of
 from inspector.reports.listings import SANCTIONS
@@ -196,11 +196,12 @@ class _Book:
     def _defects(self) -> Iterator[Flowable]:
         """Those found in the period, and those that were still open when it began."""
         owed = {line.duty.subject for line in self.lines}
-        fixes = [event for event in self.dossier.events if isinstance(event.entry, FIXES)]
+        answers = (event for event in self.dossier.events if isinstance(event.entry, FIXES))
+        fixes = grouped(answers, lambda fix: getattr(fix.entry, "ref", None))
         for event in self.dossier.events:
             found = isinstance(event.entry, kinds.Defect | kinds.Sediment)
             if found and (self._within(event.entry.at) or event.thread.id in owed):
-                steps = [fix for fix in fixes if getattr(fix.entry, "ref", None) == event.thread.id]
+                steps = fixes.get(event.thread.id, [])
                 heading = words(name_of(event.entry, self.facts), pdf.HEADING)
                 lack = (
                     []

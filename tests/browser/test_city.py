@@ -22,12 +22,12 @@ def record(page, task):
 
 
 def complaint_and_visit(inspector):
-    tap(inspector, "Complaint or address")
+    tap(inspector, "Record a complaint")
     inspector.get_by_role("searchbox").fill("9 Elm Street")
     press(inspector, "Search")
-    tap(inspector, "Open a record with no permit")
+    tap(inspector, "Add a site with no permit")
     fill(inspector, What_was_reported="Mud in the road", Who_reported_it="Nell Sample")
-    press(inspector, "Open the record")
+    press(inspector, "Add the site")
     tap(inspector, "Today")
     expect(inspector.locator(".ranked > li").first).to_contain_text("has had no visit")
     tap(inspector, "Visit 9 Elm Street")
@@ -42,10 +42,14 @@ def complaint_and_visit(inspector):
 
 
 def notice_and_order(inspector, designee):
-    record(inspector, "Issue a notice of violation")
+    tap(inspector, "City")
+    tap(inspector, "Issue a notice of violation")
     fill(inspector, What_was_found="Digging with no permit", What_must_be="Get a permit")
-    inspector.get_by_label("Work without a permit: can be cited").check()
-    save(inspector)
+    expect(inspector.get_by_label("Work without a permit")).to_be_checked()
+    press(inspector, "Preview the letter")
+    inspector.get_by_role("button", name="Sign and issue").dblclick()
+    expect(inspector.get_by_role("heading", name=re.compile(r"NOV-\d{4}-001"))).to_be_visible()
+    tap(inspector, "City")
     tap(inspector, "Stop work")
     expect(inspector.get_by_label("Land is being disturbed without a permit")).to_be_checked()
     expect(inspector.locator("#photos :checked")).to_have_count(1)
@@ -69,7 +73,7 @@ def posting_and_service(designee):
     save(designee)
     designee.goto(order)
     tap(designee, "Record service")
-    fill(designee, Served_on="Owner Sample")
+    fill(designee, Recipient="Owner Sample")
     choose(designee, "By hand")
     save(designee)
     return order
@@ -157,6 +161,18 @@ def test_each_of_two_sites_in_one_place_can_be_tapped_on_the_map(town, phone):
         page.get_by_title(name).click()
         expect(page.locator(".leaflet-popup").last).to_contain_text(name)
         page.keyboard.press("Escape")
+
+
+def test_names_at_the_edges_of_a_narrow_map_are_whole(town, phone):
+    town.add_site(name="Technology Park Warehouse and Annex", longitude=-88.70)
+    town.add_site(name="Walworth Avenue Subdivision, Phase 2", longitude=-88.76, latitude=42.82)
+    page = phone("staff")
+    page.set_viewport_size({"width": 320, "height": 640})
+    tap(page, "Map")
+    expect(page.locator(".leaflet-tooltip:visible")).to_have_count(3)
+    frame = page.locator("#map").bounding_box()
+    for box in (name.bounding_box() for name in page.locator(".leaflet-tooltip").all()):
+        assert frame["x"] <= box["x"] <= frame["x"] + frame["width"] - box["width"]
 
 
 def test_the_map_works_with_no_tiles_and_a_name_stays_text(town, phone):

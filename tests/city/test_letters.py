@@ -24,7 +24,9 @@ def press(client, preview, action, **changed):
     return client.post(preview.request.path, data=sent | {"action": action} | changed)
 
 
-@pytest.mark.parametrize(("kind", "series"), [("written_warning", "WW"), ("violation_notice", "NOV")])
+@pytest.mark.parametrize(
+    ("kind", "series"), [("written_warning", "WW"), ("violation_notice", "NOV")]
+)
 def test_a_letter_is_issued_once_and_as_it_was_previewed(town, staff, kind, series):
     upload = (io.BytesIO(jpeg("red")), "road.jpg")
     preview = staff.fill(f"/sites/{town.site}/letters/{kind}", **WORDS, files=upload)

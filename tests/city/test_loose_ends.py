@@ -49,7 +49,7 @@ def test_the_city_reviews_the_clean_up_of_sediment_that_it_found(town):
     swept = town.add("cleanup", "05-28 10:00", ref=mud)
     assert [duty["status"] for duty in town.duties("sediment")] == ["met"]
     assert "A clean-up reported Thu, May 28 awaits review" in desk(town)
-    assert list(steps(town, swept, "staff")) == ["Accept a fix", "Reject a fix"]
+    assert list(steps(town, swept, "staff")) == ["Accept the repair", "Reject the repair"]
     town.add("fix_rejected", "05-28 11:00", ref=mud, note="Still in the gutter")
     assert [duty["status"] for duty in town.duties("sediment")] == ["overdue"]
     town.add("fix_accepted", ref=mud)
@@ -98,7 +98,9 @@ def test_an_address_is_found_however_it_is_written_and_not_opened_twice(town):
     staff = town.browser("staff")
     for typed in ("400 Quarry Rd.", "400 quarry road, Whitewater, WI"):
         assert "Prairie View" in staff.get("/complaints", query_string={"q": typed}).words
-    assert "has a record" in staff.fill("/complaints/new", address="400 Quarry Rd").words
+    assert (
+        "is already at that address" in staff.fill("/complaints/new", address="400 Quarry Rd").words
+    )
     assert staff.fill("/complaints/new", address="400 Quarry Rd", apart="y").status_code == 302
     assert staff.fill("/complaints/new", address="40 Quarry Rd").status_code == 302
 
@@ -128,3 +130,16 @@ def test_a_town_may_cite_a_weekly_lapse_as_soon_as_it_is_late(town):
     assert [(d["due"], d["cite_after"]) for d in town.duties("weekly")] == [
         (iso("06-09 00:00"),) * 2
     ]
+
+
+def test_a_complaint_about_a_known_site_can_be_dated(town):
+    staff, path = town.browser("staff"), f"/sites/{town.site}/complaint"
+    assert "received" in staff.form(path)
+    staff.fill(path, words="Mud", received="2026-05-29")
+    assert "A complaint of Fri, May 29" in desk(town, town.site)
+
+
+def test_the_city_tab_offers_no_second_order_on_a_stopped_site(town):
+    assert town.page("/city", by="staff").page.find("a", string="Stop work")
+    town.add("stop_work")
+    assert not town.page("/city", by="staff").page.find("a", string="Stop work")

@@ -1,4 +1,4 @@
-"""From the first notice to close-out, and a record with no permit."""
+"""From the first notice to close-out, and a site with no permit."""
 
 import pytest
 
@@ -193,4 +193,4 @@ def test_a_record_is_linked_to_the_permit_that_comes_later(town):
     assert not [duty for duty in town.duties(site=site) if duty["closed"] is None]
     (lapse,) = town.duties("no_permit")
     assert (lapse["opened"], lapse["status"]) == (iso("05-28 09:00"), "late")
-    assert "earlier record of this work: 9 Elm" in town.page("/city", by="staff").words
+    assert "earlier log of this work: 9 Elm" in town.page("/city", by="staff").words

@@ -31,14 +31,14 @@ def test_sites_rank_by_what_needs_a_visit_and_strict_lapses_stand_apart(town):
     town.tick("06-02 06:00")
     found = ranked(town)
     assert list(found) == ["Unpermitted", "Stopped", "Citable", "Monday", "Prairie View", "Fine"]
-    assert "Late, strict reading Weekly inspection" in found["Monday"]
+    assert "Overdue Weekly inspection" in found["Monday"]
     assert "can be cited after end of Sun, Jun 7" in found["Monday"]
     assert "not yet posted or served" in found["Stopped"]
     assert "no start of work is logged" in found["Prairie View"]
     assert list(ranked(town, "?concern=strict")) == ["Monday"]
     assert list(ranked(town, "?concern=citable&q=unperm")) == ["Unpermitted"]
     town.tick("06-08 00:01")
-    assert "Can be cited Weekly inspection" in ranked(town)["Monday"]
+    assert "Violation Weekly inspection" in ranked(town)["Monday"]
     town.add("inspection", site=strict)
     assert "and was done Mon, Jun 8" in ranked(town)["Monday"]
 
@@ -138,8 +138,8 @@ def test_staff_get_one_digest_in_the_morning_and_only_with_news(town, smtp):
     town.add("work_started", by="staff")
     assert digests("06-02 11:00") == digests("06-03 06:59") == []
     (message,) = digests("06-03 07:00")
-    assert message["Subject"] == "This morning: news of 1 site"
-    assert "Can be cited: Work without a permit" in text_of(message)
+    assert message["Subject"] == "Morning digest: news of 1 site, 1 with a violation or an order"
+    assert "Violation: Work without a permit" in text_of(message)
     assert digests("06-03 07:05") == digests("06-04 07:00") == []
     assert digests("06-10 20:00") == []
     (message,) = digests("06-11 07:00")

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import openpyxl
 import pytest
+from sqlalchemy import event
 
 from inspector.accounts.users import actor_for
 from inspector.imports.sites import SiteList
@@ -48,6 +49,29 @@ def test_each_list_has_its_rows_in_both_forms(season):
         assert {row["Time zone"] for row in rows} == {"America/Chicago"}
         sheet = openpyxl.load_workbook(io.BytesIO(staff.get(f"/sheets/{name}.xlsx").data)).active
         assert ([cell.value for cell in sheet[1]], sheet.max_row) == (list(rows[0]), len(rows) + 1)
+
+
+def test_the_list_of_sites_follows_corrections_and_voids_and_reads_no_log_whole(town):
+    staff, queries = town.browser("staff"), []
+    first = town.add("permit_issued", "05-01 09:00", number="EC-1")
+    town.add("permit_issued", "05-02 09:00", number="EC-2", corrects=first)
+    town.add("void", ref=town.add("permit_issued", number="EC-3"), by="designee")
+    town.add("work", "05-04 07:00")
+    table(staff, "sites.csv")  # The first use of a session is written down.
+    event.listen(
+        town.runtime.database.engine, "before_cursor_execute", lambda *_: queries.append(1)
+    )
+    (row,) = table(staff, "sites.csv")
+    cost = len(queries)
+    assert (row["Erosion permit"], row["Stormwater permit"]) == ("EC-2", "")
+    assert row["Work started"] == "2026-05-04 07:00"
+
+    watched = town.add_site(name="Watched later", tracked_from=iso("05-20 00:00"))
+    town.add("void", ref=town.add("work_started", "05-05 07:00", site=watched), site=watched)
+    town.add("work", "05-06 07:00", site=watched)
+    queries.clear()
+    assert table(staff, "sites.csv")[1]["Work started"] == "2026-05-06 07:00"
+    assert len(queries) == cost
 
 
 def test_text_stays_text_and_lists_follow_the_filters(season):

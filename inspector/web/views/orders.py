@@ -78,8 +78,8 @@ def _offer_photos(form: PaperForm, own: Iterable[str]) -> dict[str, Entry | None
     shown = (e for e in reversed(facts().entries) if not isinstance(e, Paper))
     sources = {digest: entry for entry in shown for digest in entry.photos}
     recent = [digest for digest, entry in sources.items() if now() - entry.at < RECENT]
-    added = photos.site_photos(read(), site().id, form.photos.data or ())
-    digests = dict.fromkeys([*own, *added, *recent[:MOST_PHOTOS_OFFERED]])
+    added = photos.site_photos(read(), site().id, filter(str.isalnum, form.photos.data or ()))
+    digests = dict.fromkeys([*own, *sorted(added), *recent[:MOST_PHOTOS_OFFERED]])
     form.photos.choices = [SelectChoice(digest) for digest in digests]
     return {digest: sources.get(digest) for digest in digests}
 

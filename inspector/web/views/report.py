@@ -29,9 +29,7 @@ def _report() -> annual.Annual:
 
 @blueprint.get("")
 def counts() -> ResponseReturnValue:
-    return render_template(
-        "city/report.html", report=_report(), annual=annual, today=_today()
-    )
+    return render_template("city/report.html", report=_report(), annual=annual, today=_today())
 
 
 @blueprint.get("/records")
