@@ -51,7 +51,7 @@ class Standard(Shape):
     reading: str | None = None
 
 
-class Finding(NamedTuple):
+class Result(NamedTuple):
     """How one pipe, basin or storm came out, or the whole plan if it has no `subject`."""
 
     outcome: Outcome
@@ -63,14 +63,14 @@ class Finding(NamedTuple):
 class Check:
     standard: Standard
     page: str | None  # Where its figures are typed.
-    findings: Sequence[Finding]
+    results: Sequence[Result]
 
     @property
     def outcome(self) -> Outcome:
-        return min(finding.outcome for finding in self.findings)
+        return min(result.outcome for result in self.results)
 
-    def having(self, *outcomes: Outcome) -> list[Finding]:
-        return [finding for finding in self.findings if finding.outcome in outcomes]
+    def having(self, *outcomes: Outcome) -> list[Result]:
+        return [result for result in self.results if result.outcome in outcomes]
 
 
 @cache
@@ -92,7 +92,7 @@ def check_plan(answers: Answers, today: date) -> list[Check]:
     """In the order of the city's sections. A standard that has no bearing is left out."""
     own = (standard for standard in standards().values() if answers.permit in standard.permits)
     return [
-        check for standard in own if (check := _Checker(standard, answers, today).check()).findings
+        check for standard in own if (check := _Checker(standard, answers, today).check()).results
     ]
 
 
@@ -144,22 +144,22 @@ class _Checker:
             name = row.get(table.fields[0].key, "Unnamed")
             yield name, known.get(f"{name}, 100-year".casefold(), {}) | row
 
-    def _judge(self, subject: str, values: Mapping[str, Any]) -> Finding | None:
+    def _judge(self, subject: str, values: Mapping[str, Any]) -> Result | None:
         standard = self.standard
         if (applies := holds(standard.when, values)) is False:
             return None
         for exemption in standard.exemptions:
             if holds(exemption.when, values):
-                return Finding(Outcome.EXEMPT, subject, exemption.why)
+                return Result(Outcome.EXEMPT, subject, exemption.why)
         figure = self._figure(values)
         if not standard.tests:
-            return Finding(Outcome.REVIEWER, subject, figure)
-        results = {holds(test, values) for test in standard.tests} if applies else {None}
-        if (passed := False not in results) and None in results:
+            return Result(Outcome.REVIEWER, subject, figure)
+        verdicts = {holds(test, values) for test in standard.tests} if applies else {None}
+        if (passed := False not in verdicts) and None in verdicts:
             return self._wanting(subject, self.tests if applies else standard.when, values)
         if not passed and (excuse := values.get(standard.excuse or "")):
-            return Finding(Outcome.WARN, subject, f"{figure}. Explained: {excuse}")
-        return Finding(Outcome.PASS if passed else MISSES[standard.force], subject, figure)
+            return Result(Outcome.WARN, subject, f"{figure}. Explained: {excuse}")
+        return Result(Outcome.PASS if passed else MISSES[standard.force], subject, figure)
 
     def _figure(self, values: Mapping[str, Any]) -> str:
         shows = self.standard.shows
@@ -167,14 +167,14 @@ class _Checker:
         fields = (self.places[name].field for name in names if name in values)
         return "; ".join(f"{field.label}: {said(field, values[field.key])}" for field in fields)
 
-    def _wanting(self, subject: str, expression: str, values: Mapping[str, Any]) -> Finding:
+    def _wanting(self, subject: str, expression: str, values: Mapping[str, Any]) -> Result:
         lacking = [self.places[name] for name in self._named_in(expression) if name not in values]
         if any(place.section.on_drawings for place in lacking):
-            return Finding(Outcome.REVIEWER, subject, self._figure(values))
+            return Result(Outcome.REVIEWER, subject, self._figure(values))
         if self.table and not subject:
-            return Finding(Outcome.NOT_GIVEN, "", f"The table “{self.table.title}” is empty")
+            return Result(Outcome.NOT_GIVEN, "", f"The table “{self.table.title}” is empty")
         labels = "; ".join(place.field.label for place in lacking)
-        return Finding(Outcome.NOT_GIVEN, subject, f"Wanted: {labels}")
+        return Result(Outcome.NOT_GIVEN, subject, f"Wanted: {labels}")
 
 
 def _by_storm(

@@ -23,8 +23,8 @@ DIRECTORS = ("consent", "waiver")
 def at_issue(check: Check, kind: str) -> str:
     """What a tick or a consent is given for. Empty if the check needs none."""
     explained = [Outcome.WARN] if kind == "tick" and check.standard.excuse else []
-    findings = check.having(*SETTLES[kind], *explained)
-    said = (": ".join(filter(None, [one.subject, one.figure])) or "The plan" for one in findings)
+    results = check.having(*SETTLES[kind], *explained)
+    said = (": ".join(filter(None, [one.subject, one.figure])) or "The plan" for one in results)
     return "\n".join(said)
 
 

@@ -287,15 +287,15 @@ def test_every_name_in_a_standard_is_a_field_that_it_can_reach():
         assert names - grammar <= set(keys), standard.key
 
 
-def test_a_finding_gives_the_figure_the_limit_and_the_section():
+def test_a_result_gives_the_figure_the_limit_and_the_section():
     check = checked(pipes=[{"pipe": "P7", "diameter": '10"'}])["pipe_diameter"]
-    assert check.findings[0][1:] == ("P7", "Diameter: 10 in")
+    assert check.results[0][1:] == ("P7", "Diameter: 10 in")
     assert (check.standard.limit, check.standard.section) == ("At least 12 in", "1.04 C.2")
 
 
 def test_a_storm_or_a_table_that_is_left_out_is_never_taken_to_pass():
     peak = checked(peaks=STORMWATER["peaks"][:-1])["peak"]
-    assert (peak.outcome.name, peak.findings[-1].subject) == ("NOT_GIVEN", "Outfall 1, 100-year")
+    assert (peak.outcome.name, peak.results[-1].subject) == ("NOT_GIVEN", "Outfall 1, 100-year")
     bare = checked(peaks=[], cropland=[], pipes=[], dry_basins=[])
     outcomes = [bare[key].outcome.name for key in ("peak", "cropland", "pipe_cover", "freeboard")]
     assert outcomes == ["NOT_GIVEN", "NOT_GIVEN", "REVIEWER", "REVIEWER"]
