@@ -13,15 +13,15 @@ from sqlmodel.sql.expression import SelectOfScalar
 from inspector.errors import Invalid, NotFound
 from inspector.models.actor import Actor
 from inspector.models.tables import Application, ApplicationEvent, Installation
-from inspector.permits.answers import Answers, keys_of
+from inspector.permits.answers import Answers
 from inspector.permits.checks import Check, check_plan
-from inspector.permits.spec import Page
 from inspector.rules.calendar import day_of
 
 TITLES = {
     "erosion": "Construction site erosion control permit",
     "stormwater": "Stormwater management permit",
 }
+SHORT_TITLES = {"erosion": "erosion control", "stormwater": "stormwater"}
 STATES = {
     "draft": "Draft",
     "submitted": "In review",
@@ -93,13 +93,6 @@ class Case:
         """The applicant sees a version's comments once the city has decided on it."""
         decided = for_city or self.of(*DECISIONS, version=version)
         return self.by_item("comment", version) if decided else {}
-
-    def comments_about(self, page: Page, checks: Sequence[Check]) -> list[ApplicationEvent]:
-        """For the applicant: on a page, its checklist items, and the checks of its figures."""
-        checked = (check.standard.key for check in checks if check.page == page.key)
-        items = {page.key, *checked, *(key for key in keys_of(page) if key.startswith("item_"))}
-        comments = self.comments(self.application.version, for_city=False)
-        return [comment for item, comment in comments.items() if item in items]
 
     @property
     def draft(self) -> Answers:

@@ -10,7 +10,7 @@ from inspector.duties.people import staff
 from inspector.mail import outbox
 from inspector.mail.letter import Item, Letter
 from inspector.models.tables import ApplicationEvent, User
-from inspector.permits.cases import Case
+from inspector.permits.cases import SHORT_TITLES, Case
 from inspector.permits.checks import standards
 from inspector.rules.wording import one_line
 from inspector.runtime import Letterhead
@@ -44,7 +44,9 @@ def _post(
     case: Case, head: Letterhead, event: ApplicationEvent, email: str, item: Item, reason: str
 ) -> None:
     opens_alone = (item.path or "").startswith("/accept/")
-    letter = Letter(f"{case.application.name}: {item.title}", [item], reason, secret=opens_alone)
+    # A project's two applications go through the same steps, often on the same day.
+    subject = f"{case.application.name} ({SHORT_TITLES[case.application.permit]}): {item.title}"
+    letter = Letter(subject, [item], reason, secret=opens_alone)
     outbox.post(case.db, head, f"application:{event.id}:{email}", email, letter, event.at)
 
 
@@ -116,7 +118,9 @@ def _owners_link(case: Case, event: ApplicationEvent) -> str:
 def accepted(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
     said = [f"{event.author} has accepted its conditions."]
     tell_the_city(case, head, event, "Ready to issue", said, _designees(case))
-    _tell_the_applicant(case, head, event, _item(case, "Signed for", [*said, NOT_YET]))
+    _tell_the_applicant(
+        case, head, event, _item(case, "Signed, and ready to issue", [*said, NOT_YET])
+    )
 
 
 def issued(case: Case, head: Letterhead, event: ApplicationEvent, receipt: str) -> None:

@@ -44,7 +44,7 @@ def obstacles(case: Case) -> Iterator[tuple[str, str]]:
         elif at_issue(check, "consent") and not mark_on(case, check, "consent"):
             yield key, f"{name} needs the Director's approval."
         elif at_issue(check, "tick") and not mark_on(case, check, "tick"):
-            yield key, f"{name} is not ticked."
+            yield key, f"{name} is not checked off."
     waived, answers = case.by_item("waiver"), case.submitted
     for item in (f for f in answers.fields() if f.kind == "item" and f.key not in waived):
         if answers.values.get(item.key) not in ("included", "na"):

@@ -52,6 +52,6 @@ def _sign(found: Case, lock: Callable[[Session], Case], how: str, back: str) -> 
         with saving(form) as db:
             signed = form.given("name", "capacity", "address")
             terms.accept(lock(db), head, int(form.data["version"]), signed, how, now())
-            flash("The acceptance is signed. The city can now issue the permit.")
+            flash("The conditions are accepted. The city can now issue the permit.")
             return redirect(back)
     return form_page("permits/accept.html", form, found=found, on_paper=how.startswith("On paper"))

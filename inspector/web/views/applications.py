@@ -11,10 +11,19 @@ from inspector.logbook.sites import visible_sites
 from inspector.models.tables import Application, Site, User
 from inspector.permits import applying, review
 from inspector.permits.answers import cell_name, in_words, paired
-from inspector.permits.cases import ENDED, STATES, TITLES, WITH_THE_CITY, visible_applications
-from inspector.permits.checks import Outcome, check_plan
+from inspector.permits.cases import (
+    EDITABLE,
+    ENDED,
+    SHORT_TITLES,
+    STATES,
+    TITLES,
+    WITH_THE_CITY,
+    visible_applications,
+)
+from inspector.permits.checks import Outcome
 from inspector.permits.documents import ROLES, find_document
 from inspector.permits.letters import item_names
+from inspector.permits.progress import Progress
 from inspector.permits.spec import STORMS
 from inspector.web import printing
 from inspector.web.context import (
@@ -40,10 +49,10 @@ def _share_with_templates(state: BlueprintSetupState) -> None:
         Outcome=Outcome,
         PERMIT_TITLES=TITLES,
         ROLES=ROLES,
+        SHORT_TITLES=SHORT_TITLES,
         SPARE_STORMS=[{"storm": storm} for storm in STORMS],
         STATES=STATES,
         cell_name=cell_name,
-        check_plan=lambda answers: check_plan(answers, case().day_of(now())),
         in_words=in_words,
         item_names=item_names,
         mark_on=review.mark_on,
@@ -108,13 +117,15 @@ def new() -> ResponseReturnValue:
 
 @blueprint.get("/<application_id>")
 def overview(application_id: str) -> ResponseReturnValue:
-    application, draft = case().application, case().draft
+    application = case().application
+    editing = application.state in EDITABLE and not actor().staff
+    progress = Progress(case(), case().draft, now()) if editing else None
     project = visible_applications(actor()).where(Application.project == application.project)
     return render_template(
         "permits/overview.html",
         siblings=read().exec(project.where(Application.id != application.id)).all(),
-        draft=draft,
-        wanted=applying.still_wanted(draft),
+        progress=progress,
+        wanted=applying.still_wanted(progress.answers) if progress else [],
         applicant=read().get_one(User, application.applicant_id),
         reviewer=read().get(User, application.reviewer_id) if application.reviewer_id else None,
         obstacles=list(review.obstacles(case())) if application.state == "submitted" else [],

@@ -10,8 +10,8 @@ from inspector.errors import Forbidden, Invalid, NotFound
 from inspector.permits import applying, paste
 from inspector.permits.answers import Answers
 from inspector.permits.cases import EDITABLE
-from inspector.permits.checks import check_plan
 from inspector.permits.documents import DOCUMENTS, store_document, with_document
+from inspector.permits.progress import Progress
 from inspector.permits.spec import Page, pages_of
 from inspector.web.context import actor, case, letterhead, locked_case, now, runtime, write
 from inspector.web.desk.applications import DocumentForm, typed_on
@@ -34,22 +34,29 @@ def _to(endpoint: str, **more: Any) -> ResponseReturnValue:
     return redirect(url_for(endpoint, application_id=case().application.id, **more))
 
 
+def _progress() -> Progress:
+    return Progress(case(), case().draft, now())
+
+
 @blueprint.route("/pages/<key>", methods=["GET", "POST"])
 def page(application_id: str, key: str) -> ResponseReturnValue:
     found = next((p for p in pages_of(case().application.permit) if p.key == key), None)
     if found is None:
         raise NotFound("This application has no such page.")
-    form, answers, unread = DeskForm(), case().draft, {}
+    form, held, unread = DeskForm(), case().draft, {}
+    answers = held
     if request.method == "POST":
         typed = typed_on(found, request.form)
         unread = _take_pastes(found, typed)
-        answers = Answers(answers.permit, {**answers.typed, **typed}, answers.waived)
+        answers = Answers(held.permit, {**held.typed, **typed}, held.waived)
         with saving(form) as db:
             applying.save(locked_case(db), typed, now())
         if not (form.errors or unread):
-            return _onward(found, answers)
+            changed = any((held.typed.get(k) or "") != (typed[k] or "") for k in typed)
+            return _onward(found, Progress(case(), answers, now()), changed=changed)
+    progress = Progress(case(), answers, now())
     shown = render_template(
-        "permits/page.html", form=form, page=found, answers=answers, unread=unread
+        "permits/page.html", form=form, step=progress.step(found), progress=progress, unread=unread
     )
     return shown, 422 if form.errors or unread else 200
 
@@ -67,17 +74,24 @@ def _take_pastes(page: Page, typed: dict[str, Any]) -> dict[str, str]:
     return unread
 
 
-def _onward(page: Page, answers: Answers) -> ResponseReturnValue:
-    """Pasted rows and mistakes are shown before the next page is."""
+def _onward(page: Page, progress: Progress, *, changed: bool) -> ResponseReturnValue:
+    """Mistakes, pasted rows and a new figure that fails are shown before the next page is."""
     pasted = [s.table for s in page.sections if request.form.get(f"paste_{s.table}", "").strip()]
-    if any(not gap.blank for gap in answers.gaps_on(page)):
+    step, chosen = progress.step(page), request.form.get("go", "")
+    if any(not gap.blank for gap in step.gaps):
         return _to(".page", key=page.key)
+    failed = changed and step.fails
     if table := request.form.get("stay") or next(iter(pasted), None):
-        return _to(".page", key=page.key, saved=pasted or table[:40], _anchor=table[:40])
-    order = [one.key for one in pages_of(answers.permit)]
-    later = [one for one in answers.pages if order.index(one.key) > order.index(page.key)]
+        anchor = None if failed else table[:40]
+        return _to(".page", key=page.key, saved=pasted or table[:40], _anchor=anchor)
+    if failed and not chosen:
+        return _to(".page", key=page.key, saved="main")
     flash(f"Saved as a draft: {page.title.lower()}.")
-    return _to(".page", key=later[0].key) if later else _to(".documents")
+    if chosen in ("documents", "submit"):
+        return _to(f".{chosen}")
+    wanted = next((one for one in progress.answers.pages if one.key == chosen), None)
+    following = wanted or progress.after(page)
+    return _to(".page", key=following.key) if following else _to(".documents")
 
 
 @blueprint.route("/documents", methods=["GET", "POST"])
@@ -96,7 +110,7 @@ def documents(application_id: str) -> ResponseReturnValue:
                 applying.save(locked, {DOCUMENTS: with_document(held, new)}, now())
             flash(f"{new['name']} is attached.")
             return _to(".documents")
-    return form_page("permits/documents.html", form, answers=case().draft)
+    return form_page("permits/documents.html", form, progress=_progress())
 
 
 @blueprint.post("/documents/remove")
@@ -110,11 +124,12 @@ def remove(application_id: str) -> ResponseReturnValue:
 
 @blueprint.route("/submit", methods=["GET", "POST"])
 def submit(application_id: str) -> ResponseReturnValue:
-    form, head, answers = DeskForm(), letterhead(), case().draft
+    form, head = DeskForm(), letterhead()
     if form.is_valid_post():
         with saving(form) as db:
             applying.submit(locked_case(db), head, actor(), now())
             flash("The city has your application. You will be emailed at each step.")
             return _to("applications.overview")
-    checks, wanted = check_plan(answers, case().day_of(now())), applying.still_wanted(answers)
-    return form_page("permits/submit.html", form, answers=answers, checks=checks, wanted=wanted)
+    progress = _progress()
+    wanted = applying.still_wanted(progress.answers)
+    return form_page("permits/submit.html", form, progress=progress, wanted=wanted)

@@ -1,0 +1,58 @@
+"""How far a draft has come, page by page, and where its applicant should go next."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from inspector.models.tables import ApplicationEvent
+from inspector.permits.answers import Answers, Gap, keys_of
+from inspector.permits.cases import Case
+from inspector.permits.checks import Check, Outcome, check_plan
+from inspector.permits.spec import Page, pages_of
+
+
+class Step(NamedTuple):
+    page: Page
+    begun: bool
+    gaps: Sequence[Gap]
+    doubts: Sequence[Check]  # Those of its checks that the applicant can do something about.
+    comments: Sequence[ApplicationEvent]  # On the page, its checklist items and its checks.
+
+    @property
+    def fails(self) -> bool:
+        return any(check.outcome is Outcome.FAIL for check in self.doubts)
+
+    @property
+    def needs_work(self) -> bool:
+        return bool(self.gaps or self.fails or self.comments)
+
+
+class Progress:
+    def __init__(self, case: Case, answers: Answers, now: datetime) -> None:
+        self.answers, self.checks = answers, check_plan(answers, case.day_of(now))
+        self._comments = case.comments(case.application.version, for_city=False)
+        self._returned = case.application.state == "returned"
+        self.steps = [self.step(page) for page in answers.pages]
+
+    def step(self, page: Page) -> Step:
+        begun, checks = self.answers.begun(page), [c for c in self.checks if c.page == page.key]
+        items = {page.key, *(check.standard.key for check in checks)}
+        items |= {key for key in keys_of(page) if key.startswith("item_")}
+        doubts = [check for check in checks if begun and check.outcome < Outcome.REVIEWER]
+        return Step(
+            page,
+            begun,
+            self.answers.gaps_on(page),
+            sorted(doubts, key=lambda check: check.outcome),
+            [comment for item, comment in self._comments.items() if item in items],
+        )
+
+    @property
+    def first_to_do(self) -> Page | None:
+        return next((step.page for step in self.steps if step.needs_work), None)
+
+    def after(self, page: Page) -> Page | None:
+        """Once it has been returned, pages with nothing wrong are passed over."""
+        order = [one.key for one in pages_of(self.answers.permit)]
+        later = (s for s in self.steps if order.index(s.page.key) > order.index(page.key))
+        return next((s.page for s in later if s.needs_work or not self._returned), None)
