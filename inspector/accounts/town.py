@@ -39,7 +39,11 @@ def change_city(
         mark_for_refresh(db, now)
 
 
+def has_sites(db: Session) -> bool:
+    return db.exec(select(Site.id).limit(1)).first() is not None
+
+
 def check_effective_date(db: Session, since: date, today: date) -> None:
     """A date in the past would rewrite what sites owed, and how they did."""
-    if since < today and db.exec(select(Site.id).limit(1)).first():
+    if since < today and has_sites(db):
         raise Invalid.field("since", "Give today or a later day. Past deadlines stay as they were.")

@@ -24,7 +24,7 @@ class LetterheadForm(DeskForm):
     name = text("Name", "Such as “City of Whitewater”.", required=True)
     letterhead = prose("Letterhead", "Department, address and phone.", limit=400)
     file = FileField("Seal or logo", description="A PNG or JPEG.", render_kw={"accept": "image/*"})
-    no_logo = BooleanField("Print no logo")
+    no_logo = BooleanField("Remove the present logo")
     director = text("Who has the authority", "Designees sign for this office.", required=True)
     timezone = zone_field()
 
@@ -70,7 +70,11 @@ class RuleForm(DeskForm):
         "An ordinance or permit section. With none, they are shown as assumed.",
     )
     citation = text("Citation", required=True)
-    summary = prose("What it requires", "In your own words.", required=True)
+    summary = prose(
+        "What it requires",
+        "In your own words. If it quotes a figure that you changed, change it here too.",
+        required=True,
+    )
 
     def laid_over(self, rules: CityRules, rule: Rule) -> CityRules:
         since, source = parse_day(self.since.data), self.source.data or None

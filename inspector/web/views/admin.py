@@ -8,7 +8,7 @@ from inspector.accounts import credentials, invitations, second_factor, sessions
 from inspector.errors import Forbidden, NotFound
 from inspector.models.parsing import validate
 from inspector.models.tables import User
-from inspector.web.context import actor, letterhead, now, read, runtime, write
+from inspector.web.context import actor, letterhead, now, query_text, read, runtime, write
 from inspector.web.desk.base import form_page, saving
 from inspector.web.desk.people import InviteForm, PersonForm
 from inspector.web.guard import sensitive
@@ -28,14 +28,17 @@ def _person(db: Session, user_id: int) -> User:
 @blueprint.get("/people")
 def people() -> ResponseReturnValue:
     query = select(User).order_by(col(User.active).desc(), col(User.role), col(User.name))
-    return render_template("admin/people.html", page=page_from(query))
+    for word in (search := query_text("q")).split():
+        query = query.where((col(User.name) + " " + User.email).icontains(word, autoescape=True))
+    return render_template("admin/people.html", page=page_from(query), search=search)
 
 
 def _invited(db: Session, user: User) -> str:
     """An admin is shown the link too, to hand over where there is no mail server."""
     head = runtime().letterhead(db)
     link = head.base_url + invitations.invite(db, head, actor(), user, now())
-    return render_template("admin/invited.html", user=user, link=link)
+    mailed = bool(runtime().settings.smtp_url)
+    return render_template("admin/invited.html", user=user, link=link, mailed=mailed)
 
 
 @blueprint.route("/people/new", methods=["GET", "POST"])

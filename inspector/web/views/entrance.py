@@ -123,6 +123,6 @@ def first_run(secret: str) -> ResponseReturnValue:
             password_hash = passwords.hash_password(form.data["password"], *about)
             with write() as db:
                 guard.sign_in(db, setup.set_up(db, secret, town, admin, password_hash, now()))
-            flash("Set-up is done. Add a site, or invite people under Admin.")
-            return redirect(url_for("home.home"))
+            flash("Set-up is done, and you are signed in.")
+            return redirect(url_for("town.overview" if admin.role == "city" else "home.home"))
     return form_page("entrance/setup.html", form)

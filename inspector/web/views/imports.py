@@ -1,4 +1,4 @@
-"""Bringing in a list of sites, or a site's past inspections: choose, check, and keep."""
+"""Importing a list of sites, or a site's past inspections: choose, check, and keep."""
 
 from collections.abc import Callable
 from typing import Any
@@ -61,8 +61,8 @@ def _check(what: str, preview: Callable[[], Preview[Any]]) -> ResponseReturnValu
 
 
 def _done(added: str, found: Preview[Any], onward: str) -> ResponseReturnValue:
-    """With rows left to mend, it goes back to the list of them."""
-    flash(f"Brought in {added}." + " The rows below were left out." * bool(found.faults))
+    """With rows left to fix, it goes back to the list of them."""
+    flash(f"Imported {added}." + " The rows below were left out." * bool(found.faults))
     return redirect(request.full_path if found.faults else onward)
 
 

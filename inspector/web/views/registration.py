@@ -1,6 +1,6 @@
 """An applicant makes their own account."""
 
-from flask import Blueprint, flash, redirect, request, url_for
+from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from inspector.accounts import passwords, registration
@@ -23,8 +23,7 @@ def start() -> ResponseReturnValue:
         email = clean_email(form.data["email"])
         with saving(form) as db:
             registration.register(db, head, email, request.remote_addr or "", now())
-            flash(f"A link is on its way to {email}. It works for two hours.")
-            return redirect(url_for("entrance.sign_in"))
+            return render_template("entrance/link_sent.html", email=email)
     return form_page("entrance/register.html", form, email=None)
 
 

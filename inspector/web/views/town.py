@@ -8,7 +8,12 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session, col, select
 
-from inspector.accounts.town import change_city, check_effective_date, locked_installation
+from inspector.accounts.town import (
+    change_city,
+    check_effective_date,
+    has_sites,
+    locked_installation,
+)
 from inspector.duties.people import staff
 from inspector.errors import Invalid, NotFound
 from inspector.logbook import photos
@@ -16,7 +21,7 @@ from inspector.models.tables import Photo, SettingChange
 from inspector.models.values import parse_day
 from inspector.rain.feeds.airport import station_id
 from inspector.rules.calendar import day_of
-from inspector.rules.rulebook import city_rules, rulebooks
+from inspector.rules.rulebook import CITY_BOOK, STATE_BOOK, VISITS_BOOK, city_rules, rulebooks
 from inspector.rules.wording import Times, full_date
 from inspector.web import printing
 from inspector.web.context import actor, installation, now, read, runtime, write
@@ -33,23 +38,23 @@ def _today() -> date:
     return day_of(now(), installation().city.zone)
 
 
-def _saved(db: Session, changes: Mapping[str, Any], what: str) -> ResponseReturnValue:
+def _saved(
+    db: Session, changes: Mapping[str, Any], what: str, back: str = ".overview"
+) -> ResponseReturnValue:
     change_city(db, actor(), changes, what, now())
     flash(f"Saved: {what}.")
-    return redirect(url_for(".overview"))
+    return redirect(url_for(back))
 
 
 @blueprint.get("")
 def overview() -> ResponseReturnValue:
-    city = installation().city
+    city, people = installation().city, staff(read())
     return render_template(
         "admin/settings.html",
         city=city,
-        designees=[user for user in staff(read()) if user.designee],
-        books=rulebooks().values(),
-        rules=list(city_rules(city.rules).values()),
-        settable=forms.settable,
-        today=_today(),
+        staff=people,
+        designees=[user for user in people if user.designee],
+        has_sites=has_sites(read()),
         tiles=city.tiles_url or runtime().settings.tiles_url,
         changes=read()
         .exec(select(SettingChange).order_by(col(SettingChange.id).desc()).limit(PAGE))
@@ -62,17 +67,17 @@ def overview() -> ResponseReturnValue:
 @takes_a_file
 def letterhead() -> ResponseReturnValue:
     form = forms.LetterheadForm(name=installation().name, **installation().city.model_dump())
+    if not installation().city.logo:
+        del form["no_logo"]
     if form.is_valid_post():
         with refusals_on(form):
             changes = form.given("name", "letterhead", "director", "timezone")
             if sent := uploads("file"):
                 changes["logo"] = _keep_logo(sent[0])
+            elif form.data.get("no_logo"):
+                changes["logo"] = None
             with write() as db:
-                return _saved(
-                    db,
-                    changes | ({"logo": None} if form.no_logo.data else {}),
-                    "name and letterhead",
-                )
+                return _saved(db, changes, "name and letterhead")
     return form_page(
         "admin/setting.html",
         form,
@@ -112,9 +117,9 @@ def holidays() -> ResponseReturnValue:
     if form.is_valid_post():
         with saving(form) as db:
             check_effective_date(db, since := parse_day(form.since.data), _today())
-            rules = locked_installation(db).city.rules
-            calendars = tuple(form.calendars(rules.calendars, since, keep_history=True))
-            changes = {"rules": rules.model_copy(update={"calendars": calendars})}
+            own = locked_installation(db).city.rules
+            calendars = tuple(form.calendars(own.calendars, since, keep_history=True))
+            changes = {"rules": own.model_copy(update={"calendars": calendars})}
             return _saved(db, changes, f"business days, from {full_date(since)}")
     hint = "These count the stormwater permit's business days. Each site has its own working days."
     return form_page("admin/setting.html", form, title="Business days and holidays", hint=hint)
@@ -128,8 +133,7 @@ def tiles() -> ResponseReturnValue:
     if form.is_valid_post():
         with saving(form) as db:
             return _saved(db, form.given("tiles_url"), "the map's background")
-    hint = "Staff's browsers fetch the tiles, so that server learns which area they look at."
-    return form_page("admin/setting.html", form, title="The map's background", hint=hint)
+    return form_page("admin/map.html", form)
 
 
 @blueprint.route("/airport", methods=["GET", "POST"])
@@ -154,6 +158,15 @@ def registration() -> ResponseReturnValue:
         return _saved(db, {"open_registration": is_open}, what)
 
 
+@blueprint.get("/rules")
+def rules() -> ResponseReturnValue:
+    held = city_rules(installation().city.rules).values()
+    changeable = [one for one in held if one.book != STATE_BOOK or forms.settable(one)]
+    shown = [CITY_BOOK, STATE_BOOK, *([VISITS_BOOK] if actor().has_city else [])]
+    books = [(rulebooks()[name], [r for r in changeable if r.book == name]) for name in shown]
+    return render_template("admin/rules.html", books=books, settable=forms.settable, today=_today())
+
+
 @blueprint.route("/rules/<rule_id>", methods=["GET", "POST"])
 def rule(rule_id: str) -> ResponseReturnValue:
     found = city_rules(installation().city.rules).get(rule_id)
@@ -163,9 +176,9 @@ def rule(rule_id: str) -> ResponseReturnValue:
     if form.is_valid_post():
         with saving(form) as db:
             check_effective_date(db, since := parse_day(form.since.data), _today())
-            rules = locked_installation(db).city.rules
-            changed = form.laid_over(rules, city_rules(rules)[rule_id])
-            return _saved(db, {"rules": changed}, f"{found.title.lower()}, from {full_date(since)}")
+            held = locked_installation(db).city.rules
+            changes = {"rules": form.laid_over(held, city_rules(held)[rule_id])}
+            return _saved(db, changes, f"{found.title.lower()}, from {full_date(since)}", ".rules")
     return form_page(
         "admin/rule.html", form, rule=found, values=forms.settable(found), today=_today()
     )

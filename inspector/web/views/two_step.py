@@ -38,9 +38,8 @@ def _key_on_offer() -> str:
 
 
 def _show(codes: list[str]) -> str:
-    return render_template(
-        "account/recovery.html", codes=codes, onward=destination("account.overview")
-    )
+    onward = destination("home.home" if g.must_enrol else "account.overview")
+    return render_template("account/recovery.html", codes=codes, onward=onward)
 
 
 @blueprint.route("/new", methods=["GET", "POST"])
