@@ -24,13 +24,18 @@ def general_conditions(permit: str, city: City, now: datetime) -> dict[str, str]
     """By their letters, with the figures that the town has in force."""
     rules, today = city_rules(city.rules), day_of(now, city.zone)
 
-    def rule(name: str, value: str) -> str:
-        return str(rules[f"{CITY_BOOK}.{name}"].amount(value, today))
+    def worded(template: str) -> str:
+        quoted = []
 
-    return {
-        letter: JINJA.from_string(text).render(rule=rule, director=city.director)
-        for letter, text in read_data("conditions")[permit].items()
-    }
+        def rule(name: str, value: str) -> str:
+            quoted.append(figure := rules[f"{CITY_BOOK}.{name}"].values[value].on(today))
+            return str(figure.value)
+
+        text = JINJA.from_string(template).render(rule=rule, director=city.director)
+        assumed = " and ".join(str(figure.value) for figure in quoted if figure.assumed)
+        return f"{text} (Assumed, with no source on record: {assumed}.)" if assumed else text
+
+    return {letter: worded(text) for letter, text in read_data("conditions")[permit].items()}
 
 
 def owner_name(answers: Answers) -> str:

@@ -24,7 +24,7 @@ def approve_sign_and_issue(engineer, director, path):
     choose(engineer, "Owner")
     tick_all(engineer)
     press(engineer, "Sign")
-    expect(engineer.get_by_text("Signed for by Olive Sample")).to_be_visible()
+    expect(engineer.get_by_text("Signed by Olive Sample")).to_be_visible()
     director.reload()
     tap(director, "Issue the permit")
     press(director, "Sign and issue")
@@ -37,6 +37,14 @@ def test_a_failing_peak_is_returned_mended_approved_and_issued_and_the_site_is_i
     stormwater = Applicant(town, "stormwater", peaks=[])
     erosion = Applicant(town, "erosion", "b" * 32, stormwater.id).submit()
     engineer, director = phone(), phone("designee")
+
+    stormwater.post("/pages/stormwater-checklist")
+    engineer.goto(f"{stormwater.path}/pages/stormwater-checklist")
+    engineer.locator("#item_B1_note").fill("Sheet 2")
+    expect(engineer.locator("#item_B1").get_by_label("Included")).to_be_checked()
+    press(engineer, "Save and go on")
+    expect(engineer.get_by_text("Saved as a draft: plan checklist")).to_be_visible()
+    stormwater.answer(peaks=[])
 
     engineer.goto(f"{stormwater.path}/pages/methods")
     expect(engineer.get_by_label("Which program")).to_be_hidden()
@@ -71,10 +79,9 @@ def test_a_failing_peak_is_returned_mended_approved_and_issued_and_the_site_is_i
 
     engineer.reload()
     expect(engineer.get_by_text("Enlarge the basin")).to_be_visible()
-    tap(engineer, "Summary tables")
+    tap(engineer, "Make the changes")
     engineer.get_by_label("Peak discharge, row 6: With detention").fill("15.8")
-    press(engineer, "Save and go on")
-    tap(engineer, "Check and submit")
+    tap(engineer, "Check and submit")  # Leaving by the list of pages saves the figure.
     press(engineer, "Submit it again")
     expect(engineer.get_by_text("Version 2 submitted")).to_be_visible()
     for application in (stormwater, erosion):

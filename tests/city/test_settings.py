@@ -108,3 +108,19 @@ def test_tiles_are_allowed_on_the_map_alone(town, change):
     change("map", openstreetmap="1")
     assert "blob: https://tile.openstreetmap.org" in policy("/map")
     assert "openstreetmap" not in policy("/")
+
+
+def test_a_logo_stays_until_it_is_replaced_or_removed(town, change):
+    admin = town.browser("admin")
+    assert "Remove the present logo" not in admin.get(f"{SETTINGS}/letterhead").words
+    change("letterhead", file=(io.BytesIO(jpeg()), "seal.jpg"))
+    change("letterhead", letterhead="1 Main")
+    assert admin.get(SETTINGS).page.select("img.logo")
+    change("letterhead", no_logo="y")
+    assert not admin.get(SETTINGS).page.select("img.logo")
+
+
+def test_a_changed_rule_leads_back_to_the_rules_and_first_steps_end_with_a_site(town, change):
+    back = change("rules/whitewater.weekly", days="14").location
+    assert "Days allowed after an inspection: 14" in town.browser("admin").get(back).words
+    assert "First steps" not in town.browser("admin").get(SETTINGS).words

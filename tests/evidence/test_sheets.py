@@ -132,11 +132,11 @@ FORMS = {
 def test_a_list_of_sites_is_previewed_brought_in_and_never_doubled(town, smtp, form):
     designee = town.browser("designee")
     assert (
-        "2 sites to bring in" in designee.get(preview(designee, "/sites/import", FORMS[form])).words
+        "2 sites to import" in designee.get(preview(designee, "/sites/import", FORMS[form])).words
     )
     assert len(town.rows(Site)) == 1
     for added in ("2 sites", "0 sites"):
-        assert f"Brought in {added}" in bring_in(designee, "/sites/import", FORMS[form]).words
+        assert f"Imported {added}" in bring_in(designee, "/sites/import", FORMS[form]).words
     _, oak, elm = town.rows(Site)
     assert (oak.profile.owner_name, oak.profile.disturbed_sq_ft, elm.name) == (
         "Peña Sample",
@@ -190,7 +190,7 @@ def test_bad_rows_are_named_by_row_and_column_and_come_in_once_mended(town):
 def test_an_exported_list_of_sites_is_already_here(season):
     designee = season.browser("designee")
     address = preview(designee, "/sites/import", designee.get("/sheets/sites.xlsx").data)
-    assert "0 sites to bring in. 1 row already here" in designee.get(address).words
+    assert "0 sites to import. 1 row already here" in designee.get(address).words
 
 
 PAST = """Date,Time,Inspected by,Type,Comments,Rain (in)
@@ -208,7 +208,7 @@ def test_past_inspections_come_in_marked_with_nothing_lost_or_doubled(town):
     assert "ambiguous" in crew.get(preview(crew, path, PAST)).words
     for added in ("2 inspections", "0 inspections"):
         reply = bring_in(crew, path, PAST, "&date_order=mdy")
-        assert f"Brought in {added}" in reply.words
+        assert f"Imported {added}" in reply.words
     assert faults(reply) == [["Row 5", "B, Time"], ["Row 5", "C, Inspected by"]]
     first, second = town.entries("inspection")
     assert (first["at"], first["type"], first["note"]) == (
@@ -302,7 +302,7 @@ Other,x,Thu,2026-05-07,Bo,Weekly,
     assert "Which of the list's sites is Prairie View?" in crew.get(only_another).words
     for added in (3, 0):
         reply = bring_in(crew, path, past, "&site=PV")
-        assert f"Brought in {added} inspections" in reply.words
+        assert f"Imported {added} inspections" in reply.words
     assert "Add AM or PM" in reply.words
     bring_in(crew, path, past.replace("2:30", "2:30 PM"), "&site=PV")
     assert [(entry["inspector"], entry["type"]) for entry in town.entries("inspection")] == [

@@ -30,7 +30,8 @@ def test_registering_is_the_citys_choice_and_makes_no_account_until_confirmed(to
     town.browser("admin").submit("/admin/settings/registration", {"open": "yes"}, page="/account")
     assert "Register to apply" in visitor.get("/sign-in").words
     replies = [visitor.fill("/register", email=email) for email in ("Eden@Example.org", CREW)]
-    assert replies[0].location == replies[1].location
+    assert "A link is on its way to eden@example.org" in replies[0].words
+    assert replies[0].words.replace("eden@example.org", CREW) == replies[1].words
     town.tick()
     assert len(town.rows(User)) == 5
     assert link_in(smtp.to(CREW)[0]).startswith("/password/")
@@ -122,7 +123,7 @@ def test_a_failing_plan_is_returned_mended_and_both_versions_are_kept(town, smtp
     assert staff.get(f"{applicant.path}/documents/{old[0]['file']}").data.startswith(b"%PDF")
     # The ticks were for the first drawings. The Director's consent was for unchanged figures.
     refused = applicant.review("approved").words
-    assert "Infiltration (2.02 C) is not ticked." in refused
+    assert "Infiltration (2.02 C) is not checked off." in refused
     assert "needs the Director's approval." not in refused
     applicant.approve().accept().issue()
     assert subjects(town, smtp, CREW) == [
@@ -139,7 +140,7 @@ def test_a_failing_plan_is_returned_mended_and_both_versions_are_kept(town, smtp
 
 def test_an_explained_miss_warns_and_a_reviewer_must_tick_the_explanation(town):
     applicant = Applicant(town, "erosion", sediment_removed="5", sediment_why="n/a").submit()
-    assert "during construction (2.01 A) is not ticked" in applicant.review("approved").words
+    assert "during construction (2.01 A) is not checked off" in applicant.review("approved").words
     assert applicant.approve().row.state == "approved"
 
 

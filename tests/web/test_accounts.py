@@ -29,7 +29,13 @@ def test_first_run_set_up_works_once(open_town, role):
     refused = client.submit(link, form | {"password": "short"})
     assert "Password: Use 10 to 200 characters" in refused.words
     assert refused.page.select_one("#organization")["value"] == "Sampleton"
-    assert "Set-up is done" in client.submit(link, form | NEW, follow_redirects=True).words
+    landing = client.submit(link, form | NEW, follow_redirects=True).words
+    assert "Set-up is done" in landing
+    assert ("First steps" in landing) == (role == "city")
+    assert ("Designee" in client.get("/admin/people/new").words) == (role == "city")
+    assert ("Routine visit" in client.get("/admin/settings/rules").words) == (role == "city")
+    invited = client.fill("/admin/people/new", name="Bo", email="x", admin="y")
+    assert ("Role: This is required" in invited.words) == (role == "city")
     assert [(u.email, u.role, u.admin) for u in town.rows(User)] == [
         ("ada@example.org", role, True)
     ]
@@ -204,3 +210,12 @@ def test_users_and_tokens_from_the_command_line(town):
     town.tokens["kit"] = succeed("token", "kit@example.org")
     assert town.api("kit").get("/api/v1/session").json["designee"] is True
     assert "Nobody has" in fail("token", "nobody@example.org")
+
+
+def test_people_are_found_by_name_or_email(town):
+    def found(words):
+        page = town.browser("admin").get("/admin/people", query_string={"q": words}).page
+        return [link.text for link in page.select("tbody a")]
+
+    assert found("sample RIVAL") == found("rival@") == ["Rival Sample"]
+    assert found("%") == []
