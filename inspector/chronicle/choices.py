@@ -167,14 +167,18 @@ def _options(facts: Facts, entries: Sequence[Entry], still_open: Sequence[Entry]
     ]
 
 
+def _about_control(control: kinds.ControlInstalled) -> str | None:
+    kind = catalogue().name_of(control.practice)
+    practice = catalogue().controls.get(control.practice)
+    said = [] if kind == control.name else [kind]
+    if practice and practice.maintain:
+        said.append(f"Usually due for upkeep when {practice.maintain.lower()}")
+    return ". ".join(said) or None
+
+
 def _detail(entry: Entry, facts: Facts) -> str | None:
     if isinstance(entry, kinds.ControlInstalled):
-        name, practice = (
-            catalogue().name_of(entry.practice),
-            catalogue().controls.get(entry.practice),
-        )
-        maintain = practice.maintain if practice else None
-        return f"{name}. Usually due for upkeep when {maintain.lower()}" if maintain else name
+        return _about_control(entry)
     if isinstance(entry, kinds.StopWork):
         return ". ".join(GROUNDS[ground] for ground in entry.grounds)
     if entry.is_finding:

@@ -26,7 +26,7 @@ from inspector.rules.practices import catalogue
 from inspector.rules.wording import count, dollars, full_date
 
 RESULTS = {"ok": "OK", "needs_repair": "Needs repair", "not_applicable": "Not applicable"}
-MINOR = ("at", "type", "weather", "earth_worked", "paper", "parcel", "owner", "duties")
+MINOR = ("at", "type", "weather", "earth_worked", "paper", "send", "parcel", "owner", "duties")
 
 
 class Part(NamedTuple):

@@ -23,12 +23,12 @@ class Stage(NamedTuple):
 def stages(facts: Facts) -> Iterator[Stage]:
     if not facts.permits("stormwater"):
         return
-    yield _notice("Notice before the work starts", "stormwater_start", facts)
+    yield notice_stage("Notice before the work starts", "stormwater_start", facts)
     yield Stage("Work started", latest(facts.of(kinds.StormwaterStarted)), "stormwater_started")
     yield Stage(
         "Work finished", latest(facts.of(kinds.StormwaterCompleted)), "stormwater_completed"
     )
-    yield _notice("Notice that it is finished", "stormwater_completion", facts)
+    yield notice_stage("Notice that it is finished", "stormwater_completion", facts)
     yield Stage(
         "Certified as built", latest(facts.of(kinds.AsBuiltCertified)), "as_built_certified"
     )
@@ -37,7 +37,7 @@ def stages(facts: Facts) -> Iterator[Stage]:
     yield _guarantee(facts)
 
 
-def _notice(label: str, about: str, facts: Facts) -> Stage:
+def notice_stage(label: str, about: str, facts: Facts) -> Stage:
     given = [notice for notice in facts.of(kinds.Notice) if notice.about == about]
     return Stage(label, first(given), "notice", {"about": about})
 

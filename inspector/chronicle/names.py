@@ -2,7 +2,15 @@
 
 from inspector.forms import FORMS
 from inspector.forms.site import NOTICES
-from inspector.models.entries import ControlInstalled, Defect, Entry, Notice, Sediment, Stockpile
+from inspector.models.entries import (
+    ControlInstalled,
+    Defect,
+    Entry,
+    Notice,
+    Request,
+    Sediment,
+    Stockpile,
+)
 from inspector.rules.calendar import last_day
 from inspector.rules.clocks.ground import defect_name
 from inspector.rules.duty import Duty
@@ -17,10 +25,33 @@ WITHOUT_FORM = {
     "pin": "Pinned on the plan",
     "record_linked": "Linked to a permitted site",
 }
+NOUNS = {
+    "inspection": "inspection",
+    "city_visit": "visit",
+    "defect": "defect",
+    "sediment": "sediment",
+    "control_installed": "control",
+    "stockpile": "stockpile",
+    "notice": "notice",
+    "no_runoff": "statement",
+    "stop_work": "order",
+    "stabilization_ordered": "order",
+    "written_warning": "warning",
+    "violation_notice": "notice of violation",
+    "citation": "citation",
+    "appealed": "appeal",
+}
 
 
 def title_of(kind: str) -> str:
     return FORMS[kind].title if kind in FORMS else WITHOUT_FORM[kind]
+
+
+def noun_for(entry: Entry) -> str:
+    """What follows "See the"."""
+    if entry.is_finding:
+        return "finding"
+    return "request" if isinstance(entry, Request) else NOUNS.get(entry.kind, "earlier entry")
 
 
 def name_of(entry: Entry, facts: Facts) -> str:

@@ -89,7 +89,8 @@ FORMS = (
        "Sign and save"),
     FieldForm("work_started", GROUND, "Work started", "Record the start of work", (
         when("Land first disturbed"), NOTE,
-    ), "This starts the weekly, rain and idle clocks."),
+    ), "This starts the weekly, rain and idle clocks. The permit and the notice to the city "
+       "come first."),
     FieldForm("work", GROUND, "Earth worked", "Record earthwork", (AREA, when(), NOTE),
         "This restarts the idle clock. A named area gets a clock of its own."),
     FieldForm("stabilized", GROUND, "Ground stabilized", "Record stabilized ground", (
@@ -100,15 +101,18 @@ FORMS = (
         Field("setback_ft", "Distance from water", "number", unit="ft", hint=SETBACK_HINT),
         when("Placed"), NOTE,
     )),
-    FieldForm("stockpile_moved", GROUND, "Stockpile moved", "Record a stockpile moved", (
+    FieldForm("stockpile_moved", GROUND, "Stockpile moved", "Move a stockpile", (
         PILE,
         Field("setback_ft", "Distance from water", "number", True, SETBACK_HINT, unit="ft"),
         when("Moved"), NOTE,
     )),
-    FieldForm("stockpile_secured", GROUND, "Stockpile secured", "Secure a stockpile", (
+    FieldForm("stockpile_secured", GROUND, "Stockpile secured", "Cover or remove a stockpile", (
         PILE, Field("method", "How", "choice", True, choices=METHODS), when(), NOTE,
     )),
-    FieldForm("control_installed", CONTROLS, "Control installed", "Add a control", (
+    FieldForm("control_installed", CONTROLS, "Controls installed", "Add controls", (
+        when("Installed"),
+    ), "Each one joins the checklist of every inspection.", template="controls", page="controls"),
+    FieldForm("control_installed", CONTROLS, "Control installed", "Add one control", (
         Field("practice", "Kind", "choice", True, choices=PRACTICES),
         Field("name", "Name", required=True, hint="Such as “South silt fence”."),
         Field("count", "How many", "number", hint="Like controls are checked as one."),
@@ -117,7 +121,7 @@ FORMS = (
     FieldForm("control_removed", CONTROLS, "Control removed", "Remove a control", (
         pick("Control", "controls", "This site has no control on record."), when("Removed"), NOTE,
     ), "It leaves the checklist."),
-    FieldForm("notice", CONTROLS, "Notice to the city", "Record a notice", (
+    FieldForm("notice", CONTROLS, "Notice to the city", "Notify the city", (
         Field("about", "About", "choice", True, choices=NOTICES),
         Field("refs", "Controls", "picks", True, source="controls",
               only_when=("about", "installation"), when_empty="Add the controls first."),
@@ -135,8 +139,3 @@ FORMS = (
         "Void the entry", grave=True, photos="none"),
 )
 # fmt: on
-
-CATALOGUE = FieldForm(
-    "control_installed", CONTROLS, "Controls installed", "Pick controls from the catalog",
-    (when("Installed"),), "Each one joins the checklist of every inspection.", template="controls",
-)  # fmt: skip

@@ -69,7 +69,13 @@ class FieldForm:
     lead: str = ""
     photos: Literal["optional", "required", "none"] = "optional"
     offline: bool = True  # Phones keep its page.
+    page: str = ""  # The name of its page, if it is a second form for its kind.
     desk: str = ""  # A page under the site's address that staff use instead.
+
+    @property
+    def needs(self) -> str:
+        """The list that must hold something for this form to be of any use, if there is one."""
+        return next((f.source for f in self.fields if f.widget == "pick" and f.required), "")
 
     def __getitem__(self, name: str) -> Field:
         return next(found for found in self.fields if found.name == name)

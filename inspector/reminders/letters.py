@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from inspector.duties.paths import closing_kinds, form_path, settling_path, site_path
+from inspector.forms import FORMS
 from inspector.mail.letter import Item, Letter
 from inspector.models.actor import Actor
 from inspector.reminders.owed import GAUGE_KEY, Nudge, Owed
@@ -22,7 +23,7 @@ def item_for(nudge: Nudge, owed: Owed, recipient: str) -> Item:
     overdue = duty.status == "overdue"
     member = recipient in owed.members
     label = "Advisory" if duty.advisory else "Overdue" if overdue else None
-    remarks = _remarks(line, say, member)
+    remarks, kinds = _remarks(line, say, member), closing_kinds(owed.site, duty, CREW)
     if nudge.backup:
         label, remarks = (
             "Under 6 hours left",
@@ -33,7 +34,7 @@ def item_for(nudge: Nudge, owed: Owed, recipient: str) -> Item:
         paragraphs=[duty.why, *remarks],
         place=one_line(owed.site.name),
         fine_print=line.citations + (". The deadline is assumed." if duty.assumed else "."),
-        button="Record it" if closing_kinds(owed.site, duty, CREW) else "See what is needed",
+        button=FORMS[kinds[0]].task if kinds else "See what is needed",
         path=settling_path(owed.site, duty, CREW) if member else None,
         urgent=overdue and not duty.advisory,
     )
@@ -61,7 +62,7 @@ def _gauge_item(owed: Owed) -> Item:
             "an inspection may be owed."
         ],
         place=one_line(owed.site.name),
-        button="Record the gauge",
+        button=FORMS["gauge"].task,
         path=form_path("gauge", owed.site.id),
     )
 

@@ -8,7 +8,7 @@ from flask import Flask, current_app, g, request, url_for
 from jinja2 import StrictUndefined
 from sqlmodel import col, select
 
-from inspector.chronicle.names import numbered
+from inspector.chronicle.names import noun_for, numbered
 from inspector.chronicle.profile import calendar_text
 from inspector.duties import paths
 from inspector.duties.health import stalled_jobs
@@ -24,6 +24,17 @@ from inspector.rules.sources import source_name
 from inspector.rules.standing import Standing, standing_of_duty
 from inspector.web import assets, context
 from inspector.web.steps import next_steps
+
+# The blueprints under each of a site's tabs.
+TABS = {
+    "Now": ("site", "site_settings"),
+    "Duties": ("duties",),
+    "Log": ("log", "record", "evidence", "imports"),
+    "Rain": ("rain", "rain_files"),
+    "Crew": ("crew",),
+    "Plan": ("plan",),
+    "City": ("casework", "orders"),
+}
 
 
 @dataclass(frozen=True)
@@ -50,8 +61,10 @@ def install(app: Flask) -> None:
         GROUNDS=GROUNDS,
         QUICK=QUICK,
         Standing=Standing,
+        application_url=application_url,
         banners=banners,
         book_title=book_title,
+        current_tab=current_tab,
         next_steps=next_steps,
         numbered=numbered,
         offered=offered,
@@ -60,6 +73,7 @@ def install(app: Flask) -> None:
         facts=context.facts,
         installation=context.installation,
         never_started=never_started,
+        noun_for=lambda entry_id: noun_for(context.facts().history.thread(entry_id).latest),
         now=context.now,
         page_url=page_url,
         paths=paths,
@@ -67,6 +81,10 @@ def install(app: Flask) -> None:
         standing_of_duty=standing_of_duty,
         times=lambda zone: wording.Times(zone, context.now()),
     )
+
+
+def current_tab() -> str | None:
+    return next((tab for tab, under in TABS.items() if request.blueprint in under), None)
 
 
 def page_url(page: int) -> str:
@@ -82,6 +100,12 @@ def entry_url(entry_id: str) -> str:
     """By its number in the log, because an id may hold any text."""
     seq = next(row.seq for row in context.rows() if row.entry_id == entry_id)
     return url_for("log.entry", site_id=context.site().id, seq=seq)
+
+
+def application_url() -> str:
+    """Starts an application for this site's erosion control permit."""
+    site_id = context.site().id
+    return f"{url_for('applications.new')}?{urlencode({'for': site_id, 'permit': 'erosion'})}"
 
 
 def never_started(site: Site) -> bool:

@@ -5,7 +5,7 @@ import { spoken, trueNow } from "./clock.js";
 import { actionButton, byId, counted, element, linkButton, tell } from "./dom.js";
 import { markAnswered, notifyCity, stillUnnoticed } from "./phone/duties.js";
 import { currentOwner, findMe } from "./phone/people.js";
-import { drafts, isWhole, queued, watch } from "./phone/queue.js";
+import { isWhole, readDrafts, readQueue, watch } from "./phone/queue.js";
 import { link, sendAll } from "./phone/sender.js";
 import { keptSites } from "./phone/sites.js";
 import { prepareForNoSignal, start } from "./phone/start.js";
@@ -23,7 +23,7 @@ function dutyCard(duty, site, me) {
   const lapsed = trueNow(me) > Date.parse(duty.due);
   const marks = [["Advisory", duty.advisory], ["Assumed deadline", duty.assumed]].filter(([, applies]) => applies);
   const tags = marks.map(([mark]) => element("span", { className: "tag" }, mark));
-  if (lapsed && !duty.advisory) tags.unshift(element("span", { className: "pill bad" }, "Overdue"));
+  if (lapsed && !duty.advisory) tags.unshift(element("span", { className: "pill bad" }, duty.standing === "violation" ? "Violation" : "Overdue"));
   const demand = words("demand", element("strong", {}, `${duty.demand}: `), duty.about);
   const text = element("div", {}, demand, words("meta", ...tags), words("cite", duty.citations));
   const tone = duty.standing === "up_to_date" && !lapsed ? "quiet" : "";
@@ -51,7 +51,7 @@ function siteButtons(site, me) {
   const quick = me.staff ? [["city_visit", "Visit"]] : JSON.parse(byId("sites").dataset.quick);
   const buttons = quick.map(([name, label]) => linkButton(formPath(name, site), label));
   buttons.push(linkButton(withQuery("/plan", { site: site.id }), "Plan"));
-  if (!chosenSite) buttons.push(linkButton(phonePath(site), "More"));
+  if (!chosenSite) buttons.push(linkButton(phonePath(site), "Record…"));
   const local = site.lists.controls.filter((control) => control.local).map(({ id }) => id);
   const refs = stillUnnoticed([...site.duties.flatMap((duty) => duty.form_fields.refs ?? []), ...local], site.pending);
   if (refs.length && me.has_city && !me.staff) {
@@ -80,15 +80,18 @@ function siteSection(site, me) {
 function showMenu(site, me) {
   byId("menu").hidden = false;
   for (const item of byId("menu").querySelectorAll("li")) {
-    if (me.may_record.includes(item.dataset.kind)) item.firstChild.href = formPath(item.dataset.form, site);
-    else item.remove();
+    const { form, kind, needs } = item.dataset;
+    const hasSubject = !needs || site.lists[needs]?.some(({ open }) => open);
+    item.hidden = !(me.may_record.includes(kind) && hasSubject) || site.untimely.includes(kind);
+    item.firstChild.href = formPath(form, site);
   }
-  for (const group of byId("menu").children) group.hidden = !group.querySelector("li");
+  for (const group of byId("menu").children) group.hidden = !group.querySelector("li:not([hidden])");
 }
 
 async function drawSites(owner) {
   const me = await findMe(owner);
   const all = me ? await keptSites(owner) : [];
+  if (me?.staff) byId("site-link").textContent = "Today";
   const one = all.find(({ id }) => id === chosenSite);
   const soonest = (site) => Date.parse(site.duties[0]?.due ?? "2999");
   const shown = one ? [one] : all.filter(({ closed }) => !closed).sort((a, b) => soonest(a) - soonest(b));
@@ -98,12 +101,14 @@ async function drawSites(owner) {
     showMenu(one, me);
   }
   const ready = me && navigator.serviceWorker?.controller;
-  tell("readiness", ready ? `Ready: ${counted(all.length, "site")} and every form open here with no signal.` : "Not ready yet.");
+  tell("readiness", ready ? `Ready: ${counted(all.length, "site")} and the forms filled in on site open here with no signal.` : "Not ready yet.");
 }
 
 async function drawQueue(owner) {
-  const visits = (await queued(owner)).filter((visit) => !isWhole(visit));
-  const unsigned = await drafts(owner);
+  const [inQueue, inDraft] = await Promise.allSettled([readQueue(owner), readDrafts(owner)]);
+  const visits = (inQueue.value ?? []).filter((visit) => !isWhole(visit));
+  const unsigned = inDraft.value ?? [];
+  byId("unreadable").hidden = Boolean(inQueue.value && inDraft.value);
   const items = [...visits.map((visit) => visitItem(owner, visit, unsigned)), ...unsigned.map((d) => draftItem(owner, d))];
   byId("queue").hidden = !items.length;
   byId("send").hidden = !visits.length;

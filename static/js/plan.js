@@ -9,7 +9,7 @@ import { start } from "./phone/start.js";
 import { thingsOn } from "./plan/things.js";
 import { Viewer } from "./plan/viewer.js";
 import { refuse } from "./refusal.js";
-import { couldNotOpen, showSite } from "./shell.js";
+import { couldNotOpen, showSiteTabs } from "./shell.js";
 
 const pinMark = ({ number, tone }) => element("span", { className: `pin ${tone}` }, `${number}`);
 
@@ -104,7 +104,7 @@ class PlanPage {
 
 try {
   const { me, site } = await openSite(new URLSearchParams(location.search).get("site"));
-  showSite(site);
+  showSiteTabs(site, me);
   byId("upload").href = `${sitePath(site.id)}/plan`;
   byId("plan-links").hidden = false;
   byId(site.plan ? "plan" : "no-plan").hidden = false;

@@ -15,6 +15,15 @@ export function showSite(site) {
   showOrders(site);
 }
 
+export function showSiteTabs(site, me) {
+  document.querySelector("h1").textContent = site.name;
+  for (const tab of document.querySelectorAll("[data-path]")) {
+    tab.href = tab.dataset.path.replace("SITE", site.id);
+    tab.hidden = "staff" in tab.dataset && !me.staff;
+  }
+  showOrders(site);
+}
+
 const signInPath = () => withQuery("/sign-in", { next: location.pathname + location.search });
 
 export function couldNotOpen(error) {

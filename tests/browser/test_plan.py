@@ -22,12 +22,15 @@ def test_a_plan_is_uploaded_kept_offline_pinned_and_pinched(town, phone, link):
     office = phone("staff")
     office.goto(f"/sites/{town.site}")
     tap(office, "Plan")
-    tap(office, "Upload a plan")
+    tap(office, "Upload the plan")
     office.get_by_label("The plan").set_input_files(
         {"name": "C-4.pdf", "mimeType": "application/pdf", "buffer": pdf(2)}
     )
     press(office, "Upload")
     expect(office.locator("#viewer img")).to_have_js_property("naturalWidth", 4000)
+    expect(office.get_by_role("link", name="City", exact=True)).to_have_attribute(
+        "href", f"/sites/{town.site}/city"
+    )
 
     page = phone(url=link.url)
     ready_for_no_signal(page)
@@ -37,6 +40,7 @@ def test_a_plan_is_uploaded_kept_offline_pinned_and_pinched(town, phone, link):
     tap(page, "Plan")
     sheet = page.locator("#viewer img")
     expect(sheet).to_have_js_property("naturalWidth", 4000)
+    expect(page.locator(".tabs a:visible")).to_have_count(6)
     expect(page.locator("#things li")).to_contain_text(
         ["Needs repair", "Cover the stockpile by", "Needs repair"]
     )

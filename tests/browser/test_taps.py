@@ -26,6 +26,13 @@ COUNT = """
     addEventListener("pointerdown", count, true);
     addEventListener("beforeinput", () => (sessionStorage.taps = 1000), true);
 """
+BREAK_DRAFTS = """
+    const { getAll } = IDBObjectStore.prototype;
+    IDBObjectStore.prototype.getAll = function (range) {
+        if (this.name === "drafts") throw new Error("gone");
+        return getAll.call(this, range);
+    };
+"""
 
 
 def ago(**span):
@@ -169,3 +176,16 @@ def test_the_phones_position_is_recorded_if_it_is_allowed(town, home):
         "longitude": -88.73,
         "accuracy_m": 8,
     }
+
+
+def test_the_phones_own_menu_fits_the_site_and_unreadable_drafts_are_not_none(town, home):
+    town.add("stockpile")
+    page = home()
+    page.goto(f"/phone?site={town.site}")
+    expect(page.locator("[data-form=stockpile_moved]")).to_be_visible()
+    for form in ("repair", "work_started"):
+        expect(page.locator(f"[data-form={form}]")).to_be_hidden()
+    page.add_init_script(BREAK_DRAFTS)
+    page.reload()
+    expect(page.locator("#unsent")).to_contain_text("storage cannot be read")
+    expect(page.get_by_role("alert")).to_contain_text("unsent work may be missing")

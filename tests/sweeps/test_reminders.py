@@ -39,6 +39,7 @@ def test_rain_is_mailed_at_once_as_text_and_html_with_a_link_to_the_form(town, f
     link = f"http://log.example.org/record/inspection?site={town.site}"
     assert link in text_of(message)
     assert f'href="{link}"' in message.get_body(["html"]).get_content()
+    assert ">Inspect the site</a>" in message.get_body(["html"]).get_content()
     assert town.browser().get(link_in(message)).status_code == 200
 
     town.tick("06-02 15:00")

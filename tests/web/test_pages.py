@@ -227,3 +227,97 @@ def test_every_list_of_deadlines_marks_the_assumed_ones(town):
     town.add("defect")
     for reply in (town.browser("staff").get("/sites"), town.page("/duties")):
         assert "Advisory Assumed" in reply.words
+
+
+def links(reply, within):
+    return [" ".join(a.text.split()) for a in reply.page.select(f"{within} a")]
+
+
+def menu(browser, town, within="main > .tiles"):
+    found = browser.get(f"/sites/{town.site}/record").page.select(f"{within} a")
+    return {a["href"].removeprefix("/record/").partition("?")[0] for a in found}
+
+
+def test_a_new_sites_menu_has_only_what_can_be_done_there(town):
+    assert menu(town.browser(), town) == {
+        *("inspection", "defect", "sediment", "street_swept", "gauge", "work_started"),
+        *("stockpile", "controls", "control_installed", "notice"),
+    }
+
+
+def test_the_menu_follows_the_site(town):
+    browsers = town.browser(), town.browser("designee")
+
+    def change(step):
+        before = set().union(*(menu(browser, town) for browser in browsers))
+        step()
+        after = set().union(*(menu(browser, town) for browser in browsers))
+        return after - before, before - after
+
+    came, went = change(town.start_work)
+    assert {"work", "extension_requested", "close_out_requested", "closed_out"} <= came
+    assert went == {"work_started", "record_closed"}
+    assert change(lambda: town.add("defect", id="d")) == ({"repair"}, set())
+    assert change(lambda: town.add("repair", ref="d")) == (set(), {"repair"})
+    came, _ = change(lambda: town.add("stop_work", id="o"))
+    assert {"stop_work_lifted", "acknowledged", "reinspection_requested"} <= came
+    _, went = change(lambda: town.add("stop_work_lifted", ref="o"))
+    assert went == {"stop_work_lifted", "order_posted", "order_stayed"}
+    came, _ = change(lambda: town.add("permit_issued", permit="stormwater"))
+    assert {"stormwater_started", "as_built_certified", "guarantee_held"} <= came
+    assert "guarantee_released" not in came
+
+
+def test_a_closed_site_still_offers_work_dated_before_it_closed(town):
+    town.start_work()
+    town.add("closed_out")
+    crew = town.browser()
+    assert {"inspection", "extension_requested"} <= menu(crew, town, "details") - menu(crew, town)
+
+
+def test_a_new_site_leads_through_the_permit_and_the_notice_to_the_start(town):
+    crew, path = town.browser(), f"/sites/{town.site}"
+    steps = crew.get(path).page.select("#first-steps a")
+    assert [crew.get(step["href"]).status_code for step in steps] == [200] * 5
+    assert crew.get(steps[0]["href"]).page.select_one(f"[value='{town.site}']:checked")
+    assert "48 hours' notice" in steps[1].text
+    town.add("notice", about="start")
+    assert "Do not start before 12:00 PM on Wed, Jun 3" in crew.get(path).words
+    town.add("work_started")
+    assert "Before work starts" not in crew.get(path).words + crew.get("/").words
+    no_permit = crew.get(f"{path}/duty?key={town.duties('no_permit')[0]['key']}")
+    assert no_permit.page.find("a", string="Apply for a permit")["href"] == steps[0]["href"]
+
+
+def test_a_site_with_no_position_says_so_while_its_crew_can_still_give_one(town):
+    town.site = town.add_site(latitude=None, longitude=None)
+    assert "Give it one before its first entry" in town.page().words
+    town.add("stockpile")
+    words = town.page().words
+    assert ("has no position" in words, "Give it one" in words) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("who", "tabs"),
+    [
+        ("crew", "Due Sites Permits Rules Account"),
+        ("staff", "Today Sites Permits Report Rules Account"),
+        ("admin", "Today Sites Permits Report Rules Admin Account"),
+    ],
+)
+def test_every_role_has_the_same_navigation_in_the_same_order(town, who, tabs):
+    assert links(town.browser(who).get("/sites"), "header nav") == tabs.split()
+
+
+def test_each_of_a_sites_tabs_opens_a_page_that_marks_it(town):
+    staff = town.browser("staff")
+    tabs = staff.get(f"/sites/{town.site}").page.select("[aria-label=Site] a")
+    assert [tab.text for tab in tabs] == ["Now", "Duties", "Log", "Rain", "Crew", "Plan", "City"]
+    for tab in tabs:
+        marked = staff.get(tab["href"]).page.select("[aria-label=Site] [aria-current]")
+        assert [one.text for one in marked] == [tab.text]
+
+
+def test_an_entry_names_what_it_is_about(town):
+    town.add("repair", ref=town.add("defect"))
+    assert "See the defect" in links(town.page("/log/2"), "main")

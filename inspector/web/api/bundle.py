@@ -7,6 +7,7 @@ from sqlmodel import Session
 
 from inspector.chronicle.briefs import Brief, briefs
 from inspector.chronicle.choices import Option, choices
+from inspector.chronicle.fitting import untimely
 from inspector.duties.attention import reasons_of
 from inspector.duties.cache import all_duties
 from inspector.duties.load import load_ground_facts
@@ -67,6 +68,7 @@ class SiteBundle(Shape):
     briefs: dict[str, Brief]
     practices_source: str
     offers: dict[str, str]
+    untimely: list[str]  # Kinds to leave out of the menu.
     plan: PlanSheets | None
     pins: dict[str, Spot]
 
@@ -88,6 +90,7 @@ def bundle_for(db: Session, site: Site, actor: Actor, now: datetime) -> SiteBund
         briefs=briefs(facts, lines) if actor.oversees else {},
         practices_source=Installation.of(db).city.practices_source,
         offers=_offers(facts, lines) | (_city_offers(site, facts) if actor.staff else {}),
+        untimely=sorted(untimely(facts)),
         plan=PlanSheets(name=plan.name, file=plan.file, sheets=plan.sheets) if plan else None,
         pins={pin.ref: Spot(sheet=pin.sheet, x=pin.x, y=pin.y) for pin in facts.of(kinds.Pin)},
     )

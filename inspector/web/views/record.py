@@ -1,4 +1,7 @@
-"""The field forms' shells. They hold nothing of any site or user, so that phones can keep them."""
+"""A site's menu of forms, and the forms' shells.
+
+A shell holds nothing of any site or user, so that phones can keep it.
+"""
 
 from urllib.parse import urlencode
 
@@ -6,19 +9,27 @@ from flask import Blueprint, make_response, redirect, render_template, request, 
 from flask.typing import ResponseReturnValue
 
 from inspector import forms
+from inspector.chronicle.choices import choices
+from inspector.chronicle.fitting import ended, fitting
 from inspector.duties.paths import site_path
 from inspector.errors import NotFound
 from inspector.forms.site import CAUSES, GAUGE_ON_INSPECTION
 from inspector.logbook.imaging import SIGNATURES
 from inspector.logbook.photos import PHOTO_LIMIT
-from inspector.web.context import actor
+from inspector.web.context import actor, duties, facts
 
 blueprint = Blueprint("record", __name__)
 
 
 @blueprint.get("/sites/<site_id>/record")
 def menu(site_id: str) -> ResponseReturnValue:
-    return render_template("site/record.html", groups=forms.menu(actor()))
+    kinds = fitting(facts(), choices(facts(), duties(), for_city=actor().oversees))
+    over = kinds & ended(facts())
+    return render_template(
+        "site/record.html",
+        groups=forms.menu(actor(), kinds - over),
+        earlier=forms.menu(actor(), over),
+    )
 
 
 @blueprint.get("/record/<kind>")

@@ -2,14 +2,18 @@
 
 from datetime import timedelta
 
-from flask import Blueprint, render_template
+from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from inspector.chronicle.choices import Option, choices
-from inspector.chronicle.finishing import stages
+from inspector.chronicle.finishing import Stage, stages
 from inspector.chronicle.profile import describe_profile
+from inspector.chronicle.starting import first_steps
 from inspector.duties.changes import load_changes, withdrawn
+from inspector.duties.paths import form_path
 from inspector.duties.rain_record import recent_silences
+from inspector.forms import SHELLS
+from inspector.logbook.powers import clocks_are_open_to
 from inspector.models.entries import ControlInstalled, ControlRemoved, Entry
 from inspector.models.site import SQ_FT_PER_ACRE
 from inspector.rules.gaps import hours_in
@@ -20,6 +24,7 @@ from inspector.rules.standing import standing_of_duty
 from inspector.web import context
 from inspector.web.album import Album
 from inspector.web.context import facts, now, query_text, read, rows, site
+from inspector.web.templating import application_url, entry_url
 from inspector.web.views import rain
 
 blueprint = Blueprint("site", __name__, url_prefix="/sites/<site_id>")
@@ -38,6 +43,20 @@ def _unacknowledged() -> list[Option]:
         return []
     papers = choices(facts(), [], for_city=False)["unacknowledged"]
     return [paper for paper in papers if paper.open and facts().by_id[paper.id].kind != "stop_work"]
+
+
+def _path_of(stage: Stage) -> str | None:
+    """Its entry, or else the way to get it done, if this person has one."""
+    actor = context.actor()
+    if stage.done:
+        return entry_url(stage.done.id)
+    if stage.kind == "plan":
+        return url_for("plan.upload", site_id=site().id)
+    if actor.may_record(SHELLS[stage.kind].kind):
+        return form_path(stage.kind, site().id, **stage.fields)
+    if stage.kind == "permit_issued" and actor.has_city and not actor.staff:
+        return application_url()
+    return None
 
 
 @blueprint.get("")
@@ -63,7 +82,9 @@ def overview(site_id: str) -> ResponseReturnValue:
         photos=Album(events),
         controls=facts().awaiting(ControlInstalled, ControlRemoved),
         planned=controls_to_install(facts()),
-        stages=list(stages(facts())),
+        first_steps=[(stage, _path_of(stage)) for stage in first_steps(facts())],
+        stages=[(stage, _path_of(stage)) for stage in stages(facts())],
+        may_place=profile.latitude is None and clocks_are_open_to(context.actor(), facts()),
         profile=describe_profile(profile),
         state_unchecked=(profile.disturbed_sq_ft or 0) >= SQ_FT_PER_ACRE
         and "wisconsin" not in profile.rulebooks,

@@ -2,6 +2,7 @@
 
 const LISTED_IN = { control_installed: "controls", defect: "defects", sediment: "sediment", stockpile: "stockpiles", stop_work: "orders" };
 const ENDS_ITS_REF = ["repair", "cleanup", "control_removed", "stop_work_lifted", "fix_accepted", "void"];
+const OPENED_BY_A_START = ["work", "stabilized", "no_runoff"];
 
 // The entries for one site that the server's word as of `asOf` cannot have included.
 export function entriesSince(visits, siteId, asOf) {
@@ -26,7 +27,8 @@ export function answerTo(duty, entries) {
 }
 
 export function overlay(kept, visits) {
-  const site = structuredClone(kept);
+  // A copy that an older version kept may have no `untimely`.
+  const site = { untimely: [], ...structuredClone(kept) };
   site.pending = entriesSince(visits, site.id, site.asOf);
   for (const entry of site.pending.filter(({ corrects }) => !corrects)) {
     const list = site.lists[LISTED_IN[entry.kind]];
@@ -37,6 +39,7 @@ export function overlay(kept, visits) {
     }
     if (entry.kind === "inspection") Object.assign(site.offers, { phase: entry.phase, type: "weekly" });
     if (entry.kind === "gauge") site.offers.gauge_emptied = entry.at;
+    if (entry.kind === "work_started") site.untimely = [...site.untimely.filter((kind) => !OPENED_BY_A_START.includes(kind)), entry.kind];
     if (entry.kind === "pin") site.pins[entry.ref] = entry;
   }
   return site;

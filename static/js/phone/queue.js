@@ -27,7 +27,8 @@ export function announce() {
 
 export const isWhole = (visit) => Boolean(visit.receipt) && visit.photos.every(({ sent }) => sent);
 export const needsAPerson = (visit) => Boolean(visit.refusal) || visit.photos.some(({ refusal }) => refusal);
-export const drafts = (owner) => listAll("drafts", owner).catch(() => []);
+export const readDrafts = (owner) => listAll("drafts", owner);
+// A failure reads as an empty queue here. Whatever tells a person what is unsent uses `readQueue`.
 export const queued = (owner) => readQueue(owner).catch(() => []);
 
 export async function readQueue(owner) {

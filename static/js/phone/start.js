@@ -2,7 +2,7 @@
 
 import { byId, counted } from "../dom.js";
 import { leaveIfOwnerChanged } from "./people.js";
-import { announce, drafts, isWhole, needsAPerson, queued, readQueue, remove, watch } from "./queue.js";
+import { announce, isWhole, needsAPerson, queued, readDrafts, readQueue, remove, watch } from "./queue.js";
 import { keepSending, link } from "./sender.js";
 import { refreshSites } from "./sites.js";
 import { listAll, lookUp } from "./storage.js";
@@ -11,14 +11,14 @@ const REFRESH_EVERY = { crew: 60_000, staff: 900_000 };
 
 export async function unsentWork(owner) {
   if (link.unstored) return { words: "this form, which is not stored", signed: true };
-  const all = await readQueue(owner).catch(() => null);
+  const [all, unsigned] = await Promise.all([readQueue(owner), readDrafts(owner)]).catch(() => []);
   if (!all) return { words: "unknown, because its storage cannot be read", signed: true };
   const visits = all.filter((visit) => !isWhole(visit));
   const count = (list, ...noun) => (list.length ? [counted(list.length, ...noun)] : []);
   const parts = [
     ...count(visits.filter(({ receipt }) => !receipt), "entry", "entries"),
     ...count(visits.flatMap(({ photos }) => photos).filter(({ sent }) => !sent), "photo"),
-    ...count(await drafts(owner), "draft"),
+    ...count(unsigned, "draft"),
   ];
   return { words: parts.join(", "), signed: visits.length > 0, refused: visits.some(needsAPerson) };
 }
