@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, or_, select, update
 
 from inspector.duties.people import admins
+from inspector.duties.rain_news import take_in_rain
 from inspector.duties.refresh import refresh
-from inspector.duties.storms import take_in_rain
 from inspector.jobs.batches import batches, until_stopped
 from inspector.jobs.job import Context, Outcome, cause_of
 from inspector.mail import outbox

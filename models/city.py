@@ -22,7 +22,7 @@ class City(Shape):
     appeal: Note | None = None
     airport: Name | None = None  # Whose gauge stands in when both radar services are silent.
     open_registration: bool = False  # Anyone may make an account, to apply for a permit.
-    second_factor_required: bool = False  # Of city staff and admins.
+    two_step_required: bool = False  # Of city staff and admins.
     tiles_url: Text | None = None
     rules: CityRules = CityRules()
 

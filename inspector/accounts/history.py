@@ -13,7 +13,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 from inspector.accounts.locks import take_turn
 from inspector.models.tables import AccessEvent, User
 
-Change = Literal["sign_in", "account", "crew", "token", "second_factor", "setting"]
+Change = Literal["sign_in", "account", "crew", "token", "two_step", "setting"]
 Failure = Literal["wrong_password", "wrong_code", "throttled"]
 FAILURES: dict[Failure, str] = {
     "wrong_password": "Wrong password",

@@ -5,15 +5,14 @@ from datetime import datetime
 from sqlmodel import Session
 
 from inspector.accounts import credentials
-from inspector.accounts.town import locked_installation
 from inspector.accounts.users import Person, add_user, has_users
 from inspector.errors import NotFound
-from inspector.models.tables import User
+from inspector.models.tables import Installation, User
 
 
 def setup_path(db: Session, now: datetime) -> str | None:
     """A new link, if there are no users yet. Earlier links stop working."""
-    locked_installation(db)
+    Installation.locked(db)
     if has_users(db):
         return None
     credentials.revoke_all(db, None, "setup")
@@ -28,7 +27,7 @@ def check_setup_link(db: Session, secret: str, now: datetime) -> None:
 def set_up(
     db: Session, secret: str, name: str, admin: Person, password_hash: str, now: datetime
 ) -> User:
-    installation = locked_installation(db)
+    installation = Installation.locked(db)
     check_setup_link(db, secret, now)
     credentials.revoke_all(db, None, "setup")
     installation.name, installation.has_city = name, admin.role == "city"

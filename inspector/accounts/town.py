@@ -16,15 +16,11 @@ from inspector.models.tables import Installation, SettingChange, Site
 from inspector.rules.rulebook import city_rules
 
 
-def locked_installation(db: Session) -> Installation:
-    return db.get_one(Installation, 1, with_for_update=True, populate_existing=True)
-
-
 def change_city(
     db: Session, actor: Actor, changes: Mapping[str, Any], summary: str, now: datetime
 ) -> None:
     """`changes` are fields of `City`, and the installation's `name`."""
-    installation, fields = locked_installation(db), dict(changes)
+    installation, fields = Installation.locked(db), dict(changes)
     old, name = installation.city, fields.pop("name", installation.name)
     new = validate(City, old.model_dump() | fields)
     city_rules(new.rules)

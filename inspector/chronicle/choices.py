@@ -8,11 +8,11 @@ from inspector.models import entries as kinds
 from inspector.models.entries import Entry
 from inspector.models.values import Shape
 from inspector.rules import permit_terms
-from inspector.rules.attention import RECENT
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts, first
 from inspector.rules.lines import lines_of
 from inspector.rules.practices import catalogue
+from inspector.rules.reasons import RECENT
 from inspector.rules.requests import unanswered
 from inspector.rules.wording import one_line
 
@@ -67,7 +67,7 @@ def _city(facts: Facts, duties: Sequence[Duty]) -> Lists:
     fixed = [finding for finding in unsettled if facts.fixes(finding)]
     requests = [r for r in facts.of(kinds.Request) if r.kind in kinds.RequestRefused.follows]
     waiting, papers, site = unanswered(facts), _servable(facts), facts.log.site
-    practices = permit_terms.practices(facts)
+    practices = permit_terms.facilities(facts)
     return {
         "findings": _options(facts, findings, unsettled),
         "fixes": _options(facts, findings, fixed),
@@ -75,7 +75,7 @@ def _city(facts: Facts, duties: Sequence[Duty]) -> Lists:
         "papers": _options(facts, papers, papers),
         "parties": _words([site.owner_name, site.permittee_name]),
         "facilities": _words(
-            p.name if isinstance(p, kinds.PlannedPractice) else p.facility for p in practices
+            p.name if isinstance(p, kinds.PlannedFacility) else p.facility for p in practices
         ),
         "keepers": _words([*(practice.keeper for practice in practices), site.owner_name]),
         "requests": _options(facts, requests, waiting),

@@ -26,7 +26,7 @@ from inspector.rules.practices import catalogue
 from inspector.rules.wording import count, dollars, full_date
 
 RESULTS = {"ok": "OK", "needs_repair": "Needs repair", "not_applicable": "Not applicable"}
-MINOR = ("at", "type", "weather", "earth_worked", "paper", "send", "parcel", "owner", "duties")
+MINOR = ("at", "type", "weather", "earth_worked", "from_paper", "send", "parcel", "owner", "duties")
 
 
 class Part(NamedTuple):
@@ -112,7 +112,7 @@ def _from_the_application(permit: PermitIssued) -> Iterator[Part]:
     lists = {
         "Application": [permit.application] if permit.application else [],
         "Planned controls": [control.name for control in permit.controls],
-        "Practices": [f"{one.name}, to pass to {one.keeper}" for one in permit.practices],
+        "Practices": [f"{one.name}, to pass to {one.keeper}" for one in permit.facilities],
     }
     return (Part(label, _listed(items), False) for label, items in lists.items() if items)
 

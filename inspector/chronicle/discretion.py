@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import Any
 
 from inspector.models.record import Sealed
@@ -19,37 +19,31 @@ _CONTACT = re.compile(
     re.IGNORECASE,
 )
 DROPPED = {"owner_email", "permittee_email", "backup_email", "backup_name", "reference"}
-# What people type. Ids, digests and times are left alone, whatever they look like.
-TYPED = {
-    *(
-        "note",
-        "name",
-        "inspector",
-        "phase",
-        "weather",
-        "area",
-        "captions",
-        "author",
-        "about",
-        "why",
-    ),
-    *("given_to", "recipient", "appellant", "granted_by", "owner", "owner_name", "permittee"),
-    *("permittee_name", "remedy", "allowed", "lifts", "special_conditions", "added_controls"),
-    *("equivalent", "certification", "wording", "understood", "gauge", "address", "letterhead"),
-    *("imported_by", "drafted_by", "signer_title", "engineer", "departures", "issuer"),
-    *("facility", "keeper"),
-}
+# All other text is scrubbed, so that a new field is safe from the start. These are references,
+# whatever they look like, as are the log's own ids and digests.
+KEPT = {"number", "parcel", "license", "application", "duty", "duties"}
+OF_A_DUTY = {"key", "subject", "form_fields", "opened_by", "closed_by"}
+_DIGEST = re.compile("[0-9a-f]{64}")
 
 
-def _scrubbed(value: Any, typed: bool = False) -> Any:
+def _scrubbed(value: Any, kept: Set[str], ids: Set[str]) -> Any:
     if isinstance(value, dict):
         dropped = DROPPED | ({"type"} if value.get("type") == "complaint" else set())
-        kept = ((name, part) for name, part in value.items() if name not in dropped)
-        worded = {"duties"} if "signer_title" in value or "city" in value else set()
-        return {n: _scrubbed(part, typed or n in TYPED or n in worded) for n, part in kept}
+        return {
+            name: part if name in kept else _scrubbed(part, _kept_in(name, kept), ids)
+            for name, part in value.items()
+            if name not in dropped
+        }
     if isinstance(value, list):
-        return [_scrubbed(part, typed) for part in value]
-    return _CONTACT.sub(_blank, value) if typed and isinstance(value, str) else value
+        return [_scrubbed(part, kept, ids) for part in value]
+    if isinstance(value, str) and value not in ids and not _DIGEST.fullmatch(value):
+        return _CONTACT.sub(_blank, value)
+    return value
+
+
+def _kept_in(name: str, kept: Set[str]) -> Set[str]:
+    """A heading has its duties in words, where an entry has their keys."""
+    return kept - {"duties"} if name == "heading" else kept
 
 
 def _blank(found: re.Match[str]) -> str:
@@ -59,8 +53,11 @@ def _blank(found: re.Match[str]) -> str:
 
 def discreet_rows(rows: Sequence[Sealed]) -> list[Sealed]:
     """Copies for showing. Each keeps its true hash, which its text then no longer matches."""
-    return [row._replace(sealed=json.dumps(_scrubbed(json.loads(row.sealed)))) for row in rows]
+    ids = {row.entry_id for row in rows}
+    texts = (json.dumps(_scrubbed(json.loads(row.sealed), KEPT, ids)) for row in rows)
+    return [row._replace(sealed=text) for row, text in zip(rows, texts, strict=True)]
 
 
 def discreet_duties(duties: Sequence[Duty]) -> list[Duty]:
-    return [Duty.model_validate(_scrubbed(duty.model_dump(mode="json"))) for duty in duties]
+    plain = (duty.model_dump(mode="json") for duty in duties)
+    return [Duty.model_validate(_scrubbed(duty, OF_A_DUTY, set())) for duty in plain]

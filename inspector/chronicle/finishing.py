@@ -51,7 +51,7 @@ def _inspection(facts: Facts) -> Stage:
 
 
 def _maintenance(facts: Facts) -> Iterator[Stage]:
-    kind, practices = "maintenance_assigned", permit_terms.practices(facts)
+    kind, practices = "maintenance_assigned", permit_terms.facilities(facts)
     if not practices:
         yield Stage("Maintenance handed over", None, kind, detail="The permittee's until then")
     for one in practices:

@@ -1,6 +1,5 @@
 """A site's profile in words."""
 
-import re
 from zoneinfo import ZoneInfo
 
 from inspector.models.site import SQ_FT_PER_ACRE, Calendar, SiteProfile
@@ -8,18 +7,6 @@ from inspector.rules.rulebook import CITY_BOOK, STATE_BOOK
 from inspector.rules.wording import Times, full_date, sentence
 
 BOOKS = {CITY_BOOK: "the city's", STATE_BOOK: "Wisconsin's"}
-_DEGREES = r"([-+]?\d{1,3}(?:\.\d+)?)\s*°?\s*"
-_POSITION = re.compile(rf"\(?{_DEGREES}([NS])?(?:\s*[,;]\s*|\s+){_DEGREES}([EW])?\)?", re.ASCII)
-
-
-def parse_position(typed: str) -> tuple[float, float]:
-    found = _POSITION.fullmatch(typed.upper().replace("\N{MINUS SIGN}", "-"))
-    if found:
-        latitude = -abs(float(found[1])) if found[2] == "S" else float(found[1])
-        longitude = -abs(float(found[3])) if found[4] == "W" else float(found[3])
-        if abs(latitude) <= 90 and abs(longitude) <= 180:
-            return latitude, longitude
-    raise ValueError("Give latitude, then longitude, like 42.8336, -88.7323.")
 
 
 def describe_profile(profile: SiteProfile) -> dict[str, str]:

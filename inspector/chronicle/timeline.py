@@ -137,7 +137,7 @@ class Timeline:
             yield f"Dated {say.stamp(entry.at)}, after it arrived, so it counts from its arrival"
         if fault := _clock_fault(record):
             yield f"The phone's clock was {fault}"
-        if isinstance(entry, Round) and entry.paper:
+        if isinstance(entry, Round) and entry.from_paper:
             yield "Entered from paper"
         closed = self.facts.close_out
         if (

@@ -11,7 +11,7 @@ import click
 from inspector.accounts.invitations import add_member
 from inspector.accounts.users import require_user
 from inspector.errors import Refusal
-from inspector.logbook.files import import_log, read_log
+from inspector.logbook.log_files import import_log, read_log
 from inspector.models.values import parse_instant
 from inspector.rules.assess import assess
 from inspector.rules.calendar import day_of

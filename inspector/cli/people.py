@@ -2,7 +2,7 @@
 
 import click
 
-from inspector.accounts import credentials, second_factor, sessions
+from inspector.accounts import credentials, sessions, two_step
 from inspector.accounts.invitations import invitation_path
 from inspector.accounts.users import Person, add_user, require_user
 from inspector.errors import Refusal
@@ -50,7 +50,7 @@ def reset_two_step(email: str) -> None:
     runtime = Runtime.open(load_settings())
     with runtime.database.write() as db:
         holder = require_user(db, email)
-        second_factor.reset(db, runtime.letterhead(db), holder.id, utc_now())
+        two_step.reset(db, runtime.letterhead(db), holder.id, utc_now())
     click.echo(f"{holder.email} can now sign in with their password, and set up a new phone.")
 
 
@@ -70,7 +70,7 @@ def token(email: str) -> None:
     """Print a new API token for a user."""
     with Runtime.open(load_settings()).database.write() as db:
         holder = require_user(db, email)
-        if second_factor.is_owed(Installation.of(db), holder):
+        if two_step.is_owed(Installation.of(db), holder):
             raise Refusal(f"{holder.email} must first set up two-step sign-in, in a browser.")
         secret = credentials.issue(db, "token", holder.id, utc_now(), label="From the command line")
     click.echo(secret)

@@ -80,7 +80,7 @@ class Story:
         checks: list[dict[str, str]] = [{"ref": key, "result": "ok"} for key in CONTROLS]
         checks += [{"practice": key, "result": "ok"} for key in catalogue().site_wide]
         if broken:
-            checks[0] |= {"result": "needs_repair", "finding": broken}
+            checks[0] |= {"result": "needs_repair", "found": broken}
         phase = PHASES[min((at - self.at(self.started)).days // 21, len(PHASES) - 1)]
         facts = {"type": kind, "weather": "Cloudy" if kind == "rain" else "Clear", "phase": phase}
         facts |= {"inspector": self.inspector, "certification": SIGNED, **fields}

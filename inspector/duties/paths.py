@@ -5,8 +5,8 @@ from urllib.parse import quote_plus, urlencode
 from inspector.models.actor import Actor
 from inspector.models.entries import KINDS
 from inspector.models.tables import Site
-from inspector.rules.attention import Reason
 from inspector.rules.duty import Duty
+from inspector.rules.reasons import Reason
 
 
 def site_path(site_id: str) -> str:

@@ -2,12 +2,13 @@
 
 from datetime import datetime
 
-from sqlmodel import Session, col, delete
+from sqlmodel import Session
 
-from inspector.accounts.invitations import invite_to_crew
+from inspector.accounts.invitations import invite_to_crew, remove_member
 from inspector.accounts.users import Person
 from inspector.duties.attention import open_complaints, staff_notes
 from inspector.duties.load import load_ground_facts
+from inspector.duties.people import members_of
 from inspector.duties.refresh import refresh
 from inspector.enforcement.intake import record
 from inspector.errors import Invalid
@@ -20,7 +21,7 @@ from inspector.models.entries import (
     WorkStarted,
 )
 from inspector.models.statements import insert_once
-from inspector.models.tables import Member, Site, StaffNote
+from inspector.models.tables import Site, StaffNote
 from inspector.runtime import Letterhead, utc_now
 
 TERMS = {"kind", "note", "duties", "photos", "remedy", "fix_by"}
@@ -58,7 +59,8 @@ def transfer(
         return
     record(db, head, site, actor, [paper], paper.at)
     if not keep_crew:
-        db.exec(delete(Member).where(col(Member.site_id) == site.id))
+        for member in members_of(db, site.id):
+            remove_member(db, actor, site, member.id or 0, paper.at)
     if paper.permittee_email:
         person = Person(name=paper.permittee_name, email=paper.permittee_email, role="contractor")
         invite_to_crew(db, head, actor, site, person, paper.at)

@@ -25,7 +25,6 @@ from inspector.models.entries import (
     Request,
     StopWork,
     StopWorkLifted,
-    Void,
 )
 from inspector.models.tables import Site
 from inspector.rules.history import Thread
@@ -41,9 +40,7 @@ def correspond(db: Session, head: Letterhead, site: Site, done: Appended, now: d
     for record in (row.record for row in done.rows):
         if record.entry.id in done.before.history.first_ids:
             continue
-        thread = history.thread(
-            record.entry.ref if isinstance(record.entry, Void) else record.entry.id
-        )
+        thread = history.thread(record.entry.amends or record.entry.id)
         entry = history.as_counted(thread)
         if isinstance(entry, Request) and not thread.void:
             _ask(db, head, site, entry, Describer(done.after, all_duties(db, site.id, now)), now)

@@ -12,7 +12,7 @@ from sqlmodel import Session
 from inspector.evidence.archive import ZipStream
 from inspector.evidence.manifest import DUTIES, LOG, MANIFEST, PHOTOS, Manifest
 from inspector.logbook import photos
-from inspector.logbook.files import export_log
+from inspector.logbook.log_files import export_log
 from inspector.models.logfile import LogFile
 from inspector.models.tables import Site
 from inspector.reports.dossier import Dossier

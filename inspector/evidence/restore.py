@@ -21,7 +21,7 @@ from inspector.evidence.backup import (
     tables_of,
 )
 from inspector.logbook import chain
-from inspector.logbook.files import LOG_FILE_LIMIT
+from inspector.logbook.log_files import LOG_FILE_LIMIT
 from inspector.logbook.photos import key_of
 from inspector.models.database import known_revisions, upgrade
 from inspector.models.logfile import Link

@@ -14,7 +14,7 @@ from inspector.evidence.archive import Archive, open_archive
 from inspector.evidence.backup import CONTENTS
 from inspector.evidence.manifest import DUTIES, LOG, MANIFEST, PHOTOS, Manifest
 from inspector.logbook.chain import BrokenChain, verify_log
-from inspector.logbook.files import LOG_FILE_LIMIT
+from inspector.logbook.log_files import LOG_FILE_LIMIT
 from inspector.models.logfile import LogFile
 from inspector.models.parsing import parse_json, validate
 from inspector.rules.assess import assess

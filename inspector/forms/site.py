@@ -13,7 +13,7 @@ NOTICES = {
     "stormwater_completion": "Finished stormwater work",
 }
 AREA = Field("area", "Area", source="areas", hint="Leave it empty for the whole site.")
-PAPER = Field("paper", "This was made on paper, and I am entering it afterwards", "flag")
+PAPER = Field("from_paper", "This was made on paper, and I am entering it afterwards", "flag")
 SETBACK_HINT = "To the nearest lake, stream, wetland, ditch, drainage way or road drain."
 CAUSES = {"storm": "A storm", "work": "The work", "unknown": "Unknown"}
 METHODS = {

@@ -6,12 +6,11 @@ from datetime import datetime, time, tzinfo
 from typing import Generic, TypeVar
 
 from inspector.models.values import NAME_LIMIT, NOTE_LIMIT
+from inspector.tabular.numbers import SQUARE_FEET, parse_number
 from inspector.tabular.records import Record, Records, RowFault, When
-from inspector.tabular.rows import clean
 
 T = TypeVar("T")
 NOON = time(12)
-GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 
 @dataclass
@@ -30,31 +29,22 @@ def name(text: str) -> str:
     return " ".join(text.split())
 
 
-def _number(text: str, unit: str, *, thousands: bool) -> float:
-    """A comma is a decimal one, unless it can be between `thousands`."""
-    plain = re.sub(rf"\s|({unit})\.?$", "", clean(text).lower().replace("\N{MINUS SIGN}", "-"))
-    plain = plain.replace(",", "" if thousands and GROUPED.fullmatch(plain) else ".")
-    if not re.fullmatch(r"[-+]?(\d{1,12}\.?\d*|\.\d+)(e[-+]?\d\d?)?", plain):
-        raise ValueError("Give a number in this column's unit, like 1.5.")
-    return float(plain)
-
-
 def acres(text: str) -> float:
     if re.match(r"[1-9]\d{0,2},\d{3}(?![\d.,])", text):
         raise ValueError("Its comma could be a decimal one. Write it with a point, or with none.")
-    return _number(text, "ac|acres?", thousands=True)
+    return parse_number(text, "ac|acres?")
 
 
 def square_feet(text: str) -> float:
-    return _number(text, r"sq\.? ?f\w*|square feet|sf|ft2", thousands=True)
+    return parse_number(text, SQUARE_FEET)
 
 
 def latitude(text: str) -> float:
-    return _within(_number(text, "°? ?n?", thousands=False), 17, 72)
+    return _within(parse_number(text, "°? ?n?", thousands=False), 17, 72)
 
 
 def longitude(text: str) -> float:
-    degrees = _number(text, "°? ?w?", thousands=False)
+    degrees = parse_number(text, "°? ?w?", thousands=False)
     return _within(-abs(degrees) if text.lower().endswith("w") else degrees, -180, -64)
 
 

@@ -13,7 +13,7 @@ from inspector.errors import Question
 from inspector.imports import cells
 from inspector.imports.cells import Preview
 from inspector.logbook.append import append
-from inspector.logbook.chain import searchable
+from inspector.logbook.search import searchable
 from inspector.models.actor import Actor
 from inspector.models.entries import Inspection
 from inspector.models.tables import Site
@@ -135,7 +135,7 @@ def _inspection(record: Record, records: Records, facts: Facts) -> Inspection | 
         at=at,
         inspector=values["inspector"],
         phase=values.get("phase", "Not recorded"),
-        paper=True,
+        from_paper=True,
     )
     more = {"type": kind and _type(kind), "weather": values.get("weather"), "note": note}
     return None if record.faults else made.model_copy(update={k: v for k, v in more.items() if v})

@@ -16,9 +16,9 @@ from inspector.imports import cells
 from inspector.imports.cells import Preview
 from inspector.imports.site_columns import COLUMNS
 from inspector.logbook.append import append
-from inspector.logbook.chain import searchable
-from inspector.logbook.files import excuse_from_mail
-from inspector.logbook.sites import SPELLINGS, open_site
+from inspector.logbook.log_files import excuse_from_mail
+from inspector.logbook.search import SPELLINGS, searchable
+from inspector.logbook.sites import open_site
 from inspector.models.actor import Actor
 from inspector.models.entries import ENTRY, Entry, PermitExtended, PermitIssued
 from inspector.models.parsing import validate

@@ -1,6 +1,5 @@
 """The hash chain: adding a record to it, and checking one."""
 
-import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import zip_longest
@@ -9,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 from sqlmodel import Session
 
+from inspector.logbook.search import searchable
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry, SiteChanged
 from inspector.models.logfile import Link, LogFile
@@ -54,12 +54,6 @@ def adopt_profile(site: Site, profile: SiteProfile) -> None:
     site.name, site.latitude, site.longitude = profile.name, profile.latitude, profile.longitude
     known_by = (profile.address, profile.parcel, profile.owner_name, profile.permittee_name)
     site.search_text = searchable(" ".join([profile.name, *filter(None, known_by)]))
-
-
-def searchable(text: str) -> str:
-    """Without case or accents, so that every database finds Peña under "pena"."""
-    letters = unicodedata.normalize("NFKD", text.casefold().replace("\0", ""))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def verify(links: Sequence[Link]) -> list[Record]:

@@ -111,7 +111,7 @@ def _findings(thread: Thread, inspection: Round, new: Sequence[Entry]) -> list[d
         }
         for check in inspection.checks
         if check.result == "needs_repair"
-        and check.finding is None
+        and check.found is None
         and (check.ref, check.practice) not in described
     ]
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from inspector.errors import Invalid
 from inspector.logbook import imaging
+from inspector.logbook.draw_pdf import SHEET_PIXELS
 from inspector.logbook.photos import PHOTO_LIMIT, keep_file
-from inspector.logbook.sheets import SHEET_PIXELS
 from inspector.models.actor import Actor
 from inspector.models.entries import Plan
 from inspector.rules.wording import one_line
@@ -62,7 +62,7 @@ def _pdf_sheets(data: bytes) -> list[bytes]:
     with tempfile.TemporaryDirectory() as folder:
         pdf = Path(folder) / "plan.pdf"
         pdf.write_bytes(data)
-        command = [sys.executable, "-P", "-m", "inspector.logbook.sheets", str(pdf)]
+        command = [sys.executable, "-P", "-m", "inspector.logbook.draw_pdf", str(pdf)]
         try:
             done = subprocess.run(command, capture_output=True, text=True, timeout=DRAWING_SECONDS)
         except subprocess.TimeoutExpired:

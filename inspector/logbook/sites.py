@@ -14,7 +14,8 @@ from sqlmodel.sql.expression import SelectOfScalar
 from inspector.duties.refresh import refresh
 from inspector.errors import NotFound
 from inspector.logbook.append import append
-from inspector.logbook.chain import adopt_profile, seal, searchable
+from inspector.logbook.chain import adopt_profile, seal
+from inspector.logbook.search import SPELLINGS, searchable
 from inspector.models.actor import Actor
 from inspector.models.entries import SiteChanged
 from inspector.models.parsing import validate
@@ -24,16 +25,6 @@ from inspector.rules.rulebook import rules_for
 
 # No vowels and no look-alikes: an id may be read over the phone.
 ID_LETTERS = "bcdfghjkmnpqrstvwxz23456789"
-_STREET_WORDS = (
-    "street st, road rd, avenue ave, drive dr, lane ln, court ct, boulevard blvd, place pl, "
-    "highway hwy, parkway pkwy, circle cir, trail trl"
-)
-# Each with the space before it, so that "st" is not found inside every other word.
-SPELLINGS = {
-    word: [word, *(f" {other}" for other in pair.split())]
-    for pair in _STREET_WORDS.split(",")
-    for word in pair.split()
-}
 RANKED = (col(Site.rank), col(Site.name), col(Site.id))
 _ANY = select(Site).where(Site.id == bindparam("site"))
 _OWN = _ANY.join(Member).where(Member.user_id == bindparam("user"))

@@ -9,7 +9,7 @@ from jinja2 import Environment, StrictUndefined, UndefinedError
 from jinja2.environment import TemplateExpression
 
 from inspector.models.values import NOTE_LIMIT
-from inspector.permits.figures import parse, said
+from inspector.permits.parsing import parse, said
 from inspector.permits.spec import Field, Gate, Page, Section, pages_of
 
 Row = dict[str, str]

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from inspector.models.entries import Permit
 from inspector.models.values import Shape
 from inspector.permits.answers import Answers, holds
-from inspector.permits.figures import said
+from inspector.permits.parsing import said
 from inspector.permits.spec import STORMS, Field, Section, pages_of, read_data
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from inspector.permits.figures import UNITS
+from inspector.permits.parsing import UNITS
 from inspector.permits.spec import Field, Section
 
 SAME = {

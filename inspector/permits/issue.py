@@ -116,7 +116,7 @@ def _permit(case: Case, number: str, now: datetime) -> PermitIssued:
             {"name": row["control"], "practice": row["practice"], "count": int(row.get("count", 1))}
             for row in answers.tables.get("controls", [])
         ],
-        "practices": [
+        "facilities": [
             {"name": row["facility"], "keeper": row["keeper"]}
             for row in answers.tables.get("practices", [])
         ],

@@ -4,7 +4,7 @@ from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 
 from inspector.models.entries import Heading, PermitIssued
 from inspector.permits.cases import Case
-from inspector.permits.figures import said
+from inspector.permits.parsing import said
 from inspector.permits.review import mark_on
 from inspector.permits.terms import CAPACITIES, owner_name, postal_address
 from inspector.reports import pdf

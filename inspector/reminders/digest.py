@@ -11,7 +11,7 @@ from inspector.mail import outbox
 from inspector.mail.letter import Item, Letter
 from inspector.models.tables import Installation, Site
 from inspector.reminders.stages import MORNING
-from inspector.rules.attention import Concern, Reason
+from inspector.rules.reasons import Concern, Reason
 from inspector.rules.wording import count, one_line
 from inspector.runtime import Letterhead
 

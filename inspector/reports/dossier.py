@@ -76,7 +76,7 @@ class Dossier:
     def parts_of(self, event: Event) -> list[Event]:
         """What else was recorded on an inspection or a visit, oldest first."""
         checks = event.entry.checks if isinstance(event.entry, Round) else ()
-        named = (self._by_id.get(check.finding or "") for check in checks)
+        named = (self._by_id.get(check.found or "") for check in checks)
         parts = [*self._by_visit.get(event.thread.id, ()), *filter(None, named)]
         return sorted({part.seq: part for part in parts}.values(), key=_order)
 

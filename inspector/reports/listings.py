@@ -20,6 +20,7 @@ from inspector.reports.excerpts import live_entries
 from inspector.reports.sheets import Sheet, Value
 from inspector.rules.facts import Facts, first
 from inspector.rules.orders import number_of, order_status
+from inspector.rules.rulebook import STATE_BOOK
 from inspector.rules.standing import Standing
 
 Row = list[Value]
@@ -87,7 +88,7 @@ def _site(site: Site, entries: list[Entry], started: datetime | None) -> Row:
     permits = {entry.permit: entry for entry in entries if isinstance(entry, kinds.PermitIssued)}
     row: Row = [Standing(site.standing).name.replace("_", " ").capitalize()]
     row += [profile.address, profile.parcel, profile.latitude, profile.longitude]
-    row += [profile.disturbed_sq_ft, "Yes" if "wisconsin" in profile.rulebooks else "No"]
+    row += [profile.disturbed_sq_ft, "Yes" if STATE_BOOK in profile.rulebooks else "No"]
     row += [
         profile.owner_name,
         profile.owner_email,

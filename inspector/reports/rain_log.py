@@ -17,6 +17,7 @@ from inspector.rules.calendar import DAY, local_moment
 from inspector.rules.facts import Facts
 from inspector.rules.gaps import RainDay, Span, rain_days, settled_by, silences
 from inspector.rules.rolling import rolling_totals
+from inspector.rules.rulebook import CITY_RAIN
 from inspector.rules.sources import NAMES, source_name
 from inspector.rules.wording import sentence
 
@@ -32,7 +33,7 @@ class RainLog:
         self.dawn, self.dusk = local_moment(first, time.min, facts.zone), facts.end_of(last)
         self.start = max(watch, self.dawn)
         self.end = min(facts.close_out.at if facts.close_out else facts.now, self.dusk)
-        rule = facts.rule("whitewater.rain")
+        rule = facts.rule(CITY_RAIN)
         self.threshold, self.window = rule.amount("inches", last), rule.hours("window_hours", last)
         # Two days more, so that a week's readings also serve `recent_silences`.
         since = max(watch, self.start - max(self.window, 2 * DAY))

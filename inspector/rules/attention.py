@@ -6,7 +6,6 @@ an honest log never ranks worse than a silent one.
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from enum import IntEnum, IntFlag, auto
 
 from inspector.models.entries import (
     CityVisit,
@@ -27,90 +26,22 @@ from inspector.models.entries import (
     StormwaterCompleted,
     Work,
 )
-from inspector.models.values import Moment, Shape
 from inspector.rules.assess import city_duties
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts, first
 from inspector.rules.lines import Line, lines_of
 from inspector.rules.orders import ban_name, banned_by, number_of
 from inspector.rules.permit_terms import final_inspection, guarantee_in_hand
+from inspector.rules.reasons import NO_START, RECENT, Concern, Reason, Weight, about
 from inspector.rules.requests import unanswered
 from inspector.rules.reuse import reused_photos
 from inspector.rules.wording import count, full_date, one_line, sentence
 
-RECENT = timedelta(days=30)
 START_EXPECTED_WITHIN = timedelta(days=14)
 NOTICE_WAITS = timedelta(days=14)
 LONG_AFTER = timedelta(hours=24)
 SPOTLESS_AFTER = 12
 TERMS = ("erosion_permit", "stormwater_permit")
-ASKED_FOR = {
-    "extension_requested": "an extension",
-    "modification_requested": "a change to the plan",
-    "waiver_requested": "a waiver",
-    "close_out_requested": "close-out",
-    "reinspection_requested": "a reinspection",
-}
-
-
-class Concern(IntFlag):
-    """The sorts of reason. The numbers are stored, so new ones go at the end."""
-
-    ORDER = auto()
-    CITABLE = auto()
-    STRICT = auto()
-    VISIT = auto()
-    INBOX = auto()
-    RECORD = auto()
-    ADVISORY = auto()
-
-
-class Weight(IntEnum):
-    WORK_UNDER_ORDER = 100
-    REINSPECTION = 95
-    COMPLAINT = 90
-    NO_PERMIT = 88
-    ORDER = 85
-    CITABLE = 80
-    DEMAND_PASSED = 72
-    FIX_REPORTED = 70
-    VISIT_OVERDUE = 60
-    WORK_WHILE_SUSPENDED = 55
-    STRICT = 50
-    NEVER_STARTED = 45
-    VISIT_SOON = 40
-    PAST_LAPSE = 35
-    ADVISORY = 25
-    SPOTLESS = 10
-    NONE = 0
-
-
-class Reason(Shape):
-    """It holds from `since` until `until`. It opens to its `duty`, `entry` or `draft`."""
-
-    key: str
-    concern: Concern
-    weight: int
-    text: str
-    duty: str | None = None
-    entry: str | None = None
-    draft: str | None = None
-    assumed: bool = False
-    since: Moment | None = None
-    until: Moment | None = None
-
-    def holds(self, now: datetime) -> bool:
-        return (self.since is None or self.since < now) and (
-            self.until is None or now <= self.until
-        )
-
-
-def about(
-    entry: Entry, topic: str, concern: Concern, weight: Weight, text: str, **window: datetime
-) -> Reason:
-    key = f"{topic}:{entry.id}"
-    fields = {"key": key, "concern": concern, "weight": weight, "text": text, "entry": entry.id}
-    return Reason.model_validate(fields | window)
 
 
 def reasons_for(facts: Facts, duties: Sequence[Duty], opened: datetime) -> Iterator[Reason]:
@@ -203,7 +134,7 @@ def _waiting(facts: Facts) -> Iterator[Reason]:
             yield about(cleanup, "cleanup", Concern.INBOX, Weight.FIX_REPORTED, text)
     for request in unanswered(facts):
         weight = Weight.REINSPECTION if isinstance(request, ReinspectionRequested) else Weight.NONE
-        text = f"The permittee asked for {ASKED_FOR[request.kind]} on {facts.say.day(request.at)}"
+        text = f"The permittee asked for {request.asks_for} on {facts.say.day(request.at)}"
         yield about(request, "request", Concern.INBOX, weight, text)
     for notice in facts.awaiting(Notice, NoticeReceived):
         topic = notice.about.replace("_", " ")
@@ -270,7 +201,7 @@ def _silence(facts: Facts) -> Iterator[Reason]:
     if (permit := first(facts.permits("erosion"))) and not facts.start_of_work:
         text = f"Permitted on {facts.say.day(permit.at)}, but no start of work is logged"
         since = permit.at + START_EXPECTED_WITHIN
-        yield about(permit, "no start", Concern.RECORD, Weight.NEVER_STARTED, text, since=since)
+        yield about(permit, NO_START, Concern.RECORD, Weight.NEVER_STARTED, text, since=since)
     inspections = facts.of(Inspection)
     reported = any(not found.is_finding for found in (*facts.of(Sediment), *facts.of(Defect)))
     if len(inspections) >= SPOTLESS_AFTER and not reported:

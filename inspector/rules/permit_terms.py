@@ -6,7 +6,7 @@ from inspector.models.entries import (
     GuaranteeReleased,
     MaintenanceAssigned,
     PlannedControl,
-    PlannedPractice,
+    PlannedFacility,
     StormwaterInspected,
 )
 from inspector.rules.facts import Facts, first, latest
@@ -19,10 +19,10 @@ def controls_to_install(facts: Facts) -> list[PlannedControl]:
     return [control for name, control in planned.items() if name not in installed]
 
 
-def practices(facts: Facts) -> list[PlannedPractice | MaintenanceAssigned]:
+def facilities(facts: Facts) -> list[PlannedFacility | MaintenanceAssigned]:
     """Each permanent practice: its latest handing over, or else the plan for it."""
     planned = {
-        p.name.casefold(): p for issue in facts.permits("stormwater") for p in issue.practices
+        p.name.casefold(): p for issue in facts.permits("stormwater") for p in issue.facilities
     }
     handed = {e.facility.strip().casefold(): e for e in facts.of(MaintenanceAssigned)}
     return list((planned | handed).values())

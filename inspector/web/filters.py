@@ -12,7 +12,7 @@ from inspector.logbook.sites import visible_sites
 from inspector.models.statements import fetch
 from inspector.models.tables import Site
 from inspector.models.values import parse_day
-from inspector.rules.attention import Concern
+from inspector.rules.reasons import Concern
 from inspector.rules.standing import Standing
 from inspector.web.context import actor, query_text, read
 

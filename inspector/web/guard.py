@@ -25,7 +25,7 @@ from flask_login import LoginManager, UserMixin, current_user, login_user, logou
 from flask_wtf.csrf import CSRFProtect, generate_csrf
 from sqlmodel import Session
 
-from inspector.accounts import credentials, history, second_factor, sessions
+from inspector.accounts import credentials, history, sessions, two_step
 from inspector.accounts.users import actor_for
 from inspector.errors import Fault, Forbidden, NotFound
 from inspector.logbook.photos import PHOTO_LIMIT
@@ -131,7 +131,7 @@ def _admit(purpose: credentials.Purpose, secret: str) -> SignedIn | None:
         with write() as db:
             credentials.note_use(db, credential, now())
     # A logger only adds rain, which must not go unrecorded while its owner enrols.
-    g.must_enrol = second_factor.is_owed(installation(), user) and purpose != "logger"
+    g.must_enrol = two_step.is_owed(installation(), user) and purpose != "logger"
     g.user, g.actor, g.credential = user, actor_for(read(), user), credential
     return SignedIn(secret)
 
@@ -183,7 +183,7 @@ def _lead_to_enrol() -> ResponseReturnValue:
         return redirect(url_for("two_step.enrol", next=_wanted()))
     # Not 403, which a phone would take for a verdict on its work. After a 401 it tries again.
     detail = "Set up two-step sign-in first, under Account."
-    response = jsonify(problem_body(401, detail, [Fault("second_factor", detail)]))
+    response = jsonify(problem_body(401, detail, [Fault("two_step", detail)]))
     return response, 401, {"Content-Type": PROBLEM, "WWW-Authenticate": "Bearer"}
 
 

@@ -1,9 +1,6 @@
-"""Turns one of the site's papers into a PDF, and any document into a download."""
+"""Turns one of the site's papers into a PDF."""
 
-import io
-import mimetypes
-
-from flask import Response, send_file, url_for
+from flask import Response, url_for
 
 from inspector.errors import NotFound
 from inspector.logbook import photos
@@ -16,41 +13,10 @@ from inspector.reports.inspection_pdf import inspection_pdf
 from inspector.reports.papers import Copy, letter_pdf
 from inspector.reports.placard import placard_pdf
 from inspector.web.context import facts, letterhead, read, runtime, site
-from inspector.web.headers import INERT
+from inspector.web.downloads import download
 
 # Enough of an order's hash that nobody can guess it, and few enough for a coarse QR code.
 STATUS_CODE = 20
-UNKNOWN = "application/octet-stream"
-
-
-def _sent(data: bytes, name: str, media_type: str, *, inline: bool) -> Response:
-    response = send_file(io.BytesIO(data), media_type, as_attachment=not inline, download_name=name)
-    response.headers["Cache-Control"] = "no-store"
-    del response.headers["Expires"]
-    return response
-
-
-def download(data: bytes, name: str, media_type: str) -> Response:
-    """For what the server itself has written."""
-    return _sent(data, name, media_type, inline=media_type == PDF)
-
-
-def upload(data: bytes, name: str, media_type: str) -> Response:
-    """For every file that someone sent. Only a picture is shown: a PDF can hold scripts."""
-    endings = tuple(mimetypes.guess_all_extensions(media_type))
-    if media_type != UNKNOWN and not name.lower().endswith(endings):
-        name += mimetypes.guess_extension(media_type) or f".{media_type.partition('/')[2]}"
-    response = _sent(data, name, media_type, inline=media_type.startswith("image/"))
-    response.headers["Content-Security-Policy"] = INERT
-    return response
-
-
-def original(photo: Photo, name: str | None = None) -> Response:
-    return upload(photos.original(runtime(), photo), name or photo.digest[:16], photo.media_type)
-
-
-def preview(photo: Photo, size: str) -> Response:
-    return upload(photos.preview(runtime(), photo, size), photo.digest[:16], "image/jpeg")
 
 
 def printed(copy: Copy, sheet: str) -> Response:
@@ -62,10 +28,6 @@ def printed(copy: Copy, sheet: str) -> Response:
         raise NotFound("Only a stop-work order has a placard.")
     name = (copy.number or copy.title.lower().replace(" ", "-")) + "-placard" * (sheet != "notice")
     return download(data, f"{name}.pdf", PDF)
-
-
-def stored(digest: str, name: str) -> Response:
-    return original(read().get_one(Photo, digest), name)
 
 
 def permit(case: Case) -> Response:

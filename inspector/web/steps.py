@@ -10,15 +10,6 @@ from inspector.models.entries import KINDS, Cleanup, Entry, FollowUp, Repair, Re
 from inspector.rules.requests import answer_to
 from inspector.web.context import actor, duties, facts, site
 
-# What grants each request, and the fields that it takes from it.
-GRANTS = {
-    "extension_requested": ("permit_extended", ("permit", "until")),
-    "modification_requested": ("modification_approved", ("permit",)),
-    "waiver_requested": ("duty_waived", ("duty",)),
-    "close_out_requested": ("closed_out", ()),
-    "reinspection_requested": ("city_visit", ()),
-}
-
 
 class Step(NamedTuple):
     task: str
@@ -33,11 +24,15 @@ def next_steps(entry: Entry) -> list[Step]:
     ]
 
 
+def _granting(request: Request) -> dict[str, str]:
+    asked = request.model_dump(mode="json", exclude=set(Entry.model_fields)) | {"ref": request.id}
+    wanted = KINDS[request.granted_by].model_fields
+    return {name: str(value) for name, value in asked.items() if name in wanted}
+
+
 def _open_to_anyone(entry: Entry) -> Iterator[tuple[str, dict[str, str]]]:
     if isinstance(entry, Request) and answer_to(entry, facts()) is None:
-        kind, names = GRANTS[entry.kind]
-        ref = {"ref": entry.id} if "ref" in KINDS[kind].model_fields else {}
-        yield kind, {name: str(getattr(entry, name)) for name in names} | ref
+        yield entry.granted_by, _granting(entry)
     # A fix is judged from its own page, where its photo is.
     subject = facts().by_id.get(entry.ref, entry) if isinstance(entry, Repair | Cleanup) else entry
     lists = choices(facts(), duties(), for_city=actor().oversees)

@@ -1,28 +1,25 @@
 """What every template can use."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 from urllib.parse import urlencode
 
-from flask import Flask, current_app, g, request, url_for
+from flask import Flask, request, url_for
 from jinja2 import StrictUndefined
-from sqlmodel import col, select
 
 from inspector.chronicle.names import noun_for, numbered
 from inspector.chronicle.profile import calendar_text
 from inspector.duties import paths
-from inspector.duties.health import stalled_jobs
+from inspector.duties.attention import never_started
 from inspector.forms import FORMS, QUICK, offered
 from inspector.forms.enforcement import GROUNDS
-from inspector.models.tables import FeedState, Message, Site
-from inspector.rain.silence import TOO_LONG, is_silent
 from inspector.rules import wording
-from inspector.rules.attention import START_EXPECTED_WITHIN, Concern
 from inspector.rules.practices import catalogue
+from inspector.rules.reasons import Concern
 from inspector.rules.rulebook import CITY_BOOK, Rulebook
 from inspector.rules.sources import source_name
 from inspector.rules.standing import Standing, standing_of_duty
 from inspector.web import assets, context
+from inspector.web.banners import banners
 from inspector.web.steps import next_steps
 
 # The blueprints under each of a site's tabs.
@@ -35,12 +32,6 @@ TABS = {
     "Plan": ("plan",),
     "City": ("casework", "orders"),
 }
-
-
-@dataclass(frozen=True)
-class Banner:
-    text: str
-    link: str | None = None
 
 
 def install(app: Flask) -> None:
@@ -106,31 +97,3 @@ def application_url() -> str:
     """Starts an application for this site's erosion control permit."""
     site_id = context.site().id
     return f"{url_for('applications.new')}?{urlencode({'for': site_id, 'permit': 'erosion'})}"
-
-
-def never_started(site: Site) -> bool:
-    """Permitted long ago with no start of work on record, so that none of its clocks run."""
-    if site.permitted_at is None or site.watch_start or site.closed_at:
-        return False
-    return context.now() - site.permitted_at > START_EXPECTED_WITHIN
-
-
-def banners() -> list[Banner]:
-    """What is wrong with the server itself."""
-    db, status = context.read(), url_for("operations.status") if g.actor.admin else None
-    found = []
-    if stalled_jobs(db, context.now()):
-        text = "The background jobs are not running: rain is not read and reminders are not sent."
-        found.append(Banner(text, status))
-    if g.actor.admin:
-        if not context.runtime().settings.smtp_url and not current_app.config.get("DEMO"):
-            found.append(Banner("No mail server is set, so mail is waiting in the outbox.", status))
-        failing = col(Message.state).in_(["waiting", "refused"]) & col(Message.error).is_not(None)
-        if db.exec(select(Message.id).where(failing).limit(1)).first():
-            found.append(Banner("Some mail could not be delivered.", status))
-        if db.exec(select(Site.id).where(col(Site.sweep_error).is_not(None)).limit(1)).first():
-            found.append(Banner("A site's deadlines could not be checked.", status))
-        lately = col(FeedState.tried) > context.now() - TOO_LONG
-        if any(is_silent(state) for state in db.exec(select(FeedState).where(lately))):
-            found.append(Banner("A rain feed has been silent for six hours or more.", status))
-    return found

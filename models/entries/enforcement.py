@@ -138,6 +138,8 @@ class Acknowledged(FollowUp):
 
 
 class ReinspectionRequested(Request):
+    asks_for = "a reinspection"
+    granted_by = "city_visit"
     outlives_close_out = True
     kind: Literal["reinspection_requested"]
     note: Statement

@@ -1,7 +1,7 @@
 """A permit's life: what the permittee asks for, and what the city grants."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, StrictBool, ValidationInfo, field_validator
 
@@ -32,8 +32,14 @@ FINAL_COVER_PERCENT = 70
 class Request(Entry):
     """Something that waits for the city's answer."""
 
+    asks_for: ClassVar[str]
+    # The kind that grants it. Its form starts with the request's fields of the same name.
+    granted_by: ClassVar[str]
+
 
 class ExtensionRequested(Request):
+    asks_for = "an extension"
+    granted_by = "permit_extended"
     outlives_close_out = True
     kind: Literal["extension_requested"]
     permit: Permit
@@ -42,12 +48,16 @@ class ExtensionRequested(Request):
 
 
 class ModificationRequested(Request):
+    asks_for = "a change to the plan"
+    granted_by = "modification_approved"
     kind: Literal["modification_requested"]
     permit: Permit
     note: Statement
 
 
 class WaiverRequested(Request):
+    asks_for = "a waiver"
+    granted_by = "duty_waived"
     outlives_close_out = True
     kind: Literal["waiver_requested"]
     duty: Name = Field(description="The duty's key")
@@ -55,6 +65,8 @@ class WaiverRequested(Request):
 
 
 class CloseOutRequested(Request):
+    asks_for = "close-out"
+    granted_by = "closed_out"
     kind: Literal["close_out_requested"]
 
 
@@ -84,7 +96,7 @@ class PlannedControl(Shape):
     count: Unit | None = None
 
 
-class PlannedPractice(Shape):
+class PlannedFacility(Shape):
     """A permanent stormwater practice, and who is to maintain it once it is handed over."""
 
     name: Name
@@ -101,7 +113,7 @@ class PermitIssued(Entry):
     application: Text | None = Field(default=None, description="Its application's number")
     file: Digest | None = Field(default=None, description="The permit as it was issued, a PDF")
     controls: tuple[PlannedControl, ...] = Field(default=(), max_length=300)
-    practices: tuple[PlannedPractice, ...] = Field(default=(), max_length=300)
+    facilities: tuple[PlannedFacility, ...] = Field(default=(), max_length=300)
 
 
 class PermitExtended(Paper):

@@ -83,7 +83,7 @@ class Check(Shape):
     practice: Name | None = None
     result: Literal["ok", "needs_repair", "not_applicable"]
     units: Units = Field(default=(), description="Of like controls, those meant. The rest are OK")
-    finding: EntryId | None = Field(
+    found: EntryId | None = Field(
         default=None, description="The defect or sediment behind needs_repair"
     )
 
@@ -95,7 +95,7 @@ class Check(Shape):
         return result
 
     def relinked(self, ids: Mapping[str, str]) -> "Check":
-        named = {name: old for name in ("ref", "finding") if (old := getattr(self, name))}
+        named = {name: old for name in ("ref", "found") if (old := getattr(self, name))}
         return self.model_copy(update={name: ids.get(old, old) for name, old in named.items()})
 
 
@@ -107,15 +107,15 @@ class Round(Entry):
     earth_worked: StrictBool | None = None
     checks: tuple[Check, ...] = Field(default=(), max_length=1000)
     certification: Note | None = Field(default=None, description="The words that its author signed")
-    paper: StrictBool | None = Field(default=None, description="Entered from a paper record")
+    from_paper: StrictBool | None = Field(default=None, description="Entered from a paper record")
 
     def links(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
         yield from super().links()
         for check in self.checks:
             if check.ref is not None:
                 yield "checks", check.ref, ("control_installed",)
-            if check.finding is not None:
-                yield "checks", check.finding, ("defect", "sediment")
+            if check.found is not None:
+                yield "checks", check.found, ("defect", "sediment")
 
 
 class Inspection(Round):

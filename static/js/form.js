@@ -134,8 +134,8 @@ class FieldForm {
 
   // Set at the first signing, and the same on a retry or a mend. Where the phone is now says
   // nothing of something that happened earlier.
-  stampFor({ at, paper }) {
-    const onTheSpot = !paper && Math.abs(trueNow(this.me) - Date.parse(at)) < HOUR;
+  stampFor({ at, from_paper }) {
+    const onTheSpot = !from_paper && Math.abs(trueNow(this.me) - Date.parse(at)) < HOUR;
     const position = onTheSpot ? this.whereabouts.position : undefined;
     this.stamp ??= this.mending?.stamp ?? { device_time: new Date().toISOString(), position };
     return this.stamp;

@@ -52,7 +52,7 @@ def test_a_contractor_inspects_finds_a_defect_and_repairs_it(town, phone):
     assert inspection["checks"][0] == {
         "ref": fence,
         "result": "needs_repair",
-        "finding": defect["id"],
+        "found": defect["id"],
     }
     assert {"practice": "dewatering", "result": "not_applicable"} in inspection["checks"]
     answers = [

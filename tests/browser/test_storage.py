@@ -69,7 +69,7 @@ def test_a_draft_is_restored_in_place_after_the_camera_kills_the_tab(town, phone
     expect(page.locator(".check .gallery img")).to_have_js_property("naturalWidth", 64)
     save(page)
     (inspection,), (defect,) = town.entries("inspection"), town.entries("defect")
-    check = {"ref": fence, "units": [7, 12], "result": "needs_repair", "finding": defect["id"]}
+    check = {"ref": fence, "units": [7, 12], "result": "needs_repair", "found": defect["id"]}
     assert (inspection["checks"][0], len(inspection["checks"]), inspection["weather"]) == (
         check,
         13,

@@ -158,7 +158,7 @@ def test_a_paper_inspection_needs_its_own_time_and_is_marked(town, home):
     page.get_by_label("Date and time").fill(ago(days=2))
     save(page)
     (inspection,) = town.entries("inspection")
-    assert (inspection["paper"], "position" in inspection) == (True, False)
+    assert (inspection["from_paper"], "position" in inspection) == (True, False)
     assert "true copy of a paper record" in inspection["certification"]
     assert "Entered from paper" in town.page("/log", "staff").words
 

@@ -6,7 +6,7 @@ from threading import Barrier
 
 import pytest
 
-from inspector.logbook.files import import_log
+from inspector.logbook.log_files import import_log
 from inspector.models.logfile import LogFile
 from inspector.runtime import utc_now
 from tests.support.logs import entry

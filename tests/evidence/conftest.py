@@ -17,7 +17,7 @@ def season(town, feed):
     town.photos = [digest(jpeg(colour)) for colour in ("red", "green", "blue")]
     for colour in ("red", "green", "blue"):
         town.put_photo(jpeg(colour))
-    checks = [{"ref": fence, "result": "needs_repair", "finding": "gap"}]
+    checks = [{"ref": fence, "result": "needs_repair", "found": "gap"}]
     town.add("defect", id="gap", ref=fence, note="Gap; call 262-555-0142", photos=town.photos[:1])
     signed = {"inspector": NAME, "checks": checks, "certification": "It is true."}
     town.round = town.add("inspection", phase="Clearing", photos=town.photos[2:], **signed)

@@ -4,8 +4,8 @@ from decimal import Decimal
 
 import pytest
 
-from inspector.permits.figures import parse
 from inspector.permits.headings import column_named
+from inspector.permits.parsing import parse
 from inspector.permits.paste import merged
 from inspector.permits.spec import Field, pages_of
 

@@ -22,7 +22,7 @@ from tests.support.town import digest, jpeg
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "6"))
 SEED = int(os.environ.get("FUZZ_SEED", "1"))
 CHECKED = ["not_a_server_error", "response_schema_conformance"]
-LINKS = ("ref", "corrects", "visit", "finding")
+LINKS = ("ref", "corrects", "visit", "found")
 TIMES = ("at", "start", "end", "device_time")
 
 

@@ -165,7 +165,7 @@ def test_once_it_is_required_an_earlier_session_opens_nothing_but_enrolment(town
             reply = staff.open(path, method=method, headers=headers)
             if path.startswith("/api/"):
                 assert reply.status_code == 401, path
-                assert reply.json["errors"][0]["field"] == "second_factor"
+                assert reply.json["errors"][0]["field"] == "two_step"
             else:
                 assert reply.location.startswith(ENROL), path
     assert everything(town) == before

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
 from inspector.rain.feeds.service import UNREADABLE, FeedError, Hours, Service, as_inches
-from inspector.rain.reports import Report, gauge_is_out, hours_of
+from inspector.rain.metar import Report, gauge_is_out, hours_of
 from inspector.rules.calendar import DAY, HOUR, top_of_hour
 
 COLUMNS = {"station", "valid", "p01i", "metar"}

@@ -30,7 +30,7 @@ from inspector.rain.files.layouts import (
     lay_out,
 )
 from inspector.rain.files.spans import Catch, Point
-from inspector.rain.reports import hours_of
+from inspector.rain.metar import hours_of
 from inspector.rules import wording
 from inspector.rules.calendar import DAY, HOUR
 from inspector.rules.gaps import hours_in

@@ -17,11 +17,11 @@ from inspector.models import entries as kinds
 from inspector.models.actor import Actor
 from inspector.models.tables import Installation, Site
 from inspector.models.values import Moment, Shape
-from inspector.rules.attention import Weight
 from inspector.rules.clocks.findings import offered_deadline
 from inspector.rules.clocks.permits import PERMIT_NAMES
 from inspector.rules.facts import Facts, latest
 from inspector.rules.lines import Line, lines_of
+from inspector.rules.reasons import Weight
 from inspector.rules.requests import unanswered
 from inspector.rules.standing import standing_of_duty
 

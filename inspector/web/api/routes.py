@@ -14,7 +14,7 @@ from inspector.duties.load import load_log
 from inspector.enforcement import intake
 from inspector.errors import NotFound
 from inspector.logbook import photos
-from inspector.logbook.files import export_log
+from inspector.logbook.log_files import export_log
 from inspector.logbook.sites import RANKED, find_site, visible_sites
 from inspector.models.entries import KINDS
 from inspector.models.logfile import LogFile
@@ -26,7 +26,7 @@ from inspector.rain.own import add_logged
 from inspector.rules.assess import assess
 from inspector.rules.standing import Standing
 from inspector.runtime import utc_now
-from inspector.web import context, printing
+from inspector.web import context, downloads
 from inspector.web.api import shapes
 from inspector.web.api.bundle import bundle_for
 from inspector.web.api.openapi import contract, describe
@@ -184,7 +184,7 @@ def _kept_an_hour(response: Response) -> Response:
 def get_photo(site_id: str, sha256: str) -> Response:
     """The untouched original."""
     photo = photos.find_photo(read(), site().id, sha256)
-    return _kept_an_hour(printing.original(photo))
+    return _kept_an_hour(downloads.original(photo))
 
 
 @blueprint.get("/sites/<site_id>/photos/<sha256>/preview")
@@ -193,7 +193,7 @@ def get_preview(site_id: str, sha256: str) -> Response:
     """An upright JPEG without metadata."""
     photo = photos.find_photo(read(), site().id, sha256)
     size = "thumbnail" if query_text("size") == "thumbnail" else "preview"
-    return _kept_an_hour(printing.preview(photo, size))
+    return _kept_an_hour(downloads.preview(photo, size))
 
 
 @blueprint.get("/openapi.json")

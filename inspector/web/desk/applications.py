@@ -12,7 +12,7 @@ from inspector.models.values import parse_day
 from inspector.permits.answers import Row, keys_of
 from inspector.permits.cases import TITLES
 from inspector.permits.documents import ROLES
-from inspector.permits.figures import parse
+from inspector.permits.parsing import parse
 from inspector.permits.spec import Field, Page, Section
 from inspector.permits.terms import ACCEPTANCE, CAPACITIES
 from inspector.web.desk.base import REQUIRED, DeskForm, choices, once, prose, text

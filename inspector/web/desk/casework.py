@@ -5,7 +5,6 @@ from typing import Any
 
 from wtforms import BooleanField, HiddenField, MultipleFileField, SelectMultipleField
 
-from inspector.chronicle.profile import parse_position
 from inspector.errors import Invalid
 from inspector.forms import FORMS
 from inspector.forms.enforcement import GROUNDS
@@ -16,6 +15,7 @@ from inspector.models.tables import StaffNote
 from inspector.models.values import parse_day
 from inspector.rules.calendar import day_of, local_moment
 from inspector.rules.rulebook import CITY_BOOK
+from inspector.tabular.numbers import parse_position
 from inspector.web.context import actor, installation, now, runtime
 from inspector.web.desk.base import REQUIRED, DeskForm, choices, email, once, prose, text, uploads
 from inspector.web.desk.sites import position_field

@@ -1,19 +1,20 @@
 """Forms for a site's profile, and how they map to it."""
 
-import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, time
 from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
 from wtforms import BooleanField, SelectChoice, SelectField, SelectMultipleField, StringField
 
-from inspector.chronicle.profile import parse_position, position_text
+from inspector.chronicle.profile import position_text
 from inspector.models.parsing import validate
 from inspector.models.site import WEEKDAYS, Calendar, Holiday, SiteProfile
 from inspector.models.values import parse_day, zone_names
 from inspector.rules.calendar import Workdays, day_of, local_moment
 from inspector.rules.rulebook import CITY_BOOK, STATE_BOOK
+from inspector.tabular.numbers import SQUARE_FEET, parse_number, parse_position
 from inspector.web.context import installation
 from inspector.web.desk.base import REQUIRED, DeskForm, email, text
 
@@ -22,9 +23,10 @@ EMAIL_FIELDS = ("owner_email", "permittee_email", "backup_email")
 
 
 def parse_area(typed: str) -> float:
-    if not re.fullmatch(r"(\d{1,9}|\d{1,3}(,\d{3}){1,2})(\.\d+)?", typed, re.ASCII):
-        raise ValueError("Give square feet as a number, like 52,000.")
-    return float(typed.replace(",", ""))
+    with suppress(ValueError):
+        if 0 <= (area := parse_number(typed, SQUARE_FEET)) < 1e9:
+            return area
+    raise ValueError("Give square feet as a number, like 52,000.")
 
 
 def parse_days(typed: str) -> tuple[date, ...]:

@@ -24,7 +24,7 @@ TOPICS = {
     "account": "Accounts and roles",
     "crew": "Crews",
     "token": "Sessions and tokens",
-    "second_factor": "Two-step sign-in",
+    "two_step": "Two-step sign-in",
     "setting": "Settings",
 }
 
@@ -64,7 +64,7 @@ def require_two_step() -> ResponseReturnValue:
     required = request.form.get("required") == "yes"
     what = f"two-step sign-in is {'required' if required else 'optional'}"
     with write() as db:
-        change_city(db, actor(), {"second_factor_required": required}, what, now())
+        change_city(db, actor(), {"two_step_required": required}, what, now())
     flash(f"Saved: {what}.")
     return redirect(url_for(".record"))
 

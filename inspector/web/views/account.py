@@ -3,7 +3,7 @@
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from inspector.accounts import credentials, history, passwords, second_factor, sessions, users
+from inspector.accounts import credentials, history, passwords, sessions, two_step, users
 from inspector.accounts.locks import lock_unchanged
 from inspector.duties.people import CITY_TOPICS, CREW_TOPICS
 from inspector.errors import Invalid, NotFound
@@ -70,7 +70,7 @@ def confirm() -> ResponseReturnValue:
     if form.is_valid_post():
         with refusals_on(form):
             _check_password(form)
-            second_factor.check_code(runtime(), g.user, form.typed_code, now())
+            two_step.check_code(runtime(), g.user, form.typed_code, now())
             with write() as db:
                 guard.sign_in(db, g.user, "Signed in again for a sensitive change")
             if "unsent" in request.args:
@@ -87,7 +87,7 @@ def change_password() -> ResponseReturnValue:
             _check_password(form)
             about = (g.user.name, g.user.email, installation().name)
             password_hash = passwords.hash_password(form.data["password"], *about)
-            second_factor.check_code(runtime(), g.user, form.typed_code, now())
+            two_step.check_code(runtime(), g.user, form.typed_code, now())
             with write() as db:
                 user = lock_unchanged(db, g.user)
                 passwords.set_password(db, head, user, password_hash, now())

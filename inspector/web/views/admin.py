@@ -4,7 +4,7 @@ from flask import Blueprint, flash, g, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session, col, select
 
-from inspector.accounts import credentials, invitations, second_factor, sessions, users
+from inspector.accounts import credentials, invitations, sessions, two_step, users
 from inspector.errors import Forbidden, NotFound
 from inspector.models.parsing import validate
 from inspector.models.tables import User
@@ -100,6 +100,6 @@ def sign_out(user_id: int) -> ResponseReturnValue:
 def reset_two_step(user_id: int) -> ResponseReturnValue:
     user, head = _someone_else(user_id), letterhead()
     with write() as db:
-        second_factor.reset(db, head, user.id, now())
+        two_step.reset(db, head, user.id, now())
     flash(f"{user.name} can now sign in with their password, and set up a new phone.")
     return redirect(url_for(".person", user_id=user_id))

@@ -25,7 +25,7 @@ from inspector.permits.documents import ROLES, find_document
 from inspector.permits.letters import item_names
 from inspector.permits.progress import Progress
 from inspector.permits.spec import STORMS
-from inspector.web import printing
+from inspector.web import downloads, printing
 from inspector.web.context import (
     actor,
     case,
@@ -147,7 +147,7 @@ def version(application_id: str, number: int) -> ResponseReturnValue:
 @blueprint.get("/<application_id>/documents/<sha256>")
 def document(application_id: str, sha256: str) -> ResponseReturnValue:
     found = find_document(case(), sha256, with_draft=not actor().staff)
-    return printing.stored(found["file"], found["name"])
+    return downloads.stored(found["file"], found["name"])
 
 
 @blueprint.get("/<application_id>/permit.pdf")

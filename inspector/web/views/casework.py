@@ -25,7 +25,7 @@ from inspector.models.parsing import validate
 from inspector.models.tables import Photo, Site
 from inspector.rules.assess import city_duties
 from inspector.runtime import utc_now
-from inspector.web import context, printing
+from inspector.web import context, downloads
 from inspector.web.album import Album
 from inspector.web.context import (
     actor,
@@ -107,8 +107,8 @@ def photo(site_id: str, sha256: str) -> ResponseReturnValue:
         raise NotFound("No note on this site has that photo.")
     found = read().get_one(Photo, sha256)
     if "original" in request.args:
-        return printing.original(found)
-    return printing.preview(found, "preview")
+        return downloads.original(found)
+    return downloads.preview(found, "preview")
 
 
 @blueprint.route("/transfer", methods=["GET", "POST"])

@@ -3,7 +3,7 @@
 from flask import Blueprint, flash, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from inspector.accounts import credentials, passwords, second_factor, sessions, setup
+from inspector.accounts import credentials, passwords, sessions, setup, two_step
 from inspector.accounts.locks import lock_unchanged
 from inspector.accounts.users import Person, has_users
 from inspector.errors import Invalid
@@ -61,7 +61,7 @@ def code() -> ResponseReturnValue:
     form, user = CodeForm(), read().get_one(User, halfway.user_id)
     if form.is_valid_post():
         with refusals_on(form):
-            second_factor.check_code(runtime(), user, form.data["code"], now())
+            two_step.check_code(runtime(), user, form.data["code"], now())
             with write() as db:
                 lock_unchanged(db, user)
                 if not credentials.use_up(db, "halfway", user.id, session["halfway"]):
@@ -100,7 +100,7 @@ def choose_password(secret: str) -> ResponseReturnValue:
         with refusals_on(form):
             about = (holder.name, holder.email, installation().name)
             password_hash = passwords.hash_password(form.data["password"], *about)
-            second_factor.check_code(runtime(), holder, form.typed_code, now())
+            two_step.check_code(runtime(), holder, form.typed_code, now())
             with write() as db:
                 user = passwords.locked_link_holder(db, secret, now())
                 passwords.set_password(db, head, user, password_hash, now())

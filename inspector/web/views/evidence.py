@@ -31,8 +31,8 @@ from inspector.web.context import (
     site,
     write,
 )
+from inspector.web.downloads import download
 from inspector.web.filters import chosen_days
-from inspector.web.printing import download
 
 blueprint = Blueprint("evidence", __name__, url_prefix="/sites/<site_id>")
 

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from inspector.chronicle.describe import Describer
 from inspector.chronicle.timeline import Event
 from inspector.errors import NotFound
-from inspector.models.entries import Paper, Request, StopWork, Void
+from inspector.models.entries import Paper, Request, StopWork
 from inspector.reports.dossier import Dossier
 from inspector.reports.papers import Copy
 from inspector.rules.orders import order_status
@@ -46,7 +46,7 @@ def _event(seq: int) -> Event:
     if not 0 < seq < len(rows()):
         raise NotFound("This site's log has no such entry.")
     found = rows()[seq].record.entry
-    return context.timeline().event_of(found.ref if isinstance(found, Void) else found.id)
+    return context.timeline().event_of(found.amends or found.id)
 
 
 @blueprint.get("/<int:seq>")

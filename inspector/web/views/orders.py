@@ -19,10 +19,10 @@ from inspector.models.entries import Demand, Entry, Paper, ViolationNotice, Writ
 from inspector.models.parsing import validate
 from inspector.models.tables import OrderDraft
 from inspector.reports.papers import Copy
-from inspector.rules.attention import RECENT
 from inspector.rules.clocks.findings import offered_deadline
 from inspector.rules.duty import Duty
 from inspector.rules.lines import lines_of
+from inspector.rules.reasons import RECENT
 from inspector.runtime import utc_now
 from inspector.web import context, printing
 from inspector.web.context import (

@@ -6,8 +6,8 @@ from wtforms import FileField
 
 from inspector.errors import Invalid
 from inspector.logbook.append import append
+from inspector.logbook.draw_pdf import SHEET_LIMIT
 from inspector.logbook.plans import store_plan
-from inspector.logbook.sheets import SHEET_LIMIT
 from inspector.web.context import actor, locked_site, now, runtime, write
 from inspector.web.desk.base import DeskForm, form_page, refusals_on
 from inspector.web.guard import takes_a_file

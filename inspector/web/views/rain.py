@@ -19,8 +19,8 @@ from inspector.rules.lines import Line
 from inspector.web.context import facts, letterhead, now, page_number, read, runtime, site, write
 from inspector.web.desk.base import form_page
 from inspector.web.desk.people import TokenForm
+from inspector.web.downloads import download
 from inspector.web.paging import Page
-from inspector.web.printing import download
 
 blueprint = Blueprint("rain", __name__, url_prefix="/sites/<site_id>")
 DAYS_PER_PAGE = 30

@@ -9,9 +9,9 @@ from inspector.errors import NotFound
 from inspector.models.values import YEARS
 from inspector.reports import annual, sheets
 from inspector.web.context import installation, now, query_text, read
+from inspector.web.downloads import download
 from inspector.web.guard import for_staff
 from inspector.web.paging import page_of
-from inspector.web.printing import download
 
 blueprint = for_staff(Blueprint("report", __name__, url_prefix="/report"))
 

@@ -13,7 +13,7 @@ from inspector.models.tables import Site
 from inspector.models.values import NOTE_LIMIT, parse_day
 from inspector.permits import issue, review
 from inspector.permits.cases import Case
-from inspector.permits.figures import parse
+from inspector.permits.parsing import parse
 from inspector.runtime import utc_now
 from inspector.web import printing
 from inspector.web.context import (

@@ -17,7 +17,7 @@ from inspector.reports.rain_log import RainChart, RainLog
 from inspector.rules.calendar import DAY
 from inspector.rules.facts import latest
 from inspector.rules.lines import lines_of
-from inspector.web import printing
+from inspector.web import downloads, printing
 from inspector.web.album import Album
 from inspector.web.context import facts, now, query_text, read, runtime, site, write
 from inspector.web.filters import chosen_days
@@ -86,7 +86,9 @@ def log(secret: str) -> ResponseReturnValue:
 @blueprint.get("/log.pdf")
 @public
 def printed(secret: str) -> ResponseReturnValue:
-    return printing.download(log_pdf(_open(secret), *chosen_days()), "erosion-control-log.pdf", PDF)
+    return downloads.download(
+        log_pdf(_open(secret), *chosen_days()), "erosion-control-log.pdf", PDF
+    )
 
 
 @blueprint.get("/log/<int:seq>/report.pdf")
@@ -104,9 +106,9 @@ def photo(secret: str, sha256: str) -> ResponseReturnValue:
     if not photos.is_named(read(), site().id, found.digest):
         raise NotFound("This site has not received that photo.")
     if "whole" in request.args and found.media_type == "image/jpeg" and _is_a_sheet(found.digest):
-        return printing.original(found)
+        return downloads.original(found)
     size = "thumbnail" if query_text("size") == "thumbnail" else "preview"
-    return printing.preview(found, size)
+    return downloads.preview(found, size)
 
 
 def _is_a_sheet(digest: str) -> bool:

@@ -9,8 +9,8 @@ from inspector.models.tables import Site
 from inspector.reports import sheets
 from inspector.reports.listings import LISTINGS, Source, listing
 from inspector.web.context import now, query_text, read
+from inspector.web.downloads import download
 from inspector.web.filters import chosen_days, chosen_sites
-from inspector.web.printing import download
 
 blueprint = Blueprint("sheets", __name__, url_prefix="/sheets")
 

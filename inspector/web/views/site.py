@@ -20,6 +20,7 @@ from inspector.rules.gaps import hours_in
 from inspector.rules.lines import lines_of
 from inspector.rules.permit_terms import controls_to_install
 from inspector.rules.requests import unanswered
+from inspector.rules.rulebook import STATE_BOOK
 from inspector.rules.standing import standing_of_duty
 from inspector.web import context
 from inspector.web.album import Album
@@ -87,6 +88,6 @@ def overview(site_id: str) -> ResponseReturnValue:
         may_place=profile.latitude is None and clocks_are_open_to(context.actor(), facts()),
         profile=describe_profile(profile),
         state_unchecked=(profile.disturbed_sq_ft or 0) >= SQ_FT_PER_ACRE
-        and "wisconsin" not in profile.rulebooks,
+        and STATE_BOOK not in profile.rulebooks,
         saved=next((row for row in rows() if row.hash == query_text("saved")), None),
     )

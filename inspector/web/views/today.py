@@ -12,7 +12,7 @@ from inspector.duties.paths import form_path, site_path
 from inspector.logbook.sites import RANKED
 from inspector.models.tables import Application, Site
 from inspector.permits.cases import WITH_THE_CITY
-from inspector.rules.attention import Concern, Weight
+from inspector.rules.reasons import Concern, Weight
 from inspector.web.context import installation, query_text, read, runtime
 from inspector.web.filters import chosen_concern, chosen_sites, tally
 from inspector.web.guard import for_staff

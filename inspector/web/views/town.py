@@ -12,18 +12,17 @@ from inspector.accounts.town import (
     change_city,
     check_effective_date,
     has_sites,
-    locked_installation,
 )
 from inspector.duties.people import staff
 from inspector.errors import Invalid, NotFound
 from inspector.logbook import photos
-from inspector.models.tables import Photo, SettingChange
+from inspector.models.tables import Installation, Photo, SettingChange
 from inspector.models.values import parse_day
 from inspector.rain.feeds.airport import station_id
 from inspector.rules.calendar import day_of
 from inspector.rules.rulebook import CITY_BOOK, STATE_BOOK, VISITS_BOOK, city_rules, rulebooks
 from inspector.rules.wording import Times, full_date
-from inspector.web import printing
+from inspector.web import downloads
 from inspector.web.context import actor, installation, now, read, runtime, write
 from inspector.web.desk import town as forms
 from inspector.web.desk.base import form_page, refusals_on, saving, uploads
@@ -97,7 +96,7 @@ def _keep_logo(data: bytes) -> str:
 def logo() -> ResponseReturnValue:
     if not (digest := installation().city.logo):
         raise NotFound("No logo is set.")
-    return printing.preview(read().get_one(Photo, digest), "thumbnail")
+    return downloads.preview(read().get_one(Photo, digest), "thumbnail")
 
 
 @blueprint.route("/wording", methods=["GET", "POST"])
@@ -117,7 +116,7 @@ def holidays() -> ResponseReturnValue:
     if form.is_valid_post():
         with saving(form) as db:
             check_effective_date(db, since := parse_day(form.since.data), _today())
-            own = locked_installation(db).city.rules
+            own = Installation.locked(db).city.rules
             calendars = tuple(form.calendars(own.calendars, since, keep_history=True))
             changes = {"rules": own.model_copy(update={"calendars": calendars})}
             return _saved(db, changes, f"business days, from {full_date(since)}")
@@ -176,7 +175,7 @@ def rule(rule_id: str) -> ResponseReturnValue:
     if form.is_valid_post():
         with saving(form) as db:
             check_effective_date(db, since := parse_day(form.since.data), _today())
-            held = locked_installation(db).city.rules
+            held = Installation.locked(db).city.rules
             changes = {"rules": form.laid_over(held, city_rules(held)[rule_id])}
             return _saved(db, changes, f"{found.title.lower()}, from {full_date(since)}", ".rules")
     return form_page(

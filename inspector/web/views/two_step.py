@@ -3,7 +3,7 @@
 from flask import Blueprint, flash, g, redirect, render_template, session, url_for
 from flask.typing import ResponseReturnValue
 
-from inspector.accounts import authenticator, credentials, second_factor
+from inspector.accounts import authenticator, credentials, two_step
 from inspector.accounts.locks import lock_unchanged
 from inspector.web import guard
 from inspector.web.context import installation, letterhead, now, read, runtime, write
@@ -23,7 +23,7 @@ def overview() -> ResponseReturnValue:
     return render_template(
         "account/two_step.html",
         codes_left=len(credentials.held_by(read(), "recovery", g.user.id, now())),
-        required=second_factor.is_required(installation(), g.user),
+        required=two_step.is_required(installation(), g.user),
     )
 
 
@@ -50,7 +50,7 @@ def enrol() -> ResponseReturnValue:
     if form.is_valid_post():
         with saving(form) as db:
             user = lock_unchanged(db, g.user)
-            codes = second_factor.enrol(db, runtime(), user, key, form.data["code"], now())
+            codes = two_step.enrol(db, runtime(), user, key, form.data["code"], now())
             guard.sign_in(db, user, "Signed in with a new second step")
             flash("Two-step sign-in is on, and your other devices are signed out.")
             return _show(codes)
@@ -58,7 +58,7 @@ def enrol() -> ResponseReturnValue:
     return form_page(
         "account/enrol.html",
         form,
-        key=second_factor.in_fours(key, " "),
+        key=two_step.in_fours(key, " "),
         address=address,
         qr_code=authenticator.qr_code(address),
         tokens=credentials.held_by(read(), "token", g.user.id, now()),
@@ -70,7 +70,7 @@ def enrol() -> ResponseReturnValue:
 def new_codes() -> ResponseReturnValue:
     head = letterhead()
     with write() as db:
-        codes = second_factor.replace_recovery_codes(db, head, lock_unchanged(db, g.user), now())
+        codes = two_step.replace_recovery_codes(db, head, lock_unchanged(db, g.user), now())
     return _show(codes)
 
 
@@ -79,6 +79,6 @@ def new_codes() -> ResponseReturnValue:
 def turn_off() -> ResponseReturnValue:
     head = letterhead()
     with write() as db:
-        second_factor.turn_off(db, head, lock_unchanged(db, g.user), now())
+        two_step.turn_off(db, head, lock_unchanged(db, g.user), now())
     flash("Two-step sign-in is off. You can end your other sessions below.")
     return redirect(url_for("account.overview"))

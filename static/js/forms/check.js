@@ -124,22 +124,22 @@ export class Check {
     const units = this.part("units").hidden ? [] : this.ticked("units").map(Number);
     const place = { ...this.about, ...(units.length ? { units } : {}) };
     if (!this.isNewFinding()) {
-      const finding = result === "needs_repair" ? this.earlier.finding : undefined;
-      return { check: { ...place, result, finding }, drafts: repairs };
+      const found = result === "needs_repair" ? this.earlier.found : undefined;
+      return { check: { ...place, result, found }, drafts: repairs };
     }
-    const { finding, drafts } = this.finding(place, during);
-    return { check: { ...place, result, finding }, drafts: [...repairs, ...drafts] };
+    const { found, drafts } = this.whatWasFound(place, during);
+    return { check: { ...place, result, found }, drafts: [...repairs, ...drafts] };
   }
 
-  finding(place, during) {
+  whatWasFound(place, during) {
     const note = this.part("note").value.trim();
     // Staff who see a crew's own defect still standing make it a finding.
     const stillOpen = this.known.filter(({ id, city }) => !this.ticked("mended").includes(id) && (city || this.part("deadline").hidden));
     const isNew = note || this.found.photos.length || place.units || !stillOpen.length;
     const drafts = isNew ? [this.describe(note, place, during)] : [];
-    const finding = isNew ? drafts[0].entry.id : stillOpen.at(-1).id;
-    if (this.part("fixed").checked) drafts.push({ ...this.fix(finding, during), picker: this.after });
-    return { finding, drafts };
+    const found = isNew ? drafts[0].entry.id : stillOpen.at(-1).id;
+    if (this.part("fixed").checked) drafts.push({ ...this.fix(found, during), picker: this.after });
+    return { found, drafts };
   }
 
   describe(note, place, during) {

@@ -16,7 +16,7 @@ export class Round {
     if (source) byId("practices-source").textContent = source;
     byId("conditions").hidden = !conditions.length;
     byId("conditions").querySelector("p").textContent = conditions.join("\n\n");
-    fields.get("paper").input.addEventListener("change", () => this.paperTicked());
+    fields.get("from_paper").input.addEventListener("change", () => this.paperTicked());
   }
 
   today() {
@@ -79,12 +79,12 @@ export class Round {
   // The time of a paper inspection is never now, so it has to be typed.
   paperTicked() {
     const at = this.fields.get("at");
-    if (this.fields.get("paper").read() && at.running && at.input.value === at.shown) at.input.value = "";
+    if (this.fields.get("from_paper").read() && at.running && at.input.value === at.shown) at.input.value = "";
     this.statement();
   }
 
   statement() {
-    const wanted = this.fields.get("paper").read() ? "paper" : "seen";
+    const wanted = this.fields.get("from_paper").read() ? "paper" : "seen";
     const all = [...document.querySelectorAll("[data-statement]")];
     for (const one of all) one.hidden = one.dataset.statement !== wanted;
     return all.find((one) => !one.hidden).textContent;

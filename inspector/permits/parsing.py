@@ -6,14 +6,13 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from inspector.chronicle.profile import parse_position
 from inspector.models.values import NAME_LIMIT, NOTE_LIMIT, clean_email, parse_day
 from inspector.permits.spec import NUMERIC, Field
 from inspector.rules.wording import dollars, full_date
+from inspector.tabular.numbers import SQUARE_FEET, THOUSANDS, parse_position, with_a_point
 from inspector.tabular.rows import clean, key_of
 
-_THOUSANDS = r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
-_NUMBER = re.compile(rf"\$? ?({_THOUSANDS}(?!\d)|\d+,\d+|\d+\.?\d*|\.\d+) ?(.*)", re.ASCII)
+_NUMBER = re.compile(rf"\$? ?({THOUSANDS}(?!\d)|\d+,\d+|\d+\.?\d*|\.\d+) ?(.*)", re.ASCII)
 _RATIO = re.compile(r"([\d.]+ ?h?) ?(?::|to) ?1 ?v?|1 ?v ?: ?([\d.]+ ?h)", re.ASCII)
 # What may follow a figure. Any other unit is refused, never dropped.
 UNITS = {
@@ -25,7 +24,7 @@ UNITS = {
     "h": "h|hrs?|hours?",
     "in": 'in|inch|inches|"',
     "min": "mins?|minutes?",
-    "sq ft": r"sq\.? ?ft|sf|ft2|square feet",
+    "sq ft": SQUARE_FEET,
     "%": "%|percent",
     "-year": "-? ?(yr|year)s?",
 }
@@ -79,8 +78,7 @@ def _figure(field: Field, text: str) -> Decimal:
     ):
         unit = f" of {field.unit}" if field.unit[:1].isalpha() else ""
         raise ValueError(f"Give a number{unit}, like 12.5.")
-    thousands = re.fullmatch(_THOUSANDS, found[1])
-    amount = Decimal(found[1].replace(",", "" if thousands else "."))
+    amount = Decimal(with_a_point(found[1]))
     if not field.least <= amount <= field.most:
         raise ValueError(f"Give a number from {field.least:,} to {field.most:,}.")
     if field.kind == "whole" and amount % 1:

@@ -20,7 +20,7 @@ WRONG = "That code is wrong, or has been used. Wait for the app's next one."
 
 def is_required(installation: Installation, user: User) -> bool:
     """Of admins too, since any admin can make themselves staff."""
-    return (user.role == "city" or user.admin) and installation.city.second_factor_required
+    return (user.role == "city" or user.admin) and installation.city.two_step_required
 
 
 def is_owed(installation: Installation, user: User) -> bool:
@@ -94,7 +94,7 @@ def _must_be_enrolled(user: User) -> None:
 
 
 def _announce(db: Session, head: Letterhead, user: User, news: str, now: datetime) -> None:
-    history.record(db, "second_factor", user, news, now)
+    history.record(db, "two_step", user, news, now)
     alerts.tell(db, head, user, news, now)
 
 

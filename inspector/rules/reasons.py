@@ -1,0 +1,70 @@
+"""A reason for the city's attention: its sort, its weight and its words."""
+
+from datetime import datetime, timedelta
+from enum import IntEnum, IntFlag, auto
+
+from inspector.models.entries import Entry
+from inspector.models.values import Moment, Shape
+
+RECENT = timedelta(days=30)
+NO_START = "no start"
+
+
+class Concern(IntFlag):
+    """The sorts of reason. The numbers are stored, so new ones go at the end."""
+
+    ORDER = auto()
+    CITABLE = auto()
+    STRICT = auto()
+    VISIT = auto()
+    INBOX = auto()
+    RECORD = auto()
+    ADVISORY = auto()
+
+
+class Weight(IntEnum):
+    WORK_UNDER_ORDER = 100
+    REINSPECTION = 95
+    COMPLAINT = 90
+    NO_PERMIT = 88
+    ORDER = 85
+    CITABLE = 80
+    DEMAND_PASSED = 72
+    FIX_REPORTED = 70
+    VISIT_OVERDUE = 60
+    WORK_WHILE_SUSPENDED = 55
+    STRICT = 50
+    NEVER_STARTED = 45
+    VISIT_SOON = 40
+    PAST_LAPSE = 35
+    ADVISORY = 25
+    SPOTLESS = 10
+    NONE = 0
+
+
+class Reason(Shape):
+    """It holds from `since` until `until`. It opens to its `duty`, `entry` or `draft`."""
+
+    key: str
+    concern: Concern
+    weight: int
+    text: str
+    duty: str | None = None
+    entry: str | None = None
+    draft: str | None = None
+    assumed: bool = False
+    since: Moment | None = None
+    until: Moment | None = None
+
+    def holds(self, now: datetime) -> bool:
+        return (self.since is None or self.since < now) and (
+            self.until is None or now <= self.until
+        )
+
+
+def about(
+    entry: Entry, topic: str, concern: Concern, weight: Weight, text: str, **window: datetime
+) -> Reason:
+    key = f"{topic}:{entry.id}"
+    fields = {"key": key, "concern": concern, "weight": weight, "text": text, "entry": entry.id}
+    return Reason.model_validate(fields | window)

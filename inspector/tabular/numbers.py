@@ -1,0 +1,34 @@
+"""Numbers and positions as people write them, in a cell or in a form."""
+
+import re
+
+from inspector.tabular.rows import clean
+
+THOUSANDS = r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
+SQUARE_FEET = r"sq\.? ?f\w*|square feet|sf|ft2"
+_DEGREES = r"([-+]?\d{1,3}(?:\.\d+)?)\s*°?\s*"
+_POSITION = re.compile(rf"\(?{_DEGREES}([NS])?(?:\s*[,;]\s*|\s+){_DEGREES}([EW])?\)?", re.ASCII)
+
+
+def with_a_point(digits: str, *, thousands: bool = True) -> str:
+    """A comma is a decimal one, unless it can be between `thousands`."""
+    return digits.replace(",", "" if thousands and re.fullmatch(THOUSANDS, digits) else ".")
+
+
+def parse_number(text: str, unit: str, *, thousands: bool = True) -> float:
+    """`unit` matches what may follow the figure. Any other unit is refused, never dropped."""
+    lowered = clean(text).lower().replace("\N{MINUS SIGN}", "-")
+    plain = with_a_point(re.sub(rf"\s|({unit})\.?$", "", lowered), thousands=thousands)
+    if not re.fullmatch(r"[-+]?(\d{1,12}\.?\d*|\.\d+)(e[-+]?\d\d?)?", plain):
+        raise ValueError("Give a number in this column's unit, like 1.5.")
+    return float(plain)
+
+
+def parse_position(typed: str) -> tuple[float, float]:
+    found = _POSITION.fullmatch(typed.upper().replace("\N{MINUS SIGN}", "-"))
+    if found:
+        latitude = -abs(float(found[1])) if found[2] == "S" else float(found[1])
+        longitude = -abs(float(found[3])) if found[4] == "W" else float(found[3])
+        if abs(latitude) <= 90 and abs(longitude) <= 180:
+            return latitude, longitude
+    raise ValueError("Give latitude, then longitude, like 42.8336, -88.7323.")

@@ -1,0 +1,37 @@
+"""What is wrong with the server itself, said at the top of every page."""
+
+from dataclasses import dataclass
+
+from flask import current_app, g, url_for
+from sqlmodel import col, select
+
+from inspector.duties.health import stalled_jobs
+from inspector.models.tables import FeedState, Message, Site
+from inspector.rain.silence import TOO_LONG, is_silent
+from inspector.web import context
+
+
+@dataclass(frozen=True)
+class Banner:
+    text: str
+    link: str | None = None
+
+
+def banners() -> list[Banner]:
+    db, status = context.read(), url_for("operations.status") if g.actor.admin else None
+    found = []
+    if stalled_jobs(db, context.now()):
+        text = "The background jobs are not running: rain is not read and reminders are not sent."
+        found.append(Banner(text, status))
+    if g.actor.admin:
+        if not context.runtime().settings.smtp_url and not current_app.config.get("DEMO"):
+            found.append(Banner("No mail server is set, so mail is waiting in the outbox.", status))
+        failing = col(Message.state).in_(["waiting", "refused"]) & col(Message.error).is_not(None)
+        if db.exec(select(Message.id).where(failing).limit(1)).first():
+            found.append(Banner("Some mail could not be delivered.", status))
+        if db.exec(select(Site.id).where(col(Site.sweep_error).is_not(None)).limit(1)).first():
+            found.append(Banner("A site's deadlines could not be checked.", status))
+        lately = col(FeedState.tried) > context.now() - TOO_LONG
+        if any(is_silent(state) for state in db.exec(select(FeedState).where(lately))):
+            found.append(Banner("A rain feed has been silent for six hours or more.", status))
+    return found

@@ -1,0 +1,48 @@
+"""Sends a file: one that the server has written, or one that someone uploaded."""
+
+import io
+import mimetypes
+
+from flask import Response, send_file
+
+from inspector.logbook import photos
+from inspector.logbook.plans import PDF
+from inspector.models.tables import Photo
+from inspector.web.context import read, runtime
+from inspector.web.headers import INERT
+
+UNKNOWN = "application/octet-stream"
+
+
+def _sent(data: bytes, name: str, media_type: str, *, inline: bool) -> Response:
+    response = send_file(io.BytesIO(data), media_type, as_attachment=not inline, download_name=name)
+    response.headers["Cache-Control"] = "no-store"
+    del response.headers["Expires"]
+    return response
+
+
+def download(data: bytes, name: str, media_type: str) -> Response:
+    """For what the server itself has written."""
+    return _sent(data, name, media_type, inline=media_type == PDF)
+
+
+def upload(data: bytes, name: str, media_type: str) -> Response:
+    """For every file that someone sent. Only a picture is shown: a PDF can hold scripts."""
+    endings = tuple(mimetypes.guess_all_extensions(media_type))
+    if media_type != UNKNOWN and not name.lower().endswith(endings):
+        name += mimetypes.guess_extension(media_type) or f".{media_type.partition('/')[2]}"
+    response = _sent(data, name, media_type, inline=media_type.startswith("image/"))
+    response.headers["Content-Security-Policy"] = INERT
+    return response
+
+
+def original(photo: Photo, name: str | None = None) -> Response:
+    return upload(photos.original(runtime(), photo), name or photo.digest[:16], photo.media_type)
+
+
+def preview(photo: Photo, size: str) -> Response:
+    return upload(photos.preview(runtime(), photo, size), photo.digest[:16], "image/jpeg")
+
+
+def stored(digest: str, name: str) -> Response:
+    return original(read().get_one(Photo, digest), name)
