@@ -2,16 +2,20 @@ PYTHON ?= python3
 PORT ?= 8000
 PINS = .ci/constraints.txt
 
-.PHONY: demo test test-servers seaweedfs soak bench lint screenshots bench-phone bench-rain bench-pdf
+.PHONY: demo test test-servers compiled seaweedfs soak bench lint screenshots bench-phone bench-rain bench-pdf
 
 demo: .venv-demo/ready
 	.venv-demo/bin/inspector demo --port $(PORT)
 
-test: .venv/ready
+test: .venv/ready compiled
 	.venv/bin/pytest -n 2 --dist worksteal
 
-test-servers: .venv/ready seaweedfs
+test-servers: .venv/ready compiled seaweedfs
 	.venv/bin/pytest -n 2 --dist worksteal --database postgresql --photos s3
+
+# Tests start many processes, and each would compile the source where bytecode is not written.
+compiled: .venv/ready
+	@.venv/bin/python -m compileall -q inspector models jobs
 
 seaweedfs:
 	@test -x .tools/seaweedfs/bin/weed || command -v weed >/dev/null || \

@@ -5,7 +5,7 @@ from inspector.demo import open_demo
 from inspector.duties.load import load_rows
 from inspector.logbook.chain import verify
 from inspector.models.logfile import Link
-from tests.support.town import CheckedClient
+from tests.support.client import CheckedClient
 
 FLAGS = [
     "Stop-work order", "Violation", "Overdue", "Advisory", "Due soon", "Up to date", "Not started",
@@ -25,7 +25,7 @@ def crawl(client):
         if reply.mimetype == "text/html":
             words.append(reply.words)
             assert "Sample data" in reply.words
-            for link in (a["href"] for a in reply.page.select("a[href^='/']")):
+            for link in reply.tree.xpath("//a/@href[starts-with(., '/')]"):
                 sort = re.sub(r"/\d+$|(%3A|site=|year=).*", "", link)
                 seen[sort] += 1
                 queue += [link] if seen[sort] == 1 else []

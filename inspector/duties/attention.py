@@ -10,10 +10,10 @@ from inspector.duties.changes import AFTER_DEADLINE, load_changes
 from inspector.models.entries import CityVisit, Paper, RecordClosed
 from inspector.models.statements import fetch
 from inspector.models.tables import OrderDraft, Site, SitePhoto, StaffNote
-from inspector.rules.attention import reasons_for, reuse
+from inspector.rules.attention import START_EXPECTED_WITHIN, reasons_for, reuse
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts
-from inspector.rules.reasons import NO_START, RECENT, Concern, Reason, Weight
+from inspector.rules.reasons import RECENT, Concern, Reason, Weight
 from inspector.rules.wording import one_line
 
 # A site's worst reason ranks it. Their number only breaks a tie.
@@ -57,9 +57,12 @@ def reasons_of(site: Site) -> list[Reason]:
     return [Reason.model_validate(stored) for stored in site.reasons]
 
 
-def never_started(site: Site) -> bool:
+def never_started(site: Site, now: datetime) -> bool:
     """Permitted long ago with no start of work on record, so that none of its clocks run."""
-    return any(str(stored["key"]).startswith(f"{NO_START}:") for stored in site.reasons)
+    if site.permitted_at is None or site.watch_start or site.closed_at:
+        return False
+    tracked = site.profile.tracked_from or now  # Until then, a start that is logged has no watch.
+    return tracked <= now and now - site.permitted_at > START_EXPECTED_WITHIN
 
 
 def staff_notes(db: Session, site_id: str) -> Sequence[StaffNote]:

@@ -32,7 +32,7 @@ from inspector.rules.facts import Facts, first
 from inspector.rules.lines import Line, lines_of
 from inspector.rules.orders import ban_name, banned_by, number_of
 from inspector.rules.permit_terms import final_inspection, guarantee_in_hand
-from inspector.rules.reasons import NO_START, RECENT, Concern, Reason, Weight, about
+from inspector.rules.reasons import RECENT, Concern, Reason, Weight, about
 from inspector.rules.requests import unanswered
 from inspector.rules.reuse import reused_photos
 from inspector.rules.wording import count, full_date, one_line, sentence
@@ -201,7 +201,7 @@ def _silence(facts: Facts) -> Iterator[Reason]:
     if (permit := first(facts.permits("erosion"))) and not facts.start_of_work:
         text = f"Permitted on {facts.say.day(permit.at)}, but no start of work is logged"
         since = permit.at + START_EXPECTED_WITHIN
-        yield about(permit, NO_START, Concern.RECORD, Weight.NEVER_STARTED, text, since=since)
+        yield about(permit, "no start", Concern.RECORD, Weight.NEVER_STARTED, text, since=since)
     inspections = facts.of(Inspection)
     reported = any(not found.is_finding for found in (*facts.of(Sediment), *facts.of(Defect)))
     if len(inspections) >= SPOTLESS_AFTER and not reported:

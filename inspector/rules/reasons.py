@@ -7,7 +7,6 @@ from inspector.models.entries import Entry
 from inspector.models.values import Moment, Shape
 
 RECENT = timedelta(days=30)
-NO_START = "no start"
 
 
 class Concern(IntFlag):

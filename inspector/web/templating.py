@@ -63,7 +63,7 @@ def install(app: Flask) -> None:
         entry_url=entry_url,
         facts=context.facts,
         installation=context.installation,
-        never_started=never_started,
+        never_started=lambda site: never_started(site, context.now()),
         noun_for=lambda entry_id: noun_for(context.facts().history.thread(entry_id).latest),
         now=context.now,
         page_url=page_url,

@@ -21,6 +21,10 @@ def record(page, task):
     expect(page.locator("#entry")).to_be_visible()
 
 
+def open_tab(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
+
 def complaint_and_visit(inspector):
     tap(inspector, "Record a complaint")
     inspector.get_by_role("searchbox").fill("9 Elm Street")
@@ -42,14 +46,14 @@ def complaint_and_visit(inspector):
 
 
 def notice_and_order(inspector, designee):
-    tap(inspector, "City")
+    open_tab(inspector, "City")
     tap(inspector, "Issue a notice of violation")
     fill(inspector, What_was_found="Digging with no permit", What_must_be="Get a permit")
     expect(inspector.get_by_label("Work without a permit")).to_be_checked()
     press(inspector, "Preview the letter")
     inspector.get_by_role("button", name="Sign and issue").dblclick()
     expect(inspector.get_by_role("heading", name=re.compile(r"NOV-\d{4}-001"))).to_be_visible()
-    tap(inspector, "City")
+    open_tab(inspector, "City")
     tap(inspector, "Stop work")
     expect(inspector.get_by_label("Land is being disturbed without a permit")).to_be_checked()
     expect(inspector.locator("#photos :checked")).to_have_count(1)

@@ -49,7 +49,7 @@ def fill_in(page, form):
             place.locator("input").first.check()
 
 
-SITE_FORMS = [form.kind for form in site.FORMS if form.kind not in ("inspection", "void")]
+SITE_FORMS = [f.kind for f in site.FORMS if not f.page and f.kind not in ("inspection", "void")]
 # In an order in which each has something to name.
 CITY_FORMS = """
     permit_issued notice_received extension_requested request_refused modification_requested

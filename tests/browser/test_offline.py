@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
+from inspector.models.entries import KINDS
 from inspector.models.tables import Photo
 from inspector.runtime import utc_now
 from inspector.web import assets
@@ -30,7 +31,7 @@ from tests.support.chromium import phone_with_storage
 from tests.support.commands import eventually
 from tests.support.link import LOSE_REPLY, LOSE_REQUEST
 from tests.support.logs import ZONE
-from tests.support.town import Town, digest, jpeg
+from tests.support.town import MAKERS, Town, digest, jpeg
 
 
 def started(town, site=None):
@@ -121,7 +122,11 @@ def test_every_form_opens_offline_and_a_defect_found_offline_is_repaired_offline
     page.goto(f"/sites/{town.site}")
     expect(page.get_by_text("As of ")).to_be_visible()
     expect(page.locator("#order")).to_be_visible()
-    forms = [a.get_attribute("href") for a in page.locator("#menu a").all()]
+    expect(page.get_by_role("link", name="Record a repair")).to_have_count(0)
+    listed = page.locator("#menu li").evaluate_all(
+        "(items) => items.map((item) => [item.dataset.kind, item.firstChild.href])"
+    )
+    forms = [form for kind, form in listed if KINDS[kind].maker not in MAKERS]
     assert len(forms) == 22
     for form in forms:
         page.goto(form)

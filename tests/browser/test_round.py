@@ -85,7 +85,7 @@ def test_a_designee_issues_and_lifts_an_order(town, phone, smtp):
     choose(city, "The erosion control plan is not being followed")
     city.get_by_label("What was found").fill("No inlet is guarded.")
     city.get_by_label("What will lift").fill("Guarded inlets.")
-    city.get_by_label("More photos").set_input_files([upload(jpeg())])
+    city.get_by_label("Add photos").set_input_files([upload(jpeg())])
     press(city, "Preview the order")
     press(city, "Sign and issue")
     expect(city.get_by_role("status")).to_contain_text("The order is issued")

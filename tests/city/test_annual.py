@@ -33,7 +33,8 @@ def test_each_record_counts_once_in_its_own_year_and_each_count_opens_to_them(to
     }
     staff = town.browser("staff")
     page = staff.get("/report").page
-    assert [cell.text for cell in page.select("[data-count=active] .month")] == list("111000000000")
+    so_far = [cell.text for cell in page.select("[data-count=active] .month")]
+    assert so_far == [*"111000", *[""] * 6]
     for link in page.select("[data-count] a"):
         (record,) = staff.get(link["href"]).page.select("a.row")
         assert staff.get(record["href"], follow_redirects=True).status_code == 200

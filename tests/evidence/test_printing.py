@@ -4,6 +4,8 @@ import re
 
 import pypdfium2
 
+from inspector.chronicle.discretion import discreet_rows
+from inspector.duties.load import load_rows
 from tests.evidence.conftest import NAME
 from tests.support.pdfs import pages_of, pictures_in, scanned, words_of
 from tests.support.town import digest, jpeg
@@ -38,7 +40,12 @@ def test_the_whole_log_has_each_part_with_bookmarks_and_page_numbers(season):
     pages, words = pages_of(data), words_of(data)
     assert all(f"Page {n} of {len(pages)}" in page for n, page in enumerate(pages, 1))
     marks = {m.get_title(): m.get_dest().get_index() for m in pypdfium2.PdfDocument(data).get_toc()}
-    for title in ("Permits", "Defects and sediment", "Warnings and orders", "Inspection reports"):
+    for title in (
+        "Permits",
+        "Defects and sediment",
+        "Warnings and orders",
+        "Inspection and visit reports",
+    ):
         assert title in pages[marks[title]]
         assert f"{title} {marks[title] + 1}" in pages[0]
     for part in (
@@ -133,3 +140,13 @@ def test_the_link_withholds_phone_numbers_however_they_are_typed_but_not_figures
     assert not re.search(r"014\d\b|014\dx|Complaint", words + printed)
     assert [figure for figure in figures if figure not in words] == []
     assert town.stranger().get(f"{link}/log.pdf?from=2030-01-01").status_code == 422
+
+
+def test_any_typed_field_is_withheld_and_no_id_or_reference_is(town):
+    town.add("permit_issued", number="262-555-0100")
+    town.add("defect", id="262-555-0101", practice="Ring 262-555-0102")
+    town.add("repair", ref="262-555-0101")
+    with town.runtime.database.read() as db:
+        permit, defect, repair = (r.entry for r in discreet_rows(load_rows(db, town.site))[1:])
+    assert (permit.number, defect.id, repair.ref) == ("262-555-0100", *["262-555-0101"] * 2)
+    assert defect.practice == "Ring [withheld]"

@@ -131,7 +131,7 @@ def test_a_failing_plan_is_returned_mended_and_both_versions_are_kept(town, smtp
         "Returned for changes",
         "Version 2 of the application received",
         "Approved, and awaiting the owner's signature",
-        "Signed for",
+        "Signed, and ready to issue",
         "Permit SW-2026-001 is issued",
     ]
     assert "Peak discharge (2.02 B.1): Enlarge the basin" in text_of(smtp.to(CREW)[1])

@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
 
-from bs4 import BeautifulSoup
-from flask.testing import FlaskClient
 from PIL import Image
 from sqlmodel import select
 from waitress import wasyncore
@@ -25,6 +23,7 @@ from inspector.runtime import Runtime, utc_now
 from inspector.settings import load_settings
 from inspector.web.app import create_app
 from inspector.web.server import address_of, build_server, listen
+from tests.support.client import CheckedClient
 from tests.support.haste import QUICK_HASHING
 from tests.support.logs import at, entry
 
@@ -72,54 +71,6 @@ def pdf(pages, form="PDF"):
 
 def digest(data):
     return hashlib.sha256(data).hexdigest()
-
-
-class CheckedClient(FlaskClient):
-    """Holds every reply that any test fetches to the rules that all replies share."""
-
-    def open(self, *args, **kwargs):
-        reply = super().open(*args, **kwargs)
-        assert reply.status_code != 500
-        assert "default-src 'none'" in reply.headers["Content-Security-Policy"]
-        if reply.request.path.startswith("/api/"):
-            assert not 300 <= reply.status_code < 400
-            assert (reply.status_code >= 400) == (reply.mimetype == "application/problem+json")
-        elif reply.mimetype == "text/html" and reply.data and not reply.location:
-            reply.page = BeautifulSoup(reply.data, "html.parser")
-            reply.words = " ".join(reply.page.get_text().split())
-            if "unsafe-inline" not in reply.headers["Content-Security-Policy"]:
-                check_page(reply.page)
-        return reply
-
-    def submit(self, path, data=None, *, page=None, **options):
-        """Posts a form, with the token of the page that it is on."""
-        token = self.get(page or path).page.select_one("[name=csrf_token]")["value"]
-        return self.post(path, data={"csrf_token": token, **(data or {})}, **options)
-
-    def form(self, path):
-        """What the page's last form would send if nothing were touched."""
-        form, sent = self.get(path).page.select("main form[method=post]")[-1], {}
-        for tag in form.select("input:not([type=file]), textarea, select"):
-            if tag.name == "select":
-                sent[tag["name"]] = (tag.select_one("[selected]") or tag.option)["value"]
-            elif tag.get("type") not in ("checkbox", "radio"):
-                sent[tag["name"]] = tag.get("value", tag.text.strip())
-            elif tag.has_attr("checked"):
-                sent.setdefault(tag["name"], []).append(tag["value"])
-        return sent
-
-    def fill(self, path, **typed):
-        return self.post(path, data=self.form(path) | typed)
-
-
-def check_page(page):
-    assert len(page.select("h1")) == 1
-    assert not page.select("script:not([src]), style, [style], [onclick], [onerror]")
-    ids = [tag["id"] for tag in page.select("[id]")]
-    assert len(ids) == len(set(ids))
-    for field in page.select("input:not([type=hidden]), select, textarea"):
-        named = field.get("id") and page.find("label", {"for": field["id"]})
-        assert named or field.find_parent("label") or field.get("aria-label"), field
 
 
 class Town:

@@ -173,3 +173,12 @@ def test_failures_do_not_push_a_good_sign_in_off_the_account_page(town):
         sign_in(town.stranger(), password="wrong")
     words = crew.get("/account").words
     assert (words.count("Wrong password"), words.count("from 127.0.0.9")) == (5, 1)
+
+
+def test_a_transfer_records_who_left_the_crew(town, news):
+    designee = town.browser("designee")
+    news()
+    designee.fill(f"/sites/{town.site}/transfer", permittee_name="Next Sample")
+    assert news() == [
+        (CREW, "designee@example.org", f"Removed from the crew of Prairie View ({town.site})")
+    ]

@@ -122,6 +122,13 @@ def test_a_permitted_site_that_never_started_is_pointed_out_to_both_sides(town):
     assert all("No start logged" in town.browser(who).get("/").words for who in ("crew", "staff"))
 
 
+def test_a_start_that_is_logged_before_the_tracking_date_is_a_start(town):
+    site = town.add_site(name="Later", tracked_from="2026-07-01T00:00:00-05:00")
+    town.start_work(site=site)
+    town.go("06-16 12:00")
+    assert "No start logged" not in town.browser().get("/").words
+
+
 def test_peoples_text_stays_text(town):
     town.site = town.add_site(name=MARKUP, address=MARKUP)
     town.add("stop_work", note=MARKUP)
@@ -137,8 +144,9 @@ def test_peoples_text_stays_text(town):
         assert '<b id="x">=1+1</b> {{ 7*7 }}' in reply.words
 
 
-def test_a_new_site_takes_its_particulars_as_people_write_them(town):
-    typed = {"position": "42.8336° N, 88.7323° W", "disturbed_sq_ft": "52,000", "state_permit": "y"}
+@pytest.mark.parametrize("area", ["52,000", "52,000 sq ft"])
+def test_a_new_site_takes_its_particulars_as_people_write_them(town, area):
+    typed = {"position": "42.8336° N, 88.7323° W", "disturbed_sq_ft": area, "state_permit": "y"}
     typed |= {"owner_email": " Owner@Example.org ", "tracked_from": "2026-06-01", "parcel": "/A 12"}
     site_id = town.browser("rival").submit("/sites/new", SITE_FORM | typed).location.split("/")[-1]
     assert town.api("rival").get(f"/api/v1/sites/{site_id}/log").json["site"] == SITE_FORM | {
@@ -163,6 +171,8 @@ def test_a_new_site_takes_its_particulars_as_people_write_them(town):
         ("position", "142, 1", "Position: Give latitude"),
         ("disturbed_sq_ft", "2 acres", "square feet: Give square feet as a number"),
         ("disturbed_sq_ft", "1,5", "Give square feet as a number"),
+        ("disturbed_sq_ft", "0,500", "Give square feet as a number"),
+        ("disturbed_sq_ft", "-5", "Give square feet as a number"),
         ("owner_email", "owner", "Owner's email: Give an email address"),
         ("tracked_from", "6/1/26", "Give a date like"),
     ],

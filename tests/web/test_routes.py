@@ -217,8 +217,9 @@ def test_no_bad_input_is_a_server_error(town, nasty):
         *routes(town, site_id=quoted),
     ]:
         if rule.endpoint != "entrance.sign_out":
-            form = getattr(admin.get(path), "page", None) if method == "POST" else None
-            typed = {tag["name"]: nasty for tag in form.select("main [name]")} if form else {}
+            form = admin.get(path) if method == "POST" else None
+            names = form.tree.xpath("//main//@name") if form and form.is_page else ()
+            typed = dict.fromkeys(names, nasty)
             typed.pop("csrf_token", None)
             reply = admin.open(path, method=method, query_string=query, data=typed, headers=headers)
             assert reply.status_code < 500, path

@@ -23,8 +23,10 @@ EMAIL_FIELDS = ("owner_email", "permittee_email", "backup_email")
 
 
 def parse_area(typed: str) -> float:
+    """Nobody gives an area to a decimal comma, so such a comma is a slip."""
     with suppress(ValueError):
-        if 0 <= (area := parse_number(typed, SQUARE_FEET)) < 1e9:
+        area = parse_number(typed, SQUARE_FEET)
+        if area == parse_number(typed.replace(",", ""), SQUARE_FEET) and 0 <= area < 1e9:
             return area
     raise ValueError("Give square feet as a number, like 52,000.")
 
