@@ -2,13 +2,16 @@ PYTHON ?= python3
 PORT ?= 8000
 PINS = .ci/constraints.txt
 
-.PHONY: demo test test-servers compiled seaweedfs soak bench lint screenshots bench-phone bench-rain bench-pdf
+.PHONY: demo test test-long test-servers compiled seaweedfs soak bench lint screenshots bench-phone bench-rain bench-pdf
 
 demo: .venv-demo/ready
 	.venv-demo/bin/inspector demo --port $(PORT)
 
 test: .venv/ready compiled
-	.venv/bin/pytest -n 2 --dist worksteal
+	.venv/bin/pytest -n 2 --dist worksteal -m "not long"
+
+test-long: .venv/ready compiled
+	.venv/bin/pytest -n 2 --dist worksteal -m long
 
 test-servers: .venv/ready compiled seaweedfs
 	.venv/bin/pytest -n 2 --dist worksteal --database postgresql --photos s3

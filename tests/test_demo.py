@@ -1,6 +1,8 @@
 import re
 from collections import Counter
 
+import pytest
+
 from inspector.demo import open_demo
 from inspector.duties.load import load_rows
 from inspector.logbook.chain import verify
@@ -32,6 +34,7 @@ def crawl(client):
     return " ".join(words)
 
 
+@pytest.mark.long
 def test_the_demo_shows_every_flag_and_touches_nothing_real(tmp_path, monkeypatch, smtp, feed):
     monkeypatch.setenv("INSPECTOR_SMTP_URL", smtp.url)
     monkeypatch.setenv("INSPECTOR_IEM_URL", feed.url)

@@ -88,6 +88,24 @@ class _Place(NamedTuple):
     field: Field
 
 
+@cache
+def _tables(permit: str) -> Mapping[str, Section]:
+    return {s.table: s for page in pages_of(permit) for s in page.sections if s.table}
+
+
+@cache
+def _places(permit: str, *in_reach: str | None) -> Mapping[str, _Place]:
+    """Each field of those tables, by its key. None stands for the fields outside any table."""
+    return {
+        field.key: _Place(page.key, section, field)
+        for table in in_reach
+        for page in pages_of(permit)
+        for section in page.sections
+        if section.table == table
+        for field in section.fields
+    }
+
+
 def check_plan(answers: Answers, today: date) -> list[Check]:
     """In the order of the city's sections. A standard that has no bearing is left out."""
     own = (standard for standard in standards().values() if answers.permit in standard.permits)
@@ -100,17 +118,10 @@ class _Checker:
     def __init__(self, standard: Standard, answers: Answers, today: date) -> None:
         self.standard, self.answers = standard, answers
         self.values, self.tests = answers.values | {"today": today}, " ".join(standard.tests)
-        sections = [(p.key, s) for p in pages_of(answers.permit) for s in p.sections]
-        self.tables = {section.table: section for _, section in sections if section.table}
+        self.tables = _tables(answers.permit)
         self.table = self.tables.get(standard.rows or "")
-        in_reach = (None, self.table.joins if self.table else None, standard.rows)
-        self.places = {
-            field.key: _Place(page, section, field)
-            for table in in_reach
-            for page, section in sections
-            if section.table == table
-            for field in section.fields
-        }
+        joined = self.table.joins if self.table else None
+        self.places = _places(answers.permit, None, joined, standard.rows)
 
     def check(self) -> Check:
         found = (self._judge(subject, values) for subject, values in self._subjects())

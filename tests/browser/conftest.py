@@ -21,11 +21,14 @@ def town(open_town):
 
 
 @pytest.fixture
-def phone(browser, town):
+def phone(browser, town, request):
     """Signs someone in on a phone that is set to another time zone than the site."""
     contexts, faults = [], []
+    # Filling its cache takes longer than most tests do.
+    worker = "block" if request.node.get_closest_marker("no_worker") else "allow"
 
     def signed_in(name="crew", url=town.url, **options):
+        options |= {"service_workers": worker}
         contexts.append(
             browser.new_context(base_url=url, timezone_id="Asia/Tokyo", **PHONE, **options)
         )

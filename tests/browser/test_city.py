@@ -2,12 +2,15 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from inspector.models.tables import Site
 from tests.browser.steps import attach, check_named, choose, open_form, press, save, tap
 from tests.support.pdfs import scanned, words_of
 from tests.support.town import jpeg
+
+pytestmark = pytest.mark.no_worker
 
 
 def fill(page, **by_label):

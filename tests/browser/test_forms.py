@@ -22,6 +22,8 @@ from tests.browser.steps import (
 )
 from tests.support.town import MAKERS, digest, jpeg
 
+pytestmark = pytest.mark.no_worker
+
 NOT_SHOWN = {"refs", "cleans", "equivalent"}
 TYPED = {
     "number": "80",
@@ -75,6 +77,7 @@ def something_for_the_city_to_answer(town):
     town.add("stop_work")
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "kinds",
     [SITE_FORMS, CITY_FORMS, FINISHING, ["record_closed"]],

@@ -1,10 +1,13 @@
 """The permit desk, on a phone."""
 
+import pytest
 from playwright.sync_api import expect
 
 from inspector.demo.applications import STORMWATER
 from tests.browser.steps import all_clear, check_named, choose, press, save, tap
 from tests.support.permits import Applicant
+
+pytestmark = pytest.mark.no_worker
 
 
 def tick_all(page):

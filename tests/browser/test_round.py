@@ -93,14 +93,14 @@ def test_a_designee_issues_and_lifts_an_order(town, phone, smtp):
 
     crew.reload()
     expect(crew.locator(".order")).to_contain_text("Stop-work order: Prairie View")
-    tap(crew, "Read the order")
+    tap(crew, "See the order")
     expect(crew.locator(".order")).to_contain_text("No inlet is guarded.")
     expect(crew.get_by_role("link", name="Lift the order")).to_have_count(0)
     open_form(crew, town, "work")
     expect(crew.locator(".order")).to_contain_text("plan is not being followed")
     expect(crew.locator(".order")).to_be_visible()
 
-    tap(city, "Lift a stop-work order")
+    tap(city, "Lift the order")
     expect(city.locator("#entry :checked")).to_have_count(1)
     save(city)
     expect(city.locator(".order")).to_have_count(0)

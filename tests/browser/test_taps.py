@@ -21,6 +21,8 @@ from tests.support.logs import ZONE
 from tests.support.mail import text_of
 from tests.support.town import digest, jpeg
 
+pytestmark = pytest.mark.no_worker
+
 COUNT = """
     const count = () => (sessionStorage.taps = Number(sessionStorage.taps ?? 0) + 1);
     addEventListener("pointerdown", count, true);

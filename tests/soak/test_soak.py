@@ -2,6 +2,8 @@
 
 from copy import deepcopy
 
+import pytest
+
 from tests.soak.checks import CHECKS, failures
 from tests.soak.run import Plan, soak
 from tests.soak.visits import RAIN
@@ -62,6 +64,7 @@ DAMAGE = [
 ]
 
 
+@pytest.mark.long
 def test_nothing_is_lost_amid_faults_and_each_check_would_notice(request, tmp_path):
     chosen = request.config.option
     found, _ = soak(Plan(chosen.database, chosen.photos, waits_for_rain=False, **SHORT), tmp_path)

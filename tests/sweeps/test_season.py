@@ -6,6 +6,7 @@ import re
 from datetime import datetime, timedelta
 
 import httpx
+import pytest
 
 from inspector.models.entries import KINDS, Maker
 from inspector.models.tables import DutyRow
@@ -64,6 +65,7 @@ def check(town, smtp, found, expected):
     assert len({message["Message-ID"] for message in smtp.messages}) == len(smtp.messages)
 
 
+@pytest.mark.long
 def test_the_2016_season(town, feed, smtp):
     season = json.loads(shared("cases/season-2016.log.json").read_text())
     expected = json.loads(shared("cases/season-2016.duties.json").read_text())

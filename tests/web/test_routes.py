@@ -198,6 +198,7 @@ def test_a_token_opens_the_api_alone_and_a_bad_one_is_not_saved_by_a_cookie(town
     assert reply.status_code == 401
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("nasty", NASTY, ids=range(len(NASTY)))
 def test_no_bad_input_is_a_server_error(town, nasty):
     town.add_user("chief", role="city", designee=True, admin=True)
@@ -211,11 +212,8 @@ def test_no_bad_input_is_a_server_error(town, nasty):
     quoted = quote(nasty, safe="")
     in_path = dict.fromkeys(("sha256", "seq", "kind", "secret", "user_id", "message_id"), quoted)
     in_path |= dict.fromkeys(("draft_id", "reading_id", "rule_id", "place", "code"), quoted)
-    for rule, method, path in [
-        *routes(town),
-        *routes(town, **in_path),
-        *routes(town, site_id=quoted),
-    ]:
+    asked = [*routes(town), *routes(town, **in_path), *routes(town, site_id=quoted)]
+    for (method, path), rule in {(method, path): rule for rule, method, path in asked}.items():
         if rule.endpoint != "entrance.sign_out":
             form = admin.get(path) if method == "POST" else None
             names = form.tree.xpath("//main//@name") if form and form.is_page else ()

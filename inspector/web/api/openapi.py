@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -35,6 +36,16 @@ def contract(gives: Body, takes: Body | None = None, **query: str) -> Callable[[
     return mark
 
 
+@cache
+def _schemas(models: frozenset[type[BaseModel]]) -> dict[str, Any]:
+    """Kept, because they take half a second and anyone may ask for them."""
+    _, found = models_json_schema(
+        [(model, "validation") for model in sorted(models, key=lambda model: model.__name__)],
+        ref_template="#/components/schemas/{model}",
+    )
+    return dict(found["$defs"])
+
+
 def describe(app: Flask) -> dict[str, Any]:
     paths: dict[str, dict[str, Any]] = {}
     models: set[type[BaseModel]] = {Problem}
@@ -45,10 +56,6 @@ def describe(app: Flask) -> dict[str, Any]:
             path = re.sub(r"<(\w+)>", _placeholder, rule.rule.removeprefix(API_PREFIX))
             (method,) = set(rule.methods or ()) - {"HEAD", "OPTIONS"}
             paths.setdefault(path, {})[method.lower()] = _operation(view, path)
-    _, schemas = models_json_schema(
-        [(model, "validation") for model in sorted(models, key=lambda model: model.__name__)],
-        ref_template="#/components/schemas/{model}",
-    )
     schemes = {
         "token": {"type": "http", "scheme": "bearer"},
         "session": {"type": "apiKey", "in": "cookie", "name": app.config["SESSION_COOKIE_NAME"]},
@@ -59,7 +66,7 @@ def describe(app: Flask) -> dict[str, Any]:
         "servers": [{"url": API_PREFIX}],
         "security": [{name: []} for name in schemes],
         "paths": paths,
-        "components": {"schemas": schemas["$defs"], "securitySchemes": schemes},
+        "components": {"schemas": _schemas(frozenset(models)), "securitySchemes": schemes},
     }
 
 
