@@ -1,11 +1,13 @@
 """What forms can name on a site, and which of those things still await something."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
 from inspector.chronicle.names import lapse_in_words, name_of
+from inspector.forms import FORMS
 from inspector.forms.enforcement import GROUNDS
 from inspector.models import entries as kinds
-from inspector.models.entries import Entry
+from inspector.models.entries import Entry, Maker
 from inspector.models.values import Shape
 from inspector.rules import permit_terms
 from inspector.rules.duty import Duty
@@ -30,7 +32,7 @@ class Option(Shape):
     count: int | None = None
     photos: tuple[str, ...] = ()
     fix_photos: list[str] = []
-    city: bool = False  # A finding, whose fix the city reviews.
+    city: bool = False  # A finding, whose repair the city reviews.
 
 
 Lists = dict[str, list[Option]]
@@ -40,10 +42,21 @@ def choices(facts: Facts, duties: Sequence[Duty], *, for_city: bool) -> Lists:
     """By the name that a field gives as its `source`."""
     lists = _ground(facts) | {
         "orders": _options(facts, facts.of(kinds.StopWork), facts.orders_in_force),
-        "unacknowledged": _awaiting(facts, _servable(facts), kinds.Acknowledged),
         "waivable": _waivable(facts, duties),
     }
-    return lists | _city(facts, duties) if for_city else lists
+    if for_city:
+        lists |= _city(facts, duties)
+    for source, model in _follow_ups():
+        if source not in lists and (for_city or model.maker in (Maker.PERMITTEE, Maker.ANYONE)):
+            lists[source] = _awaiting(facts, model)
+    return lists
+
+
+@cache
+def _follow_ups() -> list[tuple[str, type[kinds.FollowUp]]]:
+    """Each with its form's list. Unless that is made here, it holds what has had no such entry."""
+    models = ((form, kinds.KINDS[kind]) for kind, form in FORMS.items())
+    return [(form.needs, m) for form, m in models if issubclass(m, kinds.FollowUp) and form.needs]
 
 
 def _ground(facts: Facts) -> Lists:
@@ -51,7 +64,6 @@ def _ground(facts: Facts) -> Lists:
     piles = facts.of(kinds.Stockpile)
     recent = facts.of(kinds.Inspection)[-3:]
     return {
-        "controls": _awaiting(facts, facts.of(kinds.ControlInstalled), kinds.ControlRemoved),
         "planned": [_planned(control) for control in permit_terms.controls_to_install(facts)],
         "defects": _options(facts, facts.of(kinds.Defect), facts.open_defects),
         "sediment": _options(facts, facts.of(kinds.Sediment), facts.open_sediment),
@@ -81,11 +93,6 @@ def _city(facts: Facts, duties: Sequence[Duty]) -> Lists:
         "requests": _options(facts, requests, waiting),
         "modifications": _options(facts, facts.of(kinds.ModificationRequested), waiting),
         "revocations": _options(facts, facts.of(kinds.PermitRevoked), facts.revocations),
-        "unlifted": _awaiting(facts, facts.of(kinds.StopWork), kinds.StopWorkLifted),
-        "notices": _awaiting(facts, facts.of(kinds.Notice), kinds.NoticeReceived),
-        "statements": _awaiting(facts, facts.of(kinds.NoRunoff), kinds.NoRunoffRejected),
-        "appeals": _awaiting(facts, facts.of(kinds.Appealed), kinds.AppealDecided),
-        "stays": _awaiting(facts, facts.of(kinds.OrderStayed), kinds.StayEnded),
     }
 
 
@@ -142,8 +149,8 @@ def _words(words: Iterable[str | None]) -> list[Option]:
     return [Option(id=word, label=word) for word in dict.fromkeys(words) if word]
 
 
-def _awaiting(facts: Facts, entries: Sequence[Entry], end: type[kinds.FollowUp]) -> list[Option]:
-    ended = facts.following(end)
+def _awaiting(facts: Facts, end: type[kinds.FollowUp]) -> list[Option]:
+    entries, ended = [e for e in facts.entries if e.kind in end.follows], facts.following(end)
     return _options(facts, entries, [e for e in entries if not first(ended.get(e.id, []), e.at)])
 
 
@@ -184,7 +191,7 @@ def _detail(entry: Entry, facts: Facts) -> str | None:
     if entry.is_finding:
         said = [f"Found by the city, {facts.say.day(entry.at)}"]
         for fix in _fixes(entry, facts)[-1:]:
-            said += [f"A fix was reported {facts.say.day(fix.at)}", one_line(fix.note or "")]
+            said += [f"A repair was reported {facts.say.day(fix.at)}", one_line(fix.note or "")]
         return ". ".join(filter(None, said))
     if isinstance(entry, kinds.Defect | kinds.Sediment | kinds.Stockpile):
         return f"Since {facts.say.day(entry.at)}"

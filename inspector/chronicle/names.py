@@ -82,7 +82,7 @@ def lapse_in_words(duty: Duty, facts: Facts) -> str:
         due = f"by {say.deadline(duty.due)}, {last_day(duty.due, facts.zone).year}"
     ending = f"{duty.ending} {say.stamp(duty.closed)}" if duty.closed else "not done"
     if duty.reported:
-        ending = f"fix reported {say.stamp(duty.reported)}"
+        ending = f"repair reported {say.stamp(duty.reported)}"
     footing = " The deadline is the city's reading of the rule." if duty.assumed else ""
     if duty.advisory:
         footing = " The deadline is advice."

@@ -50,7 +50,7 @@ class Duty(Shape):
     closed_by: str | None
     rain: Rainfall | None
     closed_kind: str | None = Field(default=None, description="The kind of entry that closed it")
-    reported: Moment | None = Field(default=None, description="A fix awaits the city since then")
+    reported: Moment | None = Field(default=None, description="A repair awaits the city since then")
 
     @property
     def name(self) -> str:

@@ -39,7 +39,7 @@ class Line:
         if duty.closed:
             return duty.title
         if duty.reported:
-            return "Fix reported, for the city to review"
+            return "Repair reported, for the city to review"
         if duty.status == "overdue" or duty.due <= duty.opened:
             return f"{duty.action} now"
         return f"{duty.action} by {say.deadline(duty.due)}"

@@ -80,7 +80,8 @@ class Rule(Shape):
     summary: str
     closes_with: tuple[str, ...]
     advisory: bool = False
-    deadline_assumed: bool = False
+    # False where its assumed figures only help to find a duty, and the text gives the deadline.
+    figures_set_the_deadline: bool = True
     assumptions: tuple[str, ...] = ()
     close_out: Literal["excuses", "meets", "ignored"] = "excuses"
     listed_when_kept: bool = True
@@ -114,7 +115,7 @@ class Rule(Shape):
     def assumed_on(self, day: date) -> bool:
         """Whether a deadline that starts on this day rests on a reading rather than on a text."""
         figures = (value.on(day) for value in self.values.values() if not value.lenient)
-        return any(f.assumed and (self.deadline_assumed or f.since) for f in figures)
+        return any(f.assumed and (self.figures_set_the_deadline or f.since) for f in figures)
 
     def amended(self, change: RuleValue) -> "Rule":
         if change.name == IN_FORCE:

@@ -52,9 +52,9 @@ def _finding(defect: Defect, steps: Sequence[Entry], facts: Facts, rule: Rule) -
     shown = first([fix for fix in fixes if fix.photos])
     last = set_by_city or offered_deadline(facts.day(defect.at), rule)
     why = f"The city found this on {facts.say.day(defect.at)} and wants it fixed by the end of "
-    why += f"{facts.say.day(last)}. Report the fix with a photo; only the city closes it."
+    why += f"{facts.say.day(last)}. Report the repair with a photo; only the city closes it."
     if rejected:
-        why += f" It rejected a fix on {facts.say.day(rejected.at)}: {one_line(rejected.note)}"
+        why += f" It rejected a repair on {facts.say.day(rejected.at)}: {one_line(rejected.note)}"
     return Draft(
         tag=defect.id,
         subject=defect.id,
