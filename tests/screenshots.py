@@ -1,6 +1,7 @@
-"""Makes the README's picture from the demo: `make screenshots`."""
+"""Makes the README's pictures from the demo: `make screenshots`."""
 
 import io
+import re
 import tempfile
 from pathlib import Path
 
@@ -12,15 +13,35 @@ from tests.support.chromium import chromium
 from tests.support.town import serving
 
 HEIGHT, GAP = 780, 24
-PICTURE = Path(__file__).parents[1] / "docs" / "screenshot.png"
+DOCS = Path(__file__).parents[1] / "docs"
+# Each picture's pages, side by side: who looks, how wide, and the links that they follow.
+PICTURES = {
+    "phone.png": [
+        ("contractor", 360, []),
+        ("contractor", 360, ["Inspect"]),
+        ("contractor", 360, ["Sites", "Prairie View", "Rain"]),
+    ],
+    "desk.png": [("designee", 1132, [])],
+}
 
 
-def first_page(browser, url, role, width):
+def shot(browser, url, role, width, links):
     page = browser.new_page(viewport={"width": width, "height": HEIGHT})
     page.goto(url)
     page.click(f"[value={role}]")
+    for name in links:
+        page.get_by_role("link", name=re.compile(f"^{name}")).first.click()
     page.wait_for_load_state("networkidle")
     return ImageOps.expand(Image.open(io.BytesIO(page.screenshot())), 1, "#6b7874")
+
+
+def side_by_side(shots):
+    width = sum(one.width + GAP for one in shots) - GAP
+    joined, left = Image.new("RGB", (width, shots[0].height), "white"), 0
+    for one in shots:
+        joined.paste(one, (left, 0))
+        left += one.width + GAP
+    return joined
 
 
 def main():
@@ -28,12 +49,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         app, _ = open_demo(Path(folder), address_of(listener))
         with serving(app, listener) as url:
-            phone = first_page(browser, url, "contractor", 360)
-            desk = first_page(browser, url, "designee", 1200)
-    both = Image.new("RGB", (phone.width + GAP + desk.width, desk.height), "white")
-    both.paste(phone)
-    both.paste(desk, (phone.width + GAP, 0))
-    both.save(PICTURE, optimize=True)
+            for name, pages in PICTURES.items():
+                shots = [shot(browser, url, *page) for page in pages]
+                side_by_side(shots).save(DOCS / name, optimize=True)
 
 
 if __name__ == "__main__":
