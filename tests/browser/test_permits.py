@@ -110,3 +110,23 @@ def test_a_failing_peak_is_returned_mended_approved_and_issued_and_the_site_is_i
     assert (len(controls), defect["ref"], defect["units"]) == (2, controls["Curb inlet"], [3])
     assert [entry["number"][:2] for entry in town.entries("permit_issued", site)] == ["SW", "EC"]
     expect(engineer.get_by_text("Planned, not in yet")).to_have_count(1)
+
+
+def test_adding_controls_offers_those_that_the_permit_plans(town, phone):
+    site = Applicant(town, "erosion").all_the_way()
+    page = phone()
+    page.goto(f"/sites/{site}")
+    page.locator("#first-steps").get_by_text("Add controls").click()
+    page.get_by_label("East silt fence").check()
+    page.get_by_label("Curb inlet").check()
+    page.locator("[data-control=silt_fence] [type=checkbox]").check()
+    save(page)
+    logged = town.entries("control_installed", site)
+    assert {(entry["name"], entry["practice"], entry.get("count")) for entry in logged} == {
+        ("East silt fence", "silt_fence", None),
+        ("Curb inlet", "inlet_protection", 4),
+        ("Silt fence", "silt_fence", None),
+    }
+    expect(page.get_by_text("Planned, not in yet")).to_have_count(1)
+    page.goto(f"/record/controls?site={site}")
+    expect(page.locator("#from-permit strong")).to_have_text(["Site entrance"])

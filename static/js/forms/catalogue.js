@@ -1,14 +1,35 @@
-// Many controls at once, picked from the catalogue.
+// Many controls at once, picked from the permit or the catalogue.
 
 import { Mistake, byId, collect } from "../dom.js";
+
+// Those of the permit that are not logged yet, not even on this phone.
+export function plannedControls({ site, me }) {
+  const { controls, planned = [] } = site.lists;
+  const isIn = ({ label }) => controls.some((control) => control.name?.trim().toLowerCase() === label.toLowerCase());
+  return me.may_record.includes("control_installed") ? planned.filter((one) => !isIn(one)) : [];
+}
+
+function rowOf(root, practice, key = practice) {
+  const [box, name, count] = root.querySelectorAll("input");
+  return { root, key, practice, box, name, count };
+}
+
+function plannedRow({ label, detail, item, count }) {
+  const row = rowOf(byId("planned-control").content.firstElementChild.cloneNode(true), item, `planned ${label}`);
+  row.root.querySelector("strong").textContent = row.name.value = label;
+  row.root.querySelector(".cite").textContent = detail;
+  row.count.value = count ?? 1;
+  return row;
+}
 
 export class Catalogue {
   constructor(context) {
     this.context = context;
-    this.rows = [...document.querySelectorAll("[data-control]")].map((root) => {
-      const [box, name, count] = root.querySelectorAll("input");
-      return { root, practice: root.dataset.control, box, name, count };
-    });
+    const planned = plannedControls(context).map(plannedRow);
+    byId("not-planned").before(...planned.map(({ root }) => root));
+    byId("from-permit").hidden = !planned.length;
+    const listed = [...document.querySelectorAll("[data-control]")].map((root) => rowOf(root, root.dataset.control));
+    this.rows = [...planned, ...listed];
     byId("catalogue").addEventListener("change", () => this.reveal());
   }
 
@@ -17,13 +38,13 @@ export class Catalogue {
   }
 
   state() {
-    const said = ({ practice, box, name, count }) => [practice, [box.checked, name.value, count.value]];
+    const said = ({ key, box, name, count }) => [key, [box.checked, name.value, count.value]];
     return Object.fromEntries(this.rows.map(said));
   }
 
   resume(state) {
-    for (const { practice, box, name, count } of this.rows.filter((row) => state[row.practice])) {
-      [box.checked, name.value, count.value] = state[practice];
+    for (const { key, box, name, count } of this.rows.filter((row) => state[row.key])) {
+      [box.checked, name.value, count.value] = state[key];
     }
     this.reveal();
   }
@@ -34,11 +55,11 @@ export class Catalogue {
     return collect(picked.map((row) => () => this.control(row, entry)), mistakes);
   }
 
-  control({ root, practice, name, count }, shared) {
+  control({ root, key, practice, name, count }, shared) {
     const label = root.querySelector("strong").textContent;
     if (!name.value.trim()) throw new Mistake(root, label, "Give it a name.");
     if (!/^[1-9]\d*$/.test(count.value.trim())) throw new Mistake(root, label, "Say how many, like 1 or 30.");
-    const own = { id: this.context.idFor(practice), practice, name: name.value.trim() };
+    const own = { id: this.context.idFor(key), practice, name: name.value.trim() };
     const several = Number(count.value) > 1 ? { count: Number(count.value) } : {};
     return { entry: { ...shared, ...own, ...several }, part: root, label };
   }

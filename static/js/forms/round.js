@@ -1,6 +1,7 @@
 // An inspection or a city visit: its checks, its gauge reading and its signature.
 
 import { byId, collect } from "../dom.js";
+import { plannedControls } from "./catalogue.js";
 import { Check } from "./check.js";
 
 export class Round {
@@ -22,7 +23,7 @@ export class Round {
   today() {
     const { controls, defects } = this.context.site.lists;
     const standing = controls.filter(({ open }) => open);
-    const planned = this.plannedControls().map((control) => this.addPlanned(control));
+    const planned = plannedControls(this.context).map((control) => this.addPlanned(control));
     byId("no-controls").hidden = standing.length > 0;
     byId("controls").hidden = !standing.length && planned.length > 0;
     const practices = [...this.practices.keys()].map((practice) => ({ practice }));
@@ -49,13 +50,6 @@ export class Round {
     });
     if (earlier.result) check.restore(earlier);
     return check;
-  }
-
-  // Those of the permit that are not logged yet, not even on this phone.
-  plannedControls() {
-    const { controls, planned = [] } = this.context.site.lists;
-    const isIn = ({ label }) => controls.some((control) => control.name?.trim().toLowerCase() === label.toLowerCase());
-    return this.context.me.may_record.includes("control_installed") ? planned.filter((one) => !isIn(one)) : [];
   }
 
   addPlanned({ label: name, detail, item: practice, count }) {
