@@ -331,3 +331,15 @@ def test_each_of_a_sites_tabs_opens_a_page_that_marks_it(town):
 def test_an_entry_names_what_it_is_about(town):
     town.add("repair", ref=town.add("defect"))
     assert "See the defect" in links(town.page("/log/2"), "main")
+
+
+def test_a_save_is_confirmed_above_a_stop_work_order(town):
+    town.add("stop_work")
+    town.add("defect")
+    said = town.page(f"?saved={town.entries('defect')[0]['hash']}").words
+    assert said.index("Saved to the log") < said.index("Stop-work order in force")
+
+
+def test_the_rain_charts_key_names_the_days_before_it_was_watched(town):
+    town.start_work()
+    assert "No figures" in town.page().page.select_one(".chart .key").text
