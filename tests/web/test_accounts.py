@@ -25,6 +25,7 @@ def test_first_run_set_up_works_once(open_town, role):
         old, link = setup_path(db, utc_now()), setup_path(db, utc_now())
     client = town.stranger()
     assert client.get(old).status_code == 404
+    assert "Whitewater" not in client.get(link).page.header.text
     form = {"role": role, "organization": "Sampleton", "name": "Ada", "email": "Ada@Example.org"}
     refused = client.submit(link, form | {"password": "short"})
     assert "Password: Use 10 to 200 characters" in refused.words
