@@ -140,7 +140,7 @@ FORMS = (
     ), "You state, under your name, that you have received it. That is not an admission.",
         "Sign and save", photos="none"),
     FieldForm("reinspection_requested", ASK, "Reinspection requested", "Ask for a reinspection", (
-        statement("What has been put right"), when("Asked"),
+        statement("What has been fixed"), when("Asked"),
     ), "An order stays in force until the city lifts it in writing.", "Send the request"),
 )
 # fmt: on

@@ -13,7 +13,7 @@ NOTICES = {
     "stormwater_completion": "Finished stormwater work",
 }
 AREA = Field("area", "Area", source="areas", hint="Leave it empty for the whole site.")
-PAPER = Field("from_paper", "This was made on paper, and I am entering it afterwards", "flag")
+PAPER = Field("from_paper", "This was made on paper, and I am entering it afterward", "flag")
 SETBACK_HINT = "To the nearest lake, stream, wetland, ditch, drainage way or road drain."
 CAUSES = {"storm": "A storm", "work": "The work", "unknown": "Unknown"}
 METHODS = {
@@ -30,7 +30,7 @@ PRACTICES = {key: practice.name for key, practice in catalogue().controls.items(
 
 # On an inspection these make a gauge entry of their own.
 GAUGE_ON_INSPECTION = (
-    Field("gauge_inches", "Rain in the gauge", "number", unit="in", hint="Empty it afterwards."),
+    Field("gauge_inches", "Rain in the gauge", "number", unit="in", hint="Empty it afterward."),
     Field("gauge_start", "Gauge last emptied", "moment", offer="gauge_emptied"),
 )
 
@@ -70,7 +70,7 @@ FORMS = (
         Field("note", "What was done", "note"),
         when("Cleaned up"),
     )),
-    FieldForm("street_swept", ROUND, "Street swept", "Swept the street", (
+    FieldForm("street_swept", ROUND, "Street swept", "Record street sweeping", (
         Field("cleans", "This also cleaned up", "picks", source="sediment"), when("Swept"), NOTE,
     )),
     FieldForm("gauge", RAIN, "Gauge reading", "Read the rain gauge", (

@@ -25,7 +25,7 @@ FORMS = (
     FieldForm("stormwater_inspected", FINISHING, "Final stormwater inspection",
         "Record the final inspection", (
         Field("passed", "The practices agree with the approved plan", "yes_no", True),
-        Field("note", "Findings", "note", hint="If they do not, say what must be put right."),
+        Field("note", "Findings", "note", hint="If they do not, say what must be fixed."),
         when("Inspected"),
     ), TOLD, offline=False,
         lead="The city has inspected the finished stormwater practices, with the result below."),

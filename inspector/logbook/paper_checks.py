@@ -60,7 +60,7 @@ def _finishing(entry: Finishing, facts: Facts) -> Objections:
     if not facts.permits("stormwater"):
         yield "", "This site has no stormwater permit. Record that first."
     if isinstance(entry, StormwaterInspected) and not (entry.passed or (entry.note or "").strip()):
-        yield "note", "Say what must be put right."
+        yield "note", "Say what must be fixed."
     held = first(facts.of(GuaranteeHeld))
     if isinstance(entry, GuaranteeReleased) and not (held and held.at <= entry.at):
         yield "", "No guarantee was on record by then. Record it first."

@@ -96,7 +96,7 @@ def repair_and_request(crew):
     attach(crew, "entry", jpeg("green"))
     save(crew)
     tap(crew, "Ask for a reinspection")
-    fill(crew, What_has_been_put_right="The ditch check is in")
+    fill(crew, What_has_been_fixed="The ditch check is in")
     save(crew)
 
 

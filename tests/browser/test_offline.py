@@ -154,7 +154,7 @@ def test_a_city_inspector_records_a_visit_offline_and_it_meets_no_clock(town, ph
     tap(page, "Visit")
     fence = check_named(page, "South line")
     choose(fence, "Needs repair")
-    expect(fence.get_by_label("Put right on the spot")).to_be_hidden()
+    expect(fence.get_by_label("Fixed on the spot")).to_be_hidden()
     fence.get_by_label("What is wrong").fill("Torn")
     choose(page, "No")
     sign_offline(page)

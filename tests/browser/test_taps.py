@@ -125,7 +125,7 @@ def test_special_conditions_and_open_defects_come_first(town, phone):
     names = page.locator(".check [data-part=name]").all_text_contents()
     assert names[:3] == ["South line", "Rut by the gate", "North line"]
     all_clear(page)
-    check_named(page, "Rut by the gate").get_by_label("Record as put right").check()
+    check_named(page, "Rut by the gate").get_by_label("Record as fixed").check()
     save(page)
     assert [repair["ref"] for repair in town.entries("repair")] == [stray]
 

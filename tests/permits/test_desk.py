@@ -333,5 +333,5 @@ def test_the_finishing_steps_need_their_permit_a_reason_and_a_guarantee(town):
 
     assert "no stormwater permit" in refusal("stormwater_inspected", passed=True)
     town.add("permit_issued", permit="stormwater")
-    assert "Say what must be put right" in refusal("stormwater_inspected", passed=False)
+    assert "Say what must be fixed" in refusal("stormwater_inspected", passed=False)
     assert "No guarantee was on record" in refusal("guarantee_released")

@@ -342,4 +342,4 @@ def test_a_save_is_confirmed_above_a_stop_work_order(town):
 
 def test_the_rain_charts_key_names_the_days_before_it_was_watched(town):
     town.start_work()
-    assert "No figures" in town.page().page.select_one(".chart .key").text
+    assert "Not watched" in town.page().page.select_one(".chart .key").text

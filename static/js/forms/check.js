@@ -55,7 +55,7 @@ export class Check {
     const { staff } = this.context.me;
     const closable = this.known.filter(({ city }) => (staff ? city : this.mayFix && !city));
     const boxes = closable.flatMap((one) => [
-      choice("checkbox", "", one.id, `${staff ? "Accept as fixed" : "Record as put right"}: ${one.label}`, staff && one.detail),
+      choice("checkbox", "", one.id, `${staff ? "Accept as fixed" : "Record as fixed"}: ${one.label}`, staff && one.detail),
       beforeAndAfter(this.context.site.id, one),
     ]);
     this.part("mended").hidden = !boxes.length;
