@@ -1,6 +1,7 @@
 """A stop-work order as a placard: one page, read first from the street and then up close."""
 
 import io
+import re
 
 from reportlab.lib.enums import TA_CENTER
 from reportlab.lib.pagesizes import LETTER
@@ -71,7 +72,7 @@ def _address(copy: Copy) -> list[Flowable]:
     parcel = dict(copy.addressing()).get("Parcel")
     number = " · ".join(filter(None, [copy.number, parcel and f"Parcel {parcel}"]))
     return [
-        words(f"By order of {copy.heading.city}", _centred(26)),
+        words(f"By order of {_with_article(copy.heading.city)}", _centred(26)),
         words(copy.heading.address or copy.heading.site, _centred(38, "Black")),
         words(number, _centred(22)),
     ]
@@ -93,3 +94,7 @@ def _terms(copy: Copy, order: StopWork) -> list[Flowable]:
         pdf.style(17, "Semibold", spaceAfter=8, leading=20),
     )
     return [lead, *(words(line, body) for line in lines if line)]
+
+
+def _with_article(town: str) -> str:
+    return f"the {town}" if re.match(r"(City|Village|Town|County|State) of ", town) else town

@@ -133,7 +133,8 @@ def _waiting(facts: Facts) -> Iterator[Reason]:
             text = f"A clean-up reported {facts.say.day(cleanup.at)} awaits review"
             yield about(cleanup, "cleanup", Concern.INBOX, Weight.FIX_REPORTED, text)
     for request in unanswered(facts):
-        weight = Weight.REINSPECTION if isinstance(request, ReinspectionRequested) else Weight.NONE
+        urgent = isinstance(request, ReinspectionRequested)
+        weight = Weight.REINSPECTION if urgent else Weight.REQUEST
         text = f"The permittee asked for {request.asks_for} on {facts.say.day(request.at)}"
         yield about(request, "request", Concern.INBOX, weight, text)
     for notice in facts.awaiting(Notice, NoticeReceived):

@@ -38,6 +38,7 @@ class Weight(IntEnum):
     PAST_LAPSE = 35
     ADVISORY = 25
     SPOTLESS = 10
+    REQUEST = 5
     NONE = 0
 
 

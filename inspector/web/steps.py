@@ -7,7 +7,7 @@ from inspector.chronicle.choices import choices
 from inspector.duties.paths import form_path
 from inspector.forms import FORMS, offered
 from inspector.models.entries import KINDS, Cleanup, Entry, FollowUp, Repair, Request, StopWork
-from inspector.rules.requests import answer_to
+from inspector.rules.requests import answer_to, unanswered
 from inspector.web.context import actor, duties, facts, site
 
 
@@ -42,5 +42,9 @@ def _open_to_anyone(entry: Entry) -> Iterator[tuple[str, dict[str, str]]]:
             waiting = {option.id for option in lists.get(form["ref"].source, []) if option.open}
             if subject.id in waiting:
                 yield kind, {"ref": subject.id}
-    if isinstance(entry, StopWork) and entry in facts().orders_in_force:
+    if isinstance(entry, StopWork) and entry in facts().orders_in_force and not _asked_to_come():
         yield "reinspection_requested", {}
+
+
+def _asked_to_come() -> bool:
+    return any(request.kind == "reinspection_requested" for request in unanswered(facts()))

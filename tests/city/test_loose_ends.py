@@ -1,5 +1,6 @@
 """What a record must not lose, or claim, as it is amended and ended."""
 
+from inspector.forms import FORMS
 from tests.city.test_permit_life import open_record, steps
 from tests.support.logs import entry, iso
 from tests.support.pdfs import words_of
@@ -143,3 +144,11 @@ def test_the_city_tab_offers_no_second_order_on_a_stopped_site(town):
     assert town.page("/city", by="staff").page.find("a", string="Stop work")
     town.add("stop_work")
     assert not town.page("/city", by="staff").page.find("a", string="Stop work")
+
+
+def test_an_order_offers_a_reinspection_until_one_is_asked_for(town):
+    town.add("stop_work")
+    task = FORMS["reinspection_requested"].task
+    assert task in town.page().words
+    town.add("reinspection_requested", note="Mended")
+    assert task not in town.page().words

@@ -157,6 +157,7 @@ def test_the_placards_code_shows_the_public_the_status_and_nothing_else(town, sm
     town.add("stop_work_lifted", ref=order)
     assert status()[1] == "Lifted"
     assert "LIFTED" in words_of(printed(town, order, "placard"))
+    assert "By order of the City of Whitewater" in words_of(printed(town, order, "placard"))
     town.add("void", ref=order, by="designee")
     assert status()[1] == "Withdrawn"
     assert town.stranger().get(url[:-1]).status_code == 404

@@ -163,3 +163,8 @@ def test_todays_queries_do_not_grow_with_the_sites(town):
     for number in range(5):
         working(town, f"Site {number}", "05-01 07:00")
     assert cost() == few
+
+
+def test_a_request_ranks_above_a_site_that_needs_nothing(town):
+    town.add("close_out_requested", site=town.add_site(name="Waiting"))
+    assert list(ranked(town)) == ["Waiting", "Prairie View"]

@@ -19,6 +19,7 @@ from inspector.web.context import installation
 from inspector.web.desk.base import REQUIRED, DeskForm, email, text
 
 TEXT_FIELDS = ("name", "address", "parcel", "owner_name", "permittee_name", "backup_name")
+US_ZONES = [f"America/{city}" for city in ("New_York", "Chicago", "Denver", "Los_Angeles")]
 EMAIL_FIELDS = ("owner_email", "permittee_email", "backup_email")
 
 
@@ -40,7 +41,8 @@ def zone_field() -> SelectField:
         return installation().city.timezone
 
     def zones() -> list[SelectChoice]:
-        return [SelectChoice(name) for name in (home(), *sorted(zone_names() - {home()}))]
+        names = dict.fromkeys((home(), *US_ZONES, *sorted(zone_names())))
+        return [SelectChoice(name) for name in names]
 
     return SelectField("Time zone", [REQUIRED], choices=zones, default=home)
 
