@@ -27,20 +27,29 @@ function marker(site, few, index) {
   return L.marker(site.at, { icon, title: site.name, zIndexOffset: -index * 100 }).bindTooltip(element("span", {}, site.name), { permanent: true });
 }
 
+const boxOf = (node) => node.getBoundingClientRect();
+const overlap = (a, b) => a.left < b.right && a.right > b.left && a.top < b.bottom && a.bottom > b.top;
+const inside = (a, b) => a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
+const controlBoxes = () => [...byId("map").querySelectorAll(".leaflet-control")].map(boxOf);
+
+function underControl(map, spot) {
+  const frame = boxOf(byId("map"));
+  const { x, y } = map.latLngToContainerPoint(map.unproject(spot));
+  const pin = new DOMRect(frame.left + x - PIN / 2, frame.top + y - PIN / 2, PIN, PIN);
+  return controlBoxes().some((control) => overlap(pin, control));
+}
+
 // A pin that would hide under a higher-ranking one steps aside by its own width, so that both can be tapped.
+// It never steps under the zoom buttons or the scale.
 function spreadPins(map, markers, sites) {
   const taken = [];
   const isFree = (spot) => taken.every((other) => Math.max(Math.abs(spot.x - other.x), Math.abs(spot.y - other.y)) >= PIN - 1);
   markers.forEach((one, index) => {
-    const spots = STEPS.map(([x, y]) => map.project(sites[index].at).add([x * PIN, y * PIN]));
-    taken.push(spots.find(isFree) ?? spots[0]);
+    const [own, ...aside] = STEPS.map(([x, y]) => map.project(sites[index].at).add([x * PIN, y * PIN]));
+    taken.push(isFree(own) ? own : aside.find((spot) => isFree(spot) && !underControl(map, spot)) ?? own);
     one.setLatLng(map.unproject(taken.at(-1)));
   });
 }
-
-const boxOf = (node) => node.getBoundingClientRect();
-const overlap = (a, b) => a.left < b.right && a.right > b.left && a.top < b.bottom && a.bottom > b.top;
-const inside = (a, b) => a.left >= b.left && a.right <= b.right && a.top >= b.top && a.bottom <= b.bottom;
 
 // Above or below its pin, a name slides sideways as far as it must to stay in the frame.
 function putName(name, direction, frame) {
@@ -58,7 +67,7 @@ function putName(name, direction, frame) {
 // Each name takes the first side of its pin where it is whole and clear, the highest-ranking site's first.
 function placeNames(markers) {
   const frame = boxOf(byId("map"));
-  const taken = [...markers.map((one) => one.getElement()), ...byId("map").querySelectorAll(".leaflet-control")].map(boxOf);
+  const taken = [...markers.map((one) => boxOf(one.getElement())), ...controlBoxes()];
   const isFree = (box) => inside(box, frame) && !taken.some((other) => overlap(box, other));
   for (const name of markers.map((one) => one.getTooltip())) {
     const fits = Object.keys(SIDES).some((direction) => isFree(putName(name, direction, frame)));
@@ -70,7 +79,7 @@ function placeNames(markers) {
 function draw(sites) {
   const map = L.map("map", { preferCanvas: true, maxZoom: 19, zoomSnap: 0.25 });
   const open = sites.filter(({ tone }) => tone !== "plain");
-  map.fitBounds((open.length ? open : sites).map(({ at }) => at), { paddingTopLeft: [70, 50], paddingBottomRight: [40, 70], maxZoom: 16 });
+  map.fitBounds((open.length ? open : sites).map(({ at }) => at), { paddingTopLeft: [80, 50], paddingBottomRight: [40, 70], maxZoom: 16 });
   L.control.scale({ metric: false }).addTo(map);
   if (tiles) {
     const attribution = tiles.includes("openstreetmap.org") ? '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors' : "";

@@ -170,6 +170,21 @@ def test_each_of_two_sites_in_one_place_can_be_tapped_on_the_map(town, phone):
         page.keyboard.press("Escape")
 
 
+@pytest.mark.parametrize("neighbours", [1, 4])
+def test_no_pin_opens_under_the_zoom_buttons(town, phone, neighbours):
+    town.add_site(name="South-east", latitude=42.70, longitude=-88.65)
+    for number in range(neighbours):
+        town.add_site(name=f"North-west {number}", latitude=42.90, longitude=-88.85)
+    page = phone("staff")
+    page.set_viewport_size({"width": 320, "height": 640})
+    tap(page, "Map")
+    pins = page.locator("#map .pin")
+    expect(pins).to_have_count(neighbours + 2)
+    zoom = page.locator(".leaflet-control-zoom").bounding_box()
+    for box in (pin.bounding_box() for pin in pins.all()):
+        assert box["x"] >= zoom["x"] + zoom["width"] or box["y"] >= zoom["y"] + zoom["height"]
+
+
 def test_names_at_the_edges_of_a_narrow_map_are_whole(town, phone):
     town.add_site(name="Technology Park Warehouse and Annex", longitude=-88.70)
     town.add_site(name="Walworth Avenue Subdivision, Phase 2", longitude=-88.76, latitude=42.82)
