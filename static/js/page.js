@@ -54,6 +54,13 @@ function checkSize({ target }) {
   target.form.querySelector("button").disabled = !fits;
 }
 
+// On a phone the row of filters scrolls, and a chosen one out of sight would leave the list looking whole.
+function revealFilter(chosen) {
+  const { left, width } = chosen.getBoundingClientRect();
+  chosen.parentElement.scrollBy(left - (innerWidth - width) / 2, 0);
+}
+
+document.querySelectorAll(".scrolls > [aria-current]").forEach(revealFilter);
 for (const input of document.querySelectorAll("[data-limit]")) input.onchange = checkSize;
 if (byId("answers")) followAnswers(byId("answers"));
 if (byId("locate")) offerToLocate(byId("locate"));

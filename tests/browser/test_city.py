@@ -160,6 +160,17 @@ def test_a_visit_shows_the_last_inspection_and_the_special_conditions(town, phon
     expect(check_named(page, "South line").locator(".theirs")).to_contain_text("Needs repair")
 
 
+def test_the_chosen_filter_is_in_sight_on_a_narrow_screen(town, phone):
+    town.add("stop_work")
+    town.add("work_started", "05-31 07:00", site=town.add_site(name="Unpermitted"))
+    page = phone("staff")
+    page.set_viewport_size({"width": 320, "height": 640})
+    for path in ("/today", "/map"):
+        page.goto(f"{path}?concern=advisory")
+        expect(page.locator(".tally [aria-current]")).to_be_in_viewport(ratio=0.99)
+        assert page.evaluate("scrollY") == 0
+
+
 def test_each_of_two_sites_in_one_place_can_be_tapped_on_the_map(town, phone):
     town.add_site(name="Twin")
     page = phone("staff")
