@@ -37,11 +37,17 @@ WATCH_STORAGE = """
     IDBObjectStore.prototype.put = function (value, key) {
         const request = put.call(this, value, key);
         // A full disk shows only as the transaction commits, after the request has succeeded.
-        request.onsuccess = () =>
-            window.full ? this.transaction.abort() : stored.push([this.name, value]);
+        request.onsuccess = () => window.full && this.transaction.abort();
+        this.transaction.addEventListener("complete", () => stored.push([this.name, value]));
         return request;
     };
 """
+# Waits for the commit: leaving the page any sooner would undo it.
+LOSE_PHOTOS = """() => new Promise((committed) => {
+    const transaction = connections[0].transaction("files", "readwrite");
+    transaction.objectStore("files").clear();
+    transaction.oncomplete = () => committed();
+})"""
 
 
 def test_a_draft_is_restored_in_place_after_the_camera_kills_the_tab(town, phone):
@@ -57,7 +63,7 @@ def test_a_draft_is_restored_in_place_after_the_camera_kills_the_tab(town, phone
     inlets.get_by_label("What is wrong").fill("Bags are full")
     attach(inlets, "found", jpeg())
     inlets.get_by_label("Caption").fill("Inlet 7, from the curb")
-    eventually(lambda: page.evaluate("JSON.stringify(stored.at(-1)).includes('from the curb')"))
+    eventually(lambda: page.evaluate("JSON.stringify(stored).includes('from the curb')"))
     assert page.evaluate("stored.find(([name]) => name === 'files')[1] instanceof ArrayBuffer")
     context = page.context
     page.close()
@@ -178,7 +184,7 @@ def test_a_photo_that_the_phone_lost_is_not_passed_off_as_attached(town, phone):
     open_form(page, town, "work")
     attach(page, "entry", jpeg())
     mark(page).to_contain_text("1 draft")
-    page.evaluate("connections[0].transaction('files', 'readwrite').objectStore('files').clear()")
+    page.evaluate(LOSE_PHOTOS)
     page.reload()
     expect(page.get_by_text("image.jpg was not kept by this phone")).to_be_visible()
     save(page)
