@@ -128,6 +128,20 @@ function replaceIfChanged(parent, children) {
   [...parent.children].slice(children.length).forEach((extra) => extra.remove());
 }
 
+// One run at a time. All the calls that come while it is busy share the next run.
+function inTurn(work) {
+  let turn = Promise.resolve();
+  let waiting = false;
+  return () => {
+    if (waiting) return;
+    waiting = true;
+    turn = turn.then(() => {
+      waiting = false;
+      return work();
+    });
+  };
+}
+
 byId("insecure").hidden = isSecureContext;
 byId("how-to-install").hidden = !isSecureContext || !matchMedia("(display-mode: browser)").matches;
 const phoneOwner = await currentOwner();
@@ -135,10 +149,12 @@ if (phoneOwner) {
   let drawing = Promise.resolve();
   const draw = () => (drawing = drawing.then(() => Promise.all([drawQueue(phoneOwner), drawSites(phoneOwner)])));
   byId("send").onclick = () => sendAll(phoneOwner, { evenRefused: true });
-  addEventListener("online", async () => {
+  const refresh = async () => {
     refreshFailure = await prepareForNoSignal(phoneOwner, true).catch((error) => error);
     draw();
-  });
+  };
+  // A signal may come and go many times. A refresh for each would keep the queue from storage.
+  addEventListener("online", inTurn(refresh));
   navigator.serviceWorker?.addEventListener("controllerchange", draw);
   watch(draw);
   refreshFailure = await start(phoneOwner, { changed: true });

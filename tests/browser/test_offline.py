@@ -366,6 +366,18 @@ def test_the_queue_is_sent_without_background_sync(town, page, link, moment):
     eventually(lambda: page.title() and notes(town))
 
 
+def test_a_signal_that_flickers_does_not_pile_up_refreshes(town, page, link):
+    page.goto("/phone")
+    expect(page.locator("#trouble")).to_contain_text("cannot be reached")
+    town.add_site(name="Oak Lane")
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    link.mend()
+    page.evaluate("for (let n = 0; n < 30; n++) dispatchEvent(new Event('online'))")
+    expect(page.get_by_role("heading", name="Oak Lane")).to_be_visible()
+    assert sum(url.endswith("/bundle") for url in asked) == 1
+
+
 def test_an_upgrade_keeps_the_queue_the_drafts_and_the_sites(town, page, link, monkeypatch):
     queue_defect(page, town, "Before the upgrade", jpeg())
     open_form(page, town, "work")
