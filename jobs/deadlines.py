@@ -106,7 +106,10 @@ def _report(runtime: Runtime, site_id: str, reason: str, now: datetime) -> None:
         name = one_line(db.exec(select(Site.name).where(Site.id == site_id)).one())
         item = Item(
             "This site's deadlines could not be checked",
-            ["Its duties may be out of date, and its reminders are not going out.", reason],
+            [
+                "Its duties may be out of date, and its reminders are not going out.",
+                f"Error: {reason}",
+            ],
             place=name,
             button="See the server's status",
             path="/admin/status",

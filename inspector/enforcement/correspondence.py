@@ -58,7 +58,7 @@ def _decision(site: Site, thread: Thread, entry: Entry, describer: Describer) ->
     if thread.void:
         title = f"Withdrawn: {title}"
         dated = describer.facts.say.stamp(entry.at)
-        paragraphs = [f"The city has withdrawn its entry of {dated}.", thread.void.note]
+        paragraphs = [f"The city has withdrawn its entry of {dated}.", f"Why: {thread.void.note}"]
     elif len(thread.versions) > 1:
         title = f"Corrected: {title}"
     return Item(

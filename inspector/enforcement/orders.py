@@ -15,6 +15,8 @@ from inspector.rules.facts import Facts
 from inspector.rules.orders import number_of, order_status
 from inspector.runtime import Letterhead
 
+PAUSED = "is paused, not lifted. It is in force again if the stay ends."
+
 
 def announce_orders(db: Session, head: Letterhead, site: Site, done: Appended) -> None:
     for order, word, title, paragraphs in _news(done.before, done.after):
@@ -41,7 +43,8 @@ def _news(before: Facts, after: Facts) -> Iterator[tuple[StopWork, str, str, lis
             word = "" if old is None else "corrected" if was == status.word else "in force again"
             yield order, word, "Stop all construction on this site", _terms(order, after)
         elif old and was != status.word:
-            told = [f"The order of {after.say.stamp(order.at)} is no longer in force."]
+            effect = PAUSED if status.word == "stayed" else "is no longer in force."
+            told = [f"The order of {after.say.stamp(order.at)} {effect}"]
             told += [f"{status.cause.author}: {status.cause.note}"] if status.cause.note else []
             yield order, status.word, f"The stop-work order is {status.word}", told + others
 

@@ -81,12 +81,17 @@ def submitted(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
 
 def decided(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
     if event.kind == "recommended":
-        said = [f"{event.author} has finished the review.", event.text]
+        said = [
+            f"{event.author} has finished the review.",
+            event.text and f"Their advice: {event.text}",
+        ]
         tell_the_city(case, head, event, "Ready for a decision", said, _designees(case))
         return
     names = item_names(case, event.version)
     comments = case.by_item("comment", event.version)
     said = [event.text, *(f"{names[item]}: {one.text}" for item, one in comments.items())]
+    if event.kind == "denied":
+        said[0] = f"Why: {event.text}"
     if event.kind == "approved":
         said[0] = event.text and f"Special conditions: {event.text}"
         said += [f"The owner, or someone who may act for them, must now sign for it. {NOT_YET}"]

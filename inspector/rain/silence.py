@@ -43,7 +43,7 @@ def tell_admins(db: Session, head: Letterhead, now: datetime) -> None:
         Item(
             f"{TITLES[state.name]} has been silent since {say.moment(silent_since(state) or now)}",
             [state.error or "It answers, but with nothing new.", MEANWHILE[state.name]],
-            fine_print="On the server, `inspector doctor` tries each feed and says what is wrong.",
+            fine_print="On the server, “inspector doctor” tries each feed and says what is wrong.",
             button="See the server's status",
             path="/admin/status",
             urgent=state.name == STAGE4,

@@ -48,7 +48,8 @@ def _remarks(line: Line, say: Times, member: bool) -> list[str]:
         citable = say.moment(duty.cite_after)
         remarks.append(f"The rain figures came late, so this cannot be cited before {citable}.")
     if not member:
-        remarks.append("The site's crew has been told, and records it in the log.")
+        # Not that they were told: they may have turned these reminders off.
+        remarks.append("It is for the site's crew to record this in the log.")
     return remarks
 
 

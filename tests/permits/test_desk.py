@@ -199,7 +199,7 @@ def test_receipt_denial_and_withdrawal(town, smtp):
     assert "Give the reasons" in applicant.review("denied").words
     applicant.review("denied", text="In the floodway")
     assert subjects(town, smtp, "staff@example.org")[-1] == "You are its reviewer"
-    assert "In the floodway" in text_of(smtp.to(CREW)[-1])
+    assert "Why: In the floodway" in text_of(smtp.to(CREW)[-1])
     assert applicant.post("/submit").status_code == applicant.post("/withdraw").status_code == 422
     again = Applicant(town, "erosion", OTHER, applicant.id).submit()
     again.post("/withdraw")

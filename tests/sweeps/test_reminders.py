@@ -211,6 +211,20 @@ def test_an_order_and_its_end_are_mailed_to_members_permittee_and_owner(town, sm
     assert mailed()[0] == "Stop-work order withdrawn: Prairie View"
 
 
+def test_a_stay_does_not_read_as_the_orders_end(town, smtp):
+    town.add("order_stayed", ref=town.add("stop_work"), granted_by="The board")
+    town.tick()
+    (stay,) = (message for message in smtp.to(CREW) if "stayed" in message["Subject"])
+    assert "is paused, not lifted. It is in force again if the stay ends." in text_of(stay)
+
+
+def test_a_withdrawn_decision_gives_its_reason(town, smtp):
+    town.add("void", ref=town.add("written_warning", note="Mud at the gate"), by="designee")
+    town.tick()
+    (withdrawn,) = (message for message in smtp.to(CREW) if "Withdrawn" in message["Subject"])
+    assert "Why: Wrong site" in text_of(withdrawn)
+
+
 def test_peoples_text_stays_text_in_mail(town, smtp):
     name = "Peña\r\nBcc: x@example.org <b> =?utf-8?q?=0ABcc:_y?="
     town.add("stop_work", site=town.add_site(name=name), note="<b>bold</b>")
@@ -265,6 +279,7 @@ def test_a_person_chooses_their_mail_but_orders_always_come(town, feed, smtp):
     town.add("defect")
     town.tick()
     town.tick("06-02 08:00")
+    assert "has been told" not in text_of(smtp.to(OWNER)[0])
     assert recipients(smtp.take()) == [OWNER, PERMITTEE]
     feed.rain(at("06-02 09:00"), 0.62)
     town.add("stop_work")
