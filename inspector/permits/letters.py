@@ -17,6 +17,7 @@ from inspector.runtime import Letterhead
 
 LINK_LIFE = timedelta(days=60)
 NOT_YET = "This is not yet a permit. No work may start until one is issued."
+LEAD_INS = {"recommended": "Their advice: ", "denied": "Why: ", "approved": "Special conditions: "}
 
 
 def item_names(case: Case, version: int) -> dict[str, str]:
@@ -80,20 +81,15 @@ def submitted(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
 
 
 def decided(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
+    words = event.text and LEAD_INS.get(event.kind, "") + event.text
     if event.kind == "recommended":
-        said = [
-            f"{event.author} has finished the review.",
-            event.text and f"Their advice: {event.text}",
-        ]
+        said = [f"{event.author} has finished the review.", words]
         tell_the_city(case, head, event, "Ready for a decision", said, _designees(case))
         return
     names = item_names(case, event.version)
     comments = case.by_item("comment", event.version)
-    said = [event.text, *(f"{names[item]}: {one.text}" for item, one in comments.items())]
-    if event.kind == "denied":
-        said[0] = f"Why: {event.text}"
+    said = [words, *(f"{names[item]}: {one.text}" for item, one in comments.items())]
     if event.kind == "approved":
-        said[0] = event.text and f"Special conditions: {event.text}"
         said += [f"The owner, or someone who may act for them, must now sign for it. {NOT_YET}"]
     title = {"returned": "Returned for changes", "denied": "Application denied"}.get(event.kind)
     item = _item(case, title or "Approved, and awaiting the owner's signature", said)
