@@ -9,6 +9,7 @@ import { isWhole, readDrafts, readQueue, watch } from "./phone/queue.js";
 import { link, sendAll } from "./phone/sender.js";
 import { keptSites } from "./phone/sites.js";
 import { prepareForNoSignal, start } from "./phone/start.js";
+import { inTurn } from "./phone/turns.js";
 import { draftItem, visitItem } from "./phone/unsent.js";
 import { showOrders } from "./shell.js";
 
@@ -128,26 +129,11 @@ function replaceIfChanged(parent, children) {
   [...parent.children].slice(children.length).forEach((extra) => extra.remove());
 }
 
-// One run at a time. All the calls that come while it is busy share the next run.
-function inTurn(work) {
-  let turn = Promise.resolve();
-  let waiting = false;
-  return () => {
-    if (waiting) return;
-    waiting = true;
-    turn = turn.then(() => {
-      waiting = false;
-      return work();
-    });
-  };
-}
-
 byId("insecure").hidden = isSecureContext;
 byId("how-to-install").hidden = !isSecureContext || !matchMedia("(display-mode: browser)").matches;
 const phoneOwner = await currentOwner();
 if (phoneOwner) {
-  let drawing = Promise.resolve();
-  const draw = () => (drawing = drawing.then(() => Promise.all([drawQueue(phoneOwner), drawSites(phoneOwner)])));
+  const draw = inTurn(() => Promise.all([drawQueue(phoneOwner), drawSites(phoneOwner)]));
   byId("send").onclick = () => sendAll(phoneOwner, { evenRefused: true });
   const refresh = async () => {
     refreshFailure = await prepareForNoSignal(phoneOwner, true).catch((error) => error);

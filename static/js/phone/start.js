@@ -6,6 +6,7 @@ import { announce, isWhole, needsAPerson, queued, readDrafts, readQueue, remove,
 import { keepSending, link } from "./sender.js";
 import { refreshSites } from "./sites.js";
 import { listAll, lookUp } from "./storage.js";
+import { inTurn } from "./turns.js";
 
 const REFRESH_EVERY = { crew: 60_000, staff: 900_000 };
 
@@ -58,8 +59,7 @@ export async function prepareForNoSignal(owner, changed) {
 // Resolves once the phone's copy is as fresh as it can be made, or to the reason that it is not.
 // `changed` says that the copy is stale. `pause` leaves a slow link to the page for a while.
 export async function start(owner, { changed = false, pause = 0 } = {}) {
-  let showing = Promise.resolve();
-  watch(() => (showing = showing.then(() => showMark(owner))));
+  watch(inTurn(() => showMark(owner)));
   watch(leaveIfOwnerChanged);
   for (const moment of ["focus", "pageshow", "visibilitychange", "pointerdown"]) {
     addEventListener(moment, leaveIfOwnerChanged, true);
