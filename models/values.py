@@ -1,5 +1,6 @@
 """The value types that entries, sites and readings are made of, with their limits."""
 
+import unicodedata
 from contextlib import suppress
 from datetime import date, datetime, timezone
 from decimal import Decimal
@@ -25,6 +26,9 @@ NOTE_LIMIT = 10_000
 # Wide enough for a phone whose clock has reset, narrow enough for every date sum and calendar.
 YEARS = range(1900, 2100)
 
+# One gauge reading: more than MOST_INCHES is refused, and forms ask about HEAVY_INCHES or more.
+MOST_INCHES, HEAVY_INCHES = 50, 4
+
 # A town's own mail server may well deliver to .local or localhost.
 email_validator.SPECIAL_USE_DOMAIN_NAMES.clear()
 
@@ -39,6 +43,11 @@ def storable(text: str) -> str:
     if "\0" in text:
         raise ValueError("Remove the NUL character from this text.")
     return text
+
+
+def name_key(name: str) -> str:
+    """Return the form in which typed names are compared: case and spacing do not matter."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _filled(text: str) -> str:

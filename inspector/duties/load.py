@@ -1,7 +1,7 @@
 """A site's log, read from the database."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import cast
 
 import sqlalchemy
@@ -18,6 +18,7 @@ from inspector.models.statements import columns_of, fetch
 from inspector.models.tables import EntryRow, Installation, Site, StormRow
 from inspector.rules.facts import Facts
 
+CLOCK_SKEW = timedelta(minutes=5)
 # With `key_share`, rows that refer to the site can still be added while it is held.
 _LOCKED = (
     select(Site)
@@ -91,3 +92,12 @@ def ground_facts(db: Session, site: Site, entries: Sequence[Entry], now: datetim
 
 def load_ground_facts(db: Session, site: Site, now: datetime) -> Facts:
     return ground_facts(db, site, entries_of(load_rows(db, site.id)), now)
+
+
+def not_before_last_receipt(now: datetime, rows: Sequence[Sealed]) -> datetime:
+    """Return `now`, or the last receipt if another writer's clock was slightly ahead.
+
+    A receipt far in the future was stamped by a wrong clock, and is ignored.
+    """
+    last = rows[-1].received
+    return last if now < last <= now + CLOCK_SKEW else now

@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlmodel import Session
 
 from inspector.duties.cache import all_duties
-from inspector.duties.load import entries_of, ground_facts, load_rows
+from inspector.duties.load import entries_of, ground_facts, load_rows, not_before_last_receipt
 from inspector.duties.refresh import refresh
 from inspector.errors import Conflict, Fault
 from inspector.logbook import checks, powers
@@ -44,8 +44,7 @@ def append(
 ) -> Appended:
     """Adds one visit's entries to a locked site, all or none, and refreshes its duties."""
     rows = list(load_rows(db, site.id))
-    # Another writer may have taken the lock first with a later reading of the clock.
-    now = max(now, rows[-1].received)
+    now = not_before_last_receipt(now, rows)
     checks.well_formed(entries)
     new = _not_yet_stored(entries, rows)
     stored = entries_of(rows)

@@ -11,7 +11,13 @@ from sqlmodel import Session
 
 from inspector.chronicle.timeline import Timeline
 from inspector.duties.cache import all_duties
-from inspector.duties.load import entries_of, ground_facts, load_rows, lock_site
+from inspector.duties.load import (
+    entries_of,
+    ground_facts,
+    load_rows,
+    lock_site,
+    not_before_last_receipt,
+)
 from inspector.logbook.sites import find_site
 from inspector.models.actor import Actor
 from inspector.models.record import Sealed
@@ -92,7 +98,8 @@ def rows() -> Sequence[Sealed]:
 
 def facts() -> Facts:
     def load() -> Facts:
-        return ground_facts(read(), site(), entries_of(rows()), max(now(), rows()[-1].received))
+        moment = not_before_last_receipt(now(), rows())
+        return ground_facts(read(), site(), entries_of(rows()), moment)
 
     return _once("facts", load)
 

@@ -30,7 +30,7 @@ TABS = {
     "Rain": ("rain", "rain_files"),
     "Crew": ("crew",),
     "Plan": ("plan",),
-    "City": ("casework", "orders"),
+    "City": ("casework", "orders", "transfers"),
 }
 
 

@@ -10,6 +10,7 @@ from functools import cache, cached_property
 from itertools import pairwise
 
 from inspector.errors import Invalid
+from inspector.models.values import MOST_INCHES
 from inspector.rain.files import counters, spans
 from inspector.rain.files.amounts import (
     Amount,
@@ -37,7 +38,6 @@ from inspector.rules.gaps import hours_in
 from inspector.tabular.dates import ORDERS
 from inspector.tabular.rows import find_table
 
-MOST_INCHES = 50
 NO_TABLE = (
     "No table of rain was found. It needs a heading row that names a date column and a rain "
     "column, like: Date, Time, Rain (in)."

@@ -32,6 +32,7 @@ class DeskForm(Form):
     """Filled from the request if that is a POST, whose CSRF token the guard has checked."""
 
     def __init__(self, **initial: Any) -> None:
+        self.questions: tuple[str, ...] = ()
         if request.method == "POST":
             super().__init__(request.form)
         else:
@@ -43,6 +44,15 @@ class DeskForm(Form):
     def given(self, *names: str) -> dict[str, Any]:
         """With None for what was left empty."""
         return {name: self[name].data or None for name in names}
+
+    def confirm(self, *questions: str) -> None:
+        """Ask once about unlikely input. Raises Invalid until each question's box is ticked.
+
+        A box's value is its question, so a changed figure is asked about again.
+        """
+        self.questions += questions
+        if set(questions) - set(request.form.getlist("confirmed")):
+            raise Invalid.field("", "Check this first. Change it, or confirm it and send again.")
 
     def refuse(self, fault: Fault) -> None:
         field = self._fields.get(fault.field)

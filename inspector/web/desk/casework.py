@@ -17,7 +17,7 @@ from inspector.rules.calendar import day_of, local_moment
 from inspector.rules.rulebook import CITY_BOOK
 from inspector.tabular.numbers import parse_position
 from inspector.web.context import actor, installation, now, runtime
-from inspector.web.desk.base import REQUIRED, DeskForm, choices, email, once, prose, text, uploads
+from inspector.web.desk.base import REQUIRED, DeskForm, choices, once, prose, text, uploads
 from inspector.web.desk.sites import position_field
 
 ORDER, LETTER = FORMS["stop_work"], FORMS["written_warning"]
@@ -122,14 +122,3 @@ class OrderForm(PaperForm):
     lifts = prose(ORDER["lifts"].label, required=True)
     parcel = text("Parcel")
     owner = text("Owner", "Who holds title to the land.")
-
-
-class TransferForm(DeskForm):
-    id = once()
-    permittee_name = text("New permittee", required=True)
-    permittee_email = email("New permittee's email", "They are invited to the crew.")
-    keep_crew = BooleanField(
-        "The present crew stays",
-        description="Otherwise they lose access to this log. Their entries stay in it.",
-    )
-    note = prose("Note")

@@ -6,7 +6,7 @@ from sqlmodel import col
 
 from inspector.duties.attention import open_complaints, reasons_of, staff_notes
 from inspector.duties.load import lock_site
-from inspector.duties.paths import entry_path, site_path
+from inspector.duties.paths import site_path
 from inspector.enforcement import casework
 from inspector.enforcement.drafts import unsigned_drafts
 from inspector.errors import Forbidden, Invalid, NotFound
@@ -17,11 +17,9 @@ from inspector.models.entries import (
     Cleanup,
     Entry,
     Maker,
-    PermitTransferred,
     Repair,
     Request,
 )
-from inspector.models.parsing import validate
 from inspector.models.tables import Photo, Site
 from inspector.rules.assess import city_duties
 from inspector.runtime import utc_now
@@ -32,13 +30,12 @@ from inspector.web.context import (
     facts,
     letterhead,
     locked_site,
-    now,
     query_text,
     read,
     write,
 )
 from inspector.web.desk.base import DeskForm, form_page, refusals_on, saving
-from inspector.web.desk.casework import ComplaintForm, NoteForm, TransferForm
+from inspector.web.desk.casework import ComplaintForm, NoteForm
 from inspector.web.guard import for_staff, takes_a_file
 from inspector.web.paging import page_from
 
@@ -109,24 +106,6 @@ def photo(site_id: str, sha256: str) -> ResponseReturnValue:
     if "original" in request.args:
         return downloads.original(found)
     return downloads.preview(found, "preview")
-
-
-@blueprint.route("/transfer", methods=["GET", "POST"])
-def transfer(site_id: str) -> ResponseReturnValue:
-    _require("permit_transferred")
-    form, head = TransferForm(), letterhead()
-    if form.is_valid_post():
-        with saving(form) as db:
-            given = form.given("id", "permittee_name", "permittee_email", "note")
-            paper = validate(
-                PermitTransferred, {"kind": "permit_transferred", "at": now(), **given}
-            )
-            casework.transfer(
-                db, head, locked_site(db), actor(), paper, keep_crew=form.keep_crew.data
-            )
-            flash(f"The site is transferred to {paper.permittee_name}.")
-            return redirect(entry_path(site_id, paper.id))
-    return form_page("city/transfer.html", form)
 
 
 @blueprint.route("/link", methods=["GET", "POST"])

@@ -1,0 +1,54 @@
+"""Transferring a site to a new permittee."""
+
+from flask import Blueprint, flash, redirect
+from flask.typing import ResponseReturnValue
+from wtforms import BooleanField
+
+from inspector.duties.paths import entry_path
+from inspector.enforcement import transfers
+from inspector.errors import Forbidden
+from inspector.logbook.powers import why_not
+from inspector.models.entries import (
+    PermitTransferred,
+)
+from inspector.models.parsing import validate
+from inspector.web.context import (
+    actor,
+    letterhead,
+    locked_site,
+    now,
+)
+from inspector.web.desk.base import DeskForm, email, form_page, once, prose, saving, text
+from inspector.web.guard import for_staff
+
+blueprint = for_staff(Blueprint("transfers", __name__, url_prefix="/sites/<site_id>"))
+
+
+class TransferForm(DeskForm):
+    id = once()
+    permittee_name = text("New permittee", required=True)
+    permittee_email = email("New permittee's email", "They are invited to the crew.")
+    keep_crew = BooleanField(
+        "The present crew stays",
+        description="Otherwise they lose access to this log. Their entries stay in it.",
+    )
+    note = prose("Note")
+
+
+@blueprint.route("/transfer", methods=["GET", "POST"])
+def transfer(site_id: str) -> ResponseReturnValue:
+    if not actor().may_record("permit_transferred"):
+        raise Forbidden(why_not(actor(), "permit_transferred"))
+    form, head = TransferForm(), letterhead()
+    if form.is_valid_post():
+        with saving(form) as db:
+            given = form.given("id", "permittee_name", "permittee_email", "note")
+            paper = validate(
+                PermitTransferred, {"kind": "permit_transferred", "at": now(), **given}
+            )
+            transfers.transfer(
+                db, head, locked_site(db), actor(), paper, keep_crew=form.keep_crew.data
+            )
+            flash(f"The site is transferred to {paper.permittee_name}.")
+            return redirect(entry_path(site_id, paper.id))
+    return form_page("city/transfer.html", form)
