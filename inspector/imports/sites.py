@@ -17,7 +17,7 @@ from inspector.imports.cells import Preview
 from inspector.imports.site_columns import COLUMNS
 from inspector.logbook.append import append
 from inspector.logbook.log_files import excuse_from_mail
-from inspector.logbook.search import SPELLINGS, searchable
+from inspector.logbook.search import STANDARD, searchable
 from inspector.logbook.sites import open_site
 from inspector.models.actor import Actor
 from inspector.models.entries import ENTRY, Entry, PermitExtended, PermitIssued
@@ -49,7 +49,7 @@ class Listed:
 def _words(text: str | None) -> tuple[str, ...]:
     """So that "9 Oak Ln." is "9 Oak Lane", while "Lot 1-2" is not "Lot 12"."""
     found = re.findall(r"\d+|[^\W\d]+", searchable(text or "").replace("'", ""))
-    return tuple(SPELLINGS.get(word, [word])[-1] for word in found)
+    return tuple(STANDARD.get(word, word) for word in found)
 
 
 def identity(profile: SiteProfile) -> Identity:

@@ -8,14 +8,14 @@ from datetime import datetime
 from typing import Any
 
 from sqlalchemy import bindparam
-from sqlmodel import Session, col, or_, select
+from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.duties.refresh import refresh
 from inspector.errors import NotFound
 from inspector.logbook.append import append
 from inspector.logbook.chain import adopt_profile, seal
-from inspector.logbook.search import SPELLINGS, searchable
+from inspector.logbook.search import same_address, search_conditions, standard_words
 from inspector.models.actor import Actor
 from inspector.models.entries import SiteChanged
 from inspector.models.parsing import validate
@@ -25,6 +25,8 @@ from inspector.rules.rulebook import rules_for
 
 # No vowels and no look-alikes: an id may be read over the phone.
 ID_LETTERS = "bcdfghjkmnpqrstvwxz23456789"
+# Held from the check for a twin until the new site is committed.
+NEW_SITE_LOCK = "new site"
 RANKED = (col(Site.rank), col(Site.name), col(Site.id))
 _ANY = select(Site).where(Site.id == bindparam("site"))
 _OWN = _ANY.join(Member).where(Member.user_id == bindparam("user"))
@@ -66,11 +68,20 @@ def visible_sites(actor: Actor, search: str = "") -> SelectOfScalar[Site]:
     query = select(Site)
     if not actor.oversees:
         query = query.join(Member).where(Member.user_id == actor.id)
-    for word in searchable(search[:200]).split():
-        spellings = SPELLINGS.get(word.strip(".,"), [word.strip(".,")])
-        found = (col(Site.search_text).contains(one, autoescape=True) for one in spellings)
-        query = query.where(or_(*found))
-    return query
+    return query.where(*search_conditions(col(Site.search_text), search[:200]))
+
+
+def find_twin(db: Session, actor: Actor, profile: SiteProfile) -> Site | None:
+    """Return an open site that the actor can see and that seems to be this one."""
+    address = col(Site.profile_json)["address"].as_string()
+    sites = visible_sites(actor).where(col(Site.closed_at).is_(None)).order_by(col(Site.created))
+    known = db.connection().execute(sites.with_only_columns(col(Site.id), col(Site.name), address))
+    name = standard_words(profile.name)
+    for site_id, other_name, other_address in known.all():
+        namesake = not (profile.address and other_address) and name == standard_words(other_name)
+        if namesake or same_address(profile.address or profile.name, other_address or other_name):
+            return db.get_one(Site, site_id)
+    return None
 
 
 def find_site(db: Session, actor: Actor, site_id: str) -> Site:

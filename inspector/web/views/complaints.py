@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
-from sqlmodel import col
+from sqlmodel import Session, col
 
 from inspector.accounts.locks import take_turn
 from inspector.enforcement.casework import add_note
 from inspector.errors import Invalid
-from inspector.logbook.sites import open_site, visible_sites
+from inspector.logbook.search import parse_address
+from inspector.logbook.sites import NEW_SITE_LOCK, find_twin, open_site, visible_sites
 from inspector.models.tables import Site, StaffNote
 from inspector.web.context import actor, now, query_text, read, write
 from inspector.web.desk.base import form_page, refusals_on
@@ -28,16 +29,15 @@ def where() -> ResponseReturnValue:
 
 def _at(address: str) -> Sequence[Site]:
     """The town and state after a comma are seldom in a site's address."""
-    query = visible_sites(actor(), address.partition(",")[0])
+    query = visible_sites(actor(), address if parse_address(address) else address.partition(",")[0])
     return read().exec(query.order_by(col(Site.standing), col(Site.name)).limit(MATCHES)).all()
 
 
-def _check_that_it_is_new(form: UnpermittedSiteForm) -> None:
-    address = form.address.data or ""
-    number = address.split()[0].lower()
-    twins = [s for s in _at(address) if not s.closed_at and number in s.search_text.split()]
-    if twins and not form.apart.data and not read().get(StaffNote, form.id.data):
-        raise Invalid.field("apart", f"{twins[0].name} is already at that address.")
+def _open_site(db: Session, form: UnpermittedSiteForm) -> Site:
+    profile = form.profile()
+    if not form.apart.data and (twin := find_twin(db, actor(), profile)):
+        raise Invalid.field("apart", f"{twin.name} is already at that address.")
+    return open_site(db, actor(), profile, now())
 
 
 @blueprint.route("/new", methods=["GET", "POST"])
@@ -46,16 +46,11 @@ def new() -> ResponseReturnValue:
     form = UnpermittedSiteForm(address=query_text("address"))
     if form.is_valid_post():
         with refusals_on(form):
-            _check_that_it_is_new(form)
             photos = form.keep_photos()
             with write() as db:
-                take_turn(db, f"note {form.id.data}")  # A double tap has no site to lock yet.
+                take_turn(db, NEW_SITE_LOCK)
                 earlier = db.get(StaffNote, form.id.data)
-                site = (
-                    db.get_one(Site, earlier.site_id)
-                    if earlier
-                    else open_site(db, actor(), form.profile(), now())
-                )
+                site = db.get_one(Site, earlier.site_id) if earlier else _open_site(db, form)
                 add_note(db, site, form.first_note(site.id, photos))
             flash("The site is added. Only city staff can see it.")
             return redirect(url_for("casework.desk", site_id=site.id))

@@ -3,8 +3,9 @@
 from flask import Blueprint, flash, redirect, url_for
 from flask.typing import ResponseReturnValue
 
+from inspector.accounts.locks import take_turn
 from inspector.logbook.powers import clocks_are_open_to, has_entries
-from inspector.logbook.sites import change_site, open_site
+from inspector.logbook.sites import NEW_SITE_LOCK, change_site, find_twin, open_site
 from inspector.models.parsing import validate
 from inspector.models.site import SiteProfile
 from inspector.web.context import actor, facts, locked_site, now, site
@@ -24,9 +25,12 @@ def new() -> ResponseReturnValue:
     form = NewSiteForm()
     if form.is_valid_post():
         with saving(form) as db:
-            opened = open_site(
-                db, actor(), validate(SiteProfile, form.details() | form.place()), now()
-            )
+            profile = validate(SiteProfile, form.details() | form.place())
+            take_turn(db, NEW_SITE_LOCK)
+            if twin := find_twin(db, actor(), profile):
+                place = ", ".join(dict.fromkeys(filter(None, [twin.name, twin.profile.address])))
+                form.confirm(f"{place} already has a log. Is this a different site?")
+            opened = open_site(db, actor(), profile, now())
             return _saved(opened.id, "The site's log is open.")
     return form_page("site/new.html", form)
 
