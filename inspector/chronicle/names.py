@@ -16,7 +16,7 @@ from inspector.rules.clocks.ground import defect_name
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts
 from inspector.rules.orders import number_of
-from inspector.rules.wording import one_line
+from inspector.rules.wording import Times, one_line
 
 WITHOUT_FORM = {
     "site_changed": "Site details changed",
@@ -79,7 +79,7 @@ def lapse_in_words(duty: Duty, facts: Facts) -> str:
     """One duty as a paper states it: what, by when, how it ended, and under which rule."""
     say, due = facts.say, "at once"
     if duty.due != duty.opened:
-        due = f"by {say.deadline(duty.due)}, {last_day(duty.due, facts.zone).year}"
+        due = f"by {Times(facts.zone).deadline(duty.due)}, {last_day(duty.due, facts.zone).year}"
     ending = f"{duty.ending} {say.stamp(duty.closed)}" if duty.closed else "not done"
     if duty.reported:
         ending = f"repair reported {say.stamp(duty.reported)}"

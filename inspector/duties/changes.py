@@ -10,21 +10,29 @@ from typing import Any
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
-from inspector.models.statements import fetch
-from inspector.models.tables import DutyChange, Site
+from inspector.models.statements import fetch, insert_new
+from inspector.models.tables import DutyChange, Reminder, Site
 from inspector.rules.duty import Duty, Rainfall
 from inspector.rules.facts import Facts
 from inspector.rules.lines import twin_key
+from inspector.rules.rulebook import find_rule
 from inspector.rules.sources import AIRPORT, RADAR
 from inspector.rules.storms import ending_within, total_of
 
 WITHDRAWN = "withdrawn"
 AFTER_DEADLINE = "after_deadline"
 REOPENED = "reopened"
+# A reminder of it would no longer be true: the duty is gone, or it did not lapse after all.
+RETRACTED = "retracted"
+# The city mails its own letter about these, and needs no pointing to them.
+GRANTS = ("duty_waived", "inspections_suspended")
 LAPSED = ("overdue", "late")
 _CHANGES = (
     select(DutyChange)
-    .where(DutyChange.site_id == bindparam("site"), DutyChange.kind != REOPENED)
+    .where(
+        DutyChange.site_id == bindparam("site"),
+        col(DutyChange.kind).in_([WITHDRAWN, AFTER_DEADLINE]),
+    )
     .order_by(col(DutyChange.id))
 )
 
@@ -48,6 +56,7 @@ def note_changes(
     after_entry: bool,
 ) -> None:
     current = {duty.key: duty for duty in duties}
+    retracted: dict[str, DutyChange] = {}
     for before in (duty.as_of(facts.now) for duty in replaced):
         after = current.get(before.key)
         both: dict[str, Any] = {
@@ -61,9 +70,39 @@ def note_changes(
             db.add(DutyChange(kind=WITHDRAWN, inches_now=_inches_now(before.rain, facts), **both))
         if before.closed and after and not after.closed:
             db.add(DutyChange(kind=REOPENED, **both))
-        if after_entry and _improved(before, after, facts.now):
+        # A lapse whose deadline is still ahead was worked out by a wrong clock.
+        if after_entry and before.due < facts.now and _improved(before, after, facts.now):
             db.add(DutyChange(kind=AFTER_DEADLINE, **both))
             db.flush()  # It is one of the site's reasons, which are read next.
+        if _is_retracted(before, duties, facts):
+            db.add(change := DutyChange(kind=RETRACTED, **both))
+            retracted[twin_key(before.key)] = change
+    for change in retracted.values():
+        _queue_retraction(db, change)
+
+
+def _is_retracted(before: Duty, duties: Sequence[Duty], facts: Facts) -> bool:
+    twins = [duty for duty in duties if twin_key(duty.key) == twin_key(before.key)]
+    if before.status in LAPSED:
+        return not any(duty.status in LAPSED or duty.closed_kind in GRANTS for duty in twins)
+    if twins or before.closed:
+        return False
+    # An idle clock that is restarted in time also leaves the list, but it was kept.
+    cause_stands = before.opened_by in facts.by_id if before.opened_by else facts.watch
+    return find_rule(before.rule).listed_when_kept or not cause_stands
+
+
+def retraction_stage(change_id: int) -> str:
+    return f"{RETRACTED}#{change_id}"
+
+
+def _queue_retraction(db: Session, change: DutyChange) -> None:
+    """Queue a message for everyone who has a reminder of the duty, sent or not."""
+    db.flush()
+    about = {"site_id": change.site_id, "key": twin_key(change.key)}
+    row = about | {"stage": retraction_stage(change.id), "queued": change.noticed, "pending": True}
+    reminded = db.exec(select(Reminder.recipient).filter_by(**about).distinct()).all()
+    insert_new(db, Reminder, [row | {"recipient": recipient} for recipient in reminded])
 
 
 def _inches_now(fall: Rainfall, facts: Facts) -> str:
@@ -100,7 +139,8 @@ def load_changes(db: Session, site_id: str) -> list[Change]:
 def comebacks(db: Session, site_ids: Iterable[str]) -> dict[str, Counter[str]]:
     """How often each duty has been settled or withdrawn, only to be owed again."""
     found: dict[str, Counter[str]] = {site_id: Counter() for site_id in site_ids}
-    ended = col(DutyChange.kind).in_([WITHDRAWN, REOPENED]), col(DutyChange.site_id).in_(found)
+    kinds = [WITHDRAWN, REOPENED, RETRACTED]
+    ended = col(DutyChange.kind).in_(kinds), col(DutyChange.site_id).in_(found)
     for site_id, key in db.exec(select(DutyChange.site_id, DutyChange.key).where(*ended)):
         found[site_id][key] += 1
     return found

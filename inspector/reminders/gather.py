@@ -12,12 +12,13 @@ from inspector.mail.letter import Item
 from inspector.models.tables import Message, Reminder, Site
 from inspector.reminders.letters import item_for, letter_of
 from inspector.reminders.owed import Nudge, Owed, owed_at
+from inspector.reminders.retractions import is_retraction, retraction_item
 from inspector.runtime import Letterhead
 
 # A message that has waited this long is checked against the log again before it goes.
 STALE_AFTER = timedelta(minutes=10)
 PENDING = col(Reminder.pending) == true()
-Live = tuple[Reminder, Nudge, Owed]
+Live = tuple[Reminder, Item, Owed]
 
 
 def people_waiting(db: Session, queued_by: datetime) -> Sequence[str]:
@@ -46,30 +47,39 @@ def _write(
     db: Session, head: Letterhead, recipient: str, live: Sequence[Live], now: datetime
 ) -> None:
     # A backup who is also on the crew may be owed two words on one duty. The more pressing serves.
-    items: dict[tuple[str, str], Item] = {}
-    for reminder, nudge, owed in live:
-        item = item_for(nudge, owed, recipient)
-        if not any(site_id == reminder.site_id for site_id, _ in items):
+    items: dict[tuple[str, str, bool], Item] = {}
+    for reminder, item, owed in live:
+        if not any(site_id == reminder.site_id for site_id, *_ in items):
             item = replace(item, receipt=owed.site.receipt)
-        items.setdefault((reminder.site_id, reminder.key), item)
+        items.setdefault(_topic(reminder), item)
     sent = outbox.post(
         db, head, outbox.fresh_key("reminder"), recipient, letter_of([*items.values()]), now
     )
     for reminder, _, _ in live:
-        reminder.message_id, reminder.told = sent, items[reminder.site_id, reminder.key].title
+        reminder.message_id, reminder.told = sent, items[_topic(reminder)].title
+
+
+def _topic(reminder: Reminder) -> tuple[str, str, bool]:
+    return reminder.site_id, reminder.key, is_retraction(reminder)
 
 
 def _still_owed(db: Session, reminders: Sequence[Reminder], now: datetime) -> list[Live]:
-    """Rain first, since it has the least time, then by deadline."""
+    """Rain first, since it has the least time, then by deadline, then retractions."""
     named = select(Site).where(col(Site.id).in_({reminder.site_id for reminder in reminders}))
     sites = {owed.site.id: owed for owed in owed_at(db, db.exec(named).all(), now)}
-    live = [
+    nudged = [
         (reminder, nudge, sites[reminder.site_id])
         for reminder in reminders
         if (nudge := sites[reminder.site_id].nudges.get((reminder.key, reminder.stage)))
         and reminder.recipient in nudge.recipients
     ]
-    return sorted(live, key=lambda found: _urgency(found[1], now))
+    nudged.sort(key=lambda found: _urgency(found[1], now))
+    live = [(one, item_for(nudge, owed, one.recipient), owed) for one, nudge, owed in nudged]
+    return live + [
+        (reminder, item, sites[reminder.site_id])
+        for reminder in filter(is_retraction, reminders)
+        if (item := retraction_item(db, reminder, sites[reminder.site_id]))
+    ]
 
 
 def _urgency(nudge: Nudge, now: datetime) -> tuple[bool, bool, datetime, bool]:
@@ -80,8 +90,9 @@ def _urgency(nudge: Nudge, now: datetime) -> tuple[bool, bool, datetime, bool]:
 
 
 def old_messages(db: Session, now: datetime) -> Sequence[int]:
+    """Oldest first, since a retraction is needed only if the reminder before it still goes."""
     waited = select(Message.id).join(Reminder).where(Message.created < now - STALE_AFTER)
-    return db.exec(waited.where(unclaimed(now)).distinct()).all()
+    return db.exec(waited.where(unclaimed(now)).distinct().order_by(col(Message.id))).all()
 
 
 def take_back_if_stale(db: Session, message_id: int, now: datetime) -> None:

@@ -19,7 +19,7 @@ MOST_REPAIRS = 10
 def item_for(nudge: Nudge, owed: Owed, recipient: str) -> Item:
     if nudge.line is None:
         return _gauge_item(owed) if nudge.key == GAUGE_KEY else _forecast_item(owed)
-    line, duty, say = nudge.line, nudge.line.duty, Times(owed.site.zone)
+    line, duty, say = nudge.line, nudge.line.duty, owed.say
     overdue = duty.status == "overdue"
     member = recipient in owed.members
     label = "Advisory" if duty.advisory else "Overdue" if overdue else None
@@ -54,7 +54,7 @@ def _remarks(line: Line, say: Times, member: bool) -> list[str]:
 
 
 def _gauge_item(owed: Owed) -> Item:
-    say, gaps = Times(owed.site.zone), owed.silences
+    say, gaps = owed.say, owed.silences
     return Item(
         title="Read the rain gauge: rainfall is unknown",
         paragraphs=[
@@ -70,7 +70,7 @@ def _gauge_item(owed: Owed) -> Item:
 
 def _forecast_item(owed: Owed) -> Item:
     assert owed.forecast
-    say, (found, _), repairs = Times(owed.site.zone), owed.forecast, repairs_in(owed.lines)
+    say, (found, _), repairs = owed.say, owed.forecast, repairs_in(owed.lines)
     still_open = [f"Still open: {line.duty.about}" for line in repairs[:MOST_REPAIRS]]
     return Item(
         title=f"Rain forecast: {in_words(found, owed.lines, say)}",

@@ -20,6 +20,7 @@ from inspector.rules.calendar import day_of, local_moment
 from inspector.rules.forecast import Outlook
 from inspector.rules.gaps import Span
 from inspector.rules.lines import Line, lines_of
+from inspector.rules.wording import Times
 
 GAUGE_KEY, FORECAST_KEY = "gauge", "forecast"
 
@@ -65,6 +66,10 @@ class Owed:
     has_radar: bool
     silences: list[Span]
     forecast: tuple[Outlook, str | None] | None
+
+    @property
+    def say(self) -> Times:
+        return Times.absolute(self.site.zone, self.now)
 
     @cached_property
     def nudges(self) -> dict[tuple[str, str], Nudge]:

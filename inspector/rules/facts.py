@@ -78,7 +78,7 @@ class Facts:
         self.now = now
         self.calm = calm
         self.zone = ZoneInfo(log.site.timezone)
-        self.say = Times(self.zone)
+        self.say = Times.absolute(self.zone, now)
         self.working_days = calendar.Workdays(log.site.calendars)
         self.business_days = calendar.Workdays(log.city.calendars)
         self.history = (trace_part if stored else trace)(log.entries)

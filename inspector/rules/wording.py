@@ -48,13 +48,20 @@ class Times:
 
     zone: ZoneInfo
     now: datetime | None = None
+    year: int | None = None  # Days of any other year are given with theirs.
+
+    @classmethod
+    def absolute(cls, zone: ZoneInfo, now: datetime) -> "Times":
+        """For text that is read later: no "today", but a year where it is not the present one."""
+        return cls(zone, year=day_of(now, zone).year)
 
     def _near(self, day: date) -> str | None:
         return _NEAR.get((day - day_of(self.now, self.zone)).days) if self.now else None
 
     def day(self, when: date | datetime) -> str:
         day = day_of(when, self.zone) if isinstance(when, datetime) else when
-        other_year = self.now and day.year != day_of(self.now, self.zone).year
+        year = day_of(self.now, self.zone).year if self.now else self.year
+        other_year = year not in (None, day.year)
         return self._near(day) or _named_day(day) + (f", {day.year}" if other_year else "")
 
     def clock(self, moment: datetime) -> str:

@@ -37,7 +37,7 @@ class DutyChange(Numbered, table=True):
 
     site_id: str = Field(foreign_key="sites.id", index=True)
     key: str
-    kind: str  # "withdrawn", "after_deadline" or "reopened"
+    kind: str  # "withdrawn", "after_deadline", "reopened" or "retracted"
     noticed: datetime
     before: str
     after: str | None = None

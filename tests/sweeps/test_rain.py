@@ -229,7 +229,8 @@ def test_a_storm_that_comes_back_is_learned_of_late_and_told_of_again(town, feed
         feed.rain(at("06-01 14:00"), inches)
         town.tick(when)
     assert town.duties("rain")[0]["cite_after"] == iso("06-02 17:00")
-    assert ["0.55 in of rain" in message["Subject"] for message in smtp.messages] == [True, True]
+    assert ["0.55 in of rain" in message["Subject"] for message in smtp.messages] == [True] * 3
+    assert ["Withdrawn" in message["Subject"] for message in smtp.messages] == [False, True, False]
 
 
 def test_hours_that_only_a_later_wet_total_covers_are_not_shown_as_dry(town, feed):
