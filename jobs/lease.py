@@ -5,12 +5,11 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, or_, update
 
+from inspector.duties.health import LEASE_TERM
 from inspector.models.database import Database
 from inspector.models.statements import insert_once
 from inspector.models.tables import JobRun
 from inspector.runtime import utc_now
-
-TERM = timedelta(minutes=2)
 
 
 class Lease:
@@ -22,13 +21,13 @@ class Lease:
     def hold(self) -> bool:
         """Takes or renews the lease. False if another worker has it."""
         now, until = utc_now(), col(JobRun.leased_until)
-        if self.renewed and now - self.renewed < TERM / 4:
+        if self.renewed and timedelta() <= now - self.renewed < LEASE_TERM / 4:
             return True
         free = or_(until.is_(None), until < now, col(JobRun.holder) == self.holder)
         claim = update(JobRun).where(col(JobRun.name) == self.job, free)
         with self.database.write() as db:
             insert_once(db, JobRun(name=self.job))
-            held = db.exec(claim.values(holder=self.holder, leased_until=now + TERM)).rowcount
+            held = db.exec(claim.values(holder=self.holder, leased_until=now + LEASE_TERM)).rowcount
         self.renewed = now if held else None
         return bool(held)
 

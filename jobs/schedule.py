@@ -1,11 +1,10 @@
-"""Runs the jobs: once each for a sweep, or for good under APScheduler."""
+"""Runs the jobs: once each for a sweep, or for good, each group in a thread."""
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Iterator
-from datetime import UTC
 
-from apscheduler.schedulers.background import BackgroundScheduler
 from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import col, update
 
@@ -15,6 +14,7 @@ from inspector.jobs.job import Context, Outcome, cause_of
 from inspector.models.statements import insert_once
 from inspector.models.tables import JobRun
 from inspector.operating import journal
+from inspector.operating.clock_faults import check_clock
 from inspector.operating.outages import cause_of_outage
 from inspector.runtime import utc_now
 
@@ -31,6 +31,7 @@ log = logging.getLogger(__name__)
 
 def run_job(context: Context, name: str) -> Outcome:
     try:
+        check_clock(context.runtime)
         outcome = JOBS[name](context)
     except Exception as error:
         log.exception("The %s job failed", name)
@@ -55,6 +56,7 @@ def _note(context: Context, name: str, **facts: object) -> None:
 
 
 def _prepare(context: Context) -> None:
+    check_clock(context.runtime)
     with context.runtime.database.write() as db:
         notice_new_rules(db, utc_now())
 
@@ -88,14 +90,33 @@ def _write_line(name: str, outcome: Outcome, ms: float) -> None:
         log.log(logging.WARNING if trouble or outcome.faults else logging.INFO, "job", extra=facts)
 
 
-def start(context: Context) -> BackgroundScheduler:
+class Scheduler:
+    """Ticks by the monotonic clock. A wall-clock timer would stall when the clock is put back."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.threads = [
+            threading.Thread(target=self._repeat, args=tick, daemon=True) for tick in TICKS.items()
+        ]
+        for thread in self.threads:
+            thread.start()
+
+    def _repeat(self, names: tuple[str, ...], seconds: float) -> None:
+        while not self.context.stopping.is_set():
+            next_tick = time.monotonic() + seconds
+            try:
+                _tick(self.context, names)
+            except Exception:  # The thread must outlive any fault.
+                log.exception("A tick failed")
+            self.context.stopping.wait(next_tick - time.monotonic())
+
+    def shutdown(self) -> None:
+        """Stop ticking, and wait for the work in hand."""
+        self.context.stopping.set()
+        for thread in self.threads:
+            thread.join()
+
+
+def start(context: Context) -> Scheduler:
     _prepare(context)
-    # A tick that finds the last one still running is skipped, which is no cause for a warning.
-    logging.getLogger("apscheduler").setLevel(logging.ERROR)
-    defaults = {"coalesce": True, "max_instances": 1, "misfire_grace_time": None}
-    scheduler = BackgroundScheduler(timezone=UTC, job_defaults=defaults)
-    for names, seconds in TICKS.items():
-        timing = {"seconds": seconds, "next_run_time": utc_now()}
-        scheduler.add_job(_tick, "interval", (context, names), id="+".join(names), **timing)
-    scheduler.start()
-    return scheduler
+    return Scheduler(context)

@@ -12,6 +12,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.accounts import history
 from inspector.accounts.locks import clear_out
+from inspector.duties.load import CLOCK_SKEW
 from inspector.models.tables import Credential, Installation, User
 from inspector.runtime import utc_now
 
@@ -44,6 +45,8 @@ INVITATION_LIFE = timedelta(days=14)
 RESET_LIFE = timedelta(hours=2)
 SETUP_LIFE = timedelta(days=7)
 USE_NOTED_EVERY = timedelta(hours=1)
+NO_LONGER_FRESH = timedelta(hours=1)
+KEPT_AFTER_EXPIRY, RECENT_CREDENTIALS = timedelta(days=400), 100
 _WITH_HOLDER = (
     select(Credential, User, Installation)
     .join_from(Credential, User)
@@ -69,7 +72,7 @@ def issue(
     secret: str | None = None,
 ) -> str:
     """Returns the secret, which is never seen again."""
-    clear_out(db, Credential, col(Credential.expires) < now)
+    _delete_long_expired(db, now)
     secret = secret or secrets.token_hex(24)
     expires = now + life if life else None
     fields: dict[str, Any] = {
@@ -83,6 +86,29 @@ def issue(
     if purpose in STANDING:
         _record(db, credential, "made", now)
     return secret
+
+
+def _delete_long_expired(db: Session, now: datetime) -> None:
+    """Delete by an earlier sign-in's time too, so that a clock far ahead destroys no live link."""
+    newest_first = select(Credential.created).order_by(col(Credential.id).desc())
+    if earlier := db.exec(newest_first.offset(RECENT_CREDENTIALS).limit(1)).first():
+        clear_out(db, Credential, col(Credential.expires) < min(now, earlier) - KEPT_AFTER_EXPIRY)
+
+
+def rewind(db: Session, now: datetime) -> None:
+    """Give each credential made or used in the future its usual life, counted from now."""
+    horizon = now + CLOCK_SKEW
+    future = or_(col(Credential.created) > horizon, col(Credential.last_used) > horizon)
+    for credential in db.exec(select(Credential).where(future).with_for_update()).all():
+        if credential.created > horizon:
+            # Nobody knows how long ago it was made, so it must not pass for a fresh sign-in.
+            created = now - NO_LONGER_FRESH
+            if credential.expires:
+                credential.expires -= credential.created - created
+            credential.created = created
+        credential.last_used = credential.last_used and min(credential.last_used, now)
+        if credential.purpose == "session" and credential.expires:
+            credential.expires = min(credential.expires, now + SESSION_LIFE)
 
 
 def _record(db: Session, credential: Credential, done: str, now: datetime) -> None:

@@ -10,6 +10,7 @@ from sqlmodel import Session, col, delete, func, select
 
 from inspector.accounts import history
 from inspector.accounts.locks import clear_out, take_turn
+from inspector.duties.load import CLOCK_SKEW
 from inspector.errors import Throttled
 from inspector.models.database import Database
 from inspector.models.tables import Attempt, User
@@ -28,7 +29,8 @@ class Limit:
 
     def count(self, db: Session, who: str, now: datetime) -> Attempt:
         """Counts a try before it is made, so that parallel tries cannot outrun the limit."""
-        key, lapsed = self._key(who), col(Attempt.at) <= now - self.window
+        key, at = self._key(who), col(Attempt.at)
+        lapsed = (at <= now - self.window) | (at > now + CLOCK_SKEW)
         take_turn(db, key)
         if db.exec(select(func.count()).where(Attempt.key == key, ~lapsed)).one() >= self.tries:
             raise Throttled(f"Too many tries. {self.advice}")

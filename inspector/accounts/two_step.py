@@ -8,6 +8,7 @@ from sqlmodel import Session, col, update
 
 from inspector.accounts import alerts, authenticator, credentials, history, throttle
 from inspector.accounts.locks import lock_user
+from inspector.duties.load import CLOCK_SKEW
 from inspector.errors import Forbidden, Invalid, NotFound
 from inspector.models.tables import Installation, User
 from inspector.runtime import Letterhead, Runtime
@@ -127,7 +128,9 @@ def _use_step(db: Session, user: User, step: int | None) -> bool:
     if step is None:
         return False
     same_key = (col(User.id) == user.id, col(User.totp_key) == user.totp_key)
-    unused = update(User).where(*same_key, col(User.totp_step) < step)
+    # A step far in the future was stored under a wrong clock, and must not lock its owner out.
+    last, skew = col(User.totp_step), CLOCK_SKEW.seconds // authenticator.STEP_SECONDS
+    unused = update(User).where(*same_key, (last < step) | (last > step + 2 * skew))
     return bool(db.exec(unused.values(totp_step=step)).rowcount)
 
 

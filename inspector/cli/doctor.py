@@ -19,6 +19,7 @@ from inspector.logbook.staging import PREFIX
 from inspector.mail.smtp import Courier, ServerDown
 from inspector.models.tables import Installation, Site, SitePhoto
 from inspector.operating import figures
+from inspector.operating.clock_faults import latest_future_time
 from inspector.operating.outages import cause_of_outage
 from inspector.rain.coverage import WATCHED
 from inspector.rain.feeds import AIRPORT_FEED, IEMRE, NWS, STAGE4, TITLES, Feeds, open_feeds
@@ -67,8 +68,14 @@ class Doctor:
             newest = select(SitePhoto.digest).order_by(col(SitePhoto.id).desc()).limit(1)
             self.latest_photo = db.exec(newest).first()
             kind, size = figures.database_kind(db), figures.in_bytes(figures.database_size(db))
+            latest = latest_future_time(db, utc_now())
             risk = (
                 _risk_of_loss(db) if database.is_postgresql else _room(database.engine.url.database)
+            )
+        if latest:
+            raise Refusal(
+                f"It holds work dated {latest:%F %R %Z}, but this machine's clock reads "
+                f"{utc_now():%F %R %Z}. Check the clock, then run `inspector sweep`."
             )
         return f"{kind}, up to date, with {wording.count(sites, 'site')} in {size}. {risk}"
 

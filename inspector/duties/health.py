@@ -2,22 +2,36 @@
 
 from datetime import datetime, timedelta
 
-from sqlmodel import Session, select
+from sqlalchemy import ColumnElement
+from sqlmodel import Session, col, select
 
+from inspector.duties.load import CLOCK_SKEW
 from inspector.models.statements import fetch
-from inspector.models.tables import JobRun
+from inspector.models.tables import JobRun, Site
 
 LATELY = timedelta(minutes=15)
 VITAL_JOBS = ("rain", "deadlines", "mail")
+LEASE_TERM = timedelta(minutes=2)
 _RUNS = select(JobRun.name, JobRun.finished, JobRun.leased_until)
 
 
 def stalled_jobs(db: Session, now: datetime) -> list[str]:
-    """A job under a lease is alive: it is in a long run."""
+    """List the vital jobs with no recent run or lease. One dated in the future does not count."""
     alive = {
         run.name
         for run in fetch(db, _RUNS)
-        if (run.finished and now - run.finished < LATELY)
-        or (run.leased_until and run.leased_until > now - timedelta(minutes=2))
+        if (run.finished and -CLOCK_SKEW <= now - run.finished < LATELY)
+        or (run.leased_until and -LEASE_TERM < run.leased_until - now <= LEASE_TERM + CLOCK_SKEW)
     }
     return [name for name in VITAL_JOBS if name not in alive]
+
+
+def checked_in_future(now: datetime) -> ColumnElement[bool]:
+    """Match the sites whose duties were worked out at a time later than now."""
+    return col(Site.checked_at) > now + CLOCK_SKEW
+
+
+def has_future_sites(db: Session, now: datetime, *which: ColumnElement[bool]) -> bool:
+    return (
+        db.exec(select(Site.id).where(checked_in_future(now), *which).limit(1)).first() is not None
+    )

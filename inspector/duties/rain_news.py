@@ -39,7 +39,12 @@ def take_in_rain(db: Session, sites: Sequence[Site], now: datetime) -> None:
             _take(site, log, duties, now)
             changed += [(site.id, duty) for duty in duties]
     write_alike(
-        (site for site, _, _ in ready), "standing", "next_due", "next_change", "next_reminder"
+        (site for site, _, _ in ready),
+        "standing",
+        "next_due",
+        "next_change",
+        "next_reminder",
+        "checked_at",
     )
     cache.store_duties(db, changed)
     cache.store_storms(db, ((site_id, d.storm) for site_id, d in changed if d.storm))

@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, literal
 from sqlmodel import Session, case, col, select, update
 
 from inspector.duties import cache
-from inspector.duties.attention import weigh
+from inspector.duties.attention import reasons_of, weigh
 from inspector.duties.changes import note_changes
-from inspector.duties.load import load_log
+from inspector.duties.load import CLOCK_SKEW, load_log
 from inspector.models.entries import Entry, Inspection
 from inspector.models.logfile import KnownStorm, LogFile
+from inspector.models.statements import columns_of
 from inspector.models.tables import Installation, Site
 from inspector.rules.assess import duties_of
 from inspector.rules.calm import calm_holds, latest_calm, short_log
@@ -33,6 +34,9 @@ def refresh(
     calm: datetime | None = None,
 ) -> Facts:
     """The caller holds the site's lock. It may give the site's calm, if that still stands."""
+    from_future = site.checked_at is not None and site.checked_at > now + CLOCK_SKEW
+    if from_future or site.checked_at is None:
+        calm = None
     facts = Facts(load_log(db, site, now, entries, calm), now, calm, stored=True)
     if not calm_holds(facts):
         return refresh(db, site, now, after_entry=after_entry, entries=facts.log.entries)
@@ -51,9 +55,19 @@ def refresh(
     ]
     _summarize(site, unclosed, facts)
     site.next_change, site.rain_news = next_of(moments, now), None
-    site.calm = latest_calm(facts)
+    site.calm, site.checked_at = latest_calm(facts), now
+    if from_future:
+        _forget_false_lapses(site, unclosed, now)
     keep_short_log(site, short_log(facts, site.calm, storms) if site.calm else None)
     return facts
+
+
+def _forget_false_lapses(site: Site, unclosed: Sequence[Duty], now: datetime) -> None:
+    """Unmark lapses that only a wrong clock showed, so that the real ones are reported."""
+    holding = {reason.key for reason in reasons_of(site)}
+    site.digested = [key for key in site.digested if key in holding]
+    ahead = {duty.key for duty in unclosed if duty.due >= now}
+    site.imported_lapses = [key for key in site.imported_lapses if key not in ahead]
 
 
 def next_of(moments: Iterable[datetime | None], now: datetime) -> datetime | None:
@@ -118,14 +132,33 @@ def _changes(unclosed: Sequence[Duty], facts: Facts) -> Iterator[datetime]:
 
 def mark_for_refresh(db: Session, now: datetime, *which: ColumnElement[bool]) -> None:
     """Hands sites to the deadlines job, to be worked out from the beginning."""
-    db.exec(update(Site).where(_in_order(*which)).values(next_change=now, calm=None))
+    marked = update(Site).where(_in_order(*which))
+    db.exec(marked.values(next_change=now, calm=None, checked_at=_checked_by(now)))
+
+
+def mark_for_reminders(db: Session, now: datetime) -> None:
+    """Have the deadlines job plan every site's reminders again."""
+    db.exec(update(Site).where(_in_order()).values(next_reminder=now))
 
 
 def mark_rain(db: Session, since: datetime, now: datetime, *which: ColumnElement[bool]) -> None:
     """Tells the deadlines job that the rain at these sites has changed, from `since` on."""
     calm = case((col(Site.calm) <= since, col(Site.calm)))
-    marked = update(Site).where(_in_order(*which)).values(rain_news=now, calm=calm)
+    marked = (
+        update(Site)
+        .where(_in_order(*which))
+        .values(rain_news=now, calm=calm, checked_at=_checked_by(now))
+    )
     db.exec(marked.execution_options(synchronize_session=False))
+
+
+def _checked_by(now: datetime) -> ColumnElement[datetime]:
+    """Do in SQL what `Site.note_check` does."""
+    (checked,) = columns_of(Site, "checked_at")
+    return case(
+        (checked < now, literal(now, checked.type)),
+        else_=checked,
+    )
 
 
 def _in_order(*which: ColumnElement[bool]) -> ColumnElement[bool]:

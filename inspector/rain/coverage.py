@@ -8,6 +8,7 @@ from sqlalchemy import bindparam
 from sqlalchemy.orm import Mapped
 from sqlmodel import Session, and_, col, select, true, update
 
+from inspector.duties.health import checked_in_future
 from inspector.duties.readings import FIRST_READ
 from inspector.duties.refresh import mark_for_refresh
 from inspector.models.tables import Cell, Coverage, JobRun, Site
@@ -30,15 +31,16 @@ def is_watched(site: Site) -> bool:
     return bool(site.watch_start and site.latitude is not None and not site.closed_at)
 
 
-def moved_sites(db: Session, flag: Mapped[bool]) -> Sequence[Site]:
-    """Locked. One that a writer holds is left for the next round."""
-    query = select(Site).where(flag == true()).limit(MOST_MOVES)
+def moved_sites(db: Session, flag: Mapped[bool], now: datetime) -> Sequence[Site]:
+    """Lock the flagged sites. One that is held or stale waits for the next round."""
+    current = col(Site.checked_at).is_(None) | ~checked_in_future(now)
+    query = select(Site).where(flag == true(), current).limit(MOST_MOVES)
     return db.exec(query.with_for_update(key_share=True, skip_locked=True)).all()
 
 
 def follow_sites(db: Session, now: datetime) -> None:
     """Starts, moves and ends coverage as sites start work, are moved and are closed out."""
-    for site in moved_sites(db, col(Site.to_cover)):
+    for site in moved_sites(db, col(Site.to_cover), now):
         site.to_cover, coverage = False, current_coverage(db, site.id)
         if is_watched(site):
             _cover(db, site, coverage, now)

@@ -79,7 +79,7 @@ def read_forecasts(
 
 def _follow_sites(db: Session, now: datetime) -> None:
     """Each watched site has a place, and no other has."""
-    for site in moved_sites(db, col(Site.to_forecast)):
+    for site in moved_sites(db, col(Site.to_forecast), now):
         site.to_forecast, place = False, db.get(ForecastPlace, site.id)
         here: dict[str, Any] = {"latitude": site.latitude, "longitude": site.longitude}
         if not is_watched(site):

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, or_, select
 
+from inspector.duties.load import CLOCK_SKEW
 from inspector.duties.readings import FAR_OFF, WHOLE_DAY
 from inspector.duties.refresh import mark_for_refresh
 from inspector.models.statements import AnyRow, fetch
@@ -72,7 +73,7 @@ class Poll:
         """A service that only repeats yesterday is as silent as one that is down."""
         state, now = self.caller.state(STAGE4), utc_now()
         newest = max((end for end in reply.hours if end <= now), default=None)
-        if newest is None or (state.newest and newest <= state.newest):
+        if newest is None or (state.newest and newest <= state.newest <= now + CLOCK_SKEW):
             return False
         state.newest = newest
         return True

@@ -5,6 +5,7 @@ from datetime import datetime, time
 from sqlmodel import Session, col, or_, select, update
 
 from inspector.duties.attention import reasons_of
+from inspector.duties.health import has_future_sites
 from inspector.duties.paths import site_path
 from inspector.duties.people import staff
 from inspector.mail import outbox
@@ -32,6 +33,8 @@ def digest_is_due(db: Session, now: datetime) -> bool:
         installation.has_city
         and MORNING <= local.time() < NOON
         and installation.digest_day != local.date()
+        # It would list violations that are about to be withdrawn.
+        and not has_future_sites(db, now, col(Site.sweep_error).is_(None))
     )
 
 

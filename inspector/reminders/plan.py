@@ -39,6 +39,7 @@ def _plan(db: Session, owed: Owed, *, feed_on: bool) -> list[Nudge]:
         moments.append(now + WAIT_FOR_FEED)
         nudges = [nudge for nudge in nudges if nudge.key != GAUGE_KEY]
     site.unknown_hours, site.next_reminder = hours_in(owed.silences), next_of(moments, now)
+    site.note_check(now)
     return nudges
 
 

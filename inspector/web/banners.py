@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from flask import current_app, g, url_for
 from sqlmodel import col, select
 
-from inspector.duties.health import stalled_jobs
+from inspector.duties.health import has_future_sites, stalled_jobs
 from inspector.models.tables import FeedState, Message, Site
+from inspector.operating.clock_faults import open_faults
 from inspector.rain.silence import TOO_LONG, is_silent
 from inspector.web import context
 
@@ -23,6 +24,12 @@ def banners() -> list[Banner]:
     if stalled_jobs(db, context.now()):
         text = "The background jobs are not running: rain is not read and reminders are not sent."
         found.append(Banner(text, status))
+    if has_future_sites(db, context.now()):
+        found.append(
+            Banner("The server's clock went back, so duties may be shown wrongly.", status)
+        )
+    elif g.actor.admin and open_faults(db):
+        found.append(Banner("The server's clock went back.", status))
     if g.actor.admin:
         if not context.runtime().settings.smtp_url and not current_app.config.get("DEMO"):
             found.append(Banner("No mail server is set, so mail is waiting in the outbox.", status))

@@ -27,6 +27,7 @@ from sqlmodel import Session
 
 from inspector.accounts import credentials, history, sessions, two_step
 from inspector.accounts.users import actor_for
+from inspector.duties.load import CLOCK_SKEW
 from inspector.errors import Fault, Forbidden, NotFound
 from inspector.logbook.photos import PHOTO_LIMIT
 from inspector.logbook.sites import find_site
@@ -190,7 +191,9 @@ def _lead_to_enrol() -> ResponseReturnValue:
 def _is_fresh() -> bool:
     """Every proof of who one is begins a new session. The demo's people have no passwords."""
     limit = FRESH_TO_SEND if request.method == "POST" else FRESH_TO_OPEN
-    return bool(now() - g.credential.created <= limit or current_app.config.get("DEMO"))
+    return bool(
+        -CLOCK_SKEW <= now() - g.credential.created <= limit or current_app.config.get("DEMO")
+    )
 
 
 def _ask_again() -> ResponseReturnValue:

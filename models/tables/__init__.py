@@ -2,7 +2,14 @@
 
 from inspector.models.tables.city import OrderDraft, PaperNumber, SettingChange, StaffNote
 from inspector.models.tables.duties import DutyChange, DutyRow, StormRow
-from inspector.models.tables.operations import Installation, JobRun, Message, Reminder
+from inspector.models.tables.operations import (
+    ClockFault,
+    Installation,
+    JobRun,
+    Message,
+    MisdatedEntry,
+    Reminder,
+)
 from inspector.models.tables.people import AccessEvent, Attempt, Credential, User
 from inspector.models.tables.permits import Application, ApplicationEvent
 from inspector.models.tables.rain import (
@@ -24,6 +31,7 @@ __all__ = [
     "Attempt",
     "Cell",
     "CityReading",
+    "ClockFault",
     "Coverage",
     "Credential",
     "DutyChange",
@@ -37,6 +45,7 @@ __all__ = [
     "JobRun",
     "Member",
     "Message",
+    "MisdatedEntry",
     "OrderDraft",
     "PaperNumber",
     "Photo",

@@ -57,6 +57,27 @@ class JobRun(Table, table=True):
     leased_until: datetime | None = None
 
 
+class ClockFault(Numbered, table=True):
+    """An occasion on which stored times were found to be later than the server's clock."""
+
+    __tablename__ = "clock_faults"
+
+    noticed: datetime
+    latest: datetime  # The latest stored time that was found.
+    behind: bool  # The clock itself seemed wrong at `noticed`, so nothing was repaired.
+    dismissed: bool = False
+
+
+class MisdatedEntry(Table, table=True):
+    """An entry whose sealed time of receipt came from a wrong clock."""
+
+    __tablename__ = "misdated_entries"
+
+    site_id: str = Field(foreign_key="sites.id", primary_key=True)
+    entry_id: str = Field(primary_key=True)
+    fault_id: int = Field(foreign_key="clock_faults.id", index=True)
+
+
 class Message(Numbered, table=True):
     """The outbox."""
 

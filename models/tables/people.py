@@ -37,9 +37,9 @@ class Credential(Numbered, table=True):
     user_id: int | None = Field(default=None, foreign_key="users.id", index=True)
     site_id: str | None = Field(default=None, foreign_key="sites.id", index=True)
     label: str = ""
-    created: datetime
-    expires: datetime | None = None
-    last_used: datetime | None = None
+    created: datetime = Field(index=True)
+    expires: datetime | None = Field(default=None, index=True)
+    last_used: datetime | None = Field(default=None, index=True)
 
 
 class Attempt(Numbered, table=True):

@@ -41,7 +41,7 @@ class FeedDay(Table, table=True):
 
     cell_id: str = Field(foreign_key="cells.id", primary_key=True)
     day: date = Field(primary_key=True)
-    asked: datetime
+    asked: datetime = Field(index=True)
     answered: datetime | None = None
     error: str | None = None
     filled: datetime | None = None  # When the other services were last asked for its holes.

@@ -65,6 +65,8 @@ class Site(Table, table=True):
     rain_news: datetime | None = Field(default=None, index=True)  # And no other news.
     next_reminder: datetime | None = Field(default=None, index=True)
     sweep_error: str | None = Field(default=None, index=True)
+    # The latest clock reading behind any of the above. None until checked by a version after 0.1.0.
+    checked_at: datetime | None = Field(default=None, index=True)
 
     @property
     def profile(self) -> SiteProfile:
@@ -73,6 +75,10 @@ class Site(Table, table=True):
     @classmethod
     def awaits_sweep(cls, now: datetime) -> ColumnElement[bool]:
         return or_(*(col(at) <= now for at in (cls.next_change, cls.next_reminder, cls.rain_news)))
+
+    def note_check(self, now: datetime) -> None:
+        """Move `checked_at` forward. Only a full refresh may move it back."""
+        self.checked_at = self.checked_at and max(self.checked_at, now)
 
     def note_move(self) -> None:
         self.to_cover = self.to_forecast = True
@@ -106,7 +112,7 @@ class EntryRow(Table, table=True):
     kind: str = Field(index=True)
     at: datetime
     author_id: int | None = Field(default=None, foreign_key="users.id")
-    received: datetime
+    received: datetime = Field(index=True)
     sealed: str
     hash: str
 

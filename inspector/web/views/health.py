@@ -1,10 +1,11 @@
-"""For a monitor: whether the database answers and the jobs are running."""
+"""For a monitor: whether the database answers, the jobs are running and the clock is sound."""
 
 from flask import Blueprint
 from flask.typing import ResponseReturnValue
 from sqlalchemy.exc import DBAPIError
 
 from inspector.duties.health import stalled_jobs
+from inspector.operating.clock_faults import is_stale
 from inspector.web.context import now, read
 from inspector.web.guard import public
 
@@ -15,12 +16,10 @@ blueprint = Blueprint("health", __name__)
 @public
 def healthz() -> ResponseReturnValue:
     try:
-        stalled = stalled_jobs(read(), now())
+        stalled, stale = stalled_jobs(read(), now()), is_stale(read(), now())
     except DBAPIError:
         return {"ok": False, "reason": "The database does not answer."}, 503
-    if stalled:
-        return {
-            "ok": False,
-            "reason": f"These jobs have not run lately: {', '.join(stalled)}.",
-        }, 503
-    return {"ok": True}
+    reasons = [f"These jobs have not run lately: {', '.join(stalled)}."] if stalled else []
+    if stale:
+        reasons.append("Some work is dated later than the server's clock, and is stale.")
+    return ({"ok": False, "reason": " ".join(reasons)}, 503) if reasons else {"ok": True}

@@ -7,12 +7,12 @@ from sqlmodel import col, select
 from inspector.duties.health import stalled_jobs
 from inspector.mail.delivery import settle_refused
 from inspector.models.tables import Coverage, FeedState, JobRun, Message, Site
-from inspector.operating import figures
+from inspector.operating import clock_faults, figures, misdated
 from inspector.rain.feeds import TITLES
 from inspector.rain.silence import is_silent
 from inspector.rules.wording import Times
 from inspector.web.context import installation, letterhead, now, read, runtime, write
-from inspector.web.paging import PAGE, page_from
+from inspector.web.paging import PAGE, Page, page_from
 
 blueprint = Blueprint("operations", __name__, url_prefix="/admin")
 
@@ -23,12 +23,16 @@ def status() -> ResponseReturnValue:
     troubled = col(Message.state).in_(["waiting", "refused"])
     held = select(Message).where(troubled).order_by(col(Message.state), col(Message.id))
     unplaced = select(Site, Coverage.error).join(Coverage).where(col(Coverage.until).is_(None))
+    listed = page_from(misdated.MISDATED)
     return render_template(
         "admin/status.html",
         settings=runtime().settings,
         head=letterhead(),
         jobs=db.exec(select(JobRun).order_by(col(JobRun.name))).all(),
         stalled=stalled_jobs(db, now()),
+        clock_faults=clock_faults.open_faults(db),
+        clock_behind=clock_faults.seems_behind(db, now()),
+        misdated=Page(misdated.describe(db, listed.items), listed.number, listed.more),
         backlog=figures.backlog(db, now()),
         outbox=figures.outbox(db),
         database=(figures.database_kind(db), figures.database_size(db)),
@@ -43,6 +47,17 @@ def status() -> ResponseReturnValue:
         say=Times(installation().city.zone, now()),
         unplaced=db.exec(unplaced.where(col(Coverage.error).is_not(None)).limit(PAGE)).all(),
     )
+
+
+@blueprint.post("/clock")
+def settle_clock() -> ResponseReturnValue:
+    with write() as db:
+        if request.form.get("action") == "repair":
+            clock_faults.repair_and_report(db, letterhead(), now())
+            flash("Duties and reminders will be worked out again.")
+        else:
+            clock_faults.dismiss(db, request.form.get("action", 0, type=int))
+    return redirect(url_for(".status"))
 
 
 @blueprint.post("/mail/<int(max=2147483647):message_id>")
