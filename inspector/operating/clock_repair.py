@@ -15,6 +15,7 @@ from inspector.mail.delivery import LEASE
 from inspector.models.tables import DutyChange, Installation, JobRun, Message, Reminder, Site
 from inspector.rain.rewind import rewind_rain
 from inspector.reminders.owed import GAUGE_KEY
+from inspector.reminders.retractions import is_retraction
 from inspector.rules.calendar import day_of
 from inspector.rules.duty import Duty
 
@@ -67,7 +68,9 @@ def _rewind_reminders(db: Session, now: datetime) -> None:
         shared = update(Reminder).where(col(Reminder.message_id) == message.id)
         db.exec(shared.values(pending=True, message_id=None, told=None))
     for reminder, _ in rows:
-        reminder.stage, reminder.queued, reminder.pending = _retired(reminder.stage), now, False
+        # Nothing would queue a retraction again, and it is checked as it is gathered.
+        reminder.queued, reminder.pending = now, is_retraction(reminder)
+        reminder.stage = reminder.stage if reminder.pending else _retired(reminder.stage)
     # A request for a gauge reading is keyed by its day, and would silence that day's real one.
     asked = select(Reminder, Site).join(Site).where(Reminder.key == GAUGE_KEY)
     for reminder, site in db.exec(asked.where(Reminder.queued > now + CLOCK_SKEW)).all():

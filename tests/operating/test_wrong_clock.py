@@ -113,6 +113,34 @@ def test_a_false_lapse_is_withdrawn_and_admins_are_told_once(gauge_town, smtp, o
     assert WENT_BACK not in town.page(by="admin").words
 
 
+@any_offset
+def test_an_owner_told_of_a_false_lapse_hears_it_withdrawn_and_of_the_real_one(
+    gauge_town, smtp, offset
+):
+    town = gauge_town
+    town.tick("06-08 23:30")
+    with clock_off(town, offset):
+        town.tick()
+    assert len(subjects(smtp, OWNER, "Overdue")) == 1
+    smtp.take()
+    town.tick()
+    (retraction,) = smtp.to(OWNER)
+    assert "Not overdue: " in text_of(retraction)
+    assert "Changed after" not in str(town.rows(Site)[0].reasons)
+    smtp.take()
+    town.tick("06-09 00:01")
+    assert len(subjects(smtp, OWNER, "Overdue")) == 1
+
+
+def test_a_true_retraction_queued_under_the_wrong_clock_still_goes(gauge_town, smtp):
+    town = gauge_town
+    town.tick("06-09 08:00")
+    with clock_off(town, HOUR):
+        town.add("inspection", "06-08 09:00")
+    town.tick()
+    assert "done in time" in text_of(smtp.to(OWNER)[-1])
+
+
 def test_a_run_finished_in_the_future_does_not_hide_stopped_jobs(gauge_town):
     with clock_off(gauge_town, YEAR):
         gauge_town.tick()
