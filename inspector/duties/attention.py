@@ -7,7 +7,7 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from inspector.duties.changes import AFTER_DEADLINE, load_changes
-from inspector.models.entries import CityVisit, Paper, RecordClosed
+from inspector.models.entries import CityVisit, Entry, Paper, RecordClosed, Work
 from inspector.models.statements import fetch
 from inspector.models.tables import OrderDraft, Site, SitePhoto, StaffNote
 from inspector.rules.attention import START_EXPECTED_WITHIN, reasons_for, reuse
@@ -70,21 +70,51 @@ def staff_notes(db: Session, site_id: str) -> Sequence[StaffNote]:
 
 
 def open_complaints(notes: Sequence[StaffNote], facts: Facts) -> list[StaffNote]:
-    """A visit answers a complaint, and so does a note that says why none is needed."""
+    """Return the complaints that no later visit, closing or note has answered."""
     dismissed = {note.ref for note in notes if note.kind in ("dismissal", "misfiled")}
-    visits = [*facts.of(CityVisit), *facts.of(RecordClosed)]
+    # Closing a duplicate says nothing of what was reported.
+    closings = [ending for ending in facts.of(RecordClosed) if ending.reason != "duplicate"]
+    answers = [*facts.of(CityVisit), *closings]
     return [
         note
         for note in notes
         if note.kind == "complaint"
         and note.id not in dismissed
-        and not any(visit.at >= note.at.replace(second=0, microsecond=0) for visit in visits)
+        and not any(_came_after(answer, note.recorded or note.at) for answer in answers)
     ]
 
 
+def _came_after(entry: Entry, moment: datetime) -> bool:
+    # Forms give a time to the minute, so within one minute the order of receipt decides.
+    minute = moment.replace(second=0, microsecond=0)
+    return entry.at >= minute and max(entry.at, entry.received or entry.at) >= moment
+
+
+def earthwork_after_closing(notes: Sequence[StaffNote], facts: Facts) -> Entry | None:
+    """Return the latest finding of earthwork on a closed site, unless a note has settled it."""
+    if facts.close_out is None:
+        return None
+    visits = [visit for visit in facts.of(CityVisit) if visit.earth_worked]
+    seen = {visit.id for visit in visits}
+    found = [*visits, *(work for work in facts.of(Work) if work.visit not in seen)]
+    latest = max(reversed(found), key=lambda entry: entry.at, default=None)
+    settled = {note.ref for note in notes if note.kind == "earthwork"}
+    return (
+        latest if latest and latest.at > facts.close_out.at and latest.id not in settled else None
+    )
+
+
 def _from_the_desk(db: Session, site: Site, facts: Facts) -> Iterator[Reason]:
+    notes = staff_notes(db, site.id)
+    if work := earthwork_after_closing(notes, facts):
+        yield Reason(
+            key=f"earthwork:{work.id}",
+            concern=Concern.INBOX,
+            weight=Weight.NO_PERMIT,
+            text=f"Earthwork was found on {facts.say.day(work.at)}, after the site was closed",
+        )
     # Reasons go out by mail, so they say nothing of who complained, or of what.
-    for complaint in open_complaints(staff_notes(db, site.id), facts):
+    for complaint in open_complaints(notes, facts):
         text = f"A complaint of {facts.say.day(complaint.at)} has had no visit"
         yield Reason(
             key=f"complaint:{complaint.id}",

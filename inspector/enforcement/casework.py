@@ -4,6 +4,7 @@ from datetime import datetime
 
 from sqlmodel import Session
 
+from inspector.chronicle.names import numbered
 from inspector.duties.attention import open_complaints, staff_notes
 from inspector.duties.load import load_ground_facts
 from inspector.duties.refresh import refresh
@@ -14,20 +15,44 @@ from inspector.models.entries import (
     Demand,
     PermitIssued,
     RecordLinked,
+    StopWork,
+    StopWorkLifted,
     WorkStarted,
 )
 from inspector.models.statements import insert_once
 from inspector.models.tables import Site, StaffNote
+from inspector.rules.calendar import DAY
+from inspector.rules.facts import Facts
+from inspector.rules.wording import full_date
 from inspector.runtime import Letterhead, utc_now
 
 TERMS = {"kind", "note", "duties", "photos", "remedy", "fix_by"}
+NOTE_CONTENT = {"site_id", "kind", "text", "complainant", "contact", "photos", "ref"}
 
 
 def add_note(db: Session, site: Site, note: StaffNote) -> None:
     if insert_once(db, note):
         refresh(db, site, utc_now())
-    elif (kept := db.get_one(StaffNote, note.id)).text != note.text or kept.site_id != site.id:
+        return
+    kept = db.get_one(StaffNote, note.id)
+    if kept.model_dump(include=NOTE_CONTENT) != note.model_dump(include=NOTE_CONTENT):
         raise Invalid.field("", "This form was already sent with other words. Open a new one.")
+
+
+def repeat_questions(kind: str, facts: Facts) -> list[str]:
+    """Return a question if a paper of this kind still runs, so that another may be a repeat."""
+    today = facts.day(facts.now)
+    letters = [
+        letter
+        for letter in facts.of(Demand)
+        if facts.now - letter.at < DAY or (letter.fix_by and letter.fix_by >= today)
+    ]
+    running = [p for p in (*letters, *facts.awaiting(StopWork, StopWorkLifted)) if p.kind == kind]
+    return [
+        f"{numbered(paper)} was issued on {full_date(facts.day(paper.at))}, and still stands. "
+        "Issue another?"
+        for paper in running[-1:]
+    ]
 
 
 def issue_letter(

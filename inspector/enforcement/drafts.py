@@ -54,7 +54,12 @@ def save_draft(
     """`version` is the one that the form was opened on: 0 for a new draft."""
     if db.get(OrderDraft, draft_id) is None:
         draft = OrderDraft(
-            id=draft_id, site_id=site.id, terms=dict(terms), author=actor.name, updated=now
+            id=draft_id,
+            site_id=site.id,
+            terms=dict(terms),
+            author=actor.name,
+            author_id=actor.id,
+            updated=now,
         )
         db.add(draft)
     elif (draft := find_draft(db, site.id, draft_id)).terms != terms:
@@ -107,8 +112,29 @@ def sign_draft(
     return True
 
 
-def discard_draft(db: Session, site: Site, draft: OrderDraft, version: int, now: datetime) -> None:
-    if draft.state != "discarded":
-        _still_as_seen(draft, version)
-        draft.state, draft.updated = "discarded", now
-        refresh(db, site, now)
+def discard_draft(
+    db: Session,
+    head: Letterhead,
+    site: Site,
+    actor: Actor,
+    draft: OrderDraft,
+    version: int,
+    now: datetime,
+) -> None:
+    """Discard a draft, and tell its author if someone else did so."""
+    if draft.state == "discarded":
+        return
+    _still_as_seen(draft, version)
+    draft.state, draft.updated = "discarded", now
+    item = Item(
+        "Your draft stop-work order was discarded",
+        [f"{actor.name} discarded it. It was never in force."],
+        place=one_line(site.name),
+        button="See the draft",
+        path=draft_path(site.id, draft.id),
+    )
+    letter = Letter(f"{site.name}: {item.title}", [item], "You drafted this order.")
+    for user in staff(db):
+        if user.id == draft.author_id != actor.id:
+            outbox.post(db, head, f"discarded:{draft.id}", user.email, letter, now)
+    refresh(db, site, now)

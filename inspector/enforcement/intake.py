@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlmodel import Session
 
 from inspector.enforcement.correspondence import correspond
+from inspector.enforcement.links import after_link_voided
 from inspector.enforcement.notices import forward_notices
 from inspector.enforcement.orders import announce_orders
 from inspector.logbook.append import Appended, append
@@ -25,6 +26,7 @@ def record(
     sender_time: datetime | None = None,
 ) -> Appended:
     done = append(db, site, actor, entries, now, sender_time)
+    after_link_voided(db, site, actor, done, now)
     announce_orders(db, head, site, done)
     forward_notices(db, head, site, done, now)
     correspond(db, head, site, done, now)

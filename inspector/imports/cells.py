@@ -32,11 +32,17 @@ def name(text: str) -> str:
 def acres(text: str) -> float:
     if re.match(r"[1-9]\d{0,2},\d{3}(?![\d.,])", text):
         raise ValueError("Its comma could be a decimal one. Write it with a point, or with none.")
-    return parse_number(text, "ac|acres?")
+    return _area(parse_number(text, "ac|acres?"))
 
 
 def square_feet(text: str) -> float:
-    return parse_number(text, SQUARE_FEET)
+    return _area(parse_number(text, SQUARE_FEET))
+
+
+def _area(amount: float) -> float:
+    if amount == 0:
+        raise ValueError("Give more than 0, or leave it empty.")
+    return amount
 
 
 def latitude(text: str) -> float:

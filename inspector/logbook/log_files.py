@@ -1,11 +1,12 @@
 """Log files: reading one, importing it as a new site, and exporting a site as one."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from sqlmodel import Session
+from sqlmodel import Session, col, select
 
 from inspector.duties.cache import unclosed_duties
 from inspector.duties.load import entries_of, load_rows, load_storms, profile_of
@@ -17,15 +18,16 @@ from inspector.logbook.headings import reserve_numbers
 from inspector.logbook.paper_checks import overlong_extensions
 from inspector.logbook.sites import blank_site, profile_entry
 from inspector.models.actor import Actor
-from inspector.models.entries import Maker
+from inspector.models.entries import Maker, SiteChanged
 from inspector.models.logfile import FORMAT, CityRules, Link, LogFile, Reading
 from inspector.models.parsing import parse_json, validate
 from inspector.models.record import Sealed
 from inspector.models.site import Calendar
-from inspector.models.tables import Installation, ReadingRow, Site, StormRow
+from inspector.models.tables import EntryRow, Installation, ReadingRow, Site, StormRow
 from inspector.rules.facts import Facts
 from inspector.rules.history import trace
 from inspector.rules.rulebook import rules_for
+from inspector.rules.wording import one_line
 
 LOG_FILE_LIMIT = 100 * 2**20
 
@@ -73,9 +75,37 @@ class Imported:
     warnings: list[str] = field(default_factory=list)
 
 
+def _site_holding(db: Session, log: LogFile) -> Site | None:
+    """Return the site that already has this log, or an earlier or later state of it."""
+    with suppress(chain.BrokenChain):
+        for opening in chain.verify(log.chain[:1]):
+            if site := db.exec(select(Site).where(Site.chain_id == opening.site)).first():
+                return site
+    candidates = select(Site).where(Site.name == log.site.name)
+    if log.entries:
+        sharing = select(EntryRow.site_id).where(EntryRow.entry_id == log.entries[0].id)
+        candidates = select(Site).where(col(Site.id).in_(sharing))
+    return next((site for site in db.exec(candidates).all() if _same_log(db, site, log)), None)
+
+
+def _same_log(db: Session, site: Site, log: LogFile) -> bool:
+    """Compare by content. Ids alone prove nothing: a file made by hand may number from 1."""
+    stored = {row.entry_id: row.entry for row in load_rows(db, site.id)}
+    profiles = [entry.site for entry in stored.values() if isinstance(entry, SiteChanged)]
+    if not log.entries:
+        return profiles[0].model_dump() == log.site.model_dump()
+    shared = [(entry, stored[entry.id]) for entry in log.entries if entry.id in stored]
+    return (log.site.name, log.site.address) in {(p.name, p.address) for p in profiles} and all(
+        (ours.kind, ours.at) == (theirs.kind, theirs.at) for ours, theirs in shared
+    )
+
+
 def import_log(db: Session, log: LogFile, importer: str, now: datetime) -> Imported:
     if faults := list(overlong_extensions(Facts(log, now))):
         raise Invalid(faults)
+    Installation.locked(db)  # New sites are added one at a time, so that twins are seen.
+    if twin := _site_holding(db, log):
+        raise Refusal(f"This log is already here, as {one_line(twin.name)!r} ({twin.id}).")
     done = Imported(blank_site(db, log.site, now))
     site, actor = done.site, Actor(None, importer)
     try:

@@ -25,8 +25,6 @@ from inspector.rules.rulebook import rules_for
 
 # No vowels and no look-alikes: an id may be read over the phone.
 ID_LETTERS = "bcdfghjkmnpqrstvwxz23456789"
-# Held from the check for a twin until the new site is committed.
-NEW_SITE_LOCK = "new site"
 RANKED = (col(Site.rank), col(Site.name), col(Site.id))
 _ANY = select(Site).where(Site.id == bindparam("site"))
 _OWN = _ANY.join(Member).where(Member.user_id == bindparam("user"))

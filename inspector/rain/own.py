@@ -12,6 +12,7 @@ from sqlmodel import Session, col, insert, select
 from inspector.duties.refresh import refresh
 from inspector.errors import Conflict, Fault, Invalid
 from inspector.models.tables import ReadingRow, Site
+from inspector.models.values import MOST_INCHES
 from inspector.rain.files.spans import Catch
 from inspector.rain.ledger import replaced_figure, revise
 from inspector.rules.facts import Facts
@@ -95,6 +96,13 @@ def insert_rows(db: Session, rows: Iterable[dict[str, Any]], **common: str) -> N
         db.exec(insert(ReadingRow).execution_options(render_nulls=True), params=batch)
 
 
+def check_amount(inches: Decimal | None, field: str) -> None:
+    """Refuse more rain than one reading of a gauge can hold."""
+    if inches is not None and inches > MOST_INCHES:
+        why = f"A reading may be {MOST_INCHES} in at most, not {inches}. Check the decimal point."
+        raise Invalid.field(field, why)
+
+
 def add_logged(db: Session, site: Site, catches: Sequence[Catch], now: datetime) -> Merge:
     """The caller holds the site's lock. A figure that is sent again differently is a revision."""
     catches = sorted(set(catches), key=lambda catch: catch.end)
@@ -102,6 +110,8 @@ def add_logged(db: Session, site: Site, catches: Sequence[Catch], now: datetime)
         raise Invalid.field("readings", "Two different readings end at the same time.")
     if catches[-1].end > now + CLOCK_DRIFT:
         raise Invalid.field("readings", "A reading ends in the future. Check the logger's clock.")
+    for catch in catches:
+        check_amount(catch.amount, "readings")
     found = merge(db, site, LOGGER, catches)
     rows = (row_values(catch, None, now) for catch in found.new)
     insert_rows(db, rows, site_id=site.id, source=LOGGER)

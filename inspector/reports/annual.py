@@ -8,7 +8,7 @@ from sqlmodel import Session, col, select
 
 from inspector.chronicle.names import numbered
 from inspector.forms.enforcement import VISIT_TYPES
-from inspector.models.entries import CityVisit, Entry, PermitIssued
+from inspector.models.entries import CityVisit, Entry, PermitIssued, RecordClosed
 from inspector.models.tables import EntryRow, Site, StaffNote
 from inspector.reports.excerpts import live_entries
 from inspector.reports.sheets import Sheet, Value
@@ -22,6 +22,7 @@ SECTIONS = {
         "permit_issued.erosion": "Erosion control permits issued",
         "permit_issued.stormwater": "Stormwater permits issued",
         "permit_extended": "Permits extended",
+        "permit_transferred": "Permits transferred",
         "closed_out": "Sites closed out",
     },
     "Visits and findings": {
@@ -31,6 +32,7 @@ SECTIONS = {
         f"{VISITS}.": "Of which type not stated",
         "defect": "Findings",
         "fix_accepted": "Repairs accepted",
+        "fix_rejected": "Repairs rejected",
         "reinspection_requested": "Reinspections requested",
     },
     ENFORCEMENT: {
@@ -46,13 +48,16 @@ SECTIONS = {
         "deposit_forfeited": "Deposits forfeited",
     },
     "After an order": {
+        "served": "Papers served, by recipient",
         "order_posted": "Postings",
         "stop_work_lifted": "Orders lifted",
         "appealed": "Appeals filed",
     },
 }
 LABELS = {key: label for counts in SECTIONS.values() for key, label in counts.items()}
-READ = sorted({key.partition(".")[0] for key in LABELS} | {"record_linked", "sediment"})
+READ = sorted(
+    {key.partition(".")[0] for key in LABELS} | {"record_linked", "record_closed", "sediment"}
+)
 
 
 @dataclass(frozen=True)
@@ -88,18 +93,19 @@ class Annual:
 def annual_report(db: Session, year: int, now: datetime) -> Annual:
     """Void entries are left out, and a corrected one counts once, as corrected."""
     report, sites = Annual(year), {site.id: site for site in db.exec(select(Site))}
-    linked = set()
+    elsewhere = set()
     for site_id, entry in _live_entries(db, year):
-        if entry.kind == "record_linked":
-            linked.add(site_id)
+        duplicate = isinstance(entry, RecordClosed) and entry.reason == "duplicate"
+        if duplicate or entry.kind == "record_linked":
+            elsewhere.add(site_id)
         for key in _keys(entry) if entry.at <= now else ():
             report.add(key, sites[site_id], entry.at, numbered(entry), entry)
     misfiled = select(StaffNote.ref).where(StaffNote.kind == "misfiled")
     complaints = select(StaffNote).where(StaffNote.kind == "complaint")
     for note in db.exec(complaints.where(col(StaffNote.id).not_in(misfiled))):
         report.add("complaint", sites[note.site_id], note.at, "Complaint")
-    # A linked record's work is counted at its permitted site.
-    active = (_active(site, year, now) for site in sites.values() if site.id not in linked)
+    # The work of a linked or duplicate record is counted at its other site.
+    active = (_active(site, year, now) for site in sites.values() if site.id not in elsewhere)
     report.records[ACTIVE] = [record for record in active if record]
     for records in report.records.values():
         records.sort(key=lambda record: record.at)

@@ -1,6 +1,6 @@
 """The database's tables. They do not validate: input models and constraints do."""
 
-from inspector.models.tables.city import OrderDraft, PaperNumber, SettingChange, StaffNote
+from inspector.models.tables.city import OrderDraft, PaperNumber, SentForm, SettingChange, StaffNote
 from inspector.models.tables.duties import DutyChange, DutyRow, StormRow
 from inspector.models.tables.operations import (
     ClockFault,
@@ -51,6 +51,7 @@ __all__ = [
     "Photo",
     "ReadingRow",
     "Reminder",
+    "SentForm",
     "SettingChange",
     "Site",
     "SitePhoto",

@@ -16,14 +16,15 @@ class StaffNote(Table, table=True):
 
     id: str = Field(primary_key=True)  # The form's, so that a double tap makes one.
     site_id: str = Field(foreign_key="sites.id", index=True)
-    kind: str  # "note", "complaint", "dismissal", "misfiled" or "link"
+    kind: str  # "note", "complaint", "dismissal", "misfiled", "earthwork" or "link"
     at: datetime
+    recorded: datetime | None = None  # Set on a complaint that is dated before it was typed in.
     author: str
     text: str
     complainant: str | None = None
     contact: str | None = None
     photos: list[str] = Field(default_factory=list, sa_type=JSON)
-    ref: str | None = None  # The complaint that is answered, or the site that is linked.
+    ref: str | None = None  # The complaint or entry that is answered, or the site that is linked.
 
 
 class OrderDraft(Table, table=True):
@@ -37,6 +38,7 @@ class OrderDraft(Table, table=True):
     version: int = 1
     state: str = "draft"  # or "submitted", "issued", "discarded"
     author: str
+    author_id: int | None = None
     updated: datetime
 
 
@@ -56,3 +58,13 @@ class SettingChange(Numbered, table=True):
     author: str
     summary: str
     city_json: str
+
+
+class SentForm(Table, table=True):
+    """A desk form that was saved lately, and the page that a repeat of it is sent to."""
+
+    __tablename__ = "sent_forms"
+
+    key: str = Field(primary_key=True)
+    at: datetime
+    location: str

@@ -60,3 +60,21 @@ def test_the_spreadsheet_has_the_same_counts_and_keeps_text_as_text(town):
         ("@Peña\ufffd", "s"),
     ]
     assert "Secret" not in str(list(book["Records"].values))
+
+
+def test_transfers_rejections_and_service_count_and_a_duplicate_is_not_active(town):
+    town.start_work()
+    town.add("permit_transferred", permittee_name="New Owner")
+    finding = town.add("defect", by="staff")
+    town.add("repair", ref=finding)
+    town.add("fix_rejected", ref=finding, note="Still torn")
+    notice = town.add("violation_notice")
+    for recipient in ("Owner", "Permittee"):
+        town.add("served", ref=notice, recipient=recipient, method="hand")
+    twin = town.add_site("staff", name="Twin")
+    town.add("work", "06-01 08:00", by="staff", site=twin)
+    assert counts(town, 2026)["active"] == 2
+    town.add("record_closed", reason="duplicate", site=twin)
+    found = counts(town, 2026)
+    wanted = {"active": 1, "permit_transferred": 1, "fix_rejected": 1, "served": 2}
+    assert {key: found[key] for key in wanted} == wanted

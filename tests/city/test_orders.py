@@ -118,6 +118,7 @@ def test_numbers_leave_no_gap_start_again_each_year_and_survive_correction_and_i
     town.add("violation_notice")
     log = town.get("log")
     log["entries"][0]["heading"]["number"] = log["entries"][1]["heading"]["number"] = "SWO-2026-041"
+    log["site"]["name"], log["chain"] = "Another site", []
     with town.runtime.database.write() as db:
         import_log(db, LogFile.model_validate_json(json.dumps(log)), "A script", utc_now())
     town.add("stop_work")

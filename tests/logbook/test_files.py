@@ -44,15 +44,46 @@ def test_an_audit_of_the_export_gives_what_the_product_showed(town, feed, tmp_pa
     assert [r["earlier"][0]["inches"] for r in exported["rain"] if "earlier" in r] == [0.3]
 
 
-def test_an_import_keeps_a_chain_that_verifies(town, feed, tmp_path):
-    exported = live_site(town, feed)
+@pytest.fixture
+def elsewhere(places, empty_database, open_town, clock):
+    """Start another installation, which the commands then use."""
+
+    def start():
+        places.move(empty_database)
+        return open_town(clock).with_cast()
+
+    return start
+
+
+def test_an_import_keeps_a_chain_that_verifies(town, feed, tmp_path, elsewhere):
+    exported, duties = live_site(town, feed), town.duties()
+    other = elsewhere()
     copy = succeed("import", saved(tmp_path, exported), "--member", CREW.upper())
-    assert town.get("log", copy)["chain"][:-1] == exported["chain"]
-    assert town.duties(site=copy) == town.duties()
-    town.tick("06-02 14:00")
-    assert town.duties(site=copy) == town.duties(), "the feed's hours are not counted twice"
-    town.add("work", site=copy)
-    assert run("import", saved(tmp_path, town.get("log", copy))).stderr == ""
+    assert other.get("log", copy)["chain"][:-1] == exported["chain"]
+    assert other.duties(site=copy) == duties
+    for each in (town, other):
+        each.tick("06-02 14:00")
+    assert other.duties(site=copy) == town.duties(), "the feed's hours are not counted twice"
+    other.add("work", site=copy)
+    onward = saved(tmp_path, other.get("log", copy))
+    elsewhere()
+    done = run("import", onward)
+    assert (done.stderr, len(done.stdout.split())) == ("", 1)
+
+
+def test_a_log_that_is_here_already_is_refused_by_its_sites_name(town, tmp_path, elsewhere):
+    town.start_work()
+    exported = town.get("log")
+    town.change_site("staff", name="Renamed")
+    for data in (exported, exported | {"chain": []}):
+        assert f"here, as 'Renamed' ({town.site})" in fail("import", saved(tmp_path, data))
+    other = elsewhere()
+    for data in (exported, SAMPLE, log(name="Empty"), log(*SAMPLE["entries"], name="Next door")):
+        first = succeed("import", saved(tmp_path, data))
+        assert f"({first})" in fail("import", saved(tmp_path, data))
+    longer = SAMPLE | {"entries": [*SAMPLE["entries"], entry("work", "05-23 07:00")]}
+    assert "already here" in fail("import", saved(tmp_path, longer))
+    assert (len(town.rows(Site)), len(other.rows(Site))) == (1, 5)
 
 
 @pytest.mark.parametrize(
@@ -65,9 +96,12 @@ def test_an_import_keeps_a_chain_that_verifies(town, feed, tmp_path):
     ],
     ids=["entry", "sealed text", "deletion", "site"],
 )
-def test_a_chain_that_does_not_verify_is_marked_as_imported(town, feed, tmp_path, tamper):
+def test_a_chain_that_does_not_verify_is_marked_as_imported(
+    town, feed, tmp_path, tamper, elsewhere
+):
     data = live_site(town, feed)
     tamper(data)
+    town = elsewhere()
     done = run("import", saved(tmp_path, data))
     assert "chain was not kept" in done.stderr
     assert (

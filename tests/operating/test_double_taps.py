@@ -14,6 +14,7 @@ from inspector.duties.cache import all_duties
 from inspector.models.tables import (
     ApplicationEvent,
     CityReading,
+    Message,
     OrderDraft,
     ReadingRow,
     Site,
@@ -172,3 +173,42 @@ def test_the_citys_rain_reaches_a_site_whose_start_is_logged_at_that_moment(town
     town.tick()
     with town.runtime.database.read() as db:
         assert "rain" in [duty.name for duty in all_duties(db, town.site, utc_now())]
+
+
+def test_a_site_an_invitation_and_a_plan_are_made_once(town):
+    site = twice(town, "crew", "/sites/new", name="Depot")
+    twice(town, "crew", f"{site}/crew", name="Al", email="al@example.org")
+    twice(town, "crew", f"{site}/details", name="Yard", disturbed_sq_ft="52000")
+    crew, drawing = town.browser(), pdf(1)
+    form = crew.form(f"{site}/plan")
+
+    def upload():
+        return crew.post(f"{site}/plan", data=form | {"file": (io.BytesIO(drawing), "plan.pdf")})
+
+    assert [reply.status_code for reply in together(town, upload, upload)] == [302, 302]
+    kinds = [one["kind"] for one in town.entries(site=site.rpartition("/")[2])]
+    assert kinds == ["site_changed", "plan"]
+    assert (len(town.rows(Site)), len(town.rows(Message))) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("path", "typed"),
+    [
+        ("/sites/new", {"name": "Depot"}),
+        ("/complaints/new", {"address": "9 Oak Lane"}),
+        (
+            "/sites/{}/letters/written_warning",
+            {"note": "Mud", "remedy": "Sweep", "action": "issue"},
+        ),
+    ],
+)
+def test_of_two_people_who_make_the_same_thing_at_once_one_is_asked(town, path, typed):
+    taps = [tap(town, by, path.format(town.site), **typed) for by in ("staff", "designee")]
+    assert sorted(reply.status_code for reply in together(town, *taps)) == [302, 422]
+    assert len(town.rows(Site)) + len(town.entries("written_warning")) == 2
+
+
+def test_of_two_people_who_edit_at_once_neither_undoes_the_other(town):
+    path = f"/sites/{town.site}/details"
+    taps = [tap(town, "staff", path, parcel="1"), tap(town, "crew", path, backup_name="Al")]
+    assert sorted(reply.status_code for reply in together(town, *taps)) == [302, 422]

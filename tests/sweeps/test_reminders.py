@@ -162,7 +162,7 @@ def test_an_imported_history_sends_no_backlog_but_what_is_still_open_is_mailed(
     assert {duty["status"] for duty in town.duties(site=site)} == {"overdue"}
     assert smtp.messages == []
     storms.append(reading("06-01 09:00", "06-01 10:00", 1.0))
-    succeed("import", saved(tmp_path, log(*history, rain=storms)), "--member", CREW)
+    succeed("import", saved(tmp_path, log(*history, rain=storms, name="Other")), "--member", CREW)
     town.tick()
     assert ["Inspect by 10:00 AM on Tue, Jun 2" in m["Subject"] for m in smtp.messages] == [True]
 

@@ -1,5 +1,6 @@
 """What desk forms share: clean text, and refusals shown beside their field."""
 
+import json
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -7,8 +8,11 @@ from typing import Any
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
+from pydantic import TypeAdapter
+from pydantic import ValidationError as Unreadable
 from sqlmodel import Session
 from wtforms import (
+    BooleanField,
     Field,
     Form,
     HiddenField,
@@ -23,9 +27,11 @@ from wtforms.validators import DataRequired, Length, Regexp
 from inspector.accounts.passwords import LONGEST, SHORTEST
 from inspector.errors import Fault, Forbidden, Invalid, Throttled
 from inspector.models.values import NAME_LIMIT, NOTE_LIMIT, clean_email, storable
+from inspector.rules.wording import one_line
 from inspector.web.context import write
 
 REQUIRED = DataRequired("This is required.")
+_SNAPSHOT = TypeAdapter(dict[str, str])
 
 
 class DeskForm(Form):
@@ -33,6 +39,7 @@ class DeskForm(Form):
 
     def __init__(self, **initial: Any) -> None:
         self.questions: tuple[str, ...] = ()
+        self.opened_with = ""
         if request.method == "POST":
             super().__init__(request.form)
         else:
@@ -54,12 +61,64 @@ class DeskForm(Form):
         if set(questions) - set(request.form.getlist("confirmed")):
             raise Invalid.field("", "Check this first. Change it, or confirm it and send again.")
 
+    def watch(self, values: Mapping[str, Any], notes: Mapping[str, str] | None = None) -> None:
+        """Carry in the page what is stored as it opens, for `check_unchanged`.
+
+        `values` go by field name. `notes` are what else the form would overwrite, by label.
+        """
+        self.opened_with = request.form.get("opened_with") or json.dumps(
+            self._snapshot(values, notes)
+        )
+
+    def check_unchanged(
+        self, values: Mapping[str, Any], notes: Mapping[str, str] | None = None
+    ) -> None:
+        """Raise Invalid if saving would undo a change made since the page was opened.
+
+        Call it under the lock, with what is stored now. The refused form keeps what was typed,
+        and takes the new values of the fields that were left alone, so it can be sent again.
+        """
+        stored, typed = self._snapshot(values, notes), self._snapshot(self.data, None)
+        self.opened_with = json.dumps(stored)
+        try:
+            opened = _SNAPSHOT.validate_json(request.form.get("opened_with") or "{}")
+        except Unreadable:
+            raise Invalid.field("", "This page was out of date. Check it and send again.") from None
+        faults = []
+        for name, value in stored.items():
+            if value in (opened.get(name, value), typed.get(name)):
+                continue
+            label = self[name].label.text if name in self else name
+            change = f"to “{one_line(value)}”" if value else "to nothing"
+            message = f"{label} was changed {change} after you opened this page."
+            if typed.get(name) == opened[name]:
+                self[name].data = values[name]
+            elif name in self:
+                message += " Yours would replace that."
+            faults.append(Fault("", message))
+        if faults:
+            raise Invalid([*faults, Fault("", "What you typed is kept. Check it and send again.")])
+
+    def _snapshot(
+        self, values: Mapping[str, Any], notes: Mapping[str, str] | None
+    ) -> dict[str, str]:
+        shown = {name: _as_text(self[name], values[name]) for name in values if name in self}
+        return shown | dict(notes or {})
+
     def refuse(self, fault: Fault) -> None:
         field = self._fields.get(fault.field)
         if field is None:
             self.form_errors = [*self.form_errors, fault.message]
         else:
             field.errors = [*field.errors, fault.message]
+
+
+def _as_text(field: Field, value: Any) -> str:
+    if isinstance(field, BooleanField):
+        return "yes" if value else "no"
+    if isinstance(value, list | tuple):
+        return ", ".join(sorted(value))
+    return str(value or "").replace("\r\n", "\n").strip()
 
 
 def choices(words: Mapping[str, str]) -> list[SelectChoice]:

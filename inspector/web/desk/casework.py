@@ -19,6 +19,7 @@ from inspector.tabular.numbers import parse_position
 from inspector.web.context import actor, installation, now, runtime
 from inspector.web.desk.base import REQUIRED, DeskForm, choices, once, prose, text, uploads
 from inspector.web.desk.sites import position_field
+from inspector.web.desk.unlikely import day_questions
 
 ORDER, LETTER = FORMS["stop_work"], FORMS["written_warning"]
 
@@ -59,8 +60,14 @@ class ComplaintForm(NoteForm):
             if day > day_of(now(), zone):
                 raise Invalid.field("received", "Give today or an earlier day.")
             if day < day_of(now(), zone):
-                note.at = local_moment(day, time(12), zone)
+                note.at, note.recorded = local_moment(day, time(12), zone), now()
         return note
+
+    def date_questions(self) -> list[str]:
+        if not self.received.data:
+            return []
+        today = day_of(now(), installation().city.zone)
+        return day_questions(self.received, parse_day(self.received.data), today, back=30)
 
 
 class UnpermittedSiteForm(ComplaintForm):

@@ -9,18 +9,22 @@ from zoneinfo import ZoneInfo
 from wtforms import BooleanField, SelectChoice, SelectField, SelectMultipleField, StringField
 
 from inspector.chronicle.profile import position_text
+from inspector.errors import Invalid
 from inspector.models.parsing import validate
-from inspector.models.site import WEEKDAYS, Calendar, Holiday, SiteProfile
+from inspector.models.site import SQ_FT_PER_ACRE, WEEKDAYS, Calendar, Holiday, SiteProfile
 from inspector.models.values import parse_day, zone_names
 from inspector.rules.calendar import Workdays, day_of, local_moment
 from inspector.rules.rulebook import CITY_BOOK, STATE_BOOK
 from inspector.tabular.numbers import SQUARE_FEET, parse_number, parse_position
 from inspector.web.context import installation
 from inspector.web.desk.base import REQUIRED, DeskForm, email, text
+from inspector.web.desk.unlikely import day_questions
 
 TEXT_FIELDS = ("name", "address", "parcel", "owner_name", "permittee_name", "backup_name")
 US_ZONES = [f"America/{city}" for city in ("New_York", "Chicago", "Denver", "Los_Angeles")]
 EMAIL_FIELDS = ("owner_email", "permittee_email", "backup_email")
+# From a small shed to a square mile.
+USUAL_SQ_FT = (100, 640 * SQ_FT_PER_ACRE)
 
 
 def parse_area(typed: str) -> float:
@@ -79,6 +83,18 @@ class DetailsForm(DeskForm):
         values = profile.model_dump(include={*TEXT_FIELDS, *EMAIL_FIELDS})
         return values | {"disturbed_sq_ft": "" if area is None else f"{area:,}".removesuffix(".0")}
 
+    def area_questions(self, old: SiteProfile | None = None) -> list[str]:
+        """Return a question about a new area that is unlikely. Raises Invalid for 0."""
+        area = self.details()["disturbed_sq_ft"]
+        if area is None or (old and area == old.disturbed_sq_ft):
+            return []
+        if area == 0:
+            raise Invalid.field("disturbed_sq_ft", "Give more than 0, or leave it empty.")
+        if USUAL_SQ_FT[0] <= area <= USUAL_SQ_FT[1]:
+            return []
+        size = "small" if area < USUAL_SQ_FT[0] else "large"
+        return [f"{area:,.10g} square feet is a very {size} site. An acre is 43,560."]
+
     def details(self) -> dict[str, Any]:
         area = self.disturbed_sq_ft.data
         return {
@@ -100,6 +116,12 @@ class PlaceForm(DeskForm):
         check=parse_day,
         type="date",
     )
+
+    def tracking_questions(self, today: date, old: SiteProfile | None = None) -> list[str]:
+        since = self.place(old)["tracked_from"]
+        if since is None or (old and since == old.tracked_from):
+            return []
+        return day_questions(self.tracked_from, parse_day(self.tracked_from.data), today, ahead=30)
 
     def place(self, old: SiteProfile | None = None) -> dict[str, Any]:
         typed, zone = self.position.data, ZoneInfo(self.timezone.data)
@@ -141,6 +163,15 @@ class CalendarForm(DeskForm):
         calendar = Workdays(calendars).in_force(day)
         days_off = ", ".join(off.isoformat() for off in calendar.days_off)
         return {"weekdays": calendar.weekdays, "holidays": calendar.holidays, "days_off": days_off}
+
+    def days_off_questions(self, old: Sequence[Calendar], today: date) -> list[str]:
+        known = {day for calendar in old for day in calendar.days_off}
+        return [
+            question
+            for day in parse_days(self.days_off.data or "")
+            if day not in known
+            for question in day_questions(self.days_off, day, today, back=366, ahead=731)
+        ]
 
     def calendars(
         self, old: Sequence[Calendar], since: date, *, keep_history: bool

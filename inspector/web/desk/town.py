@@ -3,6 +3,7 @@
 import re
 from datetime import date
 from decimal import Decimal
+from typing import Any
 
 from wtforms import BooleanField, FileField, StringField
 
@@ -10,6 +11,7 @@ from inspector.models.logfile import CityRules, RuleText, RuleValue
 from inspector.models.values import parse_day
 from inspector.rain.feeds.airport import station_id
 from inspector.rules.rulebook import IN_FORCE, STATE_BOOK, Rule, Value
+from inspector.rules.wording import full_date
 from inspector.settings import tile_template
 from inspector.web.desk.base import DeskForm, prose, text
 from inspector.web.desk.sites import CalendarForm, zone_field
@@ -126,12 +128,23 @@ def rule_form(rule: Rule, today: date) -> RuleForm:
         fields[f"{name}_sourced"] = BooleanField("The source below confirms this figure as it is")
     if rule.book == STATE_BOOK:
         fields |= dict.fromkeys(("in_force", "citation", "summary"))
-    now_held = {name: str(value.on(today).value) for name, value in rule.values.items()}
     form: RuleForm = type("OneRuleForm", (RuleForm,), fields)(
-        **now_held,
-        in_force=rule.in_force(today),
-        since=today.isoformat(),
-        citation=rule.citation,
-        summary=rule.summary,
+        **rule_values(rule, today), since=today.isoformat()
     )
     return form
+
+
+def rule_values(rule: Rule, today: date) -> dict[str, Any]:
+    figures = {name: str(value.on(today).value) for name, value in rule.values.items()}
+    words = {"citation": rule.citation, "summary": rule.summary}
+    return {**figures, **words, "in_force": rule.in_force(today)}
+
+
+def figures_to_come(rules: CityRules, rule: Rule, today: date) -> dict[str, str]:
+    """Describe a rule's figures that take effect later, which its form does not show."""
+    later = [
+        f"{one.name.replace('_', ' ')} {one.value} from {full_date(one.since)}"
+        for one in reversed(rules.values)
+        if one.rule == rule.id and one.since and one.since > today
+    ]
+    return {"What takes effect later": "; ".join(later)}

@@ -4,7 +4,7 @@ from flask import Blueprint, flash, g, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 
 from inspector.accounts import credentials, history, passwords, sessions, two_step, users
-from inspector.accounts.locks import lock_unchanged
+from inspector.accounts.locks import lock_unchanged, lock_user
 from inspector.duties.people import CITY_TOPICS, CREW_TOPICS
 from inspector.errors import Invalid, NotFound
 from inspector.models.tables import User
@@ -19,18 +19,22 @@ from inspector.web.desk.people import (
     ProofForm,
     TokenForm,
 )
+from inspector.web.desk.repeats import TOKEN_ALREADY_MADE, claim_form, new_form_id
 from inspector.web.guard import before_enrolment, sensitive
 from inspector.web.views.entrance import destination
 
 blueprint = Blueprint("account", __name__, url_prefix="/account")
 blueprint.add_app_template_filter(sessions.device)
+blueprint.add_app_template_global(new_form_id)
 
 
 @blueprint.route("", methods=["GET", "POST"])
 def overview() -> ResponseReturnValue:
     form = NameForm(name=g.user.name)
+    form.watch({"name": g.user.name})
     if form.is_valid_post():
         with saving(form) as db:
+            form.check_unchanged({"name": lock_user(db, g.user.id).name})
             users.rename(db, g.user.id, form.data["name"], now())
             flash("Your name is changed.")
             return redirect(url_for(".overview"))
@@ -47,11 +51,17 @@ def overview() -> ResponseReturnValue:
 @blueprint.route("/mail", methods=["GET", "POST"])
 def mail() -> ResponseReturnValue:
     topics = CITY_TOPICS if g.actor.staff else CREW_TOPICS
-    form = MailForm(topics=[topic for topic in topics if topic not in g.user.muted])
+
+    def wanted(user: User) -> dict[str, list[str]]:
+        return {"topics": [topic for topic in topics if topic not in user.muted]}
+
+    form = MailForm(**wanted(g.user))
+    form.watch(wanted(g.user))
     form.topics.choices = choices(topics)
     if form.is_valid_post():
         with saving(form) as db:
-            db.get_one(User, g.user.id).muted = sorted(set(topics) - set(form.topics.data or ()))
+            form.check_unchanged(wanted(user := lock_user(db, g.user.id)))
+            user.muted = sorted(set(topics) - set(form.topics.data or ()))
             flash("Your choice of mail is saved.")
             return redirect(url_for(".overview"))
     return form_page("account/mail.html", form)
@@ -103,6 +113,7 @@ def new_token() -> ResponseReturnValue:
     form = TokenForm()
     if form.is_valid_post():
         with saving(form) as db:
+            claim_form(db, url_for(".overview"), TOKEN_ALREADY_MADE)
             user = lock_unchanged(db, g.user)
             token = credentials.issue(db, "token", user.id, now(), label=form.data["label"])
             return render_template("account/token.html", token=token)
@@ -113,6 +124,7 @@ def new_token() -> ResponseReturnValue:
 @sensitive
 def revoke(credential_id: int) -> ResponseReturnValue:
     with write() as db:
+        claim_form(db, url_for(".overview"))
         if not credentials.revoke(db, g.user.id, credential_id):
             raise NotFound("That session or token is not yours, or has ended already.")
     flash("Revoked.")

@@ -5,17 +5,20 @@ from flask.typing import ResponseReturnValue
 from sqlmodel import Session, col, select
 
 from inspector.accounts import credentials, invitations, sessions, two_step, users
+from inspector.accounts.locks import lock_user, take_turn
 from inspector.errors import Forbidden, NotFound
 from inspector.models.parsing import validate
 from inspector.models.tables import User
 from inspector.web.context import actor, letterhead, now, query_text, read, runtime, write
 from inspector.web.desk.base import form_page, saving
 from inspector.web.desk.people import InviteForm, PersonForm
+from inspector.web.desk.repeats import claim_form
 from inspector.web.guard import sensitive
 from inspector.web.paging import page_from
 
 blueprint = Blueprint("admin", __name__, url_prefix="/admin")
 PERSON = "/people/<int(max=2147483647):user_id>"
+ALREADY_INVITED = "Their link is already made, and is shown only once. You can send a new one."
 
 
 def _person(db: Session, user_id: int) -> User:
@@ -47,7 +50,10 @@ def invite() -> ResponseReturnValue:
     form = InviteForm()
     if form.is_valid_post():
         with saving(form) as db:
-            return _invited(db, users.add_user(db, validate(users.Person, form.data), now()))
+            sent = claim_form(db, url_for(".people"), ALREADY_INVITED)
+            user = users.add_user(db, validate(users.Person, form.data), now())
+            sent.location = url_for(".person", user_id=user.id)
+            return _invited(db, user)
     return form_page("admin/invite.html", form)
 
 
@@ -56,9 +62,12 @@ def invite() -> ResponseReturnValue:
 def person(user_id: int) -> ResponseReturnValue:
     user = _person(read(), user_id)
     form = PersonForm(**user.model_dump())
+    form.watch(user.model_dump())
     if form.is_valid_post():
         role = {name: value for name, value in form.data.items() if name != "active"}
         with saving(form) as db:
+            take_turn(db, "admins")  # Before the row, as change_user takes them.
+            form.check_unchanged(lock_user(db, user_id).model_dump())
             changed = validate(users.Role, role)
             users.change_user(db, user_id, changed, now(), active=form.data["active"])
             flash(f"{changed.name} is updated.")
@@ -76,6 +85,7 @@ def person(user_id: int) -> ResponseReturnValue:
 @sensitive
 def invite_again(user_id: int) -> ResponseReturnValue:
     with write() as db:
+        claim_form(db, url_for(".person", user_id=user_id), ALREADY_INVITED)
         return _invited(db, users.require_user(db, _person(db, user_id).email))
 
 
@@ -100,6 +110,7 @@ def sign_out(user_id: int) -> ResponseReturnValue:
 def reset_two_step(user_id: int) -> ResponseReturnValue:
     user, head = _someone_else(user_id), letterhead()
     with write() as db:
+        claim_form(db, url_for(".person", user_id=user_id))
         two_step.reset(db, head, user.id, now())
     flash(f"{user.name} can now sign in with their password, and set up a new phone.")
     return redirect(url_for(".person", user_id=user_id))

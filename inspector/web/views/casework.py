@@ -1,14 +1,22 @@
 """A site as the city sees it: reasons, complaints, notes, and changes of hands."""
 
+from collections.abc import Sequence
+
 from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlmodel import col
+from sqlmodel import Session, col
 
-from inspector.duties.attention import open_complaints, reasons_of, staff_notes
-from inspector.duties.load import lock_site
+from inspector.duties.attention import (
+    earthwork_after_closing,
+    open_complaints,
+    reasons_of,
+    staff_notes,
+)
+from inspector.duties.load import load_ground_facts, lock_site
 from inspector.duties.paths import site_path
 from inspector.enforcement import casework
 from inspector.enforcement.drafts import unsigned_drafts
+from inspector.enforcement.links import live_site
 from inspector.errors import Forbidden, Invalid, NotFound
 from inspector.logbook.powers import why_not
 from inspector.logbook.sites import find_site, visible_sites
@@ -20,8 +28,9 @@ from inspector.models.entries import (
     Repair,
     Request,
 )
-from inspector.models.tables import Photo, Site
+from inspector.models.tables import Photo, Site, StaffNote
 from inspector.rules.assess import city_duties
+from inspector.rules.facts import Facts
 from inspector.runtime import utc_now
 from inspector.web import context, downloads
 from inspector.web.album import Album
@@ -30,6 +39,7 @@ from inspector.web.context import (
     facts,
     letterhead,
     locked_site,
+    now,
     query_text,
     read,
     write,
@@ -54,19 +64,38 @@ def _require(kind: str) -> None:
         raise Forbidden(why_not(actor(), kind))
 
 
+def _open_matters(notes: Sequence[StaffNote], log: Facts) -> dict[str, tuple[str, str | None]]:
+    """Map each choice of what a note may answer to the note's kind and `ref`."""
+    matters: dict[str, tuple[str, str | None]] = {"": ("note", None)}
+    for complaint in open_complaints(notes, log):
+        matters[complaint.id] = ("dismissal", complaint.id)
+        matters[f"misfiled:{complaint.id}"] = ("misfiled", complaint.id)
+    if work := earthwork_after_closing(notes, log):
+        matters[f"earthwork:{work.id}"] = ("earthwork", work.id)
+    return matters
+
+
+def _save_note(db: Session, form: NoteForm, photos: list[str]) -> None:
+    held = locked_site(db)
+    # A repeat of this form must not find that its own first copy has answered the matter.
+    others = [note for note in staff_notes(db, held.id) if note.id != form.id.data]
+    matters = _open_matters(others, load_ground_facts(db, held, utc_now()))
+    if (chosen := request.form.get("dismisses", "")) not in matters:
+        why = "What this note answers was settled after you opened this page."
+        raise Invalid.field("", f"{why} Send it again to keep it as a plain note.")
+    kind, ref = matters[chosen]
+    casework.add_note(db, held, form.note(held.id, kind, photos, ref=ref))
+
+
 @blueprint.route("/city", methods=["GET", "POST"])
 @takes_a_file
 def desk(site_id: str) -> ResponseReturnValue:
     form, notes = NoteForm(), staff_notes(read(), site_id)
-    complaints = open_complaints(notes, facts())
-    answers = {c.id: ("dismissal", c.id) for c in complaints}
-    answers |= {f"misfiled:{c.id}": ("misfiled", c.id) for c in complaints}
     if form.is_valid_post():
         with refusals_on(form):
-            kind, ref = answers.get(request.form.get("dismisses", ""), ("note", None))
-            note = form.note(site_id, kind, form.keep_photos(), ref=ref)
+            photos = form.keep_photos()
             with write() as db:
-                casework.add_note(db, locked_site(db), note)
+                _save_note(db, form, photos)
             flash("The note is saved. Only city staff can see it.")
             return redirect(url_for(".desk", site_id=site_id))
     timeline = context.timeline()
@@ -78,7 +107,10 @@ def desk(site_id: str) -> ResponseReturnValue:
         drafts=unsigned_drafts(read(), site_id),
         visits=[duty for duty in city_duties(facts()) if duty.closed is None],
         notes=notes,
-        complaints=complaints,
+        complaints=open_complaints(notes, facts()),
+        earthwork=earthwork_after_closing(notes, facts()),
+        closing=facts().close_out,
+        live=live_site(read(), context.site(), actor(), now()),
         events=events,
         photos=Album(events),
     )
@@ -87,15 +119,26 @@ def desk(site_id: str) -> ResponseReturnValue:
 @blueprint.route("/complaint", methods=["GET", "POST"])
 @takes_a_file
 def complaint(site_id: str) -> ResponseReturnValue:
-    form = ComplaintForm()
+    form, live = ComplaintForm(), live_site(read(), context.site(), actor(), now())
     if form.is_valid_post():
         with refusals_on(form):
-            note = form.complaint(site_id, form.keep_photos())
+            note = form.complaint(live.id, form.keep_photos())
             with write() as db:
-                casework.add_note(db, locked_site(db), note)
+                held = lock_site(db, live.id)
+                form.confirm(*form.date_questions(), *_repeat_questions(db, held, note))
+                casework.add_note(db, held, note)
             flash("The complaint is on record. Only city staff can see it.")
-            return redirect(url_for(".desk", site_id=site_id))
-    return form_page("city/complaint.html", form)
+            return redirect(url_for(".desk", site_id=live.id))
+    return form_page("city/complaint.html", form, live=live)
+
+
+def _repeat_questions(db: Session, held: Site, new: StaffNote) -> list[str]:
+    notes = staff_notes(db, held.id)
+    waiting = open_complaints(notes, load_ground_facts(db, held, utc_now()))
+    repeats = any((old.text, old.complainant) == (new.text, new.complainant) for old in waiting)
+    if repeats and all(old.id != new.id for old in notes):
+        return ["A complaint in these words already awaits a visit. Is this another?"]
+    return []
 
 
 @blueprint.get("/city/photos/<sha256>")

@@ -9,17 +9,21 @@ from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import col, select
 
-from inspector.models.tables import CityReading
-from inspector.models.values import parse_instant
+from inspector.models.tables import CityReading, Installation
+from inspector.models.values import HEAVY_INCHES, parse_instant
 from inspector.rain.city_gauge import add_reading, correct_reading, find_reading
-from inspector.rules.calendar import DAY
+from inspector.rain.own import check_amount
+from inspector.rules.calendar import DAY, day_of
 from inspector.rules.wording import Times
-from inspector.web.context import actor, installation, now, read, write
+from inspector.web.context import actor, installation, now, read
 from inspector.web.desk.base import DeskForm, form_page, once, saving, text
+from inspector.web.desk.unlikely import day_questions
 from inspector.web.guard import for_staff
 from inspector.web.paging import page_from
 
 blueprint = for_staff(Blueprint("city_gauge", __name__, url_prefix="/gauge"))
+# The longest that a gauge usually goes unread, or a reading untyped.
+USUAL_DAYS = 14
 
 
 def _zone() -> ZoneInfo:
@@ -27,7 +31,7 @@ def _zone() -> ZoneInfo:
 
 
 def parse_inches(typed: str) -> Decimal:
-    if not re.fullmatch(r"\d{1,2}([.,]\d{0,3})?|[.,]\d{1,3}", typed, re.ASCII):
+    if not re.fullmatch(r"\d{1,4}([.,]\d{0,3})?|[.,]\d{1,3}", typed, re.ASCII):
         raise ValueError("Give inches as a plain number, like 0.62.")
     return Decimal(typed.replace(",", "."))
 
@@ -43,11 +47,24 @@ def parse_wall_time(typed: str) -> datetime:
 class FigureForm(DeskForm):
     inches = text("Inches in the gauge", required=True, check=parse_inches, inputmode="decimal")
 
+    def amount_questions(self) -> list[str]:
+        """Return a question about very heavy rain. Raises Invalid for an impossible amount."""
+        check_amount(inches := parse_inches(self.data["inches"]), "inches")
+        return [f"{inches} inches is very heavy rain."] if inches >= HEAVY_INCHES else []
+
 
 class ReadingForm(FigureForm):
     id = once()
     start = text("Gauge last emptied", required=True, check=parse_wall_time, type="datetime-local")
     end = text("Read", required=True, check=parse_wall_time, type="datetime-local")
+
+    def time_questions(self) -> list[str]:
+        start, end = (day_of(parse_wall_time(self.data[n]), _zone()) for n in ("start", "end"))
+        today = day_of(now(), _zone())
+        return [
+            *day_questions(self.start, start, today, back=(today - end).days + USUAL_DAYS),
+            *day_questions(self.end, end, today, back=USUAL_DAYS),
+        ]
 
     def reading(self) -> CityReading:
         return CityReading(
@@ -68,7 +85,9 @@ def readings() -> ResponseReturnValue:
     form = ReadingForm(**{n: f"{at.astimezone(_zone()):%FT%R}" for n, at in offered.items()})
     if form.is_valid_post():
         with saving(form) as db:
+            amount = form.amount_questions()
             add_reading(db, form.reading())
+            form.confirm(*amount, *form.time_questions())  # Last, so that no refusal follows a yes.
             flash("The reading is saved. Every active site takes it within a minute.")
             return redirect(url_for(".readings"))
     return form_page(
@@ -76,16 +95,25 @@ def readings() -> ResponseReturnValue:
     )
 
 
+def _figure(reading: CityReading) -> dict[str, str]:
+    return {"The reading": "withdrawn" if reading.inches is None else f"{reading.inches} in"}
+
+
 @blueprint.route("/<reading_id>", methods=["GET", "POST"])
 def correct(reading_id: str) -> ResponseReturnValue:
     form, withdrawn = FigureForm(), "withdraw" in request.form
-    if withdrawn or form.is_valid_post():
-        with write() as db:
-            inches = None if withdrawn else parse_inches(form.data["inches"])
-            correct_reading(db, reading_id, inches, actor().name, now())
-        flash(
-            f"The reading is {'withdrawn' if withdrawn else 'corrected'}. Its old figure is kept."
-        )
-        return redirect(url_for(".readings"))
     reading = find_reading(read(), reading_id)
+    form.watch({}, _figure(reading))
+    if withdrawn or form.is_valid_post():
+        with saving(form) as db:
+            inches = None if withdrawn else parse_inches(form.data["inches"])
+            Installation.locked(db)
+            stored = find_reading(db, reading_id)
+            if inches != (Decimal(stored.inches) if stored.inches else None):
+                form.check_unchanged({}, _figure(stored))
+                form.confirm(*([] if withdrawn else form.amount_questions()))
+                correct_reading(db, reading_id, inches, actor().name, now())
+            done = "withdrawn" if withdrawn else "corrected"
+            flash(f"The reading is {done}. Its old figure is kept.")
+            return redirect(url_for(".readings"))
     return form_page("city/gauge_reading.html", form, reading=reading, say=Times(_zone(), now()))

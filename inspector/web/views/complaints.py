@@ -6,12 +6,11 @@ from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session, col
 
-from inspector.accounts.locks import take_turn
 from inspector.enforcement.casework import add_note
 from inspector.errors import Invalid
 from inspector.logbook.search import parse_address
-from inspector.logbook.sites import NEW_SITE_LOCK, find_twin, open_site, visible_sites
-from inspector.models.tables import Site, StaffNote
+from inspector.logbook.sites import find_twin, open_site, visible_sites
+from inspector.models.tables import Installation, Site, StaffNote
 from inspector.web.context import actor, now, query_text, read, write
 from inspector.web.desk.base import form_page, refusals_on
 from inspector.web.desk.casework import UnpermittedSiteForm
@@ -46,9 +45,12 @@ def new() -> ResponseReturnValue:
     form = UnpermittedSiteForm(address=query_text("address"))
     if form.is_valid_post():
         with refusals_on(form):
+            form.confirm(*form.date_questions())
             photos = form.keep_photos()
             with write() as db:
-                take_turn(db, NEW_SITE_LOCK)
+                Installation.locked(
+                    db
+                )  # New sites are added one at a time, so that twins are seen.
                 earlier = db.get(StaffNote, form.id.data)
                 site = db.get_one(Site, earlier.site_id) if earlier else _open_site(db, form)
                 add_note(db, site, form.first_note(site.id, photos))

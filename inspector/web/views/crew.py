@@ -12,6 +12,7 @@ from inspector.models.tables import Message
 from inspector.web.context import actor, letterhead, locked_site, now, read, site, write
 from inspector.web.desk.base import form_page, saving
 from inspector.web.desk.people import CrewForm
+from inspector.web.desk.repeats import claim_form
 
 blueprint = Blueprint("crew", __name__, url_prefix="/sites/<site_id>/crew")
 
@@ -21,6 +22,7 @@ def members(site_id: str) -> ResponseReturnValue:
     form, head = CrewForm(), letterhead()
     if form.is_valid_post():
         with saving(form) as db:
+            claim_form(db, url_for(".members", site_id=site_id))
             person = validate(Person, {**form.data, "role": "contractor"})
             invite_to_crew(db, head, actor(), locked_site(db), person, now())
             flash(f"An invitation to {person.email} is in the outbox.")

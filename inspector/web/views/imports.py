@@ -62,7 +62,8 @@ def _check(what: str, preview: Callable[[], Preview[Any]]) -> ResponseReturnValu
 
 def _done(added: str, found: Preview[Any], onward: str) -> ResponseReturnValue:
     """With rows left to fix, it goes back to the list of them."""
-    flash(f"Imported {added}." + " The rows below were left out." * bool(found.faults))
+    already = f" {count(found.already, 'row')} had come in before." * bool(found.already)
+    flash(f"Imported {added}.{already}" + " The rows below were left out." * bool(found.faults))
     return redirect(request.full_path if found.faults else onward)
 
 

@@ -9,6 +9,7 @@ from wtforms import SelectChoice
 
 from inspector.chronicle.choices import choices
 from inspector.chronicle.describe import Describer
+from inspector.duties.load import load_ground_facts
 from inspector.duties.paths import draft_path, entry_path, site_path
 from inspector.enforcement import casework, drafts
 from inspector.errors import Invalid, NotFound
@@ -21,6 +22,7 @@ from inspector.models.tables import OrderDraft
 from inspector.reports.papers import Copy
 from inspector.rules.clocks.findings import offered_deadline
 from inspector.rules.duty import Duty
+from inspector.rules.facts import Facts
 from inspector.rules.lines import lines_of
 from inspector.rules.reasons import RECENT
 from inspector.runtime import utc_now
@@ -38,10 +40,12 @@ from inspector.web.context import (
 )
 from inspector.web.desk.base import DeskForm, form_page, refusals_on, saving, uploads
 from inspector.web.desk.casework import LetterForm, OrderForm, PaperForm
+from inspector.web.desk.unlikely import day_questions
 from inspector.web.guard import for_staff, takes_a_file
 
 blueprint = for_staff(Blueprint("orders", __name__, url_prefix="/sites/<site_id>"))
 MOST_PHOTOS_OFFERED = 24
+USUAL_DAYS_ALLOWED = 90
 PERMIT_CONDITIONS = ("weekly", "rain", "repair", "start_notice", "install_notice")
 
 
@@ -123,9 +127,10 @@ def _letter(model: type[Demand], kind: str) -> ResponseReturnValue:
             _keep_uploads(form)
             letter = validate(model, form.terms() | {"id": form.id.data, "kind": kind, "at": now()})
             if action == "issue":
-                return _issue(letter)
+                return _issue(form, letter)
             if letter.fix_by and letter.fix_by < facts().day(now()):
                 raise Invalid.field("fix_by", "Give today or a later day.")
+            _ask_about(form, letter, facts())
             return form_page(
                 "city/letter_preview.html", form, spec=FORMS[kind], copy=_unsigned(letter)
             )
@@ -133,10 +138,21 @@ def _letter(model: type[Demand], kind: str) -> ResponseReturnValue:
     return form_page("city/letter_form.html", form, spec=FORMS[kind], pictures=pictures)
 
 
-def _issue(letter: Demand) -> ResponseReturnValue:
+def _ask_about(form: LetterForm, letter: Demand, log: Facts) -> None:
+    if letter.id not in log.history.threads:
+        today = log.day(log.now)
+        deadline = day_questions(
+            form.fix_by, letter.fix_by or today, today, ahead=USUAL_DAYS_ALLOWED
+        )
+        form.confirm(*deadline, *casework.repeat_questions(letter.kind, log))
+
+
+def _issue(form: LetterForm, letter: Demand) -> ResponseReturnValue:
     head = letterhead()
     with write() as db:
-        casework.issue_letter(db, head, locked_site(db), actor(), letter, utc_now())
+        held, moment = locked_site(db), utc_now()
+        _ask_about(form, letter, load_ground_facts(db, held, moment))
+        casework.issue_letter(db, head, held, actor(), letter, moment)
     flash("It is issued. Print the letter, and record its service.")
     return redirect(entry_path(site().id, letter.id))
 
@@ -207,6 +223,9 @@ def _act(form: DeskForm, draft_id: str) -> str | None:
         draft = drafts.find_draft(db, held.id, draft_id)
         match request.form.get("action"):
             case "sign":
+                if draft.state in drafts.UNSIGNED and actor().may_record("stop_work"):
+                    log = load_ground_facts(db, held, utc_now())
+                    form.confirm(*casework.repeat_questions("stop_work", log))
                 first = drafts.sign_draft(db, head, held, actor(), draft, version, utc_now())
                 flash(
                     "The order is issued. Print its placard, post it, and serve the order."
@@ -219,7 +238,7 @@ def _act(form: DeskForm, draft_id: str) -> str | None:
                 flash("The designees are asked to sign it. It is not in force yet.")
                 return draft_path(held.id, draft_id)
             case "discard":
-                drafts.discard_draft(db, held, draft, version, utc_now())
+                drafts.discard_draft(db, head, held, actor(), draft, version, utc_now())
                 flash("The draft is discarded.")
                 return f"{site_path(held.id)}/city"
         raise NotFound("A draft can be signed, submitted or discarded.")

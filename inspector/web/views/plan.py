@@ -4,12 +4,17 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from wtforms import FileField
 
+from inspector.duties.load import load_ground_facts
 from inspector.errors import Invalid
 from inspector.logbook.append import append
 from inspector.logbook.draw_pdf import SHEET_LIMIT
 from inspector.logbook.plans import store_plan
-from inspector.web.context import actor, locked_site, now, runtime, write
+from inspector.models.entries import Plan
+from inspector.rules.facts import Facts
+from inspector.runtime import utc_now
+from inspector.web.context import actor, facts, locked_site, runtime, write
 from inspector.web.desk.base import DeskForm, form_page, refusals_on
+from inspector.web.desk.repeats import claim_form
 from inspector.web.guard import takes_a_file
 
 blueprint = Blueprint("plan", __name__)
@@ -23,6 +28,11 @@ class PlanForm(DeskForm):
     )
 
 
+def _current_plan(log: Facts) -> dict[str, str]:
+    names = [f"{plan.name}, of {log.say.stamp(plan.at)}" for plan in log.of(Plan)]
+    return {"The current plan": names[-1] if names else ""}
+
+
 @blueprint.get("/plan")
 def viewer() -> ResponseReturnValue:
     return render_template("field/plan.html")
@@ -33,6 +43,7 @@ def viewer() -> ResponseReturnValue:
 def upload(site_id: str) -> ResponseReturnValue:
     form = PlanForm()
     form.file.flags.required = True
+    form.watch({}, _current_plan(facts()))
     if form.is_valid_post():
         with refusals_on(form):
             sent = request.files.get("file")
@@ -40,6 +51,11 @@ def upload(site_id: str) -> ResponseReturnValue:
                 raise Invalid.field("file", "Choose a file.")
             plan = store_plan(runtime(), site_id, actor(), sent.filename or "", sent.read())
             with write() as db:
-                append(db, locked_site(db), actor(), [plan], max(now(), plan.at))
+                claim_form(db, url_for(".viewer", site=site_id))
+                locked, moment = locked_site(db), utc_now()
+                log = load_ground_facts(db, locked, moment)
+                if [current.file for current in log.of(Plan)][-1:] != [plan.file]:
+                    form.check_unchanged({}, _current_plan(log))
+                    append(db, locked, actor(), [plan], moment)
             return redirect(url_for(".viewer", site=site_id))
     return form_page("site/plan.html", form)

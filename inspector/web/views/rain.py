@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from flask import Blueprint, flash, g, redirect, render_template, url_for
+from flask import Blueprint, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from inspector.accounts import credentials
@@ -19,6 +19,7 @@ from inspector.rules.lines import Line
 from inspector.web.context import facts, letterhead, now, page_number, read, runtime, site, write
 from inspector.web.desk.base import form_page
 from inspector.web.desk.people import TokenForm
+from inspector.web.desk.repeats import TOKEN_ALREADY_MADE, claim_form
 from inspector.web.downloads import download
 from inspector.web.paging import Page
 
@@ -76,6 +77,7 @@ def logger(site_id: str) -> ResponseReturnValue:
     form, token = TokenForm(), None
     if form.is_valid_post():
         with write() as db:
+            claim_form(db, request.path, TOKEN_ALREADY_MADE)
             label = form.data["label"]
             token = credentials.issue(db, "logger", g.user.id, now(), label=label, site_id=site_id)
     return form_page(
@@ -90,6 +92,7 @@ def logger(site_id: str) -> ResponseReturnValue:
 @blueprint.post("/rain/logger/<int(max=2147483647):credential_id>/revoke")
 def revoke(site_id: str, credential_id: int) -> ResponseReturnValue:
     with write() as db:
+        claim_form(db, url_for(".logger", site_id=site_id))
         if not credentials.revoke_for_site(db, "logger", site_id, credential_id):
             raise NotFound("This site has no such token, or it has been revoked already.")
     flash("Revoked. The readings that it sent stay on record.")

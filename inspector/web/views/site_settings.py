@@ -3,13 +3,15 @@
 from flask import Blueprint, flash, redirect, url_for
 from flask.typing import ResponseReturnValue
 
-from inspector.accounts.locks import take_turn
 from inspector.logbook.powers import clocks_are_open_to, has_entries
-from inspector.logbook.sites import NEW_SITE_LOCK, change_site, find_twin, open_site
+from inspector.logbook.sites import change_site, find_twin, open_site
 from inspector.models.parsing import validate
 from inspector.models.site import SiteProfile
-from inspector.web.context import actor, facts, locked_site, now, site
+from inspector.models.tables import Installation
+from inspector.rules.calendar import day_of
+from inspector.web.context import actor, facts, installation, locked_site, now, site
 from inspector.web.desk.base import form_page, saving
+from inspector.web.desk.repeats import claim_form
 from inspector.web.desk.sites import ClocksForm, DetailsForm, NewSiteForm
 
 blueprint = Blueprint("site_settings", __name__, url_prefix="/sites")
@@ -25,22 +27,32 @@ def new() -> ResponseReturnValue:
     form = NewSiteForm()
     if form.is_valid_post():
         with saving(form) as db:
+            sent = claim_form(db, url_for("home.sites"))
             profile = validate(SiteProfile, form.details() | form.place())
-            take_turn(db, NEW_SITE_LOCK)
+            today = day_of(now(), installation().city.zone)
+            questions = [*form.area_questions(), *form.tracking_questions(today)]
+            Installation.locked(db)  # New sites are added one at a time, so that twins are seen.
             if twin := find_twin(db, actor(), profile):
                 place = ", ".join(dict.fromkeys(filter(None, [twin.name, twin.profile.address])))
-                form.confirm(f"{place} already has a log. Is this a different site?")
+                questions.append(f"{place} already has a log. Is this a different site?")
+            form.confirm(*questions)
             opened = open_site(db, actor(), profile, now())
+            sent.location = url_for("site.overview", site_id=opened.id)
             return _saved(opened.id, "The site's log is open.")
     return form_page("site/new.html", form)
 
 
 @blueprint.route("/<site_id>/details", methods=["GET", "POST"])
 def details(site_id: str) -> ResponseReturnValue:
-    form = DetailsForm(**DetailsForm.values_of(site().profile))
+    form = DetailsForm(**(values := DetailsForm.values_of(site().profile)))
+    form.watch(values)
     if form.is_valid_post():
         with saving(form) as db:
-            change_site(db, locked_site(db), actor(), form.details(), now())
+            claim_form(db, url_for("site.overview", site_id=site_id))
+            locked = locked_site(db)
+            form.check_unchanged(form.values_of(locked.profile))
+            form.confirm(*form.area_questions(locked.profile))
+            change_site(db, locked, actor(), form.details(), now())
             return _saved(site_id, "The site's details are saved.")
     return form_page("site/details.html", form)
 
@@ -48,10 +60,17 @@ def details(site_id: str) -> ResponseReturnValue:
 @blueprint.route("/<site_id>/clocks", methods=["GET", "POST"])
 def clocks(site_id: str) -> ResponseReturnValue:
     today = facts().day(now())
-    form = ClocksForm(**ClocksForm.values_of(site().profile, today))
+    form = ClocksForm(**(values := ClocksForm.values_of(site().profile, today)))
+    form.watch(values)
     if form.is_valid_post():
         with saving(form) as db:
+            claim_form(db, url_for("site.overview", site_id=site_id))
             locked = locked_site(db)
+            form.check_unchanged(form.values_of(locked.profile, today))
+            form.confirm(
+                *form.tracking_questions(today, locked.profile),
+                *form.days_off_questions(locked.profile.calendars, today),
+            )
             calendars = form.calendars(
                 locked.profile.calendars, today, keep_history=has_entries(facts())
             )

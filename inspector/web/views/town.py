@@ -1,6 +1,6 @@
 """What a town sets for itself. The guard keeps these addresses to admins."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Any
 
@@ -25,7 +25,9 @@ from inspector.rules.wording import Times, full_date
 from inspector.web import downloads
 from inspector.web.context import actor, installation, now, read, runtime, write
 from inspector.web.desk import town as forms
-from inspector.web.desk.base import form_page, refusals_on, saving, uploads
+from inspector.web.desk.base import DeskForm, form_page, refusals_on, saving, uploads
+from inspector.web.desk.repeats import claim_form
+from inspector.web.desk.unlikely import day_questions
 from inspector.web.guard import takes_a_file
 from inspector.web.paging import PAGE
 
@@ -43,6 +45,31 @@ def _saved(
     change_city(db, actor(), changes, what, now())
     flash(f"Saved: {what}.")
     return redirect(url_for(back))
+
+
+def _values(town: Installation) -> dict[str, Any]:
+    return {"name": town.name, **town.city.model_dump()}
+
+
+def _lock_unchanged(
+    db: Session,
+    form: DeskForm,
+    values: Callable[[Installation], Mapping[str, Any]] = _values,
+    notes: Callable[[Installation], Mapping[str, str]] | None = None,
+) -> Installation:
+    """Lock the settings, unless the form is a repeat or would undo a later change."""
+    claim_form(db, url_for(".rules" if "rule_id" in (request.view_args or {}) else ".overview"))
+    town = Installation.locked(db)
+    form.check_unchanged(values(town), notes(town) if notes else None)
+    return town
+
+
+def _effective_date(
+    db: Session, form: forms.HolidaysForm | forms.RuleForm, *questions: str
+) -> date:
+    check_effective_date(db, since := parse_day(form.since.data), _today())
+    form.confirm(*day_questions(form.since, since, _today(), ahead=366), *questions)
+    return since
 
 
 @blueprint.get("")
@@ -65,7 +92,8 @@ def overview() -> ResponseReturnValue:
 @blueprint.route("/letterhead", methods=["GET", "POST"])
 @takes_a_file
 def letterhead() -> ResponseReturnValue:
-    form = forms.LetterheadForm(name=installation().name, **installation().city.model_dump())
+    form = forms.LetterheadForm(**_values(installation()))
+    form.watch(_values(installation()))
     if not installation().city.logo:
         del form["no_logo"]
     if form.is_valid_post():
@@ -76,6 +104,7 @@ def letterhead() -> ResponseReturnValue:
             elif form.data.get("no_logo"):
                 changes["logo"] = None
             with write() as db:
+                _lock_unchanged(db, form)
                 return _saved(db, changes, "name and letterhead")
     return form_page(
         "admin/setting.html",
@@ -101,9 +130,11 @@ def logo() -> ResponseReturnValue:
 
 @blueprint.route("/wording", methods=["GET", "POST"])
 def wording() -> ResponseReturnValue:
-    form = forms.WordingForm(**installation().city.model_dump())
+    form = forms.WordingForm(**_values(installation()))
+    form.watch(_values(installation()))
     if form.is_valid_post():
         with saving(form) as db:
+            _lock_unchanged(db, form)
             return _saved(db, form.given(*form.data), "ordinance wording")
     hint = "A paper leaves out whatever is empty. Those already issued keep their wording."
     return form_page("admin/setting.html", form, title="Ordinance wording", hint=hint)
@@ -111,12 +142,15 @@ def wording() -> ResponseReturnValue:
 
 @blueprint.route("/holidays", methods=["GET", "POST"])
 def holidays() -> ResponseReturnValue:
-    held = forms.HolidaysForm.days_of(installation().city.rules.calendars, date.max)
-    form = forms.HolidaysForm(**held, since=_today().isoformat())
+    def days(town: Installation) -> dict[str, Any]:
+        return forms.HolidaysForm.days_of(town.city.rules.calendars, date.max)
+
+    form = forms.HolidaysForm(**days(installation()), since=_today().isoformat())
+    form.watch(days(installation()))
     if form.is_valid_post():
         with saving(form) as db:
-            check_effective_date(db, since := parse_day(form.since.data), _today())
-            own = Installation.locked(db).city.rules
+            own = _lock_unchanged(db, form, days).city.rules
+            since = _effective_date(db, form, *form.days_off_questions(own.calendars, _today()))
             calendars = tuple(form.calendars(own.calendars, since, keep_history=True))
             changes = {"rules": own.model_copy(update={"calendars": calendars})}
             return _saved(db, changes, f"business days, from {full_date(since)}")
@@ -127,10 +161,12 @@ def holidays() -> ResponseReturnValue:
 @blueprint.route("/map", methods=["GET", "POST"])
 def tiles() -> ResponseReturnValue:
     form = forms.MapForm(tiles_url=installation().city.tiles_url)
+    form.watch(_values(installation()))
     if "openstreetmap" in request.form:
         form.tiles_url.data = OPENSTREETMAP
     if form.is_valid_post():
         with saving(form) as db:
+            _lock_unchanged(db, form)
             return _saved(db, form.given("tiles_url"), "the map's background")
     return form_page("admin/map.html", form)
 
@@ -138,8 +174,10 @@ def tiles() -> ResponseReturnValue:
 @blueprint.route("/airport", methods=["GET", "POST"])
 def airport() -> ResponseReturnValue:
     form = forms.AirportForm(airport=installation().city.airport)
+    form.watch(_values(installation()))
     if form.is_valid_post():
         with saving(form) as db:
+            _lock_unchanged(db, form)
             station = station_id(form.airport.data) if form.airport.data else None
             return _saved(db, {"airport": station}, f"the fallback airport, {station or 'none'}")
     hint = (
@@ -171,11 +209,19 @@ def rule(rule_id: str) -> ResponseReturnValue:
     found = city_rules(installation().city.rules).get(rule_id)
     if found is None:
         raise NotFound("There is no such rule.")
+
+    def values(town: Installation) -> dict[str, Any]:
+        return forms.rule_values(city_rules(town.city.rules)[rule_id], _today())
+
+    def to_come(town: Installation) -> dict[str, str]:
+        return forms.figures_to_come(town.city.rules, found, _today())
+
     form = forms.rule_form(found, _today())
+    form.watch(values(installation()), to_come(installation()))
     if form.is_valid_post():
         with saving(form) as db:
-            check_effective_date(db, since := parse_day(form.since.data), _today())
-            held = Installation.locked(db).city.rules
+            held = _lock_unchanged(db, form, values, to_come).city.rules
+            since = _effective_date(db, form)
             changes = {"rules": form.laid_over(held, city_rules(held)[rule_id])}
             return _saved(db, changes, f"{found.title.lower()}, from {full_date(since)}", ".rules")
     return form_page(
