@@ -27,7 +27,9 @@ def upload(town, content, answers=""):
 def audit_agrees(town, tmp_path):
     log = saved(tmp_path, town.get("log"))
     audited = json.loads(succeed("audit", log, "--json"))["duties"]
-    imported = town.duties(site=succeed("import", log))
+    twin = town.get("log") | {"chain": []}
+    twin["site"]["name"] = f"Copy at {len(twin['entries'])}"  # A log comes in only once.
+    imported = town.duties(site=succeed("import", saved(tmp_path, twin)))
     return contract(audited) == contract(town.duties()) == contract(imported)
 
 
