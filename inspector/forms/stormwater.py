@@ -20,8 +20,7 @@ FORMS = (
         Field("license", "License number", required=True),
         Field("departures", "Where the work departs from the plan", "note"),
         when("Certified"), NOTE,
-    ), "Add a photo or a scanned image of the stamped certificate. A PDF cannot be added here: "
-       "upload it under Plan, with the as-built drawings.", offline=False),
+    ), template="as_built", offline=False),
     FieldForm("stormwater_inspected", FINISHING, "Final stormwater inspection",
         "Record the final inspection", (
         Field("passed", "The practices agree with the approved plan", "yes_no", True),

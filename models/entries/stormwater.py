@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from pydantic import StrictBool
+from pydantic import Field, StrictBool
 
 from inspector.models.entries.base import Entry, Maker, Paper
-from inspector.models.values import Day, Dollars, Name, Note, Text
+from inspector.models.values import Day, Digest, Dollars, Name, Note, Text
 
 
 class Finishing(Entry):
@@ -19,6 +19,7 @@ class AsBuiltCertified(Finishing):
     engineer: Name
     license: Name
     departures: Note | None = None
+    file: Digest | None = Field(default=None, description="The stamped certificate, a PDF")
 
 
 class StormwaterInspected(Finishing, Paper):
