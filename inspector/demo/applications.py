@@ -3,13 +3,12 @@
 import uuid
 from collections.abc import Mapping
 from datetime import datetime
-from decimal import Decimal
 from typing import Any
 
 from inspector.demo.pictures import plan_picture
 from inspector.models.actor import Actor
-from inspector.models.tables import Application, User
-from inspector.permits import applying, review, terms
+from inspector.models.tables import Application
+from inspector.permits import applying, receipts, review, terms
 from inspector.permits.answers import Answers
 from inspector.permits.cases import Case
 from inspector.permits.documents import DOCUMENTS, store_document
@@ -98,15 +97,21 @@ def sample_answers(permit: str, **changed: Any) -> dict[str, Any]:
     return listed | {item.note_key: f"Sheet {ord(item.label[0]) - 64}" for item in items} | typed
 
 
+def _confirm_all(*_questions: str) -> None:
+    """Stand in for a person who confirms whatever a form asks."""
+
+
 def add_applications(runtime: Runtime, actors: Mapping[str, Actor], now: datetime) -> None:
     plan = {DOCUMENTS: [store_document(runtime, "Sample plan.png", "plan", plan_picture())]}
     rising = [*STORMWATER["peaks"][:-1], STORMWATER["peaks"][-1] | {"detained": "17.9"}]
     applicant, designee = actors["contractor"], actors["designee"]
     with runtime.database.write() as db:
-        head, reviewer = runtime.letterhead(db), db.get(User, actors["inspector"].id)
+        head, noted = runtime.letterhead(db), {"fee": "250.00"}
+        noted["reviewer"] = str(actors["inspector"].id)
 
         def draft(permit: str, basis: Application | None, typed: dict[str, Any]) -> Case:
-            applying.begin(db, applicant.id or 0, made := uuid.uuid4().hex, permit, basis, now)
+            made = uuid.uuid4().hex
+            applying.begin(db, applicant.id or 0, made, permit, basis, now, _confirm_all)
             applying.save(case := Case.find(db, applicant, made), typed, now)
             return case
 
@@ -115,9 +120,9 @@ def add_applications(runtime: Runtime, actors: Mapping[str, Actor], now: datetim
             "stormwater", erosion.application, sample_answers("stormwater", peaks=rising) | plan
         )
         for case, at in ((erosion, now - 9 * DAY), (stormwater, now - 2 * DAY)):
-            applying.submit(case, head, applicant, at)
-            received = case.application.received or at.date()
-            review.note_receipt(case, head, designee, received, Decimal(250), reviewer, at)
+            applying.submit(case, head, applicant, at, _confirm_all)
+            receipt = receipts.receipt_of(case.application) | noted
+            receipts.note_receipt(case, head, designee, receipt, at, _confirm_all)
         ticks = {key: "on" for key in review.marks_of(erosion, designee) if key[0] == "tick"}
         review.mark(erosion, designee, 1, ticks, now - 4 * DAY)
         special = "Keep the stockpile north of the entrance drive."

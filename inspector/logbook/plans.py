@@ -5,13 +5,15 @@ import sys
 import tempfile
 import uuid
 from pathlib import Path
+from typing import NamedTuple
 
 from inspector.errors import Invalid
 from inspector.logbook import imaging
 from inspector.logbook.draw_pdf import SHEET_PIXELS
-from inspector.logbook.photos import PHOTO_LIMIT, keep_file
+from inspector.logbook.photos import PHOTO_LIMIT, give_to_site, put_file
 from inspector.models.actor import Actor
 from inspector.models.entries import Plan
+from inspector.models.tables import Photo
 from inspector.rules.wording import one_line
 from inspector.runtime import Runtime, utc_now
 
@@ -23,27 +25,47 @@ def plan_type(data: bytes) -> str | None:
     return imaging.media_type(data) or (PDF if b"%PDF-" in data[:1024] else None)
 
 
-def store_plan(runtime: Runtime, site_id: str, actor: Actor, name: str, data: bytes) -> Plan:
-    """Stores the files, and returns the entry that makes them the site's plan."""
+class Drawing(NamedTuple):
+    """A plan's file with a JPEG of each sheet, not yet stored."""
+
+    name: str
+    data: bytes
+    media_type: str
+    sheets: list[bytes]
+
+
+def draw_plan(name: str, data: bytes) -> Drawing:
     if len(data) > PHOTO_LIMIT:
         raise Invalid.field("file", f"A plan may be {PHOTO_LIMIT >> 20} MB at most.")
     if (media_type := plan_type(data)) is None:
         raise Invalid.field("file", "This is neither a PDF nor an image.")
     sheets = _pdf_sheets(data) if media_type == PDF else _image_sheets(data)
+    return Drawing(one_line(name.replace("\0", "")) or "Plan", data, media_type, sheets)
 
-    def keep(content: bytes, kind: str) -> str:
-        return keep_file(
-            runtime, site_id, actor, content, kind, "none" if kind == PDF else "pending"
-        )[0]
 
-    return Plan(
+def put_plan(runtime: Runtime, drawing: Drawing) -> tuple[Plan, list[Photo]]:
+    """Store a drawing's bytes. Return its entry, and the files to give to its site."""
+    preview = "none" if drawing.media_type == PDF else "pending"
+    file = put_file(runtime, drawing.data, drawing.media_type, preview)
+    sheets = [put_file(runtime, sheet, "image/jpeg") for sheet in drawing.sheets]
+    plan = Plan(
         id=str(uuid.uuid4()),
         kind="plan",
         at=utc_now(),
-        name=one_line(name.replace("\0", "")) or "Plan",
-        file=keep(data, media_type),
-        sheets=tuple(keep(sheet, "image/jpeg") for sheet in sheets),
+        name=drawing.name,
+        file=file.digest,
+        sheets=tuple(sheet.digest for sheet in sheets),
     )
+    return plan, [file, *sheets]
+
+
+def store_plan(runtime: Runtime, site_id: str, actor: Actor, name: str, data: bytes) -> Plan:
+    """Store a plan's files, and return the entry that makes them the site's plan."""
+    plan, files = put_plan(runtime, draw_plan(name, data))
+    with runtime.database.write() as db:
+        for file in files:
+            give_to_site(db, site_id, actor, file)
+    return plan
 
 
 def _image_sheets(data: bytes) -> list[bytes]:

@@ -2,13 +2,15 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from datetime import date
 from functools import cache
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, StrictUndefined, UndefinedError
 from jinja2.environment import TemplateExpression
 
-from inspector.models.values import NOTE_LIMIT
+from inspector.models.values import NOTE_LIMIT, name_key
+from inspector.permits.limits import why_impossible, why_unlikely
 from inspector.permits.parsing import parse, said
 from inspector.permits.spec import Field, Gate, Page, Section, pages_of
 
@@ -49,10 +51,20 @@ def cell_name(table: str | None, row: int, column: str) -> str:
 
 
 class Answers:
-    """`values` holds what could be read, of the parts of the form that apply."""
+    """`values` holds what could be read, of the parts of the form that apply.
 
-    def __init__(self, permit: str, typed: Mapping[str, Any], waived: Collection[str] = ()) -> None:
-        self.permit, self.typed, self.waived = permit, typed, waived
+    Dates are judged against `today`. `unlikely` holds a remark on each unusual answer.
+    """
+
+    def __init__(
+        self,
+        permit: str,
+        typed: Mapping[str, Any],
+        waived: Collection[str] = (),
+        today: date | None = None,
+    ) -> None:
+        self.permit, self.typed, self.waived, self.today = permit, typed, waived, today
+        self.unlikely: dict[str, str] = {}
         self.values: dict[str, Any] = {}
         self.tables: dict[str, list[dict[str, Any]]] = {}
         self.pages: list[Page] = []
@@ -75,6 +87,10 @@ class Answers:
         for section in (section for page in self.pages for section in page.sections):
             if self.shows(section.when) and not section.table:
                 yield from (field for field in section.fields if self.shows(field.when))
+
+    @property
+    def mistakes(self) -> list[Gap]:
+        return [gap for gap in self.gaps if not gap.blank]
 
     def gaps_on(self, page: Page) -> list[Gap]:
         return [gap for gap in self.gaps if gap.page == page.key]
@@ -100,6 +116,7 @@ class Answers:
 
     def _read_table(self, page: Page, section: Section) -> None:
         read = self.tables[section.table or ""] = []
+        first, numbers = section.fields[0].key, dict[tuple[str, str], int]()
         for number, row in enumerate(self.rows(section)):
             values: dict[str, Any] = {}
             for field in section.fields:
@@ -108,11 +125,14 @@ class Answers:
                 self._read(
                     field, row.get(field.key, ""), values, Gap(page.key, name, label, "", False)
                 )
-            twice = section.by_storm and any(same_row(section, values, other) for other in read)
-            if twice:
-                name = cell_name(section.table, number, "storm")
+            earlier = numbers.setdefault(row_key(section, values), number)
+            if earlier != number and first in values:
+                column, message = first, f"Row {earlier + 1} has this name. Give each its own."
+                if section.by_storm:
+                    column, message = "storm", "This storm is listed twice."
+                name = cell_name(section.table, number, column)
                 label = f"{section.title}, row {number + 1}"
-                self.gaps.append(Gap(page.key, name, label, "This storm is listed twice.", False))
+                self.gaps.append(Gap(page.key, name, label, message, False))
             read.append(values)
 
     def _read(self, field: Field, typed: str, into: dict[str, Any], place: Gap) -> None:
@@ -121,7 +141,12 @@ class Answers:
                 value = parse(field, typed)
                 if field.at_most in into and value > into[field.at_most]:
                     raise ValueError(f"It cannot be more than {said(field, into[field.at_most])}.")
+                # Kept even if impossible, so that a version already submitted reads as it did.
                 into[field.key] = value
+                if why := why_impossible(field, value, self.today):
+                    raise ValueError(why)
+                if why := why_unlikely(field, value, self.today):
+                    self.unlikely[place.name] = f"{place.label}: {why}"
             elif field.required:
                 self.gaps.append(place._replace(message="This is required.", blank=True))
         except ValueError as error:
@@ -143,15 +168,16 @@ def keys_of(page: Page) -> Iterator[str]:
             yield from (field.key, field.note_key) if field.kind == "item" else (field.key,)
 
 
-def same_row(section: Section, one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
-    names = (section.fields[0].key, "storm")
-    return all(str(one.get(n)).casefold() == str(other.get(n)).casefold() for n in names)
+def row_key(section: Section, row: Mapping[str, Any]) -> tuple[str, str]:
+    """Return what tells a row from the others in its table: its name and its storm."""
+    return name_key(row.get(section.fields[0].key, "")), row.get("storm", "")
 
 
 def paired(section: Section, rows: Sequence[Row], earlier: Sequence[Row]) -> list[tuple[Row, Row]]:
     """Each row with what it was in an earlier version. A new or a dropped one goes with {}."""
     left, pairs = list(earlier), []
     for row in rows:
-        place = next((n for n, was in enumerate(left) if same_row(section, row, was)), None)
+        key = row_key(section, row)
+        place = next((n for n, was in enumerate(left) if row_key(section, was) == key), None)
         pairs.append((row, {} if place is None else left.pop(place)))
     return [*pairs, *(({}, was) for was in left)]

@@ -1,23 +1,28 @@
 """What an applicant does. Callers hold the application's lock."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
 from typing import Any
 
-from sqlmodel import Session
+from sqlmodel import Session, col, select
 
+from inspector.accounts.users import find_user
 from inspector.chronicle.profile import position_text
-from inspector.errors import Fault, Invalid
+from inspector.errors import Conflict, Fault, Forbidden, Invalid
 from inspector.logbook.headings import next_number
 from inspector.models.actor import Actor
 from inspector.models.statements import insert_once
 from inspector.models.tables import Application, Site
 from inspector.permits import letters
 from inspector.permits.answers import Answers, Gap, keys_of
-from inspector.permits.cases import EDITABLE, Case
+from inspector.permits.cases import EDITABLE, ENDED, SHORT_TITLES, Case, lock_project
 from inspector.permits.documents import DOCUMENTS
+from inspector.permits.merging import page_digests
 from inspector.permits.spec import pages_of
 from inspector.runtime import Letterhead
+
+# Raises Invalid until each of the questions that it is given has been confirmed.
+Confirm = Callable[..., None]
 
 
 def begin(
@@ -27,8 +32,11 @@ def begin(
     permit: str,
     basis: Application | Site | None,
     now: datetime,
+    confirm: Confirm,
 ) -> None:
-    """`basis` is the project's other application, or its site. What that knows is filled in."""
+    """Start a draft, filled in from `basis`: the project's other application, or its site."""
+    if isinstance(basis, Application):
+        lock_project(db, basis := db.get_one(Application, basis.id))
     application = Application(
         id=application_id,
         permit=permit,
@@ -43,7 +51,23 @@ def begin(
         application.answers = {k: v for k, v in basis.answers.items() if same or k in keys}
     elif basis:
         application.site_id, application.answers = basis.id, _from_site(basis)
-    insert_once(db, application)
+    if insert_once(db, application):
+        others = select(Application.id).where(
+            Application.project == application.project,
+            Application.permit == permit,
+            Application.applicant_id == applicant_id,
+            Application.id != application_id,
+            col(Application.state).not_in(ENDED),
+        )
+        if db.exec(others).first():
+            under_way = f"This project's {SHORT_TITLES[permit]} application is already under way."
+            confirm(f"{under_way} This starts a second.")
+        return
+    made = db.get_one(Application, application_id)
+    alike = (made.permit, made.project) == (permit, application.project)
+    if not alike or (isinstance(basis, Site) and made.site_id != basis.id):
+        why = "This page has already started another application. Send it again to start this too."
+        raise Conflict([Fault("", why)])
 
 
 def _from_site(site: Site) -> dict[str, str]:
@@ -77,13 +101,29 @@ def still_wanted(answers: Answers) -> list[Gap]:
     return [*answers.gaps, Gap(DOCUMENTS, "file", "The plan", "Attach its drawings.", True)]
 
 
-def submit(case: Case, head: Letterhead, actor: Actor, now: datetime) -> None:
-    application, draft = case.application, case.draft
+def submit(
+    case: Case,
+    head: Letterhead,
+    actor: Actor,
+    now: datetime,
+    confirm: Confirm,
+    steps: int | None = None,
+    digests: Collection[str] = (),
+) -> None:
+    """Submit the draft. `steps` and the pages' `digests` say what its applicant was shown."""
+    application, draft = case.application, case.draft(now)
     if application.state == "submitted":
         return
     case.must_be(*EDITABLE)
+    case.must_be_at(steps)
+    changed = [title for digest, title in page_digests(draft).items() if digest not in digests]
+    if digests and changed:
+        why = f"Changed since you opened this page: {'; '.join(changed)}. Look again first."
+        raise Invalid.field("", why)
     if gaps := still_wanted(draft):
         raise Invalid([Fault("", f"{gap.label}: {gap.message}") for gap in gaps])
+    asked = case.submitted.unlikely.values() if application.version else ()
+    confirm(*(remark for remark in draft.unlikely.values() if remark not in asked))
     if application.number is None:
         application.received = case.day_of(now)
         application.number = next_number(case.db, f"APP-{application.received.year}")
@@ -91,9 +131,39 @@ def submit(case: Case, head: Letterhead, actor: Actor, now: datetime) -> None:
     letters.submitted(case, head, case.add("submitted", actor.name, now, data=application.answers))
 
 
-def withdraw(case: Case, head: Letterhead, actor: Actor, now: datetime) -> None:
+def withdraw(case: Case, head: Letterhead, actor: Actor, steps: int | None, now: datetime) -> None:
+    if actor.staff and case.applicant_can_act:
+        raise Forbidden("Only its applicant can withdraw an application.")
     if case.application.state != "withdrawn":
         case.must_be(*EDITABLE, "submitted", "approved", "accepted")
+        case.must_be_at(steps)
         event = case.add("withdrawn", actor.name, now)
         if case.application.version:
-            letters.tell_the_city(case, head, event, "Withdrawn by its applicant")
+            letters.withdrawn(case, head, event, by_staff=actor.staff)
+
+
+def reassign(
+    case: Case, head: Letterhead, actor: Actor, email: str, steps: int, now: datetime
+) -> None:
+    """Give an application to another account, with the project's others if nobody can open them."""
+    db, former, user = case.db, case.applicant, find_user(case.db, email)
+    if user is None:
+        raise Invalid.field("email", "No account has this address. An admin can invite them.")
+    if not (user.active and user.role == "contractor"):
+        raise Invalid.field("email", "Give a contractor whose account is turned on.")
+    if user.id == former.id:
+        return
+    case.must_be(*EDITABLE, "submitted", "approved", "accepted")
+    case.must_be_at(steps)
+    others = select(Application).where(
+        Application.project == case.application.project,
+        Application.applicant_id == former.id,
+        Application.id != case.application.id,
+        col(Application.state).not_in(ENDED),
+    )
+    also = [] if case.applicant_can_act else [Case(db, other) for other in db.exec(others).all()]
+    for one in (case, *also):
+        one.application.applicant_id = user.id or 0
+        event = one.add("reassigned", actor.name, now, f"From {former.name} to {user.name}")
+        if one.application.version:
+            letters.reassigned(one, head, event, former)

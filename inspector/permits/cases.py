@@ -12,7 +12,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.errors import Invalid, NotFound
 from inspector.models.actor import Actor
-from inspector.models.tables import Application, ApplicationEvent, Installation
+from inspector.models.tables import Application, ApplicationEvent, Installation, User
 from inspector.permits.answers import Answers
 from inspector.permits.checks import Check, check_plan
 from inspector.rules.calendar import day_of
@@ -36,6 +36,17 @@ EDITABLE = ("draft", "returned")
 WITH_THE_CITY = ("submitted", "accepted")
 ENDED = ("issued", "denied", "withdrawn")
 DECISIONS = ("returned", "approved", "denied")
+# The events that move an application on, and how a refusal words each.
+STEPS = {
+    "submitted": "submitted it",
+    "returned": "returned it",
+    "approved": "approved it",
+    "accepted": "signed for it",
+    "issued": "issued the permit",
+    "denied": "denied it",
+    "withdrawn": "withdrew it",
+    "reassigned": "gave it to another applicant",
+}
 
 
 def visible_applications(actor: Actor) -> SelectOfScalar[Application]:
@@ -61,10 +72,11 @@ class Case:
         query = visible_applications(actor).where(Application.id == application_id)
         well_formed = re.fullmatch("[0-9a-f]{32}", application_id)
         found = db.exec(query).first() if well_formed else None
+        if found and lock:
+            lock_project(db, found)
+            found = db.exec(query).first()  # It may have been reassigned meanwhile.
         if found is None:
             raise NotFound("There is no such application among yours.")
-        if lock:
-            lock_project(db, found)
         return cls(db, found)
 
     def as_of(self, events: int) -> "Case":
@@ -76,6 +88,19 @@ class Case:
     @property
     def title(self) -> str:
         return TITLES[self.application.permit]
+
+    @property
+    def applicant(self) -> User:
+        return self.db.get_one(User, self.application.applicant_id)
+
+    @property
+    def applicant_can_act(self) -> bool:
+        return self.applicant.active and self.applicant.role == "contractor"
+
+    @property
+    def steps(self) -> int:
+        """Count the steps so far. A form carries this, to say what it was opened on."""
+        return len(self.of(*STEPS))
 
     def of(self, *kinds: str, version: int | None = None) -> list[ApplicationEvent]:
         return [e for e in self.events if e.kind in kinds and version in (None, e.version)]
@@ -94,14 +119,14 @@ class Case:
         decided = for_city or self.of(*DECISIONS, version=version)
         return self.by_item("comment", version) if decided else {}
 
-    @property
-    def draft(self) -> Answers:
-        return Answers(self.application.permit, self.application.answers, self.by_item("waiver"))
+    def draft(self, now: datetime, unsaved: Mapping[str, Any] | None = None) -> Answers:
+        typed = self.application.answers | dict(unsaved or {})
+        return Answers(self.application.permit, typed, self.by_item("waiver"), self.day_of(now))
 
     def version(self, number: int) -> Answers:
         if not (found := self.of("submitted", version=number)):
             raise NotFound("This application has no such version.")
-        return Answers(self.application.permit, found[0].data)
+        return Answers(self.application.permit, found[0].data, today=self.day_of(found[0].at))
 
     @cached_property
     def submitted(self) -> Answers:
@@ -125,7 +150,15 @@ class Case:
             raise Invalid.field("", "A newer version has come in. Reload the page, and read it.")
         if self.application.state not in states:
             state = STATES[self.application.state].lower()
-            raise Invalid.field("", f"That cannot be done now: the application stands as {state}.")
+            why = f"That cannot be done now: the application stands as {state}."
+            last = [f"{event.author} {STEPS[event.kind]}." for event in self.of(*STATES)[-1:]]
+            raise Invalid.field("", " ".join([why, *last]))
+
+    def must_be_at(self, steps: int | None) -> None:
+        """Refuse a form that was opened before the latest step, and name the steps since."""
+        if steps is not None and (since := self.of(*STEPS)[max(steps, 0) :]):
+            news = ", and ".join(f"{event.author} {STEPS[event.kind]}" for event in since)
+            raise Invalid.field("", f"Since you opened this page, {news}. Look again first.")
 
     def add(
         self,

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from inspector.models.entries import Permit
-from inspector.models.values import Shape
+from inspector.models.values import Shape, name_key
 from inspector.permits.answers import Answers, holds
 from inspector.permits.parsing import said
 from inspector.permits.spec import STORMS, Field, Section, pages_of, read_data
@@ -42,6 +42,7 @@ class Standard(Shape):
     limit: str
     permits: tuple[Permit, ...] = ("stormwater",)
     rows: str | None = None
+    with_outfall: bool = False
     when: str = "true"
     exemptions: tuple[Exemption, ...] = ()
     tests: tuple[str, ...] = ()
@@ -121,6 +122,7 @@ class _Checker:
         self.tables = _tables(answers.permit)
         self.table = self.tables.get(standard.rows or "")
         joined = self.table.joins if self.table else None
+        joined = "peaks" if standard.with_outfall else joined
         self.places = _places(answers.permit, None, joined, standard.rows)
 
     def check(self) -> Check:
@@ -141,19 +143,37 @@ class _Checker:
             for name, row in (
                 _by_storm(table, rows) if table.by_storm else self._joined(table, rows)
             ):
-                yield name, values | row
+                yield name, values | self._outfall_of(row, rows) | row
         elif all(values.get(gate) is not False for gate in table.when):
             yield "", values
+
+    def _outfall_of(
+        self, pond: Mapping[str, Any], ponds: Sequence[Mapping[str, Any]]
+    ) -> dict[str, Any]:
+        """Find the peaks of a basin's outfall. If it names none, take the largest outfall's."""
+        if not self.standard.with_outfall:
+            return {}
+
+        def key(row: Mapping[str, Any], column: str) -> str:
+            return name_key(row.get(column, ""))
+
+        own = (row for row in ponds if key(row, "pond") == key(pond, "pond"))
+        target = next(filter(None, (key(row, "drains_to") for row in own)), "")
+        peaks = [r for r in self.answers.tables["peaks"] if r.get("storm") == pond.get("storm")]
+        named = [row for row in peaks if key(row, "outfall") == target]
+        if target and not named and target in (key(row, "pond") for row in ponds):
+            return {}  # The basin below it holds the flow back further.
+        return max(named or peaks, key=lambda r: r.get("detained", r.get("post", 0)), default={})
 
     def _joined(
         self, table: Section, rows: Sequence[dict[str, Any]]
     ) -> Iterator[tuple[str, dict[str, Any]]]:
         other = self.tables.get(table.joins or "")
         storms = _by_storm(other, self.answers.tables[table.joins or ""]) if other else ()
-        known = {name.casefold(): row for name, row in storms}
+        known = {name_key(name): row for name, row in storms}
         for row in rows:
             name = row.get(table.fields[0].key, "Unnamed")
-            yield name, known.get(f"{name}, 100-year".casefold(), {}) | row
+            yield name, known.get(name_key(f"{name}, 100-year"), {}) | row
 
     def _judge(self, subject: str, values: Mapping[str, Any]) -> Result | None:
         standard = self.standard
@@ -194,7 +214,7 @@ def _by_storm(
     """Every storm of every outfall or basin, so that one left out is never taken to pass."""
     groups: dict[str, list[dict[str, Any]]] = {}
     for row in rows:
-        groups.setdefault(row.get(table.fields[0].key, "").casefold(), []).append(row)
+        groups.setdefault(name_key(row.get(table.fields[0].key, "")), []).append(row)
     for group in groups.values():
         name = group[0].get(table.fields[0].key, "Unnamed")
         for storm in STORMS:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from inspector.errors import Invalid, NotFound
-from inspector.logbook.photos import PHOTO_LIMIT, keep_privately
-from inspector.logbook.plans import plan_type
+from inspector.logbook.photos import PHOTO_LIMIT, keep_privately, original
+from inspector.logbook.plans import Drawing, draw_plan, plan_type
+from inspector.models.tables import Photo
 from inspector.permits.cases import Case
 from inspector.rules.wording import one_line
 from inspector.runtime import Runtime
@@ -37,12 +38,44 @@ def store_document(runtime: Runtime, name: str, role: str, data: bytes) -> Docum
     return {"name": name, "role": role, "file": digest, "size": len(data)}
 
 
+def replaced_by(new: Document, held: Sequence[Document]) -> list[Document]:
+    """List the documents of the same name or content under the new one's heading."""
+    alike = (one for one in held if one["name"] == new["name"] or one["file"] == new["file"])
+    return [one for one in alike if one["role"] == new["role"]]
+
+
 def with_document(held: Sequence[Document], new: Document) -> list[Document]:
-    """A file of the same name or content gives way to the new one."""
-    kept = [one for one in held if one["name"] != new["name"] and one["file"] != new["file"]]
+    """Add a document, in the place of any that it replaces."""
+    replaced = replaced_by(new, held)
+    kept = [one for one in held if one not in replaced]
     if len(kept) >= MOST_DOCUMENTS:
         raise Invalid.field("file", f"An application may have {MOST_DOCUMENTS} documents at most.")
-    return [*kept, new]
+    kept.insert(held.index(replaced[0]) if replaced else len(kept), new)
+    return kept
+
+
+def drawings_of(case: Case) -> dict[str, Document]:
+    """Return the submitted version's sets of drawings, by digest."""
+    return {d["file"]: d for d in case.submitted.typed[DOCUMENTS] if d["role"] == "plan"}
+
+
+def named_plan(case: Case) -> Document | None:
+    """Return the drawings that the reviewer named as the plan, or else the only set."""
+    drawings, named = drawings_of(case), case.latest("plan")
+    if len(drawings) == 1:
+        return next(iter(drawings.values()))
+    return drawings.get(named.text) if named else None
+
+
+def draw_document(runtime: Runtime, document: Document) -> Drawing:
+    """Draw a set of drawings as a site's plan. This is slow, so hold no lock."""
+    with runtime.database.read() as db:
+        file = db.get_one(Photo, document["file"])
+    try:
+        return draw_plan(document["name"], original(runtime, file))
+    except Invalid as error:
+        why = f"{document['name']} cannot be shown to the crew. {error.reason}"
+        raise Invalid.field("", f"{why} Return the application for another copy.") from None
 
 
 def find_document(case: Case, digest: str, *, with_draft: bool) -> Document:

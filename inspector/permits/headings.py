@@ -1,9 +1,10 @@
 """Which column of a table a pasted heading names. One that is only nearly right names none."""
 
 import re
+from typing import NamedTuple
 
 from inspector.permits.parsing import UNITS
-from inspector.permits.spec import Field, Section
+from inspector.permits.spec import NUMERIC, Field, Section
 
 SAME = {
     "before": "pre predev predevelopment predeveloped existing exist",
@@ -16,6 +17,22 @@ SAME = {
 }
 SPELLINGS = {word: usual for usual, words in SAME.items() for word in words.split()}
 FILLERS = {"peak", "no", "number", "of", "the", "dev", "development", "developed", "concentration"}
+OTHER_UNITS = r"m3/s|cms|l/s|gpm|mgd|cf|ft3|cu(bic|\.)?[ -]?f[eo]*t|cy|m[23]?|[cm]m|m/s|ha|days?"
+ANY_UNIT = re.compile("|".join([*UNITS.values(), OTHER_UNITS]))
+
+
+class Column(NamedTuple):
+    """One pasted column, and the table's column that it is taken for."""
+
+    place: int
+    heading: str = ""
+    field: Field | None = None
+    sample: str = ""
+
+    @property
+    def key(self) -> str:
+        """Name it with its heading, so that a match made for one paste never fits another."""
+        return f"{self.place}:{self.heading}"
 
 
 def _gist(heading: str, field: Field, section: Section) -> frozenset[str]:
@@ -34,16 +51,27 @@ def column_named(heading: str, section: Section) -> Field | None:
     return None
 
 
-def columns_under(lines: list[list[str]], section: Section) -> dict[int, Field | str]:
-    """Each place's column, or its heading if that names none. A heading may have several lines."""
-    found: dict[int, Field | str] = {}
+def in_another_unit(heading: str, field: Field) -> bool:
+    """Say whether a heading's brackets give a unit that is not the column's."""
+    if field.kind not in NUMERIC:
+        return False
+    units = [text.strip(" .") for text in re.findall(r"[(\[](.*?)[)\]]", heading.lower())]
+    units += ["%"] if "%" in heading else []
+    own = UNITS.get(field.unit, "(?!)")
+    return any(ANY_UNIT.fullmatch(unit) and not re.fullmatch(own, unit) for unit in units)
+
+
+def columns_under(lines: list[list[str]], section: Section) -> dict[int, Column]:
+    """Find the column that each place's heading names. A heading may have several lines."""
+    found: dict[int, Column] = {}
     spanning = ""
     for place in range(max(map(len, lines))):
         top, *below = (cells[place] if place < len(cells) else "" for cells in lines)
         own, spanning = " ".join(filter(None, [top, *below])), top or spanning
         # A merged cell comes as its text and then blanks.
-        tries = [own] if top else [f"{spanning} {own}", own]
+        tries = [own] if top else [f"{spanning} {own}".strip(), own]
         field = next(filter(None, (column_named(text, section) for text in tries)), None)
         if own:
-            found[place] = field if field and field not in found.values() else own
+            taken = field in (column.field for column in found.values())
+            found[place] = Column(place, tries[0], None if taken else field)
     return found

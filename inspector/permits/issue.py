@@ -1,43 +1,61 @@
 """Turns an accepted application into a numbered permit in its site's log."""
 
-from collections.abc import Mapping
-from datetime import date, datetime
-from typing import Any
-
-from sqlmodel import Session, col, select
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from inspector.accounts.invitations import add_member
+from inspector.accounts.locks import take_turn
 from inspector.duties.load import load_ground_facts, lock_site
-from inspector.errors import Forbidden, Invalid
+from inspector.errors import Fault, Forbidden, Invalid
 from inspector.logbook import photos
 from inspector.logbook.append import append
 from inspector.logbook.headings import authority, next_number
-from inspector.logbook.plans import PDF, store_plan
+from inspector.logbook.plans import PDF
 from inspector.logbook.sites import change_site, open_site
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry, GuaranteeHeld, Heading, PermitIssued, Plan
 from inspector.models.parsing import validate
 from inspector.models.site import SiteProfile
-from inspector.models.tables import Application, Installation, Photo, Site, User
+from inspector.models.tables import Installation, Photo, Site
 from inspector.models.values import NAME_LIMIT
 from inspector.permits import letters
 from inspector.permits.answers import Answers
+from inspector.permits.applying import Confirm
 from inspector.permits.cases import Case
-from inspector.permits.documents import DOCUMENTS
+from inspector.permits.documents import Document, drawings_of, named_plan
 from inspector.permits.permit_pdf import permit_pdf
-from inspector.permits.terms import owner_name
-from inspector.rules.clocks.permits import erosion_term, stormwater_term
-from inspector.rules.facts import Facts
-from inspector.rules.wording import full_date
+from inspector.permits.site_choice import Candidate, choose_site
+from inspector.permits.terms import owner_name, term_of
 from inspector.runtime import Letterhead, Runtime, utc_now
 
 SERIES = {"erosion": "EC", "stormwater": "SW"}
-TERMS = {"erosion": erosion_term, "stormwater": stormwater_term}
 
 
-def site_id_of(case: Case) -> str | None:
-    query = select(Application.site_id).where(Application.project == case.application.project)
-    return next(filter(None, case.db.exec(query.order_by(col(Application.id))).all()), None)
+class Choices(NamedTuple):
+    """What the designee chose, on a form opened when the application had so many `steps`."""
+
+    steps: int
+    site: str  # A site's id, NEW_SITE, or empty if the form had nothing to choose from.
+    join: bool | None  # Whether an applicant who is not on the site's crew is put on it.
+    place: Mapping[str, Any]  # A new site's position, zone and rulebooks.
+    plan: str  # The drawings' digest, where an approval named none.
+
+
+def check_issuable(
+    case: Case, actor: Actor, chosen: Choices, confirm: Confirm
+) -> tuple[Document, Candidate | None]:
+    """Refuse a permit that cannot be issued as chosen. Return its plan, and its site if any."""
+    if not actor.designee:
+        raise Forbidden("Only a designee of the Director can issue a permit.")
+    case.must_be("accepted")
+    case.must_be_at(chosen.steps)
+    if mistakes := case.submitted.mistakes:
+        said = (f"{gap.label}: {gap.message} Return the application." for gap in mistakes)
+        raise Invalid([Fault("", why) for why in said])
+    if not (plan := named_plan(case) or drawings_of(case).get(chosen.plan)):
+        raise Invalid.field("plan", "Choose the drawings that were approved.")
+    return plan, choose_site(case, chosen.site, chosen.join, confirm)
 
 
 def issue(
@@ -45,37 +63,42 @@ def issue(
     case: Case,
     head: Letterhead,
     actor: Actor,
-    place: Mapping[str, Any],
+    chosen: Choices,
+    drawn: tuple[Plan, Sequence[Photo]],
     logo: bytes | None,
-    now: datetime,
-) -> bool:
-    """`place` holds a new site's position, zone and rulebooks. False if it was issued already."""
-    if not actor.designee:
-        raise Forbidden("Only a designee of the Director can issue a permit.")
+    confirm: Confirm,
+) -> None:
+    """Issue the permit and make the `drawn` plan its site's, both or neither."""
     db, application = case.db, case.application
-    if application.state == "issued":
-        return False
-    case.must_be("accepted")
-    site = _site(case, actor, place, now)
+    # Two permits for one address must not each find that it has no site yet.
+    take_turn(db, "issuing")
+    _, candidate = check_issuable(case, actor, chosen, confirm)
+    if candidate:
+        lock_site(db, candidate.site.id)
+        _, candidate = check_issuable(case, actor, chosen, confirm)
+    now, (plan, files) = utc_now(), drawn
+    site = _site(case, actor, candidate, chosen.place, now)
     facts = load_ground_facts(db, site, now)
     number = next_number(db, f"{SERIES[application.permit]}-{facts.day(now).year}")
     permit = _permit(case, number, now)
-    last, reason = _term(permit, facts)
-    valid = f"It is valid {reason}, through {full_date(last)}."
+    valid = f"It is {term_of(permit, facts)}."
     if application.permit == "stormwater":
         valid += " All work must be finished by then, unless the city allows longer in writing."
-    paper = permit_pdf(case, permit, _heading(case, actor, number), actor.name, valid, facts, logo)
+    heading = _heading(case, actor, number)
+    paper = permit_pdf(case, permit, heading, actor.name, valid, plan.name, facts, logo)
     file = photos.put_file(runtime, paper, PDF, "none")
-    photos.give_to_site(db, site.id, actor, file)
     entries = [permit.model_copy(update={"file": file.digest}), *_guarantee(case, now)]
+    # The crew's rounds are walked on the erosion control plan, so no other replaces it.
+    adopted = application.permit == "erosion" or not facts.of(Plan)
+    for one in (file, *(files if adopted else ())):
+        photos.give_to_site(db, site.id, actor, one)
+    entries += [plan.model_copy(update={"at": now})] if adopted else []
     append(db, site, actor, entries, now)
-    applicant = db.get_one(User, application.applicant_id)
-    if applicant.active and applicant.role == "contractor":
-        add_member(db, site, applicant, now)
+    if case.applicant_can_act and (candidate is None or chosen.join):
+        add_member(db, site, case.applicant, now)
     application.site_id, application.permit_number = site.id, number
     event = case.add("issued", actor.name, now, valid, {"file": file.digest})
     letters.issued(case, head, event, site.receipt)
-    return True
 
 
 def _details(answers: Answers) -> dict[str, Any]:
@@ -90,16 +113,14 @@ def _details(answers: Answers) -> dict[str, Any]:
     return {name: value for name, value in details.items() if value is not None}
 
 
-def _site(case: Case, actor: Actor, place: Mapping[str, Any], now: datetime) -> Site:
+def _site(
+    case: Case, actor: Actor, candidate: Candidate | None, place: Mapping[str, Any], now: datetime
+) -> Site:
     """A site that has a permit keeps its details. One that has none takes the application's."""
     details = _details(case.submitted)
-    if not (site_id := site_id_of(case)):
+    if candidate is None:
         return open_site(case.db, actor, validate(SiteProfile, details | dict(place)), now)
-    site = lock_site(case.db, site_id)
-    if site.closed_at and case.application.permit == "erosion":
-        raise Invalid.field(
-            "", f"{site.name} is closed. Void its closing, or have them apply anew."
-        )
+    site = candidate.site
     kept = site.profile.model_dump(exclude_none=True) if site.permitted_at else {"name": site.name}
     change_site(case.db, site, actor, details | kept, now)
     return site
@@ -125,10 +146,6 @@ def _permit(case: Case, number: str, now: datetime) -> PermitIssued:
     return validate(PermitIssued, own | {name: value for name, value in fields.items() if value})
 
 
-def _term(permit: PermitIssued, facts: Facts) -> tuple[date, str]:
-    return TERMS[permit.permit](permit, facts, facts.rule(f"whitewater.{permit.permit}_permit"))
-
-
 def _guarantee(case: Case, now: datetime) -> list[Entry]:
     values = case.submitted.values
     if not values.get("has_guarantee"):
@@ -148,24 +165,3 @@ def _heading(case: Case, actor: Actor, number: str) -> Heading:
         site=case.application.name,
         signer_title=authority(actor, installation.city),
     )
-
-
-def adopt_plan(runtime: Runtime, case: Case, actor: Actor) -> None:
-    """Makes the approved drawings the site's plan. Drawing is slow, so it follows the issue."""
-    site_id = case.application.site_id or ""
-    with runtime.database.read() as db:
-        if not _plan_is_wanted(db, db.get_one(Site, site_id), case):
-            return
-        drawings = next(d for d in case.submitted.typed[DOCUMENTS] if d["role"] == "plan")
-        file = db.get_one(Photo, drawings["file"])
-    plan = store_plan(runtime, site_id, actor, drawings["name"], photos.original(runtime, file))
-    with runtime.database.write() as db:
-        # Asked again, as the project's other plan may have come while this one was drawn.
-        if _plan_is_wanted(db, site := lock_site(db, site_id), case):
-            append(db, site, actor, [plan.model_copy(update={"at": (now := utc_now())})], now)
-
-
-def _plan_is_wanted(db: Session, site: Site, case: Case) -> bool:
-    """The crew's rounds are walked on the erosion control plan."""
-    is_erosion = case.application.permit == "erosion"
-    return is_erosion or not load_ground_facts(db, site, utc_now()).of(Plan)

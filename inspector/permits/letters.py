@@ -17,6 +17,7 @@ from inspector.runtime import Letterhead
 
 LINK_LIFE = timedelta(days=60)
 NOT_YET = "This is not yet a permit. No work may start until one is issued."
+AS_OWNER = "The application names you as the owner."
 LEAD_INS = {"recommended": "Their advice: ", "denied": "Why: ", "approved": "Special conditions: "}
 
 
@@ -51,12 +52,9 @@ def _post(
     outbox.post(case.db, head, f"application:{event.id}:{email}", email, letter, event.at)
 
 
-def _applicant(case: Case) -> User:
-    return case.db.get_one(User, case.application.applicant_id)
-
-
 def _tell_the_applicant(case: Case, head: Letterhead, event: ApplicationEvent, item: Item) -> None:
-    _post(case, head, event, _applicant(case).email, item, "You made this application.")
+    if case.applicant.active:
+        _post(case, head, event, case.applicant.email, item, "This is your application.")
 
 
 def tell_the_city(
@@ -95,20 +93,54 @@ def decided(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
     item = _item(case, title or "Approved, and awaiting the owner's signature", said)
     _tell_the_applicant(case, head, event, replace(item, fine_print=f"By {event.author}."))
     if event.kind == "approved":
-        _ask_the_owner(case, head, event)
+        ask_the_owner(case, head, event)
+    elif event.kind == "denied":
+        _tell_the_owner(case, head, event, "Application denied", words)
+    elif case.latest("approved"):
+        _tell_the_owner(case, head, event, "Approval taken back", words)
 
 
 def _designees(case: Case) -> list[User]:
     return staff(case.db, designees=True)
 
 
-def _ask_the_owner(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
-    if (email := case.submitted.values.get("owner_email")) in (None, _applicant(case).email):
-        return
-    said = ["The city has approved it. Read the conditions, and sign to accept them.", NOT_YET]
-    item = _item(case, "A permit awaits your signature", said)
-    item = replace(item, button="Read and sign", path=_owners_link(case, event))
-    _post(case, head, event, str(email), item, "The application names you as the owner.")
+def signing_address(case: Case) -> str | None:
+    """Return where the signing link goes. An owner who is the applicant needs none."""
+    email: str | None = case.submitted.values.get("owner_email")
+    return None if email == case.applicant.email and case.applicant_can_act else email
+
+
+def ask_the_owner(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
+    if email := signing_address(case):
+        said = ["The city has approved it. Read the conditions, and sign to accept them.", NOT_YET]
+        item = _item(case, "A permit awaits your signature", said)
+        item = replace(item, button="Read and sign", path=_owners_link(case, event))
+        _post(case, head, event, email, item, AS_OWNER)
+
+
+def _tell_the_owner(
+    case: Case, head: Letterhead, event: ApplicationEvent, title: str, words: str
+) -> None:
+    """Tell the owner who was last asked to sign that no permit will follow from it."""
+    for approval in case.of("approved")[-1:]:
+        if email := case.version(approval.version).values.get("owner_email"):
+            said = [words, "The earlier approval, and any signature for it, no longer count."]
+            item = _item(case, title, [*said, "No work may start without a permit."])
+            _post(case, head, event, email, replace(item, button=None, path=None), AS_OWNER)
+
+
+def withdrawn(case: Case, head: Letterhead, event: ApplicationEvent, *, by_staff: bool) -> None:
+    title = "Withdrawn by the city" if by_staff else "Withdrawn by its applicant"
+    tell_the_city(case, head, event, title)
+    _tell_the_owner(case, head, event, title, "")
+
+
+def reassigned(case: Case, head: Letterhead, event: ApplicationEvent, former: User) -> None:
+    said = [f"{event.author} has moved it from {former.name} to {case.applicant.name}."]
+    _tell_the_applicant(case, head, event, _item(case, "This application is now yours", said))
+    if former.active:
+        item = replace(_item(case, "Moved to another account", said), button=None, path=None)
+        _post(case, head, event, former.email, item, "This was your application.")
 
 
 def _owners_link(case: Case, event: ApplicationEvent) -> str:

@@ -6,31 +6,45 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from inspector.permits.answers import Row, paired
-from inspector.permits.headings import column_named, columns_under
+from inspector.permits.answers import Row, paired, row_key
+from inspector.permits.headings import Column, column_named, columns_under, in_another_unit
 from inspector.permits.parsing import option_of, parse, years_in
 from inspector.permits.spec import NUMERIC, STORMS, Field, Section
 from inspector.tabular.records import BLANK, TOTALS
 from inspector.tabular.rows import clean
 
 MOST_ROWS = 300
+MOST_COLUMNS = 60
+LEAVE_OUT = "-"
+_FIGURE = re.compile(r"[\d.,]+")
 _RUN_TOGETHER = re.compile(r"(\s[\d.]+){3}")
 _DECIMAL_COMMA = re.compile(r"\d+,(\d{1,2}|\d{4,})|0,\d+")
 _THREE_PLACES = re.compile(r"\d+,\d{3}")
 
 
-def merged(section: Section, rows: Sequence[Row], pasted: str) -> list[Row]:
-    """A pasted row takes the place of one with its name, so pasting twice adds nothing.
+class UnmatchedColumns(ValueError):
+    """The person who pasted must say which column is which."""
 
+    def __init__(self, message: str, columns: Sequence[Column]) -> None:
+        super().__init__(message)
+        self.columns = columns
+
+
+def merged(
+    section: Section, rows: Sequence[Row], pasted: str, matches: Mapping[str, str] | None = None
+) -> list[Row]:
+    """Lay pasted cells over the rows of the same name, and add the other rows.
+
+    `matches` gives a field's key, or LEAVE_OUT, by the key of a pasted column.
     Raises ValueError, naming the line.
     """
-    new = list(_Paste(section, pasted).rows())
+    new = list(_Paste(section, pasted, rows, matches or {}).rows())
     if not new:
         raise ValueError("No row of figures was found. Copy the cells themselves.")
-    table = [new_row or row for row, new_row in paired(section, rows, new)]
+    table = [row | new_row for row, new_row in paired(section, rows, new)]
     if len(table) > MOST_ROWS:
         raise ValueError(f"A table may have {MOST_ROWS} rows at most.")
-    return table
+    return [{key: cell for key, cell in row.items() if cell} for row in table]
 
 
 def _lines(pasted: str) -> list[tuple[int, list[str]]]:
@@ -61,18 +75,26 @@ def _reads_as(field: Field, text: str) -> bool:
 class _Paste:
     """Columns go by their headings. Only rows with none at all are read in the form's order."""
 
-    def __init__(self, section: Section, pasted: str) -> None:
-        self.section, self.lines = section, _lines(pasted)
+    def __init__(
+        self, section: Section, pasted: str, held: Sequence[Row], matches: Mapping[str, str]
+    ) -> None:
+        self.section, self.lines, self.matches = section, _lines(pasted), matches
+        self.held = {row_key(section, row): row for row in held}
         self.headings: list[list[str]] = []
         self.in_rows = False
         self.name = ""  # Of the outfall or basin. Sheets give it once, for all its storms.
 
     def rows(self) -> Iterator[Row]:
+        filled = [[cell for cell in cells if cell] for _, cells in self.lines]
+        if filled and max(map(len, filled)) == 1 and _FIGURE.fullmatch(filled[-1][0]):
+            names = "name and storm" if self.section.by_storm else "name"
+            raise ValueError(f"Copy each row's {names} along with this column.")
         for place, (number, cells) in enumerate(self.lines):
             try:
                 yield from self._read(cells, [later for _, later in self.lines[place + 1 :]])
             except ValueError as error:
-                raise ValueError(f"Line {number}: {error}") from None
+                error.args = (f"Line {number}: {error}",)
+                raise
 
     def _read(self, cells: list[str], later: Sequence[list[str]]) -> Iterator[Row]:
         first, *rest = filled = [cell for cell in cells if cell]
@@ -109,42 +131,82 @@ class _Paste:
         telling = [f for f in self.section.fields if f.kind in NUMERIC or f.options]
         if len(filled) < 2 or any(_reads_as(f, cell) for f in telling for cell in filled):
             return False
-        return self._names_columns(filled) or (bool(telling) and not self.in_rows)
+        likely = bool(telling) or any(column_named(cell, self.section) for cell in filled)
+        return self._names_columns(filled) or (likely and not self.in_rows)
 
-    def _layout(self, cells: Sequence[str]) -> Mapping[int, Field | str]:
+    def _layout(self, cells: Sequence[str]) -> Mapping[int, Column]:
         fields = self.section.fields
         if self.headings:
             return columns_under(self.headings, self.section)
+        figures = sum(field.kind in NUMERIC for field in fields)
         nameless = self.section.by_storm and (
             self._is_storm(cells[0])
-            or (len(cells) == len(fields) - 1 and not _reads_as(fields[1], cells[1]))
+            or (len(cells) == figures + 1 and not _reads_as(fields[1], cells[1]))
         )
-        return dict(enumerate(fields[1:] if nameless else fields))
+        return {n: Column(n, "", f) for n, f in enumerate(fields[1:] if nameless else fields)}
+
+    def _columns(self, cells: Sequence[str]) -> list[Column]:
+        """List a line's columns, each with the field that it is matched to or else taken for."""
+        if any(cells[MOST_COLUMNS:]):
+            raise ValueError(f"Copy {MOST_COLUMNS} columns at most.")
+        layout, fields = self._layout(cells), {field.key: field for field in self.section.fields}
+        columns, faults = list[Column](), []
+        for place, cell in enumerate(cells[:MOST_COLUMNS]):
+            column = layout.get(place, Column(place))
+            if column.key in self.matches:
+                field = fields.get(self.matches[column.key])
+                if field and field != column.field and in_another_unit(column.heading, field):
+                    faults += [f"“{column.heading[:60]}” is in another unit than {field.heading}."]
+                column = column._replace(field=field)
+            left_out = self.matches.get(column.key) == LEAVE_OUT
+            if not (column.field or left_out or BLANK.fullmatch(cell)):
+                faults.append(_unplaced(cell, column.heading))
+            elif column.field and column.field in (other.field for other in columns):
+                faults.append(f"Two columns are matched to {column.field.label}.")
+            if cell or column.heading or column.key in self.matches:
+                columns.append(column._replace(sample=cell))
+        if faults:
+            raise UnmatchedColumns(f"{faults[0]} Match the columns below.", columns)
+        return columns
 
     def _row(self, cells: Sequence[str]) -> Iterator[Row]:
-        layout, row = self._layout(cells), Row()
-        for place, cell in ((p, c) for p, c in enumerate(cells) if not BLANK.fullmatch(c)):
-            if not isinstance(field := layout.get(place), Field):
-                raise ValueError(self._unplaced(cell, field))
-            if field.kind == "storm" and years_in(cell) not in (None, *STORMS):
-                self.name = row.get(self.section.fields[0].key, self.name)
-                return
-            row[field.key] = _kept(field, cell)
+        columns, row, first = self._columns(cells), Row(), self.section.fields[0]
+        for _, _, field, cell in columns:
+            # An empty cell leaves the figure that is there. A dash takes it out.
+            if field and cell:
+                if field.kind == "storm" and years_in(cell) not in (None, *STORMS):
+                    self.name = row.get(first.key) or self.name
+                    return
+                row[field.key] = "" if BLANK.fullmatch(cell) else _kept(field, cell)
         if self.section.by_storm:
-            first = self.section.fields[0]
             self.name = row[first.key] = row.get(first.key) or self.name
             if not self.name:
                 raise ValueError(f"Put the {first.label.lower()}'s name on a line above its rows.")
+        if self._is_part_of_a_row(cells, row):
+            names = [first, *(f for f in self.section.fields if f.kind == "storm")]
+            raise UnmatchedColumns(
+                "It has no headings, and fewer cells than the row that it changes. "
+                "Match the columns below.",
+                [c if c.field in names else c._replace(field=None) for c in columns],
+            )
         yield row
 
-    def _unplaced(self, cell: str, heading: str | None) -> str:
-        wanted = "; ".join(f"{f.label} ({f.unit})".removesuffix(" ()") for f in self.section.fields)
-        fault = f"“{cell[:40]}” is under no column that this table has."
-        if heading:
-            fault = (
-                f"The heading “{heading[:60]}” is not one of this table's, or is in another unit."
-            )
-        return f"{fault} Leave that column out, or head it as one of these: {wanted}."
+    def _is_part_of_a_row(self, cells: Sequence[str], row: Row) -> bool:
+        """Say whether the order is in doubt: a mended column may be any of the row's columns."""
+        if self.headings or any(Column(place).key in self.matches for place in range(len(cells))):
+            return False
+        held = self.held.get(row_key(self.section, row), {})
+        reached = [c.field for c in self._layout(cells).values() if c.place < len(cells)]
+        beyond = (f for f in self.section.fields if f not in reached and f.kind != "text")
+        names = (self.section.fields[0].key, "storm")
+        changes = any(cell != held.get(key) for key, cell in row.items() if key not in names)
+        return changes and any(field.key in held for field in beyond)
+
+
+def _unplaced(cell: str, heading: str) -> str:
+    if heading:
+        return f"The heading “{heading[:60]}” is not one of this table's, or is in another unit."
+    return f"“{cell[:40]}” is under no column that this table has."
 
 
 def _kept(field: Field, cell: str) -> str:

@@ -25,6 +25,7 @@ def permit_pdf(
     heading: Heading,
     signer: str,
     valid: str,
+    plan: str,
     facts: Facts,
     logo: bytes | None,
 ) -> bytes:
@@ -39,7 +40,7 @@ def permit_pdf(
         *letterhead(heading, logo),
         words(case.title, pdf.style(20, "Black")),
         words(f"No. {permit.number}. {valid}", pdf.style(12, "Semibold", spaceAfter=8)),
-        pdf.particulars(_particulars(case)),
+        pdf.particulars([*_particulars(case), ("Approved plan", plan)]),
         words("Special conditions", pdf.HEADING),
         words(permit.special_conditions or "None."),
         *_allowances(case),

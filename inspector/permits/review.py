@@ -1,23 +1,26 @@
 """The city's review of an application. Callers hold its lock."""
 
 from collections.abc import Iterator, Mapping
-from datetime import date, datetime
-from decimal import Decimal
+from datetime import datetime
 
 from inspector.errors import Fault, Forbidden, Invalid
 from inspector.logbook.headings import authority
 from inspector.models.actor import Actor
-from inspector.models.tables import ApplicationEvent, Installation, User
+from inspector.models.tables import ApplicationEvent, Installation
 from inspector.permits import letters
+from inspector.permits.applying import Confirm
 from inspector.permits.cases import DECISIONS, Case
 from inspector.permits.checks import Check, Outcome
-from inspector.permits.terms import general_conditions
-from inspector.rules.wording import dollars, full_date
+from inspector.permits.documents import Document, drawings_of, named_plan
+from inspector.permits.merging import conflict
+from inspector.permits.terms import general_conditions, term_if_issued
 from inspector.runtime import Letterhead
 
 # What each sort of mark settles. Only a designee gives a consent or a waiver.
 SETTLES = {"tick": (Outcome.NOT_GIVEN, Outcome.REVIEWER), "consent": (Outcome.APPROVAL,)}
 DIRECTORS = ("consent", "waiver")
+NOTE = ("note", "")  # The words to the applicant, until they go with a decision.
+PLAN = ("plan", "")  # The digest of the drawings that the crew will work from.
 
 
 def at_issue(check: Check, kind: str) -> str:
@@ -46,6 +49,9 @@ def obstacles(case: Case) -> Iterator[tuple[str, str]]:
         elif at_issue(check, "tick") and not mark_on(case, check, "tick"):
             yield key, f"{name} is not checked off."
     waived, answers = case.by_item("waiver"), case.submitted
+    yield from ((gap.name, f"{gap.label}: {gap.message}") for gap in answers.mistakes)
+    if not named_plan(case):
+        yield "plan", "Several sets of drawings are attached. Name the one that is the plan."
     for item in (f for f in answers.fields() if f.kind == "item" and f.key not in waived):
         if answers.values.get(item.key) not in ("included", "na"):
             yield item.key, f"Checklist item {item.label} is neither given nor waived."
@@ -60,6 +66,9 @@ def marks_of(case: Case, actor: Actor) -> dict[tuple[str, str], str]:
     about = [*items, *(p.key for p in case.submitted.pages), *(c.standard.key for c in case.checks)]
     given = {("comment", item): comments.get(item) for item in about}
     given |= {("waiver", item): waived.get(item) for item in items}
+    given[NOTE] = case.latest("note")
+    if len(drawings_of(case)) > 1:
+        given[PLAN] = case.latest("plan")
     for check in case.checks:
         wanted = (kind for kind in SETTLES if at_issue(check, kind))
         given |= {(kind, check.standard.key): mark_on(case, check, kind) for kind in wanted}
@@ -86,41 +95,50 @@ def mark(
             case.add(kind, actor.name, now, text, item=item)
 
 
-def note_receipt(
-    case: Case,
-    head: Letterhead,
-    actor: Actor,
-    received: date,
-    fee: Decimal | None,
-    reviewer: User | None,
-    now: datetime,
-) -> None:
-    application = case.application
-    old = (application.received, application.fee, application.reviewer_id)
-    new = (received, None if fee is None else f"{fee:.2f}", reviewer.id if reviewer else None)
-    if new == old:
-        return
-    application.received, application.fee, application.reviewer_id = new
-    said = [f"Received {full_date(received)}"]
-    said += [] if fee is None else [f"Fee received: {dollars(fee)}"]
-    said += [f"Reviewer: {reviewer.name}"] if reviewer else []
-    event = case.add("noted", actor.name, now, ". ".join(said))
-    if reviewer and reviewer.id not in (old[2], actor.id):
-        letters.tell_the_city(case, head, event, "You are its reviewer", to=[reviewer])
+def mark_name(case: Case, kind: str, item: str) -> str:
+    about = letters.item_names(case, case.application.version).get(item, item)
+    names = {"note": "“To the applicant”", "plan": "The plan"}
+    return names.get(kind, f"The {kind} on {about}")
+
+
+def mark_conflicts(
+    case: Case, actor: Actor, seen: int, sent: Mapping[tuple[str, str], str]
+) -> dict[tuple[str, str], Fault]:
+    """Find the `sent` marks that a colleague set otherwise after the first `seen` events."""
+    opened, held = marks_of(case.as_of(seen), actor), marks_of(case, actor)
+    names = {digest: document["name"] for digest, document in drawings_of(case).items()}
+    return {
+        key: conflict(mark_name(case, *key), names.get(held[key], held[key]))
+        for key, text in sent.items()
+        if key in held and held[key] not in (opened.get(key), text)
+    }
 
 
 def decide(
-    case: Case, head: Letterhead, actor: Actor, version: int, step: str, text: str, now: datetime
+    case: Case,
+    head: Letterhead,
+    actor: Actor,
+    version: int,
+    step: str,
+    text: str,
+    now: datetime,
+    steps: int | None = None,
 ) -> None:
-    """`step` is "returned", "recommended", "approved" or "denied"."""
+    """Take a decision: "returned", "recommended", "approved" or "denied".
+
+    `steps` is the count of the application's steps when the reviewer opened it.
+    """
     done = case.latest(step)
     if done and (done.version, done.author, done.text) == (version, actor.name, text):
-        return
+        since = case.events[case.events.index(done) + 1 :]
+        if not any(event.kind in ("returned", "denied", "withdrawn") for event in since):
+            return
     if step in ("approved", "denied"):
         _for_designees(actor)
     # Until the permit is issued, the city may think again.
-    later = ("approved", "accepted") if step in ("returned", "denied") else ()
-    case.must_be("submitted", *later, version=version)
+    undone = ("approved", "accepted") if step in ("returned", "denied") else ()
+    case.must_be("submitted", *undone, version=version)
+    case.must_be_at(steps)
     if step == "denied" and not text:
         raise Invalid.field("text", "Give the reasons for denying it.")
     if step == "returned" and not (text or case.by_item("comment", version)):
@@ -129,10 +147,25 @@ def decide(
     letters.decided(case, head, case.add(step, actor.name, now, text, terms))
 
 
-def _approval(case: Case, actor: Actor, now: datetime) -> dict[str, object]:
-    """The conditions are fixed here, so that the owner signs for just what will be printed."""
+def check_approvable(case: Case, actor: Actor, now: datetime, confirm: Confirm) -> Document:
+    """Refuse an approval that cannot be given, and ask about a long term. Return the plan."""
+    _refuse_obstacles(case, actor)
+    answers, term = case.submitted, term_if_issued(case, now)
+    expires = "building_permit_expires"
+    if expires in answers.unlikely and answers.values[expires] == term.last:
+        confirm(f"The permit will be {term}.")
+    return named_plan(case) or {}
+
+
+def _refuse_obstacles(case: Case, actor: Actor) -> None:
+    _for_designees(actor)
     if standing := [why for _, why in obstacles(case)]:
         raise Invalid([Fault("", why) for why in standing])
+
+
+def _approval(case: Case, actor: Actor, now: datetime) -> dict[str, object]:
+    """The conditions are fixed here, so that the owner signs for just what will be printed."""
+    _refuse_obstacles(case, actor)
     city = Installation.of(case.db).city
     conditions = general_conditions(case.application.permit, city, now)
     return {"conditions": conditions, "title": authority(actor, city)}

@@ -57,6 +57,10 @@ class Field(Shape):
     least: int = 0
     most: int = 10**9
     at_most: str | None = None  # Another field, which this one may not exceed.
+    positive: bool = False  # Zero is refused.
+    years_ahead: int | None = None  # A date later than this many years from today is refused.
+    # Anything outside this range is asked about once. For a date it is in years from today.
+    usual: tuple[int, int] | None = None
     aliases: tuple[str, ...] = ()
     permit: Permit | None = None
     when: Gate = {}
@@ -65,6 +69,10 @@ class Field(Shape):
     @property
     def options(self) -> Mapping[str, str]:
         return _CHOICES.get(self.kind, self.choices)
+
+    @property
+    def heading(self) -> str:
+        return f"{self.label} ({self.unit})" if self.unit else self.label
 
     @property
     def note_key(self) -> str:

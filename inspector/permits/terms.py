@@ -1,23 +1,66 @@
 """What a permit binds its holder to, and the owner's acceptance of it."""
 
-from datetime import datetime
+from datetime import date, datetime, timedelta
+from typing import NamedTuple, cast
 
 from sqlmodel import Session
 
 from inspector.accounts import credentials
-from inspector.errors import NotFound
+from inspector.errors import Invalid, NotFound
 from inspector.models.city import City
-from inspector.models.tables import Application
+from inspector.models.entries import Permit, PermitIssued
+from inspector.models.logfile import FORMAT, LogFile
+from inspector.models.site import SiteProfile
+from inspector.models.tables import Application, ApplicationEvent, Installation
 from inspector.permits import letters
 from inspector.permits.answers import JINJA, Answers
 from inspector.permits.cases import Case, lock_project
 from inspector.permits.spec import read_data
 from inspector.rules.calendar import day_of
+from inspector.rules.clocks.permits import erosion_term, stormwater_term
+from inspector.rules.facts import Facts
 from inspector.rules.rulebook import CITY_BOOK, city_rules
+from inspector.rules.wording import full_date
 from inspector.runtime import Letterhead
 
 ACCEPTANCE = "I own this property, or may act for its owner. I accept the permit's conditions."
 CAPACITIES = {"owner": "Owner", "representative": "The owner's authorized representative"}
+TERMS = {"erosion": erosion_term, "stormwater": stormwater_term}
+RESEND_AFTER = timedelta(minutes=10)
+ENDINGS = {
+    "denied": "The city has denied this application.",
+    "withdrawn": "This application has been withdrawn.",
+    "returned": "The city has taken its approval back. A new approval brings a new link.",
+}
+
+
+class Term(NamedTuple):
+    last: date
+    reason: str
+
+    def __str__(self) -> str:
+        return f"valid {self.reason}, through {full_date(self.last)}"
+
+
+def term_of(permit: PermitIssued, facts: Facts) -> Term:
+    rule = facts.rule(f"{CITY_BOOK}.{permit.permit}_permit")
+    return Term(*TERMS[permit.permit](permit, facts, rule))
+
+
+def term_if_issued(case: Case, now: datetime) -> Term:
+    """Work out the term that the permit would have if it were issued now."""
+    city, answers = Installation.of(case.db).city, case.submitted
+    site = SiteProfile(name=case.title, timezone=city.timezone, rulebooks=(CITY_BOOK,))
+    log = LogFile.model_construct(format=FORMAT, site=site, entries=[], city=city.rules)
+    expires = answers.values.get("building_permit_expires")
+    permit = PermitIssued.model_construct(
+        id=case.application.id,
+        kind="permit_issued",
+        at=now,
+        permit=cast(Permit, answers.permit),
+        building_permit_expires=expires,
+    )
+    return term_of(permit, Facts(log, now, stored=True))
 
 
 def general_conditions(permit: str, city: City, now: datetime) -> dict[str, str]:
@@ -60,14 +103,33 @@ def case_to_accept(db: Session, secret: str, now: datetime, *, lock: bool = Fals
         standing = application.state in ("approved", "accepted", "issued")
         if standing and str(application.version) == version:
             return Case(db, application)
-    raise NotFound("This link has expired, or the application has changed. Ask its applicant.")
+        changed = "The application has changed since this link was sent. Use the newest link."
+        raise NotFound(ENDINGS.get(application.state, changed))
+    raise NotFound("This link has expired. Ask the applicant or the city to send it again.")
+
+
+def last_link(case: Case) -> ApplicationEvent | None:
+    """Return the event that last sent the owner a link to sign this version."""
+    return case.latest("link_sent") or case.latest("approved")
+
+
+def resend_link(case: Case, head: Letterhead, author: str, now: datetime) -> str:
+    """Mail the owner a new signing link, unless one was just sent again. Return the address."""
+    case.must_be("approved")
+    if not (email := letters.signing_address(case)):
+        raise Invalid.field("", "The application gives no separate email address for the owner.")
+    last = case.latest("link_sent")
+    if last is None or abs(now - last.at) >= RESEND_AFTER:
+        letters.ask_the_owner(case, head, case.add("link_sent", author, now, f"To {email}"))
+    return email
 
 
 def accept(
     case: Case, head: Letterhead, version: int, signed: dict[str, str], how: str, now: datetime
 ) -> None:
     """`signed` has a name, a capacity and an address. `how` says what vouches for them."""
-    if case.application.state != "accepted":
+    done, data = case.latest("accepted"), signed | {"words": ACCEPTANCE}
+    standing = case.application.state in ("accepted", "issued")
+    if not (standing and done and (done.version, done.data) == (version, data)):
         case.must_be("approved", version=version)
-        event = case.add("accepted", signed["name"], now, how, signed | {"words": ACCEPTANCE})
-        letters.accepted(case, head, event)
+        letters.accepted(case, head, case.add("accepted", signed["name"], now, how, data))

@@ -17,7 +17,11 @@ export function followAnswers(form) {
   let unsaved = false;
   form.addEventListener("change", reveal);
   form.addEventListener("input", () => (unsaved = true));
-  form.addEventListener("submit", () => (unsaved = false));
+  form.addEventListener("submit", () => {
+    unsaved = false;
+    // Restored by the Back button, the page would not know of its own save.
+    addEventListener("pageshow", () => location.replace(form.action), { once: true });
+  });
   form.addEventListener("input", includeItem);
   for (const link of document.querySelectorAll("[data-go]")) {
     link.addEventListener("click", (event) => {

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from inspector.demo.applications import STORMWATER
 from tests.browser.steps import all_clear, check_named, choose, press, save, tap
 from tests.support.permits import Applicant
+from tests.support.town import digest, pdf
 
 pytestmark = pytest.mark.no_worker
 
@@ -130,3 +131,36 @@ def test_adding_controls_offers_those_that_the_permit_plans(town, phone):
     expect(page.get_by_text("Planned, not in yet")).to_have_count(1)
     page.goto(f"/record/controls?site={site}")
     expect(page.locator("#from-permit strong")).to_have_text(["Site entrance"])
+
+
+def test_pasted_columns_are_matched_by_hand(town, phone):
+    applicant, page = Applicant(town, "stormwater"), phone()
+    page.goto(f"{applicant.path}/pages/summary")
+    peaks = page.locator("#peaks")
+    peaks.get_by_text("Paste from a spreadsheet").click()
+    peaks.get_by_label("Rows for").fill("Outfall\tStorm\tReleased\tLimit\nOutfall 1\t100\t17.9\t16")
+    press(peaks, "Read these rows")
+    peaks.get_by_label("Released").select_option(label="With detention (cfs)")
+    peaks.get_by_label("Limit").select_option(label="Leave it out")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    press(peaks, "Read these rows")
+    expect(page.locator(".doubts")).to_contain_text("FailsOutfall 1, 100-year")
+    assert applicant.row.answers["peaks"][-1] == STORMWATER["peaks"][-1] | {"detained": "17.9"}
+
+
+def test_an_as_built_pdf_is_attached_and_outlasts_a_correction(town, phone):
+    town.add("permit_issued", permit="stormwater")
+    page, certificate = phone(), pdf(1)
+    page.goto(f"/record/as_built_certified?site={town.site}")
+    tap(page, "I have it as a PDF")
+    page.get_by_label("Engineer").fill("Eden Sample")
+    page.get_by_label("License number").fill("SAMPLE-1")
+    file = {"name": "as-built.pdf", "mimeType": "application/pdf", "buffer": certificate}
+    page.get_by_label("The stamped certificate").set_input_files(file)
+    press(page, "Save to the log")
+    tap(page, "See the entry")
+    tap(page, "Correct")
+    page.get_by_label("License number").fill("SAMPLE-2")
+    save(page)
+    logged = [(e["license"], e["file"]) for e in town.entries("as_built_certified")]
+    assert logged == [("SAMPLE-1", digest(certificate)), ("SAMPLE-2", digest(certificate))]

@@ -217,14 +217,14 @@ def test_the_owner_signs_from_a_link_that_dies_with_its_approval(town, smtp):
     assert owner.get(first).status_code == 404
     town.tick()
     link, signed = (
-        link_in(smtp.to("olive@example.org")[1]),
+        link_in(smtp.to("olive@example.org")[2]),
         {"name": "O. Peña", "capacity": "owner"},
     )
     assert owner.fill(link, **signed).status_code == 422
     assert owner.fill(link, **signed, agreed="y").status_code == 302
     applicant.issue()
     town.tick()
-    printed = words_of(owner.get(link_in(smtp.to("olive@example.org")[2]) + "/permit.pdf").data)
+    printed = words_of(owner.get(link_in(smtp.to("olive@example.org")[3]) + "/permit.pdf").data)
     for words in ("EC-2026-001", "through Nov 28, 2026", "No work at night", "O. Peña", "48 hours"):
         assert words in printed
     assert "from the link sent to olive@example.org" in printed
@@ -269,7 +269,8 @@ def test_an_application_can_be_for_ones_own_site_and_no_other(town):
 
 def test_numbers_are_never_shared_and_a_double_tap_issues_once(town):
     town.add("permit_issued", number="EC-2026-001")
-    ready = [Applicant(town, "erosion", id * 32).submit().approve().accept() for id in "ab"]
+    drafts = [Applicant(town, "erosion", n * 32, address=f"{n} Elm St", parcel=n) for n in "12"]
+    ready = [draft.submit().approve().accept() for draft in drafts]
     taps = [(town.browser("designee"), f"{one.path}/issue") for one in ready * 2]
     forms = [client.form(path) for client, path in taps]
     with ThreadPoolExecutor(4) as pool:

@@ -6,7 +6,7 @@ import pytest
 
 from inspector.permits.headings import column_named
 from inspector.permits.parsing import parse
-from inspector.permits.paste import merged
+from inspector.permits.paste import UnmatchedColumns, merged
 from inspector.permits.spec import Field, pages_of
 
 TABLES = {
@@ -67,6 +67,46 @@ def test_a_second_paste_replaces_its_own_rows_in_place_and_adds_the_rest():
     ]
 
 
+HELD = [{"outfall": "East", "storm": "100", "pre": "16.4", "post": "25.3", "detained": "17.9"}]
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "Outfall\tDesign storm\tPost with detention (cfs)\nEast\t100\t17.1",
+        "East\t100\t\t\t17.1",
+        "Outfall\tStorm\tPre\tPost w/o detention\tRouted\nEast\t100\t\t\t17.1",
+    ],
+)
+def test_a_mended_column_leaves_the_rows_other_figures(pasted):
+    assert read("peaks", pasted, HELD) == [["East", "100", "16.4", "25.3", "17.1"]]
+
+
+def test_a_dash_takes_a_figure_out():
+    assert read("peaks", "East\t100\t\t\t-", HELD) == [["East", "100", "16.4", "25.3"]]
+
+
+def test_a_mended_column_with_no_heading_is_asked_about_and_never_taken_for_the_first():
+    with pytest.raises(UnmatchedColumns) as asked:
+        merged(TABLES["peaks"], HELD, "East\t100\t17.1")
+    assert [c.field and c.field.key for c in asked.value.columns] == ["outfall", "storm", None]
+    matches = {"0:": "outfall", "1:": "storm", "2:": "detained"}
+    mended = merged(TABLES["peaks"], HELD, "East\t100\t17.1", matches)
+    assert mended == [HELD[0] | {"detained": "17.1"}]
+
+
+def test_columns_are_matched_or_left_out_but_never_converted_or_doubled():
+    pasted = "Pipe\tBore\tLength\tDepth (m)\nP1\t12\t150\t1"
+    matches = {"1:Bore": "diameter", "2:Length": "-", "3:Depth (m)": "-"}
+    assert merged(TABLES["pipes"], [], pasted, matches) == [{"pipe": "P1", "diameter": "12"}]
+    with pytest.raises(UnmatchedColumns, match="in another unit than Least cover"):
+        merged(TABLES["pipes"], [], pasted, matches | {"3:Depth (m)": "pipe_cover"})
+    with pytest.raises(UnmatchedColumns, match="Two columns are matched to Diameter"):
+        merged(TABLES["pipes"], [], pasted, matches | {"2:Length": "diameter"})
+    with pytest.raises(UnmatchedColumns, match="“Slope”"):
+        merged(TABLES["pipes"], [], pasted.replace("Bore", "Slope"), matches)
+
+
 def test_tables_of_words():
     assert read("controls", "Name\tType\tQty\nCurb inlet\tInlet Protection\t4") == [
         ["Curb inlet", "inlet_protection", "4"]
@@ -108,6 +148,8 @@ def test_every_heading_that_a_table_shows_names_its_own_column(table):
         ("pipes", "Pipe\tDiameter (ft)\nP1\t1", "“Diameter .ft.”"),
         ("pipes", "Pipe\tSize\tLength\nP1\t12\t150", "“Length”"),
         ("controls", "Fence\tSilt fence\nLog\tWattle", "Line 2: “Wattle”"),
+        ("pipes", "Size\n12\n15", "Copy each row's name along"),
+        ("practices", "Practice\tResponsible\nPond\tThe city", "“Responsible”"),
         ("peaks", "Outfall\tStorm\tPredev.", "No row of figures"),
     ],
 )

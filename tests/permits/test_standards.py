@@ -71,6 +71,10 @@ ditch_manual pass ditch_manual=yes
 ditch_manual fail ditch_manual=no
 culvert_manual pass culvert_manual=yes
 culvert_manual fail culvert_manual=no
+pond_outfall pass outflow=15.8
+pond_outfall warn outflow=15.9
+pond_inflow pass outflow=25.3
+pond_inflow warn outflow=25.4
 wet_basins reviewer
 wet_basins none has_wet_basins=no
 basin_grade pass floor_grade=2
@@ -279,6 +283,8 @@ def test_every_name_in_a_standard_is_a_field_that_it_can_reach():
             f.key for s in sections if s.table in (None, standard.rows, joins) for f in s.fields
         ]
         assert len(keys) == len(set(keys)), standard.key
+        if standard.with_outfall:
+            keys += [f.key for s in sections if s.table == "peaks" for f in s.fields]
         said = [standard.when, *standard.tests, standard.excuse, *(standard.shows or ())]
         text = " ".join(filter(None, [*said, *(one.when for one in standard.exemptions)]))
         names = set(re.findall(r"[a-z]\w*", re.sub("'[^']*'", "", text)))
@@ -291,6 +297,22 @@ def test_a_result_gives_the_figure_the_limit_and_the_section():
     check = checked(pipes=[{"pipe": "P7", "diameter": '10"'}])["pipe_diameter"]
     assert check.results[0][1:] == ("P7", "Diameter: 10 in")
     assert (check.standard.limit, check.standard.section) == ("At least 12 in", "1.04 C.2")
+
+
+def test_a_ponds_discharge_is_held_against_the_outfall_that_it_drains_to():
+    peaks = [STORMWATER["peaks"][-1], {"outfall": "West", "storm": "100", "detained": "4"}]
+    pond = {"pond": "A", "storm": "100", "outflow": "12"}
+
+    def warnings(*ponds):
+        found = checked(peaks=peaks, detention=list(ponds)).get("pond_outfall")
+        return [r[1:] for r in found.results if r.outcome.name == "WARN"] if found else []
+
+    assert warnings(pond) == []
+    assert warnings(pond, {"pond": "a", "storm": "2", "drains_to": "west"}) == [
+        ("A, 100-year", "Peak discharge: 12 cfs; Outfall: West; With detention: 4 cfs")
+    ]
+    assert len(warnings(pond | {"outflow": "22"})) == 1
+    assert warnings(pond | {"outflow": "22", "drains_to": "B"}, pond | {"pond": "B"}) == []
 
 
 def test_a_storm_or_a_table_that_is_left_out_is_never_taken_to_pass():

@@ -21,6 +21,11 @@ def as_form(page, answers):
     return sent
 
 
+def questions(reply):
+    """What a refused form asks to have confirmed."""
+    return [box["value"] for box in reply.page.select("[name=confirmed]")]
+
+
 class Applicant:
     def __init__(self, town, permit, id=APPLICATION, basis="new", by="crew", **changed):
         self.town, self.permit, self.id = town, permit, id
@@ -64,8 +69,8 @@ class Applicant:
         assert self.client.fill(f"{self.path}/accept", **signed).status_code == 302
         return self
 
-    def issue(self, by="designee"):
-        return self.town.browser(by).fill(f"{self.path}/issue")
+    def issue(self, by="designee", **chosen):
+        return self.town.browser(by).fill(f"{self.path}/issue", **chosen)
 
     def all_the_way(self, **typed):
         assert self.submit().approve(**typed).accept().issue().status_code == 302

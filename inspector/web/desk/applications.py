@@ -1,13 +1,18 @@
 """The permit desk's own forms, and what a page of an application sends back."""
 
+import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
+from flask import request
+from pydantic import TypeAdapter, ValidationError
 from wtforms import BooleanField, FileField, HiddenField, RadioField, SelectField
-from wtforms.validators import Regexp
+from wtforms.validators import Optional, Regexp
 
+from inspector.errors import Invalid
 from inspector.models.values import parse_day
 from inspector.permits.answers import Row, keys_of
 from inspector.permits.cases import TITLES
@@ -15,15 +20,21 @@ from inspector.permits.documents import ROLES
 from inspector.permits.parsing import parse
 from inspector.permits.spec import Field, Page, Section
 from inspector.permits.terms import ACCEPTANCE, CAPACITIES
-from inspector.web.desk.base import REQUIRED, DeskForm, choices, once, prose, text
+from inspector.web.desk.base import REQUIRED, DeskForm, choices, email, once, prose, text
 from inspector.web.desk.sites import PlaceForm
 
 FEE = Field(key="fee", label="Fee received", kind="dollars")
+PAGE_ANSWERS = TypeAdapter(dict[str, str | list[Row]])
 
 
 def counter() -> HiddenField:
     """What the page was opened on, so that nobody acts on something that they have not seen."""
     return HiddenField("Form", [Regexp(r"[0-9]{1,6}\Z", message="Reload the page.")])
+
+
+def steps_seen() -> int | None:
+    """Return how many steps the application had taken when the sending page was opened."""
+    return request.form.get("steps", type=int)
 
 
 class StartForm(DeskForm):
@@ -39,13 +50,22 @@ class StartForm(DeskForm):
 
 class DocumentForm(DeskForm):
     role = SelectField("What is it?", [REQUIRED], choices=choices(ROLES))
-    file = FileField("File", description="50 MB at most. A file of the same name is replaced.")
+    file = FileField(
+        "File", description="50 MB at most. It replaces a file of the same name and heading."
+    )
+    seen = HiddenField("Form")  # The digests of the documents that the page listed.
 
 
 class ReceiptForm(DeskForm):
     received = text("Date received", required=True, check=parse_day, type="date")
     fee = text(FEE.label, "In dollars.", check=lambda typed: parse(FEE, typed), inputmode="decimal")
     reviewer = SelectField("Reviewer")
+    opened = HiddenField("Form")  # What was on record when the page was opened.
+
+
+class ReassignForm(DeskForm):
+    steps = counter()
+    email = email("New applicant's email", "They need a contractor's account.", required=True)
 
 
 class DecisionForm(DeskForm):
@@ -68,6 +88,15 @@ class AcceptanceForm(DeskForm):
 
 class IssueForm(PlaceForm):
     tracked_from = None  # type: ignore[assignment]
+    steps = counter()
+    plan = RadioField("Which drawings were approved?", [Optional()])
+    site = RadioField("Which site is it for?", [Optional()])
+    join = RadioField(
+        "Put the applicant on that site's crew?",
+        [Optional()],
+        choices=choices({"yes": "Yes", "no": "No"}),
+        description="Its crew reads the whole log, and adds to it.",
+    )
 
 
 def as_typed(sent: str) -> str:
@@ -78,6 +107,29 @@ def typed_on(page: Page, sent: Mapping[str, str]) -> dict[str, Any]:
     """Every answer of the page, with nothing judged and nothing cut."""
     typed: dict[str, Any] = {key: as_typed(sent.get(key, "")) for key in keys_of(page)}
     return typed | {s.table: _rows(s, sent) for s in page.sections if s.table}
+
+
+def page_json(page: Page, typed: Mapping[str, Any]) -> str:
+    """Write a page's answers for its hidden field, so that its form says what it was opened on."""
+    return json.dumps({key: typed[key] for key in keys_of(page) if typed.get(key)})
+
+
+def opened_on(page: Page, sent: Mapping[str, str]) -> dict[str, Any] | None:
+    """Read back what `page_json` wrote. None if the form did not say."""
+    if "opened" not in sent:
+        return None
+    tables = {section.table for section in page.sections}
+    with suppress(ValidationError):
+        opened = PAGE_ANSWERS.validate_json(sent["opened"])
+        if all(isinstance(typed, list) == (key in tables) for key, typed in opened.items()):
+            return opened
+    raise Invalid.field("", "This page was damaged on its way. Send it again.")
+
+
+def matches_for(section: Section, sent: Mapping[str, str]) -> dict[str, str]:
+    """Return the field that each pasted column was matched to, by the column's key."""
+    prefix = f"match_{section.table}:"
+    return {name.removeprefix(prefix): key for name, key in sent.items() if name.startswith(prefix)}
 
 
 def _rows(section: Section, sent: Mapping[str, str]) -> list[Row]:

@@ -10,7 +10,7 @@ from inspector.duties.paths import application_path
 from inspector.permits import terms
 from inspector.permits.cases import Case
 from inspector.web import printing
-from inspector.web.context import actor, case, letterhead, locked_case, now, read
+from inspector.web.context import actor, case, letterhead, locked_case, now, read, write
 from inspector.web.desk.applications import AcceptanceForm
 from inspector.web.desk.base import form_page, saving
 from inspector.web.guard import public
@@ -27,6 +27,15 @@ def signed_in(application_id: str) -> ResponseReturnValue:
     if actor().staff:
         how = f"On paper, as recorded by {actor().name}"
     return _sign(case(), locked_case, how, back)
+
+
+@blueprint.post("/applications/<application_id>/accept/resend")
+def resend(application_id: str) -> ResponseReturnValue:
+    head = letterhead()
+    with write() as db:
+        email = terms.resend_link(locked_case(db), head, actor().name, now())
+    flash(f"A new link is on its way to {email}.")
+    return redirect(application_path(application_id))
 
 
 @blueprint.route("/accept/<secret>", methods=["GET", "POST"])

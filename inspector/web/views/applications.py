@@ -1,15 +1,17 @@
 """Applications: the list, starting one, and reading one."""
 
+import uuid
+
 from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.sansio.blueprints import BlueprintSetupState
 from flask.typing import ResponseReturnValue
 from sqlmodel import col, func, select
 
 from inspector.duties.people import staff
-from inspector.errors import Forbidden, NotFound
+from inspector.errors import Conflict, Forbidden, NotFound
 from inspector.logbook.sites import visible_sites
 from inspector.models.tables import Application, Site, User
-from inspector.permits import applying, review
+from inspector.permits import applying, letters, review, terms
 from inspector.permits.answers import cell_name, in_words, paired
 from inspector.permits.cases import (
     EDITABLE,
@@ -21,7 +23,7 @@ from inspector.permits.cases import (
     visible_applications,
 )
 from inspector.permits.checks import Outcome
-from inspector.permits.documents import ROLES, find_document
+from inspector.permits.documents import ROLES, drawings_of, find_document, named_plan
 from inspector.permits.letters import item_names
 from inspector.permits.progress import Progress
 from inspector.permits.spec import STORMS
@@ -36,8 +38,8 @@ from inspector.web.context import (
     read,
     write,
 )
-from inspector.web.desk.applications import StartForm
-from inspector.web.desk.base import choices, form_page, saving
+from inspector.web.desk.applications import StartForm, steps_seen
+from inspector.web.desk.base import choices, form_page, refusals_on
 from inspector.web.paging import PAGE, page_from
 
 blueprint = Blueprint("applications", __name__, url_prefix="/applications")
@@ -53,7 +55,11 @@ def _share_with_templates(state: BlueprintSetupState) -> None:
         SPARE_STORMS=[{"storm": storm} for storm in STORMS],
         STATES=STATES,
         cell_name=cell_name,
+        drawings_of=drawings_of,
         in_words=in_words,
+        mark_name=review.mark_name,
+        named_plan=named_plan,
+        term_today=lambda of: terms.term_if_issued(of, now()),
         item_names=item_names,
         mark_on=review.mark_on,
         paired=paired,
@@ -83,17 +89,20 @@ def listing() -> ResponseReturnValue:
         "permits/list.html",
         page=page_from(query.order_by(*order)),
         counts=counts,
+        turned_off=set(read().exec(select(User.id).where(~col(User.active)))),
         reviewers={user.id: user.name for user in staff(read())},
     )
 
 
-def _bases() -> dict[str, Application | Site]:
+def _bases(chosen: str) -> dict[str, Application | Site]:
     own = visible_applications(actor()).order_by(col(Application.updated).desc()).limit(PAGE)
     bases: dict[str, Application | Site] = {}
     for one in read().exec(own):
         if one.answers.get("name") and one.project not in bases:
             bases[one.project] = one
-    applied_for = {one.site_id for one in bases.values() if isinstance(one, Application)}
+    applied_for = {one.site_id: one for one in bases.values() if isinstance(one, Application)}
+    if chosen in applied_for:  # A site that has been applied for since the form was opened.
+        bases[chosen] = bases.pop(applied_for[chosen].project)
     sites = visible_sites(actor()).order_by(col(Site.created).desc()).limit(PAGE)
     return bases | {site.id: site for site in read().exec(sites) if site.id not in applied_for}
 
@@ -104,29 +113,46 @@ def new() -> ResponseReturnValue:
         raise Forbidden(
             "Staff do not apply. Record a permit granted on paper from its site's page."
         )
-    form, bases = StartForm(basis=query_text("for") or "new", permit=query_text("permit")), _bases()
+    form = StartForm(basis=query_text("for") or "new", permit=query_text("permit"))
+    bases = _bases(form.basis.data)
     names = {k: b.name if isinstance(b, Site) else b.answers["name"] for k, b in bases.items()}
     form.basis.choices = choices({"new": "A new project", **names})
     if form.is_valid_post():
         made, basis = form.data["id"], bases.get(form.basis.data)
-        with saving(form) as db:
-            applying.begin(db, actor().id or 0, made, form.permit.data, basis, now())
+        with refusals_on(form):
+            try:
+                with write() as db:
+                    permit = form.permit.data
+                    applying.begin(db, actor().id or 0, made, permit, basis, now(), form.confirm)
+            except Conflict:
+                form["id"].data = uuid.uuid4().hex
+                raise
             return redirect(url_for("applying.page", application_id=made, key="project"))
     return form_page("permits/new.html", form)
+
+
+def _signing_link() -> dict[str, object] | None:
+    """Say where the owner's link went, and when it runs out."""
+    sent = terms.last_link(case()) if case().application.state == "approved" else None
+    if not (sent and (email := letters.signing_address(case()))):
+        return None
+    ends = sent.at + letters.LINK_LIFE
+    return {"email": email, "ends": ends, "expired": ends <= now()}
 
 
 @blueprint.get("/<application_id>")
 def overview(application_id: str) -> ResponseReturnValue:
     application = case().application
     editing = application.state in EDITABLE and not actor().staff
-    progress = Progress(case(), case().draft, now()) if editing else None
+    progress = Progress(case(), case().draft(now()), now()) if editing else None
     project = visible_applications(actor()).where(Application.project == application.project)
     return render_template(
         "permits/overview.html",
         siblings=read().exec(project.where(Application.id != application.id)).all(),
         progress=progress,
         wanted=applying.still_wanted(progress.answers) if progress else [],
-        applicant=read().get_one(User, application.applicant_id),
+        link=_signing_link(),
+        sees_site=read().exec(visible_sites(actor()).where(Site.id == application.site_id)).first(),
         reviewer=read().get(User, application.reviewer_id) if application.reviewer_id else None,
         obstacles=list(review.obstacles(case())) if application.state == "submitted" else [],
     )
@@ -157,10 +183,8 @@ def permit(application_id: str) -> ResponseReturnValue:
 
 @blueprint.post("/<application_id>/withdraw")
 def withdraw(application_id: str) -> ResponseReturnValue:
-    if actor().staff:
-        raise Forbidden("Only its applicant can withdraw an application.")
     head = letterhead()
     with write() as db:
-        applying.withdraw(locked_case(db), head, actor(), now())
+        applying.withdraw(locked_case(db), head, actor(), steps_seen(), now())
     flash("The application is withdrawn. It stays on record, and a new one can start from it.")
     return redirect(url_for(".listing"))

@@ -8,13 +8,27 @@ from flask.typing import ResponseReturnValue
 from inspector.duties.paths import application_path
 from inspector.errors import Forbidden, Invalid, NotFound
 from inspector.permits import applying, paste
-from inspector.permits.answers import Answers
 from inspector.permits.cases import EDITABLE
-from inspector.permits.documents import DOCUMENTS, store_document, with_document
+from inspector.permits.documents import (
+    DOCUMENTS,
+    ROLES,
+    Document,
+    replaced_by,
+    store_document,
+    with_document,
+)
+from inspector.permits.merging import merge_page, page_digests
 from inspector.permits.progress import Progress
 from inspector.permits.spec import Page, pages_of
 from inspector.web.context import actor, case, letterhead, locked_case, now, runtime, write
-from inspector.web.desk.applications import DocumentForm, typed_on
+from inspector.web.desk.applications import (
+    DocumentForm,
+    matches_for,
+    opened_on,
+    page_json,
+    steps_seen,
+    typed_on,
+)
 from inspector.web.desk.base import DeskForm, form_page, refusals_on, saving
 from inspector.web.guard import takes_a_file
 
@@ -35,7 +49,7 @@ def _to(endpoint: str, **more: Any) -> ResponseReturnValue:
 
 
 def _progress() -> Progress:
-    return Progress(case(), case().draft, now())
+    return Progress(case(), case().draft(now()), now())
 
 
 @blueprint.route("/pages/<key>", methods=["GET", "POST"])
@@ -43,34 +57,49 @@ def page(application_id: str, key: str) -> ResponseReturnValue:
     found = next((p for p in pages_of(case().application.permit) if p.key == key), None)
     if found is None:
         raise NotFound("This application has no such page.")
-    form, held, unread = DeskForm(), case().draft, {}
-    answers = held
+    form, unread = DeskForm(), {}
+    answers = case().draft(now())
+    opened = request.form.get("opened") or page_json(found, answers.typed)
     if request.method == "POST":
         typed = typed_on(found, request.form)
         unread = _take_pastes(found, typed)
-        answers = Answers(held.permit, {**held.typed, **typed}, held.waived)
+        answers = case().draft(now(), typed)
         with saving(form) as db:
-            applying.save(locked_case(db), typed, now())
+            (locked := locked_case(db)).must_be(*EDITABLE)
+            held = locked.application.answers
+            opened = page_json(found, held)
+            base = opened_on(found, request.form)
+            typed, conflicts = merge_page(found, held if base is None else base, typed, held)
+            answers = locked.draft(now(), typed)
+            if conflicts:
+                raise Invalid(conflicts)
+            applying.save(locked, typed, now())
+            before, opened = opened, page_json(found, typed)
         if not (form.errors or unread):
-            changed = any((held.typed.get(k) or "") != (typed[k] or "") for k in typed)
-            return _onward(found, Progress(case(), answers, now()), changed=changed)
+            return _onward(found, Progress(case(), answers, now()), changed=before != opened)
     progress = Progress(case(), answers, now())
     shown = render_template(
-        "permits/page.html", form=form, step=progress.step(found), progress=progress, unread=unread
+        "permits/page.html",
+        form=form,
+        step=progress.step(found),
+        progress=progress,
+        unread=unread,
+        opened=opened,
     )
     return shown, 422 if form.errors or unread else 200
 
 
-def _take_pastes(page: Page, typed: dict[str, Any]) -> dict[str, str]:
+def _take_pastes(page: Page, typed: dict[str, Any]) -> dict[str, ValueError]:
     """Adds pasted rows to `typed`. Returns, by table, why any could not be read."""
     unread = {}
     for section in page.sections:
         pasted = request.form.get(f"paste_{section.table}", "").replace("\0", "")
         try:
             if section.table and pasted.strip():
-                typed[section.table] = paste.merged(section, typed[section.table], pasted)
+                matches = matches_for(section, request.form)
+                typed[section.table] = paste.merged(section, typed[section.table], pasted, matches)
         except ValueError as error:
-            unread[section.table or ""] = str(error)
+            unread[section.table or ""] = error
     return unread
 
 
@@ -107,18 +136,32 @@ def documents(application_id: str) -> ResponseReturnValue:
             new = store_document(runtime(), sent.filename or "", form.role.data, sent.read())
             with write() as db:
                 held = (locked := locked_case(db)).application.answers.get(DOCUMENTS, [])
+                replaced = [one for one in replaced_by(new, held) if one != new]
+                _refuse_unseen(replaced, request.form.get("seen"))
                 applying.save(locked, {DOCUMENTS: with_document(held, new)}, now())
-            flash(f"{new['name']} is attached.")
+            flash(f"{new['name']} is attached{', in place of the earlier one' * bool(replaced)}.")
             return _to(".documents")
+    listed = case().application.answers.get(DOCUMENTS, [])
+    form.seen.data, form.seen.raw_data = " ".join(one["file"] for one in listed), None
     return form_page("permits/documents.html", form, progress=_progress())
+
+
+def _refuse_unseen(replaced: list[Document], seen: str | None) -> None:
+    for one in replaced:
+        if seen is not None and one["file"] not in seen.split():
+            why = f"Another {one['name']} was attached since you opened this page."
+            raise Invalid.field("file", f"{why} Choose yours again to replace it.")
 
 
 @blueprint.post("/documents/remove")
 def remove(application_id: str) -> ResponseReturnValue:
+    file, role = request.form.get("file"), request.form.get("role")
     with write() as db:
         held = (locked := locked_case(db)).application.answers.get(DOCUMENTS, [])
-        kept = [one for one in held if one["file"] != request.form.get("file")]
-        applying.save(locked, {DOCUMENTS: kept}, now())
+        gone = [one for one in held if one["file"] == file and role in (None, one["role"])]
+        applying.save(locked, {DOCUMENTS: [one for one in held if one not in gone]}, now())
+    said = [f"{one['name']} is removed from “{ROLES[one['role']]}”." for one in gone]
+    flash(" ".join(said) or "That file had already been removed or replaced.")
     return _to(".documents")
 
 
@@ -127,9 +170,15 @@ def submit(application_id: str) -> ResponseReturnValue:
     form, head = DeskForm(), letterhead()
     if form.is_valid_post():
         with saving(form) as db:
-            applying.submit(locked_case(db), head, actor(), now())
+            seen = (steps_seen(), request.form.get("digests", "").split())
+            applying.submit(locked_case(db), head, actor(), now(), form.confirm, *seen)
             flash("The city has your application. You will be emailed at each step.")
             return _to("applications.overview")
     progress = _progress()
-    wanted = applying.still_wanted(progress.answers)
-    return form_page("permits/submit.html", form, progress=progress, wanted=wanted)
+    return form_page(
+        "permits/submit.html",
+        form,
+        progress=progress,
+        wanted=applying.still_wanted(progress.answers),
+        digests=page_digests(progress.answers),
+    )

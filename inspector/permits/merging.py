@@ -1,0 +1,106 @@
+"""Merges what a form sends with what was saved since that form was opened."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from inspector.errors import Fault
+from inspector.permits.answers import Answers, Row, in_words, keys_of, row_key
+from inspector.permits.documents import DOCUMENTS
+from inspector.permits.spec import Field, Page, Section, pages_of
+from inspector.rules.wording import one_line
+
+
+class Merged(NamedTuple):
+    """`conflicts` names each answer that both sides changed. `typed` has the form's for those."""
+
+    typed: dict[str, Any]
+    conflicts: list[Fault]
+
+
+def pick(opened: Any, sent: Any, held: Any) -> tuple[Any, bool]:
+    """Return the value to keep, and whether both sides changed it in different ways."""
+    if (sent or None) == (opened or None):
+        return held, False
+    return sent, (held or None) not in (opened or None, sent or None)
+
+
+def conflict(label: str, held: str) -> Fault:
+    change = f"changed to “{one_line(held)}”" if held else "taken out"
+    return Fault("", f"{label} was {change} since you opened this page. Send again to keep yours.")
+
+
+def merge_page(
+    page: Page, opened: Mapping[str, Any], sent: Mapping[str, Any], held: Mapping[str, Any]
+) -> Merged:
+    merged = Merged({}, [])
+    for section in page.sections:
+        if table := section.table:
+            sides = (side.get(table) or [] for side in (opened, sent, held))
+            merged.typed[table] = _merge_table(section, merged.conflicts, *sides)
+        else:
+            place = f"{section.title}: " if page.key == "people" else ""
+            fields = list(_with_notes(section))
+            merged.typed.update(_merge_fields(fields, place, merged.conflicts, opened, sent, held))
+    return merged
+
+
+def _with_notes(section: Section) -> Iterator[Field]:
+    for field in section.fields:
+        yield field
+        if field.kind == "item":
+            yield Field(key=field.note_key, label=f"The note on {field.label}", kind="note")
+
+
+def _merge_fields(
+    fields: Sequence[Field], place: str, conflicts: list[Fault], *sides: Mapping[str, Any]
+) -> Row:
+    merged = Row()
+    for field in fields:
+        opened, sent, held = (side.get(field.key, "") for side in sides)
+        merged[field.key], clashes = pick(opened, sent, held)
+        if clashes:
+            conflicts.append(conflict(place + field.label, in_words(field, held)))
+    return merged
+
+
+def _merge_table(section: Section, conflicts: list[Fault], *sides: list[Row]) -> list[Row]:
+    rows, both_changed = pick(*sides)
+    if not both_changed:
+        return list(rows)
+    opened, sent, held = (_by_key(section, side) for side in sides)
+    rows = []
+    for key in held | sent:
+        versions = [side.get(key, {}) for side in (opened, sent, held)]
+        row, clashes = pick(*versions)
+        if clashes:
+            name = (sent.get(key) or held[key]).get(section.fields[0].key, "")
+            place = ", ".join(filter(None, [section.title, name, key[1] and f"{key[1]}-year"]))
+            if key in sent and key in held:
+                row = _merge_fields(section.fields, f"{place}: ", conflicts, *versions)
+            else:
+                cells = (in_words(f, versions[-1].get(f.key, "")) for f in section.fields)
+                conflicts.append(conflict(place, ", ".join(filter(None, cells))))
+        rows.append({column: cell for column, cell in row.items() if cell})
+    return list(filter(None, rows))
+
+
+def _by_key(section: Section, rows: Sequence[Row]) -> dict[tuple[str, str, int], Row]:
+    """Key rows by name and storm, numbering those that share both so that none is lost."""
+    keyed, seen = {}, Counter[tuple[str, str]]()
+    for row in rows:
+        seen[key := row_key(section, row)] += 1
+        keyed[*key, seen[key]] = row
+    return keyed
+
+
+def page_digests(answers: Answers) -> dict[str, str]:
+    """Return a digest of each page's answers with its title, for telling which have changed."""
+    parts = {page.title: list(keys_of(page)) for page in pages_of(answers.permit)}
+    digests = {}
+    for title, keys in (parts | {"Documents": [DOCUMENTS]}).items():
+        content = json.dumps([title, *map(answers.typed.get, keys)], sort_keys=True)
+        digests[hashlib.sha256(content.encode()).hexdigest()[:12]] = title
+    return digests
