@@ -1,10 +1,13 @@
-"""Runs the jobs: once each for a sweep, or for good, each group in a thread."""
+"""Runs the jobs: once each for a sweep, or for good under APScheduler."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
 
+from apscheduler.job import Job
+from apscheduler.jobstores.memory import MemoryJobStore
+from apscheduler.schedulers.background import BackgroundScheduler
 from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import col, update
 
@@ -90,33 +93,34 @@ def _write_line(name: str, outcome: Outcome, ms: float) -> None:
         log.log(logging.WARNING if trouble or outcome.faults else logging.INFO, "job", extra=facts)
 
 
-class Scheduler:
-    """Ticks by the monotonic clock. A wall-clock timer would stall when the clock is put back."""
+class _JobStore(MemoryJobStore):
+    """Runs a job at once after the clock has jumped.
 
-    def __init__(self, context: Context) -> None:
-        self.context = context
-        self.threads = [
-            threading.Thread(target=self._repeat, args=tick, daemon=True) for tick in TICKS.items()
-        ]
-        for thread in self.threads:
-            thread.start()
+    APScheduler would wait out a step back, and count every missed tick of a step forward.
+    """
 
-    def _repeat(self, names: tuple[str, ...], seconds: float) -> None:
-        while not self.context.stopping.is_set():
-            next_tick = time.monotonic() + seconds
-            try:
-                _tick(self.context, names)
-            except Exception:  # The thread must outlive any fault.
-                log.exception("A tick failed")
-            self.context.stopping.wait(next_tick - time.monotonic())
+    def get_due_jobs(self, now: datetime) -> list[Job]:
+        for job in self.get_all_jobs():
+            if abs(job.next_run_time - now) > job.trigger.interval:
+                job.next_run_time = now
+                self.update_job(job)
+        return list(super().get_due_jobs(now))
 
-    def shutdown(self) -> None:
-        """Stop ticking, and wait for the work in hand."""
-        self.context.stopping.set()
-        for thread in self.threads:
-            thread.join()
+    def get_next_run_time(self) -> datetime:
+        # The clock may go back between the two calls, so the scheduler never sleeps long.
+        soon = utc_now() + timedelta(seconds=min(TICKS.values()))
+        return min(super().get_next_run_time() or soon, soon)
 
 
-def start(context: Context) -> Scheduler:
+def start(context: Context) -> BackgroundScheduler:
     _prepare(context)
-    return Scheduler(context)
+    # A tick that finds the last one still running is skipped, which is no cause for a warning.
+    logging.getLogger("apscheduler").setLevel(logging.ERROR)
+    defaults = {"coalesce": True, "max_instances": 1, "misfire_grace_time": None}
+    stores = {"default": _JobStore()}
+    scheduler = BackgroundScheduler(timezone=UTC, job_defaults=defaults, jobstores=stores)
+    for names, seconds in TICKS.items():
+        timing = {"seconds": seconds, "next_run_time": utc_now()}
+        scheduler.add_job(_tick, "interval", (context, names), id="+".join(names), **timing)
+    scheduler.start()
+    return scheduler

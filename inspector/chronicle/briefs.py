@@ -1,4 +1,4 @@
-"""What staff should have in view before they fill a form in."""
+"""What people should have in view before they fill a form in."""
 
 from collections.abc import Sequence
 from itertools import takewhile
@@ -8,8 +8,11 @@ from inspector.chronicle.finishing import stages
 from inspector.chronicle.names import name_of
 from inspector.models.entries import ControlInstalled, ControlRemoved, Inspection
 from inspector.models.values import Shape
+from inspector.rules.clocks.permits import PERMIT_NAMES, last_valid_day, papers
 from inspector.rules.facts import Facts
 from inspector.rules.lines import Line
+from inspector.rules.reviews import open_demands
+from inspector.rules.wording import full_date, sentence
 
 
 class Brief(Shape):
@@ -18,13 +21,26 @@ class Brief(Shape):
     checks: dict[str, str] = {}  # By control or practice: what the permittee last said of it.
 
 
-def briefs(facts: Facts, lines: Sequence[Line]) -> dict[str, Brief]:
+def briefs(facts: Facts, lines: Sequence[Line], *, for_city: bool) -> dict[str, Brief]:
     """By the kind of entry that each is for."""
+    terms = _present_terms(facts)
+    if not for_city:
+        return {"extension_requested": terms}
     return {
+        "permit_extended": terms,
         "city_visit": _last_inspection(facts),
         "closed_out": _open_items(facts, lines),
         **{kind: _before(kind, facts) for kind in ("stormwater_inspected", "guarantee_released")},
     }
+
+
+def _present_terms(facts: Facts) -> Brief:
+    lines = [
+        f"{sentence(name)}: {full_date(last_valid_day(paper, facts))}"
+        for permit, name in PERMIT_NAMES.items()
+        for paper in papers(facts, permit)[-1:]
+    ]
+    return Brief(title="Present last valid day", lines=lines or ["No permit is on record."])
 
 
 def _before(kind: str, facts: Facts) -> Brief:
@@ -50,6 +66,9 @@ def _last_inspection(facts: Facts) -> Brief:
 
 def _open_items(facts: Facts, lines: Sequence[Line]) -> Brief:
     items = [f"In force: {name_of(order, facts)}" for order in facts.orders_in_force]
+    items += [f"Stayed, not lifted: {name_of(order, facts)}" for order in facts.stayed_orders]
+    undated = (letter for letter in open_demands(facts) if not letter.fix_by)
+    items += [f"Not accepted as met: {name_of(letter, facts)}" for letter in undated]
     items += [f"{line.duty.status.capitalize()}: {line.duty.label}" for line in lines]
     standing = facts.awaiting(ControlInstalled, ControlRemoved)
     items += [f"Not logged as removed: {name_of(control, facts)}" for control in standing]

@@ -1,14 +1,15 @@
 """What forms can name on a site, and which of those things still await something."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from functools import cache
 
-from inspector.chronicle.names import lapse_in_words, name_of
+from inspector.chronicle.names import lapse_in_words, name_by_id, name_of
 from inspector.forms import FORMS
 from inspector.forms.enforcement import GROUNDS
 from inspector.models import entries as kinds
 from inspector.models.entries import Entry, Maker
-from inspector.models.values import Shape
+from inspector.models.values import Moment, Shape, name_key
 from inspector.rules import permit_terms
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts, first
@@ -16,9 +17,18 @@ from inspector.rules.lines import lines_of
 from inspector.rules.practices import catalogue
 from inspector.rules.reasons import RECENT
 from inspector.rules.requests import unanswered
+from inspector.rules.reviews import allowed_until, open_demands, rejection_text, reviews
 from inspector.rules.wording import one_line
 
 PHASES = ("Clearing", "Rough grading", "Utilities", "Building", "Paving", "Final grading")
+
+
+_NAMED = {
+    kind
+    for model in kinds.KINDS.values()
+    if issubclass(model, kinds.FollowUp)
+    for kind in model.follows
+}
 
 
 class Option(Shape):
@@ -32,7 +42,10 @@ class Option(Shape):
     count: int | None = None
     photos: tuple[str, ...] = ()
     fix_photos: list[str] = []
-    city: bool = False  # A finding, whose repair the city reviews.
+    city: bool = False  # The city reviews its repair.
+    version: str | None = None  # The latest repair or rejection, for a review's `based_on`.
+    follow_up_after: Moment | None = None  # A visit after this is a letter's follow-up.
+    stayed: bool = False
 
 
 Lists = dict[str, list[Option]]
@@ -42,6 +55,7 @@ def choices(facts: Facts, duties: Sequence[Duty], *, for_city: bool) -> Lists:
     """By the name that a field gives as its `source`."""
     lists = _ground(facts) | {
         "orders": _options(facts, facts.of(kinds.StopWork), facts.orders_in_force),
+        "void": _voided(facts),
         "waivable": _waivable(facts, duties),
     }
     if for_city:
@@ -62,25 +76,35 @@ def _follow_ups() -> list[tuple[str, type[kinds.FollowUp]]]:
 def _ground(facts: Facts) -> Lists:
     gone = {e.ref for e in facts.of(kinds.StockpileSecured) if e.method == "removed"}
     piles = facts.of(kinds.Stockpile)
-    recent = facts.of(kinds.Inspection)[-3:]
+    places: list[kinds.Work | kinds.StabilizationOrdered] = [
+        *facts.of(kinds.Work),
+        *facts.of(kinds.StabilizationOrdered),
+    ]
+    recent, letters = facts.of(kinds.Inspection)[-3:], facts.of(kinds.Demand)
     return {
         "planned": [_planned(control) for control in permit_terms.controls_to_install(facts)],
-        "defects": _options(facts, facts.of(kinds.Defect), facts.open_defects),
+        "defects": _options(
+            facts,
+            [*facts.of(kinds.Defect), *letters],
+            [*facts.open_defects, *open_demands(facts)],
+        ),
         "sediment": _options(facts, facts.of(kinds.Sediment), facts.open_sediment),
         "stockpiles": _options(facts, piles, [pile for pile in piles if pile.id not in gone]),
-        "areas": _words(work.area for work in facts.of(kinds.Work)),
+        "areas": _words(one.area for one in places),
         "phases": _words([*PHASES, *(inspection.phase for inspection in recent)]),
     }
 
 
 def _city(facts: Facts, duties: Sequence[Duty]) -> Lists:
-    findings = [entry for entry in facts.entries if entry.is_finding]
-    unsettled = [] if facts.close_out else facts.open_findings
+    findings = [entry for entry in facts.entries if entry.is_reviewed]
+    unsettled = [*([] if facts.close_out else facts.open_findings), *open_demands(facts)]
     fixed = [finding for finding in unsettled if facts.fixes(finding)]
     requests = [r for r in facts.of(kinds.Request) if r.kind in kinds.RequestRefused.follows]
     waiting, papers, site = unanswered(facts), _servable(facts), facts.log.site
     practices = permit_terms.facilities(facts)
     return {
+        # The city still has to judge sediment that the crew has cleaned up.
+        "sediment": _options(facts, facts.of(kinds.Sediment), [*facts.open_sediment, *unsettled]),
         "findings": _options(facts, findings, unsettled),
         "fixes": _options(facts, findings, fixed),
         "lapses": _lapses(facts, duties),
@@ -96,6 +120,12 @@ def _city(facts: Facts, duties: Sequence[Duty]) -> Lists:
     }
 
 
+def _voided(facts: Facts) -> list[Option]:
+    """An old link, a draft or an entry that is being corrected may still name one of these."""
+    gone = (t for t in facts.history.threads.values() if t.void and t.latest.kind in _NAMED)
+    return [Option(id=t.id, label=name_by_id(t.id, facts), open=False) for t in gone]
+
+
 def _planned(control: kinds.PlannedControl) -> Option:
     return Option(
         id=control.name,
@@ -107,7 +137,7 @@ def _planned(control: kinds.PlannedControl) -> Option:
 
 
 def _fixes(entry: Entry, facts: Facts) -> Sequence[Entry]:
-    return facts.fixes(entry) if entry.is_finding else []
+    return facts.fixes(entry) if entry.is_reviewed else []
 
 
 def _servable(facts: Facts) -> list[Entry]:
@@ -146,7 +176,10 @@ def _waivable(facts: Facts, duties: Sequence[Duty]) -> list[Option]:
 
 
 def _words(words: Iterable[str | None]) -> list[Option]:
-    return [Option(id=word, label=word) for word in dict.fromkeys(words) if word]
+    spellings: dict[str, str] = {}
+    for word in filter(None, words):
+        spellings.setdefault(name_key(word), word)
+    return [Option(id=word, label=word) for word in spellings.values()]
 
 
 def _awaiting(facts: Facts, end: type[kinds.FollowUp]) -> list[Option]:
@@ -168,10 +201,19 @@ def _options(facts: Facts, entries: Sequence[Entry], still_open: Sequence[Entry]
             fix_photos=[
                 d for fix in _fixes(entry, facts) for d in fix.photos if entry.id in open_ids
             ],
-            city=entry.is_finding,
+            city=entry.is_reviewed,
+            version=(facts.last_step(entry.id) or entry).id if entry.is_reviewed else None,
+            follow_up_after=_follow_up_after(entry, facts) if entry.id in open_ids else None,
+            stayed=isinstance(entry, kinds.StopWork) and entry in facts.stayed_orders,
         )
         for entry in entries
     ]
+
+
+def _follow_up_after(entry: Entry, facts: Facts) -> datetime | None:
+    if not isinstance(entry, kinds.Demand):
+        return None
+    return allowed_until(entry, reviews(facts)[entry.id], facts)
 
 
 def _about_control(control: kinds.ControlInstalled) -> str | None:
@@ -187,9 +229,13 @@ def _detail(entry: Entry, facts: Facts) -> str | None:
     if isinstance(entry, kinds.ControlInstalled):
         return _about_control(entry)
     if isinstance(entry, kinds.StopWork):
-        return ". ".join(GROUNDS[ground] for ground in entry.grounds)
-    if entry.is_finding:
+        lifts = [f"What will lift it: {entry.lifts.rstrip('.')}"] if entry.lifts else []
+        return ". ".join([*(GROUNDS[ground] for ground in entry.grounds), *lifts])
+    if entry.is_reviewed:
         said = [f"Found by the city, {facts.say.day(entry.at)}"]
+        if isinstance(entry, kinds.Demand):
+            said = [one_line(entry.remedy or entry.note, 500).rstrip(".")]
+        said += [rejection_text(entry.id, facts) or ""]
         for fix in _fixes(entry, facts)[-1:]:
             said += [f"A repair was reported {facts.say.day(fix.at)}", one_line(fix.note or "")]
         return ". ".join(filter(None, said))

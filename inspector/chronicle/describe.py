@@ -9,6 +9,7 @@ from inspector.forms import FORMS
 from inspector.forms.spec import NOTE, Field, when
 from inspector.models.entries import (
     Check,
+    CityVisit,
     Defect,
     Entry,
     Paper,
@@ -23,7 +24,7 @@ from inspector.models.entries import (
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts
 from inspector.rules.practices import catalogue
-from inspector.rules.wording import count, dollars, full_date
+from inspector.rules.wording import count, dollars, full_date, one_line
 
 RESULTS = {"ok": "OK", "needs_repair": "Needs repair", "not_applicable": "Not applicable"}
 MINOR = ("at", "type", "weather", "earth_worked", "from_paper", "send", "parcel", "owner", "duties")
@@ -61,6 +62,16 @@ class Describer:
         names = (field.name for field in FORMS[entry.kind].fields if field.name not in but)
         return [parts[name] for name in names if name in parts]
 
+    def differences(self, old: Entry, new: Entry) -> list[str]:
+        """Say how one version of an entry differs from an earlier one."""
+        was, now = self.parts(old), self.parts(new)
+        found = ["The photos changed"] if old.photos != new.photos else []
+        for key, part in (was | now).items():
+            before, after = (one_line(v[key].value) if key in v else "empty" for v in (was, now))
+            if before != after and part.label != "Signed":
+                found.append(f"{part.label}: {after} (was {before})")
+        return found
+
     def _without_inputs(self, entry: Entry) -> Iterator[Part]:
         if isinstance(entry, Defect) and entry.practice:
             yield Part("Practice", catalogue().name_of(entry.practice), True)
@@ -76,6 +87,9 @@ class Describer:
             yield Part("Place on the sheet", f"{entry.x:.0%} across, {entry.y:.0%} down", False)
         if isinstance(entry, PermitIssued):
             yield from _from_the_application(entry)
+        if isinstance(entry, CityVisit) and entry.not_remedied:
+            letters = [name_by_id(ref, self.facts) for ref in entry.not_remedied]
+            yield Part("Still not met", _listed(letters), True)
         if isinstance(entry, RecordLinked):
             yield Part("The log goes on at", entry.site_name, True)
         if isinstance(entry, StopWork) and entry.drafted_by:

@@ -86,6 +86,8 @@ def lapse_in_words(duty: Duty, facts: Facts) -> str:
     footing = " The deadline is the city's reading of the rule." if duty.assumed else ""
     if duty.advisory:
         footing = " The deadline is advice."
+    elif duty.unverified:
+        footing = " No repair is reported, and the city has not been back."
     elif duty.status in ("overdue", "late") and not duty.citable(facts.now):
         footing = " It is late on the strict reading only."
     return f"{duty.label}: due {due}; {ending}. {duty.citation}.{footing}"

@@ -1,9 +1,13 @@
 """The steps that come before the first ground is broken."""
 
+import uuid
 from collections.abc import Iterator
+from datetime import timedelta
 
 from inspector.chronicle.finishing import Stage, notice_stage
 from inspector.models import entries as kinds
+from inspector.models.entries import WorkStarted
+from inspector.rules.assess import duties_of
 from inspector.rules.facts import Facts, first, latest
 from inspector.rules.rulebook import CITY_BOOK
 
@@ -35,3 +39,13 @@ def _notice(facts: Facts) -> Stage:
     runs_out = stage.done.at + rule.hours("hours", today)
     waiting = f"Do not start before {facts.say.moment(runs_out)}"
     return stage._replace(detail=waiting if facts.now < runs_out else "")
+
+
+def start_violations(facts: Facts) -> list[str] | None:
+    """Return the violations that a start of work would open now, or None if work has started."""
+    if facts.start_of_work or facts.close_out:
+        return None
+    start = WorkStarted(id=uuid.uuid4().hex, kind="work_started", at=facts.now)
+    log = facts.log.model_copy(update={"entries": [*facts.log.entries, start]})
+    duties = duties_of(Facts(log, facts.now + timedelta.resolution, stored=True))
+    return [d.title for d in duties if d.opened_by == start.id and d.status in ("overdue", "late")]

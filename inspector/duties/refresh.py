@@ -114,7 +114,7 @@ def _summarize(site: Site, unclosed: Sequence[Duty], facts: Facts) -> None:
         site.note_move()
     site.permitted_at = permit.at if permit else None
     site.last_inspected = inspections[-1].at if inspections else None
-    site.stopped = bool(facts.orders_in_force)
+    site.stopped, site.stayed = bool(facts.orders_in_force), bool(facts.stayed_orders)
     site.standing = standing_of_site(unclosed, facts)
     site.next_due = min((duty.due for duty in unclosed), default=None)
     site.next_reminder = facts.now

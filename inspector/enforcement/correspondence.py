@@ -8,8 +8,8 @@ from inspector.chronicle.describe import Describer
 from inspector.chronicle.names import numbered
 from inspector.duties.cache import all_duties
 from inspector.duties.paths import entry_path
-from inspector.duties.people import staff
-from inspector.enforcement.telling import NOT_SERVICE, tell_the_site, terms_of
+from inspector.duties.people import responsible_for, staff
+from inspector.enforcement.telling import NOT_SERVICE, misaddressed, tell_the_site, terms_of
 from inspector.forms import FORMS
 from inspector.logbook.append import Appended
 from inspector.mail import outbox
@@ -37,6 +37,8 @@ TOLD_AS_ORDERS = (StopWork, StopWorkLifted)
 
 def correspond(db: Session, head: Letterhead, site: Site, done: Appended, now: datetime) -> None:
     history = done.after.history
+    for email in misaddressed(done) - responsible_for(site):
+        _apologize(db, head, site, email, now)
     for record in (row.record for row in done.rows):
         if record.entry.id in done.before.history.first_ids:
             continue
@@ -47,6 +49,14 @@ def correspond(db: Session, head: Letterhead, site: Site, done: Appended, now: d
         elif record.side == "city" and _is_decision(entry):
             item = _decision(site, thread, entry, Describer(done.after))
             tell_the_site(db, head, site, done, f"paper:{thread.id}", item.title, item)
+
+
+def _apologize(db: Session, head: Letterhead, site: Site, email: str, now: datetime) -> None:
+    """The message names nobody, since it goes to a stranger."""
+    said = ["The city's transfer of this site's permit gave your address by mistake. Ignore it."]
+    item = Item("Withdrawn: Permit transferred", said, place=one_line(site.name))
+    letter = Letter(f"{item.title}: {site.name}", [item], "You were mailed the transfer.")
+    outbox.post(db, head, f"misaddressed:{site.head}:{email}", email, letter, now)
 
 
 def _is_decision(entry: Entry) -> bool:

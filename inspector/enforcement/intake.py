@@ -6,6 +6,12 @@ from datetime import datetime
 from sqlmodel import Session
 
 from inspector.enforcement.correspondence import correspond
+from inspector.enforcement.crew_changes import (
+    apply_crew_change,
+    crew_change,
+    named_permittees,
+    shut_out,
+)
 from inspector.enforcement.links import after_link_voided
 from inspector.enforcement.notices import forward_notices
 from inspector.enforcement.orders import announce_orders
@@ -27,6 +33,11 @@ def record(
 ) -> Appended:
     done = append(db, site, actor, entries, now, sender_time)
     after_link_voided(db, site, actor, done, now)
+    # The crew changes first, so that the mail goes to the right people.
+    crew = crew_change(db, site.id, done.before, done.after)
+    apply_crew_change(db, head, site, actor, crew, now)
+    for email in crew.removed & named_permittees(done.before):
+        shut_out(db, site, email, now)
     announce_orders(db, head, site, done)
     forward_notices(db, head, site, done, now)
     correspond(db, head, site, done, now)

@@ -9,7 +9,7 @@ from inspector.duties.people import members_of, responsible_for
 from inspector.logbook.append import Appended
 from inspector.mail import outbox
 from inspector.mail.letter import Item, Letter
-from inspector.models.entries import Entry
+from inspector.models.entries import Entry, PermitTransferred
 from inspector.models.tables import Site
 from inspector.rules.wording import one_line
 from inspector.runtime import Letterhead
@@ -21,7 +21,7 @@ def tell_the_site(
     db: Session, head: Letterhead, site: Site, done: Appended, topic: str, subject: str, item: Item
 ) -> None:
     """Crew, owner and permittee, even one who is leaving. Only the crew gets the link."""
-    leaving = filter(None, [done.before.log.site.permittee_email])
+    leaving = {done.before.log.site.permittee_email or ""} - {"", *misaddressed(done)}
     members = {user.email for user in members_of(db, site.id)}
     place = one_line(", ".join(filter(None, [site.name, site.profile.address])))
     reason = "You are on this site's crew, or on record as its owner or permittee."
@@ -31,6 +31,17 @@ def tell_the_site(
         )
         letter = Letter(f"{subject}: {site.name}", [theirs], reason)
         outbox.post(db, head, f"{topic}:{site.head}:{email}", email, letter, done.after.now)
+
+
+def misaddressed(done: Appended) -> set[str]:
+    """Return the addresses that a correction has just taken off a transfer."""
+    return {
+        paper.permittee_email
+        for paper in done.before.of(PermitTransferred)
+        if isinstance(now := done.after.by_id.get(paper.id), PermitTransferred)
+        and paper.permittee_email
+        and paper.permittee_email != now.permittee_email
+    }
 
 
 def terms_of(entry: Entry, describer: Describer) -> list[str]:

@@ -1,18 +1,25 @@
-"""Transfers of a permit."""
+"""Transfers a site to a new permittee, and changes its crew."""
 
 from sqlmodel import Session
 
-from inspector.accounts.invitations import invite_to_crew, remove_member
-from inspector.accounts.users import Person
 from inspector.duties.load import load_ground_facts
 from inspector.duties.people import members_of
-from inspector.enforcement.intake import record
-from inspector.models.actor import Actor
-from inspector.models.entries import (
-    PermitTransferred,
+from inspector.enforcement.crew_changes import (
+    CrewChange,
+    apply_crew_change,
+    entitled,
+    stored_transfers,
 )
-from inspector.models.tables import Site
+from inspector.enforcement.intake import record
+from inspector.errors import Invalid
+from inspector.logbook.preconditions import already_recorded
+from inspector.models.actor import Actor
+from inspector.models.entries import PermitTransferred
+from inspector.models.tables import CrewTransfer, Site
+from inspector.rules.facts import Facts, latest
 from inspector.runtime import Letterhead
+
+TERMS = {"permittee_name", "permittee_email", "note"}
 
 
 def transfer(
@@ -24,13 +31,36 @@ def transfer(
     *,
     keep_crew: bool,
 ) -> None:
-    """The former crew is told before it leaves, and the new permittee is invited."""
-    if paper.id in load_ground_facts(db, site, paper.at).by_id:
+    """The caller holds the site's lock. The former crew is mailed before it leaves."""
+    facts = load_ground_facts(db, site, paper.at)
+    if sent := facts.history.threads.get(paper.id):
+        if sent.versions[0].model_dump(include=TERMS) != paper.model_dump(include=TERMS):
+            raise Invalid.field("", f"{already_recorded(sent.latest, facts)} Correct that entry.")
         return
     record(db, head, site, actor, [paper], paper.at)
+    crew, named = {user.email for user in members_of(db, site.id)}, paper.permittee_email
+    _remember_crew(db, site, facts, paper.id, crew & {named} if keep_crew else crew, keep_crew)
+    leaving = set() if keep_crew else crew - {named}
+    change = CrewChange(leaving, set(), {named: paper.permittee_name} if named else {})
+    apply_crew_change(db, head, site, actor, change, paper.at)
+
+
+def _remember_crew(
+    db: Session, site: Site, facts: Facts, entry_id: str, concerned: set[str], keep_crew: bool
+) -> None:
+    earlier = stored_transfers(db, site.id)
+    former, permittees = entitled(earlier, facts)
     if not keep_crew:
-        for member in members_of(db, site.id):
-            remove_member(db, actor, site, member.id or 0, paper.at)
-    if paper.permittee_email:
-        person = Person(name=paper.permittee_name, email=paper.permittee_email, role="contractor")
-        invite_to_crew(db, head, actor, site, person, paper.at)
+        # Those who are still on the crew move to this transfer's list. The rest have left since.
+        for one in earlier:
+            one.former_crew = [email for email in one.former_crew if email not in former]
+    own_right = sorted(concerned - (permittees.keys() - former))
+    db.add(
+        CrewTransfer(
+            site_id=site.id, entry_id=entry_id, replaces_crew=not keep_crew, former_crew=own_right
+        )
+    )
+
+
+def last_transfer(facts: Facts) -> PermitTransferred | None:
+    return latest(facts.of(PermitTransferred))

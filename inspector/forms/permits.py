@@ -33,7 +33,8 @@ WAITS = "Every deadline keeps running until the city answers."
 # fmt: off
 FORMS = (
     FieldForm("extension_requested", ASK, "Extension requested", "Ask for an extension", (
-        PERMIT, Field("until", "Last day wanted", "day", True), statement("Why"), when("Asked"),
+        PERMIT, Field("until", "Last day wanted", "day", True, unusual_from=2 * 365),
+        statement("Why"), when("Asked"),
     ), WAITS, "Send the request", offline=False),
     FieldForm("modification_requested", ASK, "Plan change requested", "Ask to change the plan", (
         PERMIT, statement("What would change, and why"), when("Asked"),
@@ -51,7 +52,7 @@ FORMS = (
         when("Issued"),
         Field("building_permit_expires", "Building permit expires", "day",
               hint="The erosion control permit lasts at least this long.",
-              only_when=("permit", "erosion")),
+              only_when=("permit", "erosion"), unusual_from=3 * 365),
         CONDITIONS,
         NOTE,
     ), offline=False),
@@ -60,7 +61,7 @@ FORMS = (
     ), photos="none", offline=False),
     FieldForm("permit_extended", PERMITS, "Permit extended", "Extend a permit", (
         PERMIT,
-        Field("until", "New last valid day", "day", True),
+        Field("until", "New last valid day", "day", True, unusual_from=2 * 365),
         Field("added_controls", "Added controls", "note", hint="Any that it depends on."),
         CONDITIONS, when("Granted"), NOTE,
     ), TOLD, "Grant the extension", offline=False,

@@ -1,6 +1,9 @@
 """The forms for what happens on the ground."""
 
+from typing import Any
+
 from inspector.forms.spec import NOTE, Field, FieldForm, pick, statement, when
+from inspector.models.values import HEAVY_INCHES, MOST_INCHES
 from inspector.rules.practices import catalogue
 
 ROUND, RAIN, GROUND = "Inspections and repairs", "Rain", "Earthwork and stockpiles"
@@ -28,9 +31,10 @@ WEATHER = {word: word for word in ("Clear", "Cloudy", "Rain", "Snow")}
 PRACTICES = {key: practice.name for key, practice in catalogue().controls.items()}
 
 
+RAIN_UNIT: dict[str, Any] = {"unit": "in", "unusual_from": HEAVY_INCHES, "most": MOST_INCHES}
 # On an inspection these make a gauge entry of their own.
 GAUGE_ON_INSPECTION = (
-    Field("gauge_inches", "Rain in the gauge", "number", unit="in", hint="Empty it afterward."),
+    Field("gauge_inches", "Rain in the gauge", "number", hint="Empty it afterward.", **RAIN_UNIT),
     Field("gauge_start", "Gauge last emptied", "moment", offer="gauge_emptied"),
 )
 
@@ -74,7 +78,7 @@ FORMS = (
         Field("cleans", "This also cleaned up", "picks", source="sediment"), when("Swept"), NOTE,
     )),
     FieldForm("gauge", RAIN, "Gauge reading", "Read the rain gauge", (
-        Field("inches", "Rain in the gauge", "number", True, unit="in", keypad=True),
+        Field("inches", "Rain in the gauge", "number", True, keypad=True, **RAIN_UNIT),
         Field("start", "Gauge last emptied", "moment", True, offer="gauge_emptied"),
         when("Read"),
         NOTE,
@@ -125,7 +129,8 @@ FORMS = (
         Field("about", "About", "choice", True, choices=NOTICES),
         Field("refs", "Controls", "picks", True, source="controls",
               only_when=("about", "installation"), when_empty="Add the controls first."),
-        Field("send", "Email this notice to the city", "flag"),
+        Field("send", "Email this notice to the city", "flag",
+              hint="It then counts from when it is sent."),
         when("Given"),
         Field("note", "Note", "note", hint="If you gave it some other way, say how and to whom."),
     )),
@@ -135,7 +140,7 @@ FORMS = (
         "Record finished stormwater work", (when(), NOTE)),
     FieldForm("void", "", "Void", "Void an entry", (statement("Why"), when()),
         "The entry stays in the log, struck through, and counts for nothing. This cannot be "
-        "undone. Defects and readings from the same visit stand until they are voided too.",
+        "undone.",
         "Void the entry", grave=True, photos="none"),
 )
 # fmt: on

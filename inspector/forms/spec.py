@@ -36,6 +36,9 @@ class Field:
     when_empty: str = ""
     keypad: bool = False  # Inches of rain by two taps.
     city_only: bool = False
+    # A number from this on is queried, as is a day this many days from today.
+    unusual_from: int | None = None
+    most: int | None = None
 
 
 NOTE = Field("note", "Note", "note")

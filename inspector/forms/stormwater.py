@@ -31,7 +31,7 @@ FORMS = (
     FieldForm("guarantee_held", FINISHING, "Financial guarantee", "Record a guarantee", (
         Field("form", "Kind", "choice", True, choices=GUARANTEES),
         Field("amount", "Amount", "number", True, unit="$"),
-        Field("expires", "Expires", "day"),
+        Field("expires", "Expires", "day", unusual_from=5 * 365),
         Field("issuer", "Bank or surety"),
         Field("note", "Terms of its release", "note"),
         when("Received"),

@@ -14,11 +14,13 @@ from inspector.logbook import checks, powers
 from inspector.logbook.chain import seal
 from inspector.logbook.headings import duty_keys, heading_for, reserve_numbers
 from inspector.logbook.implied import implied_entries
+from inspector.logbook.visit_parts import PartChanges, VisitParts
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry, PermitIssued
 from inspector.models.record import Sealed
 from inspector.models.tables import Site
 from inspector.rules.calm import leaves_calm
+from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts
 
 
@@ -30,6 +32,42 @@ class Appended:
     added: bool
     before: Facts
     after: Facts
+
+
+@dataclass(frozen=True)
+class Planned:
+    """What appending some entries would add. `after` has the new ones, but not the implied."""
+
+    new: list[Entry]
+    implied: list[tuple[str, Entry]]  # Each with the id of the new entry that calls for it.
+    parts: PartChanges
+    before: Facts
+    after: Facts
+    duties: Sequence[Duty] = ()  # As they stand, if a new entry names any.
+
+
+def plan(
+    db: Session,
+    site: Site,
+    actor: Actor,
+    entries: Sequence[Entry],
+    rows: Sequence[Sealed],
+    now: datetime,
+) -> Planned:
+    """Check entries against the stored `rows`, and work out what they imply. Write nothing."""
+    checks.well_formed(entries)
+    new, stored = _not_yet_stored(entries, rows), entries_of(rows)
+    before = ground_facts(db, site, stored, now)
+    if not new:
+        return Planned([], [], PartChanges(), before, before)
+    powers.check_kinds(actor, new)
+    arrived = [entry.stamped(received=now, side=actor.side, author=actor.name) for entry in new]
+    after = Facts(before.log.model_copy(update={"entries": stored + arrived}), now)
+    powers.check_changes(actor, new, rows, after)
+    duties = all_duties(db, site.id, now) if any(map(duty_keys, new)) else []
+    checks.sensible(new, before, after, duties)
+    parts = VisitParts(new, rows, after, actor).changes()
+    return Planned(new, implied_entries(new, rows, after, parts), parts, before, after, duties)
 
 
 def append(
@@ -45,26 +83,17 @@ def append(
     """Adds one visit's entries to a locked site, all or none, and refreshes its duties."""
     rows = list(load_rows(db, site.id))
     now = not_before_last_receipt(now, rows)
-    checks.well_formed(entries)
-    new = _not_yet_stored(entries, rows)
-    stored = entries_of(rows)
-    before = ground_facts(db, site, stored, now)
-    if not new:
+    planned = plan(db, site, actor, entries, rows, now)
+    before, stored = planned.before, planned.before.log.entries
+    if not planned.new:
         return Appended(_receipt(entries, rows), False, before, before)
 
-    powers.check_kinds(actor, new)
-    arrived = [entry.stamped(received=now, side=actor.side) for entry in new]
-    after = Facts(before.log.model_copy(update={"entries": stored + arrived}), now)
-    powers.check_changes(actor, new, rows, after)
-    duties = all_duties(db, site.id, now) if any(map(duty_keys, new)) else []
-    checks.sensible(new, before, after, duties)
-    reserve_numbers(db, [entry for entry in new if isinstance(entry, PermitIssued)])
-    follow_ons = implied_entries(new, rows, after)
-    for entry in new:
-        heading = None if imported else heading_for(db, entry, actor, before, duties)
+    reserve_numbers(db, [entry for entry in planned.new if isinstance(entry, PermitIssued)])
+    for entry in planned.new:
+        heading = None if imported else heading_for(db, entry, actor, before, planned.duties)
         stamp = {"sender_time": sender_time, "imported_by": actor.name if imported else None}
         rows.append(seal(db, site, entry, actor, now, heading=heading, **stamp))
-    rows += [seal(db, site, e, actor, now, implied_by=cause) for cause, e in follow_ons]
+    rows += [seal(db, site, e, actor, now, implied_by=cause) for cause, e in planned.implied]
     added = entries_of(rows[len(stored) + 1 :])
     calm = site.calm if site.calm and leaves_calm(added, site.calm) else None
     with db.no_autoflush:  # So that the site's row is written once.

@@ -3,20 +3,32 @@
 from collections.abc import Iterator, Sequence
 
 from inspector.errors import Fault, Invalid
-from inspector.logbook.paper_checks import duty_faults, overlong_extensions, paper_faults
+from inspector.logbook.paper_checks import (
+    Objections,
+    duty_faults,
+    overlong_extensions,
+    paper_faults,
+)
+from inspector.logbook.preconditions import precondition_faults
+from inspector.logbook.visit_parts import causes_of
 from inspector.models.entries import (
     STAMP,
     ControlInstalled,
+    ControlRemoved,
     Defect,
+    Demand,
     Entry,
-    FollowUp,
-    Pin,
+    Gauge,
+    Notice,
+    Repair,
     Round,
     SiteChanged,
 )
+from inspector.models.values import MOST_INCHES, name_key
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts
 from inspector.rules.rulebook import rules_for
+from inspector.rules.wording import one_line
 
 
 def well_formed(entries: Sequence[Entry]) -> None:
@@ -30,6 +42,9 @@ def well_formed(entries: Sequence[Entry]) -> None:
 
 
 def sensible(new: Sequence[Entry], before: Facts, after: Facts, duties: Sequence[Duty]) -> None:
+    # What has changed comes first: any other fault may only follow from it.
+    if stale := list(precondition_faults(new, before, after)):
+        raise Invalid(stale)
     faults = [fault for entry in new for fault in _faults(entry, before, after)]
     faults += [fault for entry in new for fault in duty_faults(entry, before, duties)]
     faults += _order_faults(new, before, after)
@@ -42,9 +57,9 @@ def sensible(new: Sequence[Entry], before: Facts, after: Facts, duties: Sequence
 def _faults(entry: Entry, before: Facts, after: Facts) -> Iterator[Fault]:
     if isinstance(entry, SiteChanged):
         rules_for(entry.site.rulebooks)
+        if entry.site.disturbed_sq_ft == 0 != before.log.site.disturbed_sq_ft:
+            yield Fault("disturbed_sq_ft", "Give an area above zero, or none.", entry.id)
     target = entry.amends
-    if target in before.history.first_ids and before.history.thread(target).void:
-        yield Fault("", "That entry is already void. Record a new one instead.", entry.id)
     counted = after.by_id.get(after.history.first_ids[entry.id])
     if counted is None:
         return
@@ -53,7 +68,33 @@ def _faults(entry: Entry, before: Facts, after: Facts) -> Iterator[Fault]:
     if set(entry.captions) - set(entry.photos):
         yield Fault("captions", "A caption names a photo that is not in `photos`.", entry.id)
     yield from _unit_faults(entry, counted, after)
-    yield from (Fault(field, why, entry.id) for field, why in paper_faults(counted, after))
+    was = before.by_id.get(counted.id)
+    objections = [*_impossible(counted, was, after), *paper_faults(counted, was, after)]
+    yield from (Fault(field, why, entry.id) for field, why in objections)
+
+
+def _impossible(entry: Entry, was: Entry | None, facts: Facts) -> Objections:
+    """`was` is the version that a correction replaces."""
+    if isinstance(entry, Gauge) and (entry.inches or 0) > MOST_INCHES:
+        yield "inches", f"No gauge holds over {MOST_INCHES} in. Check the decimal point."
+    if isinstance(entry, ControlInstalled) and _name_is_taken(entry, was, facts):
+        yield "name", f"A control is already called “{one_line(entry.name)}”. Use another name."
+    if isinstance(entry, Notice) and isinstance(was, Notice) and _adds_to_email(entry, was):
+        yield "", "The city was emailed this notice as it was. Send a new one for the rest."
+
+
+def _adds_to_email(notice: Notice, was: Notice) -> bool:
+    says_more = notice.about != was.about or not set(notice.refs) <= set(was.refs)
+    return bool(was.send and notice.send and says_more)
+
+
+def _name_is_taken(control: ControlInstalled, was: Entry | None, facts: Facts) -> bool:
+    name = name_key(control.name)
+    if isinstance(was, ControlInstalled) and name_key(was.name) == name:
+        return False
+    standing = facts.awaiting(ControlInstalled, ControlRemoved)
+    namesakes = [one.id for one in standing if name_key(one.name) == name]
+    return control.id in namesakes and len(namesakes) > 1
 
 
 def _unit_faults(entry: Entry, counted: Entry, facts: Facts) -> Iterator[Fault]:
@@ -66,7 +107,10 @@ def _unit_faults(entry: Entry, counted: Entry, facts: Facts) -> Iterator[Fault]:
 
 def _after_close_out(entry: Entry, counted: Entry, facts: Facts) -> Iterator[Fault]:
     topic = getattr(entry, "permit", None) or getattr(entry, "about", "")
-    allowed = entry.outlives_close_out or topic.startswith("stormwater")
+    answers_a_letter = isinstance(counted, Repair) and isinstance(
+        facts.by_id.get(counted.ref), Demand
+    )
+    allowed = entry.outlives_close_out or topic.startswith("stormwater") or answers_a_letter
     if facts.close_out and counted.at > facts.close_out.at and not allowed:
         closed = facts.say.stamp(facts.close_out.at)
         yield Fault("at", f"The site was closed out on {closed}, before this time.", entry.id)
@@ -77,8 +121,7 @@ def _out_of_order(facts: Facts) -> dict[tuple[str, str], tuple[Entry, Entry]]:
     return {
         (entry.id, cause.id): (entry, cause)
         for entry in facts.entries
-        if not isinstance(entry, Pin)
-        for ref in ([entry.ref] if isinstance(entry, FollowUp) else getattr(entry, "refs", ()))
+        for ref in causes_of(entry)
         if (cause := facts.by_id.get(ref)) and entry.at < cause.at
     }
 

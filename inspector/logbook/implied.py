@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import Any
 
-from inspector.duties.load import profile_of
+from inspector.duties.load import CLOCK_SKEW, profile_of
+from inspector.logbook.visit_parts import PartChanges, failed_checks, finds_sediment, is_about
 from inspector.models.entries import (
     ENTRY,
     Check,
-    Defect,
     Entry,
+    FixAccepted,
+    Notice,
     PermitTransferred,
     Round,
-    Sediment,
     SiteChanged,
     Void,
     Work,
@@ -22,30 +23,59 @@ from inspector.models.record import Sealed
 from inspector.models.site import SiteProfile
 from inspector.rules.facts import Facts
 from inspector.rules.history import Thread
-from inspector.rules.practices import catalogue
 
 NAMESPACE = uuid.UUID("6f1c1d0e-5b0a-4a57-9d0f-3c1f6e2b8a44")
 PERMITTEE = {"permittee_name", "permittee_email"}
 
 
 def implied_entries(
-    new: Sequence[Entry], rows: Sequence[Sealed], facts: Facts
+    new: Sequence[Entry], rows: Sequence[Sealed], facts: Facts, parts: PartChanges
 ) -> list[tuple[str, Entry]]:
-    """Each with the id of the new entry that caused it."""
+    """Return each with the id of the new entry that caused it. `facts` include the new ones."""
     causes = {facts.history.first_ids[entry.amends or entry.id]: entry.id for entry in new}
-    found = []
+    found = list(_amended_parts(parts, facts))
     for first_id, cause in causes.items():
         thread = facts.history.threads[first_id]
         counted = facts.history.as_counted(thread)
-        if isinstance(counted, Round):
-            drafts = [*_work(thread, counted, cause, facts)]
-            drafts += [] if thread.void else _findings(thread, counted, new)
+        if isinstance(counted, Round) and not thread.void:
+            stored = [v for v in thread.versions if v.id not in {entry.id for entry in new}]
+            before = stored[-1] if stored else None
+            drafts = [*_work(counted, before, cause, facts)]
+            drafts += _findings(counted, before, cause, new, facts)
             once = {d["id"]: d for d in drafts if d["id"] not in facts.history.first_ids}
             found += [(cause, ENTRY.validate_python(draft)) for draft in once.values()]
         elif isinstance(counted, PermitTransferred):
             named = _permittee(thread, counted, rows, facts)
             found += [(cause, _site_changed(named, cause, facts))] if named else []
+        elif isinstance(counted, Notice) and counted.send and not thread.void:
+            found += [(cause, dated) for dated in _dated_when_sent(thread, cause, facts)]
     return found
+
+
+def _amended_parts(parts: PartChanges, facts: Facts) -> Iterator[tuple[str, Entry]]:
+    for part in facts.by_id.values():
+        cause = parts.causes.get(part.id, "")
+        if part.id in parts.voided:
+            why = "The visit that recorded this was corrected or voided."
+            void = Void(id=_id(cause, part.id), kind="void", at=facts.now, ref=part.id, note=why)
+            yield cause, void
+        elif part.id in parts.corrected:
+            yield cause, _correction(part, parts.corrected[part.id], cause)
+
+
+def _correction(entry: Entry, fields: dict[str, Any], cause: str) -> Entry:
+    stated = {k: v for k, v in entry.stated().items() if k not in ("based_on", "device_time")}
+    return ENTRY.validate_python(
+        stated | fields | {"id": _id(cause, entry.id), "corrects": entry.id}
+    )
+
+
+def _dated_when_sent(thread: Thread, cause: str, facts: Facts) -> Iterator[Entry]:
+    """The city has an emailed notice from when it is emailed, whatever time was typed."""
+    sent = next(v.received for v in thread.versions if isinstance(v, Notice) and v.send)
+    notice = facts.by_id[thread.id]
+    if sent and sent - notice.at > CLOCK_SKEW:
+        yield _correction(notice, {"at": facts.local(sent)}, cause)
 
 
 def _id(*parts: str | None) -> str:
@@ -77,48 +107,46 @@ def _site_changed(changes: dict[str, Any], cause: str, facts: Facts) -> SiteChan
     return SiteChanged(id=_id(cause, "site"), kind="site_changed", at=facts.now, site=profile)
 
 
-def _work(thread: Thread, inspection: Round, cause: str, facts: Facts) -> Iterator[dict[str, Any]]:
-    """Keeps one `work` entry in step with the answer, through corrections and a void."""
-    work = next((w for w in facts.of(Work) if w.visit == thread.id and w.area is None), None)
-    worked = inspection.earth_worked and thread.void is None
-    draft = {"id": _id(cause, "work"), "kind": "work", "at": inspection.at, "visit": thread.id}
-    ours = {_id(version.id, "work") for version in thread.versions}
-    if work is None:
-        yield from [draft] if worked else []
-    elif work.id in ours and not worked:
-        why = "The inspection that reported this work was corrected or voided."
-        yield {"id": draft["id"], "kind": "void", "at": facts.now, "ref": work.id, "note": why}
-    elif work.id in ours and work.at != inspection.at:
-        yield draft | {"corrects": work.id}
+def _work(visit: Round, before: Entry | None, cause: str, facts: Facts) -> Iterator[dict[str, Any]]:
+    logged = any(work.visit == visit.id and work.area is None for work in facts.of(Work))
+    if visit.earth_worked and not (logged or getattr(before, "earth_worked", None)):
+        yield {"id": _id(cause, "work"), "kind": "work", "at": visit.at, "visit": visit.id}
 
 
-def _findings(thread: Thread, inspection: Round, new: Sequence[Entry]) -> list[dict[str, Any]]:
-    """For each check that newly needs repair, unless the same visit describes it."""
-    described = {(entry.ref, entry.practice) for entry in new if isinstance(entry, Defect)}
-    if any(isinstance(entry, Sediment) for entry in new):
-        described |= {(None, k) for k, p in catalogue().site_wide.items() if p.opens == "sediment"}
-    sent = {entry.id for entry in new}
-    for earlier in thread.versions:
-        if isinstance(earlier, Round) and earlier.id not in sent:
-            described |= {(c.ref, c.practice) for c in earlier.checks if c.result == "needs_repair"}
+def _findings(
+    visit: Round, before: Entry | None, cause: str, new: Sequence[Entry], facts: Facts
+) -> list[dict[str, Any]]:
+    """Return a defect or sediment for each check that newly needs repair and has none."""
+    earlier = [c.relinked(facts.history.first_ids) for c in failed_checks(before)] if before else []
+    sent = {facts.history.first_ids[entry.id] for entry in new}
+    own = [e for e in facts.entries if e.id in sent or e.visit == visit.id]
     return [
         {
-            "id": _id(inspection.id, check.ref, check.practice),
-            "at": inspection.at,
-            "visit": inspection.id,
+            "id": _id(cause, check.ref, check.practice),
+            "at": visit.at,
+            "visit": visit.id,
             "note": "Found in need of repair at an inspection.",
             **_what_opens(check),
         }
-        for check in inspection.checks
-        if check.result == "needs_repair"
-        and check.found is None
-        and (check.ref, check.practice) not in described
+        for check in failed_checks(visit)
+        if not _names_an_open_one(check, visit, sent, facts)
+        and not any(is_about(check, entry) for entry in own)
+        and (check.ref, check.practice) not in {(c.ref, c.practice) for c in earlier}
     ]
 
 
+def _names_an_open_one(check: Check, visit: Round, sent: set[str], facts: Facts) -> bool:
+    """A phone's copy may still show a defect that has since been voided or repaired."""
+    found = facts.by_id.get(check.found or "")
+    if found is None or found.id in sent or found.visit == visit.id:
+        return found is not None
+    accepted = facts.following(FixAccepted).get(found.id, [])
+    closers: Sequence[Entry] = accepted if found.is_finding else facts.fixes(found)
+    return not any(closer.at < visit.at for closer in closers)
+
+
 def _what_opens(check: Check) -> dict[str, Any]:
-    practice = catalogue().site_wide.get(check.practice or "")
-    if practice and practice.opens == "sediment":
+    if finds_sediment(check):
         return {"kind": "sediment", "cause": "unknown"}
     place = check.model_dump(include={"ref", "practice", "units"}, exclude_defaults=True)
     return {"kind": "defect", **place}

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
+from inspector.chronicle.names import name_of
 from inspector.errors import Fault
 from inspector.logbook.headings import duty_keys
 from inspector.models.entries import (
     FINAL_COVER_PERCENT,
     Citation,
     ClosedOut,
+    DepositForfeited,
     DutyWaived,
     Entry,
     ExtensionRequested,
@@ -27,16 +29,19 @@ from inspector.models.entries import (
     ViolationNotice,
     WaiverRequested,
 )
-from inspector.rules.clocks.permits import PERMIT_NAMES, erosion_term, papers
+from inspector.rules.clocks.findings import stabilization
+from inspector.rules.clocks.permits import PERMIT_NAMES, erosion_term, last_valid_day, papers
 from inspector.rules.duty import Duty
-from inspector.rules.facts import Facts, first
+from inspector.rules.facts import Facts, first, latest
+from inspector.rules.reviews import open_demands
+from inspector.rules.rulebook import CITY_BOOK
 from inspector.rules.wording import full_date
 
 Objections = Iterator[tuple[str, str]]
 
 
-def paper_faults(entry: Entry, facts: Facts) -> Objections:
-    """Each field at fault, and why."""
+def paper_faults(entry: Entry, was: Entry | None, facts: Facts) -> Objections:
+    """Yield each field at fault, and why. `was` is the version that a correction replaces."""
     fix_by = getattr(entry, "fix_by", None)
     if fix_by and fix_by < facts.day(entry.at):
         yield "fix_by", "A deadline cannot come before the day on which it is set."
@@ -44,9 +49,13 @@ def paper_faults(entry: Entry, facts: Facts) -> Objections:
         entry, PermitExtended | ExtensionRequested | PermitRevoked | ModificationApproved
     ):
         yield from _needs_a_permit(entry, facts)
+    if isinstance(entry, PermitExtended | ExtensionRequested):
+        yield from _extends(entry, was, facts)
+    if isinstance(entry, GuaranteeHeld | DepositForfeited) and not entry.amount:
+        yield "amount", "Give an amount above zero."
     if isinstance(entry, FixAccepted | FixRejected):
         found = facts.by_id.get(entry.ref)
-        if found and not found.is_finding:
+        if found and not found.is_reviewed:
             yield "ref", f"That is the permittee's own {found.kind}. Make a finding instead."
     if isinstance(entry, Finishing):
         yield from _finishing(entry, facts)
@@ -67,8 +76,13 @@ def _finishing(entry: Finishing, facts: Facts) -> Objections:
 
 
 def _nothing_pending(ending: RecordLinked | RecordClosed, facts: Facts) -> Objections:
-    if facts.orders_in_force or facts.open_findings:
-        yield "", "This record has an order or a finding open. Settle that here first."
+    still = facts.without({ending.id})
+    pending = [*still.unlifted_orders, *still.open_findings, *open_demands(still)]
+    rule = facts.rule(f"{CITY_BOOK}.stabilization")
+    pending += [d.opener for d in stabilization(still, rule) if d.opener and not d.closer]
+    if pending:
+        names = "; ".join(name_of(one, facts) for one in pending)
+        yield "", f"This record has an order, a notice or a finding open. Settle it first: {names}."
     if isinstance(ending, RecordClosed) and facts.of(PermitIssued):
         yield "", "This site has a permit, so it ends with a close-out."
 
@@ -79,10 +93,23 @@ def _needs_a_permit(
     issue = first(facts.permits(entry.permit))
     if issue is None or issue.at > entry.at:
         yield "permit", f"No {PERMIT_NAMES[entry.permit]} had been issued by then. Record it first."
-    elif isinstance(entry, PermitExtended | ExtensionRequested) and entry.until <= facts.day(
-        issue.at
-    ):
-        yield "until", "The new last day must come after the permit was issued."
+
+
+def _extends(
+    entry: PermitExtended | ExtensionRequested, was: Entry | None, facts: Facts
+) -> Objections:
+    terms = {"permit", "until", "at"}
+    if was and was.model_dump(include=terms) == entry.model_dump(include=terms):
+        return
+    others = [paper for paper in papers(facts, entry.permit) if paper.id != entry.id]
+    present = latest([paper for paper in others if paper.at <= entry.at])
+    following = first([paper for paper in others if paper.at > entry.at])
+    if present and entry.until <= (last := last_valid_day(present, facts)):
+        yield "until", f"The permit already runs through {full_date(last)}. Give a later day."
+    elif entry.until < facts.day(entry.at):
+        yield "until", "That day had already passed. Give a later one."
+    elif isinstance(following, PermitExtended) and following.until < entry.until:
+        yield "until", f"A later extension runs only through {full_date(following.until)}."
 
 
 def _final_stabilization(entry: ClosedOut, facts: Facts) -> Objections:
@@ -97,8 +124,9 @@ def _final_stabilization(entry: ClosedOut, facts: Facts) -> Objections:
         )
     if entry.controls_removed is False:
         yield "controls_removed", "The temporary controls must be removed before close-out."
-    if entry.basis and facts.orders_in_force and not entry.corrects:
-        yield "", "A stop-work order is in force. Lift it first."
+    if entry.basis and facts.unlifted_orders and not entry.corrects:
+        state = "in force" if facts.orders_in_force else "stayed, but not lifted"
+        yield "", f"A stop-work order is {state}. Lift it first."
 
 
 def duty_faults(entry: Entry, before: Facts, duties: Sequence[Duty]) -> Iterator[Fault]:

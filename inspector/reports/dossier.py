@@ -18,7 +18,13 @@ from sqlmodel import Session
 from inspector.chronicle.discretion import discreet_duties, discreet_rows
 from inspector.chronicle.timeline import Event, Timeline
 from inspector.duties.changes import Change, load_changes
-from inspector.duties.load import entries_of, load_log, load_rows, profile_of
+from inspector.duties.load import (
+    entries_of,
+    load_log,
+    load_rows,
+    not_before_last_receipt,
+    profile_of,
+)
 from inspector.errors import Missing, NotFound
 from inspector.logbook import photos
 from inspector.models.entries import Entry, Round
@@ -56,7 +62,7 @@ class Dossier:
         self.runtime, self.db, self.site, self.discreet = runtime, db, site, discreet
         self.keeper, rows = Installation.of(db).name, load_rows(db, site.id)
         self.rows = discreet_rows(rows) if discreet else rows
-        now = max(now, rows[-1].received)
+        now = not_before_last_receipt(now, rows)
         log = load_log(db, site, now, entries_of(self.rows))
         self.facts = Facts(log.model_copy(update={"site": profile_of(self.rows)}), now)
         self.duties = duties_of(self.facts)

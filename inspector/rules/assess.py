@@ -15,6 +15,7 @@ CLOCKS: dict[str, Callable[[Facts, Rule], Iterable[Draft]]] = {
     "rain": inspections.rain,
     "repair": ground.repair,
     "finding": findings.finding,
+    "remedy": findings.remedy,
     "stabilization": findings.stabilization,
     "sediment": ground.sediment,
     "stockpile": ground.stockpile,
@@ -110,6 +111,8 @@ def _settle(draft: Draft, rule: Rule, facts: Facts) -> Duty | None:
         closed_kind=closer.kind if closer else None,
         reported=local(draft.reported) if draft.reported and not closer else None,
         rain=draft.rain,
+        rejection=None if closer else draft.rejection,
+        unverified=draft.unverified,
     )
 
 

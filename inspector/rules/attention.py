@@ -8,9 +8,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from inspector.models.entries import (
-    CityVisit,
     Defect,
-    Demand,
     Entry,
     Inspection,
     Maker,
@@ -30,11 +28,12 @@ from inspector.rules.assess import city_duties
 from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts, first
 from inspector.rules.lines import Line, lines_of
-from inspector.rules.orders import ban_name, banned_by, number_of
+from inspector.rules.orders import ban_name, banned_by, number_of, order_status
 from inspector.rules.permit_terms import final_inspection, guarantee_in_hand
 from inspector.rules.reasons import RECENT, Concern, Reason, Weight, about
 from inspector.rules.requests import unanswered
 from inspector.rules.reuse import reused_photos
+from inspector.rules.reviews import open_demands, reviews
 from inspector.rules.wording import count, full_date, one_line, sentence
 
 START_EXPECTED_WITHIN = timedelta(days=14)
@@ -56,8 +55,9 @@ def reasons_for(facts: Facts, duties: Sequence[Duty], opened: datetime) -> Itera
     yield from _schedule(facts)
     yield from _finishing(facts)
     yield from _record(facts, opened)
+    yield from _letters(facts)
     if not facts.close_out:
-        yield from _follow_ups(facts)
+        yield from _work_while_suspended(facts)
         yield from _silence(facts)
 
 
@@ -72,7 +72,7 @@ def _lapse(line: Line, facts: Facts) -> Reason | None:
     elif duty.closed and citable and duty.name in ("weekly", "rain"):
         concern, weight, until = Concern.CITABLE, Weight.PAST_LAPSE, duty.closed + RECENT
         text = f"{what}{due}, and was {duty.ending} {say.day(duty.closed)}"
-    elif duty.status != "overdue":
+    elif duty.status != "overdue" or duty.unverified:
         return None
     elif citable:
         concern, text = Concern.CITABLE, what + due
@@ -104,6 +104,10 @@ def _orders(facts: Facts) -> Iterator[Reason]:
         text = f"Under {ban_name(ban)} since {say.day(ban.at)}"
         text += f", not yet {missing}" if missing else ""
         yield about(ban, "ban", Concern.ORDER, Weight.ORDER, text)
+    for order in facts.stayed_orders:
+        since = say.day(order_status(order.id, facts).since)
+        text = f"{sentence(ban_name(order))} has been stayed since {since}, and is not lifted"
+        yield about(order, "stayed", Concern.ORDER, Weight.STAYED_ORDER, text)
     breaches = {by.id: (work, by) for work in facts.entries if (by := banned_by(work, facts))}
     for work, cause in breaches.values():
         text = f"Work was logged on {say.day(work.at)} under {ban_name(cause)}"
@@ -174,13 +178,22 @@ def _finishing(facts: Facts) -> Iterator[Reason]:
         yield about(held, "guarantee", Concern.INBOX, Weight.ADVISORY, text, since=since)
 
 
-def _follow_ups(facts: Facts) -> Iterator[Reason]:
-    for demand in facts.of(Demand):
-        if demand.fix_by and not any(visit.at > demand.at for visit in facts.of(CityVisit)):
-            text = f"The time allowed by {number_of(demand) or 'a warning'} ran out on "
-            text += f"{facts.say.day(demand.fix_by)}, and nobody has been back"
-            since = facts.end_of(demand.fix_by)
-            yield about(demand, "demand", Concern.VISIT, Weight.DEMAND_PASSED, text, since=since)
+def _letters(facts: Facts) -> Iterator[Reason]:
+    letters = open_demands(facts)
+    found = reviews(facts) if letters else {}
+    for letter in letters:
+        review = found[letter.id]
+        if review.fix_by and not (review.follow_ups or review.shown):
+            text = f"The time allowed by {number_of(letter) or 'a warning'} ran out on "
+            text += f"{facts.say.day(review.fix_by)}, and nobody has been back since"
+            since = facts.end_of(review.fix_by)
+            yield about(letter, "demand", Concern.VISIT, Weight.DEMAND_PASSED, text, since=since)
+        elif review.repairs and not review.fix_by:
+            text = f"A repair reported {facts.say.day(review.repairs[0].at)} awaits review"
+            yield about(review.repairs[0], "repair", Concern.INBOX, Weight.FIX_REPORTED, text)
+
+
+def _work_while_suspended(facts: Facts) -> Iterator[Reason]:
     worked = {
         found.entry.id: (work, found)
         for work in facts.of(Work)

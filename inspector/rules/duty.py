@@ -51,11 +51,18 @@ class Duty(Shape):
     rain: Rainfall | None
     closed_kind: str | None = Field(default=None, description="The kind of entry that closed it")
     reported: Moment | None = Field(default=None, description="A repair awaits the city since then")
+    rejection: str | None = Field(default=None, description="What the city rejected, and why")
+    unverified: bool = Field(default=False, description="It cannot be cited until the city looks")
 
     @property
     def name(self) -> str:
         """The rule without its rulebook."""
         return self.rule.partition(".")[2]
+
+    @property
+    def is_reviewed(self) -> bool:
+        """Whether only the city's acceptance closes it."""
+        return "fix_accepted" in self.closes_with
 
     @property
     def label(self) -> str:
@@ -83,7 +90,7 @@ class Duty(Shape):
 
     def citable(self, now: datetime) -> bool:
         """Whether it lapsed on the lenient reading too."""
-        lapsed = self.status in ("overdue", "late") and not self.advisory
+        lapsed = self.status in ("overdue", "late") and not (self.advisory or self.unverified)
         return lapsed and (self.closed or self.reported or now) > (self.cite_after or self.due)
 
 
@@ -107,6 +114,8 @@ class Draft:
     nothing_owed: bool = False
     rain: Rainfall | None = None
     reported: datetime | None = None
+    rejection: str | None = None
+    unverified: bool = False
     closes_with: tuple[str, ...] | None = None
     assumed: bool | None = None  # Where the rule's own answer does not hold.
     form_fields: dict[str, str] = field(default_factory=dict)

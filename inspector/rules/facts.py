@@ -1,6 +1,6 @@
 """What a log says at one moment: the entries that count, and what they leave on the ground."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from functools import cache, cached_property
@@ -89,6 +89,13 @@ class Facts:
         self._local: dict[datetime, datetime] = {}
         self._by_kind: dict[type, list[Any]] = {}
 
+    def without(self, ids: Set[str]) -> "Facts":
+        """Return the facts as they would be if these entries did not count."""
+        less = Facts(self.log, self.now, self.calm, stored=True)
+        less.by_id = {key: entry for key, entry in self.by_id.items() if key not in ids}
+        less.entries = [entry for entry in self.entries if entry.id not in ids]
+        return less
+
     def of(self, kind: type[E]) -> list[E]:
         if kind not in self._by_kind:
             wanted = self._models & _kinds_of(kind)
@@ -174,6 +181,15 @@ class Facts:
         return self.orders_at(self.now)
 
     @cached_property
+    def unlifted_orders(self) -> list[StopWork]:
+        """Those in force, and those that a stay has paused."""
+        return self.awaiting(StopWork, StopWorkLifted)
+
+    @cached_property
+    def stayed_orders(self) -> list[StopWork]:
+        return [order for order in self.unlifted_orders if order not in self.orders_in_force]
+
+    @cached_property
     def revocations(self) -> list[PermitRevoked]:
         return self.revocations_at(self.now)
 
@@ -198,6 +214,10 @@ class Facts:
             elif step.at >= thing.at:
                 found.append(step)
         return found
+
+    def last_step(self, thing_id: str) -> Repair | Cleanup | FixRejected | None:
+        """Return the latest repair, clean-up or rejection of one."""
+        return latest(self._steps.get(thing_id, []))
 
     @cached_property
     def _steps(self) -> dict[str, list[Repair | Cleanup | FixRejected]]:

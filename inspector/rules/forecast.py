@@ -70,7 +70,7 @@ def outlook(forecast: Forecast, threshold: Decimal, now: datetime) -> Outlook | 
 
 
 def repairs_in(unclosed: Sequence[Line]) -> list[Line]:
-    return [ln for ln in unclosed if ln.duty.name in ("repair", "finding") and not ln.duty.reported]
+    return [ln for ln in unclosed if "repair" in ln.duty.closes_with and not ln.duty.reported]
 
 
 def in_words(found: Outlook, unclosed: Sequence[Line], say: Times) -> str:

@@ -9,22 +9,23 @@ from inspector.models.entries import (
     PlannedFacility,
     StormwaterInspected,
 )
+from inspector.models.values import name_key
 from inspector.rules.facts import Facts, first, latest
 
 
 def controls_to_install(facts: Facts) -> list[PlannedControl]:
     """One counts as installed once a control of its name is logged."""
-    installed = {control.name.strip().casefold() for control in facts.of(ControlInstalled)}
-    planned = {c.name.casefold(): c for p in facts.permits("erosion") for c in p.controls}
+    installed = {name_key(control.name) for control in facts.of(ControlInstalled)}
+    planned = {name_key(c.name): c for p in facts.permits("erosion") for c in p.controls}
     return [control for name, control in planned.items() if name not in installed]
 
 
 def facilities(facts: Facts) -> list[PlannedFacility | MaintenanceAssigned]:
     """Each permanent practice: its latest handing over, or else the plan for it."""
     planned = {
-        p.name.casefold(): p for issue in facts.permits("stormwater") for p in issue.facilities
+        name_key(p.name): p for issue in facts.permits("stormwater") for p in issue.facilities
     }
-    handed = {e.facility.strip().casefold(): e for e in facts.of(MaintenanceAssigned)}
+    handed = {name_key(e.facility): e for e in facts.of(MaintenanceAssigned)}
     return list((planned | handed).values())
 
 

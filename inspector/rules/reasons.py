@@ -32,6 +32,7 @@ class Weight(IntEnum):
     FIX_REPORTED = 70
     VISIT_OVERDUE = 60
     WORK_WHILE_SUSPENDED = 55
+    STAYED_ORDER = 52
     STRICT = 50
     NEVER_STARTED = 45
     VISIT_SOON = 40

@@ -6,7 +6,17 @@ from typing import NamedTuple
 from inspector.chronicle.choices import choices
 from inspector.duties.paths import form_path
 from inspector.forms import FORMS, offered
-from inspector.models.entries import KINDS, Cleanup, Entry, FollowUp, Repair, Request, StopWork
+from inspector.models.entries import (
+    KINDS,
+    Cleanup,
+    Entry,
+    FollowUp,
+    OrderStayed,
+    Repair,
+    Request,
+    StayEnded,
+    StopWork,
+)
 from inspector.rules.requests import answer_to, unanswered
 from inspector.web.context import actor, duties, facts, site
 
@@ -35,6 +45,9 @@ def _open_to_anyone(entry: Entry) -> Iterator[tuple[str, dict[str, str]]]:
         yield entry.granted_by, _granting(entry)
     # A fix is judged from its own page, where its photo is.
     subject = facts().by_id.get(entry.ref, entry) if isinstance(entry, Repair | Cleanup) else entry
+    if isinstance(entry, StopWork):  # A stay is ended from its order's page too.
+        stays = facts().awaiting(OrderStayed, StayEnded) if entry in facts().stayed_orders else []
+        yield from (("stay_ended", {"ref": stay.id}) for stay in stays if stay.ref == entry.id)
     lists = choices(facts(), duties(), for_city=actor().oversees)
     for kind, form in FORMS.items():
         model = KINDS[kind]

@@ -13,6 +13,7 @@ from inspector.duties.attention import never_started
 from inspector.forms import FORMS, QUICK, offered
 from inspector.forms.enforcement import GROUNDS
 from inspector.rules import wording
+from inspector.rules.orders import number_of
 from inspector.rules.practices import catalogue
 from inspector.rules.reasons import Concern
 from inspector.rules.rulebook import CITY_BOOK, Rulebook
@@ -20,6 +21,7 @@ from inspector.rules.sources import source_name
 from inspector.rules.standing import Standing, standing_of_duty
 from inspector.web import assets, context
 from inspector.web.banners import banners
+from inspector.web.desk.repeats import new_form_id
 from inspector.web.steps import next_steps
 
 # The blueprints under each of a site's tabs.
@@ -32,6 +34,11 @@ TABS = {
     "Plan": ("plan",),
     "City": ("casework", "orders", "transfers"),
 }
+# These hold no form, and are drawn again when the phone's queue has been sent.
+LIVE_PAGES = (
+    *("home.home", "home.sites", "today.ranked", "site.overview"),
+    *("duties.history", "duties.detail", "log.entries", "log.entry"),
+)
 
 
 def install(app: Flask) -> None:
@@ -50,13 +57,16 @@ def install(app: Flask) -> None:
         Concern=Concern,
         FORMS=FORMS,
         GROUNDS=GROUNDS,
+        LIVE_PAGES=LIVE_PAGES,
         QUICK=QUICK,
         Standing=Standing,
         application_url=application_url,
         banners=banners,
         book_title=book_title,
         current_tab=current_tab,
+        new_form_id=new_form_id,
         next_steps=next_steps,
+        number_of=number_of,
         numbered=numbered,
         offered=offered,
         catalogue=catalogue(),

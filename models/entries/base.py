@@ -25,6 +25,8 @@ Unit = Annotated[int, Field(strict=True, ge=1, le=200)]
 Units = Annotated[tuple[Unit, ...], Field(max_length=200)]
 Permit = Literal["erosion", "stormwater"]
 Side = Literal["city", "permittee"]
+# The letters that say what must be put right.
+DEMANDS = ("written_warning", "violation_notice")
 
 
 class Maker(Enum):
@@ -59,6 +61,11 @@ class Entry(Shape):
     captions: dict[Digest, Text] = Field(default={}, max_length=PHOTOS_PER_ENTRY)
     position: Position | None = Field(default=None, description="The phone's, if it was allowed")
     corrects: EntryId | None = None
+    based_on: EntryId | None = Field(
+        default=None,
+        description="The latest version that its author saw of the entry that it corrects or "
+        "voids. On a review, the latest repair or rejection. It is refused if there is a later one",
+    )
     visit: EntryId | None = Field(default=None, description="The round that it was recorded in")
     device_time: Instant | None = Field(default=None, description="The phone's clock at signing")
     author: Text | None = Field(default=None, json_schema_extra={"readOnly": True})
@@ -69,6 +76,11 @@ class Entry(Shape):
     def is_finding(self) -> bool:
         """Whether it is something wrong that the city found."""
         return False
+
+    @property
+    def is_reviewed(self) -> bool:
+        """Whether the city must accept its repair: a finding, a written warning or a notice."""
+        return self.is_finding
 
     @property
     def amends(self) -> str | None:

@@ -1,10 +1,12 @@
 """The city's visits, warnings and orders, and what follows from them."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import Field
 
 from inspector.models.entries.base import (
+    DEMANDS,
     Entry,
     FollowUp,
     Maker,
@@ -16,6 +18,7 @@ from inspector.models.entries.site import Round
 from inspector.models.values import (
     Day,
     Dollars,
+    EntryId,
     Name,
     Note,
     Statement,
@@ -46,15 +49,23 @@ class CityVisit(Step, Round):
 
     kind: Literal["city_visit"]
     type: Literal["routine", "follow_up", "complaint", "final"] | None = None
+    not_remedied: tuple[EntryId, ...] = Field(
+        default=(), max_length=200, description="Warnings and notices that are still not met"
+    )
+
+    def links(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+        yield from super().links()
+        for ref in self.not_remedied:
+            yield "not_remedied", ref, DEMANDS
 
 
 class FixAccepted(Step, FollowUp):
-    follows = ("defect", "sediment")
+    follows = ("defect", "sediment", *DEMANDS)
     kind: Literal["fix_accepted"]
 
 
 class FixRejected(Step, FollowUp):
-    follows = ("defect", "sediment")
+    follows = ("defect", "sediment", *DEMANDS)
     kind: Literal["fix_rejected"]
     note: Statement
     fix_by: Day | None = Field(default=None, description="A new deadline")
@@ -76,6 +87,10 @@ class Sanction(Step, Paper):
 class Demand(Sanction):
     remedy: Note | None = None
     fix_by: Day | None = None
+
+    @property
+    def is_reviewed(self) -> bool:
+        return True
 
 
 class WrittenWarning(Demand):

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, StrictBool, ValidationInfo, field_validator
 
 from inspector.models.entries.base import (
+    DEMANDS,
     Entry,
     FollowUp,
     Maker,
@@ -172,7 +173,7 @@ class Defect(Entry):
 
 
 class Repair(FollowUp):
-    follows = ("defect",)
+    follows = ("defect", *DEMANDS)
     kind: Literal["repair"]
 
 

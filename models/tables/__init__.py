@@ -22,7 +22,7 @@ from inspector.models.tables.rain import (
     ForecastPlace,
     ReadingRow,
 )
-from inspector.models.tables.sites import EntryRow, Member, Photo, Site, SitePhoto
+from inspector.models.tables.sites import CrewTransfer, EntryRow, Member, Photo, Site, SitePhoto
 
 __all__ = [
     "AccessEvent",
@@ -34,6 +34,7 @@ __all__ = [
     "ClockFault",
     "Coverage",
     "Credential",
+    "CrewTransfer",
     "DutyChange",
     "DutyRow",
     "EntryRow",

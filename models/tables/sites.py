@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import JSON, ColumnElement, Index, UniqueConstraint, true
+from sqlalchemy import JSON, ColumnElement, Index, UniqueConstraint, false, true
 from sqlmodel import Field, col, or_
 
 from inspector.models.record import NO_HASH, Record
@@ -39,6 +39,7 @@ class Site(Table, table=True):
     permitted_at: datetime | None = None
     last_inspected: datetime | None = None
     stopped: bool = False
+    stayed: bool = Field(default=False, sa_column_kwargs={"server_default": false()})
     standing: int = 0
     next_due: datetime | None = None
     # For the city alone: why the site needs its attention. The lowest rank comes first.
@@ -98,6 +99,18 @@ class Member(Table, table=True):
 
     site_id: str = Field(foreign_key="sites.id", primary_key=True)
     user_id: int = Field(foreign_key="users.id", primary_key=True, index=True)
+
+
+class CrewTransfer(Table, table=True):
+    """A transfer that changed the crew, kept so that correcting or voiding it can undo that."""
+
+    __tablename__ = "crew_transfers"
+
+    site_id: str = Field(foreign_key="sites.id", primary_key=True)
+    entry_id: str = Field(primary_key=True)
+    replaces_crew: bool
+    # The addresses of those whom it concerns who were on the crew before it in their own right.
+    former_crew: list[str] = Field(default_factory=list, sa_type=JSON)
 
 
 class EntryRow(Table, table=True):

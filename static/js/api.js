@@ -70,6 +70,11 @@ export async function sendEntries(siteId, entries, csrf) {
   return receipt.entries;
 }
 
+export function previewEntries(siteId, entries, csrf) {
+  const headers = { "Content-Type": "application/json", "X-CSRFToken": csrf };
+  return call(`/api/v1${sitePath(siteId)}/entries/preview`, { method: "POST", body: JSON.stringify({ entries }), headers });
+}
+
 // XMLHttpRequest, because fetch() reports no upload progress.
 export async function sendPhoto(siteId, digest, bytes, csrf, onProgress) {
   const request = new XMLHttpRequest();

@@ -2,7 +2,7 @@
 
 const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
-const DAY = 24 * HOUR;
+export const DAY = 24 * HOUR;
 
 // The server's time as best this phone knows it: never earlier than a time it has already seen.
 export const trueNow = (me) => Math.max(Date.now() + me.drift, me.latest);
@@ -10,7 +10,21 @@ export const clockIsWrong = (me) => Date.now() + me.drift < me.latest - 5 * MINU
 
 export function spoken(time, timeZone) {
   const parts = { weekday: "short", month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
-  return new Date(time).toLocaleString("en-US", { ...parts, timeZone });
+  const year = new Date(time).getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  return new Date(time).toLocaleString("en-US", { ...parts, year, timeZone });
+}
+
+// Returns a question about a day such as "2026-06-01" that is unusually far off, as a mistyped year is.
+export function doubtAboutDay(label, day, clock, unusualFrom = 300) {
+  const days = (Date.parse(day) - Date.parse(clock.now())) / DAY;
+  if (!(Math.abs(days) >= unusualFrom)) return undefined;
+  const date = new Date(day).toLocaleDateString("en-US", { dateStyle: "medium", timeZone: "UTC" });
+  return `${label}: ${date} is ${distance(days)}.`;
+}
+
+export function distance(days) {
+  const [unit, size] = [["year", 365], ["month", 30.4], ["day", 1]].find(([, length]) => Math.abs(days) >= 2 * length || length === 1);
+  return new Intl.RelativeTimeFormat("en-US").format(Math.round(days / size), unit);
 }
 
 export class SiteClock {

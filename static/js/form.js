@@ -5,6 +5,7 @@ import { HOUR, SiteClock, clockIsWrong, spoken, trueNow } from "./clock.js";
 import { byId, element, tell } from "./dom.js";
 import { Draft, DraftFiles } from "./forms/draft.js";
 import { Whereabouts } from "./forms/position.js";
+import { Preview } from "./forms/preview.js";
 import { Visit } from "./forms/visit.js";
 import { newId } from "./ids.js";
 import { currentOwner, leaveIfOwnerChanged } from "./phone/people.js";
@@ -17,6 +18,8 @@ import { clearRefusal, refuse, showMistakes } from "./refusal.js";
 import { couldNotOpen, showSite } from "./shell.js";
 
 const WAIT_FOR_RECEIPT = 4000;
+const PREVIEW_AFTER = 300;
+const isStale = (refusal) => Boolean(refusal?.faults.some(({ field }) => field === "based_on"));
 const entryForm = byId("entry");
 const saveButton = byId("save");
 
@@ -30,7 +33,9 @@ class FieldForm {
     byId("clock").hidden = !clockIsWrong(me);
     const form = new FieldForm(me, site, query);
     form.mending = await form.queuedAs(query.get("mend"));
-    await form.fill(form.mending?.subject ?? (await subjectOf(site, query)));
+    const draft = await form.draft.find();
+    const kept = isStale(form.mending?.refusal) ? undefined : form.mending?.subject;
+    form.fill(kept ?? (await subjectOf(site, query, (draft ?? form.mending)?.state)), draft);
     return form;
   }
 
@@ -45,7 +50,7 @@ class FieldForm {
     return (await queued(this.me.email)).find((visit) => visit.key === key);
   }
 
-  async fill(subject) {
+  fill(subject, draft) {
     if (this.query.has("mend") && !this.mending?.refusal) throw new Failure("That entry is no longer waiting to be mended.");
     const { me, site, query, files } = this;
     const { photoLimit, photoSignature } = entryForm.dataset;
@@ -53,10 +58,12 @@ class FieldForm {
     this.subject = subject;
     this.visit = new Visit(entryForm, { me, site, query, files, clock: new SiteClock(site.timezone, me), ...limits }, subject);
     showSubject(subject);
-    const draft = await this.draft.find();
+    const amends = Boolean(subject.label);
+    this.preview = new Preview(me.email, site.id, { amends, fromServer: amends || "needsSignal" in entryForm.dataset });
     const earlier = draft ?? this.mending;
     if (earlier) {
       files.ids.push(...earlier.files);
+      this.isMerged = this.visit.isOutdated(earlier.state);
       this.visit.resume(earlier.state, Boolean(this.mending));
     }
     if (draft) this.offerToStartOver(draft);
@@ -90,12 +97,33 @@ class FieldForm {
     setInterval(() => entryForm.querySelector("[type=datetime-local]:focus") || this.visit.tick(), 10_000);
     entryForm.hidden = false;
     this.showBefore();
-    if (this.mending) this.showRefusal(this.mending.refusal);
+    if (this.isMerged) this.showMerge();
+    else if (this.mending) this.showRefusal(this.mending.refusal);
+    this.previewSoon();
+  }
+
+  showMerge() {
+    const news = this.subject.changed ?? "Its gauge reading was corrected after you opened it.";
+    refuse("Not saved yet", news, "The form now shows those changes with yours. Check it, and save.");
+  }
+
+  // A void is previewed before its reason is typed.
+  previewSoon() {
+    if (!this.preview.fromServer) return;
+    clearTimeout(this.previewTimer);
+    this.previewTimer = setTimeout(() => {
+      if (this.signing) return;
+      const mistakes = [];
+      const entries = this.visit.drafts(mistakes).filter(Boolean).map(({ entry }) => entry);
+      if (this.visit.kind === "void") this.preview.show([{ ...entries[0], note: "-" }]);
+      else this.preview.show(mistakes.length ? null : entries);
+    }, PREVIEW_AFTER);
   }
 
   async changed() {
     if (this.signing) return;
     this.showBefore();
+    this.previewSoon();
     link.unstored = !(await this.draft.save(this.visit.state(), trueNow(this.me)));
     if (link.unstored) tell("as-of", "This phone cannot store this form. Keep the page open until it is sent.");
     announce();
@@ -124,6 +152,7 @@ class FieldForm {
     const mistakes = [];
     const drafts = this.visit.drafts(mistakes);
     if (mistakes.length) return showMistakes(mistakes);
+    if (!(await this.preview.confirm(drafts.map(({ entry }) => entry), this.visit.doubts(drafts)))) return;
     this.visit.stopClock();
     this.signing = true;
     const signed = this.signed(drafts);
@@ -165,7 +194,9 @@ class FieldForm {
     if (visit?.refusal?.status === 422) {
       this.mending = visit;
       history.replaceState(null, "", mendPath(url, key));
-      this.showRefusal(visit.refusal);
+      // The form opens again on what has changed, with what was typed laid over it.
+      if (isStale(visit.refusal)) location.reload();
+      else this.showRefusal(visit.refusal);
     } else {
       this.leave(visit?.receipt);
     }
@@ -201,18 +232,19 @@ class FieldForm {
   }
 }
 
-// The entry that is being corrected or voided, if any.
-async function subjectOf(site, query) {
+// The entry that is being corrected or voided, if any. `state` is that of an earlier draft.
+async function subjectOf(site, query, state) {
   const voiding = entryForm.dataset.kind === "void";
   const id = query.get(voiding ? "ref" : "corrects");
   if (!id && !voiding) return {};
-  const found = await call(withQuery(`/api/v1${sitePath(site.id)}/entry`, { id: id ?? "" }));
+  const found = await call(withQuery(`/api/v1${sitePath(site.id)}/entry`, { id: id ?? "", seen: state ? (state.version ?? id) : "" }));
   if (found.void) throw new Failure("That entry is already void.");
-  if (voiding) return { label: found.label, fixed: { ref: found.entry.id } };
+  if (voiding) return { label: found.label, version: found.version, fixed: { ref: found.entry.id } };
   if (found.entry.kind !== entryForm.dataset.kind || byId("catalogue")) {
     throw new Failure("Open this form from the entry's own page.");
   }
-  return { label: found.label, original: found.entry };
+  const { label, entry: original, version, gauge, changed } = found;
+  return { label, original, version, gauge, changed };
 }
 
 function showSubject({ label, original }) {

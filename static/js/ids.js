@@ -11,6 +11,9 @@ export function newId() {
   return hex(bytes).replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 }
 
+// The form in which typed names are compared, as the server compares them.
+export const nameKey = (name) => name?.normalize("NFKC").toLowerCase().split(/\s+/).filter(Boolean).join(" ");
+
 // The same id for the same seed and purpose, in any tab and on any try.
 export function idFrom(seed, purpose) {
   return `${seed}.${hex(sha256(new TextEncoder().encode(purpose).buffer)).slice(0, 12)}`;

@@ -6,11 +6,13 @@ import { offerToLocate } from "./forms/locate.js";
 import { markAnswered, notifyCity, stillUnnoticed } from "./phone/duties.js";
 import { entriesSince } from "./phone/overlay.js";
 import { becomeOwner, findMe, leavePhone } from "./phone/people.js";
-import { queued, watch } from "./phone/queue.js";
+import { queued, watch, watchArrivals } from "./phone/queue.js";
 import { start, unsentWork } from "./phone/start.js";
+import { inTurn } from "./phone/turns.js";
 
-const { user, now: drawnAt } = document.body.dataset;
-const notifyButton = document.querySelector("[data-notify]");
+const { user } = document.body.dataset;
+let drawnAt = document.body.dataset.now;
+let notifyButton;
 // Kept here after they leave the queue, since this page still shows the duties from before them.
 let sentVisits = [];
 
@@ -26,6 +28,29 @@ async function showQueued() {
     const site = JSON.parse(notifyButton.dataset.notify);
     notifyButton.hidden = !stillUnnoticed(site.refs, since(site.id)).length;
   }
+}
+
+function wireMain() {
+  notifyButton = document.querySelector("[data-notify]");
+  if (notifyButton) notifyButton.onclick = sendNotice;
+  if (byId("install-hint")) {
+    byId("install-hint").hidden = !(isSecureContext && matchMedia("(pointer: coarse) and (display-mode: browser)").matches);
+  }
+}
+
+// What the phone has just sent may have opened or closed duties. A reload would cut off a photo's upload.
+async function redraw() {
+  const text = await fetch(location.href, { redirect: "error" }).then((reply) => reply.text()).catch(() => "");
+  const { body } = new DOMParser().parseFromString(text, "text/html");
+  const main = body.querySelector("main[data-live]");
+  if (!main || body.dataset.user !== user) return;
+  const summary = (details) => details.querySelector("summary").textContent.replace(/\d/g, "");
+  const opened = new Map([...byId("main").querySelectorAll("details")].map((details) => [summary(details), details.open]));
+  for (const details of main.querySelectorAll("details")) details.open = opened.get(summary(details)) ?? details.open;
+  byId("main").replaceChildren(...main.childNodes);
+  drawnAt = body.dataset.now;
+  wireMain();
+  await showQueued();
 }
 
 async function sendNotice() {
@@ -65,10 +90,8 @@ for (const input of document.querySelectorAll("[data-limit]")) input.onchange = 
 if (byId("answers")) followAnswers(byId("answers"));
 if (byId("locate")) offerToLocate(byId("locate"));
 if (byId("sign-out")) guardSignOut(byId("sign-out"));
-if (notifyButton) notifyButton.onclick = sendNotice;
-if (byId("install-hint")) {
-  byId("install-hint").hidden = !(isSecureContext && matchMedia("(pointer: coarse) and (display-mode: browser)").matches);
-}
+wireMain();
 await becomeOwner(user);
 watch(showQueued);
+if ("live" in byId("main").dataset) watchArrivals(user, Date.parse(drawnAt), inTurn(redraw));
 start(user, { changed: location.pathname === "/" || Boolean(document.querySelector("main > [role=status]")) });

@@ -5,7 +5,7 @@ import { spoken, trueNow } from "./clock.js";
 import { actionButton, byId, counted, element, linkButton, tell } from "./dom.js";
 import { markAnswered, notifyCity, stillUnnoticed } from "./phone/duties.js";
 import { currentOwner, findMe } from "./phone/people.js";
-import { isWhole, readDrafts, readQueue, watch } from "./phone/queue.js";
+import { isWhole, readDrafts, readQueue, watch, watchArrivals } from "./phone/queue.js";
 import { link, sendAll } from "./phone/sender.js";
 import { keptSites } from "./phone/sites.js";
 import { prepareForNoSignal, start } from "./phone/start.js";
@@ -26,7 +26,7 @@ function dutyCard(duty, site, me) {
   const tags = marks.map(([mark]) => element("span", { className: "tag" }, mark));
   if (lapsed && !duty.advisory) tags.unshift(element("span", { className: "pill bad" }, duty.standing === "violation" ? "Violation" : "Overdue"));
   const demand = words("demand", element("strong", {}, `${duty.demand}: `), duty.about);
-  const text = element("div", {}, demand, words("meta", ...tags), words("cite", duty.citations));
+  const text = element("div", {}, demand, duty.rejection ? words("error typed", duty.rejection) : "", words("meta", ...tags), words("cite", duty.citations));
   const tone = duty.standing === "up_to_date" && !lapsed ? "quiet" : "";
   const buttons = element("div", { className: "buttons" }, duty.task ? linkButton(duty.path, duty.task, tone) : "");
   const card = element("li", { className: `duty ${lapsed && !duty.advisory ? "lapsed" : ""}` }, text, buttons);
@@ -140,7 +140,9 @@ if (phoneOwner) {
     draw();
   };
   // A signal may come and go many times. A refresh for each would keep the queue from storage.
-  addEventListener("online", inTurn(refresh));
+  const refreshInTurn = inTurn(refresh);
+  addEventListener("online", refreshInTurn);
+  watchArrivals(phoneOwner, 0, refreshInTurn);
   navigator.serviceWorker?.addEventListener("controllerchange", draw);
   watch(draw);
   refreshFailure = await start(phoneOwner, { changed: true });

@@ -7,7 +7,11 @@ import { refuse } from "./refusal.js";
 export function showOrders(site) {
   const orders = site.lists.orders.filter(({ open }) => open);
   byId("order").hidden = !orders.length;
-  byId("order").querySelector("p span").textContent = orders.map(({ detail }) => `${detail}.`).join(" ");
+  const stayed = site.lists.orders.filter((order) => order.stayed);
+  byId("stayed").hidden = !stayed.length;
+  const terms = (some) => some.map(({ detail }) => `${detail}.`).join(" ");
+  byId("order").querySelector("p span").textContent = terms(orders);
+  byId("stayed").querySelector("span span").textContent = terms(stayed);
 }
 
 export function showSite(site) {

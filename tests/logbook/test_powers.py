@@ -9,6 +9,9 @@ from tests.support.logs import entry, iso
 from tests.support.pdfs import words_of
 from tests.support.town import PROFILE
 
+ONCE_ONLY = ("notice_received", "no_runoff_rejected", "fix_rejected", "fix_accepted", "served")
+ONCE_ONLY += ("appealed", "appeal_decided")
+
 
 def test_each_role_records_its_own_kinds_and_each_entry_has_a_page(town):
     assert {*EXAMPLES, "void", "record_linked", "record_closed"} == set(KINDS)
@@ -17,10 +20,14 @@ def test_each_role_records_its_own_kinds_and_each_entry_has_a_page(town):
             town.add("permit_issued", permit="stormwater")
         for who in sorted(ANYONE):
             made = entry(kind, **fields, id=kind if who == min(allowed) else f"{kind}-{who}")
-            assert town.post(made, by=who).status_code == (201 if who in allowed else 403), (
-                kind,
-                who,
-            )
+            # Asked first, since a review or a receipt is taken only once.
+            reply = town.preview(made, by=who)
+            assert reply.status_code == (200 if who in allowed else 403), (kind, who)
+        for who in sorted(ANYONE):
+            made = entry(kind, **fields, id=kind if who == min(allowed) else f"{kind}-{who}")
+            once_only = kind in ONCE_ONLY and who != min(allowed)
+            expected = 403 if who not in allowed else 422 if once_only else 201
+            assert town.post(made, by=who).status_code == expected, (kind, who)
     browser = town.browser()
     for seq in range(1, len(town.entries()) + 1):
         page = browser.get(f"/sites/{town.site}/log/{seq}")

@@ -366,11 +366,15 @@ def test_workers_that_notice_together_record_one_fault(gauge_town):
 def test_a_running_scheduler_ticks_on_after_the_clock_is_put_back(gauge_town, smtp, monkeypatch):
     town = gauge_town
     monkeypatch.setattr(schedule, "TICKS", dict.fromkeys(schedule.TICKS, 0.05))
+
+    def as_time_passes(condition):
+        eventually(lambda: town.clock.shift(0.05) or condition())
+
     scheduler = schedule.start(town.context)
     try:
         with clock_off(town, YEAR):
-            eventually(lambda: subjects(smtp, OWNER, "Overdue"))
-        eventually(lambda: subjects(smtp, ADMIN, "clock") and health(town).status_code == 200)
+            as_time_passes(lambda: subjects(smtp, OWNER, "Overdue"))
+        as_time_passes(lambda: subjects(smtp, ADMIN, "clock") and health(town).status_code == 200)
     finally:
         scheduler.shutdown()
 

@@ -118,6 +118,10 @@ class Town:
         path = f"/api/v1/sites/{site or self.site}/entries"
         return self.api(by).post(path, json={"entries": list(entries)})
 
+    def preview(self, *entries, by="crew"):
+        path = f"/api/v1/sites/{self.site}/entries/preview"
+        return self.api(by).post(path, json={"entries": list(entries)})
+
     def add(self, kind, when=None, *, by=None, site=None, **fields):
         """Records one entry, and returns its id."""
         made = entry(kind, when, **fields)

@@ -38,7 +38,7 @@ PUBLIC = {
 NEED_MORE = ("rain_files.preview", "imports.check_inspections", "evidence.sign", "log.report")
 DRAFT = "d" * 32
 CITY_ONLY = (
-    *("casework", "complaints", "orders", "city_gauge"),
+    *("casework", "transfers", "complaints", "orders", "city_gauge"),
     *("report", "review", "storm", "today"),
 )
 NASTY = ["", "\0", "<b>'\"%_\\", "x" * 5000, "9" * 30, "-1", "../..", "é\n\r✓"]

@@ -1,21 +1,23 @@
-"""Deadlines that the city sets itself: its findings, and its orders to stabilize."""
+"""Deadlines that the city sets itself: its findings, letters and orders to stabilize."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date
 
 from inspector.models.entries import (
     Defect,
+    Demand,
     Entry,
-    FixAccepted,
-    FixRejected,
-    Repair,
     StabilizationOrdered,
     Stabilized,
+    ViolationNotice,
 )
 from inspector.rules.calendar import DAY
 from inspector.rules.clocks.ground import defect_name
+from inspector.rules.clocks.idle import area_key
 from inspector.rules.duty import Draft
 from inspector.rules.facts import Facts, first
+from inspector.rules.orders import number_of
+from inspector.rules.reviews import Review, rejection_text, reviews
 from inspector.rules.rulebook import Rule
 from inspector.rules.wording import one_line
 
@@ -27,54 +29,66 @@ def offered_deadline(day: date, rule: Rule) -> date:
 
 
 def finding(facts: Facts, rule: Rule) -> Iterator[Draft]:
-    histories: dict[str, list[Entry]] = {d.id: [] for d in facts.of(Defect) if d.is_finding}
-    for step in facts.entries if histories else ():
-        if isinstance(step, Repair | FixAccepted | FixRejected) and step.ref in histories:
-            histories[step.ref].append(step)
-    for defect in facts.of(Defect):
-        if defect.is_finding:
-            steps = [step for step in histories[defect.id] if step.at >= defect.at]
-            yield _finding(defect, steps, facts, rule)
+    found = reviews(facts)
+    for defect in (defect for defect in facts.of(Defect) if defect.is_finding):
+        review = found[defect.id]
+        last = review.fix_by or offered_deadline(facts.day(defect.at), rule)
+        why = f"The city found this on {facts.say.day(defect.at)} and wants it fixed by the end of "
+        yield _reviewed(defect, review, last, defect_name(defect, facts), why, facts)
 
 
-def _finding(defect: Defect, steps: Sequence[Entry], facts: Facts, rule: Rule) -> Draft:
-    set_by_city, rejected, closer = defect.fix_by, None, None
-    fixes: list[Entry] = []
-    for step in steps:
-        if isinstance(step, FixAccepted):
-            closer = first(fixes) or step
-            break
-        if isinstance(step, FixRejected):
-            set_by_city, rejected, fixes = step.fix_by or set_by_city, step, []
-        else:
-            fixes.append(step)
-    # The city judges a fix by its photo, so a report with none leaves the clock running.
-    shown = first([fix for fix in fixes if fix.photos])
-    last = set_by_city or offered_deadline(facts.day(defect.at), rule)
-    why = f"The city found this on {facts.say.day(defect.at)} and wants it fixed by the end of "
+def remedy(facts: Facts, rule: Rule) -> Iterator[Draft]:
+    """The deadline of a written warning or a notice of violation."""
+    found = reviews(facts) if facts.of(Demand) else {}
+    for letter in facts.of(Demand):
+        review = found[letter.id]
+        if review.fix_by is None:
+            continue
+        name = letter_name(letter)
+        about = one_line(f"{name}: {letter.remedy or letter.note}")
+        why = f"The city's {name} of {facts.say.day(letter.at)} asks for this by the end of "
+        draft = _reviewed(letter, review, review.fix_by, about, why, facts)
+        if facts.close_out and facts.close_out.at >= letter.at:
+            closers = filter(None, [draft.closer, facts.close_out])
+            draft.closer = min(closers, key=lambda entry: entry.at)
+        # Until the city has looked, only the report is known to be missing.
+        draft.unverified = draft.nothing_owed = not (review.follow_ups or review.rejection)
+        yield draft
+
+
+def letter_name(letter: Demand) -> str:
+    noun = "notice of violation" if isinstance(letter, ViolationNotice) else "written warning"
+    return " ".join(filter(None, [noun, number_of(letter)]))
+
+
+def _reviewed(
+    subject: Entry, review: Review, last: date, about: str, why: str, facts: Facts
+) -> Draft:
     why += f"{facts.say.day(last)}. Report the repair with a photo; only the city closes it."
-    if rejected:
+    if rejected := review.rejection:
         why += f" It rejected a repair on {facts.say.day(rejected.at)}: {one_line(rejected.note)}"
     return Draft(
-        tag=defect.id,
-        subject=defect.id,
-        opener=defect,
-        opened=defect.at,
+        tag=subject.id,
+        subject=subject.id,
+        opener=subject,
+        opened=subject.at,
         due=facts.end_of(last),
-        closer=closer,
-        reported=shown.at if shown else None,
-        closes_with=REVIEW if shown else None,
-        assumed=False if set_by_city else None,
-        about=defect_name(defect, facts),
+        closer=review.closer,
+        reported=review.shown.at if review.shown else None,
+        closes_with=REVIEW if review.shown else None,
+        assumed=False if review.fix_by else None,
+        rejection=rejection_text(subject.id, facts),
+        about=about,
         why=why,
-        form_fields={"ref": defect.id},
+        form_fields={"ref": subject.id},
     )
 
 
 def stabilization(facts: Facts, rule: Rule) -> Iterator[Draft]:
     for order in facts.of(StabilizationOrdered):
         place = one_line(order.area) if order.area else "the site"
-        covering = [done for done in facts.of(Stabilized) if done.area in (None, order.area)]
+        areas = (None, area_key(order.area))
+        covering = [done for done in facts.of(Stabilized) if area_key(done.area) in areas]
         yield Draft(
             tag=order.id,
             subject=order.id,

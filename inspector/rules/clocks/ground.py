@@ -17,6 +17,7 @@ from inspector.models.entries import (
 from inspector.rules.calendar import DAY
 from inspector.rules.duty import Draft
 from inspector.rules.facts import Facts, first
+from inspector.rules.reviews import rejection_text
 from inspector.rules.rulebook import Rule
 from inspector.rules.wording import one_line
 
@@ -36,7 +37,7 @@ def _draft(thing: Entry, due: datetime, closer: Entry | None, about: str, why: s
 
 
 def defect_name(defect: Defect, facts: Facts) -> str:
-    control = facts.by_id.get(defect.ref or "")
+    control = facts.history.thread(defect.ref).latest if defect.ref else None
     units = f" {', '.join(map(str, defect.units))}" if defect.units else ""
     place = f"{control.name}{units}: " if isinstance(control, ControlInstalled) else ""
     return one_line(place + defect.note)
@@ -63,7 +64,7 @@ def sediment(facts: Facts, rule: Rule) -> Iterator[Draft]:
         if found.cause == "storm":
             last = facts.working_days.shift(day, rule.whole("storm_working_days", day))
         cause = {"storm": "from a storm", "work": "from the work", "unknown": "of unknown cause"}
-        yield _draft(
+        draft = _draft(
             found,
             due=facts.end_of(last),
             closer=first([*facts.fixes(found), *accepted.get(found.id, [])], found.at),
@@ -71,6 +72,8 @@ def sediment(facts: Facts, rule: Rule) -> Iterator[Draft]:
             why=f"Sediment {cause[found.cause]} was found off the site on {facts.say.day(day)}, "
             f"so it must be gone by the end of {facts.say.day(last)}.",
         )
+        draft.rejection = rejection_text(found.id, facts)
+        yield draft
 
 
 def stockpile(facts: Facts, rule: Rule) -> Iterator[Draft]:

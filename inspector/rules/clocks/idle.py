@@ -4,10 +4,16 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from inspector.models.entries import Entry, Stabilized, Work
+from inspector.models.values import name_key
 from inspector.rules.duty import Draft
 from inspector.rules.facts import Facts
 from inspector.rules.rulebook import Rule
 from inspector.rules.wording import one_line
+
+
+def area_key(area: str | None) -> str | None:
+    """None stands for the whole site."""
+    return area and name_key(area)
 
 
 def idle(facts: Facts, rule: Rule) -> Iterator[Draft]:
@@ -16,9 +22,9 @@ def idle(facts: Facts, rule: Rule) -> Iterator[Draft]:
     running: dict[str | None, Draft] = {None: _start(None, facts.watch, None, facts, rule)}
     for entry in _since_the_watch(facts):
         if isinstance(entry, Work):
-            areas = list(dict.fromkeys([None, entry.area]))
+            areas = list(dict.fromkeys([None, area_key(entry.area)]))
         elif isinstance(entry, Stabilized):
-            areas = list(running) if entry.area is None else [entry.area]
+            areas = list(running) if entry.area is None else [area_key(entry.area)]
         else:
             continue
         for area in areas:
@@ -26,7 +32,7 @@ def idle(facts: Facts, rule: Rule) -> Iterator[Draft]:
                 draft.closer = entry
                 yield draft
             if isinstance(entry, Work):
-                running[area] = _start(area, entry.at, entry, facts, rule)
+                running[area] = _start(area and entry.area, entry.at, entry, facts, rule)
     yield from running.values()
 
 

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
-from inspector.models.entries import Entry, Inspection
+from inspector.models.entries import Entry, Inspection, NoRunoff, NoRunoffRejected
 from inspector.rules import wording
 from inspector.rules.calendar import DAY
 from inspector.rules.duty import Draft, Rainfall
@@ -104,11 +104,23 @@ def rain(facts: Facts, rule: Rule) -> Iterator[Draft]:
             closer=suspension.excuse(storm.opened) if suspension else storm.closer,
             nothing_owed=storm.excuse is not None,
             rain=fall,
+            rejection=_rejection(storm, facts),
             form_fields={"start": fall.start.isoformat()},
             about=f"{wording.inches(fall.inches)} of rain {'on' if fall.timing_known else 'by'} "
             f"{facts.say.day(day)}",
             why=_why(storm, fall, facts, rule),
         )
+
+
+def _rejection(storm: Storm, facts: Facts) -> str | None:
+    for rejected in reversed(facts.of(NoRunoffRejected)):
+        claims = (
+            v for v in facts.history.threads[rejected.ref].versions if isinstance(v, NoRunoff)
+        )
+        if any(claim.start <= storm.opened <= claim.at for claim in claims):
+            day, why = facts.say.day(rejected.at), wording.one_line(rejected.note, 500)
+            return f"The city rejected the no-runoff statement on {day}: {why}"
+    return None
 
 
 def _why(storm: Storm, fall: Rainfall, facts: Facts, rule: Rule) -> str:

@@ -8,7 +8,7 @@ from inspector.models.entries import Entry, PermitExtended, PermitIssued, Stormw
 from inspector.rules.calendar import DAY, months_on
 from inspector.rules.duty import Draft
 from inspector.rules.facts import Facts, first
-from inspector.rules.rulebook import Rule
+from inspector.rules.rulebook import CITY_BOOK, Rule
 from inspector.rules.wording import full_date
 
 PERMIT_NAMES = {"erosion": "erosion control permit", "stormwater": "stormwater permit"}
@@ -52,6 +52,13 @@ def stormwater_term(issue: PermitIssued, facts: Facts, rule: Rule) -> tuple[date
     day = facts.day(issue.at)
     months = rule.whole("months", day)
     return months_on(day, months), f"for {months} months"
+
+
+def last_valid_day(paper: PermitIssued | PermitExtended, facts: Facts) -> date:
+    if isinstance(paper, PermitExtended):
+        return paper.until
+    term = erosion_term if paper.permit == "erosion" else stormwater_term
+    return term(paper, facts, facts.rule(f"{CITY_BOOK}.{paper.permit}_permit"))[0]
 
 
 def erosion(facts: Facts, rule: Rule) -> Iterator[Draft]:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from pydantic import Field
 from sqlmodel import Session
 
 from inspector.chronicle.briefs import Brief, briefs
 from inspector.chronicle.choices import Option, choices
 from inspector.chronicle.fitting import untimely
+from inspector.chronicle.starting import start_violations
 from inspector.duties.attention import reasons_of
 from inspector.duties.cache import all_duties
 from inspector.duties.load import load_ground_facts
@@ -23,6 +25,7 @@ from inspector.rules.facts import Facts, latest
 from inspector.rules.lines import Line, lines_of
 from inspector.rules.reasons import Weight
 from inspector.rules.requests import unanswered
+from inspector.rules.reviews import open_demands
 from inspector.rules.standing import standing_of_duty
 
 
@@ -36,6 +39,7 @@ class OwedLine(Shape):
     advisory: bool
     assumed: bool
     subject: str | None
+    rejection: str | None
     opened: Moment
     due: Moment
     closes_with: tuple[str, ...]
@@ -66,6 +70,7 @@ class SiteBundle(Shape):
     duties: list[OwedLine]
     lists: dict[str, list[Option]]
     briefs: dict[str, Brief]
+    start_violations: list[str] | None = Field(description="Null once work has started")
     practices_source: str
     offers: dict[str, str]
     untimely: list[str]  # Kinds to leave out of the menu.
@@ -87,7 +92,8 @@ def bundle_for(db: Session, site: Site, actor: Actor, now: datetime) -> SiteBund
         conditions=_conditions(facts),
         duties=[_owed(line, site, actor, facts) for line in lines],
         lists=choices(facts, duties, for_city=actor.oversees),
-        briefs=briefs(facts, lines) if actor.oversees else {},
+        briefs=briefs(facts, lines, for_city=actor.oversees),
+        start_violations=start_violations(facts),
         practices_source=Installation.of(db).city.practices_source,
         offers=_offers(facts, lines) | (_city_offers(site, facts) if actor.staff else {}),
         untimely=sorted(untimely(facts)),
@@ -122,7 +128,7 @@ def _city_offers(site: Site, facts: Facts) -> dict[str, str]:
     calls = {
         "complaint": any(reason.weight == Weight.COMPLAINT for reason in reasons_of(site)),
         "final": "close_out_requested" in asked,
-        "follow_up": site.stopped or bool(facts.open_findings),
+        "follow_up": site.stopped or bool(facts.open_findings or open_demands(facts)),
     }
     deadline = offered_deadline(facts.day(facts.now), facts.rule("whitewater.finding"))
     visit_type = next((name for name, called in calls.items() if called), "routine")

@@ -26,11 +26,14 @@ class Contract:
     gives: Body
     takes: Body | None = None
     query: Mapping[str, str] = field(default_factory=dict)
+    stores: bool = True  # Whether what it takes is kept.
 
 
-def contract(gives: Body, takes: Body | None = None, **query: str) -> Callable[[View], View]:
+def contract(
+    gives: Body, takes: Body | None = None, *, stores: bool = True, **query: str
+) -> Callable[[View], View]:
     def mark(view: View) -> View:
-        view.contract = Contract(gives, takes, query)  # type: ignore[attr-defined]
+        view.contract = Contract(gives, takes, query, stores)  # type: ignore[attr-defined]
         return view
 
     return mark
@@ -92,6 +95,7 @@ def _operation(view: Any, path: str) -> dict[str, Any]:
     operation = {"operationId": view.__name__, "summary": view.__doc__, "parameters": parameters}
     if terms.takes:
         operation["requestBody"] = {"required": True, "content": _content(terms.takes)}
+    if terms.takes and terms.stores:
         responses["200"]["description"] = "It had been stored already"
         responses["201"] = {"description": "Stored", "content": _content(terms.gives)}
     if getattr(view, "public", False):

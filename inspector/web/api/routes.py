@@ -12,11 +12,14 @@ from sqlmodel.sql.expression import SelectOfScalar
 from inspector.chronicle.names import name_of
 from inspector.duties.load import load_log
 from inspector.enforcement import intake
+from inspector.enforcement.preview import Preview, preview
 from inspector.errors import NotFound
 from inspector.logbook import photos
 from inspector.logbook.log_files import export_log
+from inspector.logbook.preconditions import correction_since
 from inspector.logbook.sites import RANKED, find_site, visible_sites
-from inspector.models.entries import KINDS
+from inspector.logbook.visit_parts import VisitParts
+from inspector.models.entries import ENTRY, KINDS
 from inspector.models.logfile import LogFile
 from inspector.models.parsing import parse_json, validate
 from inspector.models.tables import Site
@@ -24,6 +27,8 @@ from inspector.models.values import parse_instant
 from inspector.rain.files.spans import Catch
 from inspector.rain.own import add_logged
 from inspector.rules.assess import assess
+from inspector.rules.facts import Facts
+from inspector.rules.history import Thread
 from inspector.rules.standing import Standing
 from inspector.runtime import utc_now
 from inspector.web import context, downloads
@@ -120,16 +125,32 @@ def log_file(site_id: str) -> Response:
     return _json(export_log(read(), site(), now()), as_given=True)
 
 
+def _current(thread: Thread, facts: Facts) -> shapes.CurrentEntry:
+    # A program that sends this back as a correction must not repeat the last one's `based_on`.
+    entry = facts.history.as_counted(thread)
+    entry = ENTRY.validate_python(entry.model_dump(exclude_unset=True, exclude={"based_on"}))
+    return shapes.CurrentEntry(
+        label=name_of(entry, facts), void=bool(thread.void), version=thread.latest.id, entry=entry
+    )
+
+
 @blueprint.get("/sites/<site_id>/entry")
-@contract(shapes.CurrentEntry, id="The entry's id, or that of one of its corrections")
+@contract(
+    shapes.CurrentEntry,
+    id="The entry's id, or that of one of its corrections",
+    seen="A `version` that was read earlier, to learn what has changed",
+)
 def current_entry(site_id: str) -> Response:
     """One entry with its corrections applied."""
     facts = context.facts()
     if query_text("id") not in facts.history.first_ids:
         raise NotFound("This site's log has no such entry.")
     thread = facts.history.thread(query_text("id"))
-    entry = facts.history.as_counted(thread)
-    current = shapes.CurrentEntry(label=name_of(entry, facts), void=bool(thread.void), entry=entry)
+    parts = VisitParts([], context.rows(), facts, actor()).of(thread)
+    gauges = [_current(facts.history.thread(p.id), facts) for p in parts if p.kind == "gauge"]
+    changed = correction_since(query_text("seen") or thread.latest.id, thread, facts)
+    more = {"gauge": gauges[0] if gauges else None, "changed": changed}
+    current = _current(thread, facts).model_copy(update=more)
     return _json(current, as_given=True)
 
 
@@ -148,6 +169,14 @@ def add_entries(site_id: str) -> Response:
         shapes.Receipt(entries=stamps, length=last.seq + 1, head=last.hash),
         201 if done.added else 200,
     )
+
+
+@blueprint.post("/sites/<site_id>/entries/preview")
+@contract(Preview, shapes.Visit, stores=False)
+def preview_entries(site_id: str) -> Response:
+    """What adding these entries would change, in words. It stores nothing."""
+    visit = validate(shapes.Visit, parse_json(request.get_data()))
+    return _json(preview(read(), site(), actor(), visit.entries, now()))
 
 
 @blueprint.post("/sites/<site_id>/readings")

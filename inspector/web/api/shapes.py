@@ -77,7 +77,10 @@ class CurrentEntry(Shape):
 
     label: str
     void: bool
+    version: str = Field(description="The id of its latest correction, or its own: for `based_on`")
     entry: AnyEntry
+    gauge: "CurrentEntry | None" = Field(default=None, description="A visit's gauge reading")
+    changed: str | None = Field(default=None, description="What was corrected since `seen`")
 
 
 class LoggedReading(Shape):

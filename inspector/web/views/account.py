@@ -19,13 +19,12 @@ from inspector.web.desk.people import (
     ProofForm,
     TokenForm,
 )
-from inspector.web.desk.repeats import TOKEN_ALREADY_MADE, claim_form, new_form_id
+from inspector.web.desk.repeats import TOKEN_ALREADY_MADE, claim_form
 from inspector.web.guard import before_enrolment, sensitive
 from inspector.web.views.entrance import destination
 
 blueprint = Blueprint("account", __name__, url_prefix="/account")
 blueprint.add_app_template_filter(sessions.device)
-blueprint.add_app_template_global(new_form_id)
 
 
 @blueprint.route("", methods=["GET", "POST"])

@@ -57,7 +57,7 @@ def detail(site_id: str) -> ResponseReturnValue:
     timeline = context.timeline()
     ids = dict.fromkeys(filter(None, (shown.duty.opened_by, shown.duty.closed_by)))
     events = [timeline.event_of(entry_id) for entry_id in ids]
-    if shown.duty.name == "finding" and shown.duty.subject:
+    if shown.duty.name in ("finding", "remedy") and shown.duty.subject:
         events[1:] = timeline.about(shown.duty.subject) or events[1:]
     return render_template(
         "site/duty.html",

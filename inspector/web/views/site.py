@@ -14,7 +14,7 @@ from inspector.duties.paths import form_path
 from inspector.duties.rain_record import recent_silences
 from inspector.forms import SHELLS
 from inspector.logbook.powers import clocks_are_open_to
-from inspector.models.entries import ControlInstalled, ControlRemoved, Entry
+from inspector.models.entries import ControlInstalled, ControlRemoved, Entry, RequestRefused
 from inspector.models.site import SQ_FT_PER_ACRE
 from inspector.rules.gaps import hours_in
 from inspector.rules.lines import lines_of
@@ -30,7 +30,7 @@ from inspector.web.views import rain
 
 blueprint = Blueprint("site", __name__, url_prefix="/sites/<site_id>")
 LATEST_ENTRIES = 6
-WITHDRAWN_SHOWN_FOR = timedelta(days=14)
+NEWS_SHOWN_FOR = timedelta(days=14)
 
 
 def _is_notable(entry: Entry) -> bool:
@@ -44,6 +44,11 @@ def _unacknowledged() -> list[Option]:
         return []
     papers = choices(facts(), [], for_city=False)["unacknowledged"]
     return [paper for paper in papers if paper.open and facts().by_id[paper.id].kind != "stop_work"]
+
+
+def _recent_refusals() -> list[tuple[RequestRefused, Entry]]:
+    recent = (one for one in facts().of(RequestRefused) if now() - one.at < NEWS_SHOWN_FOR)
+    return [(one, facts().by_id[one.ref]) for one in recent if one.ref in facts().by_id]
 
 
 def _path_of(stage: Stage) -> str | None:
@@ -71,12 +76,13 @@ def overview(site_id: str) -> ResponseReturnValue:
     return render_template(
         "site/overview.html",
         lines=sorted(lines, key=lambda line: standing_of_duty(line.duty, now())),
-        withdrawn=[change for change in gone if now() - change.noticed < WITHDRAWN_SHOWN_FOR],
+        withdrawn=[change for change in gone if now() - change.noticed < NEWS_SHOWN_FOR],
         rain=chart,
         forecast=rain.forecast_for(lines),
         unknown_hours=hours_in(recent_silences(chart.log.readings, facts())),
         feed_trouble=rain.feed_trouble(),
         requests=unanswered(facts()),
+        refusals=_recent_refusals(),
         unacknowledged=_unacknowledged(),
         events=events,
         unnoticed=[line.duty.subject for line in lines if line.duty.name == "install_notice"],

@@ -72,7 +72,7 @@ def _place(site: Site) -> dict[str, object]:
         "name": site.name,
         "at": [site.latitude, site.longitude],
         "path": site_path(site.id),
-        "visit": None if site.closed_at else form_path("city_visit", site.id),
+        "visit": None if closed else form_path("city_visit", site.id),
         "reason": worst.text if worst else "Closed" if closed else "Nothing calls for a visit",
         "tone": "plain" if closed else tone,
     }

@@ -2,18 +2,18 @@
 
 from flask import Blueprint, flash, redirect
 from flask.typing import ResponseReturnValue
-from wtforms import BooleanField
+from wtforms import BooleanField, HiddenField
 
+from inspector.duties.load import load_ground_facts
 from inspector.duties.paths import entry_path
 from inspector.enforcement import transfers
 from inspector.errors import Forbidden
 from inspector.logbook.powers import why_not
-from inspector.models.entries import (
-    PermitTransferred,
-)
+from inspector.models.entries import PermitTransferred
 from inspector.models.parsing import validate
 from inspector.web.context import (
     actor,
+    facts,
     letterhead,
     locked_site,
     now,
@@ -26,6 +26,7 @@ blueprint = for_staff(Blueprint("transfers", __name__, url_prefix="/sites/<site_
 
 class TransferForm(DeskForm):
     id = once()
+    seen = HiddenField("Form")  # The last transfer when the page was opened.
     permittee_name = text("New permittee", required=True)
     permittee_email = email("New permittee's email", "They are invited to the crew.")
     keep_crew = BooleanField(
@@ -39,16 +40,19 @@ class TransferForm(DeskForm):
 def transfer(site_id: str) -> ResponseReturnValue:
     if not actor().may_record("permit_transferred"):
         raise Forbidden(why_not(actor(), "permit_transferred"))
-    form, head = TransferForm(), letterhead()
+    last, head = transfers.last_transfer(facts()), letterhead()
+    form = TransferForm(seen=last.id if last else "none")
     if form.is_valid_post():
         with saving(form) as db:
             given = form.given("id", "permittee_name", "permittee_email", "note")
             paper = validate(
                 PermitTransferred, {"kind": "permit_transferred", "at": now(), **given}
             )
-            transfers.transfer(
-                db, head, locked_site(db), actor(), paper, keep_crew=form.keep_crew.data
-            )
+            site = locked_site(db)
+            last = transfers.last_transfer(load_ground_facts(db, site, now()))
+            if last and form.seen.data and last.id not in (form.seen.data, paper.id):
+                form.confirm(f"{last.author} has just transferred it to {last.permittee_name}.")
+            transfers.transfer(db, head, site, actor(), paper, keep_crew=form.keep_crew.data)
             flash(f"The site is transferred to {paper.permittee_name}.")
             return redirect(entry_path(site_id, paper.id))
     return form_page("city/transfer.html", form)

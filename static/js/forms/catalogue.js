@@ -1,11 +1,12 @@
 // Many controls at once, picked from the permit or the catalogue.
 
 import { Mistake, byId, collect } from "../dom.js";
+import { nameKey } from "../ids.js";
 
 // Those of the permit that are not logged yet, not even on this phone.
 export function plannedControls({ site, me }) {
   const { controls, planned = [] } = site.lists;
-  const isIn = ({ label }) => controls.some((control) => control.name?.trim().toLowerCase() === label.toLowerCase());
+  const isIn = ({ label }) => controls.some((control) => nameKey(control.name) === nameKey(label));
   return me.may_record.includes("control_installed") ? planned.filter((one) => !isIn(one)) : [];
 }
 

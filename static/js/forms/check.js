@@ -90,7 +90,7 @@ export class Check {
     this.reveal();
   }
 
-  // A correction that keeps "needs repair" keeps its defect, which is corrected on its own.
+  // A correction that keeps "needs repair" keeps its defect. The server voids that of one that does not.
   isNewFinding() {
     return this.result() === "needs_repair" && this.earlier?.result !== "needs_repair";
   }
@@ -156,6 +156,12 @@ export class Check {
     const kind = this.context.me.staff ? "fix_accepted" : PUT_RIGHT_BY[this.opens];
     const entry = { id: this.context.idFor(`fix ${ref}`), kind, ref, ...during };
     return { entry, part: this.root, label: this.name };
+  }
+
+  // The warnings and notices that a city visit at this time follows up, and does not accept.
+  notRemedied(at) {
+    const isDue = ({ follow_up_after: after }) => after && Date.parse(at) > Date.parse(after);
+    return this.known.filter((one) => isDue(one) && !this.ticked("mended").includes(one.id)).map(({ id }) => id);
   }
 
   mistake(message) {

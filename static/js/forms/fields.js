@@ -1,7 +1,9 @@
 // Reads and fills the inputs that templates/field/widgets.html draws.
 
-import { HOUR, spoken } from "../clock.js";
+import { DAY, HOUR, distance, doubtAboutDay, spoken } from "../clock.js";
 import { Mistake, actionButton, beforeAndAfter, choice, element } from "../dom.js";
+
+const UNUSUALLY_OLD = 30 * DAY;
 
 class Field {
   constructor(root, context) {
@@ -42,6 +44,11 @@ class Field {
     return value;
   }
 
+  // Returns a question if a value is possible but unlikely.
+  doubt() {
+    return undefined;
+  }
+
   missing() {
     return "This is required.";
   }
@@ -74,7 +81,22 @@ class NumberField extends Field {
     if (!/^(\d+\.?\d*|\.\d+|\d*,\d{1,2})$/.test(typed)) {
       throw this.mistake("Give a plain number, like 0.5 or 1200.");
     }
-    return Number(typed.replace(",", "."));
+    const number = Number(typed.replace(",", "."));
+    const { most, unit } = this.root.dataset;
+    if (number > Number(most)) throw this.mistake(`It cannot be over ${most} ${unit}. Check the decimal point.`);
+    return number;
+  }
+
+  doubt(number) {
+    const { unusualFrom, unit } = this.root.dataset;
+    if (number === 0 && unit === "$") return `${this.label}: $0.`;
+    return number >= Number(unusualFrom) ? `${this.label}: ${number} ${unit} is unusually much. Check the decimal point.` : undefined;
+  }
+}
+
+class DayField extends Field {
+  doubt(day) {
+    return doubtAboutDay(this.label, day, this.context.clock, Number(this.root.dataset.unusualFrom) || undefined);
   }
 }
 
@@ -134,6 +156,12 @@ class MomentField extends Field {
     }
     return instant;
   }
+
+  doubt(instant) {
+    const age = Date.parse(this.context.clock.now()) - Date.parse(instant);
+    if (instant === this.exact || age < UNUSUALLY_OLD) return undefined;
+    return `${this.label}: ${spoken(instant, this.context.site.timezone)} is ${distance(-age / DAY)}.`;
+  }
 }
 
 class FlagField extends Field {
@@ -192,8 +220,13 @@ class ChoiceField extends Field {
   read() {
     const chosen = this.state();
     if (!chosen.length) return undefined;
+    if (chosen.some((id) => this.voided(id) && ![this.was].flat().includes(id))) throw this.mistake("That one was voided.");
     if (this.root.dataset.widget === "yes_no") return chosen[0] === "true";
     return this.many ? chosen : chosen[0];
+  }
+
+  voided(id) {
+    return this.root.dataset.source && this.context.site.lists.void?.find((option) => option.id === id);
   }
 
   // A correction, or an old link, may name something that is no longer offered.
@@ -202,7 +235,8 @@ class ChoiceField extends Field {
       const offered = [...this.box.querySelectorAll("input")].find((input) => input.value === id);
       const known = this.options().find((option) => option.id === id);
       const settled = known && { ...known, detail: "Already dealt with in the log" };
-      (offered ?? this.add(settled ?? { id, label: id })).checked = true;
+      const gone = { id, label: "No longer listed", ...this.voided(id), detail: this.voided(id) && "Voided" };
+      (offered ?? this.add(settled ?? (this.root.dataset.source ? gone : { id, label: id }))).checked = true;
       if (!this.root.dataset.onlyWhen) this.root.hidden = false;
     }
   }
@@ -210,6 +244,7 @@ class ChoiceField extends Field {
 
 const WIDGETS = {
   number: NumberField,
+  day: DayField,
   moment: MomentField,
   flag: FlagField,
   choice: ChoiceField,

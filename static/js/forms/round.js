@@ -1,17 +1,18 @@
 // An inspection or a city visit: its checks, its gauge reading and its signature.
 
 import { byId, collect } from "../dom.js";
+import { nameKey } from "../ids.js";
 import { plannedControls } from "./catalogue.js";
+import { stated } from "./merge.js";
 import { Check } from "./check.js";
 
 export class Round {
   // A correction lists the checks that the original made, not today's controls.
-  constructor(context, fields, original) {
-    Object.assign(this, { context, fields, original });
+  constructor(context, fields, { original, gauge }) {
+    Object.assign(this, { context, fields, original, gauge });
     const listed = [...document.querySelectorAll("[data-practice]")];
     this.practices = new Map(listed.map(({ dataset }) => [dataset.practice, dataset]));
     this.checks = original ? (original.checks ?? []).map((check) => this.add(check)) : this.today();
-    byId("gauge").hidden = Boolean(original);
     byId("signer").textContent = context.me.name;
     const { conditions, practices_source: source } = context.site;
     if (source) byId("practices-source").textContent = source;
@@ -33,15 +34,16 @@ export class Round {
   }
 
   add({ ref, practice, ...earlier }) {
-    const { controls, defects, sediment } = this.context.site.lists;
-    const control = controls.find(({ id }) => id === ref);
+    const { controls, defects, sediment, void: voided = [] } = this.context.site.lists;
+    const struck = voided.map((option) => ({ ...option, detail: "Voided" }));
+    const control = [...controls, ...struck].find(({ id }) => id === ref);
     const listed = this.practices.get(practice);
     const opens = listed?.opens ?? "defect";
     const here = opens === "sediment" ? sediment : defects.filter(({ item }) => item === (ref ?? practice));
     const check = this.place(ref ? "controls" : "practices", {
       key: ref ? `control ${ref}` : `practice ${practice}`,
       about: ref ? { ref } : { practice },
-      name: control?.label ?? listed?.name ?? ref ?? practice,
+      name: control?.label ?? listed?.name ?? practice ?? "A control that is no longer listed",
       detail: control?.detail ?? listed?.detail,
       count: control?.count,
       theirs: this.original ? undefined : this.context.brief?.checks[ref ?? practice],
@@ -90,7 +92,8 @@ export class Round {
 
   // A control that was removed after the draft began keeps its line, and whatever was said of it.
   // One that was added after the round was signed gets none.
-  resume(state, alreadySigned) {
+  resume(kept, alreadySigned) {
+    const state = Object.fromEntries(Object.entries(kept).map(([key, said]) => [this.keyNow(key), said]));
     const added = this.checks.filter(({ key }) => alreadySigned && !(key in state));
     added.forEach(({ root }) => root.remove());
     this.checks = this.checks.filter((check) => !added.includes(check));
@@ -102,6 +105,14 @@ export class Round {
     this.statement();
   }
 
+  // A planned control may have been logged as installed since the draft began.
+  keyNow(key) {
+    if (!key.startsWith("planned ") || this.checks.some((check) => check.key === key)) return key;
+    const name = nameKey(key.slice("planned ".length));
+    const isNamesake = (check) => check.about?.ref && nameKey(check.name.replace(/ 1 to \d+$/, "")) === name;
+    return this.checks.find(isNamesake)?.key ?? key;
+  }
+
   drafts(main, mistakes) {
     const { gauge_inches: inches, gauge_start: start, ...entry } = main.entry;
     const during = { at: entry.at, visit: this.original?.id ?? entry.id };
@@ -109,10 +120,21 @@ export class Round {
     const answers = collect(steps, mistakes).filter(Boolean);
     entry.checks = answers.map(({ check }) => check).filter(Boolean);
     entry.certification = this.statement();
-    const drafts = [{ ...main, entry }, ...answers.flatMap((answer) => answer.drafts)];
-    if (inches === undefined) return drafts;
-    if (!start) mistakes.push(this.fields.get("gauge_start").mistake("A reading needs this."));
-    const gauge = { id: this.context.idFor("gauge"), kind: "gauge", inches, start, ...during };
-    return [...drafts, { entry: gauge, prefix: "gauge_" }];
+    const notRemedied = entry.kind === "city_visit" ? this.checks.flatMap((check) => check.notRemedied(entry.at)) : [];
+    if (notRemedied.length) entry.not_remedied = notRemedied;
+    if (inches !== undefined && !start) mistakes.push(this.fields.get("gauge_start").mistake("A reading needs this."));
+    const gauge = this.gaugeEntry(inches, start, during);
+    return [{ ...main, entry }, ...answers.flatMap((answer) => answer.drafts), ...(gauge ? [{ entry: gauge, prefix: "gauge_" }] : [])];
+  }
+
+  // In a correction, the reading is sent only if it was changed. The server moves it with the visit.
+  gaugeEntry(inches, start, during) {
+    const id = this.context.idFor("gauge");
+    const was = this.gauge?.entry;
+    if (!was) return inches === undefined ? null : { id, kind: "gauge", inches, start, ...during };
+    if (inches === (was.inches ?? undefined) && start === was.start) return null;
+    const amends = { id, based_on: this.gauge.version };
+    if (inches !== undefined) return { ...stated(was), ...amends, corrects: was.id, inches, start, ...during };
+    return { ...amends, kind: "void", ref: was.id, at: during.at, note: "Taken off in a correction of its visit." };
   }
 }

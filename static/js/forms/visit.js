@@ -3,16 +3,19 @@
 import { Mistake, byId, collect, element } from "../dom.js";
 import { idFrom, newId } from "../ids.js";
 import { Catalogue } from "./catalogue.js";
+import { doubtsAbout } from "./doubts.js";
 import { fieldsOf, showWhatApplies } from "./fields.js";
+import { mergeStates, stated } from "./merge.js";
 import { PhotoPicker } from "./photos.js";
 import { Round } from "./round.js";
 
-const NOT_CARRIED_OVER = ["author", "received", "hash", "side", "heading", "device_time", "photos", "captions"];
+const REVIEWS = ["fix_accepted", "fix_rejected"];
 
 export class Visit {
-  // `original` is the entry being corrected. `fixed` holds fields that have no input.
-  constructor(form, context, { original, fixed }) {
-    Object.assign(this, { original, fixed, kind: form.dataset.kind, seed: newId() });
+  // `original` is the entry being corrected, at `version`, and `gauge` the reading that it added.
+  // `fixed` holds fields that have no input.
+  constructor(form, context, { original, version, gauge, fixed }) {
+    Object.assign(this, { original, version, gauge, fixed, kind: form.dataset.kind, seed: newId() });
     // Ids last as long as the draft, so that nothing sent twice is ever logged twice.
     this.context = { ...context, idFor: (purpose) => (purpose === "entry" ? this.seed : idFrom(this.seed, purpose)) };
     this.context.brief = context.site.briefs?.[this.kind];
@@ -21,13 +24,23 @@ export class Visit {
     this.photosAre = form.dataset.photosAre;
     const photos = form.querySelector("[data-photos=entry]");
     this.picker = photos && new PhotoPicker(photos, this.context);
-    if (byId("signing")) this.list = new Round(this.context, this.fields, original);
+    if (byId("signing")) this.list = new Round(this.context, this.fields, { original, gauge });
     if (byId("catalogue")) this.list = new Catalogue(this.context);
-    if (original) this.restore(original);
+    if (original) this.restore({ ...original, gauge_inches: gauge?.entry.inches, gauge_start: gauge?.entry.start });
     else this.offer(context);
+    this.adapt();
+    form.addEventListener("change", () => this.adapt());
+    if (original) this.opened = this.inputs();
+    else showBrief(this.context.brief);
+  }
+
+  adapt() {
     showWhatApplies(this.fields);
-    form.addEventListener("change", () => showWhatApplies(this.fields));
-    if (!original) showBrief(this.context.brief);
+    // An emailed notice counts from when it is sent, so it has no time to choose.
+    if (!this.fields.has("send") || this.original) return;
+    const [at, emailed] = [this.fields.get("at"), Boolean(this.fields.get("send").read())];
+    if (emailed && at.input.value !== at.shown) at.fill("now");
+    at.input.disabled = emailed;
   }
 
   // The city judges a fix by its photo.
@@ -55,23 +68,43 @@ export class Visit {
       const value = original[field.name] ?? null;
       // Correcting one thing must not force anyone to invent what was never recorded.
       if (value === null) field.required = false;
-      else field.fill(value);
+      else field.fill((field.was = value));
     }
     this.picker?.resume(original.photos?.map((digest) => ({ digest, caption: original.captions?.[digest] ?? "" })));
     this.list?.statement();
   }
 
-  state() {
+  inputs() {
     const fields = Object.fromEntries([...this.fields].map(([name, field]) => [name, field.state()]));
-    return { seed: this.seed, fields, photos: this.picker?.state(), list: this.list?.state() };
+    return { fields, photos: this.picker?.state(), list: this.list?.state() };
   }
 
-  resume({ seed, fields, photos, list }, alreadySigned) {
+  state() {
+    return { seed: this.seed, ...this.inputs(), version: this.version, gaugeVersion: this.gauge?.version, opened: this.opened };
+  }
+
+  // Whether a state was typed over an earlier version of the entry that is being corrected.
+  isOutdated(state) {
+    return Boolean(this.original && this.version) && ((state.version ?? this.original.id) !== this.version || state.gaugeVersion !== this.gauge?.version);
+  }
+
+  resume(state, alreadySigned) {
+    const { seed, fields, photos, list } = this.isOutdated(state) ? mergeStates(state, this.opened) : state;
     this.seed = seed;
-    for (const [name, state] of Object.entries(fields)) this.fields.get(name)?.resume(state);
+    // Its times carry when it was begun, so the next merge must compare with the draft's own.
+    if (!this.isOutdated(state)) this.opened = state.opened ?? this.opened;
+    for (const [name, kept] of Object.entries(fields)) this.fields.get(name)?.resume(kept);
     this.picker?.resume(photos);
     if (list) this.list?.resume(list, alreadySigned);
-    showWhatApplies(this.fields);
+    this.adapt();
+  }
+
+  // Questions about what is unlikely. A correction is asked only about what it changes.
+  doubts(drafts) {
+    const typed = [...this.fields.values()].map((field) => [field, field.value()]);
+    const changed = typed.filter(([field, value]) => value !== undefined && value !== field.was);
+    const entries = drafts.map(({ entry }) => entry);
+    return [...changed.map(([field, value]) => field.doubt(value)), ...doubtsAbout(entries, this.context)].filter(Boolean);
   }
 
   tick() {
@@ -89,7 +122,7 @@ export class Visit {
     const values = collect(fields.map((field) => () => field.value()), mistakes);
     const { cleans, ...typed } = Object.fromEntries(fields.map(({ name }, index) => [name, values[index]]));
     const id = this.context.idFor("entry");
-    const entry = { ...this.carriedOver(), ...typed, ...this.fixed, id, kind: this.kind };
+    const entry = { ...this.carriedOver(), ...typed, ...this.fixed, id, kind: this.kind, based_on: this.basedOn(typed.ref) };
     const main = { entry, picker: this.picker };
     if (this.needsPhoto() && !this.picker.photos.length) mistakes.push(new Mistake(this.picker.root, "Photos", "Add a photo."));
     if (this.list) return this.list.drafts(main, mistakes);
@@ -100,8 +133,13 @@ export class Visit {
   // A correction replaces every field, so those with no input go along unchanged.
   carriedOver() {
     if (!this.original) return {};
-    const kept = Object.entries(this.original).filter(([name]) => !NOT_CARRIED_OVER.includes(name));
-    return { ...Object.fromEntries(kept), corrects: this.original.id };
+    return { ...stated(this.original), photos: undefined, captions: undefined, corrects: this.original.id };
+  }
+
+  // What the form was opened on, so that the server can refuse it if that has changed.
+  basedOn(ref) {
+    if (this.version || !REVIEWS.includes(this.kind)) return this.version;
+    return this.fields.get("ref").options().find(({ id }) => id === ref)?.version ?? undefined;
   }
 
   // Puts one of the server's faults beside the input that it is about.
@@ -110,7 +148,7 @@ export class Visit {
     if (draft?.part) return new Mistake(draft.part, draft.label, fault.message);
     const [name] = fault.field.split(/[.[]/);
     const field = this.fields.get((draft?.prefix ?? "") + name) ?? this.fields.get(name);
-    return field ? field.mistake(fault.message) : new Mistake(null, name, fault.message);
+    return field ? field.mistake(fault.message) : new Mistake(null, ["based_on", "ref"].includes(name) ? "" : name, fault.message);
   }
 }
 

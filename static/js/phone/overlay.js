@@ -1,5 +1,7 @@
 // Lays what this phone has recorded over what the server last said. No rule is worked out here.
 
+import { nameKey } from "../ids.js";
+
 const LISTED_IN = { control_installed: "controls", defect: "defects", sediment: "sediment", stockpile: "stockpiles", stop_work: "orders" };
 const ENDS_ITS_REF = ["repair", "cleanup", "control_removed", "stop_work_lifted", "fix_accepted", "void"];
 const OPENED_BY_A_START = ["work", "stabilized", "no_runoff"];
@@ -16,7 +18,7 @@ export function entriesSince(visits, siteId, asOf) {
 export function answerTo(duty, entries) {
   const { start, area, ...named } = duty.form_fields;
   const names = (entry) => Object.entries(named).every(([field, value]) => [entry[field]].flat().includes(value));
-  const inArea = (entry) => (entry.kind === "stabilized" ? [area, undefined] : [area ?? entry.area]).includes(entry.area);
+  const inArea = (entry) => (entry.kind === "stabilized" ? [area, undefined] : [area ?? entry.area]).map(nameKey).includes(nameKey(entry.area));
   return entries.find(
     (entry) =>
       duty.closes_with.includes(entry.kind) &&
@@ -40,6 +42,10 @@ export function overlay(kept, visits) {
     if (entry.kind === "inspection") Object.assign(site.offers, { phase: entry.phase, type: "weekly" });
     if (entry.kind === "gauge") site.offers.gauge_emptied = entry.at;
     if (entry.kind === "work_started") site.untimely = [...site.untimely.filter((kind) => !OPENED_BY_A_START.includes(kind)), entry.kind];
+    if (entry.earth_worked || ["work", "work_started"].includes(entry.kind)) site.start_violations = null;
+    if (entry.kind === "work" && entry.area && !site.lists.areas.some(({ id }) => nameKey(id) === nameKey(entry.area))) {
+      site.lists.areas.push({ id: entry.area, label: entry.area, open: true });
+    }
     if (entry.kind === "pin") site.pins[entry.ref] = entry;
   }
   return site;

@@ -20,6 +20,20 @@ export function watch(watcher) {
   watcher();
 }
 
+// Calls back when an entry reaches the server after `since`, and when any photo has.
+export function watchArrivals(owner, since, callback) {
+  const known = new Set();
+  watch(async () => {
+    const arrived = (await queued(owner)).flatMap(({ key, receipt, photos }) => [
+      ...(receipt && Date.parse(receipt.received) >= since ? [key] : []),
+      ...photos.filter(({ sent }) => sent).map(({ file }) => file),
+    ]);
+    const isNews = arrived.some((id) => !known.has(id));
+    arrived.forEach((id) => known.add(id));
+    if (isNews) callback();
+  });
+}
+
 export function announce() {
   otherTabs.onmessage();
   otherTabs.postMessage("");
@@ -83,7 +97,7 @@ export async function remove(store, owner, item, { keepFiles = false } = {}) {
 // The server has these ids with other content, so they go again as corrections of it.
 export function asCorrections(entries, { faults }) {
   const clashes = ({ id }) => faults.some((fault) => fault.entry === id);
-  return entries.map((entry) => (clashes(entry) ? { ...entry, id: newId(), corrects: entry.id } : entry));
+  return entries.map((entry) => (clashes(entry) ? { ...entry, id: newId(), corrects: entry.id, based_on: entry.id } : entry));
 }
 
 export function turnIntoCorrections(owner, key) {

@@ -1,0 +1,134 @@
+"""Says what entries would change, and what looks unlikely about them, before they are signed."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+
+from sqlmodel import Session
+
+from inspector.chronicle.describe import Describer
+from inspector.chronicle.names import name_of, numbered, title_of
+from inspector.duties.load import load_log, load_rows, not_before_last_receipt
+from inspector.duties.people import members_of
+from inspector.enforcement.crew_changes import crew_change
+from inspector.logbook.append import Planned, plan
+from inspector.logbook.preconditions import already_recorded
+from inspector.models.actor import Actor
+from inspector.models.entries import Entry, Maker, PermitExtended, PermitIssued, Pin, Void
+from inspector.models.tables import Site
+from inspector.models.values import Shape
+from inspector.rules.assess import duties_of
+from inspector.rules.clocks.permits import PERMIT_NAMES, last_valid_day
+from inspector.rules.facts import Facts
+from inspector.rules.lines import Line, lines_of
+from inspector.rules.wording import full_date
+
+REPEAT_WITHIN = timedelta(hours=24)
+NAMED_BY_THEMSELVES = ("defect", "sediment", "control_installed", "stockpile")
+
+
+class Preview(Shape):
+    """`changes` follow from the entries. A form has each of the `questions` confirmed."""
+
+    changes: list[str]
+    questions: list[str]
+
+
+def preview(
+    db: Session, site: Site, actor: Actor, entries: Sequence[Entry], now: datetime
+) -> Preview:
+    """Raises what recording the entries would raise."""
+    rows = load_rows(db, site.id)
+    now = not_before_last_receipt(now, rows)
+    planned = plan(db, site, actor, entries, rows, now)
+    implied = [entry.stamped(received=now, side=actor.side) for _, entry in planned.implied]
+    log = load_log(db, site, now, planned.before.log.entries)
+    before = Facts(log, now, stored=True)
+    after = Facts(log.model_copy(update={"entries": planned.after.log.entries + implied}), now)
+    was, will_be = (
+        {line.key: line for line in lines_of(duties_of(facts))} for facts in (before, after)
+    )
+    changes = [*_terms(planned), *_parts(planned, after), *_left_standing(planned, after)]
+    changes += _crew(db, site, before, after)
+    questions = list(_repeats(planned))
+    if any(entry.amends for entry in planned.new):
+        changes += _duty_changes(was, will_be, after)
+    else:
+        lapsed = (ln for key, ln in will_be.items() if key not in was and ln.citable(now))
+        questions += [f"This makes a violation at once: {line.duty.label}." for line in lapsed]
+    return Preview(changes=list(dict.fromkeys(changes)), questions=questions)
+
+
+def _label(entry: Entry, facts: Facts) -> str:
+    if entry.kind in NAMED_BY_THEMSELVES:
+        return f"{title_of(entry.kind)} ({name_of(entry, facts)})"
+    subject = facts.by_id.get(getattr(entry, "ref", None) or "")
+    if subject and subject.kind in NAMED_BY_THEMSELVES:
+        return f"{title_of(entry.kind)} ({name_of(subject, facts)})"
+    return numbered(entry)
+
+
+def _terms(planned: Planned) -> Iterator[str]:
+    facts = planned.after
+    for entry in planned.new:
+        if isinstance(entry, PermitIssued | PermitExtended):
+            last = full_date(last_valid_day(entry, facts))
+            yield f"The {PERMIT_NAMES[entry.permit]} will be valid through {last}."
+
+
+def _parts(planned: Planned, after: Facts) -> Iterator[str]:
+    facts, parts = planned.after, planned.parts
+    for _, entry in planned.implied:
+        if isinstance(entry, Void):
+            yield f"Also voided: {_label(facts.by_id[entry.ref], facts)}."
+        elif entry.corrects:
+            old = facts.by_id[entry.corrects]
+            changed = "; ".join(Describer(after).differences(old, entry))
+            yield f"Also corrected: {_label(old, facts)}. {changed}."
+        elif entry.kind != "site_changed":
+            yield f"Added: {_label(entry, after)}."
+    for part_id, holder_id in parts.kept.items():
+        part, holder = facts.by_id[part_id], facts.by_id[holder_id]
+        why = f"“{numbered(holder)}” of {facts.say.day(holder.at)} depends on it"
+        why = "its deadline comes before the new time" if holder is part else why
+        yield f"Kept as it is: {_label(part, facts)}, because {why}."
+
+
+def _left_standing(planned: Planned, after: Facts) -> Iterator[str]:
+    """Yield the later entries that a void does not take with it."""
+    voided = {after.history.first_ids[e.ref] for e in planned.new if isinstance(e, Void)}
+    for entry in after.entries if voided else ():
+        if not isinstance(entry, Pin | Void) and getattr(entry, "ref", None) in voided:
+            yield f"Stays in the log: {_label(entry, planned.before)}."
+
+
+def _crew(db: Session, site: Site, before: Facts, after: Facts) -> Iterator[str]:
+    change = crew_change(db, site.id, before, after)
+    crew = {user.email for user in members_of(db, site.id)}
+    yield from (f"{email} loses access to this log." for email in sorted(change.removed & crew))
+    yield from (f"{email} is back on the crew." for email in sorted(change.restored - crew))
+    yield from (f"{email} is invited to the crew." for email in change.invited)
+    if change.removed & crew and (others := crew - change.removed):
+        yield f"Still on the crew: {', '.join(sorted(others))}."
+
+
+def _duty_changes(was: dict[str, Line], will_be: dict[str, Line], facts: Facts) -> Iterator[str]:
+    def owed(lines: dict[str, Line]) -> dict[str, Line]:
+        return {key: line for key, line in lines.items() if line.duty.closed is None}
+
+    before, after = owed(was), owed(will_be)
+    yield from (f"No longer owed: {before[key].duty.label}." for key in before if key not in after)
+    for key, line in after.items():
+        if key not in before or before[key].duty.due != line.duty.due:
+            state = "Overdue" if line.duty.status == "overdue" else "Owed"
+            yield f"{state}: {line.duty.label}, due {facts.say.deadline(line.duty.due)}."
+
+
+def _repeats(planned: Planned) -> Iterator[str]:
+    """The city's entries are counted and mailed, so the same one twice in a day is queried."""
+    for entry in planned.new:
+        if entry.amends is None and entry.maker in (Maker.STAFF, Maker.DESIGNEE):
+            terms = set(type(entry).model_fields) - {*Entry.model_fields, "heading"} | {"note"}
+            for other in planned.before.of(type(entry)):
+                same = other.model_dump(include=terms) == entry.model_dump(include=terms)
+                if same and abs(other.at - entry.at) < REPEAT_WITHIN:
+                    yield f"{already_recorded(other, planned.before)} This adds a second."

@@ -1,0 +1,255 @@
+"""What correcting or voiding a visit does to the entries that it added.
+
+A visit is an inspection, a city visit or a street sweeping. Its parts are the defects, sediment,
+repairs, gauge reading, work and controls that were recorded in it.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import pairwise
+from typing import Any
+
+from inspector.logbook.headings import duty_keys
+from inspector.models.actor import Actor
+from inspector.models.entries import (
+    Check,
+    Cleanup,
+    Defect,
+    Entry,
+    FixAccepted,
+    FixRejected,
+    FollowUp,
+    Pin,
+    Repair,
+    Round,
+    Sediment,
+    Spanning,
+    StreetSwept,
+    Work,
+)
+from inspector.models.record import Sealed
+from inspector.rules.facts import Facts
+from inspector.rules.history import Thread
+from inspector.rules.practices import catalogue
+
+FIXES = (Repair, Cleanup, FixAccepted)
+
+
+def failed_checks(visit: Entry) -> list[Check]:
+    checks = visit.checks if isinstance(visit, Round) else ()
+    return [check for check in checks if check.result == "needs_repair"]
+
+
+def finds_sediment(check: Check) -> bool:
+    practice = catalogue().site_wide.get(check.practice or "")
+    return practice is not None and practice.opens == "sediment"
+
+
+def is_about(check: Check, entry: Entry) -> bool:
+    """Return whether a defect or sediment is at the place that a check is of."""
+    if isinstance(entry, Defect):
+        return (check.ref, check.practice) == (entry.ref, entry.practice)
+    return isinstance(entry, Sediment) and finds_sediment(check)
+
+
+@dataclass
+class PartChanges:
+    """By each part's id. `causes` names the new entry that calls for its change."""
+
+    voided: set[str] = field(default_factory=set)
+    corrected: dict[str, dict[str, Any]] = field(default_factory=dict)
+    kept: dict[str, str] = field(default_factory=dict)  # Why it stays as it is.
+    causes: dict[str, str] = field(default_factory=dict)
+
+
+class VisitParts:
+    """`facts` include the `new` entries, and `rows` are the stored ones."""
+
+    def __init__(
+        self, new: Sequence[Entry], rows: Sequence[Sealed], facts: Facts, actor: Actor
+    ) -> None:
+        self.facts, self.history, self.actor = facts, facts.history, actor
+        self.rows = {row.entry_id: row for row in rows}
+        first_ids = self.history.first_ids
+        self.amended = {first_ids[entry.amends]: entry.id for entry in new if entry.amends}
+
+    def of(self, visit: Thread) -> list[Entry]:
+        """Return a visit's standing parts, of those that the actor may change."""
+        return [
+            entry
+            for entry in self.facts.by_id.values()
+            if (entry.visit == visit.id if entry.visit else self._came_with(entry, visit))
+            and entry.id != visit.id
+            and self._may_amend(entry)
+        ]
+
+    def changes(self) -> PartChanges:
+        changes = PartChanges()
+        if not self.amended:
+            return changes
+        visits = [
+            (thread, self._unsettled(thread))
+            for thread in self.history.threads.values()
+            if isinstance(thread.latest, Round | StreetSwept)
+            and (thread.void or thread.versions[1:])
+        ]
+        self._void({p.id: p for v, parts in visits for p in self._unwanted(v, parts)}, changes)
+        for visit, parts in visits:
+            if visit.id in self.amended and not visit.void:
+                self._correct(visit, [p for p in parts if p.id not in changes.voided], changes)
+        return changes
+
+    def _came_with(self, entry: Entry, visit: Thread) -> bool:
+        """A program may leave `visit` out, and a sweeping's clean-ups cannot name one."""
+        if not isinstance(entry, Defect | Sediment | Cleanup | Repair):
+            return False
+        first = self.history.threads[entry.id].versions[0]
+        stamp = (first.at, first.received, first.author)
+        for version in (v for v in visit.versions if (v.at, v.received, v.author) == stamp):
+            if isinstance(version, StreetSwept):
+                return isinstance(entry, Cleanup)
+            if any(self._backs(check, entry) for check in failed_checks(version)):
+                return True
+        return False
+
+    def _may_amend(self, entry: Entry) -> bool:
+        row = self.rows.get(entry.id)
+        return row is None or self.actor.may_amend(entry.kind, row.record.side)
+
+    def _unsettled(self, visit: Thread) -> list[Entry]:
+        """Leave out the parts that the sender has just added or changed."""
+        parts = (part for part in self.of(visit) if part.id not in self.amended)
+        return [part for part in parts if part.id in self.rows or visit.id not in self.rows]
+
+    def _backs(self, check: Check, entry: Entry) -> bool:
+        first_ids = self.history.first_ids
+        check = check.relinked(first_ids)
+        return check.found == entry.id or is_about(check, entry)
+
+    def _unwanted(self, visit: Thread, parts: Sequence[Entry]) -> list[Entry]:
+        """Return the parts that the visit, as it now reads, would not have added."""
+        if visit.void:
+            return list(parts)
+        *earlier, latest = visit.versions
+
+        def calls_for(version: Entry, part: Entry) -> bool:
+            if isinstance(part, Work):
+                return part.area is None and bool(getattr(version, "earth_worked", None))
+            return any(self._backs(check, part) for check in failed_checks(version))
+
+        gone = {
+            part.id
+            for part in parts
+            if any(calls_for(version, part) for version in earlier) and not calls_for(latest, part)
+        }
+        return [p for p in parts if p.id in gone or (isinstance(p, FIXES) and p.ref in gone)]
+
+    def _void(self, unwanted: Mapping[str, Entry], changes: PartChanges) -> None:
+        causes = self._within_reach(unwanted)
+        changes.voided = set(causes)
+        while held := {i: e for i in changes.voided if (e := self._held_by(unwanted[i], changes))}:
+            changes.voided -= held.keys()
+            changes.kept |= {part: holder.id for part, holder in held.items()}
+        changes.causes |= causes
+
+    def _within_reach(self, unwanted: Mapping[str, Entry]) -> dict[str, str]:
+        """Return the unwanted parts that the new entries touch, each with its cause.
+
+        A part that was kept for another entry's sake is reached when that entry lets go of it.
+        """
+        reached: dict[str, str] = {}
+        waiting = list(self.amended.items())
+        for entry_id, cause in waiting:
+            thread = self.history.threads[entry_id]
+            named = {ref for version in thread.versions for ref in self._named_by(version)}
+            own = {p.id for p in self.of(thread)} if entry_id in self.amended else set()
+            for part in unwanted.values():
+                fixes_it = isinstance(part, FIXES) and part.ref == entry_id
+                if part.id not in reached and (part.id in named | own or fixes_it):
+                    reached[part.id] = cause
+                    waiting.append((part.id, cause))
+        return reached
+
+    def _named_by(self, entry: Entry) -> Iterator[str]:
+        """Yield the ids that an entry builds on, also through a duty that it cites."""
+        if not isinstance(entry, Pin):
+            links = (ref for name, ref, _ in entry.links() if name != "visit")
+            yield from (self.history.first_ids[ref] for ref in links)
+            yield from (key.partition(":")[2] for key in duty_keys(entry))
+
+    def _held_by(self, part: Entry, changes: PartChanges) -> Entry | None:
+        """Return a standing entry that has acted on a part, or that needs it."""
+        for other in (e for e in self.facts.by_id.values() if e.id not in changes.voided):
+            if part.id in self._named_by(other):
+                return other
+            if isinstance(part, FIXES) and _needs_fix(other, part, changes):
+                return other
+        return None
+
+    def _correct(self, visit: Thread, parts: Sequence[Entry], changes: PartChanges) -> None:
+        moves = {part.id: at for part in parts if (at := self._new_time(part, visit)) != part.at}
+        while blocked := dict(self._blocked(moves)):
+            changes.kept |= blocked
+            moves = {part: at for part, at in moves.items() if part not in blocked}
+        for part in parts:
+            fields = self._new_place(part, visit)
+            if part.id in moves:
+                fields["at"] = moves[part.id]
+                if isinstance(part, Spanning) and part.start >= moves[part.id]:
+                    fields["start"] = moves[part.id] - (part.at - part.start)
+            if fields:
+                changes.corrected[part.id] = fields
+            changes.causes.setdefault(part.id, self.amended[visit.id])
+
+    def _new_time(self, part: Entry, visit: Thread) -> datetime:
+        versions = self.history.threads[part.id].versions
+        retimed = any(old.at != new.at and self._by_hand(new) for old, new in pairwise(versions))
+        if retimed and part.at != visit.versions[-2].at:
+            return part.at
+        now_at = self.facts.by_id[visit.id].at
+        times = [min(v.at, v.received or v.at) for v in visit.versions[:-1]]
+        return now_at if part.at in times else part.at + (now_at - times[-1])
+
+    def _by_hand(self, version: Entry) -> bool:
+        return version.id not in self.rows or self.rows[version.id].record.implied_by is None
+
+    def _blocked(self, moves: Mapping[str, datetime]) -> Iterator[tuple[str, str]]:
+        """Yield each part that cannot move, with the entry that it would get out of order with."""
+        by_id = self.facts.by_id
+        for entry in by_id.values() if moves else ():
+            at, fix_by = moves.get(entry.id, entry.at), getattr(entry, "fix_by", None)
+            if entry.id in moves and fix_by and fix_by < self.facts.day(at):
+                yield entry.id, entry.id
+            for cause in filter(None, map(by_id.get, causes_of(entry))):
+                if at < moves.get(cause.id, cause.at):
+                    pairs = ((entry.id, cause.id), (cause.id, entry.id))
+                    yield from (pair for pair in pairs if pair[0] in moves)
+
+    def _new_place(self, part: Entry, visit: Thread) -> dict[str, Any]:
+        """A defect follows its check to another control, or to other numbers of like controls."""
+        if not isinstance(part, Defect):
+            return {}
+        was, check = (
+            next((c for c in failed_checks(version) if self._backs(c, part)), None)
+            for version in (visit.versions[-2], self.facts.by_id[visit.id])
+        )
+        if was is None or check is None or finds_sediment(check):
+            return {}
+        place = {"ref", "practice", "units"}
+        old = was.relinked(self.history.first_ids).model_dump(include=place)
+        new = check.model_dump(include=place)
+        return {} if new in (old, part.model_dump(include=place)) else new
+
+
+def causes_of(entry: Entry) -> Sequence[str]:
+    """Return the ids of the entries that this one must not be dated before."""
+    if isinstance(entry, Pin):
+        return ()
+    return [entry.ref] if isinstance(entry, FollowUp) else getattr(entry, "refs", ())
+
+
+def _needs_fix(other: Entry, fix: FollowUp, changes: PartChanges) -> bool:
+    """A kept defect keeps its on-the-spot repair, and a repair that the city judged stays."""
+    judged = isinstance(other, FixAccepted | FixRejected) and other.ref == fix.ref
+    return (other.id == fix.ref and other.id in changes.kept) or (judged and other.at >= fix.at)

@@ -1,0 +1,45 @@
+// What is possible but unlikely in a form, judged from the phone's copy so that it needs no signal.
+import { doubtAboutDay } from "../clock.js";
+import { counted } from "../dom.js";
+import { nameKey } from "../ids.js";
+
+const isNamed = (name) => ({ label }) => nameKey(label) === nameKey(name);
+
+function startsWork(entry, { site }) {
+  const { start_violations: violations } = site;
+  if (!violations || !(entry.earth_worked || ["work", "work_started"].includes(entry.kind))) return [];
+  const opened = violations.length ? `It opens ${counted(violations.length, "violation")}: ${violations.join("; ").toLowerCase()}.` : "";
+  if (entry.kind === "work_started") return opened ? [opened] : [];
+  return [`Work has not started on this site. Saying that earth is being worked starts its clocks. ${opened}`.trim()];
+}
+
+function leavesDefects(entry, { site }) {
+  const open = entry.kind === "control_removed" ? site.lists.defects.filter(({ open, item }) => open && item === entry.ref) : [];
+  return open.map(({ label }) => `This defect stays open, and its repair stays due: ${label}`);
+}
+
+function namesNoArea(entry, { site }) {
+  const unknown = entry.kind === "stabilized" && entry.area && !site.lists.areas.some(isNamed(entry.area));
+  return unknown ? [`No work or order names “${entry.area}”, so this stops no clock.`] : [];
+}
+
+function repeatsAPile(entry, { site }) {
+  const twin = entry.kind === "stockpile" && site.lists.stockpiles.filter(({ open }) => open).some(isNamed(entry.name));
+  return twin ? [`A stockpile is already called “${entry.name}”. This adds a second.`] : [];
+}
+
+function leavesLetters(entry, { site }) {
+  const open = site.lists.defects.filter(({ id }) => entry.not_remedied?.includes(id));
+  return open.map(({ label }) => `Not accepted, so it is recorded as still not met: ${label}`);
+}
+
+function farDeadline(entry, { clock }) {
+  return entry.visit && entry.fix_by ? [doubtAboutDay("To be fixed by", entry.fix_by, clock)] : [];
+}
+
+const DOUBTS = [startsWork, leavesDefects, namesNoArea, repeatsAPile, leavesLetters, farDeadline];
+
+// A correction is previewed by the server instead.
+export function doubtsAbout(entries, context) {
+  return entries.filter(({ corrects }) => !corrects).flatMap((entry) => DOUBTS.flatMap((doubt) => doubt(entry, context)));
+}

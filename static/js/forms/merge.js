@@ -1,0 +1,23 @@
+// Starts a correction from an entry, and carries an old draft over to the entry's newer version.
+const SERVERS_OWN = ["author", "received", "hash", "side", "heading", "device_time"];
+
+// An entry without what the server stamped on it, so that it can be sent back.
+export const stated = (entry) => Object.fromEntries(Object.entries(entry).filter(([name]) => !SERVERS_OWN.includes(name)));
+
+const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+// Takes from `mine` what was changed since the form was `opened`, and the rest from `theirs`.
+function mergeParts(opened = {}, mine = {}, theirs = {}) {
+  const changed = Object.entries(mine).filter(([key, value]) => !isSame(value, opened[key]));
+  return { ...theirs, ...Object.fromEntries(changed) };
+}
+
+// Each is a form's state. A draft with no record of how it was opened counts as all changed.
+export function mergeStates(mine, theirs) {
+  const opened = mine.opened ?? {};
+  const byDigest = (photos = []) => Object.fromEntries(photos.map((photo) => [photo.digest, photo]));
+  const [first, kept, latest] = [opened.photos, mine.photos, theirs.photos].map(byDigest);
+  const photos = Object.values(mergeParts(first, kept, latest)).filter(({ digest }) => digest in kept || !(digest in first));
+  const list = mine.list && mergeParts(opened.list, mine.list, theirs.list);
+  return { seed: mine.seed, fields: mergeParts(opened.fields, mine.fields, theirs.fields), photos, list };
+}
