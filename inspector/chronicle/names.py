@@ -87,7 +87,7 @@ def lapse_in_words(duty: Duty, facts: Facts) -> str:
     if duty.advisory:
         footing = " The deadline is advice."
     elif duty.unverified:
-        footing = " No repair is reported, and the city has not been back."
+        footing = " The city has not confirmed that it is unmet."
     elif duty.status in ("overdue", "late") and not duty.citable(facts.now):
         footing = " It is late on the strict reading only."
     return f"{duty.label}: due {due}; {ending}. {duty.citation}.{footing}"

@@ -84,6 +84,8 @@ def note_changes(
 def _is_retracted(before: Duty, duties: Sequence[Duty], facts: Facts) -> bool:
     twins = [duty for duty in duties if twin_key(duty.key) == twin_key(before.key)]
     if before.status in LAPSED:
+        if any(duty.rejection and duty.rejection != before.rejection for duty in twins):
+            return False  # A rejection set a new deadline. The old one was still missed.
         return not any(duty.status in LAPSED or duty.closed_kind in GRANTS for duty in twins)
     if twins or before.closed:
         return False

@@ -37,7 +37,8 @@ def entitled(transfers: Sequence[CrewTransfer], facts: Facts) -> tuple[set[str],
     permittees: dict[str, str] = {}
     by_id = {transfer.entry_id: transfer for transfer in transfers}
     for transfer in filter(None, map(by_id.get, facts.history.threads)):
-        former.update(transfer.former_crew)
+        former = former.difference(transfer.departed).union(transfer.former_crew)
+        permittees = {k: v for k, v in permittees.items() if k not in transfer.departed}
         if isinstance(paper := facts.by_id.get(transfer.entry_id), PermitTransferred):
             if transfer.replaces_crew:
                 former, permittees = set(), {}
@@ -56,8 +57,9 @@ def crew_change(db: Session, site_id: str, before: Facts, after: Facts) -> CrewC
     transfers = stored_transfers(db, site_id) if changed else ()
     (were, were_named), (are, are_named) = entitled(transfers, before), entitled(transfers, after)
     had, has = were.union(were_named), are.union(are_named)
-    invited = {email: name for email, name in are_named.items() if email not in had}
-    return CrewChange(had - has, are - had - invited.keys(), invited)
+    known = had | named_permittees(before)
+    invited = {email: name for email, name in are_named.items() if email not in known}
+    return CrewChange(had - has, has - had - invited.keys(), invited)
 
 
 def apply_crew_change(

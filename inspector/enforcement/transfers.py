@@ -39,27 +39,19 @@ def transfer(
         return
     record(db, head, site, actor, [paper], paper.at)
     crew, named = {user.email for user in members_of(db, site.id)}, paper.permittee_email
-    _remember_crew(db, site, facts, paper.id, crew & {named} if keep_crew else crew, keep_crew)
+    former, permittees = entitled(stored_transfers(db, site.id), facts)
+    concerned = crew & {named} if keep_crew else crew
+    remembered = CrewTransfer(
+        site_id=site.id,
+        entry_id=paper.id,
+        replaces_crew=not keep_crew,
+        former_crew=sorted(concerned - (permittees.keys() - former)),
+        departed=sorted(former.union(permittees) - crew),
+    )
+    db.add(remembered)
     leaving = set() if keep_crew else crew - {named}
     change = CrewChange(leaving, set(), {named: paper.permittee_name} if named else {})
     apply_crew_change(db, head, site, actor, change, paper.at)
-
-
-def _remember_crew(
-    db: Session, site: Site, facts: Facts, entry_id: str, concerned: set[str], keep_crew: bool
-) -> None:
-    earlier = stored_transfers(db, site.id)
-    former, permittees = entitled(earlier, facts)
-    if not keep_crew:
-        # Those who are still on the crew move to this transfer's list. The rest have left since.
-        for one in earlier:
-            one.former_crew = [email for email in one.former_crew if email not in former]
-    own_right = sorted(concerned - (permittees.keys() - former))
-    db.add(
-        CrewTransfer(
-            site_id=site.id, entry_id=entry_id, replaces_crew=not keep_crew, former_crew=own_right
-        )
-    )
 
 
 def last_transfer(facts: Facts) -> PermitTransferred | None:

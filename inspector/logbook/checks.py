@@ -90,6 +90,8 @@ def _adds_to_email(notice: Notice, was: Notice) -> bool:
 
 def _name_is_taken(control: ControlInstalled, was: Entry | None, facts: Facts) -> bool:
     name = name_key(control.name)
+    if control.visit and not was:  # An offline inspection must not be held up by a colleague's.
+        return False
     if isinstance(was, ControlInstalled) and name_key(was.name) == name:
         return False
     standing = facts.awaiting(ControlInstalled, ControlRemoved)

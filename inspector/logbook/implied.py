@@ -10,10 +10,12 @@ from inspector.logbook.visit_parts import PartChanges, failed_checks, finds_sedi
 from inspector.models.entries import (
     ENTRY,
     Check,
+    Cleanup,
     Entry,
     FixAccepted,
     Notice,
     PermitTransferred,
+    Repair,
     Round,
     SiteChanged,
     Void,
@@ -33,7 +35,7 @@ def implied_entries(
 ) -> list[tuple[str, Entry]]:
     """Return each with the id of the new entry that caused it. `facts` include the new ones."""
     causes = {facts.history.first_ids[entry.amends or entry.id]: entry.id for entry in new}
-    found = list(_amended_parts(parts, facts))
+    found = [*_amended_parts(parts, facts), *_found_again(new, rows, facts, parts)]
     for first_id, cause in causes.items():
         thread = facts.history.threads[first_id]
         counted = facts.history.as_counted(thread)
@@ -61,6 +63,31 @@ def _amended_parts(parts: PartChanges, facts: Facts) -> Iterator[tuple[str, Entr
             yield cause, void
         elif part.id in parts.corrected:
             yield cause, _correction(part, parts.corrected[part.id], cause)
+
+
+def _found_again(
+    new: Sequence[Entry], rows: Sequence[Sealed], facts: Facts, parts: PartChanges
+) -> Iterator[tuple[str, Entry]]:
+    """A stored visit's failed check gets its own defect if the one that it named has now ended."""
+    first_ids = facts.history.first_ids
+    ended = {first_ids[e.ref]: e.id for e in new if isinstance(e, Void | Repair | Cleanup)}
+    if not ended:
+        return
+    sent, sides = {first_ids[e.id] for e in new}, {row.entry_id: row for row in rows}
+    for visit in (visit for visit in facts.of(Round) if visit.id not in sent):
+        for check in (check for check in failed_checks(visit) if check.found in ended):
+            named, cause = facts.history.thread(check.found or "").latest, ended[check.found or ""]
+            own = (e for e in facts.entries if e.visit == visit.id and e.id not in parts.voided)
+            if (
+                named.visit != visit.id
+                and named.at < visit.at
+                and getattr(named, "side", None) == sides[visit.id].record.side
+                and not (named.is_finding and facts.by_id.get(check.found or ""))
+                and not _names_an_open_one(check, visit, set(), facts)
+                and not any(is_about(check, entry) for entry in own)
+            ):
+                draft = _finding(check, visit, f"{cause} {visit.id}")
+                yield cause, ENTRY.validate_python(draft)
 
 
 def _correction(entry: Entry, fields: dict[str, Any], cause: str) -> Entry:
@@ -121,18 +148,22 @@ def _findings(
     sent = {facts.history.first_ids[entry.id] for entry in new}
     own = [e for e in facts.entries if e.id in sent or e.visit == visit.id]
     return [
-        {
-            "id": _id(cause, check.ref, check.practice),
-            "at": visit.at,
-            "visit": visit.id,
-            "note": "Found in need of repair at an inspection.",
-            **_what_opens(check),
-        }
+        _finding(check, visit, cause)
         for check in failed_checks(visit)
         if not _names_an_open_one(check, visit, sent, facts)
         and not any(is_about(check, entry) for entry in own)
         and (check.ref, check.practice) not in {(c.ref, c.practice) for c in earlier}
     ]
+
+
+def _finding(check: Check, visit: Round, seed: str) -> dict[str, Any]:
+    return {
+        "id": _id(seed, check.ref, check.practice),
+        "at": visit.at,
+        "visit": visit.id,
+        "note": "Found in need of repair at an inspection.",
+        **_what_opens(check),
+    }
 
 
 def _names_an_open_one(check: Check, visit: Round, sent: set[str], facts: Facts) -> bool:

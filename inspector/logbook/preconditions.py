@@ -200,8 +200,8 @@ def _is_review(entry: Entry, was: Entry | None, facts: Facts) -> bool:
 
 
 def _subjects(entry: Entry | None) -> set[tuple[str, str]]:
-    """What an entry acts on. A visit's checks and defects stand even if a control is void."""
-    if entry is None or isinstance(entry, kinds.Void) or (entry.kind == "defect" and entry.visit):
+    """What an entry acts on. A whole visit is not held up because one line names a void entry."""
+    if entry is None or isinstance(entry, kinds.Void) or entry.visit:
         return set()
     return {(name, ref) for name, ref, _ in entry.links() if name in ("ref", "refs")}
 

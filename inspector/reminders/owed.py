@@ -91,7 +91,7 @@ class Owed:
         if stage and (again or not stage.overdue or duty.key not in self.site.imported_lapses):
             topic = "overdue" if stage.overdue else "rain" if duty.rain else "ahead"
             told = self._wanting("advisory" if duty.advisory else topic)
-            if stage.overdue and not duty.advisory:
+            if stage.overdue and not (duty.advisory or duty.unverified):
                 told |= responsible_for(self.site)
             yield Nudge(line.key, stage.name + again, told, line)
         backup, last_call = self.site.profile_json.get("backup_email"), backup_stage(duty)

@@ -183,9 +183,10 @@ def _letters(facts: Facts) -> Iterator[Reason]:
     found = reviews(facts) if letters else {}
     for letter in letters:
         review = found[letter.id]
-        if review.fix_by and not (review.follow_ups or review.shown):
+        if review.fix_by and not (review.found_unmet or review.shown):
             text = f"The time allowed by {number_of(letter) or 'a warning'} ran out on "
-            text += f"{facts.say.day(review.fix_by)}, and nobody has been back since"
+            text += f"{facts.say.day(review.fix_by)}, and "
+            text += "it is not accepted as met" if review.visited else "nobody has been back since"
             since = facts.end_of(review.fix_by)
             yield about(letter, "demand", Concern.VISIT, Weight.DEMAND_PASSED, text, since=since)
         elif review.repairs and not review.fix_by:

@@ -1,5 +1,7 @@
 """Which of the permittee's requests the city has answered."""
 
+from itertools import dropwhile
+
 from inspector.models.entries import (
     CityVisit,
     CloseOutRequested,
@@ -35,7 +37,8 @@ def _answers(entry: Entry, request: Request) -> bool:
 
 
 def answer_to(request: Request, facts: Facts) -> Entry | None:
-    return next((e for e in facts.entries if e.at >= request.at and _answers(e, request)), None)
+    later = dropwhile(lambda entry: entry.id != request.id, facts.entries)
+    return next((entry for entry in later if _answers(entry, request)), None)
 
 
 def unanswered(facts: Facts) -> list[Request]:

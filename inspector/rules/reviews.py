@@ -22,7 +22,9 @@ class Review:
     rejection: FixRejected | None = None
     acceptance: Entry | None = None
     repairs: list[Repair] = field(default_factory=list)  # Since the last rejection.
-    follow_ups: list[CityVisit] = field(default_factory=list)  # After a letter's deadline.
+    # Of a letter, after its deadline: whether the city has visited, and has found it not met.
+    visited: bool = False
+    found_unmet: bool = False
 
     @property
     def closer(self) -> Entry | None:
@@ -55,7 +57,8 @@ def _note_step(review: Review, step: Repair | FixAccepted | FixRejected, subject
         review.acceptance = step
     elif isinstance(step, FixRejected):
         review.fix_by, review.rejection, review.repairs = step.fix_by or review.fix_by, step, []
-        review.follow_ups = [] if step.fix_by else review.follow_ups
+        if step.fix_by:
+            review.visited = review.found_unmet = False
     else:
         review.repairs.append(step)
 
@@ -68,9 +71,10 @@ def _note_visit(review: Review, letter: Demand, visit: CityVisit, facts: Facts) 
     """A visit after the deadline that finds nothing wrong accepts the remedy."""
     if review.acceptance or visit.at <= allowed_until(letter, review, facts):
         return
-    if letter.id in visit.not_remedied or _found_fault(visit, facts):
-        review.follow_ups.append(visit)
-    else:
+    review.visited = True
+    if letter.id in visit.not_remedied:
+        review.found_unmet = True
+    elif not _found_fault(visit, facts):
         review.acceptance = visit
 
 

@@ -111,6 +111,8 @@ class CrewTransfer(Table, table=True):
     replaces_crew: bool
     # The addresses of those whom it concerns who were on the crew before it in their own right.
     former_crew: list[str] = Field(default_factory=list, sa_type=JSON)
+    # Those whom earlier transfers had put on the crew, or back on it, and who had left by then.
+    departed: list[str] = Field(default_factory=list, sa_type=JSON)
 
 
 class EntryRow(Table, table=True):

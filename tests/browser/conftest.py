@@ -1,6 +1,6 @@
 import pytest
 
-from tests.browser.steps import sign_in
+from tests.browser.steps import SAYS_YES, sign_in
 from tests.support.chromium import PHONE, chromium
 from tests.support.link import Link
 
@@ -32,6 +32,8 @@ def phone(browser, town, request):
         contexts.append(
             browser.new_context(base_url=url, timezone_id="Asia/Tokyo", **PHONE, **options)
         )
+        if not request.node.get_closest_marker("meets_questions"):
+            contexts[-1].add_init_script(SAYS_YES)
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))

@@ -15,6 +15,10 @@ KEYS_IN = """async (name) => {
     return keys.map(([, id]) => id);
 }"""
 
+# Most tests work on a site that has not started, or use far-off dates, which forms ask about.
+SAYS_YES = """new MutationObserver(() => document.querySelector("#questions[open] [value=yes]")?.click())
+    .observe(document, { subtree: true, attributeFilter: ["open"] })"""
+
 expect.set_options(timeout=20_000)
 
 

@@ -45,6 +45,8 @@ def fill_in(page, form):
             continue
         if field.widget == "moment":
             place.locator("input").fill("2020-06-01T07:00")
+        elif field.name == "until":  # It must pass the building permit's last day.
+            place.locator("input").fill(f"{utc_now() + timedelta(days=230):%F}")
         elif field.widget in TYPED:
             place.locator("input, textarea").fill(TYPED[field.widget])
         else:
@@ -148,7 +150,7 @@ def test_a_refused_form_names_each_field_and_keeps_what_was_typed(town, phone):
     choose(check_named(page, "Open channels"), "OK")
     page.get_by_label("Rain in the gauge").fill("500")
     page.get_by_label("Gauge last emptied").fill("2020-06-01T07:00")
-    refusal(page).to_contain_text("Rain in the gauge: Give 100 or less.")
+    refusal(page).to_contain_text("Rain in the gauge: It cannot be over 50 in.")
     page.get_by_label("Rain in the gauge").fill("")
     page.locator("[data-photos=entry]").get_by_label("Choose photo").set_input_files(
         upload(b"not a picture", "notes.jpg")

@@ -21,7 +21,7 @@ from tests.support.logs import ZONE
 from tests.support.mail import text_of
 from tests.support.town import digest, jpeg
 
-pytestmark = pytest.mark.no_worker
+pytestmark = [pytest.mark.no_worker, pytest.mark.meets_questions]
 
 COUNT = """
     const count = () => (sessionStorage.taps = Number(sessionStorage.taps ?? 0) + 1);

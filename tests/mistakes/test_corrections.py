@@ -216,3 +216,21 @@ def test_what_is_void_keeps_its_name_and_takes_no_follow_up(town, fences):
         "South fence",
         "South fence: Fence down",
     ]
+
+
+@pytest.mark.parametrize("ending", ["void", "repair"])
+def test_so_does_one_whose_defect_is_ended_by_an_entry_that_arrives_later(town, fences, ending):
+    defect = town.add("defect", "06-02 09:00", ref=fences[0])
+    town.add("inspection", checks=failed(fences[0], found=defect))
+    town.add(ending, "06-02 10:00", ref=defect)
+    (duty,) = (duty for duty in town.duties("repair") if not duty["closed"])
+    assert duty["opened"] == iso("06-04 12:00")
+    town.add("repair", ref=duty["subject"])
+    assert all(duty["closed"] for duty in town.duties("repair"))
+
+
+def test_an_offline_inspection_is_not_held_up_by_what_a_colleague_has_done(town, fences):
+    town.add("void", ref=(defect := town.add("defect")))
+    visit = entry("inspection")
+    twin = entry("control_installed", name="South fence", visit=visit["id"])
+    assert town.post(visit, twin, entry("repair", ref=defect, visit=visit["id"])).status_code == 201

@@ -95,3 +95,14 @@ def test_idle_ground_that_is_worked_in_time_is_not_called_withdrawn(town, smtp):
     town.add("work")
     town.tick()
     assert mailed(smtp, "Withdrawn") == []
+
+
+def test_a_real_lapse_is_not_retracted_when_a_rejection_sets_a_new_deadline(town, smtp):
+    town.start_work()
+    finding = town.add("defect", by="staff", fix_by="2026-06-02")
+    town.tick("06-04 08:00")
+    town.add("repair", ref=finding)
+    town.add("fix_rejected", ref=finding, note="Too low", fix_by="2026-06-12")
+    town.tick()
+    assert mailed(smtp, "Overdue. Repair now") == [CREW, OWNER, PERMITTEE]
+    assert mailed(smtp, "Not overdue") == []

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.logs import entry, iso
 from tests.support.mail import text_of
-from tests.support.town import CREW, digest, jpeg
+from tests.support.town import CREW, OWNER, digest, jpeg
 
 NOBODY_BACK = "nobody has been back"
 
@@ -122,3 +122,12 @@ def test_the_crew_is_shown_why_a_statement_or_a_request_was_turned_down(town):
     words = town.page().words
     assert "rejected the no-runoff statement on Mon, Jun 1: The ditch ran" in words
     assert "The city refused close-out today: Bare slopes" in words
+
+
+def test_another_fault_at_the_follow_up_does_not_make_the_notice_a_violation(town, smtp, notice):
+    town.tick("06-05 08:00")
+    assert not any("Put it right" in text_of(message) for message in smtp.to(OWNER))
+    town.add("city_visit", checks=[{"practice": "waste", "result": "needs_repair"}])
+    assert "it is not accepted as met" in today(town)
+    town.add("fix_accepted", ref=notice)
+    assert town.duties("remedy")[0]["status"] == "excused"

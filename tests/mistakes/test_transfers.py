@@ -5,7 +5,7 @@ from sqlalchemy import text
 
 from inspector.duties.people import members_of
 from inspector.models.database import upgrade
-from inspector.models.tables import CrewTransfer
+from inspector.models.tables import CrewTransfer, Member, User
 from tests.support.logs import entry
 from tests.support.mail import link_in, text_of
 from tests.support.town import CREW, PASSWORD
@@ -139,3 +139,16 @@ def test_the_upgrade_ends_the_access_that_a_mended_transfer_had_left(town, mend)
     assert crew(town) == [CREW, WRONG]
     as_released(town)
     assert crew(town) == [CREW]
+
+
+@pytest.mark.parametrize("gone", ["removed", "turned off"])
+def test_a_void_is_not_held_up_by_an_earlier_permittee_nor_brings_back_one_who_left(town, gone):
+    transfer(town, RIVAL)
+    if gone == "removed":
+        path = f"/sites/{town.site}/crew"
+        town.browser("staff").submit(f"{path}/{town.users['rival'].id}/remove", page=path)
+    paper = transfer(town, WRONG)
+    with town.runtime.database.write() as db:
+        db.get_one(User, town.users["rival"].id).active = gone == "removed"
+    town.add("void", ref=paper, by="designee")
+    assert town.rows(Member) == []

@@ -52,7 +52,7 @@ def remedy(facts: Facts, rule: Rule) -> Iterator[Draft]:
             closers = filter(None, [draft.closer, facts.close_out])
             draft.closer = min(closers, key=lambda entry: entry.at)
         # Until the city has looked, only the report is known to be missing.
-        draft.unverified = draft.nothing_owed = not (review.follow_ups or review.rejection)
+        draft.unverified = draft.nothing_owed = not (review.found_unmet or review.rejection)
         yield draft
 
 

@@ -24,6 +24,7 @@ def upgrade() -> None:
         sa.Column("entry_id", sa.String(), nullable=False),
         sa.Column("replaces_crew", sa.Boolean(), nullable=False),
         sa.Column("former_crew", sa.JSON(), nullable=False),
+        sa.Column("departed", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["site_id"], ["sites.id"], name=op.f("fk_crew_transfers_site_id")),
         sa.PrimaryKeyConstraint("site_id", "entry_id", name=op.f("pk_crew_transfers")),
     )
@@ -48,7 +49,7 @@ def _from_the_record(site_id: str) -> list[dict[str, Any]]:
         removed = {person for when, person, added in events if when == at and not added}
         if removed or (at, named, True) in events:
             row = {"replaces_crew": bool(removed), "former_crew": sorted(removed - invited)}
-            rows.append({"site_id": site_id, "entry_id": transfer["id"], **row})
+            rows.append({"site_id": site_id, "entry_id": transfer["id"], "departed": [], **row})
         if (at, named, True) in events and named not in removed - invited:
             invited.add(named)
             changed_since = any(when > at and person == named for when, person, _ in events)
@@ -75,9 +76,10 @@ def _transfers(site_id: str) -> tuple[list[dict[str, Any]], set[str | None]]:
 
 def _end_access(site_id: str, email: str | None) -> None:
     """A transfer that was corrected or voided had left its wrong address on the crew."""
-    leave = """DELETE FROM members
-        WHERE site_id = :site AND user_id IN (SELECT id FROM users WHERE email = :email)"""
-    if op.get_bind().execute(sa.text(leave), {"site": site_id, "email": email}).rowcount:
+    whose = "site_id = :site AND user_id IN (SELECT id FROM users WHERE email = :email)"
+    run, given = op.get_bind().execute, {"site": site_id, "email": email}
+    run(sa.text(f"DELETE FROM credentials WHERE {whose}"), given)  # Share links, logger tokens.
+    if run(sa.text(f"DELETE FROM members WHERE {whose}"), given).rowcount:
         summary = f"Removed from a crew, as the transfer that added them was withdrawn ({site_id})"
         event = {"kind": "crew", "person": email, "author": "The upgrade", "summary": summary}
-        op.get_bind().execute(EVENTS.insert().values(at=datetime.now(UTC), **event))
+        run(EVENTS.insert().values(at=datetime.now(UTC), **event))
