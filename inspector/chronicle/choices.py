@@ -230,11 +230,14 @@ def _detail(entry: Entry, facts: Facts) -> str | None:
         return _about_control(entry)
     if isinstance(entry, kinds.StopWork):
         lifts = [f"What will lift it: {entry.lifts.rstrip('.')}"] if entry.lifts else []
-        return ". ".join([*(GROUNDS[ground] for ground in entry.grounds), *lifts])
+        found = one_line(entry.note).rstrip(".")
+        return ". ".join([*(GROUNDS[ground] for ground in entry.grounds), found, *lifts])
     if entry.is_reviewed:
         said = [f"Found by the city, {facts.say.day(entry.at)}"]
         if isinstance(entry, kinds.Demand):
             said = [one_line(entry.remedy or entry.note, 500).rstrip(".")]
+            last = reviews(facts)[entry.id].fix_by
+            said += [f"By the end of {facts.say.day(last)}"] if last else []
         said += [rejection_text(entry.id, facts) or ""]
         for fix in _fixes(entry, facts)[-1:]:
             said += [f"A repair was reported {facts.say.day(fix.at)}", one_line(fix.note or "")]

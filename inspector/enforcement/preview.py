@@ -17,7 +17,8 @@ from inspector.models.entries import Entry, Maker, PermitExtended, PermitIssued,
 from inspector.models.tables import Site
 from inspector.models.values import Shape
 from inspector.rules.assess import duties_of
-from inspector.rules.clocks.permits import PERMIT_NAMES, last_valid_day
+from inspector.rules.clocks.permits import PERMIT_NAMES, last_valid_day, papers
+from inspector.rules.duty import Duty
 from inspector.rules.facts import Facts
 from inspector.rules.lines import Line, lines_of
 from inspector.rules.wording import full_date
@@ -47,14 +48,16 @@ def preview(
     was, will_be = (
         {line.key: line for line in lines_of(duties_of(facts))} for facts in (before, after)
     )
-    changes = [*_terms(planned), *_parts(planned, after), *_left_standing(planned, after)]
+    amends = any(entry.amends for entry in planned.new)
+    changes = [*_terms(planned), *(_duty_changes(was, will_be, after) if amends else ())]
+    changes += [*_parts(planned, after), *_left_standing(planned, after)]
     changes += _crew(db, site, before, after)
-    questions = list(_repeats(planned))
-    if any(entry.amends for entry in planned.new):
-        changes += _duty_changes(was, will_be, after)
-    else:
-        lapsed = (ln for key, ln in will_be.items() if key not in was and ln.citable(now))
-        questions += [f"This makes a violation at once: {line.duty.label}." for line in lapsed]
+    questions = [*_repeats(planned), *_replaced_permits(planned)]
+    questions += [
+        f"This makes a violation at once: {line.duty.label}."
+        for key, line in will_be.items()
+        if line.citable(now) and not (key in was and was[key].citable(now))
+    ]
     return Preview(changes=list(dict.fromkeys(changes)), questions=questions)
 
 
@@ -77,15 +80,23 @@ def _terms(planned: Planned) -> Iterator[str]:
 
 def _parts(planned: Planned, after: Facts) -> Iterator[str]:
     facts, parts = planned.after, planned.parts
-    for _, entry in planned.implied:
-        if isinstance(entry, Void):
-            yield f"Also voided: {_label(facts.by_id[entry.ref], facts)}."
-        elif entry.corrects:
-            old = facts.by_id[entry.corrects]
-            changed = "; ".join(Describer(after).differences(old, entry))
-            yield f"Also corrected: {_label(old, facts)}. {changed}."
+    moved = []
+    for entry in [*planned.new[1:], *(entry for _, entry in planned.implied)]:
+        if entry.amends:
+            old = facts.history.thread(entry.amends).versions[0]
+            old = planned.before.by_id.get(old.id, old)
+            if isinstance(entry, Void):
+                yield f"Also voided: {_label(old, facts)}."
+            elif changed := Describer(after).differences(
+                old.model_copy(update={"at": entry.at}), entry
+            ):
+                yield f"Also corrected: {_label(old, facts)}. {'; '.join(changed)}."
+            elif old.at != entry.at:
+                moved.append(_label(old, facts))
         elif entry.kind != "site_changed":
             yield f"Added: {_label(entry, after)}."
+    if moved:
+        yield f"Moved to the new time: {'; '.join(moved)}."
     for part_id, holder_id in parts.kept.items():
         part, holder = facts.by_id[part_id], facts.by_id[holder_id]
         why = f"“{numbered(holder)}” of {facts.say.day(holder.at)} depends on it"
@@ -111,16 +122,21 @@ def _crew(db: Session, site: Site, before: Facts, after: Facts) -> Iterator[str]
         yield f"Still on the crew: {', '.join(sorted(others))}."
 
 
-def _duty_changes(was: dict[str, Line], will_be: dict[str, Line], facts: Facts) -> Iterator[str]:
-    def owed(lines: dict[str, Line]) -> dict[str, Line]:
-        return {key: line for key, line in lines.items() if line.duty.closed is None}
+def _duty_changes(was: dict[str, Line], will_be: dict[str, Line], facts: Facts) -> list[str]:
+    def owed(lines: dict[str, Line]) -> dict[object, Duty]:
+        """The weekly and idle clocks go on under a new key when their last entry changes."""
+        duties = ((key, line.duty) for key, line in lines.items() if line.duty.closed is None)
+        return {(d.name, d.subject) if d.name in ("weekly", "idle") else k: d for k, d in duties}
 
     before, after = owed(was), owed(will_be)
-    yield from (f"No longer owed: {before[key].duty.label}." for key in before if key not in after)
-    for key, line in after.items():
-        if key not in before or before[key].duty.due != line.duty.due:
-            state = "Overdue" if line.duty.status == "overdue" else "Owed"
-            yield f"{state}: {line.duty.label}, due {facts.say.deadline(line.duty.due)}."
+    changes = [f"No longer owed: {duty.label}." for key, duty in before.items() if key not in after]
+    for key, duty in after.items():
+        if key not in before or before[key].due != duty.due:
+            state = "Now due" if key in before else "Owed"
+            state = "Overdue" if duty.status == "overdue" else state
+            name = duty.label if duty.subject or key not in before else duty.title
+            changes.append(f"{state}: {name}, by {facts.say.deadline(duty.due)}.")
+    return sorted(changes, key=lambda change: not change.startswith("Overdue"))
 
 
 def _repeats(planned: Planned) -> Iterator[str]:
@@ -132,3 +148,11 @@ def _repeats(planned: Planned) -> Iterator[str]:
                 same = other.model_dump(include=terms) == entry.model_dump(include=terms)
                 if same and abs(other.at - entry.at) < REPEAT_WITHIN:
                     yield f"{already_recorded(other, planned.before)} This adds a second."
+
+
+def _replaced_permits(planned: Planned) -> Iterator[str]:
+    facts = planned.before
+    for entry in (e for e in planned.new if isinstance(e, PermitIssued) and not e.corrects):
+        for held in papers(facts, entry.permit)[-1:]:
+            last = full_date(last_valid_day(held, facts))
+            yield f"This replaces the site's {PERMIT_NAMES[entry.permit]}, valid through {last}."

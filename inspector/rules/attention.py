@@ -107,7 +107,7 @@ def _orders(facts: Facts) -> Iterator[Reason]:
     for order in facts.stayed_orders:
         since = say.day(order_status(order.id, facts).since)
         text = f"{sentence(ban_name(order))} has been stayed since {since}, and is not lifted"
-        yield about(order, "stayed", Concern.ORDER, Weight.STAYED_ORDER, text)
+        yield about(order, "stayed", Concern.RECORD, Weight.STAYED_ORDER, text)
     breaches = {by.id: (work, by) for work in facts.entries if (by := banned_by(work, facts))}
     for work, cause in breaches.values():
         text = f"Work was logged on {say.day(work.at)} under {ban_name(cause)}"

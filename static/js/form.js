@@ -2,14 +2,14 @@
 
 import { Failure, call, photoPath, sitePath, withQuery } from "./api.js";
 import { HOUR, SiteClock, clockIsWrong, spoken, trueNow } from "./clock.js";
-import { byId, element, tell } from "./dom.js";
+import { actionButton, byId, element, tell } from "./dom.js";
 import { Draft, DraftFiles } from "./forms/draft.js";
 import { Whereabouts } from "./forms/position.js";
 import { Preview } from "./forms/preview.js";
 import { Visit } from "./forms/visit.js";
 import { newId } from "./ids.js";
 import { currentOwner, leaveIfOwnerChanged } from "./phone/people.js";
-import { announce, enqueue, queued } from "./phone/queue.js";
+import { announce, enqueue, queued, remove } from "./phone/queue.js";
 import { link, sendAll, sendUnstored } from "./phone/sender.js";
 import { openSite } from "./phone/sites.js";
 import { start } from "./phone/start.js";
@@ -219,6 +219,15 @@ class FieldForm {
     const drafts = this.visit.drafts([]);
     if (faults.length) showMistakes(faults.map((fault) => this.visit.place(fault, drafts)));
     else refuse("Not saved yet", message);
+    if (this.mending) byId("refusal").append(actionButton("Discard this entry", () => this.discard(), "quiet small"));
+  }
+
+  async discard() {
+    if (!confirm("Erase this entry and its photos from this phone?")) return;
+    await this.draft.discard([]);
+    await remove("queue", this.me.email, this.mending);
+    this.done = true;
+    location.replace(sitePath(this.site.id));
   }
 
   leave(receipt) {

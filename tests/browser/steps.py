@@ -16,8 +16,9 @@ KEYS_IN = """async (name) => {
 }"""
 
 # Most tests work on a site that has not started, or use far-off dates, which forms ask about.
-SAYS_YES = """new MutationObserver(() => document.querySelector("#questions[open] [value=yes]")?.click())
-    .observe(document, { subtree: true, attributeFilter: ["open"] })"""
+SAYS_YES = """new MutationObserver(
+    () => document.querySelector("#questions[open] [value=yes]")?.click(),
+).observe(document, { subtree: true, attributeFilter: ["open"] })"""
 
 expect.set_options(timeout=20_000)
 

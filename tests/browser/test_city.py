@@ -104,7 +104,9 @@ def reinspection_lifting_and_close_out(inspector, designee, site):
     inspector.goto("/")
     tap(inspector, "asked for a reinspection")
     tap(inspector, "Record a city visit")
-    inspector.get_by_label("Accept as fixed").check()
+    expect(inspector.get_by_label("Accept as fixed")).to_have_count(2)  # A finding, and a letter.
+    for box in inspector.get_by_label("Accept as fixed").all():
+        box.check()
     choose(inspector, "No")
     save(inspector)
     designee.goto(f"/sites/{site}")

@@ -45,6 +45,8 @@ def fill_in(page, form):
             continue
         if field.widget == "moment":
             place.locator("input").fill("2020-06-01T07:00")
+        elif field.unit == "in":
+            place.locator("input").fill("0.8")
         elif field.name == "until":  # It must pass the building permit's last day.
             place.locator("input").fill(f"{utc_now() + timedelta(days=230):%F}")
         elif field.widget in TYPED:

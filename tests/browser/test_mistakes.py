@@ -17,6 +17,7 @@ from tests.browser.steps import (
     ready_for_no_signal,
     save,
     sign_offline,
+    tap,
 )
 from tests.support.logs import entry
 from tests.support.town import digest, jpeg
@@ -104,6 +105,11 @@ def test_a_rejection_from_a_stale_tab_is_refused_and_keeps_its_words(town, phone
     page.goto("/phone")
     expect(page.locator("#queue")).to_contain_text("“Repair accepted”, by Designee Sample")
     assert town.entries("fix_rejected") == []
+    tap(page, "Mend it")
+    page.on("dialog", lambda question: question.accept())
+    press(page, "Discard this entry")
+    page.wait_for_url(f"**/sites/{town.site}")
+    all_sent(page)
 
 
 @no_worker
@@ -133,6 +139,10 @@ def test_a_gauge_reading_is_refused_over_fifty_inches_and_queried_from_four(town
     page.get_by_label("Rain in the gauge").fill("0.62")
     save(page)
     assert [reading["inches"] for reading in town.entries("gauge")] == [0.62]
+    open_form(page, town, "gauge")
+    page.get_by_label("Rain in the gauge").fill("0.62")
+    page.get_by_label("Gauge last emptied").fill(days_ago(1).replace(" ", "T"))
+    asked(page).to_contain_text("This may count the same rain twice")
 
 
 @no_worker

@@ -188,7 +188,8 @@ def test_only_a_receipt_that_names_the_entry_clears_it(town, page, link):
 
 def test_an_invalid_visit_stays_to_be_mended_or_saved_while_the_others_arrive(town, page, link):
     open_form(page, town, "gauge")
-    page.get_by_label("Rain in the gauge").fill("500")
+    page.get_by_label("Rain in the gauge").fill("0.5")
+    page.get_by_label("Note").fill(too_long := "x" * 10_001)
     attach(page, "entry", jpeg())
     sign_offline(page)
     queue_defect(page, town, "Second")
@@ -196,18 +197,18 @@ def test_an_invalid_visit_stays_to_be_mended_or_saved_while_the_others_arrive(to
     link.mend()
     send_now(page)
     mark(page).to_contain_text("1 entry, 1 photo. Refused")
-    expect(page.locator("#queue")).to_contain_text("Give 100 or less")
+    expect(page.locator("#queue")).to_contain_text("at most 10")
     assert notes(town) == ["Second", "Third"]
     with page.expect_download() as download:
         press(page, "Save to a file")
     saved = json.loads(download.value.path().read_text())
     assert (
-        saved["entries"][0]["inches"],
+        saved["entries"][0]["note"],
         b64decode(saved["photos"][digest(jpeg())].split(",")[1]),
-    ) == (500, jpeg())
+    ) == (too_long, jpeg())
     tap(page, "Mend it")
-    expect(page.get_by_role("alert")).to_contain_text("Rain in the gauge: Give 100 or less.")
-    page.get_by_label("Rain in the gauge").fill("0.5")
+    expect(page.get_by_role("alert")).to_contain_text("Note: Use at most 10")
+    page.get_by_label("Note").fill("Shorter")
     page.locator("#save").click()
     all_sent(page)
     assert ([g["inches"] for g in town.entries("gauge")], original(town, jpeg())) == ([0.5], jpeg())
@@ -415,7 +416,7 @@ def test_mending_keeps_the_checks_and_the_position_that_were_signed(town, phone,
     page = phone(url=link.url, permissions=["geolocation"], geolocation=here)
     open_form(page, town, "inspection")
     all_clear(page)
-    page.get_by_label("Rain in the gauge").fill("500")
+    page.get_by_label("Phase of construction").fill("x" * 201)
     expect(page.locator("#position")).to_contain_text("position goes with the entry")
     page.locator("#save").click()
     mark(page).to_contain_text("Refused")
@@ -423,7 +424,7 @@ def test_mending_keeps_the_checks_and_the_position_that_were_signed(town, phone,
     page.context.set_geolocation({"latitude": 43.07, "longitude": -89.4})
     page.goto("/phone")
     tap(page, "Mend it")
-    page.get_by_label("Rain in the gauge").fill("0.5")
+    page.get_by_label("Phase of construction").fill("Paving")
     page.locator("#save").click()
     all_sent(page)
     (inspection,) = town.entries("inspection")

@@ -116,6 +116,7 @@ def test_swept_the_street_is_three_taps_and_cleans_up_what_was_there(town, home)
 
 def test_special_conditions_and_open_defects_come_first(town, phone):
     town.add("permit_issued", special_conditions="No work near the oak.")
+    town.add("work_started")
     town.add("control_installed", name="North line")
     town.add("defect", ref=town.add("control_installed", name="South line"))
     stray = town.add("defect", note="Rut by the gate")

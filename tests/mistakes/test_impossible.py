@@ -49,6 +49,9 @@ def test_a_permits_term_is_told_before_it_is_signed(town):
     said = town.preview(permit, by="designee").json["changes"]
     assert said == ["The erosion control permit will be valid through Jun 1, 2072."]
     assert town.entries() == []
+    town.add("permit_issued", "05-01 09:00")
+    asked = town.preview(entry("permit_issued"), by="designee").json["questions"]
+    assert asked == ["This replaces the site's erosion control permit, valid through Oct 28, 2026."]
 
 
 def test_a_day_of_another_year_is_shown_with_its_year(town, smtp):

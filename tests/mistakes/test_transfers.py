@@ -1,5 +1,7 @@
 """A transfer's correction or void changes the crew too."""
 
+from datetime import timedelta
+
 import pytest
 from sqlalchemy import text
 
@@ -14,7 +16,7 @@ WRONG, RIGHT, RIVAL = "nxet@example.org", "next@example.org", "rival@example.org
 
 
 def transfer(town, email, **typed):
-    town.clock.shift(60)
+    town.clock.shift(timedelta(days=1))
     path = f"/sites/{town.site}/transfer"
     reply = town.browser("designee").fill(
         path, permittee_name="Next", permittee_email=email, **typed
@@ -100,6 +102,8 @@ def test_a_second_tab_is_asked_and_a_second_tap_is_one_transfer(town):
     asked = designee.post(path, data=other)
     assert "Designee Sample has just transferred it to Next." in asked.words
     assert asked.page.select_one("#permittee_email")["value"] == RIVAL
+    reopened = designee.fill(path, permittee_name="Next", permittee_email=RIVAL)
+    assert "to mend the first, correct its entry" in reopened.words
     assert len(town.entries("permit_transferred")) == 1
 
 

@@ -1,5 +1,7 @@
 """Transferring a site to a new permittee."""
 
+from datetime import timedelta
+
 from flask import Blueprint, flash, redirect
 from flask.typing import ResponseReturnValue
 from wtforms import BooleanField, HiddenField
@@ -22,6 +24,7 @@ from inspector.web.desk.base import DeskForm, email, form_page, once, prose, sav
 from inspector.web.guard import for_staff
 
 blueprint = for_staff(Blueprint("transfers", __name__, url_prefix="/sites/<site_id>"))
+RECENT = timedelta(hours=24)
 
 
 class TransferForm(DeskForm):
@@ -50,8 +53,12 @@ def transfer(site_id: str) -> ResponseReturnValue:
             )
             site = locked_site(db)
             last = transfers.last_transfer(load_ground_facts(db, site, now()))
-            if last and form.seen.data and last.id not in (form.seen.data, paper.id):
-                form.confirm(f"{last.author} has just transferred it to {last.permittee_name}.")
+            unseen = last and form.seen.data not in ("", None, last.id)
+            if last and last.id != paper.id and (unseen or now() - last.at < RECENT):
+                form.confirm(
+                    f"{last.author} has just transferred it to {last.permittee_name}. "
+                    "This adds a second transfer: to mend the first, correct its entry."
+                )
             transfers.transfer(db, head, site, actor(), paper, keep_crew=form.keep_crew.data)
             flash(f"The site is transferred to {paper.permittee_name}.")
             return redirect(entry_path(site_id, paper.id))

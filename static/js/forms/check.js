@@ -54,8 +54,10 @@ export class Check {
     // A crew reports a finding's fix on the repair form, with its photo. The city accepts it here.
     const { staff } = this.context.me;
     const closable = this.known.filter(({ city }) => (staff ? city : this.mayFix && !city));
+    const verb = staff ? "Accept as fixed" : "Record as fixed";
     const boxes = closable.flatMap((one) => [
-      choice("checkbox", "", one.id, `${staff ? "Accept as fixed" : "Record as fixed"}: ${one.label}`, staff && one.detail),
+      // On a line of its own, the heading already names it.
+      choice("checkbox", "", one.id, this.about ? `${verb}: ${one.label}` : verb, staff && this.about && one.detail),
       beforeAndAfter(this.context.site.id, one),
     ]);
     this.part("mended").hidden = !boxes.length;

@@ -1,5 +1,5 @@
 // What is possible but unlikely in a form, judged from the phone's copy so that it needs no signal.
-import { doubtAboutDay } from "../clock.js";
+import { doubtAboutDay, spoken } from "../clock.js";
 import { counted } from "../dom.js";
 import { nameKey } from "../ids.js";
 
@@ -28,6 +28,12 @@ function repeatsAPile(entry, { site }) {
   return twin ? [`A stockpile is already called “${entry.name}”. This adds a second.`] : [];
 }
 
+function readsTheSameRain(entry, { site }) {
+  const { gauge_emptied: emptied } = site.offers;
+  const overlaps = entry.kind === "gauge" && entry.inches > 0 && Date.parse(entry.start) < Date.parse(emptied) - 60_000 && Date.parse(emptied) <= Date.parse(entry.at);
+  return overlaps ? [`The gauge was already read on ${spoken(emptied, site.timezone)}. This may count the same rain twice.`] : [];
+}
+
 function leavesLetters(entry, { site }) {
   const open = site.lists.defects.filter(({ id }) => entry.not_remedied?.includes(id));
   return open.map(({ label }) => `Not accepted, so it is recorded as still not met: ${label}`);
@@ -37,7 +43,7 @@ function farDeadline(entry, { clock }) {
   return entry.visit && entry.fix_by ? [doubtAboutDay("To be fixed by", entry.fix_by, clock)] : [];
 }
 
-const DOUBTS = [startsWork, leavesDefects, namesNoArea, repeatsAPile, leavesLetters, farDeadline];
+const DOUBTS = [startsWork, leavesDefects, namesNoArea, repeatsAPile, readsTheSameRain, leavesLetters, farDeadline];
 
 // A correction is previewed by the server instead.
 export function doubtsAbout(entries, context) {

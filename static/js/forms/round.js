@@ -30,6 +30,7 @@ export class Round {
     const practices = [...this.practices.keys()].map((practice) => ({ practice }));
     const checks = [...standing.map(({ id }) => ({ ref: id })), ...practices].map((c) => this.add(c));
     const strays = defects.filter((defect) => defect.open && !checks.some((c) => c.known.includes(defect)));
+    byId("controls").hidden ||= standing.length > 0 && !byId("controls").querySelector(".check");
     return [...checks, ...planned, ...strays.map((defect) => this.addStray(defect))];
   }
 
