@@ -12,8 +12,8 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Browser, Page, StorageState
 
 from inspector.accounts.credentials import issue
+from inspector.core.runtime import utc_now
 from inspector.demo import open_demo
-from inspector.runtime import utc_now
 from inspector.web.server import address_of, listen
 from tests.support.chromium import PHONE, chromium
 from tests.support.town import serving

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from PIL import Image, ImageFilter
 
-from inspector.runtime import Runtime, utc_now
-from inspector.settings import Settings
+from inspector.core.runtime import Runtime, utc_now
+from inspector.core.settings import Settings
 
 PHOTOS, PHOTO_SIZE, WEEKS = 100, (4032, 3024), 30
 
@@ -35,8 +35,8 @@ def photos() -> list[bytes]:
 def build(runtime: Runtime) -> str:
     from inspector.demo.story import Story
     from inspector.demo.weather import SampleWeather
-    from inspector.logbook import photos as store
     from inspector.logbook.append import append
+    from inspector.logbook.photos import originals as store
     from inspector.logbook.sites import open_site
     from inspector.models.actor import Actor
     from inspector.models.entries import ENTRY
@@ -72,8 +72,8 @@ def measure(folder: Path, site_id: str) -> None:
     import pypdfium2
 
     from inspector.models.tables import Site
-    from inspector.reports.dossier import Dossier
     from inspector.reports.log_pdf import log_pdf
+    from inspector.reports.report_data import Dossier
 
     runtime, began = open_runtime(folder), time.monotonic()
     with runtime.database.read() as db:

@@ -8,18 +8,18 @@ from datetime import datetime, timedelta
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, or_, select, update
 
-from inspector.duties.people import admins
-from inspector.duties.rain_news import take_in_rain
+from inspector.core.formatting import count, one_line
+from inspector.core.runtime import Runtime, utc_now
+from inspector.duties.batch_refresh import take_in_rain
+from inspector.duties.recipients import admins
 from inspector.duties.refresh import refresh
 from inspector.jobs.batches import batches, until_stopped
 from inspector.jobs.job import Context, Outcome, cause_of
-from inspector.mail import outbox
-from inspector.mail.letter import Item, Letter
 from inspector.models.tables import Site
-from inspector.operating.outages import cause_of_outage
-from inspector.reminders.plan import plan_reminders
-from inspector.rules.wording import count, one_line
-from inspector.runtime import Runtime, utc_now
+from inspector.notify import outbox
+from inspector.notify.message import Item, Letter
+from inspector.notify.reminders.queue import plan_reminders
+from inspector.ops.outages import cause_of_outage
 
 RETRY_AFTER = timedelta(minutes=5)
 SITES_AT_ONCE = 100

@@ -4,10 +4,10 @@ import re
 import threading
 from dataclasses import dataclass, field
 
-from inspector.operating.outages import cause_of_outage
+from inspector.core.formatting import one_line
+from inspector.core.runtime import Runtime
+from inspector.ops.outages import cause_of_outage
 from inspector.rain.feeds import Feeds, open_feeds
-from inspector.rules.wording import one_line
-from inspector.runtime import Runtime
 
 
 @dataclass(frozen=True)

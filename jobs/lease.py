@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, or_, update
 
+from inspector.core.runtime import utc_now
 from inspector.duties.health import LEASE_TERM
 from inspector.models.database import Database
 from inspector.models.statements import insert_once
 from inspector.models.tables import JobRun
-from inspector.runtime import utc_now
 
 
 class Lease:

@@ -4,16 +4,16 @@ import logging
 from collections.abc import Callable, Sequence
 from datetime import timedelta
 
+from inspector.core.formatting import count
+from inspector.core.runtime import Letterhead, Runtime, utc_now
 from inspector.jobs.batches import batches, until_stopped
 from inspector.jobs.job import Context, Outcome, cause_of
 from inspector.jobs.lease import is_running
-from inspector.mail.delivery import deliver
-from inspector.mail.smtp import ServerDown
-from inspector.operating.outages import cause_of_outage
-from inspector.reminders import gather
-from inspector.reminders.digest import digest_is_due, post_digest
-from inspector.rules.wording import count
-from inspector.runtime import Letterhead, Runtime, utc_now
+from inspector.notify.channels.smtp import ServerDown
+from inspector.notify.delivery import deliver
+from inspector.notify.reminders import combine
+from inspector.notify.reminders.digest import digest_is_due, post_digest
+from inspector.ops.outages import cause_of_outage
 
 # While the feed is being read, a storm reaches one site after another. Waiting makes one message.
 HOLD_FOR_RAIN = timedelta(minutes=5)
@@ -26,10 +26,10 @@ def run(context: Context) -> Outcome:
     outcome = Outcome("no mail server is set, so mail waits")
     with runtime.database.read() as db:
         now, head = utc_now(), runtime.letterhead(db)
-        for message_id in until_stopped(context, gather.old_messages(db, now) if smtp_url else []):
-            outcome.faults += _apart(runtime, gather.take_back_if_stale, message_id=message_id)
+        for message_id in until_stopped(context, combine.old_messages(db, now) if smtp_url else []):
+            outcome.faults += _apart(runtime, combine.take_back_if_stale, message_id=message_id)
         held = not context.at_once and is_running(db, "rain", now)
-        people = gather.people_waiting(db, now - HOLD_FOR_RAIN if held else now)
+        people = combine.people_waiting(db, now - HOLD_FOR_RAIN if held else now)
         for batch in batches(context, people, PEOPLE_AT_ONCE):
             outcome.faults += _gather(runtime, head, batch)
         if digest_is_due(db, now):
@@ -44,7 +44,7 @@ def run(context: Context) -> Outcome:
 
 
 def _gather(runtime: Runtime, head: Letterhead, people: Sequence[str]) -> list[str]:
-    faults = _apart(runtime, gather.gather, head=head, recipients=people)
+    faults = _apart(runtime, combine.gather, head=head, recipients=people)
     if faults and len(people) > 1:
         return [fault for person in people for fault in _gather(runtime, head, [person])]
     return faults

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from sqlmodel import select
 
-from inspector.errors import Missing, Unavailable
+from inspector.core.errors import Missing, Unavailable
+from inspector.core.formatting import count
+from inspector.core.runtime import utc_now
+from inspector.imports.staging import clear_old
 from inspector.jobs.job import Context, Outcome
 from inspector.jobs.lease import Lease
-from inspector.logbook.photos import make_previews
-from inspector.logbook.staging import clear_old
+from inspector.logbook.photos.originals import make_previews
 from inspector.models.tables import Photo
-from inspector.rules.wording import count
-from inspector.runtime import utc_now
 
 
 def run(context: Context) -> Outcome | None:

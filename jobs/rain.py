@@ -2,14 +2,14 @@
 
 import time
 
+from inspector.core.runtime import utc_now
 from inspector.jobs.job import Context, Outcome
 from inspector.jobs.lease import Lease
-from inspector.rain.caller import Caller
 from inspector.rain.fallback import Fallback
+from inspector.rain.feeds.feed_client import Caller
 from inspector.rain.forecasts import read_forecasts
+from inspector.rain.outage_alerts import tell_admins
 from inspector.rain.poll import Poll
-from inspector.rain.silence import tell_admins
-from inspector.runtime import utc_now
 
 SWEEP_WAITS_SECONDS = 30
 

@@ -11,15 +11,15 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import col, update
 
+from inspector.core.runtime import utc_now
 from inspector.duties.refresh import notice_new_rules
 from inspector.jobs import deadlines, mail, previews, rain
 from inspector.jobs.job import Context, Outcome, cause_of
 from inspector.models.statements import insert_once
 from inspector.models.tables import JobRun
-from inspector.operating import journal
-from inspector.operating.clock_faults import check_clock
-from inspector.operating.outages import cause_of_outage
-from inspector.runtime import utc_now
+from inspector.ops import server_log
+from inspector.ops.clock_faults import check_clock
+from inspector.ops.outages import cause_of_outage
 
 JOBS: dict[str, Callable[[Context], Outcome | None]] = {
     "rain": rain.run,
@@ -86,8 +86,8 @@ def _tick(context: Context, names: tuple[str, ...]) -> None:
 def _write_line(name: str, outcome: Outcome, ms: float) -> None:
     """Faults are only counted, as their words may quote a site's data. Each has its own line."""
     if outcome.is_news:
-        trouble = [journal.without_addresses(words) for words in outcome.trouble]
-        facts = journal.facts(
+        trouble = [server_log.without_addresses(words) for words in outcome.trouble]
+        facts = server_log.facts(
             job=name, summary=outcome.summary, ms=ms, trouble=trouble, faults=len(outcome.faults)
         )
         log.log(logging.WARNING if trouble or outcome.faults else logging.INFO, "job", extra=facts)

@@ -21,7 +21,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import ArgumentError
 from sqlmodel import Session, create_engine
 
-from inspector.errors import Refusal
+from inspector.core.errors import Refusal
 
 if TYPE_CHECKING:
     from alembic.config import Config

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from inspector.errors import Fault, Invalid
+from inspector.core.errors import Fault, Invalid
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -5,7 +5,7 @@ import pytest
 import time_machine
 from hypothesis import settings
 
-from tests.support import haste
+from tests.support import speedups
 from tests.support.feed import RainService
 from tests.support.mail import MailServer
 from tests.support.places import Places, forget_settings, migrated
@@ -27,7 +27,7 @@ def _in_haste():
     gc.freeze()  # All that is imported stays, so the collector need not walk it.
     gc.set_threshold(10_000)
     with pytest.MonkeyPatch.context() as patch:
-        haste.install(patch)
+        speedups.install(patch)
         yield
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from benchmarks.scale import history, pages, posting, sweeps
 from benchmarks.scale.bench import ADMIN, STAFF, Bench
 from benchmarks.scale.state import SITES_PER_CELL, Season, add_cells
+from inspector.core.runtime import utc_now
 from inspector.duties.refresh import notice_new_rules
 from inspector.jobs.job import Context
 from inspector.models.tables import User
-from inspector.runtime import utc_now
 from tests.support.mail import MailServer
 from tests.support.postgres import Postgres
 

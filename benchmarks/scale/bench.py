@@ -14,9 +14,9 @@ from flask import Flask
 from sqlmodel import Session, col, func, select
 
 from inspector.accounts import credentials
+from inspector.core.runtime import Runtime, utc_now
+from inspector.core.settings import Settings
 from inspector.models.tables import Member, User
-from inspector.runtime import Runtime, utc_now
-from inspector.settings import Settings
 from inspector.web.app import create_app
 
 STAFF, ADMIN = "staff@example.org", "admin@example.org"

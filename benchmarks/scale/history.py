@@ -5,11 +5,11 @@ from statistics import median
 
 from benchmarks.scale.state import ENTRIES, SEASON_DAYS, Season, profile_of, story_of
 from benchmarks.scale.verdicts import judge
+from inspector.core.calendar import DAY, HOUR
+from inspector.core.runtime import utc_now
 from inspector.models.logfile import LogFile
 from inspector.rules.assess import assess
-from inspector.rules.calendar import DAY, HOUR
-from inspector.rules.sources import RADAR
-from inspector.runtime import utc_now
+from inspector.rules.rain.sources import RADAR
 
 ROUNDS = 21
 

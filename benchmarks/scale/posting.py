@@ -13,9 +13,9 @@ from sqlmodel import func, select
 
 from benchmarks.scale.bench import Bench, Person
 from benchmarks.scale.verdicts import judge
+from inspector.core.runtime import utc_now
 from inspector.demo.story import Story
 from inspector.models.tables import EntryRow
-from inspector.runtime import utc_now
 
 RATE, SECONDS, WARM_UP = 50, 30, 20
 # A server that cannot keep the beat falls further behind with each second.

@@ -9,6 +9,8 @@ from typing import Any
 from sqlmodel import Session, insert
 
 from benchmarks.scale.bench import Bench
+from inspector.core.calendar import DAY, HOUR, top_of_hour
+from inspector.core.runtime import Runtime, utc_now
 from inspector.demo.story import Story
 from inspector.duties.refresh import refresh
 from inspector.logbook.chain import seal
@@ -29,11 +31,9 @@ from inspector.models.tables import (
 )
 from inspector.rain.feeds import Feeds
 from inspector.rain.feeds.stage4 import FeedReply
-from inspector.rain.ledger import ends_of
-from inspector.rules.calendar import DAY, HOUR, top_of_hour
-from inspector.rules.forecast import Forecast, Period
-from inspector.rules.sources import RADAR
-from inspector.runtime import Runtime, utc_now
+from inspector.rain.hourly_store import ends_of
+from inspector.rules.rain.forecast import Forecast, Period
+from inspector.rules.rain.sources import RADAR
 
 ENTRIES, SEASON_DAYS = 100, 150
 SITES_PER_CELL, SITES_PER_CREW = 20, 5

@@ -14,13 +14,13 @@ from sqlmodel import col, func, select
 from benchmarks.scale.bench import Bench
 from benchmarks.scale.state import Season
 from benchmarks.scale.verdicts import judge, show
+from inspector.core.calendar import HOUR, top_of_hour
+from inspector.core.runtime import utc_now
 from inspector.duties.refresh import mark_for_refresh
 from inspector.jobs.job import Context
 from inspector.jobs.schedule import sweep
 from inspector.models.tables import Cell, Reminder
-from inspector.rain import ledger
-from inspector.rules.calendar import HOUR, top_of_hour
-from inspector.runtime import utc_now
+from inspector.rain import hourly_store
 
 SWEEPS = 101
 
@@ -62,7 +62,7 @@ def storm(bench: Bench) -> None:
     with bench.runtime.database.write() as db:
         for cell in db.exec(select(Cell.id)).all():
             for day in {(end - HOUR).date() for end in hours}:
-                ledger.store_hours(db, cell, day, hours, ledger.FROM_STAGE4, now)
+                hourly_store.store_hours(db, cell, day, hours, hourly_store.FROM_STAGE4, now)
     done, peak = _timed_sweep(bench)
     written = select(func.count(col(Reminder.site_id).distinct())).where(
         Reminder.queued >= now,

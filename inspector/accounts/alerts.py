@@ -4,11 +4,11 @@ from datetime import datetime
 
 from sqlmodel import Session
 
-from inspector.mail import outbox
-from inspector.mail.letter import Item, Letter
+from inspector.core.formatting import Times
+from inspector.core.runtime import Letterhead
 from inspector.models.tables import Installation, User
-from inspector.rules.wording import Times
-from inspector.runtime import Letterhead
+from inspector.notify import outbox
+from inspector.notify.message import Item, Letter
 
 
 def tell(db: Session, head: Letterhead, user: User, news: str, now: datetime) -> None:

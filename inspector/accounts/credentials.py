@@ -10,11 +10,11 @@ from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import Session, col, delete, or_, select, update
 from sqlmodel.sql.expression import SelectOfScalar
 
-from inspector.accounts import history
+from inspector.accounts import access_log
 from inspector.accounts.locks import clear_out
+from inspector.core.runtime import utc_now
 from inspector.duties.load import CLOCK_SKEW
 from inspector.models.tables import Credential, Installation, User
-from inspector.runtime import utc_now
 
 Purpose = Literal[
     "session",
@@ -116,7 +116,7 @@ def _record(db: Session, credential: Credential, done: str, now: datetime) -> No
     named = credential.label and credential.purpose in ("token", "logger")
     words += [f"“{credential.label}”"] if named else []
     words += [f"for site {credential.site_id}"] if credential.site_id else []
-    history.record(db, "token", db.get(User, credential.user_id), " ".join([*words, done]), now)
+    access_log.record(db, "token", db.get(User, credential.user_id), " ".join([*words, done]), now)
 
 
 def _withdraw(db: Session, *which: ColumnElement[bool]) -> bool:

@@ -4,23 +4,23 @@ from datetime import datetime
 
 from sqlmodel import Session, col, delete
 
-from inspector.accounts import credentials, history, throttle
+from inspector.accounts import access_log, credentials, throttle
 from inspector.accounts.passwords import password_path
 from inspector.accounts.users import Person, add_user, claim_address
+from inspector.core.errors import Invalid
+from inspector.core.runtime import Letterhead
 from inspector.duties.paths import site_path
-from inspector.duties.people import members_of
-from inspector.errors import Invalid
-from inspector.mail import outbox
-from inspector.mail.letter import Item, Letter
+from inspector.duties.recipients import members_of
 from inspector.models.actor import Actor
 from inspector.models.statements import insert_once
 from inspector.models.tables import Member, Site, User
-from inspector.runtime import Letterhead
+from inspector.notify import outbox
+from inspector.notify.message import Item, Letter
 
 
 def invitation_path(db: Session, user: User, now: datetime) -> str:
     secret = credentials.issue(db, "password", user.id, now, credentials.INVITATION_LIFE)
-    history.record(db, "account", user, "Link for choosing a password made", now)
+    access_log.record(db, "account", user, "Link for choosing a password made", now)
     return password_path(secret)
 
 
@@ -53,7 +53,7 @@ def add_member(db: Session, site: Site, user: User, now: datetime) -> bool:
     site.next_reminder = now
     new = insert_once(db, Member(site_id=site.id, user_id=user.id))
     if new:
-        history.record(db, "crew", user, f"Added to the crew of {site.name} ({site.id})", now)
+        access_log.record(db, "crew", user, f"Added to the crew of {site.name} ({site.id})", now)
     return new
 
 
@@ -73,4 +73,4 @@ def remove_member(db: Session, actor: Actor, site: Site, user_id: int, now: date
     place = (col(Member.site_id) == site.id, col(Member.user_id) == user_id)
     if db.exec(delete(Member).where(*place)).rowcount:
         news = f"Removed from the crew of {site.name} ({site.id})"
-        history.record(db, "crew", db.get(User, user_id), news, now)
+        access_log.record(db, "crew", db.get(User, user_id), news, now)

@@ -3,7 +3,7 @@
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, delete, func, select
 
-from inspector.errors import Invalid
+from inspector.core.errors import Invalid
 from inspector.models.tables import Attempt, Credential, User
 
 

@@ -6,16 +6,16 @@ from functools import cache
 from sqlmodel import Session
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from inspector.accounts import alerts, credentials, history, throttle
+from inspector.accounts import access_log, alerts, credentials, throttle
 from inspector.accounts.locks import lock_user
-from inspector.accounts.strength import refuse_if_guessable
+from inspector.accounts.password_strength import refuse_if_guessable
 from inspector.accounts.users import find_user
-from inspector.errors import Invalid, NotFound
-from inspector.mail import outbox
-from inspector.mail.letter import Item, Letter
+from inspector.core.errors import Invalid, NotFound
+from inspector.core.runtime import Letterhead
 from inspector.models.database import Database
 from inspector.models.tables import User
-from inspector.runtime import Letterhead
+from inspector.notify import outbox
+from inspector.notify.message import Item, Letter
 
 SHORTEST, LONGEST = 10, 200
 # Three passes over 32 MB, rather than one over 128 MB: eight threads may hash at once.
@@ -49,7 +49,7 @@ def check_password(
     matches = check_password_hash(stored or _nobodys_hash(), password) and stored
     with database.write() as db:
         if not matches:
-            history.record_failure(db, "wrong_password", user, now)
+            access_log.record_failure(db, "wrong_password", user, now)
             return None
         throttle.SIGN_IN_BY_EMAIL.clear(db, email)
         throttle.forgive(db, from_address)
@@ -63,7 +63,7 @@ def set_password(
     if user.password_hash:
         alerts.tell(db, head, user, "Your Erosion Inspector password was changed", now)
     news = "Password changed" if user.password_hash else "First password chosen"
-    history.record(db, "account", user, news, now)
+    access_log.record(db, "account", user, news, now)
     user.password_hash = password_hash
     credentials.revoke_all(db, user.id, "session", "halfway", "password")
     throttle.SIGN_IN_BY_EMAIL.clear(db, user.email)

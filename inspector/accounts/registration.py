@@ -6,12 +6,12 @@ from sqlmodel import Session
 
 from inspector.accounts import credentials, passwords, throttle
 from inspector.accounts.users import Person, add_user, claim_address, find_user
-from inspector.errors import NotFound
-from inspector.mail import outbox
-from inspector.mail.letter import Item, Letter
+from inspector.core.errors import NotFound
+from inspector.core.runtime import Letterhead
 from inspector.models.parsing import validate
 from inspector.models.tables import Installation, User
-from inspector.runtime import Letterhead
+from inspector.notify import outbox
+from inspector.notify.message import Item, Letter
 
 
 def check_open(db: Session) -> None:

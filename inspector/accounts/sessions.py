@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlmodel import Session, col, delete
 
-from inspector.accounts import credentials, history
+from inspector.accounts import access_log, credentials
 from inspector.accounts.locks import lock_unchanged, lock_user
 from inspector.models.tables import Credential, User
 
@@ -21,7 +21,7 @@ def device(agent: str) -> str:
 def begin(db: Session, checked: User, agent: str, how: str, now: datetime) -> str:
     """Returns the session's secret. `checked` is the person as they were when they proved it."""
     user, label = lock_unchanged(db, checked), agent.replace("\0", "")[:300]
-    history.record(db, "sign_in", user, f"{how} ({device(label)})", now)
+    access_log.record(db, "sign_in", user, f"{how} ({device(label)})", now)
     return credentials.issue(db, "session", user.id, now, credentials.SESSION_LIFE, label)
 
 
@@ -41,16 +41,16 @@ def _all_but(db: Session, kept: Credential, user: User | None) -> None:
 def end_others(db: Session, kept: Credential, now: datetime) -> None:
     user = lock_user(db, kept.user_id)
     _all_but(db, kept, user)
-    history.record(db, "token", user, "Other sessions ended", now)
+    access_log.record(db, "token", user, "Other sessions ended", now)
 
 
 def end_everyones(db: Session, kept: Credential, now: datetime) -> None:
     _all_but(db, kept, None)
-    history.record(db, "token", None, "Everyone's sessions ended", now)
+    access_log.record(db, "token", None, "Everyone's sessions ended", now)
 
 
 def end_all_of(db: Session, user_id: int, now: datetime) -> None:
     """With their tokens and links. Their password and second factor still let them in."""
     user = lock_user(db, user_id)
     credentials.revoke_all(db, user.id, *credentials.WAYS_IN)
-    history.record(db, "token", user, "All sessions and tokens ended", now)
+    access_log.record(db, "token", user, "All sessions and tokens ended", now)

@@ -6,7 +6,7 @@ from sqlmodel import Session
 
 from inspector.accounts import credentials
 from inspector.accounts.users import Person, add_user, has_users
-from inspector.errors import NotFound
+from inspector.core.errors import NotFound
 from inspector.models.tables import Installation, User
 
 

@@ -8,10 +8,10 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, delete, func, select
 
-from inspector.accounts import history
+from inspector.accounts import access_log
 from inspector.accounts.locks import clear_out, take_turn
+from inspector.core.errors import Throttled
 from inspector.duties.load import CLOCK_SKEW
-from inspector.errors import Throttled
 from inspector.models.database import Database
 from inspector.models.tables import Attempt, User
 
@@ -55,7 +55,7 @@ def counting(database: Database, user: User | None, now: datetime) -> Iterator[S
             yield db
     except Throttled:
         with database.write() as db:
-            history.record_failure(db, "throttled", user, now)
+            access_log.record_failure(db, "throttled", user, now)
         raise
 
 

@@ -6,12 +6,12 @@ from datetime import datetime
 
 from sqlmodel import Session, col, update
 
-from inspector.accounts import alerts, authenticator, credentials, history, throttle
+from inspector.accounts import access_log, alerts, authenticator, credentials, throttle
 from inspector.accounts.locks import lock_user
+from inspector.core.errors import Forbidden, Invalid, NotFound
+from inspector.core.runtime import Letterhead, Runtime
 from inspector.duties.load import CLOCK_SKEW
-from inspector.errors import Forbidden, Invalid, NotFound
 from inspector.models.tables import Installation, User
-from inspector.runtime import Letterhead, Runtime
 
 RECOVERY_CODES = 8
 # 24 of these make 118 bits, too many to guess from a plain hash. None looks like another.
@@ -95,7 +95,7 @@ def _must_be_enrolled(user: User) -> None:
 
 
 def _announce(db: Session, head: Letterhead, user: User, news: str, now: datetime) -> None:
-    history.record(db, "two_step", user, news, now)
+    access_log.record(db, "two_step", user, news, now)
     alerts.tell(db, head, user, news, now)
 
 
@@ -119,7 +119,7 @@ def check_code(runtime: Runtime, user: User, typed: str, now: datetime) -> None:
         if _use_step(db, user, step) if from_app else _use_recovery(db, runtime, user, code, now):
             _forget_tries(db, user)
             return
-        history.record_failure(db, "wrong_code", user, now)
+        access_log.record_failure(db, "wrong_code", user, now)
     raise Invalid.field("code", WRONG if from_app else "That is not an unused recovery code.")
 
 

@@ -6,10 +6,10 @@ from typing import Any, Literal
 from pydantic import ValidationInfo, field_validator
 from sqlmodel import Session, select
 
-from inspector.accounts import credentials, history
+from inspector.accounts import access_log, credentials
 from inspector.accounts.locks import lock_user, take_turn
-from inspector.duties.people import admins
-from inspector.errors import Invalid, Refusal
+from inspector.core.errors import Invalid, Refusal
+from inspector.duties.recipients import admins
 from inspector.models.actor import Actor
 from inspector.models.tables import Installation, User
 from inspector.models.values import Email, Name, Shape, Text
@@ -72,7 +72,7 @@ def add_user(db: Session, person: Person, now: datetime) -> User:
     user = User(**person.model_dump(), created=now)
     db.add(user)
     db.flush()
-    history.record(db, "account", user, f"Account made for {user.name}, as {_powers(user)}", now)
+    access_log.record(db, "account", user, f"Account made for {user.name}, as {_powers(user)}", now)
     return user
 
 
@@ -97,7 +97,9 @@ def _update(db: Session, user: User, fields: dict[str, Any], now: datetime) -> N
     user.sqlmodel_update(fields)
     for what, new in _particulars(user).items():
         if new != before[what]:
-            history.record(db, "account", user, f"{what} changed from {before[what]} to {new}", now)
+            access_log.record(
+                db, "account", user, f"{what} changed from {before[what]} to {new}", now
+            )
 
 
 def _particulars(user: User) -> dict[str, str]:

@@ -8,7 +8,7 @@ from importlib import import_module
 
 import click
 
-from inspector.errors import Refusal
+from inspector.core.errors import Refusal
 
 # Each module is imported only for its own commands, so that those with no database start quickly.
 MODULES = {

@@ -13,23 +13,23 @@ import click
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session, col, func, select, text
 
-from inspector.errors import Missing, Refusal
-from inspector.logbook.photos import key_of
-from inspector.logbook.staging import PREFIX
-from inspector.mail.smtp import Courier, ServerDown
+from inspector.core import formatting
+from inspector.core.calendar import DAY
+from inspector.core.errors import Missing, Refusal
+from inspector.core.runtime import letterhead_of, open_database, open_store, utc_now
+from inspector.core.settings import Settings, load_settings
+from inspector.core.store import Store
+from inspector.imports.staging import PREFIX
+from inspector.logbook.photos.originals import key_of
 from inspector.models.tables import Installation, Site, SitePhoto
-from inspector.operating import figures
-from inspector.operating.clock_faults import latest_future_time
-from inspector.operating.outages import cause_of_outage
+from inspector.notify.channels.smtp import Courier, ServerDown
+from inspector.ops import metrics
+from inspector.ops.clock_faults import latest_future_time
+from inspector.ops.outages import cause_of_outage
 from inspector.rain.coverage import WATCHED
 from inspector.rain.feeds import AIRPORT_FEED, IEMRE, NWS, STAGE4, TITLES, Feeds, open_feeds
 from inspector.rain.feeds.service import FeedError, Hours
-from inspector.rules import wording
-from inspector.rules.calendar import DAY
-from inspector.rules.forecast import STALE_AFTER
-from inspector.runtime import letterhead_of, open_database, open_store, utc_now
-from inspector.settings import Settings, load_settings
-from inspector.store import Store
+from inspector.rules.rain.forecast import STALE_AFTER
 
 WHITEWATER = (42.8336, -88.7323)
 NEAREST_AIRPORT = "JVL"
@@ -67,7 +67,7 @@ class Doctor:
                 self.point = (site.latitude or 0, site.longitude or 0)
             newest = select(SitePhoto.digest).order_by(col(SitePhoto.id).desc()).limit(1)
             self.latest_photo = db.exec(newest).first()
-            kind, size = figures.database_kind(db), figures.in_bytes(figures.database_size(db))
+            kind, size = metrics.database_kind(db), metrics.in_bytes(metrics.database_size(db))
             latest = latest_future_time(db, utc_now())
             risk = (
                 _risk_of_loss(db) if database.is_postgresql else _room(database.engine.url.database)
@@ -77,7 +77,7 @@ class Doctor:
                 f"It holds work dated {latest:%F %R %Z}, but this machine's clock reads "
                 f"{utc_now():%F %R %Z}. Check the clock, then run `inspector sweep`."
             )
-        return f"{kind}, up to date, with {wording.count(sites, 'site')} in {size}. {risk}"
+        return f"{kind}, up to date, with {formatting.count(sites, 'site')} in {size}. {risk}"
 
     def photo_store(self) -> str:
         store, key = open_store(self.settings), f"{PREFIX}/doctor-{uuid.uuid4().hex}"
@@ -122,8 +122,8 @@ class Doctor:
     def _judged(self, hours: Hours, place: str) -> str:
         if not hours:
             raise FeedError(f"It answered, but with no figures for {self.day} at {place}.")
-        total = wording.inches(sum(hours.values(), Decimal(0)))
-        return f"{wording.count(len(hours), 'hour')} of {self.day} at {place}: {total}."
+        total = formatting.inches(sum(hours.values(), Decimal(0)))
+        return f"{formatting.count(len(hours), 'hour')} of {self.day} at {place}: {total}."
 
     @property
     def place(self) -> str:
@@ -157,11 +157,11 @@ class Doctor:
         issued = f"issued {found.issued:%F %R %Z}"
         if utc_now() - found.issued > STALE_AFTER:
             raise FeedError(f"Its forecast is stale: {issued}. Check this machine's clock too.")
-        return f"{wording.count(len(found.periods), 'period')} for {self.place}, {issued}."
+        return f"{formatting.count(len(found.periods), 'period')} for {self.place}, {issued}."
 
 
 def _room(place: str | Path | None) -> str:
-    return f"Its disk has {figures.in_bytes(shutil.disk_usage(place or '.').free)} free."
+    return f"Its disk has {metrics.in_bytes(shutil.disk_usage(place or '.').free)} free."
 
 
 def _risk_of_loss(db: Session) -> str:
@@ -189,7 +189,7 @@ def doctor() -> None:
     failed = []
     for name, check in Doctor(load_settings()).checks().items():
         verdict, words = _try(check)
-        click.echo(f"{verdict:<7}{name}: {wording.one_line(words, 400)}")
+        click.echo(f"{verdict:<7}{name}: {formatting.one_line(words, 400)}")
         failed += [name] * (verdict == "FAILED")
     if failed:
         raise Refusal(f"Not working: {', '.join(failed)}.")

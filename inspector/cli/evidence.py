@@ -7,7 +7,10 @@ from zoneinfo import ZoneInfo
 
 import click
 
-from inspector.errors import Refusal
+from inspector.core.errors import Refusal
+from inspector.core.formatting import Times, count
+from inspector.core.runtime import Runtime, utc_now
+from inspector.core.settings import load_settings
 from inspector.evidence.archive import save
 from inspector.evidence.backup import CONTENTS, Backup
 from inspector.evidence.manifest import MANIFEST
@@ -16,9 +19,6 @@ from inspector.evidence.restore import restore as restore_backup
 from inspector.evidence.verify import verify_packet
 from inspector.logbook.sites import find_site
 from inspector.models.actor import Actor
-from inspector.rules.wording import Times, count
-from inspector.runtime import Runtime, utc_now
-from inspector.settings import load_settings
 
 FILE = click.Path(path_type=Path)
 

@@ -10,15 +10,15 @@ import click
 
 from inspector.accounts.invitations import add_member
 from inspector.accounts.users import require_user
-from inspector.errors import Refusal
+from inspector.core.calendar import day_of
+from inspector.core.errors import Refusal
+from inspector.core.formatting import Times
+from inspector.core.runtime import Runtime, utc_now
+from inspector.core.settings import load_settings
 from inspector.logbook.log_files import import_log, read_log
 from inspector.models.values import parse_instant
 from inspector.rules.assess import assess
-from inspector.rules.calendar import day_of
 from inspector.rules.duty import Duty, duties_json
-from inspector.rules.wording import Times
-from inspector.runtime import Runtime, utc_now
-from inspector.settings import load_settings
 
 log_argument = click.argument("path", metavar="LOG.json", type=click.Path(path_type=Path))
 

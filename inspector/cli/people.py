@@ -5,11 +5,11 @@ import click
 from inspector.accounts import credentials, sessions, two_step
 from inspector.accounts.invitations import invitation_path
 from inspector.accounts.users import Person, add_user, require_user
-from inspector.errors import Refusal
+from inspector.core.errors import Refusal
+from inspector.core.runtime import Runtime, utc_now
+from inspector.core.settings import load_settings
 from inspector.models.parsing import validate
 from inspector.models.tables import Installation
-from inspector.runtime import Runtime, utc_now
-from inspector.settings import load_settings
 
 
 @click.group()

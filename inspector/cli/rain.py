@@ -7,12 +7,12 @@ from zoneinfo import ZoneInfo
 
 import click
 
-from inspector.errors import Invalid, Question, Refusal, TooLarge
-from inspector.models.city import City
+from inspector.core.errors import Invalid, Question, Refusal, TooLarge
+from inspector.core.formatting import Times, one_line
+from inspector.models.city_settings import City
 from inspector.models.values import zone_names
-from inspector.rain.files.answers import AMOUNTS, UNITS, Answers
+from inspector.rain.files.options import AMOUNTS, UNITS, Answers
 from inspector.rain.files.read import GaugeFile, read_gauge_file
-from inspector.rules.wording import Times, one_line
 from inspector.tabular.dates import ORDERS
 from inspector.tabular.rows import TABLE_LIMIT, check_size
 

@@ -18,11 +18,11 @@ from typing import TYPE_CHECKING
 import click
 
 from inspector.accounts.setup import setup_path
-from inspector.errors import Refusal
+from inspector.core.errors import Refusal
+from inspector.core.runtime import Runtime, utc_now
+from inspector.core.settings import LOOPBACK, load_settings
 from inspector.models.tables import Installation
-from inspector.operating import journal
-from inspector.runtime import Runtime, utc_now
-from inspector.settings import LOOPBACK, load_settings
+from inspector.ops import server_log
 
 if TYPE_CHECKING:
     from inspector.jobs.job import Context
@@ -76,7 +76,7 @@ def serve(host: str, port: int, no_jobs: bool) -> None:
     settings = load_settings()
     runtime = Runtime.open(settings)
     listener = listen(host, port)
-    journal.start(settings.log_level)
+    server_log.start(settings.log_level)
     with runtime.database.write() as db:
         Installation.of(db).served_url = address_of(listener)
         base_url, setup = runtime.letterhead(db).base_url, setup_path(db, utc_now())
@@ -104,7 +104,7 @@ def worker() -> None:
 
     settings = load_settings()
     context = Context.of(Runtime.open(settings))
-    journal.start(settings.log_level)
+    server_log.start(settings.log_level)
     _stop_on_signal(context.stopping)
     _settle_in()
     with _jobs(context):
@@ -140,7 +140,7 @@ def demo(port: int) -> None:
     from inspector.web.server import address_of, build_server, listen, run_until
 
     listener = listen("127.0.0.1", port)
-    journal.start("warning")
+    server_log.start("warning")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # So that the folder is removed.
     with tempfile.TemporaryDirectory(prefix="inspector-demo-") as folder:
         click.echo("Making the sample city…")

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from flask import Flask
 
+from inspector.core.runtime import Runtime, utc_now
+from inspector.core.settings import Settings
 from inspector.demo import views
 from inspector.demo.city import DOORS, build_city
 from inspector.demo.weather import SampleWeather
 from inspector.jobs.job import Context
 from inspector.jobs.schedule import sweep
-from inspector.runtime import Runtime, utc_now
-from inspector.settings import Settings
 from inspector.web.app import create_app
 
 

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+from inspector.core.calendar import DAY
+from inspector.core.runtime import Runtime
 from inspector.demo.pictures import plan_picture
 from inspector.models.actor import Actor
 from inspector.models.tables import Application
@@ -13,8 +15,6 @@ from inspector.permits.answers import Answers
 from inspector.permits.cases import Case
 from inspector.permits.documents import DOCUMENTS, store_document
 from inspector.permits.spec import STORMS
-from inspector.rules.calendar import DAY
-from inspector.runtime import Runtime
 
 
 def _party(prefix: str, **given: str) -> dict[str, str]:

@@ -9,6 +9,8 @@ from sqlmodel import Session
 
 from inspector.accounts.invitations import add_member
 from inspector.accounts.users import Person, actor_for, add_user
+from inspector.core.calendar import DAY, HOUR, top_of_hour
+from inspector.core.runtime import Runtime
 from inspector.demo.applications import add_applications
 from inspector.demo.pictures import PLAN_SPOTS, fence_picture, plan_picture
 from inspector.demo.sites import SITES, SampleSite
@@ -16,19 +18,17 @@ from inspector.demo.story import ZONE, Story
 from inspector.demo.weather import CELLS, SampleWeather
 from inspector.duties.load import load_ground_facts, lock_site
 from inspector.duties.refresh import refresh
-from inspector.enforcement.intake import record
 from inspector.logbook.chain import seal
-from inspector.logbook.headings import heading_for
-from inspector.logbook.photos import add_photo
-from inspector.logbook.plans import store_plan
+from inspector.logbook.paper_headings import heading_for
+from inspector.logbook.photos.originals import add_photo
+from inspector.logbook.photos.plans import store_plan
 from inspector.logbook.sites import open_site
+from inspector.logbook.submit import record
 from inspector.models.actor import Actor
-from inspector.models.city import City
+from inspector.models.city_settings import City
 from inspector.models.entries import ENTRY, KINDS, Entry, Maker, Paper, Pin
 from inspector.models.site import SQ_FT_PER_ACRE, SiteProfile
 from inspector.models.tables import Coverage, Installation, Site, StaffNote, User
-from inspector.rules.calendar import DAY, HOUR, top_of_hour
-from inspector.runtime import Runtime
 
 
 @dataclass(frozen=True)

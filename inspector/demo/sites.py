@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from inspector.core.calendar import DAY, HOUR
 from inspector.demo.story import Story
-from inspector.rules.calendar import DAY, HOUR
 
 
 @dataclass(frozen=True)

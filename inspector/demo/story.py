@@ -7,8 +7,8 @@ from datetime import datetime, time
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from inspector.rules.calendar import DAY, HOUR, day_of, local_moment
-from inspector.rules.practices import catalogue
+from inspector.core.calendar import DAY, HOUR, day_of, local_moment
+from inspector.rules.books.checklist import catalogue
 
 ZONE = ZoneInfo("America/Chicago")
 CONTROLS = {

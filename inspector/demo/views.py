@@ -5,16 +5,16 @@ from flask.typing import ResponseReturnValue
 from sqlmodel import col, select
 
 from inspector.accounts.users import require_user
+from inspector.core.errors import NotFound
+from inspector.core.formatting import Times
 from inspector.demo.city import DOORS
 from inspector.demo.story import ZONE
-from inspector.errors import NotFound
 from inspector.models.tables import Message
-from inspector.rules.wording import Times
-from inspector.web import guard
+from inspector.web import access
+from inspector.web.access import public
+from inspector.web.accounts.auth import destination
 from inspector.web.context import now, read, write
-from inspector.web.guard import public
 from inspector.web.paging import page_from
-from inspector.web.views.entrance import destination
 
 blueprint = Blueprint("demo", __name__, url_prefix="/demo")
 MESSAGE = "/mail/<int(max=2147483647):message_id>"
@@ -33,7 +33,7 @@ def enter() -> ResponseReturnValue:
     if door is None:
         raise NotFound("The demo has no such role.")
     with write() as db:
-        guard.sign_in(db, require_user(db, door.person.email))
+        access.sign_in(db, require_user(db, door.person.email))
     return redirect(destination())
 
 

@@ -5,13 +5,13 @@ from decimal import Decimal
 
 from sqlmodel import Session, insert
 
+from inspector.core.calendar import DAY, HOUR, top_of_hour
+from inspector.core.runtime import utc_now
 from inspector.models.tables import Cell, FeedDay, ReadingRow
 from inspector.rain.feeds import Feeds
 from inspector.rain.feeds.stage4 import FeedReply
-from inspector.rules.calendar import DAY, HOUR, top_of_hour
-from inspector.rules.forecast import Forecast, Period
-from inspector.rules.sources import RADAR
-from inspector.runtime import utc_now
+from inspector.rules.rain.forecast import Forecast, Period
+from inspector.rules.rain.sources import RADAR
 
 CELLS = {"east": (42.835, -88.705), "west": (42.832, -88.765), "south": (42.795, -88.735)}
 HISTORY = 220 * DAY

@@ -12,12 +12,12 @@ from sqlmodel import Session, col, select
 
 from inspector.models.statements import fetch, insert_new
 from inspector.models.tables import DutyChange, Reminder, Site
+from inspector.rules.books.loader import find_rule
 from inspector.rules.duty import Duty, Rainfall
-from inspector.rules.facts import Facts
-from inspector.rules.lines import twin_key
-from inspector.rules.rulebook import find_rule
-from inspector.rules.sources import AIRPORT, RADAR
-from inspector.rules.storms import ending_within, total_of
+from inspector.rules.duty_groups import twin_key
+from inspector.rules.rain.sources import AIRPORT, RADAR
+from inspector.rules.rain.storms import ending_within, total_of
+from inspector.rules.site_state import Facts
 
 WITHDRAWN = "withdrawn"
 AFTER_DEADLINE = "after_deadline"

@@ -8,15 +8,15 @@ import sqlalchemy
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
+from inspector.core.errors import NotFound
 from inspector.duties.readings import LONG_AGO, Dry, load_readings
-from inspector.errors import NotFound
 from inspector.models.entries import Entry, SiteChanged
 from inspector.models.logfile import FORMAT, KnownStorm, LogFile
 from inspector.models.record import Sealed
 from inspector.models.site import SiteProfile
 from inspector.models.statements import columns_of, fetch
 from inspector.models.tables import EntryRow, Installation, Site, StormRow
-from inspector.rules.facts import Facts
+from inspector.rules.site_state import Facts
 
 CLOCK_SKEW = timedelta(minutes=5)
 # With `key_share`, rows that refer to the site can still be added while it is held.

@@ -6,7 +6,7 @@ from inspector.models.actor import Actor
 from inspector.models.entries import KINDS
 from inspector.models.tables import Site
 from inspector.rules.duty import Duty
-from inspector.rules.reasons import Reason
+from inspector.rules.site.priority_reasons import Reason
 
 
 def site_path(site_id: str) -> str:

@@ -11,13 +11,13 @@ from typing import Any
 from sqlalchemy import bindparam, false, or_, select
 from sqlmodel import Session, col
 
+from inspector.core.calendar import DAY, HOUR, top_of_hour
 from inspector.models.logfile import Reading, Revision
 from inspector.models.statements import AnyRow, columns_of, fetch
 from inspector.models.tables import CityReading, Coverage, FeedDay, ReadingRow, Site
-from inspector.rules.calendar import DAY, HOUR, top_of_hour
-from inspector.rules.gaps import settled_by
-from inspector.rules.sources import AIRPORT, CITY_GAUGE, RADAR
-from inspector.rules.storms import ending_within
+from inspector.rules.rain.gaps import settled_by
+from inspector.rules.rain.sources import AIRPORT, CITY_GAUGE, RADAR
+from inspector.rules.rain.storms import ending_within
 
 LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
 FAR_OFF = datetime(2200, 1, 1, tzinfo=UTC)

@@ -7,19 +7,19 @@ from sqlalchemy import ColumnElement, literal
 from sqlmodel import Session, case, col, select, update
 
 from inspector.duties import cache
-from inspector.duties.attention import reasons_of, weigh
 from inspector.duties.changes import note_changes
 from inspector.duties.load import CLOCK_SKEW, load_log
+from inspector.duties.priority import reasons_of, weigh
 from inspector.models.entries import Entry, Inspection
 from inspector.models.logfile import KnownStorm, LogFile
 from inspector.models.statements import columns_of
 from inspector.models.tables import Installation, Site
 from inspector.rules.assess import duties_of
-from inspector.rules.calm import calm_holds, latest_calm, short_log
+from inspector.rules.books.loader import rules_stamp
 from inspector.rules.duty import Duty
-from inspector.rules.facts import Facts, first
-from inspector.rules.rulebook import rules_stamp
-from inspector.rules.standing import standing_of_site, turning_points
+from inspector.rules.rain.checkpoint import calm_holds, latest_calm, short_log
+from inspector.rules.site.standing import standing_of_site, turning_points
+from inspector.rules.site_state import Facts, first
 
 JUST_AFTER = timedelta(microseconds=1)
 

@@ -4,12 +4,15 @@ from datetime import datetime
 
 from sqlmodel import Session
 
-from inspector.chronicle.names import numbered
-from inspector.duties.attention import open_complaints, staff_notes
+from inspector.core.calendar import DAY
+from inspector.core.errors import Invalid
+from inspector.core.formatting import full_date
+from inspector.core.runtime import Letterhead, utc_now
 from inspector.duties.load import load_ground_facts
+from inspector.duties.priority import open_complaints, staff_notes
 from inspector.duties.refresh import refresh
-from inspector.enforcement.intake import record
-from inspector.errors import Invalid
+from inspector.logbook.display.entry_names import numbered
+from inspector.logbook.submit import record
 from inspector.models.actor import Actor
 from inspector.models.entries import (
     Demand,
@@ -21,10 +24,7 @@ from inspector.models.entries import (
 )
 from inspector.models.statements import insert_once
 from inspector.models.tables import Site, StaffNote
-from inspector.rules.calendar import DAY
-from inspector.rules.facts import Facts
-from inspector.rules.wording import full_date
-from inspector.runtime import Letterhead, utc_now
+from inspector.rules.site_state import Facts
 
 TERMS = {"kind", "note", "duties", "photos", "remedy", "fix_by"}
 NOTE_CONTENT = {"site_id", "kind", "text", "complainant", "contact", "photos", "ref"}

@@ -2,22 +2,17 @@
 
 from sqlmodel import Session
 
+from inspector.core.errors import Invalid
+from inspector.core.runtime import Letterhead
 from inspector.duties.load import load_ground_facts
-from inspector.duties.people import members_of
-from inspector.enforcement.crew_changes import (
-    CrewChange,
-    apply_crew_change,
-    entitled,
-    stored_transfers,
-)
-from inspector.enforcement.intake import record
-from inspector.errors import Invalid
+from inspector.duties.recipients import members_of
+from inspector.logbook.crew_changes import CrewChange, apply_crew_change, entitled, stored_transfers
 from inspector.logbook.preconditions import already_recorded
+from inspector.logbook.submit import record
 from inspector.models.actor import Actor
 from inspector.models.entries import PermitTransferred
 from inspector.models.tables import CrewTransfer, Site
-from inspector.rules.facts import Facts, latest
-from inspector.runtime import Letterhead
+from inspector.rules.site_state import Facts, latest
 
 TERMS = {"permittee_name", "permittee_email", "note"}
 

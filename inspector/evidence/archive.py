@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipExtFile, ZipFile, ZipInfo
 
-from inspector.errors import Refusal
+from inspector.core.errors import Refusal
 
 DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
 # What a Mac adds to a folder that is unpacked and zipped again.

@@ -7,10 +7,10 @@ from typing import Literal
 
 from sqlalchemy import Connection, MetaData, Table, text
 
+from inspector.core.runtime import Runtime
 from inspector.evidence.archive import ZipStream
-from inspector.logbook.photos import intact_original
+from inspector.logbook.photos.originals import intact_original
 from inspector.models.values import Digest, Instant, Shape, Text
-from inspector.runtime import Runtime
 
 CONTENTS, SECRET_KEY = "backup.json", "secret-key"
 ROWS_AT_ONCE = 2000

@@ -9,20 +9,20 @@ from importlib.resources import files
 
 from sqlmodel import Session
 
+from inspector.core.runtime import Runtime
 from inspector.evidence.archive import ZipStream
 from inspector.evidence.manifest import DUTIES, LOG, MANIFEST, PHOTOS, Manifest
-from inspector.logbook import photos
 from inspector.logbook.log_files import export_log
+from inspector.logbook.photos import originals
 from inspector.models.logfile import LogFile
 from inspector.models.tables import Site
-from inspector.reports.dossier import Dossier
 from inspector.reports.log_pdf import log_pdf, whole_span
 from inspector.reports.rain_log import RainLog
+from inspector.reports.report_data import Dossier
 from inspector.reports.sheets import csv_file
 from inspector.rules.assess import assess
+from inspector.rules.books.loader import rules_for, rules_stamp
 from inspector.rules.duty import duties_json
-from inspector.rules.rulebook import rules_for, rules_stamp
-from inspector.runtime import Runtime
 
 EXTENSIONS = {"image/heic": ".heic", "image/avif": ".avif", "image/webp": ".webp"}
 
@@ -41,7 +41,7 @@ class Packet:
         rain = RainLog(db, site, dossier.facts, *whole_span(dossier))
         self.papers = {
             "how-to-check.txt": (
-                files("inspector") / "templates" / "how-to-check.txt"
+                files("inspector") / "templates" / "evidence" / "how-to-check.txt"
             ).read_bytes(),
             LOG: log.model_dump_json(exclude_unset=True, indent=1).encode(),
             DUTIES: duties_json(assess(log, self.now)).encode(),
@@ -58,7 +58,7 @@ class Packet:
             yield from archive.add(name, [data], packed=name.endswith(".pdf"))
         for digest, photo in sorted(self.originals.items()):
             ending = EXTENSIONS.get(photo.media_type) or mimetypes.guess_extension(photo.media_type)
-            if (original := photos.intact_original(self.runtime, digest)) is None:
+            if (original := originals.intact_original(self.runtime, digest)) is None:
                 self.lost.append(digest)
             else:
                 yield from archive.add(f"{PHOTOS}{digest}{ending or ''}", [original], packed=True)

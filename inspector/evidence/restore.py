@@ -10,7 +10,8 @@ from typing import Any
 from sqlalchemy import Connection, Date, DateTime, Integer, MetaData, Table, func, select, text
 from sqlmodel import Session
 
-from inspector.errors import Invalid, Refusal
+from inspector.core.errors import Invalid, Refusal
+from inspector.core.runtime import Runtime
 from inspector.evidence.archive import Archive, open_archive
 from inspector.evidence.backup import (
     CONTENTS,
@@ -22,12 +23,11 @@ from inspector.evidence.backup import (
 )
 from inspector.logbook import chain
 from inspector.logbook.log_files import LOG_FILE_LIMIT
-from inspector.logbook.photos import key_of
+from inspector.logbook.photos.originals import key_of
 from inspector.models.database import known_revisions, upgrade
 from inspector.models.logfile import Link
 from inspector.models.parsing import parse_json, validate
 from inspector.models.tables import Installation
-from inspector.runtime import Runtime
 from inspector.tabular.rows import TABLE_LIMIT
 
 # With no row in any of these, an installation has only been started, never used.

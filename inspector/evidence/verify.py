@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from inspector.errors import Invalid, Refusal
+from inspector.core.errors import Invalid, Refusal
 from inspector.evidence.archive import Archive, open_archive
 from inspector.evidence.backup import CONTENTS
 from inspector.evidence.manifest import DUTIES, LOG, MANIFEST, PHOTOS, Manifest
@@ -18,8 +18,8 @@ from inspector.logbook.log_files import LOG_FILE_LIMIT
 from inspector.models.logfile import LogFile
 from inspector.models.parsing import parse_json, validate
 from inspector.rules.assess import assess
+from inspector.rules.books.loader import rules_stamp
 from inspector.rules.duty import duties_json
-from inspector.rules.rulebook import rules_stamp
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from sqlmodel import Session
 
+from inspector.core.errors import Question
 from inspector.duties.load import load_ground_facts
-from inspector.errors import Question
 from inspector.imports import cells
 from inspector.imports.cells import Preview
 from inspector.logbook.append import append
@@ -17,7 +17,7 @@ from inspector.logbook.search import searchable
 from inspector.models.actor import Actor
 from inspector.models.entries import Inspection
 from inspector.models.tables import Site
-from inspector.rules.facts import Facts
+from inspector.rules.site_state import Facts
 from inspector.tabular.records import Column, Record, Records, When, clock_of
 
 NO_TIME = "The time of day was not recorded, and is taken as noon."

@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 
 from sqlmodel import Session, select
 
+from inspector.core.errors import Invalid
 from inspector.duties.load import load_ground_facts, lock_site
-from inspector.errors import Invalid
 from inspector.imports import cells
 from inspector.imports.cells import Preview
 from inspector.imports.site_columns import COLUMNS
@@ -24,9 +24,9 @@ from inspector.models.entries import ENTRY, Entry, PermitExtended, PermitIssued
 from inspector.models.parsing import validate
 from inspector.models.site import SQ_FT_PER_ACRE, SiteProfile
 from inspector.models.tables import EntryRow, Installation, Site, StaffNote
-from inspector.rules.facts import Facts
-from inspector.rules.orders import number_of
-from inspector.rules.rulebook import CITY_BOOK, STATE_BOOK
+from inspector.rules.books.loader import CITY_BOOK, STATE_BOOK
+from inspector.rules.site.orders import number_of
+from inspector.rules.site_state import Facts
 from inspector.tabular.records import Record, Records
 
 Identity = tuple[tuple[str, ...], tuple[str, ...]]

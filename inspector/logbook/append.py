@@ -6,22 +6,22 @@ from datetime import datetime
 
 from sqlmodel import Session
 
+from inspector.core.errors import Conflict, Fault
 from inspector.duties.cache import all_duties
 from inspector.duties.load import entries_of, ground_facts, load_rows, not_before_last_receipt
 from inspector.duties.refresh import refresh
-from inspector.errors import Conflict, Fault
-from inspector.logbook import checks, powers
+from inspector.logbook import permissions, validation
 from inspector.logbook.chain import seal
-from inspector.logbook.headings import duty_keys, heading_for, reserve_numbers
-from inspector.logbook.implied import implied_entries
+from inspector.logbook.derived_entries import implied_entries
+from inspector.logbook.paper_headings import duty_keys, heading_for, reserve_numbers
 from inspector.logbook.visit_parts import PartChanges, VisitParts
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry, PermitIssued
 from inspector.models.record import Sealed
 from inspector.models.tables import Site
-from inspector.rules.calm import leaves_calm
 from inspector.rules.duty import Duty
-from inspector.rules.facts import Facts
+from inspector.rules.rain.checkpoint import leaves_calm
+from inspector.rules.site_state import Facts
 
 
 @dataclass(frozen=True)
@@ -55,17 +55,17 @@ def plan(
     now: datetime,
 ) -> Planned:
     """Check entries against the stored `rows`, and work out what they imply. Write nothing."""
-    checks.well_formed(entries)
+    validation.well_formed(entries)
     new, stored = _not_yet_stored(entries, rows), entries_of(rows)
     before = ground_facts(db, site, stored, now)
     if not new:
         return Planned([], [], PartChanges(), before, before)
-    powers.check_kinds(actor, new)
+    permissions.check_kinds(actor, new)
     arrived = [entry.stamped(received=now, side=actor.side, author=actor.name) for entry in new]
     after = Facts(before.log.model_copy(update={"entries": stored + arrived}), now)
-    powers.check_changes(actor, new, rows, after)
+    permissions.check_changes(actor, new, rows, after)
     duties = all_duties(db, site.id, now) if any(map(duty_keys, new)) else []
-    checks.sensible(new, before, after, duties)
+    validation.sensible(new, before, after, duties)
     parts = VisitParts(new, rows, after, actor).changes()
     return Planned(new, implied_entries(new, rows, after, parts), parts, before, after, duties)
 

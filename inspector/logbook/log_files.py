@@ -8,14 +8,15 @@ from pathlib import Path
 
 from sqlmodel import Session, col, select
 
+from inspector.core.errors import Invalid, Refusal, TooLarge
+from inspector.core.formatting import one_line
 from inspector.duties.cache import unclosed_duties
 from inspector.duties.load import entries_of, load_rows, load_storms, profile_of
 from inspector.duties.readings import Dry, load_readings
 from inspector.duties.refresh import refresh
-from inspector.errors import Invalid, Refusal, TooLarge
 from inspector.logbook import chain
-from inspector.logbook.headings import reserve_numbers
-from inspector.logbook.paper_checks import overlong_extensions
+from inspector.logbook.paper_headings import reserve_numbers
+from inspector.logbook.paper_validation import overlong_extensions
 from inspector.logbook.sites import blank_site, profile_entry
 from inspector.models.actor import Actor
 from inspector.models.entries import Maker, SiteChanged
@@ -24,10 +25,9 @@ from inspector.models.parsing import parse_json, validate
 from inspector.models.record import Sealed
 from inspector.models.site import Calendar
 from inspector.models.tables import EntryRow, Installation, ReadingRow, Site, StormRow
-from inspector.rules.facts import Facts
-from inspector.rules.history import trace
-from inspector.rules.rulebook import rules_for
-from inspector.rules.wording import one_line
+from inspector.rules.books.loader import rules_for
+from inspector.rules.site.corrections import trace
+from inspector.rules.site_state import Facts
 
 LOG_FILE_LIMIT = 100 * 2**20
 

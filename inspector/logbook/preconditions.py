@@ -6,16 +6,16 @@ A second tab, a colleague or a phone's old copy can all send an entry that no lo
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from inspector.chronicle.describe import Describer
-from inspector.chronicle.names import name_by_id, numbered
-from inspector.errors import Fault
+from inspector.core.errors import Fault
+from inspector.core.formatting import one_line
+from inspector.logbook.display.entry_fields import Describer
+from inspector.logbook.display.entry_names import name_by_id, numbered
 from inspector.models import entries as kinds
 from inspector.models.entries import Entry, FollowUp
 from inspector.models.values import name_key
-from inspector.rules.facts import Facts, first, latest
-from inspector.rules.history import Thread
-from inspector.rules.requests import answer_to
-from inspector.rules.wording import one_line
+from inspector.rules.site.corrections import Thread
+from inspector.rules.site.requests import answer_to
+from inspector.rules.site_state import Facts, first, latest
 
 E = TypeVar("E", bound=Entry)
 F = TypeVar("F", bound=FollowUp)

@@ -11,8 +11,8 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
+from inspector.core.errors import NotFound
 from inspector.duties.refresh import refresh
-from inspector.errors import NotFound
 from inspector.logbook.append import append
 from inspector.logbook.chain import adopt_profile, seal
 from inspector.logbook.search import same_address, search_conditions, standard_words
@@ -21,7 +21,7 @@ from inspector.models.entries import SiteChanged
 from inspector.models.parsing import validate
 from inspector.models.site import SiteProfile
 from inspector.models.tables import Member, Site
-from inspector.rules.rulebook import rules_for
+from inspector.rules.books.loader import rules_for
 
 # No vowels and no look-alikes: an id may be read over the phone.
 ID_LETTERS = "bcdfghjkmnpqrstvwxz23456789"

@@ -10,7 +10,7 @@ from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
-from inspector.logbook.headings import duty_keys
+from inspector.logbook.paper_headings import duty_keys
 from inspector.models.actor import Actor
 from inspector.models.entries import (
     Check,
@@ -29,9 +29,9 @@ from inspector.models.entries import (
     Work,
 )
 from inspector.models.record import Sealed
-from inspector.rules.facts import Facts
-from inspector.rules.history import Thread
-from inspector.rules.practices import catalogue
+from inspector.rules.books.checklist import catalogue
+from inspector.rules.site.corrections import Thread
+from inspector.rules.site_state import Facts
 
 FIXES = (Repair, Cleanup, FixAccepted)
 

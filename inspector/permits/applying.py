@@ -7,19 +7,19 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from inspector.accounts.users import find_user
-from inspector.chronicle.profile import position_text
-from inspector.errors import Conflict, Fault, Forbidden, Invalid
-from inspector.logbook.headings import next_number
+from inspector.core.errors import Conflict, Fault, Forbidden, Invalid
+from inspector.core.runtime import Letterhead
+from inspector.logbook.display.site_profile import position_text
+from inspector.logbook.paper_headings import next_number
 from inspector.models.actor import Actor
 from inspector.models.statements import insert_once
 from inspector.models.tables import Application, Site
-from inspector.permits import letters
+from inspector.permits import mail
 from inspector.permits.answers import Answers, Gap, keys_of
 from inspector.permits.cases import EDITABLE, ENDED, SHORT_TITLES, Case, lock_project
 from inspector.permits.documents import DOCUMENTS
 from inspector.permits.merging import page_digests
 from inspector.permits.spec import pages_of
-from inspector.runtime import Letterhead
 
 # Raises Invalid until each of the questions that it is given has been confirmed.
 Confirm = Callable[..., None]
@@ -128,7 +128,7 @@ def submit(
         application.received = case.day_of(now)
         application.number = next_number(case.db, f"APP-{application.received.year}")
     application.version, application.name = application.version + 1, draft.values["name"]
-    letters.submitted(case, head, case.add("submitted", actor.name, now, data=application.answers))
+    mail.submitted(case, head, case.add("submitted", actor.name, now, data=application.answers))
 
 
 def withdraw(case: Case, head: Letterhead, actor: Actor, steps: int | None, now: datetime) -> None:
@@ -139,7 +139,7 @@ def withdraw(case: Case, head: Letterhead, actor: Actor, steps: int | None, now:
         case.must_be_at(steps)
         event = case.add("withdrawn", actor.name, now)
         if case.application.version:
-            letters.withdrawn(case, head, event, by_staff=actor.staff)
+            mail.withdrawn(case, head, event, by_staff=actor.staff)
 
 
 def reassign(
@@ -166,4 +166,4 @@ def reassign(
         one.application.applicant_id = user.id or 0
         event = one.add("reassigned", actor.name, now, f"From {former.name} to {user.name}")
         if one.application.version:
-            letters.reassigned(one, head, event, former)
+            mail.reassigned(one, head, event, former)

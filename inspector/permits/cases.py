@@ -10,12 +10,12 @@ from typing import Any
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from inspector.errors import Invalid, NotFound
+from inspector.core.calendar import day_of
+from inspector.core.errors import Invalid, NotFound
 from inspector.models.actor import Actor
 from inspector.models.tables import Application, ApplicationEvent, Installation, User
 from inspector.permits.answers import Answers
 from inspector.permits.checks import Check, check_plan
-from inspector.rules.calendar import day_of
 
 TITLES = {
     "erosion": "Construction site erosion control permit",

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from inspector.errors import Invalid, NotFound
-from inspector.logbook.photos import PHOTO_LIMIT, keep_privately, original
-from inspector.logbook.plans import Drawing, draw_plan, plan_type
+from inspector.core.errors import Invalid, NotFound
+from inspector.core.formatting import one_line
+from inspector.core.runtime import Runtime
+from inspector.logbook.photos.originals import PHOTO_LIMIT, keep_privately, original
+from inspector.logbook.photos.plans import Drawing, draw_plan, plan_type
 from inspector.models.tables import Photo
 from inspector.permits.cases import Case
-from inspector.rules.wording import one_line
-from inspector.runtime import Runtime
 
 DOCUMENTS = "documents"
 MOST_DOCUMENTS = 50

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 from inspector.accounts.invitations import add_member
 from inspector.accounts.locks import take_turn
+from inspector.core.errors import Fault, Forbidden, Invalid
+from inspector.core.runtime import Letterhead, Runtime, utc_now
 from inspector.duties.load import load_ground_facts, lock_site
-from inspector.errors import Fault, Forbidden, Invalid
-from inspector.logbook import photos
 from inspector.logbook.append import append
-from inspector.logbook.headings import authority, next_number
-from inspector.logbook.plans import PDF
+from inspector.logbook.paper_headings import authority, next_number
+from inspector.logbook.photos import originals
+from inspector.logbook.photos.plans import PDF
 from inspector.logbook.sites import change_site, open_site
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry, GuaranteeHeld, Heading, PermitIssued, Plan
@@ -19,7 +20,7 @@ from inspector.models.parsing import validate
 from inspector.models.site import SiteProfile
 from inspector.models.tables import Installation, Photo, Site
 from inspector.models.values import NAME_LIMIT
-from inspector.permits import letters
+from inspector.permits import mail
 from inspector.permits.answers import Answers
 from inspector.permits.applying import Confirm
 from inspector.permits.cases import Case
@@ -27,7 +28,6 @@ from inspector.permits.documents import Document, drawings_of, named_plan
 from inspector.permits.permit_pdf import permit_pdf
 from inspector.permits.site_choice import Candidate, choose_site
 from inspector.permits.terms import owner_name, term_of
-from inspector.runtime import Letterhead, Runtime, utc_now
 
 SERIES = {"erosion": "EC", "stormwater": "SW"}
 
@@ -86,19 +86,19 @@ def issue(
         valid += " All work must be finished by then, unless the city allows longer in writing."
     heading = _heading(case, actor, number)
     paper = permit_pdf(case, permit, heading, actor.name, valid, plan.name, facts, logo)
-    file = photos.put_file(runtime, paper, PDF, "none")
+    file = originals.put_file(runtime, paper, PDF, "none")
     entries = [permit.model_copy(update={"file": file.digest}), *_guarantee(case, now)]
     # The crew's rounds are walked on the erosion control plan, so no other replaces it.
     adopted = application.permit == "erosion" or not facts.of(Plan)
     for one in (file, *(files if adopted else ())):
-        photos.give_to_site(db, site.id, actor, one)
+        originals.give_to_site(db, site.id, actor, one)
     entries += [plan.model_copy(update={"at": now})] if adopted else []
     append(db, site, actor, entries, now)
     if case.applicant_can_act and (candidate is None or chosen.join):
         add_member(db, site, case.applicant, now)
     application.site_id, application.permit_number = site.id, number
     event = case.add("issued", actor.name, now, valid, {"file": file.digest})
-    letters.issued(case, head, event, site.receipt)
+    mail.issued(case, head, event, site.receipt)
 
 
 def _details(answers: Answers) -> dict[str, Any]:

@@ -3,10 +3,10 @@
 from datetime import date
 from typing import Any
 
+from inspector.core.calendar import months_on
+from inspector.core.formatting import count
 from inspector.permits.parsing import said
 from inspector.permits.spec import Field
-from inspector.rules.calendar import months_on
-from inspector.rules.wording import count
 
 
 def why_impossible(field: Field, value: Any, today: date | None) -> str | None:

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from inspector.errors import Fault
+from inspector.core.errors import Fault
+from inspector.core.formatting import one_line
 from inspector.permits.answers import Answers, Row, in_words, keys_of, row_key
 from inspector.permits.documents import DOCUMENTS
 from inspector.permits.spec import Field, Page, Section, pages_of
-from inspector.rules.wording import one_line
 
 
 class Merged(NamedTuple):

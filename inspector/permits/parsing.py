@@ -6,9 +6,9 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from inspector.core.formatting import dollars, full_date
 from inspector.models.values import NAME_LIMIT, NOTE_LIMIT, clean_email, parse_day
 from inspector.permits.spec import NUMERIC, Field
-from inspector.rules.wording import dollars, full_date
 from inspector.tabular.numbers import SQUARE_FEET, THOUSANDS, parse_position, with_a_point
 from inspector.tabular.rows import clean, key_of
 

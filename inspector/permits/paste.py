@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from inspector.permits.answers import Row, paired, row_key
-from inspector.permits.headings import Column, column_named, columns_under, in_another_unit
 from inspector.permits.parsing import option_of, parse, years_in
+from inspector.permits.paste_columns import Column, column_named, columns_under, in_another_unit
 from inspector.permits.spec import NUMERIC, STORMS, Field, Section
 from inspector.tabular.records import BLANK, TOTALS
 from inspector.tabular.rows import clean

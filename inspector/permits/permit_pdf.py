@@ -2,16 +2,16 @@
 
 from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 
+from inspector.core.formatting import full_date
 from inspector.models.entries import Heading, PermitIssued
 from inspector.permits.cases import Case
 from inspector.permits.parsing import said
 from inspector.permits.review import mark_on
 from inspector.permits.terms import CAPACITIES, owner_name, postal_address
 from inspector.reports import pdf
-from inspector.reports.papers import letterhead
+from inspector.reports.letter_pdf import letterhead
 from inspector.reports.pdf import words
-from inspector.rules.facts import Facts
-from inspector.rules.wording import full_date
+from inspector.rules.site_state import Facts
 
 SOURCE = (
     "These restate the conditions on the city's permit form (its requirements, section 6), "

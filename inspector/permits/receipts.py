@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from datetime import date, datetime
 from decimal import Decimal
 
-from inspector.errors import Invalid
+from inspector.core.errors import Invalid
+from inspector.core.formatting import count, dollars, full_date
+from inspector.core.runtime import Letterhead
 from inspector.models.actor import Actor
 from inspector.models.tables import Application, User
-from inspector.permits import letters
+from inspector.permits import mail
 from inspector.permits.applying import Confirm
 from inspector.permits.cases import Case
 from inspector.permits.merging import Merged, conflict, pick
-from inspector.rules.wording import count, dollars, full_date
-from inspector.runtime import Letterhead
 
 LABELS = {"received": "Date received", "fee": "Fee received", "reviewer": "Reviewer"}
 USUAL_DAYS = 30  # Between the date received and the first submission.
@@ -62,7 +62,7 @@ def note_receipt(
     event = case.add("noted", actor.name, now, ". ".join(said))
     if new["reviewer"] not in ("", old["reviewer"], str(actor.id)):
         reviewer = case.db.get_one(User, application.reviewer_id)
-        letters.tell_the_city(case, head, event, "You are its reviewer", to=[reviewer])
+        mail.tell_the_city(case, head, event, "You are its reviewer", to=[reviewer])
 
 
 def _check_date(case: Case, received: date, now: datetime) -> list[str]:

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from inspector.errors import Fault, Forbidden, Invalid
-from inspector.logbook.headings import authority
+from inspector.core.errors import Fault, Forbidden, Invalid
+from inspector.core.runtime import Letterhead
+from inspector.logbook.paper_headings import authority
 from inspector.models.actor import Actor
 from inspector.models.tables import ApplicationEvent, Installation
-from inspector.permits import letters
+from inspector.permits import mail
 from inspector.permits.applying import Confirm
 from inspector.permits.cases import DECISIONS, Case
 from inspector.permits.checks import Check, Outcome
 from inspector.permits.documents import Document, drawings_of, named_plan
 from inspector.permits.merging import conflict
 from inspector.permits.terms import general_conditions, term_if_issued
-from inspector.runtime import Letterhead
 
 # What each sort of mark settles. Only a designee gives a consent or a waiver.
 SETTLES = {"tick": (Outcome.NOT_GIVEN, Outcome.REVIEWER), "consent": (Outcome.APPROVAL,)}
@@ -96,7 +96,7 @@ def mark(
 
 
 def mark_name(case: Case, kind: str, item: str) -> str:
-    about = letters.item_names(case, case.application.version).get(item, item)
+    about = mail.item_names(case, case.application.version).get(item, item)
     names = {"note": "“To the applicant”", "plan": "The plan"}
     return names.get(kind, f"The {kind} on {about}")
 
@@ -144,7 +144,7 @@ def decide(
     if step == "returned" and not (text or case.by_item("comment", version)):
         raise Invalid.field("text", "Say what must change, here or in a comment on an item.")
     terms = _approval(case, actor, now) if step == "approved" else {}
-    letters.decided(case, head, case.add(step, actor.name, now, text, terms))
+    mail.decided(case, head, case.add(step, actor.name, now, text, terms))
 
 
 def check_approvable(case: Case, actor: Actor, now: datetime, confirm: Confirm) -> Document:

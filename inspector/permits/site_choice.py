@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 from sqlmodel import col, select
 
+from inspector.core.errors import Invalid
+from inspector.core.runtime import utc_now
 from inspector.duties.load import load_ground_facts
-from inspector.errors import Invalid
 from inspector.logbook.search import same_address
 from inspector.models.tables import AccessEvent, Application, Member, Site
 from inspector.models.values import name_key
 from inspector.permits.applying import Confirm
 from inspector.permits.cases import SHORT_TITLES, Case
 from inspector.permits.terms import owner_name
-from inspector.runtime import utc_now
 
 NEW_SITE = "new"
 

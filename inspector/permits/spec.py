@@ -6,10 +6,10 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, Literal
 
-from inspector.forms.stormwater import GUARANTEES
+from inspector.logbook.forms.stormwater import GUARANTEES
 from inspector.models.entries import Permit
 from inspector.models.values import Shape
-from inspector.rules.practices import catalogue
+from inspector.rules.books.checklist import catalogue
 
 Kind = Literal[
     "text",

@@ -6,22 +6,22 @@ from typing import NamedTuple, cast
 from sqlmodel import Session
 
 from inspector.accounts import credentials
-from inspector.errors import Invalid, NotFound
-from inspector.models.city import City
+from inspector.core.calendar import day_of
+from inspector.core.errors import Invalid, NotFound
+from inspector.core.formatting import full_date
+from inspector.core.runtime import Letterhead
+from inspector.models.city_settings import City
 from inspector.models.entries import Permit, PermitIssued
 from inspector.models.logfile import FORMAT, LogFile
 from inspector.models.site import SiteProfile
 from inspector.models.tables import Application, ApplicationEvent, Installation
-from inspector.permits import letters
+from inspector.permits import mail
 from inspector.permits.answers import JINJA, Answers
 from inspector.permits.cases import Case, lock_project
 from inspector.permits.spec import read_data
-from inspector.rules.calendar import day_of
+from inspector.rules.books.loader import CITY_BOOK, city_rules
 from inspector.rules.clocks.permits import erosion_term, stormwater_term
-from inspector.rules.facts import Facts
-from inspector.rules.rulebook import CITY_BOOK, city_rules
-from inspector.rules.wording import full_date
-from inspector.runtime import Letterhead
+from inspector.rules.site_state import Facts
 
 ACCEPTANCE = "I own this property, or may act for its owner. I accept the permit's conditions."
 CAPACITIES = {"owner": "Owner", "representative": "The owner's authorized representative"}
@@ -116,11 +116,11 @@ def last_link(case: Case) -> ApplicationEvent | None:
 def resend_link(case: Case, head: Letterhead, author: str, now: datetime) -> str:
     """Mail the owner a new signing link, unless one was just sent again. Return the address."""
     case.must_be("approved")
-    if not (email := letters.signing_address(case)):
+    if not (email := mail.signing_address(case)):
         raise Invalid.field("", "The application gives no separate email address for the owner.")
     last = case.latest("link_sent")
     if last is None or abs(now - last.at) >= RESEND_AFTER:
-        letters.ask_the_owner(case, head, case.add("link_sent", author, now, f"To {email}"))
+        mail.ask_the_owner(case, head, case.add("link_sent", author, now, f"To {email}"))
     return email
 
 
@@ -132,4 +132,4 @@ def accept(
     standing = case.application.state in ("accepted", "issued")
     if not (standing and done and (done.version, done.data) == (version, data)):
         case.must_be("approved", version=version)
-        letters.accepted(case, head, case.add("accepted", signed["name"], now, how, data))
+        mail.accepted(case, head, case.add("accepted", signed["name"], now, how, data))

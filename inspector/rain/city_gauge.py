@@ -5,11 +5,11 @@ from decimal import Decimal
 
 from sqlmodel import Session, col, or_, select
 
+from inspector.core.errors import Invalid, NotFound
 from inspector.duties.refresh import mark_rain
-from inspector.errors import Invalid, NotFound
 from inspector.models.tables import CityReading, Installation, Site
-from inspector.rain.ledger import replaced_figure
-from inspector.rain.own import CLOCK_DRIFT
+from inspector.rain.hourly_store import replaced_figure
+from inspector.rain.site_readings import CLOCK_DRIFT
 
 
 def add_reading(db: Session, reading: CityReading) -> None:

@@ -8,11 +8,11 @@ from sqlalchemy import bindparam
 from sqlalchemy.orm import Mapped
 from sqlmodel import Session, and_, col, select, true, update
 
+from inspector.core.calendar import top_of_hour
 from inspector.duties.health import checked_in_future
 from inspector.duties.readings import FIRST_READ
 from inspector.duties.refresh import mark_for_refresh
 from inspector.models.tables import Cell, Coverage, JobRun, Site
-from inspector.rules.calendar import top_of_hour
 
 ROUND_IS_RECENT = timedelta(minutes=20)
 # In one transaction, which on SQLite holds up every other writer.

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from datetime import date, datetime
 from functools import partial
 
+from inspector.core.calendar import HOUR, top_of_hour
+from inspector.core.runtime import utc_now
 from inspector.models.tables import Cell, Installation
-from inspector.rain import ledger
-from inspector.rain.caller import Caller
+from inspector.rain import hourly_store
 from inspector.rain.feeds import AIRPORT_FEED, IEMRE, Feeds
+from inspector.rain.feeds.feed_client import Caller
 from inspector.rain.feeds.service import FeedError, Hours
-from inspector.rules.calendar import HOUR, top_of_hour
-from inspector.rules.sources import AIRPORT, RADAR
-from inspector.runtime import utc_now
+from inspector.rules.rain.sources import AIRPORT, RADAR
 
 # Stage IV has an hour within two of its end. Until then its lack is no hole.
 USUAL_LAG = 2 * HOUR
@@ -47,10 +47,10 @@ class Fallback:
         now = utc_now()
         with self.database.read() as db:
             stored, filled = (
-                ledger.stored_hours(db, cell.id, day),
-                ledger.feed_day(db, cell.id, day, now).filled,
+                hourly_store.stored_hours(db, cell.id, day),
+                hourly_store.feed_day(db, cell.id, day, now).filled,
             )
-        ends = (end for end in ledger.ends_of(day) if since < end <= now - USUAL_LAG)
+        ends = (end for end in hourly_store.ends_of(day) if since < end <= now - USUAL_LAG)
         holes = [end for end in ends if end not in stored or stored[end].via]
         if not holes or (filled and filled >= top_of_hour(now) and not self.caller.at_once):
             return
@@ -60,6 +60,8 @@ class Fallback:
         gauged = self.at_the_airport(day) if silent else {}
         gauged = {end: inches for end, inches in gauged.items() if end in silent}
         with self.database.write() as db:
-            ledger.store_hours(db, cell.id, day, radar, ledger.FROM_IEMRE, now)
-            ledger.store_hours(db, cell.id, day, gauged, ledger.Origin(AIRPORT, self.station), now)
-            ledger.feed_day(db, cell.id, day, now).filled = now
+            hourly_store.store_hours(db, cell.id, day, radar, hourly_store.FROM_IEMRE, now)
+            hourly_store.store_hours(
+                db, cell.id, day, gauged, hourly_store.Origin(AIRPORT, self.station), now
+            )
+            hourly_store.feed_day(db, cell.id, day, now).filled = now

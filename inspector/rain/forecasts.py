@@ -7,16 +7,16 @@ from typing import Any
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, delete, exists, or_, select, update
 
+from inspector.core.calendar import DAY, HOUR, day_of
+from inspector.core.runtime import utc_now
 from inspector.models.statements import insert_once
 from inspector.models.tables import ForecastGrid, ForecastPlace, Installation, Site
-from inspector.rain.caller import RETRY_AFTER, Caller
 from inspector.rain.coverage import is_watched, moved_sites
 from inspector.rain.feeds import NWS
+from inspector.rain.feeds.feed_client import RETRY_AFTER, Caller
 from inspector.rain.feeds.service import FeedError
-from inspector.rules.calendar import DAY, HOUR, day_of
-from inspector.rules.forecast import STALE_AFTER, Forecast, Outlook, outlook
-from inspector.rules.rulebook import CITY_RAIN, city_rules
-from inspector.runtime import utc_now
+from inspector.rules.books.loader import CITY_RAIN, city_rules
+from inspector.rules.rain.forecast import STALE_AFTER, Forecast, Outlook, outlook
 
 # The service may move a point to another square.
 PLACED_FOR = timedelta(days=7)

@@ -6,20 +6,20 @@ from datetime import UTC, date, datetime, time, timedelta
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, or_, select
 
+from inspector.core.calendar import DAY, HOUR, top_of_hour
+from inspector.core.runtime import utc_now
 from inspector.duties.load import CLOCK_SKEW
 from inspector.duties.readings import FAR_OFF, WHOLE_DAY
 from inspector.duties.refresh import mark_for_refresh
 from inspector.models.statements import AnyRow, fetch
 from inspector.models.tables import Cell, Coverage, FeedDay, Site
-from inspector.rain import ledger
-from inspector.rain.caller import RETRY_AFTER, Caller
+from inspector.rain import hourly_store
 from inspector.rain.coverage import follow_sites, wake_cell
 from inspector.rain.fallback import USUAL_LAG, Fallback
 from inspector.rain.feeds import STAGE4
+from inspector.rain.feeds.feed_client import RETRY_AFTER, Caller
 from inspector.rain.feeds.service import FeedError
 from inspector.rain.feeds.stage4 import FeedReply
-from inspector.rules.calendar import DAY, HOUR, top_of_hour
-from inspector.runtime import utc_now
 
 # The service rescales an hour for up to nine days after it.
 REVISED_FOR = timedelta(days=11)
@@ -60,7 +60,7 @@ class Poll:
     def _finish(self, cell: Cell, since: datetime) -> None:
         with self.database.write() as db:
             now = utc_now()
-            ledger.notice_unknown_hours(db, cell.id, since, now)
+            hourly_store.notice_unknown_hours(db, cell.id, since, now)
             turns = [top_of_hour(now) + HOUR, *(turn for _, turn in _turns(db, cell, since, now))]
             db.get_one(Cell, cell.id).next_read = None if since == FAR_OFF else min(turns)
 
@@ -128,13 +128,15 @@ class Poll:
     def _read(self, cell: Cell, day: date) -> None:
         reply = self.in_hand.get((cell.id, day)) or self._ask(cell.latitude, cell.longitude, day)
         with self.database.write() as db:
-            progress = ledger.feed_day(db, cell.id, day, now := utc_now())
+            progress = hourly_store.feed_day(db, cell.id, day, now := utc_now())
             progress.asked = now
             if isinstance(reply, FeedError):
                 progress.error = str(reply)
             else:
                 progress.answered, progress.error = now, None
-                ledger.store_hours(db, cell.id, day, reply.hours, ledger.FROM_STAGE4, now)
+                hourly_store.store_hours(
+                    db, cell.id, day, reply.hours, hourly_store.FROM_STAGE4, now
+                )
 
 
 def _turns(

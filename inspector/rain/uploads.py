@@ -9,19 +9,19 @@ from typing import Any
 
 from sqlmodel import Session
 
+from inspector.core import formatting
+from inspector.core.calendar import DAY
+from inspector.core.errors import Conflict, Invalid
 from inspector.duties.load import load_log
-from inspector.errors import Conflict, Invalid
 from inspector.models.entries import RainFile
 from inspector.models.logfile import Reading
 from inspector.models.tables import Site
-from inspector.rain import own
+from inspector.rain import site_readings
 from inspector.rain.files.read import GaugeFile
-from inspector.rules import wording
 from inspector.rules.assess import duties_of
-from inspector.rules.calendar import DAY
-from inspector.rules.facts import Facts
-from inspector.rules.lines import Line, lines_of
-from inspector.rules.sources import FILE
+from inspector.rules.duty_groups import Line, lines_of
+from inspector.rules.rain.sources import FILE
+from inspector.rules.site_state import Facts
 
 # A start of work may yet be corrected, so some rain from before it is kept.
 KEPT_BEFORE_THE_WATCH = 366 * DAY
@@ -45,7 +45,7 @@ class Upload:
         self.not_yet = sum(r.amount for r in readings if r.end > now and r.amount)
         kept = readings[self.too_old : len(readings) - self.to_come]
         try:
-            self.merge = own.merge(db, site, self.source, kept, self.facts)
+            self.merge = site_readings.merge(db, site, self.source, kept, self.facts)
         except Conflict as clash:
             remedy = "If this is another gauge, give it its own name. Or void the earlier file."
             raise Invalid.field("gauge", f"{clash.reason} {remedy}") from None
@@ -72,11 +72,15 @@ class Upload:
             "left out, as over a year before the site's watch": self.too_old,
             "left out, as ending in the future": self.to_come,
         }
-        return "; ".join(f"{wording.count(n, 'reading')} {how}" for how, n in counts.items() if n)
+        return "; ".join(
+            f"{formatting.count(n, 'reading')} {how}" for how, n in counts.items() if n
+        )
 
     def _rows(self) -> Iterator[dict[str, Any]]:
-        yield from (own.row_values(catch, None, self.now) for catch in self.merge.new)
-        yield from (own.row_values(catch, row, self.now) for catch, row in self.merge.revised)
+        yield from (site_readings.row_values(catch, None, self.now) for catch in self.merge.new)
+        yield from (
+            site_readings.row_values(catch, row, self.now) for catch, row in self.merge.revised
+        )
 
     def effects(self) -> tuple[list[Line], list[Line]]:
         """The rain duties that it would open or move, and those that it would withdraw."""
@@ -94,6 +98,6 @@ class Upload:
 
     def store_readings(self, db: Session) -> None:
         """They count once `entry` is in the log. The caller appends it in the same transaction."""
-        own.insert_rows(
+        site_readings.insert_rows(
             db, self._rows(), site_id=self.site.id, source=self.source, entry=self.entry.id
         )

@@ -6,13 +6,13 @@ from datetime import UTC, date, datetime, time
 
 from sqlmodel import Session, col, select
 
-from inspector.chronicle.names import numbered
-from inspector.forms.enforcement import VISIT_TYPES
+from inspector.core.calendar import DAY, local_moment
+from inspector.logbook.display.entry_names import numbered
+from inspector.logbook.forms.enforcement import VISIT_TYPES
 from inspector.models.entries import CityVisit, Entry, PermitIssued, RecordClosed
 from inspector.models.tables import EntryRow, Site, StaffNote
-from inspector.reports.excerpts import live_entries
+from inspector.reports.entry_queries import live_entries
 from inspector.reports.sheets import Sheet, Value
-from inspector.rules.calendar import DAY, local_moment
 
 MONTHS = [date(2000, month, 1).strftime("%b") for month in range(1, 13)]
 ACTIVE, VISITS, ENFORCEMENT = "active", "city_visit", "Enforcement"

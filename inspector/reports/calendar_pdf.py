@@ -9,11 +9,11 @@ from reportlab.lib.colors import HexColor
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, Table
 
+from inspector.core import formatting
 from inspector.models.entries import CityVisit
 from inspector.reports import pdf
 from inspector.reports.rain_log import RainLog
-from inspector.rules import wording
-from inspector.rules.gaps import RainDay
+from inspector.rules.rain.gaps import RainDay
 
 CELL_WIDTH, CELL_HEIGHT, HEAD = 34, 27, 32
 WET, HEAVY, UNKNOWN = map(HexColor, ("#e0edf9", "#9cc3e8", "#fff1cf"))
@@ -72,7 +72,7 @@ class Month(Flowable):
 
 def _figure(day: RainDay) -> str:
     mark = "?" if day.unknown_hours or day.awaited_hours else "»" if day.deferred else ""
-    return wording.inches(day.inches).removesuffix(" in") + mark if day.inches else mark or "0"
+    return formatting.inches(day.inches).removesuffix(" in") + mark if day.inches else mark or "0"
 
 
 def calendars(log: RainLog) -> Iterator[Flowable]:
@@ -80,7 +80,7 @@ def calendars(log: RainLog) -> Iterator[Flowable]:
     cells: list[Any] = [Month(log, *month) for month in months]
     cells += [""] * (len(cells) % 2)
     yield pdf.words(
-        KEY.format(wording.inches(log.threshold)),
+        KEY.format(formatting.inches(log.threshold)),
         pdf.style(8.5, textColor=pdf.SOFT, keepWithNext=True),
     )
     for pair in zip(cells[::2], cells[1::2], strict=True):

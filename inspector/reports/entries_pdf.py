@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from reportlab.platypus import Flowable
 
-from inspector.chronicle.timeline import Detail, Event
+from inspector.logbook.display.timeline import Detail, Event
 from inspector.reports import pdf
-from inspector.reports.dossier import Dossier
 from inspector.reports.pdf import Paragraph, coloured, markup, struck
+from inspector.reports.report_data import Dossier
 
 
 def value_of(detail: Detail, event: Event) -> str:

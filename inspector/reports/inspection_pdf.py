@@ -5,16 +5,16 @@ from collections.abc import Iterator
 
 from reportlab.platypus import Flowable, KeepTogether, Spacer
 
-from inspector.chronicle.names import name_of
-from inspector.chronicle.profile import position_text
-from inspector.chronicle.timeline import Event
+from inspector.logbook.display.entry_names import name_of
+from inspector.logbook.display.site_profile import position_text
+from inspector.logbook.display.timeline import Event
 from inspector.models import entries as kinds
 from inspector.reports import entries_pdf, pdf
-from inspector.reports.dossier import Dossier
 from inspector.reports.pdf import Paragraph, words
+from inspector.reports.report_data import Dossier
+from inspector.rules.books.checklist import catalogue
 from inspector.rules.clocks.permits import PERMIT_NAMES
-from inspector.rules.facts import Facts
-from inspector.rules.practices import catalogue
+from inspector.rules.site_state import Facts
 
 UPKEEP = (
     kinds.ControlInstalled,

@@ -8,20 +8,20 @@ from itertools import islice
 
 from sqlmodel import Session, col
 
-from inspector.chronicle.names import name_by_id, title_of
 from inspector.duties.cache import all_duties
 from inspector.duties.load import load_ground_facts
-from inspector.forms.enforcement import GROUNDS, VISIT_TYPES
-from inspector.forms.site import TYPES
+from inspector.logbook.display.entry_names import name_by_id, title_of
+from inspector.logbook.forms.enforcement import GROUNDS, VISIT_TYPES
+from inspector.logbook.forms.site import TYPES
 from inspector.models import entries as kinds
 from inspector.models.entries import Entry
 from inspector.models.tables import EntryRow, Site
-from inspector.reports.excerpts import live_entries
+from inspector.reports.entry_queries import live_entries
 from inspector.reports.sheets import Sheet, Value
-from inspector.rules.facts import Facts, first
-from inspector.rules.orders import number_of, order_status
-from inspector.rules.rulebook import STATE_BOOK
-from inspector.rules.standing import Standing
+from inspector.rules.books.loader import STATE_BOOK
+from inspector.rules.site.orders import number_of, order_status
+from inspector.rules.site.standing import Standing
+from inspector.rules.site_state import Facts, first
 
 Row = list[Value]
 BATCH = 500

@@ -6,25 +6,25 @@ from datetime import date, datetime
 
 from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, PageBreak, Spacer
 
-from inspector.chronicle.names import name_of
-from inspector.chronicle.profile import describe_profile
-from inspector.chronicle.timeline import Event
+from inspector.core import formatting
+from inspector.core.calendar import DAY
+from inspector.core.errors import Invalid
 from inspector.duties.changes import AFTER_DEADLINE, Change, withdrawn
-from inspector.errors import Invalid
+from inspector.logbook.display.entry_names import name_of
+from inspector.logbook.display.site_profile import describe_profile
+from inspector.logbook.display.timeline import Event
 from inspector.models import entries as kinds
 from inspector.reports import pdf
 from inspector.reports.calendar_pdf import calendars
-from inspector.reports.dossier import Dossier, grouped
 from inspector.reports.entries_pdf import listing
 from inspector.reports.inspection_pdf import place_of, report_of
 from inspector.reports.listings import SANCTIONS
 from inspector.reports.pdf import Paragraph, coloured, markup, words
 from inspector.reports.rain_log import RainLog
-from inspector.rules import wording
-from inspector.rules.calendar import DAY
-from inspector.rules.lines import Line, lines_of
-from inspector.rules.orders import order_status
-from inspector.rules.sources import source_name
+from inspector.reports.report_data import Dossier, grouped
+from inspector.rules.duty_groups import Line, lines_of
+from inspector.rules.rain.sources import source_name
+from inspector.rules.site.orders import order_status
 
 PERMITS = (
     *("permit_issued", "permit_extended", "modification_approved", "permit_transferred"),
@@ -65,7 +65,7 @@ class _Book:
     def __init__(self, dossier: Dossier, first: date, last: date) -> None:
         self.dossier, self.facts, self.say = dossier, dossier.facts, dossier.facts.say
         self.start, self.end = self.facts.end_of(first - DAY), self.facts.end_of(last)
-        self.period = f"{wording.full_date(first)} to {wording.full_date(last)}"
+        self.period = f"{formatting.full_date(first)} to {formatting.full_date(last)}"
         self.rain = RainLog(dossier.db, dossier.site, self.facts, first, last)
         self.events = [event for event in dossier.events if self._within(event.entry.at)]
         owed = (
@@ -161,7 +161,7 @@ class _Book:
     def _change(self, change: Change) -> str:
         before, noticed = change.before, self.say.stamp(change.noticed)
         if change.inches_now is not None:
-            figure = wording.inches(change.inches_now)
+            figure = formatting.inches(change.inches_now)
             return f"Withdrawn {noticed}: {before.label}. The record then showed {figure}."
         became = (
             f"was {before.status}, and became {change.after.status if change.after else 'no duty'}"
@@ -172,7 +172,9 @@ class _Book:
         duty, say = line.duty, self.say
         what = f"{markup(duty.label)}<br/><font size=8>{coloured(line.citations, pdf.SOFT)}</font>"
         footing = ", ".join(word for word in ("assumed", "advisory") if getattr(duty, word))
-        due = wording.sentence(say.full_deadline(duty.due)) + (f" ({footing})" if footing else "")
+        due = formatting.sentence(say.full_deadline(duty.due)) + (
+            f" ({footing})" if footing else ""
+        )
         citable = line.citable(self.facts.now)
         lapsed = duty.status in ("late", "overdue")
         colour = (
@@ -188,7 +190,9 @@ class _Book:
         ending = [coloured(word, colour, "Semibold")]
         if duty.closed and duty.closed_by:
             ending[0] += markup(f", by no. {self.dossier.timeline.rows[duty.closed_by].seq}")
-            ending.append(markup(wording.sentence(f"{duty.ending} {say.brief_stamp(duty.closed)}")))
+            ending.append(
+                markup(formatting.sentence(f"{duty.ending} {say.brief_stamp(duty.closed)}"))
+            )
         if duty.rain and duty.rain.learned_late:
             ending.append(markup(f"Rain learned of {say.brief_stamp(duty.rain.learned_late)}"))
         return [Paragraph(what, pdf.CELL), due, Paragraph("<br/>".join(ending), pdf.CELL)]

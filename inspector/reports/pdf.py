@@ -28,7 +28,7 @@ from reportlab.platypus import (
     Table,
 )
 
-from inspector.rules.wording import one_line
+from inspector.core.formatting import one_line
 
 INK, SOFT, EDGE, BAD = map(HexColor, ("#16211f", "#4a5754", "#c5cbc4", "#a3160f"))
 BRAND, GOOD, WARN = map(HexColor, ("#123b36", "#14592f", "#6b4300"))

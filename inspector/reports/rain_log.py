@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 from sqlmodel import Session
 
-from inspector.duties.rain_record import every_reading
+from inspector.core.calendar import DAY, local_moment
+from inspector.core.formatting import sentence
+from inspector.duties.unknown_rain import every_reading
 from inspector.models.entries import Inspection
 from inspector.models.tables import Site
 from inspector.reports.sheets import Sheet, Value
-from inspector.rules.calendar import DAY, local_moment
-from inspector.rules.facts import Facts
-from inspector.rules.gaps import RainDay, Span, rain_days, settled_by, silences
-from inspector.rules.rolling import rolling_totals
-from inspector.rules.rulebook import CITY_RAIN
-from inspector.rules.sources import NAMES, source_name
-from inspector.rules.wording import sentence
+from inspector.rules.books.loader import CITY_RAIN
+from inspector.rules.rain.gaps import RainDay, Span, rain_days, settled_by, silences
+from inspector.rules.rain.rolling_totals import rolling_totals
+from inspector.rules.rain.sources import NAMES, source_name
+from inspector.rules.site_state import Facts
 
 # A long reading may end this long after the days that it covers.
 LONGEST_TOTAL = 62 * DAY

@@ -5,10 +5,10 @@ from datetime import datetime
 
 from inspector.models.entries import Ending, Entry
 from inspector.models.logfile import LogFile
+from inspector.rules.books.loader import VISITS_BOOK, Rule, city_rules, rules_for
 from inspector.rules.clocks import findings, ground, idle, inspections, notices, permits, visits
 from inspector.rules.duty import Draft, Duty, Status
-from inspector.rules.facts import Facts
-from inspector.rules.rulebook import VISITS_BOOK, Rule, city_rules, rules_for
+from inspector.rules.site_state import Facts
 
 CLOCKS: dict[str, Callable[[Facts, Rule], Iterable[Draft]]] = {
     "weekly": inspections.weekly,

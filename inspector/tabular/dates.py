@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from dateutil import parser
 
-from inspector.errors import Question
+from inspector.core.errors import Question
 from inspector.models.values import YEARS
 
 ORDERS = {"mdy": "month first", "dmy": "day first", "ymd": "year first"}

@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime, time, tzinfo
 from itertools import islice
 from typing import Any, NamedTuple
 
-from inspector.errors import Invalid, TooLarge
+from inspector.core.errors import Invalid, TooLarge
 from inspector.tabular import dates
 from inspector.tabular.rows import Row, clean, find_table, key_of
 

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeVar
 from charset_normalizer import from_bytes
 from charset_normalizer.utils import identify_sig_or_bom
 
-from inspector.errors import Invalid, Question, TooLarge
+from inspector.core.errors import Invalid, Question, TooLarge
 from inspector.tabular.workbooks import sheets_of
 
 T = TypeVar("T")

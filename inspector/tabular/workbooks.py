@@ -8,7 +8,7 @@ from datetime import datetime, time, timedelta
 from typing import Any
 from zipfile import ZipFile
 
-from inspector.errors import Invalid, Refusal, TooLarge
+from inspector.core.errors import Invalid, Refusal, TooLarge
 
 UNPACKED_LIMIT = 200 * 2**20
 MOST_COLUMNS = 500

@@ -8,9 +8,8 @@ from flask.sessions import SecureCookieSessionInterface
 from flask_compress import Compress
 from werkzeug.utils import find_modules, import_string
 
-from inspector.runtime import Runtime
-from inspector.web import assets, guard, headers, problems, templating
-from inspector.web.api import routes as api
+from inspector.core.runtime import Runtime
+from inspector.web import access, assets, errors, headers, templating
 from inspector.web.assets import PACKAGE
 from inspector.web.context import close_reader
 
@@ -45,12 +44,12 @@ def create_app(runtime: Runtime) -> Flask:
     )
     app.url_map.merge_slashes = False  # It would redirect, which the API never does.
     Compress(app)
-    guard.install(app)
-    problems.install(app)
+    access.install(app)
+    errors.install(app)
     templating.install(app)
-    app.register_blueprint(api.blueprint)
-    for name in find_modules("inspector.web.views"):
-        app.register_blueprint(import_string(f"{name}:blueprint"))
+    for name in find_modules("inspector.web", recursive=True):
+        if blueprint := getattr(import_string(name), "blueprint", None):
+            app.register_blueprint(blueprint)
     app.after_request(headers.secure)
     app.teardown_request(close_reader)
     return app

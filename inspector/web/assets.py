@@ -20,7 +20,7 @@ _IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
 def version() -> str:
     """Changes with anything that a kept page or asset is made from."""
     digest = hashlib.sha256()
-    for folder in ("static", "templates", "web", "rules", "logbook", "forms"):
+    for folder in ("static", "templates", "web", "rules", "logbook"):
         for path in sorted((PACKAGE / folder).rglob("*")):
             if path.is_file() and "__pycache__" not in path.parts:
                 digest.update(path.read_bytes())

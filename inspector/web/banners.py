@@ -7,8 +7,8 @@ from sqlmodel import col, select
 
 from inspector.duties.health import has_future_sites, stalled_jobs
 from inspector.models.tables import FeedState, Message, Site
-from inspector.operating.clock_faults import open_faults
-from inspector.rain.silence import TOO_LONG, is_silent
+from inspector.ops.clock_faults import open_faults
+from inspector.rain.outage_alerts import TOO_LONG, is_silent
 from inspector.web import context
 
 
@@ -19,7 +19,7 @@ class Banner:
 
 
 def banners() -> list[Banner]:
-    db, status = context.read(), url_for("operations.status") if g.actor.admin else None
+    db, status = context.read(), url_for("ops.status") if g.actor.admin else None
     found = []
     if stalled_jobs(db, context.now()):
         text = "The background jobs are not running: rain is not read and reminders are not sent."

@@ -9,7 +9,7 @@ from flask import current_app, g, request
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session
 
-from inspector.chronicle.timeline import Timeline
+from inspector.core.runtime import Letterhead, Runtime, utc_now
 from inspector.duties.cache import all_duties
 from inspector.duties.load import (
     entries_of,
@@ -18,14 +18,14 @@ from inspector.duties.load import (
     lock_site,
     not_before_last_receipt,
 )
+from inspector.logbook.display.timeline import Timeline
 from inspector.logbook.sites import find_site
 from inspector.models.actor import Actor
 from inspector.models.record import Sealed
 from inspector.models.tables import Installation, Site
 from inspector.permits.cases import Case
 from inspector.rules.duty import Duty
-from inspector.rules.facts import Facts
-from inspector.runtime import Letterhead, Runtime, utc_now
+from inspector.rules.site_state import Facts
 
 T = TypeVar("T")
 API_PREFIX = "/api/v1"

@@ -5,8 +5,8 @@ import mimetypes
 
 from flask import Response, send_file
 
-from inspector.logbook import photos
-from inspector.logbook.plans import PDF
+from inspector.logbook.photos import originals
+from inspector.logbook.photos.plans import PDF
 from inspector.models.tables import Photo
 from inspector.web.context import read, runtime
 from inspector.web.headers import INERT
@@ -37,11 +37,11 @@ def upload(data: bytes, name: str, media_type: str) -> Response:
 
 
 def original(photo: Photo, name: str | None = None) -> Response:
-    return upload(photos.original(runtime(), photo), name or photo.digest[:16], photo.media_type)
+    return upload(originals.original(runtime(), photo), name or photo.digest[:16], photo.media_type)
 
 
 def preview(photo: Photo, size: str) -> Response:
-    return upload(photos.preview(runtime(), photo, size), photo.digest[:16], "image/jpeg")
+    return upload(originals.preview(runtime(), photo, size), photo.digest[:16], "image/jpeg")
 
 
 def stored(digest: str, name: str) -> Response:

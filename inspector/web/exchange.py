@@ -12,10 +12,10 @@ from flask import Flask, g, request
 from waitress.channel import ClientDisconnected
 from waitress.task import ErrorTask, Task, WSGITask
 
-from inspector.logbook.photos import PHOTO_LIMIT
-from inspector.operating import journal
+from inspector.logbook.photos.originals import PHOTO_LIMIT
+from inspector.ops import server_log
 from inspector.tabular.rows import TABLE_LIMIT
-from inspector.web.problems import PROBLEM, failure_of, problem_body
+from inspector.web.errors import PROBLEM, failure_of, problem_body
 
 METHODS = frozenset(HTTPMethod)
 _asked: ContextVar[tuple[str | None, int | None]] = ContextVar("asked")
@@ -37,23 +37,23 @@ class _Exchange(Task):
 
     def service(self) -> None:
         began = time.perf_counter()
-        journal.request_id.set(f"{random.getrandbits(64):016x}")
+        server_log.request_id.set(f"{random.getrandbits(64):016x}")
         _asked.set((None, None))
         try:
             super().service()
         finally:
             self._write_line(round((time.perf_counter() - began) * 1000, 1))
-            journal.request_id.set(None)
+            server_log.request_id.set(None)
 
     def _write_line(self, ms: float) -> None:
         status, (route, user) = int(self.status[:3]), _asked.get()
-        facts = journal.facts(method=self.method, route=route, status=status, ms=ms, user=user)
+        facts = server_log.facts(method=self.method, route=route, status=status, ms=ms, user=user)
         log.log(logging.INFO if status < 500 else logging.WARNING, "request", extra=facts)
 
     def build_response_header(self) -> bytes:
         self.response_headers = [
             *self.response_headers,
-            ("X-Request-Id", journal.request_id.get() or ""),
+            ("X-Request-Id", server_log.request_id.get() or ""),
         ]
         if not cast(Any, self.channel).server.accepting:
             cast(Any, self).set_close_on_finish()

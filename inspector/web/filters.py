@@ -7,13 +7,13 @@ from sqlalchemy.orm import Mapped
 from sqlmodel import col, func
 from sqlmodel.sql.expression import SelectOfScalar
 
-from inspector.errors import Invalid
+from inspector.core.errors import Invalid
 from inspector.logbook.sites import visible_sites
 from inspector.models.statements import fetch
 from inspector.models.tables import Site
 from inspector.models.values import parse_day
-from inspector.rules.reasons import Concern
-from inspector.rules.standing import Standing
+from inspector.rules.site.priority_reasons import Concern
+from inspector.rules.site.standing import Standing
 from inspector.web.context import actor, query_text, read
 
 

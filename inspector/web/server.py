@@ -11,11 +11,11 @@ from waitress import wasyncore
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
 
-from inspector.errors import Refusal
-from inspector.operating import journal
+from inspector.core.errors import Refusal
+from inspector.ops import server_log
 from inspector.tabular.rows import TABLE_LIMIT
+from inspector.web.access import FORM_OVERHEAD
 from inspector.web.exchange import Answered, TurnedAway, note_route
-from inspector.web.guard import FORM_OVERHEAD
 from inspector.web.spool import SpoolingParser
 
 GRACE_SECONDS = 30
@@ -76,7 +76,7 @@ def run_until(server: Any, stopping: threading.Event, grace: float = GRACE_SECON
         for channel in filter(_is_idle, list(server.active_channels.values())):
             channel.handle_close()
     if unfinished := len(server.active_channels):
-        log.warning("Requests were cut short", extra=journal.facts(count=unfinished))
+        log.warning("Requests were cut short", extra=server_log.facts(count=unfinished))
     wasyncore.close_all(server._map)
 
 

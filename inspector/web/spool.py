@@ -7,7 +7,7 @@ from typing import Any, cast
 from waitress.buffers import OverflowableBuffer
 from waitress.parser import HTTPRequestParser
 
-from inspector.errors import NO_ROOM, Unavailable
+from inspector.core.errors import NO_ROOM, Unavailable
 
 
 class _Lost(io.RawIOBase):

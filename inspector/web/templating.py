@@ -6,30 +6,30 @@ from urllib.parse import urlencode
 from flask import Flask, request, url_for
 from jinja2 import StrictUndefined
 
-from inspector.chronicle.names import noun_for, numbered
-from inspector.chronicle.profile import calendar_text
+from inspector.core import formatting
 from inspector.duties import paths
-from inspector.duties.attention import never_started
-from inspector.forms import FORMS, QUICK, offered
-from inspector.forms.enforcement import GROUNDS
-from inspector.rules import wording
-from inspector.rules.orders import number_of
-from inspector.rules.practices import catalogue
-from inspector.rules.reasons import Concern
-from inspector.rules.rulebook import CITY_BOOK, Rulebook
-from inspector.rules.sources import source_name
-from inspector.rules.standing import Standing, standing_of_duty
+from inspector.duties.priority import never_started
+from inspector.logbook.display.entry_names import noun_for, numbered
+from inspector.logbook.display.site_profile import calendar_text
+from inspector.logbook.forms import FORMS, QUICK, offered
+from inspector.logbook.forms.enforcement import GROUNDS
+from inspector.rules.books.checklist import catalogue
+from inspector.rules.books.loader import CITY_BOOK, Rulebook
+from inspector.rules.rain.sources import source_name
+from inspector.rules.site.orders import number_of
+from inspector.rules.site.priority_reasons import Concern
+from inspector.rules.site.standing import Standing, standing_of_duty
 from inspector.web import assets, context
 from inspector.web.banners import banners
-from inspector.web.desk.repeats import new_form_id
-from inspector.web.steps import next_steps
+from inspector.web.forms.repeats import new_form_id
+from inspector.web.logbook.next_actions import next_steps
 
 # The blueprints under each of a site's tabs.
 TABS = {
     "Now": ("site", "site_settings"),
     "Duties": ("duties",),
     "Log": ("log", "record", "evidence", "imports"),
-    "Rain": ("rain", "rain_files"),
+    "Rain": ("rain", "gauge_files"),
     "Crew": ("crew",),
     "Plan": ("plan",),
     "City": ("casework", "orders", "transfers"),
@@ -46,11 +46,11 @@ def install(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(
         calendar_text=calendar_text,
-        inches=lambda amount: wording.inches(Decimal(str(amount))),
-        dollars=lambda amount: wording.dollars(Decimal(amount)),
-        counted=wording.count,
-        full_date=wording.full_date,
-        sentence=wording.sentence,
+        inches=lambda amount: formatting.inches(Decimal(str(amount))),
+        dollars=lambda amount: formatting.dollars(Decimal(amount)),
+        counted=formatting.count,
+        full_date=formatting.full_date,
+        sentence=formatting.sentence,
         source_name=source_name,
     )
     app.jinja_env.globals.update(
@@ -80,7 +80,7 @@ def install(app: Flask) -> None:
         paths=paths,
         script_url=lambda name: url_for("phone.script", version=assets.version(), name=name),
         standing_of_duty=standing_of_duty,
-        times=lambda zone: wording.Times(zone, context.now()),
+        times=lambda zone: formatting.Times(zone, context.now()),
     )
 
 

@@ -1,7 +1,7 @@
 """Every kind of entry that a log can hold. A class with a `kind` of its own is one.
 
 Stored entries are read back through these classes, so a kind may gain optional fields but never
-a stricter check. Checks on new entries alone belong in `inspector.logbook.checks`.
+a stricter check. Checks on new entries alone belong in `inspector.logbook.validation`.
 """
 
 from collections.abc import Iterator
@@ -14,8 +14,8 @@ from pydantic import Field, TypeAdapter
 from inspector.models.entries.base import *  # noqa: F403
 from inspector.models.entries.base import Entry as Entry
 from inspector.models.entries.enforcement import *  # noqa: F403
+from inspector.models.entries.logbook import *  # noqa: F403
 from inspector.models.entries.permits import *  # noqa: F403
-from inspector.models.entries.site import *  # noqa: F403
 from inspector.models.entries.stormwater import *  # noqa: F403
 
 

@@ -13,8 +13,8 @@ from inspector.models.entries.base import (
     Paper,
     Permit,
 )
+from inspector.models.entries.logbook import Round
 from inspector.models.entries.permits import Request
-from inspector.models.entries.site import Round
 from inspector.models.values import (
     Day,
     Dollars,

@@ -1,8 +1,16 @@
 """The database's tables. They do not validate: input models and constraints do."""
 
-from inspector.models.tables.city import OrderDraft, PaperNumber, SentForm, SettingChange, StaffNote
+from inspector.models.tables.accounts import AccessEvent, Attempt, Credential, User
 from inspector.models.tables.duties import DutyChange, DutyRow, StormRow
-from inspector.models.tables.operations import (
+from inspector.models.tables.enforcement import (
+    OrderDraft,
+    PaperNumber,
+    SentForm,
+    SettingChange,
+    StaffNote,
+)
+from inspector.models.tables.logbook import CrewTransfer, EntryRow, Member, Photo, Site, SitePhoto
+from inspector.models.tables.ops import (
     ClockFault,
     Installation,
     JobRun,
@@ -10,7 +18,6 @@ from inspector.models.tables.operations import (
     MisdatedEntry,
     Reminder,
 )
-from inspector.models.tables.people import AccessEvent, Attempt, Credential, User
 from inspector.models.tables.permits import Application, ApplicationEvent
 from inspector.models.tables.rain import (
     Cell,
@@ -22,7 +29,6 @@ from inspector.models.tables.rain import (
     ForecastPlace,
     ReadingRow,
 )
-from inspector.models.tables.sites import CrewTransfer, EntryRow, Member, Photo, Site, SitePhoto
 
 __all__ = [
     "AccessEvent",

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from inspector.forms import FORMS, site, stormwater
+from inspector.core.runtime import utc_now
+from inspector.logbook.forms import FORMS, site, stormwater
 from inspector.models.entries import KINDS
 from inspector.models.tables import Photo
-from inspector.runtime import utc_now
 from tests.browser.steps import (
     all_clear,
     all_sent,

@@ -8,9 +8,9 @@ from datetime import datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
+from inspector.core.runtime import utc_now
 from inspector.models.entries import KINDS
 from inspector.models.tables import Photo
-from inspector.runtime import utc_now
 from inspector.web import assets
 from tests.browser.steps import (
     all_clear,

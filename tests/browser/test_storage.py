@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from inspector.runtime import utc_now
+from inspector.core.runtime import utc_now
 from tests.browser.steps import (
     all_clear,
     all_sent,

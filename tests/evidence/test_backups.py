@@ -7,11 +7,11 @@ import zipfile
 import pytest
 from pydantic import SecretStr
 
+from inspector.core.runtime import Runtime, open_store, utc_now
+from inspector.core.settings import load_settings
 from inspector.evidence.archive import save
 from inspector.evidence.backup import Backup
 from inspector.models.database import Database, known_revisions, upgrade
-from inspector.runtime import Runtime, open_store, utc_now
-from inspector.settings import load_settings
 from tests.support.commands import fail, succeed
 from tests.support.town import Town, digest, jpeg
 from tests.web.test_routes import everything

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageChops, ImageStat
 from PIL.TiffImagePlugin import IFDRational
 
-from inspector.logbook import imaging
+from inspector.logbook.photos import imaging
 from inspector.models.tables import Photo
 from tests.support import shared
 from tests.support.logs import entry

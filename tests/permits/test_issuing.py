@@ -4,9 +4,9 @@ import io
 
 from inspector.accounts.invitations import remove_member
 from inspector.accounts.users import actor_for
+from inspector.core.runtime import utc_now
 from inspector.models.tables import Application, Member, Photo, Site, User
 from inspector.permits.cases import Case
-from inspector.runtime import utc_now
 from tests.support.mail import link_in, text_of
 from tests.support.pdfs import words_of
 from tests.support.permits import Applicant, questions

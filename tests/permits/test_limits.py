@@ -4,11 +4,11 @@ from datetime import date
 
 import pytest
 
+from inspector.core.runtime import utc_now
 from inspector.demo.applications import EROSION, sample_answers
 from inspector.models.tables import Application
 from inspector.permits.answers import Answers
 from inspector.permits.cases import Case
-from inspector.runtime import utc_now
 from tests.support.permits import Applicant, questions
 
 TODAY = date(2026, 6, 1)

@@ -4,9 +4,9 @@ from decimal import Decimal
 
 import pytest
 
-from inspector.permits.headings import column_named
 from inspector.permits.parsing import parse
 from inspector.permits.paste import UnmatchedColumns, merged
+from inspector.permits.paste_columns import column_named
 from inspector.permits.spec import Field, pages_of
 
 TABLES = {

@@ -1,1 +1,1 @@
-from tests.sweeps.conftest import town  # noqa: F401
+from tests.notify.conftest import town  # noqa: F401

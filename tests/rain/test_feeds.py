@@ -7,11 +7,11 @@ from decimal import Decimal
 import pytest
 
 from inspector.rain.feeds import airport
+from tests.rain.test_radar import FAULTS, all_null
 from tests.support import shared
 from tests.support.commands import run, succeed
 from tests.support.logs import at, iso
 from tests.support.mail import text_of
-from tests.sweeps.test_rain import FAULTS, all_null
 
 ADMIN = "admin@example.org"
 HOUR = timedelta(hours=1)

@@ -6,7 +6,7 @@ from decimal import Decimal
 import pytest
 
 from inspector.rain.feeds.nws import parse_forecast
-from inspector.rules.forecast import outlook
+from inspector.rules.rain.forecast import outlook
 from tests.rain.test_feeds import OTHER_FAULTS
 from tests.support import shared
 from tests.support.logs import at

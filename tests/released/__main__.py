@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 import time_machine
 
+from inspector.core.runtime import utc_now
 from inspector.models.tables import Site
-from inspector.runtime import utc_now
 from tests.released import FOLDER, KNOWN, SURFACE
 from tests.released.story import tell
 from tests.released.surface import surface

@@ -5,12 +5,12 @@ import re
 import click
 
 from inspector.cli import inspector
+from inspector.core.settings import Settings
 from inspector.evidence.backup import Contents
 from inspector.evidence.manifest import Manifest
 from inspector.models.logfile import LogFile
 from inspector.models.record import Record
-from inspector.rules.rulebook import SHIPPED, city_rules
-from inspector.settings import Settings
+from inspector.rules.books.loader import SHIPPED, city_rules
 
 
 def surface(town):

@@ -13,10 +13,10 @@ from datetime import datetime
 import pyotp
 import pytest
 
+from inspector.core.settings import SQLITE_FILE
 from inspector.logbook.chain import verify_log
 from inspector.models.logfile import LogFile
 from inspector.models.parsing import validate
-from inspector.settings import SQLITE_FILE
 from tests.released import FOLDER, KNOWN, SURFACE
 from tests.released.surface import surface
 from tests.support.commands import succeed

@@ -4,13 +4,13 @@ from datetime import date
 
 import pytest
 
-from inspector.errors import Invalid
+from inspector.core.calendar import Workdays, months_on
+from inspector.core.errors import Invalid
+from inspector.core.formatting import Times
 from inspector.models.entries import KINDS
 from inspector.rules.assess import CLOCKS
-from inspector.rules.calendar import Workdays, months_on
-from inspector.rules.lines import lines_of
-from inspector.rules.rulebook import SHIPPED, city_rules
-from inspector.rules.wording import Times
+from inspector.rules.books.loader import SHIPPED, city_rules
+from inspector.rules.duty_groups import lines_of
 from tests.support.logs import ZONE, at, duties, entry, iso, log, reading
 
 GO = entry("work_started", "06-01 07:00")

@@ -10,10 +10,10 @@ from random import Random
 
 import time_machine
 
+from inspector.core.runtime import utc_now
 from inspector.jobs.schedule import sweep
-from inspector.mail import delivery
 from inspector.models.tables import Message
-from inspector.runtime import utc_now
+from inspector.notify import delivery
 from tests.soak.checks import Findings, items_in, stored
 from tests.soak.faults import Faults
 from tests.soak.phones import Phones

@@ -4,8 +4,8 @@ import itertools
 from dataclasses import dataclass
 from datetime import timedelta
 
+from inspector.core.runtime import utc_now
 from inspector.models.tables import Member
-from inspector.runtime import utc_now
 from tests.support.logs import entry
 from tests.support.town import digest, jpeg
 

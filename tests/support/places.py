@@ -4,8 +4,8 @@ import itertools
 import os
 import shutil
 
+from inspector.core.settings import SQLITE_FILE
 from inspector.models.database import Database
-from inspector.settings import SQLITE_FILE
 
 
 def forget_settings(monkeypatch):

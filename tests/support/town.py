@@ -14,18 +14,18 @@ from werkzeug.security import generate_password_hash
 
 from inspector.accounts import credentials
 from inspector.accounts.users import Person, actor_for, add_user
+from inspector.core.runtime import Runtime, utc_now
+from inspector.core.settings import load_settings
 from inspector.jobs.job import Context
 from inspector.jobs.schedule import sweep
 from inspector.logbook.sites import open_site
 from inspector.models.entries import KINDS, Maker
 from inspector.models.site import SiteProfile
-from inspector.runtime import Runtime, utc_now
-from inspector.settings import load_settings
 from inspector.web.app import create_app
 from inspector.web.server import address_of, build_server, listen
 from tests.support.client import CheckedClient
-from tests.support.haste import QUICK_HASHING
 from tests.support.logs import at, entry
+from tests.support.speedups import QUICK_HASHING
 
 START = at("06-01 12:00").timestamp()
 PASSWORD = "correct horse battery"

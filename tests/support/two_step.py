@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pyotp
 
-from inspector.runtime import utc_now
+from inspector.core.runtime import utc_now
 from tests.support.town import PASSWORD
 
 

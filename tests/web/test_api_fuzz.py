@@ -15,8 +15,8 @@ import schemathesis
 from schemathesis import GenerationMode
 from schemathesis.checks import CHECKS, load_all_checks
 
+from inspector.core.runtime import utc_now
 from inspector.models.entries import KINDS
-from inspector.runtime import utc_now
 from tests.support.town import digest, jpeg
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "6"))

@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import event
 
-from inspector.forms import FORMS
+from inspector.logbook.forms import FORMS
 from inspector.models.entries import KINDS
 from inspector.models.tables import Site
 from tests.support.logs import at, iso

@@ -8,14 +8,14 @@ import pytest
 from sqlalchemy import event
 
 from inspector.accounts import passwords, sessions, throttle
-from inspector.errors import Invalid, Throttled
+from inspector.core.errors import Invalid, Throttled
+from inspector.core.runtime import utc_now
 from inspector.models.tables import Credential, Member, User
-from inspector.runtime import utc_now
+from tests.accounts.test_accounts import NEW
 from tests.support.commands import succeed
 from tests.support.mail import link_in
 from tests.support.town import CREW, PASSWORD, password_hash
 from tests.support.two_step import Enrolled
-from tests.web.test_accounts import NEW
 
 
 @pytest.fixture

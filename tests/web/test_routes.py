@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
-from inspector.duties.people import CREW_TOPICS
+from inspector.duties.recipients import CREW_TOPICS
 from inspector.models.tables import Site
 from inspector.web import assets
 from tests.support.permits import APPLICATION, Applicant
@@ -16,10 +16,10 @@ PUBLIC = {
     "static",
     "health.healthz",
     "api.openapi",
-    "entrance.sign_in",
-    "entrance.forgot",
-    "entrance.choose_password",
-    "entrance.first_run",
+    "auth.sign_in",
+    "auth.forgot",
+    "auth.choose_password",
+    "auth.first_run",
     "calendar.feed",
     "phone.manifest",
     "phone.script",
@@ -35,7 +35,7 @@ PUBLIC = {
     "shared.report",
 }
 # An upload that is waiting, a link, or an inspection.
-NEED_MORE = ("rain_files.preview", "imports.check_inspections", "evidence.sign", "log.report")
+NEED_MORE = ("gauge_files.preview", "imports.check_inspections", "evidence.sign", "log.report")
 DRAFT = "d" * 32
 CITY_ONLY = (
     *("casework", "transfers", "complaints", "orders", "city_gauge"),
@@ -128,7 +128,7 @@ def test_another_sites_contractor_sees_and_changes_nothing(town):
     rival, before = town.browser("rival"), everything(town)
     headers, own_mail = token_of(rival), {"topics": list(CREW_TOPICS)}
     for rule, method, path in routes(town):
-        if rule.endpoint != "entrance.sign_out":
+        if rule.endpoint != "auth.sign_out":
             reply = rival.open(
                 path,
                 method=method,
@@ -214,7 +214,7 @@ def test_no_bad_input_is_a_server_error(town, nasty):
     in_path |= dict.fromkeys(("draft_id", "reading_id", "rule_id", "place", "code"), quoted)
     asked = [*routes(town), *routes(town, **in_path), *routes(town, site_id=quoted)]
     for (method, path), rule in {(method, path): rule for rule, method, path in asked}.items():
-        if rule.endpoint != "entrance.sign_out":
+        if rule.endpoint != "auth.sign_out":
             form = admin.get(path) if method == "POST" else None
             names = form.tree.xpath("//main//@name") if form and form.is_page else ()
             typed = dict.fromkeys(names, nasty)

@@ -21,7 +21,7 @@ POLYGLOTS = {
 }
 FILE_ROUTES = {
     *("api.get_photo", "api.get_preview", "applications.document"),
-    *("casework.photo", "shared.photo", "town.logo"),
+    *("casework.photo", "shared.photo", "city_settings.logo"),
 }
 
 
@@ -43,7 +43,9 @@ def upload_everywhere(town, data, name):
 def files_served(town, data, name):
     secret, admin = upload_everywhere(town, data, name), town.browser("admin")
     for rule, method, path in routes(town, sha256=digest(data), secret=secret):
-        if method == "GET" and ("sha256" in rule.arguments or rule.endpoint == "town.logo"):
+        if method == "GET" and (
+            "sha256" in rule.arguments or rule.endpoint == "city_settings.logo"
+        ):
             for query in ("", "?original&whole"):
                 if (reply := admin.get(path + query)).status_code == 200:
                     yield rule.endpoint, reply

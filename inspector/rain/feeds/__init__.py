@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 
+from inspector.core.settings import Settings
 from inspector.rain.feeds import airport, nws, stage4
 from inspector.rain.feeds.service import Hours, Service
 from inspector.rain.feeds.stage4 import FeedReply
-from inspector.rules.forecast import Forecast
-from inspector.settings import Settings
+from inspector.rules.rain.forecast import Forecast
 
 STAGE4, IEMRE, AIRPORT_FEED, NWS = "stage4", "iemre", "airport", "nws"
 TITLES = {

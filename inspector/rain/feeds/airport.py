@@ -5,9 +5,9 @@ import re
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 
+from inspector.core.calendar import DAY, HOUR, top_of_hour
+from inspector.rain.feeds.metar import Report, gauge_is_out, hours_of
 from inspector.rain.feeds.service import UNREADABLE, FeedError, Hours, Service, as_inches
-from inspector.rain.metar import Report, gauge_is_out, hours_of
-from inspector.rules.calendar import DAY, HOUR, top_of_hour
 
 COLUMNS = {"station", "valid", "p01i", "metar"}
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter
 
 from inspector.rain.feeds.service import UNREADABLE, FeedError, Service, as_inches
-from inspector.rules.forecast import Forecast, Period
+from inspector.rules.rain.forecast import Forecast, Period
 
 PER_INCH = {"mm": Decimal("25.4"), "cm": Decimal("2.54"), "m": Decimal("0.0254"), "in": Decimal(1)}
 _START: TypeAdapter[datetime] = TypeAdapter(AwareDatetime)

@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 import httpx
 from pydantic import TypeAdapter, ValidationError
 
+from inspector.core.settings import LOOPBACK
 from inspector.models.values import Inches
-from inspector.settings import LOOPBACK
 
 TIMEOUT_SECONDS = 20
 PAUSE_SECONDS = 1.1

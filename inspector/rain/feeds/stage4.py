@@ -6,8 +6,8 @@ from datetime import UTC, date, datetime
 
 from pydantic import AwareDatetime, BaseModel, StrictInt, ValidationError
 
+from inspector.core.calendar import top_of_hour
 from inspector.rain.feeds.service import UNREADABLE, FeedError, Hours, Service, as_inches
-from inspector.rules.calendar import top_of_hour
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from decimal import ROUND_CEILING, Decimal
 from typing import NamedTuple
 
-from inspector.errors import Invalid, Question
-from inspector.rain.files.answers import MILLIMETERS, TIPS, UNITS, Answers
+from inspector.core.errors import Invalid, Question
 from inspector.rain.files.layouts import LCD, RAIN, TIP, Layout
+from inspector.rain.files.options import MILLIMETERS, TIPS, UNITS, Answers
 
 DRY = re.compile(r"t|tr|trace|<\s?0?[.,]0?1\D*|none|nil|dry|no rain|zero")
 UNKNOWN = re.compile(

@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from sys import intern
 
-from inspector.errors import Invalid, Question, TooLarge
+from inspector.core.errors import Invalid, Question, TooLarge
+from inspector.core.formatting import one_line
+from inspector.rain.feeds.metar import gauge_is_out, utc_clock
 from inspector.rain.files.amounts import parse_amount
 from inspector.rain.files.layouts import CLOCK, LCD, START, STATION, ZONE, Layout, date_text
-from inspector.rain.metar import gauge_is_out, utc_clock
-from inspector.rules.wording import one_line
 from inspector.tabular.dates import is_date, split_stamp
 from inspector.tabular.rows import Row, clean, key_of
 

@@ -6,12 +6,12 @@ from datetime import datetime, time, timedelta, tzinfo
 from decimal import Decimal
 from itertools import pairwise
 
-from inspector.errors import Invalid, Question
-from inspector.rain.files.answers import AMOUNTS
+from inspector.core.calendar import DAY, HOUR
+from inspector.core.errors import Invalid, Question
 from inspector.rain.files.layouts import DAILY_COUNT, LONG_COUNT, MAY_COUNT
+from inspector.rain.files.options import AMOUNTS
 from inspector.rain.files.spans import Catch, Point
-from inspector.rules.calendar import DAY, HOUR
-from inspector.rules.storms import LONGEST_SHORT
+from inspector.rules.rain.storms import LONGEST_SHORT
 
 Count = tuple[datetime, Decimal]
 JITTER = Decimal("0.6")

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from inspector.errors import Invalid, Question
-from inspector.rain.files.answers import TIPS, Answers
-from inspector.rules.calendar import DAY
-from inspector.rules.wording import one_line
+from inspector.core.calendar import DAY
+from inspector.core.errors import Invalid, Question
+from inspector.core.formatting import one_line
+from inspector.rain.files.options import TIPS, Answers
 from inspector.tabular.dates import is_date, split_stamp
 from inspector.tabular.rows import Row, key_of
 

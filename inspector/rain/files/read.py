@@ -9,8 +9,11 @@ from decimal import Decimal
 from functools import cache, cached_property
 from itertools import pairwise
 
-from inspector.errors import Invalid
+from inspector.core import formatting
+from inspector.core.calendar import DAY, HOUR
+from inspector.core.errors import Invalid
 from inspector.models.values import MOST_INCHES
+from inspector.rain.feeds.metar import hours_of
 from inspector.rain.files import counters, spans
 from inspector.rain.files.amounts import (
     Amount,
@@ -20,9 +23,7 @@ from inspector.rain.files.amounts import (
     has_thousands,
     parse_amount,
 )
-from inspector.rain.files.answers import MILLIMETERS, Answers
 from inspector.rain.files.columns import Collector, Columns, shown
-from inspector.rain.files.instants import Timekeeper
 from inspector.rain.files.layouts import (
     DAILY_COUNT,
     LCD,
@@ -30,11 +31,10 @@ from inspector.rain.files.layouts import (
     find_header,
     lay_out,
 )
+from inspector.rain.files.options import MILLIMETERS, Answers
 from inspector.rain.files.spans import Catch, Point
-from inspector.rain.metar import hours_of
-from inspector.rules import wording
-from inspector.rules.calendar import DAY, HOUR
-from inspector.rules.gaps import hours_in
+from inspector.rain.files.timestamps import Timekeeper
+from inspector.rules.rain.gaps import hours_in
 from inspector.tabular.dates import ORDERS
 from inspector.tabular.rows import find_table
 
@@ -58,14 +58,14 @@ class GaugeFile:
     def total(self) -> Decimal:
         return sum((reading.amount for reading in self.readings if reading.amount), Decimal(0))
 
-    def summary(self, say: wording.Times) -> dict[str, str]:
+    def summary(self, say: formatting.Times) -> dict[str, str]:
         unknown = hours_in((r.start, r.end) for r in self.readings if r.amount is None)
         return {
             **self.understood,
             "Period": f"{say.stamp(self.readings[0].start)} to {say.stamp(self.readings[-1].end)}",
             "Readings": f"{sum(r.amount is not None for r in self.readings):,}",
-            "Unknown": wording.count(unknown, "hour") if unknown else "None",
-            "Total": wording.inches(self.total),
+            "Unknown": formatting.count(unknown, "hour") if unknown else "None",
+            "Total": formatting.inches(self.total),
         }
 
 
@@ -121,11 +121,13 @@ class _Reader:
             raise Invalid.field(
                 "file",
                 f"Read in {self.unit.name}, it has {wettest.amount:,.0f} in of rain in one reading "
-                f"on {wording.full_date(wettest.start.astimezone(self.times.zone))}. "
+                f"on {formatting.full_date(wettest.start.astimezone(self.times.zone))}. "
                 "Check the unit and that figure.",
             )
         gauge = f"{self.layout.brand.name} {self.columns.station}".strip()
-        return GaugeFile(wording.one_line(gauge, 60), readings, self.times.zone, self._understood())
+        return GaugeFile(
+            formatting.one_line(gauge, 60), readings, self.times.zone, self._understood()
+        )
 
     def _understood(self) -> dict[str, str]:
         layout, times, columns = self.layout, self.times, self.columns
@@ -134,13 +136,13 @@ class _Reader:
             "Layout": layout.brand.name,
             "Station": columns.station,
             "Rain column": layout.header.cell(layout.rain),
-            "Unit": wording.sentence(self.unit.name),
+            "Unit": formatting.sentence(self.unit.name),
             "Amounts": self.method,
-            "Dates": wording.sentence(ORDERS[times.order]) if times.order_mattered else "",
+            "Dates": formatting.sentence(ORDERS[times.order]) if times.order_mattered else "",
             "Time zone": times.zone_words,
-            "Left out": "; ".join(wording.count(n, noun) for noun, n in left_out.items() if n),
+            "Left out": "; ".join(formatting.count(n, noun) for noun, n in left_out.items() if n),
         }
-        return {label: wording.one_line(text, 200) for label, text in lines.items() if text}
+        return {label: formatting.one_line(text, 200) for label, text in lines.items() if text}
 
     def _catches(self) -> Iterator[Catch]:
         starts, ends = self.times.starts(), self.times.ends()

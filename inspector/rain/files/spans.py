@@ -7,8 +7,8 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
 
-from inspector.rules.calendar import DAY, HOUR
-from inspector.rules.storms import LONGEST_SHORT
+from inspector.core.calendar import DAY, HOUR
+from inspector.rules.rain.storms import LONGEST_SHORT
 
 Point = tuple[datetime, Decimal | None]
 MINUTE = timedelta(minutes=1)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from datetime import date
 
+from inspector.core.calendar import DAY
+from inspector.core.formatting import one_line
 from inspector.models.entries import (
     Defect,
     Demand,
@@ -11,15 +13,13 @@ from inspector.models.entries import (
     Stabilized,
     ViolationNotice,
 )
-from inspector.rules.calendar import DAY
+from inspector.rules.books.loader import Rule
 from inspector.rules.clocks.ground import defect_name
 from inspector.rules.clocks.idle import area_key
 from inspector.rules.duty import Draft
-from inspector.rules.facts import Facts, first
-from inspector.rules.orders import number_of
-from inspector.rules.reviews import Review, rejection_text, reviews
-from inspector.rules.rulebook import Rule
-from inspector.rules.wording import one_line
+from inspector.rules.site.orders import number_of
+from inspector.rules.site.reviews import Review, rejection_text, reviews
+from inspector.rules.site_state import Facts, first
 
 REVIEW = ("fix_accepted", "fix_rejected")
 

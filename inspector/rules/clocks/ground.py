@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from inspector.core.calendar import DAY
+from inspector.core.formatting import one_line
 from inspector.models.entries import (
     ControlInstalled,
     Defect,
@@ -14,12 +16,10 @@ from inspector.models.entries import (
     StockpileMoved,
     StockpileSecured,
 )
-from inspector.rules.calendar import DAY
+from inspector.rules.books.loader import Rule
 from inspector.rules.duty import Draft
-from inspector.rules.facts import Facts, first
-from inspector.rules.reviews import rejection_text
-from inspector.rules.rulebook import Rule
-from inspector.rules.wording import one_line
+from inspector.rules.site.reviews import rejection_text
+from inspector.rules.site_state import Facts, first
 
 
 def _draft(thing: Entry, due: datetime, closer: Entry | None, about: str, why: str) -> Draft:

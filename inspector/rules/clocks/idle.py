@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from inspector.core.formatting import one_line
 from inspector.models.entries import Entry, Stabilized, Work
 from inspector.models.values import name_key
+from inspector.rules.books.loader import Rule
 from inspector.rules.duty import Draft
-from inspector.rules.facts import Facts
-from inspector.rules.rulebook import Rule
-from inspector.rules.wording import one_line
+from inspector.rules.site_state import Facts
 
 
 def area_key(area: str | None) -> str | None:

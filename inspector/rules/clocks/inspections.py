@@ -4,15 +4,15 @@ from collections import deque
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 
+from inspector.core import formatting
+from inspector.core.calendar import DAY
 from inspector.models.entries import Entry, Inspection, NoRunoff, NoRunoffRejected
-from inspector.rules import wording
-from inspector.rules.calendar import DAY
+from inspector.rules.books.loader import Rule
 from inspector.rules.duty import Draft, Rainfall
-from inspector.rules.facts import Facts
-from inspector.rules.revisions import learned_late_by_all, storm_tags
-from inspector.rules.rulebook import Rule
-from inspector.rules.sources import source_name
-from inspector.rules.storms import Storm, StormFinder, is_total, total_of
+from inspector.rules.rain.revisions import learned_late_by_all, storm_tags
+from inspector.rules.rain.sources import source_name
+from inspector.rules.rain.storms import Storm, StormFinder, is_total, total_of
+from inspector.rules.site_state import Facts
 
 NOTICE_OF_LATE_RAIN = timedelta(hours=24)
 WEEK_STARTS = {
@@ -70,7 +70,7 @@ def _week(opened: datetime, opener: Entry | None, facts: Facts, rule: Rule) -> D
         closer=None,
         about=f"weekly, {since} {facts.say.day(day)}",
         why=f"{cause} on {facts.say.day(day)}, so the next inspection is due within "
-        f"{wording.count(days, 'day')}.",
+        f"{formatting.count(days, 'day')}.",
     )
 
 
@@ -106,7 +106,7 @@ def rain(facts: Facts, rule: Rule) -> Iterator[Draft]:
             rain=fall,
             rejection=_rejection(storm, facts),
             form_fields={"start": fall.start.isoformat()},
-            about=f"{wording.inches(fall.inches)} of rain {'on' if fall.timing_known else 'by'} "
+            about=f"{formatting.inches(fall.inches)} of rain {'on' if fall.timing_known else 'by'} "
             f"{facts.say.day(day)}",
             why=_why(storm, fall, facts, rule),
         )
@@ -118,19 +118,19 @@ def _rejection(storm: Storm, facts: Facts) -> str | None:
             v for v in facts.history.threads[rejected.ref].versions if isinstance(v, NoRunoff)
         )
         if any(claim.start <= storm.opened <= claim.at for claim in claims):
-            day, why = facts.say.day(rejected.at), wording.one_line(rejected.note, 500)
+            day, why = facts.say.day(rejected.at), formatting.one_line(rejected.note, 500)
             return f"The city rejected the no-runoff statement on {day}: {why}"
     return None
 
 
 def _why(storm: Storm, fall: Rainfall, facts: Facts, rule: Rule) -> str:
     day, say = facts.day(storm.opened), facts.say
-    measured = f"By {source_name(fall.source)}, {wording.inches(fall.inches)} fell"
+    measured = f"By {source_name(fall.source)}, {formatting.inches(fall.inches)} fell"
     owed = f"an inspection is due within {rule.amount('hours', day)} hours"
     if not fall.timing_known:
         return (
             f"{measured} between {say.moment(fall.start)} and {say.moment(storm.opened)}; "
             f"the timing is unknown, so {owed} of the reading."
         )
-    threshold = wording.inches(rule.amount("inches", day))
+    threshold = formatting.inches(rule.amount("inches", day))
     return f"{measured}, reaching {threshold} at {say.moment(storm.opened)}, so {owed}."

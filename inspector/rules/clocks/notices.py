@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from inspector.core.calendar import DAY
+from inspector.core.formatting import one_line
 from inspector.models.entries import (
     ControlInstalled,
     Entry,
@@ -10,11 +12,9 @@ from inspector.models.entries import (
     StormwaterCompleted,
     StormwaterStarted,
 )
-from inspector.rules.calendar import DAY
+from inspector.rules.books.loader import Rule
 from inspector.rules.duty import Draft
-from inspector.rules.facts import Facts, first
-from inspector.rules.rulebook import Rule
-from inspector.rules.wording import one_line
+from inspector.rules.site_state import Facts, first
 
 
 def _notices(facts: Facts, about: str) -> list[Notice]:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from datetime import date
 from itertools import zip_longest
 
+from inspector.core.calendar import DAY, months_on
+from inspector.core.formatting import full_date
 from inspector.models.entries import Entry, PermitExtended, PermitIssued, StormwaterCompleted
-from inspector.rules.calendar import DAY, months_on
+from inspector.rules.books.loader import CITY_BOOK, Rule
 from inspector.rules.duty import Draft
-from inspector.rules.facts import Facts, first
-from inspector.rules.rulebook import CITY_BOOK, Rule
-from inspector.rules.wording import full_date
+from inspector.rules.site_state import Facts, first
 
 PERMIT_NAMES = {"erosion": "erosion control permit", "stormwater": "stormwater permit"}
 

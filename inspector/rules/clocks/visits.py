@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from datetime import date, datetime
 
+from inspector.core.calendar import DAY, months_on
+from inspector.core.formatting import count
 from inspector.models.entries import (
     CityVisit,
     CloseOutRequested,
@@ -14,11 +16,9 @@ from inspector.models.entries import (
     WorkStarted,
 )
 from inspector.models.site import SQ_FT_PER_ACRE
-from inspector.rules.calendar import DAY, months_on
+from inspector.rules.books.loader import Rule
 from inspector.rules.duty import Draft
-from inspector.rules.facts import Facts, first
-from inspector.rules.rulebook import Rule
-from inspector.rules.wording import count
+from inspector.rules.site_state import Facts, first
 
 
 def _visit(

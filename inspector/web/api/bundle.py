@@ -6,27 +6,27 @@ from datetime import datetime
 from pydantic import Field
 from sqlmodel import Session
 
-from inspector.chronicle.briefs import Brief, briefs
-from inspector.chronicle.choices import Option, choices
-from inspector.chronicle.fitting import untimely
-from inspector.chronicle.starting import start_violations
-from inspector.duties.attention import reasons_of
 from inspector.duties.cache import all_duties
 from inspector.duties.load import load_ground_facts
 from inspector.duties.paths import closing_kinds, settling_path
-from inspector.forms import FORMS
+from inspector.duties.priority import reasons_of
+from inspector.logbook.display.available_forms import untimely
+from inspector.logbook.display.first_steps import start_violations
+from inspector.logbook.display.form_context import Brief, briefs
+from inspector.logbook.display.form_options import Option, choices
+from inspector.logbook.forms import FORMS
 from inspector.models import entries as kinds
 from inspector.models.actor import Actor
 from inspector.models.tables import Installation, Site
 from inspector.models.values import Moment, Shape
 from inspector.rules.clocks.findings import offered_deadline
 from inspector.rules.clocks.permits import PERMIT_NAMES
-from inspector.rules.facts import Facts, latest
-from inspector.rules.lines import Line, lines_of
-from inspector.rules.reasons import Weight
-from inspector.rules.requests import unanswered
-from inspector.rules.reviews import open_demands
-from inspector.rules.standing import standing_of_duty
+from inspector.rules.duty_groups import Line, lines_of
+from inspector.rules.site.priority_reasons import Weight
+from inspector.rules.site.requests import unanswered
+from inspector.rules.site.reviews import open_demands
+from inspector.rules.site.standing import standing_of_duty
+from inspector.rules.site_state import Facts, latest
 
 
 class OwedLine(Shape):

@@ -11,10 +11,10 @@ from flask import Flask
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
-from inspector.web.api.shapes import Problem
+from inspector.web.access import View
+from inspector.web.api.schemas import Problem
 from inspector.web.context import API_PREFIX
-from inspector.web.guard import View
-from inspector.web.problems import PROBLEM
+from inspector.web.errors import PROBLEM
 
 # A pydantic model for JSON, or a media type for bytes.
 Body = type[BaseModel] | str

@@ -9,14 +9,15 @@ from pydantic import BaseModel
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from inspector.chronicle.names import name_of
+from inspector.core.errors import NotFound
+from inspector.core.runtime import utc_now
 from inspector.duties.load import load_log
-from inspector.enforcement import intake
-from inspector.enforcement.preview import Preview, preview
-from inspector.errors import NotFound
-from inspector.logbook import photos
+from inspector.logbook import submit
+from inspector.logbook.display.entry_names import name_of
 from inspector.logbook.log_files import export_log
+from inspector.logbook.photos import originals
 from inspector.logbook.preconditions import correction_since
+from inspector.logbook.preview import Preview, preview
 from inspector.logbook.sites import RANKED, find_site, visible_sites
 from inspector.logbook.visit_parts import VisitParts
 from inspector.models.entries import ENTRY, KINDS
@@ -25,18 +26,17 @@ from inspector.models.parsing import parse_json, validate
 from inspector.models.tables import Site
 from inspector.models.values import parse_instant
 from inspector.rain.files.spans import Catch
-from inspector.rain.own import add_logged
+from inspector.rain.site_readings import add_logged
 from inspector.rules.assess import assess
-from inspector.rules.facts import Facts
-from inspector.rules.history import Thread
-from inspector.rules.standing import Standing
-from inspector.runtime import utc_now
+from inspector.rules.site.corrections import Thread
+from inspector.rules.site.standing import Standing
+from inspector.rules.site_state import Facts
 from inspector.web import context, downloads
-from inspector.web.api import shapes
+from inspector.web.access import public, takes_a_file
+from inspector.web.api import schemas
 from inspector.web.api.bundle import bundle_for
 from inspector.web.api.openapi import contract, describe
 from inspector.web.context import actor, now, query_text, read, runtime, site, write
-from inspector.web.guard import public, takes_a_file
 
 blueprint = Blueprint("api", __name__, url_prefix=context.API_PREFIX)
 SITES_PER_PAGE, CARRIED_BY_STAFF = 100, 200
@@ -65,26 +65,26 @@ def _sender_time() -> datetime | None:
 
 
 @blueprint.get("/session")
-@contract(shapes.Caller)
+@contract(schemas.Caller)
 def caller() -> Response:
     """Who is asking."""
     token = generate_csrf() if g.credential.purpose == "session" else None
-    who = g.user.model_dump(include=set(shapes.Caller.model_fields))
-    return _json(shapes.Caller(**who, csrf_token=token))
+    who = g.user.model_dump(include=set(schemas.Caller.model_fields))
+    return _json(schemas.Caller(**who, csrf_token=token))
 
 
 @blueprint.get("/sites")
-@contract(shapes.SiteList, after=AFTER)
+@contract(schemas.SiteList, after=AFTER)
 def list_sites() -> Response:
     """The sites that the caller may see."""
     page, following = _page_of(visible_sites(actor()))
     listed = [
-        shapes.ListedSite(
+        schemas.ListedSite(
             id=s.id, standing=Standing(s.standing).name.lower(), stopped=s.stopped, **s.profile_json
         )
         for s in page
     ]
-    return _json(shapes.SiteList(sites=listed, next=following))
+    return _json(schemas.SiteList(sites=listed, next=following))
 
 
 def _carried() -> SelectOfScalar[Site]:
@@ -95,27 +95,27 @@ def _carried() -> SelectOfScalar[Site]:
 
 
 @blueprint.get("/bundle")
-@contract(shapes.Bundle, site="One site's id, for that site alone", after=AFTER)
+@contract(schemas.Bundle, site="One site's id, for that site alone", after=AFTER)
 def bundle() -> Response:
     """What the field forms need to know about the caller's sites."""
     one = query_text("site")
     page, following = ([find_site(read(), actor(), one)], None) if one else _page_of(_carried())
     sites = [bundle_for(read(), each, actor(), now()) for each in page]
-    user = shapes.BundleUser(
+    user = schemas.BundleUser(
         email=g.user.email,
         name=g.user.name,
         staff=actor().staff,
         has_city=actor().has_city,
         may_record=[kind for kind in KINDS if actor().may_record(kind)],
     )
-    return _json(shapes.Bundle(now=now(), user=user, sites=sites, next=following))
+    return _json(schemas.Bundle(now=now(), user=user, sites=sites, next=following))
 
 
 @blueprint.get("/sites/<site_id>/duties")
-@contract(shapes.Duties)
+@contract(schemas.Duties)
 def list_duties(site_id: str) -> Response:
     """Every duty as of now, as `inspector audit` gives them."""
-    return _json(shapes.Duties(duties=assess(load_log(read(), site(), now()), now())))
+    return _json(schemas.Duties(duties=assess(load_log(read(), site(), now()), now())))
 
 
 @blueprint.get("/sites/<site_id>/log")
@@ -125,18 +125,18 @@ def log_file(site_id: str) -> Response:
     return _json(export_log(read(), site(), now()), as_given=True)
 
 
-def _current(thread: Thread, facts: Facts) -> shapes.CurrentEntry:
+def _current(thread: Thread, facts: Facts) -> schemas.CurrentEntry:
     # A program that sends this back as a correction must not repeat the last one's `based_on`.
     entry = facts.history.as_counted(thread)
     entry = ENTRY.validate_python(entry.model_dump(exclude_unset=True, exclude={"based_on"}))
-    return shapes.CurrentEntry(
+    return schemas.CurrentEntry(
         label=name_of(entry, facts), void=bool(thread.void), version=thread.latest.id, entry=entry
     )
 
 
 @blueprint.get("/sites/<site_id>/entry")
 @contract(
-    shapes.CurrentEntry,
+    schemas.CurrentEntry,
     id="The entry's id, or that of one of its corrections",
     seen="A `version` that was read earlier, to learn what has changed",
 )
@@ -155,39 +155,39 @@ def current_entry(site_id: str) -> Response:
 
 
 @blueprint.post("/sites/<site_id>/entries")
-@contract(shapes.Receipt, shapes.Visit)
+@contract(schemas.Receipt, schemas.Visit)
 def add_entries(site_id: str) -> Response:
     """Adds one visit's entries, all or none. A retry gets the same receipt."""
-    visit, head = validate(shapes.Visit, parse_json(request.get_data())), context.letterhead()
+    visit, head = validate(schemas.Visit, parse_json(request.get_data())), context.letterhead()
     with write() as db:
-        done = intake.record(
+        done = submit.record(
             db, head, context.locked_site(db), actor(), visit.entries, utc_now(), _sender_time()
         )
-    stamps = [shapes.Stamp(id=r.entry_id, hash=r.hash, received=r.received) for r in done.rows]
+    stamps = [schemas.Stamp(id=r.entry_id, hash=r.hash, received=r.received) for r in done.rows]
     last = max(done.rows, key=lambda row: row.seq)
     return _json(
-        shapes.Receipt(entries=stamps, length=last.seq + 1, head=last.hash),
+        schemas.Receipt(entries=stamps, length=last.seq + 1, head=last.hash),
         201 if done.added else 200,
     )
 
 
 @blueprint.post("/sites/<site_id>/entries/preview")
-@contract(Preview, shapes.Visit, stores=False)
+@contract(Preview, schemas.Visit, stores=False)
 def preview_entries(site_id: str) -> Response:
     """What adding these entries would change, in words. It stores nothing."""
-    visit = validate(shapes.Visit, parse_json(request.get_data()))
+    visit = validate(schemas.Visit, parse_json(request.get_data()))
     return _json(preview(read(), site(), actor(), visit.entries, now()))
 
 
 @blueprint.post("/sites/<site_id>/readings")
-@contract(shapes.ReadingsReceipt, shapes.LoggedReadings)
+@contract(schemas.ReadingsReceipt, schemas.LoggedReadings)
 def add_readings(site_id: str) -> Response:
     """Adds a rain logger's readings, all or none. The site's logger token is enough."""
-    sent = validate(shapes.LoggedReadings, parse_json(request.get_data())).readings
+    sent = validate(schemas.LoggedReadings, parse_json(request.get_data())).readings
     catches = [Catch(reading.start, reading.end, reading.inches) for reading in sent]
     with write() as db:
         done = add_logged(db, context.locked_site(db), catches, utc_now())
-    receipt = shapes.ReadingsReceipt(
+    receipt = schemas.ReadingsReceipt(
         added=len(done.new), revised=len(done.revised), unchanged=done.same
     )
     return _json(receipt, 201 if done.new or done.revised else 200)
@@ -195,11 +195,11 @@ def add_readings(site_id: str) -> Response:
 
 @blueprint.put("/sites/<site_id>/photos/<sha256>")
 @takes_a_file
-@contract(shapes.StoredPhoto, "application/octet-stream")
+@contract(schemas.StoredPhoto, "application/octet-stream")
 def put_photo(site_id: str, sha256: str) -> Response:
     """Stores an original, before or after the entry that names it."""
-    digest, new = photos.add_photo(runtime(), site().id, actor(), request.get_data(), sha256)
-    return _json(shapes.StoredPhoto(sha256=digest), 201 if new else 200)
+    digest, new = originals.add_photo(runtime(), site().id, actor(), request.get_data(), sha256)
+    return _json(schemas.StoredPhoto(sha256=digest), 201 if new else 200)
 
 
 def _kept_an_hour(response: Response) -> Response:
@@ -212,7 +212,7 @@ def _kept_an_hour(response: Response) -> Response:
 @contract("image/*")
 def get_photo(site_id: str, sha256: str) -> Response:
     """The untouched original."""
-    photo = photos.find_photo(read(), site().id, sha256)
+    photo = originals.find_photo(read(), site().id, sha256)
     return _kept_an_hour(downloads.original(photo))
 
 
@@ -220,7 +220,7 @@ def get_photo(site_id: str, sha256: str) -> Response:
 @contract("image/jpeg", size="`thumbnail` for 400 px instead of 1600")
 def get_preview(site_id: str, sha256: str) -> Response:
     """An upright JPEG without metadata."""
-    photo = photos.find_photo(read(), site().id, sha256)
+    photo = originals.find_photo(read(), site().id, sha256)
     size = "thumbnail" if query_text("size") == "thumbnail" else "preview"
     return _kept_an_hour(downloads.preview(photo, size))
 

@@ -1,4 +1,4 @@
-// Reads and fills the inputs that templates/field/widgets.html draws.
+// Reads and fills the inputs that templates/logbook/phone/widgets.html draws.
 
 import { DAY, HOUR, distance, doubtAboutDay, spoken } from "../clock.js";
 import { Mistake, actionButton, beforeAndAfter, choice, element } from "../dom.js";

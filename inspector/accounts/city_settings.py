@@ -1,0 +1,45 @@
+"""Changing what a town sets for itself. Every change is kept."""
+
+from collections.abc import Mapping
+from datetime import date, datetime
+from typing import Any
+
+from sqlmodel import Session, select
+
+from inspector.accounts import access_log
+from inspector.core.errors import Invalid
+from inspector.duties.refresh import mark_for_refresh
+from inspector.models.actor import Actor
+from inspector.models.city_settings import City
+from inspector.models.parsing import validate
+from inspector.models.tables import Installation, SettingChange, Site
+from inspector.rules.books.loader import city_rules
+
+
+def change_city(
+    db: Session, actor: Actor, changes: Mapping[str, Any], summary: str, now: datetime
+) -> None:
+    """`changes` are fields of `City`, and the installation's `name`."""
+    installation, fields = Installation.locked(db), dict(changes)
+    old, name = installation.city, fields.pop("name", installation.name)
+    new = validate(City, old.model_dump() | fields)
+    city_rules(new.rules)
+    if (new, name) == (old, installation.name):
+        return
+    installation.name, installation.city_json = name, new.model_dump_json()
+    db.add(
+        SettingChange(at=now, author=actor.name, summary=summary, city_json=installation.city_json)
+    )
+    access_log.record(db, "setting", None, f"Setting changed: {summary}", now)
+    if new.rules != old.rules:
+        mark_for_refresh(db, now)
+
+
+def has_sites(db: Session) -> bool:
+    return db.exec(select(Site.id).limit(1)).first() is not None
+
+
+def check_effective_date(db: Session, since: date, today: date) -> None:
+    """A date in the past would rewrite what sites owed, and how they did."""
+    if since < today and has_sites(db):
+        raise Invalid.field("since", "Give today or a later day. Past deadlines stay as they were.")

@@ -1,0 +1,38 @@
+"""The read-only address of one site's log."""
+
+import hmac
+import secrets
+from datetime import datetime
+
+from sqlmodel import Session
+
+from inspector.accounts import credentials
+from inspector.core.runtime import utc_now
+from inspector.models.tables import Credential
+
+
+def _secret(key: str, nonce: str) -> str:
+    """Worked out from the server's key, so that a sign can be reprinted and none is stored."""
+    return hmac.new(key.encode(), f"share:{nonce}".encode(), "sha256").hexdigest()[:32]
+
+
+def current_link(
+    db: Session, key: str, site_id: str, now: datetime
+) -> tuple[Credential, str] | None:
+    for credential in credentials.of_site(db, "share", site_id, now):
+        return credential, _secret(key, credential.label)
+    return None
+
+
+def stop_sharing(db: Session, site_id: str) -> None:
+    for credential in credentials.of_site(db, "share", site_id, utc_now()):
+        credentials.revoke_for_site(db, "share", site_id, credential.id)
+
+
+def share(db: Session, key: str, site_id: str, user_id: int, now: datetime) -> None:
+    """The caller holds the site's lock. A second tap keeps the first address."""
+    if current_link(db, key, site_id, now) is None:
+        nonce = secrets.token_hex(16)
+        credentials.issue(
+            db, "share", user_id, now, label=nonce, site_id=site_id, secret=_secret(key, nonce)
+        )

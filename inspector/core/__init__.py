@@ -1,0 +1,1 @@
+"""Settings, errors, the photo store, calendars and formatting. `runtime` opens them together."""

@@ -1,0 +1,97 @@
+"""Times and amounts as people say them, in the site's zone."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from decimal import ROUND_DOWN, Decimal
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+from inspector.core.calendar import day_of, last_day
+
+_NEAR = {-1: "yesterday", 0: "today", 1: "tomorrow"}
+
+
+def inches(amount: Decimal) -> str:
+    # Rounded down, so that 0.499 never reads as the half inch that it did not reach.
+    return f"{amount.quantize(Decimal('0.01'), ROUND_DOWN)} in"
+
+
+def dollars(amount: Decimal) -> str:
+    return f"${amount:,.2f}"
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def one_line(text: str, limit: int = 120) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def full_date(day: date) -> str:
+    return f"{day:%b} {day.day}, {day.year}"
+
+
+@lru_cache(maxsize=4096)
+def _named_day(day: date) -> str:
+    return f"{day:%a, %b} {day.day}"
+
+
+@dataclass(frozen=True)
+class Times:
+    """Words times for one zone. With `now`, nearby days are "today" and "tomorrow"."""
+
+    zone: ZoneInfo
+    now: datetime | None = None
+    year: int | None = None  # Days of any other year are given with theirs.
+
+    @classmethod
+    def absolute(cls, zone: ZoneInfo, now: datetime) -> "Times":
+        """For text that is read later: no "today", but a year where it is not the present one."""
+        return cls(zone, year=day_of(now, zone).year)
+
+    def _near(self, day: date) -> str | None:
+        return _NEAR.get((day - day_of(self.now, self.zone)).days) if self.now else None
+
+    def day(self, when: date | datetime) -> str:
+        day = day_of(when, self.zone) if isinstance(when, datetime) else when
+        year = day_of(self.now, self.zone).year if self.now else self.year
+        other_year = year not in (None, day.year)
+        return self._near(day) or _named_day(day) + (f", {day.year}" if other_year else "")
+
+    def clock(self, moment: datetime) -> str:
+        local = moment.astimezone(self.zone)
+        return f"{local.hour % 12 or 12}:{local.minute:02} {'AM' if local.hour < 12 else 'PM'}"
+
+    def moment(self, moment: datetime) -> str:
+        joint = " " if self._near(day_of(moment, self.zone)) else " on "
+        return f"{self.clock(moment)}{joint}{self.day(moment)}"
+
+    def weekday_hour(self, moment: datetime) -> str:
+        """For a time within the coming week, such as "Thursday 6 PM"."""
+        hour = self.clock(moment).replace(":00", "")
+        return f"{last_day(moment, self.zone):%A} {'midnight' if hour == '12 AM' else hour}"
+
+    def deadline(self, due: datetime) -> str:
+        if due.astimezone(self.zone).time() == time.min:
+            return f"end of {self.day(last_day(due, self.zone))}"
+        return self.moment(due)
+
+    def full_deadline(self, due: datetime) -> str:
+        """With its year, for the record."""
+        if due.astimezone(self.zone).time() == time.min:
+            return f"end of {full_date(last_day(due, self.zone))}"
+        return self.brief_stamp(due)
+
+    def brief_stamp(self, moment: datetime) -> str:
+        return f"{full_date(day_of(moment, self.zone))}, {self.clock(moment)}"
+
+    def stamp(self, moment: datetime) -> str:
+        """The form for the record: it reads the same whenever and wherever it is read."""
+        local = moment.astimezone(self.zone)
+        return f"{local:%a}, {full_date(local)}, {self.clock(moment)} {local:%Z}"

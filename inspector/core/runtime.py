@@ -1,0 +1,96 @@
+"""The one wiring point: settings, database and photo store, opened together."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parseaddr
+from functools import cached_property
+from urllib.parse import urlsplit
+
+from sqlmodel import Session
+
+from inspector.core.errors import Refusal
+from inspector.core.settings import SQLITE_FILE, Settings
+from inspector.core.store import Store
+from inspector.models.database import Database
+from inspector.models.tables import Installation
+
+
+def utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(frozen=True)
+class Letterhead:
+    """Who mail comes from, and where its links lead."""
+
+    name: str
+    base_url: str
+    sender: str
+
+    @property
+    def domain(self) -> str:
+        return parseaddr(self.sender)[1].rpartition("@")[2]
+
+    @property
+    def contact(self) -> str:
+        """How an outside service can reach this installation's operator."""
+        return f"{self.base_url}; {parseaddr(self.sender)[1]}"
+
+
+@dataclass(frozen=True)
+class Runtime:
+    settings: Settings
+    database: Database
+    store: Store
+
+    @classmethod
+    def open(cls, settings: Settings) -> "Runtime":
+        """Creates or migrates whatever is needed."""
+        store = open_store(settings)
+        return cls(settings, open_database(settings), store)
+
+    def letterhead(self, db: Session) -> Letterhead:
+        return letterhead_of(self.settings, Installation.of(db))
+
+    @cached_property
+    def secret_key(self) -> str:
+        """Machines that share PostgreSQL share no folder, so there the first one's key is kept."""
+        if self.settings.secret_key:
+            return self.settings.secret_key.get_secret_value()
+        if not self.database.is_postgresql:
+            return self.settings.generated_key()
+        with self.database.write() as db:
+            installation = Installation.locked(db)
+            installation.shared_key = installation.shared_key or self.settings.generated_key()
+            return installation.shared_key
+
+
+def letterhead_of(settings: Settings, installation: Installation) -> Letterhead:
+    base_url = settings.base_url or installation.served_url or "http://127.0.0.1:8000"
+    host = urlsplit(base_url).hostname or ""
+    is_name = any(letter.isalpha() for letter in host) and ":" not in host
+    sender = settings.mail_from or f"inspector@{host if is_name else 'localhost'}"
+    return Letterhead(installation.name, base_url, sender)
+
+
+@contextmanager
+def _in_the_data_folder(settings: Settings) -> Iterator[None]:
+    try:
+        settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise Refusal(f"The folder {error.filename} is not usable: {error.strerror}.") from None
+
+
+def open_store(settings: Settings) -> Store:
+    with _in_the_data_folder(settings):
+        return Store(settings.photos_url or str(settings.data / "photos"))
+
+
+def open_database(settings: Settings) -> Database:
+    with _in_the_data_folder(settings):
+        database = Database(settings.database_url or settings.data / SQLITE_FILE)
+        database.migrate()
+        return database

@@ -1,0 +1,130 @@
+"""The `INSPECTOR_*` settings."""
+
+import os
+import re
+import secrets
+import tempfile
+from contextlib import suppress
+from email.utils import parseaddr
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from inspector.core.errors import Refusal
+
+SMTP_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
+SQLITE_FILE = "inspector.sqlite3"
+SHORTEST_KEY = 32
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
+
+
+def _address(url: str, schemes: tuple[str, ...]) -> str:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.scheme in schemes and parts.hostname and parts.port != 0 and url.isprintable():
+            return url.rstrip("/")
+    raise ValueError(f"give an address that starts with {' or '.join(f'{s}://' for s in schemes)}")
+
+
+def tile_template(url: str) -> str:
+    """Its host goes into the content security policy, so only a plain one will do."""
+    plain = re.fullmatch(r"https?://(\{s\}\.)?[A-Za-z0-9.-]+(:\d{1,5})?/[!-~]+", url)
+    names = set(re.findall(r"\{([^}]*)\}", url))
+    if not plain or not {"z", "x", "y"} <= names <= set("zxysr"):
+        raise ValueError("give a tile address like https://tiles.example.org/{z}/{x}/{y}.png")
+    return url
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="INSPECTOR_", env_ignore_empty=True, frozen=True)
+
+    data: Path = Field(default_factory=lambda: user_data_path("erosion-inspector", appauthor=False))
+    database_url: str | None = None
+    photos_url: str | None = None
+    base_url: str | None = None
+    smtp_url: str | None = None
+    mail_from: str | None = None
+    iem_url: str = "https://mesonet.agron.iastate.edu"
+    nws_url: str = "https://api.weather.gov"
+    tiles_url: str | None = None
+    trusted_proxy: str | None = None
+    secret_key: SecretStr | None = None
+    log_level: Literal["info", "warning", "error"] = "info"
+
+    @field_validator("data")
+    @classmethod
+    def _absolute(cls, folder: Path) -> Path:
+        return folder.expanduser().absolute()
+
+    @field_validator("log_level", mode="before")
+    @classmethod
+    def _any_case(cls, level: str) -> str:
+        return level.lower()
+
+    @field_validator("base_url")
+    @classmethod
+    def _site_root(cls, url: str | None) -> str | None:
+        url = url and _address(url, ("https", "http"))
+        if url and any(urlsplit(url)[2:]):
+            raise ValueError("give the host alone, with no path, like https://erosion.example.org")
+        return url
+
+    @field_validator("smtp_url")
+    @classmethod
+    def _mail_server(cls, url: str | None) -> str | None:
+        return url and _address(url, tuple(SMTP_PORTS))
+
+    @field_validator("mail_from")
+    @classmethod
+    def _sender(cls, sender: str | None) -> str | None:
+        if sender and not (sender.isprintable() and "@" in parseaddr(sender)[1]):
+            raise ValueError("give an email address, like inspector@example.org")
+        return sender
+
+    @field_validator("iem_url", "nws_url")
+    @classmethod
+    def _feed(cls, url: str) -> str:
+        return "off" if url.lower() == "off" else _address(url, ("https", "http"))
+
+    @field_validator("tiles_url")
+    @classmethod
+    def _tiles(cls, url: str | None) -> str | None:
+        return url and tile_template(url)
+
+    @field_validator("secret_key")
+    @classmethod
+    def _long_enough(cls, key: SecretStr | None) -> SecretStr | None:
+        if key and len(key.get_secret_value()) < SHORTEST_KEY:
+            raise ValueError(f"give {SHORTEST_KEY} random characters or more")
+        return key
+
+    @property
+    def secret_key_file(self) -> Path:
+        return self.data / "secret-key"
+
+    def generated_key(self) -> str:
+        path = self.secret_key_file
+        if not path.exists():
+            # Linked into place, so that two processes starting together agree on one key.
+            with tempfile.NamedTemporaryFile("w", dir=self.data) as draft:
+                draft.write(secrets.token_hex(32))
+                draft.flush()
+                os.fsync(draft.fileno())
+                with suppress(FileExistsError):
+                    os.link(draft.name, path)
+        return path.read_text().strip()
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        reason = fault["msg"].removeprefix("Value error, ")
+        raise Refusal(
+            f"INSPECTOR_{str(fault['loc'][0]).upper()} is not usable: {reason}."
+        ) from None

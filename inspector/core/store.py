@@ -1,0 +1,125 @@
+"""Where photos are kept: a folder, or an S3 bucket."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from obstore.exceptions import BaseError
+from obstore.store import LocalStore, S3Store
+
+from inspector.core.errors import Missing, Refusal, Unavailable
+
+# With none of these, obstore would ask a cloud's metadata address, which nobody chose.
+CREDENTIALS = (
+    ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"),
+    ("AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_ROLE_ARN"),
+    ("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI",),
+    ("AWS_CONTAINER_CREDENTIALS_FULL_URI", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE"),
+    ("AWS_METADATA_ENDPOINT",),
+)
+# Senders try again themselves, and a request that waits here holds one of the server's threads.
+RETRY_FOR, SILENT_FOR = timedelta(seconds=3), timedelta(seconds=10)
+PARTS_AT_ONCE = 2  # Each 5 MB part must go within SILENT_FOR, so few may share the line.
+FULL = "its disk is full"
+REFUSED = "it refused the server's credentials"
+# obstore gives the cause only in its message.
+CAUSES = {
+    "No space left": FULL,
+    "quota exceeded": FULL,
+    "507 Insufficient": FULL,
+    "NoSuchBucket": "its bucket does not exist",
+    "403 Forbidden": REFUSED,
+    "401 Unauthorized": REFUSED,
+    "Permission denied": "the server may not use its folder",
+    "Read-only file": "its disk is read-only",
+    "BadScheme": "its address is plain HTTP, and AWS_ALLOW_HTTP is not set",
+}
+
+
+class Store:
+    def __init__(self, url: str) -> None:
+        self.folder: Path | None = None
+        self._files: LocalStore | S3Store
+        if url.startswith("s3://"):
+            self._files = _bucket(url)
+        elif "://" in url and not url.startswith("file://"):
+            raise Refusal("INSPECTOR_PHOTOS_URL is not usable: give a folder or an s3:// address.")
+        else:
+            self.folder = Path(url2pathname(urlsplit(url).path) if "://" in url else url)
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._files = LocalStore(self.folder)
+
+    def put(self, key: str, data: bytes) -> None:
+        with _trying("keep the file"):
+            self._files.put(key, data, max_concurrency=PARTS_AT_ONCE)
+            if self.folder and os.name == "posix":
+                _flush(self.folder / key)
+                _flush((self.folder / key).parent)
+
+    def get(self, key: str) -> bytes:
+        with _trying("read the file"), self._unless_absent():
+            return bytes(self._files.get(key).bytes())
+        raise Missing(f"The store has lost the file {key}. Restore it from a backup.")
+
+    def delete(self, key: str) -> None:
+        """For what is only passing through. Evidence is never deleted."""
+        with _trying("remove a passing file"), self._unless_absent():
+            self._files.delete(key)
+
+    def older_than(self, prefix: str, moment: datetime) -> list[str]:
+        with _trying("list its files"):
+            listed = [item for batch in self._files.list(prefix) for item in batch]
+        return [item["path"] for item in listed if item["last_modified"] < moment]
+
+    @contextmanager
+    def _unless_absent(self) -> Iterator[None]:
+        """Passes over a file that is not there, but not a whole folder or bucket that is not."""
+        try:
+            yield
+        except FileNotFoundError as error:
+            if not (self.folder.is_dir() if self.folder else "NoSuchKey" in str(error)):
+                raise
+
+
+def _bucket(url: str) -> S3Store:
+    if not any(all(map(os.environ.get, names)) for names in CREDENTIALS):
+        raise Refusal(
+            "INSPECTOR_PHOTOS_URL is in S3, and there are no credentials for it. "
+            "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
+        )
+    with suppress(BaseError, ValueError):
+        return S3Store.from_url(
+            url,
+            retry_config={"max_retries": 2, "retry_timeout": RETRY_FOR},
+            client_options={
+                # Once it is given any option, obstore no longer reads this one itself.
+                "allow_http": os.environ.get("AWS_ALLOW_HTTP", "").lower() in ("true", "1"),
+                "connect_timeout": RETRY_FOR,
+                "read_timeout": SILENT_FOR,
+                "timeout": timedelta(minutes=2),
+            },
+        )
+    raise Refusal("INSPECTOR_PHOTOS_URL is not usable: give s3://BUCKET or s3://BUCKET/PREFIX.")
+
+
+@contextmanager
+def _trying(deed: str) -> Iterator[None]:
+    try:
+        yield
+    except (BaseError, OSError) as error:
+        usual = "it cannot be reached, or has failed"
+        cause = next((words for sign, words in CAUSES.items() if sign in str(error)), usual)
+        raise Unavailable(f"The photo store could not {deed}: {cause}.") from error
+
+
+def _flush(path: Path) -> None:
+    """A receipt promises that the photo outlives a power cut, and obstore does not sync."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,162 @@
+"""Keeps with each site the reasons that it needs the city, so that no list replays a log."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+
+from sqlalchemy import bindparam
+from sqlmodel import Session, col, select
+
+from inspector.core.formatting import one_line
+from inspector.duties.changes import AFTER_DEADLINE, load_changes
+from inspector.models.entries import CityVisit, Entry, Paper, RecordClosed, Work
+from inspector.models.statements import fetch
+from inspector.models.tables import OrderDraft, Site, SitePhoto, StaffNote
+from inspector.rules.duty import Duty
+from inspector.rules.site.priority import START_EXPECTED_WITHIN, reasons_for, reuse
+from inspector.rules.site.priority_reasons import RECENT, Concern, Reason, Weight
+from inspector.rules.site_state import Facts
+
+# A site's worst reason ranks it. Their number only breaks a tie.
+TIE_BREAKERS = 100
+CLOSED_RANK = 1
+# The city needs no pointing to what it granted itself.
+GRANTS = ("duty_waived", "inspections_suspended")
+
+_NOTES = (
+    select(StaffNote)
+    .where(StaffNote.site_id == bindparam("site"))
+    .order_by(col(StaffNote.at).desc(), col(StaffNote.id))
+)
+_DRAFTS = select(OrderDraft.id, OrderDraft.author).where(
+    OrderDraft.site_id == bindparam("site"), OrderDraft.state == "submitted"
+)
+_SENT = (
+    select(SitePhoto.digest, Site.id, Site.name)
+    .join(Site)
+    .where(col(SitePhoto.digest).in_(bindparam("digests")))
+    .order_by(col(SitePhoto.id).desc())
+)
+
+
+def weigh(db: Session, site: Site, facts: Facts, duties: Sequence[Duty]) -> list[datetime]:
+    """Returns the moments just after which a reason begins or ends by itself."""
+    found = [*reasons_for(facts, duties, site.created), *_from_the_desk(db, site, facts)]
+    found += _from_the_record(db, site, facts)
+    holding = {reason.key: reason for reason in found if reason.holds(facts.now)}
+    reasons = sorted(holding.values(), key=lambda reason: -reason.weight)
+    site.reasons = [reason.model_dump(mode="json", exclude_defaults=True) for reason in reasons]
+    site.concerns = sum({reason.concern for reason in reasons})
+    if weights := [reason.weight for reason in reasons if reason.weight]:
+        site.rank = -(weights[0] * TIE_BREAKERS + min(len(weights), TIE_BREAKERS - 1))
+    else:
+        site.rank = CLOSED_RANK if facts.close_out and not reasons else 0
+    return [moment for reason in found for moment in (reason.since, reason.until) if moment]
+
+
+def reasons_of(site: Site) -> list[Reason]:
+    return [Reason.model_validate(stored) for stored in site.reasons]
+
+
+def never_started(site: Site, now: datetime) -> bool:
+    """Permitted long ago with no start of work on record, so that none of its clocks run."""
+    if site.permitted_at is None or site.watch_start or site.closed_at:
+        return False
+    tracked = site.profile.tracked_from or now  # Until then, a start that is logged has no watch.
+    return tracked <= now and now - site.permitted_at > START_EXPECTED_WITHIN
+
+
+def staff_notes(db: Session, site_id: str) -> Sequence[StaffNote]:
+    return db.exec(_NOTES, params={"site": site_id}).all()
+
+
+def open_complaints(notes: Sequence[StaffNote], facts: Facts) -> list[StaffNote]:
+    """Return the complaints that no later visit, closing or note has answered."""
+    dismissed = {note.ref for note in notes if note.kind in ("dismissal", "misfiled")}
+    # Closing a duplicate says nothing of what was reported.
+    closings = [ending for ending in facts.of(RecordClosed) if ending.reason != "duplicate"]
+    answers = [*facts.of(CityVisit), *closings]
+    return [
+        note
+        for note in notes
+        if note.kind == "complaint"
+        and note.id not in dismissed
+        and not any(_came_after(answer, note.recorded or note.at) for answer in answers)
+    ]
+
+
+def _came_after(entry: Entry, moment: datetime) -> bool:
+    # Forms give a time to the minute, so within one minute the order of receipt decides.
+    minute = moment.replace(second=0, microsecond=0)
+    return entry.at >= minute and max(entry.at, entry.received or entry.at) >= moment
+
+
+def earthwork_after_closing(notes: Sequence[StaffNote], facts: Facts) -> Entry | None:
+    """Return the latest finding of earthwork on a closed site, unless a note has settled it."""
+    if facts.close_out is None:
+        return None
+    visits = [visit for visit in facts.of(CityVisit) if visit.earth_worked]
+    seen = {visit.id for visit in visits}
+    found = [*visits, *(work for work in facts.of(Work) if work.visit not in seen)]
+    latest = max(reversed(found), key=lambda entry: entry.at, default=None)
+    settled = {note.ref for note in notes if note.kind == "earthwork"}
+    return (
+        latest if latest and latest.at > facts.close_out.at and latest.id not in settled else None
+    )
+
+
+def _from_the_desk(db: Session, site: Site, facts: Facts) -> Iterator[Reason]:
+    notes = staff_notes(db, site.id)
+    if work := earthwork_after_closing(notes, facts):
+        yield Reason(
+            key=f"earthwork:{work.id}",
+            concern=Concern.INBOX,
+            weight=Weight.NO_PERMIT,
+            text=f"Earthwork was found on {facts.say.day(work.at)}, after the site was closed",
+        )
+    # Reasons go out by mail, so they say nothing of who complained, or of what.
+    for complaint in open_complaints(notes, facts):
+        text = f"A complaint of {facts.say.day(complaint.at)} has had no visit"
+        yield Reason(
+            key=f"complaint:{complaint.id}",
+            concern=Concern.INBOX,
+            weight=Weight.COMPLAINT,
+            text=text,
+        )
+    for draft in fetch(db, _DRAFTS, site=site.id):
+        text = f"A stop-work order drafted by {one_line(draft.author)} awaits a signature"
+        yield Reason(
+            key=f"draft:{draft.id}",
+            concern=Concern.INBOX,
+            weight=Weight.ORDER,
+            text=text,
+            draft=draft.id,
+        )
+
+
+def _from_the_record(db: Session, site: Site, facts: Facts) -> Iterator[Reason]:
+    for change in load_changes(db, site.id):
+        granted = change.after and change.after.closed_kind in GRANTS
+        if change.kind == AFTER_DEADLINE and not granted:
+            duty, day = change.before, facts.say.day(change.noticed)
+            yield Reason(
+                key=f"changed:{duty.key}",
+                concern=Concern.RECORD,
+                weight=Weight.NONE,
+                text=f"Changed after its deadline, on {day}: {duty.label}",
+                duty=duty.key,
+                until=change.noticed + RECENT,
+            )
+    recent = [e for e in facts.entries if e.photos and facts.now - (e.received or e.at) <= RECENT]
+    elsewhere = sent_elsewhere_first(db, site.id, (d for entry in recent for d in entry.photos))
+    for entry in (entry for entry in recent if not isinstance(entry, Paper)):
+        yield from (
+            reuse(entry, f"at {elsewhere[d]}", facts) for d in entry.photos if d in elsewhere
+        )
+
+
+def sent_elsewhere_first(db: Session, site_id: str, digests: Iterable[str]) -> dict[str, str]:
+    """For each of these photos that another site had earlier, that site's name."""
+    wanted = list(set(digests))
+    sent = fetch(db, _SENT, digests=wanted) if wanted else []
+    firsts = {digest: (first, name) for digest, first, name in sent}
+    return {digest: name for digest, (first, name) in firsts.items() if first != site_id}

@@ -1,0 +1,101 @@
+"""Keeps a site's crew in step with its transfers, through their corrections and voids."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlmodel import Session, col, select, update
+
+from inspector.accounts import credentials
+from inspector.accounts.invitations import add_member, invite, remove_member
+from inspector.accounts.users import Person, add_user, claim_address, find_user
+from inspector.core.errors import Invalid
+from inspector.core.runtime import Letterhead
+from inspector.models.actor import Actor
+from inspector.models.entries import PermitTransferred
+from inspector.models.tables import CrewTransfer, Member, Message, Site, User
+from inspector.notify.delivery import ERASED, unclaimed
+from inspector.rules.site_state import Facts
+
+
+@dataclass(frozen=True)
+class CrewChange:
+    """By email address. An invited person maps to the name that the transfer gives."""
+
+    removed: set[str]
+    restored: set[str]
+    invited: dict[str, str]
+
+
+def stored_transfers(db: Session, site_id: str) -> Sequence[CrewTransfer]:
+    return db.exec(select(CrewTransfer).where(CrewTransfer.site_id == site_id)).all()
+
+
+def entitled(transfers: Sequence[CrewTransfer], facts: Facts) -> tuple[set[str], dict[str, str]]:
+    """Return whom the transfers leave on the crew: its former members, and the new permittees."""
+    former: set[str] = set()
+    permittees: dict[str, str] = {}
+    by_id = {transfer.entry_id: transfer for transfer in transfers}
+    for transfer in filter(None, map(by_id.get, facts.history.threads)):
+        former = former.difference(transfer.departed).union(transfer.former_crew)
+        permittees = {k: v for k, v in permittees.items() if k not in transfer.departed}
+        if isinstance(paper := facts.by_id.get(transfer.entry_id), PermitTransferred):
+            if transfer.replaces_crew:
+                former, permittees = set(), {}
+            if paper.permittee_email:
+                permittees[paper.permittee_email] = paper.permittee_name
+    return former, permittees
+
+
+def named_permittees(facts: Facts) -> set[str]:
+    return {paper.permittee_email for paper in facts.of(PermitTransferred) if paper.permittee_email}
+
+
+def crew_change(db: Session, site_id: str, before: Facts, after: Facts) -> CrewChange:
+    """Return what correcting or voiding transfers does to the crew."""
+    changed = before.of(PermitTransferred) != after.of(PermitTransferred)
+    transfers = stored_transfers(db, site_id) if changed else ()
+    (were, were_named), (are, are_named) = entitled(transfers, before), entitled(transfers, after)
+    had, has = were.union(were_named), are.union(are_named)
+    known = had | named_permittees(before)
+    invited = {email: name for email, name in are_named.items() if email not in known}
+    return CrewChange(had - has, has - had - invited.keys(), invited)
+
+
+def apply_crew_change(
+    db: Session, head: Letterhead, site: Site, actor: Actor, change: CrewChange, now: datetime
+) -> None:
+    for email in sorted(change.removed):
+        if user := find_user(db, email):
+            remove_member(db, actor, site, user.id, now)
+    for email in sorted(change.restored):
+        if (user := find_user(db, email)) and user.active and user.role == "contractor":
+            add_member(db, site, user, now)
+    for email, name in change.invited.items():
+        person = Person(name=name, email=email, role="contractor")
+        user = claim_address(db, email) or add_user(db, person, now)
+        try:
+            is_new = add_member(db, site, user, now)
+        except Invalid as error:
+            raise Invalid.field("permittee_email", error.reason) from None
+        if is_new or not user.password_hash:
+            invite(db, head, actor, user, now, site)
+
+
+def shut_out(db: Session, site: Site, email: str, now: datetime) -> None:
+    """End every way into a site's log that someone had through a mistaken transfer."""
+    if (user := find_user(db, email)) is None:
+        return
+    for purpose in ("share", "logger"):
+        for made in credentials.of_site(db, purpose, site.id, now):
+            if made.user_id == user.id:
+                credentials.revoke_for_site(db, purpose, site.id, made.id)
+    if _is_unused(db, user):
+        credentials.revoke_all(db, user.id, "password")
+        unsent = update(Message).where(col(Message.recipient) == email, unclaimed(now))
+        db.exec(unsent.values(state="dropped", **ERASED))
+
+
+def _is_unused(db: Session, user: User) -> bool:
+    crews = select(Member.site_id).where(Member.user_id == user.id)
+    return not (user.password_hash or user.admin or db.exec(crews).first())

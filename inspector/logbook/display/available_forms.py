@@ -1,0 +1,61 @@
+"""Which forms fit a site as it stands. This shortens menus: it never refuses an entry."""
+
+from inspector.logbook.display.form_options import Lists
+from inspector.logbook.forms import FORMS
+from inspector.logbook.forms.spec import FieldForm
+from inspector.models import entries as kinds
+from inspector.rules.site.permits import guarantee_in_hand
+from inspector.rules.site.requests import unanswered
+from inspector.rules.site_state import Facts
+
+NEED_A_START = ("work", "stabilized", "no_runoff", "stabilization_ordered", "inspections_suspended")
+NEED_A_PERMIT = (
+    "extension_requested",
+    "modification_requested",
+    "permit_extended",
+    "modification_approved",
+    "permit_revoked",
+    "permit_transferred",
+)
+# They outlive close-out only under a stormwater permit.
+FOR_EITHER_PERMIT = {*NEED_A_PERMIT, "notice"}
+
+
+def untimely(facts: Facts) -> set[str]:
+    """The kinds that it is too early or too late for, close-out aside."""
+    started, permitted = bool(facts.start_of_work), bool(facts.of(kinds.PermitIssued))
+    stormwater = bool(facts.permits("stormwater"))
+    building, built = facts.of(kinds.StormwaterStarted), facts.of(kinds.StormwaterCompleted)
+    asked = {request.kind for request in unanswered(facts)}
+    faulted = facts.open_findings or any(e.kind in kinds.SERVABLE for e in facts.of(kinds.Paper))
+    timely = {
+        **dict.fromkeys(NEED_A_START, started),
+        **dict.fromkeys(NEED_A_PERMIT, permitted),
+        **{k: stormwater for k, model in kinds.KINDS.items() if issubclass(model, kinds.Finishing)},
+        "work_started": not facts.of(kinds.WorkStarted),
+        "stormwater_started": stormwater and not (building or built),
+        "stormwater_completed": (stormwater or building) and not built,
+        "guarantee_released": guarantee_in_hand(facts),
+        "reinspection_requested": faulted,
+        "close_out_requested": (started or permitted) and "close_out_requested" not in asked,
+        "closed_out": (started or permitted) and not facts.close_out,
+        "record_closed": not (permitted or facts.close_out),
+    }
+    return {kind for kind, fits in timely.items() if not fits}
+
+
+def fitting(facts: Facts, lists: Lists) -> set[str]:
+    """The kinds that are timely and have something to be about, close-out aside."""
+    return {kind for kind, form in FORMS.items() if _has_a_subject(form, lists)} - untimely(facts)
+
+
+def ended(facts: Facts) -> set[str]:
+    """The kinds that fit a closed site only if they are dated before it closed."""
+    if facts.close_out is None:
+        return set()
+    over = {kind for kind in FORMS if not kinds.KINDS[kind].outlives_close_out}
+    return over - FOR_EITHER_PERMIT if facts.permits("stormwater") else over | FOR_EITHER_PERMIT
+
+
+def _has_a_subject(form: FieldForm, lists: Lists) -> bool:
+    return not form.needs or any(option.open for option in lists.get(form.needs, []))

@@ -1,0 +1,157 @@
+"""One version of one entry, field by field, in words."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+from typing import Any, NamedTuple
+
+from inspector.core.formatting import count, dollars, full_date, one_line
+from inspector.logbook.display.entry_names import name_by_id
+from inspector.logbook.forms import FORMS
+from inspector.logbook.forms.spec import NOTE, Field, when
+from inspector.models.entries import (
+    Check,
+    CityVisit,
+    Defect,
+    Entry,
+    Paper,
+    PermitIssued,
+    Pin,
+    Plan,
+    RainFile,
+    RecordLinked,
+    Round,
+    StopWork,
+)
+from inspector.rules.books.checklist import catalogue
+from inspector.rules.duty import Duty
+from inspector.rules.site_state import Facts
+
+RESULTS = {"ok": "OK", "needs_repair": "Needs repair", "not_applicable": "Not applicable"}
+MINOR = ("at", "type", "weather", "earth_worked", "from_paper", "send", "parcel", "owner", "duties")
+
+
+class Part(NamedTuple):
+    label: str
+    value: str
+    brief: bool  # A short listing shows it.
+
+
+class Describer:
+    def __init__(self, facts: Facts, duties: Sequence[Duty] = ()) -> None:
+        self.facts, self.duties = facts, {duty.key: duty for duty in duties}
+
+    def parts(self, entry: Entry) -> dict[object, Part]:
+        found: dict[object, Part] = {}
+        for field in FORMS[entry.kind].fields if entry.kind in FORMS else (when(), NOTE):
+            value = getattr(entry, field.name, None)
+            if value not in (None, "", ()) and (value or field.widget != "flag"):
+                words = self._in_words(entry, field, value)
+                found[field.name] = Part(field.label, words, field.name not in MINOR)
+            elif field.name == "inches":
+                found[field.name] = Part(field.label, "Unknown", True)
+        for check in entry.checks if isinstance(entry, Round) else ():
+            result = RESULTS[check.result]
+            result += f": {_numbers(check.units)}. The rest are OK" if check.units else ""
+            failed = check.result == "needs_repair"
+            found[check.ref, check.practice] = Part(self._checked(check), result, failed)
+        return found | {p.label: p for p in (*self._without_inputs(entry), *_provenance(entry))}
+
+    def terms(self, entry: Entry, but: Sequence[str] = ()) -> list[Part]:
+        """What a letter states: the form's own fields."""
+        parts = self.parts(entry)
+        names = (field.name for field in FORMS[entry.kind].fields if field.name not in but)
+        return [parts[name] for name in names if name in parts]
+
+    def differences(self, old: Entry, new: Entry) -> list[str]:
+        """Say how one version of an entry differs from an earlier one."""
+        was, now = self.parts(old), self.parts(new)
+        found = ["The photos changed"] if old.photos != new.photos else []
+        for key, part in (was | now).items():
+            before, after = (one_line(v[key].value) if key in v else "empty" for v in (was, now))
+            if before != after and part.label != "Signed":
+                found.append(f"{part.label}: {after} (was {before})")
+        return found
+
+    def _without_inputs(self, entry: Entry) -> Iterator[Part]:
+        if isinstance(entry, Defect) and entry.practice:
+            yield Part("Practice", catalogue().name_of(entry.practice), True)
+        if isinstance(entry, Defect) and entry.units:
+            yield Part("Which", _numbers(entry.units), True)
+        if isinstance(entry, Plan):
+            yield Part("File", f"{entry.name}, {count(len(entry.sheets), 'sheet')}", True)
+        if isinstance(entry, RainFile):
+            yield Part("File", f"{entry.name}, for the gauge “{entry.gauge}”", True)
+            yield from (Part(label, text, label == "Total") for label, text in entry.understood)
+        if isinstance(entry, Pin):
+            yield Part("Pinned", name_by_id(entry.ref, self.facts), True)
+            yield Part("Place on the sheet", f"{entry.x:.0%} across, {entry.y:.0%} down", False)
+        if isinstance(entry, PermitIssued):
+            yield from _from_the_application(entry)
+        if isinstance(entry, CityVisit) and entry.not_remedied:
+            letters = [name_by_id(ref, self.facts) for ref in entry.not_remedied]
+            yield Part("Still not met", _listed(letters), True)
+        if isinstance(entry, RecordLinked):
+            yield Part("The log goes on at", entry.site_name, True)
+        if isinstance(entry, StopWork) and entry.drafted_by:
+            yield Part("Drafted by", entry.drafted_by, False)
+
+    def _checked(self, check: Check) -> str:
+        if check.ref:
+            return name_by_id(check.ref, self.facts)
+        return catalogue().name_of(check.practice or "")
+
+    def _in_words(self, entry: Entry, field: Field, value: Any) -> str:
+        if field.name in ("duty", "duties"):
+            return _listed(self._duties(entry, value if isinstance(value, tuple) else (value,)))
+        if isinstance(value, tuple):
+            return _listed([self._in_words(entry, field, one) for one in value])
+        if field.widget in ("pick", "picks"):
+            return name_by_id(value, self.facts)
+        if isinstance(value, bool):
+            return "Yes" if value else "No"
+        if isinstance(value, date):
+            return self.facts.say.stamp(value) if isinstance(value, datetime) else full_date(value)
+        if field.widget == "number":
+            return _amount(value, field.unit)
+        return field.choices.get(value, str(value))
+
+    def _duties(self, entry: Entry, keys: Sequence[str]) -> Sequence[str]:
+        if isinstance(entry, Paper) and entry.heading and entry.heading.duties:
+            return entry.heading.duties
+        named = ((key, self.duties.get(key)) for key in keys)
+        return [duty.label if duty else key for key, duty in named]
+
+
+def _from_the_application(permit: PermitIssued) -> Iterator[Part]:
+    lists = {
+        "Application": [permit.application] if permit.application else [],
+        "Planned controls": [control.name for control in permit.controls],
+        "Practices": [f"{one.name}, to pass to {one.keeper}" for one in permit.facilities],
+    }
+    return (Part(label, _listed(items), False) for label, items in lists.items() if items)
+
+
+def _provenance(entry: Entry) -> Iterator[Part]:
+    if isinstance(entry, Round) and entry.certification:
+        yield Part("Signed", f"{entry.author or 'Its author'}: “{entry.certification}”", False)
+    if place := entry.position:
+        within = f", within {place.accuracy_m:,.0f} m" if place.accuracy_m else ""
+        where = f"{place.latitude:.5f}, {place.longitude:.5f}{within}"
+        yield Part("Phone's position", where, False)
+    for number, digest in enumerate(entry.photos, 1):
+        if digest in entry.captions:
+            yield Part(f"Caption of photo {number}", entry.captions[digest], False)
+
+
+def _listed(items: Sequence[str]) -> str:
+    return items[0] if len(items) == 1 else "\n".join(f"{n}. {i}" for n, i in enumerate(items, 1))
+
+
+def _amount(value: Any, unit: str) -> str:
+    if unit == "$":
+        return dollars(value)
+    return f"{float(value):.12g}{'' if unit == '%' else ' '}{unit}".strip()
+
+
+def _numbers(units: Sequence[int]) -> str:
+    return f"no. {', '.join(map(str, units))}"

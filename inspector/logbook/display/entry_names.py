@@ -1,0 +1,97 @@
+"""What to call an entry where another one points at it."""
+
+from inspector.core.calendar import last_day
+from inspector.core.formatting import Times, one_line
+from inspector.logbook.forms import FORMS
+from inspector.logbook.forms.site import NOTICES
+from inspector.models.entries import (
+    ControlInstalled,
+    Defect,
+    Entry,
+    Notice,
+    Request,
+    Sediment,
+    Stockpile,
+)
+from inspector.rules.clocks.ground import defect_name
+from inspector.rules.duty import Duty
+from inspector.rules.site.orders import number_of
+from inspector.rules.site_state import Facts
+
+WITHOUT_FORM = {
+    "site_changed": "Site details changed",
+    "plan": "Plan uploaded",
+    "rain_file": "Gauge file uploaded",
+    "pin": "Pinned on the plan",
+    "record_linked": "Linked to a permitted site",
+}
+NOUNS = {
+    "inspection": "inspection",
+    "city_visit": "visit",
+    "defect": "defect",
+    "sediment": "sediment",
+    "control_installed": "control",
+    "stockpile": "stockpile",
+    "notice": "notice",
+    "no_runoff": "statement",
+    "stop_work": "order",
+    "stabilization_ordered": "order",
+    "written_warning": "warning",
+    "violation_notice": "notice of violation",
+    "citation": "citation",
+    "appealed": "appeal",
+}
+
+
+def title_of(kind: str) -> str:
+    return FORMS[kind].title if kind in FORMS else WITHOUT_FORM[kind]
+
+
+def noun_for(entry: Entry) -> str:
+    """What follows "See the"."""
+    if entry.is_finding:
+        return "finding"
+    return "request" if isinstance(entry, Request) else NOUNS.get(entry.kind, "earlier entry")
+
+
+def name_of(entry: Entry, facts: Facts) -> str:
+    if isinstance(entry, ControlInstalled):
+        return one_line(entry.label)
+    if isinstance(entry, Stockpile):
+        return one_line(entry.name)
+    if isinstance(entry, Defect):
+        return defect_name(entry, facts)
+    if isinstance(entry, Sediment) and entry.note:
+        return one_line(entry.note)
+    if isinstance(entry, Notice):
+        return f"Notice of {NOTICES[entry.about].lower()}, {facts.say.stamp(entry.at)}"
+    return f"{numbered(entry)}, {facts.say.stamp(entry.at)}"
+
+
+def numbered(entry: Entry) -> str:
+    """Such as "Stop-work order SWO-2026-001"."""
+    if entry.is_finding:
+        return f"Finding: {title_of(entry.kind).lower()}"
+    return " ".join(filter(None, [title_of(entry.kind), number_of(entry)]))
+
+
+def lapse_in_words(duty: Duty, facts: Facts) -> str:
+    """One duty as a paper states it: what, by when, how it ended, and under which rule."""
+    say, due = facts.say, "at once"
+    if duty.due != duty.opened:
+        due = f"by {Times(facts.zone).deadline(duty.due)}, {last_day(duty.due, facts.zone).year}"
+    ending = f"{duty.ending} {say.stamp(duty.closed)}" if duty.closed else "not done"
+    if duty.reported:
+        ending = f"repair reported {say.stamp(duty.reported)}"
+    footing = " The deadline is the city's reading of the rule." if duty.assumed else ""
+    if duty.advisory:
+        footing = " The deadline is advice."
+    elif duty.unverified:
+        footing = " The city has not confirmed that it is unmet."
+    elif duty.status in ("overdue", "late") and not duty.citable(facts.now):
+        footing = " It is late on the strict reading only."
+    return f"{duty.label}: due {due}; {ending}. {duty.citation}.{footing}"
+
+
+def name_by_id(entry_id: str, facts: Facts) -> str:
+    return name_of(facts.history.as_counted(facts.history.thread(entry_id)), facts)

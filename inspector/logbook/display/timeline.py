@@ -1,0 +1,160 @@
+"""A site's entries in words, with what corrections replaced."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from inspector.logbook.display.entry_fields import Describer
+from inspector.logbook.display.entry_names import numbered
+from inspector.logbook.display.site_profile import describe_profile
+from inspector.models.entries import Entry, Round, SiteChanged
+from inspector.models.record import Record, Sealed
+from inspector.rules.duty import Duty
+from inspector.rules.site.corrections import Thread
+from inspector.rules.site.orders import ban_name, banned_by
+from inspector.rules.site_state import Facts
+
+# Gaps under these are ordinary: a form takes a while, and no two clocks agree exactly.
+LATE_ARRIVAL = timedelta(hours=1)
+CLOCK_DRIFT = timedelta(minutes=5)
+
+
+@dataclass(frozen=True)
+class Detail:
+    """One field: what it says now, and what it said before."""
+
+    label: str
+    value: str | None
+    replaced: tuple[str, ...]
+    brief: bool
+    key: object = None  # The field's name, or for a check its control and practice.
+
+
+@dataclass(frozen=True)
+class Event:
+    thread: Thread
+    entry: Entry
+    rows: list[Sealed]
+    title: str
+    details: list[Detail]
+    marks: list[str]
+    breach: str | None
+
+    @property
+    def seq(self) -> int:
+        return self.rows[0].seq
+
+    @property
+    def dropped_photos(self) -> list[str]:
+        named = dict.fromkeys(digest for v in self.thread.versions for digest in v.photos)
+        return [digest for digest in named if digest not in self.entry.photos]
+
+
+class Timeline:
+    def __init__(self, rows: Sequence[Sealed], facts: Facts, duties: Sequence[Duty]) -> None:
+        self.facts, self.describer = facts, Describer(facts, duties)
+        self.rows = {row.entry_id: row for row in rows}
+        self.profiles = [row for row in rows if row.kind == "site_changed"]
+
+    def threads(self) -> list[Thread]:
+        """Newest first, with one visit's entries in their own order."""
+        history = self.facts.history
+        shown = [thread for thread in history.threads.values() if thread.latest.kind != "void"]
+        return sorted(shown, key=self._counted_at, reverse=True)
+
+    def _counted_at(self, thread: Thread) -> datetime:
+        return (self.facts.by_id.get(thread.id) or self.facts.history.as_counted(thread)).at
+
+    def about(self, entry_id: str) -> list[Event]:
+        """The entries that were recorded during this one, or that follow it up."""
+        first_ids = self.facts.history.first_ids
+        return [
+            self.event(thread)
+            for thread in reversed(self.threads())
+            if any(
+                first_ids[ref] == entry_id
+                for name, ref, _ in thread.latest.links()
+                if name != "checks"
+            )
+        ]
+
+    def event_of(self, entry_id: str) -> Event:
+        return self.event(self.facts.history.thread(entry_id))
+
+    def event(self, thread: Thread) -> Event:
+        rows = [self.rows[version.id] for version in thread.versions]
+        entry = self.facts.history.as_counted(thread)
+        marks = [*self._arrival(rows[0].record, entry), *self._marks(rows[-1].record)]
+        return Event(
+            thread,
+            entry,
+            rows,
+            numbered(entry),
+            self._details(thread),
+            marks,
+            self._breach(thread, entry),
+        )
+
+    def _breach(self, thread: Thread, entry: Entry) -> str | None:
+        ban = None if thread.void else banned_by(entry, self.facts)
+        return f"Work under {ban_name(ban)}" if ban else None
+
+    def _details(self, thread: Thread) -> list[Detail]:
+        if isinstance(thread.latest, SiteChanged):
+            return self._profile_change(thread.latest)
+        versions = [self.describer.parts(version) for version in thread.versions]
+        details = []
+        for key in dict.fromkeys(key for version in reversed(versions) for key in version):
+            values = [version.get(key, (None, None, False)) for version in versions]
+            label = next(found[0] for found in reversed(values) if found[0])
+            *earlier, (_, value, brief) = values
+            replaced = tuple(dict.fromkeys(v or "" for _, v, _ in earlier if v != value))
+            details.append(Detail(label, value, replaced, brief or bool(replaced), key))
+        return details
+
+    def _profile_change(self, change: SiteChanged) -> list[Detail]:
+        seq = self.rows[change.id].seq
+        earlier = [row.record.entry for row in self.profiles if row.seq < seq][-1]
+        old = describe_profile(earlier.site) if isinstance(earlier, SiteChanged) else {}
+        new = describe_profile(change.site)
+        details = [Detail("Note", change.note, (), True)] if change.note else []
+        return details + [
+            Detail(label, new.get(label), (old.get(label, ""),), True)
+            for label in {**new, **old}
+            if old.get(label) != new.get(label)
+        ]
+
+    def _arrival(self, first: Record, counted: Entry) -> Iterator[str]:
+        """By the first version, so that no correction hides a late entry."""
+        if first.imported_by:
+            yield f"Imported by {first.imported_by}, author as stated"
+        if first.received - min(first.entry.at, counted.at) > LATE_ARRIVAL:
+            yield f"Received {self.facts.say.stamp(first.received)}"
+
+    def _marks(self, record: Record) -> Iterator[str]:
+        entry, say = record.entry, self.facts.say
+        if entry.at - record.received > CLOCK_DRIFT:
+            yield f"Dated {say.stamp(entry.at)}, after it arrived, so it counts from its arrival"
+        if fault := _clock_fault(record):
+            yield f"The phone's clock was {fault}"
+        if isinstance(entry, Round) and entry.from_paper:
+            yield "Entered from paper"
+        closed = self.facts.close_out
+        if (
+            closed
+            and not entry.outlives_close_out
+            and entry.at < closed.at
+            and record.seq > self.rows[closed.id].seq
+        ):
+            yield "Recorded after the site was closed out"
+
+
+def _clock_fault(record: Record) -> str | None:
+    signed, sent = record.entry.device_time, record.sender_time
+    if any(clock - record.received > CLOCK_DRIFT for clock in (signed, sent) if clock):
+        return "ahead"
+    if sent and record.received - sent > CLOCK_DRIFT:
+        return "behind"
+    if signed and min(record.entry.at, record.received) - signed > LATE_ARRIVAL:
+        return "behind"
+    return None

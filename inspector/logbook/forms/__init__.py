@@ -1,0 +1,35 @@
+"""The form of each entry kind. The same labels describe entries in the log and on paper."""
+
+from collections.abc import Container
+
+from inspector.logbook.forms import enforcement, permits, site, stormwater
+from inspector.logbook.forms.spec import FieldForm
+from inspector.models.actor import Actor
+from inspector.models.entries import KINDS, Request
+
+_ALL = [form for part in (site, permits, enforcement, stormwater) for form in part.FORMS]
+# By the name of its page. Each kind has one form, and one more adds many controls at once.
+SHELLS = {form.page or form.kind: form for form in _ALL}
+FORMS = {form.kind: form for form in _ALL if not form.page}
+# A tap from the home page, for each site.
+QUICK = {"inspection": "Inspect", "gauge": "Gauge", "street_swept": "Swept"}
+CITY_FIRST = (enforcement.VISITS, enforcement.LADDER, enforcement.AFTER, permits.PERMITS)
+
+
+def offered(kind: str, actor: Actor) -> bool:
+    """Staff draft orders that they may not sign. With no city, there is nobody to ask."""
+    if kind == "stop_work" and actor.staff:
+        return True
+    return actor.may_record(kind) and (actor.has_city or not issubclass(KINDS[kind], Request))
+
+
+def menu(
+    actor: Actor | None = None, kinds: Container[str] = FORMS
+) -> dict[str, dict[str, FieldForm]]:
+    """The forms that someone can start, by group and page name. With nobody, those kept offline."""
+    groups: dict[str, dict[str, FieldForm]] = {g: {} for g in CITY_FIRST if actor and actor.staff}
+    for name, form in SHELLS.items():
+        usable = offered(form.kind, actor) if actor else form.offline
+        if form.group and usable and form.kind in kinds:
+            groups.setdefault(form.group, {})[name] = form
+    return {group: forms for group, forms in groups.items() if forms}

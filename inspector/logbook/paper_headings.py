@@ -1,0 +1,94 @@
+"""What the server adds to a paper as it is issued: its number, letterhead and wording."""
+
+import re
+from collections.abc import Sequence
+
+from sqlmodel import Session, func, select
+
+from inspector.logbook.display.entry_names import lapse_in_words
+from inspector.models.actor import Actor
+from inspector.models.city_settings import City
+from inspector.models.entries import SERVABLE, Entry, Heading, Paper, StopWork
+from inspector.models.statements import insert_once
+from inspector.models.tables import Installation, PaperNumber
+from inspector.rules.duty import Duty
+from inspector.rules.site.orders import number_of
+from inspector.rules.site_state import Facts
+
+
+def heading_for(
+    db: Session, entry: Entry, actor: Actor, facts: Facts, duties: Sequence[Duty]
+) -> Heading | None:
+    """`facts` are those from before the entry. A correction keeps its paper's heading."""
+    if not (isinstance(entry, Paper) and actor.staff):
+        return None
+    heading = unnumbered(db, entry, actor, facts, duties)
+    if entry.corrects in facts.history.first_ids:
+        earlier = facts.history.thread(entry.corrects).latest
+        if not (isinstance(earlier, Paper) and earlier.heading):
+            return heading
+        renewed = {"signer_title", *(["duties"] if duty_keys(earlier) != duty_keys(entry) else [])}
+        return earlier.heading.model_copy(update=heading.model_dump(include=renewed))
+    if entry.series and entry.corrects is None:
+        number = next_number(db, f"{entry.series}-{facts.day(min(entry.at, facts.now)).year}")
+        return heading.model_copy(update={"number": number})
+    return heading
+
+
+def unnumbered(
+    db: Session, paper: Paper, actor: Actor, facts: Facts, duties: Sequence[Duty]
+) -> Heading:
+    installation, site = Installation.of(db), facts.log.site
+    city, named = installation.city, duty_keys(paper)
+    return Heading(
+        city=installation.name,
+        letterhead=city.letterhead,
+        logo=city.logo,
+        site=site.name,
+        address=site.address,
+        parcel=site.parcel,
+        owner=site.owner_name,
+        permittee=site.permittee_name,
+        signer_title=authority(actor, city),
+        duties=tuple(lapse_in_words(duty, facts) for duty in duties if duty.key in named),
+        wording=_wording(paper, city),
+    )
+
+
+def duty_keys(entry: Entry) -> tuple[str, ...]:
+    one = getattr(entry, "duty", None)
+    return (one,) if one else getattr(entry, "duties", ())
+
+
+def authority(actor: Actor, city: City) -> str | None:
+    if not actor.designee or actor.title == city.director:
+        return actor.title
+    return "\n".join(filter(None, [actor.title, f"Designee of the {city.director}"]))
+
+
+def _wording(paper: Paper, city: City) -> tuple[tuple[str, str], ...]:
+    stops = isinstance(paper, StopWork)
+    terms = {
+        "Authority": city.order_basis if stops else None,
+        "Ordinance": city.ordinance,
+        "If you do not comply": city.waiting_period if stops else None,
+        "Penalties": city.penalties,
+        "Appeal": city.appeal,
+    }
+    return tuple((label, text) for label, text in terms.items() if text and paper.kind in SERVABLE)
+
+
+def next_number(db: Session, series: str) -> str:
+    """The table's key decides between two writers. One that rolls back leaves no gap."""
+    highest = select(func.max(PaperNumber.serial)).where(PaperNumber.series == series)
+    serial = (db.exec(highest).one() or 0) + 1
+    while not insert_once(db, PaperNumber(series=series, serial=serial)):
+        serial += 1
+    return f"{series}-{serial:03}"
+
+
+def reserve_numbers(db: Session, entries: Sequence[Entry]) -> None:
+    """A number that was imported or typed in is never given to another."""
+    for entry in entries:
+        if found := re.fullmatch(r"([A-Z]+-\d{4})-(\d{1,6})", number_of(entry) or "", re.ASCII):
+            insert_once(db, PaperNumber(series=found[1], serial=int(found[2])))

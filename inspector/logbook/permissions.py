@@ -1,0 +1,74 @@
+"""Who may record, correct and void what."""
+
+from collections.abc import Sequence
+
+from inspector.core.errors import Forbidden
+from inspector.models.actor import Actor
+from inspector.models.entries import KINDS, Defect, Entry, Maker, PermitIssued, SiteChanged
+from inspector.models.record import Sealed
+from inspector.models.site import SiteProfile
+from inspector.rules.site_state import Facts
+
+# These decide who hears of an order, and how often the city visits.
+PERMIT_FIELDS = {
+    "permittee_name": "its permittee. Ask the city to transfer it",
+    "permittee_email": "the permittee's address. Ask the city to change it",
+    "owner_name": "the owner. Ask the city to change that",
+    "owner_email": "the owner's address. Ask the city to change it",
+    "disturbed_sq_ft": "the area disturbed. Ask the city to change it",
+}
+
+
+def check_kinds(actor: Actor, entries: Sequence[Entry]) -> None:
+    for entry in entries:
+        if not actor.may_record(entry.kind):
+            raise Forbidden(why_not(actor, entry.kind))
+        if isinstance(entry, Defect) and entry.fix_by and not actor.oversees:
+            raise Forbidden("Only the city sets a deadline for a defect.")
+
+
+def why_not(actor: Actor, kind: str) -> str:
+    if KINDS[kind].maker is Maker.PERMITTEE:
+        return "This is the permittee's to record. City staff cannot record it for them."
+    if KINDS[kind].maker is Maker.STAFF:
+        return "Only city staff can record this."
+    if actor.has_city:
+        return "Only a designee of the Director of Public Works can record this."
+    return "Only an admin can record the city's papers."
+
+
+def check_changes(
+    actor: Actor, entries: Sequence[Entry], rows: Sequence[Sealed], facts: Facts
+) -> None:
+    known = {row.entry_id: row for row in rows}
+    for entry in entries:
+        if isinstance(entry, SiteChanged):
+            _check_profile(actor, entry.site, facts)
+        original = known.get(facts.history.first_ids[entry.amends]) if entry.amends else None
+        if original and not actor.may_amend(original.kind, original.record.side):
+            raise Forbidden(
+                "Only someone who could have made this entry, on the side that made it, "
+                "can correct or void it."
+            )
+
+
+def has_entries(facts: Facts) -> bool:
+    return any(not isinstance(entry, SiteChanged) for entry in facts.log.entries)
+
+
+def clocks_are_open_to(actor: Actor, facts: Facts) -> bool:
+    """A contractor sets a site's clocks only until its first entry."""
+    return actor.oversees or not has_entries(facts)
+
+
+def _check_profile(actor: Actor, profile: SiteProfile, facts: Facts) -> None:
+    held = facts.log.site
+    changed = (n for n in PERMIT_FIELDS if getattr(held, n) not in (None, getattr(profile, n)))
+    if (name := next(changed, None)) and facts.of(PermitIssued) and not actor.oversees:
+        raise Forbidden(f"The permit names {PERMIT_FIELDS[name]}.")
+    if profile.moves_clocks(facts.log.site) and not clocks_are_open_to(actor, facts):
+        keeper = "the city" if actor.has_city else "an admin"
+        raise Forbidden(
+            f"This site has entries, so only {keeper} can change its position, time zone, "
+            "calendar, rulebooks or tracking date."
+        )

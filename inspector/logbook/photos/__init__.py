@@ -1,0 +1,1 @@
+"""Photos and plans: stored originals, and their previews."""

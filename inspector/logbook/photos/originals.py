@@ -1,0 +1,138 @@
+"""Photos: originals kept byte for byte under their digest, and previews made from them."""
+
+import hashlib
+import threading
+from collections.abc import Iterable
+
+from sqlmodel import Session, col, select
+
+from inspector.core.errors import Invalid, Missing, NotFound, TooLarge
+from inspector.core.runtime import Runtime, utc_now
+from inspector.duties.priority import sent_elsewhere_first
+from inspector.duties.refresh import mark_for_refresh
+from inspector.logbook.photos import imaging
+from inspector.models.actor import Actor
+from inspector.models.statements import insert_once
+from inspector.models.tables import EntryRow, Photo, Site, SitePhoto
+
+PHOTO_LIMIT = 50 * 2**20
+# One decode at a time keeps the process inside the memory budget of one photo.
+_decoding = threading.Lock()
+
+
+def key_of(size: str, digest: str) -> str:
+    return f"{size}/{digest[:2]}/{digest}"
+
+
+def add_photo(
+    runtime: Runtime, site_id: str, actor: Actor, data: bytes, expected: str | None = None
+) -> tuple[str, bool]:
+    """Returns the digest, and whether this site did not have the photo before."""
+    if expected is not None and expected.lower() != hashlib.sha256(data).hexdigest():
+        raise Invalid.field("sha256", "The bytes do not match the digest. Send the photo again.")
+    return keep_file(runtime, site_id, actor, data, photo_type(data))
+
+
+def photo_type(data: bytes, field: str = "photo") -> str:
+    if len(data) > PHOTO_LIMIT:
+        raise TooLarge(f"A photo may be {PHOTO_LIMIT >> 20} MB at most.")
+    media_type = imaging.media_type(data)
+    if media_type is None:
+        raise Invalid.field(field, "This is not a photo. Use JPEG, PNG, HEIC, AVIF or WebP.")
+    return media_type
+
+
+def put_file(runtime: Runtime, data: bytes, media_type: str, preview: str = "pending") -> Photo:
+    """Returns the row to insert. The file goes first: a row must never promise missing bytes."""
+    digest = hashlib.sha256(data).hexdigest()
+    runtime.store.put(key_of("original", digest), data)
+    return Photo(digest=digest, size=len(data), media_type=media_type, preview=preview)
+
+
+def keep_privately(runtime: Runtime, data: bytes, media_type: str, preview: str = "pending") -> str:
+    """Stores a file that no site's routes will serve, and returns its digest."""
+    photo = put_file(runtime, data, media_type, preview)
+    with runtime.database.write() as db:
+        insert_once(db, photo)
+    return photo.digest
+
+
+def keep_file(
+    runtime: Runtime,
+    site_id: str,
+    actor: Actor,
+    data: bytes,
+    media_type: str,
+    preview: str = "pending",
+) -> tuple[str, bool]:
+    photo = put_file(runtime, data, media_type, preview)
+    with runtime.database.write() as db:
+        return photo.digest, give_to_site(db, site_id, actor, photo)
+
+
+def give_to_site(db: Session, site_id: str, actor: Actor, photo: Photo) -> bool:
+    """False if the site had it already."""
+    digest, now = photo.digest, utc_now()
+    insert_once(db, photo)
+    new = insert_once(
+        db, SitePhoto(site_id=site_id, digest=digest, sender_id=actor.id, received=now)
+    )
+    if new and sent_elsewhere_first(db, site_id, [digest]):
+        mark_for_refresh(db, now, col(Site.id) == site_id)
+    return new
+
+
+def site_photos(db: Session, site_id: str, digests: Iterable[str]) -> dict[str, Photo]:
+    """Those of these photos that the site has received."""
+    query = select(Photo).join(SitePhoto).where(SitePhoto.site_id == site_id)
+    return {p.digest: p for p in db.exec(query.where(col(Photo.digest).in_(set(digests))))}
+
+
+def find_photo(db: Session, site_id: str, digest: str) -> Photo:
+    digest = digest.lower()
+    found = site_photos(db, site_id, [digest] if digest.isalnum() else [])
+    if not found:
+        raise NotFound("This site has not received that photo.")
+    return found[digest]
+
+
+def is_named(db: Session, site_id: str, digest: str) -> bool:
+    named = (EntryRow.site_id == site_id, col(EntryRow.sealed).contains(digest))
+    return db.exec(select(EntryRow.seq).where(*named).limit(1)).first() is not None
+
+
+def original(runtime: Runtime, photo: Photo) -> bytes:
+    return runtime.store.get(key_of("original", photo.digest))
+
+
+def intact_original(runtime: Runtime, digest: str) -> bytes | None:
+    """None if the store has lost or damaged it, which must not cost a copy of all the rest."""
+    try:
+        data = runtime.store.get(key_of("original", digest))
+    except Missing:
+        return None
+    return data if hashlib.sha256(data).hexdigest() == digest else None
+
+
+def preview(runtime: Runtime, photo: Photo, size: str) -> bytes:
+    state = make_previews(runtime, photo.digest) if photo.preview == "pending" else photo.preview
+    if state != "ready":
+        raise NotFound("This photo has no preview. Its original is kept.")
+    return runtime.store.get(key_of(size, photo.digest))
+
+
+def make_previews(runtime: Runtime, digest: str) -> str:
+    """Returns the photo's preview state afterwards."""
+    with _decoding:
+        with runtime.database.read() as db:
+            photo = db.get_one(Photo, digest)
+        if photo.preview != "pending":
+            return photo.preview
+        developed = imaging.develop(original(runtime, photo))
+        for size, data in developed.previews.items():
+            runtime.store.put(key_of(size, digest), data)
+        with runtime.database.write() as db:
+            photo = db.get_one(Photo, digest)
+            photo.sqlmodel_update(developed.facts)
+            photo.preview = "ready" if developed.previews else "none"
+        return photo.preview

@@ -1,0 +1,95 @@
+"""The erosion control plan: its file, kept as uploaded, and a picture of each sheet."""
+
+import subprocess
+import sys
+import tempfile
+import uuid
+from pathlib import Path
+from typing import NamedTuple
+
+from inspector.core.errors import Invalid
+from inspector.core.formatting import one_line
+from inspector.core.runtime import Runtime, utc_now
+from inspector.logbook.photos import imaging
+from inspector.logbook.photos.originals import PHOTO_LIMIT, give_to_site, put_file
+from inspector.logbook.photos.render_pdf import SHEET_PIXELS
+from inspector.models.actor import Actor
+from inspector.models.entries import Plan
+from inspector.models.tables import Photo
+
+PDF = "application/pdf"
+DRAWING_SECONDS = 120
+
+
+def plan_type(data: bytes) -> str | None:
+    return imaging.media_type(data) or (PDF if b"%PDF-" in data[:1024] else None)
+
+
+class Drawing(NamedTuple):
+    """A plan's file with a JPEG of each sheet, not yet stored."""
+
+    name: str
+    data: bytes
+    media_type: str
+    sheets: list[bytes]
+
+
+def draw_plan(name: str, data: bytes) -> Drawing:
+    if len(data) > PHOTO_LIMIT:
+        raise Invalid.field("file", f"A plan may be {PHOTO_LIMIT >> 20} MB at most.")
+    if (media_type := plan_type(data)) is None:
+        raise Invalid.field("file", "This is neither a PDF nor an image.")
+    sheets = _pdf_sheets(data) if media_type == PDF else _image_sheets(data)
+    return Drawing(one_line(name.replace("\0", "")) or "Plan", data, media_type, sheets)
+
+
+def put_plan(runtime: Runtime, drawing: Drawing) -> tuple[Plan, list[Photo]]:
+    """Store a drawing's bytes. Return its entry, and the files to give to its site."""
+    preview = "none" if drawing.media_type == PDF else "pending"
+    file = put_file(runtime, drawing.data, drawing.media_type, preview)
+    sheets = [put_file(runtime, sheet, "image/jpeg") for sheet in drawing.sheets]
+    plan = Plan(
+        id=str(uuid.uuid4()),
+        kind="plan",
+        at=utc_now(),
+        name=drawing.name,
+        file=file.digest,
+        sheets=tuple(sheet.digest for sheet in sheets),
+    )
+    return plan, [file, *sheets]
+
+
+def store_plan(runtime: Runtime, site_id: str, actor: Actor, name: str, data: bytes) -> Plan:
+    """Store a plan's files, and return the entry that makes them the site's plan."""
+    plan, files = put_plan(runtime, draw_plan(name, data))
+    with runtime.database.write() as db:
+        for file in files:
+            give_to_site(db, site_id, actor, file)
+    return plan
+
+
+def _image_sheets(data: bytes) -> list[bytes]:
+    if imaging.has_more_pages(data):
+        raise Invalid.field(
+            "file", "This TIFF has several pages. Save it as a PDF to keep them all."
+        )
+    developed = imaging.develop(data, {"sheet": SHEET_PIXELS})
+    drawn = developed.previews
+    if not drawn or developed.from_thumbnail:
+        raise Invalid.field("file", "This image is damaged, or has over 52 megapixels.")
+    return [drawn["sheet"]]
+
+
+def _pdf_sheets(data: bytes) -> list[bytes]:
+    with tempfile.TemporaryDirectory() as folder:
+        pdf = Path(folder) / "plan.pdf"
+        pdf.write_bytes(data)
+        command = [sys.executable, "-P", "-m", "inspector.logbook.photos.render_pdf", str(pdf)]
+        try:
+            done = subprocess.run(command, capture_output=True, text=True, timeout=DRAWING_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise Invalid.field("file", "It took too long to draw. Upload fewer sheets.") from None
+        sheets = [path.read_bytes() for path in sorted(pdf.parent.glob("*.jpg"))]
+    if done.returncode or done.stdout.strip() or not sheets:
+        raise Invalid.field("file", done.stdout.strip() or "This PDF could not be drawn.")
+    return sheets

@@ -1,0 +1,98 @@
+"""One conversation with the mail server."""
+
+import smtplib
+import ssl
+from contextlib import suppress
+from email.header import Header
+from email.message import EmailMessage
+from email.policy import SMTP
+from email.utils import format_datetime, parseaddr
+from urllib.parse import unquote, urlsplit
+
+from inspector.core.runtime import Letterhead
+from inspector.core.settings import SMTP_PORTS
+from inspector.models.tables import Message
+
+TIMEOUT = 30
+SEVEN_BIT = SMTP.clone(cte_type="7bit", refold_source="none")
+
+
+class ServerDown(Exception):
+    """No mail can go for now, whoever it is for."""
+
+
+class Rejected(Exception):
+    """The server turned this one message down."""
+
+    def __init__(self, code: int, reply: bytes | str) -> None:
+        text = reply.decode(errors="replace") if isinstance(reply, bytes) else reply
+        super().__init__(f"{code} {text}")
+        self.for_good = code >= 500
+
+
+class Courier:
+    """Connects when the first message is sent."""
+
+    def __init__(self, url: str, head: Letterhead) -> None:
+        self._url, self._head = urlsplit(url), head
+        self._server: smtplib.SMTP | None = None
+
+    def send(self, message: Message) -> None:
+        sender = parseaddr(self._head.sender)[1]
+        try:
+            (self._server or self._connect()).send_message(
+                self._compose(message), sender, [message.recipient]
+            )
+        except smtplib.SMTPRecipientsRefused as refusal:
+            raise Rejected(*refusal.recipients[message.recipient]) from None
+        except smtplib.SMTPDataError as refusal:
+            raise Rejected(refusal.smtp_code, refusal.smtp_error) from None
+        except (OSError, UnicodeError) as error:
+            # A refused sender or password is our own setting's fault, so the mail keeps waiting.
+            raise ServerDown(f"The mail server could not be used: {error}") from None
+
+    def probe(self) -> None:
+        """Connects, signs in and offers the sender's address. It sends no message."""
+        try:
+            server = self._connect()
+            server.ehlo_or_helo_if_needed()
+            code, reply = server.mail(parseaddr(self._head.sender)[1])
+        except (OSError, UnicodeError) as error:
+            raise ServerDown(f"The mail server could not be used: {error}") from None
+        if code != 250:
+            raise ServerDown(f"The mail server refused the sender: {Rejected(code, reply)}")
+
+    def close(self) -> None:
+        if self._server:
+            with suppress(OSError):
+                self._server.quit()
+            self._server.close()
+
+    def _connect(self) -> smtplib.SMTP:
+        url, name = self._url, self._head.domain
+        host, port = url.hostname or "", url.port or SMTP_PORTS[url.scheme]
+        if url.scheme == "smtps":
+            context = ssl.create_default_context()
+            self._server = smtplib.SMTP_SSL(host, port, name, timeout=TIMEOUT, context=context)
+        else:
+            self._server = smtplib.SMTP(host, port, name, timeout=TIMEOUT)
+        if url.scheme == "smtp+starttls":
+            self._server.starttls(context=ssl.create_default_context())
+        if url.username:
+            self._server.login(unquote(url.username), unquote(url.password or ""))
+        return self._server
+
+    def _compose(self, message: Message) -> EmailMessage:
+        mail = EmailMessage(SEVEN_BIT)
+        mail["From"] = self._head.sender
+        mail["To"] = message.recipient
+        # Set raw: otherwise "=?…?=" in people's text would be decoded, line breaks and all.
+        plain = message.subject.isascii() and "=?" not in message.subject
+        subject = Header(message.subject, "us-ascii" if plain else "utf-8", header_name="Subject")
+        mail.set_raw("Subject", subject.encode())
+        mail["Date"] = format_datetime(message.created)
+        mail["Message-ID"] = message.message_id
+        mail["Auto-Submitted"] = "auto-generated"
+        mail.set_content(message.text)
+        mail.add_alternative(message.html, subtype="html")
+        return mail

@@ -1,0 +1,91 @@
+"""Sends the outbox: at least once, and marked sent only after the server accepts."""
+
+import threading
+from contextlib import closing
+from datetime import datetime, timedelta
+from itertools import takewhile
+from typing import Any
+
+from sqlalchemy import ColumnElement
+from sqlmodel import Session, and_, col, or_, select, update
+
+from inspector.core.runtime import Runtime, utc_now
+from inspector.models.tables import Message
+from inspector.notify.channels.smtp import Courier, Rejected, ServerDown
+
+LEASE = timedelta(minutes=5)
+LONGEST_WAIT_MINUTES = 30
+ERASED = {"text": "", "html": ""}
+
+
+def unclaimed(now: datetime) -> ColumnElement[bool]:
+    lease = col(Message.leased_until)
+    return and_(col(Message.state) == "waiting", or_(lease.is_(None), lease < now))
+
+
+def deliver(
+    runtime: Runtime,
+    smtp_url: str,
+    *,
+    at_once: bool = False,
+    stopping: threading.Event | None = None,
+) -> int:
+    """Returns how many went. `at_once` does not wait out the pause after a failed try."""
+    with runtime.database.read() as db:
+        head = runtime.letterhead(db)
+        query = select(Message.id).where(_ready(utc_now(), at_once)).order_by(col(Message.id))
+        waiting = db.exec(query).all()
+    in_time = takewhile(lambda _: not (stopping and stopping.is_set()), waiting)
+    with closing(Courier(smtp_url, head)) as courier:
+        return sum(_send(runtime, courier, message_id, at_once) for message_id in in_time)
+
+
+def _ready(now: datetime, at_once: bool) -> ColumnElement[bool]:
+    return unclaimed(now) if at_once else and_(unclaimed(now), col(Message.next_try) <= now)
+
+
+def _send(runtime: Runtime, courier: Courier, message_id: int, at_once: bool) -> bool:
+    with runtime.database.write() as db:
+        message = _claim(db, message_id, utc_now(), at_once)
+    if message is None:
+        return False
+    try:
+        courier.send(message)
+    except Rejected as refusal:
+        _failed(runtime, message, str(refusal), "refused" if refusal.for_good else "waiting")
+        return False
+    except ServerDown as outage:
+        _failed(runtime, message, str(outage), "waiting")
+        raise
+    erased = ERASED if message.secret else {}
+    _release(runtime, message, state="sent", sent=utc_now(), error=None, **erased)
+    return True
+
+
+def _claim(db: Session, message_id: int, now: datetime, at_once: bool) -> Message | None:
+    claim = (
+        update(Message)
+        .where(col(Message.id) == message_id, _ready(now, at_once))
+        .values(leased_until=now + LEASE, tries=Message.tries + 1)
+    )
+    return db.get(Message, message_id) if db.exec(claim).rowcount else None
+
+
+def _failed(runtime: Runtime, message: Message, error: str, state: str) -> None:
+    pause = timedelta(minutes=min(2 ** (message.tries - 1), LONGEST_WAIT_MINUTES))
+    reason = error.replace("\0", "")[:500]
+    _release(runtime, message, state=state, error=reason, next_try=utc_now() + pause)
+
+
+def _release(runtime: Runtime, message: Message, **outcome: Any) -> None:
+    with runtime.database.write() as db:
+        release = update(Message).where(col(Message.id) == message.id)
+        db.exec(release.values(leased_until=None, **outcome))
+
+
+def settle_refused(db: Session, message_id: int, now: datetime, *, retry: bool) -> None:
+    """An admin's answer to a refusal: try it again, or let it go."""
+    refused = update(Message).where(col(Message.id) == message_id, col(Message.state) == "refused")
+    if not retry:
+        db.exec(refused.where(col(Message.secret)).values(**ERASED))
+    db.exec(refused.values(state="waiting" if retry else "dropped", next_try=now))

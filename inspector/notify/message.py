@@ -1,0 +1,40 @@
+"""One shape for all mail, rendered as text and as HTML."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+from inspector.core.runtime import Letterhead
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("inspector", "templates/mail"),
+    autoescape=select_autoescape(["html"]),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+@dataclass(frozen=True)
+class Item:
+    title: str
+    paragraphs: Sequence[str] = ()
+    place: str | None = None
+    fine_print: str | None = None
+    button: str | None = None
+    path: str | None = None
+    urgent: bool = False
+    receipt: str | None = None
+
+
+@dataclass(frozen=True)
+class Letter:
+    subject: str
+    items: Sequence[Item]
+    reason: str
+    secret: bool = False
+
+    def render(self, form: str, letterhead: Letterhead) -> str:
+        return _TEMPLATES.get_template(f"letter.{form}").render(letter=self, head=letterhead)

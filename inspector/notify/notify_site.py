@@ -1,0 +1,48 @@
+"""Mail to a site's own people about what the city has done."""
+
+from dataclasses import replace
+
+from sqlmodel import Session
+
+from inspector.core.formatting import one_line
+from inspector.core.runtime import Letterhead
+from inspector.duties.recipients import members_of, responsible_for
+from inspector.logbook.append import Appended
+from inspector.logbook.display.entry_fields import Describer
+from inspector.models.entries import Entry, PermitTransferred
+from inspector.models.tables import Site
+from inspector.notify import outbox
+from inspector.notify.message import Item, Letter
+
+NOT_SERVICE = "This email is a notification, not formal service."
+
+
+def tell_the_site(
+    db: Session, head: Letterhead, site: Site, done: Appended, topic: str, subject: str, item: Item
+) -> None:
+    """Crew, owner and permittee, even one who is leaving. Only the crew gets the link."""
+    leaving = {done.before.log.site.permittee_email or ""} - {"", *misaddressed(done)}
+    members = {user.email for user in members_of(db, site.id)}
+    place = one_line(", ".join(filter(None, [site.name, site.profile.address])))
+    reason = "You are on this site's crew, or on record as its owner or permittee."
+    for email in sorted(members.union(responsible_for(site), leaving)):
+        theirs = replace(
+            item, place=place, receipt=site.receipt, path=item.path if email in members else None
+        )
+        letter = Letter(f"{subject}: {site.name}", [theirs], reason)
+        outbox.post(db, head, f"{topic}:{site.head}:{email}", email, letter, done.after.now)
+
+
+def misaddressed(done: Appended) -> set[str]:
+    """Return the addresses that a correction has just taken off a transfer."""
+    return {
+        paper.permittee_email
+        for paper in done.before.of(PermitTransferred)
+        if isinstance(now := done.after.by_id.get(paper.id), PermitTransferred)
+        and paper.permittee_email
+        and paper.permittee_email != now.permittee_email
+    }
+
+
+def terms_of(entry: Entry, describer: Describer) -> list[str]:
+    return [f"{part.label}: {part.value}" for part in describer.terms(entry)]

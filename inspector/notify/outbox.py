@@ -1,0 +1,39 @@
+"""Mail is a row, written in the same transaction as its cause and sent later."""
+
+import uuid
+from datetime import datetime
+
+from sqlalchemy import bindparam
+from sqlmodel import Session, select
+
+from inspector.core.formatting import one_line
+from inspector.core.runtime import Letterhead
+from inspector.models.statements import fetch, insert_once
+from inspector.models.tables import Message
+from inspector.notify.message import Letter
+
+_ID = select(Message.id).where(Message.key == bindparam("key"))
+
+
+def post(
+    db: Session, head: Letterhead, key: str, recipient: str, letter: Letter, now: datetime
+) -> int:
+    """Queues a letter once for its key, and returns its row's id."""
+    message = Message(
+        key=key,
+        message_id=f"<{uuid.uuid4().hex}@{head.domain}>",
+        recipient=recipient,
+        subject=one_line(letter.subject, 200),
+        text=letter.render("txt", head),
+        html=letter.render("html", head),
+        secret=letter.secret,
+        created=now,
+        next_try=now,
+    )
+    insert_once(db, message)
+    return int(fetch(db, _ID, key=key)[0].id)
+
+
+def fresh_key(topic: str) -> str:
+    """For mail that a person asks for, and may ask for again."""
+    return f"{topic}:{uuid.uuid4().hex}"

@@ -1,0 +1,106 @@
+"""Turns each person's queued reminders into one message, leaving out what no longer matters."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from sqlmodel import Session, col, select, true, update
+
+from inspector.core.runtime import Letterhead
+from inspector.models.tables import Message, Reminder, Site
+from inspector.notify import outbox
+from inspector.notify.delivery import unclaimed
+from inspector.notify.message import Item
+from inspector.notify.reminders.pending import Nudge, Owed, owed_at
+from inspector.notify.reminders.retractions import is_retraction, retraction_item
+from inspector.notify.reminders.wording import item_for, letter_of
+
+# A message that has waited this long is checked against the log again before it goes.
+STALE_AFTER = timedelta(minutes=10)
+PENDING = col(Reminder.pending) == true()
+Live = tuple[Reminder, Item, Owed]
+
+
+def people_waiting(db: Session, queued_by: datetime) -> Sequence[str]:
+    query = select(Reminder.recipient).where(PENDING, Reminder.queued <= queued_by).distinct()
+    return db.exec(query.order_by(col(Reminder.recipient))).all()
+
+
+def gather(db: Session, head: Letterhead, recipients: Sequence[str], now: datetime) -> None:
+    # The UPDATE is the claim: a second worker finds none of these rows pending.
+    claim = (
+        update(Reminder)
+        .where(col(Reminder.recipient).in_(recipients), PENDING)
+        .values(pending=False)
+        .returning(Reminder)
+    )
+    by_person: dict[str, list[Live]] = {}
+    for found in _still_owed(db, db.exec(claim).scalars().all(), now):
+        by_person.setdefault(found[0].recipient, []).append(found)
+    # What each reminder came to is written once, for all of them.
+    with db.no_autoflush:
+        for recipient, live in by_person.items():
+            _write(db, head, recipient, live, now)
+
+
+def _write(
+    db: Session, head: Letterhead, recipient: str, live: Sequence[Live], now: datetime
+) -> None:
+    # A backup who is also on the crew may be owed two words on one duty. The more pressing serves.
+    items: dict[tuple[str, str, bool], Item] = {}
+    for reminder, item, owed in live:
+        if not any(site_id == reminder.site_id for site_id, *_ in items):
+            item = replace(item, receipt=owed.site.receipt)
+        items.setdefault(_topic(reminder), item)
+    sent = outbox.post(
+        db, head, outbox.fresh_key("reminder"), recipient, letter_of([*items.values()]), now
+    )
+    for reminder, _, _ in live:
+        reminder.message_id, reminder.told = sent, items[_topic(reminder)].title
+
+
+def _topic(reminder: Reminder) -> tuple[str, str, bool]:
+    return reminder.site_id, reminder.key, is_retraction(reminder)
+
+
+def _still_owed(db: Session, reminders: Sequence[Reminder], now: datetime) -> list[Live]:
+    """Rain first, since it has the least time, then by deadline, then retractions."""
+    named = select(Site).where(col(Site.id).in_({reminder.site_id for reminder in reminders}))
+    sites = {owed.site.id: owed for owed in owed_at(db, db.exec(named).all(), now)}
+    nudged = [
+        (reminder, nudge, sites[reminder.site_id])
+        for reminder in reminders
+        if (nudge := sites[reminder.site_id].nudges.get((reminder.key, reminder.stage)))
+        and reminder.recipient in nudge.recipients
+    ]
+    nudged.sort(key=lambda found: _urgency(found[1], now))
+    live = [(one, item_for(nudge, owed, one.recipient), owed) for one, nudge, owed in nudged]
+    return live + [
+        (reminder, item, sites[reminder.site_id])
+        for reminder in filter(is_retraction, reminders)
+        if (item := retraction_item(db, reminder, sites[reminder.site_id]))
+    ]
+
+
+def _urgency(nudge: Nudge, now: datetime) -> tuple[bool, bool, datetime, bool]:
+    if nudge.line is None:
+        return True, True, now, True
+    duty = nudge.line.duty
+    return duty.rain is None, duty.advisory, duty.due, not nudge.backup
+
+
+def old_messages(db: Session, now: datetime) -> Sequence[int]:
+    """Oldest first, since a retraction is needed only if the reminder before it still goes."""
+    waited = select(Message.id).join(Reminder).where(Message.created < now - STALE_AFTER)
+    return db.exec(waited.where(unclaimed(now)).distinct().order_by(col(Message.id))).all()
+
+
+def take_back_if_stale(db: Session, message_id: int, now: datetime) -> None:
+    """After a mail outage, what a held message says that still matters is gathered afresh."""
+    reminders = db.exec(select(Reminder).where(Reminder.message_id == message_id)).all()
+    if len(_still_owed(db, reminders, now)) == len(reminders):
+        return
+    drop = update(Message).where(col(Message.id) == message_id, unclaimed(now))
+    if db.exec(drop.values(state="dropped")).rowcount:
+        for reminder in reminders:
+            reminder.pending, reminder.message_id, reminder.told = True, None, None

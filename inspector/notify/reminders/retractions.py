@@ -1,0 +1,63 @@
+"""Tells people who were reminded of a duty that it is withdrawn, or was not overdue after all."""
+
+from sqlmodel import Session, col, select
+
+from inspector.core.formatting import Times, one_line
+from inspector.duties.changes import RETRACTED
+from inspector.duties.paths import duty_path
+from inspector.duties.recipients import responsible_for
+from inspector.models.tables import DutyChange, Message, Reminder
+from inspector.notify.message import Item
+from inspector.notify.reminders.pending import Owed
+from inspector.rules.duty import Duty
+
+
+def is_retraction(reminder: Reminder) -> bool:
+    return reminder.stage.startswith(RETRACTED)
+
+
+def retraction_item(db: Session, reminder: Reminder, owed: Owed) -> Item | None:
+    """Word a queued retraction. Return None if this person has no need of it."""
+    change = db.get_one(DutyChange, int(reminder.stage.partition("#")[2]))
+    before = Duty.model_validate_json(change.before)
+    after = Duty.model_validate_json(change.after) if change.after else None
+    owed_again = any(
+        line.key == reminder.key and (after is None or line.duty.status == "overdue")
+        for line in owed.lines
+    )
+    stages = _stages_mailed(db, reminder)
+    misled = any(after is None or stage.startswith("overdue") for stage in stages)
+    member = reminder.recipient in owed.members
+    on_record = {*responsible_for(owed.site), owed.site.profile.backup_email}
+    if owed_again or not misled or not (member or reminder.recipient in on_record):
+        return None
+    return Item(
+        title=f"{'Not overdue' if after else 'Withdrawn'}: {before.label}",
+        paragraphs=[_reason(before, after, owed.say), "The site's other deadlines stand."],
+        place=one_line(owed.site.name),
+        button="See what changed",
+        path=duty_path(owed.site.id, before.key) if member else None,
+    )
+
+
+def _stages_mailed(db: Session, retraction: Reminder) -> list[str]:
+    """Return the stages of this duty that the person was mailed since any earlier retraction."""
+    about = retraction.model_dump(include={"site_id", "key", "recipient"})
+    query = select(Reminder).filter_by(**about).where(Reminder.id < retraction.id).join(Message)
+    mailed = query.where(col(Message.state).in_(["sent", "waiting"])).order_by(col(Reminder.id))
+    stages: list[str] = []
+    for earlier in db.exec(mailed):
+        stages = [] if is_retraction(earlier) else [*stages, earlier.stage]
+    return stages
+
+
+def _reason(before: Duty, after: Duty | None, say: Times) -> str:
+    if after is None:
+        changed = "the rain figures or the log have" if before.rain else "the record has"
+        return f"This is no longer owed: {changed} changed since you were reminded of it."
+    told = "You were told that this was overdue."
+    if after.status == "excused":
+        return f"{told} The log now shows that it was not owed."
+    if done := after.closed or after.reported:
+        return f"{told} The log now shows it done in time, at {say.moment(done)}."
+    return f"{told} It is due by {say.deadline(after.due)}."

@@ -1,0 +1,202 @@
+"""Notices that the server's clock has gone back, starts the repair, and tells admins."""
+
+import logging
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy
+from sqlalchemy import ColumnElement, Select, bindparam
+from sqlalchemy.orm import Mapped
+from sqlmodel import Session, col, func, or_, select, update
+
+from inspector.core.calendar import DAY, HOUR
+from inspector.core.formatting import Times, one_line
+from inspector.core.runtime import Letterhead, Runtime, utc_now
+from inspector.duties.health import LEASE_TERM, has_future_sites
+from inspector.duties.load import CLOCK_SKEW
+from inspector.duties.recipients import admins
+from inspector.duties.refresh import mark_for_refresh
+from inspector.models.statements import columns_of, fetch
+from inspector.models.tables import (
+    CityReading,
+    ClockFault,
+    Credential,
+    EntryRow,
+    FeedDay,
+    FeedState,
+    Installation,
+    JobRun,
+    Message,
+    MisdatedEntry,
+    ReadingRow,
+    Reminder,
+    Site,
+)
+from inspector.notify import outbox
+from inspector.notify.message import Item, Letter
+from inspector.ops.clock_repair import repair
+from inspector.ops.misdated_entries import MISDATED, UNLISTED, describe, list_misdated
+
+# More days of work than this, all later than now, suggest that it is the clock that is wrong.
+MOST_DAYS_UNDONE = 3
+MOST_IN_MAIL = 20
+log = logging.getLogger(__name__)
+
+_HORIZON = bindparam("horizon", type_=columns_of(Site, "checked_at")[0].type)
+
+
+def _latest(column: Mapped[Any], *which: ColumnElement[bool]) -> ColumnElement[Any]:
+    return select(func.max(column)).where(column > _HORIZON, *which).scalar_subquery()
+
+
+# Each is indexed or tiny, and `repair` clears each, so that a fault is found once.
+_FUTURE_TIMES = sqlalchemy.select(
+    _latest(col(JobRun.finished)),
+    _latest(col(JobRun.leased_until), col(JobRun.leased_until) > bindparam("longest_lease")),
+    _latest(
+        col(Site.checked_at), or_(col(Site.next_change).is_(None), col(Site.next_change) > _HORIZON)
+    ),
+    _latest(col(EntryRow.received), UNLISTED),
+    _latest(col(FeedState.tried)),
+    _latest(col(Message.created), col(Message.state) == "waiting"),
+    _latest(col(Credential.created)),
+    _latest(col(Credential.last_used)),
+)
+# These take a scan, and are read once after an upgrade: 0.1.0 kept no `Site.checked_at`.
+_FUTURE_TIMES_OF_OLD = _FUTURE_TIMES.add_columns(
+    _latest(col(FeedDay.asked)),
+    _latest(col(Site.calm)),
+    _latest(col(Site.rain_news)),
+    _latest(col(Message.created)),
+    _latest(col(Reminder.queued)),
+    _latest(col(ReadingRow.known)),
+    _latest(col(CityReading.known)),
+)
+_NEVER_CHECKED = col(Site.checked_at).is_(None)
+_ANY_NEVER_CHECKED = select(Site.id).where(_NEVER_CHECKED).limit(1)
+_OPEN = select(ClockFault).where(~col(ClockFault.dismissed)).order_by(col(ClockFault.id))
+
+
+def latest_future_time(
+    db: Session, now: datetime, query: Select[Any] = _FUTURE_TIMES
+) -> datetime | None:
+    """Return the latest unrepaired time of a past event that is later than now, if there is one."""
+    horizon = now + CLOCK_SKEW
+    (times,) = fetch(db, query, horizon=horizon, longest_lease=horizon + LEASE_TERM)
+    return max(filter(None, times), default=None)
+
+
+def is_stale(db: Session, now: datetime) -> bool:
+    return has_future_sites(db, now) or latest_future_time(db, now) is not None
+
+
+def check_clock(runtime: Runtime) -> None:
+    """Repair and report a clock that has gone back. A sound one costs two indexed reads."""
+    with runtime.database.read() as db:
+        if not (fetch(db, _ANY_NEVER_CHECKED) or latest_future_time(db, utc_now())):
+            return
+    with runtime.database.write() as db:
+        Installation.locked(db)  # Another worker may be doing the same, so look again after it.
+        now, head = utc_now(), runtime.letterhead(db)
+        upgraded = bool(fetch(db, _ANY_NEVER_CHECKED))
+        latest = latest_future_time(db, now, _FUTURE_TIMES_OF_OLD if upgraded else _FUTURE_TIMES)
+        if latest and seems_behind(db, now):
+            _report(db, head, latest, now, behind=True)
+            return
+        if upgraded:
+            mark_for_refresh(db, now, _NEVER_CHECKED)
+            db.exec(update(Site).where(_NEVER_CHECKED).values(checked_at=latest or now))
+        if latest:
+            repair(db, now)
+            _report(db, head, latest, now, behind=False)
+
+
+def repair_and_report(db: Session, head: Letterhead, now: datetime) -> None:
+    """Repair on an admin's word that the clock is right, although it seems to be behind."""
+    Installation.locked(db)
+    db.exec(update(ClockFault).where(col(ClockFault.behind)).values(dismissed=True))
+    if latest := latest_future_time(db, now):
+        db.exec(update(Site).where(_NEVER_CHECKED).values(checked_at=latest))
+        repair(db, now)
+        _report(db, head, latest, now, behind=False)
+
+
+def seems_behind(db: Session, now: datetime) -> bool:
+    """Tell a clock that is behind from one that was ahead, since repair would undo real work.
+
+    A clock that was ahead leaves a gap after now, and then a few days' work. One that is behind
+    has fallen among the days that were really worked, or before them all.
+    """
+    if any(fault.behind and fault.latest > now + CLOCK_SKEW for fault in open_faults(db)):
+        return True  # What has been recorded since must not change the verdict.
+    moment, days = _next_work(db, now + CLOCK_SKEW), 0
+    if moment is None:
+        return False
+    earlier = select(EntryRow.seq).where(EntryRow.received <= now - HOUR).limit(1)
+    gap = 0 if db.exec(earlier).first() is None else (moment - now).days
+    while moment and days <= max(MOST_DAYS_UNDONE, gap):
+        moment, days = _next_work(db, moment + DAY - HOUR), days + 1
+    return days > max(MOST_DAYS_UNDONE, gap)
+
+
+def _next_work(db: Session, after: datetime) -> datetime | None:
+    received = select(func.min(EntryRow.received)).where(EntryRow.received > after, UNLISTED)
+    asked = select(func.min(FeedDay.asked)).where(FeedDay.asked > after)
+    return min(filter(None, (db.exec(received).one(), db.exec(asked).one())), default=None)
+
+
+def _report(
+    db: Session, head: Letterhead, latest: datetime, now: datetime, *, behind: bool
+) -> None:
+    """Record a fault and mail admins. One that is still open, or goes on, is not mailed again."""
+    last = db.exec(select(ClockFault).order_by(col(ClockFault.id).desc()).limit(1)).first()
+    if last and last.behind == behind and not last.dismissed and abs(last.latest - latest) < DAY:
+        last.latest = max(last.latest, latest)
+        list_misdated(db, last, now)
+        return
+    db.add(fault := ClockFault(noticed=now, latest=latest, behind=behind))
+    db.flush()
+    list_misdated(db, fault, now)
+    log.warning("The server's clock went back")
+    letter = _letter(db, fault)
+    for admin in admins(db):
+        outbox.post(db, head, f"clock:{fault.id}:{admin.id}", admin.email, letter, now)
+
+
+def _letter(db: Session, fault: ClockFault) -> Letter:
+    say = Times(Installation.of(db).city.zone)
+    lines = [f"It went from {say.brief_stamp(fault.latest)} to {say.brief_stamp(fault.noticed)}."]
+    if fault.behind:
+        lines.append("It seems to be behind. Set it right: reminders wait until you do.")
+    else:
+        lines.append("Check that it is right now. Duties and reminders are being worked out again.")
+    items = [
+        Item(
+            "The server's clock went back",
+            lines,
+            urgent=True,
+            button="See the server's status",
+            path="/admin/status",
+        )
+    ]
+    if rows := db.exec(MISDATED.where(MisdatedEntry.fault_id == fault.id)).all():
+        lines = [
+            f"{one_line(one.site_name)}: {one.title}, dated {say.brief_stamp(one.row.at)}."
+            for one in describe(db, rows[:MOST_IN_MAIL])
+        ]
+        rest = len(rows) - len(lines)
+        lines += [f"And {rest:,} more."] if rest else []
+        advice = "Have any with a wrong date corrected or voided."
+        items.append(Item("Entries stamped with the wrong time", [advice, *lines]))
+    return Letter("The server's clock went back", items, "You are an admin.")
+
+
+def open_faults(db: Session) -> Sequence[ClockFault]:
+    return db.exec(_OPEN).all()
+
+
+def dismiss(db: Session, up_to: int) -> None:
+    """Dismiss the faults that an admin has seen, and none that came after the page was loaded."""
+    for fault in open_faults(db):
+        fault.dismissed = fault.id <= up_to

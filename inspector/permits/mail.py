@@ -1,0 +1,166 @@
+"""The mail for each step of an application."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
+
+from inspector.accounts import credentials
+from inspector.core.formatting import one_line
+from inspector.core.runtime import Letterhead
+from inspector.duties.paths import application_path
+from inspector.duties.recipients import staff
+from inspector.models.tables import ApplicationEvent, User
+from inspector.notify import outbox
+from inspector.notify.message import Item, Letter
+from inspector.permits.cases import SHORT_TITLES, Case
+from inspector.permits.checks import standards
+
+LINK_LIFE = timedelta(days=60)
+NOT_YET = "This is not yet a permit. No work may start until one is issued."
+AS_OWNER = "The application names you as the owner."
+LEAD_INS = {"recommended": "Their advice: ", "denied": "Why: ", "approved": "Special conditions: "}
+
+
+def item_names(case: Case, version: int) -> dict[str, str]:
+    """Of everything that a comment can be about."""
+    answers = case.version(version)
+    return (
+        {page.key: page.title for page in answers.pages}
+        | {field.key: field.label for field in answers.fields() if field.kind == "item"}
+        | {key: f"{one.title} ({one.section})" for key, one in standards().items()}
+    )
+
+
+def _item(case: Case, title: str, paragraphs: Sequence[str]) -> Item:
+    application = case.application
+    return Item(
+        title,
+        [f"{case.title}, application {application.number}.", *filter(None, paragraphs)],
+        place=one_line(application.name),
+        button="Open the application",
+        path=application_path(application.id),
+    )
+
+
+def _post(
+    case: Case, head: Letterhead, event: ApplicationEvent, email: str, item: Item, reason: str
+) -> None:
+    opens_alone = (item.path or "").startswith("/accept/")
+    # A project's two applications go through the same steps, often on the same day.
+    subject = f"{case.application.name} ({SHORT_TITLES[case.application.permit]}): {item.title}"
+    letter = Letter(subject, [item], reason, secret=opens_alone)
+    outbox.post(case.db, head, f"application:{event.id}:{email}", email, letter, event.at)
+
+
+def _tell_the_applicant(case: Case, head: Letterhead, event: ApplicationEvent, item: Item) -> None:
+    if case.applicant.active:
+        _post(case, head, event, case.applicant.email, item, "This is your application.")
+
+
+def tell_the_city(
+    case: Case,
+    head: Letterhead,
+    event: ApplicationEvent,
+    title: str,
+    paragraphs: Sequence[str] = (),
+    to: Sequence[User] = (),
+) -> None:
+    """Its reviewer, unless others are named. With no reviewer, all staff."""
+    item = _item(case, title, paragraphs)
+    to = to or [user for user in staff(case.db) if user.id == case.application.reviewer_id]
+    for user in to or staff(case.db, "applications"):
+        _post(case, head, event, user.email, item, "You handle permit applications for the city.")
+
+
+def submitted(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
+    what = "Application" if event.version == 1 else f"Version {event.version} of the application"
+    _tell_the_applicant(case, head, event, _item(case, f"{what} received", [NOT_YET]))
+    tell_the_city(case, head, event, f"{what} to review", [f"From {event.author}."])
+
+
+def decided(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
+    words = event.text and LEAD_INS.get(event.kind, "") + event.text
+    if event.kind == "recommended":
+        said = [f"{event.author} has finished the review.", words]
+        tell_the_city(case, head, event, "Ready for a decision", said, _designees(case))
+        return
+    names = item_names(case, event.version)
+    comments = case.by_item("comment", event.version)
+    said = [words, *(f"{names[item]}: {one.text}" for item, one in comments.items())]
+    if event.kind == "approved":
+        said += [f"The owner, or someone who may act for them, must now sign for it. {NOT_YET}"]
+    title = {"returned": "Returned for changes", "denied": "Application denied"}.get(event.kind)
+    item = _item(case, title or "Approved, and awaiting the owner's signature", said)
+    _tell_the_applicant(case, head, event, replace(item, fine_print=f"By {event.author}."))
+    if event.kind == "approved":
+        ask_the_owner(case, head, event)
+    elif event.kind == "denied":
+        _tell_the_owner(case, head, event, "Application denied", words)
+    elif case.latest("approved"):
+        _tell_the_owner(case, head, event, "Approval taken back", words)
+
+
+def _designees(case: Case) -> list[User]:
+    return staff(case.db, designees=True)
+
+
+def signing_address(case: Case) -> str | None:
+    """Return where the signing link goes. An owner who is the applicant needs none."""
+    email: str | None = case.submitted.values.get("owner_email")
+    return None if email == case.applicant.email and case.applicant_can_act else email
+
+
+def ask_the_owner(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
+    if email := signing_address(case):
+        said = ["The city has approved it. Read the conditions, and sign to accept them.", NOT_YET]
+        item = _item(case, "A permit awaits your signature", said)
+        item = replace(item, button="Read and sign", path=_owners_link(case, event))
+        _post(case, head, event, email, item, AS_OWNER)
+
+
+def _tell_the_owner(
+    case: Case, head: Letterhead, event: ApplicationEvent, title: str, words: str
+) -> None:
+    """Tell the owner who was last asked to sign that no permit will follow from it."""
+    for approval in case.of("approved")[-1:]:
+        if email := case.version(approval.version).values.get("owner_email"):
+            said = [words, "The earlier approval, and any signature for it, no longer count."]
+            item = _item(case, title, [*said, "No work may start without a permit."])
+            _post(case, head, event, email, replace(item, button=None, path=None), AS_OWNER)
+
+
+def withdrawn(case: Case, head: Letterhead, event: ApplicationEvent, *, by_staff: bool) -> None:
+    title = "Withdrawn by the city" if by_staff else "Withdrawn by its applicant"
+    tell_the_city(case, head, event, title)
+    _tell_the_owner(case, head, event, title, "")
+
+
+def reassigned(case: Case, head: Letterhead, event: ApplicationEvent, former: User) -> None:
+    said = [f"{event.author} has moved it from {former.name} to {case.applicant.name}."]
+    _tell_the_applicant(case, head, event, _item(case, "This application is now yours", said))
+    if former.active:
+        item = replace(_item(case, "Moved to another account", said), button=None, path=None)
+        _post(case, head, event, former.email, item, "This was your application.")
+
+
+def _owners_link(case: Case, event: ApplicationEvent) -> str:
+    label = f"{case.application.id}:{event.version}"
+    return f"/accept/{credentials.issue(case.db, 'acceptance', None, event.at, LINK_LIFE, label)}"
+
+
+def accepted(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
+    said = [f"{event.author} has accepted its conditions."]
+    tell_the_city(case, head, event, "Ready to issue", said, _designees(case))
+    _tell_the_applicant(
+        case, head, event, _item(case, "Signed, and ready to issue", [*said, NOT_YET])
+    )
+
+
+def issued(case: Case, head: Letterhead, event: ApplicationEvent, receipt: str) -> None:
+    first = "Before work starts, give the city the notice that the permit asks for."
+    item = _item(case, f"Permit {case.application.permit_number} is issued", [event.text, first])
+    item = replace(item, receipt=receipt, button="Open the permit")
+    _tell_the_applicant(case, head, event, item)
+    for email in filter(None, map(case.submitted.values.get, ("owner_email", "applicant_email"))):
+        theirs = replace(item, path=_owners_link(case, event))
+        _post(case, head, event, email, theirs, "The permit names you.")

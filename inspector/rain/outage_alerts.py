@@ -1,0 +1,58 @@
+"""Tells admins, once, of each feed that has given nothing new for six hours."""
+
+from datetime import datetime, timedelta
+
+from sqlmodel import Session, select
+
+from inspector.core.formatting import Times
+from inspector.core.runtime import Letterhead
+from inspector.duties.recipients import admins
+from inspector.models.tables import FeedState, Installation
+from inspector.notify import outbox
+from inspector.notify.message import Item, Letter
+from inspector.rain.feeds import AIRPORT_FEED, IEMRE, NWS, STAGE4, TITLES
+
+TOO_LONG = timedelta(hours=6)
+MEANWHILE = {
+    STAGE4: "Its hours are being asked of the other feeds. Those that none has are unknown, and "
+    "crews are asked to read their gauges.",
+    IEMRE: "It fills the hours that Stage IV lacks.",
+    AIRPORT_FEED: "It stands in when both radar feeds are silent. Check the airport's id.",
+    NWS: "Sites get no forecast. No duty depends on one.",
+}
+
+
+def silent_since(state: FeedState) -> datetime | None:
+    """A feed that is asked every hour has been silent since its last success."""
+    since, last = state.silent_since, state.succeeded
+    regular = state.name in (STAGE4, NWS) and since and last and since - last < 8 * TOO_LONG
+    return last if regular else since
+
+
+def is_silent(state: FeedState) -> bool:
+    since = silent_since(state)
+    return bool(since and state.tried and state.tried - since >= TOO_LONG)
+
+
+def tell_admins(db: Session, head: Letterhead, now: datetime) -> None:
+    silent = [s for s in db.exec(select(FeedState)) if is_silent(s) and not s.admins_told]
+    if not silent:
+        return
+    say = Times(Installation.of(db).city.zone)
+    items = [
+        Item(
+            f"{TITLES[state.name]} has been silent since {say.moment(silent_since(state) or now)}",
+            [state.error or "It answers, but with nothing new.", MEANWHILE[state.name]],
+            fine_print="On the server, “inspector doctor” tries each feed and says what is wrong.",
+            button="See the server's status",
+            path="/admin/status",
+            urgent=state.name == STAGE4,
+        )
+        for state in silent
+    ]
+    names = " and ".join(TITLES[state.name] for state in silent)
+    letter = Letter(f"Rain feed silent for six hours: {names}", items, "You are an admin.")
+    for admin in admins(db):
+        outbox.post(db, head, outbox.fresh_key("silent"), admin.email, letter, now)
+    for state in silent:
+        state.admins_told = True

@@ -1,0 +1,100 @@
+"""The city's papers as letters. All that they say comes from the sealed entry."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from reportlab.platypus import Flowable, HRFlowable, KeepTogether, Spacer, Table
+
+from inspector.logbook.display.entry_fields import Describer
+from inspector.logbook.display.entry_names import title_of
+from inspector.logbook.forms import FORMS
+from inspector.models.entries import SERVABLE, Heading, Paper
+from inspector.reports import pdf
+from inspector.reports.pdf import words
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A paper to print. `stamp` marks one that is not in force, and `remark` says why."""
+
+    paper: Paper
+    heading: Heading
+    describer: Describer
+    stamp: str = ""
+    remark: str = ""
+
+    @property
+    def title(self) -> str:
+        return title_of(self.paper.kind)
+
+    @property
+    def number(self) -> str:
+        return self.heading.number or ""
+
+    @property
+    def dated(self) -> str:
+        return self.describer.facts.say.stamp(self.paper.at)
+
+    def addressing(self) -> list[tuple[str, str]]:
+        heading, paper = self.heading, self.paper
+        rows = {
+            "Date": self.dated,
+            "Site": "\n".join(dict.fromkeys(filter(None, [heading.site, heading.address]))),
+            "Parcel": getattr(paper, "parcel", None) or heading.parcel,
+            "Owner": getattr(paper, "owner", None) or heading.owner,
+            "Permittee": heading.permittee,
+        }
+        return [(label, value) for label, value in rows.items() if value]
+
+    def terms(self) -> list[tuple[str, str]]:
+        parts = self.describer.terms(self.paper, but=("at", "parcel", "owner"))
+        return [*((part.label, part.value) for part in parts), *self.heading.wording]
+
+    def signature(self) -> str:
+        signed = (
+            f"Signed electronically by {self.paper.author}" if self.paper.hash else "Not signed"
+        )
+        return "\n".join(filter(None, [signed, self.heading.signer_title, self.heading.city]))
+
+
+def letter_pdf(copy: Copy, logo: bytes | None, photos: Sequence[tuple[bytes | None, str]]) -> bytes:
+    title = f"{copy.title} {copy.number}".strip()
+    colour = pdf.BAD if copy.paper.kind in SERVABLE else pdf.INK
+    story: list[Flowable] = [
+        *letterhead(copy.heading, logo),
+        words(title, pdf.style(22, "Black", textColor=colour, spaceAfter=4)),
+        *(
+            [words(copy.remark, pdf.style(10.5, "Semibold", textColor=pdf.BAD))]
+            if copy.remark
+            else []
+        ),
+        pdf.particulars(copy.addressing()),
+        words(FORMS[copy.paper.kind].lead, pdf.style(13, "Semibold", spaceBefore=12, spaceAfter=8)),
+        *([pdf.particulars(copy.terms())] if copy.terms() else []),
+        KeepTogether([Spacer(0, 16), words(copy.signature(), pdf.STRONG), *_seal(copy.paper)]),
+    ]
+    if photos:
+        story += [words("Photos", pdf.HEADING), pdf.gallery(photos)]
+    return pdf.document(
+        story, title, copy.heading.city, f"{title} · {copy.heading.site}", copy.stamp
+    )
+
+
+def letterhead(heading: Heading, logo: bytes | None) -> list[Flowable]:
+    lines = [
+        words(heading.city, pdf.style(17, "Semibold")),
+        words(heading.letterhead or "", pdf.LABEL),
+    ]
+    cells, widths = (
+        ([pdf.picture(logo, 60, 60), lines], [72, pdf.WIDTH - 72])
+        if logo
+        else ([lines], [pdf.WIDTH])
+    )
+    return [
+        Table([cells], widths, style=[*pdf.RULED[:2], ("VALIGN", (0, 0), (-1, -1), "MIDDLE")]),
+        HRFlowable(width="100%", thickness=1.5, color=pdf.INK, spaceBefore=4, spaceAfter=12),
+    ]
+
+
+def _seal(paper: Paper) -> list[Flowable]:
+    return [words(f"Hash in the site's log: {paper.hash}", pdf.SMALL)] if paper.hash else []

@@ -1,0 +1,148 @@
+"""Everything that a printed log draws on, read once."""
+
+import io
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+from PIL import Image
+from sqlmodel import Session
+
+from inspector.core.errors import Missing, NotFound
+from inspector.core.runtime import Runtime
+from inspector.duties.changes import Change, load_changes
+from inspector.duties.load import (
+    entries_of,
+    load_log,
+    load_rows,
+    not_before_last_receipt,
+    profile_of,
+)
+from inspector.logbook.display.redaction import discreet_duties, discreet_rows
+from inspector.logbook.display.timeline import Event, Timeline
+from inspector.logbook.photos import originals
+from inspector.models.entries import Entry, Round
+from inspector.models.tables import Installation, Photo, Site
+from inspector.rules.assess import duties_of
+from inspector.rules.duty_groups import Line, lines_of
+from inspector.rules.site_state import Facts
+
+# Over 200 dots an inch at the widest that a photo is printed.
+PRINT_PIXELS = 800
+T = TypeVar("T")
+
+
+def grouped(things: Iterable[T], key: Callable[[T], str | None]) -> dict[str | None, list[T]]:
+    groups: dict[str | None, list[T]] = {}
+    for thing in things:
+        groups.setdefault(key(thing), []).append(thing)
+    return groups
+
+
+def _time(event: Event) -> datetime:
+    return event.entry.at
+
+
+def _order(event: Event) -> tuple[datetime, int]:
+    return event.entry.at, event.seq
+
+
+class Dossier:
+    def __init__(
+        self, runtime: Runtime, db: Session, site: Site, now: datetime, *, discreet: bool = False
+    ) -> None:
+        """A `discreet` one holds no contact details."""
+        self.runtime, self.db, self.site, self.discreet = runtime, db, site, discreet
+        self.keeper, rows = Installation.of(db).name, load_rows(db, site.id)
+        self.rows = discreet_rows(rows) if discreet else rows
+        now = not_before_last_receipt(now, rows)
+        log = load_log(db, site, now, entries_of(self.rows))
+        self.facts = Facts(log.model_copy(update={"site": profile_of(self.rows)}), now)
+        self.duties = duties_of(self.facts)
+        self.timeline = Timeline(self.rows, self.facts, self.duties)
+        self._folder: Path | None = None
+
+    @cached_property
+    def events(self) -> list[Event]:
+        """Oldest first."""
+        found = [self.timeline.event(thread) for thread in self.timeline.threads()]
+        return sorted(found, key=_order)
+
+    def between(self, after: datetime | None, until: datetime) -> list[Event]:
+        start = bisect_right(self.events, after, key=_time) if after else 0
+        return self.events[start : bisect_right(self.events, until, key=_time)]
+
+    def parts_of(self, event: Event) -> list[Event]:
+        """What else was recorded on an inspection or a visit, oldest first."""
+        checks = event.entry.checks if isinstance(event.entry, Round) else ()
+        named = (self._by_id.get(check.found or "") for check in checks)
+        parts = [*self._by_visit.get(event.thread.id, ()), *filter(None, named)]
+        return sorted({part.seq: part for part in parts}.values(), key=_order)
+
+    @cached_property
+    def _by_id(self) -> dict[str, Event]:
+        return {event.thread.id: event for event in self.events}
+
+    @cached_property
+    def _by_visit(self) -> dict[str | None, list[Event]]:
+        return grouped(self.events, lambda event: event.entry.visit)
+
+    @cached_property
+    def closed_by(self) -> dict[str | None, list[Line]]:
+        """The duties that each entry answered."""
+        return grouped(lines_of(self.duties), lambda line: line.duty.closed_by)
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        found = load_changes(self.db, self.site.id)
+        if self.discreet:
+            return [replace(c, before=discreet_duties([c.before])[0]) for c in found]
+        return found
+
+    @cached_property
+    def received(self) -> dict[str, Photo]:
+        named = (digest for entry in self.facts.log.entries for digest in entry.files())
+        return originals.site_photos(self.db, self.site.id, named)
+
+    @contextmanager
+    def printing(self) -> Iterator[None]:
+        """Photos wait in files, so that a long log does not hold them all in memory."""
+        with TemporaryDirectory(prefix="inspector-") as folder:
+            self._folder = Path(folder)
+            yield
+
+    def make_prints(self, events: Sequence[Event]) -> None:
+        """Ahead of need and two at a time, since Pillow lets go of the interpreter as it works."""
+        wanted = {digest for event in events for digest in event.entry.photos} & set(self.received)
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(self._print_of, wanted))
+
+    def pictures(self, entry: Entry, label: str = "") -> list[tuple[Path | None, str]]:
+        """Each photo with its caption."""
+        found = []
+        for digest in entry.photos:
+            file = self._print_of(digest)
+            lack = "No preview: see the original." if digest in self.received else "Not received."
+            parts = [label, entry.captions.get(digest), None if file else lack, f"({digest[:12]})"]
+            found.append((file, " ".join(filter(None, parts))))
+        return found
+
+    def _print_of(self, digest: str) -> Path | None:
+        assert self._folder
+        file = self._folder / f"{digest}.jpg"
+        if not file.exists():
+            try:
+                jpeg = originals.preview(self.runtime, self.received[digest], "preview")
+            except (KeyError, Missing, NotFound):
+                return None
+            with Image.open(io.BytesIO(jpeg)) as image:
+                image.thumbnail((PRINT_PIXELS, PRINT_PIXELS), reducing_gap=1)
+                image.save(file, "JPEG", quality=80)
+        return file

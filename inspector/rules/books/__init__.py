@@ -1,0 +1,1 @@
+"""Rulebooks and the checklist: the TOML files, and their loader."""

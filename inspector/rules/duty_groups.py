@@ -1,0 +1,56 @@
+"""Duties as people see them: twins from two rulebooks are one line, said in plain words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from inspector.core.formatting import Times
+from inspector.rules.duty import Duty
+
+
+def twin_key(key: str) -> str:
+    """A duty's key without its rulebook."""
+    return key.partition(".")[2]
+
+
+@dataclass(frozen=True)
+class Line:
+    twins: tuple[Duty, ...]
+
+    @property
+    def duty(self) -> Duty:
+        """The twin that binds hardest."""
+        return min(self.twins, key=lambda duty: (duty.advisory, duty.assumed))
+
+    @property
+    def key(self) -> str:
+        return twin_key(self.duty.key)
+
+    @property
+    def citations(self) -> str:
+        return "; ".join(duty.citation for duty in self.twins)
+
+    def citable(self, now: datetime) -> bool:
+        return any(duty.citable(now) for duty in self.twins)
+
+    def demand(self, say: Times) -> str:
+        """Such as "Inspect by 3:00 PM tomorrow"."""
+        duty = self.duty
+        if duty.closed:
+            return duty.title
+        if duty.reported:
+            return "Repair reported, for the city to review"
+        if duty.status == "overdue" or duty.due <= duty.opened:
+            return f"{duty.action} now"
+        return f"{duty.action} by {say.deadline(duty.due)}"
+
+    def headline(self, say: Times) -> str:
+        return f"{self.demand(say)}: {self.duty.about}"
+
+
+def lines_of(duties: Iterable[Duty]) -> list[Line]:
+    """In order of deadline."""
+    twins: dict[object, list[Duty]] = {}
+    for duty in sorted(duties, key=lambda duty: (duty.due, duty.key)):
+        twins.setdefault((twin_key(duty.key), duty.due, duty.closed, duty.status), []).append(duty)
+    return [Line(tuple(group)) for group in twins.values()]

@@ -1,0 +1,1 @@
+"""Storms, gaps, revisions and checkpoints in rain readings."""

@@ -1,0 +1,83 @@
+"""What a forecast says of the next rain. It is advice: no clock reads it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import ROUND_HALF_UP, Decimal
+
+from inspector.core.formatting import Times, count
+from inspector.models.values import Inches, Moment, Shape
+from inspector.rules.duty_groups import Line
+
+STALE_AFTER = timedelta(hours=24)
+LOOK_AHEAD = timedelta(hours=72)
+DRY_SPELL = timedelta(hours=6)
+WORTH_SAYING = Decimal("0.05")
+
+
+class Period(Shape):
+    start: Moment
+    end: Moment
+    inches: Inches | None
+
+
+class Forecast(Shape):
+    issued: Moment
+    periods: list[Period]
+
+
+@dataclass(frozen=True)
+class Spell:
+    start: datetime
+    end: datetime
+    inches: Decimal
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """`spell` is the next that is `heavy` enough to call for an inspection, or else the next."""
+
+    issued: datetime
+    spell: Spell | None
+    heavy: bool
+    known_until: datetime
+
+
+def _spells(periods: list[Period]) -> Iterator[Spell]:
+    spell = None
+    for period in periods:
+        if period.inches and spell and period.start - spell.end < DRY_SPELL:
+            spell = Spell(spell.start, period.end, spell.inches + period.inches)
+        elif period.inches:
+            yield from [spell] if spell else []
+            spell = Spell(period.start, period.end, period.inches)
+    yield from [spell] if spell else []
+
+
+def outlook(forecast: Forecast, threshold: Decimal, now: datetime) -> Outlook | None:
+    """None if it is stale, or has nothing to say of the hours to come."""
+    ahead = [period for period in forecast.periods if period.end > now]
+    spells = [s for s in _spells(ahead) if s.start < now + LOOK_AHEAD and s.inches >= WORTH_SAYING]
+    heavy = [spell for spell in spells if spell.inches >= threshold]
+    known = now
+    for period in ahead:
+        if period.inches is None or period.start > known + DRY_SPELL or known > now + LOOK_AHEAD:
+            break
+        known = period.end
+    if now - forecast.issued > STALE_AFTER or (known == now and not spells):
+        return None
+    return Outlook(forecast.issued, next(iter(heavy + spells), None), bool(heavy), known)
+
+
+def repairs_in(unclosed: Sequence[Line]) -> list[Line]:
+    return [ln for ln in unclosed if "repair" in ln.duty.closes_with and not ln.duty.reported]
+
+
+def in_words(found: Outlook, unclosed: Sequence[Line], say: Times) -> str:
+    """Such as "about 0.8 in expected by Thursday 6 PM; 2 repairs still open"."""
+    if found.spell is None:
+        return f"little or no rain expected before {say.weekday_hour(found.known_until)}"
+    amount = found.spell.inches.quantize(Decimal("0.1"), ROUND_HALF_UP)
+    words = f"about {amount} in expected by {say.weekday_hour(found.spell.end)}"
+    repairs = len(repairs_in(unclosed))
+    return f"{words}; {count(repairs, 'repair')} still open" if repairs else words

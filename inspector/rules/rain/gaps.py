@@ -1,0 +1,117 @@
+"""Where the rain record is silent, and what it holds day by day."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from zoneinfo import ZoneInfo
+
+from inspector.core.calendar import DAY, HOUR, day_of, end_of, last_day, local_moment, top_of_hour
+from inspector.models.logfile import Reading
+from inspector.rules.rain.revisions import FEED_LAG
+from inspector.rules.rain.sources import AIRPORT, RADAR
+from inspector.rules.rain.storms import ending_within, total_of
+
+Span = tuple[datetime, datetime]
+# Forms keep minutes, so one gauge reading can start a few seconds after the last one ended.
+SLIVER = timedelta(minutes=1)
+
+
+def settled_by(now: datetime) -> datetime:
+    """The end of the latest hour that is unknown, not merely absent, if nobody has reported it."""
+    return top_of_hour(now - FEED_LAG)
+
+
+def silences(readings: Iterable[Reading], start: datetime, end: datetime) -> Iterator[Span]:
+    """The stretches between `start` and `end` for which no source has a figure."""
+    for begins, ends in sorted([(r.start, r.end) for r in readings if r.inches is not None]):
+        if begins > start and min(begins, end) - start > SLIVER:
+            yield start, min(begins, end)
+        start = ends if ends > start else start
+    if end - start > SLIVER:
+        yield start, end
+
+
+def conclusive(readings: Sequence[Reading], threshold: Decimal) -> list[Reading]:
+    """Less the airport's share of a storm that reaches the threshold only with radar's share.
+
+    Sources are never added together, so no duty opens. The site's gauge has to settle it.
+    """
+    wet = [r for r in readings if r.inches and r.source in (RADAR, AIRPORT)]
+    doubtful: set[datetime] = set()
+    for last in wet if any(reading.source == AIRPORT for reading in wet) else ():
+        day = ending_within(wet, last.end - DAY, last.end)
+        airport = total_of([reading for reading in day if reading.source == AIRPORT])
+        if max(airport, total_of(day) - airport) < threshold <= total_of(day):
+            doubtful.update(reading.end for reading in day)
+    return [r for r in readings if not (r.source == AIRPORT and r.end in doubtful)]
+
+
+def hours_in(spans: Iterable[Span]) -> int:
+    return -(-sum((end - start for start, end in spans), timedelta()) // HOUR)
+
+
+@dataclass
+class RainDay:
+    day: date
+    unknown_hours: int
+    awaited_hours: int
+    deferred: bool  # Some of its rain may be in a total that was read on a later day.
+    by_source: dict[str, Decimal] = field(default_factory=dict)
+
+    @property
+    def inches(self) -> Decimal | None:
+        """The wettest source's figure. Sources are never added together."""
+        return max(self.by_source.values(), default=None)
+
+    @property
+    def record(self) -> str:
+        """How far its figure can be relied on."""
+        if self.unknown_hours:
+            return "Unknown" if self.inches is None else "Partly unknown"
+        if self.deferred:
+            return "Partly in a later total" if self.inches else "In a later total"
+        if self.awaited_hours:
+            return "Not all in yet"
+        return "Rain" if self.inches else "Dry"
+
+
+def rain_days(
+    readings: Sequence[Reading], start: datetime, end: datetime, now: datetime, zone: ZoneInfo
+) -> list[RainDay]:
+    """Each local day from `start` to `end`. A reading counts whole on the day that it ends.
+
+    `readings` are in order of their end.
+    """
+    dry_totals = [r for r in readings if r.end - r.start > HOUR and r.inches == 0]
+    dry_totals = [r for r in dry_totals if last_day(r.end, zone) > day_of(r.start, zone)]
+    # With no readings at all, even a watch's first minute is a silence.
+    gaps = list(silences(readings, start, end)) if readings else [(start, end)]
+    days: list[RainDay] = []
+    day = start.astimezone(zone).date()
+    while (dawn := local_moment(day, time.min, zone)) < end:
+        dusk = end_of(day, zone)
+        settled = min(max(settled_by(now), dawn), dusk)
+        # A short reading over midnight says as much of this day as of the next.
+        near = ending_within(readings, dawn, dusk + HOUR)
+        own = [*(r for r in near if r.end <= dusk or r.end - r.start <= HOUR), *dry_totals]
+        span = max(dawn, start), min(dusk, end)
+        deferred = hours_in(silences(own, *span)) > _hours(gaps, *span)
+        unknown, awaited = _hours(gaps, dawn, settled), _hours(gaps, settled, dusk)
+        days.append(
+            RainDay(day, unknown, awaited, deferred, _by_source(ending_within(near, *span)))
+        )
+        day += DAY
+    return days
+
+
+def _by_source(readings: Iterable[Reading]) -> dict[str, Decimal]:
+    totals: dict[str, Decimal] = {}
+    for reading in readings:
+        if reading.inches is not None:
+            totals[reading.source] = totals.get(reading.source, 0) + reading.inches
+    return totals
+
+
+def _hours(gaps: Sequence[Span], start: datetime, end: datetime) -> int:
+    return hours_in((max(a, start), min(b, end)) for a, b in gaps if a < end and b > start)

@@ -1,0 +1,184 @@
+"""Finds the rain that calls for an inspection, in one pass over the readings."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from itertools import groupby
+
+from inspector.core.calendar import HOUR
+from inspector.models.entries import Entry, Inspection, NoRunoff, NoRunoffRejected
+from inspector.models.logfile import Reading
+from inspector.rules.books.loader import Rule
+from inspector.rules.site_state import Facts
+
+LONGEST_SHORT = timedelta(hours=6)
+
+
+def is_total(reading: Reading) -> bool:
+    return reading.end - reading.start > LONGEST_SHORT
+
+
+def total_of(readings: Sequence[Reading]) -> Decimal:
+    return sum((reading.inches for reading in readings if reading.inches), Decimal(0))
+
+
+def ending_within(readings: Sequence[Reading], start: datetime, end: datetime) -> Sequence[Reading]:
+    """Of readings in order of their end, those that end after `start` and by `end`."""
+    return readings[_after(readings, start) : _after(readings, end)]
+
+
+def _after(readings: Sequence[Reading], moment: datetime) -> int:
+    return bisect_right(readings, moment, key=lambda reading: reading.end)
+
+
+@dataclass
+class Storm:
+    opening: Reading
+    stop: datetime
+    # The readings that reached the threshold, then those of the same run up to the next floor.
+    readings: list[Reading]
+    # Those, and any hour among or before them that a revision has since made dry.
+    reported: list[Reading] = field(default_factory=list)
+    closer: Entry | None = None
+    excuse: NoRunoff | None = None
+
+    @property
+    def opened(self) -> datetime:
+        return self.opening.end
+
+    @property
+    def start(self) -> datetime:
+        return min(reading.start for reading in self.readings)
+
+    @property
+    def floor(self) -> datetime:
+        return max(self.opened, min(self.stop, self.closer.at) if self.closer else self.stop)
+
+
+def _covering(statements: Sequence[NoRunoff], storm: Storm) -> NoRunoff | None:
+    return next((said for said in statements if said.start <= storm.opened <= said.at), None)
+
+
+class _Window:
+    """One source's counting readings of the last day, with their running sum."""
+
+    def __init__(self) -> None:
+        self.readings: deque[Reading] = deque()
+        self.inches = Decimal(0)
+
+    def add(self, reading: Reading, span: timedelta) -> None:
+        self.readings.append(reading)
+        self.inches += reading.inches or 0
+        while self.readings[0].end <= reading.end - span:
+            self.inches -= self.readings.popleft().inches or 0
+
+
+class StormFinder:
+    def __init__(self, facts: Facts, rule: Rule, watch: datetime) -> None:
+        self.facts, self.rule, self.watch = facts, rule, watch
+        self.by_source: dict[str, list[Reading]] = defaultdict(list)
+        self.wet_short: dict[str, list[Reading]] = defaultdict(list)
+        self.wet: list[Reading] = []
+        for reading in facts.readings[_after(facts.readings, watch) :]:
+            self.by_source[reading.source].append(reading)
+            if reading.inches:
+                self.wet.append(reading)
+                if not is_total(reading):
+                    self.wet_short[reading.source].append(reading)
+        self.inspections = facts.watched(Inspection)
+        self.excuses = [e for e in facts.watched(NoRunoff) if e.snow or not rule.snow_only]
+        # A rejection holds for the rain that the statement named, however it is restated.
+        self.rejected = [
+            statement
+            for rejection in facts.of(NoRunoffRejected)
+            for statement in facts.history.threads[rejection.ref].versions
+            if isinstance(statement, NoRunoff)
+        ]
+        self.found: list[Storm] = []
+        self.closings: set[datetime] = set()
+
+    def storms(self) -> list[Storm]:
+        floor = self.watch
+        while storm := self._first_after(floor):
+            self._close(storm)
+            if not is_total(storm.opening):
+                run = self.wet_short[storm.opening.source]
+                storm.readings += ending_within(run, storm.opened, storm.floor)
+            storm.reported = storm.readings + self._made_dry(storm, floor)
+            self.found.append(storm)
+            floor = storm.floor
+        return self.found
+
+    def _made_dry(self, storm: Storm, floor: datetime) -> list[Reading]:
+        window = self.rule.hours("window_hours", self.facts.day(storm.opened))
+        readings = self.by_source[storm.opening.source]
+        nearby = ending_within(readings, max(floor, storm.opened - window), storm.floor)
+        return [reading for reading in nearby if reading.inches == 0 and reading.earlier]
+
+    def _first_after(self, floor: datetime) -> Storm | None:
+        windows: dict[str, _Window] = defaultdict(_Window)
+        later = (self.wet[i] for i in range(_after(self.wet, floor), len(self.wet)))
+        for end, group in groupby(later, key=lambda reading: reading.end):
+            if openings := list(self._openings(list(group), windows, self.facts.day(end))):
+                return min(openings, key=lambda storm: (end - storm.stop, storm.opening.start))
+        return None
+
+    def _openings(
+        self, ending: list[Reading], windows: dict[str, _Window], day: date
+    ) -> Iterator[Storm]:
+        """The storms that readings which all end at one instant would open."""
+        threshold = self.rule.amount("inches", day)
+        counting = [reading for reading in ending if self._counts(reading)]
+        for reading in counting:
+            windows[reading.source].add(reading, self.rule.hours("window_hours", day))
+        for reading in counting:
+            if windows[reading.source].inches >= threshold:
+                stop = self._stop(reading, self.rule.hours("dry_hours", day))
+                yield Storm(reading, stop, list(windows[reading.source].readings))
+        for total in filter(is_total, ending):
+            if total_of([total]) >= threshold and not self._already_flagged(total, threshold):
+                yield Storm(total, total.end, [total])
+
+    def _counts(self, reading: Reading) -> bool:
+        return not is_total(reading) and not (self.found and reading.start < self.found[-1].opened)
+
+    def _stop(self, opening: Reading, dry: timedelta) -> datetime:
+        run, stop = self.wet_short[opening.source], opening.end
+        for index in range(_after(run, stop), len(run)):
+            if run[index].end - stop >= dry + LONGEST_SHORT:
+                break
+            if run[index].start - stop < dry:
+                stop = run[index].end
+        return stop
+
+    def _already_flagged(self, total: Reading, threshold: Decimal) -> bool:
+        """Whether a total is another source's storm over again, with no half inch unseen."""
+        sources = {storm.opening.source for storm in self.found if total.start < storm.stop}
+        for source in sources - {total.source}:
+            seen = ending_within(self.by_source[source], total.start, total.end)
+            blind = any(reading.inches is None for reading in seen)
+            if not (blind and total_of([total]) - total_of(seen) >= threshold):
+                return True
+        return False
+
+    def _close(self, storm: Storm) -> None:
+        if not _covering(self.rejected, storm):
+            storm.excuse = _covering(self.excuses, storm)
+        closers = [closer for closer in (self._inspection(storm), storm.excuse) if closer]
+        # On a tie min() keeps the first, so an inspection beats an excuse.
+        storm.closer = min(closers, key=lambda closer: closer.at, default=None)
+        if storm.closer:
+            self.closings.add(storm.closer.at)
+
+    def _inspection(self, storm: Storm) -> Inspection | None:
+        # People inspect and then read the gauge, so the last hour of the opening reading counts.
+        after = max(storm.opening.start, storm.opened - HOUR)
+        start = bisect_left(self.inspections, after, key=lambda inspection: inspection.at)
+        for index in range(start, len(self.inspections)):
+            at = self.inspections[index].at
+            if at >= storm.opened or (at > after and at not in self.closings):
+                return self.inspections[index]
+        return None

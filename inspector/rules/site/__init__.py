@@ -1,0 +1,1 @@
+"""A site's corrections, orders, permits, standing and priority."""

@@ -1,0 +1,114 @@
+"""Applies corrections and voids to a log's entries."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from inspector.core.errors import Fault, Invalid
+from inspector.models.entries import Entry, SiteChanged, Spanning, Void
+
+
+@dataclass
+class Thread:
+    """One entry with its corrections, oldest first, and the void that struck it, if any."""
+
+    versions: list[Entry]
+    void: Void | None = None
+
+    @property
+    def id(self) -> str:
+        return self.versions[0].id
+
+    @property
+    def latest(self) -> Entry:
+        return self.versions[-1]
+
+
+@dataclass
+class History:
+    threads: dict[str, Thread] = field(default_factory=dict)
+    first_ids: dict[str, str] = field(default_factory=dict)
+
+    def thread(self, entry_id: str) -> Thread:
+        return self.threads[self.first_ids[entry_id]]
+
+    def live(self) -> list[Entry]:
+        """What counts, in order of time and then of the file, each under its first id."""
+        standing = (t for t in self.threads.values() if t.void is None)
+        return sorted((self.as_counted(thread) for thread in standing), key=lambda e: e.at)
+
+    def as_counted(self, thread: Thread) -> Entry:
+        entry = thread.latest
+        changes = _not_after_receipt(entry)
+        if entry.corrects is not None:
+            changes["id"] = thread.id
+        corrected = len(self.first_ids) > len(self.threads)
+        if corrected and any(self.first_ids.get(r, r) != r for _, r, _ in entry.links()):
+            changes |= entry.relinked(self.first_ids)
+        return entry.model_copy(update=changes) if changes else entry
+
+
+def _not_after_receipt(entry: Entry) -> dict[str, Any]:
+    """An entry dated after it arrived counts from its arrival."""
+    if entry.received is None or entry.at <= entry.received:
+        return {}
+    if isinstance(entry, Spanning) and entry.start >= entry.received:
+        return {"at": entry.received, "start": entry.received - (entry.at - entry.start)}
+    return {"at": entry.received}
+
+
+def trace(entries: Sequence[Entry]) -> History:
+    """Raises Invalid where an id repeats or an entry names one that it cannot."""
+    by_id: dict[str, Entry] = {}
+    for entry in entries:
+        if by_id.setdefault(entry.id, entry) is not entry:
+            raise Invalid.field("id", "Two entries have this id.", entry.id)
+    if faults := [fault for entry in entries for fault in _bad_links(entry, by_id)]:
+        raise Invalid(faults)
+    return trace_part(entries)
+
+
+def trace_part(entries: Sequence[Entry]) -> History:
+    """For a log known to be sound, or for all its entries of some kinds, with the voids."""
+    by_id = {entry.id: entry for entry in entries}
+    history = History(threads={e.id: Thread([e]) for e in entries if e.corrects is None})
+    history.first_ids = {entry_id: entry_id for entry_id in history.threads}
+    for entry in entries:
+        if entry.corrects is not None:
+            _find_first_id(entry, by_id, history.first_ids)
+            history.thread(entry.id).versions.append(entry)
+    for entry in entries:
+        if isinstance(entry, Void) and entry.ref in by_id:
+            struck = history.thread(entry.ref)
+            struck.void = struck.void or entry
+    return history
+
+
+def _find_first_id(entry: Entry, by_id: dict[str, Entry], first_ids: dict[str, str]) -> None:
+    walked: set[str] = set()
+    while entry.id not in first_ids and entry.corrects is not None:
+        if entry.id in walked:
+            raise Invalid.field("corrects", "These corrections go round in a circle.", entry.id)
+        walked.add(entry.id)
+        entry = by_id[entry.corrects]
+    first_ids.update(dict.fromkeys(walked, first_ids[entry.id]))
+
+
+def _bad_links(entry: Entry, by_id: dict[str, Entry]) -> Iterator[Fault]:
+    links = list(entry.links())
+    changed: list[tuple[str, str]] = []
+    if entry.corrects is not None:
+        links.append(("corrects", entry.corrects, (entry.kind,)))
+        changed.append(("corrects", entry.corrects))
+    if isinstance(entry, Void):
+        links.append(("ref", entry.ref, ()))
+        changed.append(("ref", entry.ref))
+    for name, ref, kinds in links:
+        target = by_id.get(ref)
+        if target is None:
+            yield Fault(name, f"This log has no entry {ref!r}.", entry.id)
+        elif kinds and target.kind not in kinds:
+            message = f"Entry {ref!r} is of kind {target.kind}, not {' or '.join(kinds)}."
+            yield Fault(name, message, entry.id)
+        elif (name, ref) in changed and isinstance(target, Void | SiteChanged):
+            yield Fault(name, f"A {target.kind} entry cannot be corrected or voided.", entry.id)

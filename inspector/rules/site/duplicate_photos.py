@@ -1,0 +1,19 @@
+"""Photos that a log has used before."""
+
+from collections.abc import Iterator
+
+from inspector.models.entries import Cleanup, Entry, Paper, Repair
+from inspector.rules.site_state import Facts
+
+
+def reused_photos(facts: Facts) -> Iterator[tuple[Entry, str, Entry]]:
+    """Each (entry, digest, the entry that first had it). A paper quotes photos by design."""
+    first_use: dict[str, Entry] = {}
+    for entry in facts.entries:
+        for digest in entry.photos:
+            first = first_use.setdefault(digest, entry)
+            # A round and its defect may share a photo. A repair and its defect should not.
+            one_visit = (first.visit or first.id) == (entry.visit or entry.id)
+            shared = one_visit and not isinstance(entry, Repair | Cleanup)
+            if not (first is entry or shared or isinstance(entry, Paper)):
+                yield entry, digest, first

@@ -1,0 +1,55 @@
+"""Where a stop-work order stands, and the work that was logged under it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from inspector.models.entries import (
+    Entry,
+    OrderStayed,
+    Paper,
+    PermitRevoked,
+    StayEnded,
+    StopWorkLifted,
+)
+from inspector.rules.site_state import Facts, first
+
+
+@dataclass(frozen=True)
+class OrderStatus:
+    word: Literal["in force", "stayed", "lifted", "withdrawn"]
+    since: datetime
+    cause: Entry
+
+
+def number_of(paper: Entry) -> str | None:
+    stamped = paper.heading.number if isinstance(paper, Paper) and paper.heading else None
+    return stamped or getattr(paper, "number", None)
+
+
+def order_status(order_id: str, facts: Facts) -> OrderStatus:
+    thread = facts.history.threads[order_id]
+    if thread.void:
+        return OrderStatus("withdrawn", thread.void.at, thread.void)
+    order = facts.history.as_counted(thread)
+    if lift := first(facts.following(StopWorkLifted).get(order_id, []), order.at):
+        return OrderStatus("lifted", lift.at, lift)
+    if stay := first([s for s in facts.awaiting(OrderStayed, StayEnded) if s.ref == order_id]):
+        return OrderStatus("stayed", stay.at, stay)
+    stays = {stay.id for stay in facts.of(OrderStayed) if stay.ref == order_id}
+    cause = [order, *(end for end in facts.of(StayEnded) if end.ref in stays)][-1]
+    return OrderStatus("in force", cause.at, cause)
+
+
+def banned_by(entry: Entry, facts: Facts) -> Entry | None:
+    """The order or revocation that was in force when this work was done, if any."""
+    if not entry.is_construction:
+        return None
+    bans: list[Entry] = [*facts.orders_at(entry.at), *facts.revocations_at(entry.at)]
+    return next((ban for ban in bans if ban.at < entry.at), None)
+
+
+def ban_name(ban: Entry) -> str:
+    if isinstance(ban, PermitRevoked):
+        return "a revoked permit"
+    return f"stop-work order {number_of(ban)}" if number_of(ban) else "a stop-work order"

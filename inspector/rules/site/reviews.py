@@ -1,0 +1,102 @@
+"""Where the city's review of a finding, a written warning or a notice of violation stands."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from inspector.core.formatting import one_line
+from inspector.models.entries import (
+    CityVisit,
+    Defect,
+    Demand,
+    Entry,
+    FixAccepted,
+    FixRejected,
+    Repair,
+)
+from inspector.rules.site_state import Facts, first
+
+
+@dataclass
+class Review:
+    fix_by: date | None  # The city's own deadline, as a rejection may have moved it.
+    rejection: FixRejected | None = None
+    acceptance: Entry | None = None
+    repairs: list[Repair] = field(default_factory=list)  # Since the last rejection.
+    # Of a letter, after its deadline: whether the city has visited, and has found it not met.
+    visited: bool = False
+    found_unmet: bool = False
+
+    @property
+    def closer(self) -> Entry | None:
+        """An accepted repair counts from when it was reported."""
+        return self.acceptance and (first(self.repairs) or self.acceptance)
+
+    @property
+    def shown(self) -> Repair | None:
+        """The city judges a repair by its photo, so one with none leaves the clock running."""
+        return first([repair for repair in self.repairs if repair.photos])
+
+
+def reviews(facts: Facts) -> dict[str, Review]:
+    """Return the review of each finding on a control or practice, and of each letter, by id."""
+    subjects: list[Defect | Demand] = [*facts.of(Defect), *facts.of(Demand)]
+    found = {one.id: Review(one.fix_by) for one in subjects if one.is_reviewed}
+    for step in facts.entries if found else ():
+        if isinstance(step, CityVisit):
+            for letter in facts.of(Demand):
+                _note_visit(found[letter.id], letter, step, facts)
+        elif isinstance(step, Repair | FixAccepted | FixRejected) and step.ref in found:
+            _note_step(found[step.ref], step, facts.by_id[step.ref])
+    return found
+
+
+def _note_step(review: Review, step: Repair | FixAccepted | FixRejected, subject: Entry) -> None:
+    if review.acceptance or step.at < subject.at:
+        return
+    if isinstance(step, FixAccepted):
+        review.acceptance = step
+    elif isinstance(step, FixRejected):
+        review.fix_by, review.rejection, review.repairs = step.fix_by or review.fix_by, step, []
+        if step.fix_by:
+            review.visited = review.found_unmet = False
+    else:
+        review.repairs.append(step)
+
+
+def allowed_until(letter: Demand, review: Review, facts: Facts) -> datetime:
+    return facts.end_of(review.fix_by) if review.fix_by else letter.at
+
+
+def _note_visit(review: Review, letter: Demand, visit: CityVisit, facts: Facts) -> None:
+    """A visit after the deadline that finds nothing wrong accepts the remedy."""
+    if review.acceptance or visit.at <= allowed_until(letter, review, facts):
+        return
+    review.visited = True
+    if letter.id in visit.not_remedied:
+        review.found_unmet = True
+    elif not _found_fault(visit, facts):
+        review.acceptance = visit
+
+
+def _found_fault(visit: CityVisit, facts: Facts) -> bool:
+    failed = any(check.result == "needs_repair" for check in visit.checks)
+    return failed or any(e.is_finding and e.visit == visit.id for e in facts.entries)
+
+
+def open_demands(facts: Facts) -> list[Demand]:
+    """Return the warnings and notices that neither the city's acceptance nor a closing ended."""
+    letters, ended = facts.of(Demand), facts.close_out
+    found = reviews(facts) if letters else {}
+    return [
+        letter
+        for letter in letters
+        if not found[letter.id].acceptance and not (ended and ended.at >= letter.at)
+    ]
+
+
+def rejection_text(thing_id: str, facts: Facts) -> str | None:
+    """Say why the city rejected a repair, until another is reported."""
+    step = facts.last_step(thing_id)
+    if not isinstance(step, FixRejected):
+        return None
+    return f"The city rejected the repair on {facts.say.day(step.at)}: {one_line(step.note, 500)}"

@@ -1,0 +1,55 @@
+"""A site's standing: the worst thing that is true of it, as one word."""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+from enum import IntEnum
+
+from inspector.rules.books.loader import find_rule
+from inspector.rules.duty import Duty
+from inspector.rules.site_state import Facts
+
+
+class Standing(IntEnum):
+    """Worst first. The numbers are stored, and leave room between them."""
+
+    STOPPED = 10
+    REVOKED = 15
+    VIOLATION = 20
+    OVERDUE = 30
+    ADVISORY = 40
+    DUE_SOON = 50
+    UP_TO_DATE = 60
+    NOT_STARTED = 70
+    CLOSED = 80
+
+
+def _soon_after(duty: Duty) -> datetime:
+    return duty.due - timedelta(days=find_rule(duty.rule).soon_days)
+
+
+def standing_of_duty(duty: Duty, now: datetime) -> Standing:
+    if duty.status == "overdue":
+        if duty.advisory:
+            return Standing.ADVISORY
+        return Standing.VIOLATION if duty.citable(now) else Standing.OVERDUE
+    return (
+        Standing.DUE_SOON if now > _soon_after(duty) and not duty.reported else Standing.UP_TO_DATE
+    )
+
+
+def standing_of_site(unclosed: Iterable[Duty], facts: Facts) -> Standing:
+    if facts.orders_in_force:
+        return Standing.STOPPED
+    if facts.revocations and not facts.close_out:
+        return Standing.REVOKED
+    worst = min((standing_of_duty(d, facts.now) for d in unclosed), default=Standing.UP_TO_DATE)
+    if worst < Standing.UP_TO_DATE:
+        return worst
+    if facts.close_out:
+        return Standing.CLOSED
+    return Standing.UP_TO_DATE if facts.watch else Standing.NOT_STARTED
+
+
+def turning_points(duty: Duty) -> Iterator[datetime]:
+    """The moments just after which an unclosed duty's standing changes by itself."""
+    yield from (_soon_after(duty), duty.due, duty.cite_after or duty.due)

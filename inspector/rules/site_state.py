@@ -1,0 +1,272 @@
+"""What a log says at one moment: the entries that count, and what they leave on the ground."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta, timezone
+from functools import cache, cached_property
+from typing import Any, TypeVar
+from zoneinfo import ZoneInfo
+
+from inspector.core import calendar
+from inspector.core.formatting import Times
+from inspector.models.entries import (
+    KINDS,
+    Cleanup,
+    Defect,
+    DutyWaived,
+    Ending,
+    Entry,
+    FixAccepted,
+    FixRejected,
+    FollowUp,
+    Gauge,
+    InspectionsSuspended,
+    OrderStayed,
+    PermitIssued,
+    PermitReinstated,
+    PermitRevoked,
+    Repair,
+    Sediment,
+    StayEnded,
+    StopWork,
+    StopWorkLifted,
+    Work,
+    WorkStarted,
+)
+from inspector.models.logfile import LogFile, Reading
+from inspector.rules.books.loader import CITY_BOOK, Rule, city_rules
+from inspector.rules.rain.sources import GAUGE
+from inspector.rules.site.corrections import trace, trace_part
+
+E = TypeVar("E", bound=Entry)
+F = TypeVar("F", bound=FollowUp)
+
+
+def first(entries: Sequence[E], since: datetime | None = None) -> E | None:
+    return next((entry for entry in entries if since is None or entry.at >= since), None)
+
+
+def latest(entries: Sequence[E]) -> E | None:
+    return entries[-1] if entries else None
+
+
+@cache
+def _kinds_of(base: type[Entry]) -> frozenset[type[Entry]]:
+    return frozenset(model for model in KINDS.values() if issubclass(model, base))
+
+
+@dataclass(frozen=True)
+class Suspension:
+    start: datetime
+    end: datetime
+    entry: InspectionsSuspended
+
+    def excuse(self, opened: datetime) -> Entry:
+        """The entry, dated when it first covers a duty."""
+        return self.entry.model_copy(update={"at": max(self.start, opened)})
+
+
+class Facts:
+    def __init__(
+        self, log: LogFile, now: datetime, calm: datetime | None = None, *, stored: bool = False
+    ) -> None:
+        """Given a calm, it leaves out the rain up to then, and so the duties of that rain.
+
+        The links of `stored` entries were checked as they came in.
+        """
+        self.log = log
+        self.now = now
+        self.calm = calm
+        self.zone = ZoneInfo(log.site.timezone)
+        self.say = Times.absolute(self.zone, now)
+        self.working_days = calendar.Workdays(log.site.calendars)
+        self.business_days = calendar.Workdays(log.city.calendars)
+        self.history = (trace_part if stored else trace)(log.entries)
+        live = self.history.live()
+        self.by_id = {entry.id: entry for entry in live}
+        self.entries = [entry for entry in live if entry.at <= now]
+        self._models = frozenset(map(type, self.entries))
+        self._local: dict[datetime, datetime] = {}
+        self._by_kind: dict[type, list[Any]] = {}
+
+    def without(self, ids: Set[str]) -> "Facts":
+        """Return the facts as they would be if these entries did not count."""
+        less = Facts(self.log, self.now, self.calm, stored=True)
+        less.by_id = {key: entry for key, entry in self.by_id.items() if key not in ids}
+        less.entries = [entry for entry in self.entries if entry.id not in ids]
+        return less
+
+    def of(self, kind: type[E]) -> list[E]:
+        if kind not in self._by_kind:
+            wanted = self._models & _kinds_of(kind)
+            self._by_kind[kind] = [e for e in self.entries if type(e) in wanted] if wanted else []
+        return list(self._by_kind[kind])
+
+    def watched(self, kind: type[E]) -> list[E]:
+        return [entry for entry in self.of(kind) if self.watch and entry.at >= self.watch]
+
+    def following(self, kind: type[F]) -> dict[str, list[F]]:
+        """The entries of one kind, by the id of the entry that each is about."""
+        found: dict[str, list[F]] = {}
+        for entry in self.of(kind):
+            found.setdefault(entry.ref, []).append(entry)
+        return found
+
+    def awaiting(
+        self, kind: type[E], follow_up: type[FollowUp], moment: datetime | None = None
+    ) -> list[E]:
+        """Controls not yet removed, defects not yet repaired, and the like: now, or at a moment."""
+        followed, moment = self.following(follow_up), moment or self.now
+        return [
+            entry
+            for entry in self.of(kind)
+            if entry.at <= moment
+            and not any(entry.at <= later.at <= moment for later in followed.get(entry.id, ()))
+        ]
+
+    def permits(self, permit: str) -> list[PermitIssued]:
+        return [issue for issue in self.of(PermitIssued) if issue.permit == permit]
+
+    @cached_property
+    def rules(self) -> dict[str, Rule]:
+        return city_rules(self.log.city)
+
+    def rule(self, rule_id: str) -> Rule:
+        return self.rules[rule_id]
+
+    def day(self, moment: datetime) -> date:
+        return calendar.day_of(moment, self.zone)
+
+    def local(self, moment: datetime) -> datetime:
+        """With the site's offset, fixed: two times in one ZoneInfo compare by the wall clock."""
+        if moment not in self._local:
+            offset = moment.astimezone(self.zone).utcoffset() or timedelta()
+            self._local[moment] = moment.astimezone(timezone(offset))
+        return self._local[moment]
+
+    def end_of(self, day: date) -> datetime:
+        return calendar.end_of(day, self.zone)
+
+    @cached_property
+    def start_of_work(self) -> Entry | None:
+        return next((e for e in self.entries if isinstance(e, WorkStarted | Work)), None)
+
+    @cached_property
+    def watch(self) -> datetime | None:
+        """When the weekly, rain and idle clocks began, if they have."""
+        if self.start_of_work is None:
+            return None
+        start = max(self.start_of_work.at, self.log.site.tracked_from or self.start_of_work.at)
+        return start if start <= self.now else None
+
+    @cached_property
+    def close_out(self) -> Ending | None:
+        return first(self.of(Ending))
+
+    def orders_at(self, moment: datetime) -> list[StopWork]:
+        orders = self.awaiting(StopWork, StopWorkLifted, moment)
+        stays = self.awaiting(OrderStayed, StayEnded, moment) if orders else ()
+        return [order for order in orders if not any(stay.ref == order.id for stay in stays)]
+
+    def revocations_at(self, moment: datetime) -> list[PermitRevoked]:
+        """Those that neither a reinstatement nor a later permit had ended."""
+        return [
+            revoked
+            for revoked in self.awaiting(PermitRevoked, PermitReinstated, moment)
+            if not any(revoked.at < new.at <= moment for new in self.permits(revoked.permit))
+        ]
+
+    @cached_property
+    def orders_in_force(self) -> list[StopWork]:
+        return self.orders_at(self.now)
+
+    @cached_property
+    def unlifted_orders(self) -> list[StopWork]:
+        """Those in force, and those that a stay has paused."""
+        return self.awaiting(StopWork, StopWorkLifted)
+
+    @cached_property
+    def stayed_orders(self) -> list[StopWork]:
+        return [order for order in self.unlifted_orders if order not in self.orders_in_force]
+
+    @cached_property
+    def revocations(self) -> list[PermitRevoked]:
+        return self.revocations_at(self.now)
+
+    @cached_property
+    def open_defects(self) -> list[Defect]:
+        """A repair closes the permittee's own. Only the city closes a finding."""
+        own = [defect for defect in self.awaiting(Defect, Repair) if not defect.is_finding]
+        return own + [defect for defect in self.awaiting(Defect, FixAccepted) if defect.is_finding]
+
+    @cached_property
+    def open_findings(self) -> list[Entry]:
+        """What the city found and has not accepted as put right."""
+        found = [*self.awaiting(Defect, FixAccepted), *self.awaiting(Sediment, FixAccepted)]
+        return [entry for entry in found if entry.is_finding]
+
+    def fixes(self, thing: Entry) -> list[Repair | Cleanup]:
+        """Its repairs or clean-ups since the city last rejected one."""
+        found: list[Repair | Cleanup] = []
+        for step in self._steps.get(thing.id, []):
+            if isinstance(step, FixRejected):
+                found = []
+            elif step.at >= thing.at:
+                found.append(step)
+        return found
+
+    def last_step(self, thing_id: str) -> Repair | Cleanup | FixRejected | None:
+        """Return the latest repair, clean-up or rejection of one."""
+        return latest(self._steps.get(thing_id, []))
+
+    @cached_property
+    def _steps(self) -> dict[str, list[Repair | Cleanup | FixRejected]]:
+        steps: dict[str, list[Repair | Cleanup | FixRejected]] = {}
+        for entry in self.entries:
+            if isinstance(entry, Repair | Cleanup | FixRejected):
+                steps.setdefault(entry.ref, []).append(entry)
+        return steps
+
+    @cached_property
+    def open_sediment(self) -> list[Sediment]:
+        return [found for found in self.awaiting(Sediment, FixAccepted) if not self.fixes(found)]
+
+    @cached_property
+    def waivers(self) -> dict[str, DutyWaived]:
+        """The first waiver of each duty, by its key."""
+        return {w.duty: w for w in reversed(self.of(DutyWaived)) if self.may_waive(w.duty)}
+
+    def may_waive(self, key: str) -> bool:
+        """The city waives its own rules only, and extends a permit rather than waive its term."""
+        rule = self.rules.get(key.partition(":")[0])
+        return bool(rule and rule.book == CITY_BOOK and rule.waivable)
+
+    @cached_property
+    def suspensions(self) -> list[Suspension]:
+        found = [
+            Suspension(self.end_of(entry.since - calendar.DAY), self.end_of(entry.until), entry)
+            for entry in self.of(InspectionsSuspended)
+        ]
+        return sorted(found, key=lambda suspension: suspension.start)
+
+    def suspension_at(self, moment: datetime) -> Suspension | None:
+        return next((s for s in self.suspensions if s.start <= moment < s.end), None)
+
+    @cached_property
+    def gauge_readings(self) -> list[Reading]:
+        return [
+            Reading.model_construct(source=GAUGE, start=g.start, end=g.at, inches=g.inches)
+            for g in self.of(Gauge)
+        ]
+
+    def standing(self, readings: Sequence[Reading]) -> list[Reading]:
+        """Less a void file's readings, and those that a later file of their gauge replaces."""
+        filed = {(r.source, r.end): r for r in readings if r.entry in self.by_id}
+        return [r for r in readings if r.entry is None or filed.get((r.source, r.end)) is r]
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        """Every source's readings so far, the site's gauge among them, in order of their end."""
+        ended = [reading for reading in self.standing(self.log.rain) if reading.end <= self.now]
+        found = (r for r in ended + self.gauge_readings if not self.calm or r.end > self.calm)
+        return sorted(found, key=lambda r: (r.end, r.start, r.source))

@@ -1,0 +1,254 @@
+"""Who is asking, and whether they may. Every route is closed unless it is marked public."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any, TypeVar
+from urllib.parse import quote, urlsplit
+
+from flask import (
+    Blueprint,
+    Flask,
+    Request,
+    Response,
+    abort,
+    after_this_request,
+    current_app,
+    g,
+    jsonify,
+    redirect,
+    request,
+    session,
+    url_for,
+)
+from flask.typing import ResponseReturnValue
+from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
+from flask_wtf.csrf import CSRFProtect, generate_csrf
+from sqlmodel import Session
+
+from inspector.accounts import access_log, credentials, sessions, two_step
+from inspector.accounts.users import actor_for
+from inspector.core.errors import Fault, Forbidden, NotFound
+from inspector.duties.load import CLOCK_SKEW
+from inspector.logbook.photos.originals import PHOTO_LIMIT
+from inspector.logbook.sites import find_site
+from inspector.models.tables import User
+from inspector.permits.cases import Case
+from inspector.tabular.rows import TABLE_LIMIT
+from inspector.web.context import in_api, installation, now, read, write
+from inspector.web.errors import PROBLEM, problem_body
+
+View = TypeVar("View", bound=Callable[..., Any])
+FORM_OVERHEAD = 2**16
+# How long a sign-in counts as fresh. A form that was opened in time may be sent a while later.
+FRESH_TO_OPEN, FRESH_TO_SEND = timedelta(minutes=15), timedelta(minutes=30)
+csrf = CSRFProtect()
+
+
+class SignedIn(UserMixin):
+    """The cookie holds a session's secret, not a user's id, so that it can be revoked."""
+
+    def __init__(self, secret: str) -> None:
+        self.id = secret
+
+
+def public(view: View) -> View:
+    view.public = True  # type: ignore[attr-defined]
+    return view
+
+
+def sensitive(view: View) -> View:
+    """Takes a fresh sign-in, so that an unlocked phone or a copied cookie is not enough."""
+    view.sensitive = True  # type: ignore[attr-defined]
+    return view
+
+
+def before_enrolment(view: View) -> View:
+    """Open to someone who must have a second factor and has none yet."""
+    view.before_enrolment = True  # type: ignore[attr-defined]
+    return view
+
+
+def for_staff(blueprint: Blueprint) -> Blueprint:
+    """Runs after the guard, so that another's site is still "not found"."""
+
+    @blueprint.before_request
+    def keep_others_out() -> None:
+        if not g.actor.staff:
+            raise Forbidden("Only city staff can open this page.")
+
+    return blueprint
+
+
+def takes_a_file(view: View) -> View:
+    """Raises the size limit before the guard reads the form for its CSRF token."""
+    view.size_limit = PHOTO_LIMIT + FORM_OVERHEAD  # type: ignore[attr-defined]
+    return view
+
+
+def takes_a_table(view: View) -> View:
+    view.size_limit = TABLE_LIMIT + FORM_OVERHEAD  # type: ignore[attr-defined]
+    return view
+
+
+def install(app: Flask) -> None:
+    logins = LoginManager(app, add_context_processor=False)
+    # Sessions are not tied to an address: a phone moves between Wi-Fi and cellular.
+    app.config["SESSION_PROTECTION"] = None
+    logins.user_loader(_from_cookie)
+    logins.request_loader(_from_token)
+    csrf.init_app(app)
+    app.before_request(_guard)
+    app.teardown_request(_forget_visitor)
+
+
+def _forget_visitor(_error: BaseException | None) -> None:
+    access_log.visitor.set(None)
+
+
+def _bearer() -> str | None:
+    given = request.authorization
+    return (given.token or "") if in_api() and given and given.type == "bearer" else None
+
+
+def _from_cookie(secret: str) -> SignedIn | None:
+    return _admit("session", secret) if _bearer() is None else None
+
+
+def _from_token(_request: Request) -> SignedIn | None:
+    token = _bearer()
+    if not token:
+        return None
+    # A logger's token opens one route, and the guard holds it to one site.
+    logs_rain = request.endpoint == "api.add_readings"
+    return _admit("token", token) or (_admit("logger", token) if logs_rain else None)
+
+
+def _admit(purpose: credentials.Purpose, secret: str) -> SignedIn | None:
+    found = credentials.find_with_holder(read(), purpose, secret, now())
+    if found is None:
+        return None
+    credential, user, g.installation = found
+    if credentials.use_is_news(credential, now()):
+        with write() as db:
+            credentials.note_use(db, credential, now())
+    # A logger only adds rain, which must not go unrecorded while its owner enrols.
+    g.must_enrol = two_step.is_owed(installation(), user) and purpose != "logger"
+    g.user, g.actor, g.credential = user, actor_for(read(), user), credential
+    return SignedIn(secret)
+
+
+def _guard() -> ResponseReturnValue | None:
+    if request.endpoint in ("static", "phone.script", "health.healthz"):
+        return None
+    signed_in = isinstance(current_user, SignedIn)
+    if request.endpoint is None:
+        return None
+    view = current_app.view_functions[request.endpoint]
+    is_public = getattr(view, "public", False)
+    if not (signed_in or is_public):
+        return _turn_away()
+    if not is_public and g.must_enrol and not getattr(view, "before_enrolment", False):
+        return _lead_to_enrol()
+    access_log.visitor.set(
+        access_log.Visitor(None if is_public else g.user.email, request.remote_addr)
+    )
+    request.max_content_length = getattr(view, "size_limit", None)
+    if _bearer() is None:
+        csrf.protect()
+    if request.path.startswith("/admin/") and not g.actor.admin:
+        raise Forbidden("Only an admin can open this page.")
+    _find_what_is_named(request.view_args or {})
+    return _ask_again() if getattr(view, "sensitive", False) and not _is_fresh() else None
+
+
+def _find_what_is_named(named: dict[str, Any]) -> None:
+    if "site_id" in named:
+        g.site = find_site(read(), g.actor, named["site_id"])
+        if g.credential.site_id not in (None, g.site.id):
+            raise NotFound("This token is for another site.")
+    if "application_id" in named:
+        g.case = Case.find(read(), g.actor, named["application_id"])
+
+
+def _turn_away() -> ResponseReturnValue:
+    if in_api():
+        abort(401, "Sign in, or send an API token as `Authorization: Bearer …`.")
+    return redirect(url_for("auth.sign_in", next=_wanted()))
+
+
+def _wanted() -> str | None:
+    wanted = request.full_path.rstrip("?") if request.method == "GET" else "/"
+    return None if wanted == "/" else wanted
+
+
+def _lead_to_enrol() -> ResponseReturnValue:
+    if not in_api():
+        return redirect(url_for("two_step.enrol", next=_wanted()))
+    # Not 403, which a phone would take for a verdict on its work. After a 401 it tries again.
+    detail = "Set up two-step sign-in first, under Account."
+    response = jsonify(problem_body(401, detail, [Fault("two_step", detail)]))
+    return response, 401, {"Content-Type": PROBLEM, "WWW-Authenticate": "Bearer"}
+
+
+def _is_fresh() -> bool:
+    """Every proof of who one is begins a new session. The demo's people have no passwords."""
+    limit = FRESH_TO_SEND if request.method == "POST" else FRESH_TO_OPEN
+    return bool(
+        -CLOCK_SKEW <= now() - g.credential.created <= limit or current_app.config.get("DEMO")
+    )
+
+
+def _ask_again() -> ResponseReturnValue:
+    if request.method != "POST":
+        return redirect(url_for("account.confirm", next=_wanted()))
+    try:
+        back = urlsplit(request.referrer or "").path
+    except ValueError:
+        back = ""
+    return redirect(url_for("account.confirm", next=back or None, unsent=1))
+
+
+def sign_in(db: Session, user: User, how: str = "Signed in") -> None:
+    """Takes the place of any session that the browser had."""
+    secret = sessions.begin(db, user, request.user_agent.string, how, now())
+    # The same person's other tabs hold forms with this token.
+    same = "user" in g and g.user.id == user.id and "csrf_token" in session
+    kept = {"csrf_token": session["csrf_token"]} if same else {}
+    _end_session(db)
+    session.update(kept)
+    session.permanent = True
+    login_user(SignedIn(secret))
+    # Made now, so that no later reply rewrites the cookie and races another tab's.
+    generate_csrf()
+    _tell_the_phone(user.email)
+
+
+def sign_out(db: Session) -> None:
+    _end_session(db)
+    logout_user()
+    _tell_the_phone("")
+
+
+def _end_session(db: Session) -> None:
+    if isinstance(current_user, SignedIn):
+        credentials.use_up(db, "session", g.user.id, current_user.id)
+    session.clear()
+
+
+def _tell_the_phone(owner: str) -> None:
+    """A cookie that scripts can read, and that opens nothing: it says whose phone this now is.
+
+    The next page may be a kept one that cannot reach the server to ask.
+    """
+    config = current_app.config
+
+    @after_this_request
+    def set_cookie(response: Response) -> Response:
+        response.set_cookie(
+            f"{config['SESSION_COOKIE_NAME']}_owner",
+            quote(owner, safe=""),
+            max_age=config["PERMANENT_SESSION_LIFETIME"] if owner else 0,
+            secure=config["SESSION_COOKIE_SECURE"],
+            samesite="Lax",
+        )
+        return response

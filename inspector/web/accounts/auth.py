@@ -1,0 +1,130 @@
+"""Getting in and out: set-up, sign-in, and passwords from links."""
+
+from flask import Blueprint, flash, g, redirect, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from inspector.accounts import credentials, passwords, sessions, setup, two_step
+from inspector.accounts.locks import lock_unchanged
+from inspector.accounts.users import Person, has_users
+from inspector.core.errors import Invalid
+from inspector.models.parsing import validate
+from inspector.models.tables import User
+from inspector.web import access
+from inspector.web.access import before_enrolment, public
+from inspector.web.accounts.forms import CodeForm, ForgotForm, PasswordForm, SetupForm, SignInForm
+from inspector.web.context import installation, letterhead, now, read, runtime, write
+from inspector.web.forms.base import form_page, refusals_on, saving
+
+blueprint = Blueprint("auth", __name__)
+
+
+def destination(otherwise: str = "home.home") -> str:
+    """Where they were going, provided that it is on this site."""
+    wanted = request.args.get("next", "")
+    local = wanted.startswith("/") and wanted[1:2] not in ("/", "\\") and wanted.isprintable()
+    return wanted if local else url_for(otherwise)
+
+
+@blueprint.route("/sign-in", methods=["GET", "POST"])
+@public
+def sign_in() -> ResponseReturnValue:
+    form = SignInForm()
+    if form.is_valid_post():
+        with refusals_on(form):
+            given = (form.data["email"], form.data["password"], request.remote_addr or "")
+            user = passwords.check_password(runtime().database, *given, now())
+            if user is None:
+                raise Invalid.field("", "That email and password do not match an account.")
+            return _after_password(user)
+    if "user" in g and request.method == "GET":
+        return redirect(destination())
+    return form_page("accounts/sign_in.html", form, set_up=has_users(read()))
+
+
+def _after_password(user: User) -> ResponseReturnValue:
+    with write() as db:
+        if user.totp_key is None:
+            access.sign_in(db, user)
+            return redirect(destination())
+        session["halfway"] = sessions.await_code(db, user, now())
+    return redirect(url_for(".code", next=request.args.get("next")))
+
+
+@blueprint.route("/sign-in/code", methods=["GET", "POST"])
+@public
+def code() -> ResponseReturnValue:
+    halfway = credentials.find(read(), "halfway", session.get("halfway", ""), now())
+    if halfway is None:
+        if session.pop("halfway", None):
+            flash("That took too long. Give your password again.", "warn")
+        return redirect(url_for(".sign_in", next=request.args.get("next")))
+    form, user = CodeForm(), read().get_one(User, halfway.user_id)
+    if form.is_valid_post():
+        with refusals_on(form):
+            two_step.check_code(runtime(), user, form.data["code"], now())
+            with write() as db:
+                lock_unchanged(db, user)
+                if not credentials.use_up(db, "halfway", user.id, session["halfway"]):
+                    raise Invalid.field("", "This sign-in has ended. Give your password again.")
+                access.sign_in(db, user, "Signed in with two steps")
+            return redirect(destination())
+    return form_page("accounts/code.html", form, user=user)
+
+
+@blueprint.post("/sign-out")
+@before_enrolment
+def sign_out() -> ResponseReturnValue:
+    with write() as db:
+        access.sign_out(db)
+    return redirect(url_for(".sign_in"))
+
+
+@blueprint.route("/forgot", methods=["GET", "POST"])
+@public
+def forgot() -> ResponseReturnValue:
+    form, head = ForgotForm(), letterhead()
+    if form.is_valid_post():
+        with saving(form) as db:
+            passwords.request_reset(db, head, form.data["email"], request.remote_addr or "", now())
+            flash("If that address has an account, a link is on its way. It works for two hours.")
+            return redirect(url_for(".sign_in"))
+    return form_page("accounts/forgot.html", form)
+
+
+@blueprint.route("/password/<secret>", methods=["GET", "POST"])
+@public
+def choose_password(secret: str) -> ResponseReturnValue:
+    holder, head = passwords.link_holder(read(), secret, now()), letterhead()
+    form = PasswordForm(holder)
+    if form.is_valid_post():
+        with refusals_on(form):
+            about = (holder.name, holder.email, installation().name)
+            password_hash = passwords.hash_password(form.data["password"], *about)
+            two_step.check_code(runtime(), holder, form.typed_code, now())
+            with write() as db:
+                user = passwords.locked_link_holder(db, secret, now())
+                passwords.set_password(db, head, user, password_hash, now())
+                access.sign_in(db, user, "Signed in from a password link")
+            flash("Your password is set.")
+            return redirect(url_for("home.home"))
+    return form_page("accounts/set_password.html", form, holder=holder)
+
+
+@blueprint.route("/setup/<secret>", methods=["GET", "POST"])
+@public
+def first_run(secret: str) -> ResponseReturnValue:
+    setup.check_setup_link(read(), secret, now())
+    form = SetupForm()
+    if form.is_valid_post():
+        given = {name: form.data[name] for name in ("name", "email", "role", "designee")}
+        with refusals_on(form):
+            admin, town = validate(Person, {**given, "admin": True}), form.data["organization"]
+            about = (admin.name, admin.email, town)
+            password_hash = passwords.hash_password(form.data["password"], *about)
+            with write() as db:
+                access.sign_in(db, setup.set_up(db, secret, town, admin, password_hash, now()))
+            flash("Set-up is done, and you are signed in.")
+            return redirect(
+                url_for("city_settings.overview" if admin.role == "city" else "home.home")
+            )
+    return form_page("accounts/setup.html", form)

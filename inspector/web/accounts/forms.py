@@ -1,0 +1,127 @@
+"""Forms for signing in, and for accounts."""
+
+from wtforms import BooleanField, RadioField, SelectChoice, SelectMultipleField, StringField
+
+from inspector.models.tables import User
+from inspector.models.values import storable
+from inspector.web.forms import base
+from inspector.web.forms.base import REQUIRED, DeskForm, new_password, text
+
+
+class SignInForm(DeskForm):
+    email = base.email("Email", required=True, autocomplete="username")
+    password = base.password("Password")
+
+
+class ForgotForm(DeskForm):
+    email = base.email("Email", required=True, autocomplete="username")
+
+
+def code_field() -> StringField:
+    hint = "The six digits in your authenticator app, or a recovery code."
+    keyboard = {"autocomplete": "one-time-code", "autocapitalize": "none", "spellcheck": "false"}
+    return text("Code", hint, required=True, check=storable, limit=60, **keyboard)
+
+
+class CodeForm(DeskForm):
+    code = code_field()
+
+
+class EnrolForm(DeskForm):
+    code = text(
+        "The app's six-digit code", required=True, inputmode="numeric", autocomplete="one-time-code"
+    )
+
+
+class ProofForm(DeskForm):
+    """Asks for a code only of someone who has a second factor."""
+
+    def __init__(self, user: User) -> None:
+        super().__init__()
+        if user.totp_key is None:
+            del self["code"]
+
+    @property
+    def typed_code(self) -> str:
+        return str(self.data.get("code", ""))
+
+
+class PasswordForm(ProofForm):
+    password = new_password("New password")
+    code = code_field()
+
+
+class AgainForm(ProofForm):
+    current = base.password("Password")
+    code = code_field()
+
+
+class ConfirmForm(DeskForm):
+    name = text("Your name", required=True, autocomplete="name")
+    password = new_password("Password")
+
+
+class ChangePasswordForm(ProofForm):
+    current = base.password("Current password")
+    password = new_password("New password")
+    code = code_field()
+
+
+class SetupForm(DeskForm):
+    role = RadioField(
+        "Who runs this log?",
+        [REQUIRED],
+        choices=[
+            SelectChoice("city", "A city, for all the sites that it permits"),
+            SelectChoice("contractor", "A contractor, with no city staff signing in"),
+        ],
+    )
+    organization = text("Name of the city or company", required=True)
+    name = text("Your name", required=True, autocomplete="name")
+    email = base.email("Your email", required=True, autocomplete="username")
+    password = new_password("Password")
+    designee = BooleanField(
+        "I am the Director of Public Works, or the Director's designee",
+        description="For a city only. Designees issue permits and stop-work orders.",
+    )
+
+
+class NameForm(DeskForm):
+    name = text("Name", "Entries already in the log keep the name they have.", required=True)
+
+
+class MailForm(DeskForm):
+    topics = SelectMultipleField("Email me when")
+
+
+class TokenForm(DeskForm):
+    label = text("What is it for?", required=True)
+
+
+class CrewForm(DeskForm):
+    name = text("Name", required=True)
+    email = base.email("Email", required=True)
+
+
+class RoleFields(DeskForm):
+    role = RadioField(
+        "Role",
+        [REQUIRED],
+        choices=[SelectChoice("contractor", "Contractor"), SelectChoice("city", "City staff")],
+    )
+    designee = BooleanField(
+        "Designee", description="City staff who issue permits and orders for the Director."
+    )
+    title = text("Job title", "For city staff. It is printed under their name on papers.")
+    admin = BooleanField("Admin", description="Manages people and settings.")
+
+
+class InviteForm(CrewForm, RoleFields):
+    pass
+
+
+class PersonForm(RoleFields):
+    name = text("Name", required=True)
+    active = BooleanField(
+        "Can sign in", description="Turning this off ends their sessions, tokens and reminders."
+    )

@@ -1,0 +1,116 @@
+"""People. The guard keeps this blueprint to admins."""
+
+from flask import Blueprint, flash, g, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+from sqlmodel import Session, col, select
+
+from inspector.accounts import credentials, invitations, sessions, two_step, users
+from inspector.accounts.locks import lock_user, take_turn
+from inspector.core.errors import Forbidden, NotFound
+from inspector.models.parsing import validate
+from inspector.models.tables import User
+from inspector.web.access import sensitive
+from inspector.web.accounts.forms import InviteForm, PersonForm
+from inspector.web.context import actor, letterhead, now, query_text, read, runtime, write
+from inspector.web.forms.base import form_page, saving
+from inspector.web.forms.repeats import claim_form
+from inspector.web.paging import page_from
+
+blueprint = Blueprint("admin", __name__, url_prefix="/admin")
+PERSON = "/people/<int(max=2147483647):user_id>"
+ALREADY_INVITED = "Their link is already made, and is shown only once. You can send a new one."
+
+
+def _person(db: Session, user_id: int) -> User:
+    user = db.get(User, user_id)
+    if user is None:
+        raise NotFound("There is no such person.")
+    return user
+
+
+@blueprint.get("/people")
+def people() -> ResponseReturnValue:
+    query = select(User).order_by(col(User.active).desc(), col(User.role), col(User.name))
+    for word in (search := query_text("q")).split():
+        query = query.where((col(User.name) + " " + User.email).icontains(word, autoescape=True))
+    return render_template("accounts/people.html", page=page_from(query), search=search)
+
+
+def _invited(db: Session, user: User) -> str:
+    """An admin is shown the link too, to hand over where there is no mail server."""
+    head = runtime().letterhead(db)
+    link = head.base_url + invitations.invite(db, head, actor(), user, now())
+    mailed = bool(runtime().settings.smtp_url)
+    return render_template("accounts/invited.html", user=user, link=link, mailed=mailed)
+
+
+@blueprint.route("/people/new", methods=["GET", "POST"])
+@sensitive
+def invite() -> ResponseReturnValue:
+    form = InviteForm()
+    if form.is_valid_post():
+        with saving(form) as db:
+            sent = claim_form(db, url_for(".people"), ALREADY_INVITED)
+            user = users.add_user(db, validate(users.Person, form.data), now())
+            sent.location = url_for(".person", user_id=user.id)
+            return _invited(db, user)
+    return form_page("accounts/invite.html", form)
+
+
+@blueprint.route(PERSON, methods=["GET", "POST"])
+@sensitive
+def person(user_id: int) -> ResponseReturnValue:
+    user = _person(read(), user_id)
+    form = PersonForm(**user.model_dump())
+    form.watch(user.model_dump())
+    if form.is_valid_post():
+        role = {name: value for name, value in form.data.items() if name != "active"}
+        with saving(form) as db:
+            take_turn(db, "admins")  # Before the row, as change_user takes them.
+            form.check_unchanged(lock_user(db, user_id).model_dump())
+            changed = validate(users.Role, role)
+            users.change_user(db, user_id, changed, now(), active=form.data["active"])
+            flash(f"{changed.name} is updated.")
+            return redirect(url_for(".people"))
+    return form_page(
+        "accounts/person.html",
+        form,
+        user=user,
+        sessions=credentials.held_by(read(), "session", user_id, now()),
+        tokens=credentials.held_by(read(), "token", user_id, now()),
+    )
+
+
+@blueprint.post(f"{PERSON}/invitation")
+@sensitive
+def invite_again(user_id: int) -> ResponseReturnValue:
+    with write() as db:
+        claim_form(db, url_for(".person", user_id=user_id), ALREADY_INVITED)
+        return _invited(db, users.require_user(db, _person(db, user_id).email))
+
+
+def _someone_else(user_id: int) -> User:
+    if user_id == g.user.id:
+        raise Forbidden("Do this for yourself under Account.")
+    return _person(read(), user_id)
+
+
+@blueprint.post(f"{PERSON}/sign-out")
+@sensitive
+def sign_out(user_id: int) -> ResponseReturnValue:
+    user = _someone_else(user_id)
+    with write() as db:
+        sessions.end_all_of(db, user.id, now())
+    flash(f"The sessions and tokens of {user.name} are ended.")
+    return redirect(url_for(".person", user_id=user_id))
+
+
+@blueprint.post(f"{PERSON}/two-step/reset")
+@sensitive
+def reset_two_step(user_id: int) -> ResponseReturnValue:
+    user, head = _someone_else(user_id), letterhead()
+    with write() as db:
+        claim_form(db, url_for(".person", user_id=user_id))
+        two_step.reset(db, head, user.id, now())
+    flash(f"{user.name} can now sign in with their password, and set up a new phone.")
+    return redirect(url_for(".person", user_id=user_id))

@@ -1,0 +1,42 @@
+"""An applicant makes their own account."""
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from inspector.accounts import passwords, registration
+from inspector.models.values import clean_email
+from inspector.web import access
+from inspector.web.access import public
+from inspector.web.accounts.forms import ConfirmForm, ForgotForm
+from inspector.web.context import installation, letterhead, now, read, write
+from inspector.web.forms.base import form_page, refusals_on, saving
+
+blueprint = Blueprint("registration", __name__, url_prefix="/register")
+
+
+@blueprint.route("", methods=["GET", "POST"])
+@public
+def start() -> ResponseReturnValue:
+    registration.check_open(read())
+    form, head = ForgotForm(), letterhead()
+    if form.is_valid_post():
+        email = clean_email(form.data["email"])
+        with saving(form) as db:
+            registration.register(db, head, email, request.remote_addr or "", now())
+            return render_template("accounts/link_sent.html", email=email)
+    return form_page("accounts/register.html", form, email=None)
+
+
+@blueprint.route("/<secret>", methods=["GET", "POST"])
+@public
+def confirm(secret: str) -> ResponseReturnValue:
+    form, email = ConfirmForm(), registration.address_of(read(), secret, now())
+    if form.is_valid_post():
+        with refusals_on(form):
+            name, town = form.data["name"], installation().name
+            password_hash = passwords.hash_password(form.data["password"], name, email, town)
+            with write() as db:
+                access.sign_in(db, registration.confirm(db, secret, name, password_hash, now()))
+            flash("Your account is ready.")
+            return redirect(url_for("applications.new"))
+    return form_page("accounts/register.html", form, email=email)

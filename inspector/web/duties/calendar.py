@@ -1,0 +1,35 @@
+"""Each person's private calendar feed."""
+
+from flask import Blueprint, Response, g, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from inspector.accounts import credentials
+from inspector.accounts.locks import lock_user
+from inspector.accounts.users import actor_for
+from inspector.core.errors import NotFound
+from inspector.models.tables import User
+from inspector.notify.reminders.calendar import calendar_of
+from inspector.web.access import public
+from inspector.web.context import letterhead, now, read, write
+
+blueprint = Blueprint("calendar", __name__)
+
+
+@blueprint.post("/account/calendar")
+def new_address() -> ResponseReturnValue:
+    with write() as db:
+        lock_user(db, g.user.id)
+        credentials.revoke_all(db, g.user.id, "calendar")
+        secret = credentials.issue(db, "calendar", g.user.id, now())
+    address = letterhead().base_url + url_for(".feed", secret=secret)
+    return render_template("duties/calendar.html", address=address)
+
+
+@blueprint.get("/calendar/<secret>.ics")
+@public
+def feed(secret: str) -> ResponseReturnValue:
+    credential = credentials.find(read(), "calendar", secret, now())
+    if credential is None:
+        raise NotFound("This calendar address has been replaced or revoked.")
+    actor = actor_for(read(), read().get_one(User, credential.user_id))
+    return Response(calendar_of(read(), letterhead(), actor, now()), mimetype="text/calendar")

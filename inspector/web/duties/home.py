@@ -1,0 +1,92 @@
+"""Across sites: what a contractor owes, and every site, worst first."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from flask import Blueprint, render_template
+from flask.typing import ResponseReturnValue
+from sqlmodel import col, select
+
+from inspector.core.calendar import day_of
+from inspector.duties.cache import unclosed_duties
+from inspector.duties.changes import AFTER_DEADLINE
+from inspector.logbook.sites import visible_sites
+from inspector.models.tables import DutyChange, Site
+from inspector.rules.books.loader import VISITS_BOOK, city_rules, rulebooks
+from inspector.rules.duty_groups import Line, lines_of
+from inspector.rules.site.standing import Standing, standing_of_duty
+from inspector.web.context import actor, installation, now, query_text, read
+from inspector.web.enforcement import today
+from inspector.web.filters import chosen_sites, chosen_standing, tally
+from inspector.web.paging import page_from
+
+blueprint = Blueprint("home", __name__)
+WORST_FIRST = (col(Site.standing), col(Site.next_due), col(Site.id))
+CHANGES_SHOWN_FOR = timedelta(days=30)
+WEEK = timedelta(days=8)
+
+
+def _lines(sites: Sequence[Site]) -> dict[str, list[Line]]:
+    """Each site's unclosed duties, worst first."""
+    moment = now()
+    found = unclosed_duties(read(), [site.id for site in sites], moment)
+    return {
+        site_id: sorted(lines_of(duties), key=lambda line: standing_of_duty(line.duty, moment))
+        for site_id, duties in found.items()
+    }
+
+
+def _heading(line: Line) -> str:
+    standing = standing_of_duty(line.duty, now())
+    if standing <= Standing.OVERDUE:
+        return "Overdue"
+    if standing <= Standing.DUE_SOON:
+        return "Do next"
+    return "This week" if line.duty.due - now() < WEEK else "Later"
+
+
+@blueprint.get("/")
+def home() -> ResponseReturnValue:
+    if actor().staff:
+        return today.ranked()
+    unfinished = visible_sites(actor()).where(Site.standing < Standing.CLOSED)
+    page = page_from(unfinished.order_by(*WORST_FIRST))
+    lines = _lines(page.items)
+    owed = [(site, line) for site in page.items for line in lines[site.id]]
+    groups: dict[str, list[tuple[Site, Line]]] = {
+        heading: [] for heading in ("Overdue", "Do next", "This week", "Later")
+    }
+    for site, line in sorted(owed, key=lambda pair: (pair[1].duty.advisory, pair[1].duty.due)):
+        groups[_heading(line)].append((site, line))
+    return render_template("duties/home.html", page=page, groups=groups)
+
+
+@blueprint.get("/sites")
+def sites() -> ResponseReturnValue:
+    page = page_from(chosen_sites().order_by(*WORST_FIRST))
+    changed = select(DutyChange.site_id).where(
+        col(DutyChange.site_id).in_([site.id for site in page.items]),
+        DutyChange.kind == AFTER_DEADLINE,
+        DutyChange.noticed > now() - CHANGES_SHOWN_FOR,
+    )
+    return render_template(
+        "sites/list.html",
+        counts={Standing(standing): number for standing, number in tally(col(Site.standing))},
+        page=page,
+        lines=_lines(page.items),
+        chosen=chosen_standing(),
+        changed=set(read().exec(changed)),
+        search=query_text("q"),
+    )
+
+
+@blueprint.get("/rules")
+def rules() -> ResponseReturnValue:
+    city = installation().city
+    books = [book for book in rulebooks().values() if book.id != VISITS_BOOK or actor().staff]
+    return render_template(
+        "duties/rules.html",
+        books=books,
+        today=day_of(now(), city.zone),
+        rules=list(city_rules(city.rules).values()),
+    )

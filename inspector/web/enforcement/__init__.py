@@ -1,0 +1,1 @@
+"""Pages for the city's visits, complaints, letters and orders."""

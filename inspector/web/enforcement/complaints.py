@@ -1,0 +1,61 @@
+"""From an address to a site: an existing one, or a new one with no permit."""
+
+from collections.abc import Sequence
+
+from flask import Blueprint, flash, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+from sqlmodel import Session, col
+
+from inspector.core.errors import Invalid
+from inspector.enforcement.casework import add_note
+from inspector.logbook.search import parse_address
+from inspector.logbook.sites import find_twin, open_site, visible_sites
+from inspector.models.tables import Installation, Site, StaffNote
+from inspector.web.access import for_staff, takes_a_file
+from inspector.web.context import actor, now, query_text, read, write
+from inspector.web.enforcement.forms import UnpermittedSiteForm
+from inspector.web.forms.base import form_page, refusals_on
+
+blueprint = for_staff(Blueprint("complaints", __name__, url_prefix="/complaints"))
+MATCHES = 20
+
+
+@blueprint.get("")
+def where() -> ResponseReturnValue:
+    search = query_text("q").strip()
+    return render_template(
+        "enforcement/find_site.html", search=search, sites=_at(search) if search else []
+    )
+
+
+def _at(address: str) -> Sequence[Site]:
+    """The town and state after a comma are seldom in a site's address."""
+    query = visible_sites(actor(), address if parse_address(address) else address.partition(",")[0])
+    return read().exec(query.order_by(col(Site.standing), col(Site.name)).limit(MATCHES)).all()
+
+
+def _open_site(db: Session, form: UnpermittedSiteForm) -> Site:
+    profile = form.profile()
+    if not form.apart.data and (twin := find_twin(db, actor(), profile)):
+        raise Invalid.field("apart", f"{twin.name} is already at that address.")
+    return open_site(db, actor(), profile, now())
+
+
+@blueprint.route("/new", methods=["GET", "POST"])
+@takes_a_file
+def new() -> ResponseReturnValue:
+    form = UnpermittedSiteForm(address=query_text("address"))
+    if form.is_valid_post():
+        with refusals_on(form):
+            form.confirm(*form.date_questions())
+            photos = form.keep_photos()
+            with write() as db:
+                Installation.locked(
+                    db
+                )  # New sites are added one at a time, so that twins are seen.
+                earlier = db.get(StaffNote, form.id.data)
+                site = db.get_one(Site, earlier.site_id) if earlier else _open_site(db, form)
+                add_note(db, site, form.first_note(site.id, photos))
+            flash("The site is added. Only city staff can see it.")
+            return redirect(url_for("casework.desk", site_id=site.id))
+    return form_page("enforcement/unpermitted.html", form)

@@ -1,0 +1,38 @@
+"""What a placard's QR code shows the public: whether the order stands, and nothing else."""
+
+import re
+
+from flask import Blueprint, render_template
+from flask.typing import ResponseReturnValue
+from sqlmodel import col, select
+
+from inspector.core.errors import NotFound
+from inspector.duties.load import load_ground_facts
+from inspector.models.tables import EntryRow, Site
+from inspector.rules.site.orders import number_of, order_status
+from inspector.web.access import public
+from inspector.web.context import installation, now, read
+from inspector.web.reports.printing import STATUS_CODE
+
+blueprint = Blueprint("status", __name__)
+
+
+@blueprint.get("/status/<place>/<code>")
+@public
+def order(place: str, code: str) -> ResponseReturnValue:
+    usable = place.isalnum() and re.fullmatch(f"[0-9a-f]{{{STATUS_CODE}}}", code)
+    query = select(EntryRow).where(EntryRow.site_id == place, EntryRow.kind == "stop_work")
+    row = read().exec(query.where(col(EntryRow.hash).startswith(code))).first() if usable else None
+    if row is None:
+        raise NotFound("There is no such order.")
+    facts = load_ground_facts(read(), read().get_one(Site, place), now())
+    thread = facts.history.thread(row.entry_id)
+    status = order_status(thread.id, facts)
+    return render_template(
+        "enforcement/order_status.html",
+        number=number_of(thread.latest),
+        word=status.word,
+        city=installation().name,
+        since=facts.say.stamp(status.since),
+        as_of=facts.say.stamp(now()),
+    )

@@ -1,0 +1,106 @@
+"""Turns refusals and faults into a page, or into `application/problem+json` for the API."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict
+from http import HTTPStatus
+from typing import Any
+
+from flask import Flask, Response, jsonify, make_response, render_template, request, session
+from flask_wtf.csrf import CSRFError
+from sqlalchemy.exc import SQLAlchemyError
+from werkzeug.exceptions import HTTPException
+
+from inspector.core import errors
+from inspector.ops import server_log
+from inspector.ops.outages import cause_of_outage
+from inspector.web.context import in_api
+
+PROBLEM = "application/problem+json"
+STATUSES: dict[type[Exception], int] = {
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    errors.Throttled: 429,
+}
+HEADINGS = {
+    403: "You can't do that here",
+    404: "Not found",
+    413: "That is too large",
+    429: "Too many tries",
+    500: "Something went wrong",
+    503: "The server needs a moment",
+}
+log = logging.getLogger(__name__)
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(errors.Refusal, _refusal)
+    app.register_error_handler(CSRFError, _stale_page)
+    app.register_error_handler(HTTPException, _http)
+    app.register_error_handler(SQLAlchemyError, _failure)
+    app.register_error_handler(OSError, _failure)
+
+
+def problem_body(status: int, detail: str, faults: Sequence[errors.Fault] = ()) -> dict[str, Any]:
+    body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
+    return {**body, "detail": detail, "errors": [asdict(fault) for fault in faults]}
+
+
+def _reply(status: int, detail: str, faults: Sequence[errors.Fault] = ()) -> Response:
+    if in_api():
+        response = jsonify(problem_body(status, detail, faults))
+        response.mimetype = PROBLEM
+    else:
+        session.pop("_flashes", None)  # A "Saved" may have been set before the commit failed.
+        heading = HEADINGS.get(status, "That didn't work")
+        # After a fault the database may be gone, so that page asks it nothing.
+        fault = {"bare": status >= 500, "request_id": server_log.request_id.get()}
+        page = render_template("error.html", heading=heading, detail=detail, **fault)
+        response = make_response(page)
+    response.status_code = status
+    if status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+def _refusal(error: errors.Refusal) -> Response:
+    faults = error.faults if isinstance(error, errors.Invalid) else ()
+    if isinstance(error, errors.Unavailable):
+        return _failure(error)
+    status = next((code for sort, code in STATUSES.items() if isinstance(error, sort)), 422)
+    return _reply(status, str(error), faults)
+
+
+def _stale_page(_error: CSRFError) -> Response:
+    if in_api():
+        detail = "Send the csrf_token of GET /session in the X-CSRFToken header."
+        return _reply(403, detail, [errors.Fault("csrf_token", detail)])
+    return _reply(400, "That page was out of date, so nothing was saved. Go back and reload it.")
+
+
+def _http(error: HTTPException) -> Response:
+    status = error.code or 500
+    if status == 500:  # An outage comes this way if it struck while another refusal was drawn.
+        return _reply(*failure_of(getattr(error, "original_exception", None), request.method))
+    details = {
+        404: "There is nothing at this address.",
+        413: f"This request may be {(request.max_content_length or 0) >> 20} MB at most.",
+    }
+    response = _reply(status, details.get(status) or error.description or "")
+    response.headers.update({k: v for k, v in error.get_headers() if k == "Allow"})
+    return response
+
+
+def _failure(error: Exception) -> Response:
+    log.error("A request failed", exc_info=error)
+    return _reply(*failure_of(error, request.method))
+
+
+def failure_of(error: BaseException | None, method: str | None) -> tuple[int, str]:
+    """It never says that nothing was saved: a commit may go through and its answer be lost."""
+    doubt = "" if method in ("GET", "HEAD") else " What you sent may not have been saved."
+    if cause := cause_of_outage(error):
+        return 503, f"{cause}{doubt} Try again shortly."
+    return 500, f"The fault is ours, and it is in the server's log.{doubt}"

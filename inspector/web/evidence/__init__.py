@@ -1,0 +1,1 @@
+"""Exports of a log, and its shared page."""

@@ -1,0 +1,83 @@
+"""Printing a site's log, sharing it, and packing it as evidence."""
+
+from flask import (
+    Blueprint,
+    Response,
+    current_app,
+    flash,
+    g,
+    redirect,
+    render_template,
+    request,
+    url_for,
+)
+from flask.typing import ResponseReturnValue
+
+from inspector.accounts import share_links
+from inspector.core.errors import NotFound
+from inspector.evidence.packet import Packet
+from inspector.logbook.photos.plans import PDF
+from inspector.models.tables import Credential, User
+from inspector.reports.log_pdf import log_pdf
+from inspector.reports.report_data import Dossier
+from inspector.reports.sign_pdf import sign_pdf
+from inspector.web.context import (
+    installation,
+    letterhead,
+    locked_site,
+    now,
+    read,
+    runtime,
+    site,
+    write,
+)
+from inspector.web.downloads import download
+from inspector.web.filters import chosen_days
+
+blueprint = Blueprint("evidence", __name__, url_prefix="/sites/<site_id>")
+
+
+def _link() -> tuple[Credential, str] | None:
+    found = share_links.current_link(read(), current_app.config["SECRET_KEY"], site().id, now())
+    return found and (found[0], letterhead().base_url + url_for("shared.log", secret=found[1]))
+
+
+@blueprint.route("/evidence", methods=["GET", "POST"])
+def choose(site_id: str) -> ResponseReturnValue:
+    if request.method == "POST":
+        with write() as db:
+            if "revoke" in request.form:
+                share_links.stop_sharing(db, locked_site(db).id)
+                flash("The link is revoked. Take down any sign that has it.")
+            else:
+                share_links.share(
+                    db, current_app.config["SECRET_KEY"], locked_site(db).id, g.user.id, now()
+                )
+        return redirect(url_for(".choose", site_id=site_id))
+    link = _link()
+    return render_template(
+        "evidence/exports.html", link=link, maker=link and read().get(User, link[0].user_id)
+    )
+
+
+@blueprint.get("/log.pdf")
+def printed(site_id: str) -> ResponseReturnValue:
+    data = log_pdf(Dossier(runtime(), read(), site(), now()), *chosen_days())
+    return download(data, f"erosion-control-log-{site_id}.pdf", PDF)
+
+
+@blueprint.get("/sign.pdf")
+def sign(site_id: str) -> ResponseReturnValue:
+    if (link := _link()) is None:
+        raise NotFound("This site has no link for a regulator. Make one first.")
+    return download(
+        sign_pdf(site().profile, installation().name, link[1]), f"sign-{site_id}.pdf", PDF
+    )
+
+
+@blueprint.get("/packet.zip")
+def packet(site_id: str) -> ResponseReturnValue:
+    made = Packet(runtime(), read(), site(), now())
+    name = f"evidence-{site_id}-{now():%F}.zip"
+    headers = {"Content-Disposition": f"attachment; filename={name}"}
+    return Response(made.stream(), mimetype="application/zip", headers=headers)

@@ -1,0 +1,116 @@
+"""What a visiting regulator sees: one site's log, plan and permit, with no contact details."""
+
+from flask import Blueprint, g, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from inspector.accounts import credentials
+from inspector.core.calendar import DAY
+from inspector.core.errors import NotFound
+from inspector.logbook.display.timeline import Event
+from inspector.logbook.photos import originals
+from inspector.logbook.photos.plans import PDF
+from inspector.models.entries import Plan, Round
+from inspector.models.tables import Site
+from inspector.reports.inspection_pdf import place_of
+from inspector.reports.log_pdf import PERMITS, log_pdf
+from inspector.reports.rain_log import RainChart, RainLog
+from inspector.reports.report_data import Dossier
+from inspector.rules.duty_groups import lines_of
+from inspector.rules.site_state import latest
+from inspector.web import downloads
+from inspector.web.access import public
+from inspector.web.context import facts, now, query_text, read, runtime, site, write
+from inspector.web.filters import chosen_days
+from inspector.web.logbook.photo_details import Album
+from inspector.web.paging import page_of
+from inspector.web.reports import printing
+
+blueprint = Blueprint("shared", __name__, url_prefix="/shared/<secret>")
+RAIN_DAYS = 30
+
+
+def _open(secret: str) -> Dossier:
+    _admit(secret)
+    return Dossier(runtime(), read(), site(), now(), discreet=True)
+
+
+def _admit(secret: str) -> None:
+    credential = credentials.find(read(), "share", secret, now())
+    if credential is None:
+        raise NotFound("This link has been revoked, or never was one. Ask the site for a new one.")
+    if credentials.use_is_news(credential, now()):
+        with write() as db:
+            credentials.note_use(db, credential, now())
+    g.site = read().get_one(Site, credential.site_id)
+
+
+class _SharedAlbum(Album):
+    """Previews only, since an original's metadata may say whose phone took it."""
+
+    def __init__(self, events: list[Event], dossier: Dossier, secret: str) -> None:
+        super().__init__(events, dossier.facts, across_sites=False)
+        self.secret = secret
+
+    def preview_url(self, digest: str, size: str | None = None) -> str:
+        return url_for(".photo", secret=self.secret, sha256=digest, size=size)
+
+    def original_url(self, digest: str) -> None:
+        return None
+
+    def entry_url(self, event: Event) -> str | None:
+        if isinstance(event.entry, Round):
+            return url_for(".report", secret=self.secret, seq=event.seq)
+        return None
+
+
+@blueprint.get("")
+@public
+def log(secret: str) -> ResponseReturnValue:
+    dossier = _open(secret)
+    known, page = dossier.facts, page_of([e for e in dossier.events[::-1] if e.entry.kind != "pin"])
+    last = known.day(known.close_out.at if known.close_out else known.now)
+    permits = [event for event in dossier.events if event.entry.kind in PERMITS]
+    return render_template(
+        "evidence/shared_log.html",
+        secret=secret,
+        known=known,
+        place=place_of(known),
+        permits=permits,
+        owed=lines_of(duty for duty in dossier.duties if duty.closed is None),
+        plan=latest(known.of(Plan)),
+        chart=RainChart(RainLog(read(), site(), known, last - (RAIN_DAYS - 1) * DAY, last)),
+        page=page,
+        photos=_SharedAlbum([*page.items, *permits], dossier, secret),
+    )
+
+
+@blueprint.get("/log.pdf")
+@public
+def printed(secret: str) -> ResponseReturnValue:
+    return downloads.download(
+        log_pdf(_open(secret), *chosen_days()), "erosion-control-log.pdf", PDF
+    )
+
+
+@blueprint.get("/log/<int:seq>/report.pdf")
+@public
+def report(secret: str, seq: int) -> ResponseReturnValue:
+    return printing.report(_open(secret), seq)
+
+
+@blueprint.get("/photos/<sha256>")
+@public
+def photo(secret: str, sha256: str) -> ResponseReturnValue:
+    """Only one that the log names: a draft order's photos are the site's too."""
+    _admit(secret)
+    found = originals.find_photo(read(), site().id, sha256)
+    if not originals.is_named(read(), site().id, found.digest):
+        raise NotFound("This site has not received that photo.")
+    if "whole" in request.args and found.media_type == "image/jpeg" and _is_a_sheet(found.digest):
+        return downloads.original(found)
+    size = "thumbnail" if query_text("size") == "thumbnail" else "preview"
+    return downloads.preview(found, size)
+
+
+def _is_a_sheet(digest: str) -> bool:
+    return any(digest in plan.sheets for plan in facts().of(Plan))

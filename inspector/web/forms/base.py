@@ -1,0 +1,223 @@
+"""What desk forms share: clean text, and refusals shown beside their field."""
+
+import json
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from flask import render_template, request
+from flask.typing import ResponseReturnValue
+from pydantic import TypeAdapter
+from pydantic import ValidationError as Unreadable
+from sqlmodel import Session
+from wtforms import (
+    BooleanField,
+    Field,
+    Form,
+    HiddenField,
+    PasswordField,
+    SelectChoice,
+    StringField,
+    TextAreaField,
+    ValidationError,
+)
+from wtforms.validators import DataRequired, Length, Regexp
+
+from inspector.accounts.passwords import LONGEST, SHORTEST
+from inspector.core.errors import Fault, Forbidden, Invalid, Throttled
+from inspector.core.formatting import one_line
+from inspector.models.values import NAME_LIMIT, NOTE_LIMIT, clean_email, storable
+from inspector.web.context import write
+
+REQUIRED = DataRequired("This is required.")
+_SNAPSHOT = TypeAdapter(dict[str, str])
+
+
+class DeskForm(Form):
+    """Filled from the request if that is a POST, whose CSRF token the guard has checked."""
+
+    def __init__(self, **initial: Any) -> None:
+        self.questions: tuple[str, ...] = ()
+        self.opened_with = ""
+        if request.method == "POST":
+            super().__init__(request.form)
+        else:
+            super().__init__(data=initial)
+
+    def is_valid_post(self) -> bool:
+        return request.method == "POST" and self.validate()
+
+    def given(self, *names: str) -> dict[str, Any]:
+        """With None for what was left empty."""
+        return {name: self[name].data or None for name in names}
+
+    def confirm(self, *questions: str) -> None:
+        """Ask once about unlikely input. Raises Invalid until each question's box is ticked.
+
+        A box's value is its question, so a changed figure is asked about again.
+        """
+        self.questions += questions
+        if set(questions) - set(request.form.getlist("confirmed")):
+            raise Invalid.field("", "Check this first. Change it, or confirm it and send again.")
+
+    def watch(self, values: Mapping[str, Any], notes: Mapping[str, str] | None = None) -> None:
+        """Carry in the page what is stored as it opens, for `check_unchanged`.
+
+        `values` go by field name. `notes` are what else the form would overwrite, by label.
+        """
+        self.opened_with = request.form.get("opened_with") or json.dumps(
+            self._snapshot(values, notes)
+        )
+
+    def check_unchanged(
+        self, values: Mapping[str, Any], notes: Mapping[str, str] | None = None
+    ) -> None:
+        """Raise Invalid if saving would undo a change made since the page was opened.
+
+        Call it under the lock, with what is stored now. The refused form keeps what was typed,
+        and takes the new values of the fields that were left alone, so it can be sent again.
+        """
+        stored, typed = self._snapshot(values, notes), self._snapshot(self.data, None)
+        self.opened_with = json.dumps(stored)
+        try:
+            opened = _SNAPSHOT.validate_json(request.form.get("opened_with") or "{}")
+        except Unreadable:
+            raise Invalid.field("", "This page was out of date. Check it and send again.") from None
+        faults = []
+        for name, value in stored.items():
+            if value in (opened.get(name, value), typed.get(name)):
+                continue
+            label = self[name].label.text if name in self else name
+            change = f"to “{one_line(value)}”" if value else "to nothing"
+            message = f"{label} was changed {change} after you opened this page."
+            if typed.get(name) == opened[name]:
+                self[name].data = values[name]
+            elif name in self:
+                message += " Yours would replace that."
+            faults.append(Fault("", message))
+        if faults:
+            raise Invalid([*faults, Fault("", "What you typed is kept. Check it and send again.")])
+
+    def _snapshot(
+        self, values: Mapping[str, Any], notes: Mapping[str, str] | None
+    ) -> dict[str, str]:
+        shown = {name: _as_text(self[name], values[name]) for name in values if name in self}
+        return shown | dict(notes or {})
+
+    def refuse(self, fault: Fault) -> None:
+        field = self._fields.get(fault.field)
+        if field is None:
+            self.form_errors = [*self.form_errors, fault.message]
+        else:
+            field.errors = [*field.errors, fault.message]
+
+
+def _as_text(field: Field, value: Any) -> str:
+    if isinstance(field, BooleanField):
+        return "yes" if value else "no"
+    if isinstance(value, list | tuple):
+        return ", ".join(sorted(value))
+    return str(value or "").replace("\r\n", "\n").strip()
+
+
+def choices(words: Mapping[str, str]) -> list[SelectChoice]:
+    return [SelectChoice(key, label) for key, label in words.items()]
+
+
+def checked_by(check: Callable[[str], object]) -> Callable[[Any, Field], None]:
+    """A validator from a function that raises ValueError. It passes an empty field."""
+
+    def validator(_form: Any, field: Field) -> None:
+        try:
+            if field.data:
+                check(field.data)
+        except ValueError as error:
+            raise ValidationError(str(error)) from None
+
+    return validator
+
+
+def text(
+    label: str,
+    hint: str = "",
+    *,
+    required: bool = False,
+    check: Callable[[str], object] = storable,
+    limit: int = NAME_LIMIT,
+    **attributes: str,
+) -> StringField:
+    length = Length(max=limit, message=f"Use at most {limit} characters.")
+    return StringField(
+        label,
+        [*([REQUIRED] if required else []), length, checked_by(check)],
+        filters=[lambda typed: (typed or "").strip()],
+        description=hint,
+        render_kw=attributes,
+    )
+
+
+def prose(
+    label: str, hint: str = "", *, required: bool = False, limit: int = NOTE_LIMIT
+) -> TextAreaField:
+    length = Length(max=limit, message=f"Use at most {limit:,} characters.")
+    return TextAreaField(
+        label,
+        [*([REQUIRED] if required else []), length, checked_by(storable)],
+        filters=[lambda typed: (typed or "").replace("\r\n", "\n").strip()],
+        description=hint,
+        render_kw={"rows": 3},
+    )
+
+
+def once() -> HiddenField:
+    """Names what the form will make, so that sending it twice makes one."""
+    return HiddenField(
+        "Form",
+        [Regexp(r"[0-9a-f]{32}\Z", message="Reload the page.")],
+        default=lambda: uuid.uuid4().hex,
+    )
+
+
+def uploads(name: str) -> list[bytes]:
+    return [sent.read() for sent in request.files.getlist(name) if sent.filename]
+
+
+def email(label: str, hint: str = "", *, required: bool = False, **attributes: str) -> StringField:
+    keyboard = {"inputmode": "email", "autocapitalize": "none", "spellcheck": "false"}
+    return text(
+        label, hint, required=required, check=clean_email, limit=254, **keyboard, **attributes
+    )
+
+
+def password(label: str) -> PasswordField:
+    return PasswordField(label, [REQUIRED], render_kw={"autocomplete": "current-password"})
+
+
+def new_password(label: str) -> PasswordField:
+    length = Length(SHORTEST, LONGEST, f"Use {SHORTEST} to {LONGEST} characters.")
+    hint = f"At least {SHORTEST} characters. A few words are easy to type on a phone."
+    attributes = {"autocomplete": "new-password"}
+    return PasswordField(label, [REQUIRED, length], description=hint, render_kw=attributes)
+
+
+@contextmanager
+def refusals_on(form: DeskForm) -> Iterator[None]:
+    """A refusal ends the block and lands on the form, which keeps what was typed."""
+    try:
+        yield
+    except Invalid as error:
+        for fault in error.faults:
+            form.refuse(fault)
+    except (Forbidden, Throttled) as error:
+        form.refuse(Fault("", str(error)))
+
+
+@contextmanager
+def saving(form: DeskForm) -> Iterator[Session]:
+    with refusals_on(form), write() as db:
+        yield db
+
+
+def form_page(template: str, form: DeskForm, **values: Any) -> ResponseReturnValue:
+    return render_template(template, form=form, **values), 422 if form.errors else 200

@@ -1,0 +1,31 @@
+"""The form that takes a CSV file or a workbook."""
+
+from flask import request
+from wtforms import FileField
+
+from inspector.core.errors import Invalid
+from inspector.core.formatting import one_line
+from inspector.imports.staging import stage
+from inspector.tabular.rows import TABLE_LIMIT, check_size
+from inspector.web.context import actor, runtime
+from inspector.web.forms.base import DeskForm
+
+
+class TableForm(DeskForm):
+    file = FileField(
+        "The file",
+        description=f"CSV, text or Excel (.xlsx). {TABLE_LIMIT >> 20} MB at most.",
+        render_kw={"data-limit": TABLE_LIMIT},
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.file.flags.required = True
+
+    def stage(self) -> tuple[str, str]:
+        """Its digest and its name."""
+        sent = request.files.get("file")
+        if not sent:
+            raise Invalid.field("file", "Choose a file.")
+        check_size(len(data := sent.read()))
+        return stage(runtime().store, actor().id, data), one_line(sent.filename or "")

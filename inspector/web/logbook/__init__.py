@@ -1,0 +1,1 @@
+"""Pages of a site's log, and the phone's forms."""

@@ -1,0 +1,55 @@
+"""A site's menu of forms, and the forms' shells.
+
+A shell holds nothing of any site or user, so that phones can keep it.
+"""
+
+from urllib.parse import urlencode
+
+from flask import Blueprint, make_response, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from inspector.core.errors import NotFound
+from inspector.duties.paths import site_path
+from inspector.logbook import forms
+from inspector.logbook.display.available_forms import ended, fitting
+from inspector.logbook.display.form_options import choices
+from inspector.logbook.forms.site import CAUSES, GAUGE_ON_INSPECTION
+from inspector.logbook.photos.imaging import SIGNATURES
+from inspector.logbook.photos.originals import PHOTO_LIMIT
+from inspector.web.context import actor, duties, facts
+
+blueprint = Blueprint("record", __name__)
+
+
+@blueprint.get("/sites/<site_id>/record")
+def menu(site_id: str) -> ResponseReturnValue:
+    kinds = fitting(facts(), choices(facts(), duties(), for_city=actor().oversees))
+    over = kinds & ended(facts())
+    return render_template(
+        "logbook/menu.html",
+        groups=forms.menu(actor(), kinds - over),
+        earlier=forms.menu(actor(), over),
+    )
+
+
+@blueprint.get("/record/<kind>")
+def shell(kind: str) -> ResponseReturnValue:
+    if kind not in forms.SHELLS:
+        raise NotFound("There is no such form.")
+    site_id, desk = request.args.get("site", "")[:32], forms.SHELLS[kind].desk
+    if desk and actor().staff and site_id.isalnum() and "corrects" not in request.args:
+        return redirect(f"{site_path(site_id)}/{desk}")
+    page = render_template(
+        f"logbook/phone/{forms.SHELLS[kind].template}.html",
+        spec=forms.SHELLS[kind],
+        photo_limit=PHOTO_LIMIT,
+        photo_signature="|".join(mark.decode() for mark in SIGNATURES),
+        causes=CAUSES,
+        gauge_fields=GAUGE_ON_INSPECTION,
+    )
+    response = make_response(page)
+    if site_id:
+        # The browser can then fetch the site while it is still fetching the script.
+        bundle = f"{url_for('api.bundle')}?{urlencode({'site': site_id})}"
+        response.headers["Link"] = f"<{bundle}>; rel=preload; as=fetch; crossorigin"
+    return response

@@ -1,0 +1,71 @@
+"""What makes the app installable and lets it work with no network."""
+
+from flask import Blueprint, Response, current_app, jsonify, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from inspector.core.errors import NotFound
+from inspector.logbook import forms
+from inspector.web import assets
+from inspector.web.access import public
+
+blueprint = Blueprint("phone", __name__)
+JAVASCRIPT = "text/javascript"
+
+
+def _static(name: str) -> str:
+    return url_for("static", filename=name)
+
+
+@blueprint.get("/phone")
+def phone() -> ResponseReturnValue:
+    return render_template("logbook/phone/phone.html", groups=forms.menu())
+
+
+@blueprint.get("/scripts/<version>/<name>.js")
+@public
+def script(version: str, name: str) -> ResponseReturnValue:
+    if version != assets.version() or name not in assets.PAGE_SCRIPTS:
+        raise NotFound("There is no such script. Reload the page.")
+    response = Response(assets.joined_script(name), mimetype=JAVASCRIPT)
+    response.cache_control.max_age = int(assets.KEPT_FOR.total_seconds())
+    return response
+
+
+@blueprint.get("/worker.js")
+@public
+def worker() -> ResponseReturnValue:
+    kept = [url_for(".phone"), url_for("plan.viewer"), _static("style.css"), _static("icon.svg")]
+    kept += [
+        url_for("record.shell", kind=name) for name, form in forms.SHELLS.items() if form.offline
+    ]
+    kept += [
+        url_for(".script", version=assets.version(), name=n)
+        for n in assets.PAGE_SCRIPTS
+        if n != "map"
+    ]
+    # The demo's pages differ from a real server's, which may later take the same address.
+    version = assets.version() + ("-demo" if current_app.config.get("DEMO") else "")
+    settings = current_app.json.dumps({"version": version, "kept": kept, "fallback": kept[0]})
+    source = (assets.SCRIPTS / "worker.js").read_text("utf-8")
+    return Response(f"const SETTINGS = {settings};\n{source}", mimetype=JAVASCRIPT)
+
+
+@blueprint.get("/manifest.webmanifest")
+@public
+def manifest() -> ResponseReturnValue:
+    icons = [
+        {"src": _static(f"icon-{n}.png"), "sizes": f"{n}x{n}", "type": "image/png", "purpose": use}
+        for n, use in ((192, "any"), (512, "any"), (512, "maskable"))
+    ]
+    response = jsonify(
+        id="/",
+        name="Erosion Inspector",
+        short_name="Erosion log",
+        start_url="/",
+        display="standalone",
+        background_color="#f3f4f1",
+        theme_color="#123b36",
+        icons=icons,
+    )
+    response.mimetype = "application/manifest+json"
+    return response

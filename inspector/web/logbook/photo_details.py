@@ -1,0 +1,77 @@
+"""What pages say about the photos of a site's entries."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+from flask import url_for
+
+from inspector.core.formatting import Times, full_date
+from inspector.duties.priority import sent_elsewhere_first
+from inspector.logbook.display.timeline import Event
+from inspector.logbook.photos.originals import site_photos
+from inspector.models.entries import Cleanup, Entry, Repair
+from inspector.models.tables import Photo
+from inspector.rules.site.duplicate_photos import reused_photos
+from inspector.rules.site_state import Facts
+from inspector.web.context import actor, facts, read, site
+
+
+class Album:
+    def __init__(
+        self, events: Iterable[Event], known: Facts | None = None, *, across_sites: bool = True
+    ) -> None:
+        self.facts = known or facts()
+        digests: set[str] = set()
+        for event in events:
+            named = [*event.thread.versions, *filter(None, [self.before(event.entry)])]
+            digests.update(digest for entry in named for digest in entry.photos)
+        self.received = site_photos(read(), site().id, digests)
+        # Only those who see every site may learn what another site holds.
+        self.elsewhere = (
+            sent_elsewhere_first(read(), site().id, digests)
+            if across_sites and actor().oversees
+            else {}
+        )
+        self.reused = {
+            (entry.id, digest): first for entry, digest, first in reused_photos(self.facts)
+        }
+
+    def preview_url(self, digest: str, size: str | None = None) -> str:
+        return url_for("api.get_preview", site_id=site().id, sha256=digest, size=size)
+
+    def original_url(self, digest: str) -> str | None:
+        return url_for("api.get_photo", site_id=site().id, sha256=digest)
+
+    def entry_url(self, event: Event) -> str | None:
+        return url_for("log.entry", site_id=site().id, seq=event.seq)
+
+    def before(self, entry: Entry) -> Entry | None:
+        """The finding that a repair or clean-up put right, if it has photos."""
+        found = self.facts.by_id.get(entry.ref) if isinstance(entry, Repair | Cleanup) else None
+        return found if found and found.photos else None
+
+    def arrived(self, entry: Entry) -> str | None:
+        wanted = set(entry.photos)
+        here = len(wanted & set(self.received))
+        return f"{here} of {len(wanted)} received" if here < len(wanted) else None
+
+    def reuse(self, entry: Entry, digest: str) -> str | None:
+        if digest in self.elsewhere:
+            return f"Used before, at {self.elsewhere[digest]}"
+        first = self.reused.get((entry.id, digest))
+        return f"Used before, on {self.facts.say.day(first.at)}" if first else None
+
+    def particulars(self, photo: Photo) -> str:
+        parts = [f"{photo.width} by {photo.height} px"] if photo.width else []
+        if photo.taken:
+            parts.append(f"taken {_camera_time(datetime.fromisoformat(photo.taken))}")
+        if photo.latitude is not None:
+            parts.append(f"at {photo.latitude:.5f}, {photo.longitude:.5f}")
+        return ", ".join(parts)
+
+
+def _camera_time(taken: datetime) -> str:
+    """As the camera wrote it. Without an offset it cannot be put into the site's zone."""
+    clock = Times(ZoneInfo("UTC")).clock(taken.replace(tzinfo=UTC))
+    return f"{full_date(taken)}, {clock} {taken.tzname() or '(camera time)'}"

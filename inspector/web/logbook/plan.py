@@ -1,0 +1,61 @@
+"""The erosion control plan: uploading it, and the shell that shows it."""
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from wtforms import FileField
+
+from inspector.core.errors import Invalid
+from inspector.core.runtime import utc_now
+from inspector.duties.load import load_ground_facts
+from inspector.logbook.append import append
+from inspector.logbook.photos.plans import store_plan
+from inspector.logbook.photos.render_pdf import SHEET_LIMIT
+from inspector.models.entries import Plan
+from inspector.rules.site_state import Facts
+from inspector.web.access import takes_a_file
+from inspector.web.context import actor, facts, locked_site, runtime, write
+from inspector.web.forms.base import DeskForm, form_page, refusals_on
+from inspector.web.forms.repeats import claim_form
+
+blueprint = Blueprint("plan", __name__)
+
+
+class PlanForm(DeskForm):
+    file = FileField(
+        "The plan",
+        description=f"A PDF of up to {SHEET_LIMIT} sheets, or an image. 50 MB at most.",
+        render_kw={"accept": "application/pdf,image/*"},
+    )
+
+
+def _current_plan(log: Facts) -> dict[str, str]:
+    names = [f"{plan.name}, of {log.say.stamp(plan.at)}" for plan in log.of(Plan)]
+    return {"The current plan": names[-1] if names else ""}
+
+
+@blueprint.get("/plan")
+def viewer() -> ResponseReturnValue:
+    return render_template("logbook/phone/plan.html")
+
+
+@blueprint.route("/sites/<site_id>/plan", methods=["GET", "POST"])
+@takes_a_file
+def upload(site_id: str) -> ResponseReturnValue:
+    form = PlanForm()
+    form.file.flags.required = True
+    form.watch({}, _current_plan(facts()))
+    if form.is_valid_post():
+        with refusals_on(form):
+            sent = request.files.get("file")
+            if not sent:
+                raise Invalid.field("file", "Choose a file.")
+            plan = store_plan(runtime(), site_id, actor(), sent.filename or "", sent.read())
+            with write() as db:
+                claim_form(db, url_for(".viewer", site=site_id))
+                locked, moment = locked_site(db), utc_now()
+                log = load_ground_facts(db, locked, moment)
+                if [current.file for current in log.of(Plan)][-1:] != [plan.file]:
+                    form.check_unchanged({}, _current_plan(log))
+                    append(db, locked, actor(), [plan], moment)
+            return redirect(url_for(".viewer", site=site_id))
+    return form_page("logbook/plan_upload.html", form)

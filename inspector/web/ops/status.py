@@ -1,0 +1,69 @@
+"""The server's status. The guard keeps this blueprint to admins."""
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlmodel import col, select
+
+from inspector.core.formatting import Times
+from inspector.duties.health import stalled_jobs
+from inspector.models.tables import Coverage, FeedState, JobRun, Message, Site
+from inspector.notify.delivery import settle_refused
+from inspector.ops import clock_faults, metrics, misdated_entries
+from inspector.rain.feeds import TITLES
+from inspector.rain.outage_alerts import is_silent
+from inspector.web.context import installation, letterhead, now, read, runtime, write
+from inspector.web.paging import PAGE, Page, page_from
+
+blueprint = Blueprint("ops", __name__, url_prefix="/admin")
+
+
+@blueprint.get("/status")
+def status() -> ResponseReturnValue:
+    db = read()
+    troubled = col(Message.state).in_(["waiting", "refused"])
+    held = select(Message).where(troubled).order_by(col(Message.state), col(Message.id))
+    unplaced = select(Site, Coverage.error).join(Coverage).where(col(Coverage.until).is_(None))
+    listed = page_from(misdated_entries.MISDATED)
+    return render_template(
+        "ops/status.html",
+        settings=runtime().settings,
+        head=letterhead(),
+        jobs=db.exec(select(JobRun).order_by(col(JobRun.name))).all(),
+        stalled=stalled_jobs(db, now()),
+        clock_faults=clock_faults.open_faults(db),
+        clock_behind=clock_faults.seems_behind(db, now()),
+        misdated=Page(misdated_entries.describe(db, listed.items), listed.number, listed.more),
+        backlog=metrics.backlog(db, now()),
+        outbox=metrics.outbox(db),
+        database=(metrics.database_kind(db), metrics.database_size(db)),
+        originals=metrics.originals(db),
+        in_a_folder=runtime().store.folder is not None,
+        disks=metrics.disks(runtime()),
+        in_bytes=metrics.in_bytes,
+        held=page_from(held),
+        faulty=db.exec(select(Site).where(col(Site.sweep_error).is_not(None)).limit(PAGE)).all(),
+        feeds=[(name, title, db.get(FeedState, name)) for name, title in TITLES.items()],
+        is_silent=is_silent,
+        say=Times(installation().city.zone, now()),
+        unplaced=db.exec(unplaced.where(col(Coverage.error).is_not(None)).limit(PAGE)).all(),
+    )
+
+
+@blueprint.post("/clock")
+def settle_clock() -> ResponseReturnValue:
+    with write() as db:
+        if request.form.get("action") == "repair":
+            clock_faults.repair_and_report(db, letterhead(), now())
+            flash("Duties and reminders will be worked out again.")
+        else:
+            clock_faults.dismiss(db, request.form.get("action", 0, type=int))
+    return redirect(url_for(".status"))
+
+
+@blueprint.post("/mail/<int(max=2147483647):message_id>")
+def settle_mail(message_id: int) -> ResponseReturnValue:
+    retry = request.form.get("action") == "retry"
+    with write() as db:
+        settle_refused(db, message_id, now(), retry=retry)
+    flash("It will be tried again." if retry else "It will not be sent.")
+    return redirect(url_for(".status"))

@@ -1,0 +1,66 @@
+"""The owner signs for an approved permit: signed in, from a link, or on paper."""
+
+from collections.abc import Callable
+
+from flask import Blueprint, flash, g, redirect, request
+from flask.typing import ResponseReturnValue
+from sqlmodel import Session
+
+from inspector.duties.paths import application_path
+from inspector.permits import terms
+from inspector.permits.cases import Case
+from inspector.web.access import public
+from inspector.web.context import actor, case, letterhead, locked_case, now, read, write
+from inspector.web.forms.base import form_page, saving
+from inspector.web.permits.forms import AcceptanceForm
+from inspector.web.reports import printing
+
+blueprint = Blueprint("acceptance", __name__)
+
+
+@blueprint.route("/applications/<application_id>/accept", methods=["GET", "POST"])
+def signed_in(application_id: str) -> ResponseReturnValue:
+    back = application_path(application_id)
+    if request.method == "GET" and case().application.state != "approved":
+        return redirect(back)
+    how = f"By typing this name, signed in as {g.user.email}"
+    if actor().staff:
+        how = f"On paper, as recorded by {actor().name}"
+    return _sign(case(), locked_case, how, back)
+
+
+@blueprint.post("/applications/<application_id>/accept/resend")
+def resend(application_id: str) -> ResponseReturnValue:
+    head = letterhead()
+    with write() as db:
+        email = terms.resend_link(locked_case(db), head, actor().name, now())
+    flash(f"A new link is on its way to {email}.")
+    return redirect(application_path(application_id))
+
+
+@blueprint.route("/accept/<secret>", methods=["GET", "POST"])
+@public
+def by_link(secret: str) -> ResponseReturnValue:
+    found = terms.case_to_accept(read(), secret, now())
+    how = f"By typing this name, from the link sent to {found.submitted.values.get('owner_email')}"
+    return _sign(
+        found, lambda db: terms.case_to_accept(db, secret, now(), lock=True), how, request.path
+    )
+
+
+@blueprint.get("/accept/<secret>/permit.pdf")
+@public
+def permit(secret: str) -> ResponseReturnValue:
+    return printing.permit(terms.case_to_accept(read(), secret, now()))
+
+
+def _sign(found: Case, lock: Callable[[Session], Case], how: str, back: str) -> ResponseReturnValue:
+    head, version = letterhead(), found.application.version
+    form = AcceptanceForm(version=version, address=terms.postal_address(found.submitted, "owner"))
+    if form.is_valid_post():
+        with saving(form) as db:
+            signed = form.given("name", "capacity", "address")
+            terms.accept(lock(db), head, int(form.data["version"]), signed, how, now())
+            flash("The conditions are accepted. The city can now issue the permit.")
+            return redirect(back)
+    return form_page("permits/accept.html", form, found=found, on_paper=how.startswith("On paper"))

@@ -1,0 +1,184 @@
+"""Filling an application in, and submitting it. One view serves every page of both forms."""
+
+from typing import Any
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from inspector.core.errors import Forbidden, Invalid, NotFound
+from inspector.duties.paths import application_path
+from inspector.permits import applying, paste
+from inspector.permits.cases import EDITABLE
+from inspector.permits.documents import (
+    DOCUMENTS,
+    ROLES,
+    Document,
+    replaced_by,
+    store_document,
+    with_document,
+)
+from inspector.permits.merging import merge_page, page_digests
+from inspector.permits.progress import Progress
+from inspector.permits.spec import Page, pages_of
+from inspector.web.access import takes_a_file
+from inspector.web.context import actor, case, letterhead, locked_case, now, runtime, write
+from inspector.web.forms.base import DeskForm, form_page, refusals_on, saving
+from inspector.web.permits.forms import (
+    DocumentForm,
+    matches_for,
+    opened_on,
+    page_json,
+    steps_seen,
+    typed_on,
+)
+
+blueprint = Blueprint("applying", __name__, url_prefix="/applications/<application_id>")
+
+
+@blueprint.before_request
+def _for_the_applicant() -> ResponseReturnValue | None:
+    if actor().staff:
+        raise Forbidden("Only its applicant can change an application.")
+    if request.method == "GET" and case().application.state not in EDITABLE:
+        return redirect(application_path(case().application.id))
+    return None
+
+
+def _to(endpoint: str, **more: Any) -> ResponseReturnValue:
+    return redirect(url_for(endpoint, application_id=case().application.id, **more))
+
+
+def _progress() -> Progress:
+    return Progress(case(), case().draft(now()), now())
+
+
+@blueprint.route("/pages/<key>", methods=["GET", "POST"])
+def page(application_id: str, key: str) -> ResponseReturnValue:
+    found = next((p for p in pages_of(case().application.permit) if p.key == key), None)
+    if found is None:
+        raise NotFound("This application has no such page.")
+    form, unread = DeskForm(), {}
+    answers = case().draft(now())
+    opened = request.form.get("opened") or page_json(found, answers.typed)
+    if request.method == "POST":
+        typed = typed_on(found, request.form)
+        unread = _take_pastes(found, typed)
+        answers = case().draft(now(), typed)
+        with saving(form) as db:
+            (locked := locked_case(db)).must_be(*EDITABLE)
+            held = locked.application.answers
+            opened = page_json(found, held)
+            base = opened_on(found, request.form)
+            typed, conflicts = merge_page(found, held if base is None else base, typed, held)
+            answers = locked.draft(now(), typed)
+            if conflicts:
+                raise Invalid(conflicts)
+            applying.save(locked, typed, now())
+            before, opened = opened, page_json(found, typed)
+        if not (form.errors or unread):
+            return _onward(found, Progress(case(), answers, now()), changed=before != opened)
+    progress = Progress(case(), answers, now())
+    shown = render_template(
+        "permits/page.html",
+        form=form,
+        step=progress.step(found),
+        progress=progress,
+        unread=unread,
+        opened=opened,
+    )
+    return shown, 422 if form.errors or unread else 200
+
+
+def _take_pastes(page: Page, typed: dict[str, Any]) -> dict[str, ValueError]:
+    """Adds pasted rows to `typed`. Returns, by table, why any could not be read."""
+    unread = {}
+    for section in page.sections:
+        pasted = request.form.get(f"paste_{section.table}", "").replace("\0", "")
+        try:
+            if section.table and pasted.strip():
+                matches = matches_for(section, request.form)
+                typed[section.table] = paste.merged(section, typed[section.table], pasted, matches)
+        except ValueError as error:
+            unread[section.table or ""] = error
+    return unread
+
+
+def _onward(page: Page, progress: Progress, *, changed: bool) -> ResponseReturnValue:
+    """Mistakes, pasted rows and a new figure that fails are shown before the next page is."""
+    pasted = [s.table for s in page.sections if request.form.get(f"paste_{s.table}", "").strip()]
+    step, chosen = progress.step(page), request.form.get("go", "")
+    if any(not gap.blank for gap in step.gaps):
+        return _to(".page", key=page.key)
+    failed = changed and step.fails
+    if table := request.form.get("stay") or next(iter(pasted), None):
+        anchor = None if failed else table[:40]
+        return _to(".page", key=page.key, saved=pasted or table[:40], _anchor=anchor)
+    if failed and not chosen:
+        return _to(".page", key=page.key, saved="main")
+    flash(f"Saved as a draft: {page.title.lower()}.")
+    if chosen in ("documents", "submit"):
+        return _to(f".{chosen}")
+    wanted = next((one for one in progress.answers.pages if one.key == chosen), None)
+    following = wanted or progress.after(page)
+    return _to(".page", key=following.key) if following else _to(".documents")
+
+
+@blueprint.route("/documents", methods=["GET", "POST"])
+@takes_a_file
+def documents(application_id: str) -> ResponseReturnValue:
+    form = DocumentForm()
+    form.file.flags.required = True
+    if form.is_valid_post():
+        with refusals_on(form):
+            case().must_be(*EDITABLE)
+            if not (sent := request.files.get("file")):
+                raise Invalid.field("file", "Choose a file.")
+            new = store_document(runtime(), sent.filename or "", form.role.data, sent.read())
+            with write() as db:
+                held = (locked := locked_case(db)).application.answers.get(DOCUMENTS, [])
+                replaced = [one for one in replaced_by(new, held) if one != new]
+                _refuse_unseen(replaced, request.form.get("seen"))
+                applying.save(locked, {DOCUMENTS: with_document(held, new)}, now())
+            flash(f"{new['name']} is attached{', in place of the earlier one' * bool(replaced)}.")
+            return _to(".documents")
+    listed = case().application.answers.get(DOCUMENTS, [])
+    form.seen.data, form.seen.raw_data = " ".join(one["file"] for one in listed), None
+    return form_page("permits/documents.html", form, progress=_progress())
+
+
+def _refuse_unseen(replaced: list[Document], seen: str | None) -> None:
+    for one in replaced:
+        if seen is not None and one["file"] not in seen.split():
+            why = f"Another {one['name']} was attached since you opened this page."
+            raise Invalid.field("file", f"{why} Choose yours again to replace it.")
+
+
+@blueprint.post("/documents/remove")
+def remove(application_id: str) -> ResponseReturnValue:
+    file, role = request.form.get("file"), request.form.get("role")
+    with write() as db:
+        held = (locked := locked_case(db)).application.answers.get(DOCUMENTS, [])
+        gone = [one for one in held if one["file"] == file and role in (None, one["role"])]
+        applying.save(locked, {DOCUMENTS: [one for one in held if one not in gone]}, now())
+    said = [f"{one['name']} is removed from “{ROLES[one['role']]}”." for one in gone]
+    flash(" ".join(said) or "That file had already been removed or replaced.")
+    return _to(".documents")
+
+
+@blueprint.route("/submit", methods=["GET", "POST"])
+def submit(application_id: str) -> ResponseReturnValue:
+    form, head = DeskForm(), letterhead()
+    if form.is_valid_post():
+        with saving(form) as db:
+            seen = (steps_seen(), request.form.get("digests", "").split())
+            applying.submit(locked_case(db), head, actor(), now(), form.confirm, *seen)
+            flash("The city has your application. You will be emailed at each step.")
+            return _to("applications.overview")
+    progress = _progress()
+    return form_page(
+        "permits/submit.html",
+        form,
+        progress=progress,
+        wanted=applying.still_wanted(progress.answers),
+        digests=page_digests(progress.answers),
+    )

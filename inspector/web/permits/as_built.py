@@ -1,0 +1,94 @@
+"""Records an as-built certification whose certificate is a PDF."""
+
+from datetime import datetime
+
+from flask import Blueprint, redirect
+from flask.typing import ResponseReturnValue
+from wtforms import FileField
+
+from inspector.core.errors import Invalid
+from inspector.duties.load import load_ground_facts
+from inspector.duties.paths import site_path
+from inspector.logbook.forms import FORMS
+from inspector.logbook.photos import originals
+from inspector.logbook.photos.plans import PDF, plan_type
+from inspector.logbook.submit import record
+from inspector.models.entries import AsBuiltCertified
+from inspector.models.parsing import validate
+from inspector.models.tables import Photo
+from inspector.rules.site_state import Facts, first, latest
+from inspector.web.access import takes_a_file
+from inspector.web.context import actor, facts, letterhead, locked_site, now, runtime, write
+from inspector.web.forms.base import DeskForm, form_page, once, prose, refusals_on, text, uploads
+
+blueprint = Blueprint("as_built", __name__)
+FIELDS = FORMS["as_built_certified"]
+
+
+def _wall_time(typed: str) -> datetime:
+    try:
+        return datetime.fromisoformat(typed).replace(tzinfo=facts().zone)
+    except ValueError:
+        raise ValueError("Give a date and a time.") from None
+
+
+class AsBuiltForm(DeskForm):
+    id = once()
+    engineer = text(FIELDS["engineer"].label, required=True)
+    license = text(FIELDS["license"].label, required=True)
+    departures = prose(FIELDS["departures"].label)
+    file = FileField(
+        "The stamped certificate",
+        description="A PDF of 50 MB at most. If the form comes back, choose it again.",
+        render_kw={"accept": PDF},
+    )
+    at = text(FIELDS["at"].label, required=True, check=_wall_time, type="datetime-local")
+    note = prose(FIELDS["note"].label)
+
+
+@blueprint.route("/sites/<site_id>/as-built", methods=["GET", "POST"])
+@takes_a_file
+def upload(site_id: str) -> ResponseReturnValue:
+    form, head = AsBuiltForm(at=f"{facts().local(now()):%Y-%m-%dT%H:%M}"), letterhead()
+    form.file.flags.required = True
+    if form.is_valid_post():
+        with refusals_on(form):
+            file = _stored_pdf()
+            entry = _entry(form, file)
+            with write() as db:
+                site = locked_site(db)
+                _check(form, entry, load_ground_facts(db, site, now()))
+                originals.give_to_site(db, site.id, actor(), file)
+                saved = record(db, head, site, actor(), [entry], now()).rows[0]
+            return redirect(f"{site_path(site_id)}?saved={saved.hash}")
+    return form_page("permits/as_built.html", form)
+
+
+def _stored_pdf() -> Photo:
+    data = next(iter(uploads("file")), b"")
+    if len(data) > originals.PHOTO_LIMIT:
+        raise Invalid.field("file", f"It may be {originals.PHOTO_LIMIT >> 20} MB at most.")
+    if plan_type(data) != PDF:
+        raise Invalid.field("file", "Choose a PDF.")
+    return originals.put_file(runtime(), data, PDF, "none")
+
+
+def _entry(form: AsBuiltForm, file: Photo) -> AsBuiltCertified:
+    typed = form.given("id", "engineer", "license", "departures", "note")
+    own = {"kind": FIELDS.kind, "at": _wall_time(form.data["at"]), "file": file.digest}
+    return validate(AsBuiltCertified, own | {name: text for name, text in typed.items() if text})
+
+
+def _check(form: AsBuiltForm, entry: AsBuiltCertified, held: Facts) -> None:
+    """Refuse a time in the future, and ask about an early one or a second certification."""
+    if entry.id in held.history.first_ids:
+        return
+    if entry.at > now():
+        raise Invalid.field("at", "This is in the future. Log it once it has happened.")
+    permit, earlier = first(held.permits("stormwater")), latest(held.of(AsBuiltCertified))
+    questions = []
+    if permit and held.day(entry.at) < held.day(permit.at):
+        questions.append(f"{held.say.brief_stamp(entry.at)} is before the permit was issued.")
+    if earlier:
+        questions.append(f"{earlier.engineer}'s certification is on record. This adds another.")
+    form.confirm(*questions)

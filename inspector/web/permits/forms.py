@@ -1,0 +1,148 @@
+"""The permit desk's own forms, and what a page of an application sends back."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import pairwise
+from typing import Any
+
+from flask import request
+from pydantic import TypeAdapter, ValidationError
+from wtforms import BooleanField, FileField, HiddenField, RadioField, SelectField
+from wtforms.validators import Optional, Regexp
+
+from inspector.core.errors import Invalid
+from inspector.models.values import parse_day
+from inspector.permits.answers import Row, keys_of
+from inspector.permits.cases import TITLES
+from inspector.permits.documents import ROLES
+from inspector.permits.parsing import parse
+from inspector.permits.spec import Field, Page, Section
+from inspector.permits.terms import ACCEPTANCE, CAPACITIES
+from inspector.web.forms.base import REQUIRED, DeskForm, choices, email, once, prose, text
+from inspector.web.sites.forms import PlaceForm
+
+FEE = Field(key="fee", label="Fee received", kind="dollars")
+PAGE_ANSWERS = TypeAdapter(dict[str, str | list[Row]])
+
+
+def counter() -> HiddenField:
+    """What the page was opened on, so that nobody acts on something that they have not seen."""
+    return HiddenField("Form", [Regexp(r"[0-9]{1,6}\Z", message="Reload the page.")])
+
+
+def steps_seen() -> int | None:
+    """Return how many steps the application had taken when the sending page was opened."""
+    return request.form.get("steps", type=int)
+
+
+class StartForm(DeskForm):
+    id = once()
+    permit = RadioField("Which permit?", [REQUIRED], choices=choices(TITLES))
+    basis = SelectField(
+        "For which project?",
+        [REQUIRED],
+        description="What is known of it is filled in for you.",
+        default="new",
+    )
+
+
+class DocumentForm(DeskForm):
+    role = SelectField("What is it?", [REQUIRED], choices=choices(ROLES))
+    file = FileField(
+        "File", description="50 MB at most. It replaces a file of the same name and heading."
+    )
+    seen = HiddenField("Form")  # The digests of the documents that the page listed.
+
+
+class ReceiptForm(DeskForm):
+    received = text("Date received", required=True, check=parse_day, type="date")
+    fee = text(FEE.label, "In dollars.", check=lambda typed: parse(FEE, typed), inputmode="decimal")
+    reviewer = SelectField("Reviewer")
+    opened = HiddenField("Form")  # What was on record when the page was opened.
+
+
+class ReassignForm(DeskForm):
+    steps = counter()
+    email = email("New applicant's email", "They need a contractor's account.", required=True)
+
+
+class DecisionForm(DeskForm):
+    version = counter()
+    seen = counter()
+    text = prose(
+        "To the applicant",
+        "On approval, this becomes the permit's special conditions. Otherwise give your reasons.",
+    )
+    advice = prose("To the designee", "The applicant does not see this.")
+
+
+class AcceptanceForm(DeskForm):
+    version = counter()
+    capacity = RadioField("Signed as", [REQUIRED], choices=choices(CAPACITIES))
+    name = text("Full name", required=True, autocomplete="name")
+    address = text("Address", required=True, limit=900)
+    agreed = BooleanField(ACCEPTANCE, [REQUIRED])
+
+
+class IssueForm(PlaceForm):
+    tracked_from = None  # type: ignore[assignment]
+    steps = counter()
+    plan = RadioField("Which drawings were approved?", [Optional()])
+    site = RadioField("Which site is it for?", [Optional()])
+    join = RadioField(
+        "Put the applicant on that site's crew?",
+        [Optional()],
+        choices=choices({"yes": "Yes", "no": "No"}),
+        description="Its crew reads the whole log, and adds to it.",
+    )
+
+
+def as_typed(sent: str) -> str:
+    return sent.replace("\0", "").replace("\r\n", "\n").strip()
+
+
+def typed_on(page: Page, sent: Mapping[str, str]) -> dict[str, Any]:
+    """Every answer of the page, with nothing judged and nothing cut."""
+    typed: dict[str, Any] = {key: as_typed(sent.get(key, "")) for key in keys_of(page)}
+    return typed | {s.table: _rows(s, sent) for s in page.sections if s.table}
+
+
+def page_json(page: Page, typed: Mapping[str, Any]) -> str:
+    """Write a page's answers for its hidden field, so that its form says what it was opened on."""
+    return json.dumps({key: typed[key] for key in keys_of(page) if typed.get(key)})
+
+
+def opened_on(page: Page, sent: Mapping[str, str]) -> dict[str, Any] | None:
+    """Read back what `page_json` wrote. None if the form did not say."""
+    if "opened" not in sent:
+        return None
+    tables = {section.table for section in page.sections}
+    with suppress(ValidationError):
+        opened = PAGE_ANSWERS.validate_json(sent["opened"])
+        if all(isinstance(typed, list) == (key in tables) for key, typed in opened.items()):
+            return opened
+    raise Invalid.field("", "This page was damaged on its way. Send it again.")
+
+
+def matches_for(section: Section, sent: Mapping[str, str]) -> dict[str, str]:
+    """Return the field that each pasted column was matched to, by the column's key."""
+    prefix = f"match_{section.table}:"
+    return {name.removeprefix(prefix): key for name, key in sent.items() if name.startswith(prefix)}
+
+
+def _rows(section: Section, sent: Mapping[str, str]) -> list[Row]:
+    columns, numbered = {field.key for field in section.fields}, dict[int, Row]()
+    for name, value in sent.items():
+        found = re.fullmatch(rf"{section.table}\.([0-9]{{1,3}})\.(\w+)", name)
+        if found and found[2] in columns and as_typed(value):
+            numbered.setdefault(int(found[1]), {})[found[2]] = as_typed(value)
+    rows, first = [row for _, row in sorted(numbered.items())], section.fields[0].key
+    if not section.by_storm:
+        return rows
+    # An outfall is named once, on its first row. A spare row comes with its storm chosen.
+    for above, row in pairwise(rows):
+        if first in above:
+            row.setdefault(first, above[first])
+    return [row for row in rows if set(row) - {first, "storm"}]

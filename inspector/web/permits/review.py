@@ -1,0 +1,236 @@
+"""The city's side of an application: its receipt, its review and its permit."""
+
+from collections.abc import Mapping
+from urllib.parse import parse_qsl, urlencode
+
+from flask import Blueprint, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+from wtforms import Field
+
+from inspector.core.errors import Invalid
+from inspector.duties.paths import application_path
+from inspector.duties.recipients import staff
+from inspector.logbook.photos.plans import put_plan
+from inspector.logbook.sites import visible_sites
+from inspector.models.site import SQ_FT_PER_ACRE
+from inspector.models.tables import Site
+from inspector.models.values import NOTE_LIMIT, parse_day
+from inspector.permits import applying, issue, receipts, review, site_choice
+from inspector.permits.applying import Confirm
+from inspector.permits.cases import Case
+from inspector.permits.documents import Document, draw_document, drawings_of, named_plan
+from inspector.permits.parsing import parse
+from inspector.permits.review import NOTE, PLAN
+from inspector.web.access import for_staff
+from inspector.web.context import (
+    actor,
+    case,
+    installation,
+    letterhead,
+    locked_case,
+    now,
+    query_text,
+    read,
+    runtime,
+    write,
+)
+from inspector.web.forms.base import DeskForm, choices, form_page, refusals_on, saving
+from inspector.web.permits.forms import (
+    FEE,
+    DecisionForm,
+    IssueForm,
+    ReassignForm,
+    ReceiptForm,
+    as_typed,
+)
+from inspector.web.reports import printing
+
+blueprint = for_staff(Blueprint("review", __name__, url_prefix="/applications/<application_id>"))
+SITES_FOUND = 10
+Marks = Mapping[tuple[str, str], str]
+DONE = {
+    "returned": "The application is returned, with your comments.",
+    "recommended": "The designees are asked for a decision.",
+    "approved": "It is approved. The permit can be issued once the owner has signed.",
+    "denied": "It is denied, and the applicant has been told why.",
+}
+
+
+def _refill(field: Field, value: object) -> None:
+    field.data, field.raw_data = str(value), None
+
+
+def _asking(form: DeskForm) -> Confirm:
+    """Return `form.confirm` for checks that run twice: before a plan is drawn, and under lock."""
+
+    def confirm(*questions: str) -> None:
+        form.questions = ()
+        form.confirm(*questions)
+
+    return confirm
+
+
+@blueprint.route("/receipt", methods=["GET", "POST"])
+def receipt(application_id: str) -> ResponseReturnValue:
+    held, head = receipts.receipt_of(case().application), letterhead()
+    people = {str(user.id): user.name for user in staff(read())}
+    reviewer = held["reviewer"] or str(actor().id)
+    form = ReceiptForm(**held | {"reviewer": reviewer}, opened=urlencode(held))
+    form.reviewer.choices = choices({"": "Nobody yet"} | people)
+    if form.is_valid_post():
+        sent = {
+            "received": parse_day(form.received.data).isoformat(),
+            "fee": f"{parse(FEE, form.fee.data):.2f}" if form.fee.data else "",
+            "reviewer": form.reviewer.data,
+        }
+        opened = dict(parse_qsl(form.opened.data or "", keep_blank_values=True))
+        with saving(form) as db:
+            merged, conflicts = receipts.merge_receipt(locked := locked_case(db), opened, sent)
+            _refill(form.opened, urlencode(receipts.receipt_of(locked.application)))
+            for name in (name for name in merged if merged[name] != sent[name]):
+                _refill(form[name], merged[name])
+            if conflicts:
+                raise Invalid(conflicts)
+            receipts.note_receipt(locked, head, actor(), merged, now(), form.confirm)
+            return redirect(application_path(application_id))
+    return form_page("permits/receipt.html", form)
+
+
+@blueprint.route("/applicant", methods=["GET", "POST"])
+def reassign(application_id: str) -> ResponseReturnValue:
+    form, head = ReassignForm(steps=case().steps), letterhead()
+    if form.is_valid_post():
+        with saving(form) as db:
+            locked, steps = locked_case(db), int(form.data["steps"])
+            applying.reassign(locked, head, actor(), form.data["email"], steps, now())
+            flash(f"The application is now {locked.applicant.name}'s.")
+            return redirect(application_path(application_id))
+    _refill(form.steps, case().steps)
+    return form_page("permits/reassign.html", form)
+
+
+def _sent(held: Marks) -> Marks:
+    names = {key: "text" if key == NOTE else ":".join(key) for key in held}
+    return {key: as_typed(request.form.get(name, "")) for key, name in names.items()}
+
+
+@blueprint.route("/review", methods=["GET", "POST"])
+def desk(application_id: str) -> ResponseReturnValue:
+    held = review.marks_of(case(), actor())
+    version, events = case().application.version, len(case().events)
+    form = DecisionForm(version=version, seen=events, text=held.get(NOTE))
+    changed: Marks = {}
+    if request.method == "POST":
+        # Only what this reviewer touched, so that two at once do not undo each other.
+        held = review.marks_of(case().as_of(request.form.get("seen", events, type=int)), actor())
+        changed = {key: text for key, text in _sent(held).items() if text != held[key]}
+    if form.is_valid_post():
+        with refusals_on(form):
+            return _act(form, _sent(held), changed)
+    fresh = Case.find(read(), actor(), application_id)
+    marks = review.marks_of(fresh, actor())
+    _refill(form.seen, len(fresh.events))
+    if NOTE in marks and NOTE not in changed:
+        _refill(form.text, marks[NOTE])
+    typed = {key: text for key, text in changed.items() if key[0] in ("comment", "waiver", "note")}
+    return form_page(
+        "permits/review.html",
+        form,
+        held=fresh,
+        marks=marks | {key: text for key, text in changed.items() if key in marks},
+        unsaved={key: text for key, text in typed.items() if text and key not in marks},
+        obstacles=dict(review.obstacles(fresh)),
+    )
+
+
+def _act(form: DecisionForm, sent: Marks, changed: Marks) -> ResponseReturnValue:
+    """The marks are saved first, and stay saved if the decision is refused."""
+    version, step, head = int(form.data["version"]), request.form.get("step", ""), letterhead()
+    seen = int(form.data["seen"])
+    if any(len(text) > NOTE_LIMIT for text in changed.values()):
+        raise Invalid.field("", f"A comment may have {NOTE_LIMIT:,} characters at most.")
+    with write() as db:
+        locked = locked_case(db)
+        if locked.application.state == "submitted":
+            locked.must_be("submitted", version=version)
+            if conflicts := review.mark_conflicts(locked, actor(), seen, changed):
+                raise Invalid(list(conflicts.values()))
+            review.mark(locked, actor(), version, changed, now())
+        elif step not in DONE or (changed and not locked.latest(step)):
+            locked.must_be("submitted")
+    if step not in DONE:
+        flash("The review is saved. The applicant sees none of it until you decide.")
+        return redirect(url_for(".desk", application_id=case().application.id))
+    if step == "approved":
+        with runtime().database.read() as db:
+            plan = _checked_plan(Case.find(db, actor(), case().application.id), form)
+        if plan:
+            draw_document(runtime(), plan)
+    words = form.data["advice" if step == "recommended" else "text"]
+    with write() as db:
+        locked = locked_case(db)
+        # A decision carries these two, so it must not pass over a colleague's change to them.
+        decisive = {key: sent[key] for key in (NOTE, PLAN) if key in sent and step != "recommended"}
+        if conflicts := review.mark_conflicts(locked, actor(), seen, decisive):
+            names = "; ".join(review.mark_name(locked, *key) for key in conflicts)
+            raise Invalid.field("", f"Changed since you opened this page: {names}. Look again.")
+        review.decide(locked, head, actor(), version, step, words, now(), locked.as_of(seen).steps)
+        flash(DONE[step])
+        if step != "recommended":
+            _warn_of_the_untold(locked, step)
+    return redirect(application_path(case().application.id))
+
+
+def _checked_plan(held: Case, form: DecisionForm) -> Document | None:
+    if held.application.state != "submitted":
+        return None
+    return review.check_approvable(held, actor(), now(), form.confirm)
+
+
+def _warn_of_the_untold(decided: Case, step: str) -> None:
+    if not decided.applicant.active:
+        flash("The applicant's account is turned off, so they were not emailed.", "warn")
+    signed = step != "approved" and decided.latest("accepted")
+    if signed and not decided.submitted.values.get("owner_email"):
+        flash(f"The owner gave no email address. Tell {signed.author}, who signed.", "warn")
+
+
+@blueprint.route("/issue", methods=["GET", "POST"])
+def permit(application_id: str) -> ResponseReturnValue:
+    answers, search = case().submitted, query_text("q").strip()
+    if request.method == "POST" and case().application.state == "issued":
+        return _issued(case())
+    found = read().exec(visible_sites(actor(), search).limit(SITES_FOUND)) if search else ()
+    sites = site_choice.candidates(case(), [site.id for site in found])
+    form = IssueForm(
+        steps=case().steps,
+        site=site_choice.obvious_choice(case(), sites.values()),
+        position=answers.typed.get("position"),
+        state_permit=answers.values["disturbed_sq_ft"] >= SQ_FT_PER_ACRE,
+    )
+    form.site.choices = choices({key: key for key in (*sites, site_choice.NEW_SITE)})
+    form.plan.choices = choices({key: one["name"] for key, one in drawings_of(case()).items()})
+    if form.is_valid_post():
+        with refusals_on(form):
+            return _issue(form)
+    _refill(form.steps, case().steps)
+    return form_page("permits/issue.html", form, sites=sites, plan=named_plan(case()))
+
+
+def _issue(form: IssueForm) -> ResponseReturnValue:
+    head, logo = letterhead(), printing.logo_of(installation().city.logo)
+    join, steps = {"yes": True, "no": False}.get(form.join.data), int(form.data["steps"])
+    chosen = issue.Choices(steps, form.site.data or "", join, form.place(), form.plan.data or "")
+    plan, _ = issue.check_issuable(case(), actor(), chosen, _asking(form))
+    drawn = put_plan(runtime(), draw_document(runtime(), plan))
+    with write() as db:
+        if (locked := locked_case(db)).application.state != "issued":
+            issue.issue(runtime(), locked, head, actor(), chosen, drawn, logo, _asking(form))
+        return _issued(locked)
+
+
+def _issued(issued: Case) -> ResponseReturnValue:
+    application, author = issued.application, issued.of("issued")[-1].author
+    site = issued.db.get_one(Site, application.site_id)
+    flash(f"Permit {application.permit_number} is issued by {author}, in the log of {site.name}.")
+    return redirect(application_path(application.id))

@@ -1,0 +1,1 @@
+"""Pages of rain and gauges."""

@@ -1,0 +1,80 @@
+"""Turns one of the site's papers into a PDF."""
+
+from flask import Response, url_for
+
+from inspector.core.errors import NotFound
+from inspector.logbook.photos import originals
+from inspector.logbook.photos.plans import PDF
+from inspector.models.entries import Round, StopWork
+from inspector.models.tables import Photo
+from inspector.permits.cases import Case
+from inspector.reports.inspection_pdf import inspection_pdf
+from inspector.reports.letter_pdf import Copy, letter_pdf
+from inspector.reports.placard_pdf import placard_pdf
+from inspector.reports.report_data import Dossier
+from inspector.web.context import facts, letterhead, read, runtime, site
+from inspector.web.downloads import download
+
+# Enough of an order's hash that nobody can guess it, and few enough for a coarse QR code.
+STATUS_CODE = 20
+
+
+def printed(copy: Copy, sheet: str) -> Response:
+    if sheet == "notice":
+        data = letter_pdf(copy, logo_of(copy.heading.logo), _photos(copy))
+    elif isinstance(copy.paper, StopWork):
+        data = placard_pdf(copy, copy.paper, _status_url(copy.paper))
+    else:
+        raise NotFound("Only a stop-work order has a placard.")
+    name = (copy.number or copy.title.lower().replace(" ", "-")) + "-placard" * (sheet != "notice")
+    return download(data, f"{name}.pdf", PDF)
+
+
+def permit(case: Case) -> Response:
+    if not (issued := case.latest("issued")):
+        raise NotFound("No permit has been issued on this application.")
+    paper = originals.original(runtime(), read().get_one(Photo, issued.data["file"]))
+    return download(paper, f"{case.application.permit_number}.pdf", PDF)
+
+
+def logo_of(digest: str | None) -> bytes | None:
+    return _preview(read().get(Photo, digest) if digest else None)
+
+
+def report(dossier: Dossier, seq: int) -> Response:
+    rounds = (event for event in dossier.events if isinstance(event.entry, Round))
+    event = next((event for event in rounds if seq in (row.seq for row in event.rows)), None)
+    if event is None:
+        raise NotFound("That entry is not an inspection.")
+    return download(
+        inspection_pdf(dossier, event), f"inspection-{dossier.facts.day(event.entry.at)}.pdf", PDF
+    )
+
+
+def _status_url(order: StopWork) -> str | None:
+    """From the order as first issued, so that a placard outlives a correction."""
+    issued = facts().history.threads[order.id].versions[0].hash if order.hash else None
+    path = issued and url_for("status.order", place=site().id, code=issued[:STATUS_CODE])
+    return path and letterhead().base_url + path
+
+
+def _preview(photo: Photo | None) -> bytes | None:
+    try:
+        return originals.preview(runtime(), photo, "preview") if photo else None
+    except NotFound:
+        return None
+
+
+def _photos(copy: Copy) -> list[tuple[bytes | None, str]]:
+    paper, found = copy.paper, []
+    received = originals.site_photos(read(), site().id, paper.photos)
+    for number, digest in enumerate(paper.photos, 1):
+        source = next((entry for entry in facts().entries if digest in entry.photos), paper)
+        jpeg = _preview(received.get(digest))
+        parts = [f"Photo {number}, logged {facts().say.stamp(source.at)}."]
+        parts += [paper.captions.get(digest) or source.captions.get(digest, "")]
+        parts += (
+            [] if jpeg else ["It cannot be shown here." if digest in received else "Not received."]
+        )
+        found.append((jpeg, " ".join(parts)))
+    return found

@@ -1,0 +1,227 @@
+"""What a town sets for itself. The guard keeps these addresses to admins."""
+
+from collections.abc import Callable, Mapping
+from datetime import date
+from typing import Any
+
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlmodel import Session, col, select
+
+from inspector.accounts.city_settings import change_city, check_effective_date, has_sites
+from inspector.core.calendar import day_of
+from inspector.core.errors import Invalid, NotFound
+from inspector.core.formatting import Times, full_date
+from inspector.duties.recipients import staff
+from inspector.logbook.photos import originals
+from inspector.models.tables import Installation, Photo, SettingChange
+from inspector.models.values import parse_day
+from inspector.rain.feeds.airport import station_id
+from inspector.rules.books.loader import CITY_BOOK, STATE_BOOK, VISITS_BOOK, city_rules, rulebooks
+from inspector.web import downloads
+from inspector.web.access import takes_a_file
+from inspector.web.context import actor, installation, now, read, runtime, write
+from inspector.web.forms.base import DeskForm, form_page, refusals_on, saving, uploads
+from inspector.web.forms.repeats import claim_form
+from inspector.web.forms.unlikely_dates import day_questions
+from inspector.web.paging import PAGE
+from inspector.web.settings import forms as forms
+
+blueprint = Blueprint("city_settings", __name__, url_prefix="/admin/settings")
+OPENSTREETMAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
+
+
+def _today() -> date:
+    return day_of(now(), installation().city.zone)
+
+
+def _saved(
+    db: Session, changes: Mapping[str, Any], what: str, back: str = ".overview"
+) -> ResponseReturnValue:
+    change_city(db, actor(), changes, what, now())
+    flash(f"Saved: {what}.")
+    return redirect(url_for(back))
+
+
+def _values(town: Installation) -> dict[str, Any]:
+    return {"name": town.name, **town.city.model_dump()}
+
+
+def _lock_unchanged(
+    db: Session,
+    form: DeskForm,
+    values: Callable[[Installation], Mapping[str, Any]] = _values,
+    notes: Callable[[Installation], Mapping[str, str]] | None = None,
+) -> Installation:
+    """Lock the settings, unless the form is a repeat or would undo a later change."""
+    claim_form(db, url_for(".rules" if "rule_id" in (request.view_args or {}) else ".overview"))
+    town = Installation.locked(db)
+    form.check_unchanged(values(town), notes(town) if notes else None)
+    return town
+
+
+def _effective_date(
+    db: Session, form: forms.HolidaysForm | forms.RuleForm, *questions: str
+) -> date:
+    check_effective_date(db, since := parse_day(form.since.data), _today())
+    form.confirm(*day_questions(form.since, since, _today(), ahead=366), *questions)
+    return since
+
+
+@blueprint.get("")
+def overview() -> ResponseReturnValue:
+    city, people = installation().city, staff(read())
+    return render_template(
+        "settings/overview.html",
+        city=city,
+        staff=people,
+        designees=[user for user in people if user.designee],
+        has_sites=has_sites(read()),
+        tiles=city.tiles_url or runtime().settings.tiles_url,
+        changes=read()
+        .exec(select(SettingChange).order_by(col(SettingChange.id).desc()).limit(PAGE))
+        .all(),
+        say=Times(city.zone),
+    )
+
+
+@blueprint.route("/letterhead", methods=["GET", "POST"])
+@takes_a_file
+def letterhead() -> ResponseReturnValue:
+    form = forms.LetterheadForm(**_values(installation()))
+    form.watch(_values(installation()))
+    if not installation().city.logo:
+        del form["no_logo"]
+    if form.is_valid_post():
+        with refusals_on(form):
+            changes = form.given("name", "letterhead", "director", "timezone")
+            if sent := uploads("file"):
+                changes["logo"] = _keep_logo(sent[0])
+            elif form.data.get("no_logo"):
+                changes["logo"] = None
+            with write() as db:
+                _lock_unchanged(db, form)
+                return _saved(db, changes, "name and letterhead")
+    return form_page(
+        "settings/setting.html",
+        form,
+        title="Name and letterhead",
+        hint="Papers that are already issued keep the letterhead that they had.",
+    )
+
+
+def _keep_logo(data: bytes) -> str:
+    digest = originals.keep_privately(runtime(), data, originals.photo_type(data, "file"))
+    if originals.make_previews(runtime(), digest) != "ready":
+        raise Invalid.field("file", "This picture cannot be read. Save it again as a PNG or JPEG.")
+    return digest
+
+
+@blueprint.get("/logo")
+def logo() -> ResponseReturnValue:
+    if not (digest := installation().city.logo):
+        raise NotFound("No logo is set.")
+    return downloads.preview(read().get_one(Photo, digest), "thumbnail")
+
+
+@blueprint.route("/wording", methods=["GET", "POST"])
+def wording() -> ResponseReturnValue:
+    form = forms.WordingForm(**_values(installation()))
+    form.watch(_values(installation()))
+    if form.is_valid_post():
+        with saving(form) as db:
+            _lock_unchanged(db, form)
+            return _saved(db, form.given(*form.data), "ordinance wording")
+    hint = "A paper leaves out whatever is empty. Those already issued keep their wording."
+    return form_page("settings/setting.html", form, title="Ordinance wording", hint=hint)
+
+
+@blueprint.route("/holidays", methods=["GET", "POST"])
+def holidays() -> ResponseReturnValue:
+    def days(town: Installation) -> dict[str, Any]:
+        return forms.HolidaysForm.days_of(town.city.rules.calendars, date.max)
+
+    form = forms.HolidaysForm(**days(installation()), since=_today().isoformat())
+    form.watch(days(installation()))
+    if form.is_valid_post():
+        with saving(form) as db:
+            own = _lock_unchanged(db, form, days).city.rules
+            since = _effective_date(db, form, *form.days_off_questions(own.calendars, _today()))
+            calendars = tuple(form.calendars(own.calendars, since, keep_history=True))
+            changes = {"rules": own.model_copy(update={"calendars": calendars})}
+            return _saved(db, changes, f"business days, from {full_date(since)}")
+    hint = "These count the stormwater permit's business days. Each site has its own working days."
+    return form_page("settings/setting.html", form, title="Business days and holidays", hint=hint)
+
+
+@blueprint.route("/map", methods=["GET", "POST"])
+def tiles() -> ResponseReturnValue:
+    form = forms.MapForm(tiles_url=installation().city.tiles_url)
+    form.watch(_values(installation()))
+    if "openstreetmap" in request.form:
+        form.tiles_url.data = OPENSTREETMAP
+    if form.is_valid_post():
+        with saving(form) as db:
+            _lock_unchanged(db, form)
+            return _saved(db, form.given("tiles_url"), "the map's background")
+    return form_page("settings/map.html", form)
+
+
+@blueprint.route("/airport", methods=["GET", "POST"])
+def airport() -> ResponseReturnValue:
+    form = forms.AirportForm(airport=installation().city.airport)
+    form.watch(_values(installation()))
+    if form.is_valid_post():
+        with saving(form) as db:
+            _lock_unchanged(db, form)
+            station = station_id(form.airport.data) if form.airport.data else None
+            return _saved(db, {"airport": station}, f"the fallback airport, {station or 'none'}")
+    hint = (
+        "Its gauge stands in, at every site, for hours that neither radar feed has. Summer rain "
+        "can differ widely over a few miles, so choose none if no airport is near all your sites."
+    )
+    return form_page("settings/setting.html", form, title="The fallback airport", hint=hint)
+
+
+@blueprint.post("/registration")
+def registration() -> ResponseReturnValue:
+    is_open = request.form.get("open") == "yes"
+    with write() as db:
+        what = f"registration is {'open' if is_open else 'by invitation'}"
+        return _saved(db, {"open_registration": is_open}, what)
+
+
+@blueprint.get("/rules")
+def rules() -> ResponseReturnValue:
+    held = city_rules(installation().city.rules).values()
+    changeable = [one for one in held if one.book != STATE_BOOK or forms.settable(one)]
+    shown = [CITY_BOOK, STATE_BOOK, *([VISITS_BOOK] if actor().has_city else [])]
+    books = [(rulebooks()[name], [r for r in changeable if r.book == name]) for name in shown]
+    return render_template(
+        "settings/rules.html", books=books, settable=forms.settable, today=_today()
+    )
+
+
+@blueprint.route("/rules/<rule_id>", methods=["GET", "POST"])
+def rule(rule_id: str) -> ResponseReturnValue:
+    found = city_rules(installation().city.rules).get(rule_id)
+    if found is None:
+        raise NotFound("There is no such rule.")
+
+    def values(town: Installation) -> dict[str, Any]:
+        return forms.rule_values(city_rules(town.city.rules)[rule_id], _today())
+
+    def to_come(town: Installation) -> dict[str, str]:
+        return forms.figures_to_come(town.city.rules, found, _today())
+
+    form = forms.rule_form(found, _today())
+    form.watch(values(installation()), to_come(installation()))
+    if form.is_valid_post():
+        with saving(form) as db:
+            held = _lock_unchanged(db, form, values, to_come).city.rules
+            since = _effective_date(db, form)
+            changes = {"rules": form.laid_over(held, city_rules(held)[rule_id])}
+            return _saved(db, changes, f"{found.title.lower()}, from {full_date(since)}", ".rules")
+    return form_page(
+        "settings/rule.html", form, rule=found, values=forms.settable(found), today=_today()
+    )

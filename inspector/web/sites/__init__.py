@@ -1,0 +1,1 @@
+"""Pages of a site's overview, settings and crew."""

@@ -1,0 +1,44 @@
+"""A site's members."""
+
+from flask import Blueprint, flash, redirect, url_for
+from flask.typing import ResponseReturnValue
+from sqlmodel import col, select
+
+from inspector.accounts.invitations import invite_to_crew, remove_member
+from inspector.accounts.users import Person
+from inspector.duties.recipients import members_of, responsible_for
+from inspector.models.parsing import validate
+from inspector.models.tables import Message
+from inspector.web.accounts.forms import CrewForm
+from inspector.web.context import actor, letterhead, locked_site, now, read, site, write
+from inspector.web.forms.base import form_page, saving
+from inspector.web.forms.repeats import claim_form
+
+blueprint = Blueprint("crew", __name__, url_prefix="/sites/<site_id>/crew")
+
+
+@blueprint.route("", methods=["GET", "POST"])
+def members(site_id: str) -> ResponseReturnValue:
+    form, head = CrewForm(), letterhead()
+    if form.is_valid_post():
+        with saving(form) as db:
+            claim_form(db, url_for(".members", site_id=site_id))
+            person = validate(Person, {**form.data, "role": "contractor"})
+            invite_to_crew(db, head, actor(), locked_site(db), person, now())
+            flash(f"An invitation to {person.email} is in the outbox.")
+            return redirect(url_for(".members", site_id=site_id))
+    crew = members_of(read(), site_id)
+    addresses = {user.email for user in crew} | responsible_for(site())
+    refused = select(Message.recipient).where(
+        Message.state == "refused", col(Message.recipient).in_(addresses)
+    )
+    return form_page("sites/crew.html", form, crew=crew, refused=sorted(set(read().exec(refused))))
+
+
+@blueprint.post("/<int(max=2147483647):user_id>/remove")
+def remove(site_id: str, user_id: int) -> ResponseReturnValue:
+    with write() as db:
+        remove_member(db, actor(), locked_site(db), user_id, now())
+    flash("Removed from the crew. Their entries stay in the log.")
+    left = user_id == actor().id and not actor().oversees
+    return redirect(url_for("home.home") if left else url_for(".members", site_id=site_id))

@@ -1,0 +1,202 @@
+"""Forms for a site's profile, and how they map to it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, time
+from typing import Any, get_args
+from zoneinfo import ZoneInfo
+
+from wtforms import BooleanField, SelectChoice, SelectField, SelectMultipleField, StringField
+
+from inspector.core.calendar import Workdays, day_of, local_moment
+from inspector.core.errors import Invalid
+from inspector.logbook.display.site_profile import position_text
+from inspector.models.parsing import validate
+from inspector.models.site import SQ_FT_PER_ACRE, WEEKDAYS, Calendar, Holiday, SiteProfile
+from inspector.models.values import parse_day, zone_names
+from inspector.rules.books.loader import CITY_BOOK, STATE_BOOK
+from inspector.tabular.numbers import SQUARE_FEET, parse_number, parse_position
+from inspector.web.context import installation
+from inspector.web.forms.base import REQUIRED, DeskForm, email, text
+from inspector.web.forms.unlikely_dates import day_questions
+
+TEXT_FIELDS = ("name", "address", "parcel", "owner_name", "permittee_name", "backup_name")
+US_ZONES = [f"America/{city}" for city in ("New_York", "Chicago", "Denver", "Los_Angeles")]
+EMAIL_FIELDS = ("owner_email", "permittee_email", "backup_email")
+# From a small shed to a square mile.
+USUAL_SQ_FT = (100, 640 * SQ_FT_PER_ACRE)
+
+
+def parse_area(typed: str) -> float:
+    """Nobody gives an area to a decimal comma, so such a comma is a slip."""
+    with suppress(ValueError):
+        area = parse_number(typed, SQUARE_FEET)
+        if area == parse_number(typed.replace(",", ""), SQUARE_FEET) and 0 <= area < 1e9:
+            return area
+    raise ValueError("Give square feet as a number, like 52,000.")
+
+
+def parse_days(typed: str) -> tuple[date, ...]:
+    return tuple(sorted({parse_day(day) for day in typed.replace(",", " ").split()}))
+
+
+def zone_field() -> SelectField:
+    def home() -> str:
+        return installation().city.timezone
+
+    def zones() -> list[SelectChoice]:
+        names = dict.fromkeys((home(), *US_ZONES, *sorted(zone_names())))
+        return [SelectChoice(name) for name in names]
+
+    return SelectField("Time zone", [REQUIRED], choices=zones, default=home)
+
+
+def position_field(hint: str) -> StringField:
+    hint = f"Latitude and longitude, like 42.8336, -88.7323. {hint}"
+    return text("Position", hint, check=parse_position)
+
+
+class DetailsForm(DeskForm):
+    name = text("Site name", required=True)
+    address = text("Address")
+    parcel = text("Parcel number")
+    disturbed_sq_ft = text(
+        "Area disturbed, in square feet",
+        "An acre is 43,560.",
+        check=parse_area,
+        inputmode="decimal",
+    )
+    owner_name = text("Owner", "Who holds title to the land.")
+    owner_email = email("Owner's email", "Told of overdue duties and stop-work orders.")
+    permittee_name = text("Permittee", "Who holds the permit.")
+    permittee_email = email("Permittee's email", "Told the same.")
+    backup_name = text("Backup person", "Who inspects when the usual person cannot.")
+    backup_email = email(
+        "Backup's email",
+        "Told when a rain inspection has under six hours left. Invite them to the crew as well, "
+        "so that they can log it.",
+    )
+
+    @staticmethod
+    def values_of(profile: SiteProfile) -> dict[str, Any]:
+        area = profile.disturbed_sq_ft
+        values = profile.model_dump(include={*TEXT_FIELDS, *EMAIL_FIELDS})
+        return values | {"disturbed_sq_ft": "" if area is None else f"{area:,}".removesuffix(".0")}
+
+    def area_questions(self, old: SiteProfile | None = None) -> list[str]:
+        """Return a question about a new area that is unlikely. Raises Invalid for 0."""
+        area = self.details()["disturbed_sq_ft"]
+        if area is None or (old and area == old.disturbed_sq_ft):
+            return []
+        if area == 0:
+            raise Invalid.field("disturbed_sq_ft", "Give more than 0, or leave it empty.")
+        if USUAL_SQ_FT[0] <= area <= USUAL_SQ_FT[1]:
+            return []
+        size = "small" if area < USUAL_SQ_FT[0] else "large"
+        return [f"{area:,.10g} square feet is a very {size} site. An acre is 43,560."]
+
+    def details(self) -> dict[str, Any]:
+        area = self.disturbed_sq_ft.data
+        return {
+            **self.given(*TEXT_FIELDS, *EMAIL_FIELDS),
+            "disturbed_sq_ft": parse_area(area) if area else None,
+        }
+
+
+class PlaceForm(DeskForm):
+    position = position_field("Radar rainfall is read for this point.")
+    timezone = zone_field()
+    state_permit = BooleanField(
+        "The site has state permit coverage",
+        description="Sites of an acre or more. This adds Wisconsin's rules to the city's.",
+    )
+    tracked_from = text(
+        "Start the clocks no earlier than",
+        "For a site that joins mid-project: its earlier weeks are not counted as missed.",
+        check=parse_day,
+        type="date",
+    )
+
+    def tracking_questions(self, today: date, old: SiteProfile | None = None) -> list[str]:
+        since = self.place(old)["tracked_from"]
+        if since is None or (old and since == old.tracked_from):
+            return []
+        return day_questions(self.tracked_from, parse_day(self.tracked_from.data), today, ahead=30)
+
+    def place(self, old: SiteProfile | None = None) -> dict[str, Any]:
+        typed, zone = self.position.data, ZoneInfo(self.timezone.data)
+        latitude, longitude = parse_position(typed) if typed else (None, None)
+        books = [book for book in (old.rulebooks if old else [CITY_BOOK]) if book != STATE_BOOK]
+        since = self.data.get("tracked_from")
+        day = parse_day(since) if since else None
+        kept = old.tracked_from if old else None
+        same_day = kept and day_of(kept, zone) == day
+        return {
+            "latitude": latitude,
+            "longitude": longitude,
+            "timezone": zone.key,
+            "rulebooks": [*books, STATE_BOOK] if self.state_permit.data else books or [CITY_BOOK],
+            "tracked_from": kept if same_day else day and local_moment(day, time.min, zone),
+        }
+
+
+class NewSiteForm(DetailsForm, PlaceForm):
+    pass
+
+
+class CalendarForm(DeskForm):
+    weekdays = SelectMultipleField(
+        "Days worked", [REQUIRED], choices=[SelectChoice(day, day.capitalize()) for day in WEEKDAYS]
+    )
+    holidays = SelectMultipleField(
+        "Holidays not worked", choices=[SelectChoice(n) for n in get_args(Holiday)]
+    )
+    days_off = text(
+        "Other days off",
+        "Dates like 2026-11-27, with commas between.",
+        check=parse_days,
+        limit=5000,
+    )
+
+    @staticmethod
+    def days_of(calendars: Sequence[Calendar], day: date) -> dict[str, Any]:
+        calendar = Workdays(calendars).in_force(day)
+        days_off = ", ".join(off.isoformat() for off in calendar.days_off)
+        return {"weekdays": calendar.weekdays, "holidays": calendar.holidays, "days_off": days_off}
+
+    def days_off_questions(self, old: Sequence[Calendar], today: date) -> list[str]:
+        known = {day for calendar in old for day in calendar.days_off}
+        return [
+            question
+            for day in parse_days(self.days_off.data or "")
+            if day not in known
+            for question in day_questions(self.days_off, day, today, back=366, ahead=731)
+        ]
+
+    def calendars(
+        self, old: Sequence[Calendar], since: date, *, keep_history: bool
+    ) -> list[Calendar]:
+        """A changed calendar counts from `since`, unless there is no history to keep."""
+        current = Workdays(old).in_force(since)
+        chosen = {
+            "weekdays": self.weekdays.data or (),
+            "holidays": self.holidays.data or (),
+            "days_off": parse_days(self.days_off.data or ""),
+        }
+        if all(set(days) == set(getattr(current, name)) for name, days in chosen.items()):
+            return list(old)
+        new = validate(Calendar, {"since": since if keep_history else None, **chosen})
+        return [*(c for c in old if keep_history and c.since != since), new]
+
+
+class ClocksForm(PlaceForm, CalendarForm):
+    @classmethod
+    def values_of(cls, profile: SiteProfile, today: date) -> dict[str, Any]:
+        tracked = profile.tracked_from
+        return {
+            "position": position_text(profile),
+            "timezone": profile.timezone,
+            "state_permit": STATE_BOOK in profile.rulebooks,
+            "tracked_from": tracked and day_of(tracked, ZoneInfo(profile.timezone)).isoformat(),
+            **cls.days_of(profile.calendars, today),
+        }

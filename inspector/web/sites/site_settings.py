@@ -1,0 +1,80 @@
+"""Opening a site, and changing its profile."""
+
+from flask import Blueprint, flash, redirect, url_for
+from flask.typing import ResponseReturnValue
+
+from inspector.core.calendar import day_of
+from inspector.logbook.permissions import clocks_are_open_to, has_entries
+from inspector.logbook.sites import change_site, find_twin, open_site
+from inspector.models.parsing import validate
+from inspector.models.site import SiteProfile
+from inspector.models.tables import Installation
+from inspector.web.context import actor, facts, installation, locked_site, now, site
+from inspector.web.forms.base import form_page, saving
+from inspector.web.forms.repeats import claim_form
+from inspector.web.sites.forms import ClocksForm, DetailsForm, NewSiteForm
+
+blueprint = Blueprint("site_settings", __name__, url_prefix="/sites")
+
+
+def _saved(site_id: str, message: str) -> ResponseReturnValue:
+    flash(message)
+    return redirect(url_for("site.overview", site_id=site_id))
+
+
+@blueprint.route("/new", methods=["GET", "POST"])
+def new() -> ResponseReturnValue:
+    form = NewSiteForm()
+    if form.is_valid_post():
+        with saving(form) as db:
+            sent = claim_form(db, url_for("home.sites"))
+            profile = validate(SiteProfile, form.details() | form.place())
+            today = day_of(now(), installation().city.zone)
+            questions = [*form.area_questions(), *form.tracking_questions(today)]
+            Installation.locked(db)  # New sites are added one at a time, so that twins are seen.
+            if twin := find_twin(db, actor(), profile):
+                place = ", ".join(dict.fromkeys(filter(None, [twin.name, twin.profile.address])))
+                questions.append(f"{place} already has a log. Is this a different site?")
+            form.confirm(*questions)
+            opened = open_site(db, actor(), profile, now())
+            sent.location = url_for("site.overview", site_id=opened.id)
+            return _saved(opened.id, "The site's log is open.")
+    return form_page("sites/new.html", form)
+
+
+@blueprint.route("/<site_id>/details", methods=["GET", "POST"])
+def details(site_id: str) -> ResponseReturnValue:
+    form = DetailsForm(**(values := DetailsForm.values_of(site().profile)))
+    form.watch(values)
+    if form.is_valid_post():
+        with saving(form) as db:
+            claim_form(db, url_for("site.overview", site_id=site_id))
+            locked = locked_site(db)
+            form.check_unchanged(form.values_of(locked.profile))
+            form.confirm(*form.area_questions(locked.profile))
+            change_site(db, locked, actor(), form.details(), now())
+            return _saved(site_id, "The site's details are saved.")
+    return form_page("sites/details.html", form)
+
+
+@blueprint.route("/<site_id>/clocks", methods=["GET", "POST"])
+def clocks(site_id: str) -> ResponseReturnValue:
+    today = facts().day(now())
+    form = ClocksForm(**(values := ClocksForm.values_of(site().profile, today)))
+    form.watch(values)
+    if form.is_valid_post():
+        with saving(form) as db:
+            claim_form(db, url_for("site.overview", site_id=site_id))
+            locked = locked_site(db)
+            form.check_unchanged(form.values_of(locked.profile, today))
+            form.confirm(
+                *form.tracking_questions(today, locked.profile),
+                *form.days_off_questions(locked.profile.calendars, today),
+            )
+            calendars = form.calendars(
+                locked.profile.calendars, today, keep_history=has_entries(facts())
+            )
+            changes = {**form.place(locked.profile), "calendars": calendars}
+            change_site(db, locked, actor(), changes, now())
+            return _saved(site_id, "The site's clock settings are saved.")
+    return form_page("sites/clocks.html", form, open_to_you=clocks_are_open_to(actor(), facts()))

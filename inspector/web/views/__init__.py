@@ -1,1 +1,0 @@
-"""Pages: each module here has a `blueprint`. Views parse, call one function, and render."""

@@ -1,0 +1,119 @@
+from datetime import date, datetime
+
+from sqlalchemy import Index, UniqueConstraint
+from sqlmodel import Field, Session
+
+from inspector.models.city_settings import City, parse_city
+from inspector.models.tables.base import Numbered, Table
+
+
+class Installation(Numbered, table=True):
+    """The one row that describes this installation. The first migration makes it."""
+
+    __tablename__ = "installation"
+
+    name: str
+    has_city: bool
+    served_url: str | None = None
+    rules_stamp: str | None = None
+    city_json: str = Field(default="{}", sa_column_kwargs={"server_default": "{}"})
+    digest_day: date | None = None  # The last morning on which the staff's digest was made.
+    shared_key: str | None = None  # See `Runtime.secret_key`.
+
+    @property
+    def city(self) -> City:
+        return parse_city(self.city_json)
+
+    @property
+    def anyone_may_register(self) -> bool:
+        return self.has_city and self.city.open_registration
+
+    @classmethod
+    def of(cls, db: Session) -> "Installation":
+        # A session holds its rows only weakly, and would read this one again and again.
+        found = db.info[cls] = db.get_one(cls, 1)
+        return found
+
+    @classmethod
+    def locked(cls, db: Session) -> "Installation":
+        """Also the lock for what has no row of its own."""
+        return db.get_one(cls, 1, with_for_update=True, populate_existing=True)
+
+    @classmethod
+    def forget(cls, db: Session) -> None:
+        """After waiting for a lock, during which it may have changed."""
+        db.info.pop(cls, None)
+
+
+class JobRun(Table, table=True):
+    __tablename__ = "job_runs"
+
+    name: str = Field(primary_key=True)
+    finished: datetime | None = None
+    summary: str | None = None
+    trouble: str | None = None  # The outside world's. `error` is ours.
+    error: str | None = None
+    holder: str | None = None
+    leased_until: datetime | None = None
+
+
+class ClockFault(Numbered, table=True):
+    """An occasion on which stored times were found to be later than the server's clock."""
+
+    __tablename__ = "clock_faults"
+
+    noticed: datetime
+    latest: datetime  # The latest stored time that was found.
+    behind: bool  # The clock itself seemed wrong at `noticed`, so nothing was repaired.
+    dismissed: bool = False
+
+
+class MisdatedEntry(Table, table=True):
+    """An entry whose sealed time of receipt came from a wrong clock."""
+
+    __tablename__ = "misdated_entries"
+
+    site_id: str = Field(foreign_key="sites.id", primary_key=True)
+    entry_id: str = Field(primary_key=True)
+    fault_id: int = Field(foreign_key="clock_faults.id", index=True)
+
+
+class Message(Numbered, table=True):
+    """The outbox."""
+
+    __tablename__ = "outbox"
+    __table_args__ = (Index(None, "state", "next_try"),)
+
+    key: str = Field(unique=True)
+    message_id: str
+    recipient: str = Field(index=True)
+    subject: str
+    text: str
+    html: str
+    secret: bool = False  # It holds a link that signs someone in: erased once sent or dropped.
+    created: datetime
+    state: str = "waiting"  # or "sent", "refused", "dropped"
+    tries: int = 0
+    next_try: datetime
+    leased_until: datetime | None = None
+    sent: datetime | None = None
+    error: str | None = None
+
+
+class Reminder(Numbered, table=True):
+    """That one person is told of one stage of one duty. Durable, unlike the duties."""
+
+    __tablename__ = "reminders"
+    __table_args__ = (
+        UniqueConstraint("site_id", "key", "stage", "recipient"),
+        Index(None, "pending", "recipient"),
+    )
+
+    site_id: str = Field(foreign_key="sites.id")
+    key: str
+    stage: str
+    recipient: str
+    queued: datetime
+    pending: bool = True
+    message_id: int | None = Field(default=None, foreign_key="outbox.id", index=True)
+    told: str | None = None

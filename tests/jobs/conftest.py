@@ -1,0 +1,1 @@
+from tests.notify.conftest import town  # noqa: F401

@@ -1,0 +1,82 @@
+"""The rain after a calm, taken alone, gives the duties that the whole log gives."""
+
+import random
+from datetime import timedelta
+
+import pytest
+
+from inspector.models.logfile import LogFile
+from inspector.rules.assess import rain_duties
+from inspector.rules.rain.checkpoint import calm_holds, latest_calm, leaves_calm, short_log
+from inspector.rules.site_state import Facts
+from tests.support.logs import at, entry, log, reading
+
+START, HOUR = at("06-01 07:00"), timedelta(hours=1)
+
+
+def weather(chance):
+    """Showers and storms, hours to days apart, and a crew that comes and goes."""
+    entries, rain, hour = [entry("work_started", "06-01 07:00")], [], 0
+
+    def later(hours):
+        return (START + hours * HOUR).isoformat()
+
+    while hour < 40 * 24:
+        hour += chance.choice([1, 1, 1, 2, 5, 7, 23, 24, 25, 30, 31, 32, 70])
+        source = chance.choice(["radar"] * 5 + ["logger"])
+        inches = chance.choice([None, 0, 0.01, 0.2, 0.3, 0.49, 0.6])
+        span = {"start": later(hour - chance.choice([1] * 8 + [6])), "end": later(hour)}
+        rain.append({"source": source, "inches": inches, "known": later(hour + 1), **span})
+        if inches is not None and chance.random() < 0.1:
+            rain[-1]["earlier"] = [{"inches": 0.55, "known": later(hour)}]
+        near = later(hour + chance.choice([-0.5, 0, 0.5, 3, 20, 30, 60]))
+        since = later(hour - chance.choice([1, 12, 60]))
+        if (roll := chance.random()) < 0.4:
+            entries.append(entry("inspection") | {"at": near})
+        elif roll < 0.45:
+            entries.append(entry("gauge", start=since, inches=0.7) | {"at": near})
+        elif roll < 0.47:
+            entries.append(entry("no_runoff", start=since) | {"at": near})
+    return LogFile.model_validate(log(*entries, rain=rain, rulebooks=["whitewater", "wisconsin"]))
+
+
+def test_the_duties_before_a_calm_stand_and_those_after_it_need_no_earlier_rain():
+    tried = shortened = 0
+    for seed in range(150):
+        chance = random.Random(seed)
+        whole, then = weather(chance), START + chance.randint(5 * 24, 35 * 24) * HOUR
+        before = Facts(whole, then)
+        calm, now = latest_calm(before), then + chance.choice([0, 3, 30, 100]) * HOUR
+        after = Facts(whole, now, calm)
+        if not (calm_holds(after) and leaves_calm(after.entries[len(before.entries) :], calm)):
+            continue
+        settled = [duty for duty in rain_duties(before) if duty.opened <= calm]
+        assert settled + rain_duties(after) == rain_duties(Facts(whole, now)), seed
+        assert all(duty.closed for duty in settled), seed
+        assert latest_calm(after) >= calm
+        tried += bool(settled and rain_duties(after))
+        if short := short_log(after, calm, []):
+            short = LogFile.model_validate_json(short.model_dump_json(exclude_unset=True))
+            short = Facts(short.model_copy(update={"rain": whole.rain}), now, calm)
+            assert rain_duties(short) == rain_duties(after), seed
+            shortened += bool(rain_duties(short))
+    assert min(tried, shortened) > 30
+
+
+@pytest.mark.parametrize(
+    ("inspected", "next_rain", "calm"),
+    [
+        ("06-02 15:00", "06-20 00:00", "06-09 12:00"),
+        ("06-02 15:00", "06-08 00:00", "06-08 00:00"),
+        ("06-02 15:00", "06-03 12:00", "06-02 09:00"),
+        ("06-02 09:30", "06-20 00:00", "06-02 09:00"),
+        ("06-10 09:00", "06-20 00:00", "06-02 09:00"),
+    ],
+    ids=["a day back", "before a shower", "too soon after", "mid-storm", "inspected too lately"],
+)
+def test_a_calm_follows_a_dry_spell_and_an_inspection(inspected, next_rain, calm):
+    shower_ends = (at(next_rain) + HOUR).strftime("%m-%d %H:%M")
+    rain = [reading("06-02 09:00", "06-02 10:00", 0.6), reading(next_rain, shower_ends, 0.1)]
+    entries = entry("work_started", "06-01 07:00"), entry("inspection", inspected)
+    facts = Facts(LogFile.model_validate(log(*entries, rain=rain)), at("06-10 12:00"))
+    assert latest_calm(facts) == at(calm)
