@@ -60,7 +60,7 @@ def build(runtime: Runtime) -> str:
         db.add(Coverage(site_id=site.id, latitude=0, longitude=0, since=since, cell_id="east"))
     digests = [store.add_photo(runtime, site.id, crew, photo)[0] for photo in photos()]
     for digest in digests:
-        store.make_previews(runtime, digest)
+        store.ensure_previews(runtime, digest)
     for entry in (entry for entry in story.entries if "photos" in entry):
         entry["photos"] = [digests.pop(), digests.pop()]
     with runtime.database.write() as db:
@@ -73,16 +73,18 @@ def measure(folder: Path, site_id: str) -> None:
 
     from inspector.models.tables import Site
     from inspector.reports.log_pdf import log_pdf
-    from inspector.reports.report_data import Dossier
+    from inspector.reports.report_data import ReportData
 
     runtime, began = open_runtime(folder), time.monotonic()
     with runtime.database.read() as db:
-        dossier = Dossier(runtime, db, db.get_one(Site, site_id), utc_now())
-        data = log_pdf(dossier)
+        report_data = ReportData(runtime, db, db.get_one(Site, site_id), utc_now())
+        data = log_pdf(report_data)
     seconds, peak = time.monotonic() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     pages = pypdfium2.PdfDocument(data)
     shown = sum(len(list(page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_IMAGE]))) for page in pages)
-    print(f"{len(dossier.rows)} records, {shown} photos, {len(pages)} pages, {len(data) >> 20} MB")
+    print(
+        f"{len(report_data.rows)} records, {shown} photos, {len(pages)} pages, {len(data) >> 20} MB"
+    )
     print(f"{seconds:.1f} s, {peak // 1024} MB at the peak")
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import TypeVar
 
-from inspector.jobs.job import Context
+from inspector.jobs.job import JobContext
 
 T = TypeVar("T")
 
 
-def until_stopped(context: Context, work: Iterable[T]) -> Iterator[T]:
+def until_stopped(context: JobContext, work: Iterable[T]) -> Iterator[T]:
     return takewhile(lambda _: not context.stopping.is_set(), work)
 
 
-def batches(context: Context, work: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+def batches(context: JobContext, work: Sequence[T], size: int) -> Iterator[Sequence[T]]:
     return until_stopped(context, (work[n : n + size] for n in range(0, len(work), size)))

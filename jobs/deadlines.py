@@ -10,15 +10,15 @@ from sqlmodel import Session, col, or_, select, update
 
 from inspector.core.formatting import count, one_line
 from inspector.core.runtime import Runtime, utc_now
-from inspector.duties.batch_refresh import take_in_rain
+from inspector.duties.batch_refresh import refresh_rain_duties
 from inspector.duties.recipients import admins
 from inspector.duties.refresh import refresh
 from inspector.jobs.batches import batches, until_stopped
-from inspector.jobs.job import Context, Outcome, cause_of
+from inspector.jobs.job import JobContext, JobResult, cause_of
 from inspector.models.tables import Site
 from inspector.notify import outbox
-from inspector.notify.message import Item, Letter
-from inspector.notify.reminders.queue import plan_reminders
+from inspector.notify.message import MailMessage, MailSection
+from inspector.notify.reminders.queue import queue_reminders
 from inspector.ops.outages import cause_of_outage
 
 RETRY_AFTER = timedelta(minutes=5)
@@ -28,9 +28,9 @@ TURN_SECONDS = 60
 log = logging.getLogger(__name__)
 
 
-def run(context: Context) -> Outcome:
+def run(context: JobContext) -> JobResult:
     """Sites with new rain come first, since theirs are the nearest deadlines."""
-    due = select(Site.id).where(_due(context)).order_by(col(Site.rain_news).nulls_last())
+    due = select(Site.id).where(_due(context)).order_by(col(Site.rain_changed_at).nulls_last())
     with context.runtime.database.read() as db:
         site_ids = db.exec(due).all()
     began, checked, faults = time.monotonic(), 0, []
@@ -38,17 +38,17 @@ def run(context: Context) -> Outcome:
         for site_id in until_stopped(context, _together(context, batch)):
             faults += _alone(context, site_id)
         checked += len(batch)
-        if not context.at_once and time.monotonic() - began >= TURN_SECONDS:
+        if not context.force and time.monotonic() - began >= TURN_SECONDS:
             break
-    return Outcome(f"{count(checked, 'site')} checked", faults=faults)
+    return JobResult(f"{count(checked, 'site')} checked", faults=faults)
 
 
-def _due(context: Context) -> ColumnElement[bool]:
-    failed = [col(Site.sweep_error).is_not(None)] if context.at_once else []
+def _due(context: JobContext) -> ColumnElement[bool]:
+    failed = [col(Site.sweep_error).is_not(None)] if context.force else []
     return or_(Site.awaits_sweep(utc_now()), *failed)
 
 
-def _claim(db: Session, context: Context, site_ids: Sequence[str]) -> Sequence[Site]:
+def _claim(db: Session, context: JobContext, site_ids: Sequence[str]) -> Sequence[Site]:
     """Those that are still due. One that another holds is theirs, or waits for the next tick."""
     query = select(Site).where(col(Site.id).in_(site_ids), _due(context))
     return db.exec(query.with_for_update(key_share=True, skip_locked=True)).all()
@@ -58,14 +58,14 @@ def _is_stale(site: Site, now: datetime) -> bool:
     return bool(site.sweep_error or (site.next_change and site.next_change <= now))
 
 
-def _together(context: Context, site_ids: Sequence[str]) -> Sequence[str]:
+def _together(context: JobContext, site_ids: Sequence[str]) -> Sequence[str]:
     """Does what needs no log, in one short transaction. Returns the sites that are left."""
     try:
         with context.runtime.database.write() as db:
             sites, now = _claim(db, context, site_ids), utc_now()
             with db.no_autoflush:  # So that each site's row is written once.
-                take_in_rain(db, [site for site in sites if not _is_stale(site, now)], now)
-                left = {site.id for site in sites if site.rain_news or _is_stale(site, now)}
+                refresh_rain_duties(db, [site for site in sites if not _is_stale(site, now)], now)
+                left = {site.id for site in sites if site.rain_changed_at or _is_stale(site, now)}
                 _plan(db, context, [site for site in sites if site.id not in left], now)
         return sorted(left)
     except Exception as error:
@@ -75,12 +75,17 @@ def _together(context: Context, site_ids: Sequence[str]) -> Sequence[str]:
         return site_ids
 
 
-def _alone(context: Context, site_id: str) -> list[str]:
+def _alone(context: JobContext, site_id: str) -> list[str]:
     """Returns the fault, if there is one. One site's data must not stop the others' deadlines."""
     try:
         with context.runtime.database.write() as db:
             for site in _claim(db, context, [site_id]):
-                refresh(db, site, now := utc_now(), calm=None if site.sweep_error else site.calm)
+                refresh(
+                    db,
+                    site,
+                    now := utc_now(),
+                    checkpoint=None if site.sweep_error else site.checkpoint,
+                )
                 _plan(db, context, [site], now)
                 site.sweep_error = None
         return []
@@ -92,19 +97,19 @@ def _alone(context: Context, site_id: str) -> list[str]:
         return [f"Site {site_id} could not be checked: {cause_of(error)}"]
 
 
-def _plan(db: Session, context: Context, sites: Sequence[Site], now: datetime) -> None:
+def _plan(db: Session, context: JobContext, sites: Sequence[Site], now: datetime) -> None:
     if sites:
-        plan_reminders(db, sites, now, feed_on=context.feeds.stage4 is not None)
+        queue_reminders(db, sites, now, feed_on=context.feeds.stage4 is not None)
 
 
 def _report(runtime: Runtime, site_id: str, reason: str, now: datetime) -> None:
     """The site is tried again soon, and admins hear of it once a day."""
     retry = {"sweep_error": reason, "next_change": now + RETRY_AFTER}
-    rest = {"next_reminder": None, "rain_news": None}
+    rest = {"next_reminder": None, "rain_changed_at": None}
     with runtime.database.write() as db:
         db.exec(update(Site).where(col(Site.id) == site_id).values(**retry, **rest))
         name = one_line(db.exec(select(Site.name).where(Site.id == site_id)).one())
-        item = Item(
+        item = MailSection(
             "This site's deadlines could not be checked",
             [
                 "Its duties may be out of date, and its reminders are not going out.",
@@ -115,7 +120,7 @@ def _report(runtime: Runtime, site_id: str, reason: str, now: datetime) -> None:
             path="/admin/status",
             urgent=True,
         )
-        letter = Letter(f"{name}: deadlines could not be checked", [item], "You are an admin.")
+        letter = MailMessage(f"{name}: deadlines could not be checked", [item], "You are an admin.")
         for admin in admins(db):
             key = f"fault:{site_id}:{now.date()}:{admin.id}"
-            outbox.post(db, runtime.letterhead(db), key, admin.email, letter, now)
+            outbox.enqueue(db, runtime.mail_sender(db), key, admin.email, letter, now)

@@ -11,23 +11,23 @@ from inspector.rain.feeds import Feeds, open_feeds
 
 
 @dataclass(frozen=True)
-class Context:
-    """`at_once` is a person's own sweep: it does not wait out pauses between tries."""
+class JobContext:
+    """`force` is a person's own sweep: it does not wait out pauses between tries."""
 
     runtime: Runtime
     feeds: Feeds
-    at_once: bool = False
+    force: bool = False
     stopping: threading.Event = field(default_factory=threading.Event)
 
     @classmethod
-    def of(cls, runtime: Runtime, *, at_once: bool = False) -> "Context":
+    def of(cls, runtime: Runtime, *, force: bool = False) -> "JobContext":
         with runtime.database.read() as db:
-            contact = runtime.letterhead(db).contact
-        return cls(runtime, open_feeds(runtime.settings, contact), at_once)
+            contact = runtime.mail_sender(db).contact
+        return cls(runtime, open_feeds(runtime.settings, contact), force)
 
 
 @dataclass
-class Outcome:
+class JobResult:
     """`trouble` is the outside world's, and passes. `faults` are ours."""
 
     summary: str

@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from inspector.core.formatting import count
-from inspector.core.runtime import Letterhead, Runtime, utc_now
+from inspector.core.runtime import MailSender, Runtime, utc_now
 from inspector.jobs.batches import batches, until_stopped
-from inspector.jobs.job import Context, Outcome, cause_of
+from inspector.jobs.job import JobContext, JobResult, cause_of
 from inspector.jobs.lease import is_running
 from inspector.notify.channels.smtp import ServerDown
 from inspector.notify.delivery import deliver
 from inspector.notify.reminders import combine
-from inspector.notify.reminders.digest import digest_is_due, post_digest
+from inspector.notify.reminders.digest import digest_is_due, queue_digest
 from inspector.ops.outages import cause_of_outage
 
 # While the feed is being read, a storm reaches one site after another. Waiting makes one message.
@@ -21,32 +21,32 @@ PEOPLE_AT_ONCE = 50
 log = logging.getLogger(__name__)
 
 
-def run(context: Context) -> Outcome:
+def run(context: JobContext) -> JobResult:
     runtime, smtp_url = context.runtime, context.runtime.settings.smtp_url
-    outcome = Outcome("no mail server is set, so mail waits")
+    outcome = JobResult("no mail server is set, so mail waits")
     with runtime.database.read() as db:
-        now, head = utc_now(), runtime.letterhead(db)
+        now, sender = utc_now(), runtime.mail_sender(db)
         for message_id in until_stopped(context, combine.old_messages(db, now) if smtp_url else []):
-            outcome.faults += _apart(runtime, combine.take_back_if_stale, message_id=message_id)
-        held = not context.at_once and is_running(db, "rain", now)
+            outcome.faults += _apart(runtime, combine.requeue_if_stale, message_id=message_id)
+        held = not context.force and is_running(db, "rain", now)
         people = combine.people_waiting(db, now - HOLD_FOR_RAIN if held else now)
         for batch in batches(context, people, PEOPLE_AT_ONCE):
-            outcome.faults += _gather(runtime, head, batch)
+            outcome.faults += _gather(runtime, sender, batch)
         if digest_is_due(db, now):
-            outcome.faults += _apart(runtime, post_digest, head=head)
+            outcome.faults += _apart(runtime, queue_digest, sender=sender)
     if smtp_url:
         try:
-            sent = deliver(runtime, smtp_url, at_once=context.at_once, stopping=context.stopping)
+            sent = deliver(runtime, smtp_url, force=context.force, stopping=context.stopping)
             outcome.summary = f"{count(sent, 'message')} sent"
         except ServerDown as outage:
             outcome.summary, outcome.trouble = "mail waits", [str(outage)]
     return outcome
 
 
-def _gather(runtime: Runtime, head: Letterhead, people: Sequence[str]) -> list[str]:
-    faults = _apart(runtime, combine.gather, head=head, recipients=people)
+def _gather(runtime: Runtime, sender: MailSender, people: Sequence[str]) -> list[str]:
+    faults = _apart(runtime, combine.combine_reminders, sender=sender, recipients=people)
     if faults and len(people) > 1:
-        return [fault for person in people for fault in _gather(runtime, head, [person])]
+        return [fault for person in people for fault in _gather(runtime, sender, [person])]
     return faults
 
 

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from sqlmodel import select
 
-from inspector.core.errors import Missing, Unavailable
+from inspector.core.errors import MissingFile, Unavailable
 from inspector.core.formatting import count
 from inspector.core.runtime import utc_now
 from inspector.imports.staging import clear_old
-from inspector.jobs.job import Context, Outcome
+from inspector.jobs.job import JobContext, JobResult
 from inspector.jobs.lease import Lease
-from inspector.logbook.photos.originals import make_previews
+from inspector.logbook.photos.originals import ensure_previews
 from inspector.models.tables import Photo
 
 
-def run(context: Context) -> Outcome | None:
-    runtime, outcome = context.runtime, Outcome("0 photos looked at")
+def run(context: JobContext) -> JobResult | None:
+    runtime, outcome = context.runtime, JobResult("0 photos looked at")
     with runtime.database.read() as db:
         digests = db.exec(select(Photo.digest).where(Photo.preview == "pending")).all()
     # Two workers would go down the same list in step, and both decode every photo.
@@ -33,12 +33,12 @@ def run(context: Context) -> Outcome | None:
     return outcome
 
 
-def _develop(context: Context, lease: Lease, digests: Sequence[str], outcome: Outcome) -> None:
+def _develop(context: JobContext, lease: Lease, digests: Sequence[str], outcome: JobResult) -> None:
     for number, digest in enumerate(digests, 1):
         if context.stopping.is_set() or not lease.hold():
             return
         try:
-            make_previews(context.runtime, digest)
-        except Missing as error:
+            ensure_previews(context.runtime, digest)
+        except MissingFile as error:
             outcome.trouble = [str(error)]
         outcome.summary = f"{count(number, 'photo')} looked at"

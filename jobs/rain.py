@@ -3,39 +3,39 @@
 import time
 
 from inspector.core.runtime import utc_now
-from inspector.jobs.job import Context, Outcome
+from inspector.jobs.job import JobContext, JobResult
 from inspector.jobs.lease import Lease
 from inspector.rain.fallback import Fallback
-from inspector.rain.feeds.feed_client import Caller
+from inspector.rain.feeds.feed_client import FeedClient
 from inspector.rain.forecasts import read_forecasts
-from inspector.rain.outage_alerts import tell_admins
+from inspector.rain.outage_alerts import alert_admins
 from inspector.rain.poll import Poll
 
 SWEEP_WAITS_SECONDS = 30
 
 
-def run(context: Context) -> Outcome | None:
+def run(context: JobContext) -> JobResult | None:
     feeds, runtime = context.feeds, context.runtime
     if not (feeds.stage4 or feeds.forecast):
-        return Outcome("the feeds are off")
+        return JobResult("the feeds are off")
     lease = Lease(runtime.database, "rain")
-    if not (_wait_for_lease(lease) if context.at_once else lease.hold()):
+    if not (_wait_for_lease(lease) if context.force else lease.hold()):
         return None
 
     def may_go_on() -> bool:
         return not context.stopping.is_set() and lease.hold()
 
     try:
-        caller = Caller(runtime.database, may_go_on, at_once=context.at_once)
+        caller = FeedClient(runtime.database, may_go_on, force=context.force)
         if feeds.stage4:
             Poll(caller, feeds.stage4, Fallback(caller, feeds)).run()
         if feeds.grid_of and feeds.forecast:
             read_forecasts(caller, feeds.grid_of, feeds.forecast)
         with runtime.database.write() as db:
-            tell_admins(db, runtime.letterhead(db), utc_now())
+            alert_admins(db, runtime.mail_sender(db), utc_now())
     finally:
         lease.release()
-    return Outcome(f"replies read: {caller.replies}", trouble=list(dict.fromkeys(caller.errors)))
+    return JobResult(f"replies read: {caller.replies}", trouble=list(dict.fromkeys(caller.errors)))
 
 
 def _wait_for_lease(lease: Lease) -> bool:

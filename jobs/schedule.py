@@ -12,16 +12,16 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import col, update
 
 from inspector.core.runtime import utc_now
-from inspector.duties.refresh import notice_new_rules
+from inspector.duties.refresh import refresh_if_rules_changed
 from inspector.jobs import deadlines, mail, previews, rain
-from inspector.jobs.job import Context, Outcome, cause_of
+from inspector.jobs.job import JobContext, JobResult, cause_of
 from inspector.models.statements import insert_once
 from inspector.models.tables import JobRun
 from inspector.ops import server_log
 from inspector.ops.clock_faults import check_clock
 from inspector.ops.outages import cause_of_outage
 
-JOBS: dict[str, Callable[[Context], Outcome | None]] = {
+JOBS: dict[str, Callable[[JobContext], JobResult | None]] = {
     "rain": rain.run,
     "deadlines": deadlines.run,
     "previews": previews.run,
@@ -32,7 +32,7 @@ TICKS = {("rain",): 60, ("deadlines", "mail"): 10, ("previews",): 30}
 log = logging.getLogger(__name__)
 
 
-def run_job(context: Context, name: str) -> Outcome:
+def run_job(context: JobContext, name: str) -> JobResult:
     try:
         check_clock(context.runtime)
         outcome = JOBS[name](context)
@@ -40,9 +40,9 @@ def run_job(context: Context, name: str) -> Outcome:
         log.exception("The %s job failed", name)
         fault = f"The {name} job failed: {cause_of(error)}"
         _note(context, name, error=fault, summary=None, trouble=None)
-        return Outcome("failed", faults=[fault])
+        return JobResult("failed", faults=[fault])
     if outcome is None:
-        return Outcome("left to another worker")
+        return JobResult("left to another worker")
     said = {"trouble": _first_few(outcome.trouble), "error": _first_few(outcome.faults)}
     _note(context, name, finished=utc_now(), summary=outcome.summary, **said)
     return outcome
@@ -52,25 +52,25 @@ def _first_few(sentences: list[str]) -> str | None:
     return " ".join(sentences[:3]).replace("\0", "") or None
 
 
-def _note(context: Context, name: str, **facts: object) -> None:
+def _note(context: JobContext, name: str, **fields: object) -> None:
     with context.runtime.database.write() as db:
         insert_once(db, JobRun(name=name))
-        db.exec(update(JobRun).where(col(JobRun.name) == name).values(**facts))
+        db.exec(update(JobRun).where(col(JobRun.name) == name).values(**fields))
 
 
-def _prepare(context: Context) -> None:
+def _prepare(context: JobContext) -> None:
     check_clock(context.runtime)
     with context.runtime.database.write() as db:
-        notice_new_rules(db, utc_now())
+        refresh_if_rules_changed(db, utc_now())
 
 
-def sweep(context: Context) -> Iterator[tuple[str, Outcome]]:
+def sweep(context: JobContext) -> Iterator[tuple[str, JobResult]]:
     _prepare(context)
     for name in JOBS:
         yield name, run_job(context, name)
 
 
-def _tick(context: Context, names: tuple[str, ...]) -> None:
+def _tick(context: JobContext, names: tuple[str, ...]) -> None:
     for name in names:
         if context.stopping.is_set():
             return
@@ -83,14 +83,14 @@ def _tick(context: Context, names: tuple[str, ...]) -> None:
             _write_line(name, outcome, round((time.perf_counter() - began) * 1000, 1))
 
 
-def _write_line(name: str, outcome: Outcome, ms: float) -> None:
+def _write_line(name: str, outcome: JobResult, ms: float) -> None:
     """Faults are only counted, as their words may quote a site's data. Each has its own line."""
     if outcome.is_news:
         trouble = [server_log.without_addresses(words) for words in outcome.trouble]
-        facts = server_log.facts(
+        fields = server_log.log_fields(
             job=name, summary=outcome.summary, ms=ms, trouble=trouble, faults=len(outcome.faults)
         )
-        log.log(logging.WARNING if trouble or outcome.faults else logging.INFO, "job", extra=facts)
+        log.log(logging.WARNING if trouble or outcome.faults else logging.INFO, "job", extra=fields)
 
 
 class _JobStore(MemoryJobStore):
@@ -112,7 +112,7 @@ class _JobStore(MemoryJobStore):
         return min(super().get_next_run_time() or soon, soon)
 
 
-def start(context: Context) -> BackgroundScheduler:
+def start(context: JobContext) -> BackgroundScheduler:
     _prepare(context)
     # A tick that finds the last one still running is skipped, which is no cause for a warning.
     logging.getLogger("apscheduler").setLevel(logging.ERROR)

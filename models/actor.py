@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from inspector.models.entries import KINDS, Maker, Side
+from inspector.models.entries import KINDS, RecordedBy, Side
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,11 @@ class Actor:
 
     def may_record(self, kind: str) -> bool:
         return {
-            Maker.ANYONE: True,
-            Maker.PERMITTEE: not self.staff,
-            Maker.STAFF: self.oversees,
-            Maker.DESIGNEE: self.designee or self.stands_in_for_city,
-        }[KINDS[kind].maker]
+            RecordedBy.ANYONE: True,
+            RecordedBy.PERMITTEE: not self.staff,
+            RecordedBy.STAFF: self.oversees,
+            RecordedBy.DESIGNEE: self.designee or self.stands_in_for_city,
+        }[KINDS[kind].recorded_by]
 
     def may_amend(self, kind: str, side: str) -> bool:
         """Correcting or voiding takes the power to have made the entry, on the side that did."""

@@ -4,10 +4,10 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from inspector.models.logfile import CityRules
-from inspector.models.values import Digest, Name, Note, Shape, Text, Zone
+from inspector.models.values import Digest, FrozenModel, Name, Note, Text, Zone
 
 
-class City(Shape):
+class CitySettings(FrozenModel):
     timezone: Zone = "America/Chicago"
     letterhead: Note | None = None
     logo: Digest | None = None
@@ -32,5 +32,5 @@ class City(Shape):
 
 
 @lru_cache(maxsize=8)
-def parse_city(stored: str) -> City:
-    return City.model_validate_json(stored)
+def parse_city(stored: str) -> CitySettings:
+    return CitySettings.model_validate_json(stored)

@@ -21,7 +21,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import ArgumentError
 from sqlmodel import Session, create_engine
 
-from inspector.core.errors import Refusal
+from inspector.core.errors import UserError
 
 if TYPE_CHECKING:
     from alembic.config import Config
@@ -91,7 +91,7 @@ class Database:
         try:
             self._copy_to(copy)
         except (OSError, sqlite3.Error) as error:
-            raise Refusal(
+            raise UserError(
                 f"The database was not upgraded, as {copy} could not be written: {error}."
             ) from None
 
@@ -108,7 +108,7 @@ def _revision(connection: Connection) -> str | None:
         return None
     found: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
     if found and found not in known_revisions():
-        raise Refusal("This database was made by a newer Erosion Inspector. Upgrade first.")
+        raise UserError("This database was made by a newer Erosion Inspector. Upgrade first.")
     return found
 
 
@@ -144,12 +144,14 @@ def _engine(place: str | Path) -> Engine:
         event.listen(engine, "begin", _begin_sqlite)
         return engine
     if url.get_backend_name() not in ("postgresql", "postgres"):
-        raise Refusal("INSPECTOR_DATABASE_URL is not usable: give sqlite:///FILE or postgresql://…")
+        raise UserError(
+            "INSPECTOR_DATABASE_URL is not usable: give sqlite:///FILE or postgresql://…"
+        )
     url = url.set(drivername="postgresql+psycopg", query={**PATIENCE, **url.query})
     try:
         engine = create_engine(url, pool_pre_ping=True, hide_parameters=True, **POOL)
     except ImportError:
-        raise Refusal("PostgreSQL needs the `postgres` extra of erosion-inspector.") from None
+        raise UserError("PostgreSQL needs the `postgres` extra of erosion-inspector.") from None
     event.listen(engine, "connect", _prepare_postgresql)
     return engine
 

@@ -12,11 +12,11 @@ from inspector.models.values import (
     Digest,
     EntryId,
     Exact,
+    FrozenModel,
     Inches,
     Instant,
     Moment,
     Name,
-    Shape,
     Statement,
     Text,
 )
@@ -24,13 +24,13 @@ from inspector.models.values import (
 FORMAT: Literal[1] = 1
 
 
-class Revision(Shape):
+class Revision(FrozenModel):
     inches: Inches
     known: Instant
     via: Name | None = None
 
 
-class Reading(Shape):
+class Reading(FrozenModel):
     """What one source says fell. `inches` is None where it does not know, which is not zero."""
 
     source: Name
@@ -50,7 +50,7 @@ class Reading(Shape):
         return end
 
 
-class KnownStorm(Shape):
+class KnownStorm(FrozenModel):
     """A rain duty that has been shown, so that it keeps its key when the figures are revised."""
 
     key: Name
@@ -62,7 +62,7 @@ class KnownStorm(Shape):
     inches: Exact
 
 
-class RuleValue(Shape):
+class RuleValue(FrozenModel):
     """The city's own figure for one of a rule's values, from a date on.
 
     The name `in_force`, with 0 or 1, turns the whole rule off or on.
@@ -75,7 +75,7 @@ class RuleValue(Shape):
     source: Text | None = None
 
 
-class RuleText(Shape):
+class RuleText(FrozenModel):
     """Where a town's own code has a rule, and what it says."""
 
     rule: Name
@@ -83,20 +83,20 @@ class RuleText(Shape):
     summary: Statement
 
 
-class CityRules(Shape):
+class CityRules(FrozenModel):
     values: tuple[RuleValue, ...] = ()
     texts: tuple[RuleText, ...] = ()
     calendars: tuple[Calendar, ...] = Field(default=(), max_length=200)
 
 
-class Link(Shape):
+class Link(FrozenModel):
     """One record of the hash chain, with the exact text that was hashed."""
 
     sealed: str
     hash: Digest
 
 
-class LogFile(Shape):
+class LogFile(FrozenModel):
     format: Literal[1]
     site: SiteProfile
     entries: list[AnyEntry]

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from inspector.core.errors import Fault, Invalid
+from inspector.core.errors import FieldError, Invalid
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -87,7 +87,7 @@ def validate(model: type[M], data: Any) -> M:
         raise Invalid([_fault(found, data) for found in error.errors()[:100]]) from None
 
 
-def _fault(error: Mapping[str, Any], data: Any) -> Fault:
+def _fault(error: Mapping[str, Any], data: Any) -> FieldError:
     path = list(error["loc"])
     entry = None
     if len(path) > 1 and path[0] == "entries":
@@ -97,7 +97,7 @@ def _fault(error: Mapping[str, Any], data: Any) -> Fault:
         path = rest if entry is not None else path[:2] + rest
     message = _MESSAGES.get(error["type"], "{said}.")
     field = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:64]}" for step in path)
-    return Fault(
+    return FieldError(
         field.lstrip("."), message.format(said=error["msg"], **error.get("ctx", {})), entry
     )
 

@@ -7,12 +7,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from inspector.models.entries import AnyEntry, Entry, Heading, Side
-from inspector.models.values import Digest, EntryId, Instant, Shape, Text
+from inspector.models.values import Digest, EntryId, FrozenModel, Instant, Text
 
 NO_HASH = "0" * 64
 
 
-class Record(Shape):
+class Record(FrozenModel):
     site: Text
     seq: int
     previous: Digest
@@ -38,7 +38,7 @@ class Record(Shape):
         return self.entry.stamped(hash=digest, **stamp, heading=self.heading)
 
 
-class Sealed(NamedTuple):
+class SealedRow(NamedTuple):
     """A record as the database holds it."""
 
     seq: int

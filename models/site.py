@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from inspector.models.values import Day, Email, Instant, Name, Number, Shape, Text, Zone
+from inspector.models.values import Day, Email, FrozenModel, Instant, Name, Number, Text, Zone
 
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 Holiday = Literal[
@@ -27,7 +27,7 @@ SQ_FT_PER_ACRE = 43_560
 CLOCK_FIELDS = ("timezone", "rulebooks", "latitude", "longitude", "tracked_from", "calendars")
 
 
-class Calendar(Shape):
+class Calendar(FrozenModel):
     """Which days count, from `since` until the next calendar's date."""
 
     since: Day | None = None
@@ -43,7 +43,7 @@ class Calendar(Shape):
     days_off: tuple[Day, ...] = Field(default=(), max_length=1000)
 
 
-class SiteProfile(Shape):
+class SiteProfile(FrozenModel):
     name: Name
     timezone: Zone
     rulebooks: tuple[Name, ...] = Field(min_length=1, max_length=10)

@@ -33,7 +33,7 @@ MOST_INCHES, HEAVY_INCHES = 50, 4
 email_validator.SPECIAL_USE_DOMAIN_NAMES.clear()
 
 
-class Shape(BaseModel):
+class FrozenModel(BaseModel):
     """Unknown fields are refused: a misspelt one would otherwise be lost without a word."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)

@@ -12,8 +12,8 @@ from benchmarks.scale import history, pages, posting, sweeps
 from benchmarks.scale.bench import ADMIN, STAFF, Bench
 from benchmarks.scale.state import SITES_PER_CELL, Season, add_cells
 from inspector.core.runtime import utc_now
-from inspector.duties.refresh import notice_new_rules
-from inspector.jobs.job import Context
+from inspector.duties.refresh import refresh_if_rules_changed
+from inspector.jobs.job import JobContext
 from inspector.models.tables import User
 from tests.support.mail import MailServer
 from tests.support.postgres import Postgres
@@ -24,7 +24,7 @@ def generate(server: Postgres, sizes: Sequence[int], season: Season, data: Path)
     benches, name, cores = [], server.create(), os.cpu_count() or 1
     first = Bench(0, server.url(name), data).runtime.database
     with first.write() as db:
-        notice_new_rules(db, utc_now())
+        refresh_if_rules_changed(db, utc_now())
         for email, admin in ((STAFF, False), (ADMIN, True)):
             db.add(
                 User(email=email, name="Indra Sample", role="city", admin=admin, created=utc_now())
@@ -41,7 +41,7 @@ def generate(server: Postgres, sizes: Sequence[int], season: Season, data: Path)
     return benches
 
 
-def settle(server: Postgres, bench: Bench, context: Context) -> None:
+def settle(server: Postgres, bench: Bench, context: JobContext) -> None:
     """As on a server that has been running: no job is behind, and autovacuum has been round."""
     sweeps.catch_up(context)
     server.execute("VACUUM ANALYZE", bench.database_url.rpartition("/")[2])

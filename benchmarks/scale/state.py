@@ -16,7 +16,7 @@ from inspector.duties.refresh import refresh
 from inspector.logbook.chain import seal
 from inspector.logbook.sites import blank_site, profile_entry
 from inspector.models.actor import Actor
-from inspector.models.entries import ENTRY, Maker
+from inspector.models.entries import ENTRY, RecordedBy
 from inspector.models.site import SiteProfile
 from inspector.models.tables import (
     Cell,
@@ -148,7 +148,7 @@ def _add_site(db: Session, number: int, crew: Actor, season: Season) -> Site:
     site = blank_site(db, profile_of(number), entries[0].at)
     seal(db, site, profile_entry(site.profile, site.created), crew, site.created)
     for entry in entries:
-        author = CITY if entry.maker in (Maker.STAFF, Maker.DESIGNEE) else crew
+        author = CITY if entry.recorded_by in (RecordedBy.STAFF, RecordedBy.DESIGNEE) else crew
         seal(db, site, entry, author, entry.at)
     photos = {digest: entry.at for entry in entries for digest in entry.photos}
     db.add_all(Photo(digest=d, size=1, media_type="image/jpeg", preview="ready") for d in photos)

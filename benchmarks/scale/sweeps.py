@@ -17,7 +17,7 @@ from benchmarks.scale.verdicts import judge, show
 from inspector.core.calendar import HOUR, top_of_hour
 from inspector.core.runtime import utc_now
 from inspector.duties.refresh import mark_for_refresh
-from inspector.jobs.job import Context
+from inspector.jobs.job import JobContext
 from inspector.jobs.schedule import sweep
 from inspector.models.tables import Cell, Reminder
 from inspector.rain import hourly_store
@@ -25,23 +25,23 @@ from inspector.rain import hourly_store
 SWEEPS = 101
 
 
-def context_of(bench: Bench, season: Season, smtp_url: str) -> Context:
+def context_of(bench: Bench, season: Season, smtp_url: str) -> JobContext:
     settings = bench.runtime.settings.model_copy(update={"smtp_url": smtp_url})
-    return Context(replace(bench.runtime, settings=settings), season.feeds())
+    return JobContext(replace(bench.runtime, settings=settings), season.feeds())
 
 
-def had_news(context: Context) -> bool:
+def had_news(context: JobContext) -> bool:
     outcomes = [outcome for _, outcome in sweep(context)]
     assert not any(outcome.faults or outcome.trouble for outcome in outcomes), outcomes
     return any(digit in outcome.summary for outcome in outcomes for digit in "123456789")
 
 
-def catch_up(context: Context) -> None:
+def catch_up(context: JobContext) -> None:
     while had_news(context):
         pass
 
 
-def with_no_news(contexts: Sequence[tuple[Bench, Context]]) -> None:
+def with_no_news(contexts: Sequence[tuple[Bench, JobContext]]) -> None:
     """All four jobs, with the feeds and a mail server on."""
     seconds: dict[int, list[float]] = {bench.sites: [] for bench, _ in contexts}
     while min(map(len, seconds.values())) < SWEEPS:

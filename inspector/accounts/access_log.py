@@ -10,7 +10,7 @@ from typing import Literal
 from sqlmodel import Session, col, func, or_, select
 from sqlmodel.sql.expression import SelectOfScalar
 
-from inspector.accounts.locks import take_turn
+from inspector.accounts.locks import advisory_lock
 from inspector.models.tables import AccessEvent, User
 
 Change = Literal["sign_in", "account", "crew", "token", "two_step", "setting"]
@@ -82,7 +82,7 @@ def record_failure(db: Session, kind: Failure, user: User | None, now: datetime)
 
 def _room_for(db: Session, event: AccessEvent) -> int:
     """Strangers cause failures, and nothing is ever deleted, so a day holds only so many."""
-    take_turn(db, "failures")
+    advisory_lock(db, "failures")
     lately = (AccessEvent.kind == event.kind, AccessEvent.at > event.at - timedelta(days=1))
     theirs = func.count().filter(col(AccessEvent.person) == event.person)
     in_all, own = db.exec(select(func.count(), theirs).where(*lately)).one()
@@ -91,8 +91,8 @@ def _room_for(db: Session, event: AccessEvent) -> int:
 
 def _log(event: AccessEvent, user: User | None) -> None:
     """The server's log holds no name or email address, so it gets the account's id."""
-    facts = {"kind": event.kind, "account": user.id if user else None, "address": event.address}
-    log.info("access", extra={"facts": facts})
+    fields = {"kind": event.kind, "account": user.id if user else None, "address": event.address}
+    log.info("access", extra={"fields": fields})
 
 
 def latest(kinds: tuple[str, ...] = (), search: str = "") -> SelectOfScalar[AccessEvent]:

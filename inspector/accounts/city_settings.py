@@ -10,7 +10,7 @@ from inspector.accounts import access_log
 from inspector.core.errors import Invalid
 from inspector.duties.refresh import mark_for_refresh
 from inspector.models.actor import Actor
-from inspector.models.city_settings import City
+from inspector.models.city_settings import CitySettings
 from inspector.models.parsing import validate
 from inspector.models.tables import Installation, SettingChange, Site
 from inspector.rules.books.loader import city_rules
@@ -22,7 +22,7 @@ def change_city(
     """`changes` are fields of `City`, and the installation's `name`."""
     installation, fields = Installation.locked(db), dict(changes)
     old, name = installation.city, fields.pop("name", installation.name)
-    new = validate(City, old.model_dump() | fields)
+    new = validate(CitySettings, old.model_dump() | fields)
     city_rules(new.rules)
     if (new, name) == (old, installation.name):
         return

@@ -11,7 +11,7 @@ from sqlmodel import Session, col, delete, or_, select, update
 from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.accounts import access_log
-from inspector.accounts.locks import clear_out
+from inspector.accounts.locks import delete_unlocked
 from inspector.core.runtime import utc_now
 from inspector.duties.load import CLOCK_SKEW
 from inspector.models.tables import Credential, Installation, User
@@ -92,7 +92,9 @@ def _delete_long_expired(db: Session, now: datetime) -> None:
     """Delete by an earlier sign-in's time too, so that a clock far ahead destroys no live link."""
     newest_first = select(Credential.created).order_by(col(Credential.id).desc())
     if earlier := db.exec(newest_first.offset(RECENT_CREDENTIALS).limit(1)).first():
-        clear_out(db, Credential, col(Credential.expires) < min(now, earlier) - KEPT_AFTER_EXPIRY)
+        delete_unlocked(
+            db, Credential, col(Credential.expires) < min(now, earlier) - KEPT_AFTER_EXPIRY
+        )
 
 
 def rewind(db: Session, now: datetime) -> None:

@@ -8,14 +8,14 @@ from inspector.accounts import access_log, credentials, throttle
 from inspector.accounts.passwords import password_path
 from inspector.accounts.users import Person, add_user, claim_address
 from inspector.core.errors import Invalid
-from inspector.core.runtime import Letterhead
+from inspector.core.runtime import MailSender
 from inspector.duties.paths import site_path
 from inspector.duties.recipients import members_of
 from inspector.models.actor import Actor
 from inspector.models.statements import insert_once
 from inspector.models.tables import Member, Site, User
 from inspector.notify import outbox
-from inspector.notify.message import Item, Letter
+from inspector.notify.message import MailMessage, MailSection
 
 
 def invitation_path(db: Session, user: User, now: datetime) -> str:
@@ -25,7 +25,12 @@ def invitation_path(db: Session, user: User, now: datetime) -> str:
 
 
 def invite(
-    db: Session, head: Letterhead, host: Actor, user: User, now: datetime, site: Site | None = None
+    db: Session,
+    sender: MailSender,
+    host: Actor,
+    user: User,
+    now: datetime,
+    site: Site | None = None,
 ) -> str:
     """Mails a link, and returns its path."""
     throttle.INVITATIONS.count(db, str(host.id), now)
@@ -33,14 +38,16 @@ def invite(
     title = f"{host.name} has added you to {place}"
     if site and user.password_hash:
         path = site_path(site.id)
-        item = Item(title, ["Its reminders will come to you."], button="Open the site", path=path)
+        item = MailSection(
+            title, ["Its reminders will come to you."], button="Open the site", path=path
+        )
     else:
         path = invitation_path(db, user, now)
         steps = f"Choose a password to sign in as {user.email}. The link works once, for 14 days."
-        item = Item(title, [steps], button="Choose a password", path=path)
+        item = MailSection(title, [steps], button="Choose a password", path=path)
     reason = "If you did not expect this, you can ignore it."
-    letter = Letter(f"You are invited to {place}", [item], reason, secret=True)
-    outbox.post(db, head, outbox.fresh_key("invitation"), user.email, letter, now)
+    letter = MailMessage(f"You are invited to {place}", [item], reason, secret=True)
+    outbox.enqueue(db, sender, outbox.fresh_key("invitation"), user.email, letter, now)
     return path
 
 
@@ -58,12 +65,12 @@ def add_member(db: Session, site: Site, user: User, now: datetime) -> bool:
 
 
 def invite_to_crew(
-    db: Session, head: Letterhead, host: Actor, site: Site, person: Person, now: datetime
+    db: Session, sender: MailSender, host: Actor, site: Site, person: Person, now: datetime
 ) -> User:
     user = claim_address(db, person.email) or add_user(db, person, now)
     if not add_member(db, site, user, now) and user.password_hash:
         raise Invalid.field("email", f"{user.email} is already on this crew.")
-    invite(db, head, host, user, now, site)
+    invite(db, sender, host, user, now, site)
     return user
 
 

@@ -7,7 +7,7 @@ from inspector.core.errors import Invalid
 from inspector.models.tables import Attempt, Credential, User
 
 
-def take_turn(db: Session, name: str) -> None:
+def advisory_lock(db: Session, name: str) -> None:
     """Held until the transaction ends. It is for what has no row to lock."""
     if db.get_bind().dialect.name == "postgresql":
         db.exec(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
@@ -28,7 +28,9 @@ def lock_unchanged(db: Session, checked: User) -> User:
     return user
 
 
-def clear_out(db: Session, table: type[Attempt | Credential], *stale: ColumnElement[bool]) -> None:
+def delete_unlocked(
+    db: Session, table: type[Attempt | Credential], *stale: ColumnElement[bool]
+) -> None:
     """Passes over rows that another transaction holds: waiting for them could deadlock."""
     free = select(table.id).where(*stale).with_for_update(skip_locked=True)
     stale_rows = delete(table).where(col(table.id).in_(free))

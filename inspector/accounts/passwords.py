@@ -11,11 +11,11 @@ from inspector.accounts.locks import lock_user
 from inspector.accounts.password_strength import refuse_if_guessable
 from inspector.accounts.users import find_user
 from inspector.core.errors import Invalid, NotFound
-from inspector.core.runtime import Letterhead
+from inspector.core.runtime import MailSender
 from inspector.models.database import Database
 from inspector.models.tables import User
 from inspector.notify import outbox
-from inspector.notify.message import Item, Letter
+from inspector.notify.message import MailMessage, MailSection
 
 SHORTEST, LONGEST = 10, 200
 # Three passes over 32 MB, rather than one over 128 MB: eight threads may hash at once.
@@ -52,16 +52,16 @@ def check_password(
             access_log.record_failure(db, "wrong_password", user, now)
             return None
         throttle.SIGN_IN_BY_EMAIL.clear(db, email)
-        throttle.forgive(db, from_address)
+        throttle.discard_attempt(db, from_address)
     return user
 
 
 def set_password(
-    db: Session, head: Letterhead, user: User, password_hash: str, now: datetime
+    db: Session, sender: MailSender, user: User, password_hash: str, now: datetime
 ) -> None:
     """Ends every session and link: whoever knew the old password is out."""
     if user.password_hash:
-        alerts.tell(db, head, user, "Your Erosion Inspector password was changed", now)
+        alerts.send_alert(db, sender, user, "Your Erosion Inspector password was changed", now)
     news = "Password changed" if user.password_hash else "First password chosen"
     access_log.record(db, "account", user, news, now)
     user.password_hash = password_hash
@@ -86,19 +86,19 @@ def password_path(secret: str) -> str:
     return f"/password/{secret}"
 
 
-def request_reset(db: Session, head: Letterhead, email: str, address: str, now: datetime) -> None:
+def request_reset(db: Session, sender: MailSender, email: str, address: str, now: datetime) -> None:
     """Says nothing of whether the address has an account."""
     throttle.RESET_BY_ADDRESS.count(db, address, now)
     throttle.RESET_BY_EMAIL.count(db, email.strip().lower(), now)
     user = find_user(db, email)
     if user and user.active:
         secret = credentials.issue(db, "password", user.id, now, credentials.RESET_LIFE)
-        item = Item(
+        item = MailSection(
             "Choose a new password",
             ["The link works once, for two hours."],
             button="Choose a password",
             path=password_path(secret),
         )
         reason = "Someone asked for this at sign-in. If it was not you, nothing has changed."
-        letter = Letter("Reset your Erosion Inspector password", [item], reason, secret=True)
-        outbox.post(db, head, outbox.fresh_key("reset"), user.email, letter, now)
+        letter = MailMessage("Reset your Erosion Inspector password", [item], reason, secret=True)
+        outbox.enqueue(db, sender, outbox.fresh_key("reset"), user.email, letter, now)

@@ -7,11 +7,11 @@ from sqlmodel import Session
 from inspector.accounts import credentials, passwords, throttle
 from inspector.accounts.users import Person, add_user, claim_address, find_user
 from inspector.core.errors import NotFound
-from inspector.core.runtime import Letterhead
+from inspector.core.runtime import MailSender
 from inspector.models.parsing import validate
 from inspector.models.tables import Installation, User
 from inspector.notify import outbox
-from inspector.notify.message import Item, Letter
+from inspector.notify.message import MailMessage, MailSection
 
 
 def check_open(db: Session) -> None:
@@ -19,23 +19,23 @@ def check_open(db: Session) -> None:
         raise NotFound("Accounts here are made by invitation. Ask the city for one.")
 
 
-def register(db: Session, head: Letterhead, email: str, address: str, now: datetime) -> None:
+def register(db: Session, sender: MailSender, email: str, address: str, now: datetime) -> None:
     """Says nothing of whether the address has an account: one that has is sent a reset link."""
     if find_user(db, email):
-        passwords.request_reset(db, head, email, address, now)
+        passwords.request_reset(db, sender, email, address, now)
         return
     throttle.RESET_BY_ADDRESS.count(db, address, now)
     throttle.RESET_BY_EMAIL.count(db, email, now)
     secret = credentials.issue(db, "registration", None, now, credentials.RESET_LIFE, email)
-    item = Item(
+    item = MailSection(
         "Confirm your email address",
         ["Then choose a password, and apply for your permit. The link works for two hours."],
         button="Confirm it",
         path=f"/register/{secret}",
     )
     reason = "Someone asked for an account with this address. If it was not you, none is made."
-    letter = Letter(f"Confirm your address with {head.name}", [item], reason, secret=True)
-    outbox.post(db, head, outbox.fresh_key("registration"), email, letter, now)
+    letter = MailMessage(f"Confirm your address with {sender.name}", [item], reason, secret=True)
+    outbox.enqueue(db, sender, outbox.fresh_key("registration"), email, letter, now)
 
 
 def address_of(db: Session, secret: str, now: datetime) -> str:

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from sqlmodel import Session, col, delete, func, select
 
 from inspector.accounts import access_log
-from inspector.accounts.locks import clear_out, take_turn
+from inspector.accounts.locks import advisory_lock, delete_unlocked
 from inspector.core.errors import Throttled
 from inspector.duties.load import CLOCK_SKEW
 from inspector.models.database import Database
@@ -31,19 +31,19 @@ class Limit:
         """Counts a try before it is made, so that parallel tries cannot outrun the limit."""
         key, at = self._key(who), col(Attempt.at)
         lapsed = (at <= now - self.window) | (at > now + CLOCK_SKEW)
-        take_turn(db, key)
+        advisory_lock(db, key)
         if db.exec(select(func.count()).where(Attempt.key == key, ~lapsed)).one() >= self.tries:
             raise Throttled(f"Too many tries. {self.advice}")
-        clear_out(db, Attempt, lapsed, col(Attempt.key).startswith(f"{self.name}:"))
+        delete_unlocked(db, Attempt, lapsed, col(Attempt.key).startswith(f"{self.name}:"))
         attempt = Attempt(key=key, at=now)
         db.add(attempt)
         return attempt
 
     def clear(self, db: Session, who: str) -> None:
-        clear_out(db, Attempt, col(Attempt.key) == self._key(who))
+        delete_unlocked(db, Attempt, col(Attempt.key) == self._key(who))
 
 
-def forgive(db: Session, attempt: Attempt) -> None:
+def discard_attempt(db: Session, attempt: Attempt) -> None:
     db.exec(delete(Attempt).where(col(Attempt.id) == attempt.id))
 
 

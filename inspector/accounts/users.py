@@ -7,15 +7,15 @@ from pydantic import ValidationInfo, field_validator
 from sqlmodel import Session, select
 
 from inspector.accounts import access_log, credentials
-from inspector.accounts.locks import lock_user, take_turn
-from inspector.core.errors import Invalid, Refusal
+from inspector.accounts.locks import advisory_lock, lock_user
+from inspector.core.errors import Invalid, UserError
 from inspector.duties.recipients import admins
 from inspector.models.actor import Actor
 from inspector.models.tables import Installation, User
-from inspector.models.values import Email, Name, Shape, Text
+from inspector.models.values import Email, FrozenModel, Name, Text
 
 
-class Role(Shape):
+class Role(FrozenModel):
     name: Name
     role: Literal["city", "contractor"]
     designee: bool = False
@@ -49,9 +49,9 @@ def find_user(db: Session, email: str) -> User | None:
 def require_user(db: Session, email: str) -> User:
     user = find_user(db, email)
     if user is None:
-        raise Refusal(f"Nobody has the address {email!r}. Add them with `inspector user add`.")
+        raise UserError(f"Nobody has the address {email!r}. Add them with `inspector user add`.")
     if not user.active:
-        raise Refusal(f"The account of {user.email} is turned off.")
+        raise UserError(f"The account of {user.email} is turned off.")
     return user
 
 
@@ -61,7 +61,7 @@ def has_users(db: Session) -> bool:
 
 def claim_address(db: Session, email: str) -> User | None:
     """Whoever has it. If nobody does, nobody else can take it until this transaction ends."""
-    take_turn(db, f"address:{email}")
+    advisory_lock(db, f"address:{email}")
     return find_user(db, email)
 
 
@@ -78,7 +78,7 @@ def add_user(db: Session, person: Person, now: datetime) -> User:
 
 def change_user(db: Session, user_id: int, role: Role, now: datetime, *, active: bool) -> None:
     _check_role(db, role)
-    take_turn(db, "admins")  # Two admins must not each count on the other to stay.
+    advisory_lock(db, "admins")  # Two admins must not each count on the other to stay.
     user = lock_user(db, user_id)
     if [admin.id for admin in admins(db)] == [user.id] and not (role.admin and active):
         field = "active" if role.admin else "admin"

@@ -8,7 +8,7 @@ from importlib import import_module
 
 import click
 
-from inspector.core.errors import Refusal
+from inspector.core.errors import UserError
 
 # Each module is imported only for its own commands, so that those with no database start quickly.
 MODULES = {
@@ -51,7 +51,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail(f"{error.format_message()} See --help.", 2)
     except click.Abort:
         return _fail("Interrupted.", 130)
-    except (Refusal, OSError) as error:
+    except (UserError, OSError) as error:
         return _fail(str(error))
     except Exception as error:
         from sqlalchemy.exc import DBAPIError

@@ -15,14 +15,14 @@ from sqlmodel import Session, col, func, select, text
 
 from inspector.core import formatting
 from inspector.core.calendar import DAY
-from inspector.core.errors import Missing, Refusal
-from inspector.core.runtime import letterhead_of, open_database, open_store, utc_now
+from inspector.core.errors import MissingFile, UserError
+from inspector.core.runtime import mail_sender_of, open_database, open_store, utc_now
 from inspector.core.settings import Settings, load_settings
 from inspector.core.store import Store
 from inspector.imports.staging import PREFIX
 from inspector.logbook.photos.originals import key_of
 from inspector.models.tables import Installation, Site, SitePhoto
-from inspector.notify.channels.smtp import Courier, ServerDown
+from inspector.notify.channels.smtp import ServerDown, SmtpClient
 from inspector.ops import metrics
 from inspector.ops.clock_faults import latest_future_time
 from inspector.ops.outages import cause_of_outage
@@ -73,7 +73,7 @@ class Doctor:
                 _risk_of_loss(db) if database.is_postgresql else _room(database.engine.url.database)
             )
         if latest:
-            raise Refusal(
+            raise UserError(
                 f"It holds work dated {latest:%F %R %Z}, but this machine's clock reads "
                 f"{utc_now():%F %R %Z}. Check the clock, then run `inspector sweep`."
             )
@@ -83,7 +83,7 @@ class Doctor:
         store, key = open_store(self.settings), f"{PREFIX}/doctor-{uuid.uuid4().hex}"
         store.put(key, key.encode())
         if store.get(key) != key.encode():
-            raise Refusal("A file came back changed.")
+            raise UserError("A file came back changed.")
         store.delete(key)
         room = _room(store.folder) if store.folder else ""
         return f"A file was written, read back and removed. {self._latest_in(store)} {room}"
@@ -94,8 +94,8 @@ class Doctor:
             return ""
         try:
             store.get(key_of("original", self.latest_photo))
-        except Missing:
-            raise Refusal(
+        except MissingFile:
+            raise UserError(
                 "It works, but lacks the latest photo. "
                 "Is INSPECTOR_PHOTOS_URL the same on every machine?"
             ) from None
@@ -104,14 +104,14 @@ class Doctor:
     def mail(self) -> str:
         if not self.settings.smtp_url:
             raise Unused("INSPECTOR_SMTP_URL is not set, so no reminder can be sent.")
-        head = letterhead_of(self.settings, self.installation)
-        with closing(Courier(self.settings.smtp_url, head)) as courier:
+        sender = mail_sender_of(self.settings, self.installation)
+        with closing(SmtpClient(self.settings.smtp_url, sender)) as courier:
             courier.probe()
-        return f"The server accepts mail from {head.sender}. Links lead to {head.base_url}."
+        return f"The server accepts mail from {sender.address}. Links lead to {sender.base_url}."
 
     @cached_property
     def feeds(self) -> Feeds:
-        return open_feeds(self.settings, letterhead_of(self.settings, self.installation).contact)
+        return open_feeds(self.settings, mail_sender_of(self.settings, self.installation).contact)
 
     @property
     def day(self) -> date:
@@ -179,7 +179,7 @@ def _try(check: Callable[[], str]) -> tuple[str, str]:
         return "FAILED", f"{cause_of_outage(error) or ''} ({error.orig})"
     except FeedError as error:
         return "FAILED", f"{error} Check its address, and that this machine can reach it."
-    except (Refusal, ServerDown) as error:
+    except (UserError, ServerDown) as error:
         return "FAILED", f"{error} {f'({error.__cause__})' if error.__cause__ else ''}"
 
 
@@ -192,4 +192,4 @@ def doctor() -> None:
         click.echo(f"{verdict:<7}{name}: {formatting.one_line(words, 400)}")
         failed += [name] * (verdict == "FAILED")
     if failed:
-        raise Refusal(f"Not working: {', '.join(failed)}.")
+        raise UserError(f"Not working: {', '.join(failed)}.")

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 import click
 
-from inspector.core.errors import Refusal
-from inspector.core.formatting import Times, count
+from inspector.core.errors import UserError
+from inspector.core.formatting import TimeFormatter, count
 from inspector.core.runtime import Runtime, utc_now
 from inspector.core.settings import load_settings
 from inspector.evidence.archive import save
@@ -35,7 +35,7 @@ def _may_replace(path: Path, mark: str) -> None:
             with ZipFile(path) as earlier:
                 if mark in earlier.namelist():
                     return
-        raise Refusal(
+        raise UserError(
             f"{path} is there already, and this command did not make it. Choose another name."
         )
 
@@ -52,8 +52,8 @@ def export(site_id: str, out: Path) -> None:
     with runtime.database.read() as db:
         try:
             site = find_site(db, Actor(None, "an operator", staff=True), site_id)
-        except Refusal:
-            raise Refusal(f"There is no site with the id {site_id!r}.") from None
+        except UserError:
+            raise UserError(f"There is no site with the id {site_id!r}.") from None
         _progress("Printing the log…")
         packet = Packet(runtime, db, site, utc_now())
     _progress(f"Packing {count(len(packet.originals), 'photo')}…")
@@ -71,7 +71,7 @@ def export(site_id: str, out: Path) -> None:
 def verify(path: Path, receipts: tuple[str, ...]) -> None:
     """Check an evidence packet. Needs no database."""
     found = verify_packet(path, receipts)
-    manifest, say = found.manifest, Times(ZoneInfo(found.log.site.timezone))
+    manifest, say = found.manifest, TimeFormatter(ZoneInfo(found.log.site.timezone))
     click.echo(
         f"Intact: {count(manifest.length, 'record')}, exported {say.stamp(manifest.exported)}."
     )
@@ -101,14 +101,14 @@ def backup(path: Path) -> None:
     with runtime.database.engine.connect() as connection:
         if not is_used(connection):
             place = runtime.settings.data
-            raise Refusal(f"The installation at {place} holds nothing. Is INSPECTOR_DATA right?")
+            raise UserError(f"The installation at {place} holds nothing. Is INSPECTOR_DATA right?")
     made = Backup(runtime, utc_now(), _progress)
     save(path, made.stream())
     _progress("")
     click.echo(f"{path}: {_holdings(made.rows)}.")
     if made.lost:
         lack = f"{count(len(made.lost), 'photo')} that the store has lost or damaged"
-        raise Refusal(f"The backup is written, without {lack}. The first is {made.lost[0]}.")
+        raise UserError(f"The backup is written, without {lack}. The first is {made.lost[0]}.")
 
 
 @click.command()

@@ -11,8 +11,8 @@ import click
 from inspector.accounts.invitations import add_member
 from inspector.accounts.users import require_user
 from inspector.core.calendar import day_of
-from inspector.core.errors import Refusal
-from inspector.core.formatting import Times
+from inspector.core.errors import UserError
+from inspector.core.formatting import TimeFormatter
 from inspector.core.runtime import Runtime, utc_now
 from inspector.core.settings import load_settings
 from inspector.logbook.log_files import import_log, read_log
@@ -32,13 +32,13 @@ def audit(path: Path, at: str | None, as_json: bool) -> None:
     try:
         moment = utc_now() if at is None else parse_instant(at)
     except ValueError as error:
-        raise Refusal(f"--at: {error}") from None
+        raise UserError(f"--at: {error}") from None
     log = read_log(path)
     duties = assess(log, moment)
     if as_json:
         click.echo(duties_json(duties))
         return
-    say = Times(ZoneInfo(log.site.timezone))
+    say = TimeFormatter(ZoneInfo(log.site.timezone))
     click.echo(_plain(f"{log.site.name}, as of {say.stamp(moment)}") + "\n")
     click.echo(_table(duties, say) if duties else "No duties.")
 
@@ -48,7 +48,7 @@ def _plain(text: str) -> str:
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
-def _table(duties: Sequence[Duty], say: Times) -> str:
+def _table(duties: Sequence[Duty], say: TimeFormatter) -> str:
     rows = [("Status", "Rule", "Opened", "Due", "Closed", "About")]
     for duty in duties:
         marks = [mark for mark in ("assumed", "advisory") if getattr(duty, mark)]

@@ -7,11 +7,11 @@ from zoneinfo import ZoneInfo
 
 import click
 
-from inspector.core.errors import Invalid, Question, Refusal, TooLarge
-from inspector.core.formatting import Times, one_line
-from inspector.models.city_settings import City
+from inspector.core.errors import Invalid, Question, TooLarge, UserError
+from inspector.core.formatting import TimeFormatter, one_line
+from inspector.models.city_settings import CitySettings
 from inspector.models.values import zone_names
-from inspector.rain.files.options import AMOUNTS, UNITS, Answers
+from inspector.rain.files.options import AMOUNTS, UNITS, GaugeFileOptions
 from inspector.rain.files.read import GaugeFile, read_gauge_file
 from inspector.tabular.dates import ORDERS
 from inspector.tabular.rows import TABLE_LIMIT, check_size
@@ -30,7 +30,7 @@ def rain() -> None:
 @click.option(
     "--timezone",
     metavar="ZONE",
-    default=City().timezone,
+    default=CitySettings().timezone,
     show_default=True,
     help="Of times that the file gives no zone for.",
 )
@@ -46,20 +46,20 @@ def rain() -> None:
 def read(path: Path, timezone: str, as_json: bool, **answers: str | None) -> None:
     """Show what a gauge file holds, storing nothing."""
     if timezone not in zone_names():
-        raise Refusal("--timezone: Give a time zone like America/Chicago or UTC.")
+        raise UserError("--timezone: Give a time zone like America/Chicago or UTC.")
     zone = ZoneInfo(timezone)
     try:
-        found = read_gauge_file(_contents(path), Answers(zone, **answers))
+        found = read_gauge_file(_contents(path), GaugeFileOptions(zone, **answers))
     except Question as question:
-        raise Refusal(f"{path}: {_asked(question)}") from None
+        raise UserError(f"{path}: {_asked(question)}") from None
     except Invalid as error:
-        raise Refusal(f"{path}: {error.reason}") from None
+        raise UserError(f"{path}: {error.reason}") from None
     except TooLarge as error:
-        raise Refusal(f"{path}: {error}") from None
+        raise UserError(f"{path}: {error}") from None
     if as_json:
         sys.stdout.writelines(_json(found, zone))
     else:
-        for label, words in found.summary(Times(zone)).items():
+        for label, words in found.summary(TimeFormatter(zone)).items():
             click.echo(f"{label + ':':<13}{words}")
 
 
@@ -71,7 +71,7 @@ def _contents(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(TABLE_LIMIT + 1)
     except OSError as error:
-        raise Refusal(f"{path}: {error.strerror}.") from None
+        raise UserError(f"{path}: {error.strerror}.") from None
 
 
 def _asked(question: Question) -> str:

@@ -18,14 +18,14 @@ from typing import TYPE_CHECKING
 import click
 
 from inspector.accounts.setup import setup_path
-from inspector.core.errors import Refusal
+from inspector.core.errors import UserError
 from inspector.core.runtime import Runtime, utc_now
 from inspector.core.settings import LOOPBACK, load_settings
 from inspector.models.tables import Installation
 from inspector.ops import server_log
 
 if TYPE_CHECKING:
-    from inspector.jobs.job import Context
+    from inspector.jobs.job import JobContext
 
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 log = logging.getLogger(__name__)
@@ -51,7 +51,7 @@ def _settle_in() -> None:
 
 
 @contextmanager
-def _jobs(context: "Context") -> Iterator[None]:
+def _jobs(context: "JobContext") -> Iterator[None]:
     from inspector.jobs.schedule import start
 
     scheduler = start(context)
@@ -69,7 +69,7 @@ def _jobs(context: "Context") -> Iterator[None]:
 @click.option("--no-jobs", is_flag=True, help="Leave the jobs to `inspector worker`.")
 def serve(host: str, port: int, no_jobs: bool) -> None:
     """Serve the web app and run the jobs."""
-    from inspector.jobs.job import Context
+    from inspector.jobs.job import JobContext
     from inspector.web.app import create_app
     from inspector.web.server import address_of, build_server, listen, run_until
 
@@ -79,9 +79,9 @@ def serve(host: str, port: int, no_jobs: bool) -> None:
     server_log.start(settings.log_level)
     with runtime.database.write() as db:
         Installation.of(db).served_url = address_of(listener)
-        base_url, setup = runtime.letterhead(db).base_url, setup_path(db, utc_now())
+        base_url, setup = runtime.mail_sender(db).base_url, setup_path(db, utc_now())
     server = build_server(create_app(runtime), listener, settings.trusted_proxy)
-    context = None if no_jobs else Context.of(runtime)
+    context = None if no_jobs else JobContext.of(runtime)
     stopping = context.stopping if context else threading.Event()
     _stop_on_signal(stopping)
     _settle_in()
@@ -100,10 +100,10 @@ def serve(host: str, port: int, no_jobs: bool) -> None:
 @click.command()
 def worker() -> None:
     """Run the jobs alone."""
-    from inspector.jobs.job import Context
+    from inspector.jobs.job import JobContext
 
     settings = load_settings()
-    context = Context.of(Runtime.open(settings))
+    context = JobContext.of(Runtime.open(settings))
     server_log.start(settings.log_level)
     _stop_on_signal(context.stopping)
     _settle_in()
@@ -120,16 +120,16 @@ def worker() -> None:
 def sweep() -> None:
     """Run every job once: rain, deadlines, previews, mail."""
     from inspector.jobs import schedule
-    from inspector.jobs.job import Context
+    from inspector.jobs.job import JobContext
 
     # Faults are reported below, a line each, without their tracebacks.
     logging.getLogger("inspector").addHandler(logging.NullHandler())
     faults = []
-    for name, outcome in schedule.sweep(Context.of(Runtime.open(load_settings()), at_once=True)):
+    for name, outcome in schedule.sweep(JobContext.of(Runtime.open(load_settings()), force=True)):
         click.echo(" ".join([f"{name}: {outcome.summary}.", *outcome.trouble]))
         faults += outcome.faults
     if faults:
-        raise Refusal(faults[0] + (f" ({len(faults) - 1} more)" if faults[1:] else ""))
+        raise UserError(faults[0] + (f" ({len(faults) - 1} more)" if faults[1:] else ""))
 
 
 @click.command()

@@ -8,7 +8,7 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 DISK_FULL = "The server's disk is full."
 
 
-class Refusal(Exception):
+class UserError(Exception):
     """Something was not done, and the message says why in plain words."""
 
     @property
@@ -17,32 +17,32 @@ class Refusal(Exception):
         return str(self)
 
 
-class NotFound(Refusal):
+class NotFound(UserError):
     """It does not exist, or it is not this person's to see."""
 
 
-class Forbidden(Refusal):
+class Forbidden(UserError):
     """This person's role may not do that."""
 
 
-class TooLarge(Refusal):
+class TooLarge(UserError):
     """Past one of the stated limits."""
 
 
-class Throttled(Refusal):
+class Throttled(UserError):
     """Too many tries in a short time."""
 
 
-class Unavailable(Refusal):
+class Unavailable(UserError):
     """A part of the server has failed for now."""
 
 
-class Missing(Unavailable):
+class MissingFile(Unavailable):
     """The store answered, and does not have the file."""
 
 
 @dataclass(frozen=True)
-class Fault:
+class FieldError:
     """One thing wrong with one field. `entry` is the entry's id, where there is one."""
 
     field: str
@@ -55,12 +55,12 @@ class Fault:
         return f"{', '.join(place)}: {self.message}" if place else self.message
 
 
-class Invalid(Refusal):
+class Invalid(UserError):
     """Bad input, field by field."""
 
     NAMED = 3
 
-    def __init__(self, faults: Sequence[Fault]) -> None:
+    def __init__(self, faults: Sequence[FieldError]) -> None:
         self.faults = list(faults)
         message = " ".join(str(fault) for fault in self.faults[: self.NAMED])
         more = len(self.faults) - self.NAMED
@@ -72,7 +72,7 @@ class Invalid(Refusal):
 
     @classmethod
     def field(cls, field: str, message: str, entry: str | None = None) -> "Invalid":
-        return cls([Fault(field, message, entry)])
+        return cls([FieldError(field, message, entry)])
 
 
 class Conflict(Invalid):
@@ -83,5 +83,5 @@ class Question(Invalid):
     """A file can be read more than one way. `choices` gives each possible answer its words."""
 
     def __init__(self, topic: str, doubt: str, choices: Mapping[str, str]) -> None:
-        super().__init__([Fault(topic, doubt)])
+        super().__init__([FieldError(topic, doubt)])
         self.topic, self.doubt, self.choices = topic, doubt, choices

@@ -43,7 +43,7 @@ def _named_day(day: date) -> str:
 
 
 @dataclass(frozen=True)
-class Times:
+class TimeFormatter:
     """Words times for one zone. With `now`, nearby days are "today" and "tomorrow"."""
 
     zone: ZoneInfo
@@ -51,7 +51,7 @@ class Times:
     year: int | None = None  # Days of any other year are given with theirs.
 
     @classmethod
-    def absolute(cls, zone: ZoneInfo, now: datetime) -> "Times":
+    def absolute(cls, zone: ZoneInfo, now: datetime) -> "TimeFormatter":
         """For text that is read later: no "today", but a year where it is not the present one."""
         return cls(zone, year=day_of(now, zone).year)
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from sqlmodel import Session
 
-from inspector.core.errors import Refusal
+from inspector.core.errors import UserError
 from inspector.core.settings import SQLITE_FILE, Settings
 from inspector.core.store import Store
 from inspector.models.database import Database
@@ -22,21 +22,21 @@ def utc_now() -> datetime:
 
 
 @dataclass(frozen=True)
-class Letterhead:
+class MailSender:
     """Who mail comes from, and where its links lead."""
 
     name: str
     base_url: str
-    sender: str
+    address: str
 
     @property
     def domain(self) -> str:
-        return parseaddr(self.sender)[1].rpartition("@")[2]
+        return parseaddr(self.address)[1].rpartition("@")[2]
 
     @property
     def contact(self) -> str:
         """How an outside service can reach this installation's operator."""
-        return f"{self.base_url}; {parseaddr(self.sender)[1]}"
+        return f"{self.base_url}; {parseaddr(self.address)[1]}"
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,8 @@ class Runtime:
         store = open_store(settings)
         return cls(settings, open_database(settings), store)
 
-    def letterhead(self, db: Session) -> Letterhead:
-        return letterhead_of(self.settings, Installation.of(db))
+    def mail_sender(self, db: Session) -> MailSender:
+        return mail_sender_of(self.settings, Installation.of(db))
 
     @cached_property
     def secret_key(self) -> str:
@@ -67,12 +67,12 @@ class Runtime:
             return installation.shared_key
 
 
-def letterhead_of(settings: Settings, installation: Installation) -> Letterhead:
+def mail_sender_of(settings: Settings, installation: Installation) -> MailSender:
     base_url = settings.base_url or installation.served_url or "http://127.0.0.1:8000"
     host = urlsplit(base_url).hostname or ""
     is_name = any(letter.isalpha() for letter in host) and ":" not in host
     sender = settings.mail_from or f"inspector@{host if is_name else 'localhost'}"
-    return Letterhead(installation.name, base_url, sender)
+    return MailSender(installation.name, base_url, sender)
 
 
 @contextmanager
@@ -81,7 +81,7 @@ def _in_the_data_folder(settings: Settings) -> Iterator[None]:
         settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         yield
     except OSError as error:
-        raise Refusal(f"The folder {error.filename} is not usable: {error.strerror}.") from None
+        raise UserError(f"The folder {error.filename} is not usable: {error.strerror}.") from None
 
 
 def open_store(settings: Settings) -> Store:

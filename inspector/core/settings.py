@@ -14,7 +14,7 @@ from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from inspector.core.errors import Refusal
+from inspector.core.errors import UserError
 
 SMTP_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
 SQLITE_FILE = "inspector.sqlite3"
@@ -125,6 +125,6 @@ def load_settings() -> Settings:
     except ValidationError as error:
         fault = error.errors()[0]
         reason = fault["msg"].removeprefix("Value error, ")
-        raise Refusal(
+        raise UserError(
             f"INSPECTOR_{str(fault['loc'][0]).upper()} is not usable: {reason}."
         ) from None

@@ -11,7 +11,7 @@ from urllib.request import url2pathname
 from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
 
-from inspector.core.errors import Missing, Refusal, Unavailable
+from inspector.core.errors import MissingFile, Unavailable, UserError
 
 # With none of these, obstore would ask a cloud's metadata address, which nobody chose.
 CREDENTIALS = (
@@ -47,7 +47,9 @@ class Store:
         if url.startswith("s3://"):
             self._files = _bucket(url)
         elif "://" in url and not url.startswith("file://"):
-            raise Refusal("INSPECTOR_PHOTOS_URL is not usable: give a folder or an s3:// address.")
+            raise UserError(
+                "INSPECTOR_PHOTOS_URL is not usable: give a folder or an s3:// address."
+            )
         else:
             self.folder = Path(url2pathname(urlsplit(url).path) if "://" in url else url)
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -63,7 +65,7 @@ class Store:
     def get(self, key: str) -> bytes:
         with _trying("read the file"), self._unless_absent():
             return bytes(self._files.get(key).bytes())
-        raise Missing(f"The store has lost the file {key}. Restore it from a backup.")
+        raise MissingFile(f"The store has lost the file {key}. Restore it from a backup.")
 
     def delete(self, key: str) -> None:
         """For what is only passing through. Evidence is never deleted."""
@@ -87,7 +89,7 @@ class Store:
 
 def _bucket(url: str) -> S3Store:
     if not any(all(map(os.environ.get, names)) for names in CREDENTIALS):
-        raise Refusal(
+        raise UserError(
             "INSPECTOR_PHOTOS_URL is in S3, and there are no credentials for it. "
             "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY."
         )
@@ -103,7 +105,7 @@ def _bucket(url: str) -> S3Store:
                 "timeout": timedelta(minutes=2),
             },
         )
-    raise Refusal("INSPECTOR_PHOTOS_URL is not usable: give s3://BUCKET or s3://BUCKET/PREFIX.")
+    raise UserError("INSPECTOR_PHOTOS_URL is not usable: give s3://BUCKET or s3://BUCKET/PREFIX.")
 
 
 @contextmanager

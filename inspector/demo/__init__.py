@@ -9,19 +9,19 @@ from inspector.core.settings import Settings
 from inspector.demo import views
 from inspector.demo.city import DOORS, build_city
 from inspector.demo.weather import SampleWeather
-from inspector.jobs.job import Context
+from inspector.jobs.job import JobContext
 from inspector.jobs.schedule import sweep
 from inspector.web.app import create_app
 
 
-def open_demo(folder: Path, base_url: str) -> tuple[Flask, Context]:
+def open_demo(folder: Path, base_url: str) -> tuple[Flask, JobContext]:
     # Built without reading the environment, so a real database or mail server is never touched.
     runtime = Runtime.open(
         Settings.model_construct(data=folder, base_url=base_url, iem_url="off", nws_url="off")
     )
     weather = SampleWeather(utc_now())
     build_city(runtime, weather, utc_now())
-    context = Context(runtime, weather.feeds())
+    context = JobContext(runtime, weather.feeds())
     list(sweep(context))
     app = create_app(runtime)
     # Cookies ignore ports, so the demo must not sign anyone out of a real server beside it.

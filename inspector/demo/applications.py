@@ -11,7 +11,7 @@ from inspector.demo.pictures import plan_picture
 from inspector.models.actor import Actor
 from inspector.models.tables import Application
 from inspector.permits import applying, receipts, review, terms
-from inspector.permits.answers import Answers
+from inspector.permits.answers import ApplicationAnswers
 from inspector.permits.cases import Case
 from inspector.permits.documents import DOCUMENTS, store_document
 from inspector.permits.spec import STORMS
@@ -92,7 +92,7 @@ STORMWATER: dict[str, Any] = {
 def sample_answers(permit: str, **changed: Any) -> dict[str, Any]:
     """A whole application, less its documents."""
     typed = PROJECT | (EROSION if permit == "erosion" else STORMWATER) | changed
-    items = [field for field in Answers(permit, typed).fields() if field.kind == "item"]
+    items = [field for field in ApplicationAnswers(permit, typed).fields() if field.kind == "item"]
     listed = {item.key: "included" for item in items}
     return listed | {item.note_key: f"Sheet {ord(item.label[0]) - 64}" for item in items} | typed
 
@@ -106,7 +106,7 @@ def add_applications(runtime: Runtime, actors: Mapping[str, Actor], now: datetim
     rising = [*STORMWATER["peaks"][:-1], STORMWATER["peaks"][-1] | {"detained": "17.9"}]
     applicant, designee = actors["contractor"], actors["designee"]
     with runtime.database.write() as db:
-        head, noted = runtime.letterhead(db), {"fee": "250.00"}
+        sender, noted = runtime.mail_sender(db), {"fee": "250.00"}
         noted["reviewer"] = str(actors["inspector"].id)
 
         def draft(permit: str, basis: Application | None, typed: dict[str, Any]) -> Case:
@@ -120,13 +120,13 @@ def add_applications(runtime: Runtime, actors: Mapping[str, Actor], now: datetim
             "stormwater", erosion.application, sample_answers("stormwater", peaks=rising) | plan
         )
         for case, at in ((erosion, now - 9 * DAY), (stormwater, now - 2 * DAY)):
-            applying.submit(case, head, applicant, at, _confirm_all)
+            applying.submit(case, sender, applicant, at, _confirm_all)
             receipt = receipts.receipt_of(case.application) | noted
-            receipts.note_receipt(case, head, designee, receipt, at, _confirm_all)
+            receipts.note_receipt(case, sender, designee, receipt, at, _confirm_all)
         ticks = {key: "on" for key in review.marks_of(erosion, designee) if key[0] == "tick"}
         review.mark(erosion, designee, 1, ticks, now - 4 * DAY)
         special = "Keep the stockpile north of the entrance drive."
-        review.decide(erosion, head, designee, 1, "approved", special, now - 4 * DAY)
+        review.decide(erosion, sender, designee, 1, "approved", special, now - 4 * DAY)
         signed = {"name": "Olive Sample", "capacity": "owner", "address": "1 Sample Way"}
-        terms.accept(erosion, head, 1, signed, "By typing this name", now - DAY)
+        terms.accept(erosion, sender, 1, signed, "By typing this name", now - DAY)
         draft("stormwater", None, {"name": "Depot Street Shops", "address": "1600 Sample Street"})

@@ -16,17 +16,17 @@ from inspector.demo.pictures import PLAN_SPOTS, fence_picture, plan_picture
 from inspector.demo.sites import SITES, SampleSite
 from inspector.demo.story import ZONE, Story
 from inspector.demo.weather import CELLS, SampleWeather
-from inspector.duties.load import load_ground_facts, lock_site
+from inspector.duties.load import load_state, lock_site
 from inspector.duties.refresh import refresh
 from inspector.logbook.chain import seal
 from inspector.logbook.paper_headings import heading_for
 from inspector.logbook.photos.originals import add_photo
 from inspector.logbook.photos.plans import store_plan
 from inspector.logbook.sites import open_site
-from inspector.logbook.submit import record
+from inspector.logbook.submit import submit_entries
 from inspector.models.actor import Actor
-from inspector.models.city_settings import City
-from inspector.models.entries import ENTRY, KINDS, Entry, Maker, Paper, Pin
+from inspector.models.city_settings import CitySettings
+from inspector.models.entries import ENTRY, KINDS, Entry, Paper, Pin, RecordedBy
 from inspector.models.site import SQ_FT_PER_ACRE, SiteProfile
 from inspector.models.tables import Coverage, Installation, Site, StaffNote, User
 
@@ -61,8 +61,8 @@ DOORS = {
 }
 PEOPLE = {role: door.person for role, door in DOORS.items()}
 PEOPLE["other"] = _person("Oakley Sample", "contractor")
-MAKERS = {Maker.DESIGNEE: "designee", Maker.STAFF: "inspector"}
-CITY = City(
+MAKERS = {RecordedBy.DESIGNEE: "designee", RecordedBy.STAFF: "inspector"}
+CITY = CitySettings(
     letterhead="Department of Public Works\n1 Sample Square · 555-0100", open_registration=True
 )
 
@@ -112,12 +112,12 @@ class _Writer:
             )
             self._cover(db, site, story)
             for actor, entry in just_in:
-                record(db, self.runtime.letterhead(db), site, actor, [entry], story.now)
+                submit_entries(db, self.runtime.mail_sender(db), site, actor, [entry], story.now)
 
     def _seal(self, db: Session, site: Site, entry: Entry, actor: Actor) -> None:
         heading = None
         if isinstance(entry, Paper):
-            heading = heading_for(db, entry, actor, load_ground_facts(db, site, entry.at), [])
+            heading = heading_for(db, entry, actor, load_state(db, site, entry.at), [])
         seal(db, site, entry, actor, entry.at + HOUR / 12, heading=heading)
 
     def _plan(self, site: Site, story: Story) -> list[tuple[Actor, Entry]]:
@@ -170,7 +170,7 @@ class _Writer:
         )
 
     def _entry(self, site: Site, draft: dict[str, Any]) -> tuple[Actor, Entry]:
-        usual = MAKERS.get(KINDS[draft["kind"]].maker, self.sample.crew)
+        usual = MAKERS.get(KINDS[draft["kind"]].recorded_by, self.sample.crew)
         actor = self.actors[draft.pop("by", usual)]
         if "photos" in draft:
             scene = self.number * 1000 + draft.pop("scene", draft["at"].timetuple().tm_yday)

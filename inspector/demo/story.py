@@ -8,7 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from inspector.core.calendar import DAY, HOUR, day_of, local_moment
-from inspector.rules.books.checklist import catalogue
+from inspector.rules.books.checklist import checklist
 
 ZONE = ZoneInfo("America/Chicago")
 CONTROLS = {
@@ -78,13 +78,13 @@ class Story:
     ) -> str:
         """`broken` is the id of the defect that the fence is found to have."""
         checks: list[dict[str, str]] = [{"ref": key, "result": "ok"} for key in CONTROLS]
-        checks += [{"practice": key, "result": "ok"} for key in catalogue().site_wide]
+        checks += [{"practice": key, "result": "ok"} for key in checklist().site_wide]
         if broken:
             checks[0] |= {"result": "needs_repair", "found": broken}
         phase = PHASES[min((at - self.at(self.started)).days // 21, len(PHASES) - 1)]
-        facts = {"type": kind, "weather": "Cloudy" if kind == "rain" else "Clear", "phase": phase}
-        facts |= {"inspector": self.inspector, "certification": SIGNED, **fields}
-        visit = self.add("inspection", at, earth_worked=worked, checks=checks, **facts)
+        state = {"type": kind, "weather": "Cloudy" if kind == "rain" else "Clear", "phase": phase}
+        state |= {"inspector": self.inspector, "certification": SIGNED, **fields}
+        visit = self.add("inspection", at, earth_worked=worked, checks=checks, **state)
         if worked:
             self.add("work", at, visit=visit)
         return visit

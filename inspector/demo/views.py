@@ -6,7 +6,7 @@ from sqlmodel import col, select
 
 from inspector.accounts.users import require_user
 from inspector.core.errors import NotFound
-from inspector.core.formatting import Times
+from inspector.core.formatting import TimeFormatter
 from inspector.demo.city import DOORS
 from inspector.demo.story import ZONE
 from inspector.models.tables import Message
@@ -41,7 +41,7 @@ def enter() -> ResponseReturnValue:
 @public
 def mail() -> ResponseReturnValue:
     page = page_from(select(Message).order_by(col(Message.id).desc()))
-    return render_template("demo/mail.html", page=page, say=Times(ZONE, now()))
+    return render_template("demo/mail.html", page=page, say=TimeFormatter(ZONE, now()))
 
 
 def _message(message_id: int) -> Message:

@@ -17,25 +17,31 @@ from inspector.models.statements import write_alike
 from inspector.models.tables import Installation, Site
 from inspector.rules.assess import rain_duties
 from inspector.rules.duty import Duty
-from inspector.rules.rain.checkpoint import calm_holds
+from inspector.rules.rain.checkpoint import checkpoint_holds
 from inspector.rules.site.standing import standing_of_duty, turning_points
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 
-def take_in_rain(db: Session, sites: Sequence[Site], now: datetime) -> None:
-    """The caller holds the sites' locks. Those that this cannot settle keep their `rain_news`."""
-    ready = [(s, s.calm, s.short_log) for s in sites if s.rain_news and s.calm and s.short_log]
+def refresh_rain_duties(db: Session, sites: Sequence[Site], now: datetime) -> None:
+    """The caller holds the sites' locks. Unsettled sites keep their `rain_changed_at`."""
+    ready = [
+        (s, s.checkpoint, s.short_log)
+        for s in sites
+        if s.rain_changed_at and s.checkpoint and s.short_log
+    ]
     if not ready:
         return
-    since, city = min(calm for _, calm, _ in ready), Installation.of(db).city.rules
+    since, city = min(checkpoint for _, checkpoint, _ in ready), Installation.of(db).city.rules
     rain = Rain(db, [site for site, _, _ in ready], dry=Dry.NOTHING, since=since)
     stored = cache.stored_rain_duties(db, rain.own, since)
     changed: list[tuple[str, Duty]] = []
-    for site, calm, text in ready:
+    for site, checkpoint, text in ready:
         log = LogFile.model_validate_json(text)
-        facts = Facts(log.model_copy(update={"rain": rain.of(site, now), "city": city}), now, calm)
-        bodies = {row.key: row.body for row in stored[site.id] if row.rain_opened > calm}
-        if (duties := _plain_news(facts, bodies)) is not None:
+        state = SiteState(
+            log.model_copy(update={"rain": rain.of(site, now), "city": city}), now, checkpoint
+        )
+        bodies = {row.key: row.body for row in stored[site.id] if row.rain_opened > checkpoint}
+        if (duties := _plain_news(state, bodies)) is not None:
             _take(site, log, duties, now)
             changed += [(site.id, duty) for duty in duties]
     write_alike(
@@ -50,12 +56,12 @@ def take_in_rain(db: Session, sites: Sequence[Site], now: datetime) -> None:
     cache.store_storms(db, ((site_id, d.storm) for site_id, d in changed if d.storm))
 
 
-def _plain_news(facts: Facts, bodies: Mapping[str, str]) -> list[Duty] | None:
+def _plain_news(state: SiteState, bodies: Mapping[str, str]) -> list[Duty] | None:
     """The duties that are new or have grown, or None if anything else has happened."""
     # A file's readings count only while its entry stands, which takes the whole log to tell.
-    if not calm_holds(facts) or any(r.entry or r.end > facts.now for r in facts.log.rain):
+    if not checkpoint_holds(state) or any(r.entry or r.end > state.now for r in state.log.rain):
         return None
-    duties = rain_duties(facts)
+    duties = rain_duties(state)
     changed = [duty for duty in duties if duty.model_dump_json() != bodies.get(duty.key)]
     all_kept = bodies.keys() <= {duty.key for duty in duties}
     return changed if all_kept and all(_is_plain(d, bodies.get(d.key)) for d in changed) else None
@@ -67,7 +73,7 @@ def _is_plain(duty: Duty, body: str | None) -> bool:
 
 
 def _take(site: Site, log: LogFile, duties: Sequence[Duty], now: datetime) -> None:
-    site.rain_news, site.next_reminder = None, now
+    site.rain_changed_at, site.next_reminder = None, now
     if not duties:
         return
     site.standing = min(site.standing, *(standing_of_duty(duty, now) for duty in duties))

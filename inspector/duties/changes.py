@@ -17,7 +17,7 @@ from inspector.rules.duty import Duty, Rainfall
 from inspector.rules.duty_groups import twin_key
 from inspector.rules.rain.sources import AIRPORT, RADAR
 from inspector.rules.rain.storms import ending_within, total_of
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 WITHDRAWN = "withdrawn"
 AFTER_DEADLINE = "after_deadline"
@@ -46,42 +46,42 @@ class Change:
     inches_now: Decimal | None
 
 
-def note_changes(
+def record_changes(
     db: Session,
     site: Site,
     replaced: Sequence[Duty],
     duties: Sequence[Duty],
-    facts: Facts,
+    state: SiteState,
     *,
     after_entry: bool,
 ) -> None:
     current = {duty.key: duty for duty in duties}
     retracted: dict[str, DutyChange] = {}
-    for before in (duty.as_of(facts.now) for duty in replaced):
+    for before in (duty.as_of(state.now) for duty in replaced):
         after = current.get(before.key)
         both: dict[str, Any] = {
             "site_id": site.id,
             "key": before.key,
-            "noticed": facts.now,
+            "noticed": state.now,
             "before": before.model_dump_json(),
             "after": after.model_dump_json() if after else None,
         }
         if after is None and before.rain:
-            db.add(DutyChange(kind=WITHDRAWN, inches_now=_inches_now(before.rain, facts), **both))
+            db.add(DutyChange(kind=WITHDRAWN, inches_now=_inches_now(before.rain, state), **both))
         if before.closed and after and not after.closed:
             db.add(DutyChange(kind=REOPENED, **both))
         # A lapse whose deadline is still ahead was worked out by a wrong clock.
-        if after_entry and before.due < facts.now and _improved(before, after, facts.now):
+        if after_entry and before.due < state.now and _improved(before, after, state.now):
             db.add(DutyChange(kind=AFTER_DEADLINE, **both))
             db.flush()  # It is one of the site's reasons, which are read next.
-        if _is_retracted(before, duties, facts):
+        if _is_retracted(before, duties, state):
             db.add(change := DutyChange(kind=RETRACTED, **both))
             retracted[twin_key(before.key)] = change
     for change in retracted.values():
         _queue_retraction(db, change)
 
 
-def _is_retracted(before: Duty, duties: Sequence[Duty], facts: Facts) -> bool:
+def _is_retracted(before: Duty, duties: Sequence[Duty], state: SiteState) -> bool:
     twins = [duty for duty in duties if twin_key(duty.key) == twin_key(before.key)]
     if before.status in LAPSED:
         if any(duty.rejection and duty.rejection != before.rejection for duty in twins):
@@ -90,7 +90,7 @@ def _is_retracted(before: Duty, duties: Sequence[Duty], facts: Facts) -> bool:
     if twins or before.closed:
         return False
     # An idle clock that is restarted in time also leaves the list, but it was kept.
-    cause_stands = before.opened_by in facts.by_id if before.opened_by else facts.watch
+    cause_stands = before.opened_by in state.by_id if before.opened_by else state.watch
     return find_rule(before.rule).listed_when_kept or not cause_stands
 
 
@@ -107,8 +107,8 @@ def _queue_retraction(db: Session, change: DutyChange) -> None:
     insert_new(db, Reminder, [row | {"recipient": recipient} for recipient in reminded])
 
 
-def _inches_now(fall: Rainfall, facts: Facts) -> str:
-    span = ending_within(facts.readings, fall.start, fall.stop)
+def _inches_now(fall: Rainfall, state: SiteState) -> str:
+    span = ending_within(state.readings, fall.start, fall.stop)
     # Radar that has caught up takes the place of the airport's figures.
     same = (RADAR, AIRPORT) if fall.source == AIRPORT else (fall.source,)
     return str(max(total_of([r for r in span if r.source == source]) for source in same))
@@ -138,7 +138,7 @@ def load_changes(db: Session, site_id: str) -> list[Change]:
     ]
 
 
-def comebacks(db: Session, site_ids: Iterable[str]) -> dict[str, Counter[str]]:
+def reopen_counts(db: Session, site_ids: Iterable[str]) -> dict[str, Counter[str]]:
     """How often each duty has been settled or withdrawn, only to be owed again."""
     found: dict[str, Counter[str]] = {site_id: Counter() for site_id in site_ids}
     kinds = [WITHDRAWN, REOPENED, RETRACTED]

@@ -12,11 +12,11 @@ from inspector.core.errors import NotFound
 from inspector.duties.readings import LONG_AGO, Dry, load_readings
 from inspector.models.entries import Entry, SiteChanged
 from inspector.models.logfile import FORMAT, KnownStorm, LogFile
-from inspector.models.record import Sealed
+from inspector.models.record import SealedRow
 from inspector.models.site import SiteProfile
 from inspector.models.statements import columns_of, fetch
 from inspector.models.tables import EntryRow, Installation, Site, StormRow
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 CLOCK_SKEW = timedelta(minutes=5)
 # With `key_share`, rows that refer to the site can still be added while it is held.
@@ -27,7 +27,7 @@ _LOCKED = (
     .execution_options(populate_existing=True)
 )
 _ROWS = (
-    sqlalchemy.select(*columns_of(EntryRow, *Sealed._fields))
+    sqlalchemy.select(*columns_of(EntryRow, *SealedRow._fields))
     .where(col(EntryRow.site_id) == bindparam("site"))
     .order_by(col(EntryRow.seq))
 )
@@ -44,16 +44,16 @@ def lock_site(db: Session, site_id: str) -> Site:
     return site
 
 
-def load_rows(db: Session, site_id: str) -> Sequence[Sealed]:
+def load_rows(db: Session, site_id: str) -> Sequence[SealedRow]:
     """The whole chain. Its first record opens the log with the site's profile."""
-    return list(map(Sealed._make, fetch(db, _ROWS, site=site_id)))
+    return list(map(SealedRow._make, fetch(db, _ROWS, site=site_id)))
 
 
-def entries_of(rows: Sequence[Sealed]) -> list[Entry]:
+def entries_of(rows: Sequence[SealedRow]) -> list[Entry]:
     return [row.entry for row in rows if row.seq > 0]
 
 
-def profile_of(rows: Sequence[Sealed]) -> SiteProfile:
+def profile_of(rows: Sequence[SealedRow]) -> SiteProfile:
     """From the same read as the entries, so that the two always agree."""
     change = next(row.record.entry for row in reversed(rows) if row.kind == "site_changed")
     return cast(SiteChanged, change).site
@@ -69,32 +69,34 @@ def load_log(
     site: Site,
     now: datetime,
     entries: list[Entry] | None = None,
-    calm: datetime | None = None,
+    checkpoint: datetime | None = None,
 ) -> LogFile:
     """All that the rules need. Dry hours, which change no duty, are left out."""
     return LogFile.model_construct(
         format=FORMAT,
         site=site.profile,
         entries=entries_of(load_rows(db, site.id)) if entries is None else entries,
-        rain=load_readings(db, site, now, dry=Dry.NOTHING, since=calm or LONG_AGO),
+        rain=load_readings(db, site, now, dry=Dry.NOTHING, since=checkpoint or LONG_AGO),
         storms=load_storms(db, site.id),
         city=Installation.of(db).city.rules,
     )
 
 
-def ground_facts(db: Session, site: Site, entries: Sequence[Entry], now: datetime) -> Facts:
+def state_from_entries(
+    db: Session, site: Site, entries: Sequence[Entry], now: datetime
+) -> SiteState:
     """The facts of the stored entries alone, for questions that rain has no part in."""
     log = LogFile.model_construct(
         format=FORMAT, site=site.profile, entries=list(entries), city=Installation.of(db).city.rules
     )
-    return Facts(log, now, stored=True)
+    return SiteState(log, now, stored=True)
 
 
-def load_ground_facts(db: Session, site: Site, now: datetime) -> Facts:
-    return ground_facts(db, site, entries_of(load_rows(db, site.id)), now)
+def load_state(db: Session, site: Site, now: datetime) -> SiteState:
+    return state_from_entries(db, site, entries_of(load_rows(db, site.id)), now)
 
 
-def not_before_last_receipt(now: datetime, rows: Sequence[Sealed]) -> datetime:
+def not_before_last_receipt(now: datetime, rows: Sequence[SealedRow]) -> datetime:
     """Return `now`, or the last receipt if another writer's clock was slightly ahead.
 
     A receipt far in the future was stamped by a wrong clock, and is ignored.

@@ -14,7 +14,7 @@ from inspector.models.tables import OrderDraft, Site, SitePhoto, StaffNote
 from inspector.rules.duty import Duty
 from inspector.rules.site.priority import START_EXPECTED_WITHIN, reasons_for, reuse
 from inspector.rules.site.priority_reasons import RECENT, Concern, Reason, Weight
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 # A site's worst reason ranks it. Their number only breaks a tie.
 TIE_BREAKERS = 100
@@ -38,18 +38,20 @@ _SENT = (
 )
 
 
-def weigh(db: Session, site: Site, facts: Facts, duties: Sequence[Duty]) -> list[datetime]:
+def update_priority(
+    db: Session, site: Site, state: SiteState, duties: Sequence[Duty]
+) -> list[datetime]:
     """Returns the moments just after which a reason begins or ends by itself."""
-    found = [*reasons_for(facts, duties, site.created), *_from_the_desk(db, site, facts)]
-    found += _from_the_record(db, site, facts)
-    holding = {reason.key: reason for reason in found if reason.holds(facts.now)}
+    found = [*reasons_for(state, duties, site.created), *_from_the_desk(db, site, state)]
+    found += _from_the_record(db, site, state)
+    holding = {reason.key: reason for reason in found if reason.holds(state.now)}
     reasons = sorted(holding.values(), key=lambda reason: -reason.weight)
     site.reasons = [reason.model_dump(mode="json", exclude_defaults=True) for reason in reasons]
     site.concerns = sum({reason.concern for reason in reasons})
     if weights := [reason.weight for reason in reasons if reason.weight]:
         site.rank = -(weights[0] * TIE_BREAKERS + min(len(weights), TIE_BREAKERS - 1))
     else:
-        site.rank = CLOSED_RANK if facts.close_out and not reasons else 0
+        site.rank = CLOSED_RANK if state.close_out and not reasons else 0
     return [moment for reason in found for moment in (reason.since, reason.until) if moment]
 
 
@@ -69,12 +71,12 @@ def staff_notes(db: Session, site_id: str) -> Sequence[StaffNote]:
     return db.exec(_NOTES, params={"site": site_id}).all()
 
 
-def open_complaints(notes: Sequence[StaffNote], facts: Facts) -> list[StaffNote]:
+def open_complaints(notes: Sequence[StaffNote], state: SiteState) -> list[StaffNote]:
     """Return the complaints that no later visit, closing or note has answered."""
     dismissed = {note.ref for note in notes if note.kind in ("dismissal", "misfiled")}
     # Closing a duplicate says nothing of what was reported.
-    closings = [ending for ending in facts.of(RecordClosed) if ending.reason != "duplicate"]
-    answers = [*facts.of(CityVisit), *closings]
+    closings = [ending for ending in state.of(RecordClosed) if ending.reason != "duplicate"]
+    answers = [*state.of(CityVisit), *closings]
     return [
         note
         for note in notes
@@ -90,32 +92,32 @@ def _came_after(entry: Entry, moment: datetime) -> bool:
     return entry.at >= minute and max(entry.at, entry.received or entry.at) >= moment
 
 
-def earthwork_after_closing(notes: Sequence[StaffNote], facts: Facts) -> Entry | None:
+def earthwork_after_closing(notes: Sequence[StaffNote], state: SiteState) -> Entry | None:
     """Return the latest finding of earthwork on a closed site, unless a note has settled it."""
-    if facts.close_out is None:
+    if state.close_out is None:
         return None
-    visits = [visit for visit in facts.of(CityVisit) if visit.earth_worked]
+    visits = [visit for visit in state.of(CityVisit) if visit.earth_worked]
     seen = {visit.id for visit in visits}
-    found = [*visits, *(work for work in facts.of(Work) if work.visit not in seen)]
+    found = [*visits, *(work for work in state.of(Work) if work.visit not in seen)]
     latest = max(reversed(found), key=lambda entry: entry.at, default=None)
     settled = {note.ref for note in notes if note.kind == "earthwork"}
     return (
-        latest if latest and latest.at > facts.close_out.at and latest.id not in settled else None
+        latest if latest and latest.at > state.close_out.at and latest.id not in settled else None
     )
 
 
-def _from_the_desk(db: Session, site: Site, facts: Facts) -> Iterator[Reason]:
+def _from_the_desk(db: Session, site: Site, state: SiteState) -> Iterator[Reason]:
     notes = staff_notes(db, site.id)
-    if work := earthwork_after_closing(notes, facts):
+    if work := earthwork_after_closing(notes, state):
         yield Reason(
             key=f"earthwork:{work.id}",
             concern=Concern.INBOX,
             weight=Weight.NO_PERMIT,
-            text=f"Earthwork was found on {facts.say.day(work.at)}, after the site was closed",
+            text=f"Earthwork was found on {state.say.day(work.at)}, after the site was closed",
         )
     # Reasons go out by mail, so they say nothing of who complained, or of what.
-    for complaint in open_complaints(notes, facts):
-        text = f"A complaint of {facts.say.day(complaint.at)} has had no visit"
+    for complaint in open_complaints(notes, state):
+        text = f"A complaint of {state.say.day(complaint.at)} has had no visit"
         yield Reason(
             key=f"complaint:{complaint.id}",
             concern=Concern.INBOX,
@@ -133,11 +135,11 @@ def _from_the_desk(db: Session, site: Site, facts: Facts) -> Iterator[Reason]:
         )
 
 
-def _from_the_record(db: Session, site: Site, facts: Facts) -> Iterator[Reason]:
+def _from_the_record(db: Session, site: Site, state: SiteState) -> Iterator[Reason]:
     for change in load_changes(db, site.id):
         granted = change.after and change.after.closed_kind in GRANTS
         if change.kind == AFTER_DEADLINE and not granted:
-            duty, day = change.before, facts.say.day(change.noticed)
+            duty, day = change.before, state.say.day(change.noticed)
             yield Reason(
                 key=f"changed:{duty.key}",
                 concern=Concern.RECORD,
@@ -146,11 +148,11 @@ def _from_the_record(db: Session, site: Site, facts: Facts) -> Iterator[Reason]:
                 duty=duty.key,
                 until=change.noticed + RECENT,
             )
-    recent = [e for e in facts.entries if e.photos and facts.now - (e.received or e.at) <= RECENT]
+    recent = [e for e in state.entries if e.photos and state.now - (e.received or e.at) <= RECENT]
     elsewhere = sent_elsewhere_first(db, site.id, (d for entry in recent for d in entry.photos))
     for entry in (entry for entry in recent if not isinstance(entry, Paper)):
         yield from (
-            reuse(entry, f"at {elsewhere[d]}", facts) for d in entry.photos if d in elsewhere
+            reuse(entry, f"at {elsewhere[d]}", state) for d in entry.photos if d in elsewhere
         )
 
 

@@ -7,12 +7,12 @@ from sqlmodel import Session
 from inspector.core.calendar import DAY
 from inspector.core.errors import Invalid
 from inspector.core.formatting import full_date
-from inspector.core.runtime import Letterhead, utc_now
-from inspector.duties.load import load_ground_facts
+from inspector.core.runtime import MailSender, utc_now
+from inspector.duties.load import load_state
 from inspector.duties.priority import open_complaints, staff_notes
 from inspector.duties.refresh import refresh
 from inspector.logbook.display.entry_names import numbered
-from inspector.logbook.submit import record
+from inspector.logbook.submit import submit_entries
 from inspector.models.actor import Actor
 from inspector.models.entries import (
     Demand,
@@ -24,7 +24,7 @@ from inspector.models.entries import (
 )
 from inspector.models.statements import insert_once
 from inspector.models.tables import Site, StaffNote
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 TERMS = {"kind", "note", "duties", "photos", "remedy", "fix_by"}
 NOTE_CONTENT = {"site_id", "kind", "text", "complainant", "contact", "photos", "ref"}
@@ -39,38 +39,38 @@ def add_note(db: Session, site: Site, note: StaffNote) -> None:
         raise Invalid.field("", "This form was already sent with other words. Open a new one.")
 
 
-def repeat_questions(kind: str, facts: Facts) -> list[str]:
+def repeat_questions(kind: str, state: SiteState) -> list[str]:
     """Return a question if a paper of this kind still runs, so that another may be a repeat."""
-    today = facts.day(facts.now)
+    today = state.day(state.now)
     letters = [
         letter
-        for letter in facts.of(Demand)
-        if facts.now - letter.at < DAY or (letter.fix_by and letter.fix_by >= today)
+        for letter in state.of(Demand)
+        if state.now - letter.at < DAY or (letter.fix_by and letter.fix_by >= today)
     ]
-    running = [p for p in (*letters, *facts.awaiting(StopWork, StopWorkLifted)) if p.kind == kind]
+    running = [p for p in (*letters, *state.awaiting(StopWork, StopWorkLifted)) if p.kind == kind]
     return [
-        f"{numbered(paper)} was issued on {full_date(facts.day(paper.at))}, and still stands. "
+        f"{numbered(paper)} was issued on {full_date(state.day(paper.at))}, and still stands. "
         "Issue another?"
         for paper in running[-1:]
     ]
 
 
 def issue_letter(
-    db: Session, head: Letterhead, site: Site, actor: Actor, letter: Demand, now: datetime
+    db: Session, sender: MailSender, site: Site, actor: Actor, letter: Demand, now: datetime
 ) -> None:
     """A second tap issues nothing more. Other words under the same id are refused, not lost."""
-    issued = load_ground_facts(db, site, now).history.threads.get(letter.id)
+    issued = load_state(db, site, now).history.versions_by_id.get(letter.id)
     if issued is None:
-        record(db, head, site, actor, [letter.model_copy(update={"at": now})], now)
+        submit_entries(db, sender, site, actor, [letter.model_copy(update={"at": now})], now)
     elif issued.versions[0].model_dump(include=TERMS) != letter.model_dump(include=TERMS):
         raise Invalid.field("", "This letter is already issued. Correct it from its entry.")
 
 
 def link_record(
-    db: Session, head: Letterhead, old: Site, permitted: Site, actor: Actor, now: datetime
+    db: Session, sender: MailSender, old: Site, permitted: Site, actor: Actor, now: datetime
 ) -> None:
     """Closes a site that had no permit, and carries its start of work to the permitted site."""
-    ours, theirs = load_ground_facts(db, old, now), load_ground_facts(db, permitted, now)
+    ours, theirs = load_state(db, old, now), load_state(db, permitted, now)
     if any(link.site_id == permitted.id for link in ours.of(RecordLinked)):
         return
     if ours.of(PermitIssued) or ours.close_out:
@@ -85,7 +85,7 @@ def link_record(
     link = RecordLinked(
         id=link_id, kind="record_linked", at=now, site_id=permitted.id, site_name=permitted.name
     )
-    record(db, head, old, actor, [link], now)
+    submit_entries(db, sender, old, actor, [link], now)
     text = f"The city's earlier log of this work: {old.name}"
     note = StaffNote(
         id=link_id,
@@ -101,4 +101,4 @@ def link_record(
     if begun and (logged is None or begun.at < logged.at):
         seen = "From the city's earlier log of this work."
         start = WorkStarted(id=link_id, kind="work_started", at=begun.at, note=seen)
-        record(db, head, permitted, actor, [start], now)
+        submit_entries(db, sender, permitted, actor, [start], now)

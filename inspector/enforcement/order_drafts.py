@@ -8,17 +8,17 @@ from sqlmodel import Session, col, select
 
 from inspector.core.errors import Invalid, NotFound
 from inspector.core.formatting import one_line
-from inspector.core.runtime import Letterhead
+from inspector.core.runtime import MailSender
 from inspector.duties.paths import draft_path
 from inspector.duties.recipients import staff
 from inspector.duties.refresh import refresh
-from inspector.logbook.submit import record
+from inspector.logbook.submit import submit_entries
 from inspector.models.actor import Actor
 from inspector.models.entries import StopWork
 from inspector.models.parsing import validate
 from inspector.models.tables import OrderDraft, Site
 from inspector.notify import outbox
-from inspector.notify.message import Item, Letter
+from inspector.notify.message import MailMessage, MailSection
 
 UNSIGNED = ("draft", "submitted")
 
@@ -76,11 +76,11 @@ def _still_as_seen(draft: OrderDraft, version: int) -> None:
 
 
 def submit_draft(
-    db: Session, head: Letterhead, site: Site, draft: OrderDraft, version: int, now: datetime
+    db: Session, sender: MailSender, site: Site, draft: OrderDraft, version: int, now: datetime
 ) -> None:
     _still_as_seen(draft, version)
     draft.state = "submitted"
-    item = Item(
+    item = MailSection(
         "A stop-work order awaits your signature",
         [f"Drafted by {draft.author}. It is not in force until a designee signs it."],
         place=one_line(site.name),
@@ -88,15 +88,15 @@ def submit_draft(
         path=draft_path(site.id, draft.id),
         urgent=True,
     )
-    letter = Letter(f"{site.name}: {item.title}", [item], "You sign orders for the city.")
+    letter = MailMessage(f"{site.name}: {item.title}", [item], "You sign orders for the city.")
     for user in staff(db, designees=True):
-        outbox.post(db, head, f"draft:{draft.id}:{user.id}", user.email, letter, now)
+        outbox.enqueue(db, sender, f"draft:{draft.id}:{user.id}", user.email, letter, now)
     refresh(db, site, now)
 
 
 def sign_draft(
     db: Session,
-    head: Letterhead,
+    sender: MailSender,
     site: Site,
     actor: Actor,
     draft: OrderDraft,
@@ -108,13 +108,13 @@ def sign_draft(
         return False
     _still_as_seen(draft, version)
     draft.state, draft.updated = "issued", now
-    record(db, head, site, actor, [as_order(draft, now)], now)
+    submit_entries(db, sender, site, actor, [as_order(draft, now)], now)
     return True
 
 
 def discard_draft(
     db: Session,
-    head: Letterhead,
+    sender: MailSender,
     site: Site,
     actor: Actor,
     draft: OrderDraft,
@@ -126,15 +126,15 @@ def discard_draft(
         return
     _still_as_seen(draft, version)
     draft.state, draft.updated = "discarded", now
-    item = Item(
+    item = MailSection(
         "Your draft stop-work order was discarded",
         [f"{actor.name} discarded it. It was never in force."],
         place=one_line(site.name),
         button="See the draft",
         path=draft_path(site.id, draft.id),
     )
-    letter = Letter(f"{site.name}: {item.title}", [item], "You drafted this order.")
+    letter = MailMessage(f"{site.name}: {item.title}", [item], "You drafted this order.")
     for user in staff(db):
         if user.id == draft.author_id != actor.id:
-            outbox.post(db, head, f"discarded:{draft.id}", user.email, letter, now)
+            outbox.enqueue(db, sender, f"discarded:{draft.id}", user.email, letter, now)
     refresh(db, site, now)

@@ -3,23 +3,23 @@
 from sqlmodel import Session
 
 from inspector.core.errors import Invalid
-from inspector.core.runtime import Letterhead
-from inspector.duties.load import load_ground_facts
+from inspector.core.runtime import MailSender
+from inspector.duties.load import load_state
 from inspector.duties.recipients import members_of
 from inspector.logbook.crew_changes import CrewChange, apply_crew_change, entitled, stored_transfers
 from inspector.logbook.preconditions import already_recorded
-from inspector.logbook.submit import record
+from inspector.logbook.submit import submit_entries
 from inspector.models.actor import Actor
 from inspector.models.entries import PermitTransferred
 from inspector.models.tables import CrewTransfer, Site
-from inspector.rules.site_state import Facts, latest
+from inspector.rules.site_state import SiteState, latest
 
 TERMS = {"permittee_name", "permittee_email", "note"}
 
 
 def transfer(
     db: Session,
-    head: Letterhead,
+    sender: MailSender,
     site: Site,
     actor: Actor,
     paper: PermitTransferred,
@@ -27,14 +27,14 @@ def transfer(
     keep_crew: bool,
 ) -> None:
     """The caller holds the site's lock. The former crew is mailed before it leaves."""
-    facts = load_ground_facts(db, site, paper.at)
-    if sent := facts.history.threads.get(paper.id):
+    state = load_state(db, site, paper.at)
+    if sent := state.history.versions_by_id.get(paper.id):
         if sent.versions[0].model_dump(include=TERMS) != paper.model_dump(include=TERMS):
-            raise Invalid.field("", f"{already_recorded(sent.latest, facts)} Correct that entry.")
+            raise Invalid.field("", f"{already_recorded(sent.latest, state)} Correct that entry.")
         return
-    record(db, head, site, actor, [paper], paper.at)
+    submit_entries(db, sender, site, actor, [paper], paper.at)
     crew, named = {user.email for user in members_of(db, site.id)}, paper.permittee_email
-    former, permittees = entitled(stored_transfers(db, site.id), facts)
+    former, permittees = entitled(stored_transfers(db, site.id), state)
     concerned = crew & {named} if keep_crew else crew
     remembered = CrewTransfer(
         site_id=site.id,
@@ -46,8 +46,8 @@ def transfer(
     db.add(remembered)
     leaving = set() if keep_crew else crew - {named}
     change = CrewChange(leaving, set(), {named: paper.permittee_name} if named else {})
-    apply_crew_change(db, head, site, actor, change, paper.at)
+    apply_crew_change(db, sender, site, actor, change, paper.at)
 
 
-def last_transfer(facts: Facts) -> PermitTransferred | None:
-    return latest(facts.of(PermitTransferred))
+def last_transfer(state: SiteState) -> PermitTransferred | None:
+    return latest(state.of(PermitTransferred))

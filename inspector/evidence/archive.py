@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, cast
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipExtFile, ZipFile, ZipInfo
 
-from inspector.core.errors import Refusal
+from inspector.core.errors import UserError
 
 DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
 # What a Mac adds to a folder that is unpacked and zipped again.
@@ -71,7 +71,7 @@ def save(path: Path, parts: Iterable[bytes]) -> None:
             finally:
                 Path(draft.name).unlink(missing_ok=True)
     except OSError as error:
-        raise Refusal(f"{path} could not be written: {error.strerror}.") from None
+        raise UserError(f"{path} could not be written: {error.strerror}.") from None
 
 
 class Archive:
@@ -87,7 +87,7 @@ class Archive:
         self._folder = "".join(next(iter(tops))) if len(tops) == 1 and "/" in names[0] else ""
         self.names = [name.removeprefix(self._folder) for name in names]
         if twice := [name for name, times in Counter(self.names).items() if times > 1]:
-            raise Refusal(f"it holds {twice[0]!a} twice.")
+            raise UserError(f"it holds {twice[0]!a} twice.")
 
     @contextmanager
     def member(self, name: str) -> Iterator[IO[bytes]]:
@@ -95,15 +95,15 @@ class Archive:
             with self._zip.open(self._folder + name) as file:
                 yield file
         except KeyError:
-            raise Refusal(f"{name} is missing.") from None
+            raise UserError(f"{name} is missing.") from None
         except DAMAGE as error:
-            raise Refusal(f"{name} is damaged ({error}).") from None
+            raise UserError(f"{name} is damaged ({error}).") from None
 
     def read(self, name: str, limit: int) -> bytes:
         with self.member(name) as file:
             data = file.read(limit + 1)
         if len(data) > limit:
-            raise Refusal(f"{name} is over {limit >> 20} MB.")
+            raise UserError(f"{name} is over {limit >> 20} MB.")
         return data
 
     def digest(self, name: str) -> str:
@@ -118,9 +118,9 @@ def open_archive(path: Path) -> Iterator[Archive]:
         opened = ZipFile(path)
     except DAMAGE as error:
         cause = getattr(error, "strerror", None) or "it is not a zip file, or it is cut short"
-        raise Refusal(f"{path}: {cause}.") from None
+        raise UserError(f"{path}: {cause}.") from None
     try:
         with opened:
             yield Archive(opened)
-    except Refusal as error:
-        raise Refusal(f"{path}: {error}") from None
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None

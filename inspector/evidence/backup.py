@@ -10,14 +10,14 @@ from sqlalchemy import Connection, MetaData, Table, text
 from inspector.core.runtime import Runtime
 from inspector.evidence.archive import ZipStream
 from inspector.logbook.photos.originals import intact_original
-from inspector.models.values import Digest, Instant, Shape, Text
+from inspector.models.values import Digest, FrozenModel, Instant, Text
 
 CONTENTS, SECRET_KEY = "backup.json", "secret-key"
 ROWS_AT_ONCE = 2000
 Progress = Callable[[str], None]
 
 
-class Contents(Shape):
+class Contents(FrozenModel):
     format: Literal[1]
     exported: Instant
     revision: Text

@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from inspector.models.values import Digest, Instant, Shape, Text
+from inspector.models.values import Digest, FrozenModel, Instant, Text
 
 MANIFEST, LOG, DUTIES, PHOTOS = "manifest.json", "log.json", "duties.json", "photos/"
 
 
-class Manifest(Shape):
+class Manifest(FrozenModel):
     format: Literal[1]
     site: Text
     exported: Instant

@@ -18,7 +18,7 @@ from inspector.models.logfile import LogFile
 from inspector.models.tables import Site
 from inspector.reports.log_pdf import log_pdf, whole_span
 from inspector.reports.rain_log import RainLog
-from inspector.reports.report_data import Dossier
+from inspector.reports.report_data import ReportData
 from inspector.reports.sheets import csv_file
 from inspector.rules.assess import assess
 from inspector.rules.books.loader import rules_for, rules_stamp
@@ -31,14 +31,14 @@ class Packet:
     """The database is read as it is made. Streaming it then needs only the photo store."""
 
     def __init__(self, runtime: Runtime, db: Session, site: Site, now: datetime) -> None:
-        dossier = Dossier(runtime, db, site, now)
-        self.runtime, self.site_id, self.now = runtime, site.chain_id, dossier.facts.now
-        log = export_log(db, site, self.now, dossier.rows)
+        report_data = ReportData(runtime, db, site, now)
+        self.runtime, self.site_id, self.now = runtime, site.chain_id, report_data.state.now
+        log = export_log(db, site, self.now, report_data.rows)
         self.length, self.head = len(log.chain), log.chain[-1].hash
-        self.originals = dossier.received
+        self.originals = report_data.received
         named = {digest for entry in log.entries for digest in entry.files()}
         self.not_received = sorted(named - set(self.originals))
-        rain = RainLog(db, site, dossier.facts, *whole_span(dossier))
+        rain = RainLog(db, site, report_data.state, *whole_span(report_data))
         self.papers = {
             "how-to-check.txt": (
                 files("inspector") / "templates" / "evidence" / "how-to-check.txt"
@@ -47,7 +47,7 @@ class Packet:
             DUTIES: duties_json(assess(log, self.now)).encode(),
             "rules.json": _rules(log),
             "rain.csv": csv_file(rain.sheet()),
-            "log.pdf": log_pdf(dossier),
+            "log.pdf": log_pdf(report_data),
         }
         self.lost: list[str] = []
         self.seal = ""  # The manifest's digest, once it is written.

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Date, DateTime, Integer, MetaData, Table, func, select, text
 from sqlmodel import Session
 
-from inspector.core.errors import Invalid, Refusal
+from inspector.core.errors import Invalid, UserError
 from inspector.core.runtime import Runtime
 from inspector.evidence.archive import Archive, open_archive
 from inspector.evidence.backup import (
@@ -65,7 +65,7 @@ def is_used(connection: Connection) -> bool:
 
 def _refuse_if_used(connection: Connection) -> None:
     if is_used(connection):
-        raise Refusal(
+        raise UserError(
             "This installation already holds data, which a restore never overwrites. "
             "Point INSPECTOR_DATA, and any database address, at an empty place."
         )
@@ -73,18 +73,18 @@ def _refuse_if_used(connection: Connection) -> None:
 
 def _checked(archive: Archive, progress: Progress) -> Contents:
     if CONTENTS not in archive.names:
-        raise Refusal("it is not a backup made by `inspector backup`.")
+        raise UserError("it is not a backup made by `inspector backup`.")
     try:
         contents = validate(Contents, parse_json(archive.read(CONTENTS, LOG_FILE_LIMIT * 10)))
     except Invalid as error:
-        raise Refusal(f"{CONTENTS}: {error}") from None
+        raise UserError(f"{CONTENTS}: {error}") from None
     if contents.revision not in known_revisions():
-        raise Refusal("it was made by a newer Erosion Inspector. Upgrade first.")
+        raise UserError("it was made by a newer Erosion Inspector. Upgrade first.")
     for number, (name, digest) in enumerate(contents.files.items(), 1):
         progress(f"checking file {number:,} of {len(contents.files):,}")
         named = name.removeprefix("photos/") if name.startswith("photos/") else digest
         if not archive.digest(name) == digest == named:
-            raise Refusal(f"{name!a} does not match its digest.")
+            raise UserError(f"{name!a} does not match its digest.")
     return contents
 
 
@@ -102,13 +102,13 @@ def _start_afresh(connection: Connection, revision: str) -> None:
 def _load(connection: Connection, table: Table, archive: Archive, contents: Contents) -> None:
     name = f"tables/{table.name}.jsonl"
     if name not in contents.files:
-        raise Refusal(f"{name} is missing.")
+        raise UserError(f"{name} is missing.")
     with archive.member(name) as lines:
         rows = _typed(map(json.loads, lines), table)
         while batch := list(islice(rows, ROWS_AT_ONCE)):
             connection.execute(table.insert(), batch)
     if connection.scalar(select(func.count()).select_from(table)) != contents.rows.get(table.name):
-        raise Refusal(f"{name} has lost or gained rows.")
+        raise UserError(f"{name} has lost or gained rows.")
     numbered = "id" in table.c and isinstance(table.c.id.type, Integer)
     if numbered and connection.dialect.name == "postgresql":
         counter = func.pg_get_serial_sequence(table.name, "id")
@@ -138,9 +138,9 @@ def check_chains(connection: Connection) -> None:
             if (len(links), links[-1].hash) != (site.length, site.head):
                 raise chain.BrokenChain("its end is missing")
         except chain.BrokenChain as fault:
-            raise Refusal(f"the log of {site.name!a} ({site_id}) is broken: {fault}.") from None
+            raise UserError(f"the log of {site.name!a} ({site_id}) is broken: {fault}.") from None
     for site in unchecked.values():
-        raise Refusal(f"the log of {site.name!a} ({site.id}) is missing.")
+        raise UserError(f"the log of {site.name!a} ({site.id}) is missing.")
 
 
 def _restore_photos(
@@ -148,7 +148,7 @@ def _restore_photos(
 ) -> None:
     names = [name for name in contents.files if name.startswith("photos/")]
     if len(names) + len(contents.lost) != contents.rows["photos"]:
-        raise Refusal("a photo is missing.")
+        raise UserError("a photo is missing.")
     for number, name in enumerate(names, 1):
         progress(f"photo {number:,} of {len(names):,}")
         runtime.store.put(key_of("original", contents.files[name]), archive.read(name, TABLE_LIMIT))
@@ -158,7 +158,7 @@ def _fitting_key(runtime: Runtime, archive: Archive) -> str:
     """Sessions, second factors and the regulator's links all rest on it."""
     key, given = archive.read(SECRET_KEY, 1024).decode(), runtime.settings.secret_key
     if given and given.get_secret_value() != key:
-        raise Refusal(
+        raise UserError(
             "it was made with another secret key. Unset INSPECTOR_SECRET_KEY, or set it to the "
             f"text of the file {SECRET_KEY} in the backup."
         )

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from inspector.core.errors import Invalid, Refusal
+from inspector.core.errors import Invalid, UserError
 from inspector.evidence.archive import Archive, open_archive
 from inspector.evidence.backup import CONTENTS
 from inspector.evidence.manifest import DUTIES, LOG, MANIFEST, PHOTOS, Manifest
@@ -37,12 +37,12 @@ class Verdict:
 def verify_packet(path: Path, receipts: Sequence[str] = ()) -> Verdict:
     with open_archive(path) as archive:
         if CONTENTS in archive.names:
-            raise Refusal("it is a backup, which `inspector restore` checks as it loads it.")
+            raise UserError("it is a backup, which `inspector restore` checks as it loads it.")
         manifest, log = _parsed(archive, MANIFEST, Manifest), _parsed(archive, LOG, LogFile)
         try:
             verify_log(log)
         except BrokenChain as fault:
-            raise Refusal(f"{LOG}: {fault}.") from None
+            raise UserError(f"{LOG}: {fault}.") from None
         digests = {n: archive.digest(n) for n in archive.names}
         seal = digests.pop(MANIFEST)
         _check_photos(log, manifest, digests)
@@ -59,7 +59,7 @@ def _parsed(archive: Archive, name: str, model: type[M]) -> M:
     try:
         return validate(model, parse_json(archive.read(name, LOG_FILE_LIMIT)))
     except Invalid as error:
-        raise Refusal(f"{name}: {error}") from None
+        raise UserError(f"{name}: {error}") from None
 
 
 def _check_photos(log: LogFile, manifest: Manifest, digests: dict[str, str]) -> None:
@@ -67,46 +67,46 @@ def _check_photos(log: LogFile, manifest: Manifest, digests: dict[str, str]) -> 
     held = {name: digest for name, digest in digests.items() if name.startswith(PHOTOS)}
     for name, digest in held.items():
         if PurePosixPath(name).stem != digest:
-            raise Refusal(f"{name!a} is not the photo that its name stands for.")
+            raise UserError(f"{name!a} is not the photo that its name stands for.")
     for digest in sorted(set(named) - {*held.values(), *manifest.not_received, *manifest.lost}):
-        raise Refusal(f"the photo {digest} of entry {named[digest]!a} is missing.")
+        raise UserError(f"the photo {digest} of entry {named[digest]!a} is missing.")
     for name in (name for name, digest in held.items() if digest not in named):
-        raise Refusal(f"{name!a} is a photo that no entry names.")
+        raise UserError(f"{name!a} is a photo that no entry names.")
 
 
 def _check_manifest(log: LogFile, manifest: Manifest, digests: dict[str, str]) -> None:
     if (manifest.length, manifest.head) != (len(log.chain), log.chain[-1].hash):
         found = f"{len(log.chain)} records, ending in {log.chain[-1].hash}"
-        raise Refusal(
+        raise UserError(
             f"the log has {found}; the manifest says {manifest.length}, ending in {manifest.head}."
         )
     if manifest.site != json.loads(log.chain[0].sealed)["site"]:
-        raise Refusal("the manifest is of another site than the log.")
+        raise UserError("the manifest is of another site than the log.")
     for name in dict.fromkeys([*manifest.files, *digests]):
         if name not in digests:
-            raise Refusal(f"{name!a} is missing.")
+            raise UserError(f"{name!a} is missing.")
         if name not in manifest.files:
-            raise Refusal(f"{name!a} is not in the manifest.")
+            raise UserError(f"{name!a} is not in the manifest.")
         if digests[name] != manifest.files[name]:
-            raise Refusal(f"{name!a} does not match its digest in the manifest.")
+            raise UserError(f"{name!a} does not match its digest in the manifest.")
 
 
 def _check_duties(archive: Archive, log: LogFile, manifest: Manifest) -> None:
     stated = parse_json(archive.read(DUTIES, LOG_FILE_LIMIT))
     if stated != json.loads(duties_json(assess(log, manifest.exported))):
-        raise Refusal(f"{DUTIES} is not what the log, its rain and its rules give.")
+        raise UserError(f"{DUTIES} is not what the log, its rain and its rules give.")
 
 
 def _find(receipt: str, log: LogFile, seal: str) -> str:
     wanted = receipt.strip().lower()
     if not re.fullmatch("[0-9a-f]{16,64}", wanted):
-        raise Refusal("a receipt is a hash of 64 hexadecimal digits, or at least its first 16.")
+        raise UserError("a receipt is a hash of 64 hexadecimal digits, or at least its first 16.")
     if seal.startswith(wanted):
         return "is this packet's own seal, so every file is as it was exported"
     for seq, link in enumerate(log.chain):
         if link.hash.startswith(wanted):
             return f"is record {seq}, so the log is unchanged up to there"
-    raise Refusal(
+    raise UserError(
         f"the receipt {wanted} is not among its {len(log.chain)} records. The log was cut or "
         "rewritten, or the receipt is of another site or from after the export."
     )

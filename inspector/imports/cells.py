@@ -7,17 +7,17 @@ from typing import Generic, TypeVar
 
 from inspector.models.values import NAME_LIMIT, NOTE_LIMIT
 from inspector.tabular.numbers import SQUARE_FEET, parse_number
-from inspector.tabular.records import Record, Records, RowFault, When
+from inspector.tabular.records import RowFault, TableRecord, TableRecords, When
 
 T = TypeVar("T")
 NOON = time(12)
 
 
 @dataclass
-class Preview(Generic[T]):
+class ImportPreview(Generic[T]):
     """`ready` holds what the good rows would add."""
 
-    records: Records
+    records: TableRecords
     ready: list[T] = field(default_factory=list)
     already: int = 0
     faults: list[RowFault] = field(default_factory=list)
@@ -76,7 +76,7 @@ def instant(when: When, zone: tzinfo, now: datetime) -> datetime:
     return min(noon, now) if when.moment <= now else noon
 
 
-def notes_of(record: Record, *more: str | None) -> str | None:
+def notes_of(record: TableRecord, *more: str | None) -> str | None:
     """Every column that has no field of its own, so that nothing in the row is lost."""
     lines = [
         record.values.get("note"),

@@ -9,16 +9,16 @@ from itertools import pairwise
 from sqlmodel import Session
 
 from inspector.core.errors import Question
-from inspector.duties.load import load_ground_facts
+from inspector.duties.load import load_state
 from inspector.imports import cells
-from inspector.imports.cells import Preview
+from inspector.imports.cells import ImportPreview
 from inspector.logbook.append import append
 from inspector.logbook.search import searchable
 from inspector.models.actor import Actor
 from inspector.models.entries import Inspection
 from inspector.models.tables import Site
-from inspector.rules.site_state import Facts
-from inspector.tabular.records import Column, Record, Records, When, clock_of
+from inspector.rules.site_state import SiteState
+from inspector.tabular.records import Column, TableRecord, TableRecords, When, clock_of
 
 NO_TIME = "The time of day was not recorded, and is taken as noon."
 
@@ -55,25 +55,25 @@ COLUMNS = {
 
 def preview(
     db: Session, site: Site, data: bytes, answers: Mapping[str, str], now: datetime
-) -> Preview[Inspection]:
-    records, facts = (
-        Records(data, COLUMNS, ["at"], answers, site.zone),
-        load_ground_facts(db, site, now),
+) -> ImportPreview[Inspection]:
+    records, state = (
+        TableRecords(data, COLUMNS, ["at"], answers, site.zone),
+        load_state(db, site, now),
     )
-    found: Preview[Inspection] = Preview(records)
-    here = facts.of(Inspection)
-    known = {_mark(e.at, e.inspector, facts) for e in here}
+    found: ImportPreview[Inspection] = ImportPreview(records)
+    here = state.of(Inspection)
+    known = {_mark(e.at, e.inspector, state) for e in here}
     own = (e for e in here if not e.id.startswith("past-") or NO_TIME not in (e.note or ""))
-    days = {_mark(e.at, e.inspector, facts)[0][:10] + searchable(e.inspector) for e in own}
-    seen, told = set(facts.history.first_ids), dict[str, list[Inspection]]()
+    days = {_mark(e.at, e.inspector, state)[0][:10] + searchable(e.inspector) for e in own}
+    seen, told = set(state.history.first_ids), dict[str, list[Inspection]]()
     for record in _of_one_site(list(records), site.name, answers.get("site")):
-        if (made := _inspection(record, records, facts)) is None:
+        if (made := _inspection(record, records, state)) is None:
             found.faults += record.faults
             continue
         # Rows of one time and inspector that say different things are different inspections.
         alike = told.setdefault(made.id, [])
         alike += [] if made in alike else [made]
-        moment, who = _mark(made.at, made.inspector, facts)
+        moment, who = _mark(made.at, made.inspector, state)
         if place := alike.index(made):
             made = made.model_copy(update={"id": f"{made.id}-{place}"})
         untimed = not ("time" in record.values or record.values["at"].has_time)
@@ -86,11 +86,13 @@ def preview(
     return found
 
 
-def _mark(at: datetime, inspector: str, facts: Facts) -> tuple[str, str]:
-    return f"{at.astimezone(facts.zone):%F %R}", searchable(inspector)
+def _mark(at: datetime, inspector: str, state: SiteState) -> tuple[str, str]:
+    return f"{at.astimezone(state.zone):%F %R}", searchable(inspector)
 
 
-def _of_one_site(records: list[Record], own_name: str, chosen: str | None) -> list[Record]:
+def _of_one_site(
+    records: list[TableRecord], own_name: str, chosen: str | None
+) -> list[TableRecord]:
     """A site that is named once, at the head of its rows, is theirs too."""
     for above, record in pairwise(records):
         if "site" in above.values:
@@ -104,7 +106,7 @@ def _of_one_site(records: list[Record], own_name: str, chosen: str | None) -> li
     return [r for r in records if searchable(r.values.get("site", chosen)) == searchable(chosen)]
 
 
-def _inspection(record: Record, records: Records, facts: Facts) -> Inspection | None:
+def _inspection(record: TableRecord, records: TableRecords, state: SiteState) -> Inspection | None:
     values, side = record.values, record.values.get("side", "")
     if side.lower() not in ("city", "permittee", ""):
         values.setdefault("inspector", side)
@@ -120,15 +122,15 @@ def _inspection(record: Record, records: Records, facts: Facts) -> Inspection | 
     when: When = values["at"]
     if clock := values.get("time"):
         when = When(records.moment(when.moment.date(), clock), True)
-    at = cells.instant(when, facts.zone, facts.now)
-    if at > facts.now or (facts.close_out and at > facts.close_out.at):
+    at = cells.instant(when, state.zone, state.now)
+    if at > state.now or (state.close_out and at > state.close_out.at):
         records.refuse(record, "at", "This is in the future, or after the site was closed.")
     kind = values.get("type")
     own_words = (
         f"Type: {kind}" if kind and kind.lower() not in ("weekly", "rain", "other") else None
     )
     note = cells.notes_of(record, own_words, None if when.has_time else NO_TIME)
-    identity = repr(_mark(when.moment, values["inspector"], facts))
+    identity = repr(_mark(when.moment, values["inspector"], state))
     made = Inspection(
         id=f"past-{hashlib.sha256(identity.encode()).hexdigest()[:24]}",
         kind="inspection",
@@ -141,8 +143,8 @@ def _inspection(record: Record, records: Records, facts: Facts) -> Inspection | 
     return None if record.faults else made.model_copy(update={k: v for k, v in more.items() if v})
 
 
-def bring_in(
-    db: Session, site: Site, actor: Actor, found: Preview[Inspection], now: datetime
+def import_rows(
+    db: Session, site: Site, actor: Actor, found: ImportPreview[Inspection], now: datetime
 ) -> None:
     """The caller holds the site's lock, and made `found` under it."""
     if found.ready:

@@ -11,9 +11,9 @@ from zoneinfo import ZoneInfo
 from sqlmodel import Session, select
 
 from inspector.core.errors import Invalid
-from inspector.duties.load import load_ground_facts, lock_site
+from inspector.duties.load import load_state, lock_site
 from inspector.imports import cells
-from inspector.imports.cells import Preview
+from inspector.imports.cells import ImportPreview
 from inspector.imports.site_columns import COLUMNS
 from inspector.logbook.append import append
 from inspector.logbook.log_files import excuse_from_mail
@@ -26,8 +26,8 @@ from inspector.models.site import SQ_FT_PER_ACRE, SiteProfile
 from inspector.models.tables import EntryRow, Installation, Site, StaffNote
 from inspector.rules.books.loader import CITY_BOOK, STATE_BOOK
 from inspector.rules.site.orders import number_of
-from inspector.rules.site_state import Facts
-from inspector.tabular.records import Record, Records
+from inspector.rules.site_state import SiteState
+from inspector.tabular.records import TableRecord, TableRecords
 
 Identity = tuple[tuple[str, ...], tuple[str, ...]]
 ENDED = re.compile("closed|complete|final|terminated|done", re.IGNORECASE)
@@ -66,13 +66,13 @@ def _mark(entry: Entry, zone: ZoneInfo) -> object:
     return "work_started" if entry.kind == "work" else entry.kind
 
 
-class SiteList:
+class SiteListImport:
     def __init__(
         self, db: Session, actor: Actor, data: bytes, answers: Mapping[str, str], now: datetime
     ) -> None:
         self.db, self.actor, self.now = db, actor, now
         self.zone = Installation.of(db).city.zone
-        self.records = Records(data, COLUMNS, ["name", "address"], answers, self.zone)
+        self.records = TableRecords(data, COLUMNS, ["name", "address"], answers, self.zone)
         self.here = {identity(site.profile): site for site in db.exec(select(Site))}
         self.listed: dict[Identity, Listed] = {}
         keys = {site.id: key for key, site in self.here.items()}
@@ -82,8 +82,8 @@ class SiteList:
             if row.site_id in keys and (number := number_of(row.record.entry))
         }
 
-    def preview(self) -> Preview[Listed]:
-        found: Preview[Listed] = Preview(self.records)
+    def preview(self) -> ImportPreview[Listed]:
+        found: ImportPreview[Listed] = ImportPreview(self.records)
         above: dict[str, Any] = {}
         for record in self.records:
             above = self._place(record, above)
@@ -97,7 +97,7 @@ class SiteList:
         found.ready = [listed for listed in self.listed.values() if listed.lines]
         return found
 
-    def _place(self, record: Record, above: dict[str, Any]) -> dict[str, Any]:
+    def _place(self, record: TableRecord, above: dict[str, Any]) -> dict[str, Any]:
         """A permit with no site beside it is the site's above, as under merged cells."""
         values = record.values
         if len(values) + len(record.others) == 1 < len(self.records.header.cells) - 1:
@@ -108,7 +108,7 @@ class SiteList:
             values.update(above)
         return {name: values[name] for name in ("name", "address") if name in values}
 
-    def _key(self, profile: SiteProfile, record: Record) -> Identity:
+    def _key(self, profile: SiteProfile, record: TableRecord) -> Identity:
         """A permit's number settles it. With no address, so does a name that only one site has."""
         numbers = filter(None, map(record.values.get, ("number", "stormwater_number")))
         name, address = key = identity(profile)
@@ -120,18 +120,20 @@ class SiteList:
         known = [self.numbered.get(searchable(number)) for number in numbers]
         return next(filter(None, known), namesakes[0] if len(namesakes) == 1 else key)
 
-    def _site_for(self, profile: SiteProfile, record: Record) -> Listed:
+    def _site_for(self, profile: SiteProfile, record: TableRecord) -> Listed:
         key = self._key(profile, record)
         if key not in self.listed:
             self.listed[key] = listed = Listed(profile)
             if site := self.here.get(key):
-                facts: Facts = load_ground_facts(self.db, site, self.now)
+                state: SiteState = load_state(self.db, site, self.now)
                 # Void entries too, so that a second try does not bring back what was struck.
                 listed.site_id, listed.profile = site.id, site.profile
-                listed.known = {_mark(entry, self.zone) for entry in facts.log.entries}
+                listed.known = {_mark(entry, self.zone) for entry in state.log.entries}
         return self.listed[key]
 
-    def _take(self, listed: Listed, record: Record, entries: list[Entry], note: str | None) -> bool:
+    def _take(
+        self, listed: Listed, record: TableRecord, entries: list[Entry], note: str | None
+    ) -> bool:
         new = [entry for entry in entries if _mark(entry, self.zone) not in listed.known]
         said = listed.site_id or (note or "") in (listed.note or "")
         if not new and said and (listed.site_id or listed.lines):
@@ -142,7 +144,7 @@ class SiteList:
         listed.note = "\n".join(dict.fromkeys(filter(None, [listed.note, note]))) or None
         return True
 
-    def _profile(self, record: Record) -> SiteProfile | None:
+    def _profile(self, record: TableRecord) -> SiteProfile | None:
         values = record.values
         given = {name: values[name] for name in SiteProfile.model_fields if name in values}
         if "acres" in values:
@@ -165,7 +167,7 @@ class SiteList:
                 )
             return None
 
-    def _entries(self, record: Record) -> Iterator[Entry]:
+    def _entries(self, record: TableRecord) -> Iterator[Entry]:
         values = record.values
         at = {
             name: cells.instant(values[name], self.zone, self.now)
@@ -206,7 +208,7 @@ class SiteList:
             if name in at
         )
 
-    def _check(self, record: Record, at: dict[str, datetime]) -> None:
+    def _check(self, record: TableRecord, at: dict[str, datetime]) -> None:
         refuse = self.records.refuse
         for name, moment in at.items():
             if moment > self.now:
@@ -230,7 +232,7 @@ def _entry(kind: str, at: datetime, **fields: Any) -> Entry:
     return ENTRY.validate_python({"id": str(uuid.uuid4()), "kind": kind, "at": at, **given})
 
 
-def bring_in(db: Session, actor: Actor, listed: Listed, now: datetime) -> Site | None:
+def import_rows(db: Session, actor: Actor, listed: Listed, now: datetime) -> Site | None:
     """In one site's own transaction. None if another try has brought it in meanwhile."""
     Installation.locked(db)
     if listed.site_id:
@@ -240,7 +242,7 @@ def bring_in(db: Session, actor: Actor, listed: Listed, now: datetime) -> Site |
         if any(identity(other.profile) == identity(listed.profile) for other in namesakes):
             return None
         site = open_site(db, actor, listed.profile, now)
-    known = {_mark(entry, site.zone) for entry in load_ground_facts(db, site, now).log.entries}
+    known = {_mark(entry, site.zone) for entry in load_state(db, site, now).log.entries}
     if entries := [entry for entry in listed.entries if _mark(entry, site.zone) not in known]:
         append(db, site, actor, entries, now, imported=True)
     elif listed.site_id:

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from inspector.core.errors import Missing, NotFound
+from inspector.core.errors import MissingFile, NotFound
 from inspector.core.store import Store
 
 PREFIX = "staged"
@@ -19,7 +19,7 @@ def stage(store: Store, user_id: int | None, data: bytes) -> str:
 
 
 def staged(store: Store, user_id: int | None, digest: str) -> bytes:
-    with suppress(Missing):
+    with suppress(MissingFile):
         if re.fullmatch("[0-9a-f]{64}", digest):
             return store.get(f"{PREFIX}/{user_id}-{digest}")
     raise NotFound("That upload is no longer waiting. Choose the file again.")

@@ -6,32 +6,32 @@ from datetime import datetime
 
 from sqlmodel import Session
 
-from inspector.core.errors import Conflict, Fault
+from inspector.core.errors import Conflict, FieldError
 from inspector.duties.cache import all_duties
-from inspector.duties.load import entries_of, ground_facts, load_rows, not_before_last_receipt
+from inspector.duties.load import entries_of, load_rows, not_before_last_receipt, state_from_entries
 from inspector.duties.refresh import refresh
 from inspector.logbook import permissions, validation
 from inspector.logbook.chain import seal
-from inspector.logbook.derived_entries import implied_entries
+from inspector.logbook.derived_entries import derive_entries
 from inspector.logbook.paper_headings import duty_keys, heading_for, reserve_numbers
 from inspector.logbook.visit_parts import PartChanges, VisitParts
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry, PermitIssued
-from inspector.models.record import Sealed
+from inspector.models.record import SealedRow
 from inspector.models.tables import Site
 from inspector.rules.duty import Duty
-from inspector.rules.rain.checkpoint import leaves_calm
-from inspector.rules.site_state import Facts
+from inspector.rules.rain.checkpoint import keeps_checkpoint
+from inspector.rules.site_state import SiteState
 
 
 @dataclass(frozen=True)
 class Appended:
     """`rows` is the receipt: the same for a retry, which adds nothing."""
 
-    rows: list[Sealed]
+    rows: list[SealedRow]
     added: bool
-    before: Facts
-    after: Facts
+    before: SiteState
+    after: SiteState
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,8 @@ class Planned:
     new: list[Entry]
     implied: list[tuple[str, Entry]]  # Each with the id of the new entry that calls for it.
     parts: PartChanges
-    before: Facts
-    after: Facts
+    before: SiteState
+    after: SiteState
     duties: Sequence[Duty] = ()  # As they stand, if a new entry names any.
 
 
@@ -51,23 +51,23 @@ def plan(
     site: Site,
     actor: Actor,
     entries: Sequence[Entry],
-    rows: Sequence[Sealed],
+    rows: Sequence[SealedRow],
     now: datetime,
 ) -> Planned:
     """Check entries against the stored `rows`, and work out what they imply. Write nothing."""
-    validation.well_formed(entries)
+    validation.validate_request(entries)
     new, stored = _not_yet_stored(entries, rows), entries_of(rows)
-    before = ground_facts(db, site, stored, now)
+    before = state_from_entries(db, site, stored, now)
     if not new:
         return Planned([], [], PartChanges(), before, before)
     permissions.check_kinds(actor, new)
     arrived = [entry.stamped(received=now, side=actor.side, author=actor.name) for entry in new]
-    after = Facts(before.log.model_copy(update={"entries": stored + arrived}), now)
+    after = SiteState(before.log.model_copy(update={"entries": stored + arrived}), now)
     permissions.check_changes(actor, new, rows, after)
     duties = all_duties(db, site.id, now) if any(map(duty_keys, new)) else []
-    validation.sensible(new, before, after, duties)
+    validation.validate_against_log(new, before, after, duties)
     parts = VisitParts(new, rows, after, actor).changes()
-    return Planned(new, implied_entries(new, rows, after, parts), parts, before, after, duties)
+    return Planned(new, derive_entries(new, rows, after, parts), parts, before, after, duties)
 
 
 def append(
@@ -95,24 +95,28 @@ def append(
         rows.append(seal(db, site, entry, actor, now, heading=heading, **stamp))
     rows += [seal(db, site, e, actor, now, implied_by=cause) for cause, e in planned.implied]
     added = entries_of(rows[len(stored) + 1 :])
-    calm = site.calm if site.calm and leaves_calm(added, site.calm) else None
+    checkpoint = (
+        site.checkpoint if site.checkpoint and keeps_checkpoint(added, site.checkpoint) else None
+    )
     with db.no_autoflush:  # So that the site's row is written once.
-        facts = refresh(db, site, now, after_entry=True, entries=stored + added, calm=calm)
-    return Appended(_receipt(entries, rows), True, before, facts)
+        state = refresh(
+            db, site, now, after_entry=True, entries=stored + added, checkpoint=checkpoint
+        )
+    return Appended(_receipt(entries, rows), True, before, state)
 
 
-def _not_yet_stored(entries: Sequence[Entry], rows: Sequence[Sealed]) -> list[Entry]:
+def _not_yet_stored(entries: Sequence[Entry], rows: Sequence[SealedRow]) -> list[Entry]:
     known = {row.entry_id: row for row in rows}
     changed = [
         e for e in entries if e.id in known and not e.says_the_same(known[e.id].record.entry)
     ]
     if changed:
         message = "It is already in the log with other content. Send the change as a correction."
-        raise Conflict([Fault("id", message, entry.id) for entry in changed])
+        raise Conflict([FieldError("id", message, entry.id) for entry in changed])
     return [entry for entry in entries if entry.id not in known]
 
 
-def _receipt(entries: Sequence[Entry], rows: Sequence[Sealed]) -> list[Sealed]:
+def _receipt(entries: Sequence[Entry], rows: Sequence[SealedRow]) -> list[SealedRow]:
     known = {row.entry_id: row for row in rows}
     sent = {entry.id: known[entry.id] for entry in entries}
     later = rows[min(row.seq for row in sent.values()) :]

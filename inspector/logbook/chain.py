@@ -12,7 +12,7 @@ from inspector.logbook.search import searchable
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry, SiteChanged
 from inspector.models.logfile import Link, LogFile
-from inspector.models.record import NO_HASH, Record, Sealed, hash_of
+from inspector.models.record import NO_HASH, Record, SealedRow, hash_of
 from inspector.models.site import SiteProfile
 from inspector.models.tables import EntryRow, Site
 
@@ -23,7 +23,7 @@ class BrokenChain(Exception):
 
 def seal(
     db: Session, site: Site, entry: Entry, actor: Actor, received: datetime, **stamp: Any
-) -> Sealed:
+) -> SealedRow:
     """Adds an entry to a locked site's chain. `stamp` overrides the record's other fields."""
     fields = {"author": actor.name, "account": actor.id, "side": actor.side, **stamp}
     record = Record(
@@ -34,11 +34,13 @@ def seal(
         entry=entry,
         **fields,
     )
-    return keep(db, site, record, record.seal(), actor.id)
+    return store_record(db, site, record, record.seal(), actor.id)
 
 
-def keep(db: Session, site: Site, record: Record, sealed: str, author_id: int | None) -> Sealed:
-    row = Sealed(record.seq, record.entry.id, record.entry.kind, sealed, hash_of(sealed))
+def store_record(
+    db: Session, site: Site, record: Record, sealed: str, author_id: int | None
+) -> SealedRow:
+    row = SealedRow(record.seq, record.entry.id, record.entry.kind, sealed, hash_of(sealed))
     times: dict[str, Any] = {"at": record.entry.at, "received": record.received}
     db.add(EntryRow(site_id=site.id, author_id=author_id, **row._asdict() | times))
     site.length, site.head = record.seq + 1, row.hash

@@ -10,12 +10,12 @@ from inspector.accounts import credentials
 from inspector.accounts.invitations import add_member, invite, remove_member
 from inspector.accounts.users import Person, add_user, claim_address, find_user
 from inspector.core.errors import Invalid
-from inspector.core.runtime import Letterhead
+from inspector.core.runtime import MailSender
 from inspector.models.actor import Actor
 from inspector.models.entries import PermitTransferred
 from inspector.models.tables import CrewTransfer, Member, Message, Site, User
 from inspector.notify.delivery import ERASED, unclaimed
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,17 @@ def stored_transfers(db: Session, site_id: str) -> Sequence[CrewTransfer]:
     return db.exec(select(CrewTransfer).where(CrewTransfer.site_id == site_id)).all()
 
 
-def entitled(transfers: Sequence[CrewTransfer], facts: Facts) -> tuple[set[str], dict[str, str]]:
+def entitled(
+    transfers: Sequence[CrewTransfer], state: SiteState
+) -> tuple[set[str], dict[str, str]]:
     """Return whom the transfers leave on the crew: its former members, and the new permittees."""
     former: set[str] = set()
     permittees: dict[str, str] = {}
     by_id = {transfer.entry_id: transfer for transfer in transfers}
-    for transfer in filter(None, map(by_id.get, facts.history.threads)):
+    for transfer in filter(None, map(by_id.get, state.history.versions_by_id)):
         former = former.difference(transfer.departed).union(transfer.former_crew)
         permittees = {k: v for k, v in permittees.items() if k not in transfer.departed}
-        if isinstance(paper := facts.by_id.get(transfer.entry_id), PermitTransferred):
+        if isinstance(paper := state.by_id.get(transfer.entry_id), PermitTransferred):
             if transfer.replaces_crew:
                 former, permittees = set(), {}
             if paper.permittee_email:
@@ -47,11 +49,11 @@ def entitled(transfers: Sequence[CrewTransfer], facts: Facts) -> tuple[set[str],
     return former, permittees
 
 
-def named_permittees(facts: Facts) -> set[str]:
-    return {paper.permittee_email for paper in facts.of(PermitTransferred) if paper.permittee_email}
+def named_permittees(state: SiteState) -> set[str]:
+    return {paper.permittee_email for paper in state.of(PermitTransferred) if paper.permittee_email}
 
 
-def crew_change(db: Session, site_id: str, before: Facts, after: Facts) -> CrewChange:
+def crew_change(db: Session, site_id: str, before: SiteState, after: SiteState) -> CrewChange:
     """Return what correcting or voiding transfers does to the crew."""
     changed = before.of(PermitTransferred) != after.of(PermitTransferred)
     transfers = stored_transfers(db, site_id) if changed else ()
@@ -63,7 +65,7 @@ def crew_change(db: Session, site_id: str, before: Facts, after: Facts) -> CrewC
 
 
 def apply_crew_change(
-    db: Session, head: Letterhead, site: Site, actor: Actor, change: CrewChange, now: datetime
+    db: Session, sender: MailSender, site: Site, actor: Actor, change: CrewChange, now: datetime
 ) -> None:
     for email in sorted(change.removed):
         if user := find_user(db, email):
@@ -79,7 +81,7 @@ def apply_crew_change(
         except Invalid as error:
             raise Invalid.field("permittee_email", error.reason) from None
         if is_new or not user.password_hash:
-            invite(db, head, actor, user, now, site)
+            invite(db, sender, actor, user, now, site)
 
 
 def shut_out(db: Session, site: Site, email: str, now: datetime) -> None:

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlmodel import Session, select
 
 from inspector.core.errors import Unavailable
-from inspector.duties.load import load_ground_facts, lock_site
+from inspector.duties.load import load_state, lock_site
 from inspector.logbook.append import Appended, append
 from inspector.logbook.sites import find_twin
 from inspector.models.actor import Actor
@@ -21,7 +21,7 @@ def live_site(db: Session, site: Site, actor: Actor, now: datetime) -> Site:
     """
     if site.closed_at is None:
         return site
-    ending = load_ground_facts(db, site, now).close_out
+    ending = load_state(db, site, now).close_out
     if isinstance(ending, RecordLinked) and (linked := db.get(Site, ending.site_id)):
         site = linked
     return (site.closed_at and find_twin(db, actor, site.profile)) or site
@@ -45,7 +45,7 @@ def after_link_voided(db: Session, site: Site, actor: Actor, done: Appended, now
             text=why,
         )
         insert_once(db, undone)
-        carried = load_ground_facts(db, permitted, now).history.threads.get(link.id)
+        carried = load_state(db, permitted, now).history.versions_by_id.get(link.id)
         if carried and not carried.void:
             void = Void(id=undone.id, kind="void", at=now, ref=link.id, note=why)
             append(db, permitted, actor, [void], now)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlmodel import Session, col, select
 
-from inspector.core.errors import Invalid, Refusal, TooLarge
+from inspector.core.errors import Invalid, TooLarge, UserError
 from inspector.core.formatting import one_line
 from inspector.duties.cache import unclosed_duties
 from inspector.duties.load import entries_of, load_rows, load_storms, profile_of
@@ -19,15 +19,15 @@ from inspector.logbook.paper_headings import reserve_numbers
 from inspector.logbook.paper_validation import overlong_extensions
 from inspector.logbook.sites import blank_site, profile_entry
 from inspector.models.actor import Actor
-from inspector.models.entries import Maker, SiteChanged
+from inspector.models.entries import RecordedBy, SiteChanged
 from inspector.models.logfile import FORMAT, CityRules, Link, LogFile, Reading
 from inspector.models.parsing import parse_json, validate
-from inspector.models.record import Sealed
+from inspector.models.record import SealedRow
 from inspector.models.site import Calendar
 from inspector.models.tables import EntryRow, Installation, ReadingRow, Site, StormRow
 from inspector.rules.books.loader import rules_for
-from inspector.rules.site.corrections import trace
-from inspector.rules.site_state import Facts
+from inspector.rules.site.corrections import build_history
+from inspector.rules.site_state import SiteState
 
 LOG_FILE_LIMIT = 100 * 2**20
 
@@ -39,16 +39,16 @@ def read_log(path: Path) -> LogFile:
         if len(data) > LOG_FILE_LIMIT:
             raise TooLarge(f"{path}: A log file may be {LOG_FILE_LIMIT >> 20} MB at most.")
         log = validate(LogFile, parse_json(data))
-        trace(log.entries)
+        build_history(log.entries)
         rules_for(log.site.rulebooks, log.city)
     except OSError as error:
-        raise Refusal(f"{path}: {error.strerror}.") from None
+        raise UserError(f"{path}: {error.strerror}.") from None
     except Invalid as error:
-        raise Refusal(f"{path}: {error}") from None
+        raise UserError(f"{path}: {error}") from None
     return log
 
 
-def export_log(db: Session, site: Site, now: datetime, rows: Sequence[Sealed] = ()) -> LogFile:
+def export_log(db: Session, site: Site, now: datetime, rows: Sequence[SealedRow] = ()) -> LogFile:
     rows = rows or load_rows(db, site.id)
     return LogFile.model_construct(
         format=FORMAT,
@@ -101,11 +101,11 @@ def _same_log(db: Session, site: Site, log: LogFile) -> bool:
 
 
 def import_log(db: Session, log: LogFile, importer: str, now: datetime) -> Imported:
-    if faults := list(overlong_extensions(Facts(log, now))):
+    if faults := list(overlong_extensions(SiteState(log, now))):
         raise Invalid(faults)
     Installation.locked(db)  # New sites are added one at a time, so that twins are seen.
     if twin := _site_holding(db, log):
-        raise Refusal(f"This log is already here, as {one_line(twin.name)!r} ({twin.id}).")
+        raise UserError(f"This log is already here, as {one_line(twin.name)!r} ({twin.id}).")
     done = Imported(blank_site(db, log.site, now))
     site, actor = done.site, Actor(None, importer)
     try:
@@ -137,7 +137,7 @@ def _keep_chain(db: Session, site: Site, log: LogFile, actor: Actor, now: dateti
         raise chain.BrokenChain("a record is dated in the future")
     site.chain_id = records[0].site
     for record, link in zip(records, log.chain, strict=True):
-        chain.keep(db, site, record, link.sealed, None)
+        chain.store_record(db, site, record, link.sealed, None)
     note = "Imported from a log file, with its hash chain intact."
     chain.seal(db, site, profile_entry(log.site, now, note=note), actor, now)
 
@@ -146,7 +146,7 @@ def _seal_afresh(db: Session, site: Site, log: LogFile, actor: Actor, now: datet
     opening = profile_entry(log.site, now, note="Imported from a log file.")
     chain.seal(db, site, opening, actor, now)
     for entry in log.entries:
-        cities = entry.maker in (Maker.DESIGNEE, Maker.STAFF)
+        cities = entry.recorded_by in (RecordedBy.DESIGNEE, RecordedBy.STAFF)
         chain.seal(
             db,
             site,

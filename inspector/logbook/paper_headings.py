@@ -7,38 +7,38 @@ from sqlmodel import Session, func, select
 
 from inspector.logbook.display.entry_names import lapse_in_words
 from inspector.models.actor import Actor
-from inspector.models.city_settings import City
+from inspector.models.city_settings import CitySettings
 from inspector.models.entries import SERVABLE, Entry, Heading, Paper, StopWork
 from inspector.models.statements import insert_once
 from inspector.models.tables import Installation, PaperNumber
 from inspector.rules.duty import Duty
 from inspector.rules.site.orders import number_of
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 
 def heading_for(
-    db: Session, entry: Entry, actor: Actor, facts: Facts, duties: Sequence[Duty]
+    db: Session, entry: Entry, actor: Actor, state: SiteState, duties: Sequence[Duty]
 ) -> Heading | None:
     """`facts` are those from before the entry. A correction keeps its paper's heading."""
     if not (isinstance(entry, Paper) and actor.staff):
         return None
-    heading = unnumbered(db, entry, actor, facts, duties)
-    if entry.corrects in facts.history.first_ids:
-        earlier = facts.history.thread(entry.corrects).latest
+    heading = unnumbered(db, entry, actor, state, duties)
+    if entry.corrects in state.history.first_ids:
+        earlier = state.history.versions_of(entry.corrects).latest
         if not (isinstance(earlier, Paper) and earlier.heading):
             return heading
         renewed = {"signer_title", *(["duties"] if duty_keys(earlier) != duty_keys(entry) else [])}
         return earlier.heading.model_copy(update=heading.model_dump(include=renewed))
     if entry.series and entry.corrects is None:
-        number = next_number(db, f"{entry.series}-{facts.day(min(entry.at, facts.now)).year}")
+        number = next_number(db, f"{entry.series}-{state.day(min(entry.at, state.now)).year}")
         return heading.model_copy(update={"number": number})
     return heading
 
 
 def unnumbered(
-    db: Session, paper: Paper, actor: Actor, facts: Facts, duties: Sequence[Duty]
+    db: Session, paper: Paper, actor: Actor, state: SiteState, duties: Sequence[Duty]
 ) -> Heading:
-    installation, site = Installation.of(db), facts.log.site
+    installation, site = Installation.of(db), state.log.site
     city, named = installation.city, duty_keys(paper)
     return Heading(
         city=installation.name,
@@ -50,7 +50,7 @@ def unnumbered(
         owner=site.owner_name,
         permittee=site.permittee_name,
         signer_title=authority(actor, city),
-        duties=tuple(lapse_in_words(duty, facts) for duty in duties if duty.key in named),
+        duties=tuple(lapse_in_words(duty, state) for duty in duties if duty.key in named),
         wording=_wording(paper, city),
     )
 
@@ -60,13 +60,13 @@ def duty_keys(entry: Entry) -> tuple[str, ...]:
     return (one,) if one else getattr(entry, "duties", ())
 
 
-def authority(actor: Actor, city: City) -> str | None:
+def authority(actor: Actor, city: CitySettings) -> str | None:
     if not actor.designee or actor.title == city.director:
         return actor.title
     return "\n".join(filter(None, [actor.title, f"Designee of the {city.director}"]))
 
 
-def _wording(paper: Paper, city: City) -> tuple[tuple[str, str], ...]:
+def _wording(paper: Paper, city: CitySettings) -> tuple[tuple[str, str], ...]:
     stops = isinstance(paper, StopWork)
     terms = {
         "Authority": city.order_basis if stops else None,

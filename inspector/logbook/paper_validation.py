@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
-from inspector.core.errors import Fault
+from inspector.core.errors import FieldError
 from inspector.core.formatting import full_date
 from inspector.logbook.display.entry_names import name_of
 from inspector.logbook.paper_headings import duty_keys
@@ -15,7 +15,6 @@ from inspector.models.entries import (
     DutyWaived,
     Entry,
     ExtensionRequested,
-    Finishing,
     FixAccepted,
     FixRejected,
     GuaranteeHeld,
@@ -27,6 +26,7 @@ from inspector.models.entries import (
     RecordClosed,
     RecordLinked,
     StormwaterInspected,
+    StormwaterStep,
     ViolationNotice,
     WaiverRequested,
 )
@@ -35,84 +35,85 @@ from inspector.rules.clocks.findings import stabilization
 from inspector.rules.clocks.permits import PERMIT_NAMES, erosion_term, last_valid_day, papers
 from inspector.rules.duty import Duty
 from inspector.rules.site.reviews import open_demands
-from inspector.rules.site_state import Facts, first, latest
+from inspector.rules.site_state import SiteState, first, latest
 
 Objections = Iterator[tuple[str, str]]
 
 
-def paper_faults(entry: Entry, was: Entry | None, facts: Facts) -> Objections:
+def paper_faults(entry: Entry, was: Entry | None, state: SiteState) -> Objections:
     """Yield each field at fault, and why. `was` is the version that a correction replaces."""
     fix_by = getattr(entry, "fix_by", None)
-    if fix_by and fix_by < facts.day(entry.at):
+    if fix_by and fix_by < state.day(entry.at):
         yield "fix_by", "A deadline cannot come before the day on which it is set."
     if isinstance(
         entry, PermitExtended | ExtensionRequested | PermitRevoked | ModificationApproved
     ):
-        yield from _needs_a_permit(entry, facts)
+        yield from _needs_a_permit(entry, state)
     if isinstance(entry, PermitExtended | ExtensionRequested):
-        yield from _extends(entry, was, facts)
+        yield from _extends(entry, was, state)
     if isinstance(entry, GuaranteeHeld | DepositForfeited) and not entry.amount:
         yield "amount", "Give an amount above zero."
     if isinstance(entry, FixAccepted | FixRejected):
-        found = facts.by_id.get(entry.ref)
+        found = state.by_id.get(entry.ref)
         if found and not found.is_reviewed:
             yield "ref", f"That is the permittee's own {found.kind}. Make a finding instead."
-    if isinstance(entry, Finishing):
-        yield from _finishing(entry, facts)
+    if isinstance(entry, StormwaterStep):
+        yield from _finishing(entry, state)
     if isinstance(entry, ClosedOut):
-        yield from _final_stabilization(entry, facts)
+        yield from _final_stabilization(entry, state)
     if isinstance(entry, RecordLinked | RecordClosed):
-        yield from _nothing_pending(entry, facts)
+        yield from _nothing_pending(entry, state)
 
 
-def _finishing(entry: Finishing, facts: Facts) -> Objections:
-    if not facts.permits("stormwater"):
+def _finishing(entry: StormwaterStep, state: SiteState) -> Objections:
+    if not state.permits("stormwater"):
         yield "", "This site has no stormwater permit. Record that first."
     if isinstance(entry, StormwaterInspected) and not (entry.passed or (entry.note or "").strip()):
         yield "note", "Say what must be fixed."
-    held = first(facts.of(GuaranteeHeld))
+    held = first(state.of(GuaranteeHeld))
     if isinstance(entry, GuaranteeReleased) and not (held and held.at <= entry.at):
         yield "", "No guarantee was on record by then. Record it first."
 
 
-def _nothing_pending(ending: RecordLinked | RecordClosed, facts: Facts) -> Objections:
-    still = facts.without({ending.id})
+def _nothing_pending(ending: RecordLinked | RecordClosed, state: SiteState) -> Objections:
+    still = state.without({ending.id})
     pending = [*still.unlifted_orders, *still.open_findings, *open_demands(still)]
-    rule = facts.rule(f"{CITY_BOOK}.stabilization")
+    rule = state.rule(f"{CITY_BOOK}.stabilization")
     pending += [d.opener for d in stabilization(still, rule) if d.opener and not d.closer]
     if pending:
-        names = "; ".join(name_of(one, facts) for one in pending)
+        names = "; ".join(name_of(one, state) for one in pending)
         yield "", f"This record has an order, a notice or a finding open. Settle it first: {names}."
-    if isinstance(ending, RecordClosed) and facts.of(PermitIssued):
+    if isinstance(ending, RecordClosed) and state.of(PermitIssued):
         yield "", "This site has a permit, so it ends with a close-out."
 
 
 def _needs_a_permit(
-    entry: PermitExtended | ExtensionRequested | PermitRevoked | ModificationApproved, facts: Facts
+    entry: PermitExtended | ExtensionRequested | PermitRevoked | ModificationApproved,
+    state: SiteState,
 ) -> Objections:
-    issue = first(facts.permits(entry.permit))
+    issue = first(state.permits(entry.permit))
     if issue is None or issue.at > entry.at:
         yield "permit", f"No {PERMIT_NAMES[entry.permit]} had been issued by then. Record it first."
 
 
 def _extends(
-    entry: PermitExtended | ExtensionRequested, was: Entry | None, facts: Facts
+    entry: PermitExtended | ExtensionRequested, was: Entry | None, state: SiteState
 ) -> Objections:
     terms = {"permit", "until", "at"}
     if was and was.model_dump(include=terms) == entry.model_dump(include=terms):
         return
-    others = [paper for paper in papers(facts, entry.permit) if paper.id != entry.id]
+    others = [paper for paper in papers(state, entry.permit) if paper.id != entry.id]
     present = latest([paper for paper in others if paper.at <= entry.at])
     following = first([paper for paper in others if paper.at > entry.at])
-    if present and entry.until <= (last := last_valid_day(present, facts)):
+    if present and entry.until <= (last := last_valid_day(present, state)):
         yield "until", f"The permit already runs through {full_date(last)}. Give a later day."
-    elif entry.until < facts.day(entry.at):
+    elif entry.until < state.day(entry.at):
         yield "until", "That day had already passed. Give a later one."
     elif isinstance(following, PermitExtended) and following.until < entry.until:
         yield "until", f"A later extension runs only through {full_date(following.until)}."
 
 
-def _final_stabilization(entry: ClosedOut, facts: Facts) -> Objections:
+def _final_stabilization(entry: ClosedOut, state: SiteState) -> Objections:
     """The log format allows a bare close-out. One that gives its grounds must bear them out."""
     thin = entry.cover_percent is not None and entry.cover_percent < FINAL_COVER_PERCENT
     if entry.basis == "equivalent" and not (entry.equivalent or "").strip():
@@ -124,37 +125,39 @@ def _final_stabilization(entry: ClosedOut, facts: Facts) -> Objections:
         )
     if entry.controls_removed is False:
         yield "controls_removed", "The temporary controls must be removed before close-out."
-    if entry.basis and facts.unlifted_orders and not entry.corrects:
-        state = "in force" if facts.orders_in_force else "stayed, but not lifted"
-        yield "", f"A stop-work order is {state}. Lift it first."
+    if entry.basis and state.unlifted_orders and not entry.corrects:
+        status = "in force" if state.orders_in_force else "stayed, but not lifted"
+        yield "", f"A stop-work order is {status}. Lift it first."
 
 
-def duty_faults(entry: Entry, before: Facts, duties: Sequence[Duty]) -> Iterator[Fault]:
+def duty_faults(entry: Entry, before: SiteState, duties: Sequence[Duty]) -> Iterator[FieldError]:
     field = "duty" if isinstance(entry, DutyWaived | WaiverRequested) else "duties"
     known = {duty.key for duty in duties}
     if entry.corrects in before.history.first_ids:
-        known.update(duty_keys(before.history.thread(entry.corrects).latest))
+        known.update(duty_keys(before.history.versions_of(entry.corrects).latest))
     advice = {duty.key: duty.label for duty in duties if duty.advisory}
     for key in duty_keys(entry):
         if key in advice and isinstance(entry, ViolationNotice | Citation):
-            yield Fault(field, f"{advice[key]} is advice, so it is no violation.", entry.id)
+            yield FieldError(field, f"{advice[key]} is advice, so it is no violation.", entry.id)
         if key not in known:
-            yield Fault(field, f"This site has no duty {key!r}.", entry.id)
+            yield FieldError(field, f"This site has no duty {key!r}.", entry.id)
         elif field == "duty" and not before.may_waive(key):
-            yield Fault(field, "The city cannot waive a state rule or a permit's term.", entry.id)
+            yield FieldError(
+                field, "The city cannot waive a state rule or a permit's term.", entry.id
+            )
 
 
-def overlong_extensions(facts: Facts) -> Iterator[Fault]:
-    rule = facts.rule("whitewater.erosion_permit")
+def overlong_extensions(state: SiteState) -> Iterator[FieldError]:
+    rule = state.rule("whitewater.erosion_permit")
     issue = None
-    for paper in papers(facts, "erosion"):
+    for paper in papers(state, "erosion"):
         if isinstance(paper, PermitIssued):
             issue = paper
         elif issue:
-            days = rule.whole("extension_days", facts.day(paper.at))
-            limit = erosion_term(issue, facts, rule)[0] + timedelta(days=days)
+            days = rule.whole("extension_days", state.day(paper.at))
+            limit = erosion_term(issue, state, rule)[0] + timedelta(days=days)
             if paper.until > limit:
                 message = (
                     f"Extensions may add {days} days in all: {full_date(limit)} at the latest."
                 )
-                yield Fault("until", message, facts.history.threads[paper.id].latest.id)
+                yield FieldError("until", message, state.history.versions_by_id[paper.id].latest.id)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from inspector.core.errors import Forbidden
 from inspector.models.actor import Actor
-from inspector.models.entries import KINDS, Defect, Entry, Maker, PermitIssued, SiteChanged
-from inspector.models.record import Sealed
+from inspector.models.entries import KINDS, Defect, Entry, PermitIssued, RecordedBy, SiteChanged
+from inspector.models.record import SealedRow
 from inspector.models.site import SiteProfile
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 # These decide who hears of an order, and how often the city visits.
 PERMIT_FIELDS = {
@@ -22,15 +22,15 @@ PERMIT_FIELDS = {
 def check_kinds(actor: Actor, entries: Sequence[Entry]) -> None:
     for entry in entries:
         if not actor.may_record(entry.kind):
-            raise Forbidden(why_not(actor, entry.kind))
+            raise Forbidden(denial_reason(actor, entry.kind))
         if isinstance(entry, Defect) and entry.fix_by and not actor.oversees:
             raise Forbidden("Only the city sets a deadline for a defect.")
 
 
-def why_not(actor: Actor, kind: str) -> str:
-    if KINDS[kind].maker is Maker.PERMITTEE:
+def denial_reason(actor: Actor, kind: str) -> str:
+    if KINDS[kind].recorded_by is RecordedBy.PERMITTEE:
         return "This is the permittee's to record. City staff cannot record it for them."
-    if KINDS[kind].maker is Maker.STAFF:
+    if KINDS[kind].recorded_by is RecordedBy.STAFF:
         return "Only city staff can record this."
     if actor.has_city:
         return "Only a designee of the Director of Public Works can record this."
@@ -38,13 +38,13 @@ def why_not(actor: Actor, kind: str) -> str:
 
 
 def check_changes(
-    actor: Actor, entries: Sequence[Entry], rows: Sequence[Sealed], facts: Facts
+    actor: Actor, entries: Sequence[Entry], rows: Sequence[SealedRow], state: SiteState
 ) -> None:
     known = {row.entry_id: row for row in rows}
     for entry in entries:
         if isinstance(entry, SiteChanged):
-            _check_profile(actor, entry.site, facts)
-        original = known.get(facts.history.first_ids[entry.amends]) if entry.amends else None
+            _check_profile(actor, entry.site, state)
+        original = known.get(state.history.first_ids[entry.amends]) if entry.amends else None
         if original and not actor.may_amend(original.kind, original.record.side):
             raise Forbidden(
                 "Only someone who could have made this entry, on the side that made it, "
@@ -52,21 +52,21 @@ def check_changes(
             )
 
 
-def has_entries(facts: Facts) -> bool:
-    return any(not isinstance(entry, SiteChanged) for entry in facts.log.entries)
+def has_entries(state: SiteState) -> bool:
+    return any(not isinstance(entry, SiteChanged) for entry in state.log.entries)
 
 
-def clocks_are_open_to(actor: Actor, facts: Facts) -> bool:
+def clocks_are_open_to(actor: Actor, state: SiteState) -> bool:
     """A contractor sets a site's clocks only until its first entry."""
-    return actor.oversees or not has_entries(facts)
+    return actor.oversees or not has_entries(state)
 
 
-def _check_profile(actor: Actor, profile: SiteProfile, facts: Facts) -> None:
-    held = facts.log.site
+def _check_profile(actor: Actor, profile: SiteProfile, state: SiteState) -> None:
+    held = state.log.site
     changed = (n for n in PERMIT_FIELDS if getattr(held, n) not in (None, getattr(profile, n)))
-    if (name := next(changed, None)) and facts.of(PermitIssued) and not actor.oversees:
+    if (name := next(changed, None)) and state.of(PermitIssued) and not actor.oversees:
         raise Forbidden(f"The permit names {PERMIT_FIELDS[name]}.")
-    if profile.moves_clocks(facts.log.site) and not clocks_are_open_to(actor, facts):
+    if profile.moves_clocks(state.log.site) and not clocks_are_open_to(actor, state):
         keeper = "the city" if actor.has_city else "an admin"
         raise Forbidden(
             f"This site has entries, so only {keeper} can change its position, time zone, "

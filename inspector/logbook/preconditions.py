@@ -6,133 +6,133 @@ A second tab, a colleague or a phone's old copy can all send an entry that no lo
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from inspector.core.errors import Fault
+from inspector.core.errors import FieldError
 from inspector.core.formatting import one_line
-from inspector.logbook.display.entry_fields import Describer
+from inspector.logbook.display.entry_fields import EntryFormatter
 from inspector.logbook.display.entry_names import name_by_id, numbered
 from inspector.models import entries as kinds
 from inspector.models.entries import Entry, FollowUp
 from inspector.models.values import name_key
-from inspector.rules.site.corrections import Thread
+from inspector.rules.site.corrections import EntryVersions
 from inspector.rules.site.requests import answer_to
-from inspector.rules.site_state import Facts, first, latest
+from inspector.rules.site_state import SiteState, first, latest
 
 E = TypeVar("E", bound=Entry)
 F = TypeVar("F", bound=FollowUp)
 # Given an entry and the log as it was before it, returns the entry that rules it out, if any.
-Precondition = Callable[[Any, Facts], Entry | None]
+Precondition = Callable[[Any, SiteState], Entry | None]
 
 
-def _about(entry: FollowUp, kind: type[F], facts: Facts) -> list[F]:
-    return facts.following(kind).get(entry.ref, [])
+def _about(entry: FollowUp, kind: type[F], state: SiteState) -> list[F]:
+    return state.following(kind).get(entry.ref, [])
 
 
 def _by_then(entries: Sequence[E], entry: Entry) -> E | None:
     return first([other for other in entries if other.at <= entry.at])
 
 
-def _any_time(entry: Entry, facts: Facts) -> None:
+def _any_time(entry: Entry, state: SiteState) -> None:
     return None
 
 
-def _not_yet_followed(entry: FollowUp, facts: Facts) -> Entry | None:
-    return first(_about(entry, type(entry), facts))
+def _not_yet_followed(entry: FollowUp, state: SiteState) -> Entry | None:
+    return first(_about(entry, type(entry), state))
 
 
-def _not_yet_fixed(fix: FollowUp, facts: Facts) -> Entry | None:
+def _not_yet_fixed(fix: FollowUp, state: SiteState) -> Entry | None:
     """An earlier repair that arrives later is news, and so is another report to the city."""
     if fix.visit:  # A whole inspection must not wait because a colleague logged the repair too.
         return None
-    thing = facts.by_id.get(fix.ref)
-    fixes = [] if thing is None or thing.is_reviewed else facts.fixes(thing)
-    return _by_then([*_about(fix, kinds.FixAccepted, facts), *fixes], fix)
+    thing = state.by_id.get(fix.ref)
+    fixes = [] if thing is None or thing.is_reviewed else state.fixes(thing)
+    return _by_then([*_about(fix, kinds.FixAccepted, state), *fixes], fix)
 
 
-def _not_yet_reviewed(review: FollowUp, facts: Facts) -> Entry | None:
-    if accepted := first(_about(review, kinds.FixAccepted, facts)):
+def _not_yet_reviewed(review: FollowUp, state: SiteState) -> Entry | None:
+    if accepted := first(_about(review, kinds.FixAccepted, state)):
         return None if review.visit and review.kind == accepted.kind else accepted
-    step = facts.last_step(review.ref)
-    seen = facts.history.first_ids.get(review.based_on or "")
+    step = state.last_step(review.ref)
+    seen = state.history.first_ids.get(review.based_on or "")
     unseen = step is not None and review.based_on is not None and seen != step.id
     twice = isinstance(step, kinds.FixRejected) and isinstance(review, kinds.FixRejected)
     return step if unseen or twice else None
 
 
-def _pile_still_there(entry: FollowUp, facts: Facts) -> Entry | None:
-    secured = _about(entry, kinds.StockpileSecured, facts)
+def _pile_still_there(entry: FollowUp, state: SiteState) -> Entry | None:
+    secured = _about(entry, kinds.StockpileSecured, state)
     return _by_then([one for one in secured if one.method == "removed"], entry)
 
 
-def _not_yet_lifted(entry: FollowUp, facts: Facts) -> Entry | None:
-    return _by_then(_about(entry, kinds.StopWorkLifted, facts), entry)
+def _not_yet_lifted(entry: FollowUp, state: SiteState) -> Entry | None:
+    return _by_then(_about(entry, kinds.StopWorkLifted, state), entry)
 
 
-def _order_in_force(stay: FollowUp, facts: Facts) -> Entry | None:
-    stays = facts.awaiting(kinds.OrderStayed, kinds.StayEnded)
-    return _not_yet_lifted(stay, facts) or first([one for one in stays if one.ref == stay.ref])
+def _order_in_force(stay: FollowUp, state: SiteState) -> Entry | None:
+    stays = state.awaiting(kinds.OrderStayed, kinds.StayEnded)
+    return _not_yet_lifted(stay, state) or first([one for one in stays if one.ref == stay.ref])
 
 
-def _still_revoked(entry: FollowUp, facts: Facts) -> Entry | None:
-    revoked = facts.by_id.get(entry.ref)
-    issues = facts.permits(revoked.permit) if isinstance(revoked, kinds.PermitRevoked) else []
+def _still_revoked(entry: FollowUp, state: SiteState) -> Entry | None:
+    revoked = state.by_id.get(entry.ref)
+    issues = state.permits(revoked.permit) if isinstance(revoked, kinds.PermitRevoked) else []
     reissued = [issue for issue in issues if revoked and issue.at > revoked.at]
-    return _not_yet_followed(entry, facts) or _by_then(reissued, entry)
+    return _not_yet_followed(entry, state) or _by_then(reissued, entry)
 
 
-def _not_yet_served(entry: kinds.Served, facts: Facts) -> Entry | None:
+def _not_yet_served(entry: kinds.Served, state: SiteState) -> Entry | None:
     def service(one: kinds.Served) -> object:
-        return name_key(one.recipient), one.method, facts.day(one.at)
+        return name_key(one.recipient), one.method, state.day(one.at)
 
-    return first([e for e in _about(entry, kinds.Served, facts) if service(e) == service(entry)])
-
-
-def _not_yet_acknowledged(entry: FollowUp, facts: Facts) -> Entry | None:
-    return first([e for e in _about(entry, kinds.Acknowledged, facts) if e.author == entry.author])
+    return first([e for e in _about(entry, kinds.Served, state) if service(e) == service(entry)])
 
 
-def _no_appeal_pending(entry: kinds.Appealed, facts: Facts) -> Entry | None:
-    pending = facts.awaiting(kinds.Appealed, kinds.AppealDecided)
+def _not_yet_acknowledged(entry: FollowUp, state: SiteState) -> Entry | None:
+    return first([e for e in _about(entry, kinds.Acknowledged, state) if e.author == entry.author])
+
+
+def _no_appeal_pending(entry: kinds.Appealed, state: SiteState) -> Entry | None:
+    pending = state.awaiting(kinds.Appealed, kinds.AppealDecided)
     same = (entry.ref, name_key(entry.appellant))
     return first([one for one in pending if (one.ref, name_key(one.appellant)) == same])
 
 
-def _not_yet_answered(entry: Any, facts: Facts) -> Entry | None:
-    request = facts.by_id.get(entry.ref or "")
-    return answer_to(request, facts) if isinstance(request, kinds.Request) else None
+def _not_yet_answered(entry: Any, state: SiteState) -> Entry | None:
+    request = state.by_id.get(entry.ref or "")
+    return answer_to(request, state) if isinstance(request, kinds.Request) else None
 
 
-def _not_yet_asked(entry: kinds.Request, facts: Facts) -> Entry | None:
+def _not_yet_asked(entry: kinds.Request, state: SiteState) -> Entry | None:
     terms = set(type(entry).model_fields) - set(Entry.model_fields) | {"note"}
-    waiting = (other for other in facts.of(type(entry)) if answer_to(other, facts) is None)
+    waiting = (other for other in state.of(type(entry)) if answer_to(other, state) is None)
     asked = entry.model_dump(include=terms)
     return first([other for other in waiting if other.model_dump(include=terms) == asked])
 
 
-def _guarantee_in_hand(entry: Entry, facts: Facts) -> Entry | None:
-    held = latest(facts.of(kinds.GuaranteeHeld))
-    return first(facts.of(kinds.GuaranteeReleased), held.at) if held else None
+def _guarantee_in_hand(entry: Entry, state: SiteState) -> Entry | None:
+    held = latest(state.of(kinds.GuaranteeHeld))
+    return first(state.of(kinds.GuaranteeReleased), held.at) if held else None
 
 
-def _not_yet_revoked(entry: kinds.PermitRevoked, facts: Facts) -> Entry | None:
-    return first([one for one in facts.revocations if one.permit == entry.permit])
+def _not_yet_revoked(entry: kinds.PermitRevoked, state: SiteState) -> Entry | None:
+    return first([one for one in state.revocations if one.permit == entry.permit])
 
 
-def _not_yet_issued(entry: kinds.PermitIssued, facts: Facts) -> Entry | None:
+def _not_yet_issued(entry: kinds.PermitIssued, state: SiteState) -> Entry | None:
     def issue(one: kinds.PermitIssued) -> object:
-        return name_key(one.number or ""), facts.day(one.at)
+        return name_key(one.number or ""), state.day(one.at)
 
-    same = [one for one in facts.permits(entry.permit) if issue(one) == issue(entry)]
+    same = [one for one in state.permits(entry.permit) if issue(one) == issue(entry)]
     return first(same) if entry.number else None
 
 
-def _not_yet_transferred(entry: kinds.PermitTransferred, facts: Facts) -> Entry | None:
-    last, names = latest(facts.of(kinds.PermitTransferred)), {"permittee_name", "permittee_email"}
+def _not_yet_transferred(entry: kinds.PermitTransferred, state: SiteState) -> Entry | None:
+    last, names = latest(state.of(kinds.PermitTransferred)), {"permittee_name", "permittee_email"}
     same = last and last.model_dump(include=names) == entry.model_dump(include=names)
     return last if same else None
 
 
-def _not_yet_ended(entry: Entry, facts: Facts) -> Entry | None:
-    return facts.close_out
+def _not_yet_ended(entry: Entry, state: SiteState) -> Entry | None:
+    return state.close_out
 
 
 # Every follow-up has a line here, which a test checks. All of them also need a `ref` that stands.
@@ -161,7 +161,7 @@ PRECONDITIONS: dict[str, Precondition] = {
     "permit_transferred": _not_yet_transferred,
     "request_refused": _not_yet_answered,
     "modification_approved": _not_yet_answered,
-    "duty_waived": lambda entry, facts: facts.waivers.get(entry.duty),
+    "duty_waived": lambda entry, state: state.waivers.get(entry.duty),
     "guarantee_released": _guarantee_in_hand,
     "closed_out": _not_yet_ended,
     "record_closed": _not_yet_ended,
@@ -169,34 +169,38 @@ PRECONDITIONS: dict[str, Precondition] = {
 }
 
 
-def precondition_faults(new: Sequence[Entry], before: Facts, after: Facts) -> Iterator[Fault]:
+def precondition_faults(
+    new: Sequence[Entry], before: SiteState, after: SiteState
+) -> Iterator[FieldError]:
     for place, entry in enumerate(new):
-        thread = before.history.threads.get(before.history.first_ids.get(entry.amends or "", ""))
-        if thread and (problem := _changed_since(entry, thread, before)):
-            yield Fault("" if thread.void else "based_on", problem, entry.id)
+        entry_versions = before.history.versions_by_id.get(
+            before.history.first_ids.get(entry.amends or "", "")
+        )
+        if entry_versions and (problem := _changed_since(entry, entry_versions, before)):
+            yield FieldError("" if entry_versions.void else "based_on", problem, entry.id)
         elif counted := after.by_id.get(after.history.first_ids[entry.id]):
             for field, problem in _unmet(counted, new[place + 1 :], before, after):
-                yield Fault(field, problem, entry.id)
+                yield FieldError(field, problem, entry.id)
 
 
 def _unmet(
-    entry: Entry, later: Sequence[Entry], before: Facts, after: Facts
+    entry: Entry, later: Sequence[Entry], before: SiteState, after: SiteState
 ) -> Iterator[tuple[str, str]]:
     """A correction is checked only if it turns the entry to another subject."""
     was, history = before.by_id.get(entry.id), after.history
     named = _subjects(entry) - _subjects(was)
     seen = {("ref", entry.based_on)} if _is_review(entry, was, after) else ()
     for field, ref in sorted({*named, *seen}):
-        if ref and history.thread(ref).void:
-            yield field, _voided(history.thread(ref), after)
+        if ref and history.versions_of(ref).void:
+            yield field, _voided(history.versions_of(ref), after)
     precondition = PRECONDITIONS.get(entry.kind) if was is None or named else None
     if precondition and (obstacle := precondition(entry, _without(entry, later, before, after))):
         field = "based_on" if seen else "ref" if named else ""
         yield field, already_recorded(obstacle, after)
 
 
-def _is_review(entry: Entry, was: Entry | None, facts: Facts) -> bool:
-    return was is None and entry.amends is None and entry.based_on in facts.history.first_ids
+def _is_review(entry: Entry, was: Entry | None, state: SiteState) -> bool:
+    return was is None and entry.amends is None and entry.based_on in state.history.first_ids
 
 
 def _subjects(entry: Entry | None) -> set[tuple[str, str]]:
@@ -206,7 +210,9 @@ def _subjects(entry: Entry | None) -> set[tuple[str, str]]:
     return {(name, ref) for name, ref, _ in entry.links() if name in ("ref", "refs")}
 
 
-def _without(entry: Entry, later: Sequence[Entry], before: Facts, after: Facts) -> Facts:
+def _without(
+    entry: Entry, later: Sequence[Entry], before: SiteState, after: SiteState
+) -> SiteState:
     """Return the log as an entry finds it, with whatever was sent ahead of it."""
     if entry.corrects is None and len(after.log.entries) == len(before.log.entries) + 1:
         return before
@@ -214,32 +220,35 @@ def _without(entry: Entry, later: Sequence[Entry], before: Facts, after: Facts) 
     return after.without({entry.id, *unsent})
 
 
-def already_recorded(entry: Entry, facts: Facts) -> str:
+def already_recorded(entry: Entry, state: SiteState) -> str:
     by = f", by {entry.author}" if entry.author else ""
-    return f"Already in the log: “{numbered(entry)}”{by}, {facts.say.stamp(entry.at)}."
+    return f"Already in the log: “{numbered(entry)}”{by}, {state.say.stamp(entry.at)}."
 
 
-def _voided(thread: Thread, facts: Facts) -> str:
-    assert thread.void
-    by = f" by {thread.void.author}" if thread.void.author else ""
-    return f"“{name_by_id(thread.id, facts)}” was voided{by}: {one_line(thread.void.note)}"
+def _voided(entry_versions: EntryVersions, state: SiteState) -> str:
+    assert entry_versions.void
+    void = entry_versions.void
+    by = f" by {void.author}" if void.author else ""
+    return f"“{name_by_id(entry_versions.id, state)}” was voided{by}: {one_line(void.note)}"
 
 
-def _changed_since(entry: Entry, thread: Thread, facts: Facts) -> str | None:
+def _changed_since(entry: Entry, entry_versions: EntryVersions, state: SiteState) -> str | None:
     """Say what has happened to an entry since its correction or void was begun."""
-    if thread.void:
-        return f"That entry is already void. Record a new one instead. {_voided(thread, facts)}"
-    return correction_since(entry.based_on, thread, facts) if entry.based_on else None
+    if entry_versions.void:
+        return f"That entry is already void. Record a new one. {_voided(entry_versions, state)}"
+    return correction_since(entry.based_on, entry_versions, state) if entry.based_on else None
 
 
-def correction_since(version_id: str, thread: Thread, facts: Facts) -> str | None:
+def correction_since(
+    version_id: str, entry_versions: EntryVersions, state: SiteState
+) -> str | None:
     """Say who has corrected an entry since one of its versions, and how."""
-    newest = thread.latest
+    newest = entry_versions.latest
     if version_id == newest.id:
         return None
-    seen = next((version for version in thread.versions if version.id == version_id), None)
+    seen = next((version for version in entry_versions.versions if version.id == version_id), None)
     if seen is None:
         return f"That entry has no version {version_id!r}."
-    when = facts.say.stamp(newest.received or newest.at)
+    when = state.say.stamp(newest.received or newest.at)
     news = f"{newest.author or 'Someone'} corrected this entry on {when}, after you opened it."
-    return " ".join([news, *(f"{one}." for one in Describer(facts).differences(seen, newest))])
+    return " ".join([news, *(f"{one}." for one in EntryFormatter(state).differences(seen, newest))])

@@ -10,24 +10,24 @@ from inspector.duties.load import load_log, load_rows, not_before_last_receipt
 from inspector.duties.recipients import members_of
 from inspector.logbook.append import Planned, plan
 from inspector.logbook.crew_changes import crew_change
-from inspector.logbook.display.entry_fields import Describer
+from inspector.logbook.display.entry_fields import EntryFormatter
 from inspector.logbook.display.entry_names import name_of, numbered, title_of
 from inspector.logbook.preconditions import already_recorded
 from inspector.models.actor import Actor
-from inspector.models.entries import Entry, Maker, PermitExtended, PermitIssued, Pin, Void
+from inspector.models.entries import Entry, PermitExtended, PermitIssued, Pin, RecordedBy, Void
 from inspector.models.tables import Site
-from inspector.models.values import Shape
+from inspector.models.values import FrozenModel
 from inspector.rules.assess import duties_of
 from inspector.rules.clocks.permits import PERMIT_NAMES, last_valid_day, papers
 from inspector.rules.duty import Duty
-from inspector.rules.duty_groups import Line, lines_of
-from inspector.rules.site_state import Facts
+from inspector.rules.duty_groups import DutyGroup, group_duties
+from inspector.rules.site_state import SiteState
 
 REPEAT_WITHIN = timedelta(hours=24)
 NAMED_BY_THEMSELVES = ("defect", "sediment", "control_installed", "stockpile")
 
 
-class Preview(Shape):
+class Preview(FrozenModel):
     """`changes` follow from the entries. A form has each of the `questions` confirmed."""
 
     changes: list[str]
@@ -43,10 +43,10 @@ def preview(
     planned = plan(db, site, actor, entries, rows, now)
     implied = [entry.stamped(received=now, side=actor.side) for _, entry in planned.implied]
     log = load_log(db, site, now, planned.before.log.entries)
-    before = Facts(log, now, stored=True)
-    after = Facts(log.model_copy(update={"entries": planned.after.log.entries + implied}), now)
+    before = SiteState(log, now, stored=True)
+    after = SiteState(log.model_copy(update={"entries": planned.after.log.entries + implied}), now)
     was, will_be = (
-        {line.key: line for line in lines_of(duties_of(facts))} for facts in (before, after)
+        {line.key: line for line in group_duties(duties_of(state))} for state in (before, after)
     )
     amends = any(entry.amends for entry in planned.new)
     changes = [*_terms(planned), *(_duty_changes(was, will_be, after) if amends else ())]
@@ -61,50 +61,50 @@ def preview(
     return Preview(changes=list(dict.fromkeys(changes)), questions=questions)
 
 
-def _label(entry: Entry, facts: Facts) -> str:
+def _label(entry: Entry, state: SiteState) -> str:
     if entry.kind in NAMED_BY_THEMSELVES:
-        return f"{title_of(entry.kind)} ({name_of(entry, facts)})"
-    subject = facts.by_id.get(getattr(entry, "ref", None) or "")
+        return f"{title_of(entry.kind)} ({name_of(entry, state)})"
+    subject = state.by_id.get(getattr(entry, "ref", None) or "")
     if subject and subject.kind in NAMED_BY_THEMSELVES:
-        return f"{title_of(entry.kind)} ({name_of(subject, facts)})"
+        return f"{title_of(entry.kind)} ({name_of(subject, state)})"
     return numbered(entry)
 
 
 def _terms(planned: Planned) -> Iterator[str]:
-    facts = planned.after
+    state = planned.after
     for entry in planned.new:
         if isinstance(entry, PermitIssued | PermitExtended):
-            last = full_date(last_valid_day(entry, facts))
+            last = full_date(last_valid_day(entry, state))
             yield f"The {PERMIT_NAMES[entry.permit]} will be valid through {last}."
 
 
-def _parts(planned: Planned, after: Facts) -> Iterator[str]:
-    facts, parts = planned.after, planned.parts
+def _parts(planned: Planned, after: SiteState) -> Iterator[str]:
+    state, parts = planned.after, planned.parts
     moved = []
     for entry in [*planned.new[1:], *(entry for _, entry in planned.implied)]:
         if entry.amends:
-            old = facts.history.thread(entry.amends).versions[0]
+            old = state.history.versions_of(entry.amends).versions[0]
             old = planned.before.by_id.get(old.id, old)
             if isinstance(entry, Void):
-                yield f"Also voided: {_label(old, facts)}."
-            elif changed := Describer(after).differences(
+                yield f"Also voided: {_label(old, state)}."
+            elif changed := EntryFormatter(after).differences(
                 old.model_copy(update={"at": entry.at}), entry
             ):
-                yield f"Also corrected: {_label(old, facts)}. {'; '.join(changed)}."
+                yield f"Also corrected: {_label(old, state)}. {'; '.join(changed)}."
             elif old.at != entry.at:
-                moved.append(_label(old, facts))
+                moved.append(_label(old, state))
         elif entry.kind != "site_changed":
             yield f"Added: {_label(entry, after)}."
     if moved:
         yield f"Moved to the new time: {'; '.join(moved)}."
     for part_id, holder_id in parts.kept.items():
-        part, holder = facts.by_id[part_id], facts.by_id[holder_id]
-        why = f"“{numbered(holder)}” of {facts.say.day(holder.at)} depends on it"
+        part, holder = state.by_id[part_id], state.by_id[holder_id]
+        why = f"“{numbered(holder)}” of {state.say.day(holder.at)} depends on it"
         why = "its deadline comes before the new time" if holder is part else why
-        yield f"Kept as it is: {_label(part, facts)}, because {why}."
+        yield f"Kept as it is: {_label(part, state)}, because {why}."
 
 
-def _left_standing(planned: Planned, after: Facts) -> Iterator[str]:
+def _left_standing(planned: Planned, after: SiteState) -> Iterator[str]:
     """Yield the later entries that a void does not take with it."""
     voided = {after.history.first_ids[e.ref] for e in planned.new if isinstance(e, Void)}
     for entry in after.entries if voided else ():
@@ -112,7 +112,7 @@ def _left_standing(planned: Planned, after: Facts) -> Iterator[str]:
             yield f"Stays in the log: {_label(entry, planned.before)}."
 
 
-def _crew(db: Session, site: Site, before: Facts, after: Facts) -> Iterator[str]:
+def _crew(db: Session, site: Site, before: SiteState, after: SiteState) -> Iterator[str]:
     change = crew_change(db, site.id, before, after)
     crew = {user.email for user in members_of(db, site.id)}
     yield from (f"{email} loses access to this log." for email in sorted(change.removed & crew))
@@ -122,8 +122,10 @@ def _crew(db: Session, site: Site, before: Facts, after: Facts) -> Iterator[str]
         yield f"Still on the crew: {', '.join(sorted(others))}."
 
 
-def _duty_changes(was: dict[str, Line], will_be: dict[str, Line], facts: Facts) -> list[str]:
-    def owed(lines: dict[str, Line]) -> dict[object, Duty]:
+def _duty_changes(
+    was: dict[str, DutyGroup], will_be: dict[str, DutyGroup], state: SiteState
+) -> list[str]:
+    def owed(lines: dict[str, DutyGroup]) -> dict[object, Duty]:
         """The weekly and idle clocks go on under a new key when their last entry changes."""
         duties = ((key, line.duty) for key, line in lines.items() if line.duty.closed is None)
         return {(d.name, d.subject) if d.name in ("weekly", "idle") else k: d for k, d in duties}
@@ -132,17 +134,17 @@ def _duty_changes(was: dict[str, Line], will_be: dict[str, Line], facts: Facts) 
     changes = [f"No longer owed: {duty.label}." for key, duty in before.items() if key not in after]
     for key, duty in after.items():
         if key not in before or before[key].due != duty.due:
-            state = "Now due" if key in before else "Owed"
-            state = "Overdue" if duty.status == "overdue" else state
+            word = "Now due" if key in before else "Owed"
+            word = "Overdue" if duty.status == "overdue" else word
             name = duty.label if duty.subject or key not in before else duty.title
-            changes.append(f"{state}: {name}, by {facts.say.deadline(duty.due)}.")
+            changes.append(f"{word}: {name}, by {state.say.deadline(duty.due)}.")
     return sorted(changes, key=lambda change: not change.startswith("Overdue"))
 
 
 def _repeats(planned: Planned) -> Iterator[str]:
     """The city's entries are counted and mailed, so the same one twice in a day is queried."""
     for entry in planned.new:
-        if entry.amends is None and entry.maker in (Maker.STAFF, Maker.DESIGNEE):
+        if entry.amends is None and entry.recorded_by in (RecordedBy.STAFF, RecordedBy.DESIGNEE):
             terms = set(type(entry).model_fields) - {*Entry.model_fields, "heading"} | {"note"}
             for other in planned.before.of(type(entry)):
                 same = other.model_dump(include=terms) == entry.model_dump(include=terms)
@@ -151,8 +153,8 @@ def _repeats(planned: Planned) -> Iterator[str]:
 
 
 def _replaced_permits(planned: Planned) -> Iterator[str]:
-    facts = planned.before
+    state = planned.before
     for entry in (e for e in planned.new if isinstance(e, PermitIssued) and not e.corrects):
-        for held in papers(facts, entry.permit)[-1:]:
-            last = full_date(last_valid_day(held, facts))
+        for held in papers(state, entry.permit)[-1:]:
+            last = full_date(last_valid_day(held, state))
             yield f"This replaces the site's {PERMIT_NAMES[entry.permit]}, valid through {last}."

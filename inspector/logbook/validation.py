@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from inspector.core.errors import Fault, Invalid
+from inspector.core.errors import FieldError, Invalid
 from inspector.core.formatting import one_line
 from inspector.logbook.paper_validation import (
     Objections,
@@ -28,10 +28,10 @@ from inspector.models.entries import (
 from inspector.models.values import MOST_INCHES, name_key
 from inspector.rules.books.loader import rules_for
 from inspector.rules.duty import Duty
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 
-def well_formed(entries: Sequence[Entry]) -> None:
+def validate_request(entries: Sequence[Entry]) -> None:
     seen: set[str] = set()
     for entry in entries:
         if entry.id in seen:
@@ -41,7 +41,9 @@ def well_formed(entries: Sequence[Entry]) -> None:
             raise Invalid.field(stamped[0], "The server sets this. Leave it out.", entry.id)
 
 
-def sensible(new: Sequence[Entry], before: Facts, after: Facts, duties: Sequence[Duty]) -> None:
+def validate_against_log(
+    new: Sequence[Entry], before: SiteState, after: SiteState, duties: Sequence[Duty]
+) -> None:
     # What has changed comes first: any other fault may only follow from it.
     if stale := list(precondition_faults(new, before, after)):
         raise Invalid(stale)
@@ -54,11 +56,11 @@ def sensible(new: Sequence[Entry], before: Facts, after: Facts, duties: Sequence
         raise Invalid(faults)
 
 
-def _faults(entry: Entry, before: Facts, after: Facts) -> Iterator[Fault]:
+def _faults(entry: Entry, before: SiteState, after: SiteState) -> Iterator[FieldError]:
     if isinstance(entry, SiteChanged):
         rules_for(entry.site.rulebooks)
         if entry.site.disturbed_sq_ft == 0 != before.log.site.disturbed_sq_ft:
-            yield Fault("disturbed_sq_ft", "Give an area above zero, or none.", entry.id)
+            yield FieldError("disturbed_sq_ft", "Give an area above zero, or none.", entry.id)
     target = entry.amends
     counted = after.by_id.get(after.history.first_ids[entry.id])
     if counted is None:
@@ -66,18 +68,18 @@ def _faults(entry: Entry, before: Facts, after: Facts) -> Iterator[Fault]:
     if before.close_out and after.close_out and target is None:
         yield from _after_close_out(entry, counted, after)
     if set(entry.captions) - set(entry.photos):
-        yield Fault("captions", "A caption names a photo that is not in `photos`.", entry.id)
+        yield FieldError("captions", "A caption names a photo that is not in `photos`.", entry.id)
     yield from _unit_faults(entry, counted, after)
     was = before.by_id.get(counted.id)
     objections = [*_impossible(counted, was, after), *paper_faults(counted, was, after)]
-    yield from (Fault(field, why, entry.id) for field, why in objections)
+    yield from (FieldError(field, why, entry.id) for field, why in objections)
 
 
-def _impossible(entry: Entry, was: Entry | None, facts: Facts) -> Objections:
+def _impossible(entry: Entry, was: Entry | None, state: SiteState) -> Objections:
     """`was` is the version that a correction replaces."""
     if isinstance(entry, Gauge) and (entry.inches or 0) > MOST_INCHES:
         yield "inches", f"No gauge holds over {MOST_INCHES} in. Check the decimal point."
-    if isinstance(entry, ControlInstalled) and _name_is_taken(entry, was, facts):
+    if isinstance(entry, ControlInstalled) and _name_is_taken(entry, was, state):
         yield "name", f"A control is already called “{one_line(entry.name)}”. Use another name."
     if isinstance(entry, Notice) and isinstance(was, Notice) and _adds_to_email(entry, was):
         yield "", "The city was emailed this notice as it was. Send a new one for the rest."
@@ -88,47 +90,49 @@ def _adds_to_email(notice: Notice, was: Notice) -> bool:
     return bool(was.send and notice.send and says_more)
 
 
-def _name_is_taken(control: ControlInstalled, was: Entry | None, facts: Facts) -> bool:
+def _name_is_taken(control: ControlInstalled, was: Entry | None, state: SiteState) -> bool:
     name = name_key(control.name)
     if control.visit and not was:  # An offline inspection must not be held up by a colleague's.
         return False
     if isinstance(was, ControlInstalled) and name_key(was.name) == name:
         return False
-    standing = facts.awaiting(ControlInstalled, ControlRemoved)
+    standing = state.awaiting(ControlInstalled, ControlRemoved)
     namesakes = [one.id for one in standing if name_key(one.name) == name]
     return control.id in namesakes and len(namesakes) > 1
 
 
-def _unit_faults(entry: Entry, counted: Entry, facts: Facts) -> Iterator[Fault]:
+def _unit_faults(entry: Entry, counted: Entry, state: SiteState) -> Iterator[FieldError]:
     checks = counted.checks if isinstance(counted, Round) else ()
     for part in [counted] if isinstance(counted, Defect) else checks:
-        control = facts.by_id.get(part.ref or "")
+        control = state.by_id.get(part.ref or "")
         if isinstance(control, ControlInstalled) and max(part.units or [1]) > (control.count or 1):
-            yield Fault("units", f"{control.label} has no number {max(part.units)}.", entry.id)
+            yield FieldError("units", f"{control.label} has no number {max(part.units)}.", entry.id)
 
 
-def _after_close_out(entry: Entry, counted: Entry, facts: Facts) -> Iterator[Fault]:
+def _after_close_out(entry: Entry, counted: Entry, state: SiteState) -> Iterator[FieldError]:
     topic = getattr(entry, "permit", None) or getattr(entry, "about", "")
     answers_a_letter = isinstance(counted, Repair) and isinstance(
-        facts.by_id.get(counted.ref), Demand
+        state.by_id.get(counted.ref), Demand
     )
     allowed = entry.outlives_close_out or topic.startswith("stormwater") or answers_a_letter
-    if facts.close_out and counted.at > facts.close_out.at and not allowed:
-        closed = facts.say.stamp(facts.close_out.at)
-        yield Fault("at", f"The site was closed out on {closed}, before this time.", entry.id)
+    if state.close_out and counted.at > state.close_out.at and not allowed:
+        closed = state.say.stamp(state.close_out.at)
+        yield FieldError("at", f"The site was closed out on {closed}, before this time.", entry.id)
 
 
-def _out_of_order(facts: Facts) -> dict[tuple[str, str], tuple[Entry, Entry]]:
+def _out_of_order(state: SiteState) -> dict[tuple[str, str], tuple[Entry, Entry]]:
     """Each follow-up that is dated before its cause, and so closes nothing, with that cause."""
     return {
         (entry.id, cause.id): (entry, cause)
-        for entry in facts.entries
+        for entry in state.entries
         for ref in causes_of(entry)
-        if (cause := facts.by_id.get(ref)) and entry.at < cause.at
+        if (cause := state.by_id.get(ref)) and entry.at < cause.at
     }
 
 
-def _order_faults(new: Sequence[Entry], before: Facts, after: Facts) -> Iterator[Fault]:
+def _order_faults(
+    new: Sequence[Entry], before: SiteState, after: SiteState
+) -> Iterator[FieldError]:
     sent = {after.history.first_ids[entry.id]: entry.id for entry in new}
     found = _out_of_order(after)
     known = _out_of_order(before) if found else {}
@@ -137,8 +141,8 @@ def _order_faults(new: Sequence[Entry], before: Facts, after: Facts) -> Iterator
             continue
         if follow_up.id in sent:
             message = f"This comes before the entry that it follows ({after.say.stamp(cause.at)})."
-            yield Fault("at", message, sent[follow_up.id])
+            yield FieldError("at", message, sent[follow_up.id])
         else:
             later = f"{follow_up.kind.replace('_', ' ')} entry of {after.say.stamp(follow_up.at)}"
             message = f"This would undo the {later}. Correct that one's time first."
-            yield Fault("at", message, sent.get(cause.id))
+            yield FieldError("at", message, sent.get(cause.id))

@@ -28,10 +28,10 @@ from inspector.models.entries import (
     StreetSwept,
     Work,
 )
-from inspector.models.record import Sealed
-from inspector.rules.books.checklist import catalogue
-from inspector.rules.site.corrections import Thread
-from inspector.rules.site_state import Facts
+from inspector.models.record import SealedRow
+from inspector.rules.books.checklist import checklist
+from inspector.rules.site.corrections import EntryVersions
+from inspector.rules.site_state import SiteState
 
 FIXES = (Repair, Cleanup, FixAccepted)
 
@@ -42,7 +42,7 @@ def failed_checks(visit: Entry) -> list[Check]:
 
 
 def finds_sediment(check: Check) -> bool:
-    practice = catalogue().site_wide.get(check.practice or "")
+    practice = checklist().site_wide.get(check.practice or "")
     return practice is not None and practice.opens == "sediment"
 
 
@@ -67,18 +67,18 @@ class VisitParts:
     """`facts` include the `new` entries, and `rows` are the stored ones."""
 
     def __init__(
-        self, new: Sequence[Entry], rows: Sequence[Sealed], facts: Facts, actor: Actor
+        self, new: Sequence[Entry], rows: Sequence[SealedRow], state: SiteState, actor: Actor
     ) -> None:
-        self.facts, self.history, self.actor = facts, facts.history, actor
+        self.state, self.history, self.actor = state, state.history, actor
         self.rows = {row.entry_id: row for row in rows}
         first_ids = self.history.first_ids
         self.amended = {first_ids[entry.amends]: entry.id for entry in new if entry.amends}
 
-    def of(self, visit: Thread) -> list[Entry]:
+    def of(self, visit: EntryVersions) -> list[Entry]:
         """Return a visit's standing parts, of those that the actor may change."""
         return [
             entry
-            for entry in self.facts.by_id.values()
+            for entry in self.state.by_id.values()
             if (entry.visit == visit.id if entry.visit else self._came_with(entry, visit))
             and entry.id != visit.id
             and self._may_amend(entry)
@@ -89,10 +89,10 @@ class VisitParts:
         if not self.amended:
             return changes
         visits = [
-            (thread, self._unsettled(thread))
-            for thread in self.history.threads.values()
-            if isinstance(thread.latest, Round | StreetSwept)
-            and (thread.void or thread.versions[1:])
+            (entry_versions, self._unsettled(entry_versions))
+            for entry_versions in self.history.versions_by_id.values()
+            if isinstance(entry_versions.latest, Round | StreetSwept)
+            and (entry_versions.void or entry_versions.versions[1:])
         ]
         self._void({p.id: p for v, parts in visits for p in self._unwanted(v, parts)}, changes)
         for visit, parts in visits:
@@ -100,11 +100,11 @@ class VisitParts:
                 self._correct(visit, [p for p in parts if p.id not in changes.voided], changes)
         return changes
 
-    def _came_with(self, entry: Entry, visit: Thread) -> bool:
+    def _came_with(self, entry: Entry, visit: EntryVersions) -> bool:
         """A program may leave `visit` out, and a sweeping's clean-ups cannot name one."""
         if not isinstance(entry, Defect | Sediment | Cleanup | Repair):
             return False
-        first = self.history.threads[entry.id].versions[0]
+        first = self.history.versions_by_id[entry.id].versions[0]
         stamp = (first.at, first.received, first.author)
         for version in (v for v in visit.versions if (v.at, v.received, v.author) == stamp):
             if isinstance(version, StreetSwept):
@@ -117,7 +117,7 @@ class VisitParts:
         row = self.rows.get(entry.id)
         return row is None or self.actor.may_amend(entry.kind, row.record.side)
 
-    def _unsettled(self, visit: Thread) -> list[Entry]:
+    def _unsettled(self, visit: EntryVersions) -> list[Entry]:
         """Leave out the parts that the sender has just added or changed."""
         parts = (part for part in self.of(visit) if part.id not in self.amended)
         return [part for part in parts if part.id in self.rows or visit.id not in self.rows]
@@ -127,7 +127,7 @@ class VisitParts:
         check = check.relinked(first_ids)
         return check.found == entry.id or is_about(check, entry)
 
-    def _unwanted(self, visit: Thread, parts: Sequence[Entry]) -> list[Entry]:
+    def _unwanted(self, visit: EntryVersions, parts: Sequence[Entry]) -> list[Entry]:
         """Return the parts that the visit, as it now reads, would not have added."""
         if visit.void:
             return list(parts)
@@ -161,9 +161,9 @@ class VisitParts:
         reached: dict[str, str] = {}
         waiting = list(self.amended.items())
         for entry_id, cause in waiting:
-            thread = self.history.threads[entry_id]
-            named = {ref for version in thread.versions for ref in self._named_by(version)}
-            own = {p.id for p in self.of(thread)} if entry_id in self.amended else set()
+            entry_versions = self.history.versions_by_id[entry_id]
+            named = {ref for version in entry_versions.versions for ref in self._named_by(version)}
+            own = {p.id for p in self.of(entry_versions)} if entry_id in self.amended else set()
             for part in unwanted.values():
                 fixes_it = isinstance(part, FIXES) and part.ref == entry_id
                 if part.id not in reached and (part.id in named | own or fixes_it):
@@ -180,14 +180,14 @@ class VisitParts:
 
     def _held_by(self, part: Entry, changes: PartChanges) -> Entry | None:
         """Return a standing entry that has acted on a part, or that needs it."""
-        for other in (e for e in self.facts.by_id.values() if e.id not in changes.voided):
+        for other in (e for e in self.state.by_id.values() if e.id not in changes.voided):
             if part.id in self._named_by(other):
                 return other
             if isinstance(part, FIXES) and _needs_fix(other, part, changes):
                 return other
         return None
 
-    def _correct(self, visit: Thread, parts: Sequence[Entry], changes: PartChanges) -> None:
+    def _correct(self, visit: EntryVersions, parts: Sequence[Entry], changes: PartChanges) -> None:
         moves = {part.id: at for part in parts if (at := self._new_time(part, visit)) != part.at}
         while blocked := dict(self._blocked(moves)):
             changes.kept |= blocked
@@ -202,12 +202,12 @@ class VisitParts:
                 changes.corrected[part.id] = fields
             changes.causes.setdefault(part.id, self.amended[visit.id])
 
-    def _new_time(self, part: Entry, visit: Thread) -> datetime:
-        versions = self.history.threads[part.id].versions
+    def _new_time(self, part: Entry, visit: EntryVersions) -> datetime:
+        versions = self.history.versions_by_id[part.id].versions
         retimed = any(old.at != new.at and self._by_hand(new) for old, new in pairwise(versions))
         if retimed and part.at != visit.versions[-2].at:
             return part.at
-        now_at = self.facts.by_id[visit.id].at
+        now_at = self.state.by_id[visit.id].at
         times = [min(v.at, v.received or v.at) for v in visit.versions[:-1]]
         return now_at if part.at in times else part.at + (now_at - times[-1])
 
@@ -216,23 +216,23 @@ class VisitParts:
 
     def _blocked(self, moves: Mapping[str, datetime]) -> Iterator[tuple[str, str]]:
         """Yield each part that cannot move, with the entry that it would get out of order with."""
-        by_id = self.facts.by_id
+        by_id = self.state.by_id
         for entry in by_id.values() if moves else ():
             at, fix_by = moves.get(entry.id, entry.at), getattr(entry, "fix_by", None)
-            if entry.id in moves and fix_by and fix_by < self.facts.day(at):
+            if entry.id in moves and fix_by and fix_by < self.state.day(at):
                 yield entry.id, entry.id
             for cause in filter(None, map(by_id.get, causes_of(entry))):
                 if at < moves.get(cause.id, cause.at):
                     pairs = ((entry.id, cause.id), (cause.id, entry.id))
                     yield from (pair for pair in pairs if pair[0] in moves)
 
-    def _new_place(self, part: Entry, visit: Thread) -> dict[str, Any]:
+    def _new_place(self, part: Entry, visit: EntryVersions) -> dict[str, Any]:
         """A defect follows its check to another control, or to other numbers of like controls."""
         if not isinstance(part, Defect):
             return {}
         was, check = (
             next((c for c in failed_checks(version) if self._backs(c, part)), None)
-            for version in (visit.versions[-2], self.facts.by_id[visit.id])
+            for version in (visit.versions[-2], self.state.by_id[visit.id])
         )
         if was is None or check is None or finds_sediment(check):
             return {}

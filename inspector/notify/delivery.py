@@ -11,7 +11,7 @@ from sqlmodel import Session, and_, col, or_, select, update
 
 from inspector.core.runtime import Runtime, utc_now
 from inspector.models.tables import Message
-from inspector.notify.channels.smtp import Courier, Rejected, ServerDown
+from inspector.notify.channels.smtp import Rejected, ServerDown, SmtpClient
 
 LEASE = timedelta(minutes=5)
 LONGEST_WAIT_MINUTES = 30
@@ -27,26 +27,26 @@ def deliver(
     runtime: Runtime,
     smtp_url: str,
     *,
-    at_once: bool = False,
+    force: bool = False,
     stopping: threading.Event | None = None,
 ) -> int:
-    """Returns how many went. `at_once` does not wait out the pause after a failed try."""
+    """Returns how many went. `force` does not wait out the pause after a failed try."""
     with runtime.database.read() as db:
-        head = runtime.letterhead(db)
-        query = select(Message.id).where(_ready(utc_now(), at_once)).order_by(col(Message.id))
+        sender = runtime.mail_sender(db)
+        query = select(Message.id).where(_ready(utc_now(), force)).order_by(col(Message.id))
         waiting = db.exec(query).all()
     in_time = takewhile(lambda _: not (stopping and stopping.is_set()), waiting)
-    with closing(Courier(smtp_url, head)) as courier:
-        return sum(_send(runtime, courier, message_id, at_once) for message_id in in_time)
+    with closing(SmtpClient(smtp_url, sender)) as courier:
+        return sum(_send(runtime, courier, message_id, force) for message_id in in_time)
 
 
-def _ready(now: datetime, at_once: bool) -> ColumnElement[bool]:
-    return unclaimed(now) if at_once else and_(unclaimed(now), col(Message.next_try) <= now)
+def _ready(now: datetime, force: bool) -> ColumnElement[bool]:
+    return unclaimed(now) if force else and_(unclaimed(now), col(Message.next_try) <= now)
 
 
-def _send(runtime: Runtime, courier: Courier, message_id: int, at_once: bool) -> bool:
+def _send(runtime: Runtime, courier: SmtpClient, message_id: int, force: bool) -> bool:
     with runtime.database.write() as db:
-        message = _claim(db, message_id, utc_now(), at_once)
+        message = _claim(db, message_id, utc_now(), force)
     if message is None:
         return False
     try:
@@ -62,10 +62,10 @@ def _send(runtime: Runtime, courier: Courier, message_id: int, at_once: bool) ->
     return True
 
 
-def _claim(db: Session, message_id: int, now: datetime, at_once: bool) -> Message | None:
+def _claim(db: Session, message_id: int, now: datetime, force: bool) -> Message | None:
     claim = (
         update(Message)
-        .where(col(Message.id) == message_id, _ready(now, at_once))
+        .where(col(Message.id) == message_id, _ready(now, force))
         .values(leased_until=now + LEASE, tries=Message.tries + 1)
     )
     return db.get(Message, message_id) if db.exec(claim).rowcount else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from inspector.core.runtime import Letterhead
+from inspector.core.runtime import MailSender
 
 _TEMPLATES = Environment(
     loader=PackageLoader("inspector", "templates/mail"),
@@ -18,7 +18,7 @@ _TEMPLATES = Environment(
 
 
 @dataclass(frozen=True)
-class Item:
+class MailSection:
     title: str
     paragraphs: Sequence[str] = ()
     place: str | None = None
@@ -30,11 +30,11 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Letter:
+class MailMessage:
     subject: str
-    items: Sequence[Item]
+    items: Sequence[MailSection]
     reason: str
     secret: bool = False
 
-    def render(self, form: str, letterhead: Letterhead) -> str:
-        return _TEMPLATES.get_template(f"letter.{form}").render(letter=self, head=letterhead)
+    def render(self, form: str, letterhead: MailSender) -> str:
+        return _TEMPLATES.get_template(f"letter.{form}").render(letter=self, sender=letterhead)

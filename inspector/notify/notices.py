@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlmodel import Session
 
 from inspector.core.formatting import one_line
-from inspector.core.runtime import Letterhead
+from inspector.core.runtime import MailSender
 from inspector.duties.paths import entry_path
 from inspector.duties.recipients import staff
 from inspector.logbook.append import Appended
@@ -13,13 +13,13 @@ from inspector.logbook.forms.site import NOTICES
 from inspector.models.entries import ControlInstalled, Notice
 from inspector.models.tables import Site
 from inspector.notify import outbox
-from inspector.notify.message import Item, Letter
-from inspector.rules.books.checklist import catalogue
-from inspector.rules.site_state import Facts
+from inspector.notify.message import MailMessage, MailSection
+from inspector.rules.books.checklist import checklist
+from inspector.rules.site_state import SiteState
 
 
-def forward_notices(
-    db: Session, head: Letterhead, site: Site, done: Appended, now: datetime
+def mail_notices(
+    db: Session, sender: MailSender, site: Site, done: Appended, now: datetime
 ) -> None:
     earlier = {notice.id for notice in done.before.of(Notice) if notice.send}
     for notice in done.after.of(Notice):
@@ -27,17 +27,17 @@ def forward_notices(
             letter = _letter(notice, site, done.after)
             for user in staff(db, "notices", designees=True):
                 key = f"notice:{site.head}:{notice.id}:{user.id}"
-                outbox.post(db, head, key, user.email, letter, now)
+                outbox.enqueue(db, sender, key, user.email, letter, now)
 
 
-def _letter(notice: Notice, site: Site, facts: Facts) -> Letter:
+def _letter(notice: Notice, site: Site, state: SiteState) -> MailMessage:
     controls = [
-        f"{control.label} ({catalogue().name_of(control.practice)}), {facts.say.day(control.at)}"
-        for control in map(facts.by_id.get, notice.refs)
+        f"{control.label} ({checklist().name_of(control.practice)}), {state.say.day(control.at)}"
+        for control in map(state.by_id.get, notice.refs)
         if isinstance(control, ControlInstalled)
     ]
-    given = f"Given by {notice.author}, {facts.say.stamp(notice.at)}."
-    item = Item(
+    given = f"Given by {notice.author}, {state.say.stamp(notice.at)}."
+    item = MailSection(
         f"Notice: {NOTICES[notice.about].lower()}",
         list(filter(None, [given, "\n".join(controls), notice.note])),
         place=one_line(site.name),
@@ -45,4 +45,4 @@ def _letter(notice: Notice, site: Site, facts: Facts) -> Letter:
         button="Open the notice",
         path=entry_path(site.id, notice.id),
     )
-    return Letter(f"{site.name}: {item.title}", [item], "You receive notices for the city.")
+    return MailMessage(f"{site.name}: {item.title}", [item], "You receive notices for the city.")

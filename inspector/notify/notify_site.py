@@ -5,20 +5,26 @@ from dataclasses import replace
 from sqlmodel import Session
 
 from inspector.core.formatting import one_line
-from inspector.core.runtime import Letterhead
+from inspector.core.runtime import MailSender
 from inspector.duties.recipients import members_of, responsible_for
 from inspector.logbook.append import Appended
-from inspector.logbook.display.entry_fields import Describer
+from inspector.logbook.display.entry_fields import EntryFormatter
 from inspector.models.entries import Entry, PermitTransferred
 from inspector.models.tables import Site
 from inspector.notify import outbox
-from inspector.notify.message import Item, Letter
+from inspector.notify.message import MailMessage, MailSection
 
 NOT_SERVICE = "This email is a notification, not formal service."
 
 
-def tell_the_site(
-    db: Session, head: Letterhead, site: Site, done: Appended, topic: str, subject: str, item: Item
+def notify_site(
+    db: Session,
+    sender: MailSender,
+    site: Site,
+    done: Appended,
+    topic: str,
+    subject: str,
+    item: MailSection,
 ) -> None:
     """Crew, owner and permittee, even one who is leaving. Only the crew gets the link."""
     leaving = {done.before.log.site.permittee_email or ""} - {"", *misaddressed(done)}
@@ -29,8 +35,8 @@ def tell_the_site(
         theirs = replace(
             item, place=place, receipt=site.receipt, path=item.path if email in members else None
         )
-        letter = Letter(f"{subject}: {site.name}", [theirs], reason)
-        outbox.post(db, head, f"{topic}:{site.head}:{email}", email, letter, done.after.now)
+        letter = MailMessage(f"{subject}: {site.name}", [theirs], reason)
+        outbox.enqueue(db, sender, f"{topic}:{site.head}:{email}", email, letter, done.after.now)
 
 
 def misaddressed(done: Appended) -> set[str]:
@@ -44,5 +50,5 @@ def misaddressed(done: Appended) -> set[str]:
     }
 
 
-def terms_of(entry: Entry, describer: Describer) -> list[str]:
+def terms_of(entry: Entry, describer: EntryFormatter) -> list[str]:
     return [f"{part.label}: {part.value}" for part in describer.terms(entry)]

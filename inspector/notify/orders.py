@@ -4,24 +4,24 @@ from collections.abc import Iterator
 
 from sqlmodel import Session
 
-from inspector.core.runtime import Letterhead
+from inspector.core.runtime import MailSender
 from inspector.duties.paths import entry_path
 from inspector.logbook.append import Appended
-from inspector.logbook.display.entry_fields import Describer
+from inspector.logbook.display.entry_fields import EntryFormatter
 from inspector.models.entries import StopWork
 from inspector.models.tables import Site
-from inspector.notify.message import Item
-from inspector.notify.notify_site import NOT_SERVICE, tell_the_site, terms_of
+from inspector.notify.message import MailSection
+from inspector.notify.notify_site import NOT_SERVICE, notify_site, terms_of
 from inspector.rules.site.orders import number_of, order_status
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 PAUSED = "is paused, not lifted. It is in force again if the stay ends."
 
 
-def announce_orders(db: Session, head: Letterhead, site: Site, done: Appended) -> None:
+def mail_orders(db: Session, sender: MailSender, site: Site, done: Appended) -> None:
     for order, word, title, paragraphs in _news(done.before, done.after):
         authority = dict(order.heading.wording).get("Authority") if order.heading else None
-        item = Item(
+        item = MailSection(
             title,
             paragraphs,
             fine_print=". ".join(filter(None, [authority and authority.rstrip("."), NOT_SERVICE])),
@@ -30,10 +30,10 @@ def announce_orders(db: Session, head: Letterhead, site: Site, done: Appended) -
             urgent=bool(done.after.orders_in_force),
         )
         subject = f"Stop-work order {word}".strip()
-        tell_the_site(db, head, site, done, f"order:{order.id}", subject, item)
+        notify_site(db, sender, site, done, f"order:{order.id}", subject, item)
 
 
-def _news(before: Facts, after: Facts) -> Iterator[tuple[StopWork, str, str, list[str]]]:
+def _news(before: SiteState, after: SiteState) -> Iterator[tuple[StopWork, str, str, list[str]]]:
     earlier = {order.id: order for order in before.of(StopWork)}
     others = ["Another stop-work order is still in force."] if after.orders_in_force else []
     for order in (earlier | {order.id: order for order in after.of(StopWork)}).values():
@@ -49,10 +49,10 @@ def _news(before: Facts, after: Facts) -> Iterator[tuple[StopWork, str, str, lis
             yield order, status.word, f"The stop-work order is {status.word}", told + others
 
 
-def _terms(order: StopWork, facts: Facts) -> list[str]:
+def _terms(order: StopWork, state: SiteState) -> list[str]:
     named = f"Stop-work order {number_of(order)}" if number_of(order) else "A stop-work order"
     return [
         f"{named} was recorded by {order.author}.",
-        *terms_of(order, Describer(facts)),
+        *terms_of(order, EntryFormatter(state)),
         "Inspections and other deadlines keep running while work is stopped.",
     ]

@@ -7,25 +7,25 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, select
 
 from inspector.core.formatting import one_line
-from inspector.core.runtime import Letterhead
+from inspector.core.runtime import MailSender
 from inspector.models.statements import fetch, insert_once
 from inspector.models.tables import Message
-from inspector.notify.message import Letter
+from inspector.notify.message import MailMessage
 
 _ID = select(Message.id).where(Message.key == bindparam("key"))
 
 
-def post(
-    db: Session, head: Letterhead, key: str, recipient: str, letter: Letter, now: datetime
+def enqueue(
+    db: Session, sender: MailSender, key: str, recipient: str, letter: MailMessage, now: datetime
 ) -> int:
     """Queues a letter once for its key, and returns its row's id."""
     message = Message(
         key=key,
-        message_id=f"<{uuid.uuid4().hex}@{head.domain}>",
+        message_id=f"<{uuid.uuid4().hex}@{sender.domain}>",
         recipient=recipient,
         subject=one_line(letter.subject, 200),
-        text=letter.render("txt", head),
-        html=letter.render("html", head),
+        text=letter.render("txt", sender),
+        html=letter.render("html", sender),
         secret=letter.secret,
         created=now,
         next_try=now,

@@ -11,8 +11,8 @@ from sqlalchemy.orm import Mapped
 from sqlmodel import Session, col, func, or_, select, update
 
 from inspector.core.calendar import DAY, HOUR
-from inspector.core.formatting import Times, one_line
-from inspector.core.runtime import Letterhead, Runtime, utc_now
+from inspector.core.formatting import TimeFormatter, one_line
+from inspector.core.runtime import MailSender, Runtime, utc_now
 from inspector.duties.health import LEASE_TERM, has_future_sites
 from inspector.duties.load import CLOCK_SKEW
 from inspector.duties.recipients import admins
@@ -34,7 +34,7 @@ from inspector.models.tables import (
     Site,
 )
 from inspector.notify import outbox
-from inspector.notify.message import Item, Letter
+from inspector.notify.message import MailMessage, MailSection
 from inspector.ops.clock_repair import repair
 from inspector.ops.misdated_entries import MISDATED, UNLISTED, describe, list_misdated
 
@@ -66,8 +66,8 @@ _FUTURE_TIMES = sqlalchemy.select(
 # These take a scan, and are read once after an upgrade: 0.1.0 kept no `Site.checked_at`.
 _FUTURE_TIMES_OF_OLD = _FUTURE_TIMES.add_columns(
     _latest(col(FeedDay.asked)),
-    _latest(col(Site.calm)),
-    _latest(col(Site.rain_news)),
+    _latest(col(Site.checkpoint)),
+    _latest(col(Site.rain_changed_at)),
     _latest(col(Message.created)),
     _latest(col(Reminder.queued)),
     _latest(col(ReadingRow.known)),
@@ -98,28 +98,28 @@ def check_clock(runtime: Runtime) -> None:
             return
     with runtime.database.write() as db:
         Installation.locked(db)  # Another worker may be doing the same, so look again after it.
-        now, head = utc_now(), runtime.letterhead(db)
+        now, sender = utc_now(), runtime.mail_sender(db)
         upgraded = bool(fetch(db, _ANY_NEVER_CHECKED))
         latest = latest_future_time(db, now, _FUTURE_TIMES_OF_OLD if upgraded else _FUTURE_TIMES)
         if latest and seems_behind(db, now):
-            _report(db, head, latest, now, behind=True)
+            _report(db, sender, latest, now, behind=True)
             return
         if upgraded:
             mark_for_refresh(db, now, _NEVER_CHECKED)
             db.exec(update(Site).where(_NEVER_CHECKED).values(checked_at=latest or now))
         if latest:
             repair(db, now)
-            _report(db, head, latest, now, behind=False)
+            _report(db, sender, latest, now, behind=False)
 
 
-def repair_and_report(db: Session, head: Letterhead, now: datetime) -> None:
+def repair_and_report(db: Session, sender: MailSender, now: datetime) -> None:
     """Repair on an admin's word that the clock is right, although it seems to be behind."""
     Installation.locked(db)
     db.exec(update(ClockFault).where(col(ClockFault.behind)).values(dismissed=True))
     if latest := latest_future_time(db, now):
         db.exec(update(Site).where(_NEVER_CHECKED).values(checked_at=latest))
         repair(db, now)
-        _report(db, head, latest, now, behind=False)
+        _report(db, sender, latest, now, behind=False)
 
 
 def seems_behind(db: Session, now: datetime) -> bool:
@@ -147,7 +147,7 @@ def _next_work(db: Session, after: datetime) -> datetime | None:
 
 
 def _report(
-    db: Session, head: Letterhead, latest: datetime, now: datetime, *, behind: bool
+    db: Session, sender: MailSender, latest: datetime, now: datetime, *, behind: bool
 ) -> None:
     """Record a fault and mail admins. One that is still open, or goes on, is not mailed again."""
     last = db.exec(select(ClockFault).order_by(col(ClockFault.id).desc()).limit(1)).first()
@@ -161,18 +161,18 @@ def _report(
     log.warning("The server's clock went back")
     letter = _letter(db, fault)
     for admin in admins(db):
-        outbox.post(db, head, f"clock:{fault.id}:{admin.id}", admin.email, letter, now)
+        outbox.enqueue(db, sender, f"clock:{fault.id}:{admin.id}", admin.email, letter, now)
 
 
-def _letter(db: Session, fault: ClockFault) -> Letter:
-    say = Times(Installation.of(db).city.zone)
+def _letter(db: Session, fault: ClockFault) -> MailMessage:
+    say = TimeFormatter(Installation.of(db).city.zone)
     lines = [f"It went from {say.brief_stamp(fault.latest)} to {say.brief_stamp(fault.noticed)}."]
     if fault.behind:
         lines.append("It seems to be behind. Set it right: reminders wait until you do.")
     else:
         lines.append("Check that it is right now. Duties and reminders are being worked out again.")
     items = [
-        Item(
+        MailSection(
             "The server's clock went back",
             lines,
             urgent=True,
@@ -188,8 +188,8 @@ def _letter(db: Session, fault: ClockFault) -> Letter:
         rest = len(rows) - len(lines)
         lines += [f"And {rest:,} more."] if rest else []
         advice = "Have any with a wrong date corrected or voided."
-        items.append(Item("Entries stamped with the wrong time", [advice, *lines]))
-    return Letter("The server's clock went back", items, "You are an admin.")
+        items.append(MailSection("Entries stamped with the wrong time", [advice, *lines]))
+    return MailMessage("The server's clock went back", items, "You are an admin.")
 
 
 def open_faults(db: Session) -> Sequence[ClockFault]:

@@ -38,7 +38,9 @@ def repair(db: Session, now: datetime) -> None:
 def _rewind_sites(db: Session, now: datetime, *, every_site: bool) -> None:
     mark_for_reminders(db, now)  # First, because it locks all the sites in order.
     mark_for_refresh(db, now, *([] if every_site else [checked_in_future(now)]))
-    db.exec(update(Site).where(checked_in_future(now)).values(to_cover=True, to_forecast=True))
+    db.exec(
+        update(Site).where(checked_in_future(now)).values(needs_coverage=True, needs_forecast=True)
+    )
     db.exec(update(Site).where(col(Site.created) > now + CLOCK_SKEW).values(created=now))
 
 
@@ -89,7 +91,7 @@ def _rewind_outbox(db: Session, now: datetime, today: date) -> None:
             db.exec(update(Message).where(col(Message.id) == message_id).values(**ended))
             digest_dropped |= state == "waiting" and key.startswith("digest:")
     if digest_dropped:
-        db.exec(update(Site).values(digested=[]))
+        db.exec(update(Site).values(digested_reasons=[]))
     db.exec(update(Message).where(waiting, col(Message.created) > horizon).values(created=now))
     db.exec(update(Message).where(waiting, col(Message.next_try) > now).values(next_try=now))
     leased = update(Message).where(waiting, col(Message.leased_until) > horizon + LEASE)

@@ -14,7 +14,7 @@ from inspector.duties.paths import entry_path, site_path
 from inspector.logbook.display.entry_names import title_of
 from inspector.models.statements import insert_new
 from inspector.models.tables import ClockFault, EntryRow, MisdatedEntry, Site
-from inspector.rules.site.corrections import History, trace_part
+from inspector.rules.site.corrections import History, build_history_unchecked
 
 _SAME_ENTRY = and_(
     col(MisdatedEntry.site_id) == EntryRow.site_id, col(MisdatedEntry.entry_id) == EntryRow.entry_id
@@ -58,7 +58,9 @@ def describe(db: Session, rows: Sequence[EntryRow]) -> list[EntryToCheck]:
     """Name each entry, and say whether it has been put right. This reads each site's log."""
     site_ids = {row.site_id for row in rows}
     names = dict(db.exec(select(Site.id, Site.name).where(col(Site.id).in_(site_ids))).all())
-    histories = {site_id: trace_part(entries_of(load_rows(db, site_id))) for site_id in site_ids}
+    histories = {
+        site_id: build_history_unchecked(entries_of(load_rows(db, site_id))) for site_id in site_ids
+    }
     return [
         EntryToCheck(
             row,
@@ -72,5 +74,11 @@ def describe(db: Session, rows: Sequence[EntryRow]) -> list[EntryToCheck]:
 
 
 def _amended(history: History, entry_id: str) -> str | None:
-    thread = history.thread(entry_id)
-    return "Voided" if thread.void else "Corrected" if thread.latest.id != entry_id else None
+    entry_versions = history.versions_of(entry_id)
+    return (
+        "Voided"
+        if entry_versions.void
+        else "Corrected"
+        if entry_versions.latest.id != entry_id
+        else None
+    )

@@ -26,9 +26,9 @@ request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 log = logging.getLogger(__name__)
 
 
-def facts(**fields: object) -> dict[str, object]:
+def log_fields(**fields: object) -> dict[str, object]:
     """For a logger's `extra`: fields that are written as they are."""
-    return {"facts": fields}
+    return {"fields": fields}
 
 
 def without_addresses(text: str) -> str:
@@ -43,7 +43,7 @@ class JsonLines(logging.Formatter):
             "level": record.levelname.lower(),
             "logger": record.name,
             "message": _message(record),
-            **getattr(record, "facts", {}),
+            **getattr(record, "fields", {}),
         }
         if serving := request_id.get():
             line["request_id"] = serving

@@ -11,8 +11,8 @@ from jinja2.environment import TemplateExpression
 
 from inspector.models.values import NOTE_LIMIT, name_key
 from inspector.permits.limits import why_impossible, why_unlikely
-from inspector.permits.parsing import parse, said
-from inspector.permits.spec import Field, Gate, Page, Section, pages_of
+from inspector.permits.parsing import format_answer, parse
+from inspector.permits.spec import ApplicationField, ApplicationPage, Gate, Section, pages_of
 
 Row = dict[str, str]
 JINJA = Environment(undefined=StrictUndefined)
@@ -50,7 +50,7 @@ def cell_name(table: str | None, row: int, column: str) -> str:
     return f"{table}.{row}.{column}"
 
 
-class Answers:
+class ApplicationAnswers:
     """`values` holds what could be read, of the parts of the form that apply.
 
     Dates are judged against `today`. `unlikely` holds a remark on each unusual answer.
@@ -67,7 +67,7 @@ class Answers:
         self.unlikely: dict[str, str] = {}
         self.values: dict[str, Any] = {}
         self.tables: dict[str, list[dict[str, Any]]] = {}
-        self.pages: list[Page] = []
+        self.pages: list[ApplicationPage] = []
         self.gaps: list[Gap] = []
         for page in pages_of(permit):
             sections = [section for section in page.sections if self.shows(section.when)]
@@ -82,7 +82,7 @@ class Answers:
     def rows(self, section: Section) -> list[Row]:
         return list(self.typed.get(section.table or "", []))
 
-    def fields(self) -> Iterator[Field]:
+    def fields(self) -> Iterator[ApplicationField]:
         """Those outside tables that apply."""
         for section in (section for page in self.pages for section in page.sections):
             if self.shows(section.when) and not section.table:
@@ -92,13 +92,13 @@ class Answers:
     def mistakes(self) -> list[Gap]:
         return [gap for gap in self.gaps if not gap.blank]
 
-    def gaps_on(self, page: Page) -> list[Gap]:
+    def gaps_on(self, page: ApplicationPage) -> list[Gap]:
         return [gap for gap in self.gaps if gap.page == page.key]
 
-    def begun(self, page: Page) -> bool:
+    def begun(self, page: ApplicationPage) -> bool:
         return any(self.typed.get(key) for key in keys_of(page))
 
-    def _read_fields(self, page: Page, section: Section) -> None:
+    def _read_fields(self, page: ApplicationPage, section: Section) -> None:
         for field in (field for field in section.fields if self.shows(field.when)):
             typed = self.typed.get(field.key, "")
             if field.key in self.waived:
@@ -108,13 +108,13 @@ class Answers:
             if field.kind == "item" and field.key in self.values:
                 self._read_note(page, field)
 
-    def _read_note(self, page: Page, item: Field) -> None:
+    def _read_note(self, page: ApplicationPage, item: ApplicationField) -> None:
         note = self.typed.get(item.note_key, "")
         if not 0 < len(note) <= NOTE_LIMIT:
             message = "Shorten it." if note else NOTE_WANTED[self.values[item.key]]
             self.gaps.append(Gap(page.key, item.note_key, item.label, message, not note))
 
-    def _read_table(self, page: Page, section: Section) -> None:
+    def _read_table(self, page: ApplicationPage, section: Section) -> None:
         read = self.tables[section.table or ""] = []
         first, numbers = section.fields[0].key, dict[tuple[str, str], int]()
         for number, row in enumerate(self.rows(section)):
@@ -135,12 +135,14 @@ class Answers:
                 self.gaps.append(Gap(page.key, name, label, message, False))
             read.append(values)
 
-    def _read(self, field: Field, typed: str, into: dict[str, Any], place: Gap) -> None:
+    def _read(self, field: ApplicationField, typed: str, into: dict[str, Any], place: Gap) -> None:
         try:
             if typed:
                 value = parse(field, typed)
                 if field.at_most in into and value > into[field.at_most]:
-                    raise ValueError(f"It cannot be more than {said(field, into[field.at_most])}.")
+                    raise ValueError(
+                        f"It cannot be more than {format_answer(field, into[field.at_most])}."
+                    )
                 # Kept even if impossible, so that a version already submitted reads as it did.
                 into[field.key] = value
                 if why := why_impossible(field, value, self.today):
@@ -153,13 +155,13 @@ class Answers:
             self.gaps.append(place._replace(message=str(error)))
 
 
-def in_words(field: Field, typed: str) -> str:
+def in_words(field: ApplicationField, typed: str) -> str:
     with suppress(ValueError):
-        return said(field, parse(field, typed)) if typed else ""
+        return format_answer(field, parse(field, typed)) if typed else ""
     return typed
 
 
-def keys_of(page: Page) -> Iterator[str]:
+def keys_of(page: ApplicationPage) -> Iterator[str]:
     """Where its answers are kept."""
     for section in page.sections:
         if section.table:

@@ -7,15 +7,15 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from inspector.accounts.users import find_user
-from inspector.core.errors import Conflict, Fault, Forbidden, Invalid
-from inspector.core.runtime import Letterhead
+from inspector.core.errors import Conflict, FieldError, Forbidden, Invalid
+from inspector.core.runtime import MailSender
 from inspector.logbook.display.site_profile import position_text
 from inspector.logbook.paper_headings import next_number
 from inspector.models.actor import Actor
 from inspector.models.statements import insert_once
 from inspector.models.tables import Application, Site
 from inspector.permits import mail
-from inspector.permits.answers import Answers, Gap, keys_of
+from inspector.permits.answers import ApplicationAnswers, Gap, keys_of
 from inspector.permits.cases import EDITABLE, ENDED, SHORT_TITLES, Case, lock_project
 from inspector.permits.documents import DOCUMENTS
 from inspector.permits.merging import page_digests
@@ -67,7 +67,7 @@ def begin(
     alike = (made.permit, made.project) == (permit, application.project)
     if not alike or (isinstance(basis, Site) and made.site_id != basis.id):
         why = "This page has already started another application. Send it again to start this too."
-        raise Conflict([Fault("", why)])
+        raise Conflict([FieldError("", why)])
 
 
 def _from_site(site: Site) -> dict[str, str]:
@@ -94,7 +94,7 @@ def save(case: Case, typed: Mapping[str, Any], now: datetime) -> None:
     case.application.updated = now
 
 
-def still_wanted(answers: Answers) -> list[Gap]:
+def still_wanted(answers: ApplicationAnswers) -> list[Gap]:
     """What stands in the way of submitting."""
     if any(document["role"] == "plan" for document in answers.typed.get(DOCUMENTS, [])):
         return answers.gaps
@@ -103,7 +103,7 @@ def still_wanted(answers: Answers) -> list[Gap]:
 
 def submit(
     case: Case,
-    head: Letterhead,
+    sender: MailSender,
     actor: Actor,
     now: datetime,
     confirm: Confirm,
@@ -121,17 +121,19 @@ def submit(
         why = f"Changed since you opened this page: {'; '.join(changed)}. Look again first."
         raise Invalid.field("", why)
     if gaps := still_wanted(draft):
-        raise Invalid([Fault("", f"{gap.label}: {gap.message}") for gap in gaps])
+        raise Invalid([FieldError("", f"{gap.label}: {gap.message}") for gap in gaps])
     asked = case.submitted.unlikely.values() if application.version else ()
     confirm(*(remark for remark in draft.unlikely.values() if remark not in asked))
     if application.number is None:
         application.received = case.day_of(now)
         application.number = next_number(case.db, f"APP-{application.received.year}")
     application.version, application.name = application.version + 1, draft.values["name"]
-    mail.submitted(case, head, case.add("submitted", actor.name, now, data=application.answers))
+    mail.submitted(case, sender, case.add("submitted", actor.name, now, data=application.answers))
 
 
-def withdraw(case: Case, head: Letterhead, actor: Actor, steps: int | None, now: datetime) -> None:
+def withdraw(
+    case: Case, sender: MailSender, actor: Actor, steps: int | None, now: datetime
+) -> None:
     if actor.staff and case.applicant_can_act:
         raise Forbidden("Only its applicant can withdraw an application.")
     if case.application.state != "withdrawn":
@@ -139,11 +141,11 @@ def withdraw(case: Case, head: Letterhead, actor: Actor, steps: int | None, now:
         case.must_be_at(steps)
         event = case.add("withdrawn", actor.name, now)
         if case.application.version:
-            mail.withdrawn(case, head, event, by_staff=actor.staff)
+            mail.withdrawn(case, sender, event, by_staff=actor.staff)
 
 
 def reassign(
-    case: Case, head: Letterhead, actor: Actor, email: str, steps: int, now: datetime
+    case: Case, sender: MailSender, actor: Actor, email: str, steps: int, now: datetime
 ) -> None:
     """Give an application to another account, with the project's others if nobody can open them."""
     db, former, user = case.db, case.applicant, find_user(case.db, email)
@@ -166,4 +168,4 @@ def reassign(
         one.application.applicant_id = user.id or 0
         event = one.add("reassigned", actor.name, now, f"From {former.name} to {user.name}")
         if one.application.version:
-            mail.reassigned(one, head, event, former)
+            mail.reassigned(one, sender, event, former)

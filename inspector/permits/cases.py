@@ -14,8 +14,8 @@ from inspector.core.calendar import day_of
 from inspector.core.errors import Invalid, NotFound
 from inspector.models.actor import Actor
 from inspector.models.tables import Application, ApplicationEvent, Installation, User
-from inspector.permits.answers import Answers
-from inspector.permits.checks import Check, check_plan
+from inspector.permits.answers import ApplicationAnswers
+from inspector.permits.checks import StandardCheck, check_plan
 
 TITLES = {
     "erosion": "Construction site erosion control permit",
@@ -119,24 +119,28 @@ class Case:
         decided = for_city or self.of(*DECISIONS, version=version)
         return self.by_item("comment", version) if decided else {}
 
-    def draft(self, now: datetime, unsaved: Mapping[str, Any] | None = None) -> Answers:
+    def draft(self, now: datetime, unsaved: Mapping[str, Any] | None = None) -> ApplicationAnswers:
         typed = self.application.answers | dict(unsaved or {})
-        return Answers(self.application.permit, typed, self.by_item("waiver"), self.day_of(now))
+        return ApplicationAnswers(
+            self.application.permit, typed, self.by_item("waiver"), self.day_of(now)
+        )
 
-    def version(self, number: int) -> Answers:
+    def version(self, number: int) -> ApplicationAnswers:
         if not (found := self.of("submitted", version=number)):
             raise NotFound("This application has no such version.")
-        return Answers(self.application.permit, found[0].data, today=self.day_of(found[0].at))
+        return ApplicationAnswers(
+            self.application.permit, found[0].data, today=self.day_of(found[0].at)
+        )
 
     @cached_property
-    def submitted(self) -> Answers:
+    def submitted(self) -> ApplicationAnswers:
         return self.version(self.application.version)
 
     @cached_property
-    def checks(self) -> Sequence[Check]:
+    def checks(self) -> Sequence[StandardCheck]:
         return self.checks_of(self.application.version)
 
-    def checks_of(self, version: int) -> Sequence[Check]:
+    def checks_of(self, version: int) -> Sequence[StandardCheck]:
         """As of the day that it came in, so that they never change under a reviewer."""
         answers, arrived = self.version(version), self.of("submitted", version=version)[0].at
         return check_plan(answers, self.day_of(arrived))

@@ -9,13 +9,13 @@ from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from inspector.models.entries import Permit
-from inspector.models.values import Shape, name_key
-from inspector.permits.answers import Answers, holds
-from inspector.permits.parsing import said
-from inspector.permits.spec import STORMS, Field, Section, pages_of, read_data
+from inspector.models.values import FrozenModel, name_key
+from inspector.permits.answers import ApplicationAnswers, holds
+from inspector.permits.parsing import format_answer
+from inspector.permits.spec import STORMS, ApplicationField, Section, pages_of, read_data
 
 
-class Outcome(IntEnum):
+class CheckOutcome(IntEnum):
     """Worst first."""
 
     FAIL = 0
@@ -27,15 +27,19 @@ class Outcome(IntEnum):
     EXEMPT = 6
 
 
-MISSES = {"shall": Outcome.FAIL, "should": Outcome.WARN, "approval": Outcome.APPROVAL}
+MISSES = {
+    "shall": CheckOutcome.FAIL,
+    "should": CheckOutcome.WARN,
+    "approval": CheckOutcome.APPROVAL,
+}
 
 
-class Exemption(Shape):
+class Exemption(FrozenModel):
     when: str
     why: str
 
 
-class Standard(Shape):
+class Standard(FrozenModel):
     key: str
     section: str
     title: str
@@ -55,22 +59,22 @@ class Standard(Shape):
 class Result(NamedTuple):
     """How one pipe, basin or storm came out, or the whole plan if it has no `subject`."""
 
-    outcome: Outcome
+    outcome: CheckOutcome
     subject: str
     figure: str
 
 
 @dataclass(frozen=True)
-class Check:
+class StandardCheck:
     standard: Standard
     page: str | None  # Where its figures are typed.
     results: Sequence[Result]
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> CheckOutcome:
         return min(result.outcome for result in self.results)
 
-    def having(self, *outcomes: Outcome) -> list[Result]:
+    def having(self, *outcomes: CheckOutcome) -> list[Result]:
         return [result for result in self.results if result.outcome in outcomes]
 
 
@@ -86,7 +90,7 @@ def standards() -> dict[str, Standard]:
 class _Place(NamedTuple):
     page: str
     section: Section
-    field: Field
+    field: ApplicationField
 
 
 @cache
@@ -107,7 +111,7 @@ def _places(permit: str, *in_reach: str | None) -> Mapping[str, _Place]:
     }
 
 
-def check_plan(answers: Answers, today: date) -> list[Check]:
+def check_plan(answers: ApplicationAnswers, today: date) -> list[StandardCheck]:
     """In the order of the city's sections. A standard that has no bearing is left out."""
     own = (standard for standard in standards().values() if answers.permit in standard.permits)
     return [
@@ -116,7 +120,7 @@ def check_plan(answers: Answers, today: date) -> list[Check]:
 
 
 class _Checker:
-    def __init__(self, standard: Standard, answers: Answers, today: date) -> None:
+    def __init__(self, standard: Standard, answers: ApplicationAnswers, today: date) -> None:
         self.standard, self.answers = standard, answers
         self.values, self.tests = answers.values | {"today": today}, " ".join(standard.tests)
         self.tables = _tables(answers.permit)
@@ -125,11 +129,11 @@ class _Checker:
         joined = "peaks" if standard.with_outfall else joined
         self.places = _places(answers.permit, None, joined, standard.rows)
 
-    def check(self) -> Check:
+    def check(self) -> StandardCheck:
         found = (self._judge(subject, values) for subject, values in self._subjects())
         named = self._named_in(self.tests)
         page = self.places[named[0]].page if named else None
-        return Check(self.standard, page, list(filter(None, found)))
+        return StandardCheck(self.standard, page, list(filter(None, found)))
 
     def _named_in(self, expression: str) -> list[str]:
         words = re.findall(r"\w+", re.sub("'[^']*'", "", expression))
@@ -181,31 +185,33 @@ class _Checker:
             return None
         for exemption in standard.exemptions:
             if holds(exemption.when, values):
-                return Result(Outcome.EXEMPT, subject, exemption.why)
+                return Result(CheckOutcome.EXEMPT, subject, exemption.why)
         figure = self._figure(values)
         if not standard.tests:
-            return Result(Outcome.REVIEWER, subject, figure)
+            return Result(CheckOutcome.REVIEWER, subject, figure)
         verdicts = {holds(test, values) for test in standard.tests} if applies else {None}
         if (passed := False not in verdicts) and None in verdicts:
             return self._wanting(subject, self.tests if applies else standard.when, values)
         if not passed and (excuse := values.get(standard.excuse or "")):
-            return Result(Outcome.WARN, subject, f"{figure}. Explained: {excuse}")
-        return Result(Outcome.PASS if passed else MISSES[standard.force], subject, figure)
+            return Result(CheckOutcome.WARN, subject, f"{figure}. Explained: {excuse}")
+        return Result(CheckOutcome.PASS if passed else MISSES[standard.force], subject, figure)
 
     def _figure(self, values: Mapping[str, Any]) -> str:
         shows = self.standard.shows
         names = self._named_in(self.tests) if shows is None else shows
         fields = (self.places[name].field for name in names if name in values)
-        return "; ".join(f"{field.label}: {said(field, values[field.key])}" for field in fields)
+        return "; ".join(
+            f"{field.label}: {format_answer(field, values[field.key])}" for field in fields
+        )
 
     def _wanting(self, subject: str, expression: str, values: Mapping[str, Any]) -> Result:
         lacking = [self.places[name] for name in self._named_in(expression) if name not in values]
         if any(place.section.on_drawings for place in lacking):
-            return Result(Outcome.REVIEWER, subject, self._figure(values))
+            return Result(CheckOutcome.REVIEWER, subject, self._figure(values))
         if self.table and not subject:
-            return Result(Outcome.NOT_GIVEN, "", f"The table “{self.table.title}” is empty")
+            return Result(CheckOutcome.NOT_GIVEN, "", f"The table “{self.table.title}” is empty")
         labels = "; ".join(place.field.label for place in lacking)
-        return Result(Outcome.NOT_GIVEN, subject, f"Wanted: {labels}")
+        return Result(CheckOutcome.NOT_GIVEN, subject, f"Wanted: {labels}")
 
 
 def _by_storm(

@@ -6,7 +6,7 @@ from typing import Any
 from inspector.core.errors import Invalid, NotFound
 from inspector.core.formatting import one_line
 from inspector.core.runtime import Runtime
-from inspector.logbook.photos.originals import PHOTO_LIMIT, keep_privately, original
+from inspector.logbook.photos.originals import PHOTO_LIMIT, original, store_private_file
 from inspector.logbook.photos.plans import Drawing, draw_plan, plan_type
 from inspector.models.tables import Photo
 from inspector.permits.cases import Case
@@ -33,7 +33,7 @@ def store_document(runtime: Runtime, name: str, role: str, data: bytes) -> Docum
     if role == "plan" and media_type is None:
         raise Invalid.field("file", "Plan drawings must be a PDF or an image.")
     preview = "pending" if (media_type or "").startswith("image/") else "none"
-    digest = keep_privately(runtime, data, media_type or "application/octet-stream", preview)
+    digest = store_private_file(runtime, data, media_type or "application/octet-stream", preview)
     name = one_line(name.replace("\0", "")) or "Document"
     return {"name": name, "role": role, "file": digest, "size": len(data)}
 

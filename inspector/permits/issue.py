@@ -5,10 +5,10 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from inspector.accounts.invitations import add_member
-from inspector.accounts.locks import take_turn
-from inspector.core.errors import Fault, Forbidden, Invalid
-from inspector.core.runtime import Letterhead, Runtime, utc_now
-from inspector.duties.load import load_ground_facts, lock_site
+from inspector.accounts.locks import advisory_lock
+from inspector.core.errors import FieldError, Forbidden, Invalid
+from inspector.core.runtime import MailSender, Runtime, utc_now
+from inspector.duties.load import load_state, lock_site
 from inspector.logbook.append import append
 from inspector.logbook.paper_headings import authority, next_number
 from inspector.logbook.photos import originals
@@ -21,7 +21,7 @@ from inspector.models.site import SiteProfile
 from inspector.models.tables import Installation, Photo, Site
 from inspector.models.values import NAME_LIMIT
 from inspector.permits import mail
-from inspector.permits.answers import Answers
+from inspector.permits.answers import ApplicationAnswers
 from inspector.permits.applying import Confirm
 from inspector.permits.cases import Case
 from inspector.permits.documents import Document, drawings_of, named_plan
@@ -52,7 +52,7 @@ def check_issuable(
     case.must_be_at(chosen.steps)
     if mistakes := case.submitted.mistakes:
         said = (f"{gap.label}: {gap.message} Return the application." for gap in mistakes)
-        raise Invalid([Fault("", why) for why in said])
+        raise Invalid([FieldError("", why) for why in said])
     if not (plan := named_plan(case) or drawings_of(case).get(chosen.plan)):
         raise Invalid.field("plan", "Choose the drawings that were approved.")
     return plan, choose_site(case, chosen.site, chosen.join, confirm)
@@ -61,7 +61,7 @@ def check_issuable(
 def issue(
     runtime: Runtime,
     case: Case,
-    head: Letterhead,
+    sender: MailSender,
     actor: Actor,
     chosen: Choices,
     drawn: tuple[Plan, Sequence[Photo]],
@@ -71,37 +71,37 @@ def issue(
     """Issue the permit and make the `drawn` plan its site's, both or neither."""
     db, application = case.db, case.application
     # Two permits for one address must not each find that it has no site yet.
-    take_turn(db, "issuing")
+    advisory_lock(db, "issuing")
     _, candidate = check_issuable(case, actor, chosen, confirm)
     if candidate:
         lock_site(db, candidate.site.id)
         _, candidate = check_issuable(case, actor, chosen, confirm)
     now, (plan, files) = utc_now(), drawn
     site = _site(case, actor, candidate, chosen.place, now)
-    facts = load_ground_facts(db, site, now)
-    number = next_number(db, f"{SERIES[application.permit]}-{facts.day(now).year}")
+    state = load_state(db, site, now)
+    number = next_number(db, f"{SERIES[application.permit]}-{state.day(now).year}")
     permit = _permit(case, number, now)
-    valid = f"It is {term_of(permit, facts)}."
+    valid = f"It is {term_of(permit, state)}."
     if application.permit == "stormwater":
         valid += " All work must be finished by then, unless the city allows longer in writing."
     heading = _heading(case, actor, number)
-    paper = permit_pdf(case, permit, heading, actor.name, valid, plan.name, facts, logo)
+    paper = permit_pdf(case, permit, heading, actor.name, valid, plan.name, state, logo)
     file = originals.put_file(runtime, paper, PDF, "none")
     entries = [permit.model_copy(update={"file": file.digest}), *_guarantee(case, now)]
     # The crew's rounds are walked on the erosion control plan, so no other replaces it.
-    adopted = application.permit == "erosion" or not facts.of(Plan)
+    adopted = application.permit == "erosion" or not state.of(Plan)
     for one in (file, *(files if adopted else ())):
-        originals.give_to_site(db, site.id, actor, one)
+        originals.attach_to_site(db, site.id, actor, one)
     entries += [plan.model_copy(update={"at": now})] if adopted else []
     append(db, site, actor, entries, now)
     if case.applicant_can_act and (candidate is None or chosen.join):
         add_member(db, site, case.applicant, now)
     application.site_id, application.permit_number = site.id, number
     event = case.add("issued", actor.name, now, valid, {"file": file.digest})
-    mail.issued(case, head, event, site.receipt)
+    mail.issued(case, sender, event, site.receipt)
 
 
-def _details(answers: Answers) -> dict[str, Any]:
+def _details(answers: ApplicationAnswers) -> dict[str, Any]:
     values = answers.values
     details = {
         **{name: values.get(name) for name in ("name", "address", "parcel", "owner_email")},

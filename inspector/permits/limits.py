@@ -5,30 +5,30 @@ from typing import Any
 
 from inspector.core.calendar import months_on
 from inspector.core.formatting import count
-from inspector.permits.parsing import said
-from inspector.permits.spec import Field
+from inspector.permits.parsing import format_answer
+from inspector.permits.spec import ApplicationField
 
 
-def why_impossible(field: Field, value: Any, today: date | None) -> str | None:
+def why_impossible(field: ApplicationField, value: Any, today: date | None) -> str | None:
     if field.positive and not value:
         return "Give a number above 0."
     years = field.years_ahead
     if years is None or today is None or value <= months_on(today, 12 * years):
         return None
     when = f"over {count(years, 'year')} away" if years else "in the future"
-    return f"{said(field, value)} is {when}. Check the date."
+    return f"{format_answer(field, value)} is {when}. Check the date."
 
 
-def why_unlikely(field: Field, value: Any, today: date | None) -> str | None:
+def why_unlikely(field: ApplicationField, value: Any, today: date | None) -> str | None:
     if field.usual is None:
         return None
     low, high = field.usual
     if not isinstance(value, date):
         size = "small" if value < low else "large" if value > high else None
-        return size and f"{said(field, value)} is unusually {size}."
+        return size and f"{format_answer(field, value)} is unusually {size}."
     if today and value < months_on(today, 12 * low):
         when = f"over {count(-low, 'year')} ago" if low else "already past"
-        return f"{said(field, value)} is {when}."
+        return f"{format_answer(field, value)} is {when}."
     if today and value > months_on(today, 12 * high):
-        return f"{said(field, value)} is over {count(high, 'year')} away."
+        return f"{format_answer(field, value)} is over {count(high, 'year')} away."
     return None

@@ -6,12 +6,12 @@ from datetime import timedelta
 
 from inspector.accounts import credentials
 from inspector.core.formatting import one_line
-from inspector.core.runtime import Letterhead
+from inspector.core.runtime import MailSender
 from inspector.duties.paths import application_path
 from inspector.duties.recipients import staff
 from inspector.models.tables import ApplicationEvent, User
 from inspector.notify import outbox
-from inspector.notify.message import Item, Letter
+from inspector.notify.message import MailMessage, MailSection
 from inspector.permits.cases import SHORT_TITLES, Case
 from inspector.permits.checks import standards
 
@@ -31,9 +31,9 @@ def item_names(case: Case, version: int) -> dict[str, str]:
     )
 
 
-def _item(case: Case, title: str, paragraphs: Sequence[str]) -> Item:
+def _item(case: Case, title: str, paragraphs: Sequence[str]) -> MailSection:
     application = case.application
-    return Item(
+    return MailSection(
         title,
         [f"{case.title}, application {application.number}.", *filter(None, paragraphs)],
         place=one_line(application.name),
@@ -43,23 +43,30 @@ def _item(case: Case, title: str, paragraphs: Sequence[str]) -> Item:
 
 
 def _post(
-    case: Case, head: Letterhead, event: ApplicationEvent, email: str, item: Item, reason: str
+    case: Case,
+    sender: MailSender,
+    event: ApplicationEvent,
+    email: str,
+    item: MailSection,
+    reason: str,
 ) -> None:
     opens_alone = (item.path or "").startswith("/accept/")
     # A project's two applications go through the same steps, often on the same day.
     subject = f"{case.application.name} ({SHORT_TITLES[case.application.permit]}): {item.title}"
-    letter = Letter(subject, [item], reason, secret=opens_alone)
-    outbox.post(case.db, head, f"application:{event.id}:{email}", email, letter, event.at)
+    letter = MailMessage(subject, [item], reason, secret=opens_alone)
+    outbox.enqueue(case.db, sender, f"application:{event.id}:{email}", email, letter, event.at)
 
 
-def _tell_the_applicant(case: Case, head: Letterhead, event: ApplicationEvent, item: Item) -> None:
+def _tell_the_applicant(
+    case: Case, sender: MailSender, event: ApplicationEvent, item: MailSection
+) -> None:
     if case.applicant.active:
-        _post(case, head, event, case.applicant.email, item, "This is your application.")
+        _post(case, sender, event, case.applicant.email, item, "This is your application.")
 
 
-def tell_the_city(
+def mail_staff(
     case: Case,
-    head: Letterhead,
+    sender: MailSender,
     event: ApplicationEvent,
     title: str,
     paragraphs: Sequence[str] = (),
@@ -69,20 +76,20 @@ def tell_the_city(
     item = _item(case, title, paragraphs)
     to = to or [user for user in staff(case.db) if user.id == case.application.reviewer_id]
     for user in to or staff(case.db, "applications"):
-        _post(case, head, event, user.email, item, "You handle permit applications for the city.")
+        _post(case, sender, event, user.email, item, "You handle permit applications for the city.")
 
 
-def submitted(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
+def submitted(case: Case, sender: MailSender, event: ApplicationEvent) -> None:
     what = "Application" if event.version == 1 else f"Version {event.version} of the application"
-    _tell_the_applicant(case, head, event, _item(case, f"{what} received", [NOT_YET]))
-    tell_the_city(case, head, event, f"{what} to review", [f"From {event.author}."])
+    _tell_the_applicant(case, sender, event, _item(case, f"{what} received", [NOT_YET]))
+    mail_staff(case, sender, event, f"{what} to review", [f"From {event.author}."])
 
 
-def decided(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
+def decided(case: Case, sender: MailSender, event: ApplicationEvent) -> None:
     words = event.text and LEAD_INS.get(event.kind, "") + event.text
     if event.kind == "recommended":
         said = [f"{event.author} has finished the review.", words]
-        tell_the_city(case, head, event, "Ready for a decision", said, _designees(case))
+        mail_staff(case, sender, event, "Ready for a decision", said, _designees(case))
         return
     names = item_names(case, event.version)
     comments = case.by_item("comment", event.version)
@@ -91,13 +98,13 @@ def decided(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
         said += [f"The owner, or someone who may act for them, must now sign for it. {NOT_YET}"]
     title = {"returned": "Returned for changes", "denied": "Application denied"}.get(event.kind)
     item = _item(case, title or "Approved, and awaiting the owner's signature", said)
-    _tell_the_applicant(case, head, event, replace(item, fine_print=f"By {event.author}."))
+    _tell_the_applicant(case, sender, event, replace(item, fine_print=f"By {event.author}."))
     if event.kind == "approved":
-        ask_the_owner(case, head, event)
+        ask_the_owner(case, sender, event)
     elif event.kind == "denied":
-        _tell_the_owner(case, head, event, "Application denied", words)
+        _tell_the_owner(case, sender, event, "Application denied", words)
     elif case.latest("approved"):
-        _tell_the_owner(case, head, event, "Approval taken back", words)
+        _tell_the_owner(case, sender, event, "Approval taken back", words)
 
 
 def _designees(case: Case) -> list[User]:
@@ -110,37 +117,37 @@ def signing_address(case: Case) -> str | None:
     return None if email == case.applicant.email and case.applicant_can_act else email
 
 
-def ask_the_owner(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
+def ask_the_owner(case: Case, sender: MailSender, event: ApplicationEvent) -> None:
     if email := signing_address(case):
         said = ["The city has approved it. Read the conditions, and sign to accept them.", NOT_YET]
         item = _item(case, "A permit awaits your signature", said)
         item = replace(item, button="Read and sign", path=_owners_link(case, event))
-        _post(case, head, event, email, item, AS_OWNER)
+        _post(case, sender, event, email, item, AS_OWNER)
 
 
 def _tell_the_owner(
-    case: Case, head: Letterhead, event: ApplicationEvent, title: str, words: str
+    case: Case, sender: MailSender, event: ApplicationEvent, title: str, words: str
 ) -> None:
     """Tell the owner who was last asked to sign that no permit will follow from it."""
     for approval in case.of("approved")[-1:]:
         if email := case.version(approval.version).values.get("owner_email"):
             said = [words, "The earlier approval, and any signature for it, no longer count."]
             item = _item(case, title, [*said, "No work may start without a permit."])
-            _post(case, head, event, email, replace(item, button=None, path=None), AS_OWNER)
+            _post(case, sender, event, email, replace(item, button=None, path=None), AS_OWNER)
 
 
-def withdrawn(case: Case, head: Letterhead, event: ApplicationEvent, *, by_staff: bool) -> None:
+def withdrawn(case: Case, sender: MailSender, event: ApplicationEvent, *, by_staff: bool) -> None:
     title = "Withdrawn by the city" if by_staff else "Withdrawn by its applicant"
-    tell_the_city(case, head, event, title)
-    _tell_the_owner(case, head, event, title, "")
+    mail_staff(case, sender, event, title)
+    _tell_the_owner(case, sender, event, title, "")
 
 
-def reassigned(case: Case, head: Letterhead, event: ApplicationEvent, former: User) -> None:
+def reassigned(case: Case, sender: MailSender, event: ApplicationEvent, former: User) -> None:
     said = [f"{event.author} has moved it from {former.name} to {case.applicant.name}."]
-    _tell_the_applicant(case, head, event, _item(case, "This application is now yours", said))
+    _tell_the_applicant(case, sender, event, _item(case, "This application is now yours", said))
     if former.active:
         item = replace(_item(case, "Moved to another account", said), button=None, path=None)
-        _post(case, head, event, former.email, item, "This was your application.")
+        _post(case, sender, event, former.email, item, "This was your application.")
 
 
 def _owners_link(case: Case, event: ApplicationEvent) -> str:
@@ -148,19 +155,19 @@ def _owners_link(case: Case, event: ApplicationEvent) -> str:
     return f"/accept/{credentials.issue(case.db, 'acceptance', None, event.at, LINK_LIFE, label)}"
 
 
-def accepted(case: Case, head: Letterhead, event: ApplicationEvent) -> None:
+def accepted(case: Case, sender: MailSender, event: ApplicationEvent) -> None:
     said = [f"{event.author} has accepted its conditions."]
-    tell_the_city(case, head, event, "Ready to issue", said, _designees(case))
+    mail_staff(case, sender, event, "Ready to issue", said, _designees(case))
     _tell_the_applicant(
-        case, head, event, _item(case, "Signed, and ready to issue", [*said, NOT_YET])
+        case, sender, event, _item(case, "Signed, and ready to issue", [*said, NOT_YET])
     )
 
 
-def issued(case: Case, head: Letterhead, event: ApplicationEvent, receipt: str) -> None:
+def issued(case: Case, sender: MailSender, event: ApplicationEvent, receipt: str) -> None:
     first = "Before work starts, give the city the notice that the permit asks for."
     item = _item(case, f"Permit {case.application.permit_number} is issued", [event.text, first])
     item = replace(item, receipt=receipt, button="Open the permit")
-    _tell_the_applicant(case, head, event, item)
+    _tell_the_applicant(case, sender, event, item)
     for email in filter(None, map(case.submitted.values.get, ("owner_email", "applicant_email"))):
         theirs = replace(item, path=_owners_link(case, event))
-        _post(case, head, event, email, theirs, "The permit names you.")
+        _post(case, sender, event, email, theirs, "The permit names you.")

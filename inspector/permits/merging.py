@@ -6,18 +6,18 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from inspector.core.errors import Fault
+from inspector.core.errors import FieldError
 from inspector.core.formatting import one_line
-from inspector.permits.answers import Answers, Row, in_words, keys_of, row_key
+from inspector.permits.answers import ApplicationAnswers, Row, in_words, keys_of, row_key
 from inspector.permits.documents import DOCUMENTS
-from inspector.permits.spec import Field, Page, Section, pages_of
+from inspector.permits.spec import ApplicationField, ApplicationPage, Section, pages_of
 
 
 class Merged(NamedTuple):
     """`conflicts` names each answer that both sides changed. `typed` has the form's for those."""
 
     typed: dict[str, Any]
-    conflicts: list[Fault]
+    conflicts: list[FieldError]
 
 
 def pick(opened: Any, sent: Any, held: Any) -> tuple[Any, bool]:
@@ -27,13 +27,18 @@ def pick(opened: Any, sent: Any, held: Any) -> tuple[Any, bool]:
     return sent, (held or None) not in (opened or None, sent or None)
 
 
-def conflict(label: str, held: str) -> Fault:
+def conflict(label: str, held: str) -> FieldError:
     change = f"changed to “{one_line(held)}”" if held else "taken out"
-    return Fault("", f"{label} was {change} since you opened this page. Send again to keep yours.")
+    return FieldError(
+        "", f"{label} was {change} since you opened this page. Send again to keep yours."
+    )
 
 
 def merge_page(
-    page: Page, opened: Mapping[str, Any], sent: Mapping[str, Any], held: Mapping[str, Any]
+    page: ApplicationPage,
+    opened: Mapping[str, Any],
+    sent: Mapping[str, Any],
+    held: Mapping[str, Any],
 ) -> Merged:
     merged = Merged({}, [])
     for section in page.sections:
@@ -47,15 +52,20 @@ def merge_page(
     return merged
 
 
-def _with_notes(section: Section) -> Iterator[Field]:
+def _with_notes(section: Section) -> Iterator[ApplicationField]:
     for field in section.fields:
         yield field
         if field.kind == "item":
-            yield Field(key=field.note_key, label=f"The note on {field.label}", kind="note")
+            yield ApplicationField(
+                key=field.note_key, label=f"The note on {field.label}", kind="note"
+            )
 
 
 def _merge_fields(
-    fields: Sequence[Field], place: str, conflicts: list[Fault], *sides: Mapping[str, Any]
+    fields: Sequence[ApplicationField],
+    place: str,
+    conflicts: list[FieldError],
+    *sides: Mapping[str, Any],
 ) -> Row:
     merged = Row()
     for field in fields:
@@ -66,7 +76,7 @@ def _merge_fields(
     return merged
 
 
-def _merge_table(section: Section, conflicts: list[Fault], *sides: list[Row]) -> list[Row]:
+def _merge_table(section: Section, conflicts: list[FieldError], *sides: list[Row]) -> list[Row]:
     rows, both_changed = pick(*sides)
     if not both_changed:
         return list(rows)
@@ -96,7 +106,7 @@ def _by_key(section: Section, rows: Sequence[Row]) -> dict[tuple[str, str, int],
     return keyed
 
 
-def page_digests(answers: Answers) -> dict[str, str]:
+def page_digests(answers: ApplicationAnswers) -> dict[str, str]:
     """Return a digest of each page's answers with its title, for telling which have changed."""
     parts = {page.title: list(keys_of(page)) for page in pages_of(answers.permit)}
     digests = {}

@@ -8,7 +8,7 @@ from typing import Any
 
 from inspector.core.formatting import dollars, full_date
 from inspector.models.values import NAME_LIMIT, NOTE_LIMIT, clean_email, parse_day
-from inspector.permits.spec import NUMERIC, Field
+from inspector.permits.spec import NUMERIC, ApplicationField
 from inspector.tabular.numbers import SQUARE_FEET, THOUSANDS, parse_position, with_a_point
 from inspector.tabular.rows import clean, key_of
 
@@ -35,7 +35,7 @@ SYNONYMS = {
 }
 
 
-def parse(field: Field, typed: str) -> Any:
+def parse(field: ApplicationField, typed: str) -> Any:
     """Raises ValueError, in words for the person who typed it."""
     limit = NOTE_LIMIT if field.kind == "note" else NAME_LIMIT
     if len(typed) > limit:
@@ -59,7 +59,7 @@ def years_in(typed: str) -> str | None:
     return found[1] if found else None
 
 
-def option_of(field: Field, typed: str) -> str:
+def option_of(field: ApplicationField, typed: str) -> str:
     said = (years_in(typed) or "") if field.kind == "storm" else key_of(typed)
     known = {key_of(word): key for key, label in field.options.items() for word in (key, label)}
     if key := (SYNONYMS.get(field.kind, {}) | known).get(said):
@@ -67,7 +67,7 @@ def option_of(field: Field, typed: str) -> str:
     raise ValueError(f"Choose one of: {', '.join(field.options.values())}.")
 
 
-def _figure(field: Field, text: str) -> Decimal:
+def _figure(field: ApplicationField, text: str) -> Decimal:
     if field.kind == "ratio" and not re.fullmatch(r"[\d.,]+", text):
         if not (ratio := _RATIO.fullmatch(text)):
             raise ValueError("Give it as so many to one, like 4 or 4:1.")
@@ -88,7 +88,7 @@ def _figure(field: Field, text: str) -> Decimal:
     return amount
 
 
-def said(field: Field, value: Any) -> str:
+def format_answer(field: ApplicationField, value: Any) -> str:
     if isinstance(value, bool):
         return "Yes" if value else "No"
     if field.kind == "dollars":

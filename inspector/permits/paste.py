@@ -8,8 +8,13 @@ from contextlib import suppress
 
 from inspector.permits.answers import Row, paired, row_key
 from inspector.permits.parsing import option_of, parse, years_in
-from inspector.permits.paste_columns import Column, column_named, columns_under, in_another_unit
-from inspector.permits.spec import NUMERIC, STORMS, Field, Section
+from inspector.permits.paste_columns import (
+    PasteColumn,
+    column_named,
+    columns_under,
+    in_another_unit,
+)
+from inspector.permits.spec import NUMERIC, STORMS, ApplicationField, Section
 from inspector.tabular.records import BLANK, TOTALS
 from inspector.tabular.rows import clean
 
@@ -25,7 +30,7 @@ _THREE_PLACES = re.compile(r"\d+,\d{3}")
 class UnmatchedColumns(ValueError):
     """The person who pasted must say which column is which."""
 
-    def __init__(self, message: str, columns: Sequence[Column]) -> None:
+    def __init__(self, message: str, columns: Sequence[PasteColumn]) -> None:
         super().__init__(message)
         self.columns = columns
 
@@ -65,7 +70,7 @@ def _lines(pasted: str) -> list[tuple[int, list[str]]]:
     return [(number, cells[margin:]) for number, cells in lines]
 
 
-def _reads_as(field: Field, text: str) -> bool:
+def _reads_as(field: ApplicationField, text: str) -> bool:
     with suppress(ValueError):
         parse(field, text)
         return True
@@ -134,7 +139,7 @@ class _Paste:
         likely = bool(telling) or any(column_named(cell, self.section) for cell in filled)
         return self._names_columns(filled) or (likely and not self.in_rows)
 
-    def _layout(self, cells: Sequence[str]) -> Mapping[int, Column]:
+    def _layout(self, cells: Sequence[str]) -> Mapping[int, PasteColumn]:
         fields = self.section.fields
         if self.headings:
             return columns_under(self.headings, self.section)
@@ -143,16 +148,16 @@ class _Paste:
             self._is_storm(cells[0])
             or (len(cells) == figures + 1 and not _reads_as(fields[1], cells[1]))
         )
-        return {n: Column(n, "", f) for n, f in enumerate(fields[1:] if nameless else fields)}
+        return {n: PasteColumn(n, "", f) for n, f in enumerate(fields[1:] if nameless else fields)}
 
-    def _columns(self, cells: Sequence[str]) -> list[Column]:
+    def _columns(self, cells: Sequence[str]) -> list[PasteColumn]:
         """List a line's columns, each with the field that it is matched to or else taken for."""
         if any(cells[MOST_COLUMNS:]):
             raise ValueError(f"Copy {MOST_COLUMNS} columns at most.")
         layout, fields = self._layout(cells), {field.key: field for field in self.section.fields}
-        columns, faults = list[Column](), []
+        columns, faults = list[PasteColumn](), []
         for place, cell in enumerate(cells[:MOST_COLUMNS]):
-            column = layout.get(place, Column(place))
+            column = layout.get(place, PasteColumn(place))
             if column.key in self.matches:
                 field = fields.get(self.matches[column.key])
                 if field and field != column.field and in_another_unit(column.heading, field):
@@ -193,7 +198,9 @@ class _Paste:
 
     def _is_part_of_a_row(self, cells: Sequence[str], row: Row) -> bool:
         """Say whether the order is in doubt: a mended column may be any of the row's columns."""
-        if self.headings or any(Column(place).key in self.matches for place in range(len(cells))):
+        if self.headings or any(
+            PasteColumn(place).key in self.matches for place in range(len(cells))
+        ):
             return False
         held = self.held.get(row_key(self.section, row), {})
         reached = [c.field for c in self._layout(cells).values() if c.place < len(cells)]
@@ -209,7 +216,7 @@ def _unplaced(cell: str, heading: str) -> str:
     return f"“{cell[:40]}” is under no column that this table has."
 
 
-def _kept(field: Field, cell: str) -> str:
+def _kept(field: ApplicationField, cell: str) -> str:
     """A figure that cannot be read is kept, to be mended in its cell. A choice has no such cell."""
     try:
         return option_of(field, cell) if field.options else cell

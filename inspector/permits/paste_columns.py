@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from inspector.permits.parsing import UNITS
-from inspector.permits.spec import NUMERIC, Field, Section
+from inspector.permits.spec import NUMERIC, ApplicationField, Section
 
 SAME = {
     "before": "pre predev predevelopment predeveloped existing exist",
@@ -21,12 +21,12 @@ OTHER_UNITS = r"m3/s|cms|l/s|gpm|mgd|cf|ft3|cu(bic|\.)?[ -]?f[eo]*t|cy|m[23]?|[c
 ANY_UNIT = re.compile("|".join([*UNITS.values(), OTHER_UNITS]))
 
 
-class Column(NamedTuple):
+class PasteColumn(NamedTuple):
     """One pasted column, and the table's column that it is taken for."""
 
     place: int
     heading: str = ""
-    field: Field | None = None
+    field: ApplicationField | None = None
     sample: str = ""
 
     @property
@@ -35,7 +35,7 @@ class Column(NamedTuple):
         return f"{self.place}:{self.heading}"
 
 
-def _gist(heading: str, field: Field, section: Section) -> frozenset[str]:
+def _gist(heading: str, field: ApplicationField, section: Section) -> frozenset[str]:
     """Its telling words, less the column's own unit. Any other unit stays, and so never matches."""
     unit = r"h ?: ?v|: ?1" if field.kind == "ratio" else UNITS.get(field.unit, "(?!)")
     text = re.sub(rf"(?<![\w/-])(?:{unit})(?![\w/-])", " ", heading.lower())
@@ -43,7 +43,7 @@ def _gist(heading: str, field: Field, section: Section) -> frozenset[str]:
     return frozenset(words) - FILLERS - set(section.fillers)
 
 
-def column_named(heading: str, section: Section) -> Field | None:
+def column_named(heading: str, section: Section) -> ApplicationField | None:
     for field in section.fields:
         names = (_gist(name, field, section) for name in (field.label, *field.aliases))
         if (gist := _gist(heading, field, section)) and gist in names:
@@ -51,7 +51,7 @@ def column_named(heading: str, section: Section) -> Field | None:
     return None
 
 
-def in_another_unit(heading: str, field: Field) -> bool:
+def in_another_unit(heading: str, field: ApplicationField) -> bool:
     """Say whether a heading's brackets give a unit that is not the column's."""
     if field.kind not in NUMERIC:
         return False
@@ -61,9 +61,9 @@ def in_another_unit(heading: str, field: Field) -> bool:
     return any(ANY_UNIT.fullmatch(unit) and not re.fullmatch(own, unit) for unit in units)
 
 
-def columns_under(lines: list[list[str]], section: Section) -> dict[int, Column]:
+def columns_under(lines: list[list[str]], section: Section) -> dict[int, PasteColumn]:
     """Find the column that each place's heading names. A heading may have several lines."""
-    found: dict[int, Column] = {}
+    found: dict[int, PasteColumn] = {}
     spanning = ""
     for place in range(max(map(len, lines))):
         top, *below = (cells[place] if place < len(cells) else "" for cells in lines)
@@ -73,5 +73,5 @@ def columns_under(lines: list[list[str]], section: Section) -> dict[int, Column]
         field = next(filter(None, (column_named(text, section) for text in tries)), None)
         if own:
             taken = field in (column.field for column in found.values())
-            found[place] = Column(place, tries[0], None if taken else field)
+            found[place] = PasteColumn(place, tries[0], None if taken else field)
     return found

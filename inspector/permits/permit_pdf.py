@@ -5,13 +5,13 @@ from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 from inspector.core.formatting import full_date
 from inspector.models.entries import Heading, PermitIssued
 from inspector.permits.cases import Case
-from inspector.permits.parsing import said
+from inspector.permits.parsing import format_answer
 from inspector.permits.review import mark_on
 from inspector.permits.terms import CAPACITIES, owner_name, postal_address
 from inspector.reports import pdf
 from inspector.reports.letter_pdf import letterhead
 from inspector.reports.pdf import words
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 SOURCE = (
     "These restate the conditions on the city's permit form (its requirements, section 6), "
@@ -26,14 +26,14 @@ def permit_pdf(
     signer: str,
     valid: str,
     plan: str,
-    facts: Facts,
+    state: SiteState,
     logo: bytes | None,
 ) -> bytes:
     approval, title = case.of("approved")[-1], f"{case.title} {permit.number}"
     conditions = [(f"({letter})", text) for letter, text in approval.data["conditions"].items()]
     issued = [
-        ("Approved by", f"{approval.author}, {facts.say.stamp(approval.at)}"),
-        ("Issued", facts.say.stamp(permit.at)),
+        ("Approved by", f"{approval.author}, {state.say.stamp(approval.at)}"),
+        ("Issued", state.say.stamp(permit.at)),
         ("Signed electronically", "\n".join(filter(None, [signer, heading.signer_title]))),
     ]
     story: list[Flowable] = [
@@ -49,7 +49,7 @@ def permit_pdf(
         words("General conditions", pdf.style(13, "Semibold", spaceBefore=14, spaceAfter=5)),
         pdf.particulars(conditions, 26),
         words(SOURCE, pdf.style(8.5, textColor=pdf.SOFT, spaceBefore=4)),
-        KeepTogether([words("The owner's acceptance", pdf.HEADING), *_acceptance(case, facts)]),
+        KeepTogether([words("The owner's acceptance", pdf.HEADING), *_acceptance(case, state)]),
         KeepTogether([words(f"For {heading.city}", pdf.HEADING), pdf.particulars(issued)]),
     ]
     return pdf.document(story, title, heading.city, f"{permit.number} · {heading.site}")
@@ -61,7 +61,7 @@ def _particulars(case: Case) -> list[tuple[str, str]]:
     area = "disturbed_sq_ft" if answers.permit == "erosion" else "site_sq_ft"
     rows = [("Project", application.name)]
     rows += [
-        (fields[key].label, said(fields[key], answers.values[key]))
+        (fields[key].label, format_answer(fields[key], answers.values[key]))
         for key in ("address", "parcel", "plat", "survey_map", "lots", area)
         if key in fields
     ]
@@ -96,10 +96,10 @@ def _allowances(case: Case) -> list[Flowable]:
     return [words("Allowed for this plan", pdf.HEADING), pdf.particulars(rows)] if rows else []
 
 
-def _acceptance(case: Case, facts: Facts) -> list[Flowable]:
+def _acceptance(case: Case, state: SiteState) -> list[Flowable]:
     signed = case.of("accepted")[-1]
     rows = [
-        ("Signed", f"{signed.author}, {facts.say.stamp(signed.at)}"),
+        ("Signed", f"{signed.author}, {state.say.stamp(signed.at)}"),
         ("As", CAPACITIES[signed.data["capacity"]]),
         ("Address", signed.data["address"]),
         ("How", signed.text),

@@ -5,22 +5,24 @@ from datetime import datetime
 from typing import NamedTuple
 
 from inspector.models.tables import ApplicationEvent
-from inspector.permits.answers import Answers, Gap, keys_of
+from inspector.permits.answers import ApplicationAnswers, Gap, keys_of
 from inspector.permits.cases import Case
-from inspector.permits.checks import Check, Outcome, check_plan
-from inspector.permits.spec import Page, pages_of
+from inspector.permits.checks import CheckOutcome, StandardCheck, check_plan
+from inspector.permits.spec import ApplicationPage, pages_of
 
 
-class Step(NamedTuple):
-    page: Page
+class PageProgress(NamedTuple):
+    page: ApplicationPage
     begun: bool
     gaps: Sequence[Gap]
-    doubts: Sequence[Check]  # Those of its checks that the applicant can do something about.
+    doubts: Sequence[
+        StandardCheck
+    ]  # Those of its checks that the applicant can do something about.
     comments: Sequence[ApplicationEvent]  # On the page, its checklist items and its checks.
 
     @property
     def fails(self) -> bool:
-        return any(check.outcome is Outcome.FAIL for check in self.doubts)
+        return any(check.outcome is CheckOutcome.FAIL for check in self.doubts)
 
     @property
     def needs_work(self) -> bool:
@@ -28,18 +30,18 @@ class Step(NamedTuple):
 
 
 class Progress:
-    def __init__(self, case: Case, answers: Answers, now: datetime) -> None:
+    def __init__(self, case: Case, answers: ApplicationAnswers, now: datetime) -> None:
         self.answers, self.checks = answers, check_plan(answers, case.day_of(now))
         self._comments = case.comments(case.application.version, for_city=False)
         self._returned = case.application.state == "returned"
         self.steps = [self.step(page) for page in answers.pages]
 
-    def step(self, page: Page) -> Step:
+    def step(self, page: ApplicationPage) -> PageProgress:
         begun, checks = self.answers.begun(page), [c for c in self.checks if c.page == page.key]
         items = {page.key, *(check.standard.key for check in checks)}
         items |= {key for key in keys_of(page) if key.startswith("item_")}
-        doubts = [check for check in checks if begun and check.outcome < Outcome.REVIEWER]
-        return Step(
+        doubts = [check for check in checks if begun and check.outcome < CheckOutcome.REVIEWER]
+        return PageProgress(
             page,
             begun,
             self.answers.gaps_on(page),
@@ -48,10 +50,10 @@ class Progress:
         )
 
     @property
-    def first_to_do(self) -> Page | None:
+    def first_to_do(self) -> ApplicationPage | None:
         return next((step.page for step in self.steps if step.needs_work), None)
 
-    def after(self, page: Page) -> Page | None:
+    def after(self, page: ApplicationPage) -> ApplicationPage | None:
         """Once it has been returned, pages with nothing wrong are passed over."""
         order = [one.key for one in pages_of(self.answers.permit)]
         later = (s for s in self.steps if order.index(s.page.key) > order.index(page.key))

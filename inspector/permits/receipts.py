@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from inspector.core.errors import Invalid
 from inspector.core.formatting import count, dollars, full_date
-from inspector.core.runtime import Letterhead
+from inspector.core.runtime import MailSender
 from inspector.models.actor import Actor
 from inspector.models.tables import Application, User
 from inspector.permits import mail
@@ -43,7 +43,7 @@ def merge_receipt(case: Case, opened: Receipt, sent: Receipt) -> Merged:
 
 
 def note_receipt(
-    case: Case, head: Letterhead, actor: Actor, new: Receipt, now: datetime, confirm: Confirm
+    case: Case, sender: MailSender, actor: Actor, new: Receipt, now: datetime, confirm: Confirm
 ) -> None:
     application, old = case.application, receipt_of(case.application)
     if new == old:
@@ -62,7 +62,7 @@ def note_receipt(
     event = case.add("noted", actor.name, now, ". ".join(said))
     if new["reviewer"] not in ("", old["reviewer"], str(actor.id)):
         reviewer = case.db.get_one(User, application.reviewer_id)
-        mail.tell_the_city(case, head, event, "You are its reviewer", to=[reviewer])
+        mail.mail_staff(case, sender, event, "You are its reviewer", to=[reviewer])
 
 
 def _check_date(case: Case, received: date, now: datetime) -> list[str]:

@@ -3,35 +3,38 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from inspector.core.errors import Fault, Forbidden, Invalid
-from inspector.core.runtime import Letterhead
+from inspector.core.errors import FieldError, Forbidden, Invalid
+from inspector.core.runtime import MailSender
 from inspector.logbook.paper_headings import authority
 from inspector.models.actor import Actor
 from inspector.models.tables import ApplicationEvent, Installation
 from inspector.permits import mail
 from inspector.permits.applying import Confirm
 from inspector.permits.cases import DECISIONS, Case
-from inspector.permits.checks import Check, Outcome
+from inspector.permits.checks import CheckOutcome, StandardCheck
 from inspector.permits.documents import Document, drawings_of, named_plan
 from inspector.permits.merging import conflict
 from inspector.permits.terms import general_conditions, term_if_issued
 
 # What each sort of mark settles. Only a designee gives a consent or a waiver.
-SETTLES = {"tick": (Outcome.NOT_GIVEN, Outcome.REVIEWER), "consent": (Outcome.APPROVAL,)}
+SETTLES = {
+    "tick": (CheckOutcome.NOT_GIVEN, CheckOutcome.REVIEWER),
+    "consent": (CheckOutcome.APPROVAL,),
+}
 DIRECTORS = ("consent", "waiver")
 NOTE = ("note", "")  # The words to the applicant, until they go with a decision.
 PLAN = ("plan", "")  # The digest of the drawings that the crew will work from.
 
 
-def at_issue(check: Check, kind: str) -> str:
+def at_issue(check: StandardCheck, kind: str) -> str:
     """What a tick or a consent is given for. Empty if the check needs none."""
-    explained = [Outcome.WARN] if kind == "tick" and check.standard.excuse else []
+    explained = [CheckOutcome.WARN] if kind == "tick" and check.standard.excuse else []
     results = check.having(*SETTLES[kind], *explained)
     said = (": ".join(filter(None, [one.subject, one.figure])) or "The plan" for one in results)
     return "\n".join(said)
 
 
-def mark_on(case: Case, check: Check, kind: str) -> ApplicationEvent | None:
+def mark_on(case: Case, check: StandardCheck, kind: str) -> ApplicationEvent | None:
     """A tick is for one version's drawings. A consent stands while its figures do."""
     version = case.application.version if kind == "tick" else None
     given = case.by_item(kind, version).get(check.standard.key)
@@ -42,7 +45,7 @@ def obstacles(case: Case) -> Iterator[tuple[str, str]]:
     """Each item that stands in the way of approval, and why."""
     for check in case.checks:
         key, name = check.standard.key, f"{check.standard.title} ({check.standard.section})"
-        if check.outcome is Outcome.FAIL:
+        if check.outcome is CheckOutcome.FAIL:
             yield key, f"{name} fails."
         elif at_issue(check, "consent") and not mark_on(case, check, "consent"):
             yield key, f"{name} needs the Director's approval."
@@ -103,7 +106,7 @@ def mark_name(case: Case, kind: str, item: str) -> str:
 
 def mark_conflicts(
     case: Case, actor: Actor, seen: int, sent: Mapping[tuple[str, str], str]
-) -> dict[tuple[str, str], Fault]:
+) -> dict[tuple[str, str], FieldError]:
     """Find the `sent` marks that a colleague set otherwise after the first `seen` events."""
     opened, held = marks_of(case.as_of(seen), actor), marks_of(case, actor)
     names = {digest: document["name"] for digest, document in drawings_of(case).items()}
@@ -116,7 +119,7 @@ def mark_conflicts(
 
 def decide(
     case: Case,
-    head: Letterhead,
+    sender: MailSender,
     actor: Actor,
     version: int,
     step: str,
@@ -144,7 +147,7 @@ def decide(
     if step == "returned" and not (text or case.by_item("comment", version)):
         raise Invalid.field("text", "Say what must change, here or in a comment on an item.")
     terms = _approval(case, actor, now) if step == "approved" else {}
-    mail.decided(case, head, case.add(step, actor.name, now, text, terms))
+    mail.decided(case, sender, case.add(step, actor.name, now, text, terms))
 
 
 def check_approvable(case: Case, actor: Actor, now: datetime, confirm: Confirm) -> Document:
@@ -160,7 +163,7 @@ def check_approvable(case: Case, actor: Actor, now: datetime, confirm: Confirm) 
 def _refuse_obstacles(case: Case, actor: Actor) -> None:
     _for_designees(actor)
     if standing := [why for _, why in obstacles(case)]:
-        raise Invalid([Fault("", why) for why in standing])
+        raise Invalid([FieldError("", why) for why in standing])
 
 
 def _approval(case: Case, actor: Actor, now: datetime) -> dict[str, object]:

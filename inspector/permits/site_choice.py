@@ -8,7 +8,7 @@ from sqlmodel import col, select
 
 from inspector.core.errors import Invalid
 from inspector.core.runtime import utc_now
-from inspector.duties.load import load_ground_facts
+from inspector.duties.load import load_state
 from inspector.logbook.search import same_address
 from inspector.models.tables import AccessEvent, Application, Member, Site
 from inspector.models.values import name_key
@@ -56,7 +56,7 @@ def _differences(case: Case, site: Site) -> list[str]:
 
 def _permit_held(case: Case, site: Site) -> str | None:
     kind = case.application.permit
-    permits = load_ground_facts(case.db, site, utc_now()).permits(kind)
+    permits = load_state(case.db, site, utc_now()).permits(kind)
     return f"{SHORT_TITLES[kind]} permit {permits[-1].number or ''}".strip() if permits else None
 
 

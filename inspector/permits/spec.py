@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from inspector.logbook.forms.stormwater import GUARANTEES
 from inspector.models.entries import Permit
-from inspector.models.values import Shape
-from inspector.rules.books.checklist import catalogue
+from inspector.models.values import FrozenModel
+from inspector.rules.books.checklist import checklist
 
 Kind = Literal[
     "text",
@@ -37,14 +37,14 @@ NUMERIC = ("number", "whole", "ratio", "dollars")
 _CHOICES: dict[str, Mapping[str, str]] = {
     "yes_no": {"yes": "Yes", "no": "No"},
     "storm": {years: f"{years}-year" for years in STORMS},
-    "control": {key: practice.name for key, practice in catalogue().controls.items()},
+    "control": {key: practice.name for key, practice in checklist().controls.items()},
     "material": {"concrete": "RCP", "other": "Other"},
     "guarantee": GUARANTEES,
     "item": {"included": "Included", "na": "Not applicable", "waiver": "Ask for a waiver"},
 }
 
 
-class Field(Shape):
+class ApplicationField(FrozenModel):
     """One answer, or one column of a table. `aliases` are other headings for that column."""
 
     key: str
@@ -80,13 +80,13 @@ class Field(Shape):
         return f"{self.key}_note"
 
 
-class Section(Shape):
+class Section(FrozenModel):
     """With a `table`, its fields are that table's columns, and the first names each row."""
 
     title: str
     source: str
     intro: str = ""
-    fields: tuple[Field, ...]
+    fields: tuple[ApplicationField, ...]
     table: str | None = None
     joins: str | None = None  # A table whose 100-year row of the same name adds to each row.
     fillers: tuple[str, ...] = ()  # Words that tell none of its columns from another.
@@ -99,7 +99,7 @@ class Section(Shape):
         return any(field.kind == "storm" for field in self.fields)
 
 
-class Page(Shape):
+class ApplicationPage(FrozenModel):
     key: str
     title: str
     intro: str = ""
@@ -118,7 +118,7 @@ def read_data(name: str) -> dict[str, Any]:
 
 
 @cache
-def pages_of(permit: str) -> tuple[Page, ...]:
+def pages_of(permit: str) -> tuple[ApplicationPage, ...]:
     data = read_data("forms")
 
     def own(parts: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -130,7 +130,9 @@ def pages_of(permit: str) -> tuple[Page, ...]:
         return kept | {"fields": [_placed(field, raw) for field in own(list(listed))]}
 
     return tuple(
-        Page.model_validate(page | {"sections": [section(raw) for raw in own(page["sections"])]})
+        ApplicationPage.model_validate(
+            page | {"sections": [section(raw) for raw in own(page["sections"])]}
+        )
         for page in own(data["pages"])
     )
 

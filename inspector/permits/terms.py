@@ -9,19 +9,19 @@ from inspector.accounts import credentials
 from inspector.core.calendar import day_of
 from inspector.core.errors import Invalid, NotFound
 from inspector.core.formatting import full_date
-from inspector.core.runtime import Letterhead
-from inspector.models.city_settings import City
+from inspector.core.runtime import MailSender
+from inspector.models.city_settings import CitySettings
 from inspector.models.entries import Permit, PermitIssued
 from inspector.models.logfile import FORMAT, LogFile
 from inspector.models.site import SiteProfile
 from inspector.models.tables import Application, ApplicationEvent, Installation
 from inspector.permits import mail
-from inspector.permits.answers import JINJA, Answers
+from inspector.permits.answers import JINJA, ApplicationAnswers
 from inspector.permits.cases import Case, lock_project
 from inspector.permits.spec import read_data
 from inspector.rules.books.loader import CITY_BOOK, city_rules
 from inspector.rules.clocks.permits import erosion_term, stormwater_term
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 ACCEPTANCE = "I own this property, or may act for its owner. I accept the permit's conditions."
 CAPACITIES = {"owner": "Owner", "representative": "The owner's authorized representative"}
@@ -42,9 +42,9 @@ class Term(NamedTuple):
         return f"valid {self.reason}, through {full_date(self.last)}"
 
 
-def term_of(permit: PermitIssued, facts: Facts) -> Term:
-    rule = facts.rule(f"{CITY_BOOK}.{permit.permit}_permit")
-    return Term(*TERMS[permit.permit](permit, facts, rule))
+def term_of(permit: PermitIssued, state: SiteState) -> Term:
+    rule = state.rule(f"{CITY_BOOK}.{permit.permit}_permit")
+    return Term(*TERMS[permit.permit](permit, state, rule))
 
 
 def term_if_issued(case: Case, now: datetime) -> Term:
@@ -60,10 +60,10 @@ def term_if_issued(case: Case, now: datetime) -> Term:
         permit=cast(Permit, answers.permit),
         building_permit_expires=expires,
     )
-    return term_of(permit, Facts(log, now, stored=True))
+    return term_of(permit, SiteState(log, now, stored=True))
 
 
-def general_conditions(permit: str, city: City, now: datetime) -> dict[str, str]:
+def general_conditions(permit: str, city: CitySettings, now: datetime) -> dict[str, str]:
     """By their letters, with the figures that the town has in force."""
     rules, today = city_rules(city.rules), day_of(now, city.zone)
 
@@ -81,11 +81,11 @@ def general_conditions(permit: str, city: City, now: datetime) -> dict[str, str]
     return {letter: worded(text) for letter, text in read_data("conditions")[permit].items()}
 
 
-def owner_name(answers: Answers) -> str:
+def owner_name(answers: ApplicationAnswers) -> str:
     return " ".join(filter(None, map(answers.values.get, ("owner_first", "owner_last"))))
 
 
-def postal_address(answers: Answers, party: str) -> str:
+def postal_address(answers: ApplicationAnswers, party: str) -> str:
     street, more, city, state, code = (
         answers.values.get(f"{party}_{part}", "")
         for part in ("street", "street2", "city", "state", "zip")
@@ -113,23 +113,23 @@ def last_link(case: Case) -> ApplicationEvent | None:
     return case.latest("link_sent") or case.latest("approved")
 
 
-def resend_link(case: Case, head: Letterhead, author: str, now: datetime) -> str:
+def resend_link(case: Case, sender: MailSender, author: str, now: datetime) -> str:
     """Mail the owner a new signing link, unless one was just sent again. Return the address."""
     case.must_be("approved")
     if not (email := mail.signing_address(case)):
         raise Invalid.field("", "The application gives no separate email address for the owner.")
     last = case.latest("link_sent")
     if last is None or abs(now - last.at) >= RESEND_AFTER:
-        mail.ask_the_owner(case, head, case.add("link_sent", author, now, f"To {email}"))
+        mail.ask_the_owner(case, sender, case.add("link_sent", author, now, f"To {email}"))
     return email
 
 
 def accept(
-    case: Case, head: Letterhead, version: int, signed: dict[str, str], how: str, now: datetime
+    case: Case, sender: MailSender, version: int, signed: dict[str, str], how: str, now: datetime
 ) -> None:
     """`signed` has a name, a capacity and an address. `how` says what vouches for them."""
     done, data = case.latest("accepted"), signed | {"words": ACCEPTANCE}
     standing = case.application.state in ("accepted", "issued")
     if not (standing and done and (done.version, done.data) == (version, data)):
         case.must_be("approved", version=version)
-        mail.accepted(case, head, case.add("accepted", signed["name"], now, how, data))
+        mail.accepted(case, sender, case.add("accepted", signed["name"], now, how, data))

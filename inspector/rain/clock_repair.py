@@ -35,8 +35,8 @@ def rewind_rain(db: Session, now: datetime) -> bool:
 def _rewind_feed_states(db: Session, now: datetime) -> None:
     for state in db.exec(select(FeedState).where(col(FeedState.tried) > now + CLOCK_SKEW)):
         state.tried, state.succeeded = now, state.succeeded and min(state.succeeded, now)
-        state.newest = state.silent_since = state.resting_until = state.error = None
-        state.failures, state.rests, state.admins_told = 0, 0, False
+        state.newest = state.silent_since = state.backoff_until = state.error = None
+        state.failures, state.backoffs, state.admins_told = 0, 0, False
 
 
 def _rewind_coverage(db: Session, now: datetime) -> None:

@@ -40,8 +40,8 @@ def moved_sites(db: Session, flag: Mapped[bool], now: datetime) -> Sequence[Site
 
 def follow_sites(db: Session, now: datetime) -> None:
     """Starts, moves and ends coverage as sites start work, are moved and are closed out."""
-    for site in moved_sites(db, col(Site.to_cover), now):
-        site.to_cover, coverage = False, current_coverage(db, site.id)
+    for site in moved_sites(db, col(Site.needs_coverage), now):
+        site.needs_coverage, coverage = False, current_coverage(db, site.id)
         if is_watched(site):
             _cover(db, site, coverage, now)
         elif coverage:

@@ -9,7 +9,7 @@ from inspector.core.runtime import utc_now
 from inspector.models.tables import Cell, Installation
 from inspector.rain import hourly_store
 from inspector.rain.feeds import AIRPORT_FEED, IEMRE, Feeds
-from inspector.rain.feeds.feed_client import Caller
+from inspector.rain.feeds.feed_client import FeedClient
 from inspector.rain.feeds.service import FeedError, Hours
 from inspector.rules.rain.sources import AIRPORT, RADAR
 
@@ -20,7 +20,7 @@ USUAL_LAG = 2 * HOUR
 class Fallback:
     """For one round, in which no request is made twice."""
 
-    def __init__(self, caller: Caller, feeds: Feeds) -> None:
+    def __init__(self, caller: FeedClient, feeds: Feeds) -> None:
         self.caller, self.feeds, self.database = caller, feeds, caller.database
         self.replies: dict[tuple[object, ...], Hours] = {}
         with self.database.read() as db:
@@ -52,7 +52,7 @@ class Fallback:
             )
         ends = (end for end in hourly_store.ends_of(day) if since < end <= now - USUAL_LAG)
         holes = [end for end in ends if end not in stored or stored[end].via]
-        if not holes or (filled and filled >= top_of_hour(now) and not self.caller.at_once):
+        if not holes or (filled and filled >= top_of_hour(now) and not self.caller.force):
             return
         radar = self.regridded(cell.latitude, cell.longitude, holes)
         had = {end for end, row in stored.items() if row.source == RADAR}

@@ -13,7 +13,7 @@ from inspector.models.statements import insert_once
 from inspector.models.tables import ForecastGrid, ForecastPlace, Installation, Site
 from inspector.rain.coverage import is_watched, moved_sites
 from inspector.rain.feeds import NWS
-from inspector.rain.feeds.feed_client import RETRY_AFTER, Caller
+from inspector.rain.feeds.feed_client import RETRY_AFTER, FeedClient
 from inspector.rain.feeds.service import FeedError
 from inspector.rules.books.loader import CITY_RAIN, city_rules
 from inspector.rules.rain.forecast import STALE_AFTER, Forecast, Outlook, outlook
@@ -64,7 +64,7 @@ def _noted_as(place: ForecastPlace, found: Outlook) -> str | None:
 
 
 def read_forecasts(
-    caller: Caller, grid_of: Callable[[float, float], str], forecast: Callable[[str], Forecast]
+    caller: FeedClient, grid_of: Callable[[float, float], str], forecast: Callable[[str], Forecast]
 ) -> None:
     with caller.database.write() as db:
         _follow_sites(db, utc_now())
@@ -72,15 +72,15 @@ def read_forecasts(
     for place in places:
         _place(caller, place, grid_of)
     with caller.database.read() as db:
-        paths = _to_read(db, utc_now(), at_once=caller.at_once)
+        paths = _to_read(db, utc_now(), force=caller.force)
     for path in paths:
         _read(caller, path, forecast)
 
 
 def _follow_sites(db: Session, now: datetime) -> None:
     """Each watched site has a place, and no other has."""
-    for site in moved_sites(db, col(Site.to_forecast), now):
-        site.to_forecast, place = False, db.get(ForecastPlace, site.id)
+    for site in moved_sites(db, col(Site.needs_forecast), now):
+        site.needs_forecast, place = False, db.get(ForecastPlace, site.id)
         here: dict[str, Any] = {"latitude": site.latitude, "longitude": site.longitude}
         if not is_watched(site):
             db.exec(delete(ForecastPlace).where(col(ForecastPlace.site_id) == site.id))
@@ -95,8 +95,8 @@ def _to_place(db: Session, now: datetime) -> Sequence[ForecastPlace]:
     return db.exec(due.order_by(col(ForecastPlace.ask_after)).limit(MOST_IN_A_ROUND)).all()
 
 
-def _place(caller: Caller, spot: ForecastPlace, grid_of: Callable[[float, float], str]) -> None:
-    if caller.is_resting(NWS):
+def _place(caller: FeedClient, spot: ForecastPlace, grid_of: Callable[[float, float], str]) -> None:
+    if caller.is_backing_off(NWS):
         return
     grid = caller.ask(NWS, lambda: grid_of(spot.latitude, spot.longitude), useful=lambda _: False)
     with caller.database.write() as db:
@@ -110,16 +110,16 @@ def _place(caller: Caller, spot: ForecastPlace, grid_of: Callable[[float, float]
         _note_storms(db, db.get(ForecastGrid, place.grid) if place.grid else None, [place])
 
 
-def _to_read(db: Session, now: datetime, *, at_once: bool) -> Sequence[str]:
+def _to_read(db: Session, now: datetime, *, force: bool) -> Sequence[str]:
     used = exists().where(col(ForecastPlace.grid) == ForecastGrid.path)
     asked = col(ForecastGrid.asked)
-    due = or_(asked.is_(None), asked <= (now if at_once else now - HOUR))
+    due = or_(asked.is_(None), asked <= (now if force else now - HOUR))
     query = select(ForecastGrid.path).where(due, used)
     return db.exec(query.order_by(asked.nulls_first()).limit(MOST_IN_A_ROUND)).all()
 
 
-def _read(caller: Caller, path: str, forecast: Callable[[str], Forecast]) -> None:
-    if caller.is_resting(NWS):
+def _read(caller: FeedClient, path: str, forecast: Callable[[str], Forecast]) -> None:
+    if caller.is_backing_off(NWS):
         return
     reply = caller.ask(
         NWS, lambda: forecast(path), useful=lambda found: utc_now() - found.issued < STALE_AFTER

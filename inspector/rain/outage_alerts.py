@@ -4,12 +4,12 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, select
 
-from inspector.core.formatting import Times
-from inspector.core.runtime import Letterhead
+from inspector.core.formatting import TimeFormatter
+from inspector.core.runtime import MailSender
 from inspector.duties.recipients import admins
 from inspector.models.tables import FeedState, Installation
 from inspector.notify import outbox
-from inspector.notify.message import Item, Letter
+from inspector.notify.message import MailMessage, MailSection
 from inspector.rain.feeds import AIRPORT_FEED, IEMRE, NWS, STAGE4, TITLES
 
 TOO_LONG = timedelta(hours=6)
@@ -34,13 +34,13 @@ def is_silent(state: FeedState) -> bool:
     return bool(since and state.tried and state.tried - since >= TOO_LONG)
 
 
-def tell_admins(db: Session, head: Letterhead, now: datetime) -> None:
+def alert_admins(db: Session, sender: MailSender, now: datetime) -> None:
     silent = [s for s in db.exec(select(FeedState)) if is_silent(s) and not s.admins_told]
     if not silent:
         return
-    say = Times(Installation.of(db).city.zone)
+    say = TimeFormatter(Installation.of(db).city.zone)
     items = [
-        Item(
+        MailSection(
             f"{TITLES[state.name]} has been silent since {say.moment(silent_since(state) or now)}",
             [state.error or "It answers, but with nothing new.", MEANWHILE[state.name]],
             fine_print="On the server, “inspector doctor” tries each feed and says what is wrong.",
@@ -51,8 +51,8 @@ def tell_admins(db: Session, head: Letterhead, now: datetime) -> None:
         for state in silent
     ]
     names = " and ".join(TITLES[state.name] for state in silent)
-    letter = Letter(f"Rain feed silent for six hours: {names}", items, "You are an admin.")
+    letter = MailMessage(f"Rain feed silent for six hours: {names}", items, "You are an admin.")
     for admin in admins(db):
-        outbox.post(db, head, outbox.fresh_key("silent"), admin.email, letter, now)
+        outbox.enqueue(db, sender, outbox.fresh_key("silent"), admin.email, letter, now)
     for state in silent:
         state.admins_told = True

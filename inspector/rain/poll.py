@@ -17,7 +17,7 @@ from inspector.rain import hourly_store
 from inspector.rain.coverage import follow_sites, wake_cell
 from inspector.rain.fallback import USUAL_LAG, Fallback
 from inspector.rain.feeds import STAGE4
-from inspector.rain.feeds.feed_client import RETRY_AFTER, Caller
+from inspector.rain.feeds.feed_client import RETRY_AFTER, FeedClient
 from inspector.rain.feeds.service import FeedError
 from inspector.rain.feeds.stage4 import FeedReply
 
@@ -27,10 +27,13 @@ REVISED_FOR = timedelta(days=11)
 
 class Poll:
     def __init__(
-        self, caller: Caller, stage4: Callable[[float, float, date], FeedReply], fallback: Fallback
+        self,
+        caller: FeedClient,
+        stage4: Callable[[float, float, date], FeedReply],
+        fallback: Fallback,
     ) -> None:
         self.caller, self.stage4, self.fallback = caller, stage4, fallback
-        self.database, self.at_once = caller.database, caller.at_once
+        self.database, self.force = caller.database, caller.force
         self.in_hand: dict[tuple[str, date], FeedReply | FeedError] = {}
 
     def run(self) -> None:
@@ -53,7 +56,7 @@ class Poll:
     def _cells(self, db: Session, now: datetime) -> list[tuple[Cell, datetime]]:
         """Those that are due, each with the start of the rain that its sites need."""
         since = select(func.min(Coverage.since)).where(Coverage.cell_id == Cell.id, _in_use(now))
-        due = col(Cell.next_read) <= (FAR_OFF if self.at_once else now)
+        due = col(Cell.next_read) <= (FAR_OFF if self.force else now)
         found = db.exec(select(Cell, since.scalar_subquery()).where(due))
         return [(cell, first or FAR_OFF) for cell, first in found]
 
@@ -84,7 +87,7 @@ class Poll:
             return [c for c in db.exec(query) if self._may_retry(c.asked, utc_now())]
 
     def _may_retry(self, asked: datetime | None, now: datetime) -> bool:
-        return self.at_once or asked is None or now - asked >= RETRY_AFTER
+        return self.force or asked is None or now - asked >= RETRY_AFTER
 
     def _place(self, coverage: Coverage) -> None:
         """Only the service knows a point's cell, so a new point costs one request of its own."""
@@ -122,7 +125,7 @@ class Poll:
 
     def _due(self, db: Session, cell: Cell, since: datetime) -> Iterator[date]:
         now = utc_now()
-        turns = dict(_turns(db, cell, since, now, at_once=self.at_once))
+        turns = dict(_turns(db, cell, since, now, force=self.force))
         yield from (d for d, turn in turns.items() if turn <= now or (cell.id, d) in self.in_hand)
 
     def _read(self, cell: Cell, day: date) -> None:
@@ -140,24 +143,24 @@ class Poll:
 
 
 def _turns(
-    db: Session, cell: Cell, since: datetime, now: datetime, *, at_once: bool = False
+    db: Session, cell: Cell, since: datetime, now: datetime, *, force: bool = False
 ) -> Iterator[tuple[date, datetime]]:
     """Each day that a cell's sites need, with when it is next to be asked for."""
     query = select(FeedDay).where(FeedDay.cell_id == cell.id, FeedDay.day >= since.date())
     progress = {row.day: row for row in fetch(db, query)}
     for day in (since.date() + n * DAY for n in range((_latest_day(now) - since.date()).days + 1)):
-        yield day, _turn(progress[day], now, at_once) if day in progress else now
+        yield day, _turn(progress[day], now, force) if day in progress else now
 
 
-def _turn(row: AnyRow, now: datetime, at_once: bool) -> datetime:
+def _turn(row: AnyRow, now: datetime, force: bool) -> datetime:
     asked: datetime = row.asked
     if row.answered is None or row.error:
-        return now if at_once else asked + RETRY_AFTER
+        return now if force else asked + RETRY_AFTER
     dawn = datetime.combine(row.day, time.min, UTC)
     if row.answered - dawn > REVISED_FOR:
         return FAR_OFF
     if now - dawn <= 2 * DAY + HOUR or row.known_hours != WHOLE_DAY:
-        return now if at_once else top_of_hour(asked) + HOUR
+        return now if force else top_of_hour(asked) + HOUR
     return asked + DAY
 
 

@@ -9,15 +9,15 @@ from typing import Any
 
 from sqlmodel import Session, col, insert, select
 
-from inspector.core.errors import Conflict, Fault, Invalid
-from inspector.core.formatting import Times
+from inspector.core.errors import Conflict, FieldError, Invalid
+from inspector.core.formatting import TimeFormatter
 from inspector.duties.refresh import refresh
 from inspector.models.tables import ReadingRow, Site
 from inspector.models.values import MOST_INCHES
-from inspector.rain.files.spans import Catch
+from inspector.rain.files.spans import GaugeReading
 from inspector.rain.hourly_store import replaced_figure, revise
 from inspector.rules.rain.sources import LOGGER
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 CLOCK_DRIFT = timedelta(minutes=5)
 BATCH = 5000
@@ -27,8 +27,8 @@ BATCH = 5000
 class Merge:
     """A reading is known by its end. `revised` pairs a new figure with the row that it replaces."""
 
-    new: list[Catch] = field(default_factory=list)
-    revised: list[tuple[Catch, ReadingRow]] = field(default_factory=list)
+    new: list[GaugeReading] = field(default_factory=list)
+    revised: list[tuple[GaugeReading, ReadingRow]] = field(default_factory=list)
     same: int = 0
 
     @property
@@ -37,7 +37,11 @@ class Merge:
 
 
 def merge(
-    db: Session, site: Site, source: str, catches: Sequence[Catch], facts: Facts | None = None
+    db: Session,
+    site: Site,
+    source: str,
+    catches: Sequence[GaugeReading],
+    state: SiteState | None = None,
 ) -> Merge:
     """`catches` are in order. With `facts`, the readings of void files are passed over."""
     found = Merge()
@@ -50,7 +54,7 @@ def merge(
         ReadingRow.start < catches[-1].end,
     )
     rows = db.exec(query.order_by(col(ReadingRow.id)))
-    stored = {r.end: r for r in rows if not (facts and r.entry and r.entry not in facts.by_id)}
+    stored = {r.end: r for r in rows if not (state and r.entry and r.entry not in state.by_id)}
     for catch in catches:
         row = stored.get(catch.end)
         if row is None:
@@ -59,11 +63,11 @@ def merge(
             found.same += 1
         else:
             found.revised.append((catch, row))
-    _check_overlaps(found, stored.values(), Times(site.zone))
+    _check_overlaps(found, stored.values(), TimeFormatter(site.zone))
     return found
 
 
-def _check_overlaps(found: Merge, stored: Iterable[ReadingRow], say: Times) -> None:
+def _check_overlaps(found: Merge, stored: Iterable[ReadingRow], say: TimeFormatter) -> None:
     """Two wet readings of one gauge that overlap would count the same rain twice."""
     replaced = {row.end for _, row in found.revised}
     wet = [(r.start, r.end) for r in stored if r.end not in replaced and Decimal(r.inches or 0)]
@@ -72,11 +76,11 @@ def _check_overlaps(found: Merge, stored: Iterable[ReadingRow], say: Times) -> N
     for start, end in sorted(wet):
         if latest and start < latest:
             why = f"The rain up to {say.stamp(end)} overlaps another reading of this gauge."
-            raise Conflict([Fault("readings", why)])
+            raise Conflict([FieldError("readings", why)])
         latest = end
 
 
-def row_values(catch: Catch, replaces: ReadingRow | None, now: datetime) -> dict[str, Any]:
+def row_values(catch: GaugeReading, replaces: ReadingRow | None, now: datetime) -> dict[str, Any]:
     earlier = list(replaces.earlier) if replaces else []
     if replaces and replaces.inches is not None:
         earlier.append(replaced_figure(replaces.inches, replaces.known or now))
@@ -103,7 +107,7 @@ def check_amount(inches: Decimal | None, field: str) -> None:
         raise Invalid.field(field, why)
 
 
-def add_logged(db: Session, site: Site, catches: Sequence[Catch], now: datetime) -> Merge:
+def add_logged(db: Session, site: Site, catches: Sequence[GaugeReading], now: datetime) -> Merge:
     """The caller holds the site's lock. A figure that is sent again differently is a revision."""
     catches = sorted(set(catches), key=lambda catch: catch.end)
     if len({catch.end for catch in catches}) < len(catches):

@@ -19,9 +19,9 @@ from inspector.models.tables import Site
 from inspector.rain import site_readings
 from inspector.rain.files.read import GaugeFile
 from inspector.rules.assess import duties_of
-from inspector.rules.duty_groups import Line, lines_of
+from inspector.rules.duty_groups import DutyGroup, group_duties
 from inspector.rules.rain.sources import FILE
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 # A start of work may yet be corrected, so some rain from before it is kept.
 KEPT_BEFORE_THE_WATCH = 366 * DAY
@@ -38,21 +38,21 @@ class Sent:
 class Upload:
     def __init__(self, db: Session, site: Site, sent: Sent, now: datetime) -> None:
         self.site, self.sent, self.now = site, sent, now
-        self.facts, self.source = Facts(load_log(db, site, now), now), FILE + sent.gauge
-        readings, oldest = sent.found.readings, (self.facts.watch or now) - KEPT_BEFORE_THE_WATCH
+        self.state, self.source = SiteState(load_log(db, site, now), now), FILE + sent.gauge
+        readings, oldest = sent.found.readings, (self.state.watch or now) - KEPT_BEFORE_THE_WATCH
         self.too_old = sum(reading.end <= oldest for reading in readings)
         self.to_come = sum(reading.end > now for reading in readings)
         self.not_yet = sum(r.amount for r in readings if r.end > now and r.amount)
         kept = readings[self.too_old : len(readings) - self.to_come]
         try:
-            self.merge = site_readings.merge(db, site, self.source, kept, self.facts)
+            self.merge = site_readings.merge(db, site, self.source, kept, self.state)
         except Conflict as clash:
             remedy = "If this is another gauge, give it its own name. Or void the earlier file."
             raise Invalid.field("gauge", f"{clash.reason} {remedy}") from None
 
     @cached_property
     def entry(self) -> RainFile:
-        understood = self.sent.found.summary(self.facts.say) | {"Stored": self.outcome}
+        understood = self.sent.found.summary(self.state.say) | {"Stored": self.outcome}
         return RainFile(
             id=str(uuid.uuid4()),
             kind="rain_file",
@@ -82,19 +82,21 @@ class Upload:
             site_readings.row_values(catch, row, self.now) for catch, row in self.merge.revised
         )
 
-    def effects(self) -> tuple[list[Line], list[Line]]:
+    def effects(self) -> tuple[list[DutyGroup], list[DutyGroup]]:
         """The rain duties that it would open or move, and those that it would withdraw."""
-        log, common = self.facts.log, {"source": self.source, "entry": self.entry.id}
+        log, common = self.state.log, {"source": self.source, "entry": self.entry.id}
         wet = [Reading.model_validate(row | common) for row in self._rows() if not row.pop("dry")]
         grown = log.model_copy(
             update={"entries": [*log.entries, self.entry], "rain": log.rain + wet}
         )
         before, after = (
-            {duty.key: duty for duty in duties_of(facts) if duty.rain}
-            for facts in (self.facts, Facts(grown, self.now))
+            {duty.key: duty for duty in duties_of(state) if duty.rain}
+            for state in (self.state, SiteState(grown, self.now))
         )
         opened = (d for key, d in after.items() if key not in before or before[key].due != d.due)
-        return lines_of(opened), lines_of(d for key, d in before.items() if key not in after)
+        return group_duties(opened), group_duties(
+            d for key, d in before.items() if key not in after
+        )
 
     def store_readings(self, db: Session) -> None:
         """They count once `entry` is in the log. The caller appends it in the same transaction."""

@@ -31,7 +31,7 @@ class Month(Flowable):
         self.weeks = Calendar(SUNDAY).monthdatescalendar(year, month)
         self.width, self.height = 7 * CELL_WIDTH, HEAD + len(self.weeks) * CELL_HEIGHT + 8
         self.days = {day.day: day for day in log.days}
-        self.visited = {log.facts.day(visit.at) for visit in log.facts.of(CityVisit)}
+        self.visited = {log.state.day(visit.at) for visit in log.state.of(CityVisit)}
 
     def draw(self) -> None:
         canvas, top = self.canv, self.height

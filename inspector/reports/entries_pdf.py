@@ -7,13 +7,13 @@ from reportlab.platypus import Flowable
 from inspector.logbook.display.timeline import Detail, Event
 from inspector.reports import pdf
 from inspector.reports.pdf import Paragraph, coloured, markup, struck
-from inspector.reports.report_data import Dossier
+from inspector.reports.report_data import ReportData
 
 
 def value_of(detail: Detail, event: Event) -> str:
     old = [struck(text) for text in detail.replaced if text]
     value = detail.value or ""
-    if event.thread.void:
+    if event.entry_versions.void:
         return " ".join([*old, struck(value)])
     failed = value.startswith("Needs repair")
     return " ".join([*old, coloured(value, pdf.BAD, "Semibold") if failed else markup(value)])
@@ -27,9 +27,9 @@ def particulars(details: Iterable[Detail], event: Event) -> Flowable:
     return pdf.table((), rows, (1, 3))
 
 
-def standing_of(event: Event, dossier: Dossier) -> list[str]:
+def standing_of(event: Event, report_data: ReportData) -> list[str]:
     """What a reader must know before relying on an entry."""
-    say, void = dossier.facts.say, event.thread.void
+    say, void = report_data.state.say, event.entry_versions.void
     records = [row.record for row in event.rows]
     notes = [event.breach] if event.breach else []
     notes += [
@@ -40,26 +40,32 @@ def standing_of(event: Event, dossier: Dossier) -> list[str]:
     return [*notes, *event.marks]
 
 
-def summary(event: Event, dossier: Dossier, details: Sequence[Detail]) -> Paragraph:
-    title = struck(event.title) if event.thread.void else coloured(event.title, pdf.INK, "Semibold")
+def summary(event: Event, report_data: ReportData, details: Sequence[Detail]) -> Paragraph:
+    title = (
+        struck(event.title)
+        if event.entry_versions.void
+        else coloured(event.title, pdf.INK, "Semibold")
+    )
     lines = [
         title + (coloured(f" by {event.entry.author}", pdf.SOFT) if event.entry.author else "")
     ]
     lines += [f"{coloured(f'{d.label}:', pdf.SOFT)} {value_of(d, event)}" for d in details]
-    lines += [coloured(note, pdf.WARN, "Semibold") for note in standing_of(event, dossier)]
+    lines += [coloured(note, pdf.WARN, "Semibold") for note in standing_of(event, report_data)]
     return Paragraph("<br/>".join(lines), pdf.CELL)
 
 
-def listing(events: Sequence[Event], dossier: Dossier, *, whole: bool = False) -> Flowable:
+def listing(events: Sequence[Event], report_data: ReportData, *, whole: bool = False) -> Flowable:
     """A row for each. Unless `whole`, only the details that a short listing shows."""
-    say = dossier.facts.say
+    say = report_data.state.say
     rows = [
         [
             say.stamp(event.entry.at).replace(
                 f", {say.clock(event.entry.at)}", f"\n{say.clock(event.entry.at)}"
             ),
             summary(
-                event, dossier, [d for d in event.details if d.brief or (whole and d.key != "at")]
+                event,
+                report_data,
+                [d for d in event.details if d.brief or (whole and d.key != "at")],
             ),
             str(event.seq),
         ]

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, select
 from inspector.models.entries import Entry
 from inspector.models.record import Record
 from inspector.models.tables import EntryRow
-from inspector.rules.site.corrections import trace_part
+from inspector.rules.site.corrections import build_history_unchecked
 
 
 def live_entries(
@@ -21,4 +21,7 @@ def live_entries(
     rows = db.exec(query.order_by(col(EntryRow.site_id), col(EntryRow.seq)))
     for site_id, own in groupby(rows, key=lambda row: row[0]):
         entries = [Record.model_validate_json(sealed).stamped(hash_) for _, sealed, hash_ in own]
-        yield site_id, [entry for entry in trace_part(entries).live() if entry.kind in kinds]
+        yield (
+            site_id,
+            [entry for entry in build_history_unchecked(entries).live() if entry.kind in kinds],
+        )

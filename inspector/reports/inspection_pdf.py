@@ -11,10 +11,10 @@ from inspector.logbook.display.timeline import Event
 from inspector.models import entries as kinds
 from inspector.reports import entries_pdf, pdf
 from inspector.reports.pdf import Paragraph, words
-from inspector.reports.report_data import Dossier
-from inspector.rules.books.checklist import catalogue
+from inspector.reports.report_data import ReportData
+from inspector.rules.books.checklist import checklist
 from inspector.rules.clocks.permits import PERMIT_NAMES
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 UPKEEP = (
     kinds.ControlInstalled,
@@ -28,29 +28,31 @@ UPKEEP = (
 )
 
 
-def inspection_pdf(dossier: Dossier, event: Event) -> bytes:
-    site, say = dossier.facts.log.site, dossier.facts.say
+def inspection_pdf(report_data: ReportData, event: Event) -> bytes:
+    site, say = report_data.state.log.site, report_data.state.say
     title = "Erosion control inspection" if event.entry.kind == "inspection" else "City visit"
-    with dossier.printing():
+    with report_data.printing():
         story = [
             *pdf.masthead(title, site.name, say.stamp(event.entry.at)),
-            pdf.particulars(place_of(dossier.facts)),
+            pdf.particulars(place_of(report_data.state)),
             Spacer(0, 10),
-            *report_of(dossier, event),
-            *_photos(dossier, event),
+            *report_of(report_data, event),
+            *_photos(report_data, event),
             Spacer(0, 10),
             words(
                 "This report holds the facts that Wis. Admin. Code NR 216.48(4)(c) lists. It is "
-                f"not DNR Form 3400-187. Printed {say.stamp(dossier.facts.now)}.",
+                f"not DNR Form 3400-187. Printed {say.stamp(report_data.state.now)}.",
                 pdf.SMALL,
             ),
         ]
         footer = f"{site.name} · {title}, {say.stamp(event.entry.at)}"
-        return pdf.document(story, footer, dossier.keeper, footer, "VOID" * bool(event.thread.void))
+        return pdf.document(
+            story, footer, report_data.keeper, footer, "VOID" * bool(event.entry_versions.void)
+        )
 
 
-def place_of(facts: Facts) -> list[tuple[str, str]]:
-    site, permits = facts.log.site, facts.of(kinds.PermitIssued)
+def place_of(state: SiteState) -> list[tuple[str, str]]:
+    site, permits = state.log.site, state.of(kinds.PermitIssued)
     numbers = (f"{p.number} ({PERMIT_NAMES[p.permit]})" for p in permits if p.number)
     rows = {
         "Location": "; ".join(filter(None, [site.address, position_text(site)])) or "Not on record",
@@ -62,35 +64,35 @@ def place_of(facts: Facts) -> list[tuple[str, str]]:
     return [(label, value) for label, value in rows.items() if value]
 
 
-def report_of(dossier: Dossier, event: Event) -> Iterator[Flowable]:
+def report_of(report_data: ReportData, event: Event) -> Iterator[Flowable]:
     """All but the photos."""
-    for note in entries_pdf.standing_of(event, dossier):
+    for note in entries_pdf.standing_of(event, report_data):
         yield Paragraph(pdf.coloured(note, pdf.WARN, "Semibold"), pdf.BODY)
     plain = (d for d in event.details if isinstance(d.key, str) and not d.key.startswith("Caption"))
     yield entries_pdf.particulars((d for d in plain if d.key != "Signed" or d.replaced), event)
-    if met := dossier.closed_by.get(event.thread.id):
+    if met := report_data.closed_by.get(event.entry_versions.id):
         yield pdf.particulars([("It answers", "\n".join(line.duty.label for line in met))])
     yield words("Assessment of the controls", pdf.HEADING)
-    yield _checks(dossier.facts, event)
-    during, upkeep = _related(dossier, event)
+    yield _checks(report_data.state, event)
+    during, upkeep = _related(report_data, event)
     if during:
         yield words("Found or recorded at the time", pdf.HEADING)
-        yield entries_pdf.listing(during, dossier)
+        yield entries_pdf.listing(during, report_data)
     if event.entry.kind == "inspection":
         yield words("Installation and maintenance since the inspection before", pdf.HEADING)
-        yield entries_pdf.listing(upkeep, dossier) if upkeep else words("None is on record.")
-    yield _signature(dossier, event)
+        yield entries_pdf.listing(upkeep, report_data) if upkeep else words("None is on record.")
+    yield _signature(report_data, event)
 
 
-def _checks(facts: Facts, event: Event) -> Flowable:
+def _checks(state: SiteState, event: Event) -> Flowable:
     """Two abreast, so that a round fits a page."""
     cells: list[object] = []
     for detail in event.details:
         if isinstance(detail.key, tuple):
-            control = facts.by_id.get(detail.key[0] or "")
+            control = state.by_id.get(detail.key[0] or "")
             name = pdf.markup(detail.label)
             if isinstance(control, kinds.ControlInstalled):
-                name += pdf.coloured(f" ({catalogue().name_of(control.practice)})", pdf.SOFT)
+                name += pdf.coloured(f" ({checklist().name_of(control.practice)})", pdf.SOFT)
             result = entries_pdf.value_of(detail, event)
             cells += [Paragraph(name, pdf.CELL), Paragraph(result, pdf.CELL)]
     if not cells:
@@ -99,31 +101,36 @@ def _checks(facts: Facts, event: Event) -> Flowable:
     return pdf.table((), [cells[n : n + 4] for n in range(0, len(cells), 4)], (7, 3, 7, 3))
 
 
-def _related(dossier: Dossier, event: Event) -> tuple[list[Event], list[Event]]:
+def _related(report_data: ReportData, event: Event) -> tuple[list[Event], list[Event]]:
     """What else the round recorded, and the upkeep up to its end."""
-    at, rounds = event.entry.at, dossier.facts.of(kinds.Inspection)
+    at, rounds = event.entry.at, report_data.state.of(kinds.Inspection)
     earlier = bisect_left(rounds, at, key=lambda inspection: inspection.at)
-    since = dossier.between(rounds[earlier - 1].at if earlier else None, at)
-    during = [e for e in dossier.parts_of(event) if not isinstance(e.entry, (*UPKEEP, kinds.Work))]
+    since = report_data.between(rounds[earlier - 1].at if earlier else None, at)
+    during = [
+        e for e in report_data.parts_of(event) if not isinstance(e.entry, (*UPKEEP, kinds.Work))
+    ]
     return during, [other for other in since if isinstance(other.entry, UPKEEP)]
 
 
-def _signature(dossier: Dossier, event: Event) -> Flowable:
+def _signature(report_data: ReportData, event: Event) -> Flowable:
     record, entry = event.rows[-1].record, event.entry
     statement = entry.certification if isinstance(entry, kinds.Round) else None
     signed = f"Signed electronically by {record.author}"
     if record.imported_by or not statement:
         signed = f"Recorded by {record.imported_by or record.author}, with no signed statement"
-    proof = f"Received {dossier.facts.say.stamp(record.received)}. "
+    proof = f"Received {report_data.state.say.stamp(record.received)}. "
     proof += f"Record {record.seq} of the site's log, hash {event.rows[-1].hash}"
     lines = [words(f"“{statement}”")] if statement else []
     heading = words("Signature", pdf.HEADING)
     return KeepTogether([heading, *lines, words(signed, pdf.STRONG), words(proof, pdf.SMALL)])
 
 
-def _photos(dossier: Dossier, event: Event) -> list[Flowable]:
-    found = dossier.pictures(event.entry)
-    for other in dossier.parts_of(event):
-        name, void = name_of(other.entry, dossier.facts), " (void)" * bool(other.thread.void)
-        found += dossier.pictures(other.entry, f"{name.rstrip('.')}{void}.")
+def _photos(report_data: ReportData, event: Event) -> list[Flowable]:
+    found = report_data.pictures(event.entry)
+    for other in report_data.parts_of(event):
+        name, void = (
+            name_of(other.entry, report_data.state),
+            " (void)" * bool(other.entry_versions.void),
+        )
+        found += report_data.pictures(other.entry, f"{name.rstrip('.')}{void}.")
     return [words("Photos", pdf.HEADING), pdf.gallery(found)] if found else []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reportlab.platypus import Flowable, HRFlowable, KeepTogether, Spacer, Table
 
-from inspector.logbook.display.entry_fields import Describer
+from inspector.logbook.display.entry_fields import EntryFormatter
 from inspector.logbook.display.entry_names import title_of
 from inspector.logbook.forms import FORMS
 from inspector.models.entries import SERVABLE, Heading, Paper
@@ -14,12 +14,12 @@ from inspector.reports.pdf import words
 
 
 @dataclass(frozen=True)
-class Copy:
+class PaperCopy:
     """A paper to print. `stamp` marks one that is not in force, and `remark` says why."""
 
     paper: Paper
     heading: Heading
-    describer: Describer
+    describer: EntryFormatter
     stamp: str = ""
     remark: str = ""
 
@@ -33,7 +33,7 @@ class Copy:
 
     @property
     def dated(self) -> str:
-        return self.describer.facts.say.stamp(self.paper.at)
+        return self.describer.state.say.stamp(self.paper.at)
 
     def addressing(self) -> list[tuple[str, str]]:
         heading, paper = self.heading, self.paper
@@ -57,7 +57,9 @@ class Copy:
         return "\n".join(filter(None, [signed, self.heading.signer_title, self.heading.city]))
 
 
-def letter_pdf(copy: Copy, logo: bytes | None, photos: Sequence[tuple[bytes | None, str]]) -> bytes:
+def letter_pdf(
+    copy: PaperCopy, logo: bytes | None, photos: Sequence[tuple[bytes | None, str]]
+) -> bytes:
     title = f"{copy.title} {copy.number}".strip()
     colour = pdf.BAD if copy.paper.kind in SERVABLE else pdf.INK
     story: list[Flowable] = [

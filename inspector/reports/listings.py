@@ -9,7 +9,7 @@ from itertools import islice
 from sqlmodel import Session, col
 
 from inspector.duties.cache import all_duties
-from inspector.duties.load import load_ground_facts
+from inspector.duties.load import load_state
 from inspector.logbook.display.entry_names import name_by_id, title_of
 from inspector.logbook.forms.enforcement import GROUNDS, VISIT_TYPES
 from inspector.logbook.forms.site import TYPES
@@ -21,7 +21,7 @@ from inspector.reports.sheets import Sheet, Value
 from inspector.rules.books.loader import STATE_BOOK
 from inspector.rules.site.orders import number_of, order_status
 from inspector.rules.site.standing import Standing
-from inspector.rules.site_state import Facts, first
+from inspector.rules.site_state import SiteState, first
 
 Row = list[Value]
 BATCH = 500
@@ -31,7 +31,7 @@ ENTRY = {"Recorded by": 20, "Received": 17, "Record": 12, "Photos": 8, "Entry id
 
 
 @dataclass(frozen=True)
-class Source:
+class ListingSource:
     """One site, for the days from `first` to `last`."""
 
     db: Session
@@ -41,8 +41,8 @@ class Source:
     last: date | None
 
     @cached_property
-    def facts(self) -> Facts:
-        return load_ground_facts(self.db, self.site, self.now)
+    def state(self) -> SiteState:
+        return load_state(self.db, self.site, self.now)
 
     def within(self, moment: datetime) -> bool:
         return (
@@ -53,19 +53,33 @@ class Source:
 
     def entries(self, *wanted: type[Entry]) -> list[Entry]:
         """Void ones too, since a table that dropped them would hide what was once said."""
-        history = self.facts.history
+        history = self.state.history
         counted = (
-            history.as_counted(t) for t in history.threads.values() if isinstance(t.latest, wanted)
+            history.as_counted(t)
+            for t in history.versions_by_id.values()
+            if isinstance(t.latest, wanted)
         )
         return sorted((entry for entry in counted if self.within(entry.at)), key=lambda e: e.at)
 
     def provenance(self, entry: Entry) -> Row:
-        thread = self.facts.history.threads[entry.id]
-        state = "Void" if thread.void else "Corrected" if thread.versions[1:] else "As entered"
-        return [entry.author, thread.versions[0].received, state, len(entry.photos), entry.id]
+        entry_versions = self.state.history.versions_by_id[entry.id]
+        state = (
+            "Void"
+            if entry_versions.void
+            else "Corrected"
+            if entry_versions.versions[1:]
+            else "As entered"
+        )
+        return [
+            entry.author,
+            entry_versions.versions[0].received,
+            state,
+            len(entry.photos),
+            entry.id,
+        ]
 
 
-def _sites(sources: Iterable[Source]) -> Iterator[tuple[Site, Row]]:
+def _sites(sources: Iterable[ListingSource]) -> Iterator[tuple[Site, Row]]:
     """A batch at a time, from the stored summaries and the few entries that those lack."""
     rest = iter(sources)
     while batch := list(islice(rest, BATCH)):
@@ -100,7 +114,7 @@ def _site(site: Site, entries: list[Entry], started: datetime | None) -> Row:
     return [*row, started, site.last_inspected, site.next_due, site.closed_at]
 
 
-def _inspections(source: Source) -> Iterator[Row]:
+def _inspections(source: ListingSource) -> Iterator[Row]:
     for entry in source.entries(kinds.Round):
         assert isinstance(entry, kinds.Round)
         failed = sum(check.result == "needs_repair" for check in entry.checks)
@@ -124,8 +138,8 @@ def _inspections(source: Source) -> Iterator[Row]:
         ]
 
 
-def _defects(source: Source) -> Iterator[Row]:
-    facts = source.facts
+def _defects(source: ListingSource) -> Iterator[Row]:
+    state = source.state
     duties = {
         duty.subject: duty
         for duty in all_duties(source.db, source.site.id, source.now)
@@ -135,15 +149,15 @@ def _defects(source: Source) -> Iterator[Row]:
         ref, duty, fix = (
             getattr(entry, "ref", None),
             duties.get(entry.id),
-            first(facts.fixes(entry)),
+            first(state.fixes(entry)),
         )
         row: Row = [entry.at, title_of(entry.kind), "City" if entry.is_finding else "Permittee"]
-        row += [name_by_id(ref, facts) if ref else None, entry.note]
+        row += [name_by_id(ref, state) if ref else None, entry.note]
         row += [duty.due, duty.status] if duty else [None, None]
         yield [*row, *([fix.at, fix.note] if fix else [None, None]), *source.provenance(entry)]
 
 
-def _duties(source: Source) -> Iterator[Row]:
+def _duties(source: ListingSource) -> Iterator[Row]:
     for duty in sorted(
         all_duties(source.db, source.site.id, source.now), key=lambda d: (d.opened, d.key)
     ):
@@ -162,15 +176,15 @@ def _duties(source: Source) -> Iterator[Row]:
             yield [*row, duty.rain.inches if duty.rain else None, duty.citation, duty.key]
 
 
-def _orders(source: Source) -> Iterator[Row]:
-    facts = source.facts
+def _orders(source: ListingSource) -> Iterator[Row]:
+    state = source.state
     for entry in source.entries(*SANCTIONS):
         row: Row = [entry.at, title_of(entry.kind), number_of(entry)]
         row += ["; ".join(GROUNDS[ground] for ground in getattr(entry, "grounds", ())), entry.note]
-        status = order_status(entry.id, facts) if isinstance(entry, kinds.StopWork) else None
+        status = order_status(entry.id, state) if isinstance(entry, kinds.StopWork) else None
         row += [getattr(entry, "fix_by", None), getattr(entry, "amount", None)]
         row += [status.word, status.since] if status else [None, None]
-        for steps in (facts.following(kinds.OrderPosted), facts.following(kinds.Served)):
+        for steps in (state.following(kinds.OrderPosted), state.following(kinds.Served)):
             row.append(steps[entry.id][0].at if entry.id in steps else None)
         yield [*row, *source.provenance(entry)]
 
@@ -182,10 +196,10 @@ def _columns(headings: str) -> dict[str, int]:
     }
 
 
-Lister = Callable[[Iterable[Source]], Iterator[tuple[Site, Row]]]
+Lister = Callable[[Iterable[ListingSource]], Iterator[tuple[Site, Row]]]
 
 
-def _each(rows_of: Callable[[Source], Iterator[Row]]) -> Lister:
+def _each(rows_of: Callable[[ListingSource], Iterator[Row]]) -> Lister:
     return lambda sources: ((source.site, row) for source in sources for row in rows_of(source))
 
 
@@ -231,7 +245,7 @@ LISTINGS: dict[str, tuple[dict[str, int], Lister]] = {
 }
 
 
-def listing(name: str, sources: Iterable[Source]) -> Sheet:
+def listing(name: str, sources: Iterable[ListingSource]) -> Sheet:
     columns, rows_of = LISTINGS[name]
 
     def rows() -> Iterator[Row]:

@@ -21,8 +21,8 @@ from inspector.reports.inspection_pdf import place_of, report_of
 from inspector.reports.listings import SANCTIONS
 from inspector.reports.pdf import Paragraph, coloured, markup, words
 from inspector.reports.rain_log import RainLog
-from inspector.reports.report_data import Dossier, grouped
-from inspector.rules.duty_groups import Line, lines_of
+from inspector.reports.report_data import ReportData, grouped
+from inspector.rules.duty_groups import DutyGroup, group_duties
 from inspector.rules.rain.sources import source_name
 from inspector.rules.site.orders import order_status
 
@@ -42,38 +42,42 @@ PROOF = (
 )
 
 
-def whole_span(dossier: Dossier) -> tuple[date, date]:
-    facts = dossier.facts
-    return facts.day(min([facts.now, *(event.entry.at for event in dossier.events)])), facts.day(
-        facts.now
-    )
+def whole_span(report_data: ReportData) -> tuple[date, date]:
+    state = report_data.state
+    return state.day(
+        min([state.now, *(event.entry.at for event in report_data.events)])
+    ), state.day(state.now)
 
 
-def log_pdf(dossier: Dossier, first: date | None = None, last: date | None = None) -> bytes:
-    begins, ends = whole_span(dossier)
+def log_pdf(report_data: ReportData, first: date | None = None, last: date | None = None) -> bytes:
+    begins, ends = whole_span(report_data)
     if first and first > ends:
         raise Invalid.field("", "The first day is still to come.")
     last = min(last or ends, ends)
-    book = _Book(dossier, min(first or begins, last), last)
-    title = f"{dossier.facts.log.site.name} · Erosion control log, {book.period}"
-    with dossier.printing():
-        dossier.make_prints(book.events)
-        return pdf.document(book.story(), title, dossier.keeper, title)
+    book = _Book(report_data, min(first or begins, last), last)
+    title = f"{report_data.state.log.site.name} · Erosion control log, {book.period}"
+    with report_data.printing():
+        report_data.make_prints(book.events)
+        return pdf.document(book.story(), title, report_data.keeper, title)
 
 
 class _Book:
-    def __init__(self, dossier: Dossier, first: date, last: date) -> None:
-        self.dossier, self.facts, self.say = dossier, dossier.facts, dossier.facts.say
-        self.start, self.end = self.facts.end_of(first - DAY), self.facts.end_of(last)
+    def __init__(self, report_data: ReportData, first: date, last: date) -> None:
+        self.report_data, self.state, self.say = (
+            report_data,
+            report_data.state,
+            report_data.state.say,
+        )
+        self.start, self.end = self.state.end_of(first - DAY), self.state.end_of(last)
         self.period = f"{formatting.full_date(first)} to {formatting.full_date(last)}"
-        self.rain = RainLog(dossier.db, dossier.site, self.facts, first, last)
-        self.events = [event for event in dossier.events if self._within(event.entry.at)]
+        self.rain = RainLog(report_data.db, report_data.site, self.state, first, last)
+        self.events = [event for event in report_data.events if self._within(event.entry.at)]
         owed = (
             d
-            for d in dossier.duties
+            for d in report_data.duties
             if d.opened < self.end and (d.closed or self.end) >= self.start
         )
-        self.lines = sorted(lines_of(owed), key=lambda line: (line.duty.opened, line.duty.due))
+        self.lines = sorted(group_duties(owed), key=lambda line: (line.duty.opened, line.duty.due))
         self.printed: set[str] = set()
 
     def _within(self, moment: datetime) -> bool:
@@ -98,45 +102,45 @@ class _Book:
         return story
 
     def _cover(self, marks: dict[str, pdf.Bookmark]) -> Iterator[Flowable]:
-        dossier, head = self.dossier, self.dossier.rows[-1]
+        report_data, head = self.report_data, self.report_data.rows[-1]
         yield pdf.Bookmark("Cover")
         yield Spacer(0, 24)
-        yield from pdf.masthead("Erosion control log", self.facts.log.site.name, self.period, 30)
-        yield pdf.particulars([*place_of(self.facts), *self._figures()])
+        yield from pdf.masthead("Erosion control log", self.state.log.site.name, self.period, 30)
+        yield pdf.particulars([*place_of(self.state), *self._figures()])
         yield words("Contents", pdf.HEADING)
         yield pdf.table(
             (), [[words(title), pdf.PageOf(mark)] for title, mark in marks.items()], (10, 1)
         )
         yield words("About this log", pdf.HEADING)
-        withheld = " Contact details are withheld from this copy." * dossier.discreet
+        withheld = " Contact details are withheld from this copy." * report_data.discreet
         yield words(PROOF + withheld, pdf.CELL)
         yield Spacer(0, 6)
         printed = (
-            f"Printed {self.say.stamp(self.facts.now)}, from the log kept by {dossier.keeper}."
+            f"Printed {self.say.stamp(self.state.now)}, from the log kept by {report_data.keeper}."
         )
         yield words(
             f"{printed}\nIt then had {head.seq + 1:,} records. Latest hash: {head.hash}", pdf.SMALL
         )
 
     def _figures(self) -> Iterator[tuple[str, str]]:
-        counts = Counter(event.entry.kind for event in self.events if not event.thread.void)
+        counts = Counter(event.entry.kind for event in self.events if not event.entry_versions.void)
         ended = Counter(line.duty.status for line in self.lines)
-        yield "Rules", describe_profile(self.facts.log.site)["Rules"]
-        if self.facts.watch:
-            yield "Clocks started", self.say.stamp(self.facts.watch)
+        yield "Rules", describe_profile(self.state.log.site)["Rules"]
+        if self.state.watch:
+            yield "Clocks started", self.say.stamp(self.state.watch)
         yield "Inspections", str(counts["inspection"])
         yield "City visits", str(counts["city_visit"])
         yield "Duties", ", ".join(f"{n} {status}" for status, n in ended.most_common()) or "None"
         yield "Defects and sediment", f"{counts['defect'] + counts['sediment']} found"
-        for order in self.facts.orders_in_force:
-            yield "In force now", name_of(order, self.facts)
+        for order in self.state.orders_in_force:
+            yield "In force now", name_of(order, self.state)
 
     def _permits(self) -> Iterator[Flowable]:
         """Those from before the period too, since they govern it."""
         papers = [
-            e for e in self.dossier.events if e.entry.kind in PERMITS and e.entry.at < self.end
+            e for e in self.report_data.events if e.entry.kind in PERMITS and e.entry.at < self.end
         ]
-        yield listing(papers, self.dossier) if papers else words("No permit is on record.")
+        yield listing(papers, self.report_data) if papers else words("No permit is on record.")
 
     def _calendar(self) -> Iterator[Flowable]:
         if self.rain.days:
@@ -149,8 +153,8 @@ class _Book:
             yield pdf.table(
                 ("Duty", "Due", "How it ended"), map(self._duty, self.lines), (48, 24, 28)
             )
-        changes = [c for c in self.dossier.changes if c.kind == AFTER_DEADLINE]
-        changes += withdrawn(self.dossier.changes, self.dossier.duties)
+        changes = [c for c in self.report_data.changes if c.kind == AFTER_DEADLINE]
+        changes += withdrawn(self.report_data.changes, self.report_data.duties)
         for change in changes:
             if change.before.opened < self.end and change.before.due >= self.start:
                 yield from (
@@ -168,14 +172,14 @@ class _Book:
         )
         return f"Changed after its deadline, {noticed}: {before.label} {became}."
 
-    def _duty(self, line: Line) -> list[object]:
+    def _duty(self, line: DutyGroup) -> list[object]:
         duty, say = line.duty, self.say
         what = f"{markup(duty.label)}<br/><font size=8>{coloured(line.citations, pdf.SOFT)}</font>"
         footing = ", ".join(word for word in ("assumed", "advisory") if getattr(duty, word))
         due = formatting.sentence(say.full_deadline(duty.due)) + (
             f" ({footing})" if footing else ""
         )
-        citable = line.citable(self.facts.now)
+        citable = line.citable(self.state.now)
         lapsed = duty.status in ("late", "overdue")
         colour = (
             pdf.BAD
@@ -189,7 +193,7 @@ class _Book:
         word = duty.status.capitalize() + (", not citable" if lapsed and not citable else "")
         ending = [coloured(word, colour, "Semibold")]
         if duty.closed and duty.closed_by:
-            ending[0] += markup(f", by no. {self.dossier.timeline.rows[duty.closed_by].seq}")
+            ending[0] += markup(f", by no. {self.report_data.timeline.rows[duty.closed_by].seq}")
             ending.append(
                 markup(formatting.sentence(f"{duty.ending} {say.brief_stamp(duty.closed)}"))
             )
@@ -200,38 +204,38 @@ class _Book:
     def _defects(self) -> Iterator[Flowable]:
         """Those found in the period, and those that were still open when it began."""
         owed = {line.duty.subject for line in self.lines}
-        answers = (event for event in self.dossier.events if isinstance(event.entry, FIXES))
+        answers = (event for event in self.report_data.events if isinstance(event.entry, FIXES))
         fixes = grouped(answers, lambda fix: getattr(fix.entry, "ref", None))
-        for event in self.dossier.events:
+        for event in self.report_data.events:
             found = isinstance(event.entry, kinds.Defect | kinds.Sediment)
-            if found and (self._within(event.entry.at) or event.thread.id in owed):
-                steps = fixes.get(event.thread.id, [])
-                heading = words(name_of(event.entry, self.facts), pdf.HEADING)
+            if found and (self._within(event.entry.at) or event.entry_versions.id in owed):
+                steps = fixes.get(event.entry_versions.id, [])
+                heading = words(name_of(event.entry, self.state), pdf.HEADING)
                 lack = (
                     []
-                    if steps or event.thread.void
+                    if steps or event.entry_versions.void
                     else [words("No repair is on record.", pdf.STRONG)]
                 )
                 photos = self._gallery({"Before": [event], "After": steps})
                 yield KeepTogether(
-                    [heading, listing([event, *steps], self.dossier), *lack, *photos]
+                    [heading, listing([event, *steps], self.report_data), *lack, *photos]
                 )
 
     def _gallery(self, groups: dict[str, list[Event]], across: int = 2) -> list[Flowable]:
         found = []
         for label, events in groups.items():
-            for event in (event for event in events if event.thread.id not in self.printed):
-                self.printed.add(event.thread.id)
-                void = ", void" * bool(event.thread.void)
+            for event in (event for event in events if event.entry_versions.id not in self.printed):
+                self.printed.add(event.entry_versions.id)
+                void = ", void" * bool(event.entry_versions.void)
                 when = self.say.brief_stamp(event.entry.at)
                 caption = f"{label or event.title}, no. {event.seq}{void}, {when}."
-                found += self.dossier.pictures(event.entry, caption)
+                found += self.report_data.pictures(event.entry, caption)
         return [Spacer(0, 4), pdf.gallery(found, across)] if found else []
 
     def _orders(self) -> Iterator[Flowable]:
-        for event in (e for e in self.dossier.events if isinstance(e.entry, SANCTIONS)):
+        for event in (e for e in self.report_data.events if isinstance(e.entry, SANCTIONS)):
             status = (
-                order_status(event.thread.id, self.facts)
+                order_status(event.entry_versions.id, self.state)
                 if event.entry.kind == "stop_work"
                 else None
             )
@@ -239,17 +243,17 @@ class _Book:
                 status.word in ("in force", "stayed") or status.since >= self.start
             )
             if self._within(event.entry.at) or (lasted and event.entry.at < self.end):
-                after = self.dossier.timeline.about(event.thread.id)
+                after = self.report_data.timeline.about(event.entry_versions.id)
                 state = (
                     f": {status.word} since {self.say.brief_stamp(status.since)}" if status else ""
                 )
                 yield words(event.title + state, pdf.HEADING)
-                yield listing([event, *after], self.dossier, whole=True)
+                yield listing([event, *after], self.report_data, whole=True)
                 yield from self._gallery({"": [event, *after]}, 3)
 
     def _entries(self) -> Iterator[Flowable]:
         if self.events:
-            yield listing(self.events, self.dossier)
+            yield listing(self.events, self.report_data)
         others = [event for event in self.events if not isinstance(event.entry, kinds.Round)]
         if photos := self._gallery({"": others}, 3):
             yield from (words("Photos of those entries", pdf.HEADING), photos[1])
@@ -258,9 +262,9 @@ class _Book:
         rounds = [event for event in self.events if isinstance(event.entry, kinds.Round)]
         for number, event in enumerate(rounds):
             title = f"{event.title}, {self.say.stamp(event.entry.at)}"
-            title += " (void)" * bool(event.thread.void)
+            title += " (void)" * bool(event.entry_versions.void)
             yield from [CondPageBreak(450), Spacer(0, 14)] if number else []
             yield pdf.Bookmark(title, 1)
             yield words(title, pdf.style(15, "Semibold", textColor=pdf.BRAND, spaceAfter=4))
-            yield from report_of(self.dossier, event)
+            yield from report_of(self.report_data, event)
             yield from self._gallery({"": [event]}, 3)

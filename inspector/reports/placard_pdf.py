@@ -14,7 +14,7 @@ from inspector.logbook.forms import FORMS
 from inspector.logbook.forms.enforcement import GROUNDS
 from inspector.models.entries import StopWork
 from inspector.reports import pdf
-from inspector.reports.letter_pdf import Copy
+from inspector.reports.letter_pdf import PaperCopy
 from inspector.reports.pdf import words
 
 PAGE_WIDTH, PAGE_HEIGHT = LETTER
@@ -24,7 +24,7 @@ INNER = PAGE_WIDTH - 2 * EDGE
 SHOUT = 188
 
 
-def placard_pdf(copy: Copy, order: StopWork, status_url: str | None) -> bytes:
+def placard_pdf(copy: PaperCopy, order: StopWork, status_url: str | None) -> bytes:
     out = io.BytesIO()
     with pdf.WRITING:
         canvas = Canvas(out, LETTER, lang="en-US")
@@ -68,7 +68,7 @@ def _fit(
     Frame(x, y, width, height).addFromList([KeepInFrame(0, 0, story, mode="shrink")], canvas)
 
 
-def _address(copy: Copy) -> list[Flowable]:
+def _address(copy: PaperCopy) -> list[Flowable]:
     parcel = dict(copy.addressing()).get("Parcel")
     number = " · ".join(filter(None, [copy.number, parcel and f"Parcel {parcel}"]))
     return [
@@ -78,7 +78,7 @@ def _address(copy: Copy) -> list[Flowable]:
     ]
 
 
-def _terms(copy: Copy, order: StopWork) -> list[Flowable]:
+def _terms(copy: PaperCopy, order: StopWork) -> list[Flowable]:
     """The facts, and who owns the land, are for the notice. Passers-by get the order alone."""
     body = pdf.style(12, spaceAfter=6)
     allowed = one_line(order.allowed or "", 400)

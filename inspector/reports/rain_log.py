@@ -16,10 +16,10 @@ from inspector.models.entries import Inspection
 from inspector.models.tables import Site
 from inspector.reports.sheets import Sheet, Value
 from inspector.rules.books.loader import CITY_RAIN
-from inspector.rules.rain.gaps import RainDay, Span, rain_days, settled_by, silences
+from inspector.rules.rain.gaps import RainDay, Span, rain_days, settled_by, unknown_spans
 from inspector.rules.rain.rolling_totals import rolling_totals
 from inspector.rules.rain.sources import NAMES, source_name
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 # A long reading may end this long after the days that it covers.
 LONGEST_TOTAL = 62 * DAY
@@ -28,20 +28,20 @@ LONGEST_TOTAL = 62 * DAY
 class RainLog:
     """The days from `first` to `last`, as far as they fall within the site's watch."""
 
-    def __init__(self, db: Session, site: Site, facts: Facts, first: date, last: date) -> None:
-        self.facts, watch = facts, facts.watch or facts.now
-        self.dawn, self.dusk = local_moment(first, time.min, facts.zone), facts.end_of(last)
+    def __init__(self, db: Session, site: Site, state: SiteState, first: date, last: date) -> None:
+        self.state, watch = state, state.watch or state.now
+        self.dawn, self.dusk = local_moment(first, time.min, state.zone), state.end_of(last)
         self.start = max(watch, self.dawn)
-        self.end = min(facts.close_out.at if facts.close_out else facts.now, self.dusk)
-        rule = facts.rule(CITY_RAIN)
+        self.end = min(state.close_out.at if state.close_out else state.now, self.dusk)
+        rule = state.rule(CITY_RAIN)
         self.threshold, self.window = rule.amount("inches", last), rule.hours("window_hours", last)
         # Two days more, so that a week's readings also serve `recent_silences`.
         since = max(watch, self.start - max(self.window, 2 * DAY))
-        self.readings = every_reading(db, site, facts, since, self.end + LONGEST_TOTAL)
+        self.readings = every_reading(db, site, state, since, self.end + LONGEST_TOTAL)
         self.days: list[RainDay] = []
         if self.start < self.end:
-            self.days = rain_days(self.readings, self.start, self.end, facts.now, facts.zone)
-        self.inspections = [i for i in facts.of(Inspection) if self.start <= i.at <= self.end]
+            self.days = rain_days(self.readings, self.start, self.end, state.now, state.zone)
+        self.inspections = [i for i in state.of(Inspection) if self.start <= i.at <= self.end]
         self.rolling = rolling_totals(self.readings, self.window)
 
     @cached_property
@@ -55,14 +55,14 @@ class RainLog:
         return sorted({reading.via for reading in shown if reading.via})
 
     def unknown(self) -> Iterator[Span]:
-        return silences(self.readings, self.start, min(self.end, settled_by(self.facts.now)))
+        return unknown_spans(self.readings, self.start, min(self.end, settled_by(self.state.now)))
 
     def awaited(self) -> Iterator[Span]:
-        return silences(self.readings, max(self.start, settled_by(self.facts.now)), self.end)
+        return unknown_spans(self.readings, max(self.start, settled_by(self.state.now)), self.end)
 
     def peak(self, day: date) -> Decimal | None:
         """The highest rolling total that the day's own rain made."""
-        dawn, dusk = self.facts.end_of(day - DAY), self.facts.end_of(day)
+        dawn, dusk = self.state.end_of(day - DAY), self.state.end_of(day)
         first = bisect_right(self.rolling, dawn, key=lambda step: step[0])
         steps = range(first, bisect_right(self.rolling, dusk, key=lambda step: step[0]))
         risen = (n for n in steps if n == 0 or self.rolling[n][1] >= self.rolling[n - 1][1])
@@ -70,7 +70,7 @@ class RainLog:
 
     def inspected(self, day: date) -> list[Inspection]:
         first, after = (
-            bisect_left(self.inspections, self.facts.end_of(d), key=lambda found: found.at)
+            bisect_left(self.inspections, self.state.end_of(d), key=lambda found: found.at)
             for d in (day - DAY, day)
         )
         return self.inspections[first:after]
@@ -123,7 +123,7 @@ class RainChart:
         return Box(self.x(start), round(max(self.x(end) - self.x(start), 0.3), 3))
 
     def day(self, day: date) -> Box:
-        return self.across(self.log.facts.end_of(day - DAY), self.log.facts.end_of(day))
+        return self.across(self.log.state.end_of(day - DAY), self.log.state.end_of(day))
 
     def bars(self) -> Iterator[Box]:
         """A day's sources stand side by side, because they are never added together."""
@@ -156,6 +156,6 @@ class RainChart:
         return [step * n for n in range(int(self.top / step) + 1)]
 
     def labelled_days(self) -> list[date]:
-        first, last = (self.log.facts.day(m) for m in (self.log.dawn, self.log.dusk - DAY / 2))
+        first, last = (self.log.state.day(m) for m in (self.log.dawn, self.log.dusk - DAY / 2))
         days = [first + n * DAY for n in range((last - first).days + 1)]
         return days if len(days) <= 8 else days[len(days) // 8 :: -(-len(days) // 4)]

@@ -15,7 +15,7 @@ from typing import TypeVar
 from PIL import Image
 from sqlmodel import Session
 
-from inspector.core.errors import Missing, NotFound
+from inspector.core.errors import MissingFile, NotFound
 from inspector.core.runtime import Runtime
 from inspector.duties.changes import Change, load_changes
 from inspector.duties.load import (
@@ -25,14 +25,14 @@ from inspector.duties.load import (
     not_before_last_receipt,
     profile_of,
 )
-from inspector.logbook.display.redaction import discreet_duties, discreet_rows
+from inspector.logbook.display.redaction import redact_duties, redact_rows
 from inspector.logbook.display.timeline import Event, Timeline
 from inspector.logbook.photos import originals
 from inspector.models.entries import Entry, Round
 from inspector.models.tables import Installation, Photo, Site
 from inspector.rules.assess import duties_of
-from inspector.rules.duty_groups import Line, lines_of
-from inspector.rules.site_state import Facts
+from inspector.rules.duty_groups import DutyGroup, group_duties
+from inspector.rules.site_state import SiteState
 
 # Over 200 dots an inch at the widest that a photo is printed.
 PRINT_PIXELS = 800
@@ -54,25 +54,27 @@ def _order(event: Event) -> tuple[datetime, int]:
     return event.entry.at, event.seq
 
 
-class Dossier:
+class ReportData:
     def __init__(
         self, runtime: Runtime, db: Session, site: Site, now: datetime, *, discreet: bool = False
     ) -> None:
         """A `discreet` one holds no contact details."""
         self.runtime, self.db, self.site, self.discreet = runtime, db, site, discreet
         self.keeper, rows = Installation.of(db).name, load_rows(db, site.id)
-        self.rows = discreet_rows(rows) if discreet else rows
+        self.rows = redact_rows(rows) if discreet else rows
         now = not_before_last_receipt(now, rows)
         log = load_log(db, site, now, entries_of(self.rows))
-        self.facts = Facts(log.model_copy(update={"site": profile_of(self.rows)}), now)
-        self.duties = duties_of(self.facts)
-        self.timeline = Timeline(self.rows, self.facts, self.duties)
+        self.state = SiteState(log.model_copy(update={"site": profile_of(self.rows)}), now)
+        self.duties = duties_of(self.state)
+        self.timeline = Timeline(self.rows, self.state, self.duties)
         self._folder: Path | None = None
 
     @cached_property
     def events(self) -> list[Event]:
         """Oldest first."""
-        found = [self.timeline.event(thread) for thread in self.timeline.threads()]
+        found = [
+            self.timeline.event(entry_versions) for entry_versions in self.timeline.newest_first()
+        ]
         return sorted(found, key=_order)
 
     def between(self, after: datetime | None, until: datetime) -> list[Event]:
@@ -83,32 +85,32 @@ class Dossier:
         """What else was recorded on an inspection or a visit, oldest first."""
         checks = event.entry.checks if isinstance(event.entry, Round) else ()
         named = (self._by_id.get(check.found or "") for check in checks)
-        parts = [*self._by_visit.get(event.thread.id, ()), *filter(None, named)]
+        parts = [*self._by_visit.get(event.entry_versions.id, ()), *filter(None, named)]
         return sorted({part.seq: part for part in parts}.values(), key=_order)
 
     @cached_property
     def _by_id(self) -> dict[str, Event]:
-        return {event.thread.id: event for event in self.events}
+        return {event.entry_versions.id: event for event in self.events}
 
     @cached_property
     def _by_visit(self) -> dict[str | None, list[Event]]:
         return grouped(self.events, lambda event: event.entry.visit)
 
     @cached_property
-    def closed_by(self) -> dict[str | None, list[Line]]:
+    def closed_by(self) -> dict[str | None, list[DutyGroup]]:
         """The duties that each entry answered."""
-        return grouped(lines_of(self.duties), lambda line: line.duty.closed_by)
+        return grouped(group_duties(self.duties), lambda line: line.duty.closed_by)
 
     @cached_property
     def changes(self) -> list[Change]:
         found = load_changes(self.db, self.site.id)
         if self.discreet:
-            return [replace(c, before=discreet_duties([c.before])[0]) for c in found]
+            return [replace(c, before=redact_duties([c.before])[0]) for c in found]
         return found
 
     @cached_property
     def received(self) -> dict[str, Photo]:
-        named = (digest for entry in self.facts.log.entries for digest in entry.files())
+        named = (digest for entry in self.state.log.entries for digest in entry.files())
         return originals.site_photos(self.db, self.site.id, named)
 
     @contextmanager
@@ -140,7 +142,7 @@ class Dossier:
         if not file.exists():
             try:
                 jpeg = originals.preview(self.runtime, self.received[digest], "preview")
-            except (KeyError, Missing, NotFound):
+            except (KeyError, MissingFile, NotFound):
                 return None
             with Image.open(io.BytesIO(jpeg)) as image:
                 image.thumbnail((PRINT_PIXELS, PRINT_PIXELS), reducing_gap=1)

@@ -7,10 +7,10 @@ from inspector.models.entries import Ending, Entry
 from inspector.models.logfile import LogFile
 from inspector.rules.books.loader import VISITS_BOOK, Rule, city_rules, rules_for
 from inspector.rules.clocks import findings, ground, idle, inspections, notices, permits, visits
-from inspector.rules.duty import Draft, Duty, Status
-from inspector.rules.site_state import Facts
+from inspector.rules.duty import Duty, DutyDraft, Status
+from inspector.rules.site_state import SiteState
 
-CLOCKS: dict[str, Callable[[Facts, Rule], Iterable[Draft]]] = {
+CLOCKS: dict[str, Callable[[SiteState, Rule], Iterable[DutyDraft]]] = {
     "weekly": inspections.weekly,
     "rain": inspections.rain,
     "repair": ground.repair,
@@ -38,56 +38,56 @@ CLOCKS: dict[str, Callable[[Facts, Rule], Iterable[Draft]]] = {
 
 def assess(log: LogFile, now: datetime) -> list[Duty]:
     """Every duty of the log as it stood at `now`, in order of opening."""
-    return duties_of(Facts(log, now))
+    return duties_of(SiteState(log, now))
 
 
-def duties_of(facts: Facts) -> list[Duty]:
-    return _work_out(rules_for(facts.log.site.rulebooks, facts.log.city), facts)
+def duties_of(state: SiteState) -> list[Duty]:
+    return _work_out(rules_for(state.log.site.rulebooks, state.log.city), state)
 
 
-def rain_rules(facts: Facts) -> list[Rule]:
-    rules = rules_for(facts.log.site.rulebooks, facts.log.city)
+def rain_rules(state: SiteState) -> list[Rule]:
+    rules = rules_for(state.log.site.rulebooks, state.log.city)
     return [rule for rule in rules if rule.name == "rain"]
 
 
-def rain_duties(facts: Facts) -> list[Duty]:
-    return _work_out(rain_rules(facts), facts)
+def rain_duties(state: SiteState) -> list[Duty]:
+    return _work_out(rain_rules(state), state)
 
 
-def city_duties(facts: Facts) -> list[Duty]:
+def city_duties(state: SiteState) -> list[Duty]:
     """What the city itself owes this site. The permittee never sees these."""
-    rules = city_rules(facts.log.city).values()
-    return _work_out([rule for rule in rules if rule.book == VISITS_BOOK], facts)
+    rules = city_rules(state.log.city).values()
+    return _work_out([rule for rule in rules if rule.book == VISITS_BOOK], state)
 
 
-def _work_out(rules: Iterable[Rule], facts: Facts) -> list[Duty]:
+def _work_out(rules: Iterable[Rule], state: SiteState) -> list[Duty]:
     duties = [
         duty
         for rule in rules
-        for draft in CLOCKS[rule.name](facts, rule)
-        if (duty := _settle(draft, rule, facts))
+        for draft in CLOCKS[rule.name](state, rule)
+        if (duty := _settle(draft, rule, state))
     ]
     return sorted(duties, key=lambda duty: duty.opened)
 
 
-def _settle(draft: Draft, rule: Rule, facts: Facts) -> Duty | None:
-    day = facts.day(draft.opened)
+def _settle(draft: DutyDraft, rule: Rule, state: SiteState) -> Duty | None:
+    day = state.day(draft.opened)
     if not rule.in_force(day):
         return None
     key, closers = f"{rule.id}:{draft.tag}", [draft.closer]
-    if facts.close_out and rule.close_out != "ignored":
-        if draft.opened >= facts.close_out.at:
+    if state.close_out and rule.close_out != "ignored":
+        if draft.opened >= state.close_out.at:
             return None
-        closers.append(facts.close_out)
-    closers.append(waiver := facts.waivers.get(key))
+        closers.append(state.close_out)
+    closers.append(waiver := state.waivers.get(key))
     # On a tie min() keeps the first, so the thing asked for beats an excuse.
     closer = min(filter(None, closers), key=lambda entry: entry.at, default=None)
     draft.nothing_owed |= waiver is not None
-    status = _status(draft, closer, rule, facts.now)
+    status = _status(draft, closer, rule, state.now)
     if status in ("met", "excused") and not (rule.listed_when_kept or waiver):
         return None
 
-    local = facts.local
+    local = state.local
     return Duty(
         key=key,
         rule=rule.id,
@@ -116,7 +116,7 @@ def _settle(draft: Draft, rule: Rule, facts: Facts) -> Duty | None:
     )
 
 
-def _status(draft: Draft, closer: Entry | None, rule: Rule, now: datetime) -> Status:
+def _status(draft: DutyDraft, closer: Entry | None, rule: Rule, now: datetime) -> Status:
     if closer is None:
         return "open" if (draft.reported or now) <= draft.due else "overdue"
     if closer.at > draft.due:

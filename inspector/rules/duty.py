@@ -10,12 +10,12 @@ from pydantic import Field
 
 from inspector.models.entries import KINDS, Entry
 from inspector.models.logfile import KnownStorm
-from inspector.models.values import Exact, Moment, Shape
+from inspector.models.values import Exact, FrozenModel, Moment
 
 Status = Literal["open", "overdue", "met", "late", "excused"]
 
 
-class Rainfall(Shape):
+class Rainfall(FrozenModel):
     """The rain behind a rain duty."""
 
     source: str
@@ -26,7 +26,7 @@ class Rainfall(Shape):
     learned_late: Moment | None = Field(default=None, description="When, if the figures came late")
 
 
-class Duty(Shape):
+class Duty(FrozenModel):
     """Stored duties are read back through this class, so a new field needs a default."""
 
     key: str
@@ -99,7 +99,7 @@ def duties_json(duties: Sequence[Duty]) -> str:
 
 
 @dataclass
-class Draft:
+class DutyDraft:
     """What a clock finds. `assess` adds the rule's own facts, the close-out and the status."""
 
     tag: str

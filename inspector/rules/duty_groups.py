@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from inspector.core.formatting import Times
+from inspector.core.formatting import TimeFormatter
 from inspector.rules.duty import Duty
 
 
@@ -14,7 +14,7 @@ def twin_key(key: str) -> str:
 
 
 @dataclass(frozen=True)
-class Line:
+class DutyGroup:
     twins: tuple[Duty, ...]
 
     @property
@@ -33,7 +33,7 @@ class Line:
     def citable(self, now: datetime) -> bool:
         return any(duty.citable(now) for duty in self.twins)
 
-    def demand(self, say: Times) -> str:
+    def demand(self, say: TimeFormatter) -> str:
         """Such as "Inspect by 3:00 PM tomorrow"."""
         duty = self.duty
         if duty.closed:
@@ -44,13 +44,13 @@ class Line:
             return f"{duty.action} now"
         return f"{duty.action} by {say.deadline(duty.due)}"
 
-    def headline(self, say: Times) -> str:
+    def headline(self, say: TimeFormatter) -> str:
         return f"{self.demand(say)}: {self.duty.about}"
 
 
-def lines_of(duties: Iterable[Duty]) -> list[Line]:
+def group_duties(duties: Iterable[Duty]) -> list[DutyGroup]:
     """In order of deadline."""
     twins: dict[object, list[Duty]] = {}
     for duty in sorted(duties, key=lambda duty: (duty.due, duty.key)):
         twins.setdefault((twin_key(duty.key), duty.due, duty.closed, duty.status), []).append(duty)
-    return [Line(tuple(group)) for group in twins.values()]
+    return [DutyGroup(tuple(group)) for group in twins.values()]

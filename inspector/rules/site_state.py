@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from inspector.core import calendar
-from inspector.core.formatting import Times
+from inspector.core.formatting import TimeFormatter
 from inspector.models.entries import (
     KINDS,
     Cleanup,
@@ -36,7 +36,7 @@ from inspector.models.entries import (
 from inspector.models.logfile import LogFile, Reading
 from inspector.rules.books.loader import CITY_BOOK, Rule, city_rules
 from inspector.rules.rain.sources import GAUGE
-from inspector.rules.site.corrections import trace, trace_part
+from inspector.rules.site.corrections import build_history, build_history_unchecked
 
 E = TypeVar("E", bound=Entry)
 F = TypeVar("F", bound=FollowUp)
@@ -66,22 +66,27 @@ class Suspension:
         return self.entry.model_copy(update={"at": max(self.start, opened)})
 
 
-class Facts:
+class SiteState:
     def __init__(
-        self, log: LogFile, now: datetime, calm: datetime | None = None, *, stored: bool = False
+        self,
+        log: LogFile,
+        now: datetime,
+        checkpoint: datetime | None = None,
+        *,
+        stored: bool = False,
     ) -> None:
-        """Given a calm, it leaves out the rain up to then, and so the duties of that rain.
+        """Given a checkpoint, it leaves out the rain up to then, and so the duties of that rain.
 
         The links of `stored` entries were checked as they came in.
         """
         self.log = log
         self.now = now
-        self.calm = calm
+        self.checkpoint = checkpoint
         self.zone = ZoneInfo(log.site.timezone)
-        self.say = Times.absolute(self.zone, now)
+        self.say = TimeFormatter.absolute(self.zone, now)
         self.working_days = calendar.Workdays(log.site.calendars)
         self.business_days = calendar.Workdays(log.city.calendars)
-        self.history = (trace_part if stored else trace)(log.entries)
+        self.history = (build_history_unchecked if stored else build_history)(log.entries)
         live = self.history.live()
         self.by_id = {entry.id: entry for entry in live}
         self.entries = [entry for entry in live if entry.at <= now]
@@ -89,9 +94,9 @@ class Facts:
         self._local: dict[datetime, datetime] = {}
         self._by_kind: dict[type, list[Any]] = {}
 
-    def without(self, ids: Set[str]) -> "Facts":
+    def without(self, ids: Set[str]) -> "SiteState":
         """Return the facts as they would be if these entries did not count."""
-        less = Facts(self.log, self.now, self.calm, stored=True)
+        less = SiteState(self.log, self.now, self.checkpoint, stored=True)
         less.by_id = {key: entry for key, entry in self.by_id.items() if key not in ids}
         less.entries = [entry for entry in self.entries if entry.id not in ids]
         return less
@@ -268,5 +273,7 @@ class Facts:
     def readings(self) -> list[Reading]:
         """Every source's readings so far, the site's gauge among them, in order of their end."""
         ended = [reading for reading in self.standing(self.log.rain) if reading.end <= self.now]
-        found = (r for r in ended + self.gauge_readings if not self.calm or r.end > self.calm)
+        found = (
+            r for r in ended + self.gauge_readings if not self.checkpoint or r.end > self.checkpoint
+        )
         return sorted(found, key=lambda r: (r.end, r.start, r.source))

@@ -34,7 +34,7 @@ _THREE_NUMBERS = re.compile(r"(?:[A-Za-z]+,? )?(\d{1,2}) ?[-/.] ?(\d{1,2}) ?[-/.
 _NUMBER = re.compile(r"\d{5,14}(?:[.,]\d+)?")
 
 
-class Clock(NamedTuple):
+class TimeOfDay(NamedTuple):
     since_midnight: timedelta
     offset: timedelta | None
 
@@ -71,7 +71,7 @@ def parse_offset(text: str) -> timedelta | None:
 
 
 @lru_cache(maxsize=2**17)
-def parse_clock(text: str) -> Clock:
+def parse_clock(text: str) -> TimeOfDay:
     """Raises ValueError."""
     zone = _ZONE_AT_END.search(text)
     clock = text[: zone.start() if zone else None].strip().lower()
@@ -79,15 +79,17 @@ def parse_clock(text: str) -> Clock:
     if zone and offset is None:
         raise ValueError(text)
     if re.fullmatch(r"0[.,]\d{3,}", clock):  # A spreadsheet's fraction of a day.
-        return Clock(timedelta(seconds=round(float(clock.replace(",", ".")) * 86_400)), offset)
+        return TimeOfDay(timedelta(seconds=round(float(clock.replace(",", ".")) * 86_400)), offset)
     clock = re.sub(r"^(\d{1,2})[.h]?(\d{2})(?![\d:])", r"\1:\2", clock)
     clock = {"noon": "12:00", "midnight": "24:00"}.get(clock, clock + ":00" * clock.isdigit())
     if clock in ("24:00", "24:00:00"):
-        return Clock(timedelta(days=1), offset)
+        return TimeOfDay(timedelta(days=1), offset)
     if not _CLOCK.fullmatch(clock):
         raise ValueError(text)
     found = parser.parse(clock)
-    return Clock(timedelta(hours=found.hour, minutes=found.minute, seconds=found.second), offset)
+    return TimeOfDay(
+        timedelta(hours=found.hour, minutes=found.minute, seconds=found.second), offset
+    )
 
 
 def parse_date(text: str, order: str) -> date | None:

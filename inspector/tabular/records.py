@@ -46,14 +46,14 @@ class RowFault(NamedTuple):
 
 
 @dataclass
-class Record:
+class TableRecord:
     line: int
     values: dict[str, Any] = field(default_factory=dict)
     others: dict[str, str] = field(default_factory=dict)  # Columns that mean nothing to us.
     faults: list[RowFault] = field(default_factory=list)
 
 
-class Records:
+class TableRecords:
     """`columns` come most particular first, since each heading goes to the first that it fits."""
 
     def __init__(
@@ -99,7 +99,7 @@ class Records:
     def _settle(self, answers: Mapping[str, str]) -> None:
         """Drops each vague heading whose cells do not fit. Then the person has the last word."""
         for name in set(self.places) - set(self._places(self.header, plain_only=True)):
-            tried = Record(0)
+            tried = TableRecord(0)
             filled = [row for row in self.rows if row.cell(self.places[name])]
             for row in filled if self.columns[name].parse else ():
                 self._read(tried, name, _typed(row, self.places[name]))
@@ -151,10 +151,10 @@ class Records:
         used = (n for n in sorted(spare) if any(row.cell(n) for row in self.rows))
         return {n: self.header.cell(n) or f"Column {_letter(n)}" for n in used}
 
-    def __iter__(self) -> Iterator[Record]:
+    def __iter__(self) -> Iterator[TableRecord]:
         others, above = self.other_headings(), dict[int, str]()
         for row in self.rows:
-            record = Record(row.line)
+            record = TableRecord(row.line)
             texts = {n: _typed(row, n) for n in (*others, *self.places.values())}
             above = {n: above.get(n, t) if DITTO.fullmatch(t) else t for n, t in texts.items()}
             for number, heading in others.items():
@@ -164,7 +164,7 @@ class Records:
                 self._read(record, name, above[number])
             yield record
 
-    def _read(self, record: Record, name: str, text: str) -> None:
+    def _read(self, record: TableRecord, name: str, text: str) -> None:
         parse = self.columns[name].parse
         try:
             if not BLANK.fullmatch(text):
@@ -172,7 +172,7 @@ class Records:
         except ValueError as error:
             self.refuse(record, name, f"“{text[:40]}”: {error}")
 
-    def refuse(self, record: Record, name: str, message: str) -> None:
+    def refuse(self, record: TableRecord, name: str, message: str) -> None:
         record.faults.append(RowFault(record.line, self.title(name), message))
 
     def _when(self, text: str) -> When:
@@ -184,13 +184,13 @@ class Records:
         clock = clock_of(clock_text or "0:00")
         return When(self.moment(day, clock), bool(clock.since_midnight) or clock.offset is not None)
 
-    def moment(self, day: date, clock: dates.Clock) -> datetime:
+    def moment(self, day: date, clock: dates.TimeOfDay) -> datetime:
         """In the list's zone, unless the time of day names another."""
         wall = datetime.combine(day, time.min, UTC) + clock.since_midnight
         return wall.replace(tzinfo=self.zone) if clock.offset is None else wall - clock.offset
 
 
-def clock_of(text: str) -> dates.Clock:
+def clock_of(text: str) -> dates.TimeOfDay:
     if re.fullmatch(r"[1-5]:\d\d", text.strip()):
         raise ValueError("Add AM or PM.")
     try:

@@ -8,7 +8,7 @@ from datetime import datetime, time, timedelta
 from typing import Any
 from zipfile import ZipFile
 
-from inspector.core.errors import Invalid, Refusal, TooLarge
+from inspector.core.errors import Invalid, TooLarge, UserError
 
 UNPACKED_LIMIT = 200 * 2**20
 MOST_COLUMNS = 500
@@ -19,7 +19,7 @@ Lines = Iterator[tuple[int, list[str]]]
 def _as_a_workbook() -> Iterator[None]:
     try:
         yield
-    except Refusal:
+    except UserError:
         raise
     except Exception:  # A damaged workbook fails in as many ways as it has parts.
         message = "This is not an Excel workbook, or it is damaged. Save it again as .xlsx or CSV."

@@ -27,7 +27,7 @@ from sqlmodel import Session
 
 from inspector.accounts import access_log, credentials, sessions, two_step
 from inspector.accounts.users import actor_for
-from inspector.core.errors import Fault, Forbidden, NotFound
+from inspector.core.errors import FieldError, Forbidden, NotFound
 from inspector.duties.load import CLOCK_SKEW
 from inspector.logbook.photos.originals import PHOTO_LIMIT
 from inspector.logbook.sites import find_site
@@ -186,7 +186,7 @@ def _lead_to_enrol() -> ResponseReturnValue:
         return redirect(url_for("two_step.enrol", next=_wanted()))
     # Not 403, which a phone would take for a verdict on its work. After a 401 it tries again.
     detail = "Set up two-step sign-in first, under Account."
-    response = jsonify(problem_body(401, detail, [Fault("two_step", detail)]))
+    response = jsonify(problem_body(401, detail, [FieldError("two_step", detail)]))
     return response, 401, {"Content-Type": PROBLEM, "WWW-Authenticate": "Bearer"}
 
 

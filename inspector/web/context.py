@@ -9,23 +9,23 @@ from flask import current_app, g, request
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session
 
-from inspector.core.runtime import Letterhead, Runtime, utc_now
+from inspector.core.runtime import MailSender, Runtime, utc_now
 from inspector.duties.cache import all_duties
 from inspector.duties.load import (
     entries_of,
-    ground_facts,
     load_rows,
     lock_site,
     not_before_last_receipt,
+    state_from_entries,
 )
 from inspector.logbook.display.timeline import Timeline
 from inspector.logbook.sites import find_site
 from inspector.models.actor import Actor
-from inspector.models.record import Sealed
+from inspector.models.record import SealedRow
 from inspector.models.tables import Installation, Site
 from inspector.permits.cases import Case
 from inspector.rules.duty import Duty
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 T = TypeVar("T")
 API_PREFIX = "/api/v1"
@@ -60,8 +60,8 @@ def close_reader(_error: BaseException | None) -> None:
             g.reader.close()
 
 
-def letterhead() -> Letterhead:
-    return runtime().letterhead(read())
+def mail_sender() -> MailSender:
+    return runtime().mail_sender(read())
 
 
 def in_api() -> bool:
@@ -92,16 +92,16 @@ def locked_case(db: Session) -> Case:
     return Case.find(db, actor(), case().application.id, lock=True)
 
 
-def rows() -> Sequence[Sealed]:
+def rows() -> Sequence[SealedRow]:
     return _once("rows", lambda: load_rows(read(), site().id))
 
 
-def facts() -> Facts:
-    def load() -> Facts:
+def site_state() -> SiteState:
+    def load() -> SiteState:
         moment = not_before_last_receipt(now(), rows())
-        return ground_facts(read(), site(), entries_of(rows()), moment)
+        return state_from_entries(read(), site(), entries_of(rows()), moment)
 
-    return _once("facts", load)
+    return _once("site_state", load)
 
 
 def duties() -> list[Duty]:
@@ -109,7 +109,7 @@ def duties() -> list[Duty]:
 
 
 def timeline() -> Timeline:
-    return _once("timeline", lambda: Timeline(rows(), facts(), duties()))
+    return _once("timeline", lambda: Timeline(rows(), site_state(), duties()))
 
 
 def installation() -> Installation:

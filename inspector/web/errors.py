@@ -36,19 +36,21 @@ log = logging.getLogger(__name__)
 
 
 def install(app: Flask) -> None:
-    app.register_error_handler(errors.Refusal, _refusal)
+    app.register_error_handler(errors.UserError, _refusal)
     app.register_error_handler(CSRFError, _stale_page)
     app.register_error_handler(HTTPException, _http)
     app.register_error_handler(SQLAlchemyError, _failure)
     app.register_error_handler(OSError, _failure)
 
 
-def problem_body(status: int, detail: str, faults: Sequence[errors.Fault] = ()) -> dict[str, Any]:
+def problem_body(
+    status: int, detail: str, faults: Sequence[errors.FieldError] = ()
+) -> dict[str, Any]:
     body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status}
     return {**body, "detail": detail, "errors": [asdict(fault) for fault in faults]}
 
 
-def _reply(status: int, detail: str, faults: Sequence[errors.Fault] = ()) -> Response:
+def _reply(status: int, detail: str, faults: Sequence[errors.FieldError] = ()) -> Response:
     if in_api():
         response = jsonify(problem_body(status, detail, faults))
         response.mimetype = PROBLEM
@@ -65,7 +67,7 @@ def _reply(status: int, detail: str, faults: Sequence[errors.Fault] = ()) -> Res
     return response
 
 
-def _refusal(error: errors.Refusal) -> Response:
+def _refusal(error: errors.UserError) -> Response:
     faults = error.faults if isinstance(error, errors.Invalid) else ()
     if isinstance(error, errors.Unavailable):
         return _failure(error)
@@ -76,7 +78,7 @@ def _refusal(error: errors.Refusal) -> Response:
 def _stale_page(_error: CSRFError) -> Response:
     if in_api():
         detail = "Send the csrf_token of GET /session in the X-CSRFToken header."
-        return _reply(403, detail, [errors.Fault("csrf_token", detail)])
+        return _reply(403, detail, [errors.FieldError("csrf_token", detail)])
     return _reply(400, "That page was out of date, so nothing was saved. Go back and reload it.")
 
 

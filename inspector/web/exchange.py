@@ -47,8 +47,10 @@ class _Exchange(Task):
 
     def _write_line(self, ms: float) -> None:
         status, (route, user) = int(self.status[:3]), _asked.get()
-        facts = server_log.facts(method=self.method, route=route, status=status, ms=ms, user=user)
-        log.log(logging.INFO if status < 500 else logging.WARNING, "request", extra=facts)
+        fields = server_log.log_fields(
+            method=self.method, route=route, status=status, ms=ms, user=user
+        )
+        log.log(logging.INFO if status < 500 else logging.WARNING, "request", extra=fields)
 
     def build_response_header(self) -> bytes:
         self.response_headers = [

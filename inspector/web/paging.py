@@ -13,17 +13,17 @@ PAGE = 50
 
 
 @dataclass(frozen=True)
-class Page(Generic[T]):
+class ListPage(Generic[T]):
     items: Sequence[T]
     number: int
     more: bool
 
 
-def page_of(items: Sequence[T]) -> Page[T]:
+def page_of(items: Sequence[T]) -> ListPage[T]:
     end = page_number() * PAGE
-    return Page(items[end - PAGE : end], page_number(), len(items) > end)
+    return ListPage(items[end - PAGE : end], page_number(), len(items) > end)
 
 
-def page_from(query: SelectOfScalar[T]) -> Page[T]:
+def page_from(query: SelectOfScalar[T]) -> ListPage[T]:
     found = read().exec(query.offset((page_number() - 1) * PAGE).limit(PAGE + 1)).all()
-    return Page(found[:PAGE], page_number(), len(found) > PAGE)
+    return ListPage(found[:PAGE], page_number(), len(found) > PAGE)

@@ -11,7 +11,7 @@ from waitress import wasyncore
 from waitress.channel import HTTPChannel
 from waitress.server import create_server
 
-from inspector.core.errors import Refusal
+from inspector.core.errors import UserError
 from inspector.ops import server_log
 from inspector.tabular.rows import TABLE_LIMIT
 from inspector.web.access import FORM_OVERHEAD
@@ -35,7 +35,7 @@ def listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family)
     except (OSError, UnicodeError, TypeError) as error:
-        raise Refusal(f"Cannot listen on {host} port {port}: {error}. Try --port.") from None
+        raise UserError(f"Cannot listen on {host} port {port}: {error}. Try --port.") from None
 
 
 def address_of(listener: socket.socket) -> str:
@@ -76,7 +76,7 @@ def run_until(server: Any, stopping: threading.Event, grace: float = GRACE_SECON
         for channel in filter(_is_idle, list(server.active_channels.values())):
             channel.handle_close()
     if unfinished := len(server.active_channels):
-        log.warning("Requests were cut short", extra=server_log.facts(count=unfinished))
+        log.warning("Requests were cut short", extra=server_log.log_fields(count=unfinished))
     wasyncore.close_all(server._map)
 
 

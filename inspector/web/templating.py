@@ -13,7 +13,7 @@ from inspector.logbook.display.entry_names import noun_for, numbered
 from inspector.logbook.display.site_profile import calendar_text
 from inspector.logbook.forms import FORMS, QUICK, offered
 from inspector.logbook.forms.enforcement import GROUNDS
-from inspector.rules.books.checklist import catalogue
+from inspector.rules.books.checklist import checklist
 from inspector.rules.books.loader import CITY_BOOK, Rulebook
 from inspector.rules.rain.sources import source_name
 from inspector.rules.site.orders import number_of
@@ -69,18 +69,20 @@ def install(app: Flask) -> None:
         number_of=number_of,
         numbered=numbered,
         offered=offered,
-        catalogue=catalogue(),
+        checklist=checklist(),
         entry_url=entry_url,
-        facts=context.facts,
+        site_state=context.site_state,
         installation=context.installation,
         never_started=lambda site: never_started(site, context.now()),
-        noun_for=lambda entry_id: noun_for(context.facts().history.thread(entry_id).latest),
+        noun_for=lambda entry_id: noun_for(
+            context.site_state().history.versions_of(entry_id).latest
+        ),
         now=context.now,
         page_url=page_url,
         paths=paths,
         script_url=lambda name: url_for("phone.script", version=assets.version(), name=name),
         standing_of_duty=standing_of_duty,
-        times=lambda zone: formatting.Times(zone, context.now()),
+        times=lambda zone: formatting.TimeFormatter(zone, context.now()),
     )
 
 

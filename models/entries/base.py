@@ -9,11 +9,11 @@ from pydantic import Field, ValidationInfo, field_validator
 from inspector.models.values import (
     Digest,
     EntryId,
+    FrozenModel,
     Instant,
     Name,
     Note,
     Number,
-    Shape,
     Text,
 )
 
@@ -29,7 +29,7 @@ Side = Literal["city", "permittee"]
 DEMANDS = ("written_warning", "violation_notice")
 
 
-class Maker(Enum):
+class RecordedBy(Enum):
     """Who may record a kind."""
 
     PERMITTEE = "permittee"
@@ -38,14 +38,14 @@ class Maker(Enum):
     DESIGNEE = "designee"
 
 
-class Position(Shape):
+class Position(FrozenModel):
     latitude: Annotated[Number, Field(ge=-90, le=90)]
     longitude: Annotated[Number, Field(ge=-180, le=180)]
     accuracy_m: Annotated[Number, Field(ge=0)] | None = None
 
 
-class Entry(Shape):
-    maker: ClassVar[Maker] = Maker.PERMITTEE
+class Entry(FrozenModel):
+    recorded_by: ClassVar[RecordedBy] = RecordedBy.PERMITTEE
     # Whether it may be dated after close-out.
     outlives_close_out: ClassVar[bool] = False
     # Whether a stop-work order or a revoked permit forbids it.
@@ -147,7 +147,7 @@ class Spanning(Entry):
         return start
 
 
-class Heading(Shape):
+class Heading(FrozenModel):
     """What a paper said of the city, the site and its signer when it was issued.
 
     It is sealed with the entry, so that no later change of settings alters a reprint.
@@ -172,6 +172,6 @@ class Heading(Shape):
 class Paper(Entry):
     """Something that the city puts in writing. Papers of a `series` are numbered by year."""
 
-    maker = Maker.DESIGNEE
+    recorded_by = RecordedBy.DESIGNEE
     series: ClassVar[str | None] = None
     heading: Heading | None = Field(default=None, json_schema_extra={"readOnly": True})

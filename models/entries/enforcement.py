@@ -9,9 +9,9 @@ from inspector.models.entries.base import (
     DEMANDS,
     Entry,
     FollowUp,
-    Maker,
     Paper,
     Permit,
+    RecordedBy,
 )
 from inspector.models.entries.logbook import Round
 from inspector.models.entries.permits import Request
@@ -37,14 +37,14 @@ SERVABLE = (
 )
 
 
-class Step(Entry):
+class EnforcementStep(Entry):
     """A step in enforcement. It may be taken after close-out too."""
 
-    maker = Maker.STAFF
+    recorded_by = RecordedBy.STAFF
     outlives_close_out = True
 
 
-class CityVisit(Step, Round):
+class CityVisit(EnforcementStep, Round):
     """It meets none of the permittee's clocks."""
 
     kind: Literal["city_visit"]
@@ -59,25 +59,25 @@ class CityVisit(Step, Round):
             yield "not_remedied", ref, DEMANDS
 
 
-class FixAccepted(Step, FollowUp):
+class FixAccepted(EnforcementStep, FollowUp):
     follows = ("defect", "sediment", *DEMANDS)
     kind: Literal["fix_accepted"]
 
 
-class FixRejected(Step, FollowUp):
+class FixRejected(EnforcementStep, FollowUp):
     follows = ("defect", "sediment", *DEMANDS)
     kind: Literal["fix_rejected"]
     note: Statement
     fix_by: Day | None = Field(default=None, description="A new deadline")
 
 
-class VerbalWarning(Step):
+class VerbalWarning(EnforcementStep):
     kind: Literal["verbal_warning"]
     given_to: Name
     note: Statement
 
 
-class Sanction(Step, Paper):
+class Sanction(EnforcementStep, Paper):
     """A paper that states what is wrong."""
 
     note: Statement
@@ -104,7 +104,7 @@ class ViolationNotice(Demand):
 
 
 class Citation(Sanction):
-    maker = Maker.DESIGNEE
+    recorded_by = RecordedBy.DESIGNEE
     kind: Literal["citation"]
     number: Text | None = None
     given_to: Name
@@ -112,7 +112,7 @@ class Citation(Sanction):
 
 
 class StopWork(Sanction):
-    maker = Maker.DESIGNEE
+    recorded_by = RecordedBy.DESIGNEE
     series = "SWO"
     kind: Literal["stop_work"]
     grounds: tuple[Ground, ...] = Field(min_length=1, max_length=3)
@@ -131,12 +131,12 @@ class StabilizationOrdered(Paper):
     fix_by: Day
 
 
-class OrderPosted(Step, FollowUp):
+class OrderPosted(EnforcementStep, FollowUp):
     follows = ("stop_work",)
     kind: Literal["order_posted"]
 
 
-class Served(Step, FollowUp):
+class Served(EnforcementStep, FollowUp):
     """Service on one recipient. That a mail server took a message is not service."""
 
     follows = SERVABLE
@@ -160,46 +160,46 @@ class ReinspectionRequested(Request):
     note: Statement
 
 
-class StopWorkLifted(Step, FollowUp, Paper):
-    maker = Maker.DESIGNEE
+class StopWorkLifted(EnforcementStep, FollowUp, Paper):
+    recorded_by = RecordedBy.DESIGNEE
     follows = ("stop_work",)
     kind: Literal["stop_work_lifted"]
 
 
 class PermitRevoked(Sanction):
-    maker = Maker.DESIGNEE
+    recorded_by = RecordedBy.DESIGNEE
     kind: Literal["permit_revoked"]
     permit: Permit
 
 
-class PermitReinstated(Step, FollowUp, Paper):
-    maker = Maker.DESIGNEE
+class PermitReinstated(EnforcementStep, FollowUp, Paper):
+    recorded_by = RecordedBy.DESIGNEE
     follows = ("permit_revoked",)
     kind: Literal["permit_reinstated"]
 
 
-class Referred(Step):
+class Referred(EnforcementStep):
     """To the city's attorney."""
 
-    maker = Maker.DESIGNEE
+    recorded_by = RecordedBy.DESIGNEE
     kind: Literal["referred"]
     note: Statement
 
 
-class CityWork(Step):
+class CityWork(EnforcementStep):
     kind: Literal["city_work"]
     note: Statement
     cost: Dollars
 
 
-class DepositForfeited(Step):
-    maker = Maker.DESIGNEE
+class DepositForfeited(EnforcementStep):
+    recorded_by = RecordedBy.DESIGNEE
     kind: Literal["deposit_forfeited"]
     note: Statement
     amount: Dollars
 
 
-class Appealed(Step, FollowUp):
+class Appealed(EnforcementStep, FollowUp):
     """An appeal alone stays nothing."""
 
     follows = SERVABLE
@@ -207,20 +207,20 @@ class Appealed(Step, FollowUp):
     appellant: Name
 
 
-class AppealDecided(Step, FollowUp):
+class AppealDecided(EnforcementStep, FollowUp):
     follows = ("appealed",)
     kind: Literal["appeal_decided"]
     outcome: Literal["upheld", "modified", "reversed", "withdrawn"]
 
 
-class OrderStayed(Step, FollowUp):
-    maker = Maker.DESIGNEE
+class OrderStayed(EnforcementStep, FollowUp):
+    recorded_by = RecordedBy.DESIGNEE
     follows = ("stop_work",)
     kind: Literal["order_stayed"]
     granted_by: Name
 
 
-class StayEnded(Step, FollowUp):
-    maker = Maker.DESIGNEE
+class StayEnded(EnforcementStep, FollowUp):
+    recorded_by = RecordedBy.DESIGNEE
     follows = ("order_stayed",)
     kind: Literal["stay_ended"]

@@ -9,7 +9,7 @@ from inspector.models.entries.base import (
     DEMANDS,
     Entry,
     FollowUp,
-    Maker,
+    RecordedBy,
     Side,
     Spanning,
     Unit,
@@ -21,11 +21,11 @@ from inspector.models.values import (
     Digest,
     EntryId,
     Feet,
+    FrozenModel,
     Inches,
     Name,
     Note,
     Number,
-    Shape,
     Statement,
     Text,
 )
@@ -44,13 +44,13 @@ class Notice(Entry):
 
 
 class WorkStarted(Entry):
-    maker = Maker.ANYONE
+    recorded_by = RecordedBy.ANYONE
     is_construction = True
     kind: Literal["work_started"]
 
 
 class Work(Entry):
-    maker = Maker.ANYONE
+    recorded_by = RecordedBy.ANYONE
     is_construction = True
     kind: Literal["work"]
     area: Name | None = None
@@ -77,7 +77,7 @@ class ControlRemoved(FollowUp):
     kind: Literal["control_removed"]
 
 
-class Check(Shape):
+class Check(FrozenModel):
     """One line of an inspection: a control (`ref`) or a site-wide `practice`."""
 
     ref: EntryId | None = None
@@ -126,7 +126,7 @@ class Inspection(Round):
 
 
 class Gauge(Spanning):
-    maker = Maker.ANYONE
+    recorded_by = RecordedBy.ANYONE
     kind: Literal["gauge"]
     inches: Inches | None
 
@@ -134,7 +134,7 @@ class Gauge(Spanning):
 class RainFile(Entry):
     """An uploaded gauge file. Its readings name this entry, and count while it is not void."""
 
-    maker = Maker.ANYONE
+    recorded_by = RecordedBy.ANYONE
     kind: Literal["rain_file"]
     name: Name
     file: Digest
@@ -151,7 +151,7 @@ class NoRunoff(Spanning):
 
 
 class Defect(Entry):
-    maker = Maker.ANYONE
+    recorded_by = RecordedBy.ANYONE
     kind: Literal["defect"]
     note: Statement
     ref: EntryId | None = None
@@ -178,7 +178,7 @@ class Repair(FollowUp):
 
 
 class Sediment(Entry):
-    maker = Maker.ANYONE
+    recorded_by = RecordedBy.ANYONE
     kind: Literal["sediment"]
     cause: Literal["storm", "work", "unknown"]
     side: Side | None = Field(default=None, json_schema_extra={"readOnly": True})
@@ -201,7 +201,7 @@ class StreetSwept(Entry):
 class Plan(Entry):
     """The erosion control plan: its file as uploaded, and a picture of each sheet."""
 
-    maker = Maker.ANYONE
+    recorded_by = RecordedBy.ANYONE
     kind: Literal["plan"]
     name: Name
     file: Digest
@@ -211,7 +211,7 @@ class Plan(Entry):
 class Pin(FollowUp):
     """Where something is, as fractions of a sheet's width and height from its top left."""
 
-    maker = Maker.ANYONE
+    recorded_by = RecordedBy.ANYONE
     follows = ("control_installed", "stockpile", "defect")
     kind: Literal["pin"]
     sheet: Digest
@@ -220,7 +220,7 @@ class Pin(FollowUp):
 
 
 class Stockpile(Entry):
-    maker = Maker.ANYONE
+    recorded_by = RecordedBy.ANYONE
     is_construction = True
     kind: Literal["stockpile"]
     name: Name
@@ -253,7 +253,7 @@ class StormwaterCompleted(Entry):
 class Void(Entry):
     """Takes an entry out of the reckoning. Who may do so depends on that entry."""
 
-    maker = Maker.ANYONE
+    recorded_by = RecordedBy.ANYONE
     outlives_close_out = True
     kind: Literal["void"]
     ref: EntryId
@@ -267,7 +267,7 @@ class Void(Entry):
 class SiteChanged(Entry):
     """The site's whole profile from here on."""
 
-    maker = Maker.ANYONE
+    recorded_by = RecordedBy.ANYONE
     outlives_close_out = True
     kind: Literal["site_changed"]
     site: SiteProfile

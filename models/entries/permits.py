@@ -8,9 +8,9 @@ from pydantic import Field, StrictBool, ValidationInfo, field_validator
 from inspector.models.entries.base import (
     Entry,
     FollowUp,
-    Maker,
     Paper,
     Permit,
+    RecordedBy,
     Unit,
 )
 from inspector.models.values import (
@@ -18,10 +18,10 @@ from inspector.models.values import (
     Digest,
     Email,
     EntryId,
+    FrozenModel,
     Name,
     Note,
     Number,
-    Shape,
     Statement,
     Text,
 )
@@ -71,7 +71,7 @@ class CloseOutRequested(Request):
 
 
 class RequestRefused(FollowUp, Paper):
-    maker = Maker.DESIGNEE
+    recorded_by = RecordedBy.DESIGNEE
     outlives_close_out = True
     follows = (
         "extension_requested",
@@ -84,19 +84,19 @@ class RequestRefused(FollowUp, Paper):
 
 
 class NoticeReceived(FollowUp):
-    maker = Maker.STAFF
+    recorded_by = RecordedBy.STAFF
     outlives_close_out = True
     follows = ("notice",)
     kind: Literal["notice_received"]
 
 
-class PlannedControl(Shape):
+class PlannedControl(FrozenModel):
     practice: Name
     name: Name
     count: Unit | None = None
 
 
-class PlannedFacility(Shape):
+class PlannedFacility(FrozenModel):
     """A permanent stormwater practice, and who is to maintain it once it is handed over."""
 
     name: Name
@@ -104,7 +104,7 @@ class PlannedFacility(Shape):
 
 
 class PermitIssued(Entry):
-    maker = Maker.DESIGNEE
+    recorded_by = RecordedBy.DESIGNEE
     kind: Literal["permit_issued"]
     permit: Permit
     number: Text | None = None
@@ -146,7 +146,7 @@ class DutyWaived(Paper):
 
 
 class NoRunoffRejected(FollowUp):
-    maker = Maker.STAFF
+    recorded_by = RecordedBy.STAFF
     outlives_close_out = True
     follows = ("no_runoff",)
     kind: Literal["no_runoff_rejected"]
@@ -180,7 +180,7 @@ class PermitTransferred(Paper):
 class Ending(Entry):
     """Ends a site's clocks."""
 
-    maker = Maker.DESIGNEE
+    recorded_by = RecordedBy.DESIGNEE
     excuses = "the record ended on"
 
 

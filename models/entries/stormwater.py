@@ -4,17 +4,17 @@ from typing import Literal
 
 from pydantic import Field, StrictBool
 
-from inspector.models.entries.base import Entry, Maker, Paper
+from inspector.models.entries.base import Entry, Paper, RecordedBy
 from inspector.models.values import Day, Digest, Dollars, Name, Note, Text
 
 
-class Finishing(Entry):
-    maker = Maker.STAFF
+class StormwaterStep(Entry):
+    recorded_by = RecordedBy.STAFF
     outlives_close_out = True
 
 
-class AsBuiltCertified(Finishing):
-    maker = Maker.ANYONE
+class AsBuiltCertified(StormwaterStep):
+    recorded_by = RecordedBy.ANYONE
     kind: Literal["as_built_certified"]
     engineer: Name
     license: Name
@@ -22,14 +22,14 @@ class AsBuiltCertified(Finishing):
     file: Digest | None = Field(default=None, description="The stamped certificate, a PDF")
 
 
-class StormwaterInspected(Finishing, Paper):
+class StormwaterInspected(StormwaterStep, Paper):
     """The city's final inspection of the finished practices."""
 
     kind: Literal["stormwater_inspected"]
     passed: StrictBool
 
 
-class GuaranteeHeld(Finishing):
+class GuaranteeHeld(StormwaterStep):
     """The financial guarantee from here on. A renewal or a reduction is another of these."""
 
     kind: Literal["guarantee_held"]
@@ -41,12 +41,12 @@ class GuaranteeHeld(Finishing):
     issuer: Text | None = None
 
 
-class GuaranteeReleased(Finishing, Paper):
-    maker = Maker.DESIGNEE
+class GuaranteeReleased(StormwaterStep, Paper):
+    recorded_by = RecordedBy.DESIGNEE
     kind: Literal["guarantee_released"]
 
 
-class MaintenanceAssigned(Finishing, Paper):
+class MaintenanceAssigned(StormwaterStep, Paper):
     kind: Literal["maintenance_assigned"]
     facility: Name
     keeper: Name

@@ -48,22 +48,26 @@ class Site(Table, table=True):
     )
     concerns: int = Field(default=0, index=True, sa_column_kwargs={"server_default": "0"})
     rank: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
-    digested: list[str] = Field(
+    digested_reasons: list[str] = Field(
         default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"}
     )
     unknown_hours: int = 0  # Of the last week's rain. Kept by the deadlines job.
 
-    # See inspector.rules.calm. Whatever changes earlier rain clears the calm.
-    calm: datetime | None = None
+    # See inspector.rules.checkpoint. Whatever changes earlier rain clears the checkpoint.
+    checkpoint: datetime | None = None
     short_log: str | None = None
 
     # Whether the rain job has yet to act on its position, its start of work or its close-out.
-    to_cover: bool = Field(default=True, index=True, sa_column_kwargs={"server_default": true()})
-    to_forecast: bool = Field(default=True, index=True, sa_column_kwargs={"server_default": true()})
+    needs_coverage: bool = Field(
+        default=True, index=True, sa_column_kwargs={"server_default": true()}
+    )
+    needs_forecast: bool = Field(
+        default=True, index=True, sa_column_kwargs={"server_default": true()}
+    )
 
     # When the deadlines job next has to look, and what went wrong when it last did.
     next_change: datetime | None = Field(default=None, index=True)
-    rain_news: datetime | None = Field(default=None, index=True)  # And no other news.
+    rain_changed_at: datetime | None = Field(default=None, index=True)  # And no other news.
     next_reminder: datetime | None = Field(default=None, index=True)
     sweep_error: str | None = Field(default=None, index=True)
     # The latest clock reading behind any of the above. None until checked by a version after 0.1.0.
@@ -75,14 +79,16 @@ class Site(Table, table=True):
 
     @classmethod
     def awaits_sweep(cls, now: datetime) -> ColumnElement[bool]:
-        return or_(*(col(at) <= now for at in (cls.next_change, cls.next_reminder, cls.rain_news)))
+        return or_(
+            *(col(at) <= now for at in (cls.next_change, cls.next_reminder, cls.rain_changed_at))
+        )
 
     def note_check(self, now: datetime) -> None:
         """Move `checked_at` forward. Only a full refresh may move it back."""
         self.checked_at = self.checked_at and max(self.checked_at, now)
 
     def note_move(self) -> None:
-        self.to_cover = self.to_forecast = True
+        self.needs_coverage = self.needs_forecast = True
 
     @property
     def receipt(self) -> str:

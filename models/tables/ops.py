@@ -3,7 +3,7 @@ from datetime import date, datetime
 from sqlalchemy import Index, UniqueConstraint
 from sqlmodel import Field, Session
 
-from inspector.models.city_settings import City, parse_city
+from inspector.models.city_settings import CitySettings, parse_city
 from inspector.models.tables.base import Numbered, Table
 
 
@@ -21,7 +21,7 @@ class Installation(Numbered, table=True):
     shared_key: str | None = None  # See `Runtime.secret_key`.
 
     @property
-    def city(self) -> City:
+    def city(self) -> CitySettings:
         return parse_city(self.city_json)
 
     @property

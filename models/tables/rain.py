@@ -100,8 +100,8 @@ class FeedState(Table, table=True):
     admins_told: bool = False
     error: str | None = None
     failures: int = 0
-    rests: int = 0
-    resting_until: datetime | None = None
+    backoffs: int = 0
+    backoff_until: datetime | None = None
 
 
 class ForecastGrid(Table, table=True):

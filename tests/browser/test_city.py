@@ -143,9 +143,10 @@ def test_from_a_complaint_to_close_out_and_the_report_counts_each_step(town, pho
 
     tap(inspector, "Report")
     once = "complaint city_visit.complaint city_visit.follow_up defect violation_notice stop_work"
-    once += " order_posted fix_accepted reinspection_requested stop_work_lifted closed_out"
+    once += " order_posted reinspection_requested stop_work_lifted closed_out"
     for key in once.split():
         expect(inspector.locator(f"[data-count='{key}'] strong")).to_have_text("1")
+    expect(inspector.locator("[data-count=fix_accepted] strong")).to_have_text("2")
     inspector.locator("[data-count=stop_work] strong a").click()
     tap(inspector, "9 Elm Street")
     expect(inspector.locator("main")).to_contain_text("Still digging")

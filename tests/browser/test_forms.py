@@ -94,7 +94,7 @@ def test_every_form_saves_every_field_and_a_correction_keeps_them(town, phone, k
     if kinds is FINISHING:
         town.add("permit_issued", permit="stormwater")
     for kind in sorted(kinds, key=lambda kind: kind != "control_installed"):
-        page = pages["designee" if KINDS[kind].maker in MAKERS else "crew"]
+        page = pages["designee" if KINDS[kind].recorded_by in MAKERS else "crew"]
         open_form(page, town, kind)
         fill_in(page, FORMS[kind])
         if FORMS[kind].photos == "required":

@@ -102,8 +102,8 @@ def test_three_offline_inspections_survive_a_closed_browser_and_a_lossy_link(
     with phone_with_storage(browser, tmp_path / "profile", link.url) as page:
         page.goto("/phone")
         mark(page).to_contain_text("Only on this phone")
-        nudge = "() => (dispatchEvent(new Event('online')), unsent.innerText)"
-        eventually(lambda: "Nothing is waiting" in page.evaluate(nudge), 120)
+        pending = "() => (dispatchEvent(new Event('online')), unsent.innerText)"
+        eventually(lambda: "Nothing is waiting" in page.evaluate(pending), 120)
     assert len(link.sent("POST")) >= 6
     assert len(link.sent("PUT")) >= 12
     for site in sites:
@@ -126,7 +126,7 @@ def test_every_form_opens_offline_and_a_defect_found_offline_is_repaired_offline
     listed = page.locator("#menu li").evaluate_all(
         "(items) => items.map((item) => [item.dataset.kind, item.firstChild.href])"
     )
-    forms = [form for kind, form in listed if KINDS[kind].maker not in MAKERS]
+    forms = [form for kind, form in listed if KINDS[kind].recorded_by not in MAKERS]
     assert len(forms) == 22
     for form in forms:
         page.goto(form)

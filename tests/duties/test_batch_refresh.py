@@ -156,7 +156,7 @@ def test_an_entry_that_reaches_back_past_the_calm_reopens_the_storm_there(town, 
     inspection = town.add("inspection")
     town.tick("06-05 12:00")
     town.add("street_swept")
-    assert town.rows(Site)[0].calm == at("06-04 12:00")
+    assert town.rows(Site)[0].checkpoint == at("06-04 12:00")
     assert town.post(entry("void", ref=inspection)).status_code == 201
     assert "0.80 in of rain" in town.browser().get("/").words
     assert_as_if_worked_out_afresh(town)

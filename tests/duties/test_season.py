@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 import httpx
 import pytest
 
-from inspector.core.formatting import Times
-from inspector.models.entries import KINDS, Maker
+from inspector.core.formatting import TimeFormatter
+from inspector.models.entries import KINDS, RecordedBy
 from inspector.models.tables import DutyRow
 from tests.support import shared
 from tests.support.logs import ZONE, at, contract, duties, entry, log
@@ -33,7 +33,11 @@ def replay(town, feed, season, expected, end):
         for step in sorted(step for step in steps if step <= end):
             town.go(step)
             for happening in (e for e in season["entries"] if when(e["at"]) == step):
-                who = "designee" if KINDS[happening["kind"]].maker is Maker.DESIGNEE else "crew"
+                who = (
+                    "designee"
+                    if KINDS[happening["kind"]].recorded_by is RecordedBy.DESIGNEE
+                    else "crew"
+                )
                 http.post(
                     f"{url}/api/v1/sites/{town.site}/entries",
                     json={"entries": [happening]},
@@ -46,7 +50,7 @@ def replay(town, feed, season, expected, end):
 def check(town, smtp, found, expected):
     assert contract(found) == contract(expected)
     assert contract(json.loads(row.body) for row in town.rows(DutyRow)) == contract(expected)
-    say = Times(ZONE)
+    say = TimeFormatter(ZONE)
     to_crew, to_owner = ("\n".join(map(text_of, smtp.to(who))) for who in (CREW, OWNER))
     storms = [duty for duty in expected if duty["rule"] == "whitewater.rain"]
     for storm in storms:

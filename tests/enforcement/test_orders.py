@@ -32,7 +32,7 @@ def printed(town, entry_id, sheet="notice"):
     return town.browser().get(f"{page}/{sheet}.pdf").data
 
 
-def at_once(*jobs):
+def force(*jobs):
     start = Barrier(len(jobs))
     with ThreadPoolExecutor(len(jobs)) as pool:
         return list(pool.map(lambda job: (start.wait(), job())[1], jobs))
@@ -91,7 +91,7 @@ def test_nobody_signs_words_that_they_have_not_seen(town):
 
 def test_staff_acting_at_once_never_share_a_number(town):
     sites = [town.add_site() for _ in range(4)] * 2
-    replies = at_once(
+    replies = force(
         *(lambda s=s: town.post(entry("stop_work"), by="designee", site=s) for s in sites)
     )
     assert {reply.status_code for reply in replies} == {201}
@@ -105,7 +105,7 @@ def test_a_double_tap_or_two_designees_issue_one_order_and_one_email(town, smtp)
     (path,) = {staff.post(new, data=sent).location for _ in range(2)}
     clients = [town.browser("designee") for _ in range(6)]
     taps = [(client, client.form(path) | {"action": "sign"}) for client in clients]
-    replies = at_once(*(lambda c=client, d=data: c.post(path, data=d) for client, data in taps))
+    replies = force(*(lambda c=client, d=data: c.post(path, data=d) for client, data in taps))
     assert len({reply.location for reply in replies}) == 1
     town.tick()
     assert len(town.entries("stop_work")) == len(smtp.to(OWNER)) == 1

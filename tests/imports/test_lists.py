@@ -7,7 +7,7 @@ import pytest
 
 from inspector.accounts.users import actor_for
 from inspector.core.runtime import utc_now
-from inspector.imports.sites import SiteList
+from inspector.imports.sites import SiteListImport
 from inspector.models.tables import Site
 from tests.rain.test_reading_files import workbook
 from tests.support.logs import at, iso
@@ -150,7 +150,7 @@ def test_past_inspections_come_in_marked_with_nothing_lost_or_doubled(town):
 def listed(town, content, **answers):
     with town.runtime.database.read() as db:
         actor = actor_for(db, town.users["designee"])
-        return SiteList(db, actor, content.encode(), answers, utc_now()).preview()
+        return SiteListImport(db, actor, content.encode(), answers, utc_now()).preview()
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from inspector.core.runtime import Runtime, utc_now
 from inspector.core.settings import load_settings
 from inspector.duties.cache import all_duties
 from inspector.jobs import schedule
-from inspector.jobs.job import Context
+from inspector.jobs.job import JobContext
 from inspector.models.tables import DutyRow, Installation, JobRun, Message, ReadingRow, Site
 from inspector.rules.site.standing import Standing
 from tests.support.commands import eventually, printed, run, started, succeed
@@ -30,7 +30,7 @@ def test_two_schedulers_on_one_database_send_each_reminder_once(town, feed, smtp
     feed.rain(at("06-01 11:00"), 0.9)
     monkeypatch.setattr(schedule, "TICKS", dict.fromkeys(schedule.TICKS, 0.05))
     with time_machine.travel(utc_now()):
-        workers = [schedule.start(Context.of(Runtime.open(load_settings()))) for _ in range(2)]
+        workers = [schedule.start(JobContext.of(Runtime.open(load_settings()))) for _ in range(2)]
         try:
             eventually(lambda: sum(m.state == "sent" for m in town.rows(Message)) >= len(names))
         finally:

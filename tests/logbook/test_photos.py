@@ -59,14 +59,14 @@ def test_real_photos_in_each_orientation_match_the_upright_one(town, orientation
 def test_every_real_photo_gives_its_size_time_and_place():
     for row in csv.DictReader(shared("photos/expected.csv").read_text().splitlines()):
         data = shared(f"photos/{row['file']}").read_bytes()
-        found, name = imaging.develop(data), row["file"]
+        found, name = imaging.make_previews(data), row["file"]
         width, height = int(row["upright_width"]), int(row["upright_height"])
         assert imaging.media_type(data), name
-        assert (found.facts["width"], found.facts["height"]) == (width, height), name
-        assert found.facts.get("taken", "") == row["taken_at"] + row["offset"], name
+        assert (found.state["width"], found.state["height"]) == (width, height), name
+        assert found.state.get("taken", "") == row["taken_at"] + row["offset"], name
         for axis in ("latitude", "longitude"):
             expected = pytest.approx(float(row[axis]), abs=1e-5) if row[axis] else None
-            assert found.facts.get(axis) == expected, name
+            assert found.state.get(axis) == expected, name
         shown = Image.open(io.BytesIO(found.previews["preview"]))
         assert shown.width / shown.height == pytest.approx(width / height, abs=0.01), name
 
@@ -135,7 +135,7 @@ def test_cmyk_and_multi_picture_files_keep_their_colours(town):
 def test_display_p3_is_converted_not_merely_relabelled(name):
     with Image.open(shared(f"photos/{name}")) as photo:
         profile = photo.info["icc_profile"]
-    shown = imaging.develop(jpeg((200, 100, 50), icc_profile=profile, quality=100)).previews[
+    shown = imaging.make_previews(jpeg((200, 100, 50), icc_profile=profile, quality=100)).previews[
         "preview"
     ]
     # Worked out from the P3 and sRGB primaries.
@@ -154,7 +154,7 @@ def test_display_p3_is_converted_not_merely_relabelled(name):
 def test_a_blank_place_or_date_is_unknown(gps):
     exif = Image.Exif()
     exif[0x8825], exif[0x8769] = gps, {0x9003: "0000:00:00 00:00:00"}
-    assert imaging.develop(jpeg(exif=exif.tobytes())).facts == {"width": 64, "height": 48}
+    assert imaging.make_previews(jpeg(exif=exif.tobytes())).state == {"width": 64, "height": 48}
 
 
 def test_a_photos_size_time_place_and_caption_are_shown(town):
@@ -197,5 +197,5 @@ def test_a_heic_over_the_budget_is_previewed_from_its_own_thumbnail(monkeypatch)
     out = io.BytesIO()
     quarters().resize((1200, 800)).save(out, "HEIF", thumbnails=[480])
     monkeypatch.setattr(imaging, "PIXEL_BUDGET", 500_000)
-    shown = Image.open(io.BytesIO(imaging.develop(out.getvalue()).previews["preview"]))
+    shown = Image.open(io.BytesIO(imaging.make_previews(out.getvalue()).previews["preview"]))
     assert difference(shown, quarters().resize((480, 320))) < 8

@@ -11,7 +11,7 @@ from sqlalchemy import QueuePool, event, text
 from sqlalchemy.exc import OperationalError
 
 from inspector.core import store
-from inspector.core.errors import Missing, Refusal, Unavailable
+from inspector.core.errors import MissingFile, Unavailable, UserError
 from inspector.core.store import Store
 from inspector.jobs import previews
 from inspector.logbook.photos import imaging
@@ -124,12 +124,12 @@ def bucket(s3, monkeypatch):
 def why_unavailable(url):
     with pytest.raises(Unavailable) as raised:
         Store(url).get("kept")
-    assert not isinstance(raised.value, Missing)
+    assert not isinstance(raised.value, MissingFile)
     return str(raised.value)
 
 
 def test_only_a_store_that_answers_can_have_lost_a_photo(bucket, monkeypatch, tmp_path):
-    with pytest.raises(Missing):
+    with pytest.raises(MissingFile):
         Store(bucket).get("other")
     assert "bucket does not exist" in why_unavailable("s3://misspelt/photos")
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "wrong")
@@ -147,7 +147,7 @@ def test_s3_with_no_credentials_is_refused_before_anything_is_asked(monkeypatch)
     monkeypatch.delenv("AWS_SECRET_ACCESS_KEY", raising=False)
     # With this, a refusal that failed would still make no client.
     monkeypatch.setattr(store, "S3Store", None)
-    with pytest.raises(Refusal, match="AWS_SECRET_ACCESS_KEY"):
+    with pytest.raises(UserError, match="AWS_SECRET_ACCESS_KEY"):
         Store("s3://photos")
 
 
@@ -176,7 +176,7 @@ def test_the_doctor_notices_a_postgresql_that_would_lose_receipted_entries(on_po
 
 
 def test_a_second_worker_leaves_the_previews_to_the_first(town, monkeypatch):
-    develop, meanwhile = imaging.develop, []
+    develop, meanwhile = imaging.make_previews, []
     for colour in ("red", "blue"):
         town.put_photo(jpeg(colour))
 

@@ -7,7 +7,7 @@ import pytest
 from inspector.core.runtime import utc_now
 from inspector.demo.applications import EROSION, sample_answers
 from inspector.models.tables import Application
-from inspector.permits.answers import Answers
+from inspector.permits.answers import ApplicationAnswers
 from inspector.permits.cases import Case
 from tests.support.permits import Applicant, questions
 
@@ -17,7 +17,7 @@ TWINS = [*EROSION["controls"], {"control": "east  Silt fence", "practice": "silt
 
 def read(key, typed):
     permit = "erosion" if key in ("building_permit_expires", "controls") else "stormwater"
-    return Answers(permit, sample_answers(permit, **{key: typed}), today=TODAY)
+    return ApplicationAnswers(permit, sample_answers(permit, **{key: typed}), today=TODAY)
 
 
 @pytest.mark.parametrize(

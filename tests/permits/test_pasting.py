@@ -7,7 +7,7 @@ import pytest
 from inspector.permits.parsing import parse
 from inspector.permits.paste import UnmatchedColumns, merged
 from inspector.permits.paste_columns import column_named
-from inspector.permits.spec import Field, pages_of
+from inspector.permits.spec import ApplicationField, pages_of
 
 TABLES = {
     section.table: section
@@ -180,7 +180,7 @@ def test_what_cannot_be_placed_is_refused_by_line(table, pasted, why):
     ],
 )
 def test_a_figure_in_another_unit_is_refused_not_misread(kind, unit, typed, value):
-    field = Field(key="x", label="X", kind=kind, unit=unit)
+    field = ApplicationField(key="x", label="X", kind=kind, unit=unit)
     if value:
         assert parse(field, typed) == Decimal(value)
     else:

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from inspector.demo.applications import STORMWATER, sample_answers
-from inspector.permits.answers import Answers
+from inspector.permits.answers import ApplicationAnswers
 from inspector.permits.checks import check_plan, standards
 from inspector.permits.spec import pages_of
 
@@ -250,7 +250,7 @@ certification approval certified=no
 
 
 def checked(permit="stormwater", **changed):
-    answers = Answers(permit, sample_answers(permit, **changed))
+    answers = ApplicationAnswers(permit, sample_answers(permit, **changed))
     assert answers.gaps == []
     return {check.standard.key: check for check in check_plan(answers, TODAY)}
 
@@ -325,11 +325,11 @@ def test_a_storm_or_a_table_that_is_left_out_is_never_taken_to_pass():
 
 @pytest.mark.parametrize("permit", ["erosion", "stormwater"])
 def test_an_empty_application_passes_nothing(permit):
-    outcomes = {check.outcome.name for check in check_plan(Answers(permit, {}), TODAY)}
+    outcomes = {check.outcome.name for check in check_plan(ApplicationAnswers(permit, {}), TODAY)}
     assert outcomes == {"NOT_GIVEN", "REVIEWER"}
 
 
 @pytest.mark.parametrize(("area", "items"), [("43,560", 0), ("43,561", 30)])
 def test_the_erosion_checklist_is_for_sites_over_one_acre(area, items):
-    fields = Answers("erosion", {"site_sq_ft": area}).fields()
+    fields = ApplicationAnswers("erosion", {"site_sq_ft": area}).fields()
     assert sum(field.kind == "item" for field in fields) == items

@@ -24,6 +24,18 @@ from tests.support.logs import contract
 from tests.support.pdfs import words_of
 from tests.support.town import PASSWORD, Town, digest
 
+RENAMED_COLUMNS = {
+    "0.1.0": {
+        "calm": "checkpoint",
+        "rain_news": "rain_changed_at",
+        "digested": "digested_reasons",
+        "to_cover": "needs_coverage",
+        "to_forecast": "needs_forecast",
+        "rests": "backoffs",
+        "resting_until": "backoff_until",
+    }
+}
+
 
 @pytest.fixture(params=sorted(path.parent.name for path in FOLDER.glob(f"*/{KNOWN}")))
 def release(request):
@@ -104,6 +116,8 @@ def test_its_data_folder_opens_whole(release, known, clock, tmp_path, monkeypatc
     Town()
     then, columns = rows_of(release / "data" / SQLITE_FILE)
     assert then["entries"]
+    for old, new in RENAMED_COLUMNS[release.name].items():
+        columns = {table: names.replace(f'"{old}"', f'"{new}"') for table, names in columns.items()}
     assert rows_of(data / SQLITE_FILE, columns)[0] == then
     check_in_use(release, known, clock)
 

@@ -5,7 +5,7 @@ import re
 import pypdfium2
 
 from inspector.duties.load import load_rows
-from inspector.logbook.display.redaction import discreet_rows
+from inspector.logbook.display.redaction import redact_rows
 from tests.evidence.conftest import NAME
 from tests.support.pdfs import pages_of, pictures_in, scanned, words_of
 from tests.support.town import digest, jpeg
@@ -147,6 +147,6 @@ def test_any_typed_field_is_withheld_and_no_id_or_reference_is(town):
     town.add("defect", id="262-555-0101", practice="Ring 262-555-0102")
     town.add("repair", ref="262-555-0101")
     with town.runtime.database.read() as db:
-        permit, defect, repair = (r.entry for r in discreet_rows(load_rows(db, town.site))[1:])
+        permit, defect, repair = (r.entry for r in redact_rows(load_rows(db, town.site))[1:])
     assert (permit.number, defect.id, repair.ref) == ("262-555-0100", *["262-555-0101"] * 2)
     assert defect.practice == "Ring [withheld]"

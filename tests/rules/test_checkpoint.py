@@ -1,4 +1,4 @@
-"""The rain after a calm, taken alone, gives the duties that the whole log gives."""
+"""The rain after a checkpoint, taken alone, gives the duties that the whole log gives."""
 
 import random
 from datetime import timedelta
@@ -7,8 +7,13 @@ import pytest
 
 from inspector.models.logfile import LogFile
 from inspector.rules.assess import rain_duties
-from inspector.rules.rain.checkpoint import calm_holds, latest_calm, leaves_calm, short_log
-from inspector.rules.site_state import Facts
+from inspector.rules.rain.checkpoint import (
+    checkpoint_holds,
+    keeps_checkpoint,
+    latest_checkpoint,
+    short_log,
+)
+from inspector.rules.site_state import SiteState
 from tests.support.logs import at, entry, log, reading
 
 START, HOUR = at("06-01 07:00"), timedelta(hours=1)
@@ -45,26 +50,29 @@ def test_the_duties_before_a_calm_stand_and_those_after_it_need_no_earlier_rain(
     for seed in range(150):
         chance = random.Random(seed)
         whole, then = weather(chance), START + chance.randint(5 * 24, 35 * 24) * HOUR
-        before = Facts(whole, then)
-        calm, now = latest_calm(before), then + chance.choice([0, 3, 30, 100]) * HOUR
-        after = Facts(whole, now, calm)
-        if not (calm_holds(after) and leaves_calm(after.entries[len(before.entries) :], calm)):
+        before = SiteState(whole, then)
+        checkpoint, now = latest_checkpoint(before), then + chance.choice([0, 3, 30, 100]) * HOUR
+        after = SiteState(whole, now, checkpoint)
+        if not (
+            checkpoint_holds(after)
+            and keeps_checkpoint(after.entries[len(before.entries) :], checkpoint)
+        ):
             continue
-        settled = [duty for duty in rain_duties(before) if duty.opened <= calm]
-        assert settled + rain_duties(after) == rain_duties(Facts(whole, now)), seed
+        settled = [duty for duty in rain_duties(before) if duty.opened <= checkpoint]
+        assert settled + rain_duties(after) == rain_duties(SiteState(whole, now)), seed
         assert all(duty.closed for duty in settled), seed
-        assert latest_calm(after) >= calm
+        assert latest_checkpoint(after) >= checkpoint
         tried += bool(settled and rain_duties(after))
-        if short := short_log(after, calm, []):
+        if short := short_log(after, checkpoint, []):
             short = LogFile.model_validate_json(short.model_dump_json(exclude_unset=True))
-            short = Facts(short.model_copy(update={"rain": whole.rain}), now, calm)
+            short = SiteState(short.model_copy(update={"rain": whole.rain}), now, checkpoint)
             assert rain_duties(short) == rain_duties(after), seed
             shortened += bool(rain_duties(short))
     assert min(tried, shortened) > 30
 
 
 @pytest.mark.parametrize(
-    ("inspected", "next_rain", "calm"),
+    ("inspected", "next_rain", "checkpoint"),
     [
         ("06-02 15:00", "06-20 00:00", "06-09 12:00"),
         ("06-02 15:00", "06-08 00:00", "06-08 00:00"),
@@ -74,9 +82,9 @@ def test_the_duties_before_a_calm_stand_and_those_after_it_need_no_earlier_rain(
     ],
     ids=["a day back", "before a shower", "too soon after", "mid-storm", "inspected too lately"],
 )
-def test_a_calm_follows_a_dry_spell_and_an_inspection(inspected, next_rain, calm):
+def test_a_calm_follows_a_dry_spell_and_an_inspection(inspected, next_rain, checkpoint):
     shower_ends = (at(next_rain) + HOUR).strftime("%m-%d %H:%M")
     rain = [reading("06-02 09:00", "06-02 10:00", 0.6), reading(next_rain, shower_ends, 0.1)]
     entries = entry("work_started", "06-01 07:00"), entry("inspection", inspected)
-    facts = Facts(LogFile.model_validate(log(*entries, rain=rain)), at("06-10 12:00"))
-    assert latest_calm(facts) == at(calm)
+    state = SiteState(LogFile.model_validate(log(*entries, rain=rain)), at("06-10 12:00"))
+    assert latest_checkpoint(state) == at(checkpoint)

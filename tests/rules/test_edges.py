@@ -6,11 +6,11 @@ import pytest
 
 from inspector.core.calendar import Workdays, months_on
 from inspector.core.errors import Invalid
-from inspector.core.formatting import Times
+from inspector.core.formatting import TimeFormatter
 from inspector.models.entries import KINDS
 from inspector.rules.assess import CLOCKS
 from inspector.rules.books.loader import SHIPPED, city_rules
-from inspector.rules.duty_groups import lines_of
+from inspector.rules.duty_groups import group_duties
 from tests.support.logs import ZONE, at, duties, entry, iso, log, reading
 
 GO = entry("work_started", "06-01 07:00")
@@ -141,7 +141,7 @@ def test_twelve_months_on_from_december():
 
 def test_twins_are_one_line_with_both_citations_and_the_binding_one_leads():
     data = log(entry("defect", "06-02 09:00"), rulebooks=["whitewater", "wisconsin"])
-    (line,) = lines_of(duties(data, "06-04 12:00"))
+    (line,) = group_duties(duties(data, "06-04 12:00"))
     assert "condition (g)" in line.citations
     assert "NR 216.48(4)(b)" in line.citations
     assert (line.duty.advisory, line.duty.assumed, line.citable(at("06-04 12:00"))) == (
@@ -153,9 +153,9 @@ def test_twins_are_one_line_with_both_citations_and_the_binding_one_leads():
 
 def test_a_line_is_said_in_the_sites_own_time():
     rain, weekly = (
-        lines_of(duties(log(GO, rain=[STORM]), "06-02 16:00", r))[0] for r in ("rain", "weekly")
+        group_duties(duties(log(GO, rain=[STORM]), "06-02 16:00", r))[0] for r in ("rain", "weekly")
     )
-    say = Times(ZONE, at("06-02 16:00"))
+    say = TimeFormatter(ZONE, at("06-02 16:00"))
     assert rain.headline(say) == "Inspect by 3:00 PM tomorrow: 0.62 in of rain on Tue, Jun 2"
     assert weekly.demand(say) == "Inspect by end of Mon, Jun 8"
     assert weekly.duty.assumed

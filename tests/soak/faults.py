@@ -55,13 +55,13 @@ class Faults:
     def _refusals(self, words):
         return sum(detail.startswith(words) for detail in self.rig.balancer.outages)
 
-    def _until(self, kind, nudge=lambda: None, before=None):
+    def _until(self, kind, pending=lambda: None, before=None):
         """Waits for one more strike. More visits are sent, so that there is something to hit."""
         before = self.struck()[kind] if before is None else before
         give_up = time.monotonic() + GIVE_UP_SECONDS
         while self.struck()[kind] == before and time.monotonic() < give_up:
             self.one_more_visit()
-            nudge()
+            pending()
             _soon(lambda: self.struck()[kind] > before, 3)
         time.sleep(self.chance.uniform(0, self.rig.linger))
 

@@ -16,10 +16,10 @@ from inspector.accounts import credentials
 from inspector.accounts.users import Person, actor_for, add_user
 from inspector.core.runtime import Runtime, utc_now
 from inspector.core.settings import load_settings
-from inspector.jobs.job import Context
+from inspector.jobs.job import JobContext
 from inspector.jobs.schedule import sweep
 from inspector.logbook.sites import open_site
-from inspector.models.entries import KINDS, Maker
+from inspector.models.entries import KINDS, RecordedBy
 from inspector.models.site import SiteProfile
 from inspector.web.app import create_app
 from inspector.web.server import address_of, build_server, listen
@@ -36,7 +36,7 @@ CAST = {
     "designee": {"role": "city", "designee": True},
     "admin": {"role": "city", "admin": True},
 }
-MAKERS = {Maker.DESIGNEE: "designee", Maker.STAFF: "staff"}
+MAKERS = {RecordedBy.DESIGNEE: "designee", RecordedBy.STAFF: "staff"}
 CREW, OWNER, PERMITTEE = "crew@example.org", "owner@example.org", "permittee@example.org"
 PROFILE = {
     "name": "Prairie View",
@@ -79,7 +79,7 @@ class Town:
         self.runtime = Runtime.open(load_settings())
         self.app = create_app(self.runtime)
         self.app.test_client_class = CheckedClient
-        self.context = Context.of(self.runtime)
+        self.context = JobContext.of(self.runtime)
         self.users, self.tokens = {}, {}
 
     def with_cast(self):
@@ -125,7 +125,7 @@ class Town:
     def add(self, kind, when=None, *, by=None, site=None, **fields):
         """Records one entry, and returns its id."""
         made = entry(kind, when, **fields)
-        reply = self.post(made, by=by or MAKERS.get(KINDS[kind].maker, "crew"), site=site)
+        reply = self.post(made, by=by or MAKERS.get(KINDS[kind].recorded_by, "crew"), site=site)
         assert reply.status_code == 201, reply.json
         return made["id"]
 

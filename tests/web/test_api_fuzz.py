@@ -135,8 +135,8 @@ def test_no_generated_request_is_a_server_error(fuzzer):
             fuzzer.run(operation, GenerationMode.NEGATIVE)
     for kind in fuzzer.dice.sample(sorted(KINDS), min(len(KINDS), EXAMPLES)):
         fuzzer.open_site()
-        maker = "crew" if KINDS[kind].maker.value == "permittee" else "designee"
-        fuzzer.run(fuzzer.adding(kind), GenerationMode.POSITIVE, [maker])
+        recorded_by = "crew" if KINDS[kind].recorded_by.value == "permittee" else "designee"
+        fuzzer.run(fuzzer.adding(kind), GenerationMode.POSITIVE, [recorded_by])
         for part in ("duties", "log"):
             assert fuzzer.town.get(part, fuzzer.site)
         assert fuzzer.town.api().get(f"/api/v1/bundle?site={fuzzer.site}").status_code == 200

@@ -21,8 +21,8 @@ def test_home_says_what_is_owed_by_when_and_why_a_tap_from_its_form(town, feed):
     assert rain.a["href"] == f"/record/inspection?site={town.site}"
     assert all(word in repair.text for word in ("Oak Lane", "Fence down", "Advisory", "Assumed"))
     assert repair.a["href"] == f"/record/repair?site={other}&ref={defect}"
-    facts = town.browser().get(rain.select("a")[1]["href"]).words
-    assert all(fact in facts for fact in ("condition (g)", "0.62 in", "Opened the duty", "crew@"))
+    state = town.browser().get(rain.select("a")[1]["href"]).words
+    assert all(fact in state for fact in ("condition (g)", "0.62 in", "Opened the duty", "crew@"))
 
 
 def test_the_citys_list_is_worst_first_and_calls_only_citable_lapses_violations(town):

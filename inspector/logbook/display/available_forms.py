@@ -2,11 +2,11 @@
 
 from inspector.logbook.display.form_options import Lists
 from inspector.logbook.forms import FORMS
-from inspector.logbook.forms.spec import FieldForm
+from inspector.logbook.forms.spec import EntryForm
 from inspector.models import entries as kinds
 from inspector.rules.site.permits import guarantee_in_hand
 from inspector.rules.site.requests import unanswered
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 NEED_A_START = ("work", "stabilized", "no_runoff", "stabilization_ordered", "inspections_suspended")
 NEED_A_PERMIT = (
@@ -21,41 +21,45 @@ NEED_A_PERMIT = (
 FOR_EITHER_PERMIT = {*NEED_A_PERMIT, "notice"}
 
 
-def untimely(facts: Facts) -> set[str]:
+def untimely(state: SiteState) -> set[str]:
     """The kinds that it is too early or too late for, close-out aside."""
-    started, permitted = bool(facts.start_of_work), bool(facts.of(kinds.PermitIssued))
-    stormwater = bool(facts.permits("stormwater"))
-    building, built = facts.of(kinds.StormwaterStarted), facts.of(kinds.StormwaterCompleted)
-    asked = {request.kind for request in unanswered(facts)}
-    faulted = facts.open_findings or any(e.kind in kinds.SERVABLE for e in facts.of(kinds.Paper))
+    started, permitted = bool(state.start_of_work), bool(state.of(kinds.PermitIssued))
+    stormwater = bool(state.permits("stormwater"))
+    building, built = state.of(kinds.StormwaterStarted), state.of(kinds.StormwaterCompleted)
+    asked = {request.kind for request in unanswered(state)}
+    faulted = state.open_findings or any(e.kind in kinds.SERVABLE for e in state.of(kinds.Paper))
     timely = {
         **dict.fromkeys(NEED_A_START, started),
         **dict.fromkeys(NEED_A_PERMIT, permitted),
-        **{k: stormwater for k, model in kinds.KINDS.items() if issubclass(model, kinds.Finishing)},
-        "work_started": not facts.of(kinds.WorkStarted),
+        **{
+            k: stormwater
+            for k, model in kinds.KINDS.items()
+            if issubclass(model, kinds.StormwaterStep)
+        },
+        "work_started": not state.of(kinds.WorkStarted),
         "stormwater_started": stormwater and not (building or built),
         "stormwater_completed": (stormwater or building) and not built,
-        "guarantee_released": guarantee_in_hand(facts),
+        "guarantee_released": guarantee_in_hand(state),
         "reinspection_requested": faulted,
         "close_out_requested": (started or permitted) and "close_out_requested" not in asked,
-        "closed_out": (started or permitted) and not facts.close_out,
-        "record_closed": not (permitted or facts.close_out),
+        "closed_out": (started or permitted) and not state.close_out,
+        "record_closed": not (permitted or state.close_out),
     }
     return {kind for kind, fits in timely.items() if not fits}
 
 
-def fitting(facts: Facts, lists: Lists) -> set[str]:
+def fitting(state: SiteState, lists: Lists) -> set[str]:
     """The kinds that are timely and have something to be about, close-out aside."""
-    return {kind for kind, form in FORMS.items() if _has_a_subject(form, lists)} - untimely(facts)
+    return {kind for kind, form in FORMS.items() if _has_a_subject(form, lists)} - untimely(state)
 
 
-def ended(facts: Facts) -> set[str]:
+def ended(state: SiteState) -> set[str]:
     """The kinds that fit a closed site only if they are dated before it closed."""
-    if facts.close_out is None:
+    if state.close_out is None:
         return set()
     over = {kind for kind in FORMS if not kinds.KINDS[kind].outlives_close_out}
-    return over - FOR_EITHER_PERMIT if facts.permits("stormwater") else over | FOR_EITHER_PERMIT
+    return over - FOR_EITHER_PERMIT if state.permits("stormwater") else over | FOR_EITHER_PERMIT
 
 
-def _has_a_subject(form: FieldForm, lists: Lists) -> bool:
+def _has_a_subject(form: EntryForm, lists: Lists) -> bool:
     return not form.needs or any(option.open for option in lists.get(form.needs, []))

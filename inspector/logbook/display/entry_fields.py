@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from inspector.core.formatting import count, dollars, full_date, one_line
 from inspector.logbook.display.entry_names import name_by_id
 from inspector.logbook.forms import FORMS
-from inspector.logbook.forms.spec import NOTE, Field, when
+from inspector.logbook.forms.spec import NOTE, FormField, when
 from inspector.models.entries import (
     Check,
     CityVisit,
@@ -22,41 +22,41 @@ from inspector.models.entries import (
     Round,
     StopWork,
 )
-from inspector.rules.books.checklist import catalogue
+from inspector.rules.books.checklist import checklist
 from inspector.rules.duty import Duty
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 RESULTS = {"ok": "OK", "needs_repair": "Needs repair", "not_applicable": "Not applicable"}
 MINOR = ("at", "type", "weather", "earth_worked", "from_paper", "send", "parcel", "owner", "duties")
 
 
-class Part(NamedTuple):
+class FieldText(NamedTuple):
     label: str
     value: str
     brief: bool  # A short listing shows it.
 
 
-class Describer:
-    def __init__(self, facts: Facts, duties: Sequence[Duty] = ()) -> None:
-        self.facts, self.duties = facts, {duty.key: duty for duty in duties}
+class EntryFormatter:
+    def __init__(self, state: SiteState, duties: Sequence[Duty] = ()) -> None:
+        self.state, self.duties = state, {duty.key: duty for duty in duties}
 
-    def parts(self, entry: Entry) -> dict[object, Part]:
-        found: dict[object, Part] = {}
+    def parts(self, entry: Entry) -> dict[object, FieldText]:
+        found: dict[object, FieldText] = {}
         for field in FORMS[entry.kind].fields if entry.kind in FORMS else (when(), NOTE):
             value = getattr(entry, field.name, None)
             if value not in (None, "", ()) and (value or field.widget != "flag"):
                 words = self._in_words(entry, field, value)
-                found[field.name] = Part(field.label, words, field.name not in MINOR)
+                found[field.name] = FieldText(field.label, words, field.name not in MINOR)
             elif field.name == "inches":
-                found[field.name] = Part(field.label, "Unknown", True)
+                found[field.name] = FieldText(field.label, "Unknown", True)
         for check in entry.checks if isinstance(entry, Round) else ():
             result = RESULTS[check.result]
             result += f": {_numbers(check.units)}. The rest are OK" if check.units else ""
             failed = check.result == "needs_repair"
-            found[check.ref, check.practice] = Part(self._checked(check), result, failed)
+            found[check.ref, check.practice] = FieldText(self._checked(check), result, failed)
         return found | {p.label: p for p in (*self._without_inputs(entry), *_provenance(entry))}
 
-    def terms(self, entry: Entry, but: Sequence[str] = ()) -> list[Part]:
+    def terms(self, entry: Entry, but: Sequence[str] = ()) -> list[FieldText]:
         """What a letter states: the form's own fields."""
         parts = self.parts(entry)
         names = (field.name for field in FORMS[entry.kind].fields if field.name not in but)
@@ -72,45 +72,49 @@ class Describer:
                 found.append(f"{part.label}: {after} (was {before})")
         return found
 
-    def _without_inputs(self, entry: Entry) -> Iterator[Part]:
+    def _without_inputs(self, entry: Entry) -> Iterator[FieldText]:
         if isinstance(entry, Defect) and entry.practice:
-            yield Part("Practice", catalogue().name_of(entry.practice), True)
+            yield FieldText("Practice", checklist().name_of(entry.practice), True)
         if isinstance(entry, Defect) and entry.units:
-            yield Part("Which", _numbers(entry.units), True)
+            yield FieldText("Which", _numbers(entry.units), True)
         if isinstance(entry, Plan):
-            yield Part("File", f"{entry.name}, {count(len(entry.sheets), 'sheet')}", True)
+            yield FieldText("File", f"{entry.name}, {count(len(entry.sheets), 'sheet')}", True)
         if isinstance(entry, RainFile):
-            yield Part("File", f"{entry.name}, for the gauge “{entry.gauge}”", True)
-            yield from (Part(label, text, label == "Total") for label, text in entry.understood)
+            yield FieldText("File", f"{entry.name}, for the gauge “{entry.gauge}”", True)
+            yield from (
+                FieldText(label, text, label == "Total") for label, text in entry.understood
+            )
         if isinstance(entry, Pin):
-            yield Part("Pinned", name_by_id(entry.ref, self.facts), True)
-            yield Part("Place on the sheet", f"{entry.x:.0%} across, {entry.y:.0%} down", False)
+            yield FieldText("Pinned", name_by_id(entry.ref, self.state), True)
+            yield FieldText(
+                "Place on the sheet", f"{entry.x:.0%} across, {entry.y:.0%} down", False
+            )
         if isinstance(entry, PermitIssued):
             yield from _from_the_application(entry)
         if isinstance(entry, CityVisit) and entry.not_remedied:
-            letters = [name_by_id(ref, self.facts) for ref in entry.not_remedied]
-            yield Part("Still not met", _listed(letters), True)
+            letters = [name_by_id(ref, self.state) for ref in entry.not_remedied]
+            yield FieldText("Still not met", _listed(letters), True)
         if isinstance(entry, RecordLinked):
-            yield Part("The log goes on at", entry.site_name, True)
+            yield FieldText("The log goes on at", entry.site_name, True)
         if isinstance(entry, StopWork) and entry.drafted_by:
-            yield Part("Drafted by", entry.drafted_by, False)
+            yield FieldText("Drafted by", entry.drafted_by, False)
 
     def _checked(self, check: Check) -> str:
         if check.ref:
-            return name_by_id(check.ref, self.facts)
-        return catalogue().name_of(check.practice or "")
+            return name_by_id(check.ref, self.state)
+        return checklist().name_of(check.practice or "")
 
-    def _in_words(self, entry: Entry, field: Field, value: Any) -> str:
+    def _in_words(self, entry: Entry, field: FormField, value: Any) -> str:
         if field.name in ("duty", "duties"):
             return _listed(self._duties(entry, value if isinstance(value, tuple) else (value,)))
         if isinstance(value, tuple):
             return _listed([self._in_words(entry, field, one) for one in value])
         if field.widget in ("pick", "picks"):
-            return name_by_id(value, self.facts)
+            return name_by_id(value, self.state)
         if isinstance(value, bool):
             return "Yes" if value else "No"
         if isinstance(value, date):
-            return self.facts.say.stamp(value) if isinstance(value, datetime) else full_date(value)
+            return self.state.say.stamp(value) if isinstance(value, datetime) else full_date(value)
         if field.widget == "number":
             return _amount(value, field.unit)
         return field.choices.get(value, str(value))
@@ -122,25 +126,25 @@ class Describer:
         return [duty.label if duty else key for key, duty in named]
 
 
-def _from_the_application(permit: PermitIssued) -> Iterator[Part]:
+def _from_the_application(permit: PermitIssued) -> Iterator[FieldText]:
     lists = {
         "Application": [permit.application] if permit.application else [],
         "Planned controls": [control.name for control in permit.controls],
         "Practices": [f"{one.name}, to pass to {one.keeper}" for one in permit.facilities],
     }
-    return (Part(label, _listed(items), False) for label, items in lists.items() if items)
+    return (FieldText(label, _listed(items), False) for label, items in lists.items() if items)
 
 
-def _provenance(entry: Entry) -> Iterator[Part]:
+def _provenance(entry: Entry) -> Iterator[FieldText]:
     if isinstance(entry, Round) and entry.certification:
-        yield Part("Signed", f"{entry.author or 'Its author'}: “{entry.certification}”", False)
+        yield FieldText("Signed", f"{entry.author or 'Its author'}: “{entry.certification}”", False)
     if place := entry.position:
         within = f", within {place.accuracy_m:,.0f} m" if place.accuracy_m else ""
         where = f"{place.latitude:.5f}, {place.longitude:.5f}{within}"
-        yield Part("Phone's position", where, False)
+        yield FieldText("Phone's position", where, False)
     for number, digest in enumerate(entry.photos, 1):
         if digest in entry.captions:
-            yield Part(f"Caption of photo {number}", entry.captions[digest], False)
+            yield FieldText(f"Caption of photo {number}", entry.captions[digest], False)
 
 
 def _listed(items: Sequence[str]) -> str:

@@ -1,7 +1,7 @@
 """What to call an entry where another one points at it."""
 
 from inspector.core.calendar import last_day
-from inspector.core.formatting import Times, one_line
+from inspector.core.formatting import TimeFormatter, one_line
 from inspector.logbook.forms import FORMS
 from inspector.logbook.forms.site import NOTICES
 from inspector.models.entries import (
@@ -16,7 +16,7 @@ from inspector.models.entries import (
 from inspector.rules.clocks.ground import defect_name
 from inspector.rules.duty import Duty
 from inspector.rules.site.orders import number_of
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 WITHOUT_FORM = {
     "site_changed": "Site details changed",
@@ -54,18 +54,18 @@ def noun_for(entry: Entry) -> str:
     return "request" if isinstance(entry, Request) else NOUNS.get(entry.kind, "earlier entry")
 
 
-def name_of(entry: Entry, facts: Facts) -> str:
+def name_of(entry: Entry, state: SiteState) -> str:
     if isinstance(entry, ControlInstalled):
         return one_line(entry.label)
     if isinstance(entry, Stockpile):
         return one_line(entry.name)
     if isinstance(entry, Defect):
-        return defect_name(entry, facts)
+        return defect_name(entry, state)
     if isinstance(entry, Sediment) and entry.note:
         return one_line(entry.note)
     if isinstance(entry, Notice):
-        return f"Notice of {NOTICES[entry.about].lower()}, {facts.say.stamp(entry.at)}"
-    return f"{numbered(entry)}, {facts.say.stamp(entry.at)}"
+        return f"Notice of {NOTICES[entry.about].lower()}, {state.say.stamp(entry.at)}"
+    return f"{numbered(entry)}, {state.say.stamp(entry.at)}"
 
 
 def numbered(entry: Entry) -> str:
@@ -75,11 +75,12 @@ def numbered(entry: Entry) -> str:
     return " ".join(filter(None, [title_of(entry.kind), number_of(entry)]))
 
 
-def lapse_in_words(duty: Duty, facts: Facts) -> str:
+def lapse_in_words(duty: Duty, state: SiteState) -> str:
     """One duty as a paper states it: what, by when, how it ended, and under which rule."""
-    say, due = facts.say, "at once"
+    say, due = state.say, "at once"
     if duty.due != duty.opened:
-        due = f"by {Times(facts.zone).deadline(duty.due)}, {last_day(duty.due, facts.zone).year}"
+        year = last_day(duty.due, state.zone).year
+        due = f"by {TimeFormatter(state.zone).deadline(duty.due)}, {year}"
     ending = f"{duty.ending} {say.stamp(duty.closed)}" if duty.closed else "not done"
     if duty.reported:
         ending = f"repair reported {say.stamp(duty.reported)}"
@@ -88,10 +89,10 @@ def lapse_in_words(duty: Duty, facts: Facts) -> str:
         footing = " The deadline is advice."
     elif duty.unverified:
         footing = " The city has not confirmed that it is unmet."
-    elif duty.status in ("overdue", "late") and not duty.citable(facts.now):
+    elif duty.status in ("overdue", "late") and not duty.citable(state.now):
         footing = " It is late on the strict reading only."
     return f"{duty.label}: due {due}; {ending}. {duty.citation}.{footing}"
 
 
-def name_by_id(entry_id: str, facts: Facts) -> str:
-    return name_of(facts.history.as_counted(facts.history.thread(entry_id)), facts)
+def name_by_id(entry_id: str, state: SiteState) -> str:
+    return name_of(state.history.as_counted(state.history.versions_of(entry_id)), state)

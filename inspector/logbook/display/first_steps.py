@@ -4,24 +4,24 @@ import uuid
 from collections.abc import Iterator
 from datetime import timedelta
 
-from inspector.logbook.display.stormwater_steps import Stage, notice_stage
+from inspector.logbook.display.stormwater_steps import Milestone, notice_milestone
 from inspector.models import entries as kinds
 from inspector.models.entries import WorkStarted
 from inspector.rules.assess import duties_of
 from inspector.rules.books.loader import CITY_BOOK
-from inspector.rules.site_state import Facts, first, latest
+from inspector.rules.site_state import SiteState, first, latest
 
 
-def first_steps(facts: Facts) -> Iterator[Stage]:
-    if facts.start_of_work or facts.close_out:
+def first_steps(state: SiteState) -> Iterator[Milestone]:
+    if state.start_of_work or state.close_out:
         return
-    if CITY_BOOK in facts.log.site.rulebooks:
-        permit = first(facts.permits("erosion"))
-        yield Stage("Get the permit", permit, "permit_issued", {"permit": "erosion"})
-        yield _notice(facts)
-    yield Stage("Upload the plan", latest(facts.of(kinds.Plan)), "plan")
-    yield Stage("Add controls", first(facts.of(kinds.ControlInstalled)), "controls")
-    yield Stage(
+    if CITY_BOOK in state.log.site.rulebooks:
+        permit = first(state.permits("erosion"))
+        yield Milestone("Get the permit", permit, "permit_issued", {"permit": "erosion"})
+        yield _notice(state)
+    yield Milestone("Upload the plan", latest(state.of(kinds.Plan)), "plan")
+    yield Milestone("Add controls", first(state.of(kinds.ControlInstalled)), "controls")
+    yield Milestone(
         "Record the start of work",
         None,
         "work_started",
@@ -29,23 +29,23 @@ def first_steps(facts: Facts) -> Iterator[Stage]:
     )
 
 
-def _notice(facts: Facts) -> Stage:
-    stage = notice_stage("Notify the city of the start", "start", facts)
-    rule, today = facts.rule("whitewater.start_notice"), facts.day(facts.now)
+def _notice(state: SiteState) -> Milestone:
+    stage = notice_milestone("Notify the city of the start", "start", state)
+    rule, today = state.rule("whitewater.start_notice"), state.day(state.now)
     if stage.done is None:
         return stage._replace(
             detail=f"The city is owed {rule.amount('hours', today)} hours' notice"
         )
     runs_out = stage.done.at + rule.hours("hours", today)
-    waiting = f"Do not start before {facts.say.moment(runs_out)}"
-    return stage._replace(detail=waiting if facts.now < runs_out else "")
+    waiting = f"Do not start before {state.say.moment(runs_out)}"
+    return stage._replace(detail=waiting if state.now < runs_out else "")
 
 
-def start_violations(facts: Facts) -> list[str] | None:
+def start_violations(state: SiteState) -> list[str] | None:
     """Return the violations that a start of work would open now, or None if work has started."""
-    if facts.start_of_work or facts.close_out:
+    if state.start_of_work or state.close_out:
         return None
-    start = WorkStarted(id=uuid.uuid4().hex, kind="work_started", at=facts.now)
-    log = facts.log.model_copy(update={"entries": [*facts.log.entries, start]})
-    duties = duties_of(Facts(log, facts.now + timedelta.resolution, stored=True))
+    start = WorkStarted(id=uuid.uuid4().hex, kind="work_started", at=state.now)
+    log = state.log.model_copy(update={"entries": [*state.log.entries, start]})
+    duties = duties_of(SiteState(log, state.now + timedelta.resolution, stored=True))
     return [d.title for d in duties if d.opened_by == start.id and d.status in ("overdue", "late")]

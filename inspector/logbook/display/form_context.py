@@ -4,72 +4,72 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from inspector.core.formatting import full_date, sentence
-from inspector.logbook.display.entry_fields import Describer
+from inspector.logbook.display.entry_fields import EntryFormatter
 from inspector.logbook.display.entry_names import name_of
-from inspector.logbook.display.stormwater_steps import stages
+from inspector.logbook.display.stormwater_steps import stormwater_steps
 from inspector.models.entries import ControlInstalled, ControlRemoved, Inspection
-from inspector.models.values import Shape
+from inspector.models.values import FrozenModel
 from inspector.rules.clocks.permits import PERMIT_NAMES, last_valid_day, papers
-from inspector.rules.duty_groups import Line
+from inspector.rules.duty_groups import DutyGroup
 from inspector.rules.site.reviews import open_demands
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 
-class Brief(Shape):
+class Brief(FrozenModel):
     title: str
     lines: list[str]
     checks: dict[str, str] = {}  # By control or practice: what the permittee last said of it.
 
 
-def briefs(facts: Facts, lines: Sequence[Line], *, for_city: bool) -> dict[str, Brief]:
+def briefs(state: SiteState, lines: Sequence[DutyGroup], *, for_city: bool) -> dict[str, Brief]:
     """By the kind of entry that each is for."""
-    terms = _present_terms(facts)
+    terms = _present_terms(state)
     if not for_city:
         return {"extension_requested": terms}
     return {
         "permit_extended": terms,
-        "city_visit": _last_inspection(facts),
-        "closed_out": _open_items(facts, lines),
-        **{kind: _before(kind, facts) for kind in ("stormwater_inspected", "guarantee_released")},
+        "city_visit": _last_inspection(state),
+        "closed_out": _open_items(state, lines),
+        **{kind: _before(kind, state) for kind in ("stormwater_inspected", "guarantee_released")},
     }
 
 
-def _present_terms(facts: Facts) -> Brief:
+def _present_terms(state: SiteState) -> Brief:
     lines = [
-        f"{sentence(name)}: {full_date(last_valid_day(paper, facts))}"
+        f"{sentence(name)}: {full_date(last_valid_day(paper, state))}"
         for permit, name in PERMIT_NAMES.items()
-        for paper in papers(facts, permit)[-1:]
+        for paper in papers(state, permit)[-1:]
     ]
     return Brief(title="Present last valid day", lines=lines or ["No permit is on record."])
 
 
-def _before(kind: str, facts: Facts) -> Brief:
-    earlier = takewhile(lambda stage: stage.kind != kind, stages(facts))
+def _before(kind: str, state: SiteState) -> Brief:
+    earlier = takewhile(lambda stage: stage.kind != kind, stormwater_steps(state))
     lines = [". ".join(filter(None, [s.label, s.detail])) for s in earlier if not s.done]
     return Brief(title="Earlier steps still to be recorded", lines=lines or ["None."])
 
 
-def _last_inspection(facts: Facts) -> Brief:
+def _last_inspection(state: SiteState) -> Brief:
     title = "The permittee's last inspection"
-    if not (inspections := facts.of(Inspection)):
+    if not (inspections := state.of(Inspection)):
         return Brief(title=title, lines=["None is on record."])
     last = inspections[-1]
-    parts = Describer(facts).parts(last)
+    parts = EntryFormatter(state).parts(last)
     said = [f"{part.label}: {part.value}" for part in parts.values() if part.brief]
     checks = {
-        check.ref or check.practice or "": f"Permittee, {facts.say.day(last.at)}: "
+        check.ref or check.practice or "": f"Permittee, {state.say.day(last.at)}: "
         + parts[check.ref, check.practice].value
         for check in last.checks
     }
-    return Brief(title=title, lines=[facts.say.stamp(last.at), *said], checks=checks)
+    return Brief(title=title, lines=[state.say.stamp(last.at), *said], checks=checks)
 
 
-def _open_items(facts: Facts, lines: Sequence[Line]) -> Brief:
-    items = [f"In force: {name_of(order, facts)}" for order in facts.orders_in_force]
-    items += [f"Stayed, not lifted: {name_of(order, facts)}" for order in facts.stayed_orders]
-    undated = (letter for letter in open_demands(facts) if not letter.fix_by)
-    items += [f"Not accepted as met: {name_of(letter, facts)}" for letter in undated]
+def _open_items(state: SiteState, lines: Sequence[DutyGroup]) -> Brief:
+    items = [f"In force: {name_of(order, state)}" for order in state.orders_in_force]
+    items += [f"Stayed, not lifted: {name_of(order, state)}" for order in state.stayed_orders]
+    undated = (letter for letter in open_demands(state) if not letter.fix_by)
+    items += [f"Not accepted as met: {name_of(letter, state)}" for letter in undated]
     items += [f"{line.duty.status.capitalize()}: {line.duty.label}" for line in lines]
-    standing = facts.awaiting(ControlInstalled, ControlRemoved)
-    items += [f"Not logged as removed: {name_of(control, facts)}" for control in standing]
+    standing = state.awaiting(ControlInstalled, ControlRemoved)
+    items += [f"Not logged as removed: {name_of(control, state)}" for control in standing]
     return Brief(title="Still open on this site", lines=items or ["Nothing."])

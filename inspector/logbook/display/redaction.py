@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence, Set
 from typing import Any
 
-from inspector.models.record import Sealed
+from inspector.models.record import SealedRow
 from inspector.rules.duty import Duty
 
 WITHHELD = "[withheld]"
@@ -51,13 +51,13 @@ def _blank(found: re.Match[str]) -> str:
     return WITHHELD if len(found[0]) >= len(WITHHELD) else "[…]"
 
 
-def discreet_rows(rows: Sequence[Sealed]) -> list[Sealed]:
+def redact_rows(rows: Sequence[SealedRow]) -> list[SealedRow]:
     """Copies for showing. Each keeps its true hash, which its text then no longer matches."""
     ids = {row.entry_id for row in rows}
     texts = (json.dumps(_scrubbed(json.loads(row.sealed), KEPT, ids)) for row in rows)
     return [row._replace(sealed=text) for row, text in zip(rows, texts, strict=True)]
 
 
-def discreet_duties(duties: Sequence[Duty]) -> list[Duty]:
+def redact_duties(duties: Sequence[Duty]) -> list[Duty]:
     plain = (duty.model_dump(mode="json") for duty in duties)
     return [Duty.model_validate(_scrubbed(duty, OF_A_DUTY, set())) for duty in plain]

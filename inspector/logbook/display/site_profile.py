@@ -2,7 +2,7 @@
 
 from zoneinfo import ZoneInfo
 
-from inspector.core.formatting import Times, full_date, sentence
+from inspector.core.formatting import TimeFormatter, full_date, sentence
 from inspector.models.site import SQ_FT_PER_ACRE, Calendar, SiteProfile
 from inspector.rules.books.loader import CITY_BOOK, STATE_BOOK
 
@@ -23,7 +23,7 @@ def describe_profile(profile: SiteProfile) -> dict[str, str]:
         "Position": position_text(profile),
         "Time zone": profile.timezone,
         "Rules": sentence(" and ".join(BOOKS.get(book, book) for book in profile.rulebooks)),
-        "Tracked from": tracked and Times(ZoneInfo(profile.timezone)).stamp(tracked),
+        "Tracked from": tracked and TimeFormatter(ZoneInfo(profile.timezone)).stamp(tracked),
         "Working days": " ".join(map(calendar_text, profile.calendars)),
     }
     return {label: str(value) for label, value in parts.items() if value}

@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from inspector.logbook.display.entry_fields import Describer
+from inspector.logbook.display.entry_fields import EntryFormatter
 from inspector.logbook.display.entry_names import numbered
 from inspector.logbook.display.site_profile import describe_profile
 from inspector.models.entries import Entry, Round, SiteChanged
-from inspector.models.record import Record, Sealed
+from inspector.models.record import Record, SealedRow
 from inspector.rules.duty import Duty
-from inspector.rules.site.corrections import Thread
+from inspector.rules.site.corrections import EntryVersions
 from inspector.rules.site.orders import ban_name, banned_by
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 # Gaps under these are ordinary: a form takes a while, and no two clocks agree exactly.
 LATE_ARRIVAL = timedelta(hours=1)
@@ -32,9 +32,9 @@ class Detail:
 
 @dataclass(frozen=True)
 class Event:
-    thread: Thread
+    entry_versions: EntryVersions
     entry: Entry
-    rows: list[Sealed]
+    rows: list[SealedRow]
     title: str
     details: list[Detail]
     marks: list[str]
@@ -46,63 +46,69 @@ class Event:
 
     @property
     def dropped_photos(self) -> list[str]:
-        named = dict.fromkeys(digest for v in self.thread.versions for digest in v.photos)
+        named = dict.fromkeys(digest for v in self.entry_versions.versions for digest in v.photos)
         return [digest for digest in named if digest not in self.entry.photos]
 
 
 class Timeline:
-    def __init__(self, rows: Sequence[Sealed], facts: Facts, duties: Sequence[Duty]) -> None:
-        self.facts, self.describer = facts, Describer(facts, duties)
+    def __init__(self, rows: Sequence[SealedRow], state: SiteState, duties: Sequence[Duty]) -> None:
+        self.state, self.describer = state, EntryFormatter(state, duties)
         self.rows = {row.entry_id: row for row in rows}
         self.profiles = [row for row in rows if row.kind == "site_changed"]
 
-    def threads(self) -> list[Thread]:
+    def newest_first(self) -> list[EntryVersions]:
         """Newest first, with one visit's entries in their own order."""
-        history = self.facts.history
-        shown = [thread for thread in history.threads.values() if thread.latest.kind != "void"]
+        history = self.state.history
+        shown = [
+            entry_versions
+            for entry_versions in history.versions_by_id.values()
+            if entry_versions.latest.kind != "void"
+        ]
         return sorted(shown, key=self._counted_at, reverse=True)
 
-    def _counted_at(self, thread: Thread) -> datetime:
-        return (self.facts.by_id.get(thread.id) or self.facts.history.as_counted(thread)).at
+    def _counted_at(self, entry_versions: EntryVersions) -> datetime:
+        return (
+            self.state.by_id.get(entry_versions.id) or self.state.history.as_counted(entry_versions)
+        ).at
 
     def about(self, entry_id: str) -> list[Event]:
         """The entries that were recorded during this one, or that follow it up."""
-        first_ids = self.facts.history.first_ids
+        first_ids = self.state.history.first_ids
         return [
-            self.event(thread)
-            for thread in reversed(self.threads())
+            self.event(entry_versions)
+            for entry_versions in reversed(self.newest_first())
             if any(
                 first_ids[ref] == entry_id
-                for name, ref, _ in thread.latest.links()
+                for name, ref, _ in entry_versions.latest.links()
                 if name != "checks"
             )
         ]
 
     def event_of(self, entry_id: str) -> Event:
-        return self.event(self.facts.history.thread(entry_id))
+        return self.event(self.state.history.versions_of(entry_id))
 
-    def event(self, thread: Thread) -> Event:
-        rows = [self.rows[version.id] for version in thread.versions]
-        entry = self.facts.history.as_counted(thread)
+    def event(self, entry_versions: EntryVersions) -> Event:
+        rows = [self.rows[version.id] for version in entry_versions.versions]
+        entry = self.state.history.as_counted(entry_versions)
         marks = [*self._arrival(rows[0].record, entry), *self._marks(rows[-1].record)]
         return Event(
-            thread,
+            entry_versions,
             entry,
             rows,
             numbered(entry),
-            self._details(thread),
+            self._details(entry_versions),
             marks,
-            self._breach(thread, entry),
+            self._breach(entry_versions, entry),
         )
 
-    def _breach(self, thread: Thread, entry: Entry) -> str | None:
-        ban = None if thread.void else banned_by(entry, self.facts)
+    def _breach(self, entry_versions: EntryVersions, entry: Entry) -> str | None:
+        ban = None if entry_versions.void else banned_by(entry, self.state)
         return f"Work under {ban_name(ban)}" if ban else None
 
-    def _details(self, thread: Thread) -> list[Detail]:
-        if isinstance(thread.latest, SiteChanged):
-            return self._profile_change(thread.latest)
-        versions = [self.describer.parts(version) for version in thread.versions]
+    def _details(self, entry_versions: EntryVersions) -> list[Detail]:
+        if isinstance(entry_versions.latest, SiteChanged):
+            return self._profile_change(entry_versions.latest)
+        versions = [self.describer.parts(version) for version in entry_versions.versions]
         details = []
         for key in dict.fromkeys(key for version in reversed(versions) for key in version):
             values = [version.get(key, (None, None, False)) for version in versions]
@@ -129,17 +135,17 @@ class Timeline:
         if first.imported_by:
             yield f"Imported by {first.imported_by}, author as stated"
         if first.received - min(first.entry.at, counted.at) > LATE_ARRIVAL:
-            yield f"Received {self.facts.say.stamp(first.received)}"
+            yield f"Received {self.state.say.stamp(first.received)}"
 
     def _marks(self, record: Record) -> Iterator[str]:
-        entry, say = record.entry, self.facts.say
+        entry, say = record.entry, self.state.say
         if entry.at - record.received > CLOCK_DRIFT:
             yield f"Dated {say.stamp(entry.at)}, after it arrived, so it counts from its arrival"
         if fault := _clock_fault(record):
             yield f"The phone's clock was {fault}"
         if isinstance(entry, Round) and entry.from_paper:
             yield "Entered from paper"
-        closed = self.facts.close_out
+        closed = self.state.close_out
         if (
             closed
             and not entry.outlives_close_out

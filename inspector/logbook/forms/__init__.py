@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from inspector.logbook.forms import enforcement, permits, site, stormwater
-from inspector.logbook.forms.spec import FieldForm
+from inspector.logbook.forms.spec import EntryForm
 from inspector.models.actor import Actor
 from inspector.models.entries import KINDS, Request
 
@@ -25,9 +25,9 @@ def offered(kind: str, actor: Actor) -> bool:
 
 def menu(
     actor: Actor | None = None, kinds: Container[str] = FORMS
-) -> dict[str, dict[str, FieldForm]]:
+) -> dict[str, dict[str, EntryForm]]:
     """The forms that someone can start, by group and page name. With nobody, those kept offline."""
-    groups: dict[str, dict[str, FieldForm]] = {g: {} for g in CITY_FIRST if actor and actor.staff}
+    groups: dict[str, dict[str, EntryForm]] = {g: {} for g in CITY_FIRST if actor and actor.staff}
     for name, form in SHELLS.items():
         usable = offered(form.kind, actor) if actor else form.offline
         if form.group and usable and form.kind in kinds:

@@ -1,18 +1,18 @@
 """The forms of a permit's life: the permittee's requests, and the city's answers."""
 
 from inspector.logbook.forms.site import AREA
-from inspector.logbook.forms.spec import NOTE, Field, FieldForm, pick, statement, when
+from inspector.logbook.forms.spec import NOTE, EntryForm, FormField, pick, statement, when
 from inspector.models.entries import FINAL_COVER_PERCENT
 
 ASK, PERMITS = "Ask the city", "The permit"
-PERMIT = Field(
+PERMIT = FormField(
     "permit", "Permit", "choice", True,
     choices={"erosion": "Erosion control", "stormwater": "Stormwater"},
 )  # fmt: skip
-CONDITIONS = Field(
+CONDITIONS = FormField(
     "special_conditions", "Special conditions", "note", hint="They head every inspection."
 )
-DUTY = Field(
+DUTY = FormField(
     "duty", "Duty", "pick", True, source="waivable",
     hint="The city cannot waive the state's rules, nor a permit's term.",
     when_empty="This site has no duty that the city can waive.",
@@ -32,96 +32,97 @@ WAITS = "Every deadline keeps running until the city answers."
 
 # fmt: off
 FORMS = (
-    FieldForm("extension_requested", ASK, "Extension requested", "Ask for an extension", (
-        PERMIT, Field("until", "Last day wanted", "day", True, unusual_from=2 * 365),
+    EntryForm("extension_requested", ASK, "Extension requested", "Ask for an extension", (
+        PERMIT, FormField("until", "Last day wanted", "day", True, unusual_from=2 * 365),
         statement("Why"), when("Asked"),
     ), WAITS, "Send the request", offline=False),
-    FieldForm("modification_requested", ASK, "Plan change requested", "Ask to change the plan", (
+    EntryForm("modification_requested", ASK, "Plan change requested", "Ask to change the plan", (
         PERMIT, statement("What would change, and why"), when("Asked"),
     ), "Follow the approved plan until the city agrees in writing.", "Send the request",
         offline=False),
-    FieldForm("waiver_requested", ASK, "Waiver requested", "Ask for a waiver", (
+    EntryForm("waiver_requested", ASK, "Waiver requested", "Ask for a waiver", (
         DUTY, statement("Why"), when("Asked"),
     ), WAITS, "Send the request", offline=False),
-    FieldForm("close_out_requested", ASK, "Close-out requested", "Ask for close-out", (
-        Field("note", "How the site is stabilized", "note"), when("Asked"),
+    EntryForm("close_out_requested", ASK, "Close-out requested", "Ask for close-out", (
+        FormField("note", "How the site is stabilized", "note"), when("Asked"),
     ), WAITS, "Send the request", offline=False),
-    FieldForm("permit_issued", PERMITS, "Permit issued", "Record a permit", (
+    EntryForm("permit_issued", PERMITS, "Permit issued", "Record a permit", (
         PERMIT,
-        Field("number", "Number"),
+        FormField("number", "Number"),
         when("Issued"),
-        Field("building_permit_expires", "Building permit expires", "day",
+        FormField("building_permit_expires", "Building permit expires", "day",
               hint="The erosion control permit lasts at least this long.",
               only_when=("permit", "erosion"), unusual_from=3 * 365),
         CONDITIONS,
         NOTE,
     ), offline=False),
-    FieldForm("notice_received", PERMITS, "Notice received", "Mark a notice received", (
+    EntryForm("notice_received", PERMITS, "Notice received", "Mark a notice received", (
         pick("Notice", "notices", "No notice is waiting."), when("Received"), NOTE,
     ), photos="none", offline=False),
-    FieldForm("permit_extended", PERMITS, "Permit extended", "Extend a permit", (
+    EntryForm("permit_extended", PERMITS, "Permit extended", "Extend a permit", (
         PERMIT,
-        Field("until", "New last valid day", "day", True, unusual_from=2 * 365),
-        Field("added_controls", "Added controls", "note", hint="Any that it depends on."),
+        FormField("until", "New last valid day", "day", True, unusual_from=2 * 365),
+        FormField("added_controls", "Added controls", "note", hint="Any that it depends on."),
         CONDITIONS, when("Granted"), NOTE,
     ), TOLD, "Grant the extension", offline=False,
         lead="The permit is extended on the terms below. Its other conditions stand."),
-    FieldForm("modification_approved", PERMITS, "Plan change approved", "Approve a plan change", (
+    EntryForm("modification_approved", PERMITS, "Plan change approved", "Approve a plan change", (
         PERMIT,
-        Field("ref", "Request", "pick", source="modifications"),
+        FormField("ref", "Request", "pick", source="modifications"),
         statement("What is approved"), CONDITIONS, when("Approved"),
     ), TOLD, "Approve the change", offline=False,
         lead="The approved plan may be changed as set out below, and in no other way."),
-    FieldForm("request_refused", PERMITS, "Request refused", "Refuse a request", (
+    EntryForm("request_refused", PERMITS, "Request refused", "Refuse a request", (
         pick("Request", "requests", "No request is waiting."), statement("Why"), when("Refused"),
     ), TOLD, "Refuse the request", offline=False,
         lead="The request below is refused. The permit and its deadlines stand as they were."),
-    FieldForm("stabilization_ordered", PERMITS, "Order to stabilize", "Order stabilization", (
-        Field("reason", "Reason", "choice", True, choices=REASONS),
+    EntryForm("stabilization_ordered", PERMITS, "Order to stabilize", "Order stabilization", (
+        FormField("reason", "Reason", "choice", True, choices=REASONS),
         AREA,
-        Field("fix_by", "To be stabilized by the end of", "day", True),
-        Field("note", "What is required", "note"), when("Ordered"),
+        FormField("fix_by", "To be stabilized by the end of", "day", True),
+        FormField("note", "What is required", "note"), when("Ordered"),
     ), TOLD, "Issue the order", offline=False,
         lead="You are ordered to stabilize the disturbed ground temporarily, as set out below."),
-    FieldForm("duty_waived", PERMITS, "Duty waived", "Waive a duty", (
+    EntryForm("duty_waived", PERMITS, "Duty waived", "Waive a duty", (
         DUTY, statement("Reason"), when("Waived"),
     ), TOLD, "Waive the duty", offline=False,
         lead="The city waives the one duty named below. This does not affect any state rule."),
-    FieldForm("no_runoff_rejected", PERMITS, "No-runoff statement rejected",
+    EntryForm("no_runoff_rejected", PERMITS, "No-runoff statement rejected",
         "Reject a no-runoff statement", (
         pick("Statement", "statements", "This site has no such statement standing."),
         statement("Why"), when("Rejected"),
     ), "The inspection that it excused is owed again, with its first deadline.",
         "Reject the statement", offline=False),
-    FieldForm("inspections_suspended", PERMITS, "Inspections suspended", "Suspend inspections", (
-        Field("since", "First day", "day", True),
-        Field("until", "Last day", "day", True),
+    EntryForm("inspections_suspended", PERMITS, "Inspections suspended", "Suspend inspections", (
+        FormField("since", "First day", "day", True),
+        FormField("until", "Last day", "day", True),
         statement("Why the site is inactive"), when("Granted"),
     ), "This pauses the city's weekly and rain inspections. The state's go on. To end it early, "
        "correct its last day.", "Suspend them", offline=False,
         lead="The city's weekly and rain inspections are not required on the days below, while "
              "the site is inactive. This does not affect any state rule."),
-    FieldForm("permit_transferred", PERMITS, "Permit transferred", "Transfer to a new permittee", (
-        Field("permittee_name", "New permittee", required=True),
-        Field("permittee_email", "New permittee's email"),
+    EntryForm("permit_transferred", PERMITS, "Permit transferred", "Transfer to a new permittee", (
+        FormField("permittee_name", "New permittee", required=True),
+        FormField("permittee_email", "New permittee's email"),
         when("Transferred"), NOTE,
     ), offline=False, desk="transfer",
         lead="The site's permits pass to the new permittee, with their conditions and every "
              "duty that is still open."),
-    FieldForm("closed_out", PERMITS, "Closed out", "Close out the site", (
-        Field("basis", "Stabilized by", "choice", True, choices=BASES),
-        Field("cover_percent", "Plant cover", "number", True, unit="%",
+    EntryForm("closed_out", PERMITS, "Closed out", "Close out the site", (
+        FormField("basis", "Stabilized by", "choice", True, choices=BASES),
+        FormField("cover_percent", "Plant cover", "number", True, unit="%",
               hint=f"At least {FINAL_COVER_PERCENT}%, uniform and perennial, on unpaved ground.",
               only_when=("basis", "cover")),
-        Field("equivalent", "Equivalent measures", "note", True, only_when=("basis", "equivalent")),
-        Field("controls_removed", "Temporary controls are removed", "yes_no", True),
+        FormField("equivalent", "Equivalent measures", "note", True,
+                  only_when=("basis", "equivalent")),
+        FormField("controls_removed", "Temporary controls are removed", "yes_no", True),
         when("Confirmed"), NOTE,
     ), "This confirms final stabilization. It ends every clock except the stormwater permit's.",
         "Close out the site", grave=True, offline=False,
         lead="The city confirms that this site has reached final stabilization. Erosion control "
              "inspections are no longer required. Keep the log."),
-    FieldForm("record_closed", PERMITS, "Closed with no permit", "Close a site with no permit", (
-        Field("reason", "Why", "choice", True, choices=NO_CASE), when("Closed"), NOTE,
+    EntryForm("record_closed", PERMITS, "Closed with no permit", "Close a site with no permit", (
+        FormField("reason", "Why", "choice", True, choices=NO_CASE), when("Closed"), NOTE,
     ), "This ends its clocks. It is not a close-out, and confirms nothing about the ground.",
         "Close the site", offline=False),
 )

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from inspector.logbook.forms.spec import NOTE, Field, FieldForm, pick, statement, when
+from inspector.logbook.forms.spec import NOTE, EntryForm, FormField, pick, statement, when
 from inspector.models.values import HEAVY_INCHES, MOST_INCHES
-from inspector.rules.books.checklist import catalogue
+from inspector.rules.books.checklist import checklist
 
 ROUND, RAIN, GROUND = "Inspections and repairs", "Rain", "Earthwork and stockpiles"
 CONTROLS = "Controls and notices"
@@ -15,8 +15,8 @@ NOTICES = {
     "stormwater_start": "The start of stormwater work",
     "stormwater_completion": "Finished stormwater work",
 }
-AREA = Field("area", "Area", source="areas", hint="Leave it empty for the whole site.")
-PAPER = Field("from_paper", "This was made on paper, and I am entering it afterward", "flag")
+AREA = FormField("area", "Area", source="areas", hint="Leave it empty for the whole site.")
+PAPER = FormField("from_paper", "This was made on paper, and I am entering it afterward", "flag")
 SETBACK_HINT = "To the nearest lake, stream, wetland, ditch, drainage way or road drain."
 CAUSES = {"storm": "A storm", "work": "The work", "unknown": "Unknown"}
 METHODS = {
@@ -28,14 +28,16 @@ METHODS = {
 }
 TYPES = {"weekly": "Weekly", "rain": "After rain", "other": "Other"}
 WEATHER = {word: word for word in ("Clear", "Cloudy", "Rain", "Snow")}
-PRACTICES = {key: practice.name for key, practice in catalogue().controls.items()}
+PRACTICES = {key: practice.name for key, practice in checklist().controls.items()}
 
 
 RAIN_UNIT: dict[str, Any] = {"unit": "in", "unusual_from": HEAVY_INCHES, "most": MOST_INCHES}
 # On an inspection these make a gauge entry of their own.
 GAUGE_ON_INSPECTION = (
-    Field("gauge_inches", "Rain in the gauge", "number", hint="Empty it afterward.", **RAIN_UNIT),
-    Field("gauge_start", "Gauge last emptied", "moment", offer="gauge_emptied"),
+    FormField(
+        "gauge_inches", "Rain in the gauge", "number", hint="Empty it afterward.", **RAIN_UNIT
+    ),
+    FormField("gauge_start", "Gauge last emptied", "moment", offer="gauge_emptied"),
 )
 
 
@@ -43,102 +45,104 @@ PILE = pick("Stockpile", "stockpiles", "This site has no stockpile on record.")
 
 # fmt: off
 FORMS = (
-    FieldForm("inspection", ROUND, "Inspection", "Inspect the site", (
+    EntryForm("inspection", ROUND, "Inspection", "Inspect the site", (
         when("Date and time"),
-        Field("inspector", "Inspector", required=True, offer="name"),
-        Field("type", "Type", "choice", True, choices=TYPES, offer="type"),
-        Field("weather", "Weather", "choice", True, choices=WEATHER),
-        Field("phase", "Phase of construction", required=True, source="phases", offer="phase"),
-        Field("earth_worked", "Is earth being worked?", "yes_no", True),
+        FormField("inspector", "Inspector", required=True, offer="name"),
+        FormField("type", "Type", "choice", True, choices=TYPES, offer="type"),
+        FormField("weather", "Weather", "choice", True, choices=WEATHER),
+        FormField("phase", "Phase of construction", required=True, source="phases", offer="phase"),
+        FormField("earth_worked", "Is earth being worked?", "yes_no", True),
         PAPER, NOTE,
     ), submit="Sign and save", template="round"),
-    FieldForm("defect", ROUND, "Defect", "Report a defect", (
+    EntryForm("defect", ROUND, "Defect", "Report a defect", (
         statement("What is wrong"),
-        Field("ref", "Control", "pick", source="controls"),
-        Field("off_site", "It damaged adjoining ground, or silted a culvert or sewer", "flag"),
-        Field("fix_by", "To be fixed by the end of", "day", offer="fix_by", city_only=True),
+        FormField("ref", "Control", "pick", source="controls"),
+        FormField("off_site", "It damaged adjoining ground, or silted a culvert or sewer", "flag"),
+        FormField("fix_by", "To be fixed by the end of", "day", offer="fix_by", city_only=True),
         when("Found"),
     )),
-    FieldForm("repair", ROUND, "Repair", "Record a repair", (
+    EntryForm("repair", ROUND, "Repair", "Record a repair", (
         pick("Defect", "defects", "This site has no open defect."),
-        Field("note", "What was done", "note"),
+        FormField("note", "What was done", "note"),
         when("Repaired"),
     )),
-    FieldForm("sediment", ROUND, "Sediment off the site", "Report sediment off the site", (
-        Field("cause", "Cause", "choice", True, choices=CAUSES),
-        Field("note", "Where it is", "note"),
+    EntryForm("sediment", ROUND, "Sediment off the site", "Report sediment off the site", (
+        FormField("cause", "Cause", "choice", True, choices=CAUSES),
+        FormField("note", "Where it is", "note"),
         when("Found"),
     )),
-    FieldForm("cleanup", ROUND, "Clean-up", "Record a clean-up", (
+    EntryForm("cleanup", ROUND, "Clean-up", "Record a clean-up", (
         pick("Sediment", "sediment", "No sediment is waiting to be cleaned up."),
-        Field("note", "What was done", "note"),
+        FormField("note", "What was done", "note"),
         when("Cleaned up"),
     )),
-    FieldForm("street_swept", ROUND, "Street swept", "Record street sweeping", (
-        Field("cleans", "This also cleaned up", "picks", source="sediment"), when("Swept"), NOTE,
+    EntryForm("street_swept", ROUND, "Street swept", "Record street sweeping", (
+        FormField("cleans", "This also cleaned up", "picks", source="sediment"),
+        when("Swept"), NOTE,
     )),
-    FieldForm("gauge", RAIN, "Gauge reading", "Read the rain gauge", (
-        Field("inches", "Rain in the gauge", "number", True, keypad=True, **RAIN_UNIT),
-        Field("start", "Gauge last emptied", "moment", True, offer="gauge_emptied"),
+    EntryForm("gauge", RAIN, "Gauge reading", "Read the rain gauge", (
+        FormField("inches", "Rain in the gauge", "number", True, keypad=True, **RAIN_UNIT),
+        FormField("start", "Gauge last emptied", "moment", True, offer="gauge_emptied"),
         when("Read"),
         NOTE,
     ), "Empty the gauge after you read it."),
-    FieldForm("no_runoff", RAIN, "No-runoff statement", "State that there was no runoff", (
-        Field("start", "From", "moment", True),
+    EntryForm("no_runoff", RAIN, "No-runoff statement", "State that there was no runoff", (
+        FormField("start", "From", "moment", True),
         when("To"),
-        Field("snow", "It fell as snow", "flag"),
-        Field("note", "How you know", "note"),
+        FormField("snow", "It fell as snow", "flag"),
+        FormField("note", "How you know", "note"),
     ), "You state, under your name, that what fell between these times caused no runoff. "
        "That excuses the city's rain inspection. The state's is excused only by snow.",
        "Sign and save"),
-    FieldForm("work_started", GROUND, "Work started", "Record the start of work", (
+    EntryForm("work_started", GROUND, "Work started", "Record the start of work", (
         when("Land first disturbed"), NOTE,
     ), "This starts the weekly, rain and idle clocks. The permit and the notice to the city "
        "come first."),
-    FieldForm("work", GROUND, "Earth worked", "Record earthwork", (AREA, when(), NOTE),
+    EntryForm("work", GROUND, "Earth worked", "Record earthwork", (AREA, when(), NOTE),
         "This restarts the idle clock. A named area gets a clock of its own."),
-    FieldForm("stabilized", GROUND, "Ground stabilized", "Record stabilized ground", (
-        AREA, Field("note", "How", "note"), when(),
+    EntryForm("stabilized", GROUND, "Ground stabilized", "Record stabilized ground", (
+        AREA, FormField("note", "How", "note"), when(),
     ), "This stops the idle clock until the ground is worked again."),
-    FieldForm("stockpile", GROUND, "Stockpile placed", "Record a stockpile", (
-        Field("name", "Name", required=True, hint="Such as “Topsoil, north end”."),
-        Field("setback_ft", "Distance from water", "number", unit="ft", hint=SETBACK_HINT),
+    EntryForm("stockpile", GROUND, "Stockpile placed", "Record a stockpile", (
+        FormField("name", "Name", required=True, hint="Such as “Topsoil, north end”."),
+        FormField("setback_ft", "Distance from water", "number", unit="ft", hint=SETBACK_HINT),
         when("Placed"), NOTE,
     )),
-    FieldForm("stockpile_moved", GROUND, "Stockpile moved", "Move a stockpile", (
+    EntryForm("stockpile_moved", GROUND, "Stockpile moved", "Move a stockpile", (
         PILE,
-        Field("setback_ft", "Distance from water", "number", True, SETBACK_HINT, unit="ft"),
+        FormField("setback_ft", "Distance from water", "number", True, SETBACK_HINT, unit="ft"),
         when("Moved"), NOTE,
     )),
-    FieldForm("stockpile_secured", GROUND, "Stockpile secured", "Cover or remove a stockpile", (
-        PILE, Field("method", "How", "choice", True, choices=METHODS), when(), NOTE,
+    EntryForm("stockpile_secured", GROUND, "Stockpile secured", "Cover or remove a stockpile", (
+        PILE, FormField("method", "How", "choice", True, choices=METHODS), when(), NOTE,
     )),
-    FieldForm("control_installed", CONTROLS, "Controls installed", "Add controls", (
+    EntryForm("control_installed", CONTROLS, "Controls installed", "Add controls", (
         when("Installed"),
     ), "Each one joins the checklist of every inspection.", template="controls", page="controls"),
-    FieldForm("control_installed", CONTROLS, "Control installed", "Add one control", (
-        Field("practice", "Kind", "choice", True, choices=PRACTICES),
-        Field("name", "Name", required=True, hint="Such as “South silt fence”."),
-        Field("count", "How many", "number", hint="Like controls are checked as one."),
+    EntryForm("control_installed", CONTROLS, "Control installed", "Add one control", (
+        FormField("practice", "Kind", "choice", True, choices=PRACTICES),
+        FormField("name", "Name", required=True, hint="Such as “South silt fence”."),
+        FormField("count", "How many", "number", hint="Like controls are checked as one."),
         when("Installed"), NOTE,
     ), "It joins the checklist of every inspection."),
-    FieldForm("control_removed", CONTROLS, "Control removed", "Remove a control", (
+    EntryForm("control_removed", CONTROLS, "Control removed", "Remove a control", (
         pick("Control", "controls", "This site has no control on record."), when("Removed"), NOTE,
     ), "It leaves the checklist."),
-    FieldForm("notice", CONTROLS, "Notice to the city", "Notify the city", (
-        Field("about", "About", "choice", True, choices=NOTICES),
-        Field("refs", "Controls", "picks", True, source="controls",
+    EntryForm("notice", CONTROLS, "Notice to the city", "Notify the city", (
+        FormField("about", "About", "choice", True, choices=NOTICES),
+        FormField("refs", "Controls", "picks", True, source="controls",
               only_when=("about", "installation"), when_empty="Add the controls first."),
-        Field("send", "Email this notice to the city", "flag",
+        FormField("send", "Email this notice to the city", "flag",
               hint="It then counts from when it is sent."),
         when("Given"),
-        Field("note", "Note", "note", hint="If you gave it some other way, say how and to whom."),
+        FormField("note", "Note", "note",
+                  hint="If you gave it some other way, say how and to whom."),
     )),
-    FieldForm("stormwater_started", CONTROLS, "Stormwater work started",
+    EntryForm("stormwater_started", CONTROLS, "Stormwater work started",
         "Record the start of stormwater work", (when(), NOTE)),
-    FieldForm("stormwater_completed", CONTROLS, "Stormwater work finished",
+    EntryForm("stormwater_completed", CONTROLS, "Stormwater work finished",
         "Record finished stormwater work", (when(), NOTE)),
-    FieldForm("void", "", "Void", "Void an entry", (statement("Why"), when()),
+    EntryForm("void", "", "Void", "Void an entry", (statement("Why"), when()),
         "The entry stays in the log, struck through, and counts for nothing. This cannot be "
         "undone.",
         "Void the entry", grave=True, photos="none"),

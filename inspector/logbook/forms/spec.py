@@ -20,7 +20,7 @@ Widget = Literal[
 
 
 @dataclass(frozen=True)
-class Field:
+class FormField:
     """`source` names one of the bundle's lists, and `offer` one of its offered values."""
 
     name: str
@@ -41,30 +41,30 @@ class Field:
     most: int | None = None
 
 
-NOTE = Field("note", "Note", "note")
+NOTE = FormField("note", "Note", "note")
 
 
-def when(label: str = "When") -> Field:
-    return Field("at", label, "moment", required=True, offer="now")
+def when(label: str = "When") -> FormField:
+    return FormField("at", label, "moment", required=True, offer="now")
 
 
-def pick(label: str, source: str, when_empty: str) -> Field:
-    return Field("ref", label, "pick", True, source=source, when_empty=when_empty)
+def pick(label: str, source: str, when_empty: str) -> FormField:
+    return FormField("ref", label, "pick", True, source=source, when_empty=when_empty)
 
 
-def statement(label: str, hint: str = "") -> Field:
-    return Field("note", label, "note", True, hint)
+def statement(label: str, hint: str = "") -> FormField:
+    return FormField("note", label, "note", True, hint)
 
 
 @dataclass(frozen=True)
-class FieldForm:
+class EntryForm:
     """`title` names the entry in the log. `task` names the form. `lead` opens it on paper."""
 
     kind: str
     group: str
     title: str
     task: str
-    fields: tuple[Field, ...]
+    fields: tuple[FormField, ...]
     intro: str = ""
     submit: str = "Save to the log"
     grave: bool = False
@@ -80,5 +80,5 @@ class FieldForm:
         """The list that must hold something for this form to be of any use, if there is one."""
         return next((f.source for f in self.fields if f.widget == "pick" and f.required), "")
 
-    def __getitem__(self, name: str) -> Field:
+    def __getitem__(self, name: str) -> FormField:
         return next(found for found in self.fields if found.name == name)

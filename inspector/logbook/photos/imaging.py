@@ -36,8 +36,8 @@ warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")  # Damaged EXIF 
 
 
 @dataclass
-class Developed:
-    facts: dict[str, Any] = field(default_factory=dict)
+class PreviewResult:
+    metadata: dict[str, Any] = field(default_factory=dict)
     previews: dict[str, bytes] = field(default_factory=dict)
     from_thumbnail: bool = False
 
@@ -61,13 +61,13 @@ def _learn_heic() -> None:
     pillow_heif.register_heif_opener()
 
 
-def develop(data: bytes, sizes: Mapping[str, int] = SIZES) -> Developed:
+def make_previews(data: bytes, sizes: Mapping[str, int] = SIZES) -> PreviewResult:
     """Upright sRGB JPEGs with no metadata, and what the photo says of itself."""
-    developed = Developed()
+    developed = PreviewResult()
     _learn_heic()
     try:
         with Image.open(io.BytesIO(data), formats=FORMATS) as image:
-            developed.facts = _describe(image)
+            developed.metadata = _describe(image)
             if image.format == "HEIF" and image.width * image.height > PIXEL_BUDGET:
                 # Too large to decode, but cameras put a small copy in the file.
                 developed.from_thumbnail = bool(image.draft(None, LEAST_THUMBNAIL))
@@ -91,11 +91,11 @@ def _describe(image: Image.Image) -> dict[str, Any]:
     # Pillow has already turned a TIFF's size, as pillow-heif has a HEIC's.
     turned = image.format != "TIFF" and exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
     width, height = image.size[::-1] if turned else image.size
-    facts: dict[str, Any] = {"width": width, "height": height}
+    metadata: dict[str, Any] = {"width": width, "height": height}
     for read in (_taken, _place):
         with suppress(Exception):
-            facts |= read(exif)
-    return facts
+            metadata |= read(exif)
+    return metadata
 
 
 def _taken(exif: Image.Exif) -> dict[str, Any]:

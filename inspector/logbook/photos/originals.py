@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from sqlmodel import Session, col, select
 
-from inspector.core.errors import Invalid, Missing, NotFound, TooLarge
+from inspector.core.errors import Invalid, MissingFile, NotFound, TooLarge
 from inspector.core.runtime import Runtime, utc_now
 from inspector.duties.priority import sent_elsewhere_first
 from inspector.duties.refresh import mark_for_refresh
@@ -30,7 +30,7 @@ def add_photo(
     """Returns the digest, and whether this site did not have the photo before."""
     if expected is not None and expected.lower() != hashlib.sha256(data).hexdigest():
         raise Invalid.field("sha256", "The bytes do not match the digest. Send the photo again.")
-    return keep_file(runtime, site_id, actor, data, photo_type(data))
+    return store_site_file(runtime, site_id, actor, data, photo_type(data))
 
 
 def photo_type(data: bytes, field: str = "photo") -> str:
@@ -49,7 +49,9 @@ def put_file(runtime: Runtime, data: bytes, media_type: str, preview: str = "pen
     return Photo(digest=digest, size=len(data), media_type=media_type, preview=preview)
 
 
-def keep_privately(runtime: Runtime, data: bytes, media_type: str, preview: str = "pending") -> str:
+def store_private_file(
+    runtime: Runtime, data: bytes, media_type: str, preview: str = "pending"
+) -> str:
     """Stores a file that no site's routes will serve, and returns its digest."""
     photo = put_file(runtime, data, media_type, preview)
     with runtime.database.write() as db:
@@ -57,7 +59,7 @@ def keep_privately(runtime: Runtime, data: bytes, media_type: str, preview: str 
     return photo.digest
 
 
-def keep_file(
+def store_site_file(
     runtime: Runtime,
     site_id: str,
     actor: Actor,
@@ -67,10 +69,10 @@ def keep_file(
 ) -> tuple[str, bool]:
     photo = put_file(runtime, data, media_type, preview)
     with runtime.database.write() as db:
-        return photo.digest, give_to_site(db, site_id, actor, photo)
+        return photo.digest, attach_to_site(db, site_id, actor, photo)
 
 
-def give_to_site(db: Session, site_id: str, actor: Actor, photo: Photo) -> bool:
+def attach_to_site(db: Session, site_id: str, actor: Actor, photo: Photo) -> bool:
     """False if the site had it already."""
     digest, now = photo.digest, utc_now()
     insert_once(db, photo)
@@ -109,30 +111,30 @@ def intact_original(runtime: Runtime, digest: str) -> bytes | None:
     """None if the store has lost or damaged it, which must not cost a copy of all the rest."""
     try:
         data = runtime.store.get(key_of("original", digest))
-    except Missing:
+    except MissingFile:
         return None
     return data if hashlib.sha256(data).hexdigest() == digest else None
 
 
 def preview(runtime: Runtime, photo: Photo, size: str) -> bytes:
-    state = make_previews(runtime, photo.digest) if photo.preview == "pending" else photo.preview
+    state = ensure_previews(runtime, photo.digest) if photo.preview == "pending" else photo.preview
     if state != "ready":
         raise NotFound("This photo has no preview. Its original is kept.")
     return runtime.store.get(key_of(size, photo.digest))
 
 
-def make_previews(runtime: Runtime, digest: str) -> str:
+def ensure_previews(runtime: Runtime, digest: str) -> str:
     """Returns the photo's preview state afterwards."""
     with _decoding:
         with runtime.database.read() as db:
             photo = db.get_one(Photo, digest)
         if photo.preview != "pending":
             return photo.preview
-        developed = imaging.develop(original(runtime, photo))
+        developed = imaging.make_previews(original(runtime, photo))
         for size, data in developed.previews.items():
             runtime.store.put(key_of(size, digest), data)
         with runtime.database.write() as db:
             photo = db.get_one(Photo, digest)
-            photo.sqlmodel_update(developed.facts)
+            photo.sqlmodel_update(developed.metadata)
             photo.preview = "ready" if developed.previews else "none"
         return photo.preview

@@ -11,7 +11,7 @@ from inspector.core.errors import Invalid
 from inspector.core.formatting import one_line
 from inspector.core.runtime import Runtime, utc_now
 from inspector.logbook.photos import imaging
-from inspector.logbook.photos.originals import PHOTO_LIMIT, give_to_site, put_file
+from inspector.logbook.photos.originals import PHOTO_LIMIT, attach_to_site, put_file
 from inspector.logbook.photos.render_pdf import SHEET_PIXELS
 from inspector.models.actor import Actor
 from inspector.models.entries import Plan
@@ -64,7 +64,7 @@ def store_plan(runtime: Runtime, site_id: str, actor: Actor, name: str, data: by
     plan, files = put_plan(runtime, draw_plan(name, data))
     with runtime.database.write() as db:
         for file in files:
-            give_to_site(db, site_id, actor, file)
+            attach_to_site(db, site_id, actor, file)
     return plan
 
 
@@ -73,7 +73,7 @@ def _image_sheets(data: bytes) -> list[bytes]:
         raise Invalid.field(
             "file", "This TIFF has several pages. Save it as a PDF to keep them all."
         )
-    developed = imaging.develop(data, {"sheet": SHEET_PIXELS})
+    developed = imaging.make_previews(data, {"sheet": SHEET_PIXELS})
     drawn = developed.previews
     if not drawn or developed.from_thumbnail:
         raise Invalid.field("file", "This image is damaged, or has over 52 megapixels.")

@@ -9,7 +9,7 @@ from email.policy import SMTP
 from email.utils import format_datetime, parseaddr
 from urllib.parse import unquote, urlsplit
 
-from inspector.core.runtime import Letterhead
+from inspector.core.runtime import MailSender
 from inspector.core.settings import SMTP_PORTS
 from inspector.models.tables import Message
 
@@ -30,15 +30,15 @@ class Rejected(Exception):
         self.for_good = code >= 500
 
 
-class Courier:
+class SmtpClient:
     """Connects when the first message is sent."""
 
-    def __init__(self, url: str, head: Letterhead) -> None:
-        self._url, self._head = urlsplit(url), head
+    def __init__(self, url: str, sender: MailSender) -> None:
+        self._url, self._sender = urlsplit(url), sender
         self._server: smtplib.SMTP | None = None
 
     def send(self, message: Message) -> None:
-        sender = parseaddr(self._head.sender)[1]
+        sender = parseaddr(self._sender.address)[1]
         try:
             (self._server or self._connect()).send_message(
                 self._compose(message), sender, [message.recipient]
@@ -56,7 +56,7 @@ class Courier:
         try:
             server = self._connect()
             server.ehlo_or_helo_if_needed()
-            code, reply = server.mail(parseaddr(self._head.sender)[1])
+            code, reply = server.mail(parseaddr(self._sender.address)[1])
         except (OSError, UnicodeError) as error:
             raise ServerDown(f"The mail server could not be used: {error}") from None
         if code != 250:
@@ -69,7 +69,7 @@ class Courier:
             self._server.close()
 
     def _connect(self) -> smtplib.SMTP:
-        url, name = self._url, self._head.domain
+        url, name = self._url, self._sender.domain
         host, port = url.hostname or "", url.port or SMTP_PORTS[url.scheme]
         if url.scheme == "smtps":
             context = ssl.create_default_context()
@@ -84,7 +84,7 @@ class Courier:
 
     def _compose(self, message: Message) -> EmailMessage:
         mail = EmailMessage(SEVEN_BIT)
-        mail["From"] = self._head.sender
+        mail["From"] = self._sender.address
         mail["To"] = message.recipient
         # Set raw: otherwise "=?…?=" in people's text would be decoded, line breaks and all.
         plain = message.subject.isascii() and "=?" not in message.subject

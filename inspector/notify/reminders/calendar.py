@@ -7,20 +7,20 @@ from icalendar import Alarm, Calendar, Event, vDuration
 from sqlmodel import Session, col
 
 from inspector.core.calendar import DAY, HOUR, last_day
-from inspector.core.formatting import Times, one_line
-from inspector.core.runtime import Letterhead
+from inspector.core.formatting import TimeFormatter, one_line
+from inspector.core.runtime import MailSender
 from inspector.duties.cache import unclosed_duties
 from inspector.duties.paths import settling_path
 from inspector.logbook.sites import visible_sites
 from inspector.models.actor import Actor
 from inspector.models.tables import Site
-from inspector.rules.duty_groups import Line, lines_of
+from inspector.rules.duty_groups import DutyGroup, group_duties
 
 SITE_LIMIT = 500
 ALARM_BEFORE = timedelta(hours=4)
 
 
-def calendar_of(db: Session, head: Letterhead, actor: Actor, now: datetime) -> bytes:
+def calendar_of(db: Session, sender: MailSender, actor: Actor, now: datetime) -> bytes:
     owing = visible_sites(actor).where(col(Site.next_due).is_not(None))
     sites = db.exec(owing.order_by(col(Site.next_due)).limit(SITE_LIMIT)).all()
     duties = unclosed_duties(db, [site.id for site in sites], now)
@@ -30,18 +30,19 @@ def calendar_of(db: Session, head: Letterhead, actor: Actor, now: datetime) -> b
     calendar.add("x-wr-calname", "Erosion control deadlines")
     calendar.add("refresh-interval", vDuration(HOUR), {"VALUE": "DURATION"})
     for site in sites:
-        for line in lines_of(duties[site.id]):
-            calendar.add_component(_event(site, line, head, actor, now))
+        for line in group_duties(duties[site.id]):
+            calendar.add_component(_event(site, line, sender, actor, now))
     return bytes(calendar.to_ical())
 
 
-def _event(site: Site, line: Line, head: Letterhead, actor: Actor, now: datetime) -> Event:
+def _event(site: Site, line: DutyGroup, sender: MailSender, actor: Actor, now: datetime) -> Event:
     duty, event = line.duty, Event()
     marks = [mark for mark in ("advisory", "assumed") if getattr(duty, mark)]
-    summary = f"{one_line(site.name, 60)}: {line.headline(Times(site.zone))}"
-    link = head.base_url + settling_path(site, duty, actor)
+    summary = f"{one_line(site.name, 60)}: {line.headline(TimeFormatter(site.zone))}"
+    link = sender.base_url + settling_path(site, duty, actor)
     event.add(
-        "uid", f"{hashlib.sha256(f'{site.id}:{duty.key}'.encode()).hexdigest()[:32]}@{head.domain}"
+        "uid",
+        f"{hashlib.sha256(f'{site.id}:{duty.key}'.encode()).hexdigest()[:32]}@{sender.domain}",
     )
     event.add("dtstamp", now)
     event.add("summary", summary + (f" ({', '.join(marks)})" if marks else ""))

@@ -6,19 +6,19 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, select, true, update
 
-from inspector.core.runtime import Letterhead
+from inspector.core.runtime import MailSender
 from inspector.models.tables import Message, Reminder, Site
 from inspector.notify import outbox
 from inspector.notify.delivery import unclaimed
-from inspector.notify.message import Item
-from inspector.notify.reminders.pending import Nudge, Owed, owed_at
-from inspector.notify.reminders.retractions import is_retraction, retraction_item
-from inspector.notify.reminders.wording import item_for, letter_of
+from inspector.notify.message import MailSection
+from inspector.notify.reminders.pending import PendingReminder, SiteReminders, load_site_reminders
+from inspector.notify.reminders.retractions import is_retraction, retraction_section
+from inspector.notify.reminders.wording import reminder_message, reminder_section
 
 # A message that has waited this long is checked against the log again before it goes.
 STALE_AFTER = timedelta(minutes=10)
 PENDING = col(Reminder.pending) == true()
-Live = tuple[Reminder, Item, Owed]
+Live = tuple[Reminder, MailSection, SiteReminders]
 
 
 def people_waiting(db: Session, queued_by: datetime) -> Sequence[str]:
@@ -26,7 +26,9 @@ def people_waiting(db: Session, queued_by: datetime) -> Sequence[str]:
     return db.exec(query.order_by(col(Reminder.recipient))).all()
 
 
-def gather(db: Session, head: Letterhead, recipients: Sequence[str], now: datetime) -> None:
+def combine_reminders(
+    db: Session, sender: MailSender, recipients: Sequence[str], now: datetime
+) -> None:
     # The UPDATE is the claim: a second worker finds none of these rows pending.
     claim = (
         update(Reminder)
@@ -40,20 +42,25 @@ def gather(db: Session, head: Letterhead, recipients: Sequence[str], now: dateti
     # What each reminder came to is written once, for all of them.
     with db.no_autoflush:
         for recipient, live in by_person.items():
-            _write(db, head, recipient, live, now)
+            _write(db, sender, recipient, live, now)
 
 
 def _write(
-    db: Session, head: Letterhead, recipient: str, live: Sequence[Live], now: datetime
+    db: Session, sender: MailSender, recipient: str, live: Sequence[Live], now: datetime
 ) -> None:
     # A backup who is also on the crew may be owed two words on one duty. The more pressing serves.
-    items: dict[tuple[str, str, bool], Item] = {}
+    items: dict[tuple[str, str, bool], MailSection] = {}
     for reminder, item, owed in live:
         if not any(site_id == reminder.site_id for site_id, *_ in items):
             item = replace(item, receipt=owed.site.receipt)
         items.setdefault(_topic(reminder), item)
-    sent = outbox.post(
-        db, head, outbox.fresh_key("reminder"), recipient, letter_of([*items.values()]), now
+    sent = outbox.enqueue(
+        db,
+        sender,
+        outbox.fresh_key("reminder"),
+        recipient,
+        reminder_message([*items.values()]),
+        now,
     )
     for reminder, _, _ in live:
         reminder.message_id, reminder.told = sent, items[_topic(reminder)].title
@@ -66,27 +73,31 @@ def _topic(reminder: Reminder) -> tuple[str, str, bool]:
 def _still_owed(db: Session, reminders: Sequence[Reminder], now: datetime) -> list[Live]:
     """Rain first, since it has the least time, then by deadline, then retractions."""
     named = select(Site).where(col(Site.id).in_({reminder.site_id for reminder in reminders}))
-    sites = {owed.site.id: owed for owed in owed_at(db, db.exec(named).all(), now)}
+    sites = {owed.site.id: owed for owed in load_site_reminders(db, db.exec(named).all(), now)}
     nudged = [
-        (reminder, nudge, sites[reminder.site_id])
+        (reminder, pending, sites[reminder.site_id])
         for reminder in reminders
-        if (nudge := sites[reminder.site_id].nudges.get((reminder.key, reminder.stage)))
-        and reminder.recipient in nudge.recipients
+        if (
+            pending := sites[reminder.site_id].pending_reminders.get((reminder.key, reminder.stage))
+        )
+        and reminder.recipient in pending.recipients
     ]
     nudged.sort(key=lambda found: _urgency(found[1], now))
-    live = [(one, item_for(nudge, owed, one.recipient), owed) for one, nudge, owed in nudged]
+    live = [
+        (one, reminder_section(pending, owed, one.recipient), owed) for one, pending, owed in nudged
+    ]
     return live + [
         (reminder, item, sites[reminder.site_id])
         for reminder in filter(is_retraction, reminders)
-        if (item := retraction_item(db, reminder, sites[reminder.site_id]))
+        if (item := retraction_section(db, reminder, sites[reminder.site_id]))
     ]
 
 
-def _urgency(nudge: Nudge, now: datetime) -> tuple[bool, bool, datetime, bool]:
-    if nudge.line is None:
+def _urgency(pending: PendingReminder, now: datetime) -> tuple[bool, bool, datetime, bool]:
+    if pending.line is None:
         return True, True, now, True
-    duty = nudge.line.duty
-    return duty.rain is None, duty.advisory, duty.due, not nudge.backup
+    duty = pending.line.duty
+    return duty.rain is None, duty.advisory, duty.due, not pending.backup
 
 
 def old_messages(db: Session, now: datetime) -> Sequence[int]:
@@ -95,7 +106,7 @@ def old_messages(db: Session, now: datetime) -> Sequence[int]:
     return db.exec(waited.where(unclaimed(now)).distinct().order_by(col(Message.id))).all()
 
 
-def take_back_if_stale(db: Session, message_id: int, now: datetime) -> None:
+def requeue_if_stale(db: Session, message_id: int, now: datetime) -> None:
     """After a mail outage, what a held message says that still matters is gathered afresh."""
     reminders = db.exec(select(Reminder).where(Reminder.message_id == message_id)).all()
     if len(_still_owed(db, reminders, now)) == len(reminders):

@@ -5,14 +5,14 @@ from datetime import datetime, time
 from sqlmodel import Session, col, or_, select, update
 
 from inspector.core.formatting import count, one_line
-from inspector.core.runtime import Letterhead
+from inspector.core.runtime import MailSender
 from inspector.duties.health import has_future_sites
 from inspector.duties.paths import site_path
 from inspector.duties.priority import reasons_of
 from inspector.duties.recipients import staff
 from inspector.models.tables import Installation, Site
 from inspector.notify import outbox
-from inspector.notify.message import Item, Letter
+from inspector.notify.message import MailMessage, MailSection
 from inspector.notify.reminders.stages import MORNING
 from inspector.rules.site.priority_reasons import Concern, Reason
 
@@ -38,7 +38,7 @@ def digest_is_due(db: Session, now: datetime) -> bool:
     )
 
 
-def post_digest(db: Session, head: Letterhead, now: datetime) -> None:
+def queue_digest(db: Session, sender: MailSender, now: datetime) -> None:
     today = now.astimezone(Installation.of(db).city.zone).date()
     last = col(Installation.digest_day)
     claim = update(Installation).where(or_(last.is_(None), last < today)).values(digest_day=today)
@@ -50,22 +50,22 @@ def post_digest(db: Session, head: Letterhead, now: datetime) -> None:
     items = [_item(site, reasons) for site, reasons in news[:MOST_SITES]]
     rest = len(news) - len(items)
     more = [f"{count(rest, 'more site')} with news."] if rest else []
-    items.append(Item("Every site, ranked", more, button="Open Today", path="/"))
+    items.append(MailSection("Every site, ranked", more, button="Open Today", path="/"))
     subject = f"Morning digest: news of {count(len(news), 'site')}"
     if urgent := sum(_is_urgent(reasons) for _, reasons in news):
         subject += f", {urgent:,} with a violation or an order"
-    letter = Letter(subject, items, "You are city staff. Turn this off under Account.")
+    letter = MailMessage(subject, items, "You are city staff. Turn this off under Account.")
     for user in staff(db, "digest"):
-        outbox.post(db, head, f"digest:{today}:{user.id}", user.email, letter, now)
+        outbox.enqueue(db, sender, f"digest:{today}:{user.id}", user.email, letter, now)
 
 
 def _take_news(db: Session) -> list[tuple[Site, list[Reason]]]:
     news = []
     for site in db.exec(select(Site).order_by(col(Site.rank), col(Site.name))).all():
         reasons = reasons_of(site)
-        if fresh := [reason for reason in reasons if reason.key not in site.digested]:
+        if fresh := [reason for reason in reasons if reason.key not in site.digested_reasons]:
             news.append((site, fresh))
-        site.digested = [reason.key for reason in reasons]
+        site.digested_reasons = [reason.key for reason in reasons]
     return news
 
 
@@ -73,13 +73,13 @@ def _is_urgent(reasons: list[Reason]) -> bool:
     return any(reason.concern in Concern.CITABLE | Concern.ORDER for reason in reasons)
 
 
-def _item(site: Site, reasons: list[Reason]) -> Item:
+def _item(site: Site, reasons: list[Reason]) -> MailSection:
     lines = [
         f"{LABELS.get(r.concern, '')}{r.text}{' (assumed deadline)' * r.assumed}." for r in reasons
     ]
     if len(lines) > MOST_REASONS:
         lines[MOST_REASONS:] = [f"And {len(lines) - MOST_REASONS} more."]
-    return Item(
+    return MailSection(
         one_line(site.name),
         lines,
         button="Open the site",

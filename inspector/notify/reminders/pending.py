@@ -9,16 +9,16 @@ from functools import cached_property
 from sqlmodel import Session
 
 from inspector.core.calendar import day_of, local_moment
-from inspector.core.formatting import Times
+from inspector.core.formatting import TimeFormatter
 from inspector.duties.cache import unclosed_duties
-from inspector.duties.changes import comebacks
+from inspector.duties.changes import reopen_counts
 from inspector.duties.readings import Radar
 from inspector.duties.recipients import crews_of, responsible_for
-from inspector.duties.unknown_rain import GAUGE_MEMORY, load_recent_silences
+from inspector.duties.unknown_rain import GAUGE_MEMORY, load_recent_unknown_spans
 from inspector.models.tables import Site
 from inspector.notify.reminders.stages import MORNING, backup_stage, current_stage
 from inspector.rain.forecasts import outlooks_for
-from inspector.rules.duty_groups import Line, lines_of
+from inspector.rules.duty_groups import DutyGroup, group_duties
 from inspector.rules.rain.forecast import Outlook
 from inspector.rules.rain.gaps import Span
 
@@ -26,30 +26,34 @@ GAUGE_KEY, FORECAST_KEY = "gauge", "forecast"
 
 
 @dataclass(frozen=True)
-class Nudge:
+class PendingReminder:
     """A duty at a stage, or with no `line`, a request for a gauge reading or a forecast."""
 
     key: str
     stage: str
     recipients: frozenset[str]
-    line: Line | None = None
+    line: DutyGroup | None = None
     backup: bool = False
 
 
-def owed_at(db: Session, sites: Sequence[Site], now: datetime) -> list["Owed"]:
+def load_site_reminders(db: Session, sites: Sequence[Site], now: datetime) -> list["SiteReminders"]:
     """In the same few queries, however many sites there are."""
     ids = [site.id for site in sites]
-    duties, returns, crews = unclosed_duties(db, ids, now), comebacks(db, ids), crews_of(db, ids)
+    duties, returns, crews = (
+        unclosed_duties(db, ids, now),
+        reopen_counts(db, ids),
+        crews_of(db, ids),
+    )
     radar, outlooks = Radar(db, sites, now - GAUGE_MEMORY), outlooks_for(db, sites, now)
     return [
-        Owed(
+        SiteReminders(
             site=site,
             now=now,
-            lines=lines_of(duties[site.id]),
+            lines=group_duties(duties[site.id]),
             comebacks=returns[site.id],
             members=crews[site.id],
             has_radar=radar.feeds(site),
-            silences=load_recent_silences(db, site, radar, now),
+            silences=load_recent_unknown_spans(db, site, radar, now),
             forecast=outlooks.get(site.id),
         )
         for site in sites
@@ -57,10 +61,10 @@ def owed_at(db: Session, sites: Sequence[Site], now: datetime) -> list["Owed"]:
 
 
 @dataclass
-class Owed:
+class SiteReminders:
     site: Site
     now: datetime
-    lines: list[Line]
+    lines: list[DutyGroup]
     comebacks: Counter[str]
     members: dict[str, list[str]]
     has_radar: bool
@@ -68,22 +72,25 @@ class Owed:
     forecast: tuple[Outlook, str | None] | None
 
     @property
-    def say(self) -> Times:
-        return Times.absolute(self.site.zone, self.now)
+    def say(self) -> TimeFormatter:
+        return TimeFormatter.absolute(self.site.zone, self.now)
 
     @cached_property
-    def nudges(self) -> dict[tuple[str, str], Nudge]:
+    def pending_reminders(self) -> dict[tuple[str, str], PendingReminder]:
         found = [
-            nudge for line in self.lines if not line.duty.reported for nudge in self._about(line)
+            pending
+            for line in self.lines
+            if not line.duty.reported
+            for pending in self._about(line)
         ]
         today = day_of(self.now, self.site.zone)
         if self.now >= local_moment(today, MORNING, self.site.zone) and self._gauge_wanted():
-            found.append(Nudge(GAUGE_KEY, today.isoformat(), self._wanting("gauge")))
+            found.append(PendingReminder(GAUGE_KEY, today.isoformat(), self._wanting("gauge")))
         if self.forecast and (storm := self.forecast[1]):
-            found.append(Nudge(FORECAST_KEY, storm, self._wanting("forecast")))
-        return {(nudge.key, nudge.stage): nudge for nudge in found}
+            found.append(PendingReminder(FORECAST_KEY, storm, self._wanting("forecast")))
+        return {(pending.key, pending.stage): pending for pending in found}
 
-    def _about(self, line: Line) -> Iterator[Nudge]:
+    def _about(self, line: DutyGroup) -> Iterator[PendingReminder]:
         duty = line.duty
         stage = current_stage(duty, self.site.zone, self.now)
         # A duty that is owed again is told of again.
@@ -93,10 +100,12 @@ class Owed:
             told = self._wanting("advisory" if duty.advisory else topic)
             if stage.overdue and not (duty.advisory or duty.unverified):
                 told |= responsible_for(self.site)
-            yield Nudge(line.key, stage.name + again, told, line)
+            yield PendingReminder(line.key, stage.name + again, told, line)
         backup, last_call = self.site.profile_json.get("backup_email"), backup_stage(duty)
         if backup and last_call and last_call.moment <= self.now <= duty.due:
-            yield Nudge(line.key, last_call.name + again, frozenset([backup]), line, backup=True)
+            yield PendingReminder(
+                line.key, last_call.name + again, frozenset([backup]), line, backup=True
+            )
 
     def _wanting(self, topic: str) -> frozenset[str]:
         return frozenset(email for email, muted in self.members.items() if topic not in muted)

@@ -2,13 +2,13 @@
 
 from sqlmodel import Session, col, select
 
-from inspector.core.formatting import Times, one_line
+from inspector.core.formatting import TimeFormatter, one_line
 from inspector.duties.changes import RETRACTED
 from inspector.duties.paths import duty_path
 from inspector.duties.recipients import responsible_for
 from inspector.models.tables import DutyChange, Message, Reminder
-from inspector.notify.message import Item
-from inspector.notify.reminders.pending import Owed
+from inspector.notify.message import MailSection
+from inspector.notify.reminders.pending import SiteReminders
 from inspector.rules.duty import Duty
 
 
@@ -16,7 +16,7 @@ def is_retraction(reminder: Reminder) -> bool:
     return reminder.stage.startswith(RETRACTED)
 
 
-def retraction_item(db: Session, reminder: Reminder, owed: Owed) -> Item | None:
+def retraction_section(db: Session, reminder: Reminder, owed: SiteReminders) -> MailSection | None:
     """Word a queued retraction. Return None if this person has no need of it."""
     change = db.get_one(DutyChange, int(reminder.stage.partition("#")[2]))
     before = Duty.model_validate_json(change.before)
@@ -31,7 +31,7 @@ def retraction_item(db: Session, reminder: Reminder, owed: Owed) -> Item | None:
     on_record = {*responsible_for(owed.site), owed.site.profile.backup_email}
     if owed_again or not misled or not (member or reminder.recipient in on_record):
         return None
-    return Item(
+    return MailSection(
         title=f"{'Not overdue' if after else 'Withdrawn'}: {before.label}",
         paragraphs=[_reason(before, after, owed.say), "The site's other deadlines stand."],
         place=one_line(owed.site.name),
@@ -51,7 +51,7 @@ def _stages_mailed(db: Session, retraction: Reminder) -> list[str]:
     return stages
 
 
-def _reason(before: Duty, after: Duty | None, say: Times) -> str:
+def _reason(before: Duty, after: Duty | None, say: TimeFormatter) -> str:
     if after is None:
         changed = "the rain figures or the log have" if before.rain else "the record has"
         return f"This is no longer owed: {changed} changed since you were reminded of it."

@@ -15,13 +15,13 @@ BACKUP_NOTICE = timedelta(hours=6)
 
 
 @dataclass(frozen=True)
-class Stage:
+class ReminderStage:
     name: str
     moment: datetime
     overdue: bool = False
 
 
-def stages_of(duty: Duty, zone: ZoneInfo) -> tuple[Stage, ...]:
+def stages_of(duty: Duty, zone: ZoneInfo) -> tuple[ReminderStage, ...]:
     """In order. A name holds the deadline's date, so a moved deadline is reminded of afresh."""
     return _stages(duty.rule, duty.opened, duty.due, zone, rain=duty.rain is not None)
 
@@ -29,34 +29,34 @@ def stages_of(duty: Duty, zone: ZoneInfo) -> tuple[Stage, ...]:
 @lru_cache(maxsize=4096)
 def _stages(
     rule: str, opened: datetime, due: datetime, zone: ZoneInfo, *, rain: bool
-) -> tuple[Stage, ...]:
+) -> tuple[ReminderStage, ...]:
     remind = find_rule(rule).remind
     last, first = last_day(due, zone), day_of(opened, zone)
     stages = [
-        Stage(
+        ReminderStage(
             f"{n}-before@{last}",
             min(local_moment(last - n * DAY, MORNING, zone), due - n * DAY),
         )
         for n in remind.days_before
     ]
     stages += [
-        Stage(f"day-{n}@{last}", local_moment(first + n * DAY, MORNING, zone))
+        ReminderStage(f"day-{n}@{last}", local_moment(first + n * DAY, MORNING, zone))
         for n in remind.days_after_opening
     ]
     if remind.on_opening:
-        stages.append(Stage("opened", opened))
+        stages.append(ReminderStage("opened", opened))
     ahead = sorted((s for s in stages if s.moment <= due), key=lambda stage: stage.moment)
     # A revision may move a storm's deadline over midnight, and it is still the same storm.
-    lapse = Stage("overdue" if rain else f"overdue@{last}", due + JUST_AFTER, True)
+    lapse = ReminderStage("overdue" if rain else f"overdue@{last}", due + JUST_AFTER, True)
     return (*ahead, lapse)
 
 
-def backup_stage(duty: Duty) -> Stage | None:
+def backup_stage(duty: Duty) -> ReminderStage | None:
     """Apart from the crew's stages: it is for one other person, and replaces none of them."""
-    return Stage("backup", duty.due - BACKUP_NOTICE + JUST_AFTER) if duty.rain else None
+    return ReminderStage("backup", duty.due - BACKUP_NOTICE + JUST_AFTER) if duty.rain else None
 
 
-def current_stage(duty: Duty, zone: ZoneInfo, now: datetime) -> Stage | None:
+def current_stage(duty: Duty, zone: ZoneInfo, now: datetime) -> ReminderStage | None:
     """Only the latest stage reached is ever sent, so an outage leaves no backlog."""
     return next((s for s in reversed(stages_of(duty, zone)) if s.moment <= now), None)
 

@@ -2,34 +2,34 @@
 
 from collections.abc import Sequence
 
-from inspector.core.formatting import Times, count, one_line
+from inspector.core.formatting import TimeFormatter, count, one_line
 from inspector.duties.paths import closing_kinds, form_path, settling_path, site_path
 from inspector.logbook.forms import FORMS
 from inspector.models.actor import Actor
-from inspector.notify.message import Item, Letter
-from inspector.notify.reminders.pending import GAUGE_KEY, Nudge, Owed
-from inspector.rules.duty_groups import Line
-from inspector.rules.rain.forecast import in_words, repairs_in
+from inspector.notify.message import MailMessage, MailSection
+from inspector.notify.reminders.pending import GAUGE_KEY, PendingReminder, SiteReminders
+from inspector.rules.duty_groups import DutyGroup
+from inspector.rules.rain.forecast import describe_forecast, repairs_in
 from inspector.rules.rain.gaps import hours_in
 
 CREW = Actor(None, "a member")
 MOST_REPAIRS = 10
 
 
-def item_for(nudge: Nudge, owed: Owed, recipient: str) -> Item:
-    if nudge.line is None:
-        return _gauge_item(owed) if nudge.key == GAUGE_KEY else _forecast_item(owed)
-    line, duty, say = nudge.line, nudge.line.duty, owed.say
+def reminder_section(pending: PendingReminder, owed: SiteReminders, recipient: str) -> MailSection:
+    if pending.line is None:
+        return _gauge_item(owed) if pending.key == GAUGE_KEY else _forecast_item(owed)
+    line, duty, say = pending.line, pending.line.duty, owed.say
     overdue = duty.status == "overdue"
     member = recipient in owed.members
     label = "Advisory" if duty.advisory else "Overdue" if overdue else None
     remarks, kinds = _remarks(line, say, member), closing_kinds(owed.site, duty, CREW)
-    if nudge.backup:
+    if pending.backup:
         label, remarks = (
             "Under 6 hours left",
             ["You are this site's backup, and no inspection is in its log yet."],
         )
-    return Item(
+    return MailSection(
         title=f"{label}. {line.headline(say)}" if label else line.headline(say),
         paragraphs=[duty.why, *remarks],
         place=one_line(owed.site.name),
@@ -40,7 +40,7 @@ def item_for(nudge: Nudge, owed: Owed, recipient: str) -> Item:
     )
 
 
-def _remarks(line: Line, say: Times, member: bool) -> list[str]:
+def _remarks(line: DutyGroup, say: TimeFormatter, member: bool) -> list[str]:
     duty, remarks = line.duty, []
     if duty.status == "overdue" and duty.due != duty.opened:
         remarks.append(f"It was due by {say.deadline(duty.due)}.")
@@ -53,9 +53,9 @@ def _remarks(line: Line, say: Times, member: bool) -> list[str]:
     return remarks
 
 
-def _gauge_item(owed: Owed) -> Item:
+def _gauge_item(owed: SiteReminders) -> MailSection:
     say, gaps = owed.say, owed.silences
-    return Item(
+    return MailSection(
         title="Read the rain gauge: rainfall is unknown",
         paragraphs=[
             f"The site has no figure for {count(hours_in(gaps), 'hour')} between "
@@ -68,12 +68,12 @@ def _gauge_item(owed: Owed) -> Item:
     )
 
 
-def _forecast_item(owed: Owed) -> Item:
+def _forecast_item(owed: SiteReminders) -> MailSection:
     assert owed.forecast
     say, (found, _), repairs = owed.say, owed.forecast, repairs_in(owed.lines)
     still_open = [f"Still open: {line.duty.about}" for line in repairs[:MOST_REPAIRS]]
-    return Item(
-        title=f"Rain forecast: {in_words(found, owed.lines, say)}",
+    return MailSection(
+        title=f"Rain forecast: {describe_forecast(found, owed.lines, say)}",
         paragraphs=["Check the controls before it comes.", *still_open],
         place=one_line(owed.site.name),
         fine_print=f"National Weather Service, issued {say.moment(found.issued)}. "
@@ -83,11 +83,11 @@ def _forecast_item(owed: Owed) -> Item:
     )
 
 
-def letter_of(items: Sequence[Item]) -> Letter:
+def reminder_message(items: Sequence[MailSection]) -> MailMessage:
     lead = items[0]
     more = f" (and {len(items) - 1} more)" if len(items) > 1 else ""
     subject = one_line(f"{one_line(lead.place or '', 50)}: {lead.title}", 170) + more
     reason = (
         "You are on the crew, or on record as the owner, permittee or backup, of each site above."
     )
-    return Letter(subject, items, reason)
+    return MailMessage(subject, items, reason)

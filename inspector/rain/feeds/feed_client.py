@@ -19,12 +19,12 @@ LONGEST_REST = timedelta(hours=1)
 FAILURES_IN_A_ROW = 5
 
 
-class Caller:
+class FeedClient:
     """For one round, which holds the rain job's lease."""
 
-    def __init__(self, database: Database, may_go_on: Callable[[], bool], *, at_once: bool) -> None:
-        """`may_go_on` is asked before each request. `at_once` tries a resting feed again."""
-        self.database, self.may_go_on, self.at_once = database, may_go_on, at_once
+    def __init__(self, database: Database, may_go_on: Callable[[], bool], *, force: bool) -> None:
+        """`may_go_on` is asked before each request. `force` tries a resting feed again."""
+        self.database, self.may_go_on, self.force = database, may_go_on, force
         with database.read() as db:
             self.states = {state.name: state for state in db.exec(select(FeedState))}
         self.rested: set[str] = set()
@@ -34,16 +34,16 @@ class Caller:
     def state(self, feed: str) -> FeedState:
         return self.states.setdefault(feed, FeedState(name=feed))
 
-    def is_resting(self, feed: str) -> bool:
-        until = self.state(feed).resting_until
-        return bool(until and until > utc_now() and (feed in self.rested or not self.at_once))
+    def is_backing_off(self, feed: str) -> bool:
+        until = self.state(feed).backoff_until
+        return bool(until and until > utc_now() and (feed in self.rested or not self.force))
 
     def ask(
         self, feed: str, call: Callable[[], T], *, useful: Callable[[T], bool]
     ) -> T | FeedError:
         """The reply, or why there is none. A reply that is not `useful` is a silent one."""
         state = self.state(feed)
-        if self.is_resting(feed) or not self.may_go_on():
+        if self.is_backing_off(feed) or not self.may_go_on():
             return FeedError(state.error or "It was not asked.")
         reply: T | FeedError
         try:
@@ -52,7 +52,7 @@ class Caller:
             self._failed(state, reply := error, utc_now())
         else:
             self.replies += 1
-            state.error, state.failures, state.rests, state.resting_until = None, 0, 0, None
+            state.error, state.failures, state.backoffs, state.backoff_until = None, 0, 0, None
         _note(state, utc_now(), heard=not isinstance(reply, FeedError) and useful(reply))
         with self.database.write() as db:
             db.merge(state)
@@ -62,9 +62,9 @@ class Caller:
         self.errors.append(f"{TITLES[state.name]}: {error}")
         state.error, state.failures = str(error), state.failures + 1
         if isinstance(error, FeedBusy) or state.failures >= FAILURES_IN_A_ROW:
-            rest = min(RETRY_AFTER * 2 ** min(state.rests, 10), LONGEST_REST)
+            rest = min(RETRY_AFTER * 2 ** min(state.backoffs, 10), LONGEST_REST)
             wait = error.wait if isinstance(error, FeedBusy) else rest
-            state.resting_until, state.rests = now + max(rest, wait), state.rests + 1
+            state.backoff_until, state.backoffs = now + max(rest, wait), state.backoffs + 1
             self.rested.add(state.name)
 
 

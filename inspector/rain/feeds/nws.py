@@ -62,14 +62,14 @@ def forecast(nws: Service, grid: str) -> Forecast:
 
 def parse_forecast(body: bytes) -> Forecast:
     try:
-        facts = _Grid.model_validate_json(body).properties
-        per_inch = PER_INCH[facts.rain.uom.rpartition(":")[2]]
-        periods = [_period(value, per_inch) for value in facts.rain.values]
+        state = _Grid.model_validate_json(body).properties
+        per_inch = PER_INCH[state.rain.uom.rpartition(":")[2]]
+        periods = [_period(value, per_inch) for value in state.rain.values]
     except (ValueError, KeyError, ArithmeticError):
         raise FeedError(UNREADABLE) from None
     if all(period.inches is None for period in periods):
         raise FeedError("Its forecast had no figures for rain.")
-    return Forecast(issued=facts.issued, periods=sorted(periods, key=lambda period: period.start))
+    return Forecast(issued=state.issued, periods=sorted(periods, key=lambda period: period.start))
 
 
 def _period(value: _Value, per_inch: Decimal) -> Period:

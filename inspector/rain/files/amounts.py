@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from inspector.core.errors import Invalid, Question
 from inspector.rain.files.layouts import LCD, RAIN, TIP, Layout
-from inspector.rain.files.options import MILLIMETERS, TIPS, UNITS, Answers
+from inspector.rain.files.options import MILLIMETERS, TIPS, UNITS, GaugeFileOptions
 
 DRY = re.compile(r"t|tr|trace|<\s?0?[.,]0?1\D*|none|nil|dry|no rain|zero")
 UNKNOWN = re.compile(
@@ -109,7 +109,11 @@ def counts_tips(layout: Layout) -> bool:
 
 
 def decide_unit(
-    layout: Layout, units_row: str, amounts: Collection[Amount], station: str, answers: Answers
+    layout: Layout,
+    units_row: str,
+    amounts: Collection[Amount],
+    station: str,
+    answers: GaugeFileOptions,
 ) -> Unit:
     whole = not any(amount.number % 1 for amount in amounts if amount.number)
     stated = unit_in(layout.heading, whole=whole) or unit_in(units_row.lower(), whole=whole)

@@ -10,7 +10,7 @@ from inspector.core.calendar import DAY, HOUR
 from inspector.core.errors import Invalid, Question
 from inspector.rain.files.layouts import DAILY_COUNT, LONG_COUNT, MAY_COUNT
 from inspector.rain.files.options import AMOUNTS
-from inspector.rain.files.spans import Catch, Point
+from inspector.rain.files.spans import GaugeReading, Point
 from inspector.rules.rain.storms import LONGEST_SHORT
 
 Count = tuple[datetime, Decimal]
@@ -79,7 +79,7 @@ def _midnight(moment: datetime, zone: tzinfo) -> datetime:
     return datetime.combine(moment.astimezone(zone), time.min, zone).astimezone(moment.tzinfo)
 
 
-def increases(points: Sequence[Point], daily_in: tzinfo | None) -> Iterator[Catch]:
+def increases(points: Sequence[Point], daily_in: tzinfo | None) -> Iterator[GaugeReading]:
     """A drop is a reset. `daily_in` is the zone at whose midnight a daily total should reset."""
     counts = list(_without_glitches([(m, n) for m, n in points if n is not None], daily_in))
     drops = [(a[0], b[0]) for a, b in pairwise(counts) if b[1] < a[1]]
@@ -91,4 +91,4 @@ def increases(points: Sequence[Point], daily_in: tzinfo | None) -> Iterator[Catc
             reset = count != before or end - start >= DAY
             # What fell between the last row and midnight was wiped before it was logged.
             start = midnight if end - start > HOUR else start
-        yield Catch(start, end, count if reset else count - before)
+        yield GaugeReading(start, end, count if reset else count - before)

@@ -8,7 +8,7 @@ from datetime import timedelta
 from inspector.core.calendar import DAY
 from inspector.core.errors import Invalid, Question
 from inspector.core.formatting import one_line
-from inspector.rain.files.options import TIPS, Answers
+from inspector.rain.files.options import TIPS, GaugeFileOptions
 from inspector.tabular.dates import is_date, split_stamp
 from inspector.tabular.rows import Row, key_of
 
@@ -153,7 +153,7 @@ def _brand(header: Row) -> Brand:
     return next(known, OWN)
 
 
-def lay_out(header: Row, when: tuple[int, ...], answers: Answers) -> Layout:
+def lay_out(header: Row, when: tuple[int, ...], answers: GaugeFileOptions) -> Layout:
     brand, keys = _brand(header), [key_of(cell) for cell in header.cells]
     if keys[when[0]] and keys.count(keys[when[0]]) > 1:
         raise Invalid.field("file", "It has two tables side by side. Put one below the other.")

@@ -14,7 +14,7 @@ AMOUNTS = {
 
 
 @dataclass(frozen=True)
-class Answers:
+class GaugeFileOptions:
     """`zone` is for times that the file gives no zone of."""
 
     zone: ZoneInfo

@@ -31,9 +31,9 @@ from inspector.rain.files.layouts import (
     find_header,
     lay_out,
 )
-from inspector.rain.files.options import MILLIMETERS, Answers
-from inspector.rain.files.spans import Catch, Point
-from inspector.rain.files.timestamps import Timekeeper
+from inspector.rain.files.options import MILLIMETERS, GaugeFileOptions
+from inspector.rain.files.spans import GaugeReading, Point
+from inspector.rain.files.timestamps import TimestampParser
 from inspector.rules.rain.gaps import hours_in
 from inspector.tabular.dates import ORDERS
 from inspector.tabular.rows import find_table
@@ -50,7 +50,7 @@ class GaugeFile:
     """`readings` are in inches and in order. `understood` says how the file was read."""
 
     gauge: str
-    readings: list[Catch]
+    readings: list[GaugeReading]
     zone: tzinfo
     understood: dict[str, str]
 
@@ -58,7 +58,7 @@ class GaugeFile:
     def total(self) -> Decimal:
         return sum((reading.amount for reading in self.readings if reading.amount), Decimal(0))
 
-    def summary(self, say: formatting.Times) -> dict[str, str]:
+    def summary(self, say: formatting.TimeFormatter) -> dict[str, str]:
         unknown = hours_in((r.start, r.end) for r in self.readings if r.amount is None)
         return {
             **self.understood,
@@ -69,7 +69,7 @@ class GaugeFile:
         }
 
 
-def read_gauge_file(data: bytes, answers: Answers) -> GaugeFile:
+def read_gauge_file(data: bytes, answers: GaugeFileOptions) -> GaugeFile:
     """Raises a Question where an answer is needed, and Invalid where the file must be mended."""
     table = find_table(data, find_header, answers.sheet)
     if table is None:
@@ -94,7 +94,7 @@ def _amounts(columns: Columns) -> dict[str, Amount]:
 
 
 class _Reader:
-    def __init__(self, layout: Layout, columns: Columns, answers: Answers) -> None:
+    def __init__(self, layout: Layout, columns: Columns, answers: GaugeFileOptions) -> None:
         self.layout, self.columns, self.answers = layout, columns, answers
         amounts = _amounts(columns)
         self.unit = decide_unit(
@@ -105,13 +105,13 @@ class _Reader:
             text: number and number * (MILLIMETERS[mark] if mark else self.unit.millimeters)
             for text, (number, mark) in amounts.items()
         }
-        self.times = Timekeeper(columns, layout, answers, inches=self.unit.name == "inches")
+        self.times = TimestampParser(columns, layout, answers, inches=self.unit.name == "inches")
         self.method = "Each figure is the rain since the one before."
 
     def read(self) -> GaugeFile:
         inches = cache(Unit.named("mm").inches)
         readings = [
-            Catch(start, end, depth and inches(depth))
+            GaugeReading(start, end, depth and inches(depth))
             for start, end, depth in spans.with_gaps(self._catches())
         ]
         if all(reading.amount is None for reading in readings):
@@ -144,7 +144,7 @@ class _Reader:
         }
         return {label: formatting.one_line(text, 200) for label, text in lines.items() if text}
 
-    def _catches(self) -> Iterator[Catch]:
+    def _catches(self) -> Iterator[GaugeReading]:
         starts, ends = self.times.starts(), self.times.ends()
         depths = [self.depths[text] for text in self.columns.amounts]
         if self.layout.brand.reports:
@@ -152,7 +152,7 @@ class _Reader:
             hours = hours_of(
                 list(zip(ends, depths, strict=True)), all_routine=self.layout.brand is LCD
             )
-            return (Catch(end - HOUR, end, depth) for end, depth in hours)
+            return (GaugeReading(end - HOUR, end, depth) for end, depth in hours)
         self.times.check_order(ends)
         tipping = self._is_tipping(ends, depths)
         order = self._in_order(ends, depths, add_up=tipping and self.answers.amounts != "running")
@@ -164,8 +164,8 @@ class _Reader:
             return self._spanned(starts, points, order)
         if tipping:
             self.method = "Each row is a tip of the bucket, and the time between tips is dry."
-            first = Catch(points[0][0] - spans.MINUTE, *points[0])
-            return spans.as_tips([first, *(Catch(a[0], *b) for a, b in pairwise(points))])
+            first = GaugeReading(points[0][0] - spans.MINUTE, *points[0])
+            return spans.as_tips([first, *(GaugeReading(a[0], *b) for a, b in pairwise(points))])
         return spans.stepped(points, step) if step else spans.by_hand(points)
 
     def _counts_events(self) -> bool:
@@ -209,7 +209,7 @@ class _Reader:
             return self.answers.amounts == "running"
         return counters.is_running(self.layout.heading, points, counts_events=self._counts_events())
 
-    def _increases(self, points: Sequence[Point], *, tipping: bool) -> Iterator[Catch]:
+    def _increases(self, points: Sequence[Point], *, tipping: bool) -> Iterator[GaugeReading]:
         self.method = "A running total. Its increases are the rain, and a drop is a reset."
         if next((count for _, count in points if count is not None), None):
             self.method += " What it showed on the first row is not counted."
@@ -219,7 +219,7 @@ class _Reader:
 
     def _spanned(
         self, starts: Sequence[datetime], points: Sequence[Point], order: Sequence[int]
-    ) -> Iterator[Catch]:
+    ) -> Iterator[GaugeReading]:
         stated = bool(self.columns.starts.days)
         self.method = f"Each figure covers {'its stated span' if stated else 'its calendar day'}."
         last = None
@@ -228,4 +228,4 @@ class _Reader:
                 end += DAY  # From 10 PM to 2 AM, under one date.
             if starts[index] > end or (last and starts[index] < last):
                 raise self.columns.fault(index, "it starts after its end, or within the row before")
-            yield Catch(starts[index], last := end, depth)
+            yield GaugeReading(starts[index], last := end, depth)

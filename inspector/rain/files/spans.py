@@ -16,7 +16,7 @@ DRY = Decimal(0)
 LONG_AWAY = 14 * DAY
 
 
-class Catch(NamedTuple):
+class GaugeReading(NamedTuple):
     """What a gauge caught. None is unknown."""
 
     start: datetime
@@ -41,15 +41,15 @@ def usual_step(points: Sequence[Point]) -> timedelta | None:
     return max(regular) if regular and covered * 2 >= steps.total() else None
 
 
-def stepped(points: Sequence[Point], step: timedelta) -> Iterator[Catch]:
+def stepped(points: Sequence[Point], step: timedelta) -> Iterator[GaugeReading]:
     """A figure that follows a gap covers one step, not the gap."""
     last, longest = points[0][0] - step, step * 1.4
     for end, amount in points:
-        yield Catch(last if end - last <= longest else end - step, end, amount)
+        yield GaugeReading(last if end - last <= longest else end - step, end, amount)
         last = end
 
 
-def by_hand(points: Sequence[Point]) -> Iterator[Catch]:
+def by_hand(points: Sequence[Point]) -> Iterator[GaugeReading]:
     """Each figure is all that fell since the gauge was last read."""
     first = points[0][0]
     last = first - (min(points[1][0] - first, DAY) if points[1:] else DAY)
@@ -57,23 +57,25 @@ def by_hand(points: Sequence[Point]) -> Iterator[Catch]:
         last = first - DAY
     for end, amount in points:
         # An empty gauge after weeks away may only have dried out.
-        yield Catch(end - DAY if not amount and end - last > LONG_AWAY else last, end, amount)
+        yield GaugeReading(
+            end - DAY if not amount and end - last > LONG_AWAY else last, end, amount
+        )
         last = end
 
 
-def as_tips(catches: Iterable[Catch]) -> Iterator[Catch]:
+def as_tips(catches: Iterable[GaugeReading]) -> Iterator[GaugeReading]:
     """A tip after a dry week fell just then. It is no total for the week."""
     for start, end, amount in catches:
         if amount and end - start > MINUTE:
-            yield Catch(start, end - MINUTE, DRY)
+            yield GaugeReading(start, end - MINUTE, DRY)
             start = end - MINUTE
-        yield Catch(start, end, amount)
+        yield GaugeReading(start, end, amount)
 
 
-def with_gaps(catches: Iterable[Catch]) -> Iterator[Catch]:
+def with_gaps(catches: Iterable[GaugeReading]) -> Iterator[GaugeReading]:
     last = None
     for catch in catches:
         if last and catch.start > last:
-            yield Catch(last, catch.start, None)
+            yield GaugeReading(last, catch.start, None)
         yield catch
         last = catch.end

@@ -11,22 +11,24 @@ from inspector.core.calendar import DAY
 from inspector.models.values import zone_names
 from inspector.rain.files.columns import Columns, Stamps, shown
 from inspector.rain.files.layouts import AIRPORT, CLOCK, LCD, Layout
-from inspector.rain.files.options import Answers
+from inspector.rain.files.options import GaugeFileOptions
 from inspector.tabular import dates
 
 T = TypeVar("T")
 SPEAKS_OF_TIME = re.compile(r"\btimes\b|\btime ?zone|\btz\b", re.IGNORECASE)
-MIDNIGHT = dates.Clock(timedelta(), None)
+MIDNIGHT = dates.TimeOfDay(timedelta(), None)
 
 
 def offset_name(offset: timedelta) -> str:
     return timezone(offset).tzname(None)
 
 
-class Timekeeper:
+class TimestampParser:
     """A wall time is held as a UTC datetime until its offset is taken off."""
 
-    def __init__(self, columns: Columns, layout: Layout, answers: Answers, *, inches: bool) -> None:
+    def __init__(
+        self, columns: Columns, layout: Layout, answers: GaugeFileOptions, *, inches: bool
+    ) -> None:
         self.columns = columns
         self.zone, self.zone_words = _zone(columns, layout, answers)
         clocks = {*columns.ends.clocks, *columns.starts.clocks}
@@ -115,7 +117,7 @@ class Timekeeper:
             raise ValueError(text)
         return datetime.combine(day, time.min, UTC)
 
-    def _clock(self, text: str) -> dates.Clock:
+    def _clock(self, text: str) -> dates.TimeOfDay:
         return MIDNIGHT if self.whole_days else dates.parse_clock(text)
 
     def _stated(
@@ -171,7 +173,7 @@ def _standard(zone: tzinfo) -> tzinfo:
     return timezone(min(offset or timedelta() for offset in seasons))
 
 
-def _zone(columns: Columns, layout: Layout, answers: Answers) -> tuple[tzinfo, str]:
+def _zone(columns: Columns, layout: Layout, answers: GaugeFileOptions) -> tuple[tzinfo, str]:
     """For times with no offset of their own."""
     zones = [zone for zone in dict.fromkeys(columns.zones) if zone and not zone[0].isdigit()]
     named = [zone for zone in zones if dates.parse_offset(zone) is None]

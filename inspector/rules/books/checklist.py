@@ -5,10 +5,10 @@ from functools import cache
 from importlib.resources import files
 from typing import Literal
 
-from inspector.models.values import Shape
+from inspector.models.values import FrozenModel
 
 
-class Practice(Shape):
+class Practice(FrozenModel):
     name: str
     source: str | None = None
     look_for: str | None = None
@@ -17,7 +17,7 @@ class Practice(Shape):
     opens: Literal["defect", "sediment"] = "defect"
 
 
-class Catalogue(Shape):
+class Checklist(FrozenModel):
     controls: dict[str, Practice]
     site_wide: dict[str, Practice]
 
@@ -27,6 +27,6 @@ class Catalogue(Shape):
 
 
 @cache
-def catalogue() -> Catalogue:
+def checklist() -> Checklist:
     text = (files("inspector.rules.books") / "checklist.toml").read_text("utf-8")
-    return Catalogue.model_validate(tomllib.loads(text))
+    return Checklist.model_validate(tomllib.loads(text))

@@ -13,7 +13,7 @@ from typing import Literal
 
 from inspector.core.errors import Invalid
 from inspector.models.logfile import CityRules, RuleText, RuleValue
-from inspector.models.values import Shape
+from inspector.models.values import FrozenModel
 
 FOLDER = files("inspector.rules.books")
 CITY_BOOK, STATE_BOOK, VISITS_BOOK = "whitewater", "wisconsin", "ms4"
@@ -26,7 +26,7 @@ DECIDE_DUTIES = (
 )
 
 
-class Figure(Shape):
+class DatedValue(FrozenModel):
     """A value from `since` on. With no date it holds from the beginning."""
 
     value: Decimal
@@ -35,9 +35,9 @@ class Figure(Shape):
     assumed: bool = False
 
 
-class Value(Shape):
+class Value(FrozenModel):
     label: str
-    figures: tuple[Figure, ...]
+    figures: tuple[DatedValue, ...]
     least: Decimal = Decimal(1)
     most: Decimal = Decimal(3650)
     lenient: bool = False  # It moves when a lapse can be cited, and not the deadline.
@@ -53,25 +53,25 @@ class Value(Shape):
         """A town's figure is its own reading, not law, unless it names a source."""
         self.check(change.value)
         value = change.value if change.value % 1 else Decimal(int(change.value))
-        figure = Figure(
+        figure = DatedValue(
             value=value, since=change.since, source=change.source, assumed=not change.source
         )
         return self.model_copy(update={"figures": (*self.figures, figure)})
 
-    def on(self, day: date) -> Figure:
+    def on(self, day: date) -> DatedValue:
         if len(self.figures) == 1:
             return self.figures[0]
         in_force = [figure for figure in self.figures if (figure.since or date.min) <= day]
         return max(reversed(in_force), key=lambda figure: figure.since or date.min)
 
 
-class Reminders(Shape):
+class Reminders(FrozenModel):
     on_opening: bool = False
     days_before: tuple[int, ...] = (1,)
     days_after_opening: tuple[int, ...] = ()
 
 
-class Rule(Shape):
+class Rule(FrozenModel):
     book: str
     name: str
     title: str
@@ -93,7 +93,7 @@ class Rule(Shape):
     remind: Reminders = Reminders()
     values: dict[str, Value] = {}
     switch: Value = Value(
-        label="In force", figures=(Figure(value=Decimal(1)),), least=Decimal(0), most=Decimal(1)
+        label="In force", figures=(DatedValue(value=Decimal(1)),), least=Decimal(0), most=Decimal(1)
     )
 
     @property
@@ -129,7 +129,7 @@ class Rule(Shape):
         return self.model_copy(update=text.model_dump(exclude={"rule"}))
 
 
-class Rulebook(Shape):
+class Rulebook(FrozenModel):
     id: str
     title: str
     applies_to: str

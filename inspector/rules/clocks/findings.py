@@ -16,10 +16,10 @@ from inspector.models.entries import (
 from inspector.rules.books.loader import Rule
 from inspector.rules.clocks.ground import defect_name
 from inspector.rules.clocks.idle import area_key
-from inspector.rules.duty import Draft
+from inspector.rules.duty import DutyDraft
 from inspector.rules.site.orders import number_of
 from inspector.rules.site.reviews import Review, rejection_text, reviews
-from inspector.rules.site_state import Facts, first
+from inspector.rules.site_state import SiteState, first
 
 REVIEW = ("fix_accepted", "fix_rejected")
 
@@ -28,28 +28,28 @@ def offered_deadline(day: date, rule: Rule) -> date:
     return day + rule.whole("days", day) * DAY
 
 
-def finding(facts: Facts, rule: Rule) -> Iterator[Draft]:
-    found = reviews(facts)
-    for defect in (defect for defect in facts.of(Defect) if defect.is_finding):
+def finding(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
+    found = reviews(state)
+    for defect in (defect for defect in state.of(Defect) if defect.is_finding):
         review = found[defect.id]
-        last = review.fix_by or offered_deadline(facts.day(defect.at), rule)
-        why = f"The city found this on {facts.say.day(defect.at)} and wants it fixed by the end of "
-        yield _reviewed(defect, review, last, defect_name(defect, facts), why, facts)
+        last = review.fix_by or offered_deadline(state.day(defect.at), rule)
+        why = f"The city found this on {state.say.day(defect.at)} and wants it fixed by the end of "
+        yield _reviewed(defect, review, last, defect_name(defect, state), why, state)
 
 
-def remedy(facts: Facts, rule: Rule) -> Iterator[Draft]:
+def remedy(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
     """The deadline of a written warning or a notice of violation."""
-    found = reviews(facts) if facts.of(Demand) else {}
-    for letter in facts.of(Demand):
+    found = reviews(state) if state.of(Demand) else {}
+    for letter in state.of(Demand):
         review = found[letter.id]
         if review.fix_by is None:
             continue
         name = letter_name(letter)
         about = one_line(f"{name}: {letter.remedy or letter.note}")
-        why = f"The city's {name} of {facts.say.day(letter.at)} asks for this by the end of "
-        draft = _reviewed(letter, review, review.fix_by, about, why, facts)
-        if facts.close_out and facts.close_out.at >= letter.at:
-            closers = filter(None, [draft.closer, facts.close_out])
+        why = f"The city's {name} of {state.say.day(letter.at)} asks for this by the end of "
+        draft = _reviewed(letter, review, review.fix_by, about, why, state)
+        if state.close_out and state.close_out.at >= letter.at:
+            closers = filter(None, [draft.closer, state.close_out])
             draft.closer = min(closers, key=lambda entry: entry.at)
         # Until the city has looked, only the report is known to be missing.
         draft.unverified = draft.nothing_owed = not (review.found_unmet or review.rejection)
@@ -62,42 +62,42 @@ def letter_name(letter: Demand) -> str:
 
 
 def _reviewed(
-    subject: Entry, review: Review, last: date, about: str, why: str, facts: Facts
-) -> Draft:
-    why += f"{facts.say.day(last)}. Report the repair with a photo; only the city closes it."
+    subject: Entry, review: Review, last: date, about: str, why: str, state: SiteState
+) -> DutyDraft:
+    why += f"{state.say.day(last)}. Report the repair with a photo; only the city closes it."
     if rejected := review.rejection:
-        why += f" It rejected a repair on {facts.say.day(rejected.at)}: {one_line(rejected.note)}"
-    return Draft(
+        why += f" It rejected a repair on {state.say.day(rejected.at)}: {one_line(rejected.note)}"
+    return DutyDraft(
         tag=subject.id,
         subject=subject.id,
         opener=subject,
         opened=subject.at,
-        due=facts.end_of(last),
+        due=state.end_of(last),
         closer=review.closer,
         reported=review.shown.at if review.shown else None,
         closes_with=REVIEW if review.shown else None,
         assumed=False if review.fix_by else None,
-        rejection=rejection_text(subject.id, facts),
+        rejection=rejection_text(subject.id, state),
         about=about,
         why=why,
         form_fields={"ref": subject.id},
     )
 
 
-def stabilization(facts: Facts, rule: Rule) -> Iterator[Draft]:
-    for order in facts.of(StabilizationOrdered):
+def stabilization(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
+    for order in state.of(StabilizationOrdered):
         place = one_line(order.area) if order.area else "the site"
         areas = (None, area_key(order.area))
-        covering = [done for done in facts.of(Stabilized) if area_key(done.area) in areas]
-        yield Draft(
+        covering = [done for done in state.of(Stabilized) if area_key(done.area) in areas]
+        yield DutyDraft(
             tag=order.id,
             subject=order.id,
             opener=order,
             opened=order.at,
-            due=facts.end_of(order.fix_by),
+            due=state.end_of(order.fix_by),
             closer=first(covering, order.at),
-            about=f"{place}, ordered {facts.say.day(order.at)}",
-            why=f"On {facts.say.day(order.at)} the city ordered {place} stabilized by the end of "
-            f"{facts.say.day(order.fix_by)}.",
+            about=f"{place}, ordered {state.say.day(order.at)}",
+            why=f"On {state.say.day(order.at)} the city ordered {place} stabilized by the end of "
+            f"{state.say.day(order.fix_by)}.",
             form_fields={"area": order.area} if order.area else {},
         )

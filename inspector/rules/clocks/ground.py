@@ -17,13 +17,13 @@ from inspector.models.entries import (
     StockpileSecured,
 )
 from inspector.rules.books.loader import Rule
-from inspector.rules.duty import Draft
+from inspector.rules.duty import DutyDraft
 from inspector.rules.site.reviews import rejection_text
-from inspector.rules.site_state import Facts, first
+from inspector.rules.site_state import SiteState, first
 
 
-def _draft(thing: Entry, due: datetime, closer: Entry | None, about: str, why: str) -> Draft:
-    return Draft(
+def _draft(thing: Entry, due: datetime, closer: Entry | None, about: str, why: str) -> DutyDraft:
+    return DutyDraft(
         tag=thing.id,
         subject=thing.id,
         opener=thing,
@@ -36,70 +36,70 @@ def _draft(thing: Entry, due: datetime, closer: Entry | None, about: str, why: s
     )
 
 
-def defect_name(defect: Defect, facts: Facts) -> str:
-    control = facts.history.thread(defect.ref).latest if defect.ref else None
+def defect_name(defect: Defect, state: SiteState) -> str:
+    control = state.history.versions_of(defect.ref).latest if defect.ref else None
     units = f" {', '.join(map(str, defect.units))}" if defect.units else ""
     place = f"{control.name}{units}: " if isinstance(control, ControlInstalled) else ""
     return one_line(place + defect.note)
 
 
-def repair(facts: Facts, rule: Rule) -> Iterator[Draft]:
-    repairs = facts.following(Repair)
-    for defect in (found for found in facts.of(Defect) if not found.is_finding):
-        day = facts.day(defect.at)
+def repair(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
+    repairs = state.following(Repair)
+    for defect in (found for found in state.of(Defect) if not found.is_finding):
+        day = state.day(defect.at)
         yield _draft(
             defect,
             due=defect.at + rule.hours("hours", day),
             closer=first(repairs.get(defect.id, []), defect.at),
-            about=defect_name(defect, facts),
-            why=f"A defect was found at {facts.say.moment(defect.at)}, so its repair is due "
+            about=defect_name(defect, state),
+            why=f"A defect was found at {state.say.moment(defect.at)}, so its repair is due "
             f"within {rule.amount('hours', day)} hours.",
         )
 
 
-def sediment(facts: Facts, rule: Rule) -> Iterator[Draft]:
-    accepted = facts.following(FixAccepted)
-    for found in facts.of(Sediment):
-        day = last = facts.day(found.at)
+def sediment(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
+    accepted = state.following(FixAccepted)
+    for found in state.of(Sediment):
+        day = last = state.day(found.at)
         if found.cause == "storm":
-            last = facts.working_days.shift(day, rule.whole("storm_working_days", day))
+            last = state.working_days.shift(day, rule.whole("storm_working_days", day))
         cause = {"storm": "from a storm", "work": "from the work", "unknown": "of unknown cause"}
         draft = _draft(
             found,
-            due=facts.end_of(last),
-            closer=first([*facts.fixes(found), *accepted.get(found.id, [])], found.at),
+            due=state.end_of(last),
+            closer=first([*state.fixes(found), *accepted.get(found.id, [])], found.at),
             about=one_line(found.note or "") or f"sediment off the site, {cause[found.cause]}",
-            why=f"Sediment {cause[found.cause]} was found off the site on {facts.say.day(day)}, "
-            f"so it must be gone by the end of {facts.say.day(last)}.",
+            why=f"Sediment {cause[found.cause]} was found off the site on {state.say.day(day)}, "
+            f"so it must be gone by the end of {state.say.day(last)}.",
         )
-        draft.rejection = rejection_text(found.id, facts)
+        draft.rejection = rejection_text(found.id, state)
         yield draft
 
 
-def stockpile(facts: Facts, rule: Rule) -> Iterator[Draft]:
-    secured = facts.following(StockpileSecured)
-    for pile in facts.of(Stockpile):
-        day = facts.day(pile.at)
+def stockpile(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
+    secured = state.following(StockpileSecured)
+    for pile in state.of(Stockpile):
+        day = state.day(pile.at)
         days = rule.whole("days", day)
         yield _draft(
             pile,
-            due=facts.end_of(day + (days - 1) * DAY),
+            due=state.end_of(day + (days - 1) * DAY),
             closer=first(secured.get(pile.id, []), pile.at),
-            about=f"{one_line(pile.name)}, piled {facts.say.day(day)}",
-            why=f"The stockpile was placed on {facts.say.day(day)} and must be covered before it "
-            f"turns {days} days old on {facts.say.day(day + days * DAY)}.",
+            about=f"{one_line(pile.name)}, piled {state.say.day(day)}",
+            why=f"The stockpile was placed on {state.say.day(day)} and must be covered before it "
+            f"turns {days} days old on {state.say.day(day + days * DAY)}.",
         )
 
 
-def setback(facts: Facts, rule: Rule) -> Iterator[Draft]:
-    unclosed: dict[str, Draft] = {}
-    for entry in facts.entries:
+def setback(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
+    unclosed: dict[str, DutyDraft] = {}
+    for entry in state.entries:
         if not isinstance(entry, Stockpile | StockpileMoved | StockpileSecured):
             continue
-        pile = facts.by_id.get(entry.id if isinstance(entry, Stockpile) else entry.ref)
+        pile = state.by_id.get(entry.id if isinstance(entry, Stockpile) else entry.ref)
         if not isinstance(pile, Stockpile):
             continue
-        least = rule.amount("feet", facts.day(entry.at))
+        least = rule.amount("feet", state.day(entry.at))
         feet = None if isinstance(entry, StockpileSecured) else entry.setback_ft
         if feet is not None and feet < least:
             unclosed.setdefault(pile.id, _too_close(entry, pile, feet, float(least)))
@@ -114,8 +114,8 @@ def _clears_setback(entry: Entry) -> bool:
     return removed or isinstance(entry, StockpileMoved)
 
 
-def _too_close(placed: Entry, pile: Stockpile, feet: float, least: float) -> Draft:
-    return Draft(
+def _too_close(placed: Entry, pile: Stockpile, feet: float, least: float) -> DutyDraft:
+    return DutyDraft(
         tag=placed.id,
         subject=pile.id,
         opener=placed,

@@ -7,8 +7,8 @@ from inspector.core.formatting import one_line
 from inspector.models.entries import Entry, Stabilized, Work
 from inspector.models.values import name_key
 from inspector.rules.books.loader import Rule
-from inspector.rules.duty import Draft
-from inspector.rules.site_state import Facts
+from inspector.rules.duty import DutyDraft
+from inspector.rules.site_state import SiteState
 
 
 def area_key(area: str | None) -> str | None:
@@ -16,11 +16,11 @@ def area_key(area: str | None) -> str | None:
     return area and name_key(area)
 
 
-def idle(facts: Facts, rule: Rule) -> Iterator[Draft]:
-    if facts.watch is None:
+def idle(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
+    if state.watch is None:
         return
-    running: dict[str | None, Draft] = {None: _start(None, facts.watch, None, facts, rule)}
-    for entry in _since_the_watch(facts):
+    running: dict[str | None, DutyDraft] = {None: _start(None, state.watch, None, state, rule)}
+    for entry in _since_the_watch(state):
         if isinstance(entry, Work):
             areas = list(dict.fromkeys([None, area_key(entry.area)]))
         elif isinstance(entry, Stabilized):
@@ -32,32 +32,34 @@ def idle(facts: Facts, rule: Rule) -> Iterator[Draft]:
                 draft.closer = entry
                 yield draft
             if isinstance(entry, Work):
-                running[area] = _start(area and entry.area, entry.at, entry, facts, rule)
+                running[area] = _start(area and entry.area, entry.at, entry, state, rule)
     yield from running.values()
 
 
-def _since_the_watch(facts: Facts) -> list[Entry]:
+def _since_the_watch(state: SiteState) -> list[Entry]:
     """Entries at the very instant that work starts count only from its place in the file."""
-    entries = facts.watched(Entry)
-    start = next((i for i, entry in enumerate(entries) if entry is facts.start_of_work), 0)
+    entries = state.watched(Entry)
+    start = next((i for i, entry in enumerate(entries) if entry is state.start_of_work), 0)
     return entries[start:]
 
 
-def _start(area: str | None, at: datetime, work: Work | None, facts: Facts, rule: Rule) -> Draft:
-    day = facts.day(at)
+def _start(
+    area: str | None, at: datetime, work: Work | None, state: SiteState, rule: Rule
+) -> DutyDraft:
+    day = state.day(at)
     allowed = rule.whole("working_days", day)
-    last = facts.working_days.shift(day, allowed + 1)
+    last = state.working_days.shift(day, allowed + 1)
     place = one_line(area) if area else "the site"
-    return Draft(
+    return DutyDraft(
         tag=f"{'area' if area else 'site'}:{work.id}" if work else "first",
         subject=area,
         opener=work,
         opened=at,
-        due=facts.end_of(last),
+        due=state.end_of(last),
         closer=None,
-        about=f"no work logged on {place} since {facts.say.day(day)}",
-        why=f"With no work on {place} after {facts.say.day(day)}, it has been idle more than "
-        f"{allowed} working days once {facts.say.day(last)} ends, and the city may order it "
+        about=f"no work logged on {place} since {state.say.day(day)}",
+        why=f"With no work on {place} after {state.say.day(day)}, it has been idle more than "
+        f"{allowed} working days once {state.say.day(last)} ends, and the city may order it "
         "stabilized.",
         form_fields={"area": area} if area else {},
     )

@@ -17,60 +17,60 @@ from inspector.models.entries import (
 )
 from inspector.models.site import SQ_FT_PER_ACRE
 from inspector.rules.books.loader import Rule
-from inspector.rules.duty import Draft
-from inspector.rules.site_state import Facts, first
+from inspector.rules.duty import DutyDraft
+from inspector.rules.site_state import SiteState, first
 
 
 def _visit(
-    facts: Facts, rule: Rule, tag: str, since: datetime, cause: str, value: str = "days"
-) -> Iterator[Draft]:
+    state: SiteState, rule: Rule, tag: str, since: datetime, cause: str, value: str = "days"
+) -> Iterator[DutyDraft]:
     """A visit within so many days, if the site is large enough to be owed one."""
-    day, area = facts.day(since), facts.log.site.disturbed_sq_ft
+    day, area = state.day(since), state.log.site.disturbed_sq_ft
     if area is None or area >= rule.amount("acres", day) * SQ_FT_PER_ACRE:
         days = rule.whole(value, day)
-        yield Draft(
+        yield DutyDraft(
             tag=tag,
             opened=since,
-            due=facts.end_of(day + days * DAY),
-            closer=next((visit for visit in facts.of(CityVisit) if visit.at > since), None),
-            about=f"{cause} {facts.say.day(day)}",
-            why=f"{cause.capitalize()} {facts.say.day(day)}, so the city's visit is due within "
+            due=state.end_of(day + days * DAY),
+            closer=next((visit for visit in state.of(CityVisit) if visit.at > since), None),
+            about=f"{cause} {state.say.day(day)}",
+            why=f"{cause.capitalize()} {state.say.day(day)}, so the city's visit is due within "
             f"{count(days, 'day')}.",
         )
 
 
-def first_visit(facts: Facts, rule: Rule) -> Iterator[Draft]:
-    for draft in _visit(facts, rule, "first", facts.watch, "clocks started") if facts.watch else ():
-        draft.closer = first(facts.watched(CityVisit))
+def first_visit(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
+    for draft in _visit(state, rule, "first", state.watch, "clocks started") if state.watch else ():
+        draft.closer = first(state.watched(CityVisit))
         yield draft
 
 
-def routine(facts: Facts, rule: Rule) -> Iterator[Draft]:
-    visits = facts.watched(CityVisit)
+def routine(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
+    visits = state.watched(CityVisit)
     for visit, following in zip(visits, [*visits[1:], None], strict=False):
-        pace = "active_days" if _active(facts, visit, following) else "inactive_days"
-        yield from _visit(facts, rule, visit.id, visit.at, "last visited", pace)
+        pace = "active_days" if _active(state, visit, following) else "inactive_days"
+        yield from _visit(state, rule, visit.id, visit.at, "last visited", pace)
 
 
-def _active(facts: Facts, visit: Entry, following: Entry | None) -> bool:
-    until = following.at if following else facts.now
-    work = [e.at for e in (*facts.of(Work), *facts.of(WorkStarted)) if e.at <= until]
-    rests = [e.at for e in facts.of(Stabilized) if e.area is None and e.at <= visit.at]
-    if suspension := facts.suspension_at(visit.at):
+def _active(state: SiteState, visit: Entry, following: Entry | None) -> bool:
+    until = following.at if following else state.now
+    work = [e.at for e in (*state.of(Work), *state.of(WorkStarted)) if e.at <= until]
+    rests = [e.at for e in state.of(Stabilized) if e.area is None and e.at <= visit.at]
+    if suspension := state.suspension_at(visit.at):
         rests.append(suspension.start)
     return not rests or any(at > max(rests) for at in work)
 
 
-def follow_up(facts: Facts, rule: Rule) -> Iterator[Draft]:
+def follow_up(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
     """The findings of one day call for one visit."""
-    latest = {facts.day(found.at): found.at for found in facts.of(Defect) if found.is_finding}
+    latest = {state.day(found.at): found.at for found in state.of(Defect) if found.is_finding}
     for day, at in latest.items():
-        yield from _visit(facts, rule, day.isoformat(), at, "findings made")
+        yield from _visit(state, rule, day.isoformat(), at, "findings made")
 
 
-def final(facts: Facts, rule: Rule) -> Iterator[Draft]:
-    for request in facts.of(CloseOutRequested):
-        yield from _visit(facts, rule, request.id, request.at, "close-out requested")
+def final(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
+    for request in state.of(CloseOutRequested):
+        yield from _visit(state, rule, request.id, request.at, "close-out requested")
 
 
 def _seeding_deadline(day: date, rule: Rule) -> date:
@@ -78,23 +78,23 @@ def _seeding_deadline(day: date, rule: Rule) -> date:
     return months_on(date(day.year, 1, rule.whole("day", day)), rule.whole("month", day) - 1)
 
 
-def late_grading(facts: Facts, rule: Rule) -> Iterator[Draft]:
+def late_grading(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
     earliest: dict[int, Work] = {}
-    for work in facts.watched(Work):
-        if (day := facts.day(work.at)) > _seeding_deadline(day, rule):
+    for work in state.watched(Work):
+        if (day := state.day(work.at)) > _seeding_deadline(day, rule):
             earliest.setdefault(day.year, work)
-    answers: list[Entry] = [*facts.of(CityVisit), *facts.of(StabilizationOrdered)]
-    answers += [done for done in facts.of(Stabilized) if done.area is None]
+    answers: list[Entry] = [*state.of(CityVisit), *state.of(StabilizationOrdered)]
+    answers += [done for done in state.of(Stabilized) if done.area is None]
     for year, work in earliest.items():
-        deadline = facts.say.day(_seeding_deadline(facts.day(work.at), rule))
-        yield Draft(
+        deadline = state.say.day(_seeding_deadline(state.day(work.at), rule))
+        yield DutyDraft(
             tag=str(year),
             opener=work,
             opened=work.at,
             due=work.at,
             closer=first(sorted(answers, key=lambda answer: answer.at), work.at),
-            about=f"earth worked {facts.say.day(work.at)}",
-            why=f"Earth was worked on {facts.say.day(work.at)}, after the seeding deadline of "
+            about=f"earth worked {state.say.day(work.at)}",
+            why=f"Earth was worked on {state.say.day(work.at)}, after the seeding deadline of "
             f"{deadline}.",
             form_fields={"reason": "seeding_deadline"},
         )

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 
-from inspector.core.formatting import Times, count
-from inspector.models.values import Inches, Moment, Shape
-from inspector.rules.duty_groups import Line
+from inspector.core.formatting import TimeFormatter, count
+from inspector.models.values import FrozenModel, Inches, Moment
+from inspector.rules.duty_groups import DutyGroup
 
 STALE_AFTER = timedelta(hours=24)
 LOOK_AHEAD = timedelta(hours=72)
@@ -15,19 +15,19 @@ DRY_SPELL = timedelta(hours=6)
 WORTH_SAYING = Decimal("0.05")
 
 
-class Period(Shape):
+class Period(FrozenModel):
     start: Moment
     end: Moment
     inches: Inches | None
 
 
-class Forecast(Shape):
+class Forecast(FrozenModel):
     issued: Moment
     periods: list[Period]
 
 
 @dataclass(frozen=True)
-class Spell:
+class RainPeriod:
     start: datetime
     end: datetime
     inches: Decimal
@@ -38,19 +38,19 @@ class Outlook:
     """`spell` is the next that is `heavy` enough to call for an inspection, or else the next."""
 
     issued: datetime
-    spell: Spell | None
+    spell: RainPeriod | None
     heavy: bool
     known_until: datetime
 
 
-def _spells(periods: list[Period]) -> Iterator[Spell]:
+def _spells(periods: list[Period]) -> Iterator[RainPeriod]:
     spell = None
     for period in periods:
         if period.inches and spell and period.start - spell.end < DRY_SPELL:
-            spell = Spell(spell.start, period.end, spell.inches + period.inches)
+            spell = RainPeriod(spell.start, period.end, spell.inches + period.inches)
         elif period.inches:
             yield from [spell] if spell else []
-            spell = Spell(period.start, period.end, period.inches)
+            spell = RainPeriod(period.start, period.end, period.inches)
     yield from [spell] if spell else []
 
 
@@ -69,11 +69,11 @@ def outlook(forecast: Forecast, threshold: Decimal, now: datetime) -> Outlook | 
     return Outlook(forecast.issued, next(iter(heavy + spells), None), bool(heavy), known)
 
 
-def repairs_in(unclosed: Sequence[Line]) -> list[Line]:
+def repairs_in(unclosed: Sequence[DutyGroup]) -> list[DutyGroup]:
     return [ln for ln in unclosed if "repair" in ln.duty.closes_with and not ln.duty.reported]
 
 
-def in_words(found: Outlook, unclosed: Sequence[Line], say: Times) -> str:
+def describe_forecast(found: Outlook, unclosed: Sequence[DutyGroup], say: TimeFormatter) -> str:
     """Such as "about 0.8 in expected by Thursday 6 PM; 2 repairs still open"."""
     if found.spell is None:
         return f"little or no rain expected before {say.weekday_hour(found.known_until)}"

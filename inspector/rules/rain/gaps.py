@@ -22,7 +22,7 @@ def settled_by(now: datetime) -> datetime:
     return top_of_hour(now - FEED_LAG)
 
 
-def silences(readings: Iterable[Reading], start: datetime, end: datetime) -> Iterator[Span]:
+def unknown_spans(readings: Iterable[Reading], start: datetime, end: datetime) -> Iterator[Span]:
     """The stretches between `start` and `end` for which no source has a figure."""
     for begins, ends in sorted([(r.start, r.end) for r in readings if r.inches is not None]):
         if begins > start and min(begins, end) - start > SLIVER:
@@ -86,7 +86,7 @@ def rain_days(
     dry_totals = [r for r in readings if r.end - r.start > HOUR and r.inches == 0]
     dry_totals = [r for r in dry_totals if last_day(r.end, zone) > day_of(r.start, zone)]
     # With no readings at all, even a watch's first minute is a silence.
-    gaps = list(silences(readings, start, end)) if readings else [(start, end)]
+    gaps = list(unknown_spans(readings, start, end)) if readings else [(start, end)]
     days: list[RainDay] = []
     day = start.astimezone(zone).date()
     while (dawn := local_moment(day, time.min, zone)) < end:
@@ -96,7 +96,7 @@ def rain_days(
         near = ending_within(readings, dawn, dusk + HOUR)
         own = [*(r for r in near if r.end <= dusk or r.end - r.start <= HOUR), *dry_totals]
         span = max(dawn, start), min(dusk, end)
-        deferred = hours_in(silences(own, *span)) > _hours(gaps, *span)
+        deferred = hours_in(unknown_spans(own, *span)) > _hours(gaps, *span)
         unknown, awaited = _hours(gaps, dawn, settled), _hours(gaps, settled, dusk)
         days.append(
             RainDay(day, unknown, awaited, deferred, _by_source(ending_within(near, *span)))

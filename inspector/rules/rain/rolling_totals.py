@@ -9,7 +9,7 @@ from itertools import groupby
 
 from inspector.core.calendar import HOUR, top_of_hour
 from inspector.models.logfile import Reading
-from inspector.rules.rain.gaps import silences
+from inspector.rules.rain.gaps import unknown_spans
 from inspector.rules.rain.storms import ending_within, is_total, total_of
 
 Step = tuple[datetime, Decimal]
@@ -53,7 +53,7 @@ def hour_by_hour(
         span = max(start, end - HOUR), min(end, stop)
         readings = [reading for reading in ending_within(own, *span) if reading.inches is not None]
         so_far += total_of(readings)
-        gap = any(silences(own, *span))
+        gap = any(unknown_spans(own, *span))
         hours.append(StormHour(end, readings, so_far, gap, ending_within(others, *span)))
         end += HOUR
     return hours

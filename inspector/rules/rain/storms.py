@@ -12,7 +12,7 @@ from inspector.core.calendar import HOUR
 from inspector.models.entries import Entry, Inspection, NoRunoff, NoRunoffRejected
 from inspector.models.logfile import Reading
 from inspector.rules.books.loader import Rule
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 LONGEST_SHORT = timedelta(hours=6)
 
@@ -77,24 +77,24 @@ class _Window:
 
 
 class StormFinder:
-    def __init__(self, facts: Facts, rule: Rule, watch: datetime) -> None:
-        self.facts, self.rule, self.watch = facts, rule, watch
+    def __init__(self, state: SiteState, rule: Rule, watch: datetime) -> None:
+        self.state, self.rule, self.watch = state, rule, watch
         self.by_source: dict[str, list[Reading]] = defaultdict(list)
         self.wet_short: dict[str, list[Reading]] = defaultdict(list)
         self.wet: list[Reading] = []
-        for reading in facts.readings[_after(facts.readings, watch) :]:
+        for reading in state.readings[_after(state.readings, watch) :]:
             self.by_source[reading.source].append(reading)
             if reading.inches:
                 self.wet.append(reading)
                 if not is_total(reading):
                     self.wet_short[reading.source].append(reading)
-        self.inspections = facts.watched(Inspection)
-        self.excuses = [e for e in facts.watched(NoRunoff) if e.snow or not rule.snow_only]
+        self.inspections = state.watched(Inspection)
+        self.excuses = [e for e in state.watched(NoRunoff) if e.snow or not rule.snow_only]
         # A rejection holds for the rain that the statement named, however it is restated.
         self.rejected = [
             statement
-            for rejection in facts.of(NoRunoffRejected)
-            for statement in facts.history.threads[rejection.ref].versions
+            for rejection in state.of(NoRunoffRejected)
+            for statement in state.history.versions_by_id[rejection.ref].versions
             if isinstance(statement, NoRunoff)
         ]
         self.found: list[Storm] = []
@@ -113,7 +113,7 @@ class StormFinder:
         return self.found
 
     def _made_dry(self, storm: Storm, floor: datetime) -> list[Reading]:
-        window = self.rule.hours("window_hours", self.facts.day(storm.opened))
+        window = self.rule.hours("window_hours", self.state.day(storm.opened))
         readings = self.by_source[storm.opening.source]
         nearby = ending_within(readings, max(floor, storm.opened - window), storm.floor)
         return [reading for reading in nearby if reading.inches == 0 and reading.earlier]
@@ -122,7 +122,7 @@ class StormFinder:
         windows: dict[str, _Window] = defaultdict(_Window)
         later = (self.wet[i] for i in range(_after(self.wet, floor), len(self.wet)))
         for end, group in groupby(later, key=lambda reading: reading.end):
-            if openings := list(self._openings(list(group), windows, self.facts.day(end))):
+            if openings := list(self._openings(list(group), windows, self.state.day(end))):
                 return min(openings, key=lambda storm: (end - storm.stop, storm.opening.start))
         return None
 

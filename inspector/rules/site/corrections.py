@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from inspector.core.errors import Fault, Invalid
+from inspector.core.errors import FieldError, Invalid
 from inspector.models.entries import Entry, SiteChanged, Spanning, Void
 
 
 @dataclass
-class Thread:
+class EntryVersions:
     """One entry with its corrections, oldest first, and the void that struck it, if any."""
 
     versions: list[Entry]
@@ -26,23 +26,25 @@ class Thread:
 
 @dataclass
 class History:
-    threads: dict[str, Thread] = field(default_factory=dict)
+    versions_by_id: dict[str, EntryVersions] = field(default_factory=dict)
     first_ids: dict[str, str] = field(default_factory=dict)
 
-    def thread(self, entry_id: str) -> Thread:
-        return self.threads[self.first_ids[entry_id]]
+    def versions_of(self, entry_id: str) -> EntryVersions:
+        return self.versions_by_id[self.first_ids[entry_id]]
 
     def live(self) -> list[Entry]:
         """What counts, in order of time and then of the file, each under its first id."""
-        standing = (t for t in self.threads.values() if t.void is None)
-        return sorted((self.as_counted(thread) for thread in standing), key=lambda e: e.at)
+        standing = (t for t in self.versions_by_id.values() if t.void is None)
+        return sorted(
+            (self.as_counted(entry_versions) for entry_versions in standing), key=lambda e: e.at
+        )
 
-    def as_counted(self, thread: Thread) -> Entry:
-        entry = thread.latest
+    def as_counted(self, entry_versions: EntryVersions) -> Entry:
+        entry = entry_versions.latest
         changes = _not_after_receipt(entry)
         if entry.corrects is not None:
-            changes["id"] = thread.id
-        corrected = len(self.first_ids) > len(self.threads)
+            changes["id"] = entry_versions.id
+        corrected = len(self.first_ids) > len(self.versions_by_id)
         if corrected and any(self.first_ids.get(r, r) != r for _, r, _ in entry.links()):
             changes |= entry.relinked(self.first_ids)
         return entry.model_copy(update=changes) if changes else entry
@@ -57,7 +59,7 @@ def _not_after_receipt(entry: Entry) -> dict[str, Any]:
     return {"at": entry.received}
 
 
-def trace(entries: Sequence[Entry]) -> History:
+def build_history(entries: Sequence[Entry]) -> History:
     """Raises Invalid where an id repeats or an entry names one that it cannot."""
     by_id: dict[str, Entry] = {}
     for entry in entries:
@@ -65,21 +67,23 @@ def trace(entries: Sequence[Entry]) -> History:
             raise Invalid.field("id", "Two entries have this id.", entry.id)
     if faults := [fault for entry in entries for fault in _bad_links(entry, by_id)]:
         raise Invalid(faults)
-    return trace_part(entries)
+    return build_history_unchecked(entries)
 
 
-def trace_part(entries: Sequence[Entry]) -> History:
+def build_history_unchecked(entries: Sequence[Entry]) -> History:
     """For a log known to be sound, or for all its entries of some kinds, with the voids."""
     by_id = {entry.id: entry for entry in entries}
-    history = History(threads={e.id: Thread([e]) for e in entries if e.corrects is None})
-    history.first_ids = {entry_id: entry_id for entry_id in history.threads}
+    history = History(
+        versions_by_id={e.id: EntryVersions([e]) for e in entries if e.corrects is None}
+    )
+    history.first_ids = {entry_id: entry_id for entry_id in history.versions_by_id}
     for entry in entries:
         if entry.corrects is not None:
             _find_first_id(entry, by_id, history.first_ids)
-            history.thread(entry.id).versions.append(entry)
+            history.versions_of(entry.id).versions.append(entry)
     for entry in entries:
         if isinstance(entry, Void) and entry.ref in by_id:
-            struck = history.thread(entry.ref)
+            struck = history.versions_of(entry.ref)
             struck.void = struck.void or entry
     return history
 
@@ -94,7 +98,7 @@ def _find_first_id(entry: Entry, by_id: dict[str, Entry], first_ids: dict[str, s
     first_ids.update(dict.fromkeys(walked, first_ids[entry.id]))
 
 
-def _bad_links(entry: Entry, by_id: dict[str, Entry]) -> Iterator[Fault]:
+def _bad_links(entry: Entry, by_id: dict[str, Entry]) -> Iterator[FieldError]:
     links = list(entry.links())
     changed: list[tuple[str, str]] = []
     if entry.corrects is not None:
@@ -106,9 +110,11 @@ def _bad_links(entry: Entry, by_id: dict[str, Entry]) -> Iterator[Fault]:
     for name, ref, kinds in links:
         target = by_id.get(ref)
         if target is None:
-            yield Fault(name, f"This log has no entry {ref!r}.", entry.id)
+            yield FieldError(name, f"This log has no entry {ref!r}.", entry.id)
         elif kinds and target.kind not in kinds:
             message = f"Entry {ref!r} is of kind {target.kind}, not {' or '.join(kinds)}."
-            yield Fault(name, message, entry.id)
+            yield FieldError(name, message, entry.id)
         elif (name, ref) in changed and isinstance(target, Void | SiteChanged):
-            yield Fault(name, f"A {target.kind} entry cannot be corrected or voided.", entry.id)
+            yield FieldError(
+                name, f"A {target.kind} entry cannot be corrected or voided.", entry.id
+            )

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from inspector.models.entries import Cleanup, Entry, Paper, Repair
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 
-def reused_photos(facts: Facts) -> Iterator[tuple[Entry, str, Entry]]:
+def reused_photos(state: SiteState) -> Iterator[tuple[Entry, str, Entry]]:
     """Each (entry, digest, the entry that first had it). A paper quotes photos by design."""
     first_use: dict[str, Entry] = {}
-    for entry in facts.entries:
+    for entry in state.entries:
         for digest in entry.photos:
             first = first_use.setdefault(digest, entry)
             # A round and its defect may share a photo. A repair and its defect should not.

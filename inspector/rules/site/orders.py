@@ -12,7 +12,7 @@ from inspector.models.entries import (
     StayEnded,
     StopWorkLifted,
 )
-from inspector.rules.site_state import Facts, first
+from inspector.rules.site_state import SiteState, first
 
 
 @dataclass(frozen=True)
@@ -27,25 +27,25 @@ def number_of(paper: Entry) -> str | None:
     return stamped or getattr(paper, "number", None)
 
 
-def order_status(order_id: str, facts: Facts) -> OrderStatus:
-    thread = facts.history.threads[order_id]
-    if thread.void:
-        return OrderStatus("withdrawn", thread.void.at, thread.void)
-    order = facts.history.as_counted(thread)
-    if lift := first(facts.following(StopWorkLifted).get(order_id, []), order.at):
+def order_status(order_id: str, state: SiteState) -> OrderStatus:
+    entry_versions = state.history.versions_by_id[order_id]
+    if entry_versions.void:
+        return OrderStatus("withdrawn", entry_versions.void.at, entry_versions.void)
+    order = state.history.as_counted(entry_versions)
+    if lift := first(state.following(StopWorkLifted).get(order_id, []), order.at):
         return OrderStatus("lifted", lift.at, lift)
-    if stay := first([s for s in facts.awaiting(OrderStayed, StayEnded) if s.ref == order_id]):
+    if stay := first([s for s in state.awaiting(OrderStayed, StayEnded) if s.ref == order_id]):
         return OrderStatus("stayed", stay.at, stay)
-    stays = {stay.id for stay in facts.of(OrderStayed) if stay.ref == order_id}
-    cause = [order, *(end for end in facts.of(StayEnded) if end.ref in stays)][-1]
+    stays = {stay.id for stay in state.of(OrderStayed) if stay.ref == order_id}
+    cause = [order, *(end for end in state.of(StayEnded) if end.ref in stays)][-1]
     return OrderStatus("in force", cause.at, cause)
 
 
-def banned_by(entry: Entry, facts: Facts) -> Entry | None:
+def banned_by(entry: Entry, state: SiteState) -> Entry | None:
     """The order or revocation that was in force when this work was done, if any."""
     if not entry.is_construction:
         return None
-    bans: list[Entry] = [*facts.orders_at(entry.at), *facts.revocations_at(entry.at)]
+    bans: list[Entry] = [*state.orders_at(entry.at), *state.revocations_at(entry.at)]
     return next((ban for ban in bans if ban.at < entry.at), None)
 
 

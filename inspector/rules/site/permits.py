@@ -10,29 +10,29 @@ from inspector.models.entries import (
     StormwaterInspected,
 )
 from inspector.models.values import name_key
-from inspector.rules.site_state import Facts, first, latest
+from inspector.rules.site_state import SiteState, first, latest
 
 
-def controls_to_install(facts: Facts) -> list[PlannedControl]:
+def controls_to_install(state: SiteState) -> list[PlannedControl]:
     """One counts as installed once a control of its name is logged."""
-    installed = {name_key(control.name) for control in facts.of(ControlInstalled)}
-    planned = {name_key(c.name): c for p in facts.permits("erosion") for c in p.controls}
+    installed = {name_key(control.name) for control in state.of(ControlInstalled)}
+    planned = {name_key(c.name): c for p in state.permits("erosion") for c in p.controls}
     return [control for name, control in planned.items() if name not in installed]
 
 
-def facilities(facts: Facts) -> list[PlannedFacility | MaintenanceAssigned]:
+def facilities(state: SiteState) -> list[PlannedFacility | MaintenanceAssigned]:
     """Each permanent practice: its latest handing over, or else the plan for it."""
     planned = {
-        name_key(p.name): p for issue in facts.permits("stormwater") for p in issue.facilities
+        name_key(p.name): p for issue in state.permits("stormwater") for p in issue.facilities
     }
-    handed = {name_key(e.facility): e for e in facts.of(MaintenanceAssigned)}
+    handed = {name_key(e.facility): e for e in state.of(MaintenanceAssigned)}
     return list((planned | handed).values())
 
 
-def guarantee_in_hand(facts: Facts) -> GuaranteeHeld | None:
-    held = latest(facts.of(GuaranteeHeld))
-    return None if held is None or first(facts.of(GuaranteeReleased), held.at) else held
+def guarantee_in_hand(state: SiteState) -> GuaranteeHeld | None:
+    held = latest(state.of(GuaranteeHeld))
+    return None if held is None or first(state.of(GuaranteeReleased), held.at) else held
 
 
-def final_inspection(facts: Facts) -> StormwaterInspected | None:
-    return latest(facts.of(StormwaterInspected))
+def final_inspection(state: SiteState) -> StormwaterInspected | None:
+    return latest(state.of(StormwaterInspected))

@@ -12,12 +12,12 @@ from inspector.models.entries import (
     Defect,
     Entry,
     Inspection,
-    Maker,
     NoRunoff,
     NoRunoffRejected,
     Notice,
     NoticeReceived,
     OrderPosted,
+    RecordedBy,
     ReinspectionRequested,
     Sediment,
     Served,
@@ -27,14 +27,14 @@ from inspector.models.entries import (
 )
 from inspector.rules.assess import city_duties
 from inspector.rules.duty import Duty
-from inspector.rules.duty_groups import Line, lines_of
+from inspector.rules.duty_groups import DutyGroup, group_duties
 from inspector.rules.site.duplicate_photos import reused_photos
 from inspector.rules.site.orders import ban_name, banned_by, number_of, order_status
 from inspector.rules.site.permits import final_inspection, guarantee_in_hand
-from inspector.rules.site.priority_reasons import RECENT, Concern, Reason, Weight, about
+from inspector.rules.site.priority_reasons import RECENT, Concern, Reason, Weight, entry_reason
 from inspector.rules.site.requests import unanswered
 from inspector.rules.site.reviews import open_demands, reviews
-from inspector.rules.site_state import Facts, first
+from inspector.rules.site_state import SiteState, first
 
 START_EXPECTED_WITHIN = timedelta(days=14)
 NOTICE_WAITS = timedelta(days=14)
@@ -43,26 +43,26 @@ SPOTLESS_AFTER = 12
 TERMS = ("erosion_permit", "stormwater_permit")
 
 
-def reasons_for(facts: Facts, duties: Sequence[Duty], opened: datetime) -> Iterator[Reason]:
+def reasons_for(state: SiteState, duties: Sequence[Duty], opened: datetime) -> Iterator[Reason]:
     """`opened` is when the site came into the product."""
     # Until a permit is on record, the lack of one says all that its notice would.
     lapsed = (duty for duty in duties if duty.reported or duty.status in ("overdue", "late"))
-    told = (d for d in lapsed if d.name != "start_notice" or facts.permits("erosion"))
-    yield from filter(None, (_lapse(line, facts) for line in lines_of(told)))
-    yield from _orders(facts)
-    yield from _breaches_taken_back(facts)
-    yield from _waiting(facts)
-    yield from _schedule(facts)
-    yield from _finishing(facts)
-    yield from _record(facts, opened)
-    yield from _letters(facts)
-    if not facts.close_out:
-        yield from _work_while_suspended(facts)
-        yield from _silence(facts)
+    told = (d for d in lapsed if d.name != "start_notice" or state.permits("erosion"))
+    yield from filter(None, (_lapse(line, state) for line in group_duties(told)))
+    yield from _orders(state)
+    yield from _breaches_taken_back(state)
+    yield from _waiting(state)
+    yield from _schedule(state)
+    yield from _finishing(state)
+    yield from _record(state, opened)
+    yield from _letters(state)
+    if not state.close_out:
+        yield from _work_while_suspended(state)
+        yield from _silence(state)
 
 
-def _lapse(line: Line, facts: Facts) -> Reason | None:
-    duty, say, citable = line.duty, facts.say, line.citable(facts.now)
+def _lapse(line: DutyGroup, state: SiteState) -> Reason | None:
+    duty, say, citable = line.duty, state.say, line.citable(state.now)
     what, until = duty.label, None
     verb = "ran out at the" if duty.name in TERMS else "was due by"
     due = "" if duty.due == duty.opened else f" {verb} {say.deadline(duty.due)}"
@@ -94,66 +94,70 @@ def _lapse(line: Line, facts: Facts) -> Reason | None:
     )
 
 
-def _orders(facts: Facts) -> Iterator[Reason]:
-    say, bans = facts.say, [*facts.orders_in_force, *facts.revocations]
+def _orders(state: SiteState) -> Iterator[Reason]:
+    say, bans = state.say, [*state.orders_in_force, *state.revocations]
     for ban in bans:
-        done = {"served": ban.id in facts.following(Served)}
+        done = {"served": ban.id in state.following(Served)}
         if isinstance(ban, StopWork):
-            done = {"posted": ban.id in facts.following(OrderPosted), **done}
+            done = {"posted": ban.id in state.following(OrderPosted), **done}
         missing = " or ".join(word for word in done if not done[word])
         text = f"Under {ban_name(ban)} since {say.day(ban.at)}"
         text += f", not yet {missing}" if missing else ""
-        yield about(ban, "ban", Concern.ORDER, Weight.ORDER, text)
-    for order in facts.stayed_orders:
-        since = say.day(order_status(order.id, facts).since)
+        yield entry_reason(ban, "ban", Concern.ORDER, Weight.ORDER, text)
+    for order in state.stayed_orders:
+        since = say.day(order_status(order.id, state).since)
         text = f"{sentence(ban_name(order))} has been stayed since {since}, and is not lifted"
-        yield about(order, "stayed", Concern.RECORD, Weight.STAYED_ORDER, text)
-    breaches = {by.id: (work, by) for work in facts.entries if (by := banned_by(work, facts))}
+        yield entry_reason(order, "stayed", Concern.RECORD, Weight.STAYED_ORDER, text)
+    breaches = {by.id: (work, by) for work in state.entries if (by := banned_by(work, state))}
     for work, cause in breaches.values():
         text = f"Work was logged on {say.day(work.at)} under {ban_name(cause)}"
         if cause in bans:
-            yield about(work, "breach", Concern.ORDER, Weight.WORK_UNDER_ORDER, text)
+            yield entry_reason(work, "breach", Concern.ORDER, Weight.WORK_UNDER_ORDER, text)
         else:
-            yield about(work, "breach", Concern.RECORD, Weight.NONE, text, until=work.at + RECENT)
-
-
-def _breaches_taken_back(facts: Facts) -> Iterator[Reason]:
-    amended = (t for t in facts.history.threads.values() if t.void or len(t.versions) > 1)
-    for thread in amended:
-        ban = next(filter(None, (banned_by(version, facts) for version in thread.versions)), None)
-        if ban and (thread.void or not banned_by(thread.latest, facts)):
-            change = thread.void or thread.latest
-            text = f"Work logged under {ban_name(ban)} was then "
-            text += "voided" if thread.void else "given another time"
-            until = (change.received or change.at) + RECENT
-            yield about(
-                thread.versions[0], "undone", Concern.RECORD, Weight.NONE, text, until=until
+            yield entry_reason(
+                work, "breach", Concern.RECORD, Weight.NONE, text, until=work.at + RECENT
             )
 
 
-def _waiting(facts: Facts) -> Iterator[Reason]:
-    for found in () if facts.close_out else facts.open_findings:
-        if isinstance(found, Sediment) and (cleanup := first(facts.fixes(found))):
-            text = f"A clean-up reported {facts.say.day(cleanup.at)} awaits review"
-            yield about(cleanup, "cleanup", Concern.INBOX, Weight.FIX_REPORTED, text)
-    for request in unanswered(facts):
+def _breaches_taken_back(state: SiteState) -> Iterator[Reason]:
+    amended = (t for t in state.history.versions_by_id.values() if t.void or len(t.versions) > 1)
+    for entry_versions in amended:
+        ban = next(
+            filter(None, (banned_by(version, state) for version in entry_versions.versions)), None
+        )
+        if ban and (entry_versions.void or not banned_by(entry_versions.latest, state)):
+            change = entry_versions.void or entry_versions.latest
+            text = f"Work logged under {ban_name(ban)} was then "
+            text += "voided" if entry_versions.void else "given another time"
+            until = (change.received or change.at) + RECENT
+            yield entry_reason(
+                entry_versions.versions[0], "undone", Concern.RECORD, Weight.NONE, text, until=until
+            )
+
+
+def _waiting(state: SiteState) -> Iterator[Reason]:
+    for found in () if state.close_out else state.open_findings:
+        if isinstance(found, Sediment) and (cleanup := first(state.fixes(found))):
+            text = f"A clean-up reported {state.say.day(cleanup.at)} awaits review"
+            yield entry_reason(cleanup, "cleanup", Concern.INBOX, Weight.FIX_REPORTED, text)
+    for request in unanswered(state):
         urgent = isinstance(request, ReinspectionRequested)
         weight = Weight.REINSPECTION if urgent else Weight.REQUEST
-        text = f"The permittee asked for {request.asks_for} on {facts.say.day(request.at)}"
-        yield about(request, "request", Concern.INBOX, weight, text)
-    for notice in facts.awaiting(Notice, NoticeReceived):
+        text = f"The permittee asked for {request.asks_for} on {state.say.day(request.at)}"
+        yield entry_reason(request, "request", Concern.INBOX, weight, text)
+    for notice in state.awaiting(Notice, NoticeReceived):
         topic = notice.about.replace("_", " ")
-        text = f"A notice of {topic}, given {facts.say.day(notice.at)}, is not marked received"
-        yield about(
+        text = f"A notice of {topic}, given {state.say.day(notice.at)}, is not marked received"
+        yield entry_reason(
             notice, "notice", Concern.INBOX, Weight.NONE, text, until=notice.at + NOTICE_WAITS
         )
 
 
-def _schedule(facts: Facts) -> Iterator[Reason]:
-    for duty in (duty for duty in city_duties(facts) if duty.closed is None):
+def _schedule(state: SiteState) -> Iterator[Reason]:
+    for duty in (duty for duty in city_duties(state) if duty.closed is None):
         common = {"concern": Concern.VISIT, "assumed": duty.assumed}
-        what, by = duty.label, facts.say.deadline(duty.due)
-        soon = duty.due - timedelta(days=facts.rule(duty.rule).soon_days)
+        what, by = duty.label, state.say.deadline(duty.due)
+        soon = duty.due - timedelta(days=state.rule(duty.rule).soon_days)
         stages = [
             ("soon", Weight.VISIT_SOON, f"{what} is due by {by}", soon, duty.due),
             ("late", Weight.VISIT_OVERDUE, f"{what} was due by {by}", duty.due, None),
@@ -165,44 +169,48 @@ def _schedule(facts: Facts) -> Iterator[Reason]:
             yield Reason.model_validate(common | fields | {"since": since, "until": until})
 
 
-def _finishing(facts: Facts) -> Iterator[Reason]:
-    finished = first(facts.of(StormwaterCompleted))
-    if finished and facts.permits("stormwater") and not final_inspection(facts):
-        text = f"Stormwater work finished {facts.say.day(finished.at)} awaits its final inspection"
-        yield about(finished, "final", Concern.VISIT, Weight.VISIT_SOON, text)
-    if (held := guarantee_in_hand(facts)) and held.expires:
+def _finishing(state: SiteState) -> Iterator[Reason]:
+    finished = first(state.of(StormwaterCompleted))
+    if finished and state.permits("stormwater") and not final_inspection(state):
+        text = f"Stormwater work finished {state.say.day(finished.at)} awaits its final inspection"
+        yield entry_reason(finished, "final", Concern.VISIT, Weight.VISIT_SOON, text)
+    if (held := guarantee_in_hand(state)) and held.expires:
         text = (
             f"The financial guarantee is not released, and runs only to {full_date(held.expires)}"
         )
-        since = facts.end_of(held.expires) - RECENT
-        yield about(held, "guarantee", Concern.INBOX, Weight.ADVISORY, text, since=since)
+        since = state.end_of(held.expires) - RECENT
+        yield entry_reason(held, "guarantee", Concern.INBOX, Weight.ADVISORY, text, since=since)
 
 
-def _letters(facts: Facts) -> Iterator[Reason]:
-    letters = open_demands(facts)
-    found = reviews(facts) if letters else {}
+def _letters(state: SiteState) -> Iterator[Reason]:
+    letters = open_demands(state)
+    found = reviews(state) if letters else {}
     for letter in letters:
         review = found[letter.id]
         if review.fix_by and not (review.found_unmet or review.shown):
             text = f"The time allowed by {number_of(letter) or 'a warning'} ran out on "
-            text += f"{facts.say.day(review.fix_by)}, and "
+            text += f"{state.say.day(review.fix_by)}, and "
             text += "it is not accepted as met" if review.visited else "nobody has been back since"
-            since = facts.end_of(review.fix_by)
-            yield about(letter, "demand", Concern.VISIT, Weight.DEMAND_PASSED, text, since=since)
+            since = state.end_of(review.fix_by)
+            yield entry_reason(
+                letter, "demand", Concern.VISIT, Weight.DEMAND_PASSED, text, since=since
+            )
         elif review.repairs and not review.fix_by:
-            text = f"A repair reported {facts.say.day(review.repairs[0].at)} awaits review"
-            yield about(review.repairs[0], "repair", Concern.INBOX, Weight.FIX_REPORTED, text)
+            text = f"A repair reported {state.say.day(review.repairs[0].at)} awaits review"
+            yield entry_reason(
+                review.repairs[0], "repair", Concern.INBOX, Weight.FIX_REPORTED, text
+            )
 
 
-def _work_while_suspended(facts: Facts) -> Iterator[Reason]:
+def _work_while_suspended(state: SiteState) -> Iterator[Reason]:
     worked = {
         found.entry.id: (work, found)
-        for work in facts.of(Work)
-        if (found := facts.suspension_at(work.at))
+        for work in state.of(Work)
+        if (found := state.suspension_at(work.at))
     }
     for work, suspension in worked.values():
-        text = f"Earth was worked on {facts.say.day(work.at)}, while inspections are suspended"
-        yield about(
+        text = f"Earth was worked on {state.say.day(work.at)}, while inspections are suspended"
+        yield entry_reason(
             work,
             "suspended",
             Concern.VISIT,
@@ -212,43 +220,47 @@ def _work_while_suspended(facts: Facts) -> Iterator[Reason]:
         )
 
 
-def _silence(facts: Facts) -> Iterator[Reason]:
-    if (permit := first(facts.permits("erosion"))) and not facts.start_of_work:
-        text = f"Permitted on {facts.say.day(permit.at)}, but no start of work is logged"
+def _silence(state: SiteState) -> Iterator[Reason]:
+    if (permit := first(state.permits("erosion"))) and not state.start_of_work:
+        text = f"Permitted on {state.say.day(permit.at)}, but no start of work is logged"
         since = permit.at + START_EXPECTED_WITHIN
-        yield about(permit, "no start", Concern.RECORD, Weight.NEVER_STARTED, text, since=since)
-    inspections = facts.of(Inspection)
-    reported = any(not found.is_finding for found in (*facts.of(Sediment), *facts.of(Defect)))
+        yield entry_reason(
+            permit, "no start", Concern.RECORD, Weight.NEVER_STARTED, text, since=since
+        )
+    inspections = state.of(Inspection)
+    reported = any(not found.is_finding for found in (*state.of(Sediment), *state.of(Defect)))
     if len(inspections) >= SPOTLESS_AFTER and not reported:
         text = f"{count(len(inspections), 'inspection')} have reported no defect at all"
         yield Reason(key="spotless", concern=Concern.RECORD, weight=Weight.SPOTLESS, text=text)
 
 
-def _record(facts: Facts, opened: datetime) -> Iterator[Reason]:
+def _record(state: SiteState, opened: datetime) -> Iterator[Reason]:
     """Things to look at. None is a lapse, so none changes the ranking."""
-    say = facts.say
+    say = state.say
     late: dict[datetime, list[Entry]] = {}
-    for entry in facts.entries:
+    for entry in state.entries:
         # A correction's stated time is its entry's, so the first version is the one to judge.
-        received = facts.history.threads[entry.id].versions[0].received
-        own = entry.maker is Maker.PERMITTEE and not entry.visit
+        received = state.history.versions_by_id[entry.id].versions[0].received
+        own = entry.recorded_by is RecordedBy.PERMITTEE and not entry.visit
         if own and received and received > opened and received - entry.at > LONG_AFTER:
             late.setdefault(received, []).append(entry)
     for received, (entry, *more) in late.items():
         text = f"{sentence(entry.kind.replace('_', ' '))} dated {say.day(entry.at)} "
         text += f"was received only on {say.day(received)}"
         text += f", with {len(more):,} more" if more else ""
-        yield about(entry, "late", Concern.RECORD, Weight.NONE, text, until=received + RECENT)
-    for entry, _, earlier in reused_photos(facts):
-        yield reuse(entry, f"on {say.day(earlier.at)}", facts)
-    for claim in facts.awaiting(NoRunoff, NoRunoffRejected):
+        yield entry_reason(
+            entry, "late", Concern.RECORD, Weight.NONE, text, until=received + RECENT
+        )
+    for entry, _, earlier in reused_photos(state):
+        yield reuse(entry, f"on {say.day(earlier.at)}", state)
+    for claim in state.awaiting(NoRunoff, NoRunoffRejected):
         text = f"The permittee stated that the rain up to {say.day(claim.at)} caused no runoff"
-        yield about(
+        yield entry_reason(
             claim, "no runoff", Concern.RECORD, Weight.NONE, text, until=claim.at + NOTICE_WAITS
         )
 
 
-def reuse(entry: Entry, where: str, facts: Facts) -> Reason:
-    text = f"A photo logged on {facts.say.day(entry.at)} was used before, {one_line(where)}"
+def reuse(entry: Entry, where: str, state: SiteState) -> Reason:
+    text = f"A photo logged on {state.say.day(entry.at)} was used before, {one_line(where)}"
     until = max(entry.at, entry.received or entry.at) + RECENT
-    return about(entry, "reuse", Concern.RECORD, Weight.NONE, text, until=until)
+    return entry_reason(entry, "reuse", Concern.RECORD, Weight.NONE, text, until=until)

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from enum import IntEnum, IntFlag, auto
 
 from inspector.models.entries import Entry
-from inspector.models.values import Moment, Shape
+from inspector.models.values import FrozenModel, Moment
 
 RECENT = timedelta(days=30)
 
@@ -43,7 +43,7 @@ class Weight(IntEnum):
     NONE = 0
 
 
-class Reason(Shape):
+class Reason(FrozenModel):
     """It holds from `since` until `until`. It opens to its `duty`, `entry` or `draft`."""
 
     key: str
@@ -63,7 +63,7 @@ class Reason(Shape):
         )
 
 
-def about(
+def entry_reason(
     entry: Entry, topic: str, concern: Concern, weight: Weight, text: str, **window: datetime
 ) -> Reason:
     key = f"{topic}:{entry.id}"

@@ -18,7 +18,7 @@ from inspector.models.entries import (
     StopWorkLifted,
     WaiverRequested,
 )
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 
 def _answers(entry: Entry, request: Request) -> bool:
@@ -36,10 +36,10 @@ def _answers(entry: Entry, request: Request) -> bool:
     return False
 
 
-def answer_to(request: Request, facts: Facts) -> Entry | None:
-    later = dropwhile(lambda entry: entry.id != request.id, facts.entries)
+def answer_to(request: Request, state: SiteState) -> Entry | None:
+    later = dropwhile(lambda entry: entry.id != request.id, state.entries)
     return next((entry for entry in later if _answers(entry, request)), None)
 
 
-def unanswered(facts: Facts) -> list[Request]:
-    return [request for request in facts.of(Request) if answer_to(request, facts) is None]
+def unanswered(state: SiteState) -> list[Request]:
+    return [request for request in state.of(Request) if answer_to(request, state) is None]

@@ -13,7 +13,7 @@ from inspector.models.entries import (
     FixRejected,
     Repair,
 )
-from inspector.rules.site_state import Facts, first
+from inspector.rules.site_state import SiteState, first
 
 
 @dataclass
@@ -37,16 +37,16 @@ class Review:
         return first([repair for repair in self.repairs if repair.photos])
 
 
-def reviews(facts: Facts) -> dict[str, Review]:
+def reviews(state: SiteState) -> dict[str, Review]:
     """Return the review of each finding on a control or practice, and of each letter, by id."""
-    subjects: list[Defect | Demand] = [*facts.of(Defect), *facts.of(Demand)]
+    subjects: list[Defect | Demand] = [*state.of(Defect), *state.of(Demand)]
     found = {one.id: Review(one.fix_by) for one in subjects if one.is_reviewed}
-    for step in facts.entries if found else ():
+    for step in state.entries if found else ():
         if isinstance(step, CityVisit):
-            for letter in facts.of(Demand):
-                _note_visit(found[letter.id], letter, step, facts)
+            for letter in state.of(Demand):
+                _note_visit(found[letter.id], letter, step, state)
         elif isinstance(step, Repair | FixAccepted | FixRejected) and step.ref in found:
-            _note_step(found[step.ref], step, facts.by_id[step.ref])
+            _note_step(found[step.ref], step, state.by_id[step.ref])
     return found
 
 
@@ -63,30 +63,30 @@ def _note_step(review: Review, step: Repair | FixAccepted | FixRejected, subject
         review.repairs.append(step)
 
 
-def allowed_until(letter: Demand, review: Review, facts: Facts) -> datetime:
-    return facts.end_of(review.fix_by) if review.fix_by else letter.at
+def allowed_until(letter: Demand, review: Review, state: SiteState) -> datetime:
+    return state.end_of(review.fix_by) if review.fix_by else letter.at
 
 
-def _note_visit(review: Review, letter: Demand, visit: CityVisit, facts: Facts) -> None:
+def _note_visit(review: Review, letter: Demand, visit: CityVisit, state: SiteState) -> None:
     """A visit after the deadline that finds nothing wrong accepts the remedy."""
-    if review.acceptance or visit.at <= allowed_until(letter, review, facts):
+    if review.acceptance or visit.at <= allowed_until(letter, review, state):
         return
     review.visited = True
     if letter.id in visit.not_remedied:
         review.found_unmet = True
-    elif not _found_fault(visit, facts):
+    elif not _found_fault(visit, state):
         review.acceptance = visit
 
 
-def _found_fault(visit: CityVisit, facts: Facts) -> bool:
+def _found_fault(visit: CityVisit, state: SiteState) -> bool:
     failed = any(check.result == "needs_repair" for check in visit.checks)
-    return failed or any(e.is_finding and e.visit == visit.id for e in facts.entries)
+    return failed or any(e.is_finding and e.visit == visit.id for e in state.entries)
 
 
-def open_demands(facts: Facts) -> list[Demand]:
+def open_demands(state: SiteState) -> list[Demand]:
     """Return the warnings and notices that neither the city's acceptance nor a closing ended."""
-    letters, ended = facts.of(Demand), facts.close_out
-    found = reviews(facts) if letters else {}
+    letters, ended = state.of(Demand), state.close_out
+    found = reviews(state) if letters else {}
     return [
         letter
         for letter in letters
@@ -94,9 +94,9 @@ def open_demands(facts: Facts) -> list[Demand]:
     ]
 
 
-def rejection_text(thing_id: str, facts: Facts) -> str | None:
+def rejection_text(thing_id: str, state: SiteState) -> str | None:
     """Say why the city rejected a repair, until another is reported."""
-    step = facts.last_step(thing_id)
+    step = state.last_step(thing_id)
     if not isinstance(step, FixRejected):
         return None
-    return f"The city rejected the repair on {facts.say.day(step.at)}: {one_line(step.note, 500)}"
+    return f"The city rejected the repair on {state.say.day(step.at)}: {one_line(step.note, 500)}"

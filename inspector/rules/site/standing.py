@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from inspector.rules.books.loader import find_rule
 from inspector.rules.duty import Duty
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 
 
 class Standing(IntEnum):
@@ -37,17 +37,17 @@ def standing_of_duty(duty: Duty, now: datetime) -> Standing:
     )
 
 
-def standing_of_site(unclosed: Iterable[Duty], facts: Facts) -> Standing:
-    if facts.orders_in_force:
+def standing_of_site(unclosed: Iterable[Duty], state: SiteState) -> Standing:
+    if state.orders_in_force:
         return Standing.STOPPED
-    if facts.revocations and not facts.close_out:
+    if state.revocations and not state.close_out:
         return Standing.REVOKED
-    worst = min((standing_of_duty(d, facts.now) for d in unclosed), default=Standing.UP_TO_DATE)
+    worst = min((standing_of_duty(d, state.now) for d in unclosed), default=Standing.UP_TO_DATE)
     if worst < Standing.UP_TO_DATE:
         return worst
-    if facts.close_out:
+    if state.close_out:
         return Standing.CLOSED
-    return Standing.UP_TO_DATE if facts.watch else Standing.NOT_STARTED
+    return Standing.UP_TO_DATE if state.watch else Standing.NOT_STARTED
 
 
 def turning_points(duty: Duty) -> Iterator[datetime]:

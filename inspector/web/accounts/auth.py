@@ -12,7 +12,7 @@ from inspector.models.tables import User
 from inspector.web import access
 from inspector.web.access import before_enrolment, public
 from inspector.web.accounts.forms import CodeForm, ForgotForm, PasswordForm, SetupForm, SignInForm
-from inspector.web.context import installation, letterhead, now, read, runtime, write
+from inspector.web.context import installation, mail_sender, now, read, runtime, write
 from inspector.web.forms.base import form_page, refusals_on, saving
 
 blueprint = Blueprint("auth", __name__)
@@ -82,10 +82,12 @@ def sign_out() -> ResponseReturnValue:
 @blueprint.route("/forgot", methods=["GET", "POST"])
 @public
 def forgot() -> ResponseReturnValue:
-    form, head = ForgotForm(), letterhead()
+    form, sender = ForgotForm(), mail_sender()
     if form.is_valid_post():
         with saving(form) as db:
-            passwords.request_reset(db, head, form.data["email"], request.remote_addr or "", now())
+            passwords.request_reset(
+                db, sender, form.data["email"], request.remote_addr or "", now()
+            )
             flash("If that address has an account, a link is on its way. It works for two hours.")
             return redirect(url_for(".sign_in"))
     return form_page("accounts/forgot.html", form)
@@ -94,7 +96,7 @@ def forgot() -> ResponseReturnValue:
 @blueprint.route("/password/<secret>", methods=["GET", "POST"])
 @public
 def choose_password(secret: str) -> ResponseReturnValue:
-    holder, head = passwords.link_holder(read(), secret, now()), letterhead()
+    holder, sender = passwords.link_holder(read(), secret, now()), mail_sender()
     form = PasswordForm(holder)
     if form.is_valid_post():
         with refusals_on(form):
@@ -103,7 +105,7 @@ def choose_password(secret: str) -> ResponseReturnValue:
             two_step.check_code(runtime(), holder, form.typed_code, now())
             with write() as db:
                 user = passwords.locked_link_holder(db, secret, now())
-                passwords.set_password(db, head, user, password_hash, now())
+                passwords.set_password(db, sender, user, password_hash, now())
                 access.sign_in(db, user, "Signed in from a password link")
             flash("Your password is set.")
             return redirect(url_for("home.home"))

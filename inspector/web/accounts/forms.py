@@ -5,15 +5,15 @@ from wtforms import BooleanField, RadioField, SelectChoice, SelectMultipleField,
 from inspector.models.tables import User
 from inspector.models.values import storable
 from inspector.web.forms import base
-from inspector.web.forms.base import REQUIRED, DeskForm, new_password, text
+from inspector.web.forms.base import REQUIRED, PostForm, new_password, text
 
 
-class SignInForm(DeskForm):
+class SignInForm(PostForm):
     email = base.email("Email", required=True, autocomplete="username")
     password = base.password("Password")
 
 
-class ForgotForm(DeskForm):
+class ForgotForm(PostForm):
     email = base.email("Email", required=True, autocomplete="username")
 
 
@@ -23,17 +23,17 @@ def code_field() -> StringField:
     return text("Code", hint, required=True, check=storable, limit=60, **keyboard)
 
 
-class CodeForm(DeskForm):
+class CodeForm(PostForm):
     code = code_field()
 
 
-class EnrolForm(DeskForm):
+class EnrolForm(PostForm):
     code = text(
         "The app's six-digit code", required=True, inputmode="numeric", autocomplete="one-time-code"
     )
 
 
-class ProofForm(DeskForm):
+class ProofForm(PostForm):
     """Asks for a code only of someone who has a second factor."""
 
     def __init__(self, user: User) -> None:
@@ -56,7 +56,7 @@ class AgainForm(ProofForm):
     code = code_field()
 
 
-class ConfirmForm(DeskForm):
+class ConfirmForm(PostForm):
     name = text("Your name", required=True, autocomplete="name")
     password = new_password("Password")
 
@@ -67,7 +67,7 @@ class ChangePasswordForm(ProofForm):
     code = code_field()
 
 
-class SetupForm(DeskForm):
+class SetupForm(PostForm):
     role = RadioField(
         "Who runs this log?",
         [REQUIRED],
@@ -86,24 +86,24 @@ class SetupForm(DeskForm):
     )
 
 
-class NameForm(DeskForm):
+class NameForm(PostForm):
     name = text("Name", "Entries already in the log keep the name they have.", required=True)
 
 
-class MailForm(DeskForm):
+class MailForm(PostForm):
     topics = SelectMultipleField("Email me when")
 
 
-class TokenForm(DeskForm):
+class TokenForm(PostForm):
     label = text("What is it for?", required=True)
 
 
-class CrewForm(DeskForm):
+class CrewForm(PostForm):
     name = text("Name", required=True)
     email = base.email("Email", required=True)
 
 
-class RoleFields(DeskForm):
+class RoleFields(PostForm):
     role = RadioField(
         "Role",
         [REQUIRED],

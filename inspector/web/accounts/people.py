@@ -5,13 +5,13 @@ from flask.typing import ResponseReturnValue
 from sqlmodel import Session, col, select
 
 from inspector.accounts import credentials, invitations, sessions, two_step, users
-from inspector.accounts.locks import lock_user, take_turn
+from inspector.accounts.locks import advisory_lock, lock_user
 from inspector.core.errors import Forbidden, NotFound
 from inspector.models.parsing import validate
 from inspector.models.tables import User
 from inspector.web.access import sensitive
 from inspector.web.accounts.forms import InviteForm, PersonForm
-from inspector.web.context import actor, letterhead, now, query_text, read, runtime, write
+from inspector.web.context import actor, mail_sender, now, query_text, read, runtime, write
 from inspector.web.forms.base import form_page, saving
 from inspector.web.forms.repeats import claim_form
 from inspector.web.paging import page_from
@@ -38,8 +38,8 @@ def people() -> ResponseReturnValue:
 
 def _invited(db: Session, user: User) -> str:
     """An admin is shown the link too, to hand over where there is no mail server."""
-    head = runtime().letterhead(db)
-    link = head.base_url + invitations.invite(db, head, actor(), user, now())
+    sender = runtime().mail_sender(db)
+    link = sender.base_url + invitations.invite(db, sender, actor(), user, now())
     mailed = bool(runtime().settings.smtp_url)
     return render_template("accounts/invited.html", user=user, link=link, mailed=mailed)
 
@@ -66,7 +66,7 @@ def person(user_id: int) -> ResponseReturnValue:
     if form.is_valid_post():
         role = {name: value for name, value in form.data.items() if name != "active"}
         with saving(form) as db:
-            take_turn(db, "admins")  # Before the row, as change_user takes them.
+            advisory_lock(db, "admins")  # Before the row, as change_user takes them.
             form.check_unchanged(lock_user(db, user_id).model_dump())
             changed = validate(users.Role, role)
             users.change_user(db, user_id, changed, now(), active=form.data["active"])
@@ -108,9 +108,9 @@ def sign_out(user_id: int) -> ResponseReturnValue:
 @blueprint.post(f"{PERSON}/two-step/reset")
 @sensitive
 def reset_two_step(user_id: int) -> ResponseReturnValue:
-    user, head = _someone_else(user_id), letterhead()
+    user, sender = _someone_else(user_id), mail_sender()
     with write() as db:
         claim_form(db, url_for(".person", user_id=user_id))
-        two_step.reset(db, head, user.id, now())
+        two_step.reset(db, sender, user.id, now())
     flash(f"{user.name} can now sign in with their password, and set up a new phone.")
     return redirect(url_for(".person", user_id=user_id))

@@ -7,7 +7,7 @@ from pydantic import Field
 from sqlmodel import Session
 
 from inspector.duties.cache import all_duties
-from inspector.duties.load import load_ground_facts
+from inspector.duties.load import load_state
 from inspector.duties.paths import closing_kinds, settling_path
 from inspector.duties.priority import reasons_of
 from inspector.logbook.display.available_forms import untimely
@@ -18,18 +18,18 @@ from inspector.logbook.forms import FORMS
 from inspector.models import entries as kinds
 from inspector.models.actor import Actor
 from inspector.models.tables import Installation, Site
-from inspector.models.values import Moment, Shape
+from inspector.models.values import FrozenModel, Moment
 from inspector.rules.clocks.findings import offered_deadline
 from inspector.rules.clocks.permits import PERMIT_NAMES
-from inspector.rules.duty_groups import Line, lines_of
+from inspector.rules.duty_groups import DutyGroup, group_duties
 from inspector.rules.site.priority_reasons import Weight
 from inspector.rules.site.requests import unanswered
 from inspector.rules.site.reviews import open_demands
 from inspector.rules.site.standing import standing_of_duty
-from inspector.rules.site_state import Facts, latest
+from inspector.rules.site_state import SiteState, latest
 
 
-class OwedLine(Shape):
+class OwedLine(FrozenModel):
     """An unclosed duty, worded with whole dates, since it may be read days later."""
 
     demand: str
@@ -48,19 +48,19 @@ class OwedLine(Shape):
     path: str
 
 
-class PlanSheets(Shape):
+class PlanSheets(FrozenModel):
     name: str
     file: str
     sheets: tuple[str, ...]
 
 
-class Spot(Shape):
+class Spot(FrozenModel):
     sheet: str
     x: float
     y: float
 
 
-class SiteBundle(Shape):
+class SiteBundle(FrozenModel):
     id: str
     name: str
     timezone: str
@@ -79,66 +79,68 @@ class SiteBundle(Shape):
 
 
 def bundle_for(db: Session, site: Site, actor: Actor, now: datetime) -> SiteBundle:
-    facts = load_ground_facts(db, site, now)
+    site_state = load_state(db, site, now)
     duties = all_duties(db, site.id, now)
-    lines = lines_of(duty for duty in duties if duty.closed is None)
-    plan = latest(facts.of(kinds.Plan))
+    lines = group_duties(duty for duty in duties if duty.closed is None)
+    plan = latest(site_state.of(kinds.Plan))
     return SiteBundle(
         id=site.id,
         name=site.name,
         timezone=site.zone.key,
         closed=site.closed_at is not None,
         unknown_hours=site.unknown_hours,
-        conditions=_conditions(facts),
-        duties=[_owed(line, site, actor, facts) for line in lines],
-        lists=choices(facts, duties, for_city=actor.oversees),
-        briefs=briefs(facts, lines, for_city=actor.oversees),
-        start_violations=start_violations(facts),
+        conditions=_conditions(site_state),
+        duties=[_owed(line, site, actor, site_state) for line in lines],
+        lists=choices(site_state, duties, for_city=actor.oversees),
+        briefs=briefs(site_state, lines, for_city=actor.oversees),
+        start_violations=start_violations(site_state),
         practices_source=Installation.of(db).city.practices_source,
-        offers=_offers(facts, lines) | (_city_offers(site, facts) if actor.staff else {}),
-        untimely=sorted(untimely(facts)),
+        offers=_offers(site_state, lines) | (_city_offers(site, site_state) if actor.staff else {}),
+        untimely=sorted(untimely(site_state)),
         plan=PlanSheets(name=plan.name, file=plan.file, sheets=plan.sheets) if plan else None,
-        pins={pin.ref: Spot(sheet=pin.sheet, x=pin.x, y=pin.y) for pin in facts.of(kinds.Pin)},
+        pins={pin.ref: Spot(sheet=pin.sheet, x=pin.x, y=pin.y) for pin in site_state.of(kinds.Pin)},
     )
 
 
-def _owed(line: Line, site: Site, actor: Actor, facts: Facts) -> OwedLine:
+def _owed(line: DutyGroup, site: Site, actor: Actor, site_state: SiteState) -> OwedLine:
     duty, offered = line.duty, closing_kinds(site, line.duty, actor)
     return OwedLine(
-        demand=line.demand(facts.say),
+        demand=line.demand(site_state.say),
         citations=line.citations,
-        standing=standing_of_duty(duty, facts.now).name.lower(),
+        standing=standing_of_duty(duty, site_state.now).name.lower(),
         task=FORMS[offered[0]].task if offered else None,
         path=settling_path(site, duty, actor),
         **duty.model_dump(include=set(OwedLine.model_fields)),
     )
 
 
-def _offers(facts: Facts, lines: Sequence[Line]) -> dict[str, str]:
+def _offers(site_state: SiteState, lines: Sequence[DutyGroup]) -> dict[str, str]:
     offers = {"type": "rain" if any(line.duty.rain for line in lines) else "weekly"}
-    if inspections := facts.of(kinds.Inspection):
+    if inspections := site_state.of(kinds.Inspection):
         offers["phase"] = inspections[-1].phase
-    if readings := facts.of(kinds.Gauge):
+    if readings := site_state.of(kinds.Gauge):
         offers["gauge_emptied"] = readings[-1].at.isoformat()
     return offers
 
 
-def _city_offers(site: Site, facts: Facts) -> dict[str, str]:
-    asked = {request.kind for request in unanswered(facts)}
+def _city_offers(site: Site, site_state: SiteState) -> dict[str, str]:
+    asked = {request.kind for request in unanswered(site_state)}
     calls = {
         "complaint": any(reason.weight == Weight.COMPLAINT for reason in reasons_of(site)),
         "final": "close_out_requested" in asked,
-        "follow_up": site.stopped or bool(facts.open_findings or open_demands(facts)),
+        "follow_up": site.stopped or bool(site_state.open_findings or open_demands(site_state)),
     }
-    deadline = offered_deadline(facts.day(facts.now), facts.rule("whitewater.finding"))
+    deadline = offered_deadline(
+        site_state.day(site_state.now), site_state.rule("whitewater.finding")
+    )
     visit_type = next((name for name, called in calls.items() if called), "routine")
     return {"visit_type": visit_type, "fix_by": deadline.isoformat()}
 
 
-def _conditions(facts: Facts) -> list[str]:
+def _conditions(site_state: SiteState) -> list[str]:
     """Those of each permit's latest issue, and of its extensions and changes since."""
     held: dict[str, list[str | None]] = {permit: [] for permit in PERMIT_NAMES}
-    for paper in facts.entries:
+    for paper in site_state.entries:
         if isinstance(paper, kinds.PermitIssued):
             held[paper.permit] = [paper.special_conditions]
         elif isinstance(paper, kinds.PermitExtended | kinds.ModificationApproved):

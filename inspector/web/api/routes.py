@@ -25,12 +25,12 @@ from inspector.models.logfile import LogFile
 from inspector.models.parsing import parse_json, validate
 from inspector.models.tables import Site
 from inspector.models.values import parse_instant
-from inspector.rain.files.spans import Catch
+from inspector.rain.files.spans import GaugeReading
 from inspector.rain.site_readings import add_logged
 from inspector.rules.assess import assess
-from inspector.rules.site.corrections import Thread
+from inspector.rules.site.corrections import EntryVersions
 from inspector.rules.site.standing import Standing
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 from inspector.web import context, downloads
 from inspector.web.access import public, takes_a_file
 from inspector.web.api import schemas
@@ -125,12 +125,15 @@ def log_file(site_id: str) -> Response:
     return _json(export_log(read(), site(), now()), as_given=True)
 
 
-def _current(thread: Thread, facts: Facts) -> schemas.CurrentEntry:
+def _current(entry_versions: EntryVersions, site_state: SiteState) -> schemas.CurrentEntry:
     # A program that sends this back as a correction must not repeat the last one's `based_on`.
-    entry = facts.history.as_counted(thread)
+    entry = site_state.history.as_counted(entry_versions)
     entry = ENTRY.validate_python(entry.model_dump(exclude_unset=True, exclude={"based_on"}))
     return schemas.CurrentEntry(
-        label=name_of(entry, facts), void=bool(thread.void), version=thread.latest.id, entry=entry
+        label=name_of(entry, site_state),
+        void=bool(entry_versions.void),
+        version=entry_versions.latest.id,
+        entry=entry,
     )
 
 
@@ -142,15 +145,21 @@ def _current(thread: Thread, facts: Facts) -> schemas.CurrentEntry:
 )
 def current_entry(site_id: str) -> Response:
     """One entry with its corrections applied."""
-    facts = context.facts()
-    if query_text("id") not in facts.history.first_ids:
+    site_state = context.site_state()
+    if query_text("id") not in site_state.history.first_ids:
         raise NotFound("This site's log has no such entry.")
-    thread = facts.history.thread(query_text("id"))
-    parts = VisitParts([], context.rows(), facts, actor()).of(thread)
-    gauges = [_current(facts.history.thread(p.id), facts) for p in parts if p.kind == "gauge"]
-    changed = correction_since(query_text("seen") or thread.latest.id, thread, facts)
+    entry_versions = site_state.history.versions_of(query_text("id"))
+    parts = VisitParts([], context.rows(), site_state, actor()).of(entry_versions)
+    gauges = [
+        _current(site_state.history.versions_of(p.id), site_state)
+        for p in parts
+        if p.kind == "gauge"
+    ]
+    changed = correction_since(
+        query_text("seen") or entry_versions.latest.id, entry_versions, site_state
+    )
     more = {"gauge": gauges[0] if gauges else None, "changed": changed}
-    current = _current(thread, facts).model_copy(update=more)
+    current = _current(entry_versions, site_state).model_copy(update=more)
     return _json(current, as_given=True)
 
 
@@ -158,10 +167,10 @@ def current_entry(site_id: str) -> Response:
 @contract(schemas.Receipt, schemas.Visit)
 def add_entries(site_id: str) -> Response:
     """Adds one visit's entries, all or none. A retry gets the same receipt."""
-    visit, head = validate(schemas.Visit, parse_json(request.get_data())), context.letterhead()
+    visit, sender = validate(schemas.Visit, parse_json(request.get_data())), context.mail_sender()
     with write() as db:
-        done = submit.record(
-            db, head, context.locked_site(db), actor(), visit.entries, utc_now(), _sender_time()
+        done = submit.submit_entries(
+            db, sender, context.locked_site(db), actor(), visit.entries, utc_now(), _sender_time()
         )
     stamps = [schemas.Stamp(id=r.entry_id, hash=r.hash, received=r.received) for r in done.rows]
     last = max(done.rows, key=lambda row: row.seq)
@@ -184,7 +193,7 @@ def preview_entries(site_id: str) -> Response:
 def add_readings(site_id: str) -> Response:
     """Adds a rain logger's readings, all or none. The site's logger token is enough."""
     sent = validate(schemas.LoggedReadings, parse_json(request.get_data())).readings
-    catches = [Catch(reading.start, reading.end, reading.inches) for reading in sent]
+    catches = [GaugeReading(reading.start, reading.end, reading.inches) for reading in sent]
     with write() as db:
         done = add_logged(db, context.locked_site(db), catches, utc_now())
     receipt = schemas.ReadingsReceipt(

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from inspector.models.entries import AnyEntry
 from inspector.models.site import SiteProfile
-from inspector.models.values import Digest, Inches, Instant, Shape
+from inspector.models.values import Digest, FrozenModel, Inches, Instant
 from inspector.rules.duty import Duty
 from inspector.web.api.bundle import SiteBundle
 
@@ -14,17 +14,17 @@ ENTRIES_PER_VISIT = 500
 READINGS_PER_POST = 10_000
 
 
-class Visit(Shape):
+class Visit(FrozenModel):
     entries: list[AnyEntry] = Field(min_length=1, max_length=ENTRIES_PER_VISIT)
 
 
-class Stamp(Shape):
+class Stamp(FrozenModel):
     id: str
     hash: Digest
     received: Instant
 
 
-class Receipt(Shape):
+class Receipt(FrozenModel):
     """The entries as sent, then any that the server added because of them."""
 
     entries: list[Stamp]
@@ -38,16 +38,16 @@ class ListedSite(SiteProfile):
     stopped: bool
 
 
-class SiteList(Shape):
+class SiteList(FrozenModel):
     sites: list[ListedSite]
     next: str | None = Field(description="The address of the next page")
 
 
-class Duties(Shape):
+class Duties(FrozenModel):
     duties: list[Duty]
 
 
-class Caller(Shape):
+class Caller(FrozenModel):
     id: int
     name: str
     email: str
@@ -57,7 +57,7 @@ class Caller(Shape):
     csrf_token: str | None = Field(description="For X-CSRFToken. Null with an API token")
 
 
-class BundleUser(Shape):
+class BundleUser(FrozenModel):
     email: str
     name: str
     staff: bool
@@ -65,14 +65,14 @@ class BundleUser(Shape):
     may_record: list[str]
 
 
-class Bundle(Shape):
+class Bundle(FrozenModel):
     now: Instant
     user: BundleUser
     sites: list[SiteBundle]
     next: str | None = Field(description="The address of the next page")
 
 
-class CurrentEntry(Shape):
+class CurrentEntry(FrozenModel):
     """An entry as its latest correction has it, under its first id."""
 
     label: str
@@ -83,7 +83,7 @@ class CurrentEntry(Shape):
     changed: str | None = Field(default=None, description="What was corrected since `seen`")
 
 
-class LoggedReading(Shape):
+class LoggedReading(FrozenModel):
     start: Instant
     end: Instant
     inches: Inches | None = Field(description="Null where the logger does not know")
@@ -95,27 +95,27 @@ class LoggedReading(Shape):
         return self
 
 
-class LoggedReadings(Shape):
+class LoggedReadings(FrozenModel):
     readings: list[LoggedReading] = Field(min_length=1, max_length=READINGS_PER_POST)
 
 
-class ReadingsReceipt(Shape):
+class ReadingsReceipt(FrozenModel):
     added: int
     revised: int
     unchanged: int
 
 
-class StoredPhoto(Shape):
+class StoredPhoto(FrozenModel):
     sha256: Digest
 
 
-class FaultShape(Shape):
+class FaultShape(FrozenModel):
     field: str
     message: str
     entry: str | None
 
 
-class Problem(Shape):
+class Problem(FrozenModel):
     type: str
     title: str
     status: int

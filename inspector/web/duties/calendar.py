@@ -10,7 +10,7 @@ from inspector.core.errors import NotFound
 from inspector.models.tables import User
 from inspector.notify.reminders.calendar import calendar_of
 from inspector.web.access import public
-from inspector.web.context import letterhead, now, read, write
+from inspector.web.context import mail_sender, now, read, write
 
 blueprint = Blueprint("calendar", __name__)
 
@@ -21,7 +21,7 @@ def new_address() -> ResponseReturnValue:
         lock_user(db, g.user.id)
         credentials.revoke_all(db, g.user.id, "calendar")
         secret = credentials.issue(db, "calendar", g.user.id, now())
-    address = letterhead().base_url + url_for(".feed", secret=secret)
+    address = mail_sender().base_url + url_for(".feed", secret=secret)
     return render_template("duties/calendar.html", address=address)
 
 
@@ -32,4 +32,4 @@ def feed(secret: str) -> ResponseReturnValue:
     if credential is None:
         raise NotFound("This calendar address has been replaced or revoked.")
     actor = actor_for(read(), read().get_one(User, credential.user_id))
-    return Response(calendar_of(read(), letterhead(), actor, now()), mimetype="text/calendar")
+    return Response(calendar_of(read(), mail_sender(), actor, now()), mimetype="text/calendar")

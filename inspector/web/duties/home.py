@@ -13,7 +13,7 @@ from inspector.duties.changes import AFTER_DEADLINE
 from inspector.logbook.sites import visible_sites
 from inspector.models.tables import DutyChange, Site
 from inspector.rules.books.loader import VISITS_BOOK, city_rules, rulebooks
-from inspector.rules.duty_groups import Line, lines_of
+from inspector.rules.duty_groups import DutyGroup, group_duties
 from inspector.rules.site.standing import Standing, standing_of_duty
 from inspector.web.context import actor, installation, now, query_text, read
 from inspector.web.enforcement import today
@@ -26,17 +26,17 @@ CHANGES_SHOWN_FOR = timedelta(days=30)
 WEEK = timedelta(days=8)
 
 
-def _lines(sites: Sequence[Site]) -> dict[str, list[Line]]:
+def _lines(sites: Sequence[Site]) -> dict[str, list[DutyGroup]]:
     """Each site's unclosed duties, worst first."""
     moment = now()
     found = unclosed_duties(read(), [site.id for site in sites], moment)
     return {
-        site_id: sorted(lines_of(duties), key=lambda line: standing_of_duty(line.duty, moment))
+        site_id: sorted(group_duties(duties), key=lambda line: standing_of_duty(line.duty, moment))
         for site_id, duties in found.items()
     }
 
 
-def _heading(line: Line) -> str:
+def _heading(line: DutyGroup) -> str:
     standing = standing_of_duty(line.duty, now())
     if standing <= Standing.OVERDUE:
         return "Overdue"
@@ -53,7 +53,7 @@ def home() -> ResponseReturnValue:
     page = page_from(unfinished.order_by(*WORST_FIRST))
     lines = _lines(page.items)
     owed = [(site, line) for site in page.items for line in lines[site.id]]
-    groups: dict[str, list[tuple[Site, Line]]] = {
+    groups: dict[str, list[tuple[Site, DutyGroup]]] = {
         heading: [] for heading in ("Overdue", "Do next", "This week", "Later")
     }
     for site, line in sorted(owed, key=lambda pair: (pair[1].duty.advisory, pair[1].duty.due)):

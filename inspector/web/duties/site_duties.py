@@ -9,13 +9,13 @@ from inspector.duties.changes import AFTER_DEADLINE, load_changes, withdrawn
 from inspector.duties.unknown_rain import every_reading
 from inspector.models.tables import Message, Reminder
 from inspector.rules.duty import Duty
-from inspector.rules.duty_groups import Line, lines_of, twin_key
+from inspector.rules.duty_groups import DutyGroup, group_duties, twin_key
 from inspector.rules.rain.rolling_totals import StormHour, hour_by_hour
 from inspector.rules.rain.sources import AIRPORT, RADAR
 from inspector.rules.rain.storms import is_total
 from inspector.web import context
-from inspector.web.context import facts, query_text, read, site
-from inspector.web.logbook.photo_details import Album
+from inspector.web.context import query_text, read, site, site_state
+from inspector.web.logbook.photo_details import PhotoDetails
 from inspector.web.paging import page_of
 
 blueprint = Blueprint("duties", __name__, url_prefix="/sites/<site_id>")
@@ -24,7 +24,7 @@ blueprint = Blueprint("duties", __name__, url_prefix="/sites/<site_id>")
 @blueprint.get("/duties")
 def history(site_id: str) -> ResponseReturnValue:
     duties, changes = context.duties(), load_changes(read(), site_id)
-    lines = sorted(lines_of(duties), key=lambda line: line.duty.opened, reverse=True)
+    lines = sorted(group_duties(duties), key=lambda line: line.duty.opened, reverse=True)
     return render_template(
         "duties/history.html",
         page=page_of(sorted(lines, key=lambda line: line.duty.closed is not None)),
@@ -36,7 +36,7 @@ def history(site_id: str) -> ResponseReturnValue:
 @blueprint.get("/duty")
 def detail(site_id: str) -> ResponseReturnValue:
     key = query_text("key")
-    lines = lines_of(context.duties())
+    lines = group_duties(context.duties())
     line = next((ln for ln in lines if any(duty.key == key for duty in ln.twins)), None)
     changes = [c for c in load_changes(read(), site_id) if twin_key(c.before.key) == twin_key(key)]
     told = (
@@ -53,7 +53,7 @@ def detail(site_id: str) -> ResponseReturnValue:
         if not told:
             raise NotFound("This site has no such duty now. Its log shows what has changed.")
         return render_template("duties/duty_gone.html", told=told)
-    shown = line or Line((changes[0].before,))
+    shown = line or DutyGroup((changes[0].before,))
     timeline = context.timeline()
     ids = dict.fromkeys(filter(None, (shown.duty.opened_by, shown.duty.closed_by)))
     events = [timeline.event_of(entry_id) for entry_id in ids]
@@ -63,11 +63,11 @@ def detail(site_id: str) -> ResponseReturnValue:
         "duties/duty.html",
         line=shown,
         stands=line is not None,
-        rules=[facts().rule(duty.rule) for duty in shown.twins],
+        rules=[site_state().rule(duty.rule) for duty in shown.twins],
         changes=changes,
         told=told,
         events=events,
-        photos=Album(events),
+        photos=PhotoDetails(events),
         hours=_storm_hours(shown.duty),
     )
 
@@ -76,7 +76,7 @@ def _storm_hours(duty: Duty) -> list[StormHour]:
     if duty.rain is None or not duty.rain.timing_known:
         return []
     fall = duty.rain
-    readings = every_reading(read(), site(), facts(), fall.start, fall.stop)
+    readings = every_reading(read(), site(), site_state(), fall.start, fall.stop)
     stand_in = {RADAR: AIRPORT, AIRPORT: RADAR}.get(fall.source)
     own = [r for r in readings if r.source == fall.source and not is_total(r)]
     others = [r for r in readings if r.source == stand_in and r.inches is not None]

@@ -8,7 +8,7 @@ from sqlmodel import Session, col
 
 from inspector.core.errors import Forbidden, Invalid, NotFound
 from inspector.core.runtime import utc_now
-from inspector.duties.load import load_ground_facts, lock_site
+from inspector.duties.load import load_state, lock_site
 from inspector.duties.paths import site_path
 from inspector.duties.priority import (
     earthwork_after_closing,
@@ -19,34 +19,34 @@ from inspector.duties.priority import (
 from inspector.enforcement import casework
 from inspector.enforcement.order_drafts import unsigned_drafts
 from inspector.logbook.linked_sites import live_site
-from inspector.logbook.permissions import why_not
+from inspector.logbook.permissions import denial_reason
 from inspector.logbook.sites import find_site, visible_sites
 from inspector.models.entries import (
     Acknowledged,
     Cleanup,
     Entry,
-    Maker,
+    RecordedBy,
     Repair,
     Request,
 )
 from inspector.models.tables import Photo, Site, StaffNote
 from inspector.rules.assess import city_duties
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 from inspector.web import context, downloads
 from inspector.web.access import for_staff, takes_a_file
 from inspector.web.context import (
     actor,
-    facts,
-    letterhead,
     locked_site,
+    mail_sender,
     now,
     query_text,
     read,
+    site_state,
     write,
 )
 from inspector.web.enforcement.forms import ComplaintForm, NoteForm
-from inspector.web.forms.base import DeskForm, form_page, refusals_on, saving
-from inspector.web.logbook.photo_details import Album
+from inspector.web.forms.base import PostForm, form_page, refusals_on, saving
+from inspector.web.logbook.photo_details import PhotoDetails
 from inspector.web.paging import page_from
 
 blueprint = for_staff(Blueprint("casework", __name__, url_prefix="/sites/<site_id>"))
@@ -54,17 +54,23 @@ blueprint = for_staff(Blueprint("casework", __name__, url_prefix="/sites/<site_i
 
 def _is_the_citys(entry: Entry) -> bool:
     """Or the permittee's word to the city."""
-    subject = facts().by_id.get(entry.ref, entry) if isinstance(entry, Repair | Cleanup) else entry
+    subject = (
+        site_state().by_id.get(entry.ref, entry) if isinstance(entry, Repair | Cleanup) else entry
+    )
     answers = isinstance(entry, Request | Acknowledged)
-    return subject.is_finding or answers or entry.maker in (Maker.STAFF, Maker.DESIGNEE)
+    return (
+        subject.is_finding
+        or answers
+        or entry.recorded_by in (RecordedBy.STAFF, RecordedBy.DESIGNEE)
+    )
 
 
 def _require(kind: str) -> None:
     if not actor().may_record(kind):
-        raise Forbidden(why_not(actor(), kind))
+        raise Forbidden(denial_reason(actor(), kind))
 
 
-def _open_matters(notes: Sequence[StaffNote], log: Facts) -> dict[str, tuple[str, str | None]]:
+def _open_matters(notes: Sequence[StaffNote], log: SiteState) -> dict[str, tuple[str, str | None]]:
     """Map each choice of what a note may answer to the note's kind and `ref`."""
     matters: dict[str, tuple[str, str | None]] = {"": ("note", None)}
     for complaint in open_complaints(notes, log):
@@ -79,7 +85,7 @@ def _save_note(db: Session, form: NoteForm, photos: list[str]) -> None:
     held = locked_site(db)
     # A repeat of this form must not find that its own first copy has answered the matter.
     others = [note for note in staff_notes(db, held.id) if note.id != form.id.data]
-    matters = _open_matters(others, load_ground_facts(db, held, utc_now()))
+    matters = _open_matters(others, load_state(db, held, utc_now()))
     if (chosen := request.form.get("dismisses", "")) not in matters:
         why = "What this note answers was settled after you opened this page."
         raise Invalid.field("", f"{why} Send it again to keep it as a plain note.")
@@ -99,20 +105,20 @@ def desk(site_id: str) -> ResponseReturnValue:
             flash("The note is saved. Only city staff can see it.")
             return redirect(url_for(".desk", site_id=site_id))
     timeline = context.timeline()
-    events = [timeline.event(t) for t in timeline.threads() if _is_the_citys(t.latest)]
+    events = [timeline.event(t) for t in timeline.newest_first() if _is_the_citys(t.latest)]
     return form_page(
         "enforcement/casework.html",
         form,
         reasons=reasons_of(context.site()),
         drafts=unsigned_drafts(read(), site_id),
-        visits=[duty for duty in city_duties(facts()) if duty.closed is None],
+        visits=[duty for duty in city_duties(site_state()) if duty.closed is None],
         notes=notes,
-        complaints=open_complaints(notes, facts()),
-        earthwork=earthwork_after_closing(notes, facts()),
-        closing=facts().close_out,
+        complaints=open_complaints(notes, site_state()),
+        earthwork=earthwork_after_closing(notes, site_state()),
+        closing=site_state().close_out,
         live=live_site(read(), context.site(), actor(), now()),
         events=events,
-        photos=Album(events),
+        photos=PhotoDetails(events),
     )
 
 
@@ -134,7 +140,7 @@ def complaint(site_id: str) -> ResponseReturnValue:
 
 def _repeat_questions(db: Session, held: Site, new: StaffNote) -> list[str]:
     notes = staff_notes(db, held.id)
-    waiting = open_complaints(notes, load_ground_facts(db, held, utc_now()))
+    waiting = open_complaints(notes, load_state(db, held, utc_now()))
     repeats = any((old.text, old.complainant) == (new.text, new.complainant) for old in waiting)
     if repeats and all(old.id != new.id for old in notes):
         return ["A complaint in these words already awaits a visit. Is this another?"]
@@ -154,7 +160,7 @@ def photo(site_id: str, sha256: str) -> ResponseReturnValue:
 @blueprint.route("/link", methods=["GET", "POST"])
 def link(site_id: str) -> ResponseReturnValue:
     _require("record_linked")
-    form, head = DeskForm(), letterhead()
+    form, sender = PostForm(), mail_sender()
     if request.method == "POST":
         with saving(form) as db:
             if not request.form.get("to"):
@@ -162,7 +168,7 @@ def link(site_id: str) -> ResponseReturnValue:
             target = find_site(db, actor(), request.form["to"])
             # Always in one order, so that two people linking at once cannot deadlock.
             held = {each: lock_site(db, each) for each in sorted({site_id, target.id})}
-            casework.link_record(db, head, held[site_id], held[target.id], actor(), utc_now())
+            casework.link_record(db, sender, held[site_id], held[target.id], actor(), utc_now())
             flash("The site with no permit is closed, and linked to this one.")
             return redirect(f"{site_path(target.id)}/city")
     permitted = visible_sites(actor(), query_text("q")).where(

@@ -9,7 +9,7 @@ from inspector.core.calendar import day_of, local_moment
 from inspector.core.errors import Invalid
 from inspector.logbook.forms import FORMS
 from inspector.logbook.forms.enforcement import GROUNDS
-from inspector.logbook.photos.originals import keep_privately, photo_type
+from inspector.logbook.photos.originals import photo_type, store_private_file
 from inspector.models.parsing import validate
 from inspector.models.site import SiteProfile
 from inspector.models.tables import StaffNote
@@ -17,7 +17,7 @@ from inspector.models.values import parse_day
 from inspector.rules.books.loader import CITY_BOOK
 from inspector.tabular.numbers import parse_position
 from inspector.web.context import actor, installation, now, runtime
-from inspector.web.forms.base import REQUIRED, DeskForm, choices, once, prose, text, uploads
+from inspector.web.forms.base import REQUIRED, PostForm, choices, once, prose, text, uploads
 from inspector.web.forms.unlikely_dates import day_questions
 from inspector.web.sites.forms import position_field
 
@@ -29,14 +29,14 @@ def photo_field(label: str = "Photos") -> MultipleFileField:
     return MultipleFileField(label, description=hint, render_kw={"accept": "image/*,.heic"})
 
 
-class NoteForm(DeskForm):
+class NoteForm(PostForm):
     id = once()
     words = prose("Note", required=True)
     files = photo_field()
 
     def keep_photos(self) -> list[str]:
         typed = [(data, photo_type(data, "files")) for data in uploads("files")]
-        return list(dict.fromkeys(keep_privately(runtime(), *photo) for photo in typed))
+        return list(dict.fromkeys(store_private_file(runtime(), *photo) for photo in typed))
 
     def note(self, site_id: str, kind: str, photos: list[str], **more: Any) -> StaffNote:
         said: dict[str, Any] = {
@@ -100,7 +100,7 @@ class UnpermittedSiteForm(ComplaintForm):
         return self.note(site_id, "note", photos, text="Added with no permit on record.")
 
 
-class PaperForm(DeskForm):
+class PaperForm(PostForm):
     """What an order and a letter share: what is wrong, and the evidence of it."""
 
     id = once()

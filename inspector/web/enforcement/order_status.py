@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from sqlmodel import col, select
 
 from inspector.core.errors import NotFound
-from inspector.duties.load import load_ground_facts
+from inspector.duties.load import load_state
 from inspector.models.tables import EntryRow, Site
 from inspector.rules.site.orders import number_of, order_status
 from inspector.web.access import public
@@ -25,14 +25,14 @@ def order(place: str, code: str) -> ResponseReturnValue:
     row = read().exec(query.where(col(EntryRow.hash).startswith(code))).first() if usable else None
     if row is None:
         raise NotFound("There is no such order.")
-    facts = load_ground_facts(read(), read().get_one(Site, place), now())
-    thread = facts.history.thread(row.entry_id)
-    status = order_status(thread.id, facts)
+    site_state = load_state(read(), read().get_one(Site, place), now())
+    entry_versions = site_state.history.versions_of(row.entry_id)
+    status = order_status(entry_versions.id, site_state)
     return render_template(
         "enforcement/order_status.html",
-        number=number_of(thread.latest),
+        number=number_of(entry_versions.latest),
         word=status.word,
         city=installation().name,
-        since=facts.say.stamp(status.since),
-        as_of=facts.say.stamp(now()),
+        since=site_state.say.stamp(status.since),
+        as_of=site_state.say.stamp(now()),
     )

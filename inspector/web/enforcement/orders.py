@@ -9,10 +9,10 @@ from wtforms import SelectChoice
 
 from inspector.core.errors import Invalid, NotFound
 from inspector.core.runtime import utc_now
-from inspector.duties.load import load_ground_facts
+from inspector.duties.load import load_state
 from inspector.duties.paths import draft_path, entry_path, site_path
 from inspector.enforcement import casework, order_drafts
-from inspector.logbook.display.entry_fields import Describer
+from inspector.logbook.display.entry_fields import EntryFormatter
 from inspector.logbook.display.form_options import choices
 from inspector.logbook.forms import FORMS
 from inspector.logbook.paper_headings import unnumbered
@@ -20,27 +20,27 @@ from inspector.logbook.photos import originals
 from inspector.models.entries import Demand, Entry, Paper, ViolationNotice, WrittenWarning
 from inspector.models.parsing import validate
 from inspector.models.tables import OrderDraft
-from inspector.reports.letter_pdf import Copy
+from inspector.reports.letter_pdf import PaperCopy
 from inspector.rules.clocks.findings import offered_deadline
 from inspector.rules.duty import Duty
-from inspector.rules.duty_groups import lines_of
+from inspector.rules.duty_groups import group_duties
 from inspector.rules.site.priority_reasons import RECENT
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 from inspector.web import context
 from inspector.web.access import for_staff, takes_a_file
 from inspector.web.context import (
     actor,
-    facts,
-    letterhead,
     locked_site,
+    mail_sender,
     now,
     read,
     runtime,
     site,
+    site_state,
     write,
 )
 from inspector.web.enforcement.forms import LetterForm, OrderForm, PaperForm
-from inspector.web.forms.base import DeskForm, form_page, refusals_on, saving, uploads
+from inspector.web.forms.base import PostForm, form_page, refusals_on, saving, uploads
 from inspector.web.forms.unlikely_dates import day_questions
 from inspector.web.reports import printing
 
@@ -52,17 +52,17 @@ PERMIT_CONDITIONS = ("weekly", "rain", "repair", "start_notice", "install_notice
 
 def _violations() -> list[Duty]:
     """Those that are still open."""
-    lines = lines_of(duty for duty in context.duties() if duty.closed is None)
+    lines = group_duties(duty for duty in context.duties() if duty.closed is None)
     citable = [line.duty for line in lines if line.citable(now())]
-    if not facts().permits("erosion"):  # Nobody has accepted a permit's conditions.
+    if not site_state().permits("erosion"):  # Nobody has accepted a permit's conditions.
         return [duty for duty in citable if duty.name not in PERMIT_CONDITIONS]
     return citable
 
 
 def _evidence(violations: list[Duty]) -> dict[str, Any]:
     """What a new paper starts with: the violations, their photos, and those of open findings."""
-    causes = [facts().by_id.get(duty.opened_by or "") for duty in violations if duty.subject]
-    causes += facts().open_findings
+    causes = [site_state().by_id.get(duty.opened_by or "") for duty in violations if duty.subject]
+    causes += site_state().open_findings
     return {
         "duties": [duty.key for duty in violations],
         "photos": [digest for cause in causes if cause for digest in cause.photos],
@@ -73,14 +73,14 @@ def _offer_lapses(form: PaperForm, *, advice: bool = True) -> None:
     barred = {duty.key for duty in context.duties() if duty.advisory and not advice}
     form.duties.choices = [
         SelectChoice(lapse.id, lapse.detail or "")
-        for lapse in choices(facts(), context.duties(), for_city=True)["lapses"]
+        for lapse in choices(site_state(), context.duties(), for_city=True)["lapses"]
         if lapse.id not in barred and (lapse.open or lapse.id in (form.duties.data or ()))
     ]
 
 
 def _offer_photos(form: PaperForm, own: Iterable[str]) -> dict[str, Entry | None]:
     """The paper's `own` and the log's latest, each with the entry that it is from."""
-    shown = (e for e in reversed(facts().entries) if not isinstance(e, Paper))
+    shown = (e for e in reversed(site_state().entries) if not isinstance(e, Paper))
     sources = {digest: entry for entry in shown for digest in entry.photos}
     recent = [digest for digest, entry in sources.items() if now() - entry.at < RECENT]
     added = originals.site_photos(read(), site().id, filter(str.isalnum, form.photos.data or ()))
@@ -92,16 +92,18 @@ def _offer_photos(form: PaperForm, own: Iterable[str]) -> dict[str, Entry | None
 def _keep_uploads(form: PaperForm) -> None:
     """They join the photos that are checked."""
     typed = [(data, originals.photo_type(data, "files")) for data in uploads("files")]
-    kept = [originals.keep_file(runtime(), site().id, actor(), *photo)[0] for photo in typed]
+    kept = [originals.store_site_file(runtime(), site().id, actor(), *photo)[0] for photo in typed]
     form.photos.data = list(dict.fromkeys([*(form.photos.data or ()), *kept]))
 
 
-def _unsigned(paper: Paper) -> Copy:
-    heading = unnumbered(read(), paper, actor(), facts(), context.duties())
+def _unsigned(paper: Paper) -> PaperCopy:
+    heading = unnumbered(read(), paper, actor(), site_state(), context.duties())
     if not actor().may_record(paper.kind):
         heading = heading.model_copy(update={"signer_title": None})
     remark = "This is a draft. It is not in force."
-    return Copy(paper.stamped(heading=heading), heading, Describer(facts()), "DRAFT", remark)
+    return PaperCopy(
+        paper.stamped(heading=heading), heading, EntryFormatter(site_state()), "DRAFT", remark
+    )
 
 
 @blueprint.route("/letters/written_warning", methods=["GET", "POST"])
@@ -119,7 +121,7 @@ def violation(site_id: str) -> ResponseReturnValue:
 def _letter(model: type[Demand], kind: str) -> ResponseReturnValue:
     """A letter has no stored draft: its preview carries the form's fields."""
     evidence, action = _evidence(_violations()), request.form.get("action")
-    deadline = offered_deadline(facts().day(now()), facts().rule("whitewater.finding"))
+    deadline = offered_deadline(site_state().day(now()), site_state().rule("whitewater.finding"))
     form = LetterForm(**evidence, fix_by=deadline.isoformat())
     _offer_lapses(form, advice=model is WrittenWarning)
     _offer_photos(form, evidence["photos"])
@@ -129,9 +131,9 @@ def _letter(model: type[Demand], kind: str) -> ResponseReturnValue:
             letter = validate(model, form.terms() | {"id": form.id.data, "kind": kind, "at": now()})
             if action == "issue":
                 return _issue(form, letter)
-            if letter.fix_by and letter.fix_by < facts().day(now()):
+            if letter.fix_by and letter.fix_by < site_state().day(now()):
                 raise Invalid.field("fix_by", "Give today or a later day.")
-            _ask_about(form, letter, facts())
+            _ask_about(form, letter, site_state())
             return form_page(
                 "enforcement/letter_preview.html", form, spec=FORMS[kind], copy=_unsigned(letter)
             )
@@ -139,8 +141,8 @@ def _letter(model: type[Demand], kind: str) -> ResponseReturnValue:
     return form_page("enforcement/letter_form.html", form, spec=FORMS[kind], pictures=pictures)
 
 
-def _ask_about(form: LetterForm, letter: Demand, log: Facts) -> None:
-    if letter.id not in log.history.threads:
+def _ask_about(form: LetterForm, letter: Demand, log: SiteState) -> None:
+    if letter.id not in log.history.versions_by_id:
         today = log.day(log.now)
         deadline = day_questions(
             form.fix_by, letter.fix_by or today, today, ahead=USUAL_DAYS_ALLOWED
@@ -149,11 +151,11 @@ def _ask_about(form: LetterForm, letter: Demand, log: Facts) -> None:
 
 
 def _issue(form: LetterForm, letter: Demand) -> ResponseReturnValue:
-    head = letterhead()
+    sender = mail_sender()
     with write() as db:
         held, moment = locked_site(db), utc_now()
-        _ask_about(form, letter, load_ground_facts(db, held, moment))
-        casework.issue_letter(db, head, held, actor(), letter, moment)
+        _ask_about(form, letter, load_state(db, held, moment))
+        casework.issue_letter(db, sender, held, actor(), letter, moment)
     flash("It is issued. Print the letter, and record its service.")
     return redirect(entry_path(site().id, letter.id))
 
@@ -199,13 +201,13 @@ def edit(site_id: str, draft_id: str) -> ResponseReturnValue:
     return _edit(draft.terms, id=draft.id, version=draft.version)
 
 
-def _copy(draft: OrderDraft) -> Copy:
+def _copy(draft: OrderDraft) -> PaperCopy:
     return _unsigned(order_drafts.as_order(draft, now()))
 
 
 @blueprint.route("/orders/<draft_id>", methods=["GET", "POST"])
 def preview(site_id: str, draft_id: str) -> ResponseReturnValue:
-    form = DeskForm()
+    form = PostForm()
     if request.method == "POST":
         order_drafts.find_draft(read(), site_id, draft_id)
         if going_to := _act(form, draft_id):
@@ -217,17 +219,19 @@ def preview(site_id: str, draft_id: str) -> ResponseReturnValue:
     return form_page("enforcement/order_preview.html", form, draft=draft, copy=_copy(draft))
 
 
-def _act(form: DeskForm, draft_id: str) -> str | None:
-    head, version = letterhead(), request.form.get("version", 0, type=int)
+def _act(form: PostForm, draft_id: str) -> str | None:
+    sender, version = mail_sender(), request.form.get("version", 0, type=int)
     with saving(form) as db:
         held = locked_site(db)
         draft = order_drafts.find_draft(db, held.id, draft_id)
         match request.form.get("action"):
             case "sign":
                 if draft.state in order_drafts.UNSIGNED and actor().may_record("stop_work"):
-                    log = load_ground_facts(db, held, utc_now())
+                    log = load_state(db, held, utc_now())
                     form.confirm(*casework.repeat_questions("stop_work", log))
-                first = order_drafts.sign_draft(db, head, held, actor(), draft, version, utc_now())
+                first = order_drafts.sign_draft(
+                    db, sender, held, actor(), draft, version, utc_now()
+                )
                 flash(
                     "The order is issued. Print its placard, post it, and serve the order."
                     if first
@@ -235,11 +239,11 @@ def _act(form: DeskForm, draft_id: str) -> str | None:
                 )
                 return entry_path(held.id, draft_id)
             case "submit":
-                order_drafts.submit_draft(db, head, held, draft, version, utc_now())
+                order_drafts.submit_draft(db, sender, held, draft, version, utc_now())
                 flash("The designees are asked to sign it. It is not in force yet.")
                 return draft_path(held.id, draft_id)
             case "discard":
-                order_drafts.discard_draft(db, head, held, actor(), draft, version, utc_now())
+                order_drafts.discard_draft(db, sender, held, actor(), draft, version, utc_now())
                 flash("The draft is discarded.")
                 return f"{site_path(held.id)}/city"
         raise NotFound("A draft can be signed, submitted or discarded.")

@@ -7,27 +7,27 @@ from flask.typing import ResponseReturnValue
 from wtforms import BooleanField, HiddenField
 
 from inspector.core.errors import Forbidden
-from inspector.duties.load import load_ground_facts
+from inspector.duties.load import load_state
 from inspector.duties.paths import entry_path
 from inspector.enforcement import transfers
-from inspector.logbook.permissions import why_not
+from inspector.logbook.permissions import denial_reason
 from inspector.models.entries import PermitTransferred
 from inspector.models.parsing import validate
 from inspector.web.access import for_staff
 from inspector.web.context import (
     actor,
-    facts,
-    letterhead,
     locked_site,
+    mail_sender,
     now,
+    site_state,
 )
-from inspector.web.forms.base import DeskForm, email, form_page, once, prose, saving, text
+from inspector.web.forms.base import PostForm, email, form_page, once, prose, saving, text
 
 blueprint = for_staff(Blueprint("transfers", __name__, url_prefix="/sites/<site_id>"))
 RECENT = timedelta(hours=24)
 
 
-class TransferForm(DeskForm):
+class TransferForm(PostForm):
     id = once()
     seen = HiddenField("Form")  # The last transfer when the page was opened.
     permittee_name = text("New permittee", required=True)
@@ -42,8 +42,8 @@ class TransferForm(DeskForm):
 @blueprint.route("/transfer", methods=["GET", "POST"])
 def transfer(site_id: str) -> ResponseReturnValue:
     if not actor().may_record("permit_transferred"):
-        raise Forbidden(why_not(actor(), "permit_transferred"))
-    last, head = transfers.last_transfer(facts()), letterhead()
+        raise Forbidden(denial_reason(actor(), "permit_transferred"))
+    last, sender = transfers.last_transfer(site_state()), mail_sender()
     form = TransferForm(seen=last.id if last else "none")
     if form.is_valid_post():
         with saving(form) as db:
@@ -52,14 +52,14 @@ def transfer(site_id: str) -> ResponseReturnValue:
                 PermitTransferred, {"kind": "permit_transferred", "at": now(), **given}
             )
             site = locked_site(db)
-            last = transfers.last_transfer(load_ground_facts(db, site, now()))
+            last = transfers.last_transfer(load_state(db, site, now()))
             unseen = last and form.seen.data not in ("", None, last.id)
             if last and last.id != paper.id and (unseen or now() - last.at < RECENT):
                 form.confirm(
                     f"{last.author} has just transferred it to {last.permittee_name}. "
                     "This adds a second transfer: to mend the first, correct its entry."
                 )
-            transfers.transfer(db, head, site, actor(), paper, keep_crew=form.keep_crew.data)
+            transfers.transfer(db, sender, site, actor(), paper, keep_crew=form.keep_crew.data)
             flash(f"The site is transferred to {paper.permittee_name}.")
             return redirect(entry_path(site_id, paper.id))
     return form_page("enforcement/transfer.html", form)

@@ -19,12 +19,12 @@ from inspector.evidence.packet import Packet
 from inspector.logbook.photos.plans import PDF
 from inspector.models.tables import Credential, User
 from inspector.reports.log_pdf import log_pdf
-from inspector.reports.report_data import Dossier
+from inspector.reports.report_data import ReportData
 from inspector.reports.sign_pdf import sign_pdf
 from inspector.web.context import (
     installation,
-    letterhead,
     locked_site,
+    mail_sender,
     now,
     read,
     runtime,
@@ -39,7 +39,7 @@ blueprint = Blueprint("evidence", __name__, url_prefix="/sites/<site_id>")
 
 def _link() -> tuple[Credential, str] | None:
     found = share_links.current_link(read(), current_app.config["SECRET_KEY"], site().id, now())
-    return found and (found[0], letterhead().base_url + url_for("shared.log", secret=found[1]))
+    return found and (found[0], mail_sender().base_url + url_for("shared.log", secret=found[1]))
 
 
 @blueprint.route("/evidence", methods=["GET", "POST"])
@@ -56,13 +56,13 @@ def choose(site_id: str) -> ResponseReturnValue:
         return redirect(url_for(".choose", site_id=site_id))
     link = _link()
     return render_template(
-        "evidence/exports.html", link=link, maker=link and read().get(User, link[0].user_id)
+        "evidence/exports.html", link=link, recorded_by=link and read().get(User, link[0].user_id)
     )
 
 
 @blueprint.get("/log.pdf")
 def printed(site_id: str) -> ResponseReturnValue:
-    data = log_pdf(Dossier(runtime(), read(), site(), now()), *chosen_days())
+    data = log_pdf(ReportData(runtime(), read(), site(), now()), *chosen_days())
     return download(data, f"erosion-control-log-{site_id}.pdf", PDF)
 
 

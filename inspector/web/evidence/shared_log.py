@@ -14,14 +14,14 @@ from inspector.models.tables import Site
 from inspector.reports.inspection_pdf import place_of
 from inspector.reports.log_pdf import PERMITS, log_pdf
 from inspector.reports.rain_log import RainChart, RainLog
-from inspector.reports.report_data import Dossier
-from inspector.rules.duty_groups import lines_of
+from inspector.reports.report_data import ReportData
+from inspector.rules.duty_groups import group_duties
 from inspector.rules.site_state import latest
 from inspector.web import downloads
 from inspector.web.access import public
-from inspector.web.context import facts, now, query_text, read, runtime, site, write
+from inspector.web.context import now, query_text, read, runtime, site, site_state, write
 from inspector.web.filters import chosen_days
-from inspector.web.logbook.photo_details import Album
+from inspector.web.logbook.photo_details import PhotoDetails
 from inspector.web.paging import page_of
 from inspector.web.reports import printing
 
@@ -29,9 +29,9 @@ blueprint = Blueprint("shared", __name__, url_prefix="/shared/<secret>")
 RAIN_DAYS = 30
 
 
-def _open(secret: str) -> Dossier:
+def _open(secret: str) -> ReportData:
     _admit(secret)
-    return Dossier(runtime(), read(), site(), now(), discreet=True)
+    return ReportData(runtime(), read(), site(), now(), discreet=True)
 
 
 def _admit(secret: str) -> None:
@@ -44,11 +44,11 @@ def _admit(secret: str) -> None:
     g.site = read().get_one(Site, credential.site_id)
 
 
-class _SharedAlbum(Album):
+class _SharedAlbum(PhotoDetails):
     """Previews only, since an original's metadata may say whose phone took it."""
 
-    def __init__(self, events: list[Event], dossier: Dossier, secret: str) -> None:
-        super().__init__(events, dossier.facts, across_sites=False)
+    def __init__(self, events: list[Event], report_data: ReportData, secret: str) -> None:
+        super().__init__(events, report_data.state, across_sites=False)
         self.secret = secret
 
     def preview_url(self, digest: str, size: str | None = None) -> str:
@@ -66,21 +66,24 @@ class _SharedAlbum(Album):
 @blueprint.get("")
 @public
 def log(secret: str) -> ResponseReturnValue:
-    dossier = _open(secret)
-    known, page = dossier.facts, page_of([e for e in dossier.events[::-1] if e.entry.kind != "pin"])
+    report_data = _open(secret)
+    known, page = (
+        report_data.state,
+        page_of([e for e in report_data.events[::-1] if e.entry.kind != "pin"]),
+    )
     last = known.day(known.close_out.at if known.close_out else known.now)
-    permits = [event for event in dossier.events if event.entry.kind in PERMITS]
+    permits = [event for event in report_data.events if event.entry.kind in PERMITS]
     return render_template(
         "evidence/shared_log.html",
         secret=secret,
         known=known,
         place=place_of(known),
         permits=permits,
-        owed=lines_of(duty for duty in dossier.duties if duty.closed is None),
+        owed=group_duties(duty for duty in report_data.duties if duty.closed is None),
         plan=latest(known.of(Plan)),
         chart=RainChart(RainLog(read(), site(), known, last - (RAIN_DAYS - 1) * DAY, last)),
         page=page,
-        photos=_SharedAlbum([*page.items, *permits], dossier, secret),
+        photos=_SharedAlbum([*page.items, *permits], report_data, secret),
     )
 
 
@@ -113,4 +116,4 @@ def photo(secret: str, sha256: str) -> ResponseReturnValue:
 
 
 def _is_a_sheet(digest: str) -> bool:
-    return any(digest in plan.sheets for plan in facts().of(Plan))
+    return any(digest in plan.sheets for plan in site_state().of(Plan))

@@ -25,7 +25,7 @@ from wtforms import (
 from wtforms.validators import DataRequired, Length, Regexp
 
 from inspector.accounts.passwords import LONGEST, SHORTEST
-from inspector.core.errors import Fault, Forbidden, Invalid, Throttled
+from inspector.core.errors import FieldError, Forbidden, Invalid, Throttled
 from inspector.core.formatting import one_line
 from inspector.models.values import NAME_LIMIT, NOTE_LIMIT, clean_email, storable
 from inspector.web.context import write
@@ -34,7 +34,7 @@ REQUIRED = DataRequired("This is required.")
 _SNAPSHOT = TypeAdapter(dict[str, str])
 
 
-class DeskForm(Form):
+class PostForm(Form):
     """Filled from the request if that is a POST, whose CSRF token the guard has checked."""
 
     def __init__(self, **initial: Any) -> None:
@@ -95,9 +95,11 @@ class DeskForm(Form):
                 self[name].data = values[name]
             elif name in self:
                 message += " Yours would replace that."
-            faults.append(Fault("", message))
+            faults.append(FieldError("", message))
         if faults:
-            raise Invalid([*faults, Fault("", "What you typed is kept. Check it and send again.")])
+            raise Invalid(
+                [*faults, FieldError("", "What you typed is kept. Check it and send again.")]
+            )
 
     def _snapshot(
         self, values: Mapping[str, Any], notes: Mapping[str, str] | None
@@ -105,7 +107,7 @@ class DeskForm(Form):
         shown = {name: _as_text(self[name], values[name]) for name in values if name in self}
         return shown | dict(notes or {})
 
-    def refuse(self, fault: Fault) -> None:
+    def refuse(self, fault: FieldError) -> None:
         field = self._fields.get(fault.field)
         if field is None:
             self.form_errors = [*self.form_errors, fault.message]
@@ -202,7 +204,7 @@ def new_password(label: str) -> PasswordField:
 
 
 @contextmanager
-def refusals_on(form: DeskForm) -> Iterator[None]:
+def refusals_on(form: PostForm) -> Iterator[None]:
     """A refusal ends the block and lands on the form, which keeps what was typed."""
     try:
         yield
@@ -210,14 +212,14 @@ def refusals_on(form: DeskForm) -> Iterator[None]:
         for fault in error.faults:
             form.refuse(fault)
     except (Forbidden, Throttled) as error:
-        form.refuse(Fault("", str(error)))
+        form.refuse(FieldError("", str(error)))
 
 
 @contextmanager
-def saving(form: DeskForm) -> Iterator[Session]:
+def saving(form: PostForm) -> Iterator[Session]:
     with refusals_on(form), write() as db:
         yield db
 
 
-def form_page(template: str, form: DeskForm, **values: Any) -> ResponseReturnValue:
+def form_page(template: str, form: PostForm, **values: Any) -> ResponseReturnValue:
     return render_template(template, form=form, **values), 422 if form.errors else 200

@@ -8,10 +8,10 @@ from inspector.core.formatting import one_line
 from inspector.imports.staging import stage
 from inspector.tabular.rows import TABLE_LIMIT, check_size
 from inspector.web.context import actor, runtime
-from inspector.web.forms.base import DeskForm
+from inspector.web.forms.base import PostForm
 
 
-class TableForm(DeskForm):
+class TableForm(PostForm):
     file = FileField(
         "The file",
         description=f"CSV, text or Excel (.xlsx). {TABLE_LIMIT >> 20} MB at most.",

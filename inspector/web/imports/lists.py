@@ -11,9 +11,9 @@ from inspector.core.formatting import count
 from inspector.core.runtime import utc_now
 from inspector.imports import inspections, site_columns
 from inspector.imports import sites as site_lists
-from inspector.imports.cells import Preview
+from inspector.imports.cells import ImportPreview
 from inspector.imports.staging import staged
-from inspector.logbook.permissions import why_not
+from inspector.logbook.permissions import denial_reason
 from inspector.tabular.dates import ORDERS
 from inspector.web.access import takes_a_table
 from inspector.web.context import actor, locked_site, now, query_text, read, runtime, site, write
@@ -27,7 +27,7 @@ blueprint = Blueprint("imports", __name__)
 def keep_others_out() -> None:
     if "site_id" in (request.view_args or {}):
         if not actor().may_record("inspection"):
-            raise Forbidden(why_not(actor(), "inspection"))
+            raise Forbidden(denial_reason(actor(), "inspection"))
     elif not actor().oversees:
         raise Forbidden("Only city staff can import a list of sites.")
 
@@ -48,7 +48,7 @@ def _choose(what: str, columns: dict[str, Any]) -> ResponseReturnValue:
     return form_page(f"imports/{what}.html", form, columns=columns, step="choose")
 
 
-def _check(what: str, preview: Callable[[], Preview[Any]]) -> ResponseReturnValue:
+def _check(what: str, preview: Callable[[], ImportPreview[Any]]) -> ResponseReturnValue:
     found = question = refusal = None
     try:
         found = preview()
@@ -60,7 +60,7 @@ def _check(what: str, preview: Callable[[], Preview[Any]]) -> ResponseReturnValu
     return render_template(f"imports/{what}.html", step="check", **values), 422 if refusal else 200
 
 
-def _done(added: str, found: Preview[Any], onward: str) -> ResponseReturnValue:
+def _done(added: str, found: ImportPreview[Any], onward: str) -> ResponseReturnValue:
     """With rows left to fix, it goes back to the list of them."""
     already = f" {count(found.already, 'row')} had come in before." * bool(found.already)
     flash(f"Imported {added}.{already}" + " The rows below were left out." * bool(found.faults))
@@ -77,8 +77,8 @@ def sites() -> ResponseReturnValue:
 def check_sites(sha256: str) -> ResponseReturnValue:
     data = staged(runtime().store, actor().id, sha256)
 
-    def preview() -> Preview[site_lists.Listed]:
-        return site_lists.SiteList(read(), actor(), data, _answers(), now()).preview()
+    def preview() -> ImportPreview[site_lists.Listed]:
+        return site_lists.SiteListImport(read(), actor(), data, _answers(), now()).preview()
 
     if request.method == "GET":
         return _check("sites", preview)
@@ -86,7 +86,7 @@ def check_sites(sha256: str) -> ResponseReturnValue:
     for listed in found.ready:
         try:
             with write() as db:
-                added += site_lists.bring_in(db, actor(), listed, utc_now()) is not None
+                added += site_lists.import_rows(db, actor(), listed, utc_now()) is not None
         except (Invalid, Forbidden) as error:
             flash(f"Row {listed.lines[0]} was left out. {error.reason}", "warn")
     return _done(count(added, "site"), found, url_for("home.sites"))
@@ -108,7 +108,7 @@ def check_inspections(site_id: str, sha256: str) -> ResponseReturnValue:
     with write() as db:
         locked, moment = locked_site(db), utc_now()
         found = inspections.preview(db, locked, data, _answers(), moment)
-        inspections.bring_in(db, locked, actor(), found, moment)
+        inspections.import_rows(db, locked, actor(), found, moment)
     return _done(
         count(len(found.ready), "inspection"), found, url_for("log.entries", site_id=site_id)
     )

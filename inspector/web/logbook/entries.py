@@ -4,17 +4,17 @@ from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from inspector.core.errors import NotFound
-from inspector.logbook.display.entry_fields import Describer
+from inspector.logbook.display.entry_fields import EntryFormatter
 from inspector.logbook.display.timeline import Event
 from inspector.models.entries import Paper, Request, StopWork
-from inspector.reports.letter_pdf import Copy
-from inspector.reports.report_data import Dossier
+from inspector.reports.letter_pdf import PaperCopy
+from inspector.reports.report_data import ReportData
 from inspector.rules.site.orders import order_status
 from inspector.rules.site.requests import answer_to
 from inspector.web import context
-from inspector.web.context import actor, facts, now, query_text, read, rows, runtime, site
+from inspector.web.context import actor, now, query_text, read, rows, runtime, site, site_state
 from inspector.web.logbook.next_actions import next_steps
-from inspector.web.logbook.photo_details import Album
+from inspector.web.logbook.photo_details import PhotoDetails
 from inspector.web.paging import page_of
 from inspector.web.reports import printing
 
@@ -24,13 +24,13 @@ blueprint = Blueprint("log", __name__, url_prefix="/sites/<site_id>/log")
 @blueprint.get("")
 def entries(site_id: str) -> ResponseReturnValue:
     timeline = context.timeline()
-    page = page_of(timeline.threads())
-    events = [timeline.event(thread) for thread in page.items]
+    page = page_of(timeline.newest_first())
+    events = [timeline.event(entry_versions) for entry_versions in page.items]
     return render_template(
         "logbook/log.html",
         page=page,
         events=events,
-        photos=Album(events),
+        photos=PhotoDetails(events),
         opening=rows()[0].record,
     )
 
@@ -53,19 +53,19 @@ def _event(seq: int) -> Event:
 @blueprint.get("/<int:seq>")
 def entry(site_id: str, seq: int) -> ResponseReturnValue:
     timeline, event = context.timeline(), _event(seq)
-    related, void = timeline.about(event.thread.id), event.thread.void
-    answer = answer_to(event.entry, facts()) if isinstance(event.entry, Request) else None
-    if answer and answer.id not in (other.thread.id for other in related):
+    related, void = timeline.about(event.entry_versions.id), event.entry_versions.void
+    answer = answer_to(event.entry, site_state()) if isinstance(event.entry, Request) else None
+    if answer and answer.id not in (other.entry_versions.id for other in related):
         related.append(timeline.event_of(answer.id))
     return render_template(
         "logbook/entry.html",
         event=event,
         related=related,
-        photos=Album([event, *related]),
+        photos=PhotoDetails([event, *related]),
         records=[*event.rows, *([timeline.rows[void.id]] if void else [])],
         may_amend=not void and actor().may_amend(event.entry.kind, event.rows[0].record.side),
         steps=[] if void else next_steps(event.entry),
-        status=order_status(event.thread.id, facts())
+        status=order_status(event.entry_versions.id, site_state())
         if isinstance(event.entry, StopWork)
         else None,
     )
@@ -77,22 +77,24 @@ def printed(site_id: str, seq: int, sheet: str) -> ResponseReturnValue:
     if not (isinstance(paper := event.entry, Paper) and paper.heading):
         raise NotFound("The city did not issue this entry as a paper.")
     return printing.printed(
-        Copy(paper, paper.heading, Describer(facts()), *_standing(event)), sheet
+        PaperCopy(paper, paper.heading, EntryFormatter(site_state()), *_standing(event)), sheet
     )
 
 
 @blueprint.get("/<int:seq>/report.pdf")
 def report(site_id: str, seq: int) -> ResponseReturnValue:
-    return printing.report(Dossier(runtime(), read(), site(), now()), seq)
+    return printing.report(ReportData(runtime(), read(), site(), now()), seq)
 
 
 def _standing(event: Event) -> tuple[str, str]:
     """The stamp and the remark for a reprint."""
-    thread, say = event.thread, facts().say
-    if thread.void:
-        return "WITHDRAWN", f"Withdrawn {say.stamp(thread.void.at)}."
+    entry_versions, say = event.entry_versions, site_state().say
+    if entry_versions.void:
+        return "WITHDRAWN", f"Withdrawn {say.stamp(entry_versions.void.at)}."
     remark = f"As corrected {say.stamp(event.rows[-1].received)}." if len(event.rows) > 1 else ""
-    status = order_status(thread.id, facts()) if isinstance(event.entry, StopWork) else None
+    status = (
+        order_status(entry_versions.id, site_state()) if isinstance(event.entry, StopWork) else None
+    )
     if status and status.word != "in force":
         return (
             status.word.upper(),

@@ -16,15 +16,15 @@ from inspector.logbook.display.form_options import choices
 from inspector.logbook.forms.site import CAUSES, GAUGE_ON_INSPECTION
 from inspector.logbook.photos.imaging import SIGNATURES
 from inspector.logbook.photos.originals import PHOTO_LIMIT
-from inspector.web.context import actor, duties, facts
+from inspector.web.context import actor, duties, site_state
 
 blueprint = Blueprint("record", __name__)
 
 
 @blueprint.get("/sites/<site_id>/record")
 def menu(site_id: str) -> ResponseReturnValue:
-    kinds = fitting(facts(), choices(facts(), duties(), for_city=actor().oversees))
-    over = kinds & ended(facts())
+    kinds = fitting(site_state(), choices(site_state(), duties(), for_city=actor().oversees))
+    over = kinds & ended(site_state())
     return render_template(
         "logbook/menu.html",
         groups=forms.menu(actor(), kinds - over),

@@ -18,17 +18,17 @@ from inspector.models.entries import (
     StopWork,
 )
 from inspector.rules.site.requests import answer_to, unanswered
-from inspector.web.context import actor, duties, facts, site
+from inspector.web.context import actor, duties, site, site_state
 
 
-class Step(NamedTuple):
+class NextAction(NamedTuple):
     task: str
     path: str
 
 
-def next_steps(entry: Entry) -> list[Step]:
+def next_steps(entry: Entry) -> list[NextAction]:
     return [
-        Step(FORMS[kind].task, form_path(kind, site().id, **fields))
+        NextAction(FORMS[kind].task, form_path(kind, site().id, **fields))
         for kind, fields in _open_to_anyone(entry)
         if offered(kind, actor())
     ]
@@ -41,23 +41,33 @@ def _granting(request: Request) -> dict[str, str]:
 
 
 def _open_to_anyone(entry: Entry) -> Iterator[tuple[str, dict[str, str]]]:
-    if isinstance(entry, Request) and answer_to(entry, facts()) is None:
+    if isinstance(entry, Request) and answer_to(entry, site_state()) is None:
         yield entry.granted_by, _granting(entry)
     # A fix is judged from its own page, where its photo is.
-    subject = facts().by_id.get(entry.ref, entry) if isinstance(entry, Repair | Cleanup) else entry
+    subject = (
+        site_state().by_id.get(entry.ref, entry) if isinstance(entry, Repair | Cleanup) else entry
+    )
     if isinstance(entry, StopWork):  # A stay is ended from its order's page too.
-        stays = facts().awaiting(OrderStayed, StayEnded) if entry in facts().stayed_orders else []
+        stays = (
+            site_state().awaiting(OrderStayed, StayEnded)
+            if entry in site_state().stayed_orders
+            else []
+        )
         yield from (("stay_ended", {"ref": stay.id}) for stay in stays if stay.ref == entry.id)
-    lists = choices(facts(), duties(), for_city=actor().oversees)
+    lists = choices(site_state(), duties(), for_city=actor().oversees)
     for kind, form in FORMS.items():
         model = KINDS[kind]
         if issubclass(model, FollowUp) and subject.kind in model.follows and kind != entry.kind:
             waiting = {option.id for option in lists.get(form["ref"].source, []) if option.open}
             if subject.id in waiting:
                 yield kind, {"ref": subject.id}
-    if isinstance(entry, StopWork) and entry in facts().orders_in_force and not _asked_to_come():
+    if (
+        isinstance(entry, StopWork)
+        and entry in site_state().orders_in_force
+        and not _asked_to_come()
+    ):
         yield "reinspection_requested", {}
 
 
 def _asked_to_come() -> bool:
-    return any(request.kind == "reinspection_requested" for request in unanswered(facts()))
+    return any(request.kind == "reinspection_requested" for request in unanswered(site_state()))

@@ -6,25 +6,25 @@ from zoneinfo import ZoneInfo
 
 from flask import url_for
 
-from inspector.core.formatting import Times, full_date
+from inspector.core.formatting import TimeFormatter, full_date
 from inspector.duties.priority import sent_elsewhere_first
 from inspector.logbook.display.timeline import Event
 from inspector.logbook.photos.originals import site_photos
 from inspector.models.entries import Cleanup, Entry, Repair
 from inspector.models.tables import Photo
 from inspector.rules.site.duplicate_photos import reused_photos
-from inspector.rules.site_state import Facts
-from inspector.web.context import actor, facts, read, site
+from inspector.rules.site_state import SiteState
+from inspector.web.context import actor, read, site, site_state
 
 
-class Album:
+class PhotoDetails:
     def __init__(
-        self, events: Iterable[Event], known: Facts | None = None, *, across_sites: bool = True
+        self, events: Iterable[Event], known: SiteState | None = None, *, across_sites: bool = True
     ) -> None:
-        self.facts = known or facts()
+        self.site_state = known or site_state()
         digests: set[str] = set()
         for event in events:
-            named = [*event.thread.versions, *filter(None, [self.before(event.entry)])]
+            named = [*event.entry_versions.versions, *filter(None, [self.before(event.entry)])]
             digests.update(digest for entry in named for digest in entry.photos)
         self.received = site_photos(read(), site().id, digests)
         # Only those who see every site may learn what another site holds.
@@ -34,7 +34,7 @@ class Album:
             else {}
         )
         self.reused = {
-            (entry.id, digest): first for entry, digest, first in reused_photos(self.facts)
+            (entry.id, digest): first for entry, digest, first in reused_photos(self.site_state)
         }
 
     def preview_url(self, digest: str, size: str | None = None) -> str:
@@ -48,7 +48,9 @@ class Album:
 
     def before(self, entry: Entry) -> Entry | None:
         """The finding that a repair or clean-up put right, if it has photos."""
-        found = self.facts.by_id.get(entry.ref) if isinstance(entry, Repair | Cleanup) else None
+        found = (
+            self.site_state.by_id.get(entry.ref) if isinstance(entry, Repair | Cleanup) else None
+        )
         return found if found and found.photos else None
 
     def arrived(self, entry: Entry) -> str | None:
@@ -60,7 +62,7 @@ class Album:
         if digest in self.elsewhere:
             return f"Used before, at {self.elsewhere[digest]}"
         first = self.reused.get((entry.id, digest))
-        return f"Used before, on {self.facts.say.day(first.at)}" if first else None
+        return f"Used before, on {self.site_state.say.day(first.at)}" if first else None
 
     def particulars(self, photo: Photo) -> str:
         parts = [f"{photo.width} by {photo.height} px"] if photo.width else []
@@ -73,5 +75,5 @@ class Album:
 
 def _camera_time(taken: datetime) -> str:
     """As the camera wrote it. Without an offset it cannot be put into the site's zone."""
-    clock = Times(ZoneInfo("UTC")).clock(taken.replace(tzinfo=UTC))
+    clock = TimeFormatter(ZoneInfo("UTC")).clock(taken.replace(tzinfo=UTC))
     return f"{full_date(taken)}, {clock} {taken.tzname() or '(camera time)'}"

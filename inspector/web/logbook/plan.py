@@ -6,21 +6,21 @@ from wtforms import FileField
 
 from inspector.core.errors import Invalid
 from inspector.core.runtime import utc_now
-from inspector.duties.load import load_ground_facts
+from inspector.duties.load import load_state
 from inspector.logbook.append import append
 from inspector.logbook.photos.plans import store_plan
 from inspector.logbook.photos.render_pdf import SHEET_LIMIT
 from inspector.models.entries import Plan
-from inspector.rules.site_state import Facts
+from inspector.rules.site_state import SiteState
 from inspector.web.access import takes_a_file
-from inspector.web.context import actor, facts, locked_site, runtime, write
-from inspector.web.forms.base import DeskForm, form_page, refusals_on
+from inspector.web.context import actor, locked_site, runtime, site_state, write
+from inspector.web.forms.base import PostForm, form_page, refusals_on
 from inspector.web.forms.repeats import claim_form
 
 blueprint = Blueprint("plan", __name__)
 
 
-class PlanForm(DeskForm):
+class PlanForm(PostForm):
     file = FileField(
         "The plan",
         description=f"A PDF of up to {SHEET_LIMIT} sheets, or an image. 50 MB at most.",
@@ -28,7 +28,7 @@ class PlanForm(DeskForm):
     )
 
 
-def _current_plan(log: Facts) -> dict[str, str]:
+def _current_plan(log: SiteState) -> dict[str, str]:
     names = [f"{plan.name}, of {log.say.stamp(plan.at)}" for plan in log.of(Plan)]
     return {"The current plan": names[-1] if names else ""}
 
@@ -43,7 +43,7 @@ def viewer() -> ResponseReturnValue:
 def upload(site_id: str) -> ResponseReturnValue:
     form = PlanForm()
     form.file.flags.required = True
-    form.watch({}, _current_plan(facts()))
+    form.watch({}, _current_plan(site_state()))
     if form.is_valid_post():
         with refusals_on(form):
             sent = request.files.get("file")
@@ -53,7 +53,7 @@ def upload(site_id: str) -> ResponseReturnValue:
             with write() as db:
                 claim_form(db, url_for(".viewer", site=site_id))
                 locked, moment = locked_site(db), utc_now()
-                log = load_ground_facts(db, locked, moment)
+                log = load_state(db, locked, moment)
                 if [current.file for current in log.of(Plan)][-1:] != [plan.file]:
                     form.check_unchanged({}, _current_plan(log))
                     append(db, locked, actor(), [plan], moment)

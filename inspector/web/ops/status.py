@@ -4,15 +4,15 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import col, select
 
-from inspector.core.formatting import Times
+from inspector.core.formatting import TimeFormatter
 from inspector.duties.health import stalled_jobs
 from inspector.models.tables import Coverage, FeedState, JobRun, Message, Site
 from inspector.notify.delivery import settle_refused
 from inspector.ops import clock_faults, metrics, misdated_entries
 from inspector.rain.feeds import TITLES
 from inspector.rain.outage_alerts import is_silent
-from inspector.web.context import installation, letterhead, now, read, runtime, write
-from inspector.web.paging import PAGE, Page, page_from
+from inspector.web.context import installation, mail_sender, now, read, runtime, write
+from inspector.web.paging import PAGE, ListPage, page_from
 
 blueprint = Blueprint("ops", __name__, url_prefix="/admin")
 
@@ -27,12 +27,12 @@ def status() -> ResponseReturnValue:
     return render_template(
         "ops/status.html",
         settings=runtime().settings,
-        head=letterhead(),
+        sender=mail_sender(),
         jobs=db.exec(select(JobRun).order_by(col(JobRun.name))).all(),
         stalled=stalled_jobs(db, now()),
         clock_faults=clock_faults.open_faults(db),
         clock_behind=clock_faults.seems_behind(db, now()),
-        misdated=Page(misdated_entries.describe(db, listed.items), listed.number, listed.more),
+        misdated=ListPage(misdated_entries.describe(db, listed.items), listed.number, listed.more),
         backlog=metrics.backlog(db, now()),
         outbox=metrics.outbox(db),
         database=(metrics.database_kind(db), metrics.database_size(db)),
@@ -44,7 +44,7 @@ def status() -> ResponseReturnValue:
         faulty=db.exec(select(Site).where(col(Site.sweep_error).is_not(None)).limit(PAGE)).all(),
         feeds=[(name, title, db.get(FeedState, name)) for name, title in TITLES.items()],
         is_silent=is_silent,
-        say=Times(installation().city.zone, now()),
+        say=TimeFormatter(installation().city.zone, now()),
         unplaced=db.exec(unplaced.where(col(Coverage.error).is_not(None)).limit(PAGE)).all(),
     )
 
@@ -53,7 +53,7 @@ def status() -> ResponseReturnValue:
 def settle_clock() -> ResponseReturnValue:
     with write() as db:
         if request.form.get("action") == "repair":
-            clock_faults.repair_and_report(db, letterhead(), now())
+            clock_faults.repair_and_report(db, mail_sender(), now())
             flash("Duties and reminders will be worked out again.")
         else:
             clock_faults.dismiss(db, request.form.get("action", 0, type=int))

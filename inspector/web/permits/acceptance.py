@@ -10,7 +10,7 @@ from inspector.duties.paths import application_path
 from inspector.permits import terms
 from inspector.permits.cases import Case
 from inspector.web.access import public
-from inspector.web.context import actor, case, letterhead, locked_case, now, read, write
+from inspector.web.context import actor, case, locked_case, mail_sender, now, read, write
 from inspector.web.forms.base import form_page, saving
 from inspector.web.permits.forms import AcceptanceForm
 from inspector.web.reports import printing
@@ -31,9 +31,9 @@ def signed_in(application_id: str) -> ResponseReturnValue:
 
 @blueprint.post("/applications/<application_id>/accept/resend")
 def resend(application_id: str) -> ResponseReturnValue:
-    head = letterhead()
+    sender = mail_sender()
     with write() as db:
-        email = terms.resend_link(locked_case(db), head, actor().name, now())
+        email = terms.resend_link(locked_case(db), sender, actor().name, now())
     flash(f"A new link is on its way to {email}.")
     return redirect(application_path(application_id))
 
@@ -55,12 +55,12 @@ def permit(secret: str) -> ResponseReturnValue:
 
 
 def _sign(found: Case, lock: Callable[[Session], Case], how: str, back: str) -> ResponseReturnValue:
-    head, version = letterhead(), found.application.version
+    sender, version = mail_sender(), found.application.version
     form = AcceptanceForm(version=version, address=terms.postal_address(found.submitted, "owner"))
     if form.is_valid_post():
         with saving(form) as db:
             signed = form.given("name", "capacity", "address")
-            terms.accept(lock(db), head, int(form.data["version"]), signed, how, now())
+            terms.accept(lock(db), sender, int(form.data["version"]), signed, how, now())
             flash("The conditions are accepted. The city can now issue the permit.")
             return redirect(back)
     return form_page("permits/accept.html", form, found=found, on_paper=how.startswith("On paper"))

@@ -22,7 +22,7 @@ from inspector.permits.cases import (
     WITH_THE_CITY,
     visible_applications,
 )
-from inspector.permits.checks import Outcome
+from inspector.permits.checks import CheckOutcome
 from inspector.permits.documents import ROLES, drawings_of, find_document, named_plan
 from inspector.permits.mail import item_names
 from inspector.permits.progress import Progress
@@ -31,8 +31,8 @@ from inspector.web import downloads
 from inspector.web.context import (
     actor,
     case,
-    letterhead,
     locked_case,
+    mail_sender,
     now,
     query_text,
     read,
@@ -49,7 +49,7 @@ blueprint = Blueprint("applications", __name__, url_prefix="/applications")
 @blueprint.record_once
 def _share_with_templates(state: BlueprintSetupState) -> None:
     state.app.jinja_env.globals.update(
-        Outcome=Outcome,
+        CheckOutcome=CheckOutcome,
         PERMIT_TITLES=TITLES,
         ROLES=ROLES,
         SHORT_TITLES=SHORT_TITLES,
@@ -184,8 +184,8 @@ def permit(application_id: str) -> ResponseReturnValue:
 
 @blueprint.post("/<application_id>/withdraw")
 def withdraw(application_id: str) -> ResponseReturnValue:
-    head = letterhead()
+    sender = mail_sender()
     with write() as db:
-        applying.withdraw(locked_case(db), head, actor(), steps_seen(), now())
+        applying.withdraw(locked_case(db), sender, actor(), steps_seen(), now())
     flash("The application is withdrawn. It stays on record, and a new one can start from it.")
     return redirect(url_for(".listing"))

@@ -19,10 +19,10 @@ from inspector.permits.documents import (
 )
 from inspector.permits.merging import merge_page, page_digests
 from inspector.permits.progress import Progress
-from inspector.permits.spec import Page, pages_of
+from inspector.permits.spec import ApplicationPage, pages_of
 from inspector.web.access import takes_a_file
-from inspector.web.context import actor, case, letterhead, locked_case, now, runtime, write
-from inspector.web.forms.base import DeskForm, form_page, refusals_on, saving
+from inspector.web.context import actor, case, locked_case, mail_sender, now, runtime, write
+from inspector.web.forms.base import PostForm, form_page, refusals_on, saving
 from inspector.web.permits.forms import (
     DocumentForm,
     matches_for,
@@ -57,7 +57,7 @@ def page(application_id: str, key: str) -> ResponseReturnValue:
     found = next((p for p in pages_of(case().application.permit) if p.key == key), None)
     if found is None:
         raise NotFound("This application has no such page.")
-    form, unread = DeskForm(), {}
+    form, unread = PostForm(), {}
     answers = case().draft(now())
     opened = request.form.get("opened") or page_json(found, answers.typed)
     if request.method == "POST":
@@ -89,7 +89,7 @@ def page(application_id: str, key: str) -> ResponseReturnValue:
     return shown, 422 if form.errors or unread else 200
 
 
-def _take_pastes(page: Page, typed: dict[str, Any]) -> dict[str, ValueError]:
+def _take_pastes(page: ApplicationPage, typed: dict[str, Any]) -> dict[str, ValueError]:
     """Adds pasted rows to `typed`. Returns, by table, why any could not be read."""
     unread = {}
     for section in page.sections:
@@ -103,7 +103,7 @@ def _take_pastes(page: Page, typed: dict[str, Any]) -> dict[str, ValueError]:
     return unread
 
 
-def _onward(page: Page, progress: Progress, *, changed: bool) -> ResponseReturnValue:
+def _onward(page: ApplicationPage, progress: Progress, *, changed: bool) -> ResponseReturnValue:
     """Mistakes, pasted rows and a new figure that fails are shown before the next page is."""
     pasted = [s.table for s in page.sections if request.form.get(f"paste_{s.table}", "").strip()]
     step, chosen = progress.step(page), request.form.get("go", "")
@@ -167,11 +167,11 @@ def remove(application_id: str) -> ResponseReturnValue:
 
 @blueprint.route("/submit", methods=["GET", "POST"])
 def submit(application_id: str) -> ResponseReturnValue:
-    form, head = DeskForm(), letterhead()
+    form, sender = PostForm(), mail_sender()
     if form.is_valid_post():
         with saving(form) as db:
             seen = (steps_seen(), request.form.get("digests", "").split())
-            applying.submit(locked_case(db), head, actor(), now(), form.confirm, *seen)
+            applying.submit(locked_case(db), sender, actor(), now(), form.confirm, *seen)
             flash("The city has your application. You will be emailed at each step.")
             return _to("applications.overview")
     progress = _progress()

@@ -7,19 +7,19 @@ from flask.typing import ResponseReturnValue
 from wtforms import FileField
 
 from inspector.core.errors import Invalid
-from inspector.duties.load import load_ground_facts
+from inspector.duties.load import load_state
 from inspector.duties.paths import site_path
 from inspector.logbook.forms import FORMS
 from inspector.logbook.photos import originals
 from inspector.logbook.photos.plans import PDF, plan_type
-from inspector.logbook.submit import record
+from inspector.logbook.submit import submit_entries
 from inspector.models.entries import AsBuiltCertified
 from inspector.models.parsing import validate
 from inspector.models.tables import Photo
-from inspector.rules.site_state import Facts, first, latest
+from inspector.rules.site_state import SiteState, first, latest
 from inspector.web.access import takes_a_file
-from inspector.web.context import actor, facts, letterhead, locked_site, now, runtime, write
-from inspector.web.forms.base import DeskForm, form_page, once, prose, refusals_on, text, uploads
+from inspector.web.context import actor, locked_site, mail_sender, now, runtime, site_state, write
+from inspector.web.forms.base import PostForm, form_page, once, prose, refusals_on, text, uploads
 
 blueprint = Blueprint("as_built", __name__)
 FIELDS = FORMS["as_built_certified"]
@@ -27,12 +27,12 @@ FIELDS = FORMS["as_built_certified"]
 
 def _wall_time(typed: str) -> datetime:
     try:
-        return datetime.fromisoformat(typed).replace(tzinfo=facts().zone)
+        return datetime.fromisoformat(typed).replace(tzinfo=site_state().zone)
     except ValueError:
         raise ValueError("Give a date and a time.") from None
 
 
-class AsBuiltForm(DeskForm):
+class AsBuiltForm(PostForm):
     id = once()
     engineer = text(FIELDS["engineer"].label, required=True)
     license = text(FIELDS["license"].label, required=True)
@@ -49,7 +49,7 @@ class AsBuiltForm(DeskForm):
 @blueprint.route("/sites/<site_id>/as-built", methods=["GET", "POST"])
 @takes_a_file
 def upload(site_id: str) -> ResponseReturnValue:
-    form, head = AsBuiltForm(at=f"{facts().local(now()):%Y-%m-%dT%H:%M}"), letterhead()
+    form, sender = AsBuiltForm(at=f"{site_state().local(now()):%Y-%m-%dT%H:%M}"), mail_sender()
     form.file.flags.required = True
     if form.is_valid_post():
         with refusals_on(form):
@@ -57,9 +57,9 @@ def upload(site_id: str) -> ResponseReturnValue:
             entry = _entry(form, file)
             with write() as db:
                 site = locked_site(db)
-                _check(form, entry, load_ground_facts(db, site, now()))
-                originals.give_to_site(db, site.id, actor(), file)
-                saved = record(db, head, site, actor(), [entry], now()).rows[0]
+                _check(form, entry, load_state(db, site, now()))
+                originals.attach_to_site(db, site.id, actor(), file)
+                saved = submit_entries(db, sender, site, actor(), [entry], now()).rows[0]
             return redirect(f"{site_path(site_id)}?saved={saved.hash}")
     return form_page("permits/as_built.html", form)
 
@@ -79,7 +79,7 @@ def _entry(form: AsBuiltForm, file: Photo) -> AsBuiltCertified:
     return validate(AsBuiltCertified, own | {name: text for name, text in typed.items() if text})
 
 
-def _check(form: AsBuiltForm, entry: AsBuiltCertified, held: Facts) -> None:
+def _check(form: AsBuiltForm, entry: AsBuiltCertified, held: SiteState) -> None:
     """Refuse a time in the future, and ask about an early one or a second certification."""
     if entry.id in held.history.first_ids:
         return

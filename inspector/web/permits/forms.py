@@ -18,12 +18,12 @@ from inspector.permits.answers import Row, keys_of
 from inspector.permits.cases import TITLES
 from inspector.permits.documents import ROLES
 from inspector.permits.parsing import parse
-from inspector.permits.spec import Field, Page, Section
+from inspector.permits.spec import ApplicationField, ApplicationPage, Section
 from inspector.permits.terms import ACCEPTANCE, CAPACITIES
-from inspector.web.forms.base import REQUIRED, DeskForm, choices, email, once, prose, text
+from inspector.web.forms.base import REQUIRED, PostForm, choices, email, once, prose, text
 from inspector.web.sites.forms import PlaceForm
 
-FEE = Field(key="fee", label="Fee received", kind="dollars")
+FEE = ApplicationField(key="fee", label="Fee received", kind="dollars")
 PAGE_ANSWERS = TypeAdapter(dict[str, str | list[Row]])
 
 
@@ -37,7 +37,7 @@ def steps_seen() -> int | None:
     return request.form.get("steps", type=int)
 
 
-class StartForm(DeskForm):
+class StartForm(PostForm):
     id = once()
     permit = RadioField("Which permit?", [REQUIRED], choices=choices(TITLES))
     basis = SelectField(
@@ -48,7 +48,7 @@ class StartForm(DeskForm):
     )
 
 
-class DocumentForm(DeskForm):
+class DocumentForm(PostForm):
     role = SelectField("What is it?", [REQUIRED], choices=choices(ROLES))
     file = FileField(
         "File", description="50 MB at most. It replaces a file of the same name and heading."
@@ -56,19 +56,19 @@ class DocumentForm(DeskForm):
     seen = HiddenField("Form")  # The digests of the documents that the page listed.
 
 
-class ReceiptForm(DeskForm):
+class ReceiptForm(PostForm):
     received = text("Date received", required=True, check=parse_day, type="date")
     fee = text(FEE.label, "In dollars.", check=lambda typed: parse(FEE, typed), inputmode="decimal")
     reviewer = SelectField("Reviewer")
     opened = HiddenField("Form")  # What was on record when the page was opened.
 
 
-class ReassignForm(DeskForm):
+class ReassignForm(PostForm):
     steps = counter()
     email = email("New applicant's email", "They need a contractor's account.", required=True)
 
 
-class DecisionForm(DeskForm):
+class DecisionForm(PostForm):
     version = counter()
     seen = counter()
     text = prose(
@@ -78,7 +78,7 @@ class DecisionForm(DeskForm):
     advice = prose("To the designee", "The applicant does not see this.")
 
 
-class AcceptanceForm(DeskForm):
+class AcceptanceForm(PostForm):
     version = counter()
     capacity = RadioField("Signed as", [REQUIRED], choices=choices(CAPACITIES))
     name = text("Full name", required=True, autocomplete="name")
@@ -103,18 +103,18 @@ def as_typed(sent: str) -> str:
     return sent.replace("\0", "").replace("\r\n", "\n").strip()
 
 
-def typed_on(page: Page, sent: Mapping[str, str]) -> dict[str, Any]:
+def typed_on(page: ApplicationPage, sent: Mapping[str, str]) -> dict[str, Any]:
     """Every answer of the page, with nothing judged and nothing cut."""
     typed: dict[str, Any] = {key: as_typed(sent.get(key, "")) for key in keys_of(page)}
     return typed | {s.table: _rows(s, sent) for s in page.sections if s.table}
 
 
-def page_json(page: Page, typed: Mapping[str, Any]) -> str:
+def page_json(page: ApplicationPage, typed: Mapping[str, Any]) -> str:
     """Write a page's answers for its hidden field, so that its form says what it was opened on."""
     return json.dumps({key: typed[key] for key in keys_of(page) if typed.get(key)})
 
 
-def opened_on(page: Page, sent: Mapping[str, str]) -> dict[str, Any] | None:
+def opened_on(page: ApplicationPage, sent: Mapping[str, str]) -> dict[str, Any] | None:
     """Read back what `page_json` wrote. None if the form did not say."""
     if "opened" not in sent:
         return None

@@ -26,15 +26,15 @@ from inspector.web.context import (
     actor,
     case,
     installation,
-    letterhead,
     locked_case,
+    mail_sender,
     now,
     query_text,
     read,
     runtime,
     write,
 )
-from inspector.web.forms.base import DeskForm, choices, form_page, refusals_on, saving
+from inspector.web.forms.base import PostForm, choices, form_page, refusals_on, saving
 from inspector.web.permits.forms import (
     FEE,
     DecisionForm,
@@ -60,7 +60,7 @@ def _refill(field: Field, value: object) -> None:
     field.data, field.raw_data = str(value), None
 
 
-def _asking(form: DeskForm) -> Confirm:
+def _asking(form: PostForm) -> Confirm:
     """Return `form.confirm` for checks that run twice: before a plan is drawn, and under lock."""
 
     def confirm(*questions: str) -> None:
@@ -72,7 +72,7 @@ def _asking(form: DeskForm) -> Confirm:
 
 @blueprint.route("/receipt", methods=["GET", "POST"])
 def receipt(application_id: str) -> ResponseReturnValue:
-    held, head = receipts.receipt_of(case().application), letterhead()
+    held, sender = receipts.receipt_of(case().application), mail_sender()
     people = {str(user.id): user.name for user in staff(read())}
     reviewer = held["reviewer"] or str(actor().id)
     form = ReceiptForm(**held | {"reviewer": reviewer}, opened=urlencode(held))
@@ -91,18 +91,18 @@ def receipt(application_id: str) -> ResponseReturnValue:
                 _refill(form[name], merged[name])
             if conflicts:
                 raise Invalid(conflicts)
-            receipts.note_receipt(locked, head, actor(), merged, now(), form.confirm)
+            receipts.note_receipt(locked, sender, actor(), merged, now(), form.confirm)
             return redirect(application_path(application_id))
     return form_page("permits/receipt.html", form)
 
 
 @blueprint.route("/applicant", methods=["GET", "POST"])
 def reassign(application_id: str) -> ResponseReturnValue:
-    form, head = ReassignForm(steps=case().steps), letterhead()
+    form, sender = ReassignForm(steps=case().steps), mail_sender()
     if form.is_valid_post():
         with saving(form) as db:
             locked, steps = locked_case(db), int(form.data["steps"])
-            applying.reassign(locked, head, actor(), form.data["email"], steps, now())
+            applying.reassign(locked, sender, actor(), form.data["email"], steps, now())
             flash(f"The application is now {locked.applicant.name}'s.")
             return redirect(application_path(application_id))
     _refill(form.steps, case().steps)
@@ -145,7 +145,7 @@ def desk(application_id: str) -> ResponseReturnValue:
 
 def _act(form: DecisionForm, sent: Marks, changed: Marks) -> ResponseReturnValue:
     """The marks are saved first, and stay saved if the decision is refused."""
-    version, step, head = int(form.data["version"]), request.form.get("step", ""), letterhead()
+    version, step, sender = int(form.data["version"]), request.form.get("step", ""), mail_sender()
     seen = int(form.data["seen"])
     if any(len(text) > NOTE_LIMIT for text in changed.values()):
         raise Invalid.field("", f"A comment may have {NOTE_LIMIT:,} characters at most.")
@@ -174,7 +174,9 @@ def _act(form: DecisionForm, sent: Marks, changed: Marks) -> ResponseReturnValue
         if conflicts := review.mark_conflicts(locked, actor(), seen, decisive):
             names = "; ".join(review.mark_name(locked, *key) for key in conflicts)
             raise Invalid.field("", f"Changed since you opened this page: {names}. Look again.")
-        review.decide(locked, head, actor(), version, step, words, now(), locked.as_of(seen).steps)
+        review.decide(
+            locked, sender, actor(), version, step, words, now(), locked.as_of(seen).steps
+        )
         flash(DONE[step])
         if step != "recommended":
             _warn_of_the_untold(locked, step)
@@ -218,14 +220,14 @@ def permit(application_id: str) -> ResponseReturnValue:
 
 
 def _issue(form: IssueForm) -> ResponseReturnValue:
-    head, logo = letterhead(), printing.logo_of(installation().city.logo)
+    sender, logo = mail_sender(), printing.logo_of(installation().city.logo)
     join, steps = {"yes": True, "no": False}.get(form.join.data), int(form.data["steps"])
     chosen = issue.Choices(steps, form.site.data or "", join, form.place(), form.plan.data or "")
     plan, _ = issue.check_issuable(case(), actor(), chosen, _asking(form))
     drawn = put_plan(runtime(), draw_document(runtime(), plan))
     with write() as db:
         if (locked := locked_case(db)).application.state != "issued":
-            issue.issue(runtime(), locked, head, actor(), chosen, drawn, logo, _asking(form))
+            issue.issue(runtime(), locked, sender, actor(), chosen, drawn, logo, _asking(form))
         return _issued(locked)
 
 

@@ -10,14 +10,14 @@ from flask.typing import ResponseReturnValue
 from sqlmodel import col, select
 
 from inspector.core.calendar import DAY, day_of
-from inspector.core.formatting import Times
+from inspector.core.formatting import TimeFormatter
 from inspector.models.tables import CityReading, Installation
 from inspector.models.values import HEAVY_INCHES, parse_instant
 from inspector.rain.city_gauge import add_reading, correct_reading, find_reading
 from inspector.rain.site_readings import check_amount
 from inspector.web.access import for_staff
 from inspector.web.context import actor, installation, now, read
-from inspector.web.forms.base import DeskForm, form_page, once, saving, text
+from inspector.web.forms.base import PostForm, form_page, once, saving, text
 from inspector.web.forms.unlikely_dates import day_questions
 from inspector.web.paging import page_from
 
@@ -44,7 +44,7 @@ def parse_wall_time(typed: str) -> datetime:
     return parse_instant(wall.replace(tzinfo=wall.tzinfo or _zone())).astimezone(UTC)
 
 
-class FigureForm(DeskForm):
+class FigureForm(PostForm):
     inches = text("Inches in the gauge", required=True, check=parse_inches, inputmode="decimal")
 
     def amount_questions(self) -> list[str]:
@@ -91,7 +91,10 @@ def readings() -> ResponseReturnValue:
             flash("The reading is saved. Every active site takes it within a minute.")
             return redirect(url_for(".readings"))
     return form_page(
-        "rain/city_gauge.html", form, page=page_from(newest_first), say=Times(_zone(), now())
+        "rain/city_gauge.html",
+        form,
+        page=page_from(newest_first),
+        say=TimeFormatter(_zone(), now()),
     )
 
 
@@ -117,5 +120,5 @@ def correct(reading_id: str) -> ResponseReturnValue:
             flash(f"The reading is {done}. Its old figure is kept.")
             return redirect(url_for(".readings"))
     return form_page(
-        "rain/city_gauge_reading.html", form, reading=reading, say=Times(_zone(), now())
+        "rain/city_gauge_reading.html", form, reading=reading, say=TimeFormatter(_zone(), now())
     )

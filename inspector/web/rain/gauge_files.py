@@ -11,9 +11,9 @@ from inspector.core.formatting import one_line
 from inspector.core.runtime import utc_now
 from inspector.imports.staging import staged
 from inspector.logbook.append import append
-from inspector.logbook.photos.originals import keep_file
+from inspector.logbook.photos.originals import store_site_file
 from inspector.models.values import zone_names
-from inspector.rain.files.options import AMOUNTS, UNITS, Answers
+from inspector.rain.files.options import AMOUNTS, UNITS, GaugeFileOptions
 from inspector.rain.files.read import read_gauge_file
 from inspector.rain.uploads import Sent, Upload
 from inspector.reports.sheets import CSV, XLSX
@@ -39,12 +39,14 @@ def choose(site_id: str) -> ResponseReturnValue:
     return form_page("rain/gauge_file_upload.html", form)
 
 
-def _answers() -> Answers:
+def _answers() -> GaugeFileOptions:
     chosen = {"unit": UNITS, "date_order": ORDERS, "amounts": AMOUNTS}
     given = {name: query_text(name) for name, known in chosen.items() if query_text(name) in known}
     typed = {name: query_text(name) or None for name in ("station", "column", "sheet", "tip")}
     zone = query_text("timezone")
-    return Answers(ZoneInfo(zone) if zone in zone_names() else site().zone, **given, **typed)
+    return GaugeFileOptions(
+        ZoneInfo(zone) if zone in zone_names() else site().zone, **given, **typed
+    )
 
 
 def _sent(digest: str, data: bytes) -> Sent:
@@ -82,7 +84,9 @@ def keep(site_id: str, sha256: str) -> ResponseReturnValue:
     data = staged(runtime().store, actor().id, sha256)
     with _reading:
         sent = _sent(sha256, data)
-        keep_file(runtime(), site_id, actor(), data, XLSX if data[:2] == b"PK" else CSV, "none")
+        store_site_file(
+            runtime(), site_id, actor(), data, XLSX if data[:2] == b"PK" else CSV, "none"
+        )
         with write() as db:
             upload = Upload(db, locked_site(db), sent, utc_now())
             if not upload.merge.adds_nothing:

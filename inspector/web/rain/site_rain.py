@@ -14,34 +14,45 @@ from inspector.rain.coverage import current_coverage
 from inspector.rain.forecasts import outlooks_for
 from inspector.reports.rain_log import RainChart, RainLog
 from inspector.reports.sheets import CSV, csv_file
-from inspector.rules.duty_groups import Line
-from inspector.rules.rain.forecast import Outlook, in_words
+from inspector.rules.duty_groups import DutyGroup
+from inspector.rules.rain.forecast import Outlook, describe_forecast
 from inspector.web.accounts.forms import TokenForm
-from inspector.web.context import facts, letterhead, now, page_number, read, runtime, site, write
+from inspector.web.context import (
+    mail_sender,
+    now,
+    page_number,
+    read,
+    runtime,
+    site,
+    site_state,
+    write,
+)
 from inspector.web.downloads import download
 from inspector.web.forms.base import form_page
 from inspector.web.forms.repeats import TOKEN_ALREADY_MADE, claim_form
-from inspector.web.paging import Page
+from inspector.web.paging import ListPage
 
 blueprint = Blueprint("rain", __name__, url_prefix="/sites/<site_id>")
 DAYS_PER_PAGE = 30
 
 
 def _last_day() -> date:
-    ending = facts().close_out
-    return facts().day(ending.at if ending else now())
+    ending = site_state().close_out
+    return site_state().day(ending.at if ending else now())
 
 
 def chart_of(days: int, page: int = 1) -> RainChart:
     last = _last_day() - (page - 1) * days * DAY
     # A new site's chart starts with its watch, or a week back.
-    begun = min(facts().day(facts().watch or now()), last - 6 * DAY)
-    return RainChart(RainLog(read(), site(), facts(), max(begun, last - (days - 1) * DAY), last))
+    begun = min(site_state().day(site_state().watch or now()), last - 6 * DAY)
+    return RainChart(
+        RainLog(read(), site(), site_state(), max(begun, last - (days - 1) * DAY), last)
+    )
 
 
-def forecast_for(unclosed: Sequence[Line]) -> tuple[Outlook, str] | None:
+def forecast_for(unclosed: Sequence[DutyGroup]) -> tuple[Outlook, str] | None:
     found = outlooks_for(read(), [site()], now()).get(site().id)
-    return found and (found[0], in_words(found[0], unclosed, facts().say))
+    return found and (found[0], describe_forecast(found[0], unclosed, site_state().say))
 
 
 def feed_trouble() -> str | None:
@@ -56,19 +67,21 @@ def feed_trouble() -> str | None:
 
 @blueprint.get("/rain")
 def days(site_id: str) -> ResponseReturnValue:
-    chart, watch = chart_of(DAYS_PER_PAGE, page_number()), facts().watch
+    chart, watch = chart_of(DAYS_PER_PAGE, page_number()), site_state().watch
     return render_template(
         "rain/site_rain.html",
         chart=chart,
-        page=Page(chart.log.days, page_number(), bool(watch and watch < chart.log.dawn)),
+        page=ListPage(chart.log.days, page_number(), bool(watch and watch < chart.log.dawn)),
         feed_trouble=feed_trouble(),
-        files=facts().of(RainFile)[::-1],
+        files=site_state().of(RainFile)[::-1],
     )
 
 
 @blueprint.get("/rain.csv")
 def sheet(site_id: str) -> ResponseReturnValue:
-    log = RainLog(read(), site(), facts(), facts().day(facts().watch or now()), _last_day())
+    log = RainLog(
+        read(), site(), site_state(), site_state().day(site_state().watch or now()), _last_day()
+    )
     return download(csv_file(log.sheet()), f"rain-{site_id}.csv", CSV)
 
 
@@ -85,7 +98,7 @@ def logger(site_id: str) -> ResponseReturnValue:
         form,
         token=token,
         tokens=credentials.of_site(read(), "logger", site_id, now()),
-        address=letterhead().base_url + url_for("api.add_readings", site_id=site_id),
+        address=mail_sender().base_url + url_for("api.add_readings", site_id=site_id),
     )
 
 

@@ -7,15 +7,15 @@ from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 from sqlmodel import col, or_, select
 
-from inspector.core.formatting import Times
+from inspector.core.formatting import TimeFormatter
 from inspector.duties.readings import Radar
 from inspector.duties.unknown_rain import rain_is_known
 from inspector.models.tables import DutyRow, Site
 from inspector.rules.duty import Duty
-from inspector.rules.duty_groups import Line, lines_of
+from inspector.rules.duty_groups import DutyGroup, group_duties
 from inspector.web.access import for_staff
 from inspector.web.context import installation, now, page_number, query_text, read
-from inspector.web.paging import PAGE, Page
+from inspector.web.paging import PAGE, ListPage
 
 blueprint = for_staff(Blueprint("storm", __name__))
 # A gauge is often read the morning after radar saw the same rain.
@@ -33,7 +33,7 @@ def _storms() -> list[tuple[datetime, datetime]]:
     return storms[::-1]
 
 
-def _group(line: Line) -> str:
+def _group(line: DutyGroup) -> str:
     duty = line.duty
     if duty.closed is None:
         return "owed" if duty.status == "open" else "citable" if line.citable(now()) else "strict"
@@ -42,16 +42,16 @@ def _group(line: Line) -> str:
     )
 
 
-def _groups(start: datetime, end: datetime) -> dict[str, list[tuple[Site, Line]]]:
+def _groups(start: datetime, end: datetime) -> dict[str, list[tuple[Site, DutyGroup]]]:
     query = (
         select(Site, DutyRow.body).join(DutyRow).where(col(DutyRow.rain_opened).between(start, end))
     )
     found: dict[str, tuple[Site, list[Duty]]] = {}
     for site, body in read().exec(query.order_by(col(Site.name))):
         found.setdefault(site.id, (site, []))[1].append(Duty.model_validate_json(body).as_of(now()))
-    groups: dict[str, list[tuple[Site, Line]]] = {name: [] for name in GROUPS}
+    groups: dict[str, list[tuple[Site, DutyGroup]]] = {name: [] for name in GROUPS}
     for site, duties in found.values():
-        for line in lines_of(duties):
+        for line in group_duties(duties):
             groups[_group(line)].append((site, line))
     return groups
 
@@ -69,14 +69,14 @@ def _untouched(start: datetime, end: datetime) -> Sequence[Site]:
 @blueprint.get("/storm")
 def after() -> ResponseReturnValue:
     storms, number = _storms(), page_number()
-    page = Page(storms[number - 1 : number], number, len(storms) > number)
+    page = ListPage(storms[number - 1 : number], number, len(storms) > number)
     groups = _groups(*page.items[0]) if page.items else {}
     spared: dict[bool, list[Site]] = {True: [], False: []}
     for start, end in page.items:
         radar = Radar(read(), sites := _untouched(start, end), start - ONE_STORM)
         for site in sites:
             spared[rain_is_known(read(), site, radar, start - ONE_STORM, end, now())].append(site)
-    say = Times(installation().city.zone, now())
+    say = TimeFormatter(installation().city.zone, now())
     return render_template(
         "rain/storm.html",
         page=page,

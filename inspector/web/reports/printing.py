@@ -9,17 +9,17 @@ from inspector.models.entries import Round, StopWork
 from inspector.models.tables import Photo
 from inspector.permits.cases import Case
 from inspector.reports.inspection_pdf import inspection_pdf
-from inspector.reports.letter_pdf import Copy, letter_pdf
+from inspector.reports.letter_pdf import PaperCopy, letter_pdf
 from inspector.reports.placard_pdf import placard_pdf
-from inspector.reports.report_data import Dossier
-from inspector.web.context import facts, letterhead, read, runtime, site
+from inspector.reports.report_data import ReportData
+from inspector.web.context import mail_sender, read, runtime, site, site_state
 from inspector.web.downloads import download
 
 # Enough of an order's hash that nobody can guess it, and few enough for a coarse QR code.
 STATUS_CODE = 20
 
 
-def printed(copy: Copy, sheet: str) -> Response:
+def printed(copy: PaperCopy, sheet: str) -> Response:
     if sheet == "notice":
         data = letter_pdf(copy, logo_of(copy.heading.logo), _photos(copy))
     elif isinstance(copy.paper, StopWork):
@@ -41,21 +41,23 @@ def logo_of(digest: str | None) -> bytes | None:
     return _preview(read().get(Photo, digest) if digest else None)
 
 
-def report(dossier: Dossier, seq: int) -> Response:
-    rounds = (event for event in dossier.events if isinstance(event.entry, Round))
+def report(report_data: ReportData, seq: int) -> Response:
+    rounds = (event for event in report_data.events if isinstance(event.entry, Round))
     event = next((event for event in rounds if seq in (row.seq for row in event.rows)), None)
     if event is None:
         raise NotFound("That entry is not an inspection.")
     return download(
-        inspection_pdf(dossier, event), f"inspection-{dossier.facts.day(event.entry.at)}.pdf", PDF
+        inspection_pdf(report_data, event),
+        f"inspection-{report_data.state.day(event.entry.at)}.pdf",
+        PDF,
     )
 
 
 def _status_url(order: StopWork) -> str | None:
     """From the order as first issued, so that a placard outlives a correction."""
-    issued = facts().history.threads[order.id].versions[0].hash if order.hash else None
+    issued = site_state().history.versions_by_id[order.id].versions[0].hash if order.hash else None
     path = issued and url_for("status.order", place=site().id, code=issued[:STATUS_CODE])
-    return path and letterhead().base_url + path
+    return path and mail_sender().base_url + path
 
 
 def _preview(photo: Photo | None) -> bytes | None:
@@ -65,13 +67,13 @@ def _preview(photo: Photo | None) -> bytes | None:
         return None
 
 
-def _photos(copy: Copy) -> list[tuple[bytes | None, str]]:
+def _photos(copy: PaperCopy) -> list[tuple[bytes | None, str]]:
     paper, found = copy.paper, []
     received = originals.site_photos(read(), site().id, paper.photos)
     for number, digest in enumerate(paper.photos, 1):
-        source = next((entry for entry in facts().entries if digest in entry.photos), paper)
+        source = next((entry for entry in site_state().entries if digest in entry.photos), paper)
         jpeg = _preview(received.get(digest))
-        parts = [f"Photo {number}, logged {facts().say.stamp(source.at)}."]
+        parts = [f"Photo {number}, logged {site_state().say.stamp(source.at)}."]
         parts += [paper.captions.get(digest) or source.captions.get(digest, "")]
         parts += (
             [] if jpeg else ["It cannot be shown here." if digest in received else "Not received."]

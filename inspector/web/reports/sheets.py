@@ -7,7 +7,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.models.tables import Site
 from inspector.reports import sheets
-from inspector.reports.listings import LISTINGS, Source, listing
+from inspector.reports.listings import LISTINGS, ListingSource, listing
 from inspector.web.context import now, query_text, read
 from inspector.web.downloads import download
 from inspector.web.filters import chosen_days, chosen_sites
@@ -30,7 +30,7 @@ def choose() -> ResponseReturnValue:
 @blueprint.get(f"/<any({', '.join(LISTINGS)}):listed>.<any(csv, xlsx):form>")
 def sheet(listed: str, form: str) -> ResponseReturnValue:
     sites, days = read().exec(_sites().order_by(col(Site.name), col(Site.id))).all(), chosen_days()
-    table = listing(listed, (Source(read(), site, now(), *days) for site in sites))
+    table = listing(listed, (ListingSource(read(), site, now(), *days) for site in sites))
     if form == "csv":
         return download(sheets.csv_file(table), f"{listed}.csv", sheets.CSV)
     return download(sheets.workbook([table]), f"{listed}.xlsx", sheets.XLSX)

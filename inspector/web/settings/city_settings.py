@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select
 from inspector.accounts.city_settings import change_city, check_effective_date, has_sites
 from inspector.core.calendar import day_of
 from inspector.core.errors import Invalid, NotFound
-from inspector.core.formatting import Times, full_date
+from inspector.core.formatting import TimeFormatter, full_date
 from inspector.duties.recipients import staff
 from inspector.logbook.photos import originals
 from inspector.models.tables import Installation, Photo, SettingChange
@@ -21,7 +21,7 @@ from inspector.rules.books.loader import CITY_BOOK, STATE_BOOK, VISITS_BOOK, cit
 from inspector.web import downloads
 from inspector.web.access import takes_a_file
 from inspector.web.context import actor, installation, now, read, runtime, write
-from inspector.web.forms.base import DeskForm, form_page, refusals_on, saving, uploads
+from inspector.web.forms.base import PostForm, form_page, refusals_on, saving, uploads
 from inspector.web.forms.repeats import claim_form
 from inspector.web.forms.unlikely_dates import day_questions
 from inspector.web.paging import PAGE
@@ -49,7 +49,7 @@ def _values(town: Installation) -> dict[str, Any]:
 
 def _lock_unchanged(
     db: Session,
-    form: DeskForm,
+    form: PostForm,
     values: Callable[[Installation], Mapping[str, Any]] = _values,
     notes: Callable[[Installation], Mapping[str, str]] | None = None,
 ) -> Installation:
@@ -81,7 +81,7 @@ def overview() -> ResponseReturnValue:
         changes=read()
         .exec(select(SettingChange).order_by(col(SettingChange.id).desc()).limit(PAGE))
         .all(),
-        say=Times(city.zone),
+        say=TimeFormatter(city.zone),
     )
 
 
@@ -111,8 +111,8 @@ def letterhead() -> ResponseReturnValue:
 
 
 def _keep_logo(data: bytes) -> str:
-    digest = originals.keep_privately(runtime(), data, originals.photo_type(data, "file"))
-    if originals.make_previews(runtime(), digest) != "ready":
+    digest = originals.store_private_file(runtime(), data, originals.photo_type(data, "file"))
+    if originals.ensure_previews(runtime(), digest) != "ready":
         raise Invalid.field("file", "This picture cannot be read. Save it again as a PNG or JPEG.")
     return digest
 

@@ -13,7 +13,7 @@ from inspector.models.logfile import CityRules, RuleText, RuleValue
 from inspector.models.values import parse_day
 from inspector.rain.feeds.airport import station_id
 from inspector.rules.books.loader import IN_FORCE, STATE_BOOK, Rule, Value
-from inspector.web.forms.base import DeskForm, prose, text
+from inspector.web.forms.base import PostForm, prose, text
 from inspector.web.sites.forms import CalendarForm, zone_field
 
 
@@ -22,7 +22,7 @@ def effective_date() -> StringField:
     return text("In effect from", hint, required=True, check=parse_day, type="date")
 
 
-class LetterheadForm(DeskForm):
+class LetterheadForm(PostForm):
     name = text("Name", "Such as “City of Whitewater”.", required=True)
     letterhead = prose("Letterhead", "Department, address and phone.", limit=400)
     file = FileField("Seal or logo", description="A PNG or JPEG.", render_kw={"accept": "image/*"})
@@ -31,7 +31,7 @@ class LetterheadForm(DeskForm):
     timezone = zone_field()
 
 
-class WordingForm(DeskForm):
+class WordingForm(PostForm):
     ordinance = prose("Ordinance", "Its citation. Printed on warnings, notices and orders.")
     order_basis = prose("Authority for a stop-work order")
     waiting_period = prose("What follows if an order is ignored", "With any waiting period.")
@@ -45,7 +45,7 @@ class HolidaysForm(CalendarForm):
     since = effective_date()
 
 
-class MapForm(DeskForm):
+class MapForm(PostForm):
     tiles_url = text(
         "Tile address",
         "With {z}, {x} and {y}. Leave it empty for the server's own setting.",
@@ -53,7 +53,7 @@ class MapForm(DeskForm):
     )
 
 
-class AirportForm(DeskForm):
+class AirportForm(PostForm):
     airport = text(
         "Airport id",
         "Near Whitewater: JVL (Janesville, 21 miles), RYV (Watertown, 23), BUU (Burlington, 24) "
@@ -62,7 +62,7 @@ class AirportForm(DeskForm):
     )
 
 
-class RuleForm(DeskForm):
+class RuleForm(PostForm):
     """`rule_form` adds a field for each of one rule's values."""
 
     in_force = BooleanField("This rule applies")

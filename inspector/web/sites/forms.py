@@ -17,7 +17,7 @@ from inspector.models.values import parse_day, zone_names
 from inspector.rules.books.loader import CITY_BOOK, STATE_BOOK
 from inspector.tabular.numbers import SQUARE_FEET, parse_number, parse_position
 from inspector.web.context import installation
-from inspector.web.forms.base import REQUIRED, DeskForm, email, text
+from inspector.web.forms.base import REQUIRED, PostForm, email, text
 from inspector.web.forms.unlikely_dates import day_questions
 
 TEXT_FIELDS = ("name", "address", "parcel", "owner_name", "permittee_name", "backup_name")
@@ -56,7 +56,7 @@ def position_field(hint: str) -> StringField:
     return text("Position", hint, check=parse_position)
 
 
-class DetailsForm(DeskForm):
+class DetailsForm(PostForm):
     name = text("Site name", required=True)
     address = text("Address")
     parcel = text("Parcel number")
@@ -103,7 +103,7 @@ class DetailsForm(DeskForm):
         }
 
 
-class PlaceForm(DeskForm):
+class PlaceForm(PostForm):
     position = position_field("Radar rainfall is read for this point.")
     timezone = zone_field()
     state_permit = BooleanField(
@@ -144,7 +144,7 @@ class NewSiteForm(DetailsForm, PlaceForm):
     pass
 
 
-class CalendarForm(DeskForm):
+class CalendarForm(PostForm):
     weekdays = SelectMultipleField(
         "Days worked", [REQUIRED], choices=[SelectChoice(day, day.capitalize()) for day in WEEKDAYS]
     )

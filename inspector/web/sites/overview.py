@@ -7,24 +7,24 @@ from flask.typing import ResponseReturnValue
 
 from inspector.duties.changes import load_changes, withdrawn
 from inspector.duties.paths import form_path
-from inspector.duties.unknown_rain import recent_silences
+from inspector.duties.unknown_rain import recent_unknown_spans
 from inspector.logbook.display.first_steps import first_steps
 from inspector.logbook.display.form_options import Option, choices
 from inspector.logbook.display.site_profile import describe_profile
-from inspector.logbook.display.stormwater_steps import Stage, stages
+from inspector.logbook.display.stormwater_steps import Milestone, stormwater_steps
 from inspector.logbook.forms import SHELLS
 from inspector.logbook.permissions import clocks_are_open_to
 from inspector.models.entries import ControlInstalled, ControlRemoved, Entry, RequestRefused
 from inspector.models.site import SQ_FT_PER_ACRE
 from inspector.rules.books.loader import STATE_BOOK
-from inspector.rules.duty_groups import lines_of
+from inspector.rules.duty_groups import group_duties
 from inspector.rules.rain.gaps import hours_in
 from inspector.rules.site.permits import controls_to_install
 from inspector.rules.site.requests import unanswered
 from inspector.rules.site.standing import standing_of_duty
 from inspector.web import context
-from inspector.web.context import facts, now, query_text, read, rows, site
-from inspector.web.logbook.photo_details import Album
+from inspector.web.context import now, query_text, read, rows, site, site_state
+from inspector.web.logbook.photo_details import PhotoDetails
 from inspector.web.rain import site_rain
 from inspector.web.templating import application_url, entry_url
 
@@ -40,18 +40,20 @@ def _is_notable(entry: Entry) -> bool:
 
 def _unacknowledged() -> list[Option]:
     """For the crew. An order in force has a banner of its own."""
-    if context.actor().oversees or facts().close_out:
+    if context.actor().oversees or site_state().close_out:
         return []
-    papers = choices(facts(), [], for_city=False)["unacknowledged"]
-    return [paper for paper in papers if paper.open and facts().by_id[paper.id].kind != "stop_work"]
+    papers = choices(site_state(), [], for_city=False)["unacknowledged"]
+    return [
+        paper for paper in papers if paper.open and site_state().by_id[paper.id].kind != "stop_work"
+    ]
 
 
 def _recent_refusals() -> list[tuple[RequestRefused, Entry]]:
-    recent = (one for one in facts().of(RequestRefused) if now() - one.at < NEWS_SHOWN_FOR)
-    return [(one, facts().by_id[one.ref]) for one in recent if one.ref in facts().by_id]
+    recent = (one for one in site_state().of(RequestRefused) if now() - one.at < NEWS_SHOWN_FOR)
+    return [(one, site_state().by_id[one.ref]) for one in recent if one.ref in site_state().by_id]
 
 
-def _path_of(stage: Stage) -> str | None:
+def _path_of(stage: Milestone) -> str | None:
     """Its entry, or else the way to get it done, if this person has one."""
     actor = context.actor()
     if stage.done:
@@ -68,9 +70,13 @@ def _path_of(stage: Stage) -> str | None:
 @blueprint.get("")
 def overview(site_id: str) -> ResponseReturnValue:
     duties, timeline = context.duties(), context.timeline()
-    lines = lines_of(duty for duty in duties if duty.closed is None)
-    notable = [thread for thread in timeline.threads() if _is_notable(thread.latest)]
-    events = [timeline.event(thread) for thread in notable[:LATEST_ENTRIES]]
+    lines = group_duties(duty for duty in duties if duty.closed is None)
+    notable = [
+        entry_versions
+        for entry_versions in timeline.newest_first()
+        if _is_notable(entry_versions.latest)
+    ]
+    events = [timeline.event(entry_versions) for entry_versions in notable[:LATEST_ENTRIES]]
     gone = withdrawn(load_changes(read(), site_id), duties)
     profile, chart = site().profile, site_rain.chart_of(7)
     return render_template(
@@ -79,19 +85,19 @@ def overview(site_id: str) -> ResponseReturnValue:
         withdrawn=[change for change in gone if now() - change.noticed < NEWS_SHOWN_FOR],
         rain=chart,
         forecast=site_rain.forecast_for(lines),
-        unknown_hours=hours_in(recent_silences(chart.log.readings, facts())),
+        unknown_hours=hours_in(recent_unknown_spans(chart.log.readings, site_state())),
         feed_trouble=site_rain.feed_trouble(),
-        requests=unanswered(facts()),
+        requests=unanswered(site_state()),
         refusals=_recent_refusals(),
         unacknowledged=_unacknowledged(),
         events=events,
         unnoticed=[line.duty.subject for line in lines if line.duty.name == "install_notice"],
-        photos=Album(events),
-        controls=facts().awaiting(ControlInstalled, ControlRemoved),
-        planned=controls_to_install(facts()),
-        first_steps=[(stage, _path_of(stage)) for stage in first_steps(facts())],
-        stages=[(stage, _path_of(stage)) for stage in stages(facts())],
-        may_place=profile.latitude is None and clocks_are_open_to(context.actor(), facts()),
+        photos=PhotoDetails(events),
+        controls=site_state().awaiting(ControlInstalled, ControlRemoved),
+        planned=controls_to_install(site_state()),
+        first_steps=[(stage, _path_of(stage)) for stage in first_steps(site_state())],
+        stages=[(stage, _path_of(stage)) for stage in stormwater_steps(site_state())],
+        may_place=profile.latitude is None and clocks_are_open_to(context.actor(), site_state()),
         profile=describe_profile(profile),
         state_unchecked=(profile.disturbed_sq_ft or 0) >= SQ_FT_PER_ACRE
         and STATE_BOOK not in profile.rulebooks,

@@ -9,7 +9,7 @@ from inspector.logbook.sites import change_site, find_twin, open_site
 from inspector.models.parsing import validate
 from inspector.models.site import SiteProfile
 from inspector.models.tables import Installation
-from inspector.web.context import actor, facts, installation, locked_site, now, site
+from inspector.web.context import actor, installation, locked_site, now, site, site_state
 from inspector.web.forms.base import form_page, saving
 from inspector.web.forms.repeats import claim_form
 from inspector.web.sites.forms import ClocksForm, DetailsForm, NewSiteForm
@@ -59,7 +59,7 @@ def details(site_id: str) -> ResponseReturnValue:
 
 @blueprint.route("/<site_id>/clocks", methods=["GET", "POST"])
 def clocks(site_id: str) -> ResponseReturnValue:
-    today = facts().day(now())
+    today = site_state().day(now())
     form = ClocksForm(**(values := ClocksForm.values_of(site().profile, today)))
     form.watch(values)
     if form.is_valid_post():
@@ -72,9 +72,11 @@ def clocks(site_id: str) -> ResponseReturnValue:
                 *form.days_off_questions(locked.profile.calendars, today),
             )
             calendars = form.calendars(
-                locked.profile.calendars, today, keep_history=has_entries(facts())
+                locked.profile.calendars, today, keep_history=has_entries(site_state())
             )
             changes = {**form.place(locked.profile), "calendars": calendars}
             change_site(db, locked, actor(), changes, now())
             return _saved(site_id, "The site's clock settings are saved.")
-    return form_page("sites/clocks.html", form, open_to_you=clocks_are_open_to(actor(), facts()))
+    return form_page(
+        "sites/clocks.html", form, open_to_you=clocks_are_open_to(actor(), site_state())
+    )
