@@ -35,9 +35,9 @@ def photos() -> list[bytes]:
 def build(runtime: Runtime) -> str:
     from inspector.demo.story import Story
     from inspector.demo.weather import SampleWeather
-    from inspector.logbook.append import append
     from inspector.logbook.photos import originals as store
     from inspector.logbook.sites import open_site
+    from inspector.logbook.submit import submit_entries
     from inspector.models.actor import Actor
     from inspector.models.entries import ENTRY
     from inspector.models.site import SiteProfile
@@ -64,7 +64,14 @@ def build(runtime: Runtime) -> str:
     for entry in (entry for entry in story.entries if "photos" in entry):
         entry["photos"] = [digests.pop(), digests.pop()]
     with runtime.database.write() as db:
-        append(db, db.merge(site), crew, [ENTRY.validate_python(e) for e in story.entries], now)
+        submit_entries(
+            db,
+            runtime.mail_sender(db),
+            db.merge(site),
+            crew,
+            [ENTRY.validate_python(e) for e in story.entries],
+            now,
+        )
     return site.id
 
 

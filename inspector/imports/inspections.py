@@ -12,8 +12,8 @@ from inspector.core.errors import Question
 from inspector.duties.load import load_state
 from inspector.imports import cells
 from inspector.imports.cells import ImportPreview
-from inspector.logbook.append import append
 from inspector.logbook.search import searchable
+from inspector.logbook.submit import submit_entries
 from inspector.models.actor import Actor
 from inspector.models.entries import Inspection
 from inspector.models.tables import Site
@@ -148,4 +148,4 @@ def import_rows(
 ) -> None:
     """The caller holds the site's lock, and made `found` under it."""
     if found.ready:
-        append(db, site, actor, sorted(found.ready, key=lambda entry: entry.at), now, imported=True)
+        submit_entries(db, None, site, actor, sorted(found.ready, key=lambda entry: entry.at), now)

@@ -15,10 +15,10 @@ from inspector.duties.load import load_state, lock_site
 from inspector.imports import cells
 from inspector.imports.cells import ImportPreview
 from inspector.imports.site_columns import COLUMNS
-from inspector.logbook.append import append
 from inspector.logbook.log_files import excuse_from_mail
 from inspector.logbook.search import STANDARD, searchable
 from inspector.logbook.sites import open_site
+from inspector.logbook.submit import submit_entries
 from inspector.models.actor import Actor
 from inspector.models.entries import ENTRY, Entry, PermitExtended, PermitIssued
 from inspector.models.parsing import validate
@@ -244,7 +244,7 @@ def import_rows(db: Session, actor: Actor, listed: Listed, now: datetime) -> Sit
         site = open_site(db, actor, listed.profile, now)
     known = {_mark(entry, site.zone) for entry in load_state(db, site, now).log.entries}
     if entries := [entry for entry in listed.entries if _mark(entry, site.zone) not in known]:
-        append(db, site, actor, entries, now, imported=True)
+        submit_entries(db, None, site, actor, entries, now)
     elif listed.site_id:
         return None
     if listed.note and actor.staff:

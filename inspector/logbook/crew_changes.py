@@ -11,6 +11,7 @@ from inspector.accounts.invitations import add_member, invite, remove_member
 from inspector.accounts.users import Person, add_user, claim_address, find_user
 from inspector.core.errors import Invalid
 from inspector.core.runtime import MailSender
+from inspector.logbook.append import Appended
 from inspector.models.actor import Actor
 from inspector.models.entries import PermitTransferred
 from inspector.models.tables import CrewTransfer, Member, Message, Site, User
@@ -49,7 +50,7 @@ def entitled(
     return former, permittees
 
 
-def named_permittees(state: SiteState) -> set[str]:
+def _named_permittees(state: SiteState) -> set[str]:
     return {paper.permittee_email for paper in state.of(PermitTransferred) if paper.permittee_email}
 
 
@@ -59,9 +60,19 @@ def crew_change(db: Session, site_id: str, before: SiteState, after: SiteState) 
     transfers = stored_transfers(db, site_id) if changed else ()
     (were, were_named), (are, are_named) = entitled(transfers, before), entitled(transfers, after)
     had, has = were.union(were_named), are.union(are_named)
-    known = had | named_permittees(before)
+    known = had | _named_permittees(before)
     invited = {email: name for email, name in are_named.items() if email not in known}
     return CrewChange(had - has, has - had - invited.keys(), invited)
+
+
+def update_crew(
+    db: Session, sender: MailSender, site: Site, actor: Actor, done: Appended, now: datetime
+) -> None:
+    """Undo or redo the crew changes of any transfer that was just corrected or voided."""
+    change = crew_change(db, site.id, done.before, done.after)
+    apply_crew_change(db, sender, site, actor, change, now)
+    for email in change.removed & _named_permittees(done.before):
+        _revoke_access(db, site, email, now)
 
 
 def apply_crew_change(
@@ -84,7 +95,7 @@ def apply_crew_change(
             invite(db, sender, actor, user, now, site)
 
 
-def shut_out(db: Session, site: Site, email: str, now: datetime) -> None:
+def _revoke_access(db: Session, site: Site, email: str, now: datetime) -> None:
     """End every way into a site's log that someone had through a mistaken transfer."""
     if (user := find_user(db, email)) is None:
         return

@@ -1,12 +1,13 @@
 """Follow the link from a closed record to its permitted site, and undo what a link carried."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
 from sqlmodel import Session, select
 
 from inspector.core.errors import Unavailable
 from inspector.duties.load import load_state, lock_site
-from inspector.logbook.append import Appended, append
+from inspector.logbook.append import Appended
 from inspector.logbook.sites import find_twin
 from inspector.models.actor import Actor
 from inspector.models.entries import RecordLinked, Void
@@ -27,8 +28,10 @@ def live_site(db: Session, site: Site, actor: Actor, now: datetime) -> Site:
     return (site.closed_at and find_twin(db, actor, site.profile)) or site
 
 
-def after_link_voided(db: Session, site: Site, actor: Actor, done: Appended, now: datetime) -> None:
-    """Void the start of work that a link carried, once the link is void or names another site."""
+def undo_voided_links(
+    db: Session, site: Site, actor: Actor, done: Appended, now: datetime
+) -> Iterator[tuple[Site, Void]]:
+    """Yield a void for the start of work that a withdrawn link carried, with its locked site."""
     standing = {(link.id, link.site_id) for link in done.after.of(RecordLinked)}
     for link in done.before.of(RecordLinked):
         note = db.get(StaffNote, link.id)
@@ -47,8 +50,7 @@ def after_link_voided(db: Session, site: Site, actor: Actor, done: Appended, now
         insert_once(db, undone)
         carried = load_state(db, permitted, now).history.versions_by_id.get(link.id)
         if carried and not carried.void:
-            void = Void(id=undone.id, kind="void", at=now, ref=link.id, note=why)
-            append(db, permitted, actor, [void], now)
+            yield permitted, Void(id=undone.id, kind="void", at=now, ref=link.id, note=why)
 
 
 def _lock_second_site(db: Session, held: Site, site_id: str) -> Site:

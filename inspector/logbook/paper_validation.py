@@ -130,14 +130,19 @@ def _final_stabilization(entry: ClosedOut, state: SiteState) -> Objections:
         yield "", f"A stop-work order is {status}. Lift it first."
 
 
+def may_cite(paper: type[Entry], duty: Duty) -> bool:
+    """Advice is no violation, so a notice of violation or a citation cannot name it."""
+    return not (duty.advisory and issubclass(paper, ViolationNotice | Citation))
+
+
 def duty_faults(entry: Entry, before: SiteState, duties: Sequence[Duty]) -> Iterator[FieldError]:
     field = "duty" if isinstance(entry, DutyWaived | WaiverRequested) else "duties"
     known = {duty.key for duty in duties}
     if entry.corrects in before.history.first_ids:
         known.update(duty_keys(before.history.versions_of(entry.corrects).latest))
-    advice = {duty.key: duty.label for duty in duties if duty.advisory}
+    advice = {duty.key: duty.label for duty in duties if not may_cite(type(entry), duty)}
     for key in duty_keys(entry):
-        if key in advice and isinstance(entry, ViolationNotice | Citation):
+        if key in advice:
             yield FieldError(field, f"{advice[key]} is advice, so it is no violation.", entry.id)
         if key not in known:
             yield FieldError(field, f"This site has no duty {key!r}.", entry.id)

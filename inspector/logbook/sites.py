@@ -3,7 +3,6 @@
 import re
 import secrets
 import uuid
-from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
@@ -13,12 +12,10 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.core.errors import NotFound
 from inspector.duties.refresh import refresh
-from inspector.logbook.append import append
 from inspector.logbook.chain import adopt_profile, seal
 from inspector.logbook.search import same_address, search_conditions, standard_words
 from inspector.models.actor import Actor
 from inspector.models.entries import SiteChanged
-from inspector.models.parsing import validate
 from inspector.models.site import SiteProfile
 from inspector.models.tables import Member, Site
 from inspector.rules.books.loader import rules_for
@@ -52,14 +49,6 @@ def open_site(db: Session, actor: Actor, profile: SiteProfile, now: datetime) ->
         db.add(Member(site_id=site.id, user_id=actor.id))
     refresh(db, site, now)
     return site
-
-
-def change_site(
-    db: Session, site: Site, actor: Actor, changes: Mapping[str, Any], now: datetime
-) -> None:
-    profile = validate(SiteProfile, {**site.profile_json, **changes})
-    if profile.model_dump() != site.profile.model_dump():
-        append(db, site, actor, [profile_entry(profile, now)], now)
 
 
 def visible_sites(actor: Actor, search: str = "") -> SelectOfScalar[Site]:

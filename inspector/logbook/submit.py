@@ -1,21 +1,20 @@
-"""Takes entries in, and queues in the same transaction the mail that they call for."""
+"""The one way into a site's log, and everything that follows from a new entry."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from typing import Any
 
 from sqlmodel import Session
 
 from inspector.core.runtime import MailSender
 from inspector.logbook.append import Appended, append
-from inspector.logbook.crew_changes import (
-    apply_crew_change,
-    crew_change,
-    named_permittees,
-    shut_out,
-)
-from inspector.logbook.linked_sites import after_link_voided
+from inspector.logbook.crew_changes import update_crew
+from inspector.logbook.linked_sites import undo_voided_links
+from inspector.logbook.sites import profile_entry
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry
+from inspector.models.parsing import validate
+from inspector.models.site import SiteProfile
 from inspector.models.tables import Site
 from inspector.notify.notices import mail_notices
 from inspector.notify.orders import mail_orders
@@ -24,21 +23,38 @@ from inspector.notify.papers import mail_papers
 
 def submit_entries(
     db: Session,
-    sender: MailSender,
+    sender: MailSender | None,
     site: Site,
     actor: Actor,
     entries: Sequence[Entry],
     now: datetime,
     sender_time: datetime | None = None,
 ) -> Appended:
-    done = append(db, site, actor, entries, now, sender_time)
-    after_link_voided(db, site, actor, done, now)
-    # The crew changes first, so that the mail goes to the right people.
-    crew = crew_change(db, site.id, done.before, done.after)
-    apply_crew_change(db, sender, site, actor, crew, now)
-    for email in crew.removed & named_permittees(done.before):
-        shut_out(db, site, email, now)
+    """Add entries to a locked site, all or none, and queue their mail in the same transaction.
+
+    With no `sender` they are imported history: each is marked so, and nobody is mailed.
+    """
+    done = append(db, site, actor, entries, now, sender_time, imported=sender is None)
+    if sender is None:
+        return done
+    for other_site, void in undo_voided_links(db, site, actor, done, now):
+        submit_entries(db, sender, other_site, actor, [void], now)
+    update_crew(db, sender, site, actor, done, now)  # First, so that the right people get the mail.
     mail_orders(db, sender, site, done)
     mail_notices(db, sender, site, done, now)
     mail_papers(db, sender, site, done, now)
     return done
+
+
+def change_site(
+    db: Session,
+    sender: MailSender,
+    site: Site,
+    actor: Actor,
+    changes: Mapping[str, Any],
+    now: datetime,
+) -> None:
+    """Submit a `site_changed` entry, unless the profile would stay the same."""
+    profile = validate(SiteProfile, {**site.profile_json, **changes})
+    if profile.model_dump() != site.profile.model_dump():
+        submit_entries(db, sender, site, actor, [profile_entry(profile, now)], now)

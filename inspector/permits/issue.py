@@ -9,11 +9,11 @@ from inspector.accounts.locks import advisory_lock
 from inspector.core.errors import FieldError, Forbidden, Invalid
 from inspector.core.runtime import MailSender, Runtime, utc_now
 from inspector.duties.load import load_state, lock_site
-from inspector.logbook.append import append
 from inspector.logbook.paper_headings import authority, next_number
 from inspector.logbook.photos import originals
 from inspector.logbook.photos.plans import PDF
-from inspector.logbook.sites import change_site, open_site
+from inspector.logbook.sites import open_site
+from inspector.logbook.submit import change_site, submit_entries
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry, GuaranteeHeld, Heading, PermitIssued, Plan
 from inspector.models.parsing import validate
@@ -77,7 +77,7 @@ def issue(
         lock_site(db, candidate.site.id)
         _, candidate = check_issuable(case, actor, chosen, confirm)
     now, (plan, files) = utc_now(), drawn
-    site = _site(case, actor, candidate, chosen.place, now)
+    site = _site(case, sender, actor, candidate, chosen.place, now)
     state = load_state(db, site, now)
     number = next_number(db, f"{SERIES[application.permit]}-{state.day(now).year}")
     permit = _permit(case, number, now)
@@ -93,7 +93,7 @@ def issue(
     for one in (file, *(files if adopted else ())):
         originals.attach_to_site(db, site.id, actor, one)
     entries += [plan.model_copy(update={"at": now})] if adopted else []
-    append(db, site, actor, entries, now)
+    submit_entries(db, sender, site, actor, entries, now)
     if case.applicant_can_act and (candidate is None or chosen.join):
         add_member(db, site, case.applicant, now)
     application.site_id, application.permit_number = site.id, number
@@ -114,7 +114,12 @@ def _details(answers: ApplicationAnswers) -> dict[str, Any]:
 
 
 def _site(
-    case: Case, actor: Actor, candidate: Candidate | None, place: Mapping[str, Any], now: datetime
+    case: Case,
+    sender: MailSender,
+    actor: Actor,
+    candidate: Candidate | None,
+    place: Mapping[str, Any],
+    now: datetime,
 ) -> Site:
     """A site that has a permit keeps its details. One that has none takes the application's."""
     details = _details(case.submitted)
@@ -122,7 +127,7 @@ def _site(
         return open_site(case.db, actor, validate(SiteProfile, details | dict(place)), now)
     site = candidate.site
     kept = site.profile.model_dump(exclude_none=True) if site.permitted_at else {"name": site.name}
-    change_site(case.db, site, actor, details | kept, now)
+    change_site(case.db, sender, site, actor, details | kept, now)
     return site
 
 

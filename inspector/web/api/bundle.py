@@ -20,8 +20,8 @@ from inspector.models.actor import Actor
 from inspector.models.tables import Installation, Site
 from inspector.models.values import FrozenModel, Moment
 from inspector.rules.clocks.findings import offered_deadline
-from inspector.rules.clocks.permits import PERMIT_NAMES
 from inspector.rules.duty_groups import DutyGroup, group_duties
+from inspector.rules.site.conditions import special_conditions
 from inspector.rules.site.priority_reasons import Weight
 from inspector.rules.site.requests import unanswered
 from inspector.rules.site.reviews import open_demands
@@ -89,7 +89,7 @@ def bundle_for(db: Session, site: Site, actor: Actor, now: datetime) -> SiteBund
         timezone=site.zone.key,
         closed=site.closed_at is not None,
         unknown_hours=site.unknown_hours,
-        conditions=_conditions(site_state),
+        conditions=special_conditions(site_state),
         duties=[_owed(line, site, actor, site_state) for line in lines],
         lists=choices(site_state, duties, for_city=actor.oversees),
         briefs=briefs(site_state, lines, for_city=actor.oversees),
@@ -135,15 +135,3 @@ def _city_offers(site: Site, site_state: SiteState) -> dict[str, str]:
     )
     visit_type = next((name for name, called in calls.items() if called), "routine")
     return {"visit_type": visit_type, "fix_by": deadline.isoformat()}
-
-
-def _conditions(site_state: SiteState) -> list[str]:
-    """Those of each permit's latest issue, and of its extensions and changes since."""
-    held: dict[str, list[str | None]] = {permit: [] for permit in PERMIT_NAMES}
-    for paper in site_state.entries:
-        if isinstance(paper, kinds.PermitIssued):
-            held[paper.permit] = [paper.special_conditions]
-        elif isinstance(paper, kinds.PermitExtended | kinds.ModificationApproved):
-            added = getattr(paper, "added_controls", None)
-            held[paper.permit] += [paper.special_conditions, added and f"Added controls: {added}"]
-    return [text for texts in held.values() for text in texts if text]

@@ -12,18 +12,18 @@ from inspector.core.runtime import utc_now
 from inspector.duties.load import load_state
 from inspector.duties.paths import draft_path, entry_path, site_path
 from inspector.enforcement import casework, order_drafts
+from inspector.enforcement.violations import evidence_of, grounds_for, open_violations
 from inspector.logbook.display.entry_fields import EntryFormatter
 from inspector.logbook.display.form_options import choices
 from inspector.logbook.forms import FORMS
 from inspector.logbook.paper_headings import unnumbered
+from inspector.logbook.paper_validation import may_cite
 from inspector.logbook.photos import originals
-from inspector.models.entries import Demand, Entry, Paper, ViolationNotice, WrittenWarning
+from inspector.models.entries import Demand, Entry, Paper, StopWork, ViolationNotice, WrittenWarning
 from inspector.models.parsing import validate
 from inspector.models.tables import OrderDraft
 from inspector.reports.letter_pdf import PaperCopy
 from inspector.rules.clocks.findings import offered_deadline
-from inspector.rules.duty import Duty
-from inspector.rules.duty_groups import group_duties
 from inspector.rules.site.priority_reasons import RECENT
 from inspector.rules.site_state import SiteState
 from inspector.web import context
@@ -47,30 +47,10 @@ from inspector.web.reports import printing
 blueprint = for_staff(Blueprint("orders", __name__, url_prefix="/sites/<site_id>"))
 MOST_PHOTOS_OFFERED = 24
 USUAL_DAYS_ALLOWED = 90
-PERMIT_CONDITIONS = ("weekly", "rain", "repair", "start_notice", "install_notice")
 
 
-def _violations() -> list[Duty]:
-    """Those that are still open."""
-    lines = group_duties(duty for duty in context.duties() if duty.closed is None)
-    citable = [line.duty for line in lines if line.citable(now())]
-    if not site_state().permits("erosion"):  # Nobody has accepted a permit's conditions.
-        return [duty for duty in citable if duty.name not in PERMIT_CONDITIONS]
-    return citable
-
-
-def _evidence(violations: list[Duty]) -> dict[str, Any]:
-    """What a new paper starts with: the violations, their photos, and those of open findings."""
-    causes = [site_state().by_id.get(duty.opened_by or "") for duty in violations if duty.subject]
-    causes += site_state().open_findings
-    return {
-        "duties": [duty.key for duty in violations],
-        "photos": [digest for cause in causes if cause for digest in cause.photos],
-    }
-
-
-def _offer_lapses(form: PaperForm, *, advice: bool = True) -> None:
-    barred = {duty.key for duty in context.duties() if duty.advisory and not advice}
+def _offer_lapses(form: PaperForm, paper: type[Entry]) -> None:
+    barred = {duty.key for duty in context.duties() if not may_cite(paper, duty)}
     form.duties.choices = [
         SelectChoice(lapse.id, lapse.detail or "")
         for lapse in choices(site_state(), context.duties(), for_city=True)["lapses"]
@@ -120,10 +100,11 @@ def violation(site_id: str) -> ResponseReturnValue:
 
 def _letter(model: type[Demand], kind: str) -> ResponseReturnValue:
     """A letter has no stored draft: its preview carries the form's fields."""
-    evidence, action = _evidence(_violations()), request.form.get("action")
+    evidence = evidence_of(site_state(), open_violations(site_state(), context.duties()))
+    action = request.form.get("action")
     deadline = offered_deadline(site_state().day(now()), site_state().rule("whitewater.finding"))
     form = LetterForm(**evidence, fix_by=deadline.isoformat())
-    _offer_lapses(form, advice=model is WrittenWarning)
+    _offer_lapses(form, model)
     _offer_photos(form, evidence["photos"])
     if form.is_valid_post() and action != "edit":
         with refusals_on(form):
@@ -161,10 +142,10 @@ def _issue(form: LetterForm, letter: Demand) -> ResponseReturnValue:
 
 
 def _offered_terms() -> dict[str, Any]:
-    violations = _violations()
-    grounds = ["conditions_not_met"] if violations else []
-    return _evidence(violations) | {
-        "grounds": ["no_permit"] if any(d.name == "no_permit" for d in violations) else grounds,
+    violations = open_violations(site_state(), context.duties())
+    return {
+        **evidence_of(site_state(), violations),
+        "grounds": grounds_for(violations),
         "allowed": "Installing and repairing erosion controls, and cleaning up sediment.",
         "parcel": site().profile.parcel,
         "owner": site().profile.owner_name,
@@ -173,7 +154,7 @@ def _offered_terms() -> dict[str, Any]:
 
 def _edit(terms: dict[str, Any], **known: Any) -> ResponseReturnValue:
     form = OrderForm(**terms, **known)
-    _offer_lapses(form)
+    _offer_lapses(form, StopWork)
     pictures = _offer_photos(form, terms.get("photos", ()))
     if form.is_valid_post():
         with refusals_on(form):

@@ -10,8 +10,8 @@ from inspector.core.errors import Invalid, Question, TooLarge
 from inspector.core.formatting import one_line
 from inspector.core.runtime import utc_now
 from inspector.imports.staging import staged
-from inspector.logbook.append import append
 from inspector.logbook.photos.originals import store_site_file
+from inspector.logbook.submit import submit_entries
 from inspector.models.values import zone_names
 from inspector.rain.files.options import AMOUNTS, UNITS, GaugeFileOptions
 from inspector.rain.files.read import read_gauge_file
@@ -19,7 +19,17 @@ from inspector.rain.uploads import Sent, Upload
 from inspector.reports.sheets import CSV, XLSX
 from inspector.tabular.dates import ORDERS
 from inspector.web.access import takes_a_table
-from inspector.web.context import actor, locked_site, now, query_text, read, runtime, site, write
+from inspector.web.context import (
+    actor,
+    locked_site,
+    mail_sender,
+    now,
+    query_text,
+    read,
+    runtime,
+    site,
+    write,
+)
 from inspector.web.forms.base import form_page, refusals_on
 from inspector.web.forms.table_upload import TableForm
 
@@ -91,6 +101,6 @@ def keep(site_id: str, sha256: str) -> ResponseReturnValue:
             upload = Upload(db, locked_site(db), sent, utc_now())
             if not upload.merge.adds_nothing:
                 upload.store_readings(db)
-                append(db, upload.site, actor(), [upload.entry], upload.now)
+                submit_entries(db, mail_sender(), upload.site, actor(), [upload.entry], upload.now)
     flash(f"{sent.name}: {upload.outcome}.")
     return redirect(url_for("rain.days", site_id=site_id))

@@ -15,10 +15,9 @@ from inspector.logbook.display.stormwater_steps import Milestone, stormwater_ste
 from inspector.logbook.forms import SHELLS
 from inspector.logbook.permissions import clocks_are_open_to
 from inspector.models.entries import ControlInstalled, ControlRemoved, Entry, RequestRefused
-from inspector.models.site import SQ_FT_PER_ACRE
-from inspector.rules.books.loader import STATE_BOOK
 from inspector.rules.duty_groups import group_duties
 from inspector.rules.rain.gaps import hours_in
+from inspector.rules.site.conditions import lacks_state_rules
 from inspector.rules.site.permits import controls_to_install
 from inspector.rules.site.requests import unanswered
 from inspector.rules.site.standing import standing_of_duty
@@ -99,7 +98,6 @@ def overview(site_id: str) -> ResponseReturnValue:
         stages=[(stage, _path_of(stage)) for stage in stormwater_steps(site_state())],
         may_place=profile.latitude is None and clocks_are_open_to(context.actor(), site_state()),
         profile=describe_profile(profile),
-        state_unchecked=(profile.disturbed_sq_ft or 0) >= SQ_FT_PER_ACRE
-        and STATE_BOOK not in profile.rulebooks,
+        state_unchecked=lacks_state_rules(profile),
         saved=next((row for row in rows() if row.hash == query_text("saved")), None),
     )

@@ -5,11 +5,20 @@ from flask.typing import ResponseReturnValue
 
 from inspector.core.calendar import day_of
 from inspector.logbook.permissions import clocks_are_open_to, has_entries
-from inspector.logbook.sites import change_site, find_twin, open_site
+from inspector.logbook.sites import find_twin, open_site
+from inspector.logbook.submit import change_site
 from inspector.models.parsing import validate
 from inspector.models.site import SiteProfile
 from inspector.models.tables import Installation
-from inspector.web.context import actor, installation, locked_site, now, site, site_state
+from inspector.web.context import (
+    actor,
+    installation,
+    locked_site,
+    mail_sender,
+    now,
+    site,
+    site_state,
+)
 from inspector.web.forms.base import form_page, saving
 from inspector.web.forms.repeats import claim_form
 from inspector.web.sites.forms import ClocksForm, DetailsForm, NewSiteForm
@@ -52,7 +61,7 @@ def details(site_id: str) -> ResponseReturnValue:
             locked = locked_site(db)
             form.check_unchanged(form.values_of(locked.profile))
             form.confirm(*form.area_questions(locked.profile))
-            change_site(db, locked, actor(), form.details(), now())
+            change_site(db, mail_sender(), locked, actor(), form.details(), now())
             return _saved(site_id, "The site's details are saved.")
     return form_page("sites/details.html", form)
 
@@ -75,7 +84,7 @@ def clocks(site_id: str) -> ResponseReturnValue:
                 locked.profile.calendars, today, keep_history=has_entries(site_state())
             )
             changes = {**form.place(locked.profile), "calendars": calendars}
-            change_site(db, locked, actor(), changes, now())
+            change_site(db, mail_sender(), locked, actor(), changes, now())
             return _saved(site_id, "The site's clock settings are saved.")
     return form_page(
         "sites/clocks.html", form, open_to_you=clocks_are_open_to(actor(), site_state())
