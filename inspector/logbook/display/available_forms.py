@@ -21,7 +21,7 @@ NEED_A_PERMIT = (
 FOR_EITHER_PERMIT = {*NEED_A_PERMIT, "notice"}
 
 
-def untimely(state: SiteState) -> set[str]:
+def unavailable_kinds(state: SiteState) -> set[str]:
     """The kinds that it is too early or too late for, close-out aside."""
     started, permitted = bool(state.start_of_work), bool(state.of(kinds.PermitIssued))
     stormwater = bool(state.permits("stormwater"))
@@ -48,12 +48,14 @@ def untimely(state: SiteState) -> set[str]:
     return {kind for kind, fits in timely.items() if not fits}
 
 
-def fitting(state: SiteState, lists: Lists) -> set[str]:
+def available_kinds(state: SiteState, lists: Lists) -> set[str]:
     """The kinds that are timely and have something to be about, close-out aside."""
-    return {kind for kind, form in FORMS.items() if _has_a_subject(form, lists)} - untimely(state)
+    return {
+        kind for kind, form in FORMS.items() if _has_a_subject(form, lists)
+    } - unavailable_kinds(state)
 
 
-def ended(state: SiteState) -> set[str]:
+def kinds_ended_by_closing(state: SiteState) -> set[str]:
     """The kinds that fit a closed site only if they are dated before it closed."""
     if state.close_out is None:
         return set()

@@ -51,7 +51,7 @@ class Option(FrozenModel):
 Lists = dict[str, list[Option]]
 
 
-def choices(state: SiteState, duties: Sequence[Duty], *, for_city: bool) -> Lists:
+def option_lists(state: SiteState, duties: Sequence[Duty], *, for_city: bool) -> Lists:
     """By the name that a field gives as its `source`."""
     lists = _ground(state) | {
         "orders": _options(state, state.of(kinds.StopWork), state.orders_in_force),

@@ -10,10 +10,10 @@ from inspector.duties.cache import all_duties
 from inspector.duties.load import load_state
 from inspector.duties.paths import closing_kinds, settling_path
 from inspector.duties.priority import reasons_of
-from inspector.logbook.display.available_forms import untimely
+from inspector.logbook.display.available_forms import unavailable_kinds
 from inspector.logbook.display.first_steps import start_violations
 from inspector.logbook.display.form_context import Brief, briefs
-from inspector.logbook.display.form_options import Option, choices
+from inspector.logbook.display.form_options import Option, option_lists
 from inspector.logbook.forms import FORMS
 from inspector.models import entries as kinds
 from inspector.models.actor import Actor
@@ -91,12 +91,12 @@ def bundle_for(db: Session, site: Site, actor: Actor, now: datetime) -> SiteBund
         unknown_hours=site.unknown_hours,
         conditions=special_conditions(site_state),
         duties=[_owed(line, site, actor, site_state) for line in lines],
-        lists=choices(site_state, duties, for_city=actor.oversees),
+        lists=option_lists(site_state, duties, for_city=actor.oversees),
         briefs=briefs(site_state, lines, for_city=actor.oversees),
         start_violations=start_violations(site_state),
         practices_source=Installation.of(db).city.practices_source,
         offers=_offers(site_state, lines) | (_city_offers(site, site_state) if actor.staff else {}),
-        untimely=sorted(untimely(site_state)),
+        untimely=sorted(unavailable_kinds(site_state)),
         plan=PlanSheets(name=plan.name, file=plan.file, sheets=plan.sheets) if plan else None,
         pins={pin.ref: Spot(sheet=pin.sheet, x=pin.x, y=pin.y) for pin in site_state.of(kinds.Pin)},
     )

@@ -14,7 +14,7 @@ from inspector.duties.paths import draft_path, entry_path, site_path
 from inspector.enforcement import casework, order_drafts
 from inspector.enforcement.violations import evidence_of, grounds_for, open_violations
 from inspector.logbook.display.entry_fields import EntryFormatter
-from inspector.logbook.display.form_options import choices
+from inspector.logbook.display.form_options import option_lists
 from inspector.logbook.forms import FORMS
 from inspector.logbook.paper_headings import unnumbered
 from inspector.logbook.paper_validation import may_cite
@@ -53,7 +53,7 @@ def _offer_lapses(form: PaperForm, paper: type[Entry]) -> None:
     barred = {duty.key for duty in context.duties() if not may_cite(paper, duty)}
     form.duties.choices = [
         SelectChoice(lapse.id, lapse.detail or "")
-        for lapse in choices(site_state(), context.duties(), for_city=True)["lapses"]
+        for lapse in option_lists(site_state(), context.duties(), for_city=True)["lapses"]
         if lapse.id not in barred and (lapse.open or lapse.id in (form.duties.data or ()))
     ]
 

@@ -11,8 +11,8 @@ from flask.typing import ResponseReturnValue
 from inspector.core.errors import NotFound
 from inspector.duties.paths import site_path
 from inspector.logbook import forms
-from inspector.logbook.display.available_forms import ended, fitting
-from inspector.logbook.display.form_options import choices
+from inspector.logbook.display.available_forms import available_kinds, kinds_ended_by_closing
+from inspector.logbook.display.form_options import option_lists
 from inspector.logbook.forms.site import CAUSES, GAUGE_ON_INSPECTION
 from inspector.logbook.photos.imaging import SIGNATURES
 from inspector.logbook.photos.originals import PHOTO_LIMIT
@@ -23,8 +23,10 @@ blueprint = Blueprint("record", __name__)
 
 @blueprint.get("/sites/<site_id>/record")
 def menu(site_id: str) -> ResponseReturnValue:
-    kinds = fitting(site_state(), choices(site_state(), duties(), for_city=actor().oversees))
-    over = kinds & ended(site_state())
+    kinds = available_kinds(
+        site_state(), option_lists(site_state(), duties(), for_city=actor().oversees)
+    )
+    over = kinds & kinds_ended_by_closing(site_state())
     return render_template(
         "logbook/menu.html",
         groups=forms.menu(actor(), kinds - over),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from inspector.duties.paths import form_path
-from inspector.logbook.display.form_options import choices
+from inspector.logbook.display.form_options import option_lists
 from inspector.logbook.forms import FORMS, offered
 from inspector.models.entries import (
     KINDS,
@@ -54,7 +54,7 @@ def _open_to_anyone(entry: Entry) -> Iterator[tuple[str, dict[str, str]]]:
             else []
         )
         yield from (("stay_ended", {"ref": stay.id}) for stay in stays if stay.ref == entry.id)
-    lists = choices(site_state(), duties(), for_city=actor().oversees)
+    lists = option_lists(site_state(), duties(), for_city=actor().oversees)
     for kind, form in FORMS.items():
         model = KINDS[kind]
         if issubclass(model, FollowUp) and subject.kind in model.follows and kind != entry.kind:

@@ -9,7 +9,7 @@ from inspector.duties.changes import load_changes, withdrawn
 from inspector.duties.paths import form_path
 from inspector.duties.unknown_rain import recent_unknown_spans
 from inspector.logbook.display.first_steps import first_steps
-from inspector.logbook.display.form_options import Option, choices
+from inspector.logbook.display.form_options import Option, option_lists
 from inspector.logbook.display.site_profile import describe_profile
 from inspector.logbook.display.stormwater_steps import Milestone, stormwater_steps
 from inspector.logbook.forms import SHELLS
@@ -41,7 +41,7 @@ def _unacknowledged() -> list[Option]:
     """For the crew. An order in force has a banner of its own."""
     if context.actor().oversees or site_state().close_out:
         return []
-    papers = choices(site_state(), [], for_city=False)["unacknowledged"]
+    papers = option_lists(site_state(), [], for_city=False)["unacknowledged"]
     return [
         paper for paper in papers if paper.open and site_state().by_id[paper.id].kind != "stop_work"
     ]
