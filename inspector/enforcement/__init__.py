@@ -1,1 +1,1 @@
-"""The city's actions."""
+"""The city's enforcement: notes, letters, stop-work orders, links and transfers."""

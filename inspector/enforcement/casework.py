@@ -1,4 +1,4 @@
-"""What staff keep beside a site's log, and the changes of hands. Callers hold the site's lock."""
+"""Staff notes, letters, and linking an unpermitted site. Callers hold the site's lock."""
 
 from datetime import datetime
 
@@ -58,7 +58,7 @@ def repeat_questions(kind: str, state: SiteState) -> list[str]:
 def issue_letter(
     db: Session, sender: MailSender, site: Site, actor: Actor, letter: Demand, now: datetime
 ) -> None:
-    """A second tap issues nothing more. Other words under the same id are refused, not lost."""
+    """Issue a warning or notice once. The same id with different text is refused."""
     issued = load_state(db, site, now).history.versions_by_id.get(letter.id)
     if issued is None:
         submit_entries(db, sender, site, actor, [letter.model_copy(update={"at": now})], now)
@@ -69,7 +69,7 @@ def issue_letter(
 def link_record(
     db: Session, sender: MailSender, old: Site, permitted: Site, actor: Actor, now: datetime
 ) -> None:
-    """Closes a site that had no permit, and carries its start of work to the permitted site."""
+    """Close a site that had no permit, and copy its start of work to the permitted site."""
     ours, theirs = load_state(db, old, now), load_state(db, permitted, now)
     if any(link.site_id == permitted.id for link in ours.of(RecordLinked)):
         return

@@ -51,7 +51,7 @@ def save_draft(
     terms: Mapping[str, Any],
     now: datetime,
 ) -> None:
-    """`version` is the one that the form was opened on: 0 for a new draft."""
+    """Create or update a draft. `version` is the one that the form showed: 0 for a new draft."""
     if db.get(OrderDraft, draft_id) is None:
         draft = OrderDraft(
             id=draft_id,
@@ -103,7 +103,7 @@ def sign_draft(
     version: int,
     now: datetime,
 ) -> bool:
-    """False if it was signed already: by a first tap, or by another designee."""
+    """Issue the order. Return False if it was already signed."""
     if draft.state == "issued":
         return False
     _still_as_seen(draft, version)

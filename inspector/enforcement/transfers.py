@@ -26,7 +26,7 @@ def transfer(
     *,
     keep_crew: bool,
 ) -> None:
-    """The caller holds the site's lock. The former crew is mailed before it leaves."""
+    """Record a transfer on a locked site, mail the former crew, then change the crew."""
     state = load_state(db, site, paper.at)
     if sent := state.history.versions_by_id.get(paper.id):
         if sent.versions[0].model_dump(include=TERMS) != paper.model_dump(include=TERMS):

@@ -1,1 +1,1 @@
-"""The one way into a site's log, and its photos."""
+"""A site's append-only log. `submit.submit_entries` is the one way to add to it."""

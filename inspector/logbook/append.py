@@ -1,4 +1,4 @@
-"""The write path. Forms, phones and the API all come through `append`."""
+"""Validates entries, seals them into the hash chain and refreshes duties, for `submit`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ from inspector.rules.site_state import SiteState
 
 @dataclass(frozen=True)
 class Appended:
-    """`rows` is the receipt: the same for a retry, which adds nothing."""
+    """The result of an append. `rows` is the receipt, which a retry gets again."""
 
     rows: list[SealedRow]
     added: bool
@@ -36,14 +36,14 @@ class Appended:
 
 @dataclass(frozen=True)
 class Planned:
-    """What appending some entries would add. `after` has the new ones, but not the implied."""
+    """What appending some entries would add. `after` has the new ones, but not the derived."""
 
     new: list[Entry]
-    implied: list[tuple[str, Entry]]  # Each with the id of the new entry that calls for it.
+    derived: list[tuple[str, Entry]]  # Each with the id of the new entry that calls for it.
     parts: PartChanges
     before: SiteState
     after: SiteState
-    duties: Sequence[Duty] = ()  # As they stand, if a new entry names any.
+    duties: Sequence[Duty] = ()  # The site's duties, loaded only if a new entry cites one.
 
 
 def plan(
@@ -80,7 +80,7 @@ def append(
     *,
     imported: bool = False,
 ) -> Appended:
-    """Adds one visit's entries to a locked site, all or none, and refreshes its duties."""
+    """Add one request's entries to a locked site, all or none, and refresh its duties."""
     rows = list(load_rows(db, site.id))
     now = not_before_last_receipt(now, rows)
     planned = plan(db, site, actor, entries, rows, now)
@@ -93,7 +93,7 @@ def append(
         heading = None if imported else heading_for(db, entry, actor, before, planned.duties)
         stamp = {"sender_time": sender_time, "imported_by": actor.name if imported else None}
         rows.append(seal(db, site, entry, actor, now, heading=heading, **stamp))
-    rows += [seal(db, site, e, actor, now, implied_by=cause) for cause, e in planned.implied]
+    rows += [seal(db, site, e, actor, now, implied_by=cause) for cause, e in planned.derived]
     added = entries_of(rows[len(stored) + 1 :])
     checkpoint = (
         site.checkpoint if site.checkpoint and keeps_checkpoint(added, site.checkpoint) else None
@@ -120,5 +120,5 @@ def _receipt(entries: Sequence[Entry], rows: Sequence[SealedRow]) -> list[Sealed
     known = {row.entry_id: row for row in rows}
     sent = {entry.id: known[entry.id] for entry in entries}
     later = rows[min(row.seq for row in sent.values()) :]
-    implied = [r for r in later if r.entry_id not in sent and r.record.implied_by in sent]
-    return [*sent.values(), *implied]
+    derived = [r for r in later if r.entry_id not in sent and r.record.implied_by in sent]
+    return [*sent.values(), *derived]

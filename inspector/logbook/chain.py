@@ -18,13 +18,13 @@ from inspector.models.tables import EntryRow, Site
 
 
 class BrokenChain(Exception):
-    """Names the first thing wrong."""
+    """A chain failed verification. The message names the first bad record."""
 
 
 def seal(
     db: Session, site: Site, entry: Entry, actor: Actor, received: datetime, **stamp: Any
 ) -> SealedRow:
-    """Adds an entry to a locked site's chain. `stamp` overrides the record's other fields."""
+    """Add an entry to a locked site's chain. `stamp` overrides the record's other fields."""
     fields = {"author": actor.name, "account": actor.id, "side": actor.side, **stamp}
     record = Record(
         site=site.chain_id,
@@ -59,7 +59,7 @@ def adopt_profile(site: Site, profile: SiteProfile) -> None:
 
 
 def verify(links: Sequence[Link]) -> list[Record]:
-    """The records of an intact chain. Hashes are checked against the stored text as it is."""
+    """Return a chain's records, or raise BrokenChain. Each hash covers the exact stored text."""
     records: list[Record] = []
     previous = NO_HASH
     for seq, link in enumerate(links):
@@ -78,7 +78,7 @@ def verify(links: Sequence[Link]) -> list[Record]:
 
 
 def verify_log(log: LogFile) -> list[Record]:
-    """The records of a log file whose chain is intact, and whose entries are those sealed in it."""
+    """Verify a log file's chain, and that its listed entries and site match the sealed ones."""
     records = verify(log.chain)
     if not records or not isinstance(records[0].entry, SiteChanged):
         raise BrokenChain("it has no opening record")

@@ -21,7 +21,7 @@ from inspector.rules.site_state import SiteState
 
 @dataclass(frozen=True)
 class CrewChange:
-    """By email address. An invited person maps to the name that the transfer gives."""
+    """The email addresses to remove, restore and invite. `invited` maps each to a name."""
 
     removed: set[str]
     restored: set[str]

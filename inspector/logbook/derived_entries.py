@@ -1,4 +1,4 @@
-"""Entries that others call for, added here so that every client gets them."""
+"""Entries that the server derives from submitted ones, so that forms and the API agree."""
 
 import uuid
 from collections.abc import Iterator, Sequence
@@ -33,7 +33,7 @@ PERMITTEE = {"permittee_name", "permittee_email"}
 def derive_entries(
     new: Sequence[Entry], rows: Sequence[SealedRow], state: SiteState, parts: PartChanges
 ) -> list[tuple[str, Entry]]:
-    """Return each with the id of the new entry that caused it. `facts` include the new ones."""
+    """Return (id of its cause, entry) for each derived entry. `state` includes the new ones."""
     causes = {state.history.first_ids[entry.amends or entry.id]: entry.id for entry in new}
     found = [*_amended_parts(parts, state), *_found_again(new, rows, state, parts)]
     for first_id, cause in causes.items():
@@ -68,7 +68,7 @@ def _amended_parts(parts: PartChanges, state: SiteState) -> Iterator[tuple[str, 
 def _found_again(
     new: Sequence[Entry], rows: Sequence[SealedRow], state: SiteState, parts: PartChanges
 ) -> Iterator[tuple[str, Entry]]:
-    """A stored visit's failed check gets its own defect if the one that it named has now ended."""
+    """Yield a defect for each stored failed check whose defect was just voided or repaired."""
     first_ids = state.history.first_ids
     ended = {first_ids[e.ref]: e.id for e in new if isinstance(e, Void | Repair | Cleanup)}
     if not ended:
@@ -103,7 +103,7 @@ def _correction(entry: Entry, fields: dict[str, Any], cause: str) -> Entry:
 def _dated_when_sent(
     entry_versions: EntryVersions, cause: str, state: SiteState
 ) -> Iterator[Entry]:
-    """The city has an emailed notice from when it is emailed, whatever time was typed."""
+    """Yield a correction that dates an emailed notice when it was sent, if it was dated earlier."""
     sent = next(v.received for v in entry_versions.versions if isinstance(v, Notice) and v.send)
     notice = state.by_id[entry_versions.id]
     if sent and sent - notice.at > CLOCK_SKEW:
@@ -120,7 +120,7 @@ def _permittee(
     rows: Sequence[SealedRow],
     state: SiteState,
 ) -> dict[str, Any] | None:
-    """The latest transfer names the permittee. Its void brings back the one before it."""
+    """Return the site's new permittee: the latest transfer's, or after a void the earlier one."""
     named = transfer.model_dump(include=PERMITTEE)
     if entry_versions.void and named == state.log.site.model_dump(include=PERMITTEE):
         earlier = takewhile(lambda row: row.entry_id != entry_versions.id, rows)
@@ -130,7 +130,7 @@ def _permittee(
 
 
 def _undone(row: SealedRow, state: SiteState) -> bool:
-    """Whether it followed from a void, or from an entry that is now void."""
+    """Return whether a record was derived from a void, or from an entry that is now void."""
     if row.record.implied_by is None:
         return False
     cause = state.history.versions_of(row.record.implied_by)
@@ -177,7 +177,7 @@ def _finding(check: Check, visit: Round, seed: str) -> dict[str, Any]:
 
 
 def _names_an_open_one(check: Check, visit: Round, sent: set[str], state: SiteState) -> bool:
-    """A phone's copy may still show a defect that has since been voided or repaired."""
+    """Return whether a check's `found` was still open. A phone's copy may be out of date."""
     found = state.by_id.get(check.found or "")
     if found is None or found.id in sent or found.visit == visit.id:
         return found is not None

@@ -62,7 +62,7 @@ def export_log(db: Session, site: Site, now: datetime, rows: Sequence[SealedRow]
 
 
 def _in_full(rules: CityRules) -> CityRules:
-    """With the calendar that ships written out, so that a reader need not know it."""
+    """Return the rules with the default calendar written out, so that a file stands alone."""
     calendars = dict.fromkeys((Calendar(), *rules.calendars))
     return CityRules.model_validate(
         rules.model_copy(update={"calendars": tuple(calendars)}).model_dump()
@@ -126,7 +126,7 @@ def import_log(db: Session, log: LogFile, importer: str, now: datetime) -> Impor
 
 
 def excuse_from_mail(db: Session, site: Site, now: datetime) -> None:
-    """Nobody is mailed about the lapses that a site came in with."""
+    """Suppress reminders of the duties that were already overdue when a site was imported."""
     duties = unclosed_duties(db, [site.id], now)[site.id]
     site.imported_lapses = [duty.key for duty in duties if duty.status == "overdue"]
 

@@ -19,7 +19,7 @@ from inspector.rules.site_state import SiteState
 def heading_for(
     db: Session, entry: Entry, actor: Actor, state: SiteState, duties: Sequence[Duty]
 ) -> Heading | None:
-    """`facts` are those from before the entry. A correction keeps its paper's heading."""
+    """Return a paper's heading, from the `state` before it. A correction keeps the original's."""
     if not (isinstance(entry, Paper) and actor.staff):
         return None
     heading = unnumbered(db, entry, actor, state, duties)
@@ -79,7 +79,7 @@ def _wording(paper: Paper, city: CitySettings) -> tuple[tuple[str, str], ...]:
 
 
 def next_number(db: Session, series: str) -> str:
-    """The table's key decides between two writers. One that rolls back leaves no gap."""
+    """Take a series' next number. The primary key settles a race, and a rollback leaves no gap."""
     highest = select(func.max(PaperNumber.serial)).where(PaperNumber.series == series)
     serial = (db.exec(highest).one() or 0) + 1
     while not insert_once(db, PaperNumber(series=series, serial=serial)):
@@ -88,7 +88,7 @@ def next_number(db: Session, series: str) -> str:
 
 
 def reserve_numbers(db: Session, entries: Sequence[Entry]) -> None:
-    """A number that was imported or typed in is never given to another."""
+    """Reserve the numbers of imported or typed-in papers, so that none is given out again."""
     for entry in entries:
         if found := re.fullmatch(r"([A-Z]+-\d{4})-(\d{1,6})", number_of(entry) or "", re.ASCII):
             insert_once(db, PaperNumber(series=found[1], serial=int(found[2])))

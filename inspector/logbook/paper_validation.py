@@ -1,4 +1,4 @@
-"""What the city's entries, and the requests for them, must satisfy."""
+"""Validates the city's papers, and the permittee's requests for them."""
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -114,7 +114,7 @@ def _extends(
 
 
 def _final_stabilization(entry: ClosedOut, state: SiteState) -> Objections:
-    """The log format allows a bare close-out. One that gives its grounds must bear them out."""
+    """Validate a close-out's grounds, if it gives any: the log format allows one with none."""
     thin = entry.cover_percent is not None and entry.cover_percent < FINAL_COVER_PERCENT
     if entry.basis == "equivalent" and not (entry.equivalent or "").strip():
         yield "equivalent", "Say what the equivalent measures are."

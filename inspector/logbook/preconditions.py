@@ -40,7 +40,7 @@ def _not_yet_followed(entry: FollowUp, state: SiteState) -> Entry | None:
 
 
 def _not_yet_fixed(fix: FollowUp, state: SiteState) -> Entry | None:
-    """An earlier repair that arrives later is news, and so is another report to the city."""
+    """Allow a repair dated before the logged one, and any further report on a city finding."""
     if fix.visit:  # A whole inspection must not wait because a colleague logged the repair too.
         return None
     thing = state.by_id.get(fix.ref)
@@ -186,7 +186,7 @@ def precondition_faults(
 def _unmet(
     entry: Entry, later: Sequence[Entry], before: SiteState, after: SiteState
 ) -> Iterator[tuple[str, str]]:
-    """A correction is checked only if it turns the entry to another subject."""
+    """Yield (field, problem) for each unmet need. A correction has none unless its `ref` changes."""
     was, history = before.by_id.get(entry.id), after.history
     named = _subjects(entry) - _subjects(was)
     seen = {("ref", entry.based_on)} if _is_review(entry, was, after) else ()
@@ -204,7 +204,7 @@ def _is_review(entry: Entry, was: Entry | None, state: SiteState) -> bool:
 
 
 def _subjects(entry: Entry | None) -> set[tuple[str, str]]:
-    """What an entry acts on. A whole visit is not held up because one line names a void entry."""
+    """Return (field, id) for what an entry acts on. A visit's parts are exempt, so it can be sent."""
     if entry is None or isinstance(entry, kinds.Void) or entry.visit:
         return set()
     return {(name, ref) for name, ref, _ in entry.links() if name in ("ref", "refs")}

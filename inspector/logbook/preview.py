@@ -37,16 +37,16 @@ class Preview(FrozenModel):
 def preview(
     db: Session, site: Site, actor: Actor, entries: Sequence[Entry], now: datetime
 ) -> Preview:
-    """Raises what recording the entries would raise."""
+    """Describe the effects of some entries. Raise the errors that submitting them would."""
     rows = load_rows(db, site.id)
     now = not_before_last_receipt(now, rows)
     planned = plan(db, site, actor, entries, rows, now)
-    implied = [entry.stamped(received=now, side=actor.side) for _, entry in planned.implied]
+    derived = [entry.stamped(received=now, side=actor.side) for _, entry in planned.derived]
     log = load_log(db, site, now, planned.before.log.entries)
     before = SiteState(log, now, stored=True)
-    after = SiteState(log.model_copy(update={"entries": planned.after.log.entries + implied}), now)
+    after = SiteState(log.model_copy(update={"entries": planned.after.log.entries + derived}), now)
     was, will_be = (
-        {line.key: line for line in group_duties(duties_of(state))} for state in (before, after)
+        {group.key: group for group in group_duties(duties_of(state))} for state in (before, after)
     )
     amends = any(entry.amends for entry in planned.new)
     changes = [*_terms(planned), *(_duty_changes(was, will_be, after) if amends else ())]
@@ -54,9 +54,9 @@ def preview(
     changes += _crew(db, site, before, after)
     questions = [*_repeats(planned), *_replaced_permits(planned)]
     questions += [
-        f"This makes a violation at once: {line.duty.label}."
-        for key, line in will_be.items()
-        if line.citable(now) and not (key in was and was[key].citable(now))
+        f"This makes a violation at once: {group.duty.label}."
+        for key, group in will_be.items()
+        if group.citable(now) and not (key in was and was[key].citable(now))
     ]
     return Preview(changes=list(dict.fromkeys(changes)), questions=questions)
 
@@ -81,7 +81,7 @@ def _terms(planned: Planned) -> Iterator[str]:
 def _parts(planned: Planned, after: SiteState) -> Iterator[str]:
     state, parts = planned.after, planned.parts
     moved = []
-    for entry in [*planned.new[1:], *(entry for _, entry in planned.implied)]:
+    for entry in [*planned.new[1:], *(entry for _, entry in planned.derived)]:
         if entry.amends:
             old = state.history.versions_of(entry.amends).versions[0]
             old = planned.before.by_id.get(old.id, old)
@@ -125,9 +125,9 @@ def _crew(db: Session, site: Site, before: SiteState, after: SiteState) -> Itera
 def _duty_changes(
     was: dict[str, DutyGroup], will_be: dict[str, DutyGroup], state: SiteState
 ) -> list[str]:
-    def owed(lines: dict[str, DutyGroup]) -> dict[object, Duty]:
-        """The weekly and idle clocks go on under a new key when their last entry changes."""
-        duties = ((key, line.duty) for key, line in lines.items() if line.duty.closed is None)
+    def owed(groups: dict[str, DutyGroup]) -> dict[object, Duty]:
+        """Key unclosed duties so that a restarted weekly or idle clock counts as the same one."""
+        duties = ((key, group.duty) for key, group in groups.items() if group.duty.closed is None)
         return {(d.name, d.subject) if d.name in ("weekly", "idle") else k: d for k, d in duties}
 
     before, after = owed(was), owed(will_be)
@@ -142,7 +142,7 @@ def _duty_changes(
 
 
 def _repeats(planned: Planned) -> Iterator[str]:
-    """The city's entries are counted and mailed, so the same one twice in a day is queried."""
+    """Yield a question for each city entry that repeats one of the last 24 hours."""
     for entry in planned.new:
         if entry.amends is None and entry.recorded_by in (RecordedBy.STAFF, RecordedBy.DESIGNEE):
             terms = set(type(entry).model_fields) - {*Entry.model_fields, "heading"} | {"note"}

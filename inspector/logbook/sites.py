@@ -1,4 +1,4 @@
-"""Opening a site, changing its profile, and finding the sites that someone may see."""
+"""Opening a site, and finding the sites that someone may see."""
 
 import re
 import secrets
@@ -28,7 +28,7 @@ _OWN = _ANY.join(Member).where(Member.user_id == bindparam("user"))
 
 
 def blank_site(db: Session, profile: SiteProfile, now: datetime) -> Site:
-    """A site with no chain yet."""
+    """Create a site's row, with an empty chain."""
     rules_for(profile.rulebooks)
     site_id = "".join(secrets.choice(ID_LETTERS) for _ in range(10))
     site = Site(id=site_id, chain_id=site_id, created=now)
@@ -72,7 +72,7 @@ def find_twin(db: Session, actor: Actor, profile: SiteProfile) -> Site | None:
 
 
 def find_site(db: Session, actor: Actor, site_id: str) -> Site:
-    """Somebody else's site looks the same as none at all."""
+    """Return a site that the actor may see. Any other is NotFound, so that ids reveal nothing."""
     query, named = _ANY if actor.oversees else _OWN, {"site": site_id, "user": actor.id}
     site = db.exec(query, params=named).first() if re.fullmatch(r"\w{1,32}", site_id) else None
     if site is None:

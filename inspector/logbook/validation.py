@@ -1,4 +1,4 @@
-"""What new entries must satisfy beyond their shape."""
+"""Validates new entries against the log. Their fields' types are checked by their models."""
 
 from collections.abc import Iterator, Sequence
 
@@ -76,7 +76,7 @@ def _faults(entry: Entry, before: SiteState, after: SiteState) -> Iterator[Field
 
 
 def _impossible(entry: Entry, was: Entry | None, state: SiteState) -> Objections:
-    """`was` is the version that a correction replaces."""
+    """Yield (field, problem) for impossible values. `was` is the version being corrected."""
     if isinstance(entry, Gauge) and (entry.inches or 0) > MOST_INCHES:
         yield "inches", f"No gauge holds over {MOST_INCHES} in. Check the decimal point."
     if isinstance(entry, ControlInstalled) and _name_is_taken(entry, was, state):
@@ -121,7 +121,7 @@ def _after_close_out(entry: Entry, counted: Entry, state: SiteState) -> Iterator
 
 
 def _out_of_order(state: SiteState) -> dict[tuple[str, str], tuple[Entry, Entry]]:
-    """Each follow-up that is dated before its cause, and so closes nothing, with that cause."""
+    """Return each follow-up that is dated before its cause, paired with that cause."""
     return {
         (entry.id, cause.id): (entry, cause)
         for entry in state.entries

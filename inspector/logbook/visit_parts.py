@@ -55,16 +55,16 @@ def is_about(check: Check, entry: Entry) -> bool:
 
 @dataclass
 class PartChanges:
-    """By each part's id. `causes` names the new entry that calls for its change."""
+    """The parts to void, correct and keep, by id. `causes` gives the new entry behind each."""
 
     voided: set[str] = field(default_factory=set)
     corrected: dict[str, dict[str, Any]] = field(default_factory=dict)
-    kept: dict[str, str] = field(default_factory=dict)  # Why it stays as it is.
+    kept: dict[str, str] = field(default_factory=dict)  # The id of the entry that holds each.
     causes: dict[str, str] = field(default_factory=dict)
 
 
 class VisitParts:
-    """`facts` include the `new` entries, and `rows` are the stored ones."""
+    """Works out `PartChanges`. `state` includes the `new` entries; `rows` are the stored ones."""
 
     def __init__(
         self, new: Sequence[Entry], rows: Sequence[SealedRow], state: SiteState, actor: Actor
@@ -101,7 +101,7 @@ class VisitParts:
         return changes
 
     def _came_with(self, entry: Entry, visit: EntryVersions) -> bool:
-        """A program may leave `visit` out, and a sweeping's clean-ups cannot name one."""
+        """Return whether an entry with no `visit` was sent with this one, and belongs to it."""
         if not isinstance(entry, Defect | Sediment | Cleanup | Repair):
             return False
         first = self.history.versions_by_id[entry.id].versions[0]
@@ -227,7 +227,7 @@ class VisitParts:
                     yield from (pair for pair in pairs if pair[0] in moves)
 
     def _new_place(self, part: Entry, visit: EntryVersions) -> dict[str, Any]:
-        """A defect follows its check to another control, or to other numbers of like controls."""
+        """Return the fields to correct in a defect whose check now names another control or units."""
         if not isinstance(part, Defect):
             return {}
         was, check = (
@@ -250,6 +250,6 @@ def causes_of(entry: Entry) -> Sequence[str]:
 
 
 def _needs_fix(other: Entry, fix: FollowUp, changes: PartChanges) -> bool:
-    """A kept defect keeps its on-the-spot repair, and a repair that the city judged stays."""
+    """Return whether `other` needs a repair to stay: it is its kept defect, or a review of it."""
     judged = isinstance(other, FixAccepted | FixRejected) and other.ref == fix.ref
     return (other.id == fix.ref and other.id in changes.kept) or (judged and other.at >= fix.at)
