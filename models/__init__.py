@@ -1,1 +1,1 @@
-"""The shapes of the data: entry kinds, the log file, tables and migrations."""
+"""Data models: entry kinds, the log file, tables and migrations."""

@@ -17,12 +17,12 @@ class Actor:
 
     @property
     def stands_in_for_city(self) -> bool:
-        """With no city in the product, an admin records the city's papers as received."""
+        """Return True for an admin where there are no city staff: they record the city's papers."""
         return self.admin and not self.has_city
 
     @property
     def oversees(self) -> bool:
-        """Sees every site, and may change what moves its clocks."""
+        """Return whether the actor sees every site and may change its clock settings."""
         return self.staff or self.stands_in_for_city
 
     @property
@@ -38,6 +38,6 @@ class Actor:
         }[KINDS[kind].recorded_by]
 
     def may_amend(self, kind: str, side: str) -> bool:
-        """Correcting or voiding takes the power to have made the entry, on the side that did."""
+        """Return whether the actor may correct or void an entry of this kind, made by this side."""
         final = kind in ("void", "site_changed")
         return not final and self.may_record(kind) and (side == self.side or not self.has_city)

@@ -1,4 +1,4 @@
-"""What a town sets for itself."""
+"""The settings that each city chooses for itself."""
 
 from functools import lru_cache
 from zoneinfo import ZoneInfo
@@ -15,14 +15,14 @@ class CitySettings(FrozenModel):
     rulebook_title: Text | None = None
     practices_source: Name = "section 2.01 B of the city's requirements"
     order_basis: Note | None = "Whitewater requirements, 5.01 definitions 11 and 50"
-    # These differ from town to town, so they start empty, and a paper omits what is empty.
+    # These differ between cities, so they start empty. A paper omits those that are empty.
     ordinance: Note | None = None
     penalties: Note | None = None
     waiting_period: Note | None = None
     appeal: Note | None = None
-    airport: Name | None = None  # Whose gauge stands in when both radar services are silent.
+    airport: Name | None = None  # The fallback gauge when both radar feeds lack an hour.
     open_registration: bool = False  # Anyone may make an account, to apply for a permit.
-    two_step_required: bool = False  # Of city staff and admins.
+    two_step_required: bool = False  # Applies to city staff and admins.
     tiles_url: Text | None = None
     rules: CityRules = CityRules()
 

@@ -30,7 +30,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 MIGRATION_LOCK = 0x45524F53
 # Each of a server's 8 threads may hold a reader and a writer at once.
 POOL = {"pool_size": 16, "max_overflow": 4, "pool_timeout": 10, "pool_use_lifo": True}
-# How long a silent PostgreSQL host is waited for, unless the address says otherwise.
+# Timeouts for an unresponsive PostgreSQL host. The database URL may override them.
 PATIENCE = {"connect_timeout": "5", "keepalives_idle": "30", "tcp_user_timeout": "30000"}
 
 
@@ -39,23 +39,23 @@ class Database:
         self.engine = _engine(place)
         self.is_postgresql = self.engine.dialect.name == "postgresql"
         self._writer = self.engine.execution_options(writes=True)
-        # A reader's closing ROLLBACK would also cost the connection its prepared statements.
+        # Readers autocommit: a closing ROLLBACK would discard the connection's prepared statements.
         alone = {"isolation_level": "AUTOCOMMIT"} if self.is_postgresql else {}
         self._reader = self.engine.execution_options(**alone)
 
     def read(self) -> Session:
-        """Holds no lock between statements, so it may stay open beside a write."""
+        """Open a session that holds no lock between statements, so it can overlap a write."""
         return Session(self._reader, expire_on_commit=False, autoflush=False)
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        """One transaction: all of it is committed, or none."""
+        """Open a transaction, which commits unless the block raises."""
         with Session(self._writer, expire_on_commit=False) as db, db.begin():
             yield db
 
     @contextmanager
     def snapshot(self, scratch: Path) -> Iterator[Connection]:
-        """The whole database as of one moment, while others go on writing."""
+        """Yield a consistent snapshot of the whole database, without blocking writers."""
         if self.is_postgresql:
             steady = self.engine.execution_options(isolation_level="REPEATABLE READ")
             with steady.begin() as connection:
@@ -80,7 +80,7 @@ class Database:
         with self._writer.begin() as connection:
             if connection.dialect.name == "postgresql":
                 connection.execute(text(f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"))
-            # Asked again under the lock: another process may have migrated it meanwhile.
+            # Recheck under the lock: another process may have migrated the database meanwhile.
             old = _revision(connection)
             if old and old != known_revisions()[0] and connection.dialect.name == "sqlite":
                 self._keep_a_copy(old)
@@ -98,7 +98,7 @@ class Database:
 
 @cache
 def known_revisions() -> tuple[str, ...]:
-    """Newest first. Each file's name starts with its number."""
+    """Return the migrations' numbers, newest first, from their file names."""
     numbers = (path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
     return tuple(sorted(numbers, reverse=True))
 
@@ -113,7 +113,7 @@ def _revision(connection: Connection) -> str | None:
 
 
 def upgrade(connection: Connection, revision: str) -> None:
-    # Alembic takes 10 MB, which a server whose database is current has no need of.
+    # Imported late: Alembic takes 10 MB, and an up-to-date database does not need it.
     from alembic import command
 
     config = alembic_config()
@@ -157,13 +157,13 @@ def _engine(place: str | Path) -> Engine:
 
 
 def _prepare_postgresql(connection: Any, _record: Any) -> None:
-    # Compiling a query just in time takes far longer than any of ours runs.
+    # JIT compilation takes far longer than any of our queries runs.
     connection.execute("SET TIME ZONE 'UTC'; SET jit = off")
     connection.commit()
 
 
 def wal_is_safe(version: tuple[int, ...]) -> bool:
-    """Whether this SQLite has the fix for the WAL-reset fault, which can corrupt a database."""
+    """Return whether this SQLite has the fix for the WAL-reset corruption bug."""
     backports = {(3, 50): 7, (3, 44): 6}
     return version >= (3, 51, 3) or version[2] >= backports.get((version[0], version[1]), 99)
 
@@ -174,7 +174,7 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
     connection.execute(f"PRAGMA journal_mode={journal}")
     connection.execute("PRAGMA synchronous=FULL")
     connection.execute("PRAGMA foreign_keys=ON")
-    # Without this, INSERT OR REPLACE would delete an entry past its trigger.
+    # Without this, INSERT OR REPLACE could delete an entry without firing the append-only trigger.
     connection.execute("PRAGMA recursive_triggers=ON")
 
 

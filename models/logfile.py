@@ -31,7 +31,7 @@ class Revision(FrozenModel):
 
 
 class Reading(FrozenModel):
-    """What one source says fell. `inches` is None where it does not know, which is not zero."""
+    """The rain that one source reports for a period. Null `inches` means unknown, not zero."""
 
     source: Name
     start: Instant
@@ -76,7 +76,7 @@ class RuleValue(FrozenModel):
 
 
 class RuleText(FrozenModel):
-    """Where a town's own code has a rule, and what it says."""
+    """The city's own citation and summary for a rule."""
 
     rule: Name
     citation: Name

@@ -1,4 +1,4 @@
-"""A record of the hash chain: an entry, with who recorded it, when, and what came before."""
+"""A record of the hash chain: an entry, its author, its time of receipt and the previous hash."""
 
 import hashlib
 import json
@@ -24,16 +24,16 @@ class Record(FrozenModel):
     imported_by: Text | None = None
     heading: Heading | None = None
     implied_by: EntryId | None = None
-    sender_time: Instant | None = None  # The phone's clock as it sent this, beside `received`.
+    sender_time: Instant | None = None  # The phone's clock when it sent the entry.
 
     def seal(self) -> str:
-        """The text to hash and store. It is made once: checks use the stored text."""
+        """Return the canonical JSON to hash and store. Verification uses the stored text."""
         fields = self.model_dump(mode="json", exclude={"entry"}, exclude_none=False)
         fields["entry"] = self.entry.stated()
         return json.dumps(fields, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 
     def stamped(self, digest: str) -> Entry:
-        """The entry as a log file carries it."""
+        """Return the entry with the server's fields, as a log file carries it."""
         stamp = {"author": self.author, "received": self.received, "side": self.side}
         return self.entry.stamped(hash=digest, **stamp, heading=self.heading)
 
@@ -57,7 +57,7 @@ class SealedRow(NamedTuple):
 
     @property
     def entry(self) -> Entry:
-        """As a log file carries it."""
+        """Return the entry with the server's fields, as a log file carries it."""
         return _entry(self.sealed, self.hash)
 
 
@@ -68,7 +68,7 @@ def _read(sealed: str) -> Record:
 
 @lru_cache(maxsize=2000)
 def _entry(sealed: str, digest: str) -> Entry:
-    """One visit reads the same log for the page, the form, the entry and the page again."""
+    """Parse a sealed entry. Cached, because consecutive requests read the same log."""
     return Record.model_validate_json(sealed).stamped(digest)
 
 

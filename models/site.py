@@ -1,4 +1,4 @@
-"""What describes a site, as the log file's `site` block holds it."""
+"""A site's profile, which is the log file's `site` block."""
 
 from typing import Annotated, Literal, Self, get_args
 
@@ -23,12 +23,12 @@ Holiday = Literal[
 WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 SQ_FT_PER_ACRE = 43_560
 
-# Changing one of these changes what a site owes, so once it has entries only the city may.
+# These fields affect deadlines, so only the city may change them once a site has entries.
 CLOCK_FIELDS = ("timezone", "rulebooks", "latitude", "longitude", "tracked_from", "calendars")
 
 
 class Calendar(FrozenModel):
-    """Which days count, from `since` until the next calendar's date."""
+    """The days that count as working days, from `since` until the next calendar begins."""
 
     since: Day | None = None
     weekdays: tuple[Weekday, ...] = Field(default=WEEKDAYS[:5], min_length=1, max_length=7)

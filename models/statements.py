@@ -1,4 +1,4 @@
-"""Reads and writes that go past the ORM, and mean the same on both databases."""
+"""Bulk and fast-path SQL that bypasses the ORM, and works on both SQLite and PostgreSQL."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -18,31 +18,31 @@ def columns_of(table: type[SQLModel], *names: str) -> list[ColumnElement[Any]]:
 
 
 def fetch(db: Session, query: Executable, **values: Any) -> Sequence[AnyRow]:
-    """For a busy path: a query built once, read as plain rows, takes a third of the time."""
+    """Run a prebuilt query and return plain rows, in a third of the ORM's time."""
     return _execute(db, query, [values]).all()
 
 
 def insert_once(db: Session, row: SQLModel) -> bool:
-    """Inserts a row unless a unique constraint says that it is there. True if it was new."""
+    """Insert a row unless it conflicts with a unique constraint. Return True if it was inserted."""
     values = {name: value for name, value in row.model_dump().items() if value is not None}
     statement = _inserting_one(db.get_bind().dialect.name, type(row))
     return _execute(db, statement, [values]).first() is not None
 
 
 def insert_new(db: Session, table: type[SQLModel], rows: Sequence[dict[str, Any]]) -> None:
-    """Inserts those of many rows that no unique constraint says are there."""
+    """Insert many rows, skipping those that conflict with a unique constraint."""
     if rows:
         _execute(db, _inserting(db.get_bind().dialect.name, table), rows)
 
 
 def upsert(db: Session, table: type[SQLModel], rows: Sequence[dict[str, Any]]) -> None:
-    """Inserts many rows, each in place of any with its primary key."""
+    """Insert many rows, updating any that have the same primary key."""
     if rows:
         _execute(db, _inserting(db.get_bind().dialect.name, table, *rows[0]), rows)
 
 
 def write_alike(rows: Iterable[SQLModel], *names: str) -> None:
-    """Rows go to the database in one batch only if the same columns have changed in each."""
+    """Mark the same columns as changed in every row, so that the ORM updates them in one batch."""
     for row in rows:
         for name in names:
             flag_modified(row, name)

@@ -23,18 +23,18 @@ from pydantic import (
 
 NAME_LIMIT = 200
 NOTE_LIMIT = 10_000
-# Wide enough for a phone whose clock has reset, narrow enough for every date sum and calendar.
+# Wide enough for a phone whose clock has reset, and narrow enough for safe date arithmetic.
 YEARS = range(1900, 2100)
 
 # One gauge reading: more than MOST_INCHES is refused, and forms ask about HEAVY_INCHES or more.
 MOST_INCHES, HEAVY_INCHES = 50, 4
 
-# A town's own mail server may well deliver to .local or localhost.
+# A city's own mail server may deliver to .local or localhost.
 email_validator.SPECIAL_USE_DOMAIN_NAMES.clear()
 
 
 class FrozenModel(BaseModel):
-    """Unknown fields are refused: a misspelt one would otherwise be lost without a word."""
+    """An immutable model that rejects unknown fields, so that a misspelt one is never dropped."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -90,7 +90,7 @@ def _not_boolean(value: Any) -> Any:
 
 
 def _as_written(amount: Decimal) -> Decimal:
-    """The figure as JSON will carry it, so that a stored amount equals the one assessed."""
+    """Round an amount as JSON will, so that the stored value equals the one assessed."""
     return Decimal(repr(float(amount)))
 
 
@@ -133,7 +133,7 @@ Instant = Annotated[
     PlainSerializer(datetime.isoformat, return_type=str, when_used="json"),
     WithJsonSchema({"type": "string", "format": "date-time"}),
 ]
-# A time that the rules work out. It may fall just outside the years that people can give.
+# A time that the rules compute. Unlike an Instant, it may fall just outside YEARS.
 Moment = Annotated[
     AwareDatetime,
     PlainSerializer(datetime.isoformat, return_type=str, when_used="json"),

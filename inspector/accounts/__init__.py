@@ -1,1 +1,1 @@
-"""People, and how they get in."""
+"""User accounts, credentials and sign-in."""

@@ -1,4 +1,4 @@
-"""The record of sign-ins, and of changes to who may do what. It is never changed."""
+"""The append-only log of sign-ins and of changes to accounts and permissions."""
 
 import logging
 import os
@@ -20,7 +20,7 @@ FAILURES: dict[Failure, str] = {
     "wrong_code": "Wrong two-step code",
     "throttled": "Turned away after too many tries",
 }
-# Of each kind of failure in a day. Addresses that have no account count as one person.
+# Daily limits on stored failures of each kind. Unknown email addresses count as one person.
 MOST_FOR_A_PERSON, MOST_IN_ALL = 20, 500
 SHOWN = 5
 log = logging.getLogger(__name__)
@@ -28,13 +28,13 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Visitor:
-    """With no `email`, they have not signed in."""
+    """Who is making the request. `email` is None if they are not signed in."""
 
     email: str | None
     address: str | None
 
 
-# The guard sets it for each request, so that no caller can leave out who made a change.
+# `web.access` sets this for each request, so that no caller can omit who made a change.
 visitor: ContextVar[Visitor | None] = ContextVar("visitor", default=None)
 
 
@@ -45,7 +45,10 @@ def _operator() -> Visitor:
 
 
 def record(db: Session, kind: Change, user: User | None, summary: str, now: datetime) -> None:
-    """In the transaction of the change. Someone not signed in has come by `user`'s own secret."""
+    """Log a change to `user` in the caller's transaction.
+
+    A visitor who is not signed in has used `user`'s password or link, so `user` is the author.
+    """
     by, person = visitor.get() or _operator(), user.email if user else None
     event = AccessEvent(
         at=now,
@@ -60,7 +63,7 @@ def record(db: Session, kind: Change, user: User | None, summary: str, now: date
 
 
 def record_failure(db: Session, kind: Failure, user: User | None, now: datetime) -> None:
-    """What was typed is never kept: it may be a password in the wrong box."""
+    """Log a failed sign-in, without the typed address, which may be a misplaced password."""
     by, summary = visitor.get() or _operator(), FAILURES[kind]
     if kind == "wrong_password" and not (user and user.active):
         summary = "The account is turned off" if user else "No such account"
@@ -81,7 +84,10 @@ def record_failure(db: Session, kind: Failure, user: User | None, now: datetime)
 
 
 def _room_for(db: Session, event: AccessEvent) -> int:
-    """Strangers cause failures, and nothing is ever deleted, so a day holds only so many."""
+    """Return how many more such failures may be stored today.
+
+    Anyone can cause a failure and rows are never deleted, so their number must be capped.
+    """
     advisory_lock(db, "failures")
     lately = (AccessEvent.kind == event.kind, AccessEvent.at > event.at - timedelta(days=1))
     theirs = func.count().filter(col(AccessEvent.person) == event.person)
@@ -90,13 +96,13 @@ def _room_for(db: Session, event: AccessEvent) -> int:
 
 
 def _log(event: AccessEvent, user: User | None) -> None:
-    """The server's log holds no name or email address, so it gets the account's id."""
+    """Write an event to the server log, which holds account ids but no names or emails."""
     fields = {"kind": event.kind, "account": user.id if user else None, "address": event.address}
     log.info("access", extra={"fields": fields})
 
 
 def latest(kinds: tuple[str, ...] = (), search: str = "") -> SelectOfScalar[AccessEvent]:
-    """Newest first. `search` is part of an email address or a network address."""
+    """Select events, newest first. `search` matches part of an email or IP address."""
     query = select(AccessEvent).order_by(col(AccessEvent.id).desc())
     if kinds:
         query = query.where(col(AccessEvent.kind).in_(kinds))
@@ -107,7 +113,7 @@ def latest(kinds: tuple[str, ...] = (), search: str = "") -> SelectOfScalar[Acce
 
 
 def sign_ins_of(db: Session, user: User) -> list[AccessEvent]:
-    """The last few good ones and the last few failures, so that neither can bury the other."""
+    """Return a user's latest sign-ins and failures, limited separately so both always show."""
     queries = (latest(("sign_in",)), latest(tuple(FAILURES)))
     theirs = (query.where(AccessEvent.person == user.email).limit(SHOWN) for query in queries)
     return sorted((event for query in theirs for event in db.exec(query)), key=lambda e: -e.id)

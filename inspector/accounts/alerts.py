@@ -1,4 +1,4 @@
-"""Mail that tells a person of a change to how they sign in, in case it was not theirs."""
+"""Security alerts: mail that tells a user that their sign-in details have changed."""
 
 from datetime import datetime
 

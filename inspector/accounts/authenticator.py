@@ -1,4 +1,4 @@
-"""An authenticator app's key and codes (TOTP). Its libraries load on first use: few need them."""
+"""TOTP keys and codes. The libraries are imported on first use, to save memory."""
 
 import hmac
 import logging
@@ -27,7 +27,7 @@ def _cipher(secret_key: str) -> "AESGCM":
 
 
 def seal(secret_key: str, user_id: int, key: str) -> str:
-    """Bound to its person, so that it is no use when copied to another's row."""
+    """Encrypt a TOTP key, bound to the user's id so that it is useless in another user's row."""
     nonce = secrets.token_bytes(NONCE_BYTES)
     sealed = _cipher(secret_key).encrypt(nonce, key.encode(), str(user_id).encode())
     return b64encode(nonce + sealed).decode()
@@ -45,7 +45,7 @@ def unseal(secret_key: str, user_id: int, sealed: str) -> str | None:
 
 
 def step_of(key: str, code: str, now: datetime) -> int | None:
-    """The half minute that a code belongs to. A phone's clock may be out by one either way."""
+    """Return the 30-second time step that `code` matches, allowing one step of clock drift."""
     import pyotp
 
     codes, current = pyotp.HOTP(key), int(now.timestamp()) // STEP_SECONDS
@@ -62,7 +62,7 @@ def address_for(key: str, email: str, issuer: str) -> str:
 
 
 def qr_code(address: str) -> str:
-    """As an SVG element."""
+    """Return a QR code for `address`, as an inline SVG element."""
     import segno
 
     code = segno.make(address, error="l")

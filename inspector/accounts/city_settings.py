@@ -1,4 +1,4 @@
-"""Changing what a town sets for itself. Every change is kept."""
+"""Changing the city's settings, with a history of every change."""
 
 from collections.abc import Mapping
 from datetime import date, datetime
@@ -19,7 +19,7 @@ from inspector.rules.books.loader import city_rules
 def change_city(
     db: Session, actor: Actor, changes: Mapping[str, Any], summary: str, now: datetime
 ) -> None:
-    """`changes` are fields of `City`, and the installation's `name`."""
+    """Save and log `changes`: fields of `CitySettings`, and the installation's `name`."""
     installation, fields = Installation.locked(db), dict(changes)
     old, name = installation.city, fields.pop("name", installation.name)
     new = validate(CitySettings, old.model_dump() | fields)
@@ -40,6 +40,6 @@ def has_sites(db: Session) -> bool:
 
 
 def check_effective_date(db: Session, since: date, today: date) -> None:
-    """A date in the past would rewrite what sites owed, and how they did."""
+    """Refuse a past effective date once sites exist, since it would rewrite their deadlines."""
     if since < today and has_sites(db):
         raise Invalid.field("since", "Give today or a later day. Past deadlines stay as they were.")

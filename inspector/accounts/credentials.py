@@ -30,7 +30,7 @@ Purpose = Literal[
     "recovery",
 ]
 WAYS_IN: tuple[Purpose, ...] = ("session", "halfway", "token", "password", "calendar", "logger")
-# Those that go on the record when they are made or revoked.
+# Long-lived credentials, whose creation and revocation go in the access log.
 STANDING = {
     "token": "API token",
     "logger": "Rain logger's token",
@@ -40,7 +40,7 @@ STANDING = {
 
 SESSION_LIFE = timedelta(days=30)  # Counted from the last use.
 LONGEST_SESSION = timedelta(days=90)  # Counted from signing in.
-HALFWAY_LIFE = timedelta(minutes=10)  # From the password to the code.
+HALFWAY_LIFE = timedelta(minutes=10)  # The time allowed between password and code.
 INVITATION_LIFE = timedelta(days=14)
 RESET_LIFE = timedelta(hours=2)
 SETUP_LIFE = timedelta(days=7)
@@ -71,7 +71,7 @@ def issue(
     site_id: str | None = None,
     secret: str | None = None,
 ) -> str:
-    """Returns the secret, which is never seen again."""
+    """Create a credential and return its secret, of which only a hash is stored."""
     _delete_long_expired(db, now)
     secret = secret or secrets.token_hex(24)
     expires = now + life if life else None
@@ -89,7 +89,11 @@ def issue(
 
 
 def _delete_long_expired(db: Session, now: datetime) -> None:
-    """Delete by an earlier sign-in's time too, so that a clock far ahead destroys no live link."""
+    """Delete credentials that expired long ago.
+
+    The cutoff is also bounded by an earlier credential's creation time, so that a server clock set
+    far ahead cannot delete live links.
+    """
     newest_first = select(Credential.created).order_by(col(Credential.id).desc())
     if earlier := db.exec(newest_first.offset(RECENT_CREDENTIALS).limit(1)).first():
         delete_unlocked(
@@ -103,7 +107,7 @@ def rewind(db: Session, now: datetime) -> None:
     future = or_(col(Credential.created) > horizon, col(Credential.last_used) > horizon)
     for credential in db.exec(select(Credential).where(future).with_for_update()).all():
         if credential.created > horizon:
-            # Nobody knows how long ago it was made, so it must not pass for a fresh sign-in.
+            # Its true age is unknown, so it must not count as a recent sign-in.
             created = now - NO_LONGER_FRESH
             if credential.expires:
                 credential.expires -= credential.created - created
@@ -122,7 +126,7 @@ def _record(db: Session, credential: Credential, done: str, now: datetime) -> No
 
 
 def _withdraw(db: Session, *which: ColumnElement[bool]) -> bool:
-    """Revokes at someone's wish, which goes on the record."""
+    """Delete and log the matching credentials. Return True if there were any."""
     gone = db.exec(delete(Credential).where(*which).returning(Credential)).scalars().all()
     for credential in gone:
         _record(db, credential, "revoked", utc_now())
@@ -137,7 +141,7 @@ def find(db: Session, purpose: Purpose, secret: str, now: datetime) -> Credentia
 def find_with_holder(
     db: Session, purpose: Purpose, secret: str, now: datetime
 ) -> tuple[Credential, User, Installation] | None:
-    """All that each request needs to know of who is asking, in one query."""
+    """Return a live credential with its user and the installation, in one query."""
     given = {"purpose": purpose, "digest": _digest(secret), "now": now}
     return db.exec(_WITH_HOLDER, params=given).first()
 
@@ -163,7 +167,7 @@ def _live(purpose: Purpose, now: datetime) -> SelectOfScalar[Credential]:
 
 
 def use_is_news(credential: Credential, now: datetime) -> bool:
-    """Use is noted once an hour, so that reading a page is seldom a write."""
+    """Return True at most once an hour, so that most page views write nothing."""
     return credential.last_used is None or now - credential.last_used > USE_NOTED_EVERY
 
 
@@ -176,13 +180,13 @@ def note_use(db: Session, credential: Credential, now: datetime) -> None:
 
 
 def revoke(db: Session, user_id: int, credential_id: int) -> bool:
-    """One of those that a person's Account page lists."""
+    """Revoke one of the user's sessions, API tokens or calendar addresses."""
     mine = (col(Credential.user_id) == user_id, col(Credential.id) == credential_id)
     return _withdraw(db, *mine, col(Credential.purpose).in_(["session", "token", "calendar"]))
 
 
 def use_up(db: Session, purpose: Purpose, user_id: int, secret: str) -> bool:
-    """True for one caller alone, however many bring the secret at once."""
+    """Delete a one-time secret. Of several concurrent callers, exactly one gets True."""
     theirs = (col(Credential.user_id) == user_id, col(Credential.purpose) == purpose)
     spent = delete(Credential).where(*theirs, col(Credential.digest) == _digest(secret))
     return bool(db.exec(spent).rowcount)

@@ -1,4 +1,4 @@
-"""Invitations by email, and a site's crew."""
+"""Email invitations and crew membership."""
 
 from datetime import datetime
 
@@ -32,7 +32,7 @@ def invite(
     now: datetime,
     site: Site | None = None,
 ) -> str:
-    """Mails a link, and returns its path."""
+    """Queue an invitation, and return the path of its link."""
     throttle.INVITATIONS.count(db, str(host.id), now)
     place = f"the erosion control log of {site.name}" if site else "Erosion Inspector"
     title = f"{host.name} has added you to {place}"
@@ -52,7 +52,7 @@ def invite(
 
 
 def add_member(db: Session, site: Site, user: User, now: datetime) -> bool:
-    """False if they were a member already."""
+    """Add a user to a site's crew. Return False if they were already a member."""
     if user.role == "city":
         raise Invalid.field("email", "City staff see every site, and cannot be on its crew.")
     if not user.active:

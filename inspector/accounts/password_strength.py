@@ -1,4 +1,4 @@
-"""Refusing passwords that are among the first to be guessed."""
+"""Rejecting easily guessed passwords."""
 
 import re
 import threading
@@ -8,13 +8,13 @@ from inspector.core.errors import Invalid
 
 OUR_WORDS = ("Erosion Inspector", "erosion control", "silt fence", "stormwater", "public works")
 LEAST_SCORE = 3  # About a hundred million guesses.
-JUDGED = 64  # The work grows steeply with length.
+JUDGED = 64  # Characters scored. zxcvbn slows steeply with length.
 _judging = threading.Lock()  # zxcvbn keeps the caller's words in a global.
 
 
 def refuse_if_guessable(password: str, about: Iterable[str]) -> None:
-    """`about` is what a guesser would know: the person's name and address, and the town's name."""
-    # Its word lists take 13 MB, which a server at rest need not hold.
+    """Raise Invalid for a weak password. `about` is what a guesser would know, such as names."""
+    # Imported late: its word lists take 13 MB.
     from zxcvbn import zxcvbn  # type: ignore[import-untyped]
 
     phrases = [phrase.lower() for phrase in (*about, *OUR_WORDS)]

@@ -23,7 +23,10 @@ HASHING = "scrypt:32768:8:3"
 
 
 def hash_password(password: str, *about: str) -> str:
-    """`about` are names that must not be most of it."""
+    """Check a password's length and strength, and hash it.
+
+    `about` are names it must not rely on.
+    """
     if not SHORTEST <= len(password) <= LONGEST:
         raise Invalid.field("password", f"Use {SHORTEST} to {LONGEST} characters.")
     refuse_if_guessable(password, about)
@@ -38,7 +41,10 @@ def _nobodys_hash() -> str:
 def check_password(
     database: Database, email: str, password: str, address: str, now: datetime
 ) -> User | None:
-    """An unknown address takes as long as a known one, and is throttled the same."""
+    """Return the user if the password is right, or else None.
+
+    An unknown email takes as long as a known one and is throttled alike, so neither is revealed.
+    """
     email = email.strip().lower()
     with database.read() as db:
         user = find_user(db, email)
@@ -59,7 +65,7 @@ def check_password(
 def set_password(
     db: Session, sender: MailSender, user: User, password_hash: str, now: datetime
 ) -> None:
-    """Ends every session and link: whoever knew the old password is out."""
+    """Set a password, and end the user's sessions and password links."""
     if user.password_hash:
         alerts.send_alert(db, sender, user, "Your Erosion Inspector password was changed", now)
     news = "Password changed" if user.password_hash else "First password chosen"
@@ -77,7 +83,7 @@ def link_holder(db: Session, secret: str, now: datetime) -> User:
 
 
 def locked_link_holder(db: Session, secret: str, now: datetime) -> User:
-    """Asked again under the lock, for which another use of the link may have been ahead."""
+    """Lock the link's user, then recheck the link, which a concurrent request may have used."""
     lock_user(db, link_holder(db, secret, now).id)
     return link_holder(db, secret, now)
 
@@ -87,7 +93,7 @@ def password_path(secret: str) -> str:
 
 
 def request_reset(db: Session, sender: MailSender, email: str, address: str, now: datetime) -> None:
-    """Says nothing of whether the address has an account."""
+    """Mail a reset link, without revealing whether the email has an account."""
     throttle.RESET_BY_ADDRESS.count(db, address, now)
     throttle.RESET_BY_EMAIL.count(db, email.strip().lower(), now)
     user = find_user(db, email)

@@ -1,4 +1,4 @@
-"""Making one's own account, where the city allows it. None exists until its address answers."""
+"""Self-registration, if the city allows it. An account is made once its email is confirmed."""
 
 from datetime import datetime
 
@@ -20,7 +20,7 @@ def check_open(db: Session) -> None:
 
 
 def register(db: Session, sender: MailSender, email: str, address: str, now: datetime) -> None:
-    """Says nothing of whether the address has an account: one that has is sent a reset link."""
+    """Mail a confirmation link, or a reset link for a known email, without revealing which."""
     if find_user(db, email):
         passwords.request_reset(db, sender, email, address, now)
         return
@@ -48,7 +48,7 @@ def address_of(db: Session, secret: str, now: datetime) -> str:
 
 def confirm(db: Session, secret: str, name: str, password_hash: str, now: datetime) -> User:
     claim_address(db, address_of(db, secret, now))
-    # Asked again under the lock, for which another use of the link may have been ahead.
+    # Recheck the link under the lock: a concurrent request may have used it.
     person = {"name": name, "email": address_of(db, secret, now), "role": "contractor"}
     user = add_user(db, validate(Person, person), now)
     user.password_hash = password_hash

@@ -1,4 +1,4 @@
-"""Beginning sessions, and ending them."""
+"""Starting and ending sessions."""
 
 from datetime import datetime
 
@@ -8,7 +8,7 @@ from inspector.accounts import access_log, credentials
 from inspector.accounts.locks import lock_unchanged, lock_user
 from inspector.models.tables import Credential, User
 
-# In the order to try them: Edge says that it is Chrome, which says that it is Safari.
+# Order matters: Edge's user agent also names Chrome, and Chrome's names Safari.
 BROWSERS = {"Edg": "Edge", "Firefox": "Firefox", "Chrome": "Chrome", "Safari": "Safari"}
 DEVICES = ("iPhone", "iPad", "Android", "Windows", "Mac", "Linux")
 
@@ -19,14 +19,14 @@ def device(agent: str) -> str:
 
 
 def begin(db: Session, checked: User, agent: str, how: str, now: datetime) -> str:
-    """Returns the session's secret. `checked` is the person as they were when they proved it."""
+    """Start a session and return its secret. `checked` is the user as read at authentication."""
     user, label = lock_unchanged(db, checked), agent.replace("\0", "")[:300]
     access_log.record(db, "sign_in", user, f"{how} ({device(label)})", now)
     return credentials.issue(db, "session", user.id, now, credentials.SESSION_LIFE, label)
 
 
 def await_code(db: Session, checked: User, now: datetime) -> str:
-    """Returns a secret that says only that the password was right."""
+    """Return a short-lived secret that proves the password step of a two-step sign-in."""
     user = lock_unchanged(db, checked)
     return credentials.issue(db, "halfway", user.id, now, credentials.HALFWAY_LIFE)
 
@@ -50,7 +50,7 @@ def end_everyones(db: Session, kept: Credential, now: datetime) -> None:
 
 
 def end_all_of(db: Session, user_id: int, now: datetime) -> None:
-    """With their tokens and links. Their password and second factor still let them in."""
+    """Revoke a user's sessions, tokens and links. Their password and second factor still work."""
     user = lock_user(db, user_id)
     credentials.revoke_all(db, user.id, *credentials.WAYS_IN)
     access_log.record(db, "token", user, "All sessions and tokens ended", now)

@@ -11,7 +11,7 @@ from inspector.models.tables import Installation, User
 
 
 def setup_path(db: Session, now: datetime) -> str | None:
-    """A new link, if there are no users yet. Earlier links stop working."""
+    """Return a new set-up link, replacing earlier ones, or None if there are users already."""
     Installation.locked(db)
     if has_users(db):
         return None

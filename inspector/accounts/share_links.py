@@ -1,4 +1,4 @@
-"""The read-only address of one site's log."""
+"""Read-only links to a site's log, for regulators."""
 
 import hmac
 import secrets
@@ -12,7 +12,7 @@ from inspector.models.tables import Credential
 
 
 def _secret(key: str, nonce: str) -> str:
-    """Worked out from the server's key, so that a sign can be reprinted and none is stored."""
+    """Derive a link's secret from the server's key, so it can be reprinted but is never stored."""
     return hmac.new(key.encode(), f"share:{nonce}".encode(), "sha256").hexdigest()[:32]
 
 
@@ -30,7 +30,7 @@ def stop_sharing(db: Session, site_id: str) -> None:
 
 
 def share(db: Session, key: str, site_id: str, user_id: int, now: datetime) -> None:
-    """The caller holds the site's lock. A second tap keeps the first address."""
+    """Create the site's link unless it has one. The caller holds the site's lock."""
     if current_link(db, key, site_id, now) is None:
         nonce = secrets.token_hex(16)
         credentials.issue(

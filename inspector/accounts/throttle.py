@@ -1,4 +1,4 @@
-"""Limits on tries, kept in a table so that they hold across processes."""
+"""Rate limits, stored in the database so that they hold across processes."""
 
 import hashlib
 from collections.abc import Iterator
@@ -28,7 +28,7 @@ class Limit:
         return f"{self.name}:{hashlib.sha256(who.encode(errors='replace')).hexdigest()}"
 
     def count(self, db: Session, who: str, now: datetime) -> Attempt:
-        """Counts a try before it is made, so that parallel tries cannot outrun the limit."""
+        """Count an attempt or raise Throttled. Call it first, so parallel attempts all count."""
         key, at = self._key(who), col(Attempt.at)
         lapsed = (at <= now - self.window) | (at > now + CLOCK_SKEW)
         advisory_lock(db, key)
@@ -49,7 +49,7 @@ def discard_attempt(db: Session, attempt: Attempt) -> None:
 
 @contextmanager
 def counting(database: Database, user: User | None, now: datetime) -> Iterator[Session]:
-    """A transaction for counting a try at signing in. A try too many goes on the record."""
+    """Open a transaction for counting a sign-in attempt, and log the attempt if it is throttled."""
     try:
         with database.write() as db:
             yield db
@@ -62,7 +62,7 @@ def counting(database: Database, user: User | None, now: datetime) -> Iterator[S
 SIGN_IN_BY_EMAIL = Limit("sign-in", 10)
 SIGN_IN_BY_ADDRESS = Limit("sign-in-address", 100)
 CODES = Limit("code", 5)
-# Six digits would fall within months to five guesses every quarter of an hour.
+# At five guesses every 15 minutes, a six-digit code could be guessed within months.
 CODES_IN_A_DAY = Limit("code-day", 20, timedelta(days=1), "Use a recovery code, or wait a day.")
 RESET_BY_EMAIL = Limit("reset", 3)
 RESET_BY_ADDRESS = Limit("reset-address", 30)

@@ -14,13 +14,13 @@ from inspector.duties.load import CLOCK_SKEW
 from inspector.models.tables import Installation, User
 
 RECOVERY_CODES = 8
-# 24 of these make 118 bits, too many to guess from a plain hash. None looks like another.
+# 24 characters give 118 bits, so an unsalted hash is safe. Lookalikes are left out.
 RECOVERY_LETTERS, RECOVERY_LENGTH = "abcdefghjkmnpqrstuvwxyz23456789", 24
 WRONG = "That code is wrong, or has been used. Wait for the app's next one."
 
 
 def is_required(installation: Installation, user: User) -> bool:
-    """Of admins too, since any admin can make themselves staff."""
+    """Return whether the user must use two steps. Admins count: they can make themselves staff."""
     return (user.role == "city" or user.admin) and installation.city.two_step_required
 
 
@@ -39,7 +39,7 @@ def in_fours(text: str, joint: str) -> str:
 def enrol(
     db: Session, runtime: Runtime, user: User, key: str, code: str, now: datetime
 ) -> list[str]:
-    """Returns the recovery codes. Whatever the password alone has opened is closed."""
+    """Enrol an authenticator, revoke password-only access, and return new recovery codes."""
     step = authenticator.step_of(key, _tidy(code), now)
     if step is None:
         raise Invalid.field("code", "That is not the app's code. Check the phone's clock and key.")
@@ -75,7 +75,7 @@ def turn_off(db: Session, sender: MailSender, user: User, now: datetime) -> None
 
 
 def reset(db: Session, sender: MailSender, user_id: int, now: datetime) -> None:
-    """For a lost phone, which may well be signed in."""
+    """Remove a user's second factor, and end their sessions: the lost phone may be signed in."""
     user = lock_user(db, user_id)
     _remove(db, user)
     credentials.revoke_all(db, user.id, "session", "token")
@@ -105,7 +105,7 @@ def _forget_tries(db: Session, user: User) -> None:
 
 
 def check_code(runtime: Runtime, user: User, typed: str, now: datetime) -> None:
-    """Uses the code up, or refuses it. Someone who has no second factor passes."""
+    """Consume a TOTP or recovery code, or raise Invalid. Users with no second factor pass."""
     if user.totp_key is None:
         return
     code = _tidy(typed)
@@ -124,7 +124,7 @@ def check_code(runtime: Runtime, user: User, typed: str, now: datetime) -> None:
 
 
 def _use_step(db: Session, user: User, step: int | None) -> bool:
-    """The database decides, so that a code works once however many processes are shown it."""
+    """Record a time step as used, atomically, so that a code works once across all processes."""
     if step is None:
         return False
     same_key = (col(User.id) == user.id, col(User.totp_key) == user.totp_key)

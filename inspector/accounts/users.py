@@ -1,4 +1,4 @@
-"""Making and changing users."""
+"""Creating and changing users."""
 
 from datetime import datetime
 from typing import Any, Literal
@@ -60,7 +60,7 @@ def has_users(db: Session) -> bool:
 
 
 def claim_address(db: Session, email: str) -> User | None:
-    """Whoever has it. If nobody does, nobody else can take it until this transaction ends."""
+    """Lock an email address until the transaction ends, and return its user, if any."""
     advisory_lock(db, f"address:{email}")
     return find_user(db, email)
 
@@ -78,7 +78,7 @@ def add_user(db: Session, person: Person, now: datetime) -> User:
 
 def change_user(db: Session, user_id: int, role: Role, now: datetime, *, active: bool) -> None:
     _check_role(db, role)
-    advisory_lock(db, "admins")  # Two admins must not each count on the other to stay.
+    advisory_lock(db, "admins")  # Or two admins could demote each other at once.
     user = lock_user(db, user_id)
     if [admin.id for admin in admins(db)] == [user.id] and not (role.admin and active):
         field = "active" if role.admin else "admin"

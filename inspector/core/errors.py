@@ -1,4 +1,4 @@
-"""Refusals that people can act on. Commands print them; the web turns them into replies."""
+"""Errors that users can act on. Commands print them, and the web app makes responses of them."""
 
 import errno
 from collections.abc import Mapping, Sequence
@@ -9,24 +9,24 @@ DISK_FULL = "The server's disk is full."
 
 
 class UserError(Exception):
-    """Something was not done, and the message says why in plain words."""
+    """An action was refused or failed. The message says why, in plain words."""
 
     @property
     def reason(self) -> str:
-        """For a place that has no field to show it beside."""
+        """Return the message without any field name."""
         return str(self)
 
 
 class NotFound(UserError):
-    """It does not exist, or it is not this person's to see."""
+    """The thing does not exist, or this user may not see it."""
 
 
 class Forbidden(UserError):
-    """This person's role may not do that."""
+    """The user's role does not allow the action."""
 
 
 class TooLarge(UserError):
-    """Past one of the stated limits."""
+    """The input exceeds a documented size limit."""
 
 
 class Throttled(UserError):
@@ -34,16 +34,16 @@ class Throttled(UserError):
 
 
 class Unavailable(UserError):
-    """A part of the server has failed for now."""
+    """A service that the server depends on is temporarily down."""
 
 
 class MissingFile(Unavailable):
-    """The store answered, and does not have the file."""
+    """The photo store is reachable, but does not have the file."""
 
 
 @dataclass(frozen=True)
 class FieldError:
-    """One thing wrong with one field. `entry` is the entry's id, where there is one."""
+    """An error in one field. `entry` is the id of the entry that has the field, if any."""
 
     field: str
     message: str
@@ -56,7 +56,7 @@ class FieldError:
 
 
 class Invalid(UserError):
-    """Bad input, field by field."""
+    """Invalid input, with a list of field errors."""
 
     NAMED = 3
 
@@ -76,11 +76,11 @@ class Invalid(UserError):
 
 
 class Conflict(Invalid):
-    """Known ids arrived with other content."""
+    """An id that is already stored was sent again with different content."""
 
 
 class Question(Invalid):
-    """A file can be read more than one way. `choices` gives each possible answer its words."""
+    """An uploaded file is ambiguous. `choices` maps each possible answer to its label."""
 
     def __init__(self, topic: str, doubt: str, choices: Mapping[str, str]) -> None:
         super().__init__([FieldError(topic, doubt)])

@@ -1,4 +1,4 @@
-"""The one wiring point: settings, database and photo store, opened together."""
+"""The runtime: settings, database and photo store, opened together."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,7 +23,7 @@ def utc_now() -> datetime:
 
 @dataclass(frozen=True)
 class MailSender:
-    """Who mail comes from, and where its links lead."""
+    """The name and address that mail comes from, and the base URL of its links."""
 
     name: str
     base_url: str
@@ -35,7 +35,7 @@ class MailSender:
 
     @property
     def contact(self) -> str:
-        """How an outside service can reach this installation's operator."""
+        """Return the operator's contact details, for requests to outside services."""
         return f"{self.base_url}; {parseaddr(self.address)[1]}"
 
 
@@ -47,7 +47,7 @@ class Runtime:
 
     @classmethod
     def open(cls, settings: Settings) -> "Runtime":
-        """Creates or migrates whatever is needed."""
+        """Open the database and the photo store, creating or migrating them as needed."""
         store = open_store(settings)
         return cls(settings, open_database(settings), store)
 
@@ -56,7 +56,10 @@ class Runtime:
 
     @cached_property
     def secret_key(self) -> str:
-        """Machines that share PostgreSQL share no folder, so there the first one's key is kept."""
+        """Return the server's secret key.
+
+        Servers that share PostgreSQL share no folder, so they keep a generated key in the database.
+        """
         if self.settings.secret_key:
             return self.settings.secret_key.get_secret_value()
         if not self.database.is_postgresql:

@@ -31,7 +31,7 @@ def _address(url: str, schemes: tuple[str, ...]) -> str:
 
 
 def tile_template(url: str) -> str:
-    """Its host goes into the content security policy, so only a plain one will do."""
+    """Validate a map tile URL. Its host must be plain, as it goes into the CSP header."""
     plain = re.fullmatch(r"https?://(\{s\}\.)?[A-Za-z0-9.-]+(:\d{1,5})?/[!-~]+", url)
     names = set(re.findall(r"\{([^}]*)\}", url))
     if not plain or not {"z", "x", "y"} <= names <= set("zxysr"):
@@ -109,7 +109,7 @@ class Settings(BaseSettings):
     def generated_key(self) -> str:
         path = self.secret_key_file
         if not path.exists():
-            # Linked into place, so that two processes starting together agree on one key.
+            # Hard-linked into place, so that two processes starting together agree on one key.
             with tempfile.NamedTemporaryFile("w", dir=self.data) as draft:
                 draft.write(secrets.token_hex(32))
                 draft.flush()

@@ -1,4 +1,4 @@
-"""Where photos are kept: a folder, or an S3 bucket."""
+"""The photo store: a local folder or an S3 bucket."""
 
 import os
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from obstore.store import LocalStore, S3Store
 
 from inspector.core.errors import MissingFile, Unavailable, UserError
 
-# With none of these, obstore would ask a cloud's metadata address, which nobody chose.
+# One of these sets is required. Otherwise obstore would contact the cloud metadata service.
 CREDENTIALS = (
     ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"),
     ("AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_ROLE_ARN"),
@@ -21,9 +21,9 @@ CREDENTIALS = (
     ("AWS_CONTAINER_CREDENTIALS_FULL_URI", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE"),
     ("AWS_METADATA_ENDPOINT",),
 )
-# Senders try again themselves, and a request that waits here holds one of the server's threads.
+# Short timeouts: clients retry, and a waiting request ties up a server thread.
 RETRY_FOR, SILENT_FOR = timedelta(seconds=3), timedelta(seconds=10)
-PARTS_AT_ONCE = 2  # Each 5 MB part must go within SILENT_FOR, so few may share the line.
+PARTS_AT_ONCE = 2  # Few, so that each 5 MB part uploads within SILENT_FOR.
 FULL = "its disk is full"
 REFUSED = "it refused the server's credentials"
 # obstore gives the cause only in its message.
@@ -68,7 +68,7 @@ class Store:
         raise MissingFile(f"The store has lost the file {key}. Restore it from a backup.")
 
     def delete(self, key: str) -> None:
-        """For what is only passing through. Evidence is never deleted."""
+        """Delete a temporary file. Evidence is never deleted."""
         with _trying("remove a passing file"), self._unless_absent():
             self._files.delete(key)
 
@@ -79,7 +79,7 @@ class Store:
 
     @contextmanager
     def _unless_absent(self) -> Iterator[None]:
-        """Passes over a file that is not there, but not a whole folder or bucket that is not."""
+        """Suppress the error for a missing file, but not for a missing folder or bucket."""
         try:
             yield
         except FileNotFoundError as error:
@@ -119,7 +119,7 @@ def _trying(deed: str) -> Iterator[None]:
 
 
 def _flush(path: Path) -> None:
-    """A receipt promises that the photo outlives a power cut, and obstore does not sync."""
+    """Sync a path to disk. obstore does not, and a stored photo must survive a power cut."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -1,4 +1,4 @@
-"""Sample permit applications, at each stage of their way through the city."""
+"""Sample permit applications, at different stages of review."""
 
 import uuid
 from collections.abc import Mapping
@@ -90,7 +90,7 @@ STORMWATER: dict[str, Any] = {
 
 
 def sample_answers(permit: str, **changed: Any) -> dict[str, Any]:
-    """A whole application, less its documents."""
+    """Return the answers of a complete application, without its documents."""
     typed = PROJECT | (EROSION if permit == "erosion" else STORMWATER) | changed
     items = [field for field in ApplicationAnswers(permit, typed).fields() if field.kind == "item"]
     listed = {item.key: "included" for item in items}

@@ -73,7 +73,7 @@ def build_city(runtime: Runtime, weather: SampleWeather, now: datetime) -> None:
         Installation.of(db).city_json = CITY.model_dump_json()
         users = {role: add_user(db, person, now) for role, person in PEOPLE.items()}
         for user in users.values():
-            user.password_hash = "!"  # Matches no password: the doors are the way in.
+            user.password_hash = "!"  # Matches no password: the demo signs in by role.
         actors = {role: actor_for(db, user) for role, user in users.items()}
         weather.store_history(db, now)
     for number, sample in enumerate(SITES, 1):
@@ -103,7 +103,7 @@ class _Writer:
         just_in = [self._entry(site, draft) for draft in story.just_in]
         with self.runtime.database.write() as db:
             site = lock_site(db, site.id)
-            # Sealed directly, so that each entry is received when it happened.
+            # Sealed directly, to backdate the time at which each entry was received.
             for actor, entry in sorted(past, key=lambda pair: pair[1].at):
                 self._seal(db, site, entry, actor)
             db.add_all(
@@ -142,7 +142,7 @@ class _Writer:
             refresh(db, site, story.now)
 
     def _position(self) -> tuple[float, float]:
-        """Scattered about its radar cell's middle."""
+        """Return a position near the middle of the site's radar cell."""
         latitude, longitude = CELLS[self.sample.cell or ""]
         turn, reach = self.number * 2.4, 0.004 + self.number * 0.0007
         return round(latitude + reach * sin(turn), 4), round(longitude + reach * cos(turn), 4)

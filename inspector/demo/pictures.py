@@ -1,4 +1,4 @@
-"""Drawn stand-ins for site photos and plans."""
+"""Generated placeholder images for site photos and plans."""
 
 import io
 import math
@@ -11,7 +11,7 @@ PLAN_SPOTS = {"fence": (0.55, 0.705), "pad": (0.177, 0.71), "inlet": (0.793, 0.7
 
 
 def plan_picture() -> bytes:
-    """A site plan: lots along a street, with the three controls that every sample site has."""
+    """Draw a site plan: lots along a street, with the three controls of every sample site."""
     picture = Image.new("RGB", (2200, 1700), "white")
     draw, font = ImageDraw.Draw(picture), ImageFont.load_default(44)
     for y in range(150, 1250, 130):
@@ -33,7 +33,7 @@ def plan_picture() -> bytes:
 
 
 def fence_picture(seed: int, *, broken: bool) -> bytes:
-    """A silt fence on bare ground, sound or flattened by a washout."""
+    """Draw a silt fence on bare ground, either intact or flattened by a washout."""
     chance = random.Random(seed)
     picture = Image.new("RGB", (WIDTH, HEIGHT), "#c5d8e4")
     draw = ImageDraw.Draw(picture)

@@ -1,4 +1,4 @@
-"""A small vocabulary for writing a sample site's history."""
+"""A builder for a sample site's history."""
 
 import uuid
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ PHASES = ("Clearing", "Rough grading", "Utilities", "Building")
 
 @dataclass
 class Story:
-    """`entries` arrived as they happened. `just_in` arrive as the demo starts."""
+    """A site's history. `entries` are backdated, and `just_in` are submitted as the demo starts."""
 
     now: datetime
     storm_ends: Sequence[datetime]
@@ -49,7 +49,7 @@ class Story:
         self.add("permit_issued", self.at(days_ago, 10), permit=permit, number=number, **fields)
 
     def begin(self, days_ago: int) -> None:
-        """Notice, controls and the start of work, all in good time."""
+        """Add the notices, the controls and the start of work, all on time."""
         self.started = days_ago
         self.add("notice", self.at(days_ago + 4), about="start", note="By email.")
         for key, (practice, name) in CONTROLS.items():
@@ -60,7 +60,7 @@ class Story:
         self.add("work_started", self.at(days_ago, 7))
 
     def rounds(self, last: int, *, worked_until: int = 0, missed_storm: int | None = None) -> None:
-        """Weekly and after each storm, up to `last` days ago."""
+        """Add weekly and after-rain inspections, up to `last` days ago."""
         visits = [(self.at(days), "weekly") for days in range(last, self.started, 7)]
         storms = [end for n, end in enumerate(self.storm_ends) if n != missed_storm]
         visits += [(self._next_daylight(end), "rain") for end in storms]
@@ -76,7 +76,7 @@ class Story:
     def inspect(
         self, at: datetime, kind: str, *, worked: bool = True, broken: str = "", **fields: Any
     ) -> str:
-        """`broken` is the id of the defect that the fence is found to have."""
+        """Add an inspection. If the fence fails its check, `broken` is the defect's id."""
         checks: list[dict[str, str]] = [{"ref": key, "result": "ok"} for key in CONTROLS]
         checks += [{"practice": key, "result": "ok"} for key in checklist().site_wide]
         if broken:
@@ -90,7 +90,7 @@ class Story:
         return visit
 
     def visits(self, last: int) -> None:
-        """The city's, on schedule, up to `last` days ago."""
+        """Add the city's scheduled visits, up to `last` days ago."""
         for days in {*range(last, self.started - 9, 40), self.started - 9}:
             self.visit(days)
 

@@ -16,7 +16,7 @@ from inspector.rules.rain.sources import RADAR
 CELLS = {"east": (42.835, -88.705), "west": (42.832, -88.765), "south": (42.795, -88.735)}
 HISTORY = 220 * DAY
 
-# Days ago that it began, and hundredths of an inch in each hour.
+# Storms in every cell, as {days ago that it began: hundredths of an inch in each hour}.
 EVERYWHERE = {
     3.2: (2, 5, 3),
     5.3: (8, 14, 6),
@@ -37,7 +37,7 @@ LATEST = {"east": (7, 19, 28, 8), "west": (3, 9, 11, 2), "south": (6, 22, 27, 3)
 REVISED = (5, 16, 19, 1)
 LATEST_BEGAN = 9 * HOUR
 OUTAGE_ENDED = 10.7 * DAY
-# Hundredths of an inch in each six hours to come.
+# The forecast, in hundredths of an inch for each six hours.
 TO_COME = (0, 0, 0, 0, 0, 0, 14, 41, 25, 0, 0, 0, 0)
 
 
@@ -58,7 +58,7 @@ class SampleWeather:
         self._add("south", self.anchor - LATEST_BEGAN, REVISED)
 
     def storm_ends(self) -> list[datetime]:
-        """When each earlier storm of half an inch or more stopped."""
+        """Return the end time of each earlier storm of half an inch or more."""
         heavy = {days: storm for days, storm in EVERYWHERE.items() if sum(storm) >= 50}
         return [top_of_hour(self.anchor - d * DAY) + len(s) * HOUR for d, s in heavy.items()]
 
@@ -80,12 +80,12 @@ class SampleWeather:
         return Feeds(self.day, grid_of=lambda *_: "sample", forecast=self.forecast)
 
     def _known(self, cell: str, end: datetime) -> datetime:
-        """The feed was down over the east cell through one storm."""
+        """Return when an hour's figure arrived, simulating one feed outage over the east cell."""
         back = self.anchor - OUTAGE_ENDED
         return back if cell == "east" and back - DAY < end < back else end
 
     def store_history(self, db: Session, now: datetime) -> None:
-        """As if the feed had been read every hour all along."""
+        """Store past readings as if the feed had been polled every hour."""
         for cell, (latitude, longitude) in CELLS.items():
             db.add(Cell(id=cell, latitude=latitude, longitude=longitude, next_read=now))
             db.flush()

@@ -1,4 +1,4 @@
-"""Sends the outbox: at least once, and marked sent only after the server accepts."""
+"""Delivers the outbox at least once. A message is marked sent only after the server accepts it."""
 
 import threading
 from contextlib import closing
@@ -30,7 +30,7 @@ def deliver(
     force: bool = False,
     stopping: threading.Event | None = None,
 ) -> int:
-    """Returns how many went. `force` does not wait out the pause after a failed try."""
+    """Send waiting messages and return how many were sent. `force` ignores the retry delay."""
     with runtime.database.read() as db:
         sender = runtime.mail_sender(db)
         query = select(Message.id).where(_ready(utc_now(), force)).order_by(col(Message.id))
@@ -84,7 +84,7 @@ def _release(runtime: Runtime, message: Message, **outcome: Any) -> None:
 
 
 def settle_refused(db: Session, message_id: int, now: datetime, *, retry: bool) -> None:
-    """An admin's answer to a refusal: try it again, or let it go."""
+    """Requeue or drop a message that the mail server refused."""
     refused = update(Message).where(col(Message.id) == message_id, col(Message.state) == "refused")
     if not retry:
         db.exec(refused.where(col(Message.secret)).values(**ERASED))

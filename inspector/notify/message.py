@@ -1,4 +1,4 @@
-"""One shape for all mail, rendered as text and as HTML."""
+"""The structure of every mail message, rendered as text and as HTML."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

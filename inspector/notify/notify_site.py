@@ -1,4 +1,4 @@
-"""Mail to a site's own people about what the city has done."""
+"""Mail to a site's crew, owner and permittee about the city's actions."""
 
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ def notify_site(
     subject: str,
     item: MailSection,
 ) -> None:
-    """Crew, owner and permittee, even one who is leaving. Only the crew gets the link."""
+    """Mail the crew, owner and permittee, and any outgoing permittee. Only the crew gets a link."""
     leaving = {done.before.log.site.permittee_email or ""} - {"", *misaddressed(done)}
     members = {user.email for user in members_of(db, site.id)}
     place = one_line(", ".join(filter(None, [site.name, site.profile.address])))

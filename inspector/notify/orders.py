@@ -1,4 +1,4 @@
-"""Stop-work orders: everyone responsible is told when one comes, changes or goes."""
+"""Mail to everyone responsible for a site when a stop-work order is issued, changed or ended."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""Mail is a row, written in the same transaction as its cause and sent later."""
+"""The outbox: mail is stored in the transaction that causes it, and sent later."""
 
 import uuid
 from datetime import datetime
@@ -18,7 +18,7 @@ _ID = select(Message.id).where(Message.key == bindparam("key"))
 def enqueue(
     db: Session, sender: MailSender, key: str, recipient: str, letter: MailMessage, now: datetime
 ) -> int:
-    """Queues a letter once for its key, and returns its row's id."""
+    """Queue a message unless one with this key exists, and return its row's id."""
     message = Message(
         key=key,
         message_id=f"<{uuid.uuid4().hex}@{sender.domain}>",
@@ -35,5 +35,5 @@ def enqueue(
 
 
 def fresh_key(topic: str) -> str:
-    """For mail that a person asks for, and may ask for again."""
+    """Return a unique key, for mail that may be requested more than once."""
     return f"{topic}:{uuid.uuid4().hex}"

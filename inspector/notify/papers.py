@@ -1,4 +1,4 @@
-"""Mails the city's other papers to a site's people, and their requests to the city."""
+"""Mail about the city's decisions (other than stop-work orders), and about requests to the city."""
 
 from datetime import datetime
 
@@ -59,7 +59,10 @@ def mail_papers(db: Session, sender: MailSender, site: Site, done: Appended, now
 
 
 def _apologize(db: Session, sender: MailSender, site: Site, email: str, now: datetime) -> None:
-    """The message names nobody, since it goes to a stranger."""
+    """Retract a transfer that was mailed to the wrong address.
+
+    Name nobody: it goes to a stranger.
+    """
     said = ["The city's transfer of this site's permit gave your address by mistake. Ignore it."]
     item = MailSection("Withdrawn: Permit transferred", said, place=one_line(site.name))
     letter = MailMessage(f"{item.title}: {site.name}", [item], "You were mailed the transfer.")

@@ -1,1 +1,1 @@
-"""What leaves the product as a document: papers, placards and spreadsheets."""
+"""Documents: PDF reports, letters, placards and spreadsheets."""

@@ -62,7 +62,7 @@ READ = sorted(
 
 @dataclass(frozen=True)
 class Counted:
-    """One record. `at` is on its site's clock, which decides its month."""
+    """One record behind a count. `at` is in its site's time zone, which decides its month."""
 
     site_id: str
     site_name: str
@@ -91,7 +91,7 @@ class Annual:
 
 
 def annual_report(db: Session, year: int, now: datetime) -> Annual:
-    """Void entries are left out, and a corrected one counts once, as corrected."""
+    """Count a year's records. Void entries are left out, and a corrected one counts once."""
     report, sites = Annual(year), {site.id: site for site in db.exec(select(Site))}
     elsewhere = set()
     for site_id, entry in _live_entries(db, year):
@@ -131,7 +131,7 @@ def _keys(entry: Entry) -> Sequence[str]:
 
 
 def _active(site: Site, year: int, now: datetime) -> Counted | None:
-    """From the start of its clocks until close-out."""
+    """Return the months of `year` in which a site was active: from its start until close-out."""
     if site.watch_start is None:
         return None
     zone = site.zone

@@ -1,4 +1,4 @@
-"""Entries in print, with what corrections replaced and how each came to be in the log."""
+"""Entries in PDFs, with their corrections and provenance."""
 
 from collections.abc import Iterable, Sequence
 
@@ -28,7 +28,7 @@ def particulars(details: Iterable[Detail], event: Event) -> Flowable:
 
 
 def standing_of(event: Event, report_data: ReportData) -> list[str]:
-    """What a reader must know before relying on an entry."""
+    """Return the warnings to print with an entry, such as that it was corrected or voided."""
     say, void = report_data.state.say, event.entry_versions.void
     records = [row.record for row in event.rows]
     notes = [event.breach] if event.breach else []
@@ -55,7 +55,10 @@ def summary(event: Event, report_data: ReportData, details: Sequence[Detail]) ->
 
 
 def listing(events: Sequence[Event], report_data: ReportData, *, whole: bool = False) -> Flowable:
-    """A row for each. Unless `whole`, only the details that a short listing shows."""
+    """Return a table with a row for each event.
+
+    `whole` includes every detail, not just the brief.
+    """
     say = report_data.state.say
     rows = [
         [

@@ -1,4 +1,4 @@
-"""Some kinds of entry from many logs at once, for tables that need no log whole."""
+"""Loads chosen kinds of entry from many sites at once, without loading their whole logs."""
 
 from collections.abc import Collection, Iterator
 from itertools import groupby
@@ -15,7 +15,7 @@ from inspector.rules.site.corrections import build_history_unchecked
 def live_entries(
     db: Session, kinds: Collection[str], sites: ColumnElement[bool]
 ) -> Iterator[tuple[str, list[Entry]]]:
-    """Each site's id with its entries in order of time: as corrected, and without void ones."""
+    """Yield each site's id with its entries in time order, as corrected, and without void ones."""
     query = select(EntryRow.site_id, EntryRow.sealed, EntryRow.hash)
     query = query.where(col(EntryRow.kind).in_([*kinds, "void"]), sites)
     rows = db.exec(query.order_by(col(EntryRow.site_id), col(EntryRow.seq)))

@@ -65,7 +65,7 @@ def place_of(state: SiteState) -> list[tuple[str, str]]:
 
 
 def report_of(report_data: ReportData, event: Event) -> Iterator[Flowable]:
-    """All but the photos."""
+    """Yield the body of an inspection's report, without its photos."""
     for note in entries_pdf.standing_of(event, report_data):
         yield Paragraph(pdf.coloured(note, pdf.WARN, "Semibold"), pdf.BODY)
     plain = (d for d in event.details if isinstance(d.key, str) and not d.key.startswith("Caption"))
@@ -85,7 +85,7 @@ def report_of(report_data: ReportData, event: Event) -> Iterator[Flowable]:
 
 
 def _checks(state: SiteState, event: Event) -> Flowable:
-    """Two abreast, so that a round fits a page."""
+    """Lay out the checks in two columns, so that an inspection fits on a page."""
     cells: list[object] = []
     for detail in event.details:
         if isinstance(detail.key, tuple):
@@ -102,7 +102,7 @@ def _checks(state: SiteState, event: Event) -> Flowable:
 
 
 def _related(report_data: ReportData, event: Event) -> tuple[list[Event], list[Event]]:
-    """What else the round recorded, and the upkeep up to its end."""
+    """Return the entries recorded during an inspection, and the upkeep since the one before."""
     at, rounds = event.entry.at, report_data.state.of(kinds.Inspection)
     earlier = bisect_left(rounds, at, key=lambda inspection: inspection.at)
     since = report_data.between(rounds[earlier - 1].at if earlier else None, at)

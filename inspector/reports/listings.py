@@ -1,4 +1,4 @@
-"""Sites, inspections, defects, duties and orders as tables, on each site's own clock."""
+"""Sites, inspections, defects, duties and orders as tables, in each site's own time zone."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -52,7 +52,7 @@ class ListingSource:
         )
 
     def entries(self, *wanted: type[Entry]) -> list[Entry]:
-        """Void ones too, since a table that dropped them would hide what was once said."""
+        """Return the period's entries of these kinds, including void ones, so nothing is hidden."""
         history = self.state.history
         counted = (
             history.as_counted(t)
@@ -80,12 +80,12 @@ class ListingSource:
 
 
 def _sites(sources: Iterable[ListingSource]) -> Iterator[tuple[Site, Row]]:
-    """A batch at a time, from the stored summaries and the few entries that those lack."""
+    """Yield a row for each site, in batches, from stored summaries and a few kinds of entry."""
     rest = iter(sources)
     while batch := list(islice(rest, BATCH)):
         db, sites = batch[0].db, [source.site for source in batch]
         permits = _read(db, sites, "permit_issued")
-        # The clocks start with the work, unless they are set to start later.
+        # `watch_start` is the start of work, unless `tracked_from` puts it later.
         later = [site for site in sites if site.profile.tracked_from]
         work = _read(db, later, "work_started", "work")
         for site in sites:

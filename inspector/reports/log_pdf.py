@@ -136,7 +136,7 @@ class _Book:
             yield "In force now", name_of(order, self.state)
 
     def _permits(self) -> Iterator[Flowable]:
-        """Those from before the period too, since they govern it."""
+        """List permit entries, including those from before the period, which still govern it."""
         papers = [
             e for e in self.report_data.events if e.entry.kind in PERMITS and e.entry.at < self.end
         ]
@@ -202,7 +202,7 @@ class _Book:
         return [Paragraph(what, pdf.CELL), due, Paragraph("<br/>".join(ending), pdf.CELL)]
 
     def _defects(self) -> Iterator[Flowable]:
-        """Those found in the period, and those that were still open when it began."""
+        """List defects found in the period, and those that were still open when it began."""
         owed = {line.duty.subject for line in self.lines}
         answers = (event for event in self.report_data.events if isinstance(event.entry, FIXES))
         fixes = grouped(answers, lambda fix: getattr(fix.entry, "ref", None))

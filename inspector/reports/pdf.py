@@ -1,4 +1,4 @@
-"""What every PDF is made of. People's text enters only through `words`, which keeps it text."""
+"""Shared PDF styles and parts. User text must go through `words` or `markup`, which escape it."""
 
 import io
 import threading
@@ -79,7 +79,7 @@ def _glyphs(name: str) -> frozenset[int]:
 
 
 def _letter(letter: str) -> str:
-    """A character that both fonts lack is printed as its code, never dropped."""
+    """Return markup for one character. One that both fonts lack is printed as its code point."""
     if letter.isspace() or ord(letter) in _glyphs("Regular"):
         return escape(letter)
     if ord(letter) in _glyphs(SPARE) and letter.isprintable():
@@ -94,7 +94,7 @@ def markup(text: str) -> str:
 
 
 class Paragraph(platypus.Paragraph):
-    """Breaks its lines once for a width. A table would have that done three times."""
+    """A paragraph that caches its line breaks, which a table would compute three times."""
 
     _broken_at: float | None = None
 
@@ -117,7 +117,7 @@ def coloured(text: str, colour: Color, font: str = "Regular") -> str:
 
 
 class Bookmark(Flowable):
-    """An entry in the reader's outline, for whatever follows it."""
+    """An entry in the PDF's outline, pointing at the flowable that follows it."""
 
     keepWithNext = True
 
@@ -149,7 +149,7 @@ class PageOf(Flowable):
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[Any]], shares: Sequence[float]) -> Table:
-    """A cell is text, or flowables. `shares` are the columns' parts of the page's width."""
+    """Build a ruled table of text or flowables. `shares` are the columns' relative widths."""
     cells = [[words(c, CELL) if isinstance(c, str) else c for c in row] for row in rows]
     head = [[words(heading, COLUMN) for heading in headings]] if headings else []
     widths = [WIDTH * share / sum(shares) for share in shares]
@@ -157,7 +157,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[Any]], shares: Sequen
 
 
 def headed(heading: list[Flowable], body: list[Flowable]) -> list[Flowable]:
-    """reportlab will not keep a heading with a KeepTogether, so there it goes inside."""
+    """Keep a heading with its body. reportlab needs it inside a leading KeepTogether for that."""
     first: Any = body[0]
     if isinstance(body[0], KeepTogether):
         return [KeepTogether([*heading, *first._content]), *body[1:]]
@@ -179,7 +179,10 @@ def particulars(rows: Iterable[tuple[str, str]], label_width: float = WIDTH / 4)
 
 
 def picture(jpeg: bytes | Path, width: float, height: float) -> Image:
-    """A file is copied into the PDF as it is. Bytes are decoded first, and held."""
+    """Scale a JPEG to fit a box.
+
+    A path is embedded as it is; bytes are decoded and held in memory.
+    """
     return Image(
         str(jpeg) if isinstance(jpeg, Path) else io.BytesIO(jpeg),
         width,
@@ -190,7 +193,7 @@ def picture(jpeg: bytes | Path, width: float, height: float) -> Image:
 
 
 def gallery(photos: Sequence[tuple[bytes | Path | None, str]], across: int = 2) -> Table:
-    """Each photo with its caption. One that cannot be shown leaves its caption."""
+    """Lay out captioned photos in a grid. A missing photo leaves only its caption."""
     width = WIDTH / across
     cells: list[Any] = [
         [*([picture(jpeg, width - 8, width * 0.72)] if jpeg else []), words(caption, SMALL)]
@@ -202,7 +205,7 @@ def gallery(photos: Sequence[tuple[bytes | Path | None, str]], across: int = 2) 
 
 
 def draw_qr(canvas: Canvas, url: str, x: float, y: float, size: float) -> None:
-    """`size` includes the white border that a reader needs."""
+    """Draw a QR code. `size` includes the white border that scanners need."""
     rows = list(segno.make_qr(url, error="q").matrix_iter(border=4))
     unit, path = size / len(rows), canvas.beginPath()
     for down, row in enumerate(rows):
@@ -213,7 +216,7 @@ def draw_qr(canvas: Canvas, url: str, x: float, y: float, size: float) -> None:
 
 
 def draw_stamp(canvas: Canvas, stamp: str) -> None:
-    """Across the page, so that no copy passes for a paper in force."""
+    """Draw a diagonal watermark, so that a draft or void copy cannot pass for one in force."""
     canvas.saveState()
     canvas.translate(LETTER[0] / 2, LETTER[1] / 2)
     canvas.rotate(50)
@@ -224,7 +227,7 @@ def draw_stamp(canvas: Canvas, stamp: str) -> None:
 
 
 class _Numbered(Canvas):
-    """The count of pages is drawn last, into a form that each page has already placed."""
+    """A canvas that fills in the total of "Page N of M" last, through a PDF form on each page."""
 
     def save(self) -> None:
         self.beginForm("pages")

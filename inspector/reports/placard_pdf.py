@@ -1,4 +1,4 @@
-"""A stop-work order as a placard: one page, read first from the street and then up close."""
+"""A stop-work order as a one-page placard, with a headline that is legible from the street."""
 
 import io
 import re
@@ -46,7 +46,7 @@ def _centred(size: float, font: str = "Semibold") -> ParagraphStyle:
 
 
 def _shout(canvas: Canvas, stamp: str) -> None:
-    """An order that is not in force must not look like one from the street."""
+    """Draw the border and headline: red if the order is in force, and grey if not."""
     canvas.setFillColor(pdf.SOFT if stamp else pdf.BAD)
     canvas.setStrokeColor(pdf.SOFT if stamp else pdf.BAD)
     canvas.setLineWidth(6)
@@ -79,7 +79,7 @@ def _address(copy: PaperCopy) -> list[Flowable]:
 
 
 def _terms(copy: PaperCopy, order: StopWork) -> list[Flowable]:
-    """The facts, and who owns the land, are for the notice. Passers-by get the order alone."""
+    """Return the order's public terms. The facts and the owner's name appear only in the notice."""
     body = pdf.style(12, spaceAfter=6)
     allowed = one_line(order.allowed or "", 400)
     lines = [

@@ -1,4 +1,4 @@
-"""A stretch of a site's rain: day by day for tables and sheets, and laid out as a chart."""
+"""A site's rain over a period, as daily rows and as a chart."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ LONGEST_TOTAL = 62 * DAY
 
 
 class RainLog:
-    """The days from `first` to `last`, as far as they fall within the site's watch."""
+    """The rain from `first` to `last`, limited to the time in which the site's clocks ran."""
 
     def __init__(self, db: Session, site: Site, state: SiteState, first: date, last: date) -> None:
         self.state, watch = state, state.watch or state.now
@@ -35,7 +35,7 @@ class RainLog:
         self.end = min(state.close_out.at if state.close_out else state.now, self.dusk)
         rule = state.rule(CITY_RAIN)
         self.threshold, self.window = rule.amount("inches", last), rule.hours("window_hours", last)
-        # Two days more, so that a week's readings also serve `recent_silences`.
+        # Load two earlier days too, so that the same readings serve `recent_unknown_spans`.
         since = max(watch, self.start - max(self.window, 2 * DAY))
         self.readings = every_reading(db, site, state, since, self.end + LONGEST_TOTAL)
         self.days: list[RainDay] = []
@@ -61,7 +61,7 @@ class RainLog:
         return unknown_spans(self.readings, max(self.start, settled_by(self.state.now)), self.end)
 
     def peak(self, day: date) -> Decimal | None:
-        """The highest rolling total that the day's own rain made."""
+        """Return the highest rolling total that the day's own rain produced."""
         dawn, dusk = self.state.end_of(day - DAY), self.state.end_of(day)
         first = bisect_right(self.rolling, dawn, key=lambda step: step[0])
         steps = range(first, bisect_right(self.rolling, dusk, key=lambda step: step[0]))
@@ -83,7 +83,7 @@ class RainLog:
         return Sheet("Rain", columns, map(self._row, self.days))
 
     def _row(self, day: RainDay) -> list[Value]:
-        """A day that may have been wet gets no zero."""
+        """Return a day's row. Its rain is blank, not zero, unless the day is known to be dry."""
         inches = day.inches if day.inches or day.record == "Dry" else None
         figures = [day.by_source.get(source) for source in self.sources]
         seen = len(self.inspected(day.day))
@@ -91,7 +91,7 @@ class RainLog:
 
 
 class Box(NamedTuple):
-    """Across in percent, so that the chart fits any width. Down in pixels."""
+    """A rectangle: `x` and `width` in percent, to fit any screen; `y` and `height` in pixels."""
 
     x: float
     width: float
@@ -126,7 +126,7 @@ class RainChart:
         return self.across(self.log.state.end_of(day - DAY), self.log.state.end_of(day))
 
     def bars(self) -> Iterator[Box]:
-        """A day's sources stand side by side, because they are never added together."""
+        """Yield a bar for each day and source, side by side, since sources are never summed."""
         for day in self.log.days:
             wet = [(n, day.by_source.get(source)) for n, source in enumerate(self.log.sources)]
             shown = [(number, inches) for number, inches in wet if inches]
@@ -139,7 +139,7 @@ class RainChart:
                 yield Box(*at, top, round(self.HEIGHT - top, 1), number % self.SERIES)
 
     def line(self) -> str:
-        """It is drawn only above zero, so that it never runs flat through unknown hours."""
+        """Return the rolling total's SVG path. It skips zero, so unknown hours never look dry."""
         log, path, level = self.log, [], Decimal(0)
         for moment, inches in log.rolling:
             x = self.x(min(max(moment, log.start), log.end))

@@ -1,4 +1,4 @@
-"""Everything that a printed log draws on, read once."""
+"""The data behind a site's PDF reports, loaded once."""
 
 import io
 from bisect import bisect_right
@@ -58,7 +58,7 @@ class ReportData:
     def __init__(
         self, runtime: Runtime, db: Session, site: Site, now: datetime, *, discreet: bool = False
     ) -> None:
-        """A `discreet` one holds no contact details."""
+        """Load a site's log. With `discreet`, contact details are redacted."""
         self.runtime, self.db, self.site, self.discreet = runtime, db, site, discreet
         self.keeper, rows = Installation.of(db).name, load_rows(db, site.id)
         self.rows = redact_rows(rows) if discreet else rows
@@ -71,7 +71,7 @@ class ReportData:
 
     @cached_property
     def events(self) -> list[Event]:
-        """Oldest first."""
+        """Return the log's events, oldest first."""
         found = [
             self.timeline.event(entry_versions) for entry_versions in self.timeline.newest_first()
         ]
@@ -82,7 +82,7 @@ class ReportData:
         return self.events[start : bisect_right(self.events, until, key=_time)]
 
     def parts_of(self, event: Event) -> list[Event]:
-        """What else was recorded on an inspection or a visit, oldest first."""
+        """Return the other entries recorded during an inspection or a visit, oldest first."""
         checks = event.entry.checks if isinstance(event.entry, Round) else ()
         named = (self._by_id.get(check.found or "") for check in checks)
         parts = [*self._by_visit.get(event.entry_versions.id, ()), *filter(None, named)]
@@ -98,7 +98,7 @@ class ReportData:
 
     @cached_property
     def closed_by(self) -> dict[str | None, list[DutyGroup]]:
-        """The duties that each entry answered."""
+        """Map each entry's id to the duty groups that it closed."""
         return grouped(group_duties(self.duties), lambda line: line.duty.closed_by)
 
     @cached_property
@@ -115,19 +115,19 @@ class ReportData:
 
     @contextmanager
     def printing(self) -> Iterator[None]:
-        """Photos wait in files, so that a long log does not hold them all in memory."""
+        """Provide a temporary folder for scaled photos, to keep them out of memory."""
         with TemporaryDirectory(prefix="inspector-") as folder:
             self._folder = Path(folder)
             yield
 
     def make_prints(self, events: Sequence[Event]) -> None:
-        """Ahead of need and two at a time, since Pillow lets go of the interpreter as it works."""
+        """Scale the events' photos in advance, on two threads, since Pillow releases the GIL."""
         wanted = {digest for event in events for digest in event.entry.photos} & set(self.received)
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(self._print_of, wanted))
 
     def pictures(self, entry: Entry, label: str = "") -> list[tuple[Path | None, str]]:
-        """Each photo with its caption."""
+        """Return each of an entry's photos with its caption."""
         found = []
         for digest in entry.photos:
             file = self._print_of(digest)

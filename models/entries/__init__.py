@@ -1,7 +1,7 @@
-"""Every kind of entry that a log can hold. A class with a `kind` of its own is one.
+"""Every kind of entry that a log can hold. Each subclass that sets `kind` is registered here.
 
-Stored entries are read back through these classes, so a kind may gain optional fields but never
-a stricter check. Checks on new entries alone belong in `inspector.logbook.validation`.
+Stored entries are read back through these classes, so a kind may gain optional fields but never a
+stricter check. Checks on new entries alone belong in `inspector.logbook.validation`.
 """
 
 from collections.abc import Iterator

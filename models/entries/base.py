@@ -1,4 +1,4 @@
-"""What the kinds of entry have in common."""
+"""Base classes of the entry kinds."""
 
 from collections.abc import Iterator, Mapping
 from enum import Enum
@@ -18,7 +18,7 @@ from inspector.models.values import (
 )
 
 PHOTOS_PER_ENTRY = 100
-# The server's stamp. A log file carries it; a client may not send it.
+# Fields that the server sets. A log file carries them; a client may not send them.
 STAMP = frozenset({"author", "received", "hash", "side", "heading"})
 
 Unit = Annotated[int, Field(strict=True, ge=1, le=200)]
@@ -50,7 +50,7 @@ class Entry(FrozenModel):
     outlives_close_out: ClassVar[bool] = False
     # Whether a stop-work order or a revoked permit forbids it.
     is_construction: ClassVar[bool] = False
-    # If it closes a duty without doing it: the words that its date follows.
+    # For kinds that excuse a duty: the phrase shown before the date, like "it was waived on".
     excuses: ClassVar[str | None] = None
 
     id: EntryId
@@ -74,25 +74,25 @@ class Entry(FrozenModel):
 
     @property
     def is_finding(self) -> bool:
-        """Whether it is something wrong that the city found."""
+        """Return whether this is a defect or sediment that the city found."""
         return False
 
     @property
     def is_reviewed(self) -> bool:
-        """Whether the city must accept its repair: a finding, a written warning or a notice."""
+        """Return whether the city must accept its fix, as for a finding, warning or notice."""
         return self.is_finding
 
     @property
     def amends(self) -> str | None:
-        """The id of the entry that it corrects or voids."""
+        """Return the id of the entry that this one corrects or voids."""
         return self.corrects
 
     def stated(self) -> dict[str, Any]:
-        """The fields as their author gave them, ready for JSON."""
+        """Return the fields as their author gave them, ready for JSON."""
         return self.model_dump(mode="json", exclude_unset=True, exclude=set(STAMP))
 
     def stamped(self, **stamp: Any) -> Self:
-        """With those parts of the server's stamp that this kind carries."""
+        """Return a copy with those of the server's fields that this kind has."""
         return self.model_copy(update={name: stamp[name] for name in stamp if name in vars(self)})
 
     def says_the_same(self, other: "Entry") -> bool:
@@ -100,17 +100,17 @@ class Entry(FrozenModel):
         return self.model_dump(exclude=aside) == other.model_dump(exclude=aside)
 
     def files(self) -> tuple[str, ...]:
-        """The digest of every stored file that it names."""
+        """Return the digest of every stored file that the entry names."""
         own = getattr(self, "file", None)
         return (*self.photos, *([own] if own else []), *getattr(self, "sheets", ()))
 
     def links(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
-        """Each (field, id, kinds it may name) that points at another entry."""
+        """Yield (field, id, allowed kinds) for each reference to another entry."""
         if self.visit is not None:
             yield "visit", self.visit, ("inspection", "city_visit")
 
     def relinked(self, ids: Mapping[str, str]) -> dict[str, Any]:
-        """The fields that `links` names, with each id changed for the one that it maps to."""
+        """Return the fields that refer to other entries, with their ids mapped through `ids`."""
         names = {name for name, _, _ in self.links()}
         return {name: _relinked(getattr(self, name), ids) for name in names}
 
@@ -135,7 +135,7 @@ class FollowUp(Entry):
 
 
 class Spanning(Entry):
-    """An entry about the stretch from `start` to `at`."""
+    """An entry that covers the period from `start` to `at`."""
 
     start: Instant
 
@@ -170,7 +170,7 @@ class Heading(FrozenModel):
 
 
 class Paper(Entry):
-    """Something that the city puts in writing. Papers of a `series` are numbered by year."""
+    """A document that the city issues. Papers in a `series` are numbered within each year."""
 
     recorded_by = RecordedBy.DESIGNEE
     series: ClassVar[str | None] = None

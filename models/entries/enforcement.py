@@ -26,7 +26,7 @@ from inspector.models.values import (
 )
 
 Ground = Literal["no_permit", "plan_not_followed", "conditions_not_met"]
-# What can be served on someone, acknowledged and appealed.
+# The kinds that can be served on someone, acknowledged and appealed.
 SERVABLE = (
     "written_warning",
     "violation_notice",
@@ -38,14 +38,14 @@ SERVABLE = (
 
 
 class EnforcementStep(Entry):
-    """A step in enforcement. It may be taken after close-out too."""
+    """An enforcement action, which may also be dated after close-out."""
 
     recorded_by = RecordedBy.STAFF
     outlives_close_out = True
 
 
 class CityVisit(EnforcementStep, Round):
-    """It meets none of the permittee's clocks."""
+    """A site visit by city staff. It does not count as one of the permittee's inspections."""
 
     kind: Literal["city_visit"]
     type: Literal["routine", "follow_up", "complaint", "final"] | None = None
@@ -78,7 +78,7 @@ class VerbalWarning(EnforcementStep):
 
 
 class Sanction(EnforcementStep, Paper):
-    """A paper that states what is wrong."""
+    """A paper that states a violation."""
 
     note: Statement
     duties: tuple[Name, ...] = Field(default=(), max_length=200, description="Keys of lapses")
@@ -137,7 +137,7 @@ class OrderPosted(EnforcementStep, FollowUp):
 
 
 class Served(EnforcementStep, FollowUp):
-    """Service on one recipient. That a mail server took a message is not service."""
+    """Formal service of a paper on one recipient. Notification emails do not count as service."""
 
     follows = SERVABLE
     kind: Literal["served"]
@@ -179,7 +179,7 @@ class PermitReinstated(EnforcementStep, FollowUp, Paper):
 
 
 class Referred(EnforcementStep):
-    """To the city's attorney."""
+    """A referral to the city's attorney."""
 
     recorded_by = RecordedBy.DESIGNEE
     kind: Literal["referred"]
@@ -200,7 +200,7 @@ class DepositForfeited(EnforcementStep):
 
 
 class Appealed(EnforcementStep, FollowUp):
-    """An appeal alone stays nothing."""
+    """An appeal against a paper. By itself it does not stay an order."""
 
     follows = SERVABLE
     kind: Literal["appealed"]

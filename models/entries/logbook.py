@@ -1,4 +1,4 @@
-"""What happens on the ground, and the permittee's record of it."""
+"""Entries about work on the site: controls, inspections, rain, defects and repairs."""
 
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal
@@ -78,7 +78,7 @@ class ControlRemoved(FollowUp):
 
 
 class Check(FrozenModel):
-    """One line of an inspection: a control (`ref`) or a site-wide `practice`."""
+    """One item of an inspection: a control (`ref`) or a site-wide `practice`."""
 
     ref: EntryId | None = None
     practice: Name | None = None
@@ -101,7 +101,7 @@ class Check(FrozenModel):
 
 
 class Round(Entry):
-    """A walk of the site, checking its controls."""
+    """The fields that a permittee's inspection and a city visit share."""
 
     inspector: Name
     weather: Text | None = None
@@ -163,7 +163,7 @@ class Defect(Entry):
 
     @property
     def is_finding(self) -> bool:
-        """Raised by the city, so that only the city closes it."""
+        """Return whether the city raised this defect, in which case only the city closes it."""
         return self.side == "city" or self.fix_by is not None
 
     def links(self) -> Iterator[tuple[str, str, tuple[str, ...]]]:
@@ -185,7 +185,7 @@ class Sediment(Entry):
 
     @property
     def is_finding(self) -> bool:
-        """Found by the city, which then reviews its clean-up."""
+        """Return whether the city found this sediment, and so reviews its clean-up."""
         return self.side == "city"
 
 
@@ -209,7 +209,7 @@ class Plan(Entry):
 
 
 class Pin(FollowUp):
-    """Where something is, as fractions of a sheet's width and height from its top left."""
+    """A position on the plan, as fractions of a sheet's width and height from its top left."""
 
     recorded_by = RecordedBy.ANYONE
     follows = ("control_installed", "stockpile", "defect")
@@ -251,7 +251,7 @@ class StormwaterCompleted(Entry):
 
 
 class Void(Entry):
-    """Takes an entry out of the reckoning. Who may do so depends on that entry."""
+    """Cancels the entry `ref`, which stays in the log. Who may void it depends on that entry."""
 
     recorded_by = RecordedBy.ANYONE
     outlives_close_out = True
@@ -265,7 +265,7 @@ class Void(Entry):
 
 
 class SiteChanged(Entry):
-    """The site's whole profile from here on."""
+    """A new version of the site's whole profile, in effect from this entry on."""
 
     recorded_by = RecordedBy.ANYONE
     outlives_close_out = True

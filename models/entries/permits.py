@@ -1,4 +1,4 @@
-"""A permit's life: what the permittee asks for, and what the city grants."""
+"""Entries about permits: the permittee's requests, and the city's decisions."""
 
 from collections.abc import Iterator
 from typing import Annotated, ClassVar, Literal
@@ -30,7 +30,7 @@ FINAL_COVER_PERCENT = 70
 
 
 class Request(Entry):
-    """Something that waits for the city's answer."""
+    """A request that awaits the city's answer."""
 
     asks_for: ClassVar[str]
     # The kind that grants it. Its form starts with the request's fields of the same name.
@@ -154,7 +154,7 @@ class NoRunoffRejected(FollowUp):
 
 
 class InspectionsSuspended(Paper):
-    """Of the city's own weekly and rain rules, from one day through another."""
+    """Suspends the city's weekly and rain inspections, from `since` through `until`."""
 
     excuses = "a suspension began on"
     kind: Literal["inspections_suspended"]
@@ -178,7 +178,7 @@ class PermitTransferred(Paper):
 
 
 class Ending(Entry):
-    """Ends a site's clocks."""
+    """An entry that stops a site's clocks."""
 
     recorded_by = RecordedBy.DESIGNEE
     excuses = "the record ended on"
@@ -194,7 +194,7 @@ class ClosedOut(Ending, Paper):
 
 
 class RecordLinked(Ending):
-    """Work that was first recorded with no permit goes on in a permitted site's log."""
+    """Closes a record with no permit, whose work continues in a permitted site's log."""
 
     kind: Literal["record_linked"]
     site_id: Name

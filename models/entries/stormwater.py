@@ -1,4 +1,4 @@
-"""Finishing a stormwater permit. All of it may come after the site's close-out."""
+"""Entries that finish a stormwater permit. All may be dated after the site's close-out."""
 
 from typing import Literal
 
@@ -30,7 +30,7 @@ class StormwaterInspected(StormwaterStep, Paper):
 
 
 class GuaranteeHeld(StormwaterStep):
-    """The financial guarantee from here on. A renewal or a reduction is another of these."""
+    """The financial guarantee now held. Record a renewal or a reduction as a new entry."""
 
     kind: Literal["guarantee_held"]
     form: Literal[

@@ -7,7 +7,7 @@ SHARED = Path(__file__).parents[3] / "shared"
 
 
 def shared(path):
-    """One of the real files, which are not part of the project."""
+    """Return the path of a real data file kept outside the project, or skip the test."""
     if not (SHARED / path).exists():
         pytest.skip(f"the real file ../shared/{path} is not beside this checkout")
     return SHARED / path

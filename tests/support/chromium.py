@@ -26,7 +26,7 @@ PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touc
 
 @contextmanager
 def phone_with_storage(browser, folder, url):
-    """A whole browser of its own, which can be closed and opened again on the same storage."""
+    """Open a page in a separate browser whose storage persists in `folder` between launches."""
     path = _executable(browser.browser_type)
     options = {"executable_path": path, "args": ARGUMENTS, "base_url": url, **PHONE}
     with browser.browser_type.launch_persistent_context(folder, **options) as context:

@@ -10,7 +10,7 @@ from werkzeug.test import TestResponse
 
 
 class Reply(TestResponse, Response):
-    """Every page is checked as a `tree`, which is ten times as quick to make as a `page`."""
+    """A response with parsed HTML: `tree` (lxml) is ten times as fast as `page` (BeautifulSoup)."""
 
     @property
     def is_page(self):
@@ -33,7 +33,7 @@ class Reply(TestResponse, Response):
 
 
 class CheckedClient(FlaskClient):
-    """Holds every reply that any test fetches to the rules that all replies share."""
+    """A test client that checks every response's status, security policy and markup."""
 
     def __init__(self, application, *_, **options):
         super().__init__(application, Reply, **options)
@@ -50,12 +50,12 @@ class CheckedClient(FlaskClient):
         return reply
 
     def submit(self, path, data=None, *, page=None, **options):
-        """Posts a form, with the token of the page that it is on."""
+        """Post a form, with the CSRF token of the page that it is on."""
         token = self.get(page or path).tree.xpath("//*[@name='csrf_token']/@value")[0]
         return self.post(path, data={"csrf_token": token, **(data or {})}, **options)
 
     def form(self, path):
-        """What the page's last form would send if nothing were touched."""
+        """Return the data that the page's last form would send if left untouched."""
         form, sent = self.get(path).page.select("main form[method=post]")[-1], {}
         for tag in form.select("input:not([type=file]), textarea, select"):
             if tag.name == "select":

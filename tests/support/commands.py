@@ -1,4 +1,4 @@
-"""The `inspector` command, in this process or in one of its own."""
+"""Helpers that run the `inspector` command, in this process or in a subprocess."""
 
 import json
 import re
@@ -25,7 +25,7 @@ def succeed(*arguments):
 
 
 def fail(*arguments):
-    """The one line that a failing command prints."""
+    """Run a command that must fail, and return its one line of error."""
     done = run(*arguments)
     assert done.returncode != 0
     assert len(done.stderr.splitlines()) == 1

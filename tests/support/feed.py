@@ -1,4 +1,4 @@
-"""A loopback server that answers in the shapes of the rain services and the forecast."""
+"""A loopback server that imitates the rain and forecast services."""
 
 import json
 from datetime import UTC, datetime, timedelta
@@ -17,7 +17,7 @@ SERVICES = {
 
 
 class RainService(LoopbackServer):
-    """Stage IV's hours are dry unless listed. The other services have only what is listed."""
+    """A fake weather service. Unlisted hours are dry in Stage IV, and missing from the others."""
 
     def __init__(self):
         super().__init__()
@@ -87,7 +87,7 @@ class RainService(LoopbackServer):
         return json.dumps({"properties": {"forecastGridData": grid}})
 
     def expect(self, start, *millimeters):
-        """A figure for each six hours."""
+        """Set the forecast, with one amount for each six hours from `start`."""
         self.periods = {start + 6 * n * HOUR: amount for n, amount in enumerate(millimeters)}
 
     def grid(self, _query):

@@ -1,4 +1,4 @@
-"""A loopback proxy that stands between the phone and the server, and can fail like a real link."""
+"""A loopback proxy between the phone and the server, which can drop requests and replies."""
 
 from contextlib import closing
 from http.client import HTTPConnection
@@ -14,7 +14,7 @@ class Link(LoopbackServer):
         super().__init__()
         self.target = target
         self.passed = []  # Each (method, path) that reached the server.
-        # Given the method and path: None, one of the two losses, or (status, headers, body).
+        # Maps (method, path) to None, LOSE_REQUEST, LOSE_REPLY or a (status, headers, body) reply.
         self.fate = lambda method, path: None
 
     def cut(self):

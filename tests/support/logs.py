@@ -1,4 +1,4 @@
-"""Short ways to write logs."""
+"""Builders for entries, readings and log files."""
 
 import itertools
 from datetime import datetime
@@ -26,7 +26,7 @@ _ids = itertools.count()
 
 
 def at(text):
-    """ "06-01 07:00" in 2026, or a whole date and time, on the site's clock."""
+    """Parse "06-01 07:00" (in 2026), or a full date and time, in the site's time zone."""
     wall = datetime.fromisoformat(text if text[4] == "-" else f"2026-{text}")
     return datetime.fromisoformat(wall.replace(tzinfo=ZONE).isoformat())
 
@@ -62,5 +62,5 @@ def duties(data, moment, rule=None):
 
 
 def contract(listed):
-    """The fields that the rules fix, in an order that does not depend on the list's."""
+    """Return the duties' contract fields, sorted so that lists can be compared."""
     return sorted(([duty[name] for name in CONTRACT] for duty in listed), key=repr)

@@ -1,4 +1,4 @@
-"""What the tests' own HTTP servers share."""
+"""The base class of the tests' HTTP servers."""
 
 import threading
 from contextlib import suppress
@@ -17,7 +17,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class LoopbackServer(ThreadingHTTPServer):
-    """Runs inside a `with`. Subclasses give `answer(request)`."""
+    """An HTTP server that runs inside a `with`. Subclasses define `answer(request)`."""
 
     request_queue_size = 128
 

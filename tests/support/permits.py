@@ -1,4 +1,4 @@
-"""An application, driven through its pages as people would."""
+"""Helpers that take a permit application through its pages."""
 
 import io
 
@@ -22,7 +22,7 @@ def as_form(page, answers):
 
 
 def questions(reply):
-    """What a refused form asks to have confirmed."""
+    """Return the questions that a refused form asks to have confirmed."""
     return [box["value"] for box in reply.page.select("[name=confirmed]")]
 
 

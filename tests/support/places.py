@@ -16,14 +16,14 @@ def forget_settings(monkeypatch):
 
 
 class Places:
-    """With no `postgres` it is SQLite, and with no `s3` a folder."""
+    """A test's storage: SQLite unless `postgres` is given, and a folder unless `s3` is."""
 
     def __init__(self, folder, monkeypatch, postgres=None, s3=None):
         self.folder, self.monkeypatch, self.postgres, self.s3 = folder, monkeypatch, postgres, s3
         self.names, self.databases = (f"data{n or ''}" for n in itertools.count()), []
 
     def move(self, template=None):
-        """Points the settings at a new, empty installation. `template` is of `migrated`."""
+        """Point the settings at a new, empty installation. `template` comes from `migrated`."""
         self.data = self.folder / next(self.names)
         settings = {"INSPECTOR_DATA": str(self.data), "INSPECTOR_DATABASE_URL": ""}
         if self.postgres:
@@ -37,7 +37,7 @@ class Places:
             self.monkeypatch.setenv(name, value)
 
     def database(self):
-        """As it is, without migrating it."""
+        """Open the current database without migrating it."""
         if self.postgres:
             return Database(self.postgres.url(self.databases[-1]))
         self.data.mkdir(exist_ok=True)
@@ -49,7 +49,7 @@ class Places:
 
 
 def migrated(folder, postgres):
-    """An empty database to copy, which is quicker than migrating one for each test."""
+    """Return a migrated, empty database to copy, which is faster than migrating for each test."""
     template = postgres.create() if postgres else folder / SQLITE_FILE
     database = Database(postgres.url(template) if postgres else template)
     database.migrate()

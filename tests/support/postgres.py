@@ -12,10 +12,10 @@ import psycopg
 from tests.support import service_missing
 from tests.support.mail import free_port
 
-# As servers really are: neither sorted by code point nor on UTC.
+# Like real servers, this one neither sorts by code point nor runs on UTC.
 LOCALE = ("--encoding=UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en-US")
 ALWAYS = {"listen_addresses": "127.0.0.1", "unix_socket_directories": "", "timezone": "Asia/Tokyo"}
-# For tests that cut no power.
+# Faster settings, for tests that do not simulate a crash.
 HASTY = {"fsync": "off", "synchronous_commit": "off", "full_page_writes": "off"}
 
 
@@ -27,7 +27,7 @@ def _program(name):
 
 
 class Postgres:
-    """Runs inside a `with`. Its settings are PostgreSQL's own, but for those given."""
+    """A server that runs inside a `with`. Keyword arguments are added to postgresql.conf."""
 
     def __init__(self, **settings):
         self.port, self.settings = free_port(), settings
@@ -61,7 +61,7 @@ class Postgres:
         self._run(_program("pg_ctl"), "start", "--log", self.folder / "log")
 
     def stop(self):
-        """With no checkpoint, as in a crash."""
+        """Stop the server with no checkpoint, as in a crash."""
         self._run(_program("pg_ctl"), "stop", "--mode=immediate")
 
     def url(self, name):

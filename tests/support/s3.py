@@ -46,7 +46,7 @@ def _free_ports(names):
 
 
 class S3Server:
-    """Runs inside a `with`. `environment` is what the product needs to reach it."""
+    """An S3 server that runs inside a `with`. `environment` has the variables to reach it."""
 
     def __init__(self):
         self.ports, self.numbers = _free_ports(PORTS), itertools.count()
@@ -90,7 +90,7 @@ class S3Server:
         self.process.wait()
 
     def _takes_a_file(self):
-        """The first file makes the bucket. A new server holds the second for 20 seconds."""
+        """Write two files: the first makes the bucket, and a new server delays the second 20 s."""
         assert self.process.poll() is None, (self.folder / "log").read_text()[-2000:]
         with suppress(BaseError, OSError):
             store = S3Store(

@@ -54,7 +54,7 @@ def _share_templates(patch):
 
 
 def _share_statements(patch):
-    """SQLAlchemy keeps a compiled statement under the dialect object that compiled it."""
+    """Share compiled SQL. SQLAlchemy keys its cache by dialect object, so share that too."""
     make_engine, dialects, compiled = database._engine, {}, LRUCache(5000)
 
     def with_the_cache(place):

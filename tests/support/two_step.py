@@ -28,7 +28,7 @@ class Enrolled:
         return next(code for code in map("{:06}".format, range(4)) if code not in near)
 
     def halfway(self, path="/sign-in"):
-        """A browser that has given the password."""
+        """Return a client that has passed the password step, and has yet to give a code."""
         client = self.town.stranger()
         reply = client.submit(path, {"email": self.email, "password": PASSWORD})
         assert reply.location.startswith("/sign-in/code")

@@ -1,4 +1,4 @@
-"""What Pillow can make of a photo. A photo that it cannot read is still evidence."""
+"""Photo previews and metadata, through Pillow. An unreadable photo is still kept as evidence."""
 
 import io
 import logging
@@ -15,7 +15,7 @@ from typing import Any
 from PIL import ExifTags, Image, ImageCms, ImageFile, ImageOps
 
 SIZES = {"preview": 1600, "thumbnail": 400}
-# Decoded pixels, after a JPEG's cheap reduction. A 50 MP phone photo fits; a 200 MP one does not.
+# The most pixels to decode, after JPEG draft scaling. A 50 MP photo fits; a 200 MP one does not.
 PIXEL_BUDGET = 52_000_000
 LEAST_THUMBNAIL = (200, 200)
 FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "GIF", "TIFF")
@@ -30,7 +30,7 @@ SIGNATURES = {
 }
 
 log = logging.getLogger(__name__)
-Image.MAX_IMAGE_PIXELS = None  # PIXEL_BUDGET does this job, and still lets us read the size.
+Image.MAX_IMAGE_PIXELS = None  # PIXEL_BUDGET replaces this, and lets us read the size.
 ImageFile.LOAD_TRUNCATED_IMAGES = True
 warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")  # Damaged EXIF is expected.
 
@@ -47,7 +47,7 @@ def media_type(data: bytes) -> str | None:
 
 
 def has_more_pages(data: bytes) -> bool:
-    """Scanners make such TIFFs, and `develop` draws only the first page."""
+    """Return True for a multi-page TIFF, of which `make_previews` draws only the first page."""
     with suppress(Exception), Image.open(io.BytesIO(data), formats=["TIFF"]) as image:
         return bool(getattr(image, "is_animated", False))
     return False
@@ -55,21 +55,21 @@ def has_more_pages(data: bytes) -> bool:
 
 @cache
 def _learn_heic() -> None:
-    """Not until the first photo, since its decoder takes 6 MB."""
+    """Register the HEIC decoder on first use, since it takes 6 MB."""
     import pillow_heif
 
     pillow_heif.register_heif_opener()
 
 
 def make_previews(data: bytes, sizes: Mapping[str, int] = SIZES) -> PreviewResult:
-    """Upright sRGB JPEGs with no metadata, and what the photo says of itself."""
+    """Return upright sRGB JPEGs with no metadata, along with the original's metadata."""
     developed = PreviewResult()
     _learn_heic()
     try:
         with Image.open(io.BytesIO(data), formats=FORMATS) as image:
             developed.metadata = _describe(image)
             if image.format == "HEIF" and image.width * image.height > PIXEL_BUDGET:
-                # Too large to decode, but cameras put a small copy in the file.
+                # Too large to decode, so use the camera's embedded thumbnail.
                 developed.from_thumbnail = bool(image.draft(None, LEAST_THUMBNAIL))
             developed.previews = _previews(image, sizes)
     except Exception as error:  # Decoders raise nearly anything on damaged files.
@@ -85,10 +85,10 @@ def _exif(image: Image.Image) -> Image.Exif:
 
 
 def _describe(image: Image.Image) -> dict[str, Any]:
-    # A PNG decodes itself to look for EXIF, so one over the budget is not asked.
+    # Reading a PNG's EXIF decodes the whole image, so skip it when over the pixel budget.
     too_big = image.format == "PNG" and image.width * image.height > PIXEL_BUDGET
     exif = Image.Exif() if too_big else _exif(image)
-    # Pillow has already turned a TIFF's size, as pillow-heif has a HEIC's.
+    # Pillow already reports a TIFF's size after rotation, as pillow-heif does a HEIC's.
     turned = image.format != "TIFF" and exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
     width, height = image.size[::-1] if turned else image.size
     metadata: dict[str, Any] = {"width": width, "height": height}
@@ -119,7 +119,7 @@ def _place(exif: Image.Exif) -> dict[str, Any]:
 
 
 def _previews(image: Image.Image, sizes: Mapping[str, int]) -> dict[str, bytes]:
-    """`sizes` come largest first."""
+    """Return a JPEG for each of `sizes`, which must be ordered largest first."""
     largest = max(sizes.values())
     if image.format in ("JPEG", "MPO"):
         scale = largest / max(image.size)
@@ -129,7 +129,7 @@ def _previews(image: Image.Image, sizes: Mapping[str, int]) -> dict[str, bytes]:
     profile = image.info.get("icc_profile")
     picture = _eight_bit(image)
     picture.thumbnail((largest, largest))
-    with suppress(Exception):  # It turns the pixels first, then may trip over damaged EXIF.
+    with suppress(Exception):  # Damaged EXIF may raise, but only after the rotation.
         ImageOps.exif_transpose(picture, in_place=True)
     picture = _srgb(picture, profile)
     picture.info = {}

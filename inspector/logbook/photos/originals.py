@@ -16,7 +16,7 @@ from inspector.models.statements import insert_once
 from inspector.models.tables import EntryRow, Photo, Site, SitePhoto
 
 PHOTO_LIMIT = 50 * 2**20
-# One decode at a time keeps the process inside the memory budget of one photo.
+# Decode one photo at a time, to bound memory use.
 _decoding = threading.Lock()
 
 
@@ -27,7 +27,7 @@ def key_of(size: str, digest: str) -> str:
 def add_photo(
     runtime: Runtime, site_id: str, actor: Actor, data: bytes, expected: str | None = None
 ) -> tuple[str, bool]:
-    """Returns the digest, and whether this site did not have the photo before."""
+    """Store a site's photo. Return its digest, and whether it is new to the site."""
     if expected is not None and expected.lower() != hashlib.sha256(data).hexdigest():
         raise Invalid.field("sha256", "The bytes do not match the digest. Send the photo again.")
     return store_site_file(runtime, site_id, actor, data, photo_type(data))
@@ -43,7 +43,7 @@ def photo_type(data: bytes, field: str = "photo") -> str:
 
 
 def put_file(runtime: Runtime, data: bytes, media_type: str, preview: str = "pending") -> Photo:
-    """Returns the row to insert. The file goes first: a row must never promise missing bytes."""
+    """Store a file and return its row to insert, so that no row ever points at a missing file."""
     digest = hashlib.sha256(data).hexdigest()
     runtime.store.put(key_of("original", digest), data)
     return Photo(digest=digest, size=len(data), media_type=media_type, preview=preview)
@@ -52,7 +52,7 @@ def put_file(runtime: Runtime, data: bytes, media_type: str, preview: str = "pen
 def store_private_file(
     runtime: Runtime, data: bytes, media_type: str, preview: str = "pending"
 ) -> str:
-    """Stores a file that no site's routes will serve, and returns its digest."""
+    """Store a file that belongs to no site, and return its digest."""
     photo = put_file(runtime, data, media_type, preview)
     with runtime.database.write() as db:
         insert_once(db, photo)
@@ -73,7 +73,7 @@ def store_site_file(
 
 
 def attach_to_site(db: Session, site_id: str, actor: Actor, photo: Photo) -> bool:
-    """False if the site had it already."""
+    """Record that a site has received a file. Return False if it already had."""
     digest, now = photo.digest, utc_now()
     insert_once(db, photo)
     new = insert_once(
@@ -85,7 +85,7 @@ def attach_to_site(db: Session, site_id: str, actor: Actor, photo: Photo) -> boo
 
 
 def site_photos(db: Session, site_id: str, digests: Iterable[str]) -> dict[str, Photo]:
-    """Those of these photos that the site has received."""
+    """Return those of `digests` that the site has received, with their rows."""
     query = select(Photo).join(SitePhoto).where(SitePhoto.site_id == site_id)
     return {p.digest: p for p in db.exec(query.where(col(Photo.digest).in_(set(digests))))}
 
@@ -108,7 +108,7 @@ def original(runtime: Runtime, photo: Photo) -> bytes:
 
 
 def intact_original(runtime: Runtime, digest: str) -> bytes | None:
-    """None if the store has lost or damaged it, which must not cost a copy of all the rest."""
+    """Return an original, or None if it is lost or damaged, so that an export can carry on."""
     try:
         data = runtime.store.get(key_of("original", digest))
     except MissingFile:
@@ -124,7 +124,7 @@ def preview(runtime: Runtime, photo: Photo, size: str) -> bytes:
 
 
 def ensure_previews(runtime: Runtime, digest: str) -> str:
-    """Returns the photo's preview state afterwards."""
+    """Make a photo's previews if they are pending, and return its preview state."""
     with _decoding:
         with runtime.database.read() as db:
             photo = db.get_one(Photo, digest)

@@ -44,7 +44,7 @@ def draw_plan(name: str, data: bytes) -> Drawing:
 
 
 def put_plan(runtime: Runtime, drawing: Drawing) -> tuple[Plan, list[Photo]]:
-    """Store a drawing's bytes. Return its entry, and the files to give to its site."""
+    """Store a drawing's files. Return its entry, and the rows to attach to its site."""
     preview = "none" if drawing.media_type == PDF else "pending"
     file = put_file(runtime, drawing.data, drawing.media_type, preview)
     sheets = [put_file(runtime, sheet, "image/jpeg") for sheet in drawing.sheets]

@@ -1,4 +1,4 @@
-"""Draws a PDF's pages as JPEGs. It runs as a process of its own, which may crash or be stopped."""
+"""Renders a PDF's pages as JPEGs. It runs as a subprocess, since PDFium may crash or hang."""
 
 import sys
 from pathlib import Path
@@ -8,8 +8,8 @@ SHEET_LIMIT = 40
 
 
 def draw(pdf: Path) -> str | None:
-    """Writes the sheets beside the file. Returns what is wrong with it, if anything."""
-    import pypdfium2  # Here, so that the server, which needs only the limits, never loads it.
+    """Write a JPEG of each page beside the PDF. Return an error message, or None on success."""
+    import pypdfium2  # Imported late: the server imports this module only for its limits.
 
     try:
         document = pypdfium2.PdfDocument(pdf)

@@ -1,1 +1,1 @@
-"""The ways in which a message reaches a person."""
+"""Delivery channels."""

@@ -1,4 +1,4 @@
-"""One conversation with the mail server."""
+"""The SMTP client."""
 
 import smtplib
 import ssl
@@ -18,11 +18,11 @@ SEVEN_BIT = SMTP.clone(cte_type="7bit", refold_source="none")
 
 
 class ServerDown(Exception):
-    """No mail can go for now, whoever it is for."""
+    """The mail server cannot be used at present, for any recipient."""
 
 
 class Rejected(Exception):
-    """The server turned this one message down."""
+    """The mail server refused this one message."""
 
     def __init__(self, code: int, reply: bytes | str) -> None:
         text = reply.decode(errors="replace") if isinstance(reply, bytes) else reply
@@ -31,7 +31,7 @@ class Rejected(Exception):
 
 
 class SmtpClient:
-    """Connects when the first message is sent."""
+    """One SMTP connection, opened when the first message is sent."""
 
     def __init__(self, url: str, sender: MailSender) -> None:
         self._url, self._sender = urlsplit(url), sender
@@ -48,11 +48,11 @@ class SmtpClient:
         except smtplib.SMTPDataError as refusal:
             raise Rejected(refusal.smtp_code, refusal.smtp_error) from None
         except (OSError, UnicodeError) as error:
-            # A refused sender or password is our own setting's fault, so the mail keeps waiting.
+            # A refused sender or password is a configuration error, so the mail stays queued.
             raise ServerDown(f"The mail server could not be used: {error}") from None
 
     def probe(self) -> None:
-        """Connects, signs in and offers the sender's address. It sends no message."""
+        """Test the connection, the login and the sender's address, without sending mail."""
         try:
             server = self._connect()
             server.ehlo_or_helo_if_needed()

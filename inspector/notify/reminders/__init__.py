@@ -1,1 +1,1 @@
-"""Who is told what, and when."""
+"""Reminders of duties: when they are due, who gets them, and their wording."""

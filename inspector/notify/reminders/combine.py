@@ -1,4 +1,4 @@
-"""Turns each person's queued reminders into one message, leaving out what no longer matters."""
+"""Combines each person's queued reminders into one message, dropping those that are obsolete."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -39,7 +39,7 @@ def combine_reminders(
     by_person: dict[str, list[Live]] = {}
     for found in _still_owed(db, db.exec(claim).scalars().all(), now):
         by_person.setdefault(found[0].recipient, []).append(found)
-    # What each reminder came to is written once, for all of them.
+    # Flush the changes to all the reminders in one batch.
     with db.no_autoflush:
         for recipient, live in by_person.items():
             _write(db, sender, recipient, live, now)
@@ -48,7 +48,7 @@ def combine_reminders(
 def _write(
     db: Session, sender: MailSender, recipient: str, live: Sequence[Live], now: datetime
 ) -> None:
-    # A backup who is also on the crew may be owed two words on one duty. The more pressing serves.
+    # A backup who is also on the crew may have two reminders of one duty. Keep the more urgent.
     items: dict[tuple[str, str, bool], MailSection] = {}
     for reminder, item, owed in live:
         if not any(site_id == reminder.site_id for site_id, *_ in items):
@@ -71,7 +71,7 @@ def _topic(reminder: Reminder) -> tuple[str, str, bool]:
 
 
 def _still_owed(db: Session, reminders: Sequence[Reminder], now: datetime) -> list[Live]:
-    """Rain first, since it has the least time, then by deadline, then retractions."""
+    """Return the reminders that still apply: rain first, then by deadline, then retractions."""
     named = select(Site).where(col(Site.id).in_({reminder.site_id for reminder in reminders}))
     sites = {owed.site.id: owed for owed in load_site_reminders(db, db.exec(named).all(), now)}
     nudged = [
@@ -101,13 +101,13 @@ def _urgency(pending: PendingReminder, now: datetime) -> tuple[bool, bool, datet
 
 
 def old_messages(db: Session, now: datetime) -> Sequence[int]:
-    """Oldest first, since a retraction is needed only if the reminder before it still goes."""
+    """List long-unsent messages, oldest first: a retraction depends on the reminder before it."""
     waited = select(Message.id).join(Reminder).where(Message.created < now - STALE_AFTER)
     return db.exec(waited.where(unclaimed(now)).distinct().order_by(col(Message.id))).all()
 
 
 def requeue_if_stale(db: Session, message_id: int, now: datetime) -> None:
-    """After a mail outage, what a held message says that still matters is gathered afresh."""
+    """Drop an unsent message if any of its reminders is obsolete, and queue its reminders again."""
     reminders = db.exec(select(Reminder).where(Reminder.message_id == message_id)).all()
     if len(_still_owed(db, reminders, now)) == len(reminders):
         return

@@ -1,4 +1,4 @@
-"""The staff's one morning message, sent only when a site has a reason that it did not have."""
+"""The morning digest for staff, sent only when some site has a new reason for attention."""
 
 from datetime import datetime, time
 
@@ -16,7 +16,7 @@ from inspector.notify.message import MailMessage, MailSection
 from inspector.notify.reminders.stages import MORNING
 from inspector.rules.site.priority_reasons import Concern, Reason
 
-# After an outage, the news waits for the next morning rather than arrive at night.
+# After an outage, the digest waits for the next morning rather than arrive at night.
 NOON = time(12)
 MOST_SITES, MOST_REASONS = 20, 5
 LABELS = {
@@ -33,7 +33,7 @@ def digest_is_due(db: Session, now: datetime) -> bool:
         installation.has_city
         and MORNING <= local.time() < NOON
         and installation.digest_day != local.date()
-        # It would list violations that are about to be withdrawn.
+        # Sites assessed under a fast clock would list violations that are about to be withdrawn.
         and not has_future_sites(db, now, col(Site.sweep_error).is_(None))
     )
 

@@ -1,4 +1,4 @@
-"""The reminders that a site warrants at one moment."""
+"""Works out which reminders a site needs at a given moment."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ GAUGE_KEY, FORECAST_KEY = "gauge", "forecast"
 
 @dataclass(frozen=True)
 class PendingReminder:
-    """A duty at a stage, or with no `line`, a request for a gauge reading or a forecast."""
+    """A reminder of a duty group at one stage, or (with no group) of the gauge or a forecast."""
 
     key: str
     stage: str
@@ -37,7 +37,7 @@ class PendingReminder:
 
 
 def load_site_reminders(db: Session, sites: Sequence[Site], now: datetime) -> list["SiteReminders"]:
-    """In the same few queries, however many sites there are."""
+    """Load the reminder data of any number of sites, in a fixed number of queries."""
     ids = [site.id for site in sites]
     duties, returns, crews = (
         unclosed_duties(db, ids, now),
@@ -93,7 +93,7 @@ class SiteReminders:
     def _about(self, line: DutyGroup) -> Iterator[PendingReminder]:
         duty = line.duty
         stage = current_stage(duty, self.site.zone, self.now)
-        # A duty that is owed again is told of again.
+        # A reopened duty gets new stage names, so that its reminders are sent again.
         again = f"#{self.comebacks[duty.key]}" if self.comebacks[duty.key] else ""
         if stage and (again or not stage.overdue or duty.key not in self.site.imported_lapses):
             topic = "overdue" if stage.overdue else "rain" if duty.rain else "ahead"
@@ -111,5 +111,5 @@ class SiteReminders:
         return frozenset(email for email, muted in self.members.items() if topic not in muted)
 
     def _gauge_wanted(self) -> bool:
-        """Hours from before the site came into the product are shown, but not mailed about."""
+        """Return whether rain is unknown for any hour since the site was added to the product."""
         return any(end > self.site.created for _, end in self.silences)

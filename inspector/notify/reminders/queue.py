@@ -24,7 +24,7 @@ WAIT_FOR_FEED = timedelta(minutes=1)
 
 
 def queue_reminders(db: Session, sites: Sequence[Site], now: datetime, *, feed_on: bool) -> None:
-    """The caller holds the sites' locks."""
+    """Queue the reminders that are due. The caller holds the sites' locks."""
     queued = [
         {
             "site_id": owed.site.id,
@@ -40,7 +40,7 @@ def queue_reminders(db: Session, sites: Sequence[Site], now: datetime, *, feed_o
 
 
 def _plan(db: Session, owed: SiteReminders, *, feed_on: bool) -> list[PendingReminder]:
-    """Returns what is to be sent now."""
+    """Return the reminders to send now, and set the time of the site's next check."""
     site, now, pending_reminders = owed.site, owed.now, list(owed.pending_reminders.values())
     moments = list(_moments(owed, feed_on=feed_on))
     fed = feed_on and site.latitude is not None
@@ -58,7 +58,7 @@ def _moments(owed: SiteReminders, *, feed_on: bool) -> Iterator[datetime]:
     for line in owed.lines:
         stages = [*stages_of(line.duty, site.zone), backup_stage(line.duty)]
         yield from (stage.moment for stage in stages if stage)
-    # The rain job reports a fed site's unknown hours. Any other is looked at each morning.
+    # The rain job reports unknown hours for sites with a feed. Check the others each morning.
     fed = feed_on and owed.has_radar and not owed.silences
     if site.watch_start and not (site.closed_at or fed):
         yield from (next_morning(owed.now, site.zone), site.watch_start + FEED_LAG + HOUR)

@@ -22,7 +22,10 @@ class ReminderStage:
 
 
 def stages_of(duty: Duty, zone: ZoneInfo) -> tuple[ReminderStage, ...]:
-    """In order. A name holds the deadline's date, so a moved deadline is reminded of afresh."""
+    """Return a duty's stages in order.
+
+    Names include the due date, so a moved deadline sends anew.
+    """
     return _stages(duty.rule, duty.opened, duty.due, zone, rain=duty.rain is not None)
 
 
@@ -52,12 +55,12 @@ def _stages(
 
 
 def backup_stage(duty: Duty) -> ReminderStage | None:
-    """Apart from the crew's stages: it is for one other person, and replaces none of them."""
+    """Return the stage at which the site's backup person is told, in addition to the crew."""
     return ReminderStage("backup", duty.due - BACKUP_NOTICE + JUST_AFTER) if duty.rain else None
 
 
 def current_stage(duty: Duty, zone: ZoneInfo, now: datetime) -> ReminderStage | None:
-    """Only the latest stage reached is ever sent, so an outage leaves no backlog."""
+    """Return the latest stage reached. Earlier ones are skipped, so an outage leaves no backlog."""
     return next((s for s in reversed(stages_of(duty, zone)) if s.moment <= now), None)
 
 

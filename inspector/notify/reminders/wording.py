@@ -1,4 +1,4 @@
-"""The words of a reminder. Dates are spelt out, because mail may be read days later."""
+"""The wording of reminders. Dates are written in full, because mail may be read days later."""
 
 from collections.abc import Sequence
 
@@ -48,7 +48,7 @@ def _remarks(line: DutyGroup, say: TimeFormatter, member: bool) -> list[str]:
         citable = say.moment(duty.cite_after)
         remarks.append(f"The rain figures came late, so this cannot be cited before {citable}.")
     if not member:
-        # Not that they were told: they may have turned these reminders off.
+        # Do not say that the crew was told: they may have turned these reminders off.
         remarks.append("It is for the site's crew to record this in the log.")
     return remarks
 

@@ -1,4 +1,4 @@
-"""The record of sign-ins and changes, and what holds for everyone. Only admins get here."""
+"""Admin pages for the access log, and for sign-in rules that apply to everyone."""
 
 from datetime import date, datetime, time
 

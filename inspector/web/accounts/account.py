@@ -1,4 +1,4 @@
-"""One's own name, password, mail, sessions and API tokens."""
+"""The user's own account: name, password, mail, sessions and API tokens."""
 
 from flask import Blueprint, flash, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue

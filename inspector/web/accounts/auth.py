@@ -1,4 +1,4 @@
-"""Getting in and out: set-up, sign-in, and passwords from links."""
+"""Set-up, sign-in, sign-out and password links."""
 
 from flask import Blueprint, flash, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
@@ -19,7 +19,7 @@ blueprint = Blueprint("auth", __name__)
 
 
 def destination(otherwise: str = "home.home") -> str:
-    """Where they were going, provided that it is on this site."""
+    """Return the `next` parameter if it is a local path, or else the URL of `otherwise`."""
     wanted = request.args.get("next", "")
     local = wanted.startswith("/") and wanted[1:2] not in ("/", "\\") and wanted.isprintable()
     return wanted if local else url_for(otherwise)

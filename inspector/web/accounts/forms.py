@@ -34,7 +34,7 @@ class EnrolForm(PostForm):
 
 
 class ProofForm(PostForm):
-    """Asks for a code only of someone who has a second factor."""
+    """A form whose `code` field is shown only to users who have a second factor."""
 
     def __init__(self, user: User) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""People. The guard keeps this blueprint to admins."""
+"""Admin pages for managing users. `web.access` restricts them to admins."""
 
 from flask import Blueprint, flash, g, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
@@ -37,7 +37,7 @@ def people() -> ResponseReturnValue:
 
 
 def _invited(db: Session, user: User) -> str:
-    """An admin is shown the link too, to hand over where there is no mail server."""
+    """Send an invitation, and show its link for handing over when there is no mail server."""
     sender = runtime().mail_sender(db)
     link = sender.base_url + invitations.invite(db, sender, actor(), user, now())
     mailed = bool(runtime().settings.smtp_url)
@@ -66,7 +66,7 @@ def person(user_id: int) -> ResponseReturnValue:
     if form.is_valid_post():
         role = {name: value for name, value in form.data.items() if name != "active"}
         with saving(form) as db:
-            advisory_lock(db, "admins")  # Before the row, as change_user takes them.
+            advisory_lock(db, "admins")  # The same lock order as `change_user`.
             form.check_unchanged(lock_user(db, user_id).model_dump())
             changed = validate(users.Role, role)
             users.change_user(db, user_id, changed, now(), active=form.data["active"])

@@ -1,4 +1,4 @@
-"""An applicant makes their own account."""
+"""Self-registration pages for applicants."""
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue

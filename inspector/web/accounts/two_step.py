@@ -1,4 +1,4 @@
-"""One's own second factor."""
+"""Pages for managing one's own two-step sign-in."""
 
 from flask import Blueprint, flash, g, redirect, render_template, session, url_for
 from flask.typing import ResponseReturnValue
@@ -28,7 +28,7 @@ def overview() -> ResponseReturnValue:
 
 
 def _key_on_offer() -> str:
-    """It waits in the cookie, sealed: a phone may reload the page on the way back from the app."""
+    """Return the TOTP key being enrolled, kept encrypted in the cookie so it survives a reload."""
     secret_key, sealed = runtime().secret_key, session.get("key_on_offer")
     key = authenticator.unseal(secret_key, g.user.id, sealed) if sealed else None
     if key is None:

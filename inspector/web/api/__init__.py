@@ -1,1 +1,1 @@
-"""The JSON API under /api/v1, which the field forms use too."""
+"""The JSON API under /api/v1, which the phone's forms use too."""

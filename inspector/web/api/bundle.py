@@ -1,4 +1,4 @@
-"""All that the field forms need to know about a site, as one JSON document."""
+"""The site bundle: everything that the phone's forms need to work offline, as JSON."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -30,7 +30,7 @@ from inspector.rules.site_state import SiteState, latest
 
 
 class OwedLine(FrozenModel):
-    """An unclosed duty, worded with whole dates, since it may be read days later."""
+    """An open or overdue duty. Its dates are written in full, since it may be read days later."""
 
     demand: str
     about: str

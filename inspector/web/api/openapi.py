@@ -1,4 +1,4 @@
-"""The OpenAPI description, generated from the routes and their shapes."""
+"""The OpenAPI description, generated from the routes and their schemas."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -26,7 +26,7 @@ class Contract:
     gives: Body
     takes: Body | None = None
     query: Mapping[str, str] = field(default_factory=dict)
-    stores: bool = True  # Whether what it takes is kept.
+    stores: bool = True  # Whether the request body is stored.
 
 
 def contract(
@@ -41,7 +41,7 @@ def contract(
 
 @cache
 def _schemas(models: frozenset[type[BaseModel]]) -> dict[str, Any]:
-    """Kept, because they take half a second and anyone may ask for them."""
+    """Build the JSON schemas. Cached, because it takes half a second and the route is public."""
     _, found = models_json_schema(
         [(model, "validation") for model in sorted(models, key=lambda model: model.__name__)],
         ref_template="#/components/schemas/{model}",

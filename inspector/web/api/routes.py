@@ -57,7 +57,7 @@ def _page_of(sites: SelectOfScalar[Site]) -> tuple[Sequence[Site], str | None]:
 
 
 def _sender_time() -> datetime | None:
-    """A phone's clock may be too wrong to read, which must not keep its entries out."""
+    """Parse X-Sender-Time, ignoring a bad value: a phone's wrong clock must not block entries."""
     try:
         return parse_instant(request.headers.get("X-Sender-Time"))
     except ValueError:
@@ -67,7 +67,7 @@ def _sender_time() -> datetime | None:
 @blueprint.get("/session")
 @contract(schemas.Caller)
 def caller() -> Response:
-    """Who is asking."""
+    """Get the authenticated user."""
     token = generate_csrf() if g.credential.purpose == "session" else None
     who = g.user.model_dump(include=set(schemas.Caller.model_fields))
     return _json(schemas.Caller(**who, csrf_token=token))
@@ -76,7 +76,7 @@ def caller() -> Response:
 @blueprint.get("/sites")
 @contract(schemas.SiteList, after=AFTER)
 def list_sites() -> Response:
-    """The sites that the caller may see."""
+    """List the sites that the caller may see."""
     page, following = _page_of(visible_sites(actor()))
     listed = [
         schemas.ListedSite(
@@ -88,7 +88,7 @@ def list_sites() -> Response:
 
 
 def _carried() -> SelectOfScalar[Site]:
-    """No phone can carry a whole state, so staff get the sites that most need a visit."""
+    """Select the sites that a phone keeps offline. Staff get those that most need a visit."""
     first = select(Site.id).order_by(*RANKED).limit(CARRIED_BY_STAFF).correlate(None)
     sites = visible_sites(actor())
     return sites.where(col(Site.id).in_(first)) if actor().staff else sites
@@ -97,7 +97,7 @@ def _carried() -> SelectOfScalar[Site]:
 @blueprint.get("/bundle")
 @contract(schemas.Bundle, site="One site's id, for that site alone", after=AFTER)
 def bundle() -> Response:
-    """What the field forms need to know about the caller's sites."""
+    """Get the data that the phone's forms need about the caller's sites."""
     one = query_text("site")
     page, following = ([find_site(read(), actor(), one)], None) if one else _page_of(_carried())
     sites = [bundle_for(read(), each, actor(), now()) for each in page]
@@ -114,19 +114,19 @@ def bundle() -> Response:
 @blueprint.get("/sites/<site_id>/duties")
 @contract(schemas.Duties)
 def list_duties(site_id: str) -> Response:
-    """Every duty as of now, as `inspector audit` gives them."""
+    """List every duty as of now, as `inspector audit` gives them."""
     return _json(schemas.Duties(duties=assess(load_log(read(), site(), now()), now())))
 
 
 @blueprint.get("/sites/<site_id>/log")
 @contract(LogFile)
 def log_file(site_id: str) -> Response:
-    """The log file, which `inspector audit` and `inspector import` accept as it is."""
+    """Export the log file, which `inspector audit` and `inspector import` accept as it is."""
     return _json(export_log(read(), site(), now()), as_given=True)
 
 
 def _current(entry_versions: EntryVersions, site_state: SiteState) -> schemas.CurrentEntry:
-    # A program that sends this back as a correction must not repeat the last one's `based_on`.
+    # Omit `based_on`: a client that sends this back as a correction must not reuse the old one.
     entry = site_state.history.as_counted(entry_versions)
     entry = ENTRY.validate_python(entry.model_dump(exclude_unset=True, exclude={"based_on"}))
     return schemas.CurrentEntry(
@@ -144,7 +144,7 @@ def _current(entry_versions: EntryVersions, site_state: SiteState) -> schemas.Cu
     seen="A `version` that was read earlier, to learn what has changed",
 )
 def current_entry(site_id: str) -> Response:
-    """One entry with its corrections applied."""
+    """Get one entry, with its corrections applied."""
     site_state = context.site_state()
     if query_text("id") not in site_state.history.first_ids:
         raise NotFound("This site's log has no such entry.")
@@ -166,7 +166,7 @@ def current_entry(site_id: str) -> Response:
 @blueprint.post("/sites/<site_id>/entries")
 @contract(schemas.Receipt, schemas.Visit)
 def add_entries(site_id: str) -> Response:
-    """Adds one visit's entries, all or none. A retry gets the same receipt."""
+    """Add one visit's entries, all or none. A retry gets the same receipt."""
     visit, sender = validate(schemas.Visit, parse_json(request.get_data())), context.mail_sender()
     with write() as db:
         done = submit.submit_entries(
@@ -183,7 +183,7 @@ def add_entries(site_id: str) -> Response:
 @blueprint.post("/sites/<site_id>/entries/preview")
 @contract(Preview, schemas.Visit, stores=False)
 def preview_entries(site_id: str) -> Response:
-    """What adding these entries would change, in words. It stores nothing."""
+    """Describe what adding these entries would change, without storing them."""
     visit = validate(schemas.Visit, parse_json(request.get_data()))
     return _json(preview(read(), site(), actor(), visit.entries, now()))
 
@@ -191,7 +191,7 @@ def preview_entries(site_id: str) -> Response:
 @blueprint.post("/sites/<site_id>/readings")
 @contract(schemas.ReadingsReceipt, schemas.LoggedReadings)
 def add_readings(site_id: str) -> Response:
-    """Adds a rain logger's readings, all or none. The site's logger token is enough."""
+    """Add a rain logger's readings, all or none. The site's logger token is enough."""
     sent = validate(schemas.LoggedReadings, parse_json(request.get_data())).readings
     catches = [GaugeReading(reading.start, reading.end, reading.inches) for reading in sent]
     with write() as db:
@@ -206,7 +206,7 @@ def add_readings(site_id: str) -> Response:
 @takes_a_file
 @contract(schemas.StoredPhoto, "application/octet-stream")
 def put_photo(site_id: str, sha256: str) -> Response:
-    """Stores an original, before or after the entry that names it."""
+    """Upload an original photo, before or after the entry that names it."""
     digest, new = originals.add_photo(runtime(), site().id, actor(), request.get_data(), sha256)
     return _json(schemas.StoredPhoto(sha256=digest), 201 if new else 200)
 
@@ -220,7 +220,7 @@ def _kept_an_hour(response: Response) -> Response:
 @blueprint.get("/sites/<site_id>/photos/<sha256>")
 @contract("image/*")
 def get_photo(site_id: str, sha256: str) -> Response:
-    """The untouched original."""
+    """Download a photo exactly as it was uploaded."""
     photo = originals.find_photo(read(), site().id, sha256)
     return _kept_an_hour(downloads.original(photo))
 
@@ -228,7 +228,7 @@ def get_photo(site_id: str, sha256: str) -> Response:
 @blueprint.get("/sites/<site_id>/photos/<sha256>/preview")
 @contract("image/jpeg", size="`thumbnail` for 400 px instead of 1600")
 def get_preview(site_id: str, sha256: str) -> Response:
-    """An upright JPEG without metadata."""
+    """Download a photo's preview: an upright JPEG without metadata."""
     photo = originals.find_photo(read(), site().id, sha256)
     size = "thumbnail" if query_text("size") == "thumbnail" else "preview"
     return _kept_an_hour(downloads.preview(photo, size))
@@ -238,5 +238,5 @@ def get_preview(site_id: str, sha256: str) -> Response:
 @public
 @contract("application/json")
 def openapi() -> Response:
-    """This description."""
+    """Get this OpenAPI description."""
     return jsonify(describe(current_app))

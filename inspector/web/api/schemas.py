@@ -1,4 +1,4 @@
-"""What the API takes and gives."""
+"""The API's request and response bodies."""
 
 from typing import Self
 
@@ -25,7 +25,7 @@ class Stamp(FrozenModel):
 
 
 class Receipt(FrozenModel):
-    """The entries as sent, then any that the server added because of them."""
+    """The stored entries in the order sent, followed by any that the server derived from them."""
 
     entries: list[Stamp]
     length: int = Field(description="How many records the log had once the last of these was in")
@@ -73,7 +73,7 @@ class Bundle(FrozenModel):
 
 
 class CurrentEntry(FrozenModel):
-    """An entry as its latest correction has it, under its first id."""
+    """An entry with its corrections applied, under its original id."""
 
     label: str
     void: bool

@@ -1,4 +1,4 @@
-"""Across sites: what a contractor owes, and every site, worst first."""
+"""Pages across sites: a contractor's to-do list, the list of sites, and the rules."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -27,7 +27,7 @@ WEEK = timedelta(days=8)
 
 
 def _lines(sites: Sequence[Site]) -> dict[str, list[DutyGroup]]:
-    """Each site's unclosed duties, worst first."""
+    """Return each site's unclosed duty groups, worst first."""
     moment = now()
     found = unclosed_duties(read(), [site.id for site in sites], moment)
     return {

@@ -1,4 +1,4 @@
-"""A site's duties: their history, and the facts behind each one."""
+"""A site's duty history, and the page that explains one duty."""
 
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue

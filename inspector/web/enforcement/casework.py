@@ -1,4 +1,4 @@
-"""A site as the city sees it: reasons, complaints, notes, and changes of hands."""
+"""The staff's pages for a site: reasons for attention, complaints, notes and linking records."""
 
 from collections.abc import Sequence
 
@@ -53,7 +53,7 @@ blueprint = for_staff(Blueprint("casework", __name__, url_prefix="/sites/<site_i
 
 
 def _is_the_citys(entry: Entry) -> bool:
-    """Or the permittee's word to the city."""
+    """Return whether an entry was made by the city or is addressed to it."""
     subject = (
         site_state().by_id.get(entry.ref, entry) if isinstance(entry, Repair | Cleanup) else entry
     )
@@ -83,7 +83,7 @@ def _open_matters(notes: Sequence[StaffNote], log: SiteState) -> dict[str, tuple
 
 def _save_note(db: Session, form: NoteForm, photos: list[str]) -> None:
     held = locked_site(db)
-    # A repeat of this form must not find that its own first copy has answered the matter.
+    # Leave out this form's own note, so that a resubmission does not find the matter settled.
     others = [note for note in staff_notes(db, held.id) if note.id != form.id.data]
     matters = _open_matters(others, load_state(db, held, utc_now()))
     if (chosen := request.form.get("dismisses", "")) not in matters:
@@ -166,7 +166,7 @@ def link(site_id: str) -> ResponseReturnValue:
             if not request.form.get("to"):
                 raise Invalid.field("", "Choose the permitted site.")
             target = find_site(db, actor(), request.form["to"])
-            # Always in one order, so that two people linking at once cannot deadlock.
+            # Lock sites in id order, to avoid deadlocks.
             held = {each: lock_site(db, each) for each in sorted({site_id, target.id})}
             casework.link_record(db, sender, held[site_id], held[target.id], actor(), utc_now())
             flash("The site with no permit is closed, and linked to this one.")

@@ -1,4 +1,4 @@
-"""From an address to a site: an existing one, or a new one with no permit."""
+"""Finding the site at a complaint's address, or adding one that has no permit."""
 
 from collections.abc import Sequence
 
@@ -29,7 +29,7 @@ def where() -> ResponseReturnValue:
 
 
 def _at(address: str) -> Sequence[Site]:
-    """The town and state after a comma are seldom in a site's address."""
+    """Find sites at an address, ignoring any city and state, which sites' addresses seldom have."""
     query = visible_sites(actor(), address if parse_address(address) else address.partition(",")[0])
     return read().exec(query.order_by(col(Site.standing), col(Site.name)).limit(MATCHES)).all()
 

@@ -71,7 +71,7 @@ class ComplaintForm(NoteForm):
 
 
 class UnpermittedSiteForm(ComplaintForm):
-    """A site that has no permit and no crew."""
+    """The form for adding a site that has no permit and no crew."""
 
     address = text("Address", "A crew that is invited later will see this.", required=True)
     parcel = text("Parcel number")
@@ -101,7 +101,7 @@ class UnpermittedSiteForm(ComplaintForm):
 
 
 class PaperForm(PostForm):
-    """What an order and a letter share: what is wrong, and the evidence of it."""
+    """The fields that orders and letters share: the violations, and their evidence."""
 
     id = once()
     duties = SelectMultipleField(
@@ -112,7 +112,7 @@ class PaperForm(PostForm):
     files = photo_field("Add photos")
 
     def terms(self) -> dict[str, Any]:
-        """The entry's own fields."""
+        """Return the filled-in fields that belong in the entry."""
         skipped = ("id", "version", "files")
         return {name: value for name, value in self.data.items() if value and name not in skipped}
 

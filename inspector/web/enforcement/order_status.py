@@ -1,4 +1,4 @@
-"""What a placard's QR code shows the public: whether the order stands, and nothing else."""
+"""The public page behind a placard's QR code. It shows only whether the order is in force."""
 
 import re
 

@@ -59,7 +59,7 @@ def _offer_lapses(form: PaperForm, paper: type[Entry]) -> None:
 
 
 def _offer_photos(form: PaperForm, own: Iterable[str]) -> dict[str, Entry | None]:
-    """The paper's `own` and the log's latest, each with the entry that it is from."""
+    """Offer the paper's `own` photos and the log's latest. Map each to its source entry."""
     shown = (e for e in reversed(site_state().entries) if not isinstance(e, Paper))
     sources = {digest: entry for entry in shown for digest in entry.photos}
     recent = [digest for digest, entry in sources.items() if now() - entry.at < RECENT]
@@ -70,7 +70,7 @@ def _offer_photos(form: PaperForm, own: Iterable[str]) -> dict[str, Entry | None
 
 
 def _keep_uploads(form: PaperForm) -> None:
-    """They join the photos that are checked."""
+    """Store uploaded photos, and add them to those that are checked."""
     typed = [(data, originals.photo_type(data, "files")) for data in uploads("files")]
     kept = [originals.store_site_file(runtime(), site().id, actor(), *photo)[0] for photo in typed]
     form.photos.data = list(dict.fromkeys([*(form.photos.data or ()), *kept]))
@@ -99,7 +99,10 @@ def violation(site_id: str) -> ResponseReturnValue:
 
 
 def _letter(model: type[Demand], kind: str) -> ResponseReturnValue:
-    """A letter has no stored draft: its preview carries the form's fields."""
+    """Edit, preview or issue a letter.
+
+    No draft is stored: the preview carries the form's fields.
+    """
     evidence = evidence_of(site_state(), open_violations(site_state(), context.duties()))
     action = request.form.get("action")
     deadline = offered_deadline(site_state().day(now()), site_state().rule("whitewater.finding"))

@@ -1,4 +1,4 @@
-"""The city's day: every site ranked by its reasons, as a list and on a map."""
+"""The staff's Today page: sites ranked by their need of a visit, as a list and on a map."""
 
 from importlib.resources import files
 from urllib.parse import urlsplit

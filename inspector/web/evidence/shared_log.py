@@ -45,7 +45,7 @@ def _admit(secret: str) -> None:
 
 
 class _SharedAlbum(PhotoDetails):
-    """Previews only, since an original's metadata may say whose phone took it."""
+    """Photo details with previews only, since an original's metadata may identify people."""
 
     def __init__(self, events: list[Event], report_data: ReportData, secret: str) -> None:
         super().__init__(events, report_data.state, across_sites=False)
@@ -104,7 +104,7 @@ def report(secret: str, seq: int) -> ResponseReturnValue:
 @blueprint.get("/photos/<sha256>")
 @public
 def photo(secret: str, sha256: str) -> ResponseReturnValue:
-    """Only one that the log names: a draft order's photos are the site's too."""
+    """Serve a photo only if an entry names it, so that a draft order's photos stay private."""
     _admit(secret)
     found = originals.find_photo(read(), site().id, sha256)
     if not originals.is_named(read(), site().id, found.digest):

@@ -1,1 +1,1 @@
-"""Desk forms: ordinary POSTs."""
+"""Server-rendered forms, sent as ordinary POSTs."""

@@ -1,4 +1,4 @@
-"""What desk forms share: clean text, and refusals shown beside their field."""
+"""The base class and field types of server-rendered forms, and their error handling."""
 
 import json
 import uuid
@@ -35,7 +35,7 @@ _SNAPSHOT = TypeAdapter(dict[str, str])
 
 
 class PostForm(Form):
-    """Filled from the request if that is a POST, whose CSRF token the guard has checked."""
+    """A form that is filled from the request on a POST. `web.access` has checked its CSRF token."""
 
     def __init__(self, **initial: Any) -> None:
         self.questions: tuple[str, ...] = ()
@@ -49,7 +49,7 @@ class PostForm(Form):
         return request.method == "POST" and self.validate()
 
     def given(self, *names: str) -> dict[str, Any]:
-        """With None for what was left empty."""
+        """Return the named fields' values, with None for those left empty."""
         return {name: self[name].data or None for name in names}
 
     def confirm(self, *questions: str) -> None:
@@ -62,9 +62,10 @@ class PostForm(Form):
             raise Invalid.field("", "Check this first. Change it, or confirm it and send again.")
 
     def watch(self, values: Mapping[str, Any], notes: Mapping[str, str] | None = None) -> None:
-        """Carry in the page what is stored as it opens, for `check_unchanged`.
+        """Embed a snapshot of the stored values in the page, for `check_unchanged`.
 
-        `values` go by field name. `notes` are what else the form would overwrite, by label.
+        `values` are keyed by field name. `notes`, keyed by label, are other stored values that
+        saving would overwrite.
         """
         self.opened_with = request.form.get("opened_with") or json.dumps(
             self._snapshot(values, notes)
@@ -128,7 +129,7 @@ def choices(words: Mapping[str, str]) -> list[SelectChoice]:
 
 
 def checked_by(check: Callable[[str], object]) -> Callable[[Any, Field], None]:
-    """A validator from a function that raises ValueError. It passes an empty field."""
+    """Make a validator from a function that raises ValueError. Empty fields pass."""
 
     def validator(_form: Any, field: Field) -> None:
         try:
@@ -173,7 +174,7 @@ def prose(
 
 
 def once() -> HiddenField:
-    """Names what the form will make, so that sending it twice makes one."""
+    """Return a hidden field with the new record's id, so that a resubmission adds nothing."""
     return HiddenField(
         "Form",
         [Regexp(r"[0-9a-f]{32}\Z", message="Reload the page.")],
@@ -205,7 +206,7 @@ def new_password(label: str) -> PasswordField:
 
 @contextmanager
 def refusals_on(form: PostForm) -> Iterator[None]:
-    """A refusal ends the block and lands on the form, which keeps what was typed."""
+    """Catch user errors in the block, and show them on the form, which keeps what was typed."""
     try:
         yield
     except Invalid as error:

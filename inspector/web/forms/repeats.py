@@ -22,7 +22,7 @@ TOKEN_ALREADY_MADE = (
 
 
 def new_form_id() -> str:
-    """Return the id that the `token` macro gives to one showing of a form."""
+    """Return a unique id for one rendering of a form. The `token` macro embeds it."""
     return uuid.uuid4().hex
 
 

@@ -23,7 +23,7 @@ class TableForm(PostForm):
         self.file.flags.required = True
 
     def stage(self) -> tuple[str, str]:
-        """Its digest and its name."""
+        """Store the uploaded file temporarily, and return its digest and name."""
         sent = request.files.get("file")
         if not sent:
             raise Invalid.field("file", "Choose a file.")

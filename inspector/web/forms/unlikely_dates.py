@@ -1,4 +1,4 @@
-"""Word the questions that desk forms ask about unlikely dates."""
+"""Confirmation questions about unlikely dates in forms."""
 
 from datetime import date
 
@@ -7,7 +7,7 @@ from wtforms import Field
 from inspector.core.errors import Invalid
 from inspector.core.formatting import count, full_date
 
-# Further from today than this, a date on a desk form can only be a slip.
+# A date further from today than this is refused as a typo.
 MOST_YEARS = 10
 
 

@@ -1,4 +1,4 @@
-"""Importing a list of sites, or a site's past inspections: choose, check, and keep."""
+"""Importing a list of sites, or a site's past inspections: upload, preview and save."""
 
 from collections.abc import Callable
 from typing import Any
@@ -61,7 +61,7 @@ def _check(what: str, preview: Callable[[], ImportPreview[Any]]) -> ResponseRetu
 
 
 def _done(added: str, found: ImportPreview[Any], onward: str) -> ResponseReturnValue:
-    """With rows left to fix, it goes back to the list of them."""
+    """Report an import's result. Return to the preview if some rows were left out."""
     already = f" {count(found.already, 'row')} had come in before." * bool(found.already)
     flash(f"Imported {added}.{already}" + " The rows below were left out." * bool(found.faults))
     return redirect(request.full_path if found.faults else onward)

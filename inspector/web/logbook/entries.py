@@ -1,4 +1,4 @@
-"""A site's log, and one entry of it."""
+"""Pages for a site's log and for a single entry."""
 
 from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
@@ -87,7 +87,7 @@ def report(site_id: str, seq: int) -> ResponseReturnValue:
 
 
 def _standing(event: Event) -> tuple[str, str]:
-    """The stamp and the remark for a reprint."""
+    """Return the watermark and the remark for a reprinted paper."""
     entry_versions, say = event.entry_versions, site_state().say
     if entry_versions.void:
         return "WITHDRAWN", f"Withdrawn {say.stamp(entry_versions.void.at)}."

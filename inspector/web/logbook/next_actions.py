@@ -1,4 +1,4 @@
-"""What can be done next about an entry, by whoever is looking at it."""
+"""The follow-up actions that an entry's page offers to the current user."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -43,7 +43,7 @@ def _granting(request: Request) -> dict[str, str]:
 def _open_to_anyone(entry: Entry) -> Iterator[tuple[str, dict[str, str]]]:
     if isinstance(entry, Request) and answer_to(entry, site_state()) is None:
         yield entry.granted_by, _granting(entry)
-    # A fix is judged from its own page, where its photo is.
+    # A repair's own page offers its review too, since its photo is there.
     subject = (
         site_state().by_id.get(entry.ref, entry) if isinstance(entry, Repair | Cleanup) else entry
     )

@@ -1,4 +1,4 @@
-"""What pages say about the photos of a site's entries."""
+"""Photo details for pages: URLs, metadata and warnings of reuse."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -47,7 +47,7 @@ class PhotoDetails:
         return url_for("log.entry", site_id=site().id, seq=event.seq)
 
     def before(self, entry: Entry) -> Entry | None:
-        """The finding that a repair or clean-up put right, if it has photos."""
+        """Return the defect or sediment that a repair or clean-up fixed, if it has photos."""
         found = (
             self.site_state.by_id.get(entry.ref) if isinstance(entry, Repair | Cleanup) else None
         )
@@ -74,6 +74,6 @@ class PhotoDetails:
 
 
 def _camera_time(taken: datetime) -> str:
-    """As the camera wrote it. Without an offset it cannot be put into the site's zone."""
+    """Format a photo's time as the camera wrote it: it may have no offset to convert by."""
     clock = TimeFormatter(ZoneInfo("UTC")).clock(taken.replace(tzinfo=UTC))
     return f"{full_date(taken)}, {clock} {taken.tzname() or '(camera time)'}"

@@ -1,4 +1,4 @@
-"""The erosion control plan: uploading it, and the shell that shows it."""
+"""Uploading and viewing the erosion control plan."""
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue

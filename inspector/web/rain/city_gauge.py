@@ -22,7 +22,7 @@ from inspector.web.forms.unlikely_dates import day_questions
 from inspector.web.paging import page_from
 
 blueprint = for_staff(Blueprint("city_gauge", __name__, url_prefix="/gauge"))
-# The longest that a gauge usually goes unread, or a reading untyped.
+# Ask for confirmation of a reading that is older, or spans longer, than this.
 USUAL_DAYS = 14
 
 
@@ -87,7 +87,7 @@ def readings() -> ResponseReturnValue:
         with saving(form) as db:
             amount = form.amount_questions()
             add_reading(db, form.reading())
-            form.confirm(*amount, *form.time_questions())  # Last, so that no refusal follows a yes.
+            form.confirm(*amount, *form.time_questions())  # Last: no error follows a yes.
             flash("The reading is saved. Every active site takes it within a minute.")
             return redirect(url_for(".readings"))
     return form_page(

@@ -1,4 +1,4 @@
-"""Uploading a gauge file: choose it, answer what it leaves open, check it, and keep it."""
+"""Uploading a gauge file: upload, answer questions about its format, preview and save."""
 
 import threading
 from zoneinfo import ZoneInfo
@@ -34,7 +34,7 @@ from inspector.web.forms.base import form_page, refusals_on
 from inspector.web.forms.table_upload import TableForm
 
 blueprint = Blueprint("gauge_files", __name__, url_prefix="/sites/<site_id>/rain/files")
-# A large file takes hundreds of megabytes to read, so they go one at a time.
+# Parse one file at a time, since a large one takes hundreds of megabytes.
 _reading = threading.Lock()
 
 

@@ -43,7 +43,7 @@ def _last_day() -> date:
 
 def chart_of(days: int, page: int = 1) -> RainChart:
     last = _last_day() - (page - 1) * days * DAY
-    # A new site's chart starts with its watch, or a week back.
+    # A new site's chart starts when its clocks did, but covers at least a week.
     begun = min(site_state().day(site_state().watch or now()), last - 6 * DAY)
     return RainChart(
         RainLog(read(), site(), site_state(), max(begun, last - (days - 1) * DAY), last)

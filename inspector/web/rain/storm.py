@@ -24,7 +24,7 @@ GROUPS = ("citable", "strict", "owed", "no_runoff", "inspected", "excused")
 
 
 def _storms() -> list[tuple[datetime, datetime]]:
-    """The first and last opening of each storm's duties, latest first."""
+    """Return the times of the first and last duty that each storm opened, latest storm first."""
     opened = col(DutyRow.rain_opened)
     storms: list[tuple[datetime, datetime]] = []
     for moment in filter(None, read().exec(select(opened).distinct().order_by(opened))):

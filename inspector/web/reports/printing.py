@@ -1,4 +1,4 @@
-"""Turns one of the site's papers into a PDF."""
+"""PDF responses for a site's letters, placards, permits and inspection reports."""
 
 from flask import Response, url_for
 
@@ -54,7 +54,7 @@ def report(report_data: ReportData, seq: int) -> Response:
 
 
 def _status_url(order: StopWork) -> str | None:
-    """From the order as first issued, so that a placard outlives a correction."""
+    """Return the placard's URL, from the order's first version so that it survives corrections."""
     issued = site_state().history.versions_by_id[order.id].versions[0].hash if order.hash else None
     path = issued and url_for("status.order", place=site().id, code=issued[:STATUS_CODE])
     return path and mail_sender().base_url + path

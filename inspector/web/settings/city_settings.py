@@ -1,4 +1,4 @@
-"""What a town sets for itself. The guard keeps these addresses to admins."""
+"""Pages for the city's settings. `web.access` restricts them to admins."""
 
 from collections.abc import Callable, Mapping
 from datetime import date

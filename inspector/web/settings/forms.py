@@ -1,4 +1,4 @@
-"""Forms for what a town sets for itself."""
+"""Forms for the city's settings."""
 
 import re
 from datetime import date
@@ -63,7 +63,7 @@ class AirportForm(PostForm):
 
 
 class RuleForm(PostForm):
-    """`rule_form` adds a field for each of one rule's values."""
+    """The fields that every rule has. `rule_form` adds one for each of the rule's values."""
 
     in_force = BooleanField("This rule applies")
     since = effective_date()
@@ -104,7 +104,7 @@ class RuleForm(PostForm):
 
 
 def settable(rule: Rule) -> dict[str, Value]:
-    """Of the state's rules, a town may change only what is assumed."""
+    """Return the values that the city may change. In state rules, only assumed ones qualify."""
     return {
         name: value
         for name, value in rule.values.items()

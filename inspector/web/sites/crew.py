@@ -1,4 +1,4 @@
-"""A site's members."""
+"""The page for a site's crew."""
 
 from flask import Blueprint, flash, redirect, url_for
 from flask.typing import ResponseReturnValue

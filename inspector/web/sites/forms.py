@@ -1,4 +1,4 @@
-"""Forms for a site's profile, and how they map to it."""
+"""Forms for a site's profile."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -28,7 +28,7 @@ USUAL_SQ_FT = (100, 640 * SQ_FT_PER_ACRE)
 
 
 def parse_area(typed: str) -> float:
-    """Nobody gives an area to a decimal comma, so such a comma is a slip."""
+    """Parse square feet. A decimal comma is refused, as it is more likely a typo."""
     with suppress(ValueError):
         area = parse_number(typed, SQUARE_FEET)
         if area == parse_number(typed.replace(",", ""), SQUARE_FEET) and 0 <= area < 1e9:
@@ -176,7 +176,7 @@ class CalendarForm(PostForm):
     def calendars(
         self, old: Sequence[Calendar], since: date, *, keep_history: bool
     ) -> list[Calendar]:
-        """A changed calendar counts from `since`, unless there is no history to keep."""
+        """Add this form's calendar from `since`, or replace all if not `keep_history`."""
         current = Workdays(old).in_force(since)
         chosen = {
             "weekdays": self.weekdays.data or (),

@@ -1,4 +1,4 @@
-"""One site: its standing."""
+"""A site's overview page."""
 
 from datetime import timedelta
 
@@ -33,12 +33,12 @@ NEWS_SHOWN_FOR = timedelta(days=14)
 
 
 def _is_notable(entry: Entry) -> bool:
-    """Pins, and work that an inspection reported, would crowd a short list."""
+    """Leave out pins, and work reported by an inspection, which would crowd a short list."""
     return entry.kind != "pin" and not (entry.kind == "work" and entry.visit)
 
 
 def _unacknowledged() -> list[Option]:
-    """For the crew. An order in force has a banner of its own."""
+    """List papers for the crew to acknowledge, except stop-work orders, which have a banner."""
     if context.actor().oversees or site_state().close_out:
         return []
     papers = option_lists(site_state(), [], for_city=False)["unacknowledged"]
@@ -53,7 +53,7 @@ def _recent_refusals() -> list[tuple[RequestRefused, Entry]]:
 
 
 def _path_of(stage: Milestone) -> str | None:
-    """Its entry, or else the way to get it done, if this person has one."""
+    """Link to a milestone's entry if it is done, or else to its form if the user may use that."""
     actor = context.actor()
     if stage.done:
         return entry_url(stage.done.id)
