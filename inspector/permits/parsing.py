@@ -7,8 +7,9 @@ from decimal import Decimal
 from typing import Any
 
 from inspector.core.formatting import dollars, full_date
+from inspector.logbook.forms.spec import FormField
 from inspector.models.values import NAME_LIMIT, NOTE_LIMIT, clean_email, parse_day
-from inspector.permits.spec import NUMERIC, ApplicationField
+from inspector.permits.spec import NUMERIC
 from inspector.tabular.numbers import SQUARE_FEET, THOUSANDS, parse_position, with_a_point
 from inspector.tabular.rows import clean, key_of
 
@@ -35,22 +36,22 @@ SYNONYMS = {
 }
 
 
-def parse(field: ApplicationField, typed: str) -> Any:
+def parse(field: FormField, typed: str) -> Any:
     """Raises ValueError, in words for the person who typed it."""
-    limit = NOTE_LIMIT if field.kind == "note" else NAME_LIMIT
+    limit = NOTE_LIMIT if field.widget == "note" else NAME_LIMIT
     if len(typed) > limit:
         raise ValueError(f"Use at most {limit:,} characters.")
-    if field.kind in NUMERIC:
+    if field.widget in NUMERIC:
         return _figure(field, clean(typed).lower())
-    if field.options:
+    if field.choices:
         key = option_of(field, typed)
-        return key == "yes" if field.kind == "yes_no" else key
+        return key == "yes" if field.widget == "yes_no" else key
     readers: dict[str, Callable[[str], Any]] = {
         "email": clean_email,
         "day": parse_day,
         "position": parse_position,
     }
-    return readers.get(field.kind, str)(typed)
+    return readers.get(field.widget, str)(typed)
 
 
 def years_in(typed: str) -> str | None:
@@ -59,16 +60,16 @@ def years_in(typed: str) -> str | None:
     return found[1] if found else None
 
 
-def option_of(field: ApplicationField, typed: str) -> str:
-    said = (years_in(typed) or "") if field.kind == "storm" else key_of(typed)
-    known = {key_of(word): key for key, label in field.options.items() for word in (key, label)}
-    if key := (SYNONYMS.get(field.kind, {}) | known).get(said):
+def option_of(field: FormField, typed: str) -> str:
+    said = (years_in(typed) or "") if field.widget == "storm" else key_of(typed)
+    known = {key_of(word): key for key, label in field.choices.items() for word in (key, label)}
+    if key := (SYNONYMS.get(field.widget, {}) | known).get(said):
         return key
-    raise ValueError(f"Choose one of: {', '.join(field.options.values())}.")
+    raise ValueError(f"Choose one of: {', '.join(field.choices.values())}.")
 
 
-def _figure(field: ApplicationField, text: str) -> Decimal:
-    if field.kind == "ratio" and not re.fullmatch(r"[\d.,]+", text):
+def _figure(field: FormField, text: str) -> Decimal:
+    if field.widget == "ratio" and not re.fullmatch(r"[\d.,]+", text):
         if not (ratio := _RATIO.fullmatch(text)):
             raise ValueError("Give it as so many to one, like 4 or 4:1.")
         text = (ratio[1] or ratio[2]).rstrip(" h")
@@ -79,24 +80,24 @@ def _figure(field: ApplicationField, text: str) -> Decimal:
         unit = f" of {field.unit}" if field.unit[:1].isalpha() else ""
         raise ValueError(f"Give a number{unit}, like 12.5.")
     amount = Decimal(with_a_point(found[1]))
-    if not field.least <= amount <= field.most:
-        raise ValueError(f"Give a number from {field.least:,} to {field.most:,}.")
-    if field.kind == "whole" and amount % 1:
+    if not field.least <= amount <= (most := field.most or 10**9):
+        raise ValueError(f"Give a number from {field.least:,} to {most:,}.")
+    if field.widget == "whole" and amount % 1:
         raise ValueError("Give a whole number.")
-    if field.kind == "dollars" and amount * 100 % 1:
+    if field.widget == "dollars" and amount * 100 % 1:
         raise ValueError("Give dollars and cents, like 25,000.00.")
     return amount
 
 
-def format_answer(field: ApplicationField, value: Any) -> str:
+def format_answer(field: FormField, value: Any) -> str:
     if isinstance(value, bool):
         return "Yes" if value else "No"
-    if field.kind == "dollars":
+    if field.widget == "dollars":
         return dollars(value)
     if isinstance(value, Decimal):
         return f"{value:,f}{' ' if field.unit[:1].isalpha() else ''}{field.unit}"
     if isinstance(value, date):
         return full_date(value)
-    if field.kind == "position":
+    if field.widget == "position":
         return f"{value[0]}, {value[1]}"
-    return field.options.get(value, str(value))
+    return field.choices.get(value, str(value))
