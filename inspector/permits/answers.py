@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, StrictUndefined, UndefinedError
 from jinja2.environment import TemplateExpression
 
+from inspector.logbook.forms.spec import FormField, OnlyWhen
 from inspector.models.values import NOTE_LIMIT, name_key
 from inspector.permits.limits import why_impossible, why_unlikely
 from inspector.permits.parsing import format_answer, parse
-from inspector.permits.spec import ApplicationField, ApplicationPage, Gate, Section, pages_of
+from inspector.permits.spec import ApplicationPage, Section, pages_of
 
 Row = dict[str, str]
 JINJA = Environment(undefined=StrictUndefined)
@@ -70,23 +71,23 @@ class ApplicationAnswers:
         self.pages: list[ApplicationPage] = []
         self.gaps: list[Gap] = []
         for page in pages_of(permit):
-            sections = [section for section in page.sections if self.shows(section.when)]
+            sections = [section for section in page.sections if self.shows(section.only_when)]
             if sections and holds(page.only_if or "true", self.values) is not False:
                 self.pages.append(page)
                 for section in sections:
                     (self._read_table if section.table else self._read_fields)(page, section)
 
-    def shows(self, gate: Gate) -> bool:
-        return all(self.typed.get(key) in wanted for key, wanted in gate.items())
+    def shows(self, only_when: OnlyWhen) -> bool:
+        return not only_when or self.typed.get(only_when[0]) in only_when[1:]
 
     def rows(self, section: Section) -> list[Row]:
         return list(self.typed.get(section.table or "", []))
 
-    def fields(self) -> Iterator[ApplicationField]:
+    def fields(self) -> Iterator[FormField]:
         """Those outside tables that apply."""
         for section in (section for page in self.pages for section in page.sections):
-            if self.shows(section.when) and not section.table:
-                yield from (field for field in section.fields if self.shows(field.when))
+            if self.shows(section.only_when) and not section.table:
+                yield from (field for field in section.fields if self.shows(field.only_when))
 
     @property
     def mistakes(self) -> list[Gap]:
@@ -99,31 +100,31 @@ class ApplicationAnswers:
         return any(self.typed.get(key) for key in keys_of(page))
 
     def _read_fields(self, page: ApplicationPage, section: Section) -> None:
-        for field in (field for field in section.fields if self.shows(field.when)):
-            typed = self.typed.get(field.key, "")
-            if field.key in self.waived:
+        for field in (field for field in section.fields if self.shows(field.only_when)):
+            typed = self.typed.get(field.name, "")
+            if field.name in self.waived:
                 continue
             label = f"{section.title}: {field.label}" if page.key == "people" else field.label
-            self._read(field, typed, self.values, Gap(page.key, field.key, label, "", False))
-            if field.kind == "item" and field.key in self.values:
+            self._read(field, typed, self.values, Gap(page.key, field.name, label, "", False))
+            if field.widget == "item" and field.name in self.values:
                 self._read_note(page, field)
 
-    def _read_note(self, page: ApplicationPage, item: ApplicationField) -> None:
-        note = self.typed.get(item.note_key, "")
+    def _read_note(self, page: ApplicationPage, item: FormField) -> None:
+        note = self.typed.get(item.note_name, "")
         if not 0 < len(note) <= NOTE_LIMIT:
-            message = "Shorten it." if note else NOTE_WANTED[self.values[item.key]]
-            self.gaps.append(Gap(page.key, item.note_key, item.label, message, not note))
+            message = "Shorten it." if note else NOTE_WANTED[self.values[item.name]]
+            self.gaps.append(Gap(page.key, item.note_name, item.label, message, not note))
 
     def _read_table(self, page: ApplicationPage, section: Section) -> None:
         read = self.tables[section.table or ""] = []
-        first, numbers = section.fields[0].key, dict[tuple[str, str], int]()
+        first, numbers = section.fields[0].name, dict[tuple[str, str], int]()
         for number, row in enumerate(self.rows(section)):
             values: dict[str, Any] = {}
             for field in section.fields:
-                name = cell_name(section.table, number, field.key)
+                name = cell_name(section.table, number, field.name)
                 label = f"{section.title}, row {number + 1}: {field.label}"
                 self._read(
-                    field, row.get(field.key, ""), values, Gap(page.key, name, label, "", False)
+                    field, row.get(field.name, ""), values, Gap(page.key, name, label, "", False)
                 )
             earlier = numbers.setdefault(row_key(section, values), number)
             if earlier != number and first in values:
@@ -135,7 +136,7 @@ class ApplicationAnswers:
                 self.gaps.append(Gap(page.key, name, label, message, False))
             read.append(values)
 
-    def _read(self, field: ApplicationField, typed: str, into: dict[str, Any], place: Gap) -> None:
+    def _read(self, field: FormField, typed: str, into: dict[str, Any], place: Gap) -> None:
         try:
             if typed:
                 value = parse(field, typed)
@@ -144,7 +145,7 @@ class ApplicationAnswers:
                         f"It cannot be more than {format_answer(field, into[field.at_most])}."
                     )
                 # Kept even if impossible, so that a version already submitted reads as it did.
-                into[field.key] = value
+                into[field.name] = value
                 if why := why_impossible(field, value, self.today):
                     raise ValueError(why)
                 if why := why_unlikely(field, value, self.today):
@@ -155,7 +156,7 @@ class ApplicationAnswers:
             self.gaps.append(place._replace(message=str(error)))
 
 
-def in_words(field: ApplicationField, typed: str) -> str:
+def in_words(field: FormField, typed: str) -> str:
     with suppress(ValueError):
         return format_answer(field, parse(field, typed)) if typed else ""
     return typed
@@ -167,12 +168,12 @@ def keys_of(page: ApplicationPage) -> Iterator[str]:
         if section.table:
             yield section.table
         for field in () if section.table else section.fields:
-            yield from (field.key, field.note_key) if field.kind == "item" else (field.key,)
+            yield from (field.name, field.note_name) if field.widget == "item" else (field.name,)
 
 
 def row_key(section: Section, row: Mapping[str, Any]) -> tuple[str, str]:
     """Return what tells a row from the others in its table: its name and its storm."""
-    return name_key(row.get(section.fields[0].key, "")), row.get("storm", "")
+    return name_key(row.get(section.fields[0].name, "")), row.get("storm", "")
 
 
 def paired(section: Section, rows: Sequence[Row], earlier: Sequence[Row]) -> list[tuple[Row, Row]]:

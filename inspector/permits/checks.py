@@ -8,11 +8,12 @@ from enum import IntEnum
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
+from inspector.logbook.forms.spec import FormField
 from inspector.models.entries import Permit
 from inspector.models.values import FrozenModel, name_key
 from inspector.permits.answers import ApplicationAnswers, holds
 from inspector.permits.parsing import format_answer
-from inspector.permits.spec import STORMS, ApplicationField, Section, pages_of, read_data
+from inspector.permits.spec import STORMS, Section, pages_of, read_data
 
 
 class CheckOutcome(IntEnum):
@@ -90,7 +91,7 @@ def standards() -> dict[str, Standard]:
 class _Place(NamedTuple):
     page: str
     section: Section
-    field: ApplicationField
+    field: FormField
 
 
 @cache
@@ -102,7 +103,7 @@ def _tables(permit: str) -> Mapping[str, Section]:
 def _places(permit: str, *in_reach: str | None) -> Mapping[str, _Place]:
     """Each field of those tables, by its key. None stands for the fields outside any table."""
     return {
-        field.key: _Place(page.key, section, field)
+        field.name: _Place(page.key, section, field)
         for table in in_reach
         for page in pages_of(permit)
         for section in page.sections
@@ -148,7 +149,7 @@ class _Checker:
                 _by_storm(table, rows) if table.by_storm else self._joined(table, rows)
             ):
                 yield name, values | self._outfall_of(row, rows) | row
-        elif all(values.get(gate) is not False for gate in table.when):
+        elif not table.only_when or values.get(table.only_when[0]) is not False:
             yield "", values
 
     def _outfall_of(
@@ -176,7 +177,7 @@ class _Checker:
         storms = _by_storm(other, self.answers.tables[table.joins or ""]) if other else ()
         known = {name_key(name): row for name, row in storms}
         for row in rows:
-            name = row.get(table.fields[0].key, "Unnamed")
+            name = row.get(table.fields[0].name, "Unnamed")
             yield name, known.get(name_key(f"{name}, 100-year"), {}) | row
 
     def _judge(self, subject: str, values: Mapping[str, Any]) -> Result | None:
@@ -201,7 +202,7 @@ class _Checker:
         names = self._named_in(self.tests) if shows is None else shows
         fields = (self.places[name].field for name in names if name in values)
         return "; ".join(
-            f"{field.label}: {format_answer(field, values[field.key])}" for field in fields
+            f"{field.label}: {format_answer(field, values[field.name])}" for field in fields
         )
 
     def _wanting(self, subject: str, expression: str, values: Mapping[str, Any]) -> Result:
@@ -220,9 +221,9 @@ def _by_storm(
     """Every storm of every outfall or basin, so that one left out is never taken to pass."""
     groups: dict[str, list[dict[str, Any]]] = {}
     for row in rows:
-        groups.setdefault(name_key(row.get(table.fields[0].key, "")), []).append(row)
+        groups.setdefault(name_key(row.get(table.fields[0].name, "")), []).append(row)
     for group in groups.values():
-        name = group[0].get(table.fields[0].key, "Unnamed")
+        name = group[0].get(table.fields[0].name, "Unnamed")
         for storm in STORMS:
             for row in [row for row in group if row.get("storm") == storm] or [{}]:
                 yield f"{name}, {storm}-year", row

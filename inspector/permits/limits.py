@@ -5,11 +5,11 @@ from typing import Any
 
 from inspector.core.calendar import months_on
 from inspector.core.formatting import count
+from inspector.logbook.forms.spec import FormField
 from inspector.permits.parsing import format_answer
-from inspector.permits.spec import ApplicationField
 
 
-def why_impossible(field: ApplicationField, value: Any, today: date | None) -> str | None:
+def why_impossible(field: FormField, value: Any, today: date | None) -> str | None:
     if field.positive and not value:
         return "Give a number above 0."
     years = field.years_ahead
@@ -19,7 +19,7 @@ def why_impossible(field: ApplicationField, value: Any, today: date | None) -> s
     return f"{format_answer(field, value)} is {when}. Check the date."
 
 
-def why_unlikely(field: ApplicationField, value: Any, today: date | None) -> str | None:
+def why_unlikely(field: FormField, value: Any, today: date | None) -> str | None:
     if field.usual is None:
         return None
     low, high = field.usual

@@ -26,7 +26,7 @@ def item_names(case: Case, version: int) -> dict[str, str]:
     answers = case.version(version)
     return (
         {page.key: page.title for page in answers.pages}
-        | {field.key: field.label for field in answers.fields() if field.kind == "item"}
+        | {field.name: field.label for field in answers.fields() if field.widget == "item"}
         | {key: f"{one.title} ({one.section})" for key, one in standards().items()}
     )
 

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from inspector.core.errors import FieldError
 from inspector.core.formatting import one_line
+from inspector.logbook.forms.spec import FormField
 from inspector.permits.answers import ApplicationAnswers, Row, in_words, keys_of, row_key
 from inspector.permits.documents import DOCUMENTS
-from inspector.permits.spec import ApplicationField, ApplicationPage, Section, pages_of
+from inspector.permits.spec import ApplicationPage, Section, pages_of
 
 
 class Merged(NamedTuple):
@@ -52,25 +53,23 @@ def merge_page(
     return merged
 
 
-def _with_notes(section: Section) -> Iterator[ApplicationField]:
+def _with_notes(section: Section) -> Iterator[FormField]:
     for field in section.fields:
         yield field
-        if field.kind == "item":
-            yield ApplicationField(
-                key=field.note_key, label=f"The note on {field.label}", kind="note"
-            )
+        if field.widget == "item":
+            yield FormField(field.note_name, f"The note on {field.label}", "note")
 
 
 def _merge_fields(
-    fields: Sequence[ApplicationField],
+    fields: Sequence[FormField],
     place: str,
     conflicts: list[FieldError],
     *sides: Mapping[str, Any],
 ) -> Row:
     merged = Row()
     for field in fields:
-        opened, sent, held = (side.get(field.key, "") for side in sides)
-        merged[field.key], clashes = pick(opened, sent, held)
+        opened, sent, held = (side.get(field.name, "") for side in sides)
+        merged[field.name], clashes = pick(opened, sent, held)
         if clashes:
             conflicts.append(conflict(place + field.label, in_words(field, held)))
     return merged
@@ -86,12 +85,12 @@ def _merge_table(section: Section, conflicts: list[FieldError], *sides: list[Row
         versions = [side.get(key, {}) for side in (opened, sent, held)]
         row, clashes = pick(*versions)
         if clashes:
-            name = (sent.get(key) or held[key]).get(section.fields[0].key, "")
+            name = (sent.get(key) or held[key]).get(section.fields[0].name, "")
             place = ", ".join(filter(None, [section.title, name, key[1] and f"{key[1]}-year"]))
             if key in sent and key in held:
                 row = _merge_fields(section.fields, f"{place}: ", conflicts, *versions)
             else:
-                cells = (in_words(f, versions[-1].get(f.key, "")) for f in section.fields)
+                cells = (in_words(f, versions[-1].get(f.name, "")) for f in section.fields)
                 conflicts.append(conflict(place, ", ".join(filter(None, cells))))
         rows.append({column: cell for column, cell in row.items() if cell})
     return list(filter(None, rows))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from inspector.logbook.forms.spec import FormField
 from inspector.permits.answers import Row, paired, row_key
 from inspector.permits.parsing import option_of, parse, years_in
 from inspector.permits.paste_columns import (
@@ -14,7 +15,7 @@ from inspector.permits.paste_columns import (
     columns_under,
     in_another_unit,
 )
-from inspector.permits.spec import NUMERIC, STORMS, ApplicationField, Section
+from inspector.permits.spec import NUMERIC, STORMS, Section
 from inspector.tabular.records import BLANK, TOTALS
 from inspector.tabular.rows import clean
 
@@ -70,7 +71,7 @@ def _lines(pasted: str) -> list[tuple[int, list[str]]]:
     return [(number, cells[margin:]) for number, cells in lines]
 
 
-def _reads_as(field: ApplicationField, text: str) -> bool:
+def _reads_as(field: FormField, text: str) -> bool:
     with suppress(ValueError):
         parse(field, text)
         return True
@@ -133,7 +134,7 @@ class _Paste:
 
     def _is_heading(self, filled: Sequence[str]) -> bool:
         """Above the rows, any line of several cells with no figure or choice in it."""
-        telling = [f for f in self.section.fields if f.kind in NUMERIC or f.options]
+        telling = [f for f in self.section.fields if f.widget in NUMERIC or f.choices]
         if len(filled) < 2 or any(_reads_as(f, cell) for f in telling for cell in filled):
             return False
         likely = bool(telling) or any(column_named(cell, self.section) for cell in filled)
@@ -143,7 +144,7 @@ class _Paste:
         fields = self.section.fields
         if self.headings:
             return columns_under(self.headings, self.section)
-        figures = sum(field.kind in NUMERIC for field in fields)
+        figures = sum(field.widget in NUMERIC for field in fields)
         nameless = self.section.by_storm and (
             self._is_storm(cells[0])
             or (len(cells) == figures + 1 and not _reads_as(fields[1], cells[1]))
@@ -154,7 +155,7 @@ class _Paste:
         """List a line's columns, each with the field that it is matched to or else taken for."""
         if any(cells[MOST_COLUMNS:]):
             raise ValueError(f"Copy {MOST_COLUMNS} columns at most.")
-        layout, fields = self._layout(cells), {field.key: field for field in self.section.fields}
+        layout, fields = self._layout(cells), {field.name: field for field in self.section.fields}
         columns, faults = list[PasteColumn](), []
         for place, cell in enumerate(cells[:MOST_COLUMNS]):
             column = layout.get(place, PasteColumn(place))
@@ -179,16 +180,16 @@ class _Paste:
         for _, _, field, cell in columns:
             # An empty cell leaves the figure that is there. A dash takes it out.
             if field and cell:
-                if field.kind == "storm" and years_in(cell) not in (None, *STORMS):
-                    self.name = row.get(first.key) or self.name
+                if field.widget == "storm" and years_in(cell) not in (None, *STORMS):
+                    self.name = row.get(first.name) or self.name
                     return
-                row[field.key] = "" if BLANK.fullmatch(cell) else _kept(field, cell)
+                row[field.name] = "" if BLANK.fullmatch(cell) else _kept(field, cell)
         if self.section.by_storm:
-            self.name = row[first.key] = row.get(first.key) or self.name
+            self.name = row[first.name] = row.get(first.name) or self.name
             if not self.name:
                 raise ValueError(f"Put the {first.label.lower()}'s name on a line above its rows.")
         if self._is_part_of_a_row(cells, row):
-            names = [first, *(f for f in self.section.fields if f.kind == "storm")]
+            names = [first, *(f for f in self.section.fields if f.widget == "storm")]
             raise UnmatchedColumns(
                 "It has no headings, and fewer cells than the row that it changes. "
                 "Match the columns below.",
@@ -204,10 +205,10 @@ class _Paste:
             return False
         held = self.held.get(row_key(self.section, row), {})
         reached = [c.field for c in self._layout(cells).values() if c.place < len(cells)]
-        beyond = (f for f in self.section.fields if f not in reached and f.kind != "text")
-        names = (self.section.fields[0].key, "storm")
+        beyond = (f for f in self.section.fields if f not in reached and f.widget != "text")
+        names = (self.section.fields[0].name, "storm")
         changes = any(cell != held.get(key) for key, cell in row.items() if key not in names)
-        return changes and any(field.key in held for field in beyond)
+        return changes and any(field.name in held for field in beyond)
 
 
 def _unplaced(cell: str, heading: str) -> str:
@@ -216,9 +217,9 @@ def _unplaced(cell: str, heading: str) -> str:
     return f"“{cell[:40]}” is under no column that this table has."
 
 
-def _kept(field: ApplicationField, cell: str) -> str:
+def _kept(field: FormField, cell: str) -> str:
     """A figure that cannot be read is kept, to be mended in its cell. A choice has no such cell."""
     try:
-        return option_of(field, cell) if field.options else cell
+        return option_of(field, cell) if field.choices else cell
     except ValueError as error:
         raise ValueError(f"“{cell[:40]}”, under {field.label}. {error}") from None

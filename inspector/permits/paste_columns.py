@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
+from inspector.logbook.forms.spec import FormField
 from inspector.permits.parsing import UNITS
-from inspector.permits.spec import NUMERIC, ApplicationField, Section
+from inspector.permits.spec import NUMERIC, Section
 
 SAME = {
     "before": "pre predev predevelopment predeveloped existing exist",
@@ -26,7 +27,7 @@ class PasteColumn(NamedTuple):
 
     place: int
     heading: str = ""
-    field: ApplicationField | None = None
+    field: FormField | None = None
     sample: str = ""
 
     @property
@@ -35,15 +36,15 @@ class PasteColumn(NamedTuple):
         return f"{self.place}:{self.heading}"
 
 
-def _gist(heading: str, field: ApplicationField, section: Section) -> frozenset[str]:
+def _gist(heading: str, field: FormField, section: Section) -> frozenset[str]:
     """Its telling words, less the column's own unit. Any other unit stays, and so never matches."""
-    unit = r"h ?: ?v|: ?1" if field.kind == "ratio" else UNITS.get(field.unit, "(?!)")
+    unit = r"h ?: ?v|: ?1" if field.widget == "ratio" else UNITS.get(field.unit, "(?!)")
     text = re.sub(rf"(?<![\w/-])(?:{unit})(?![\w/-])", " ", heading.lower())
     words = (SPELLINGS.get(word, word) for word in re.findall(r"\w+|%", text))
     return frozenset(words) - FILLERS - set(section.fillers)
 
 
-def column_named(heading: str, section: Section) -> ApplicationField | None:
+def column_named(heading: str, section: Section) -> FormField | None:
     for field in section.fields:
         names = (_gist(name, field, section) for name in (field.label, *field.aliases))
         if (gist := _gist(heading, field, section)) and gist in names:
@@ -51,9 +52,9 @@ def column_named(heading: str, section: Section) -> ApplicationField | None:
     return None
 
 
-def in_another_unit(heading: str, field: ApplicationField) -> bool:
+def in_another_unit(heading: str, field: FormField) -> bool:
     """Say whether a heading's brackets give a unit that is not the column's."""
-    if field.kind not in NUMERIC:
+    if field.widget not in NUMERIC:
         return False
     units = [text.strip(" .") for text in re.findall(r"[(\[](.*?)[)\]]", heading.lower())]
     units += ["%"] if "%" in heading else []

@@ -57,7 +57,7 @@ def permit_pdf(
 
 def _particulars(case: Case) -> list[tuple[str, str]]:
     answers, application = case.submitted, case.application
-    fields = {field.key: field for field in answers.fields() if field.key in answers.values}
+    fields = {field.name: field for field in answers.fields() if field.name in answers.values}
     area = "disturbed_sq_ft" if answers.permit == "erosion" else "site_sq_ft"
     rows = [("Project", application.name)]
     rows += [
@@ -89,9 +89,9 @@ def _allowances(case: Case) -> list[Flowable]:
     ]
     waived = case.by_item("waiver")
     rows += [
-        ("Checklist", f"{item.label}: waived. {waived[item.key].text}")
+        ("Checklist", f"{item.label}: waived. {waived[item.name].text}")
         for item in case.submitted.fields()
-        if item.key in waived
+        if item.name in waived
     ]
     return [words("Allowed for this plan", pdf.HEADING), pdf.particulars(rows)] if rows else []
 

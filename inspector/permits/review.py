@@ -55,9 +55,9 @@ def obstacles(case: Case) -> Iterator[tuple[str, str]]:
     yield from ((gap.name, f"{gap.label}: {gap.message}") for gap in answers.mistakes)
     if not named_plan(case):
         yield "plan", "Several sets of drawings are attached. Name the one that is the plan."
-    for item in (f for f in answers.fields() if f.kind == "item" and f.key not in waived):
-        if answers.values.get(item.key) not in ("included", "na"):
-            yield item.key, f"Checklist item {item.label} is neither given nor waived."
+    for item in (f for f in answers.fields() if f.widget == "item" and f.name not in waived):
+        if answers.values.get(item.name) not in ("included", "na"):
+            yield item.name, f"Checklist item {item.label} is neither given nor waived."
 
 
 def marks_of(case: Case, actor: Actor) -> dict[tuple[str, str], str]:
@@ -65,7 +65,7 @@ def marks_of(case: Case, actor: Actor) -> dict[tuple[str, str], str]:
     if case.of(*DECISIONS, version=case.application.version):
         return {}
     comments, waived = case.by_item("comment", case.application.version), case.by_item("waiver")
-    items = [field.key for field in case.submitted.fields() if field.kind == "item"]
+    items = [field.name for field in case.submitted.fields() if field.widget == "item"]
     about = [*items, *(p.key for p in case.submitted.pages), *(c.standard.key for c in case.checks)]
     given = {("comment", item): comments.get(item) for item in about}
     given |= {("waiver", item): waived.get(item) for item in items}

@@ -9,9 +9,9 @@ function includeItem({ target }) {
 export function followAnswers(form) {
   const reveal = () => {
     const given = new FormData(form);
-    for (const part of form.querySelectorAll("[data-when]")) {
-      const gates = Object.entries(JSON.parse(part.dataset.when)).filter(([name]) => form.elements[name]);
-      if (gates.length) part.hidden = !gates.every(([name, wanted]) => wanted.includes(given.get(name)));
+    for (const part of form.querySelectorAll("[data-only-when]")) {
+      const [name, ...wanted] = part.dataset.onlyWhen.split("=");
+      if (form.elements[name]) part.hidden = !wanted.includes(given.get(name));
     }
   };
   let unsaved = false;

@@ -4,10 +4,11 @@ from decimal import Decimal
 
 import pytest
 
+from inspector.logbook.forms.spec import FormField
 from inspector.permits.parsing import parse
 from inspector.permits.paste import UnmatchedColumns, merged
 from inspector.permits.paste_columns import column_named
-from inspector.permits.spec import ApplicationField, pages_of
+from inspector.permits.spec import pages_of
 
 TABLES = {
     section.table: section
@@ -20,7 +21,7 @@ TABLES = {
 def read(table, pasted, held=()):
     fields = TABLES[table].fields
     rows = merged(TABLES[table], list(held), pasted)
-    return [[str(parse(f, row[f.key])) for f in fields if f.key in row] for row in rows]
+    return [[str(parse(f, row[f.name])) for f in fields if f.name in row] for row in rows]
 
 
 @pytest.mark.parametrize(
@@ -89,7 +90,7 @@ def test_a_dash_takes_a_figure_out():
 def test_a_mended_column_with_no_heading_is_asked_about_and_never_taken_for_the_first():
     with pytest.raises(UnmatchedColumns) as asked:
         merged(TABLES["peaks"], HELD, "East\t100\t17.1")
-    assert [c.field and c.field.key for c in asked.value.columns] == ["outfall", "storm", None]
+    assert [c.field and c.field.name for c in asked.value.columns] == ["outfall", "storm", None]
     matches = {"0:": "outfall", "1:": "storm", "2:": "detained"}
     mended = merged(TABLES["peaks"], HELD, "East\t100\t17.1", matches)
     assert mended == [HELD[0] | {"detained": "17.1"}]
@@ -159,7 +160,7 @@ def test_what_cannot_be_placed_is_refused_by_line(table, pasted, why):
 
 
 @pytest.mark.parametrize(
-    ("kind", "unit", "typed", "value"),
+    ("widget", "unit", "typed", "value"),
     [
         ("number", "sq ft", "52,000 sq. ft.", "52000"),
         ("number", "%", "80 %", "80"),
@@ -179,8 +180,8 @@ def test_what_cannot_be_placed_is_refused_by_line(table, pasted, why):
         ("dollars", "", "1.005", None),
     ],
 )
-def test_a_figure_in_another_unit_is_refused_not_misread(kind, unit, typed, value):
-    field = ApplicationField(key="x", label="X", kind=kind, unit=unit)
+def test_a_figure_in_another_unit_is_refused_not_misread(widget, unit, typed, value):
+    field = FormField("x", "X", widget, unit=unit)
     if value:
         assert parse(field, typed) == Decimal(value)
     else:

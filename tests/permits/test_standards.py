@@ -280,11 +280,11 @@ def test_every_name_in_a_standard_is_a_field_that_it_can_reach():
         sections = [s for page in pages_of(standard.permits[-1]) for s in page.sections]
         joins = next((s.joins for s in sections if s.table == standard.rows), None)
         keys = [
-            f.key for s in sections if s.table in (None, standard.rows, joins) for f in s.fields
+            f.name for s in sections if s.table in (None, standard.rows, joins) for f in s.fields
         ]
         assert len(keys) == len(set(keys)), standard.key
         if standard.with_outfall:
-            keys += [f.key for s in sections if s.table == "peaks" for f in s.fields]
+            keys += [f.name for s in sections if s.table == "peaks" for f in s.fields]
         said = [standard.when, *standard.tests, standard.excuse, *(standard.shows or ())]
         text = " ".join(filter(None, [*said, *(one.when for one in standard.exemptions)]))
         names = set(re.findall(r"[a-z]\w*", re.sub("'[^']*'", "", text)))
@@ -332,4 +332,4 @@ def test_an_empty_application_passes_nothing(permit):
 @pytest.mark.parametrize(("area", "items"), [("43,560", 0), ("43,561", 30)])
 def test_the_erosion_checklist_is_for_sites_over_one_acre(area, items):
     fields = ApplicationAnswers("erosion", {"site_sq_ft": area}).fields()
-    assert sum(field.kind == "item" for field in fields) == items
+    assert sum(field.widget == "item" for field in fields) == items

@@ -1,27 +1,23 @@
-"""The words in which a field form is described."""
+"""The classes that describe a form. Entry forms and permit applications share `FormField`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 Widget = Literal[
-    "text",
-    "note",
-    "number",
-    "moment",
-    "day",
-    "choice",
-    "choices",
-    "yes_no",
-    "flag",
-    "pick",
-    "picks",
-]
+    "text", "note", "number", "day", "choice", "yes_no",
+    # Entry forms only.
+    "moment", "choices", "flag", "pick", "picks",
+    # Applications only. An "item" is a checklist item.
+    "email", "phone", "position", "whole", "ratio", "dollars", "storm", "material", "item",
+]  # fmt: skip
+# Another field's name, then each of its answers that shows this one. Empty means always shown.
+OnlyWhen = tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class FormField:
-    """`source` names one of the bundle's lists, and `offer` one of its offered values."""
+    """One input of a form, or one column of an application's table."""
 
     name: str
     label: str
@@ -29,16 +25,35 @@ class FormField:
     required: bool = False
     hint: str = ""
     choices: Mapping[str, str] = field(default_factory=dict)
-    source: str = ""
-    offer: str = ""
+    source: str = ""  # The name of a list that supplies its options.
     unit: str = ""
-    only_when: tuple[str, str] | None = None
-    when_empty: str = ""
-    keypad: bool = False  # Inches of rain by two taps.
-    city_only: bool = False
-    # A number from this on is queried, as is a day this many days from today.
-    unusual_from: int | None = None
+    only_when: OnlyWhen = ()
     most: int | None = None
+
+    # Entry forms only.
+    offer: str = ""  # The name of a default value in the phone's bundle.
+    when_empty: str = ""  # Shown if `source` has no options.
+    keypad: bool = False  # Enter inches of rain with two taps.
+    city_only: bool = False
+    unusual_from: int | None = None  # Confirm a number this large, or a date this many days away.
+
+    # Applications only.
+    least: int = 0
+    positive: bool = False  # Refuse zero.
+    at_most: str | None = None  # The name of a field that this one may not exceed.
+    years_ahead: int | None = None  # Refuse a date more than this many years away.
+    usual: tuple[int, int] | None = None  # Confirm anything outside it. Dates: years from today.
+    short: bool = False  # Share a row with its neighbors.
+    aliases: tuple[str, ...] = ()  # Other headings that a pasted column may have.
+
+    @property
+    def heading(self) -> str:
+        return f"{self.label} ({self.unit})" if self.unit else self.label
+
+    @property
+    def note_name(self) -> str:
+        """Return the name of the note that goes with a checklist item."""
+        return f"{self.name}_note"
 
 
 NOTE = FormField("note", "Note", "note")

@@ -13,17 +13,18 @@ from wtforms import BooleanField, FileField, HiddenField, RadioField, SelectFiel
 from wtforms.validators import Optional, Regexp
 
 from inspector.core.errors import Invalid
+from inspector.logbook.forms.spec import FormField
 from inspector.models.values import parse_day
 from inspector.permits.answers import Row, keys_of
 from inspector.permits.cases import TITLES
 from inspector.permits.documents import ROLES
 from inspector.permits.parsing import parse
-from inspector.permits.spec import ApplicationField, ApplicationPage, Section
+from inspector.permits.spec import ApplicationPage, Section
 from inspector.permits.terms import ACCEPTANCE, CAPACITIES
 from inspector.web.forms.base import REQUIRED, PostForm, choices, email, once, prose, text
 from inspector.web.sites.forms import PlaceForm
 
-FEE = ApplicationField(key="fee", label="Fee received", kind="dollars")
+FEE = FormField("fee", "Fee received", "dollars")
 PAGE_ANSWERS = TypeAdapter(dict[str, str | list[Row]])
 
 
@@ -133,12 +134,12 @@ def matches_for(section: Section, sent: Mapping[str, str]) -> dict[str, str]:
 
 
 def _rows(section: Section, sent: Mapping[str, str]) -> list[Row]:
-    columns, numbered = {field.key for field in section.fields}, dict[int, Row]()
+    columns, numbered = {field.name for field in section.fields}, dict[int, Row]()
     for name, value in sent.items():
         found = re.fullmatch(rf"{section.table}\.([0-9]{{1,3}})\.(\w+)", name)
         if found and found[2] in columns and as_typed(value):
             numbered.setdefault(int(found[1]), {})[found[2]] = as_typed(value)
-    rows, first = [row for _, row in sorted(numbered.items())], section.fields[0].key
+    rows, first = [row for _, row in sorted(numbered.items())], section.fields[0].name
     if not section.by_storm:
         return rows
     # An outfall is named once, on its first row. A spare row comes with its storm chosen.
