@@ -57,7 +57,7 @@ def has_entries(state: SiteState) -> bool:
 
 
 def clocks_are_open_to(actor: Actor, state: SiteState) -> bool:
-    """Return whether the actor may change clock settings: a contractor may until the first entry."""
+    """Return whether the actor may change clock settings: a contractor may, until any entry."""
     return actor.oversees or not has_entries(state)
 
 

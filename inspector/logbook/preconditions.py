@@ -186,7 +186,7 @@ def precondition_faults(
 def _unmet(
     entry: Entry, later: Sequence[Entry], before: SiteState, after: SiteState
 ) -> Iterator[tuple[str, str]]:
-    """Yield (field, problem) for each unmet need. A correction has none unless its `ref` changes."""
+    """Yield (field, problem) for each unmet need. A correction needs a new `ref` to fail."""
     was, history = before.by_id.get(entry.id), after.history
     named = _subjects(entry) - _subjects(was)
     seen = {("ref", entry.based_on)} if _is_review(entry, was, after) else ()
@@ -204,7 +204,7 @@ def _is_review(entry: Entry, was: Entry | None, state: SiteState) -> bool:
 
 
 def _subjects(entry: Entry | None) -> set[tuple[str, str]]:
-    """Return (field, id) for what an entry acts on. A visit's parts are exempt, so it can be sent."""
+    """Return (field, id) for what an entry acts on. A visit's parts are exempt."""
     if entry is None or isinstance(entry, kinds.Void) or entry.visit:
         return set()
     return {(name, ref) for name, ref, _ in entry.links() if name in ("ref", "refs")}

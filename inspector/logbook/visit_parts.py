@@ -227,7 +227,7 @@ class VisitParts:
                     yield from (pair for pair in pairs if pair[0] in moves)
 
     def _new_place(self, part: Entry, visit: EntryVersions) -> dict[str, Any]:
-        """Return the fields to correct in a defect whose check now names another control or units."""
+        """Return a defect's new fields, if its check now names another control or other units."""
         if not isinstance(part, Defect):
             return {}
         was, check = (
