@@ -71,7 +71,7 @@ def serve(host: str, port: int, no_jobs: bool) -> None:
     """Serve the web app and run the jobs."""
     from inspector.jobs.job import JobContext
     from inspector.web.app import create_app
-    from inspector.web.server import address_of, build_server, listen, run_until
+    from inspector.web.server import Server, address_of, listen
 
     settings = load_settings()
     runtime = Runtime.open(settings)
@@ -80,7 +80,7 @@ def serve(host: str, port: int, no_jobs: bool) -> None:
     with runtime.database.write() as db:
         Installation.of(db).served_url = address_of(listener)
         base_url, setup = runtime.mail_sender(db).base_url, setup_path(db, utc_now())
-    server = build_server(create_app(runtime), listener, settings.trusted_proxy)
+    server = Server(create_app(runtime), listener, settings.trusted_proxy)
     context = None if no_jobs else JobContext.of(runtime)
     stopping = context.stopping if context else threading.Event()
     _stop_on_signal(stopping)
@@ -93,7 +93,7 @@ def serve(host: str, port: int, no_jobs: bool) -> None:
             click.echo(f"Set it up with this one-time link: {base_url}{setup}")
         if host not in LOOPBACK and not settings.base_url:
             click.echo(f"Links in mail lead to {base_url}. Set INSPECTOR_BASE_URL to change that.")
-        run_until(server, stopping)
+        server.run_until(stopping)
     log.info("stopped")
 
 
@@ -137,7 +137,7 @@ def sweep() -> None:
 def demo(port: int) -> None:
     """Serve a sample city from a scratch folder, on this machine only."""
     from inspector.demo import open_demo
-    from inspector.web.server import address_of, build_server, listen, run_until
+    from inspector.web.server import Server, address_of, listen
 
     listener = listen("127.0.0.1", port)
     server_log.start("warning")
@@ -145,8 +145,8 @@ def demo(port: int) -> None:
     with tempfile.TemporaryDirectory(prefix="inspector-demo-") as folder:
         click.echo("Making the sample city…")
         app, context = open_demo(Path(folder), address_of(listener))
-        server = build_server(app, listener)
+        server = Server(app, listener)
         _stop_on_signal(context.stopping)
         with _jobs(context):
             click.echo(f"The demo is at {address_of(listener)} (Ctrl+C stops it)")
-            run_until(server, context.stopping)
+            server.run_until(context.stopping)

@@ -1,33 +1,26 @@
-"""Serves the app with waitress."""
+"""The HTTP server: waitress, with a graceful stop."""
 
 import logging
 import socket
 import threading
 import time
+from collections.abc import Iterable
 from typing import Any
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, request_finished
-from waitress import wasyncore
-from waitress.channel import HTTPChannel
-from waitress.server import create_server
+from waitress import create_server, wasyncore
 
 from inspector.core.errors import UserError
 from inspector.ops import server_log
 from inspector.tabular.rows import TABLE_LIMIT
 from inspector.web.access import FORM_OVERHEAD
-from inspector.web.exchange import Answered, TurnedAway, note_route
-from inspector.web.spool import SpoolingParser
+from inspector.web.request_log import LoggedRequest, note_route
 
 GRACE_SECONDS = 30
 # A connection that has only just opened, or been answered, may have a request on its way.
 QUIET_SECONDS = 0.5
 log = logging.getLogger(__name__)
-
-
-class _Channel(HTTPChannel):
-    parser_class = SpoolingParser
-    task_class = Answered
-    error_task_class = TurnedAway
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -44,46 +37,57 @@ def address_of(listener: socket.socket) -> str:
     return f"http://{f'[{host}]' if ':' in host else host}:{port}"
 
 
-def build_server(app: Flask, listener: socket.socket, trusted_proxy: str | None = None) -> Any:
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    request_finished.connect(note_route, app)
-    proxy: dict[str, Any] = {}
-    if trusted_proxy:
-        proxy = {"trusted_proxy": trusted_proxy, "trusted_proxy_headers": "x-forwarded-for"}
-    server: Any = create_server(
-        app,
-        sockets=[listener],
-        threads=8,
-        ident="erosion-inspector",
-        # Past this the connection is cut, which a sender may notice before it reads the reply.
-        # Up to it the app answers, after the body has arrived.
-        max_request_body_size=TABLE_LIMIT + FORM_OVERHEAD,
-        asyncore_use_poll=True,
-        **proxy,
-    )
-    server.channel_class = _Channel
-    return server
+class Server:
+    def __init__(self, app: Flask, listener: socket.socket, trusted_proxy: str | None = None):
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        request_finished.connect(note_route, app)
+        proxy: dict[str, Any] = {}
+        if trusted_proxy:
+            proxy = {"trusted_proxy": trusted_proxy, "trusted_proxy_headers": "x-forwarded-for"}
+        self.app = app
+        self.sockets: dict[int, Any] = {}
+        self.waitress: Any = create_server(
+            self._respond,
+            map=self.sockets,
+            sockets=[listener],
+            threads=8,
+            ident="erosion-inspector",
+            # Waitress refuses a larger body itself. Smaller limits are the app's to enforce.
+            max_request_body_size=TABLE_LIMIT + FORM_OVERHEAD,
+            **proxy,
+        )
+
+    def _respond(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        def start(status: str, headers: list[tuple[str, str]], exc_info: Any = None) -> Any:
+            # WSGI forbids "Connection: close", but waitress sends it if a reply has no length.
+            if not self.waitress.accepting:
+                headers = [header for header in headers if header[0] != "Content-Length"]
+            return start_response(status, headers, exc_info)
+
+        return LoggedRequest(environ, start).run(self.app)
+
+    def run_until(self, stopping: threading.Event, grace: float = GRACE_SECONDS) -> None:
+        """Serve until `stopping` is set, then give open requests `grace` seconds to finish.
+
+        Waitress's own `run` cannot do this: on a signal it drops uploads and unsent replies.
+        """
+        while not stopping.is_set():
+            self._poll()
+        wasyncore.dispatcher.close(self.waitress)  # Its own `close` would stop replies too.
+        channels, deadline = self.waitress.active_channels, time.monotonic() + grace
+        while channels and time.monotonic() < deadline:
+            self._poll()
+            for channel in filter(_is_idle, list(channels.values())):
+                channel.handle_close()
+        if channels:
+            log.warning("Requests were cut short", extra=server_log.log_fields(count=len(channels)))
+        self.waitress.task_dispatcher.shutdown()
+        wasyncore.close_all(self.sockets)
+
+    def _poll(self) -> None:
+        wasyncore.loop(timeout=0.25, use_poll=True, map=self.sockets, count=1)
 
 
-def run_until(server: Any, stopping: threading.Event, grace: float = GRACE_SECONDS) -> None:
-    """Then it takes no new connection, and has `grace` seconds to finish with those it has."""
-    while not stopping.is_set():
-        _turn(server)
-    wasyncore.dispatcher.close(server)  # The server's own close would stop replies too.
-    give_up = time.monotonic() + grace
-    while server.active_channels and time.monotonic() < give_up:
-        _turn(server)
-        for channel in filter(_is_idle, list(server.active_channels.values())):
-            channel.handle_close()
-    if unfinished := len(server.active_channels):
-        log.warning("Requests were cut short", extra=server_log.log_fields(count=unfinished))
-    wasyncore.close_all(server._map)
-
-
-def _turn(server: Any) -> None:
-    wasyncore.loop(timeout=0.25, use_poll=True, map=server._map, count=1)
-
-
-def _is_idle(channel: HTTPChannel) -> bool:
+def _is_idle(channel: Any) -> bool:
     busy = channel.request or channel.requests or channel.total_outbufs_len
     return not busy and time.time() - channel.last_activity > QUIET_SECONDS

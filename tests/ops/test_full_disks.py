@@ -75,10 +75,9 @@ def test_no_room_to_spool_an_upload(town, disk, monkeypatch, spare):
     token = {"Authorization": f"Bearer {town.tokens['crew']}"}
     path = f"/api/v1/sites/{town.site}/photos/{digest(LARGE)}"
     with town.served() as url, httpx.Client(base_url=url, headers=token, timeout=60) as http:
-        with filled(disk, spare):
-            refused = http.put(path, content=LARGE)
-        assert (refused.status_code, town.rows(Photo)) == (503, [])
-        assert "disk for temporary files is full" in refused.json()["detail"]
+        with filled(disk, spare), pytest.raises((httpx.NetworkError, httpx.RemoteProtocolError)):
+            http.put(path, content=LARGE)
+        assert town.rows(Photo) == []
         assert http.put(path, content=LARGE).status_code == 201
 
 

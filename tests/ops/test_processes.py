@@ -15,7 +15,7 @@ from sqlalchemy import update
 
 from inspector.models.tables import JobRun, Message, Site
 from inspector.notify.delivery import deliver
-from inspector.web.server import build_server, listen, run_until
+from inspector.web.server import Server, listen
 from tests.support.commands import eventually, printed, started, succeed
 from tests.support.logs import entry
 from tests.support.town import PASSWORD, digest, jpeg
@@ -141,13 +141,12 @@ def test_a_stopping_server_takes_no_more_and_finishes_a_slow_upload(
 
 def test_an_upload_that_never_ends_cannot_keep_a_server_up(town, caplog):
     listener, stopping = listen("127.0.0.1", 0), threading.Event()
-    server = build_server(town.app, listener)
-    thread = threading.Thread(target=run_until, args=(server, stopping, 1), daemon=True)
+    server = Server(town.app, listener)
+    thread = threading.Thread(target=server.run_until, args=(stopping, 1), daemon=True)
     thread.start()
     with begin_upload(town, listener.getsockname(), jpeg()):
         stopping.set()
         thread.join(60)
-    server.task_dispatcher.shutdown()
     assert (thread.is_alive(), "cut short" in caplog.text) == (False, True)
 
 

@@ -1,4 +1,4 @@
-"""The whole product on a real database, with a standing cast of users."""
+"""The whole product on a real database, with a standard set of users."""
 
 import hashlib
 import io
@@ -9,7 +9,6 @@ from functools import cache
 
 from PIL import Image
 from sqlmodel import select
-from waitress import wasyncore
 from werkzeug.security import generate_password_hash
 
 from inspector.accounts import credentials
@@ -22,7 +21,7 @@ from inspector.logbook.sites import open_site
 from inspector.models.entries import KINDS, RecordedBy
 from inspector.models.site import SiteProfile
 from inspector.web.app import create_app
-from inspector.web.server import address_of, build_server, listen
+from inspector.web.server import Server, address_of, listen
 from tests.support.client import CheckedClient
 from tests.support.logs import at, entry
 from tests.support.speedups import QUICK_HASHING
@@ -123,7 +122,7 @@ class Town:
         return self.api(by).post(path, json={"entries": list(entries)})
 
     def add(self, kind, when=None, *, by=None, site=None, **fields):
-        """Records one entry, and returns its id."""
+        """Record one entry, and return its id."""
         made = entry(kind, when, **fields)
         reply = self.post(made, by=by or MAKERS.get(KINDS[kind].recorded_by, "crew"), site=site)
         assert reply.status_code == 201, reply.json
@@ -133,7 +132,7 @@ class Town:
         assert self.post(entry("site_changed", site=PROFILE | changes), by=by).status_code == 201
 
     def start_work(self, when="06-01 07:00", site=None):
-        """With the permit and the notice in order."""
+        """Record a permit, the notice of start, and the start of work."""
         before = (at(when) - timedelta(days=3)).strftime("%Y-%m-%d %H:%M")
         self.add("permit_issued", before, site=site)
         self.add("notice", before, about="start", site=site)
@@ -164,7 +163,7 @@ class Town:
         self.clock.move_to((at(when) if isinstance(when, str) else when).timestamp())
 
     def tick(self, when=None):
-        """Every job once, as the scheduler runs them."""
+        """Run every job once, as the scheduler would."""
         if when:
             self.go(when)
         outcomes = dict(sweep(self.context))
@@ -180,12 +179,11 @@ class Town:
 @contextmanager
 def serving(app, listener=None):
     listener = listener or listen("127.0.0.1", 0)
-    server = build_server(app, listener)
-    thread = threading.Thread(target=server.run, daemon=True)
+    server, stopping = Server(app, listener), threading.Event()
+    thread = threading.Thread(target=server.run_until, args=(stopping, 0), daemon=True)
     thread.start()
     try:
         yield address_of(listener)
     finally:
-        server.task_dispatcher.shutdown()
-        server.trigger.pull_trigger(lambda: wasyncore.close_all(server._map))
+        stopping.set()
         thread.join(10)
