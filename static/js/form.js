@@ -246,7 +246,7 @@ async function subjectOf(site, query, state) {
   const voiding = entryForm.dataset.kind === "void";
   const id = query.get(voiding ? "ref" : "corrects");
   if (!id && !voiding) return {};
-  const found = await call(withQuery(`/api/v1${sitePath(site.id)}/entry`, { id: id ?? "", seen: state ? (state.version ?? id) : "" }));
+  const found = await call(withQuery(`/api/v1${sitePath(site.id)}/entry`, { id: id ?? "", seen: state?.version ?? "" }));
   if (found.void) throw new Failure("That entry is already void.");
   if (voiding) return { label: found.label, version: found.version, fixed: { ref: found.entry.id } };
   if (found.entry.kind !== entryForm.dataset.kind || byId("catalogue")) {

@@ -1,5 +1,5 @@
 // The service worker. It keeps the pages that hold nothing of any site or person, and their assets.
-// Sites and unsent work are in IndexedDB, which an upgrade never touches.
+// Sites and unsent work are in IndexedDB, which phone/storage.js migrates.
 // The server puts SETTINGS above this: {version, kept, fallback}.
 
 const CACHE = `inspector-${SETTINGS.version}`;

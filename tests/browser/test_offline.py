@@ -22,6 +22,7 @@ from tests.browser.steps import (
     open_form,
     press,
     ready_for_no_signal,
+    save,
     send_now,
     sign_in,
     sign_offline,
@@ -397,6 +398,83 @@ def test_an_upgrade_keeps_the_queue_the_drafts_and_the_sites(town, page, link, m
         page.reload()
         mark(page).to_have_text("Only on this phone: 1 draft.")
     assert (notes(town), original(town, jpeg())) == (["Before the upgrade"], jpeg())
+
+
+# Rewrites the phone's database as release 0.1.0 kept it: version 1, without the later fields.
+AS_FIRST_RELEASED = """async () => {
+    const done = (asked) => new Promise((give) => (asked.onsuccess = () => give(asked.result)));
+    const current = await done(indexedDB.open("inspector")), records = {};
+    for (const name of current.objectStoreNames) {
+        const store = current.transaction(name).objectStore(name);
+        records[name] = await Promise.all([done(store.getAllKeys()), done(store.getAll())]);
+    }
+    current.close();
+    await done(indexedDB.deleteDatabase("inspector"));
+    const later = ["void", "start_violations", "rejection", "stayed", "follow_up_after",
+        "version", "gaugeVersion", "gauge", "based_on"];
+    const strip = (key, value) => {
+        if (later.includes(key) || (key === "opened" && value?.fields)) return undefined;
+        if (key === "gauge_start") return { typed: "" };
+        return key === "gauge_inches" ? "" : value;
+    };
+    const opening = indexedDB.open("inspector", 1);
+    opening.onupgradeneeded = () => Object.entries(records).forEach(([name, [keys, values]]) => {
+        const store = opening.result.createObjectStore(name);
+        const old = (one) => (name === "files" ? one : JSON.parse(JSON.stringify(one, strip)));
+        keys.forEach((key, index) => store.put(old(values[index]), key));
+    });
+    (await done(opening)).close();
+}"""
+DATABASE_VERSION = "indexedDB.databases().then(([{ version }]) => version)"
+
+
+def test_a_phone_from_the_first_release_upgrades_with_nothing_lost(town, phone, link, monkeypatch):
+    town.add("control_installed", name="North fence")
+    page = phone(url=link.url)
+    ready_for_no_signal(page)
+    open_form(page, town, "inspection")
+    all_clear(page)
+    page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
+    page.locator("[data-field=gauge_inches] input").fill("0.3")
+    save(page)
+    correction = f"&corrects={town.entries('inspection')[0]['id']}"
+    open_form(page, town, "inspection", correction)
+    page.get_by_label("Phase of construction").fill("Paving")
+    mark(page).to_contain_text("1 draft")
+    link.cut()
+    queue_defect(page, town, "Before the upgrade", jpeg())
+    open_form(page, town, "inspection")
+    all_clear(page)
+    mark(page).to_contain_text("2 drafts")
+    page.goto(f"/static/{assets.version()}/icon.svg")  # It runs no script, and is cached.
+    page.evaluate(AS_FIRST_RELEASED)
+
+    monkeypatch.setattr(assets, "version", lambda: "next")
+    with Town().served() as link.target:
+        # The signal fails before the new forms arrive, so the old ones must still find their data.
+        link.fate = lambda _, path: LOSE_REQUEST if "/api/" in path or "/record/" in path else None
+        page.goto("/rules")
+        mark(page).to_contain_text("1 entry, 1 photo, 2 drafts")
+        assert page.evaluate(DATABASE_VERSION) == 1
+        link.fate = lambda _, path: LOSE_REQUEST if "/api/" in path else None
+        update = "navigator.serviceWorker.ready.then((w) => w.update()).then(() => caches.keys())"
+        eventually(lambda: page.evaluate(update) == ["inspector-next"])
+        link.cut()
+        open_form(page, town, "inspection")
+        assert page.evaluate(DATABASE_VERSION) == 2
+        expect(page.get_by_label("Phase of construction")).to_have_value("Rough grading")
+        expect(check_named(page, "North fence").get_by_label("OK", exact=True)).to_be_checked()
+        sign_offline(page)
+        link.mend()
+        send_now(page)
+        mark(page).to_have_text("Only on this phone: 1 draft.")
+        open_form(page, town, "inspection", correction)
+        expect(page.locator("[data-field=gauge_inches] input")).to_have_value("0.3")
+        save(page)
+    assert (notes(town), original(town, jpeg())) == (["Before the upgrade"], jpeg())
+    phases = [entry["phase"] for entry in town.entries("inspection")]
+    assert phases == ["Rough grading", "Rough grading", "Paving"]
+    assert town.entries("void") == []
 
 
 def test_a_tab_left_open_neither_shows_nor_signs_for_someone_who_has_gone(town, page, link):

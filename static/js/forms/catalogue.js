@@ -5,7 +5,7 @@ import { nameKey } from "../ids.js";
 
 // Those of the permit that are not logged yet, not even on this phone.
 export function plannedControls({ site, me }) {
-  const { controls, planned = [] } = site.lists;
+  const { controls, planned } = site.lists;
   const isIn = ({ label }) => controls.some((control) => nameKey(control.name) === nameKey(label));
   return me.may_record.includes("control_installed") ? planned.filter((one) => !isIn(one)) : [];
 }

@@ -86,7 +86,7 @@ export class Check {
     for (const name of ["mended", "units", "cause"]) this.tick(this.part(name), state[name]);
     this.part("note").value = state.note;
     this.part("fixed").checked = state.fixed;
-    this.part("fix_by").value = state.fixBy ?? this.part("fix_by").value;
+    this.part("fix_by").value = state.fixBy;
     this.found.resume(state.found);
     this.after.resume(state.after);
     this.reveal();

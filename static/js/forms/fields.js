@@ -226,7 +226,7 @@ class ChoiceField extends Field {
   }
 
   voided(id) {
-    return this.root.dataset.source && this.context.site.lists.void?.find((option) => option.id === id);
+    return this.root.dataset.source && this.context.site.lists.void.find((option) => option.id === id);
   }
 
   // A correction, or an old link, may name something that is no longer offered.

@@ -7,14 +7,14 @@ export const stated = (entry) => Object.fromEntries(Object.entries(entry).filter
 const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 // Takes from `mine` what was changed since the form was `opened`, and the rest from `theirs`.
-function mergeParts(opened = {}, mine = {}, theirs = {}) {
+function mergeParts(opened, mine, theirs) {
   const changed = Object.entries(mine).filter(([key, value]) => !isSame(value, opened[key]));
   return { ...theirs, ...Object.fromEntries(changed) };
 }
 
-// Each is a form's state. A draft with no record of how it was opened counts as all changed.
+// Three-way merge of two form states. The base is the form as `mine` first opened it.
 export function mergeStates(mine, theirs) {
-  const opened = mine.opened ?? {};
+  const { opened } = mine;
   const byDigest = (photos = []) => Object.fromEntries(photos.map((photo) => [photo.digest, photo]));
   const [first, kept, latest] = [opened.photos, mine.photos, theirs.photos].map(byDigest);
   const photos = Object.values(mergeParts(first, kept, latest)).filter(({ digest }) => digest in kept || !(digest in first));

@@ -35,7 +35,7 @@ export class Round {
   }
 
   add({ ref, practice, ...earlier }) {
-    const { controls, defects, sediment, void: voided = [] } = this.context.site.lists;
+    const { controls, defects, sediment, void: voided } = this.context.site.lists;
     const struck = voided.map((option) => ({ ...option, detail: "Voided" }));
     const control = [...controls, ...struck].find(({ id }) => id === ref);
     const listed = this.practices.get(practice);

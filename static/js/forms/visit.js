@@ -18,7 +18,7 @@ export class Visit {
     Object.assign(this, { original, version, gauge, fixed, kind: form.dataset.kind, seed: newId() });
     // Ids last as long as the draft, so that nothing sent twice is ever logged twice.
     this.context = { ...context, idFor: (purpose) => (purpose === "entry" ? this.seed : idFrom(this.seed, purpose)) };
-    this.context.brief = context.site.briefs?.[this.kind];
+    this.context.brief = context.site.briefs[this.kind];
     if (!context.me.may_record.includes("city_visit")) form.querySelectorAll("[data-city-only]").forEach((root) => root.remove());
     this.fields = fieldsOf(form, this.context);
     this.photosAre = form.dataset.photosAre;
@@ -85,14 +85,14 @@ export class Visit {
 
   // Whether a state was typed over an earlier version of the entry that is being corrected.
   isOutdated(state) {
-    return Boolean(this.original && this.version) && ((state.version ?? this.original.id) !== this.version || state.gaugeVersion !== this.gauge?.version);
+    return Boolean(this.original) && (state.version !== this.version || state.gaugeVersion !== this.gauge?.version);
   }
 
   resume(state, alreadySigned) {
     const { seed, fields, photos, list } = this.isOutdated(state) ? mergeStates(state, this.opened) : state;
     this.seed = seed;
     // Its times carry when it was begun, so the next merge must compare with the draft's own.
-    if (!this.isOutdated(state)) this.opened = state.opened ?? this.opened;
+    if (!this.isOutdated(state)) this.opened = state.opened;
     for (const [name, kept] of Object.entries(fields)) this.fields.get(name)?.resume(kept);
     this.picker?.resume(photos);
     if (list) this.list?.resume(list, alreadySigned);

@@ -29,8 +29,7 @@ export function answerTo(duty, entries) {
 }
 
 export function overlay(kept, visits) {
-  // A copy that an older version kept may have no `untimely`.
-  const site = { untimely: [], ...structuredClone(kept) };
+  const site = structuredClone(kept);
   site.pending = entriesSince(visits, site.id, site.asOf);
   for (const entry of site.pending.filter(({ corrects }) => !corrects)) {
     const list = site.lists[LISTED_IN[entry.kind]];

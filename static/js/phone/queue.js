@@ -2,7 +2,7 @@
 //
 // A visit is {key, siteId, siteName, timezone, title, signedAt, entries, photos, files}, with `state` and `url`
 // if a form can mend it, and in time a `receipt` or a `refusal`. Each photo is {digest, file, name},
-// and in time `sent` or a `refusal`. Phones keep these across upgrades, so only ever add to them.
+// and in time `sent` or a `refusal`. To change these shapes, add a migration in storage.js.
 
 import { trueNow } from "../clock.js";
 import { newId } from "../ids.js";

@@ -1,18 +1,55 @@
 // IndexedDB. Every record is keyed by its owner first, so one person never sees another's.
 
 const STORES = ["people", "sites", "drafts", "queue", "files", "sheets"];
+// The step at index n takes the database from version n to n + 1. Add steps, and never edit one.
+const MIGRATIONS = [({ db }) => STORES.forEach((name) => db.createObjectStore(name)), addVersionsAndVoids];
 let connection;
 
+function rewriteAll(transaction, name, change) {
+  return new Promise((resolve) => {
+    transaction.objectStore(name).openCursor().onsuccess = ({ target: { result: cursor } }) => {
+      if (!cursor) return resolve();
+      cursor.update(change(cursor.value));
+      return cursor.continue();
+    };
+  });
+}
+
+async function addVersionsAndVoids(transaction) {
+  await rewriteAll(transaction, "sites", (site) => ({ start_violations: null, ...site, lists: { void: [], ...site.lists } }));
+  // A correction or void is taken to rest on the entry's first version, with every input changed.
+  const withVersion = (item) => {
+    const query = new URL(item.url ?? "/", location.href).searchParams;
+    const version = query.get(item.url?.startsWith("/record/void?") ? "ref" : "corrects");
+    if (!version || !item.state || item.state.version) return item;
+    // A correction's gauge inputs were hidden and empty. Kept, they would void the visit's reading.
+    const { gauge_inches, gauge_start, ...fields } = item.state.fields;
+    const state = { ...item.state, fields, version, opened: { fields: {}, list: {} } };
+    return { ...item, state, ...(item.subject && { subject: { ...item.subject, version } }) };
+  };
+  for (const name of ["drafts", "queue"]) await rewriteAll(transaction, name, withVersion);
+}
+
+// Cached pages of another release cannot open a migrated database, and with no signal they are all
+// there is. So migrate only once the active service worker, whose cache is the oldest, is this release's.
+async function mayMigrate() {
+  const [, , release] = new URL(import.meta.url).pathname.split("/");
+  const [active] = (await globalThis.caches?.keys().catch(() => [])) ?? [];
+  return !active || active.includes(release);
+}
+
 function connect() {
-  connection ??= new Promise((resolve, reject) => {
-    const opening = indexedDB.open("inspector", 1);
-    opening.onupgradeneeded = () => STORES.forEach((name) => opening.result.createObjectStore(name));
+  connection ??= mayMigrate().then((migrate) => new Promise((resolve, reject) => {
+    const opening = indexedDB.open("inspector", migrate ? MIGRATIONS.length : undefined);
+    opening.onupgradeneeded = async ({ oldVersion, newVersion }) => {
+      for (const step of MIGRATIONS.slice(oldVersion, newVersion)) await step(opening.transaction);
+    };
     opening.onerror = () => reject(opening.error);
     opening.onsuccess = () => {
       opening.result.onversionchange = () => opening.result.close();
       resolve(opening.result);
     };
-  });
+  }));
   return connection;
 }
 
