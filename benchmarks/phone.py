@@ -24,7 +24,7 @@ SLOW_LINK = {
     "downloadThroughput": 50_000,
     "uploadThroughput": 50_000,
 }
-MOST_BYTES, MOST_SECONDS, RUNS = 100_000, 2.0, 5
+MAX_BYTES, MAX_SECONDS, RUNS = 100_000, 2.0, 5
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 NOTE_WHEN_USABLE = """new MutationObserver(() => {
     const usable = document.querySelector("#entry:not([hidden]) .check");
@@ -41,7 +41,7 @@ def enter(browser: Browser, url: str, role: str, width: int = 360) -> Page:
 
 
 def first_load(browser: Browser, form: str, cookies: StorageState) -> tuple[int, float, set[str]]:
-    """Bytes on the wire, seconds until the checks can be tapped, and the hosts asked."""
+    """Return the bytes transferred, the seconds until usable, and the hosts requested."""
     with browser.new_context(storage_state=cookies, **PHONE) as context:
         page, sizes, hosts = context.new_page(), [], set()
         tools = context.new_cdp_session(page)
@@ -59,15 +59,15 @@ def measure_load(browser: Browser, url: str) -> bool:
     form = url + str(page.locator("a[href^='/record/inspection']").first.get_attribute("href"))
     runs = [first_load(browser, form, page.context.storage_state()) for _ in range(RUNS)]
     size, seconds = max(run[0] for run in runs), [run[1] for run in runs]
-    strangers = set().union(*(run[2] for run in runs)) - {urlsplit(url).netloc}
-    print(f"Inspection page, first load: {size / 1000:.0f} KB, {len(strangers)} third-party hosts")
+    outside = set().union(*(run[2] for run in runs)) - {urlsplit(url).netloc}
+    print(f"Inspection page, first load: {size / 1000:.0f} KB, {len(outside)} third-party hosts")
     median, worst = statistics.median(seconds), max(seconds)
     print(f"Usable after {median:.2f} s (median of {RUNS}; worst {worst:.2f} s)")
-    return size <= MOST_BYTES and median <= MOST_SECONDS and not strangers
+    return size <= MAX_BYTES and median <= MAX_SECONDS and not outside
 
 
-def visit_each_sort(page: Page, seen: set[str], starts: list[str]) -> Iterator[str]:
-    """Follows links, opening one page of each sort, and refusing each form once."""
+def crawl(page: Page, seen: set[str], starts: list[str]) -> Iterator[str]:
+    """Crawl one page of each type, and submit the main forms once with errors."""
     while starts:
         # Scrolled to an anchor, any button may happen to lie under the bar that sticks to the top.
         path = starts.pop(0).partition("#")[0]
@@ -105,7 +105,7 @@ def check_pages(browser: Browser, url: str, password_link: str) -> bool:
             page = enter(browser, url, role, width)
             starts = ["/", "/nowhere"] if role else ["/sign-in", password_link]
             seen -= {"/", "", "/record"}
-            for path in visit_each_sort(page, seen, starts):
+            for path in crawl(page, seen, starts):
                 count += 1
                 found = axe.run(page, options={"runOnly": WCAG, "iframes": False}).response[
                     "violations"

@@ -35,12 +35,12 @@ WHITEWATER = (42.8336, -88.7323)
 NEAREST_AIRPORT = "JVL"
 
 
-class Unused(Exception):
-    """It is turned off or not set, which is no fault."""
+class NotConfigured(Exception):
+    """Raised by a check whose service is turned off or not configured."""
 
 
 class Doctor:
-    """Each check returns what it found, or raises what is wrong."""
+    """The checks. Each returns a description of what it found, or raises an error."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings, self.point = settings, WHITEWATER
@@ -69,9 +69,8 @@ class Doctor:
             self.latest_photo = db.exec(newest).first()
             kind, size = metrics.database_kind(db), metrics.in_bytes(metrics.database_size(db))
             latest = latest_future_time(db, utc_now())
-            risk = (
-                _risk_of_loss(db) if database.is_postgresql else _room(database.engine.url.database)
-            )
+            file = database.engine.url.database
+            risk = _fsync_warning(db) if database.is_postgresql else _disk_free(file)
         if latest:
             raise UserError(
                 f"It holds work dated {latest:%F %R %Z}, but this machine's clock reads "
@@ -85,11 +84,13 @@ class Doctor:
         if store.get(key) != key.encode():
             raise UserError("A file came back changed.")
         store.delete(key)
-        room = _room(store.folder) if store.folder else ""
-        return f"A file was written, read back and removed. {self._latest_in(store)} {room}"
+        room = _disk_free(store.folder) if store.folder else ""
+        return (
+            f"A file was written, read back and removed. {self._check_latest_photo(store)} {room}"
+        )
 
-    def _latest_in(self, store: Store) -> str:
-        """Any folder or bucket takes a file. Only the right one has the photos."""
+    def _check_latest_photo(self, store: Store) -> str:
+        """Check that the store has the latest photo, which a wrong folder or bucket would lack."""
         if self.latest_photo is None:
             return ""
         try:
@@ -103,10 +104,10 @@ class Doctor:
 
     def mail(self) -> str:
         if not self.settings.smtp_url:
-            raise Unused("INSPECTOR_SMTP_URL is not set, so no reminder can be sent.")
+            raise NotConfigured("INSPECTOR_SMTP_URL is not set, so no reminder can be sent.")
         sender = mail_sender_of(self.settings, self.installation)
-        with closing(SmtpClient(self.settings.smtp_url, sender)) as courier:
-            courier.probe()
+        with closing(SmtpClient(self.settings.smtp_url, sender)) as client:
+            client.probe()
         return f"The server accepts mail from {sender.address}. Links lead to {sender.base_url}."
 
     @cached_property
@@ -115,11 +116,11 @@ class Doctor:
 
     @property
     def day(self) -> date:
-        """Yesterday, unless that is the one day that Stage IV never has."""
+        """Return yesterday, or the day before if that is December 31, which Stage IV lacks."""
         day = utc_now().date() - DAY
         return day - DAY if (day.month, day.day) == (12, 31) else day
 
-    def _judged(self, hours: Hours, place: str) -> str:
+    def _summarize(self, hours: Hours, place: str) -> str:
         if not hours:
             raise FeedError(f"It answered, but with no figures for {self.day} at {place}.")
         total = formatting.inches(sum(hours.values(), Decimal(0)))
@@ -131,28 +132,28 @@ class Doctor:
 
     def stage4(self) -> str:
         if not self.feeds.stage4:
-            raise Unused("INSPECTOR_IEM_URL is off, so sites depend on their own gauges.")
-        return self._judged(self.feeds.stage4(*self.point, self.day).hours, self.place)
+            raise NotConfigured("INSPECTOR_IEM_URL is off, so sites depend on their own gauges.")
+        return self._summarize(self.feeds.stage4(*self.point, self.day).hours, self.place)
 
     def iemre(self) -> str:
         if not self.feeds.iemre:
-            raise Unused("INSPECTOR_IEM_URL is off.")
-        return self._judged(self.feeds.iemre(*self.point, self.day), self.place)
+            raise NotConfigured("INSPECTOR_IEM_URL is off.")
+        return self._summarize(self.feeds.iemre(*self.point, self.day), self.place)
 
     def airport(self) -> str:
         if not self.feeds.airport:
-            raise Unused("INSPECTOR_IEM_URL is off.")
+            raise NotConfigured("INSPECTOR_IEM_URL is off.")
         if station := self.installation.city.airport:
-            return self._judged(self.feeds.airport(station, self.day), station)
+            return self._summarize(self.feeds.airport(station, self.day), station)
         try:
-            found = self._judged(self.feeds.airport(NEAREST_AIRPORT, self.day), NEAREST_AIRPORT)
+            found = self._summarize(self.feeds.airport(NEAREST_AIRPORT, self.day), NEAREST_AIRPORT)
         except FeedError as error:
             found = str(error)
-        raise Unused(f"None is chosen under Admin, Settings. As a trial: {found}")
+        raise NotConfigured(f"None is chosen under Admin, Settings. As a trial: {found}")
 
     def forecast(self) -> str:
         if not (self.feeds.grid_of and self.feeds.forecast):
-            raise Unused("INSPECTOR_NWS_URL is off, so sites get no forecast.")
+            raise NotConfigured("INSPECTOR_NWS_URL is off, so sites get no forecast.")
         found = self.feeds.forecast(self.feeds.grid_of(*self.point))
         issued = f"issued {found.issued:%F %R %Z}"
         if utc_now() - found.issued > STALE_AFTER:
@@ -160,20 +161,20 @@ class Doctor:
         return f"{formatting.count(len(found.periods), 'period')} for {self.place}, {issued}."
 
 
-def _room(place: str | Path | None) -> str:
+def _disk_free(place: str | Path | None) -> str:
     return f"Its disk has {metrics.in_bytes(shutil.disk_usage(place or '.').free)} free."
 
 
-def _risk_of_loss(db: Session) -> str:
+def _fsync_warning(db: Session) -> str:
     names = ("fsync", "synchronous_commit", "full_page_writes")
     off = [f"{name} is off" for name in names if db.scalar(text(f"SHOW {name}")) == "off"]
     return f"Warning: {', '.join(off)}, so a crash can lose receipted entries." if off else ""
 
 
-def _try(check: Callable[[], str]) -> tuple[str, str]:
+def _run_check(check: Callable[[], str]) -> tuple[str, str]:
     try:
         return "ok", check()
-    except Unused as note:
+    except NotConfigured as note:
         return "off", str(note)
     except DBAPIError as error:
         return "FAILED", f"{cause_of_outage(error) or ''} ({error.orig})"
@@ -188,7 +189,7 @@ def doctor() -> None:
     """Try the database, the photo store, mail and each rain feed, and say what is wrong."""
     failed = []
     for name, check in Doctor(load_settings()).checks().items():
-        verdict, words = _try(check)
+        verdict, words = _run_check(check)
         click.echo(f"{verdict:<7}{name}: {formatting.one_line(words, 400)}")
         failed += [name] * (verdict == "FAILED")
     if failed:

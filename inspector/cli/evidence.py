@@ -28,8 +28,8 @@ def _progress(words: str) -> None:
         click.echo(f"\r\x1b[K{words}", nl=False, err=True)
 
 
-def _may_replace(path: Path, mark: str) -> None:
-    """An earlier file of the same sort may be replaced. Nothing else is."""
+def _check_replaceable(path: Path, mark: str) -> None:
+    """Refuse to overwrite a file, unless it is empty or a zip that contains `mark`."""
     if path.exists() and path.stat().st_size:
         if path.is_file() and is_zipfile(path):
             with ZipFile(path) as earlier:
@@ -47,7 +47,7 @@ def export(site_id: str, out: Path) -> None:
     """Make a site's evidence packet. SITE is the id in the address of its pages."""
     from inspector.evidence.packet import Packet  # It brings in the PDF library.
 
-    _may_replace(out, MANIFEST)
+    _check_replaceable(out, MANIFEST)
     runtime = Runtime.open(load_settings())
     with runtime.database.read() as db:
         try:
@@ -96,7 +96,7 @@ def verify(path: Path, receipts: tuple[str, ...]) -> None:
 @click.argument("path", metavar="FILE", type=FILE)
 def backup(path: Path) -> None:
     """Save the database and photos together. The server may be running."""
-    _may_replace(path, CONTENTS)
+    _check_replaceable(path, CONTENTS)
     runtime = Runtime.open(load_settings())
     with runtime.database.engine.connect() as connection:
         if not is_used(connection):
@@ -105,7 +105,7 @@ def backup(path: Path) -> None:
     made = Backup(runtime, utc_now(), _progress)
     save(path, made.stream())
     _progress("")
-    click.echo(f"{path}: {_holdings(made.rows)}.")
+    click.echo(f"{path}: {_describe_counts(made.rows)}.")
     if made.lost:
         lack = f"{count(len(made.lost), 'photo')} that the store has lost or damaged"
         raise UserError(f"The backup is written, without {lack}. The first is {made.lost[0]}.")
@@ -117,11 +117,11 @@ def restore(path: Path) -> None:
     """Load a backup into an empty installation, and check every log's chain."""
     contents = restore_backup(Runtime.open(load_settings()), path, _progress)
     _progress("")
-    click.echo(f"Restored {_holdings(contents.rows)}. Every chain is intact.")
+    click.echo(f"Restored {_describe_counts(contents.rows)}. Every chain is intact.")
     for digest in contents.lost:
         click.echo(f"Warning: the photo {digest} was already lost when this was made.", err=True)
 
 
-def _holdings(rows: dict[str, int]) -> str:
+def _describe_counts(rows: dict[str, int]) -> str:
     nouns = {"sites": "site", "entries": "record", "photos": "photo", "users": "account"}
     return ", ".join(count(rows[table], noun) for table, noun in nouns.items())

@@ -39,12 +39,12 @@ def audit(path: Path, at: str | None, as_json: bool) -> None:
         click.echo(duties_json(duties))
         return
     say = TimeFormatter(ZoneInfo(log.site.timezone))
-    click.echo(_plain(f"{log.site.name}, as of {say.stamp(moment)}") + "\n")
+    click.echo(_printable(f"{log.site.name}, as of {say.stamp(moment)}") + "\n")
     click.echo(_table(duties, say) if duties else "No duties.")
 
 
-def _plain(text: str) -> str:
-    """People's text must not steer the terminal."""
+def _printable(text: str) -> str:
+    """Replace control characters, so that users' text cannot send terminal escapes."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
@@ -59,7 +59,7 @@ def _table(duties: Sequence[Duty], say: TimeFormatter) -> str:
                 day_of(duty.opened, say.zone).isoformat(),
                 say.deadline(duty.due),
                 say.moment(duty.closed) if duty.closed else "-",
-                _plain(duty.about) + (f" ({', '.join(marks)})" if marks else ""),
+                _printable(duty.about) + (f" ({', '.join(marks)})" if marks else ""),
             )
         )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -72,7 +72,7 @@ def _table(duties: Sequence[Duty], say: TimeFormatter) -> str:
 def import_(path: Path, members: tuple[str, ...]) -> None:
     """Make a site from a log file, whole or not at all, and print its id."""
     log, runtime = read_log(path), Runtime.open(load_settings())
-    account = _plain(os.environ.get("USER") or os.environ.get("USERNAME") or "an operator")
+    account = _printable(os.environ.get("USER") or os.environ.get("USERNAME") or "an operator")
     if sys.stderr.isatty():
         click.echo(
             f"Importing {len(log.entries):,} entries and {len(log.rain):,} readings…", err=True

@@ -51,7 +51,7 @@ def read(path: Path, timezone: str, as_json: bool, **answers: str | None) -> Non
     try:
         found = read_gauge_file(_contents(path), GaugeFileOptions(zone, **answers))
     except Question as question:
-        raise UserError(f"{path}: {_asked(question)}") from None
+        raise UserError(f"{path}: {_format_question(question)}") from None
     except Invalid as error:
         raise UserError(f"{path}: {error.reason}") from None
     except TooLarge as error:
@@ -74,7 +74,7 @@ def _contents(path: Path) -> bytes:
         raise UserError(f"{path}: {error.strerror}.") from None
 
 
-def _asked(question: Question) -> str:
+def _format_question(question: Question) -> str:
     choices = [
         answer if answer == words else f"{answer} ({words})"
         for answer, words in question.choices.items()
@@ -84,7 +84,7 @@ def _asked(question: Question) -> str:
 
 
 def _json(found: GaugeFile, zone: ZoneInfo) -> Iterator[str]:
-    """Line by line, because a decade of readings would not fit in memory twice."""
+    """Yield JSON line by line, because a decade of readings would not fit in memory twice."""
     yield f'{{"total_inches": {float(round(found.total, 6))}, "readings": ['
     joint = ""
     for start, end, amount in found.readings:

@@ -33,7 +33,7 @@ port_option = click.option("--port", type=click.IntRange(0, 65535), default=8000
 
 
 def _stop_on_signal(stopping: threading.Event) -> None:
-    """A second signal does not wait."""
+    """Set `stopping` on the first signal. A second ends the process at once."""
 
     def stop(*_: object) -> None:
         for number in STOP_SIGNALS:
@@ -44,8 +44,8 @@ def _stop_on_signal(stopping: threading.Event) -> None:
         signal.signal(number, stop)
 
 
-def _settle_in() -> None:
-    """What is loaded by now stays for good. The collector need not search it again and again."""
+def _freeze_heap() -> None:
+    """Exempt everything loaded at start-up from later garbage collections."""
     gc.collect()
     gc.freeze()
 
@@ -84,7 +84,7 @@ def serve(host: str, port: int, no_jobs: bool) -> None:
     context = None if no_jobs else JobContext.of(runtime)
     stopping = context.stopping if context else threading.Event()
     _stop_on_signal(stopping)
-    _settle_in()
+    _freeze_heap()
     with _jobs(context) if context else nullcontext():
         log.info("started")
         click.echo(f"Erosion Inspector is at {address_of(listener)}")
@@ -106,7 +106,7 @@ def worker() -> None:
     context = JobContext.of(Runtime.open(settings))
     server_log.start(settings.log_level)
     _stop_on_signal(context.stopping)
-    _settle_in()
+    _freeze_heap()
     with _jobs(context):
         log.info("started")
         click.echo("The jobs are running.")

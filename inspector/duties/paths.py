@@ -42,7 +42,7 @@ def reason_path(site_id: str, reason: Reason) -> str:
 
 
 def closing_kinds(site: Site, duty: Duty, actor: Actor) -> list[str]:
-    """What to offer. More earthwork is never offered to a site under a stop-work order."""
+    """List the entry kinds that the actor can close a duty with. A stopped site gets no `work`."""
     allowed = (kind for kind in duty.closes_with if actor.may_record(kind))
     return [kind for kind in allowed if not (site.stopped and kind == "work")]
 
@@ -53,7 +53,7 @@ def closing_path(kind: str, site_id: str, duty: Duty) -> str:
 
 
 def settling_path(site: Site, duty: Duty, actor: Actor) -> str:
-    """The form that settles a duty, or the duty's own page if that is another's to record."""
+    """Return the form that closes a duty, or the duty's page if the actor cannot close it."""
     # A reported fix is judged on the duty's page, where its photo is.
     kinds = [] if duty.reported else closing_kinds(site, duty, actor)
     return closing_path(kinds[0], site.id, duty) if kinds else duty_path(site.id, duty.key)

@@ -74,13 +74,13 @@ def database_size(db: Session) -> int:
 
 
 def originals(db: Session) -> tuple[int, int]:
-    """Their number and their bytes, from the database: listing a bucket would take minutes."""
+    """Return the count and total bytes of photos. Listing a bucket instead would take minutes."""
     number, size = db.exec(select(func.count(), func.sum(Photo.size))).one()
     return number, size or 0
 
 
 def disks(runtime: Runtime) -> list[Disk]:
-    """This machine's own, each once. PostgreSQL and S3 do not tell of theirs."""
+    """List each local disk in use once. PostgreSQL and S3 do not report theirs."""
     database = runtime.database
     file = None if database.is_postgresql else database.engine.url.database
     places = {

@@ -1,4 +1,4 @@
-"""Tells an outage, which passes, from a fault in the program, and names its cause."""
+"""Classifies an error as a temporary outage or a bug, and names an outage's cause."""
 
 from sqlalchemy import exc
 
@@ -6,8 +6,8 @@ from inspector.core.errors import DISK_FULL, NO_ROOM, Unavailable
 
 FULL = "The database's disk is full."
 BUSY = "The database is too busy."
-CLASH = "The database gave this up, as it clashed with another change."
-# By the start of PostgreSQL's SQLSTATE, or of SQLite's name for the error.
+CONFLICT = "The database gave this up, as it clashed with another change."
+# Keyed by a prefix of PostgreSQL's SQLSTATE, or of SQLite's name for the error.
 CAUSES = {
     "53100": FULL,
     "SQLITE_FULL": FULL,
@@ -17,24 +17,24 @@ CAUSES = {
     "42P01": "The database is damaged: a table is missing.",
     "25006": "The database is read-only.",
     "SQLITE_READONLY": "The database is read-only.",
-    "40": CLASH,
+    "40": CONFLICT,
     "53": BUSY,
     "55P03": BUSY,
     "57014": BUSY,
     "SQLITE_BUSY": BUSY,
 }
-# A statement that is wrong stays wrong, and a phone must not hold its whole queue back for it.
-OUR_FAULTS = (exc.IntegrityError, exc.DataError, exc.ProgrammingError, exc.NotSupportedError)
+# Retrying cannot fix these. As a 503, one would block a phone's whole queue.
+BUGS = (exc.IntegrityError, exc.DataError, exc.ProgrammingError, exc.NotSupportedError)
 
 
 def code_of(error: BaseException | None) -> str:
-    """The database's own code for an error. Unlike its message, this quotes no data."""
+    """Return the database's error code, which unlike its message quotes no data."""
     cause = getattr(error, "orig", error)
     return getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", None) or ""
 
 
 def cause_of_outage(error: BaseException | None) -> str | None:
-    """In fixed words that anyone may read. None if it is no outage."""
+    """Return a message that is safe to show anyone, or None if the error is not an outage."""
     if isinstance(error, Unavailable):
         return str(error)
     if isinstance(error, OSError) and error.errno in NO_ROOM:
@@ -44,4 +44,4 @@ def cause_of_outage(error: BaseException | None) -> str | None:
     if not isinstance(error, exc.DBAPIError):
         return None
     known = (words for start, words in CAUSES.items() if code_of(error).startswith(start))
-    return next(known, None if isinstance(error, OUR_FAULTS) else "The database did not answer.")
+    return next(known, None if isinstance(error, BUGS) else "The database did not answer.")

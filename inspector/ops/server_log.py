@@ -1,7 +1,7 @@
-"""The server's own log: one JSON object a line, on standard error.
+"""The server log: one JSON object per line, on standard error.
 
-Secrets cannot be picked out of free text, so none is written. An exception's message may quote
-anything, and is left out. Of another library's message, only the opening words are kept.
+Free text can hold secrets, so exception messages are left out, and other libraries' messages are
+cut to their opening words.
 """
 
 import errno
@@ -19,7 +19,7 @@ from typing import Any
 
 from inspector.ops.outages import cause_of_outage, code_of
 
-MOST_CAUSES = 5
+MAX_CAUSES = 5
 OPENING_WORDS = re.compile(r"[A-Za-z ,]*")
 ADDRESSES = re.compile(r"\S*(://|@)\S*")
 request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
@@ -27,12 +27,12 @@ log = logging.getLogger(__name__)
 
 
 def log_fields(**fields: object) -> dict[str, object]:
-    """For a logger's `extra`: fields that are written as they are."""
+    """Wrap structured fields for a logger's `extra`. They are written unfiltered."""
     return {"fields": fields}
 
 
 def without_addresses(text: str) -> str:
-    """For what an outside service said, which may repeat a URL's password or someone's email."""
+    """Remove URLs and email addresses from an outside service's message."""
     return ADDRESSES.sub("[address]", text)
 
 
@@ -45,10 +45,10 @@ class JsonLines(logging.Formatter):
             "message": _message(record),
             **getattr(record, "fields", {}),
         }
-        if serving := request_id.get():
-            line["request_id"] = serving
+        if current := request_id.get():
+            line["request_id"] = current
         if record.exc_info and record.exc_info[1]:
-            line["errors"] = [_described(error) for error in _with_causes(record.exc_info[1])]
+            line["errors"] = [_describe(error) for error in _with_causes(record.exc_info[1])]
         return json.dumps(line, default=lambda value: type(value).__name__)
 
 
@@ -64,14 +64,14 @@ def _message(record: logging.LogRecord) -> str:
 
 
 def _with_causes(error: BaseException | None) -> Iterator[BaseException]:
-    for _ in range(MOST_CAUSES):
+    for _ in range(MAX_CAUSES):
         if error is None:
             return
         yield error
         error = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
 
 
-def _described(error: BaseException) -> dict[str, Any]:
+def _describe(error: BaseException) -> dict[str, Any]:
     code = errno.errorcode.get(error.errno or 0) if isinstance(error, OSError) else code_of(error)
     frames = [
         f"{'/'.join(Path(frame.f_code.co_filename).parts[-3:])}:{line} {frame.f_code.co_name}"
@@ -82,19 +82,19 @@ def _described(error: BaseException) -> dict[str, Any]:
     return {name: value for name, value in found.items() if value}
 
 
-def _uncaught(error: BaseException | None) -> None:
+def _log_uncaught(error: BaseException | None) -> None:
     log.error("An error was not handled", exc_info=error)
 
 
 def start(level: str) -> None:
-    """Takes over all that Python would write to standard error."""
+    """Send logging, warnings and uncaught exceptions to standard error as JSON lines."""
     handler = logging.StreamHandler()
     handler.setFormatter(JsonLines())
-    # Below this, other libraries tell of each address that they fetch.
+    # Below WARNING, other libraries log every URL that they fetch.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("inspector").setLevel(level.upper())
     logging.captureWarnings(True)
     logging.raiseExceptions = False  # A log on a full disk would print the record, unfiltered.
-    sys.excepthook = lambda _kind, error, _trace: _uncaught(error)
-    threading.excepthook = lambda caught: _uncaught(caught.exc_value)
-    sys.unraisablehook = lambda caught: _uncaught(caught.exc_value)
+    sys.excepthook = lambda _kind, error, _trace: _log_uncaught(error)
+    threading.excepthook = lambda caught: _log_uncaught(caught.exc_value)
+    sys.unraisablehook = lambda caught: _log_uncaught(caught.exc_value)

@@ -1,4 +1,4 @@
-"""Who is asking, and whether they may. Every route is closed unless it is marked public."""
+"""Authentication and authorization. Every route needs a sign-in unless it is marked public."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -45,7 +45,7 @@ csrf = CSRFProtect()
 
 
 class SignedIn(UserMixin):
-    """The cookie holds a session's secret, not a user's id, so that it can be revoked."""
+    """A Flask-Login user whose id is the session's secret, so that the session can be revoked."""
 
     def __init__(self, secret: str) -> None:
         self.id = secret
@@ -57,22 +57,22 @@ def public(view: View) -> View:
 
 
 def sensitive(view: View) -> View:
-    """Takes a fresh sign-in, so that an unlocked phone or a copied cookie is not enough."""
+    """Require a recent sign-in, so that an unlocked phone or a copied cookie is not enough."""
     view.sensitive = True  # type: ignore[attr-defined]
     return view
 
 
 def before_enrolment(view: View) -> View:
-    """Open to someone who must have a second factor and has none yet."""
+    """Allow a user who must set up a second factor and has not yet done so."""
     view.before_enrolment = True  # type: ignore[attr-defined]
     return view
 
 
 def for_staff(blueprint: Blueprint) -> Blueprint:
-    """Runs after the guard, so that another's site is still "not found"."""
+    """Restrict a blueprint to staff. The guard runs first, so another's site is still a 404."""
 
     @blueprint.before_request
-    def keep_others_out() -> None:
+    def require_staff() -> None:
         if not g.actor.staff:
             raise Forbidden("Only city staff can open this page.")
 
@@ -80,7 +80,7 @@ def for_staff(blueprint: Blueprint) -> Blueprint:
 
 
 def takes_a_file(view: View) -> View:
-    """Raises the size limit before the guard reads the form for its CSRF token."""
+    """Raise a view's size limit before the guard reads the form for its CSRF token."""
     view.size_limit = PHOTO_LIMIT + FORM_OVERHEAD  # type: ignore[attr-defined]
     return view
 
@@ -98,10 +98,10 @@ def install(app: Flask) -> None:
     logins.request_loader(_from_token)
     csrf.init_app(app)
     app.before_request(_guard)
-    app.teardown_request(_forget_visitor)
+    app.teardown_request(_clear_visitor)
 
 
-def _forget_visitor(_error: BaseException | None) -> None:
+def _clear_visitor(_error: BaseException | None) -> None:
     access_log.visitor.set(None)
 
 
@@ -111,19 +111,19 @@ def _bearer() -> str | None:
 
 
 def _from_cookie(secret: str) -> SignedIn | None:
-    return _admit("session", secret) if _bearer() is None else None
+    return _authenticate("session", secret) if _bearer() is None else None
 
 
 def _from_token(_request: Request) -> SignedIn | None:
     token = _bearer()
     if not token:
         return None
-    # A logger's token opens one route, and the guard holds it to one site.
+    # A rain logger's token works on this one route, and the guard limits it to one site.
     logs_rain = request.endpoint == "api.add_readings"
-    return _admit("token", token) or (_admit("logger", token) if logs_rain else None)
+    return _authenticate("token", token) or (_authenticate("logger", token) if logs_rain else None)
 
 
-def _admit(purpose: credentials.Purpose, secret: str) -> SignedIn | None:
+def _authenticate(purpose: credentials.Purpose, secret: str) -> SignedIn | None:
     found = credentials.find_with_holder(read(), purpose, secret, now())
     if found is None:
         return None
@@ -146,9 +146,9 @@ def _guard() -> ResponseReturnValue | None:
     view = current_app.view_functions[request.endpoint]
     is_public = getattr(view, "public", False)
     if not (signed_in or is_public):
-        return _turn_away()
+        return _require_sign_in()
     if not is_public and g.must_enrol and not getattr(view, "before_enrolment", False):
-        return _lead_to_enrol()
+        return _require_enrolment()
     access_log.visitor.set(
         access_log.Visitor(None if is_public else g.user.email, request.remote_addr)
     )
@@ -157,50 +157,51 @@ def _guard() -> ResponseReturnValue | None:
         csrf.protect()
     if request.path.startswith("/admin/") and not g.actor.admin:
         raise Forbidden("Only an admin can open this page.")
-    _find_what_is_named(request.view_args or {})
-    return _ask_again() if getattr(view, "sensitive", False) and not _is_fresh() else None
+    _load_site_and_case(request.view_args or {})
+    stale = getattr(view, "sensitive", False) and not _is_fresh()
+    return _require_fresh_sign_in() if stale else None
 
 
-def _find_what_is_named(named: dict[str, Any]) -> None:
-    if "site_id" in named:
-        g.site = find_site(read(), g.actor, named["site_id"])
+def _load_site_and_case(view_args: dict[str, Any]) -> None:
+    if "site_id" in view_args:
+        g.site = find_site(read(), g.actor, view_args["site_id"])
         if g.credential.site_id not in (None, g.site.id):
             raise NotFound("This token is for another site.")
-    if "application_id" in named:
-        g.case = Case.find(read(), g.actor, named["application_id"])
+    if "application_id" in view_args:
+        g.case = Case.find(read(), g.actor, view_args["application_id"])
 
 
-def _turn_away() -> ResponseReturnValue:
+def _require_sign_in() -> ResponseReturnValue:
     if in_api():
         abort(401, "Sign in, or send an API token as `Authorization: Bearer …`.")
-    return redirect(url_for("auth.sign_in", next=_wanted()))
+    return redirect(url_for("auth.sign_in", next=_next_path()))
 
 
-def _wanted() -> str | None:
+def _next_path() -> str | None:
     wanted = request.full_path.rstrip("?") if request.method == "GET" else "/"
     return None if wanted == "/" else wanted
 
 
-def _lead_to_enrol() -> ResponseReturnValue:
+def _require_enrolment() -> ResponseReturnValue:
     if not in_api():
-        return redirect(url_for("two_step.enrol", next=_wanted()))
-    # Not 403, which a phone would take for a verdict on its work. After a 401 it tries again.
+        return redirect(url_for("two_step.enrol", next=_next_path()))
+    # 401, because a phone retries after it. A 403 would mark its queued work as refused.
     detail = "Set up two-step sign-in first, under Account."
     response = jsonify(problem_body(401, detail, [FieldError("two_step", detail)]))
     return response, 401, {"Content-Type": PROBLEM, "WWW-Authenticate": "Bearer"}
 
 
 def _is_fresh() -> bool:
-    """Every proof of who one is begins a new session. The demo's people have no passwords."""
+    """Return whether the session began recently. Demo users have no password to ask for."""
     limit = FRESH_TO_SEND if request.method == "POST" else FRESH_TO_OPEN
     return bool(
         -CLOCK_SKEW <= now() - g.credential.created <= limit or current_app.config.get("DEMO")
     )
 
 
-def _ask_again() -> ResponseReturnValue:
+def _require_fresh_sign_in() -> ResponseReturnValue:
     if request.method != "POST":
-        return redirect(url_for("account.confirm", next=_wanted()))
+        return redirect(url_for("account.confirm", next=_next_path()))
     try:
         back = urlsplit(request.referrer or "").path
     except ValueError:
@@ -209,7 +210,7 @@ def _ask_again() -> ResponseReturnValue:
 
 
 def sign_in(db: Session, user: User, how: str = "Signed in") -> None:
-    """Takes the place of any session that the browser had."""
+    """Begin a session for a user, replacing any that the browser had."""
     secret = sessions.begin(db, user, request.user_agent.string, how, now())
     # The same person's other tabs hold forms with this token.
     same = "user" in g and g.user.id == user.id and "csrf_token" in session
@@ -220,13 +221,13 @@ def sign_in(db: Session, user: User, how: str = "Signed in") -> None:
     login_user(SignedIn(secret))
     # Made now, so that no later reply rewrites the cookie and races another tab's.
     generate_csrf()
-    _tell_the_phone(user.email)
+    _set_owner_cookie(user.email)
 
 
 def sign_out(db: Session) -> None:
     _end_session(db)
     logout_user()
-    _tell_the_phone("")
+    _set_owner_cookie("")
 
 
 def _end_session(db: Session) -> None:
@@ -235,10 +236,10 @@ def _end_session(db: Session) -> None:
     session.clear()
 
 
-def _tell_the_phone(owner: str) -> None:
-    """A cookie that scripts can read, and that opens nothing: it says whose phone this now is.
+def _set_owner_cookie(owner: str) -> None:
+    """Name the signed-in user in a cookie that scripts can read and that grants no access.
 
-    The next page may be a kept one that cannot reach the server to ask.
+    The next page may come from the phone's cache, and be unable to ask the server.
     """
     config = current_app.config
 

@@ -16,7 +16,7 @@ from inspector.web.context import close_reader
 REQUEST_LIMIT = 2 * 2**20
 
 
-class _Cookies(SecureCookieSessionInterface):
+class _Sha256Sessions(SecureCookieSessionInterface):
     digest_method = staticmethod(hashlib.sha256)  # Flask's own is SHA-1.
 
 
@@ -24,7 +24,7 @@ def create_app(runtime: Runtime) -> Flask:
     # The address of every asset names the version, so that none is ever stale.
     app = Flask("inspector", root_path=str(PACKAGE), static_url_path=f"/static/{assets.version()}")
     app.extensions["inspector"] = runtime
-    app.session_interface = _Cookies()
+    app.session_interface = _Sha256Sessions()
     https = (runtime.settings.base_url or "").startswith("https:")
     app.config.update(
         SECRET_KEY=runtime.secret_key,
@@ -38,7 +38,7 @@ def create_app(runtime: Runtime) -> Flask:
         PERMANENT_SESSION_LIFETIME=timedelta(days=400),
         SESSION_REFRESH_EACH_REQUEST=False,
         SEND_FILE_MAX_AGE_DEFAULT=assets.KEPT_FOR,
-        WTF_CSRF_CHECK_DEFAULT=False,  # The guard checks, once it knows who is asking.
+        WTF_CSRF_CHECK_DEFAULT=False,  # access._guard checks it, except for bearer tokens.
         WTF_CSRF_TIME_LIMIT=None,
         WTF_CSRF_SSL_STRICT=False,
     )

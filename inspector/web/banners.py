@@ -1,4 +1,4 @@
-"""What is wrong with the server itself, said at the top of every page."""
+"""Warnings about the server itself, shown at the top of every page."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""What a view has at hand: the runtime, a session, the clock, the actor and the site."""
+"""Per-request values for views: the runtime, a database session, the time, actor and site."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
@@ -31,7 +31,7 @@ T = TypeVar("T")
 API_PREFIX = "/api/v1"
 
 
-def _once(name: str, make: Callable[[], T]) -> T:
+def _per_request(name: str, make: Callable[[], T]) -> T:
     if name not in g:
         setattr(g, name, make())
     return cast(T, g.get(name))
@@ -42,11 +42,11 @@ def runtime() -> Runtime:
 
 
 def now() -> datetime:
-    return _once("now", utc_now)
+    return _per_request("now", utc_now)
 
 
 def read() -> Session:
-    return _once("reader", runtime().database.read)
+    return _per_request("reader", runtime().database.read)
 
 
 def write() -> AbstractContextManager[Session]:
@@ -55,7 +55,7 @@ def write() -> AbstractContextManager[Session]:
 
 def close_reader(_error: BaseException | None) -> None:
     if "reader" in g:
-        # A database that has gone away must not cost a reply that is already made.
+        # A lost connection must not fail a response that is already built.
         with suppress(DBAPIError):
             g.reader.close()
 
@@ -73,18 +73,18 @@ def actor() -> Actor:
 
 
 def site() -> Site:
-    """The site in the address. The guard has checked that the actor may see it."""
+    """Return the site in the URL. The guard has checked that the actor may see it."""
     return cast(Site, g.site)
 
 
 def locked_site(db: Session) -> Site:
-    """Membership is checked again under the lock, where it can no longer change."""
+    """Lock the site and check membership again, now that it cannot change."""
     locked = lock_site(db, site().id)
     return find_site(db, actor(), locked.id)
 
 
 def case() -> Case:
-    """The application in the address. The guard has checked that the actor may see it."""
+    """Return the application in the URL. The guard has checked that the actor may see it."""
     return cast(Case, g.case)
 
 
@@ -93,7 +93,7 @@ def locked_case(db: Session) -> Case:
 
 
 def rows() -> Sequence[SealedRow]:
-    return _once("rows", lambda: load_rows(read(), site().id))
+    return _per_request("rows", lambda: load_rows(read(), site().id))
 
 
 def site_state() -> SiteState:
@@ -101,19 +101,19 @@ def site_state() -> SiteState:
         moment = not_before_last_receipt(now(), rows())
         return state_from_entries(read(), site(), entries_of(rows()), moment)
 
-    return _once("site_state", load)
+    return _per_request("site_state", load)
 
 
 def duties() -> list[Duty]:
-    return _once("duties", lambda: all_duties(read(), site().id, now()))
+    return _per_request("duties", lambda: all_duties(read(), site().id, now()))
 
 
 def timeline() -> Timeline:
-    return _once("timeline", lambda: Timeline(rows(), site_state(), duties()))
+    return _per_request("timeline", lambda: Timeline(rows(), site_state(), duties()))
 
 
 def installation() -> Installation:
-    return _once("installation", lambda: Installation.of(read()))
+    return _per_request("installation", lambda: Installation.of(read()))
 
 
 def page_number() -> int:

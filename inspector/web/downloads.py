@@ -1,4 +1,4 @@
-"""Sends a file: one that the server has written, or one that someone uploaded."""
+"""File responses, for generated and uploaded files."""
 
 import io
 import mimetypes
@@ -14,7 +14,7 @@ from inspector.web.headers import INERT
 UNKNOWN = "application/octet-stream"
 
 
-def _sent(data: bytes, name: str, media_type: str, *, inline: bool) -> Response:
+def _file_response(data: bytes, name: str, media_type: str, *, inline: bool) -> Response:
     response = send_file(io.BytesIO(data), media_type, as_attachment=not inline, download_name=name)
     response.headers["Cache-Control"] = "no-store"
     del response.headers["Expires"]
@@ -22,16 +22,16 @@ def _sent(data: bytes, name: str, media_type: str, *, inline: bool) -> Response:
 
 
 def download(data: bytes, name: str, media_type: str) -> Response:
-    """For what the server itself has written."""
-    return _sent(data, name, media_type, inline=media_type == PDF)
+    """Send a file that the server generated."""
+    return _file_response(data, name, media_type, inline=media_type == PDF)
 
 
 def upload(data: bytes, name: str, media_type: str) -> Response:
-    """For every file that someone sent. Only a picture is shown: a PDF can hold scripts."""
+    """Send an uploaded file. Only images are shown inline, since a PDF can hold scripts."""
     endings = tuple(mimetypes.guess_all_extensions(media_type))
     if media_type != UNKNOWN and not name.lower().endswith(endings):
         name += mimetypes.guess_extension(media_type) or f".{media_type.partition('/')[2]}"
-    response = _sent(data, name, media_type, inline=media_type.startswith("image/"))
+    response = _file_response(data, name, media_type, inline=media_type.startswith("image/"))
     response.headers["Content-Security-Policy"] = INERT
     return response
 

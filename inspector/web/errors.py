@@ -1,4 +1,4 @@
-"""Turns refusals and faults into a page, or into `application/problem+json` for the API."""
+"""Error handlers: an HTML page, or `application/problem+json` for the API."""
 
 import logging
 from collections.abc import Sequence
@@ -36,11 +36,11 @@ log = logging.getLogger(__name__)
 
 
 def install(app: Flask) -> None:
-    app.register_error_handler(errors.UserError, _refusal)
-    app.register_error_handler(CSRFError, _stale_page)
-    app.register_error_handler(HTTPException, _http)
-    app.register_error_handler(SQLAlchemyError, _failure)
-    app.register_error_handler(OSError, _failure)
+    app.register_error_handler(errors.UserError, _user_error)
+    app.register_error_handler(CSRFError, _csrf_error)
+    app.register_error_handler(HTTPException, _http_error)
+    app.register_error_handler(SQLAlchemyError, _server_error)
+    app.register_error_handler(OSError, _server_error)
 
 
 def problem_body(
@@ -57,7 +57,7 @@ def _reply(status: int, detail: str, faults: Sequence[errors.FieldError] = ()) -
     else:
         session.pop("_flashes", None)  # A "Saved" may have been set before the commit failed.
         heading = HEADINGS.get(status, "That didn't work")
-        # After a fault the database may be gone, so that page asks it nothing.
+        # The database may be down, so the page for a 5xx makes no query.
         fault = {"bare": status >= 500, "request_id": server_log.request_id.get()}
         page = render_template("error.html", heading=heading, detail=detail, **fault)
         response = make_response(page)
@@ -67,24 +67,24 @@ def _reply(status: int, detail: str, faults: Sequence[errors.FieldError] = ()) -
     return response
 
 
-def _refusal(error: errors.UserError) -> Response:
+def _user_error(error: errors.UserError) -> Response:
     faults = error.faults if isinstance(error, errors.Invalid) else ()
     if isinstance(error, errors.Unavailable):
-        return _failure(error)
-    status = next((code for sort, code in STATUSES.items() if isinstance(error, sort)), 422)
+        return _server_error(error)
+    status = next((code for kind, code in STATUSES.items() if isinstance(error, kind)), 422)
     return _reply(status, str(error), faults)
 
 
-def _stale_page(_error: CSRFError) -> Response:
+def _csrf_error(_error: CSRFError) -> Response:
     if in_api():
         detail = "Send the csrf_token of GET /session in the X-CSRFToken header."
         return _reply(403, detail, [errors.FieldError("csrf_token", detail)])
     return _reply(400, "That page was out of date, so nothing was saved. Go back and reload it.")
 
 
-def _http(error: HTTPException) -> Response:
+def _http_error(error: HTTPException) -> Response:
     status = error.code or 500
-    if status == 500:  # An outage comes this way if it struck while another refusal was drawn.
+    if status == 500:  # This may wrap an outage that struck while an error page was rendered.
         return _reply(*failure_of(getattr(error, "original_exception", None), request.method))
     details = {
         404: "There is nothing at this address.",
@@ -95,14 +95,17 @@ def _http(error: HTTPException) -> Response:
     return response
 
 
-def _failure(error: Exception) -> Response:
+def _server_error(error: Exception) -> Response:
     log.error("A request failed", exc_info=error)
     return _reply(*failure_of(error, request.method))
 
 
 def failure_of(error: BaseException | None, method: str | None) -> tuple[int, str]:
-    """It never says that nothing was saved: a commit may go through and its answer be lost."""
-    doubt = "" if method in ("GET", "HEAD") else " What you sent may not have been saved."
+    """Return the status and message for an unexpected error.
+
+    The message never says "not saved", since a commit can succeed and its confirmation be lost.
+    """
+    caveat = "" if method in ("GET", "HEAD") else " What you sent may not have been saved."
     if cause := cause_of_outage(error):
-        return 503, f"{cause}{doubt} Try again shortly."
-    return 500, f"The fault is ours, and it is in the server's log.{doubt}"
+        return 503, f"{cause}{caveat} Try again shortly."
+    return 500, f"The fault is ours, and it is in the server's log.{caveat}"

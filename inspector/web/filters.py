@@ -1,4 +1,4 @@
-"""The filters in a page's address, which its spreadsheets follow too."""
+"""Query-string filters, shared by list pages and their spreadsheets."""
 
 from datetime import date
 
@@ -22,7 +22,7 @@ def chosen_standing() -> Standing | None:
 
 
 def chosen_concern() -> Concern | None:
-    """Concerns are the city's own, so they filter nothing for anyone else."""
+    """Return the concern to filter by. Only city staff may see concerns."""
     return (
         Concern.__members__.get(request.args.get("concern", "").upper()) if actor().staff else None
     )
@@ -38,7 +38,7 @@ def chosen_sites() -> SelectOfScalar[Site]:
 
 
 def tally(column: Mapped[int]) -> list[tuple[int, int]]:
-    """Each value of a column, in order, with how many of the sites searched for have it."""
+    """Count the sites that match the search, for each value of a column in order."""
     query = visible_sites(actor(), query_text("q")).with_only_columns(column, func.count())
     return [
         (value, number) for value, number in fetch(read(), query.group_by(column).order_by(column))

@@ -1,10 +1,10 @@
-"""The headers that every reply carries."""
+"""Security headers for every response."""
 
 from flask import Response, current_app
 
 
 def policy(images: str = "") -> str:
-    """`images` names more places that a page may load pictures from."""
+    """Return the Content-Security-Policy. `images` lists extra image sources."""
     return (
         "default-src 'none'; script-src 'self'; style-src 'self'; "
         f"img-src 'self' blob: {images}".rstrip()
@@ -23,13 +23,13 @@ HEADERS = {
     "X-Robots-Tag": "noindex, nofollow",
     "Cache-Control": "no-store",
 }
-# Browsers heed these over HTTPS alone.
+# Browsers ignore the added headers on plain HTTP.
 HTTPS_HEADERS = {
     **HEADERS,
     "Strict-Transport-Security": "max-age=31536000; includeSubDomains",
     "Cross-Origin-Opener-Policy": "same-origin",
 }
-# For bytes that someone sent: should a browser take them for a page, it is one with no powers.
+# The policy for uploaded files: if a browser renders one as a page, it is sandboxed.
 INERT = "default-src 'none'; base-uri 'none'; object-src 'none'; frame-ancestors 'none'; sandbox"
 
 

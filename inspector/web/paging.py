@@ -1,4 +1,4 @@
-"""Long lists, a page at a time."""
+"""Pagination."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What every template can use."""
+"""Jinja filters and globals."""
 
 from decimal import Decimal
 from urllib.parse import urlencode
@@ -34,7 +34,7 @@ TABS = {
     "Plan": ("plan",),
     "City": ("casework", "orders", "transfers"),
 }
-# These hold no form, and are drawn again when the phone's queue has been sent.
+# These pages have no form, so page.js refreshes them when the phone's queue has been sent.
 LIVE_PAGES = (
     *("home.home", "home.sites", "today.ranked", "site.overview"),
     *("duties.history", "duties.detail", "log.entries", "log.entry"),
@@ -100,12 +100,12 @@ def book_title(book: Rulebook) -> str:
 
 
 def entry_url(entry_id: str) -> str:
-    """By its number in the log, because an id may hold any text."""
+    """Return an entry's URL. It uses the sequence number, because an id may hold any text."""
     seq = next(row.seq for row in context.rows() if row.entry_id == entry_id)
     return url_for("log.entry", site_id=context.site().id, seq=seq)
 
 
 def application_url() -> str:
-    """Starts an application for this site's erosion control permit."""
+    """Return the URL that starts an erosion control permit application for this site."""
     site_id = context.site().id
     return f"{url_for('applications.new')}?{urlencode({'for': site_id, 'permit': 'erosion'})}"

@@ -1,6 +1,6 @@
 // Calls to the public API. Anything but the JSON that was asked for is a Failure.
 
-const PATIENCE = 30_000;
+const TIMEOUT = 30_000;
 
 export class Failure extends Error {
   constructor(message, { status = 0, faults = [] } = {}) {
@@ -8,7 +8,7 @@ export class Failure extends Error {
     Object.assign(this, { status, faults });
   }
 
-  // The server has judged it, so sending the same again would not help.
+  // Whether the server rejected the request itself, so that a retry would not help.
   get isRefusal() {
     const staleToken = this.faults.some(({ field }) => field === "csrf_token");
     return [403, 404, 409, 413, 422].includes(this.status) && !staleToken;
@@ -34,13 +34,13 @@ function answerOf(status, text) {
   if (status === 413) throw new Failure(answer?.detail ?? "It is too large for the server's proxy.", { status });
   if (status >= 500) throw new Failure("The server is down for now.", { status });
   if (!answer?.detail) throw new Failure("Something other than the server answered.");
-  // A 401 that names a fault is for someone who is signed in, and must set up a second factor.
+  // A 401 with field errors means that the user is signed in but must set up a second factor.
   const message = status === 401 && !answer.errors?.length ? "You are signed out." : answer.detail;
   throw new Failure(message, { status, faults: answer.errors });
 }
 
 export async function call(path, options = {}) {
-  const reply = await fetch(path, { signal: AbortSignal.timeout(PATIENCE), ...options })
+  const reply = await fetch(path, { signal: AbortSignal.timeout(TIMEOUT), ...options })
     .then(async (response) => [response.status, await response.text()])
     .catch(() => Promise.reject(unreachable()));
   return answerOf(...reply);
@@ -53,7 +53,7 @@ export async function tokenFor(owner) {
   return caller.csrf_token;
 }
 
-// Only a receipt that names every entry counts as one.
+// Returns the receipts, after checking that there is one for every entry.
 export async function sendEntries(siteId, entries, csrf) {
   const receipt = await call(`/api/v1${sitePath(siteId)}/entries`, {
     method: "POST",
@@ -81,7 +81,7 @@ export async function sendPhoto(siteId, digest, bytes, csrf, onProgress) {
   let watchdog;
   const stillMoving = () => {
     clearTimeout(watchdog);
-    watchdog = setTimeout(() => request.abort(), 2 * PATIENCE);
+    watchdog = setTimeout(() => request.abort(), 2 * TIMEOUT);
   };
   await new Promise((resolve) => {
     request.onloadend = resolve;

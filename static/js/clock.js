@@ -4,18 +4,18 @@ const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
-// The server's time as best this phone knows it: never earlier than a time it has already seen.
-export const trueNow = (me) => Math.max(Date.now() + me.drift, me.latest);
+// Estimates the server's time. The result is never earlier than a time already seen.
+export const serverNow = (me) => Math.max(Date.now() + me.drift, me.latest);
 export const clockIsWrong = (me) => Date.now() + me.drift < me.latest - 5 * MINUTE;
 
-export function spoken(time, timeZone) {
+export function formatTime(time, timeZone) {
   const parts = { weekday: "short", month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
   const year = new Date(time).getFullYear() === new Date().getFullYear() ? undefined : "numeric";
   return new Date(time).toLocaleString("en-US", { ...parts, year, timeZone });
 }
 
 // Returns a question about a day such as "2026-06-01" that is unusually far off, as a mistyped year is.
-export function doubtAboutDay(label, day, clock, unusualFrom = 300) {
+export function questionAboutDay(label, day, clock, unusualFrom = 300) {
   const days = (Date.parse(day) - Date.parse(clock.now())) / DAY;
   if (!(Math.abs(days) >= unusualFrom)) return undefined;
   const date = new Date(day).toLocaleDateString("en-US", { dateStyle: "medium", timeZone: "UTC" });
@@ -42,10 +42,10 @@ export class SiteClock {
   }
 
   now() {
-    return this.instant(trueNow(this.me));
+    return this.instant(serverNow(this.me));
   }
 
-  // "2026-06-01T07:00", as a datetime-local input holds it.
+  // Formats a time as a datetime-local input holds it: "2026-06-01T07:00".
   wall(time) {
     const part = Object.fromEntries(this.format.formatToParts(time).map((p) => [p.type, p.value]));
     return `${part.year.padStart(4, "0")}-${part.month}-${part.day}T${part.hour}:${part.minute}`;
@@ -61,7 +61,7 @@ export class SiteClock {
     return new Date(time + offset).toISOString().replace("Z", `${offset < 0 ? "-" : "+"}${size}`);
   }
 
-  // Null for an hour that the clocks skip. Of one that they repeat, the first.
+  // Parses a local time. Returns null if daylight saving skips it, and the first if it repeats.
   fromWall(wall) {
     const asUtc = Date.parse(`${wall}Z`);
     if (Number.isNaN(asUtc)) return null;

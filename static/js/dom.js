@@ -1,4 +1,4 @@
-// People's text only ever enters the page as text nodes, through these.
+// DOM helpers. Users' text enters the page only through these, as text nodes.
 
 import { photoPath } from "./api.js";
 
@@ -14,7 +14,7 @@ export function choice(type, name, value, label, detail) {
   return element("label", { className: "choice" }, element("input", { type, name, value }), words);
 }
 
-// What the city found beside what the crew reported, for judging a fix.
+// Builds a gallery of a finding's photos and those of its reported fix.
 export function beforeAndAfter(siteId, { photos = [], fix_photos: after = [] }) {
   const item = (caption) => (digest) => {
     const src = `${photoPath(siteId, digest)}/preview`;
@@ -28,7 +28,7 @@ export function beforeAndAfter(siteId, { photos = [], fix_photos: after = [] }) 
 export const byId = (id) => document.getElementById(id);
 export const counted = (number, one, many = `${one}s`) => `${number} ${number === 1 ? one : many}`;
 
-export function tell(id, textContent) {
+export function showText(id, textContent) {
   Object.assign(byId(id), { textContent, hidden: !textContent });
 }
 
@@ -40,22 +40,22 @@ export function actionButton(label, onclick, className = "quiet") {
   return element("button", { type: "button", className, onclick }, label);
 }
 
-// A reason that the form cannot be sent, with the part of the page that it is about.
-export class Mistake extends Error {
+// A validation error, with the element that it is about.
+export class InputError extends Error {
   constructor(part, label, message) {
     super(message);
     Object.assign(this, { part, label });
   }
 }
 
-// Runs every step, so that all the mistakes are shown at once.
-export function collect(steps, mistakes) {
+// Runs every step, so that all the errors are shown at once.
+export function collect(steps, errors) {
   return steps.map((step) => {
     try {
       return step();
     } catch (error) {
-      if (!(error instanceof Mistake)) throw error;
-      mistakes.push(error);
+      if (!(error instanceof InputError)) throw error;
+      errors.push(error);
       return undefined;
     }
   });

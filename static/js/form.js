@@ -1,20 +1,20 @@
 // A field form: filled from the bundle, kept as a draft, and queued when it is signed.
 
 import { Failure, call, photoPath, sitePath, withQuery } from "./api.js";
-import { HOUR, SiteClock, clockIsWrong, spoken, trueNow } from "./clock.js";
-import { actionButton, byId, element, tell } from "./dom.js";
+import { HOUR, SiteClock, clockIsWrong, formatTime, serverNow } from "./clock.js";
+import { actionButton, byId, element, showText } from "./dom.js";
 import { Draft, DraftFiles } from "./forms/draft.js";
-import { Whereabouts } from "./forms/position.js";
+import { PositionWatcher } from "./forms/position.js";
 import { Preview } from "./forms/preview.js";
 import { Visit } from "./forms/visit.js";
 import { newId } from "./ids.js";
-import { currentOwner, leaveIfOwnerChanged } from "./phone/people.js";
+import { currentOwner, leaveIfOwnerChanged } from "./phone/owner.js";
 import { announce, enqueue, queued, remove } from "./phone/queue.js";
-import { link, sendAll, sendUnstored } from "./phone/sender.js";
+import { sendStatus, sendAll, sendUnstored } from "./phone/sender.js";
 import { openSite } from "./phone/sites.js";
 import { start } from "./phone/start.js";
 import { mendPath } from "./phone/unsent.js";
-import { clearRefusal, refuse, showMistakes } from "./refusal.js";
+import { clearRefusal, refuse, showInputErrors } from "./errors.js";
 import { couldNotOpen, showSite } from "./shell.js";
 
 const WAIT_FOR_RECEIPT = 4000;
@@ -29,7 +29,7 @@ class FieldForm {
     const { me, site, fresh } = await openSite(query.get("site"));
     showSite(site);
     if (!me.may_record.includes(entryForm.dataset.kind)) throw new Failure("Your role cannot record this.");
-    tell("as-of", fresh ? "" : `Working from this phone's copy of the site, as of ${spoken(site.asOf, site.timezone)}.`);
+    showText("as-of", fresh ? "" : `Working from this phone's copy of the site, as of ${formatTime(site.asOf, site.timezone)}.`);
     byId("clock").hidden = !clockIsWrong(me);
     const form = new FieldForm(me, site, query);
     form.mending = await form.queuedAs(query.get("mend"));
@@ -43,7 +43,7 @@ class FieldForm {
     Object.assign(this, { me, site, query, files: new DraftFiles(me.email) });
     this.about = { siteId: site.id, siteName: site.name, timezone: site.timezone, title: document.querySelector("h1").textContent };
     this.draft = new Draft(me.email, this.files, this.about);
-    this.whereabouts = new Whereabouts(byId("position"));
+    this.positionWatcher = new PositionWatcher(byId("position"));
   }
 
   async queuedAs(key) {
@@ -67,12 +67,12 @@ class FieldForm {
       this.visit.resume(earlier.state, Boolean(this.mending));
     }
     if (draft) this.offerToStartOver(draft);
-    if (!subject.original && !this.mending) this.whereabouts.start();
+    if (!subject.original && !this.mending) this.positionWatcher.start();
   }
 
   offerToStartOver({ at }) {
     byId("draft").hidden = false;
-    byId("draft").firstChild.textContent = `This is your draft from ${spoken(at, this.site.timezone)}.`;
+    byId("draft").firstChild.textContent = `This is your draft from ${formatTime(at, this.site.timezone)}.`;
     byId("draft").lastChild.onclick = async () => {
       if (!confirm("Erase this draft and its photos?")) return;
       await this.draft.discard(this.mending?.files ?? []);
@@ -93,7 +93,7 @@ class FieldForm {
     entryForm.addEventListener("keydown", (event) => {
       if (event.key === "Enter" && event.target.matches("input:not([type=file])")) event.preventDefault();
     });
-    addEventListener("beforeunload", (event) => link.unstored && !this.done && event.preventDefault());
+    addEventListener("beforeunload", (event) => sendStatus.unstored && !this.done && event.preventDefault());
     setInterval(() => entryForm.querySelector("[type=datetime-local]:focus") || this.visit.tick(), 10_000);
     entryForm.hidden = false;
     this.showBefore();
@@ -103,8 +103,8 @@ class FieldForm {
   }
 
   showMerge() {
-    const news = this.subject.changed ?? "Its gauge reading was corrected after you opened it.";
-    refuse("Not saved yet", news, "The form now shows those changes with yours. Check it, and save.");
+    const notice = this.subject.changed ?? "Its gauge reading was corrected after you opened it.";
+    refuse("Not saved yet", notice, "The form now shows those changes with yours. Check it, and save.");
   }
 
   // A void is previewed before its reason is typed.
@@ -113,10 +113,10 @@ class FieldForm {
     clearTimeout(this.previewTimer);
     this.previewTimer = setTimeout(() => {
       if (this.signing) return;
-      const mistakes = [];
-      const entries = this.visit.drafts(mistakes).filter(Boolean).map(({ entry }) => entry);
+      const errors = [];
+      const entries = this.visit.drafts(errors).filter(Boolean).map(({ entry }) => entry);
       if (this.visit.kind === "void") this.preview.show([{ ...entries[0], note: "-" }]);
-      else this.preview.show(mistakes.length ? null : entries);
+      else this.preview.show(errors.length ? null : entries);
     }, PREVIEW_AFTER);
   }
 
@@ -124,12 +124,12 @@ class FieldForm {
     if (this.signing) return;
     this.showBefore();
     this.previewSoon();
-    link.unstored = !(await this.draft.save(this.visit.state(), trueNow(this.me)));
-    if (link.unstored) tell("as-of", "This phone cannot store this form. Keep the page open until it is sent.");
+    sendStatus.unstored = !(await this.draft.save(this.visit.state(), serverNow(this.me)));
+    if (sendStatus.unstored) showText("as-of", "This phone cannot store this form. Keep the page open until it is sent.");
     announce();
   }
 
-  // The "before" of a repair's pair, so that the "after" can be taken from the same spot.
+  // Shows the "before" photos, so that the "after" can be taken from the same spot.
   showBefore() {
     const field = this.visit.fields.get("ref");
     const [ref] = field?.state() ?? [];
@@ -149,10 +149,10 @@ class FieldForm {
     if (leaveIfOwnerChanged()) return;
     await this.files.busy;
     clearRefusal(entryForm);
-    const mistakes = [];
-    const drafts = this.visit.drafts(mistakes);
-    if (mistakes.length) return showMistakes(mistakes);
-    if (!(await this.preview.confirm(drafts.map(({ entry }) => entry), this.visit.doubts(drafts)))) return;
+    const errors = [];
+    const drafts = this.visit.drafts(errors);
+    if (errors.length) return showInputErrors(errors);
+    if (!(await this.preview.confirm(drafts.map(({ entry }) => entry), this.visit.questions(drafts)))) return;
     this.visit.stopClock();
     this.signing = true;
     const signed = this.signed(drafts);
@@ -161,11 +161,11 @@ class FieldForm {
     this.signing = this.done;
   }
 
-  // Set at the first signing, and the same on a retry or a mend. Where the phone is now says
-  // nothing of something that happened earlier.
+  // Returns the device time and position, fixed at the first signing so that retries match.
+  // An entry about an earlier time gets no position.
   stampFor({ at, from_paper }) {
-    const onTheSpot = !from_paper && Math.abs(trueNow(this.me) - Date.parse(at)) < HOUR;
-    const position = onTheSpot ? this.whereabouts.position : undefined;
+    const onTheSpot = !from_paper && Math.abs(serverNow(this.me) - Date.parse(at)) < HOUR;
+    const position = onTheSpot ? this.positionWatcher.position : undefined;
     this.stamp ??= this.mending?.stamp ?? { device_time: new Date().toISOString(), position };
     return this.stamp;
   }
@@ -178,7 +178,7 @@ class FieldForm {
       key: this.mending?.key ?? newId(),
       order: this.mending?.order,
       url: location.pathname + location.search,
-      signedAt: trueNow(this.me),
+      signedAt: serverNow(this.me),
       entries: drafts.map(({ entry, picker }) => ({ ...entry, ...picker?.fields(), ...stamp, position: stamp.position ?? entry.position })),
       photos: [...new Map(attached.map((photo) => [photo.digest, photo])).values()],
       files: this.files.ids,
@@ -194,7 +194,7 @@ class FieldForm {
     if (visit?.refusal?.status === 422) {
       this.mending = visit;
       history.replaceState(null, "", mendPath(url, key));
-      // The form opens again on what has changed, with what was typed laid over it.
+      // Reloading fetches the newer version and merges what was typed into it.
       if (isStale(visit.refusal)) location.reload();
       else this.showRefusal(visit.refusal);
     } else {
@@ -208,7 +208,7 @@ class FieldForm {
       await this.draft.discard([]).catch(() => {});
       this.leave(receipt);
     } catch (error) {
-      link.unstored = true;
+      sendStatus.unstored = true;
       announce();
       if (error.status === 422) this.showRefusal(error);
       else refuse("Not saved", `This phone cannot store it. ${error.message}`, "Keep this page open, and save again.");
@@ -217,7 +217,7 @@ class FieldForm {
 
   showRefusal({ faults, message }) {
     const drafts = this.visit.drafts([]);
-    if (faults.length) showMistakes(faults.map((fault) => this.visit.place(fault, drafts)));
+    if (faults.length) showInputErrors(faults.map((fault) => this.visit.place(fault, drafts)));
     else refuse("Not saved yet", message);
     if (this.mending) byId("refusal").append(actionButton("Discard this entry", () => this.discard(), "quiet small"));
   }
@@ -232,16 +232,16 @@ class FieldForm {
 
   leave(receipt) {
     this.done = true;
-    link.unstored = false;
+    sendStatus.unstored = false;
     if (receipt) return location.replace(withQuery(sitePath(this.site.id), { saved: receipt.hash }));
     if (navigator.serviceWorker?.controller) return location.replace(withQuery("/phone", { site: this.site.id }));
     // With no service worker, no other page would open now.
     entryForm.hidden = byId("draft").hidden = true;
-    return tell("kept", "Saved on this phone. The bar above shows when it has been sent.");
+    return showText("kept", "Saved on this phone. The bar above shows when it has been sent.");
   }
 }
 
-// The entry that is being corrected or voided, if any. `state` is that of an earlier draft.
+// Fetches the entry being corrected or voided, if any. `state` is that of an earlier draft.
 async function subjectOf(site, query, state) {
   const voiding = entryForm.dataset.kind === "void";
   const id = query.get(voiding ? "ref" : "corrects");
@@ -249,7 +249,7 @@ async function subjectOf(site, query, state) {
   const found = await call(withQuery(`/api/v1${sitePath(site.id)}/entry`, { id: id ?? "", seen: state?.version ?? "" }));
   if (found.void) throw new Failure("That entry is already void.");
   if (voiding) return { label: found.label, version: found.version, fixed: { ref: found.entry.id } };
-  if (found.entry.kind !== entryForm.dataset.kind || byId("catalogue")) {
+  if (found.entry.kind !== entryForm.dataset.kind || byId("control-picker")) {
     throw new Failure("Open this form from the entry's own page.");
   }
   const { label, entry: original, version, gauge, changed } = found;
@@ -257,10 +257,10 @@ async function subjectOf(site, query, state) {
 }
 
 function showSubject({ label, original }) {
-  if (!original) return tell("subject", label && `Voiding: ${label}`);
+  if (!original) return showText("subject", label && `Voiding: ${label}`);
   document.querySelector("h1").textContent = "Correct an entry";
   saveButton.textContent = byId("signing") ? "Sign the correction" : "Save the correction";
-  return tell("subject", `Correcting: ${label}. The earlier text stays in the log, struck through.`);
+  return showText("subject", `Correcting: ${label}. The earlier text stays in the log, struck through.`);
 }
 
 try {

@@ -11,10 +11,10 @@ export function newId() {
   return hex(bytes).replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 }
 
-// The form in which typed names are compared, as the server compares them.
+// Normalizes a typed name for comparison, as the server does.
 export const nameKey = (name) => name?.normalize("NFKC").toLowerCase().split(/\s+/).filter(Boolean).join(" ");
 
-// The same id for the same seed and purpose, in any tab and on any try.
+// Derives an id from a seed and a purpose, so that every tab and retry gets the same one.
 export function idFrom(seed, purpose) {
   return `${seed}.${hex(sha256(new TextEncoder().encode(purpose).buffer)).slice(0, 12)}`;
 }

@@ -1,7 +1,7 @@
-// The sites on a map. With no tiles, their names, a scale and north-up are the map.
+// The sites on a map. Without tiles it shows only their pins, names and a scale.
 
 import { call } from "./api.js";
-import { byId, element, tell } from "./dom.js";
+import { byId, element, showText } from "./dom.js";
 
 const NAMED_UP_TO = 60;
 const SIGNS = { bad: "!", warn: "?", good: "✓", plain: "–" };
@@ -39,8 +39,7 @@ function underControl(map, spot) {
   return controlBoxes().some((control) => overlap(pin, control));
 }
 
-// A pin that would hide under a higher-ranking one steps aside by its own width, so that both can be tapped.
-// It never steps under the zoom buttons or the scale.
+// Shifts a pin that would hide under a higher-ranking one, avoiding the zoom buttons and the scale.
 function spreadPins(map, markers, sites) {
   const taken = [];
   const isFree = (spot) => taken.every((other) => Math.max(Math.abs(spot.x - other.x), Math.abs(spot.y - other.y)) >= PIN - 1);
@@ -64,7 +63,7 @@ function putName(name, direction, frame) {
   return x === 0 && Math.abs(slide) < box.width / 2 ? put(slide) : box;
 }
 
-// Each name takes the first side of its pin where it is whole and clear, the highest-ranking site's first.
+// Places each name, in rank order, on the first side of its pin where it fits without overlap.
 function placeNames(markers) {
   const frame = boxOf(byId("map"));
   const taken = [...markers.map((one) => boxOf(one.getElement())), ...controlBoxes()];
@@ -97,7 +96,7 @@ try {
   const sites = await call(source);
   byId("map").hidden = !sites.length;
   if (sites.length) draw(sites);
-  else tell("map-note", "No site here has a position.");
+  else showText("map-note", "No site here has a position.");
 } catch (error) {
-  tell("map-note", `The map could not be drawn. ${error.message}`);
+  showText("map-note", `The map could not be drawn. ${error.message}`);
 }

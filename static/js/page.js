@@ -1,14 +1,14 @@
-// The script of the pages that the server draws.
+// The script for server-rendered pages.
 
 import { byId } from "./dom.js";
 import { followAnswers } from "./application.js";
 import { offerToLocate } from "./forms/locate.js";
 import { markAnswered, notifyCity, stillUnnoticed } from "./phone/duties.js";
 import { entriesSince } from "./phone/overlay.js";
-import { becomeOwner, findMe, leavePhone } from "./phone/people.js";
+import { becomeOwner, findMe, forgetSites } from "./phone/owner.js";
 import { queued, watch, watchArrivals } from "./phone/queue.js";
 import { start, unsentWork } from "./phone/start.js";
-import { inTurn } from "./phone/turns.js";
+import { coalesced } from "./phone/coalesce.js";
 
 const { user } = document.body.dataset;
 let drawnAt = document.body.dataset.now;
@@ -38,7 +38,7 @@ function wireMain() {
   }
 }
 
-// What the phone has just sent may have opened or closed duties. A reload would cut off a photo's upload.
+// Refreshes the page's content after a send. A full reload would cut off a photo's upload.
 async function redraw() {
   const text = await fetch(location.href, { redirect: "error" }).then((reply) => reply.text()).catch(() => "");
   const { body } = new DOMParser().parseFromString(text, "text/html");
@@ -61,7 +61,7 @@ async function sendNotice() {
 }
 
 function guardSignOut(form) {
-  const leave = () => leavePhone(user).then(() => form.submit());
+  const leave = () => forgetSites(user).then(() => form.submit());
   byId("unsent-warning").querySelector("button").onclick = leave;
   form.onsubmit = async (event) => {
     event.preventDefault();
@@ -70,7 +70,7 @@ function guardSignOut(form) {
   };
 }
 
-// Says so at once, instead of after the upload.
+// Reports an oversized file before it is uploaded.
 function checkSize({ target }) {
   const limit = Number(target.dataset.limit);
   const fits = [...target.files].every(({ size }) => size <= limit);
@@ -79,7 +79,7 @@ function checkSize({ target }) {
   target.form.querySelector("button").disabled = !fits;
 }
 
-// On a phone the row of filters scrolls, and a chosen one out of sight would leave the list looking whole.
+// Scrolls the active filter into view, or a filtered list would look complete.
 function revealFilter(chosen) {
   const { left, width } = chosen.getBoundingClientRect();
   chosen.parentElement.scrollBy(left - (innerWidth - width) / 2, 0);
@@ -93,5 +93,5 @@ if (byId("sign-out")) guardSignOut(byId("sign-out"));
 wireMain();
 await becomeOwner(user);
 watch(showQueued);
-if ("live" in byId("main").dataset) watchArrivals(user, Date.parse(drawnAt), inTurn(redraw));
+if ("live" in byId("main").dataset) watchArrivals(user, Date.parse(drawnAt), coalesced(redraw));
 start(user, { changed: location.pathname === "/" || Boolean(document.querySelector("main > [role=status]")) });

@@ -1,15 +1,15 @@
-// The page that needs no network: unsent work, and each site's duties as the phone last heard them.
+// The offline page: unsent work, and each site's duties as last downloaded.
 
 import { withQuery } from "./api.js";
-import { spoken, trueNow } from "./clock.js";
-import { actionButton, byId, counted, element, linkButton, tell } from "./dom.js";
+import { formatTime, serverNow } from "./clock.js";
+import { actionButton, byId, counted, element, linkButton, showText } from "./dom.js";
 import { markAnswered, notifyCity, stillUnnoticed } from "./phone/duties.js";
-import { currentOwner, findMe } from "./phone/people.js";
-import { isWhole, readDrafts, readQueue, watch, watchArrivals } from "./phone/queue.js";
-import { link, sendAll } from "./phone/sender.js";
+import { currentOwner, findMe } from "./phone/owner.js";
+import { isFullySent, readDrafts, readQueue, watch, watchArrivals } from "./phone/queue.js";
+import { sendStatus, sendAll } from "./phone/sender.js";
 import { keptSites } from "./phone/sites.js";
 import { prepareForNoSignal, start } from "./phone/start.js";
-import { inTurn } from "./phone/turns.js";
+import { coalesced } from "./phone/coalesce.js";
 import { draftItem, visitItem } from "./phone/unsent.js";
 import { showOrders } from "./shell.js";
 
@@ -21,7 +21,7 @@ const words = (className, ...text) => element("p", { className }, ...text);
 let refreshFailure;
 
 function dutyCard(duty, site, me) {
-  const lapsed = trueNow(me) > Date.parse(duty.due);
+  const lapsed = serverNow(me) > Date.parse(duty.due);
   const marks = [["Advisory", duty.advisory], ["Assumed deadline", duty.assumed]].filter(([, applies]) => applies);
   const tags = marks.map(([mark]) => element("span", { className: "tag" }, mark));
   if (lapsed && !duty.advisory) tags.unshift(element("span", { className: "pill bad" }, duty.standing === "violation" ? "Violation" : "Overdue"));
@@ -70,7 +70,7 @@ function siteSection(site, me) {
     "section",
     {},
     element("h2", {}, site.name),
-    words("cite", `As of ${spoken(site.asOf, site.timezone)}. Rain since then is not known here.`),
+    words("cite", `As of ${formatTime(site.asOf, site.timezone)}. Rain since then is not known here.`),
     stopped ? element("div", { className: "order" }, words("", "Stop-work order in force. All construction on this site must stop.")) : "",
     site.unknown_hours ? words("note warn", `Rainfall is unknown for ${counted(site.unknown_hours, "hour")}.`) : "",
     siteButtons(site, me),
@@ -102,24 +102,24 @@ async function drawSites(owner) {
     showMenu(one, me);
   }
   const ready = me && navigator.serviceWorker?.controller;
-  tell("readiness", ready ? `Ready: ${counted(all.length, "site")} and the forms filled in on site open here with no signal.` : "Not ready yet.");
+  showText("readiness", ready ? `Ready: ${counted(all.length, "site")} and the forms filled in on site open here with no signal.` : "Not ready yet.");
 }
 
 async function drawQueue(owner) {
   const [inQueue, inDraft] = await Promise.allSettled([readQueue(owner), readDrafts(owner)]);
-  const visits = (inQueue.value ?? []).filter((visit) => !isWhole(visit));
+  const visits = (inQueue.value ?? []).filter((visit) => !isFullySent(visit));
   const unsigned = inDraft.value ?? [];
   byId("unreadable").hidden = Boolean(inQueue.value && inDraft.value);
   const items = [...visits.map((visit) => visitItem(owner, visit, unsigned)), ...unsigned.map((d) => draftItem(owner, d))];
   byId("queue").hidden = !items.length;
   byId("send").hidden = !visits.length;
   replaceIfChanged(byId("queue").querySelector("ul"), items);
-  const trouble = link.trouble ?? refreshFailure;
-  tell("trouble", trouble && `${trouble.message} What you record is kept here, and sent when it can be.`);
+  const trouble = sendStatus.trouble ?? refreshFailure;
+  showText("trouble", trouble && `${trouble.message} What you record is kept here, and sent when it can be.`);
   if (trouble?.status === 401) byId("trouble").append(element("a", { href: "/sign-in?next=/phone" }, "Sign in"));
 }
 
-// Redrawing what has not changed would swallow a tap that is under way.
+// Replaces only changed children, since replacing an element swallows a tap on it.
 function replaceIfChanged(parent, children) {
   children.forEach((child, index) => {
     const old = parent.children[index];
@@ -133,21 +133,21 @@ byId("insecure").hidden = isSecureContext;
 byId("how-to-install").hidden = !isSecureContext || !matchMedia("(display-mode: browser)").matches;
 const phoneOwner = await currentOwner();
 if (phoneOwner) {
-  const draw = inTurn(() => Promise.all([drawQueue(phoneOwner), drawSites(phoneOwner)]));
+  const draw = coalesced(() => Promise.all([drawQueue(phoneOwner), drawSites(phoneOwner)]));
   byId("send").onclick = () => sendAll(phoneOwner, { evenRefused: true });
   const refresh = async () => {
     refreshFailure = await prepareForNoSignal(phoneOwner, true).catch((error) => error);
     draw();
   };
-  // A signal may come and go many times. A refresh for each would keep the queue from storage.
-  const refreshInTurn = inTurn(refresh);
-  addEventListener("online", refreshInTurn);
-  watchArrivals(phoneOwner, 0, refreshInTurn);
+  // Coalesced, because a refresh on every reconnection would starve the queue of storage access.
+  const refreshCoalesced = coalesced(refresh);
+  addEventListener("online", refreshCoalesced);
+  watchArrivals(phoneOwner, 0, refreshCoalesced);
   navigator.serviceWorker?.addEventListener("controllerchange", draw);
   watch(draw);
   refreshFailure = await start(phoneOwner, { changed: true });
   if ((await currentOwner()) === phoneOwner) draw();
   else location.reload();
 } else {
-  tell("trouble", "Nothing is kept on this phone. Open the first page, signed in and with a signal.");
+  showText("trouble", "Nothing is kept on this phone. Open the first page, signed in and with a signal.");
 }

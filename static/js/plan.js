@@ -1,21 +1,21 @@
 // The site's plan, with a pin for each control, stockpile and defect.
 
 import { photoPath, sitePath } from "./api.js";
-import { actionButton, byId, element, tell } from "./dom.js";
+import { actionButton, byId, element, showText } from "./dom.js";
 import { enqueueOne } from "./phone/queue.js";
 import { sendAll } from "./phone/sender.js";
 import { openSite, sheetBytes } from "./phone/sites.js";
 import { start } from "./phone/start.js";
-import { thingsOn } from "./plan/things.js";
+import { itemsOn } from "./plan/items.js";
 import { Viewer } from "./plan/viewer.js";
-import { refuse } from "./refusal.js";
+import { refuse } from "./errors.js";
 import { couldNotOpen, showSiteTabs } from "./shell.js";
 
 const pinMark = ({ number, tone }) => element("span", { className: `pin ${tone}` }, `${number}`);
 
 class PlanPage {
   constructor(me, site) {
-    Object.assign(this, { me, site, things: thingsOn(site) });
+    Object.assign(this, { me, site, items: itemsOn(site) });
     this.viewer = new Viewer(byId("viewer"), { onMove: () => this.drawPins(), onTap: (spot) => this.tapped(spot) });
     const { sheets } = site.plan;
     const option = (value, n) => element("option", { value }, `Sheet ${n + 1} of ${sheets.length}`);
@@ -42,13 +42,13 @@ class PlanPage {
   }
 
   onSheet() {
-    return this.things.filter(({ spot }) => spot && spot.sheet === this.sheet);
+    return this.items.filter(({ spot }) => spot && spot.sheet === this.sheet);
   }
 
   drawPins() {
-    const pins = this.onSheet().map((thing) => {
-      const { x, y } = this.viewer.placeOf(thing.spot);
-      const pin = pinMark(thing);
+    const pins = this.onSheet().map((item) => {
+      const { x, y } = this.viewer.placeOf(item.spot);
+      const pin = pinMark(item);
       Object.assign(pin.style, { left: `${x}px`, top: `${y}px` });
       return pin;
     });
@@ -56,37 +56,37 @@ class PlanPage {
   }
 
   drawList() {
-    const rows = this.things.map((thing) => {
-      const state = element("span", { className: "cite" }, thing.state + (thing.spot ? "" : ". Not pinned"));
-      const button = actionButton(thing.spot ? "Move" : "Pin", () => this.choose(thing), "quiet small");
-      button.ariaLabel = `${button.textContent} ${thing.label}`;
-      return element("li", { className: "row" }, pinMark(thing), element("span", {}, thing.label, state), button);
+    const rows = this.items.map((item) => {
+      const state = element("span", { className: "cite" }, item.state + (item.spot ? "" : ". Not pinned"));
+      const button = actionButton(item.spot ? "Move" : "Pin", () => this.choose(item), "quiet small");
+      button.ariaLabel = `${button.textContent} ${item.label}`;
+      return element("li", { className: "row" }, pinMark(item), element("span", {}, item.label, state), button);
     });
     const none = element("li", { className: "row" }, "Add controls or stockpiles to the log, and pin them here.");
     byId("things").replaceChildren(...(rows.length ? rows : [none]));
   }
 
-  choose(thing) {
-    this.placing = thing;
-    byId("placing").hidden = !thing;
-    byId("viewer").classList.toggle("placing", Boolean(thing));
-    tell("prompt", thing && `Tap the plan where this is: ${thing.label}`);
-    if (thing) byId("prompt").scrollIntoView();
+  choose(item) {
+    this.placing = item;
+    byId("placing").hidden = !item;
+    byId("viewer").classList.toggle("placing", Boolean(item));
+    showText("prompt", item && `Tap the plan where this is: ${item.label}`);
+    if (item) byId("prompt").scrollIntoView();
   }
 
   async tapped(spot) {
     if (!this.placing) return this.describe(spot);
     const [x, y] = [spot.x, spot.y].map((share) => Number(share.toFixed(5)));
     if (Math.min(x, y) < 0 || Math.max(x, y) > 1) return undefined;
-    const thing = this.placing;
+    const item = this.placing;
     const pin = { sheet: this.sheet, x, y };
     this.choose(null);
     try {
-      await enqueueOne(this.me, this.site, "Pin on the plan", { kind: "pin", ref: thing.id, ...pin });
+      await enqueueOne(this.me, this.site, "Pin on the plan", { kind: "pin", ref: item.id, ...pin });
     } catch (error) {
       return refuse("Not pinned", error.message);
     }
-    thing.spot = pin;
+    item.spot = pin;
     this.drawPins();
     this.drawList();
     return sendAll(this.me.email);
@@ -94,11 +94,11 @@ class PlanPage {
 
   describe(spot) {
     const tap = this.viewer.placeOf(spot);
-    const near = this.onSheet().filter((thing) => {
-      const { x, y } = this.viewer.placeOf(thing.spot);
+    const near = this.onSheet().filter((item) => {
+      const { x, y } = this.viewer.placeOf(item.spot);
       return Math.hypot(x - tap.x, y - tap.y) < 28;
     });
-    tell("prompt", near.map(({ number, label, state }) => `${number}. ${label}: ${state}.`).join(" "));
+    showText("prompt", near.map(({ number, label, state }) => `${number}. ${label}: ${state}.`).join(" "));
   }
 }
 

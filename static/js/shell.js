@@ -1,8 +1,8 @@
-// What the kept pages share: the way back to the site, its stop-work order, and failing to open.
+// Shared by the cached pages: the link to the site, its stop-work order, and errors on opening.
 
 import { sitePath, withQuery } from "./api.js";
 import { byId } from "./dom.js";
-import { refuse } from "./refusal.js";
+import { refuse } from "./errors.js";
 
 export function showOrders(site) {
   const orders = site.lists.orders.filter(({ open }) => open);

@@ -1,10 +1,10 @@
-// The service worker. It keeps the pages that hold nothing of any site or person, and their assets.
+// The service worker. It caches the pages that hold no site or user data, and their assets.
 // Sites and unsent work are in IndexedDB, which phone/storage.js migrates.
-// The server puts SETTINGS above this: {version, kept, fallback}.
+// The server prepends SETTINGS: {version, kept, fallback}.
 
 const CACHE = `inspector-${SETTINGS.version}`;
 const WAIT_FOR_PAGE = 6000;
-const STOOD_IN_FOR = /^\/(sites(\/(?!new$)\w+)?)?$/;
+const PAGES_WITH_TIMEOUT = /^\/(sites(\/(?!new$)\w+)?)?$/;
 
 addEventListener("install", (event) => {
   // A redirect is the sign-in page, which must never be kept in a form's place.
@@ -31,12 +31,12 @@ function kept(path) {
   return caches.match(path, { cacheName: CACHE, ignoreVary: true });
 }
 
-// One bar of signal often never fails: it just never answers.
+// On a weak signal a request may hang instead of failing, so the main pages have a timeout.
 async function pageOrFallback(request, pathname) {
   const fallback = await kept(SETTINGS.fallback);
   if (!fallback) return fetch(request);
   const isOurs = (reply) => reply.status < 502 || reply.headers.has("Content-Security-Policy");
   const page = fetch(request).then((reply) => (isOurs(reply) ? reply : fallback), () => fallback);
-  if (!STOOD_IN_FOR.test(pathname)) return page;
+  if (!PAGES_WITH_TIMEOUT.test(pathname)) return page;
   return Promise.race([page, new Promise((resolve) => setTimeout(resolve, WAIT_FOR_PAGE, fallback))]);
 }

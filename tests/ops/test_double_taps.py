@@ -36,8 +36,8 @@ def town(clock, on_postgresql):
 
 
 @contextmanager
-def dawdling(engine):
-    """Each lock is held a while, and so is each commit, so that the two surely overlap."""
+def slow_locks(engine):
+    """Delay each row lock and commit, so that two requests are sure to overlap."""
 
     def after_statement(_connection, _cursor, statement, *_):
         time.sleep(OVERLAP * statement.endswith("UPDATE"))
@@ -51,7 +51,7 @@ def dawdling(engine):
 
 
 def together(town, early, late):
-    """Both have read all that they read before either writes, and the late one writes first."""
+    """Run two requests so that both read before either writes, and `late` writes first."""
     database, come, go = town.runtime.database, threading.Semaphore(0), threading.Event()
     write, waited = database.write, []
 
@@ -63,7 +63,7 @@ def together(town, early, late):
             time.sleep(OVERLAP / 2 * (thread is waited[0]))
         return write()
 
-    with pytest.MonkeyPatch.context() as patch, dawdling(database.engine):
+    with pytest.MonkeyPatch.context() as patch, slow_locks(database.engine):
         patch.setattr(database, "write", held_back)
         with ThreadPoolExecutor(2) as threads:
             replies = []

@@ -1,4 +1,4 @@
-"""A full disk gives a clear error and no receipt, and room is all that it takes to go on."""
+"""A full disk gives no receipt, and everything works again once there is space."""
 
 import io
 import os

@@ -1,4 +1,4 @@
-"""When the database or the photo store fails, the reply is a 503 whose words are true."""
+"""When the database or the photo store fails, the reply is a 503 that names the cause."""
 
 import socket
 from concurrent.futures import ThreadPoolExecutor

@@ -43,7 +43,7 @@ def sign_in(http):
 
 
 def break_entries(town):
-    """So that the database's own message quotes a person's words."""
+    """Make inserting a defect fail with a database error that quotes the user's text."""
     with town.runtime.database.engine.begin() as db:
         if town.runtime.database.is_postgresql:
             rule = "ALTER TABLE entries ADD CHECK (kind <> 'defect') NOT VALID"

@@ -1,6 +1,6 @@
-"""A site's menu of forms, and the forms' shells.
+"""A site's menu of forms, and each form's shell.
 
-A shell holds nothing of any site or user, so that phones can keep it.
+A shell is a page with no site or user data, so that phones can cache it. Scripts fill it in.
 """
 
 from urllib.parse import urlencode

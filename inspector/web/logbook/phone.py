@@ -1,4 +1,4 @@
-"""What makes the app installable and lets it work with no network."""
+"""The offline page, scripts, service worker and manifest of the installable app."""
 
 from flask import Blueprint, Response, current_app, jsonify, render_template, url_for
 from flask.typing import ResponseReturnValue

@@ -1,4 +1,4 @@
-"""For a monitor: whether the database answers, the jobs are running and the clock is sound."""
+"""The health check: whether the database answers, the jobs run and the clock is right."""
 
 from flask import Blueprint
 from flask.typing import ResponseReturnValue

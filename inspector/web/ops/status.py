@@ -1,4 +1,4 @@
-"""The server's status. The guard keeps this blueprint to admins."""
+"""The server's status page. The guard restricts everything under /admin/ to admins."""
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue

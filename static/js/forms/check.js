@@ -1,10 +1,10 @@
-// One line of a round. It is never answered in advance.
+// One check of an inspection. It never has a default answer.
 
-import { Mistake, beforeAndAfter, byId, choice } from "../dom.js";
+import { InputError, beforeAndAfter, byId, choice } from "../dom.js";
 import { newId } from "../ids.js";
 import { PhotoPicker } from "./photos.js";
 
-const PUT_RIGHT_BY = { defect: "repair", sediment: "cleanup" };
+const FIXED_BY = { defect: "repair", sediment: "cleanup" };
 
 export class Check {
   // `about` is {ref} for a control or {practice}, or null for a defect that belongs to neither.
@@ -66,7 +66,7 @@ export class Check {
     this.root.querySelector(".units").append(...numbers.map((n) => choice("checkbox", "", n, n)));
   }
 
-  // For a correction: what the original said.
+  // Fills in the answer of the entry being corrected.
   restore(check) {
     this.earlier = check;
     this.tick(this.root.querySelector(".results"), [check.result]);
@@ -109,7 +109,7 @@ export class Check {
   answer(during, required) {
     if (!this.installs) return this.judged(during, required);
     if (this.result() === "not_applicable") return { drafts: [] };
-    if (!this.result()) throw this.mistake("Choose OK, needs repair or not in yet.");
+    if (!this.result()) throw this.error("Choose OK, needs repair or not in yet.");
     const entry = { id: this.context.idFor(this.key), kind: "control_installed", ...this.installs, ...during };
     this.about = { ref: entry.id };
     const { check, drafts } = this.judged(during, required);
@@ -118,10 +118,10 @@ export class Check {
 
   judged(during, required) {
     const result = this.result();
-    if (!result && this.about && required) throw this.mistake("Choose OK, needs repair or N/A.");
+    if (!result && this.about && required) throw this.error("Choose OK, needs repair or N/A.");
     const repairs = this.ticked("mended").map((ref) => this.fix(ref, during));
     const passedOver = this.context.me.staff && this.known.some(({ id, city }) => city && !this.ticked("mended").includes(id));
-    if (result === "ok" && passedOver) throw this.mistake("A finding is open here. Accept it as fixed, or choose needs repair.");
+    if (result === "ok" && passedOver) throw this.error("A finding is open here. Accept it as fixed, or choose needs repair.");
     if (!result) return { drafts: repairs };
     const units = this.part("units").hidden ? [] : this.ticked("units").map(Number);
     const place = { ...this.about, ...(units.length ? { units } : {}) };
@@ -146,8 +146,8 @@ export class Check {
 
   describe(note, place, during) {
     const [cause] = this.ticked("cause");
-    if (!note) throw this.mistake("Say what is wrong.");
-    if (this.opens === "sediment" && !cause) throw this.mistake("Choose the cause.");
+    if (!note) throw this.error("Say what is wrong.");
+    if (this.opens === "sediment" && !cause) throw this.error("Choose the cause.");
     const id = this.context.idFor(`finding ${this.key}`);
     const entry = { id, kind: this.opens, note, ...(cause ? { cause } : place), ...during };
     if (!this.part("deadline").hidden) entry.fix_by = this.part("fix_by").value || undefined;
@@ -155,18 +155,18 @@ export class Check {
   }
 
   fix(ref, during) {
-    const kind = this.context.me.staff ? "fix_accepted" : PUT_RIGHT_BY[this.opens];
+    const kind = this.context.me.staff ? "fix_accepted" : FIXED_BY[this.opens];
     const entry = { id: this.context.idFor(`fix ${ref}`), kind, ref, ...during };
     return { entry, part: this.root, label: this.name };
   }
 
-  // The warnings and notices that a city visit at this time follows up, and does not accept.
+  // Returns the warnings and notices that a city visit at `at` follows up and does not accept.
   notRemedied(at) {
     const isDue = ({ follow_up_after: after }) => after && Date.parse(at) > Date.parse(after);
     return this.known.filter((one) => isDue(one) && !this.ticked("mended").includes(one.id)).map(({ id }) => id);
   }
 
-  mistake(message) {
-    return new Mistake(this.root, this.name, message);
+  error(message) {
+    return new InputError(this.root, this.name, message);
   }
 }

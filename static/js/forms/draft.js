@@ -45,8 +45,7 @@ export class Draft {
     return found;
   }
 
-  // Resolves to whether it is safely on the phone. What another tab has written is never
-  // overwritten: this tab reloads, and shows that instead.
+  // Resolves to whether the draft was stored. If another tab has changed it, this tab reloads instead.
   async save(state, at) {
     const { key, owner, seen } = this;
     const draft = { ...this.about, key, url: key, at, state, files: [...this.files.ids], revision: newId() };

@@ -1,7 +1,7 @@
 // Reads and fills the inputs that templates/logbook/phone/widgets.html draws.
 
-import { DAY, HOUR, distance, doubtAboutDay, spoken } from "../clock.js";
-import { Mistake, actionButton, beforeAndAfter, choice, element } from "../dom.js";
+import { DAY, HOUR, distance, questionAboutDay, formatTime } from "../clock.js";
+import { InputError, actionButton, beforeAndAfter, choice, element } from "../dom.js";
 
 const UNUSUALLY_OLD = 30 * DAY;
 
@@ -19,7 +19,7 @@ class Field {
     this.input.dispatchEvent(new Event("input", { bubbles: true }));
   }
 
-  // What a draft keeps: the input as it stands, valid or not.
+  // Returns what a draft stores: the raw input, valid or not.
   state() {
     return this.input.value;
   }
@@ -32,20 +32,20 @@ class Field {
     return this.context.site.lists[this.root.dataset.source] ?? [];
   }
 
-  mistake(message) {
-    return new Mistake(this.root, this.label, message);
+  error(message) {
+    return new InputError(this.root, this.label, message);
   }
 
   // Undefined for a field that is empty or does not apply.
   value() {
     if (this.root.hidden) return undefined;
     const value = this.read();
-    if (value === undefined && this.required) throw this.mistake(this.missing());
+    if (value === undefined && this.required) throw this.error(this.missing());
     return value;
   }
 
   // Returns a question if a value is possible but unlikely.
-  doubt() {
+  question() {
     return undefined;
   }
 
@@ -54,7 +54,7 @@ class Field {
   }
 
   read() {
-    if (this.input.validity.badInput) throw this.mistake("Fill in the whole date.");
+    if (this.input.validity.badInput) throw this.error("Fill in the whole date.");
     return this.input.value.trim() || undefined;
   }
 
@@ -79,15 +79,15 @@ class NumberField extends Field {
     if (typed === undefined) return undefined;
     // "1,200" could be either, so a comma is a decimal point only before one or two digits.
     if (!/^(\d+\.?\d*|\.\d+|\d*,\d{1,2})$/.test(typed)) {
-      throw this.mistake("Give a plain number, like 0.5 or 1200.");
+      throw this.error("Give a plain number, like 0.5 or 1200.");
     }
     const number = Number(typed.replace(",", "."));
     const { most, unit } = this.root.dataset;
-    if (number > Number(most)) throw this.mistake(`It cannot be over ${most} ${unit}. Check the decimal point.`);
+    if (number > Number(most)) throw this.error(`It cannot be over ${most} ${unit}. Check the decimal point.`);
     return number;
   }
 
-  doubt(number) {
+  question(number) {
     const { unusualFrom, unit } = this.root.dataset;
     if (number === 0 && unit === "$") return `${this.label}: $0.`;
     return number >= Number(unusualFrom) ? `${this.label}: ${number} ${unit} is unusually much. Check the decimal point.` : undefined;
@@ -95,8 +95,8 @@ class NumberField extends Field {
 }
 
 class DayField extends Field {
-  doubt(day) {
-    return doubtAboutDay(this.label, day, this.context.clock, Number(this.root.dataset.unusualFrom) || undefined);
+  question(day) {
+    return questionAboutDay(this.label, day, this.context.clock, Number(this.root.dataset.unusualFrom) || undefined);
   }
 }
 
@@ -123,9 +123,9 @@ class MomentField extends Field {
     this.tick();
   }
 
-  // Of a form begun long ago, only its author knows whether it is about then or now.
+  // Asks whether a form begun long ago is about that time or now.
   askThenOrNow() {
-    const then = spoken(this.begun, this.context.site.timezone);
+    const then = formatTime(this.begun, this.context.site.timezone);
     const settle = (time) => () => {
       this.begun = this.context.clock.now();
       this.fill(time);
@@ -136,7 +136,7 @@ class MomentField extends Field {
     const buttons = [actionButton(then, settle(this.begun)), actionButton("Now", settle("now"))];
     this.root.querySelector(".offers")?.remove();
     this.root.append(element("div", { className: "offers" }, ...buttons));
-    return this.mistake(`You began this on ${then}. Choose when it happened.`);
+    return this.error(`You began this on ${then}. Choose when it happened.`);
   }
 
   tick() {
@@ -150,17 +150,17 @@ class MomentField extends Field {
     const age = Date.parse(this.exact) - Date.parse(this.begun);
     if (this.running && wall === this.shown && age > HOUR) throw this.askThenOrNow();
     const instant = wall === this.shown ? this.exact : this.context.clock.fromWall(wall);
-    if (!instant) throw this.mistake("There is no such time in the site's time zone.");
+    if (!instant) throw this.error("There is no such time in the site's time zone.");
     if (wall !== this.shown && Date.parse(instant) > Date.parse(this.context.clock.now()) + 300_000) {
-      throw this.mistake("This is in the future. Log it once it has happened.");
+      throw this.error("This is in the future. Log it once it has happened.");
     }
     return instant;
   }
 
-  doubt(instant) {
+  question(instant) {
     const age = Date.parse(this.context.clock.now()) - Date.parse(instant);
     if (instant === this.exact || age < UNUSUALLY_OLD) return undefined;
-    return `${this.label}: ${spoken(instant, this.context.site.timezone)} is ${distance(-age / DAY)}.`;
+    return `${this.label}: ${formatTime(instant, this.context.site.timezone)} is ${distance(-age / DAY)}.`;
   }
 }
 
@@ -220,7 +220,7 @@ class ChoiceField extends Field {
   read() {
     const chosen = this.state();
     if (!chosen.length) return undefined;
-    if (chosen.some((id) => this.voided(id) && ![this.was].flat().includes(id))) throw this.mistake("That one was voided.");
+    if (chosen.some((id) => this.voided(id) && ![this.was].flat().includes(id))) throw this.error("That one was voided.");
     if (this.root.dataset.widget === "yes_no") return chosen[0] === "true";
     return this.many ? chosen : chosen[0];
   }

@@ -1,8 +1,8 @@
 // Starts a correction from an entry, and carries an old draft over to the entry's newer version.
-const SERVERS_OWN = ["author", "received", "hash", "side", "heading", "device_time"];
+const SERVER_STAMPS = ["author", "received", "hash", "side", "heading", "device_time"];
 
-// An entry without what the server stamped on it, so that it can be sent back.
-export const stated = (entry) => Object.fromEntries(Object.entries(entry).filter(([name]) => !SERVERS_OWN.includes(name)));
+// Removes the fields that the server stamped on an entry, so that it can be sent back.
+export const withoutStamps = (entry) => Object.fromEntries(Object.entries(entry).filter(([name]) => !SERVER_STAMPS.includes(name)));
 
 const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 

@@ -1,12 +1,12 @@
 // The phone's position for an entry. It is recorded if allowed, and never waited for.
 
-export class Whereabouts {
+export class PositionWatcher {
   constructor(root) {
     Object.assign(this, { root, words: root.querySelector("p"), button: root.querySelector("button") });
     this.button.onclick = () => this.follow();
   }
 
-  // The browser's question is put only after a tap, never in the middle of a round.
+  // The permission prompt appears only after a tap, never in the middle of an inspection.
   async start() {
     if (!navigator.geolocation || !isSecureContext) return;
     const permission = await navigator.permissions?.query({ name: "geolocation" }).catch(() => null);

@@ -33,11 +33,11 @@ export class Preview {
     byId("changes").querySelector("ul").replaceChildren(...listItems(changes));
   }
 
-  // Resolves to whether to go on. `doubts` are the form's own questions.
-  async confirm(entries, doubts) {
+  // Resolves to whether to go on. `localQuestions` are the form's own questions.
+  async confirm(entries, localQuestions) {
     const shown = this.shown;
     const { changes, questions } = await this.fetch(entries);
-    const asked = [...new Set([...doubts, ...questions])].filter((line) => !this.confirmed.has(line));
+    const asked = [...new Set([...localQuestions, ...questions])].filter((line) => !this.confirmed.has(line));
     const unseen = changes.some((line) => !shown.includes(line) && !this.confirmed.has(line));
     if (!asked.length && !unseen) return true;
     const lines = [...asked, ...changes];

@@ -1,13 +1,13 @@
 // What a form will send: its own entry, and those that are made along with it.
 
-import { Mistake, byId, collect, element } from "../dom.js";
+import { InputError, byId, collect, element } from "../dom.js";
 import { idFrom, newId } from "../ids.js";
-import { Catalogue } from "./catalogue.js";
-import { doubtsAbout } from "./doubts.js";
+import { ControlPicker } from "./control_picker.js";
+import { questionsAbout } from "./questions.js";
 import { fieldsOf, showWhatApplies } from "./fields.js";
-import { mergeStates, stated } from "./merge.js";
+import { mergeStates, withoutStamps } from "./merge.js";
 import { PhotoPicker } from "./photos.js";
-import { Round } from "./round.js";
+import { Checklist } from "./checklist.js";
 
 const REVIEWS = ["fix_accepted", "fix_rejected"];
 
@@ -24,8 +24,8 @@ export class Visit {
     this.photosAre = form.dataset.photosAre;
     const photos = form.querySelector("[data-photos=entry]");
     this.picker = photos && new PhotoPicker(photos, this.context);
-    if (byId("signing")) this.list = new Round(this.context, this.fields, { original, gauge });
-    if (byId("catalogue")) this.list = new Catalogue(this.context);
+    if (byId("signing")) this.list = new Checklist(this.context, this.fields, { original, gauge });
+    if (byId("control-picker")) this.list = new ControlPicker(this.context);
     if (original) this.restore({ ...original, gauge_inches: gauge?.entry.inches, gauge_start: gauge?.entry.start });
     else this.offer(context);
     this.adapt();
@@ -91,7 +91,7 @@ export class Visit {
   resume(state, alreadySigned) {
     const { seed, fields, photos, list } = this.isOutdated(state) ? mergeStates(state, this.opened) : state;
     this.seed = seed;
-    // Its times carry when it was begun, so the next merge must compare with the draft's own.
+    // The draft's time fields record when it was begun, so the next merge needs the draft's own base.
     if (!this.isOutdated(state)) this.opened = state.opened;
     for (const [name, kept] of Object.entries(fields)) this.fields.get(name)?.resume(kept);
     this.picker?.resume(photos);
@@ -99,33 +99,33 @@ export class Visit {
     this.adapt();
   }
 
-  // Questions about what is unlikely. A correction is asked only about what it changes.
-  doubts(drafts) {
+  // Returns questions about unlikely values. A correction is asked only about what it changes.
+  questions(drafts) {
     const typed = [...this.fields.values()].map((field) => [field, field.value()]);
     const changed = typed.filter(([field, value]) => value !== undefined && value !== field.was);
     const entries = drafts.map(({ entry }) => entry);
-    return [...changed.map(([field, value]) => field.doubt(value)), ...doubtsAbout(entries, this.context)].filter(Boolean);
+    return [...changed.map(([field, value]) => field.question(value)), ...questionsAbout(entries, this.context)].filter(Boolean);
   }
 
   tick() {
     for (const field of this.fields.values()) field.tick?.();
   }
 
-  // A retry must say what the first try said, or the server would take it for a change.
+  // Freezes the times, because the server would treat a retry with a later time as a conflict.
   stopClock() {
     for (const field of this.fields.values()) field.running = false;
   }
 
   // Each draft is {entry}, with the `picker` of its photos and the `part` of the page it came from.
-  drafts(mistakes) {
+  drafts(errors) {
     const fields = [...this.fields.values()];
-    const values = collect(fields.map((field) => () => field.value()), mistakes);
+    const values = collect(fields.map((field) => () => field.value()), errors);
     const { cleans, ...typed } = Object.fromEntries(fields.map(({ name }, index) => [name, values[index]]));
     const id = this.context.idFor("entry");
     const entry = { ...this.carriedOver(), ...typed, ...this.fixed, id, kind: this.kind, based_on: this.basedOn(typed.ref) };
     const main = { entry, picker: this.picker };
-    if (this.needsPhoto() && !this.picker.photos.length) mistakes.push(new Mistake(this.picker.root, "Photos", "Add a photo."));
-    if (this.list) return this.list.drafts(main, mistakes);
+    if (this.needsPhoto() && !this.picker.photos.length) errors.push(new InputError(this.picker.root, "Photos", "Add a photo."));
+    if (this.list) return this.list.drafts(main, errors);
     const cleanup = (ref) => ({ id: this.context.idFor(`fix ${ref}`), kind: "cleanup", at: entry.at, ref });
     return [main, ...(cleans ?? []).map((ref) => ({ entry: cleanup(ref) }))];
   }
@@ -133,22 +133,22 @@ export class Visit {
   // A correction replaces every field, so those with no input go along unchanged.
   carriedOver() {
     if (!this.original) return {};
-    return { ...stated(this.original), photos: undefined, captions: undefined, corrects: this.original.id };
+    return { ...withoutStamps(this.original), photos: undefined, captions: undefined, corrects: this.original.id };
   }
 
-  // What the form was opened on, so that the server can refuse it if that has changed.
+  // Returns the version that the form was opened on, so that the server can refuse a stale one.
   basedOn(ref) {
     if (this.version || !REVIEWS.includes(this.kind)) return this.version;
     return this.fields.get("ref").options().find(({ id }) => id === ref)?.version ?? undefined;
   }
 
-  // Puts one of the server's faults beside the input that it is about.
+  // Attaches one of the server's field errors to its input.
   place(fault, drafts) {
     const draft = drafts.find((one) => one?.entry.id === fault.entry);
-    if (draft?.part) return new Mistake(draft.part, draft.label, fault.message);
+    if (draft?.part) return new InputError(draft.part, draft.label, fault.message);
     const [name] = fault.field.split(/[.[]/);
     const field = this.fields.get((draft?.prefix ?? "") + name) ?? this.fields.get(name);
-    return field ? field.mistake(fault.message) : new Mistake(null, ["based_on", "ref"].includes(name) ? "" : name, fault.message);
+    return field ? field.error(fault.message) : new InputError(null, ["based_on", "ref"].includes(name) ? "" : name, fault.message);
   }
 }
 

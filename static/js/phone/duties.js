@@ -1,12 +1,12 @@
-// Shows on a duty's card that this phone has already answered it.
+// Marks a duty's card when an entry on this phone already closes it.
 
 import { element } from "../dom.js";
-import { answerTo } from "./overlay.js";
+import { closingEntry } from "./overlay.js";
 import { enqueueOne } from "./queue.js";
 import { sendAll } from "./sender.js";
 
 export function markAnswered(card, duty, entries) {
-  const answer = answerTo(duty, entries);
+  const answer = closingEntry(duty, entries);
   card.classList.toggle("settled", Boolean(answer));
   card.querySelector(".answer")?.remove();
   if (!answer) return;

@@ -1,4 +1,4 @@
-// Lays what this phone has recorded over what the server last said. No rule is worked out here.
+// Applies unsent entries to the downloaded copy of a site. It evaluates no rules.
 
 import { nameKey } from "../ids.js";
 
@@ -6,7 +6,7 @@ const LISTED_IN = { control_installed: "controls", defect: "defects", sediment: 
 const ENDS_ITS_REF = ["repair", "cleanup", "control_removed", "stop_work_lifted", "fix_accepted", "void"];
 const OPENED_BY_A_START = ["work", "stabilized", "no_runoff"];
 
-// The entries for one site that the server's word as of `asOf` cannot have included.
+// Returns a site's queued entries that a copy downloaded at `asOf` cannot include.
 export function entriesSince(visits, siteId, asOf) {
   const newer = (visit) => (visit.receipt ? Date.parse(visit.receipt.received) >= asOf : !visit.refusal);
   return visits
@@ -14,8 +14,8 @@ export function entriesSince(visits, siteId, asOf) {
     .flatMap((visit) => visit.entries.map((entry) => ({ ...entry, sent: Boolean(visit.receipt) })));
 }
 
-// Each duty names the kinds that close it, and what such an entry must name.
-export function answerTo(duty, entries) {
+// Finds an entry that closes a duty, by the duty's `closes_with` and `form_fields`.
+export function closingEntry(duty, entries) {
   const { start, area, ...named } = duty.form_fields;
   const names = (entry) => Object.entries(named).every(([field, value]) => [entry[field]].flat().includes(value));
   const inArea = (entry) => (entry.kind === "stabilized" ? [area, undefined] : [area ?? entry.area]).map(nameKey).includes(nameKey(entry.area));

@@ -4,14 +4,14 @@
 // if a form can mend it, and in time a `receipt` or a `refusal`. Each photo is {digest, file, name},
 // and in time `sent` or a `refusal`. To change these shapes, add a migration in storage.js.
 
-import { trueNow } from "../clock.js";
+import { serverNow } from "../clock.js";
 import { newId } from "../ids.js";
-import { rememberMe } from "./people.js";
+import { rememberMe } from "./owner.js";
 import { amend, listAll, lookUp, transact } from "./storage.js";
 
 const otherTabs = new BroadcastChannel("inspector");
 const watchers = [];
-// Progress that a full phone could not write down. Sending must go on, since that is what frees it.
+// Updates that could not be stored. Sending must go on when storage is full, since that frees it.
 const unwritten = new Map();
 otherTabs.onmessage = () => watchers.forEach((watcher) => watcher());
 
@@ -28,9 +28,9 @@ export function watchArrivals(owner, since, callback) {
       ...(receipt && Date.parse(receipt.received) >= since ? [key] : []),
       ...photos.filter(({ sent }) => sent).map(({ file }) => file),
     ]);
-    const isNews = arrived.some((id) => !known.has(id));
+    const hasNew = arrived.some((id) => !known.has(id));
     arrived.forEach((id) => known.add(id));
-    if (isNews) callback();
+    if (hasNew) callback();
   });
 }
 
@@ -39,10 +39,10 @@ export function announce() {
   otherTabs.postMessage("");
 }
 
-export const isWhole = (visit) => Boolean(visit.receipt) && visit.photos.every(({ sent }) => sent);
-export const needsAPerson = (visit) => Boolean(visit.refusal) || visit.photos.some(({ refusal }) => refusal);
+export const isFullySent = (visit) => Boolean(visit.receipt) && visit.photos.every(({ sent }) => sent);
+export const isRefused = (visit) => Boolean(visit.refusal) || visit.photos.some(({ refusal }) => refusal);
 export const readDrafts = (owner) => listAll("drafts", owner);
-// A failure reads as an empty queue here. Whatever tells a person what is unsent uses `readQueue`.
+// Treats a storage failure as an empty queue. Use `readQueue` for anything shown to the user.
 export const queued = (owner) => readQueue(owner).catch(() => []);
 
 export async function readQueue(owner) {
@@ -50,7 +50,7 @@ export async function readQueue(owner) {
   return visits.sort((a, b) => a.order - b.order);
 }
 
-// In one transaction with the draft's removal, so that it is always the one or the other.
+// Queues a visit and deletes its drafts in one transaction.
 export async function enqueue(me, visit, draftKeys = []) {
   const order = visit.order ?? ((await queued(me.email)).at(-1)?.order ?? 0) + 1;
   await transact("readwrite", (of) => {
@@ -63,9 +63,9 @@ export async function enqueue(me, visit, draftKeys = []) {
   announce();
 }
 
-// For an entry that takes one tap and no form.
+// Queues an entry that has no form.
 export function enqueueOne(me, site, title, fields) {
-  const signedAt = trueNow(me);
+  const signedAt = serverNow(me);
   const times = { at: new Date(signedAt).toISOString(), device_time: new Date().toISOString() };
   const entries = [{ id: newId(), ...times, ...fields }];
   return enqueue(me, { key: newId(), siteId: site.id, siteName: site.name, timezone: site.timezone, title, signedAt, entries, photos: [], files: [] });
@@ -94,7 +94,7 @@ export async function remove(store, owner, item, { keepFiles = false } = {}) {
   announce();
 }
 
-// The server has these ids with other content, so they go again as corrections of it.
+// Turns entries whose ids the server already has, with other content, into corrections.
 export function asCorrections(entries, { faults }) {
   const clashes = ({ id }) => faults.some((fault) => fault.entry === id);
   return entries.map((entry) => (clashes(entry) ? { ...entry, id: newId(), corrects: entry.id, based_on: entry.id } : entry));

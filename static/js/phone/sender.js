@@ -1,30 +1,30 @@
 // Sends the queue: every visit's text first, then photos one at a time.
 
 import { Failure, photoPath, sendEntries, sendPhoto, tokenFor } from "../api.js";
-import { announce, asCorrections, isWhole, queued, update } from "./queue.js";
+import { announce, asCorrections, isFullySent, queued, update } from "./queue.js";
 import { drop, lookUp } from "./storage.js";
 
 const LONGEST_PAUSE = 30_000;
 
-// `trouble` is why nothing is getting through. `photo` is the upload under way.
+// `trouble` is the last sending error. `photo` is the upload under way.
 // `unstored` is set while the open form holds something that the phone could not store.
-export const link = { trouble: null, photo: null, unstored: false };
-let textTurn = Promise.resolve();
-let photosTurn = null;
+export const sendStatus = { trouble: null, photo: null, unstored: false };
+let entriesSending = Promise.resolve();
+let photosSending = null;
 let pause = 0;
 let retry;
 
 const refusalOf = ({ status, message, faults }) => ({ status, message, faults });
 
-// The server choked on this one item. The others may still get through.
-const isItsOwnFault = (error) => error.status === 500;
+// A 500 is caused by this one item, so the others may still get through.
+const isServerBug = (error) => error.status === 500;
 
-// Resolves to the last fault that it stepped over, if any.
+// Sends each visit's entries. Resolves to the last 500 that it skipped, if any.
 async function sendEachText(owner, evenRefused) {
   const waiting = (await queued(owner)).filter(({ receipt }) => !receipt);
   if (!waiting.some(({ refusal }) => evenRefused || !refusal)) return null;
   const csrf = await tokenFor(owner);
-  // What follows a visit may have been refused only for want of it.
+  // Once a site's visit is accepted, retry its later refused ones, which may have depended on it.
   const moved = new Set();
   let fault = null;
   for (const visit of waiting) {
@@ -35,7 +35,7 @@ async function sendEachText(owner, evenRefused) {
       moved.add(visit.siteId);
     } catch (error) {
       if (error.isRefusal) await update(owner, visit.key, () => ({ refusal: refusalOf(error) }));
-      else if (isItsOwnFault(error)) fault = error;
+      else if (isServerBug(error)) fault = error;
       else throw error;
     }
   }
@@ -60,7 +60,7 @@ async function sendEachPhoto(owner) {
       () => ({ sent: true }),
       (error) => {
         if (error.isRefusal) return { refusal: refusalOf(error) };
-        if (!isItsOwnFault(error)) throw error;
+        if (!isServerBug(error)) throw error;
         passedOver.set(photo.file, error);
         return {};
       },
@@ -69,7 +69,7 @@ async function sendEachPhoto(owner) {
     const mark = (one) => (one.digest === photo.digest ? { ...one, ...outcome } : one);
     await update(owner, visit.key, ({ photos }) => ({ photos: photos.map(mark) }));
   }
-  for (const visit of (await queued(owner)).filter((one) => isWhole(one) && one.files.length)) {
+  for (const visit of (await queued(owner)).filter((one) => isFullySent(one) && one.files.length)) {
     await drop("files", owner, visit.files).catch(() => {});
     await update(owner, visit.key, () => ({ files: [], state: null }));
   }
@@ -80,45 +80,45 @@ async function upload(owner, visit, { digest, file }, csrf) {
   const bytes = await lookUp("files", owner, file);
   if (!bytes) return confirmArrival(visit.siteId, digest);
   const show = (share) => {
-    link.photo = { key: visit.key, share };
+    sendStatus.photo = { key: visit.key, share };
     announce();
   };
   show(0);
-  return sendPhoto(visit.siteId, digest, bytes, csrf, show).finally(() => (link.photo = null));
+  return sendPhoto(visit.siteId, digest, bytes, csrf, show).finally(() => (sendStatus.photo = null));
 }
 
-// Its bytes may have been sent and cleared already: by another tab, or by a phone too full to note it.
+// Checks that the server has a photo whose bytes are gone. Another tab may have sent it.
 async function confirmArrival(siteId, digest) {
   const reply = await fetch(photoPath(siteId, digest), { method: "HEAD" }).catch(() => null);
   if (reply?.status === 404) throw new Failure("The browser has erased this photo.", { status: 404 });
   if (!reply?.headers.get("Content-Type")?.startsWith("image/")) throw new Failure("The server cannot be reached.");
 }
 
-// Resolves when the text has had its try. Photos go on from there, and failures try again later.
+// Resolves once entries have been tried. Photos continue in the background, and failures retry.
 export function sendAll(owner, { evenRefused = false } = {}) {
   clearTimeout(retry);
   const failed = (error) => {
-    link.trouble = error;
+    sendStatus.trouble = error;
     pause = Math.min(2 * pause || 1000, LONGEST_PAUSE);
     clearTimeout(retry);
     retry = setTimeout(() => sendAll(owner), pause);
     announce();
   };
   const cleared = () => {
-    [link.trouble, pause] = [null, 0];
+    [sendStatus.trouble, pause] = [null, 0];
     announce();
   };
   const startPhotos = (textFault) => {
     const finished = (fault = textFault) => (fault ? failed(fault) : cleared());
     const alone = (work) => (navigator.locks ? navigator.locks.request("photos", work) : work());
     const run = () => alone(() => sendEachPhoto(owner)).then(finished, failed);
-    photosTurn = photosTurn ? photosTurn.then(run) : run();
+    photosSending = photosSending ? photosSending.then(run) : run();
   };
-  textTurn = textTurn.then(() => sendEachText(owner, evenRefused)).then(startPhotos, failed);
-  return textTurn;
+  entriesSending = entriesSending.then(() => sendEachText(owner, evenRefused)).then(startPhotos, failed);
+  return entriesSending;
 }
 
-// No Background Sync: not every phone has it. These moments work everywhere.
+// Sends on events that every browser has, since not all support Background Sync.
 export function keepSending(owner) {
   const send = () => sendAll(owner);
   addEventListener("online", send);
@@ -128,7 +128,7 @@ export function keepSending(owner) {
   send();
 }
 
-// Where the phone cannot store a visit, it goes straight from the open page.
+// Sends a visit straight from the open page, when the phone cannot store it.
 export async function sendUnstored(owner, visit, readFile) {
   const csrf = await tokenFor(owner);
   // A clash means that an earlier try arrived, and the form has been changed since.

@@ -3,11 +3,11 @@
 import { Failure, call, photoPath, withQuery } from "../api.js";
 import { digestOf } from "../ids.js";
 import { overlay } from "./overlay.js";
-import { becomeOwner, currentOwner, findMe, rememberMe } from "./people.js";
+import { becomeOwner, currentOwner, findMe, rememberMe } from "./owner.js";
 import { queued } from "./queue.js";
 import { drop, listAll, listIds, lookUp, store, transact } from "./storage.js";
 
-const MOST_PAGES = 10;
+const MAX_PAGES = 10;
 const WAIT_WITH_A_COPY = 2500;
 
 async function fetchBundle(path) {
@@ -24,11 +24,11 @@ async function keepBundle({ me, sites }) {
   await transact("readwrite", (of) => sites.forEach((site) => of("sites").put(site, [me.email, site.id])));
 }
 
-// Every site, so that one never opened before works with no signal too.
+// Downloads every site, so that one never opened before also works with no signal.
 export async function refreshSites() {
   const sites = [];
   let page = { next: "/api/v1/bundle" };
-  for (let count = 0; page.next && count < MOST_PAGES; count++) {
+  for (let count = 0; page.next && count < MAX_PAGES; count++) {
     page = await fetchBundle(page.next);
     await keepBundle(page);
     sites.push(...page.sites);
@@ -64,7 +64,7 @@ export async function keptSites(owner) {
   return (await listAll("sites", owner)).map((site) => overlay(site, visits));
 }
 
-// The server's copy if it comes quickly, or else the phone's. Unsent work is laid over either.
+// Loads a site from the server, or from the phone if that is slow, and applies unsent work.
 export async function openSite(siteId) {
   if (!siteId) throw new Failure("Open this from a site's page.");
   const fetching = fetchBundle(withQuery("/api/v1/bundle", { site: siteId }));
@@ -72,8 +72,8 @@ export async function openSite(siteId) {
   fetching.then(keepBundle).catch(() => {});
   fresh.catch(() => {});
   const kept = await keptCopy(siteId);
-  const patience = new Promise((resolve) => kept && setTimeout(resolve, WAIT_WITH_A_COPY, kept));
-  const found = await Promise.race([fresh, patience]).catch((error) => {
+  const timeout = new Promise((resolve) => kept && setTimeout(resolve, WAIT_WITH_A_COPY, kept));
+  const found = await Promise.race([fresh, timeout]).catch((error) => {
     if (kept && !error.isRefusal) return kept;
     throw error;
   });

@@ -1,34 +1,34 @@
-// What every signed-in page does: show the mark, send the queue, and get ready for no signal.
+// Start-up for every signed-in page: show the unsent bar, send the queue, prepare for offline use.
 
 import { byId, counted } from "../dom.js";
-import { leaveIfOwnerChanged } from "./people.js";
-import { announce, isWhole, needsAPerson, queued, readDrafts, readQueue, remove, watch } from "./queue.js";
-import { keepSending, link } from "./sender.js";
+import { leaveIfOwnerChanged } from "./owner.js";
+import { announce, isFullySent, isRefused, queued, readDrafts, readQueue, remove, watch } from "./queue.js";
+import { keepSending, sendStatus } from "./sender.js";
 import { refreshSites } from "./sites.js";
 import { listAll, lookUp } from "./storage.js";
-import { inTurn } from "./turns.js";
+import { coalesced } from "./coalesce.js";
 
 const REFRESH_EVERY = { crew: 60_000, staff: 900_000 };
 
 export async function unsentWork(owner) {
-  if (link.unstored) return { words: "this form, which is not stored", signed: true };
+  if (sendStatus.unstored) return { words: "this form, which is not stored", signed: true };
   const [all, unsigned] = await Promise.all([readQueue(owner), readDrafts(owner)]).catch(() => []);
   if (!all) return { words: "unknown, because its storage cannot be read", signed: true };
-  const visits = all.filter((visit) => !isWhole(visit));
+  const visits = all.filter((visit) => !isFullySent(visit));
   const count = (list, ...noun) => (list.length ? [counted(list.length, ...noun)] : []);
   const parts = [
     ...count(visits.filter(({ receipt }) => !receipt), "entry", "entries"),
     ...count(visits.flatMap(({ photos }) => photos).filter(({ sent }) => !sent), "photo"),
     ...count(unsigned, "draft"),
   ];
-  return { words: parts.join(", "), signed: visits.length > 0, refused: visits.some(needsAPerson) };
+  return { words: parts.join(", "), signed: visits.length > 0, refused: visits.some(isRefused) };
 }
 
-async function showMark(owner) {
+async function showUnsentBar(owner) {
   const { words, signed, refused } = await unsentWork(owner);
   const mark = byId("unsent");
-  const progress = link.photo && `Sending a photo, ${Math.round(link.photo.share * 100)}%.`;
-  const why = refused ? "Refused: tap to see why." : signed && (progress ?? link.trouble?.message);
+  const progress = sendStatus.photo && `Sending a photo, ${Math.round(sendStatus.photo.share * 100)}%.`;
+  const why = refused ? "Refused: tap to see why." : signed && (progress ?? sendStatus.trouble?.message);
   const clear = isSecureContext ? "Nothing is waiting to send" : "Nothing is waiting. Offline use needs HTTPS";
   mark.firstChild.textContent = words ? `Only on this phone: ${words}. ${why || ""}`.trim() : clear;
   // A draft alone does not grow the bar: that would move the form under a thumb.
@@ -39,7 +39,7 @@ async function showMark(owner) {
 // Sent visits are kept until the phone's copy of their site includes them.
 async function clearSent(owner) {
   const sites = await listAll("sites", owner);
-  for (const visit of (await queued(owner)).filter(isWhole)) {
+  for (const visit of (await queued(owner)).filter(isFullySent)) {
     const asOf = sites.find(({ id }) => id === visit.siteId)?.asOf ?? Infinity;
     if (asOf > Date.parse(visit.receipt.received)) await remove("queue", owner, visit);
   }
@@ -49,17 +49,17 @@ export async function prepareForNoSignal(owner, changed) {
   navigator.serviceWorker?.register("/worker.js").catch(() => {});
   const last = await lookUp("people", owner, "refreshed");
   const age = Math.abs(Date.now() - (last?.at ?? 0));
-  const sent = (await queued(owner)).some(isWhole);
+  const sent = (await queued(owner)).some(isFullySent);
   if (age > REFRESH_EVERY[last?.staff ? "staff" : "crew"] || (!last.staff && (sent || changed))) {
     await refreshSites();
   }
   await clearSent(owner);
 }
 
-// Resolves once the phone's copy is as fresh as it can be made, or to the reason that it is not.
-// `changed` says that the copy is stale. `pause` leaves a slow link to the page for a while.
+// Resolves once the phone's copy is refreshed, or to the error that prevented it.
+// `changed` marks the copy as stale. `pause` delays the refresh, to leave a slow link to the page.
 export async function start(owner, { changed = false, pause = 0 } = {}) {
-  watch(inTurn(() => showMark(owner)));
+  watch(coalesced(() => showUnsentBar(owner)));
   watch(leaveIfOwnerChanged);
   for (const moment of ["focus", "pageshow", "visibilitychange", "pointerdown"]) {
     addEventListener(moment, leaveIfOwnerChanged, true);

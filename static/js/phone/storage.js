@@ -59,7 +59,7 @@ async function attempt(mode, work) {
     transaction.onabort = () => reject(transaction.error ?? new Error("aborted"));
     try {
       const request = work((name) => transaction.objectStore(name));
-      // Not the request's success: nothing is saved until the transaction completes.
+      // Wait for the transaction, not the request: nothing is saved until it completes.
       transaction.oncomplete = () => resolve(request?.result);
     } catch (error) {
       reject(error);
@@ -68,7 +68,7 @@ async function attempt(mode, work) {
   });
 }
 
-// Phones close the database behind a page's back, so a failure earns one fresh connection.
+// Runs a transaction. Phones may close the database in the background, so it reconnects once.
 export async function transact(mode, work) {
   try {
     return await attempt(mode, work);

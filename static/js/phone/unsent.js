@@ -1,11 +1,11 @@
 // The list of what is only on this phone, with what can be done about each.
 
 import { withQuery } from "../api.js";
-import { spoken } from "../clock.js";
+import { formatTime } from "../clock.js";
 import { actionButton, element, linkButton } from "../dom.js";
 import { digestOf } from "../ids.js";
-import { needsAPerson, remove, turnIntoCorrections, update } from "./queue.js";
-import { link, sendAll } from "./sender.js";
+import { isRefused, remove, turnIntoCorrections, update } from "./queue.js";
+import { sendStatus, sendAll } from "./sender.js";
 import { lookUp } from "./storage.js";
 
 function itemOf({ title, siteName }, time, lines, buttons) {
@@ -23,15 +23,15 @@ export function draftItem(owner, draft) {
   // A draft that mends a visit shares that visit's photos.
   const discard = discardButton("drafts", owner, draft, draft.url.includes("mend="));
   const save = actionButton("Save to a file", () => saveToFile(owner, draft, { draft: draft.state }));
-  return itemOf(draft, `Draft, not signed. ${spoken(draft.at, draft.timezone)}`, [], [linkButton(draft.url, "Continue"), save, discard]);
+  return itemOf(draft, `Draft, not signed. ${formatTime(draft.at, draft.timezone)}`, [], [linkButton(draft.url, "Continue"), save, discard]);
 }
 
 export function visitItem(owner, visit, drafts) {
   const arrived = visit.photos.filter(({ sent }) => sent).length;
   const progress = `The entry is in the log. Photos: ${arrived} of ${visit.photos.length} received.`;
   const lines = visit.refusal ? [] : [element("p", {}, visit.receipt ? progress : "Waiting to send.")];
-  if (link.photo?.key === visit.key) {
-    const value = (arrived + link.photo.share) / visit.photos.length;
+  if (sendStatus.photo?.key === visit.key) {
+    const value = (arrived + sendStatus.photo.share) / visit.photos.length;
     lines.push(element("progress", { value, ariaLabel: "Photos sent" }));
   }
   for (const { refusal, name } of [visit, ...visit.photos].filter((one) => one.refusal)) {
@@ -39,8 +39,8 @@ export function visitItem(owner, visit, drafts) {
     lines.push(element("p", { className: "error" }, `${name ?? "The server"}${name ? " was refused" : " refused it"}: ${reason}`));
   }
   const save = actionButton("Save to a file", () => saveToFile(owner, visit, { entries: visit.entries }));
-  const buttons = needsAPerson(visit) ? [...remedies(owner, visit, drafts), save, discardButton("queue", owner, visit)] : [save];
-  return itemOf(visit, `Signed ${spoken(visit.signedAt, visit.timezone)}`, lines, buttons);
+  const buttons = isRefused(visit) ? [...remedies(owner, visit, drafts), save, discardButton("queue", owner, visit)] : [save];
+  return itemOf(visit, `Signed ${formatTime(visit.signedAt, visit.timezone)}`, lines, buttons);
 }
 
 function remedies(owner, visit, drafts) {
@@ -51,7 +51,7 @@ function remedies(owner, visit, drafts) {
   const afresh = ({ photos }) => ({ refusal: null, photos: photos.map((photo) => ({ ...photo, refusal: null })) });
   const again = actionButton("Try again", () => update(owner, key, afresh).then(() => sendAll(owner)));
   if (refusal?.status !== 422 || !state) return [again];
-  // Once mending has begun, sending the old words would strand the new ones.
+  // Once the user is editing it, resending the old version would orphan the edits.
   const begun = drafts.some((draft) => draft.url.includes(key));
   return [linkButton(mendPath(url, key), "Mend it", ""), ...(begun ? [] : [again])];
 }
@@ -61,7 +61,7 @@ export function mendPath(url, key) {
   return withQuery(pathname, { ...Object.fromEntries(searchParams), mend: key });
 }
 
-// One JSON file: the entries as the API takes them, or a draft's inputs, and each photo as a data: address.
+// Downloads a visit's entries or a draft's inputs as JSON, with each photo as a data: URL.
 async function saveToFile(owner, { siteId, siteName, files }, content) {
   const encoded = {};
   for (const file of files) {

@@ -1,5 +1,5 @@
-// One run at a time. All the calls that come while it is busy share the next run.
-export function inTurn(work) {
+// Wraps `work` so that runs never overlap. Calls made while it is busy share the next run.
+export function coalesced(work) {
   let turn = Promise.resolve();
   let waiting = false;
   return () => {

@@ -2,11 +2,11 @@
 
 import { byId, collect } from "../dom.js";
 import { nameKey } from "../ids.js";
-import { plannedControls } from "./catalogue.js";
-import { stated } from "./merge.js";
+import { plannedControls } from "./control_picker.js";
+import { withoutStamps } from "./merge.js";
 import { Check } from "./check.js";
 
-export class Round {
+export class Checklist {
   // A correction lists the checks that the original made, not today's controls.
   constructor(context, fields, { original, gauge }) {
     Object.assign(this, { context, fields, original, gauge });
@@ -66,7 +66,7 @@ export class Round {
     return this.place("findings", { key: `defect ${id}`, about: null, name, detail, opens: "defect", known: [defect] });
   }
 
-  // Whatever has an open defect comes first in the round.
+  // Checks with an open defect come first.
   place(section, item) {
     const where = byId(item.known.length ? "findings" : section);
     where.hidden = false;
@@ -91,8 +91,8 @@ export class Round {
     return Object.fromEntries(this.checks.map((check) => [check.key, check.state()]));
   }
 
-  // A control that was removed after the draft began keeps its line, and whatever was said of it.
-  // One that was added after the round was signed gets none.
+  // A control removed since the draft began keeps its check and answer.
+  // One added after the inspection was signed gets no check.
   resume(kept, alreadySigned) {
     const state = Object.fromEntries(Object.entries(kept).map(([key, said]) => [this.keyNow(key), said]));
     const added = this.checks.filter(({ key }) => alreadySigned && !(key in state));
@@ -110,20 +110,20 @@ export class Round {
   keyNow(key) {
     if (!key.startsWith("planned ") || this.checks.some((check) => check.key === key)) return key;
     const name = nameKey(key.slice("planned ".length));
-    const isNamesake = (check) => check.about?.ref && nameKey(check.name.replace(/ 1 to \d+$/, "")) === name;
-    return this.checks.find(isNamesake)?.key ?? key;
+    const hasSameName = (check) => check.about?.ref && nameKey(check.name.replace(/ 1 to \d+$/, "")) === name;
+    return this.checks.find(hasSameName)?.key ?? key;
   }
 
-  drafts(main, mistakes) {
+  drafts(main, errors) {
     const { gauge_inches: inches, gauge_start: start, ...entry } = main.entry;
     const during = { at: entry.at, visit: this.original?.id ?? entry.id };
     const steps = this.checks.map((check) => () => check.answer(during, entry.kind === "inspection"));
-    const answers = collect(steps, mistakes).filter(Boolean);
+    const answers = collect(steps, errors).filter(Boolean);
     entry.checks = answers.map(({ check }) => check).filter(Boolean);
     entry.certification = this.statement();
     const notRemedied = entry.kind === "city_visit" ? this.checks.flatMap((check) => check.notRemedied(entry.at)) : [];
     if (notRemedied.length) entry.not_remedied = notRemedied;
-    if (inches !== undefined && !start) mistakes.push(this.fields.get("gauge_start").mistake("A reading needs this."));
+    if (inches !== undefined && !start) errors.push(this.fields.get("gauge_start").error("A reading needs this."));
     const gauge = this.gaugeEntry(inches, start, during);
     return [{ ...main, entry }, ...answers.flatMap((answer) => answer.drafts), ...(gauge ? [{ entry: gauge, prefix: "gauge_" }] : [])];
   }
@@ -135,7 +135,7 @@ export class Round {
     if (!was) return inches === undefined ? null : { id, kind: "gauge", inches, start, ...during };
     if (inches === (was.inches ?? undefined) && start === was.start) return null;
     const amends = { id, based_on: this.gauge.version };
-    if (inches !== undefined) return { ...stated(was), ...amends, corrects: was.id, inches, start, ...during };
+    if (inches !== undefined) return { ...withoutStamps(was), ...amends, corrects: was.id, inches, start, ...during };
     return { ...amends, kind: "void", ref: was.id, at: during.at, note: "Taken off in a correction of its visit." };
   }
 }

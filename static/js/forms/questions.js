@@ -1,5 +1,5 @@
-// What is possible but unlikely in a form, judged from the phone's copy so that it needs no signal.
-import { doubtAboutDay, spoken } from "../clock.js";
+// Questions to confirm about unlikely entries. They use the phone's copy, so they need no signal.
+import { questionAboutDay, formatTime } from "../clock.js";
 import { counted } from "../dom.js";
 import { nameKey } from "../ids.js";
 
@@ -31,7 +31,7 @@ function repeatsAPile(entry, { site }) {
 function readsTheSameRain(entry, { site }) {
   const { gauge_emptied: emptied } = site.offers;
   const overlaps = entry.kind === "gauge" && entry.inches > 0 && Date.parse(entry.start) < Date.parse(emptied) - 60_000 && Date.parse(emptied) <= Date.parse(entry.at);
-  return overlaps ? [`The gauge was already read on ${spoken(emptied, site.timezone)}. This may count the same rain twice.`] : [];
+  return overlaps ? [`The gauge was already read on ${formatTime(emptied, site.timezone)}. This may count the same rain twice.`] : [];
 }
 
 function leavesLetters(entry, { site }) {
@@ -40,12 +40,12 @@ function leavesLetters(entry, { site }) {
 }
 
 function farDeadline(entry, { clock }) {
-  return entry.visit && entry.fix_by ? [doubtAboutDay("To be fixed by", entry.fix_by, clock)] : [];
+  return entry.visit && entry.fix_by ? [questionAboutDay("To be fixed by", entry.fix_by, clock)] : [];
 }
 
-const DOUBTS = [startsWork, leavesDefects, namesNoArea, repeatsAPile, readsTheSameRain, leavesLetters, farDeadline];
+const QUESTIONS = [startsWork, leavesDefects, namesNoArea, repeatsAPile, readsTheSameRain, leavesLetters, farDeadline];
 
 // A correction is previewed by the server instead.
-export function doubtsAbout(entries, context) {
-  return entries.filter(({ corrects }) => !corrects).flatMap((entry) => DOUBTS.flatMap((doubt) => doubt(entry, context)));
+export function questionsAbout(entries, context) {
+  return entries.filter(({ corrects }) => !corrects).flatMap((entry) => QUESTIONS.flatMap((question) => question(entry, context)));
 }

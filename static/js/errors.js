@@ -1,4 +1,4 @@
-// Says why a form did not go through. Whatever was typed stays as it is.
+// Shows why a form was not saved, leaving its inputs untouched.
 
 import { byId, element } from "./dom.js";
 
@@ -17,8 +17,8 @@ export function refuse(heading, ...lines) {
   box.scrollIntoView();
 }
 
-export function showMistakes(mistakes) {
-  const lines = mistakes.map(({ part, label, message }) => {
+export function showInputErrors(errors) {
+  const lines = errors.map(({ part, label, message }) => {
     if (!part) return label ? `${label}: ${message}` : message;
     Object.assign(part.querySelector(".error"), { textContent: message, hidden: false });
     const input = part.querySelector("input:not(.unseen), textarea");

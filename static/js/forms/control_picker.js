@@ -1,9 +1,9 @@
-// Many controls at once, picked from the permit or the catalogue.
+// The form that installs many controls at once, picked from the permit or the standard list.
 
-import { Mistake, byId, collect } from "../dom.js";
+import { InputError, byId, collect } from "../dom.js";
 import { nameKey } from "../ids.js";
 
-// Those of the permit that are not logged yet, not even on this phone.
+// Returns the permit's controls that are not yet logged, even on this phone.
 export function plannedControls({ site, me }) {
   const { controls, planned } = site.lists;
   const isIn = ({ label }) => controls.some((control) => nameKey(control.name) === nameKey(label));
@@ -23,7 +23,7 @@ function plannedRow({ label, detail, item, count }) {
   return row;
 }
 
-export class Catalogue {
+export class ControlPicker {
   constructor(context) {
     this.context = context;
     const planned = plannedControls(context).map(plannedRow);
@@ -31,7 +31,7 @@ export class Catalogue {
     byId("from-permit").hidden = !planned.length;
     const listed = [...document.querySelectorAll("[data-control]")].map((root) => rowOf(root, root.dataset.control));
     this.rows = [...planned, ...listed];
-    byId("catalogue").addEventListener("change", () => this.reveal());
+    byId("control-picker").addEventListener("change", () => this.reveal());
   }
 
   reveal() {
@@ -50,16 +50,16 @@ export class Catalogue {
     this.reveal();
   }
 
-  drafts({ entry }, mistakes) {
+  drafts({ entry }, errors) {
     const picked = this.rows.filter(({ box }) => box.checked);
-    if (!picked.length) mistakes.push(new Mistake(byId("catalogue"), "Controls", "Choose at least one."));
-    return collect(picked.map((row) => () => this.control(row, entry)), mistakes);
+    if (!picked.length) errors.push(new InputError(byId("control-picker"), "Controls", "Choose at least one."));
+    return collect(picked.map((row) => () => this.control(row, entry)), errors);
   }
 
   control({ root, key, practice, name, count }, shared) {
     const label = root.querySelector("strong").textContent;
-    if (!name.value.trim()) throw new Mistake(root, label, "Give it a name.");
-    if (!/^[1-9]\d*$/.test(count.value.trim())) throw new Mistake(root, label, "Say how many, like 1 or 30.");
+    if (!name.value.trim()) throw new InputError(root, label, "Give it a name.");
+    if (!/^[1-9]\d*$/.test(count.value.trim())) throw new InputError(root, label, "Say how many, like 1 or 30.");
     const own = { id: this.context.idFor(key), practice, name: name.value.trim() };
     const several = Number(count.value) > 1 ? { count: Number(count.value) } : {};
     return { entry: { ...shared, ...own, ...several }, part: root, label };

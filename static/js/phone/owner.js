@@ -1,4 +1,4 @@
-// Whose phone this is for now. An expired session changes nothing here; signing out does.
+// Tracks the owner: the user whose data this phone shows. Signing out changes it; expiry does not.
 
 import { drop, lookUp, ownedBy, store, transact } from "./storage.js";
 
@@ -8,23 +8,23 @@ const storedOwner = () => lookUp("people", ...CURRENT).catch(() => undefined);
 export const findMe = (owner) => lookUp("people", owner, "me").catch(() => undefined);
 export const rememberMe = (me) => store("people", me.email, "me", me).catch(() => {});
 
-// The server names whoever signs in, in a cookie, so a kept page knows even if it cannot ask.
-function namedOwner() {
+// Reads the owner from the cookie set at sign-in, which works with no signal.
+function cookieOwner() {
   const prefix = `${document.documentElement.dataset.ownerCookie}=`;
   const named = document.cookie.split("; ").find((cookie) => cookie.startsWith(prefix));
   return named && decodeURIComponent(named.slice(prefix.length));
 }
 
-const namedAtLoad = namedOwner();
+const ownerAtLoad = cookieOwner();
 
 export async function currentOwner() {
-  if (namedOwner()) await becomeOwner(namedOwner());
+  if (cookieOwner()) await becomeOwner(cookieOwner());
   return storedOwner();
 }
 
-// A tab that was left open must not go on showing, or signing for, someone who has gone.
+// Reloads a tab whose user has signed out, so that it neither shows nor signs for them.
 export function leaveIfOwnerChanged() {
-  if (namedOwner() === namedAtLoad) return false;
+  if (cookieOwner() === ownerAtLoad) return false;
   document.body.hidden = true;
   location.reload();
   return true;
@@ -33,12 +33,12 @@ export function leaveIfOwnerChanged() {
 export async function becomeOwner(owner) {
   const previous = await storedOwner();
   if (previous === owner) return;
-  if (previous) await leavePhone(previous);
+  if (previous) await forgetSites(previous);
   await store("people", ...CURRENT, owner).catch(() => {});
 }
 
-// Their sites go. Their unsent work stays, for when they sign in here again.
-export async function leavePhone(owner) {
+// Deletes a user's sites. Their unsent work stays until they sign in here again.
+export async function forgetSites(owner) {
   const kept = ["people", "sites", "sheets"];
   await transact("readwrite", (of) => kept.forEach((name) => of(name).delete(ownedBy(owner)))).catch(() => {});
   await drop("people", CURRENT[0], [CURRENT[1]]).catch(() => {});
