@@ -12,6 +12,7 @@ from inspector.accounts.password_strength import refuse_if_guessable
 from inspector.accounts.users import find_user
 from inspector.core.errors import Invalid, NotFound
 from inspector.core.runtime import MailSender
+from inspector.duties import paths
 from inspector.models.database import Database
 from inspector.models.tables import User
 from inspector.notify import outbox
@@ -89,7 +90,7 @@ def locked_link_holder(db: Session, secret: str, now: datetime) -> User:
 
 
 def password_path(secret: str) -> str:
-    return f"/password/{secret}"
+    return paths.fill(paths.PASSWORD, secret=secret)
 
 
 def request_reset(db: Session, sender: MailSender, email: str, address: str, now: datetime) -> None:

@@ -8,6 +8,7 @@ from inspector.accounts import credentials, passwords, throttle
 from inspector.accounts.users import Person, add_user, claim_address, find_user
 from inspector.core.errors import NotFound
 from inspector.core.runtime import MailSender
+from inspector.duties import paths
 from inspector.models.parsing import validate
 from inspector.models.tables import Installation, User
 from inspector.notify import outbox
@@ -31,7 +32,7 @@ def register(db: Session, sender: MailSender, email: str, address: str, now: dat
         "Confirm your email address",
         ["Then choose a password, and apply for your permit. The link works for two hours."],
         button="Confirm it",
-        path=f"/register/{secret}",
+        path=paths.fill(paths.REGISTER + paths.CONFIRM, secret=secret),
     )
     reason = "Someone asked for an account with this address. If it was not you, none is made."
     letter = MailMessage(f"Confirm your address with {sender.name}", [item], reason, secret=True)

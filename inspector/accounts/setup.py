@@ -7,6 +7,7 @@ from sqlmodel import Session
 from inspector.accounts import credentials
 from inspector.accounts.users import Person, add_user, has_users
 from inspector.core.errors import NotFound
+from inspector.duties import paths
 from inspector.models.tables import Installation, User
 
 
@@ -16,7 +17,8 @@ def setup_path(db: Session, now: datetime) -> str | None:
     if has_users(db):
         return None
     credentials.revoke_all(db, None, "setup")
-    return f"/setup/{credentials.issue(db, 'setup', None, now, credentials.SETUP_LIFE)}"
+    secret = credentials.issue(db, "setup", None, now, credentials.SETUP_LIFE)
+    return paths.fill(paths.SETUP, secret=secret)
 
 
 def check_setup_link(db: Session, secret: str, now: datetime) -> None:

@@ -1,5 +1,10 @@
-"""The addresses of pages that mail links to. They stay valid for as long as mail is kept."""
+"""The routes of pages that mail links to, and their URLs.
 
+Blueprints register these routes, and jobs build URLs from them without Flask. Old mail still
+links to them, so they must not change.
+"""
+
+import re
 from urllib.parse import quote_plus, urlencode
 
 from inspector.models.actor import Actor
@@ -8,29 +13,44 @@ from inspector.models.tables import Site
 from inspector.rules.duty import Duty
 from inspector.rules.site.priority_reasons import Reason
 
+SITE = "/sites/<site_id>"
+FORM = "/record/<kind>"
+APPLICATIONS, APPLICATION = "/applications", "/<application_id>"
+# Under SITE.
+CITY, DRAFT, DUTY = "/city", "/orders/<draft_id>", "/duty"
+LOG, FIND_ENTRY = "/log", "/find"
+# One-time links.
+ACCEPT, PASSWORD, SETUP = "/accept/<secret>", "/password/<secret>", "/setup/<secret>"
+REGISTER, CONFIRM = "/register", "/<secret>"
+
+
+def fill(route: str, **values: str) -> str:
+    """Replace each `<name>` in a route with its value."""
+    return re.sub(r"<(\w+)>", lambda match: values[match[1]], route)
+
 
 def site_path(site_id: str) -> str:
-    return f"/sites/{site_id}"
+    return fill(SITE, site_id=site_id)
 
 
 def form_path(kind: str, site_id: str, **fields: str) -> str:
-    return f"/record/{kind}?{urlencode({'site': site_id, **fields})}"
+    return f"{fill(FORM, kind=kind)}?{urlencode({'site': site_id, **fields})}"
 
 
 def duty_path(site_id: str, key: str) -> str:
-    return f"{site_path(site_id)}/duty?key={quote_plus(key)}"
+    return f"{site_path(site_id)}{DUTY}?key={quote_plus(key)}"
 
 
 def entry_path(site_id: str, entry_id: str) -> str:
-    return f"{site_path(site_id)}/log/find?id={quote_plus(entry_id)}"
+    return f"{site_path(site_id)}{LOG}{FIND_ENTRY}?id={quote_plus(entry_id)}"
 
 
 def draft_path(site_id: str, draft_id: str) -> str:
-    return f"{site_path(site_id)}/orders/{draft_id}"
+    return fill(SITE + DRAFT, site_id=site_id, draft_id=draft_id)
 
 
 def application_path(application_id: str) -> str:
-    return f"/applications/{application_id}"
+    return fill(APPLICATIONS + APPLICATION, application_id=application_id)
 
 
 def reason_path(site_id: str, reason: Reason) -> str:
@@ -38,7 +58,7 @@ def reason_path(site_id: str, reason: Reason) -> str:
         return duty_path(site_id, reason.duty)
     if reason.entry:
         return entry_path(site_id, reason.entry)
-    return draft_path(site_id, reason.draft) if reason.draft else f"{site_path(site_id)}/city"
+    return draft_path(site_id, reason.draft) if reason.draft else site_path(site_id) + CITY
 
 
 def closing_kinds(site: Site, duty: Duty, actor: Actor) -> list[str]:

@@ -7,7 +7,7 @@ from datetime import timedelta
 from inspector.accounts import credentials
 from inspector.core.formatting import one_line
 from inspector.core.runtime import MailSender
-from inspector.duties.paths import application_path
+from inspector.duties import paths
 from inspector.duties.recipients import staff
 from inspector.models.tables import ApplicationEvent, User
 from inspector.notify import outbox
@@ -38,7 +38,7 @@ def _item(case: Case, title: str, paragraphs: Sequence[str]) -> MailSection:
         [f"{case.title}, application {application.number}.", *filter(None, paragraphs)],
         place=one_line(application.name),
         button="Open the application",
-        path=application_path(application.id),
+        path=paths.application_path(application.id),
     )
 
 
@@ -152,7 +152,8 @@ def reassigned(case: Case, sender: MailSender, event: ApplicationEvent, former: 
 
 def _owners_link(case: Case, event: ApplicationEvent) -> str:
     label = f"{case.application.id}:{event.version}"
-    return f"/accept/{credentials.issue(case.db, 'acceptance', None, event.at, LINK_LIFE, label)}"
+    secret = credentials.issue(case.db, "acceptance", None, event.at, LINK_LIFE, label)
+    return paths.fill(paths.ACCEPT, secret=secret)
 
 
 def accepted(case: Case, sender: MailSender, event: ApplicationEvent) -> None:

@@ -7,6 +7,7 @@ from inspector.accounts import credentials, passwords, sessions, setup, two_step
 from inspector.accounts.locks import lock_unchanged
 from inspector.accounts.users import Person, has_users
 from inspector.core.errors import Invalid
+from inspector.duties import paths
 from inspector.models.parsing import validate
 from inspector.models.tables import User
 from inspector.web import access
@@ -93,7 +94,7 @@ def forgot() -> ResponseReturnValue:
     return form_page("accounts/forgot.html", form)
 
 
-@blueprint.route("/password/<secret>", methods=["GET", "POST"])
+@blueprint.route(paths.PASSWORD, methods=["GET", "POST"])
 @public
 def choose_password(secret: str) -> ResponseReturnValue:
     holder, sender = passwords.link_holder(read(), secret, now()), mail_sender()
@@ -112,7 +113,7 @@ def choose_password(secret: str) -> ResponseReturnValue:
     return form_page("accounts/set_password.html", form, holder=holder)
 
 
-@blueprint.route("/setup/<secret>", methods=["GET", "POST"])
+@blueprint.route(paths.SETUP, methods=["GET", "POST"])
 @public
 def first_run(secret: str) -> ResponseReturnValue:
     setup.check_setup_link(read(), secret, now())

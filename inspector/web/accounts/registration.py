@@ -4,6 +4,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from inspector.accounts import passwords, registration
+from inspector.duties import paths
 from inspector.models.values import clean_email
 from inspector.web import access
 from inspector.web.access import public
@@ -11,7 +12,7 @@ from inspector.web.accounts.forms import ConfirmForm, ForgotForm
 from inspector.web.context import installation, mail_sender, now, read, write
 from inspector.web.forms.base import form_page, refusals_on, saving
 
-blueprint = Blueprint("registration", __name__, url_prefix="/register")
+blueprint = Blueprint("registration", __name__, url_prefix=paths.REGISTER)
 
 
 @blueprint.route("", methods=["GET", "POST"])
@@ -27,7 +28,7 @@ def start() -> ResponseReturnValue:
     return form_page("accounts/register.html", form, email=None)
 
 
-@blueprint.route("/<secret>", methods=["GET", "POST"])
+@blueprint.route(paths.CONFIRM, methods=["GET", "POST"])
 @public
 def confirm(secret: str) -> ResponseReturnValue:
     form, email = ConfirmForm(), registration.address_of(read(), secret, now())

@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 from sqlmodel import col, select
 
 from inspector.core.errors import NotFound
+from inspector.duties import paths
 from inspector.duties.changes import AFTER_DEADLINE, load_changes, withdrawn
 from inspector.duties.unknown_rain import every_reading
 from inspector.models.tables import Message, Reminder
@@ -18,7 +19,7 @@ from inspector.web.context import query_text, read, site, site_state
 from inspector.web.logbook.photo_details import PhotoDetails
 from inspector.web.paging import page_of
 
-blueprint = Blueprint("duties", __name__, url_prefix="/sites/<site_id>")
+blueprint = Blueprint("duties", __name__, url_prefix=paths.SITE)
 
 
 @blueprint.get("/duties")
@@ -33,7 +34,7 @@ def history(site_id: str) -> ResponseReturnValue:
     )
 
 
-@blueprint.get("/duty")
+@blueprint.get(paths.DUTY)
 def detail(site_id: str) -> ResponseReturnValue:
     key = query_text("key")
     lines = group_duties(context.duties())

@@ -8,8 +8,8 @@ from sqlmodel import Session, col
 
 from inspector.core.errors import Forbidden, Invalid, NotFound
 from inspector.core.runtime import utc_now
+from inspector.duties import paths
 from inspector.duties.load import load_state, lock_site
-from inspector.duties.paths import site_path
 from inspector.duties.priority import (
     earthwork_after_closing,
     open_complaints,
@@ -49,7 +49,7 @@ from inspector.web.forms.base import PostForm, form_page, refusals_on, saving
 from inspector.web.logbook.photo_details import PhotoDetails
 from inspector.web.paging import page_from
 
-blueprint = for_staff(Blueprint("casework", __name__, url_prefix="/sites/<site_id>"))
+blueprint = for_staff(Blueprint("casework", __name__, url_prefix=paths.SITE))
 
 
 def _is_the_citys(entry: Entry) -> bool:
@@ -93,7 +93,7 @@ def _save_note(db: Session, form: NoteForm, photos: list[str]) -> None:
     casework.add_note(db, held, form.note(held.id, kind, photos, ref=ref))
 
 
-@blueprint.route("/city", methods=["GET", "POST"])
+@blueprint.route(paths.CITY, methods=["GET", "POST"])
 @takes_a_file
 def desk(site_id: str) -> ResponseReturnValue:
     form, notes = NoteForm(), staff_notes(read(), site_id)
@@ -170,7 +170,7 @@ def link(site_id: str) -> ResponseReturnValue:
             held = {each: lock_site(db, each) for each in sorted({site_id, target.id})}
             casework.link_record(db, sender, held[site_id], held[target.id], actor(), utc_now())
             flash("The site with no permit is closed, and linked to this one.")
-            return redirect(f"{site_path(target.id)}/city")
+            return redirect(f"{paths.site_path(target.id)}/city")
     permitted = visible_sites(actor(), query_text("q")).where(
         col(Site.permitted_at).is_not(None), col(Site.closed_at).is_(None)
     )

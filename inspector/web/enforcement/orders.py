@@ -9,8 +9,8 @@ from wtforms import SelectChoice
 
 from inspector.core.errors import Invalid, NotFound
 from inspector.core.runtime import utc_now
+from inspector.duties import paths
 from inspector.duties.load import load_state
-from inspector.duties.paths import draft_path, entry_path, site_path
 from inspector.enforcement import casework, order_drafts
 from inspector.enforcement.violations import evidence_of, grounds_for, open_violations
 from inspector.logbook.display.entry_fields import EntryFormatter
@@ -44,7 +44,7 @@ from inspector.web.forms.base import PostForm, form_page, refusals_on, saving, u
 from inspector.web.forms.unlikely_dates import day_questions
 from inspector.web.reports import printing
 
-blueprint = for_staff(Blueprint("orders", __name__, url_prefix="/sites/<site_id>"))
+blueprint = for_staff(Blueprint("orders", __name__, url_prefix=paths.SITE))
 MOST_PHOTOS_OFFERED = 24
 USUAL_DAYS_ALLOWED = 90
 
@@ -141,7 +141,7 @@ def _issue(form: LetterForm, letter: Demand) -> ResponseReturnValue:
         _ask_about(form, letter, load_state(db, held, moment))
         casework.issue_letter(db, sender, held, actor(), letter, moment)
     flash("It is issued. Print the letter, and record its service.")
-    return redirect(entry_path(site().id, letter.id))
+    return redirect(paths.entry_path(site().id, letter.id))
 
 
 def _offered_terms() -> dict[str, Any]:
@@ -167,7 +167,7 @@ def _edit(terms: dict[str, Any], **known: Any) -> ResponseReturnValue:
             with write() as db:
                 held = locked_site(db)
                 order_drafts.save_draft(db, held, actor(), draft_id, version, form.terms(), now())
-            return redirect(draft_path(site().id, draft_id))
+            return redirect(paths.draft_path(site().id, draft_id))
     others = [] if known else order_drafts.unsigned_drafts(read(), site().id)
     return form_page("enforcement/order_form.html", form, pictures=pictures, others=others)
 
@@ -189,7 +189,7 @@ def _copy(draft: OrderDraft) -> PaperCopy:
     return _unsigned(order_drafts.as_order(draft, now()))
 
 
-@blueprint.route("/orders/<draft_id>", methods=["GET", "POST"])
+@blueprint.route(paths.DRAFT, methods=["GET", "POST"])
 def preview(site_id: str, draft_id: str) -> ResponseReturnValue:
     form = PostForm()
     if request.method == "POST":
@@ -199,7 +199,7 @@ def preview(site_id: str, draft_id: str) -> ResponseReturnValue:
         read().expire_all()
     draft = order_drafts.find_draft(read(), site_id, draft_id)
     if draft.state == "issued" and not form.errors:
-        return redirect(entry_path(site_id, draft_id))
+        return redirect(paths.entry_path(site_id, draft_id))
     return form_page("enforcement/order_preview.html", form, draft=draft, copy=_copy(draft))
 
 
@@ -221,15 +221,15 @@ def _act(form: PostForm, draft_id: str) -> str | None:
                     if first
                     else "This order is issued."
                 )
-                return entry_path(held.id, draft_id)
+                return paths.entry_path(held.id, draft_id)
             case "submit":
                 order_drafts.submit_draft(db, sender, held, draft, version, utc_now())
                 flash("The designees are asked to sign it. It is not in force yet.")
-                return draft_path(held.id, draft_id)
+                return paths.draft_path(held.id, draft_id)
             case "discard":
                 order_drafts.discard_draft(db, sender, held, actor(), draft, version, utc_now())
                 flash("The draft is discarded.")
-                return f"{site_path(held.id)}/city"
+                return f"{paths.site_path(held.id)}/city"
         raise NotFound("A draft can be signed, submitted or discarded.")
     return None
 

@@ -4,6 +4,7 @@ from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from inspector.core.errors import NotFound
+from inspector.duties import paths
 from inspector.logbook.display.entry_fields import EntryFormatter
 from inspector.logbook.display.timeline import Event
 from inspector.models.entries import Paper, Request, StopWork
@@ -18,7 +19,7 @@ from inspector.web.logbook.photo_details import PhotoDetails
 from inspector.web.paging import page_of
 from inspector.web.reports import printing
 
-blueprint = Blueprint("log", __name__, url_prefix="/sites/<site_id>/log")
+blueprint = Blueprint("log", __name__, url_prefix=paths.SITE + paths.LOG)
 
 
 @blueprint.get("")
@@ -35,7 +36,7 @@ def entries(site_id: str) -> ResponseReturnValue:
     )
 
 
-@blueprint.get("/find")
+@blueprint.get(paths.FIND_ENTRY)
 def find(site_id: str) -> ResponseReturnValue:
     row = next((row for row in rows() if row.entry_id == query_text("id")), None)
     if row is None:

@@ -9,7 +9,7 @@ from flask import Blueprint, make_response, redirect, render_template, request, 
 from flask.typing import ResponseReturnValue
 
 from inspector.core.errors import NotFound
-from inspector.duties.paths import site_path
+from inspector.duties import paths
 from inspector.logbook import forms
 from inspector.logbook.display.available_forms import available_kinds, kinds_ended_by_closing
 from inspector.logbook.display.form_options import option_lists
@@ -34,13 +34,13 @@ def menu(site_id: str) -> ResponseReturnValue:
     )
 
 
-@blueprint.get("/record/<kind>")
+@blueprint.get(paths.FORM)
 def shell(kind: str) -> ResponseReturnValue:
     if kind not in forms.SHELLS:
         raise NotFound("There is no such form.")
     site_id, desk = request.args.get("site", "")[:32], forms.SHELLS[kind].desk
     if desk and actor().staff and site_id.isalnum() and "corrects" not in request.args:
-        return redirect(f"{site_path(site_id)}/{desk}")
+        return redirect(f"{paths.site_path(site_id)}/{desk}")
     page = render_template(
         f"logbook/phone/{forms.SHELLS[kind].template}.html",
         spec=forms.SHELLS[kind],

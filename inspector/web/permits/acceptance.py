@@ -6,7 +6,7 @@ from flask import Blueprint, flash, g, redirect, request
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session
 
-from inspector.duties.paths import application_path
+from inspector.duties import paths
 from inspector.permits import terms
 from inspector.permits.cases import Case
 from inspector.web.access import public
@@ -20,7 +20,7 @@ blueprint = Blueprint("acceptance", __name__)
 
 @blueprint.route("/applications/<application_id>/accept", methods=["GET", "POST"])
 def signed_in(application_id: str) -> ResponseReturnValue:
-    back = application_path(application_id)
+    back = paths.application_path(application_id)
     if request.method == "GET" and case().application.state != "approved":
         return redirect(back)
     how = f"By typing this name, signed in as {g.user.email}"
@@ -35,10 +35,10 @@ def resend(application_id: str) -> ResponseReturnValue:
     with write() as db:
         email = terms.resend_link(locked_case(db), sender, actor().name, now())
     flash(f"A new link is on its way to {email}.")
-    return redirect(application_path(application_id))
+    return redirect(paths.application_path(application_id))
 
 
-@blueprint.route("/accept/<secret>", methods=["GET", "POST"])
+@blueprint.route(paths.ACCEPT, methods=["GET", "POST"])
 @public
 def by_link(secret: str) -> ResponseReturnValue:
     found = terms.case_to_accept(read(), secret, now())
@@ -48,7 +48,7 @@ def by_link(secret: str) -> ResponseReturnValue:
     )
 
 
-@blueprint.get("/accept/<secret>/permit.pdf")
+@blueprint.get(f"{paths.ACCEPT}/permit.pdf")
 @public
 def permit(secret: str) -> ResponseReturnValue:
     return printing.permit(terms.case_to_accept(read(), secret, now()))

@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from sqlmodel import col, func, select
 
 from inspector.core.errors import Conflict, Forbidden, NotFound
+from inspector.duties import paths
 from inspector.duties.recipients import staff
 from inspector.logbook.sites import visible_sites
 from inspector.models.tables import Application, Site, User
@@ -43,7 +44,7 @@ from inspector.web.paging import PAGE, page_from
 from inspector.web.permits.forms import StartForm, steps_seen
 from inspector.web.reports import printing
 
-blueprint = Blueprint("applications", __name__, url_prefix="/applications")
+blueprint = Blueprint("applications", __name__, url_prefix=paths.APPLICATIONS)
 
 
 @blueprint.record_once
@@ -141,7 +142,7 @@ def _signing_link() -> dict[str, object] | None:
     return {"email": email, "ends": ends, "expired": ends <= now()}
 
 
-@blueprint.get("/<application_id>")
+@blueprint.get(paths.APPLICATION)
 def overview(application_id: str) -> ResponseReturnValue:
     application = case().application
     editing = application.state in EDITABLE and not actor().staff

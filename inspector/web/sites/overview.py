@@ -5,8 +5,8 @@ from datetime import timedelta
 from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
 
+from inspector.duties import paths
 from inspector.duties.changes import load_changes, withdrawn
-from inspector.duties.paths import form_path
 from inspector.duties.unknown_rain import recent_unknown_spans
 from inspector.logbook.display.first_steps import first_steps
 from inspector.logbook.display.form_options import Option, option_lists
@@ -27,7 +27,7 @@ from inspector.web.logbook.photo_details import PhotoDetails
 from inspector.web.rain import site_rain
 from inspector.web.templating import application_url, entry_url
 
-blueprint = Blueprint("site", __name__, url_prefix="/sites/<site_id>")
+blueprint = Blueprint("site", __name__, url_prefix=paths.SITE)
 LATEST_ENTRIES = 6
 NEWS_SHOWN_FOR = timedelta(days=14)
 
@@ -60,7 +60,7 @@ def _path_of(stage: Milestone) -> str | None:
     if stage.kind == "plan":
         return url_for("plan.upload", site_id=site().id)
     if actor.may_record(SHELLS[stage.kind].kind):
-        return form_path(stage.kind, site().id, **stage.fields)
+        return paths.form_path(stage.kind, site().id, **stage.fields)
     if stage.kind == "permit_issued" and actor.has_city and not actor.staff:
         return application_url()
     return None
