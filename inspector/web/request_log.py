@@ -39,7 +39,7 @@ class LoggedRequest:
             body = app(self.environ, self._start)
         except Exception as error:
             body = [self._error_reply(error)]
-        if not isinstance(body, self.environ["wsgi.file_wrapper"]):
+        if type(body) is not self.environ["wsgi.file_wrapper"]:
             return self._stream(body)
         self._log()
         return body  # Left unwrapped, a file is sent without holding a thread.

@@ -9,7 +9,8 @@ from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Flask, request_finished
-from waitress import create_server, wasyncore
+from waitress import wasyncore
+from waitress.server import create_server
 
 from inspector.core.errors import UserError
 from inspector.ops import server_log

@@ -176,16 +176,16 @@ def test_the_doctor_notices_a_postgresql_that_would_lose_receipted_entries(on_po
 
 
 def test_a_second_worker_leaves_the_previews_to_the_first(town, monkeypatch):
-    develop, meanwhile = imaging.make_previews, []
+    make_previews, meanwhile = imaging.make_previews, []
     for colour in ("red", "blue"):
         town.put_photo(jpeg(colour))
 
     def watched(data):
         with ThreadPoolExecutor() as threads:
             meanwhile.append(threads.submit(previews.run, town.context).result(60))
-        return develop(data)
+        return make_previews(data)
 
-    monkeypatch.setattr(imaging, "develop", watched)
+    monkeypatch.setattr(imaging, "make_previews", watched)
     monkeypatch.setattr(
         "inspector.logbook.photos.originals._decoding", nullcontext()
     )  # As in two processes.

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 import httpx
 import pytest
+from flask import Flask
 from sqlalchemy import update
 
 from inspector.models.tables import JobRun, Message, Site
@@ -18,7 +19,7 @@ from inspector.notify.delivery import deliver
 from inspector.web.server import Server, listen
 from tests.support.commands import eventually, printed, started, succeed
 from tests.support.logs import entry
-from tests.support.town import PASSWORD, digest, jpeg
+from tests.support.town import PASSWORD, digest, jpeg, serving
 
 PRIVATE = "Mrs-Ortega-complained"
 
@@ -178,3 +179,18 @@ def test_a_stopping_sender_ends_its_message_and_claims_no_other(town, smtp):
     assert deliver(town.runtime, smtp.url, stopping=stopping) == 1
     left = sorted((m.state, m.tries, m.leased_until) for m in town.rows(Message))
     assert left == [("sent", 1, None), ("waiting", 0, None), ("waiting", 0, None)]
+
+
+def test_a_stream_that_fails_is_a_500_or_is_cut_off_and_never_looks_whole():
+    def broken(chunks):
+        yield from [b"begun"] * chunks
+        raise RuntimeError(PRIVATE)
+
+    app = Flask(__name__)
+    app.get("/<int:chunks>")(lambda chunks: broken(chunks))
+    with serving(app) as url:
+        reply = httpx.get(f"{url}/0")
+        with pytest.raises(httpx.RemoteProtocolError):
+            httpx.get(f"{url}/1")
+    assert (reply.status_code, reply.json()["status"]) == (500, 500)
+    assert (len(reply.headers["X-Request-Id"]), PRIVATE in reply.text) == (16, False)
