@@ -31,7 +31,7 @@ MIGRATION_LOCK = 0x45524F53
 # Each of a server's 8 threads may hold a reader and a writer at once.
 POOL = {"pool_size": 16, "max_overflow": 4, "pool_timeout": 10, "pool_use_lifo": True}
 # Timeouts for an unresponsive PostgreSQL host. The database URL may override them.
-PATIENCE = {"connect_timeout": "5", "keepalives_idle": "30", "tcp_user_timeout": "30000"}
+TIMEOUTS = {"connect_timeout": "5", "keepalives_idle": "30", "tcp_user_timeout": "30000"}
 
 
 class Database:
@@ -40,8 +40,8 @@ class Database:
         self.is_postgresql = self.engine.dialect.name == "postgresql"
         self._writer = self.engine.execution_options(writes=True)
         # Readers autocommit: a closing ROLLBACK would discard the connection's prepared statements.
-        alone = {"isolation_level": "AUTOCOMMIT"} if self.is_postgresql else {}
-        self._reader = self.engine.execution_options(**alone)
+        autocommit = {"isolation_level": "AUTOCOMMIT"} if self.is_postgresql else {}
+        self._reader = self.engine.execution_options(**autocommit)
 
     def read(self) -> Session:
         """Open a session that holds no lock between statements, so it can overlap a write."""
@@ -57,8 +57,8 @@ class Database:
     def snapshot(self, scratch: Path) -> Iterator[Connection]:
         """Yield a consistent snapshot of the whole database, without blocking writers."""
         if self.is_postgresql:
-            steady = self.engine.execution_options(isolation_level="REPEATABLE READ")
-            with steady.begin() as connection:
+            repeatable = self.engine.execution_options(isolation_level="REPEATABLE READ")
+            with repeatable.begin() as connection:
                 yield connection
             return
         with TemporaryDirectory(dir=scratch, prefix="snapshot-") as folder:
@@ -147,7 +147,7 @@ def _engine(place: str | Path) -> Engine:
         raise UserError(
             "INSPECTOR_DATABASE_URL is not usable: give sqlite:///FILE or postgresql://…"
         )
-    url = url.set(drivername="postgresql+psycopg", query={**PATIENCE, **url.query})
+    url = url.set(drivername="postgresql+psycopg", query={**TIMEOUTS, **url.query})
     try:
         engine = create_engine(url, pool_pre_ping=True, hide_parameters=True, **POOL)
     except ImportError:

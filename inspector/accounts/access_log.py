@@ -22,7 +22,7 @@ FAILURES: dict[Failure, str] = {
 }
 # Daily limits on stored failures of each kind. Unknown email addresses count as one person.
 MOST_FOR_A_PERSON, MOST_IN_ALL = 20, 500
-SHOWN = 5
+SIGN_INS_SHOWN = 5
 log = logging.getLogger(__name__)
 
 
@@ -76,22 +76,22 @@ def record_failure(db: Session, kind: Failure, user: User | None, now: datetime)
         summary=summary,
     )
     _log(event, user)
-    room = _room_for(db, event)
-    if room == 1:
+    quota = _remaining_quota(db, event)
+    if quota == 1:
         event.summary += ". More like it within a day are in the server's log alone"
-    if room > 0:
+    if quota > 0:
         db.add(event)
 
 
-def _room_for(db: Session, event: AccessEvent) -> int:
+def _remaining_quota(db: Session, event: AccessEvent) -> int:
     """Return how many more such failures may be stored today.
 
     Anyone can cause a failure and rows are never deleted, so their number must be capped.
     """
     advisory_lock(db, "failures")
-    lately = (AccessEvent.kind == event.kind, AccessEvent.at > event.at - timedelta(days=1))
+    recent = (AccessEvent.kind == event.kind, AccessEvent.at > event.at - timedelta(days=1))
     theirs = func.count().filter(col(AccessEvent.person) == event.person)
-    in_all, own = db.exec(select(func.count(), theirs).where(*lately)).one()
+    in_all, own = db.exec(select(func.count(), theirs).where(*recent)).one()
     return min(MOST_IN_ALL - in_all, MOST_FOR_A_PERSON - own)
 
 
@@ -115,5 +115,7 @@ def latest(kinds: tuple[str, ...] = (), search: str = "") -> SelectOfScalar[Acce
 def sign_ins_of(db: Session, user: User) -> list[AccessEvent]:
     """Return a user's latest sign-ins and failures, limited separately so both always show."""
     queries = (latest(("sign_in",)), latest(tuple(FAILURES)))
-    theirs = (query.where(AccessEvent.person == user.email).limit(SHOWN) for query in queries)
+    theirs = (
+        query.where(AccessEvent.person == user.email).limit(SIGN_INS_SHOWN) for query in queries
+    )
     return sorted((event for query in theirs for event in db.exec(query)), key=lambda e: -e.id)

@@ -11,14 +11,13 @@ from inspector.notify import outbox
 from inspector.notify.message import MailMessage, MailSection
 
 
-def send_alert(db: Session, sender: MailSender, user: User, news: str, now: datetime) -> None:
+def send_alert(db: Session, sender: MailSender, user: User, title: str, now: datetime) -> None:
     when = TimeFormatter(Installation.of(db).city.zone).stamp(now)
     paragraphs = [
         f"This was on {when}, for {user.email}.",
         "If you did not expect it, reset your password and tell an admin at once.",
     ]
-    item = MailSection(news, paragraphs, button="See your sign-ins", path="/account#sign-ins")
+    section = MailSection(title, paragraphs, button="See your sign-ins", path="/account#sign-ins")
     reason = "Changes to how you sign in are always mailed to you."
-    outbox.enqueue(
-        db, sender, outbox.fresh_key("alert"), user.email, MailMessage(news, [item], reason), now
-    )
+    message = MailMessage(title, [section], reason)
+    outbox.enqueue(db, sender, outbox.fresh_key("alert"), user.email, message, now)

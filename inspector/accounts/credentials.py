@@ -31,7 +31,7 @@ Purpose = Literal[
 ]
 WAYS_IN: tuple[Purpose, ...] = ("session", "halfway", "token", "password", "calendar", "logger")
 # Long-lived credentials, whose creation and revocation go in the access log.
-STANDING = {
+LOGGED_PURPOSES = {
     "token": "API token",
     "logger": "Rain logger's token",
     "calendar": "Calendar address",
@@ -45,7 +45,7 @@ INVITATION_LIFE = timedelta(days=14)
 RESET_LIFE = timedelta(hours=2)
 SETUP_LIFE = timedelta(days=7)
 USE_NOTED_EVERY = timedelta(hours=1)
-NO_LONGER_FRESH = timedelta(hours=1)
+REWOUND_AGE = timedelta(hours=1)
 KEPT_AFTER_EXPIRY, RECENT_CREDENTIALS = timedelta(days=400), 100
 _WITH_HOLDER = (
     select(Credential, User, Installation)
@@ -83,7 +83,7 @@ def issue(
         "expires": expires,
     }
     db.add(credential := Credential(digest=_digest(secret), created=now, **fields))
-    if purpose in STANDING:
+    if purpose in LOGGED_PURPOSES:
         _record(db, credential, "made", now)
     return secret
 
@@ -108,7 +108,7 @@ def rewind(db: Session, now: datetime) -> None:
     for credential in db.exec(select(Credential).where(future).with_for_update()).all():
         if credential.created > horizon:
             # Its true age is unknown, so it must not count as a recent sign-in.
-            created = now - NO_LONGER_FRESH
+            created = now - REWOUND_AGE
             if credential.expires:
                 credential.expires -= credential.created - created
             credential.created = created
@@ -118,14 +118,14 @@ def rewind(db: Session, now: datetime) -> None:
 
 
 def _record(db: Session, credential: Credential, done: str, now: datetime) -> None:
-    words = [STANDING.get(credential.purpose, "Session")]
+    words = [LOGGED_PURPOSES.get(credential.purpose, "Session")]
     named = credential.label and credential.purpose in ("token", "logger")
     words += [f"“{credential.label}”"] if named else []
     words += [f"for site {credential.site_id}"] if credential.site_id else []
     access_log.record(db, "token", db.get(User, credential.user_id), " ".join([*words, done]), now)
 
 
-def _withdraw(db: Session, *which: ColumnElement[bool]) -> bool:
+def _revoke_and_log(db: Session, *which: ColumnElement[bool]) -> bool:
     """Delete and log the matching credentials. Return True if there were any."""
     gone = db.exec(delete(Credential).where(*which).returning(Credential)).scalars().all()
     for credential in gone:
@@ -158,7 +158,7 @@ def of_site(db: Session, purpose: Purpose, site_id: str, now: datetime) -> Seque
 
 def revoke_for_site(db: Session, purpose: Purpose, site_id: str, credential_id: int) -> bool:
     its = (col(Credential.site_id) == site_id, col(Credential.purpose) == purpose)
-    return _withdraw(db, *its, col(Credential.id) == credential_id)
+    return _revoke_and_log(db, *its, col(Credential.id) == credential_id)
 
 
 def _live(purpose: Purpose, now: datetime) -> SelectOfScalar[Credential]:
@@ -182,7 +182,7 @@ def note_use(db: Session, credential: Credential, now: datetime) -> None:
 def revoke(db: Session, user_id: int, credential_id: int) -> bool:
     """Revoke one of the user's sessions, API tokens or calendar addresses."""
     mine = (col(Credential.user_id) == user_id, col(Credential.id) == credential_id)
-    return _withdraw(db, *mine, col(Credential.purpose).in_(["session", "token", "calendar"]))
+    return _revoke_and_log(db, *mine, col(Credential.purpose).in_(["session", "token", "calendar"]))
 
 
 def use_up(db: Session, purpose: Purpose, user_id: int, secret: str) -> bool:

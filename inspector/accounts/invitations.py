@@ -27,27 +27,27 @@ def invitation_path(db: Session, user: User, now: datetime) -> str:
 def invite(
     db: Session,
     sender: MailSender,
-    host: Actor,
+    inviter: Actor,
     user: User,
     now: datetime,
     site: Site | None = None,
 ) -> str:
     """Queue an invitation, and return the path of its link."""
-    throttle.INVITATIONS.count(db, str(host.id), now)
+    throttle.INVITATIONS.count(db, str(inviter.id), now)
     place = f"the erosion control log of {site.name}" if site else "Erosion Inspector"
-    title = f"{host.name} has added you to {place}"
+    title = f"{inviter.name} has added you to {place}"
     if site and user.password_hash:
         path = site_path(site.id)
-        item = MailSection(
+        section = MailSection(
             title, ["Its reminders will come to you."], button="Open the site", path=path
         )
     else:
         path = invitation_path(db, user, now)
         steps = f"Choose a password to sign in as {user.email}. The link works once, for 14 days."
-        item = MailSection(title, [steps], button="Choose a password", path=path)
+        section = MailSection(title, [steps], button="Choose a password", path=path)
     reason = "If you did not expect this, you can ignore it."
-    letter = MailMessage(f"You are invited to {place}", [item], reason, secret=True)
-    outbox.enqueue(db, sender, outbox.fresh_key("invitation"), user.email, letter, now)
+    message = MailMessage(f"You are invited to {place}", [section], reason, secret=True)
+    outbox.enqueue(db, sender, outbox.fresh_key("invitation"), user.email, message, now)
     return path
 
 
@@ -65,19 +65,19 @@ def add_member(db: Session, site: Site, user: User, now: datetime) -> bool:
 
 
 def invite_to_crew(
-    db: Session, sender: MailSender, host: Actor, site: Site, person: Person, now: datetime
+    db: Session, sender: MailSender, inviter: Actor, site: Site, person: Person, now: datetime
 ) -> User:
     user = claim_address(db, person.email) or add_user(db, person, now)
     if not add_member(db, site, user, now) and user.password_hash:
         raise Invalid.field("email", f"{user.email} is already on this crew.")
-    invite(db, sender, host, user, now, site)
+    invite(db, sender, inviter, user, now, site)
     return user
 
 
 def remove_member(db: Session, actor: Actor, site: Site, user_id: int, now: datetime) -> None:
     if not actor.oversees and [user.id for user in members_of(db, site.id)] == [user_id]:
         raise Invalid.field("", "You are the last of this crew. Invite someone else first.")
-    place = (col(Member.site_id) == site.id, col(Member.user_id) == user_id)
-    if db.exec(delete(Member).where(*place)).rowcount:
-        news = f"Removed from the crew of {site.name} ({site.id})"
-        access_log.record(db, "crew", db.get(User, user_id), news, now)
+    membership = (col(Member.site_id) == site.id, col(Member.user_id) == user_id)
+    if db.exec(delete(Member).where(*membership)).rowcount:
+        summary = f"Removed from the crew of {site.name} ({site.id})"
+        access_log.record(db, "crew", db.get(User, user_id), summary, now)

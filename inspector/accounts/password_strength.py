@@ -6,10 +6,10 @@ from collections.abc import Iterable
 
 from inspector.core.errors import Invalid
 
-OUR_WORDS = ("Erosion Inspector", "erosion control", "silt fence", "stormwater", "public works")
-LEAST_SCORE = 3  # About a hundred million guesses.
-JUDGED = 64  # Characters scored. zxcvbn slows steeply with length.
-_judging = threading.Lock()  # zxcvbn keeps the caller's words in a global.
+PRODUCT_WORDS = ("Erosion Inspector", "erosion control", "silt fence", "stormwater", "public works")
+MIN_SCORE = 3  # About a hundred million guesses.
+SCORED_LENGTH = 64  # Characters scored. zxcvbn slows steeply with length.
+_zxcvbn_lock = threading.Lock()  # zxcvbn keeps the caller's words in a global.
 
 
 def refuse_if_guessable(password: str, about: Iterable[str]) -> None:
@@ -17,10 +17,10 @@ def refuse_if_guessable(password: str, about: Iterable[str]) -> None:
     # Imported late: its word lists take 13 MB.
     from zxcvbn import zxcvbn  # type: ignore[import-untyped]
 
-    phrases = [phrase.lower() for phrase in (*about, *OUR_WORDS)]
+    phrases = [phrase.lower() for phrase in (*about, *PRODUCT_WORDS)]
     words = [re.findall(r"[^\W_]+", phrase) for phrase in phrases]
     known = [*phrases, *map("".join, words), *(word for each in words for word in each)]
-    with _judging:
-        score = zxcvbn(password[:JUDGED], known)["score"]
-    if score < LEAST_SCORE:
+    with _zxcvbn_lock:
+        score = zxcvbn(password[:SCORED_LENGTH], known)["score"]
+    if score < MIN_SCORE:
         raise Invalid.field("password", "That is too easy to guess. Try a few unrelated words.")

@@ -35,7 +35,7 @@ def hash_password(password: str, *about: str) -> str:
 
 
 @cache
-def _nobodys_hash() -> str:
+def _dummy_hash() -> str:
     return generate_password_hash("nobody", HASHING)
 
 
@@ -53,7 +53,7 @@ def check_password(
         from_address = throttle.SIGN_IN_BY_ADDRESS.count(db, address, now)
         throttle.SIGN_IN_BY_EMAIL.count(db, email, now)
     stored = user.password_hash if user and user.active else None
-    matches = check_password_hash(stored or _nobodys_hash(), password) and stored
+    matches = check_password_hash(stored or _dummy_hash(), password) and stored
     with database.write() as db:
         if not matches:
             access_log.record_failure(db, "wrong_password", user, now)
@@ -69,8 +69,8 @@ def set_password(
     """Set a password, and end the user's sessions and password links."""
     if user.password_hash:
         alerts.send_alert(db, sender, user, "Your Erosion Inspector password was changed", now)
-    news = "Password changed" if user.password_hash else "First password chosen"
-    access_log.record(db, "account", user, news, now)
+    summary = "Password changed" if user.password_hash else "First password chosen"
+    access_log.record(db, "account", user, summary, now)
     user.password_hash = password_hash
     credentials.revoke_all(db, user.id, "session", "halfway", "password")
     throttle.SIGN_IN_BY_EMAIL.clear(db, user.email)
@@ -100,12 +100,14 @@ def request_reset(db: Session, sender: MailSender, email: str, address: str, now
     user = find_user(db, email)
     if user and user.active:
         secret = credentials.issue(db, "password", user.id, now, credentials.RESET_LIFE)
-        item = MailSection(
+        section = MailSection(
             "Choose a new password",
             ["The link works once, for two hours."],
             button="Choose a password",
             path=password_path(secret),
         )
         reason = "Someone asked for this at sign-in. If it was not you, nothing has changed."
-        letter = MailMessage("Reset your Erosion Inspector password", [item], reason, secret=True)
-        outbox.enqueue(db, sender, outbox.fresh_key("reset"), user.email, letter, now)
+        message = MailMessage(
+            "Reset your Erosion Inspector password", [section], reason, secret=True
+        )
+        outbox.enqueue(db, sender, outbox.fresh_key("reset"), user.email, message, now)

@@ -28,15 +28,17 @@ def register(db: Session, sender: MailSender, email: str, address: str, now: dat
     throttle.RESET_BY_ADDRESS.count(db, address, now)
     throttle.RESET_BY_EMAIL.count(db, email, now)
     secret = credentials.issue(db, "registration", None, now, credentials.RESET_LIFE, email)
-    item = MailSection(
+    section = MailSection(
         "Confirm your email address",
         ["Then choose a password, and apply for your permit. The link works for two hours."],
         button="Confirm it",
         path=paths.fill(paths.REGISTER + paths.CONFIRM, secret=secret),
     )
     reason = "Someone asked for an account with this address. If it was not you, none is made."
-    letter = MailMessage(f"Confirm your address with {sender.name}", [item], reason, secret=True)
-    outbox.enqueue(db, sender, outbox.fresh_key("registration"), email, letter, now)
+    message = MailMessage(
+        f"Confirm your address with {sender.name}", [section], reason, secret=True
+    )
+    outbox.enqueue(db, sender, outbox.fresh_key("registration"), email, message, now)
 
 
 def address_of(db: Session, secret: str, now: datetime) -> str:

@@ -31,7 +31,7 @@ def await_code(db: Session, checked: User, now: datetime) -> str:
     return credentials.issue(db, "halfway", user.id, now, credentials.HALFWAY_LIFE)
 
 
-def _all_but(db: Session, kept: Credential, user: User | None) -> None:
+def _end_all_except(db: Session, kept: Credential, user: User | None) -> None:
     others = delete(Credential).where(
         col(Credential.purpose).in_(["session", "halfway"]), col(Credential.id) != kept.id
     )
@@ -40,12 +40,12 @@ def _all_but(db: Session, kept: Credential, user: User | None) -> None:
 
 def end_others(db: Session, kept: Credential, now: datetime) -> None:
     user = lock_user(db, kept.user_id)
-    _all_but(db, kept, user)
+    _end_all_except(db, kept, user)
     access_log.record(db, "token", user, "Other sessions ended", now)
 
 
 def end_everyones(db: Session, kept: Credential, now: datetime) -> None:
-    _all_but(db, kept, None)
+    _end_all_except(db, kept, None)
     access_log.record(db, "token", None, "Everyone's sessions ended", now)
 
 

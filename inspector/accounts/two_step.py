@@ -16,7 +16,7 @@ from inspector.models.tables import Installation, User
 RECOVERY_CODES = 8
 # 24 characters give 118 bits, so an unsalted hash is safe. Lookalikes are left out.
 RECOVERY_LETTERS, RECOVERY_LENGTH = "abcdefghjkmnpqrstuvwxyz23456789", 24
-WRONG = "That code is wrong, or has been used. Wait for the app's next one."
+WRONG_CODE = "That code is wrong, or has been used. Wait for the app's next one."
 
 
 def is_required(installation: Installation, user: User) -> bool:
@@ -28,27 +28,27 @@ def is_owed(installation: Installation, user: User) -> bool:
     return user.totp_key is None and is_required(installation, user)
 
 
-def _tidy(typed: str) -> str:
+def _normalize(typed: str) -> str:
     return re.sub(r"[\s-]", "", typed).lower()
 
 
-def in_fours(text: str, joint: str) -> str:
-    return joint.join(text[start : start + 4] for start in range(0, len(text), 4))
+def in_fours(text: str, separator: str) -> str:
+    return separator.join(text[start : start + 4] for start in range(0, len(text), 4))
 
 
 def enrol(
     db: Session, runtime: Runtime, user: User, key: str, code: str, now: datetime
 ) -> list[str]:
     """Enrol an authenticator, revoke password-only access, and return new recovery codes."""
-    step = authenticator.step_of(key, _tidy(code), now)
+    step = authenticator.step_of(key, _normalize(code), now)
     if step is None:
         raise Invalid.field("code", "That is not the app's code. Check the phone's clock and key.")
     if user.totp_key is None:
         credentials.revoke_all(db, user.id, "token")
-    news = "moved to a new app" if user.totp_key else "turned on"
+    summary = "moved to a new app" if user.totp_key else "turned on"
     user.totp_key, user.totp_step = authenticator.seal(runtime.secret_key, user.id, key), step
     credentials.revoke_all(db, user.id, "session", "halfway", "password")
-    _announce(db, runtime.mail_sender(db), user, f"Two-step sign-in was {news}", now)
+    _log_and_alert(db, runtime.mail_sender(db), user, f"Two-step sign-in was {summary}", now)
     return _issue_recovery_codes(db, user, now)
 
 
@@ -63,7 +63,7 @@ def _issue_recovery_codes(db: Session, user: User, now: datetime) -> list[str]:
 
 def replace_recovery_codes(db: Session, sender: MailSender, user: User, now: datetime) -> list[str]:
     _must_be_enrolled(user)
-    _announce(db, sender, user, "Recovery codes were replaced", now)
+    _log_and_alert(db, sender, user, "Recovery codes were replaced", now)
     return _issue_recovery_codes(db, user, now)
 
 
@@ -71,7 +71,7 @@ def turn_off(db: Session, sender: MailSender, user: User, now: datetime) -> None
     if is_required(Installation.of(db), user):
         raise Forbidden("Two-step sign-in is required of you. You can move it to a new phone.")
     _remove(db, user)
-    _announce(db, sender, user, "Two-step sign-in was turned off", now)
+    _log_and_alert(db, sender, user, "Two-step sign-in was turned off", now)
 
 
 def reset(db: Session, sender: MailSender, user_id: int, now: datetime) -> None:
@@ -79,14 +79,14 @@ def reset(db: Session, sender: MailSender, user_id: int, now: datetime) -> None:
     user = lock_user(db, user_id)
     _remove(db, user)
     credentials.revoke_all(db, user.id, "session", "token")
-    _announce(db, sender, user, "Two-step sign-in was reset", now)
+    _log_and_alert(db, sender, user, "Two-step sign-in was reset", now)
 
 
 def _remove(db: Session, user: User) -> None:
     _must_be_enrolled(user)
     user.totp_key = user.totp_step = None
     credentials.revoke_all(db, user.id, "recovery", "halfway")
-    _forget_tries(db, user)
+    _clear_attempts(db, user)
 
 
 def _must_be_enrolled(user: User) -> None:
@@ -94,12 +94,14 @@ def _must_be_enrolled(user: User) -> None:
         raise NotFound(f"{user.email} does not use two-step sign-in.")
 
 
-def _announce(db: Session, sender: MailSender, user: User, news: str, now: datetime) -> None:
-    access_log.record(db, "two_step", user, news, now)
-    alerts.send_alert(db, sender, user, news, now)
+def _log_and_alert(
+    db: Session, sender: MailSender, user: User, summary: str, now: datetime
+) -> None:
+    access_log.record(db, "two_step", user, summary, now)
+    alerts.send_alert(db, sender, user, summary, now)
 
 
-def _forget_tries(db: Session, user: User) -> None:
+def _clear_attempts(db: Session, user: User) -> None:
     throttle.CODES.clear(db, str(user.id))
     throttle.CODES_IN_A_DAY.clear(db, str(user.id))
 
@@ -108,7 +110,7 @@ def check_code(runtime: Runtime, user: User, typed: str, now: datetime) -> None:
     """Consume a TOTP or recovery code, or raise Invalid. Users with no second factor pass."""
     if user.totp_key is None:
         return
-    code = _tidy(typed)
+    code = _normalize(typed)
     from_app = len(code) <= authenticator.DIGITS
     key = authenticator.unseal(runtime.secret_key, user.id, user.totp_key) if from_app else None
     step = authenticator.step_of(key, code, now) if key else None
@@ -117,10 +119,10 @@ def check_code(runtime: Runtime, user: User, typed: str, now: datetime) -> None:
             limit.count(db, str(user.id), now)
     with runtime.database.write() as db:
         if _use_step(db, user, step) if from_app else _use_recovery(db, runtime, user, code, now):
-            _forget_tries(db, user)
+            _clear_attempts(db, user)
             return
         access_log.record_failure(db, "wrong_code", user, now)
-    raise Invalid.field("code", WRONG if from_app else "That is not an unused recovery code.")
+    raise Invalid.field("code", WRONG_CODE if from_app else "That is not an unused recovery code.")
 
 
 def _use_step(db: Session, user: User, step: int | None) -> bool:
@@ -137,5 +139,5 @@ def _use_step(db: Session, user: User, step: int | None) -> bool:
 def _use_recovery(db: Session, runtime: Runtime, user: User, code: str, now: datetime) -> bool:
     used = credentials.use_up(db, "recovery", user.id, code)
     if used:
-        _announce(db, runtime.mail_sender(db), user, "A recovery code was used", now)
+        _log_and_alert(db, runtime.mail_sender(db), user, "A recovery code was used", now)
     return used

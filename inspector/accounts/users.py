@@ -72,7 +72,9 @@ def add_user(db: Session, person: Person, now: datetime) -> User:
     user = User(**person.model_dump(), created=now)
     db.add(user)
     db.flush()
-    access_log.record(db, "account", user, f"Account made for {user.name}, as {_powers(user)}", now)
+    access_log.record(
+        db, "account", user, f"Account made for {user.name}, as {_describe_role(user)}", now
+    )
     return user
 
 
@@ -93,25 +95,25 @@ def rename(db: Session, user_id: int, name: str, now: datetime) -> None:
 
 
 def _update(db: Session, user: User, fields: dict[str, Any], now: datetime) -> None:
-    before = _particulars(user)
+    before = _logged_fields(user)
     user.sqlmodel_update(fields)
-    for what, new in _particulars(user).items():
+    for what, new in _logged_fields(user).items():
         if new != before[what]:
             access_log.record(
                 db, "account", user, f"{what} changed from {before[what]} to {new}", now
             )
 
 
-def _particulars(user: User) -> dict[str, str]:
+def _logged_fields(user: User) -> dict[str, str]:
     return {
         "Name": f"“{user.name}”",
-        "Role": _powers(user),
+        "Role": _describe_role(user),
         "Job title": f"“{user.title}”" if user.title else "none",
         "Access": "on" if user.active else "off",
     }
 
 
-def _powers(user: User) -> str:
+def _describe_role(user: User) -> str:
     role = "designee" if user.designee else "city staff" if user.role == "city" else "contractor"
     return f"{role} and admin" if user.admin else role
 

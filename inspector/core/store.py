@@ -22,7 +22,7 @@ CREDENTIALS = (
     ("AWS_METADATA_ENDPOINT",),
 )
 # Short timeouts: clients retry, and a waiting request ties up a server thread.
-RETRY_FOR, SILENT_FOR = timedelta(seconds=3), timedelta(seconds=10)
+RETRY_TIMEOUT, SILENT_FOR = timedelta(seconds=3), timedelta(seconds=10)
 PARTS_AT_ONCE = 2  # Few, so that each 5 MB part uploads within SILENT_FOR.
 FULL = "its disk is full"
 REFUSED = "it refused the server's credentials"
@@ -56,29 +56,29 @@ class Store:
             self._files = LocalStore(self.folder)
 
     def put(self, key: str, data: bytes) -> None:
-        with _trying("keep the file"):
+        with _translate_errors("keep the file"):
             self._files.put(key, data, max_concurrency=PARTS_AT_ONCE)
             if self.folder and os.name == "posix":
-                _flush(self.folder / key)
-                _flush((self.folder / key).parent)
+                _fsync(self.folder / key)
+                _fsync((self.folder / key).parent)
 
     def get(self, key: str) -> bytes:
-        with _trying("read the file"), self._unless_absent():
+        with _translate_errors("read the file"), self._ignore_missing_file():
             return bytes(self._files.get(key).bytes())
         raise MissingFile(f"The store has lost the file {key}. Restore it from a backup.")
 
     def delete(self, key: str) -> None:
         """Delete a temporary file. Evidence is never deleted."""
-        with _trying("remove a passing file"), self._unless_absent():
+        with _translate_errors("remove a passing file"), self._ignore_missing_file():
             self._files.delete(key)
 
     def older_than(self, prefix: str, moment: datetime) -> list[str]:
-        with _trying("list its files"):
+        with _translate_errors("list its files"):
             listed = [item for batch in self._files.list(prefix) for item in batch]
         return [item["path"] for item in listed if item["last_modified"] < moment]
 
     @contextmanager
-    def _unless_absent(self) -> Iterator[None]:
+    def _ignore_missing_file(self) -> Iterator[None]:
         """Suppress the error for a missing file, but not for a missing folder or bucket."""
         try:
             yield
@@ -96,11 +96,11 @@ def _bucket(url: str) -> S3Store:
     with suppress(BaseError, ValueError):
         return S3Store.from_url(
             url,
-            retry_config={"max_retries": 2, "retry_timeout": RETRY_FOR},
+            retry_config={"max_retries": 2, "retry_timeout": RETRY_TIMEOUT},
             client_options={
                 # Once it is given any option, obstore no longer reads this one itself.
                 "allow_http": os.environ.get("AWS_ALLOW_HTTP", "").lower() in ("true", "1"),
-                "connect_timeout": RETRY_FOR,
+                "connect_timeout": RETRY_TIMEOUT,
                 "read_timeout": SILENT_FOR,
                 "timeout": timedelta(minutes=2),
             },
@@ -109,16 +109,16 @@ def _bucket(url: str) -> S3Store:
 
 
 @contextmanager
-def _trying(deed: str) -> Iterator[None]:
+def _translate_errors(action: str) -> Iterator[None]:
     try:
         yield
     except (BaseError, OSError) as error:
         usual = "it cannot be reached, or has failed"
         cause = next((words for sign, words in CAUSES.items() if sign in str(error)), usual)
-        raise Unavailable(f"The photo store could not {deed}: {cause}.") from error
+        raise Unavailable(f"The photo store could not {action}: {cause}.") from error
 
 
-def _flush(path: Path) -> None:
+def _fsync(path: Path) -> None:
     """Sync a path to disk. obstore does not, and a stored photo must survive a power cut."""
     descriptor = os.open(path, os.O_RDONLY)
     try:

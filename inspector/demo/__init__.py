@@ -7,7 +7,7 @@ from flask import Flask
 from inspector.core.runtime import Runtime, utc_now
 from inspector.core.settings import Settings
 from inspector.demo import views
-from inspector.demo.city import DOORS, build_city
+from inspector.demo.city import ROLES, build_city
 from inspector.demo.weather import SampleWeather
 from inspector.jobs.job import JobContext
 from inspector.jobs.schedule import sweep
@@ -25,6 +25,6 @@ def open_demo(folder: Path, base_url: str) -> tuple[Flask, JobContext]:
     list(sweep(context))
     app = create_app(runtime)
     # Cookies ignore ports, so the demo must not sign anyone out of a real server beside it.
-    app.config.update(DEMO=DOORS, SESSION_COOKIE_NAME="inspector_demo")
+    app.config.update(DEMO=ROLES, SESSION_COOKIE_NAME="inspector_demo")
     app.register_blueprint(views.blueprint)
     return app, context

@@ -32,7 +32,7 @@ from inspector.models.tables import Coverage, Installation, Site, StaffNote, Use
 
 
 @dataclass(frozen=True)
-class Door:
+class DemoRole:
     title: str
     about: str
     person: Person
@@ -43,25 +43,25 @@ def _person(name: str, role: str, **flags: bool) -> Person:
     return Person.model_validate({"name": name, "email": email, "role": role, **flags})
 
 
-DOORS = {
-    "contractor": Door(
+ROLES = {
+    "contractor": DemoRole(
         "Contractor", "A superintendent with four sites", _person("Casey Sample", "contractor")
     ),
-    "inspector": Door(
+    "inspector": DemoRole(
         "City inspector", "Visits sites and drafts orders", _person("Indra Sample", "city")
     ),
-    "designee": Door(
+    "designee": DemoRole(
         "Designee",
         "Issues permits and stop-work orders",
         _person("Dana Sample", "city", designee=True),
     ),
-    "admin": Door(
+    "admin": DemoRole(
         "Admin", "Manages people and settings", _person("Ari Sample", "city", admin=True)
     ),
 }
-PEOPLE = {role: door.person for role, door in DOORS.items()}
+PEOPLE = {role: demo_role.person for role, demo_role in ROLES.items()}
 PEOPLE["other"] = _person("Oakley Sample", "contractor")
-MAKERS = {RecordedBy.DESIGNEE: "designee", RecordedBy.STAFF: "inspector"}
+RECORDERS = {RecordedBy.DESIGNEE: "designee", RecordedBy.STAFF: "inspector"}
 CITY = CitySettings(
     letterhead="Department of Public Works\n1 Sample Square · 555-0100", open_registration=True
 )
@@ -78,14 +78,14 @@ def build_city(runtime: Runtime, weather: SampleWeather, now: datetime) -> None:
         weather.store_history(db, now)
     for number, sample in enumerate(SITES, 1):
         story = Story(now, weather.storm_ends(), users[sample.crew].name)
-        sample.tell(story)
-        _Writer(runtime, sample, number, actors).write(story, users[sample.crew])
+        sample.build(story)
+        _SiteWriter(runtime, sample, number, actors).write(story, users[sample.crew])
     add_applications(runtime, actors, now)
     weather.revise()
 
 
 @dataclass
-class _Writer:
+class _SiteWriter:
     runtime: Runtime
     sample: SampleSite
     number: int
@@ -110,7 +110,7 @@ class _Writer:
                 StaffNote(site_id=site.id, author=self.actors["inspector"].name, **note)
                 for note in story.notes
             )
-            self._cover(db, site, story)
+            self._add_radar_coverage(db, site, story)
             for actor, entry in just_in:
                 submit_entries(db, self.runtime.mail_sender(db), site, actor, [entry], story.now)
 
@@ -129,7 +129,7 @@ class _Writer:
         ]
         return [(actor, entry) for entry in (plan.model_copy(update={"at": at}), *pins)]
 
-    def _cover(self, db: Session, site: Site, story: Story) -> None:
+    def _add_radar_coverage(self, db: Session, site: Site, story: Story) -> None:
         refresh(db, site, story.now)
         if self.sample.cell and site.watch_start:
             latitude, longitude = self._position()
@@ -144,8 +144,8 @@ class _Writer:
     def _position(self) -> tuple[float, float]:
         """Return a position near the middle of the site's radar cell."""
         latitude, longitude = CELLS[self.sample.cell or ""]
-        turn, reach = self.number * 2.4, 0.004 + self.number * 0.0007
-        return round(latitude + reach * sin(turn), 4), round(longitude + reach * cos(turn), 4)
+        angle, radius = self.number * 2.4, 0.004 + self.number * 0.0007
+        return round(latitude + radius * sin(angle), 4), round(longitude + radius * cos(angle), 4)
 
     def _profile(self) -> SiteProfile:
         sample = self.sample
@@ -170,7 +170,7 @@ class _Writer:
         )
 
     def _entry(self, site: Site, draft: dict[str, Any]) -> tuple[Actor, Entry]:
-        usual = MAKERS.get(KINDS[draft["kind"]].recorded_by, self.sample.crew)
+        usual = RECORDERS.get(KINDS[draft["kind"]].recorded_by, self.sample.crew)
         actor = self.actors[draft.pop("by", usual)]
         if "photos" in draft:
             scene = self.number * 1000 + draft.pop("scene", draft["at"].timetuple().tm_yday)

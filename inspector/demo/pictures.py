@@ -34,15 +34,15 @@ def plan_picture() -> bytes:
 
 def fence_picture(seed: int, *, broken: bool) -> bytes:
     """Draw a silt fence on bare ground, either intact or flattened by a washout."""
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     picture = Image.new("RGB", (WIDTH, HEIGHT), "#c5d8e4")
     draw = ImageDraw.Draw(picture)
     for x in range(-40, WIDTH, 70):
-        draw.ellipse((x, chance.randint(130, 190), x + 130, 300), fill="#56704c")
+        draw.ellipse((x, rng.randint(130, 190), x + 130, 300), fill="#56704c")
     draw.rectangle((0, 240, WIDTH, 480), fill="#9a7852")
     draw.rectangle((0, 480, WIDTH, HEIGHT), fill="#6f8f4d")
     for _ in range(500):
-        x, y = chance.randrange(WIDTH), chance.randrange(245, HEIGHT)
+        x, y = rng.randrange(WIDTH), rng.randrange(245, HEIGHT)
         draw.ellipse((x, y, x + 9, y + 4), fill="#826343" if y < 476 else "#5d7c40")
     if broken:
         draw.polygon([(400, 420), (560, 420), (720, 660), (470, 700), (270, 640)], fill="#7d5d3d")

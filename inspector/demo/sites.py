@@ -13,7 +13,7 @@ class SampleSite:
     cell: str | None
     acres: float
     crew: str
-    tell: Callable[[Story], None]
+    build: Callable[[Story], None]
 
 
 SITES: list[SampleSite] = []
@@ -22,7 +22,7 @@ SITES: list[SampleSite] = []
 def site(
     name: str, cell: str | None, acres: float, crew: str = "other"
 ) -> Callable[[Callable[[Story], None]], None]:
-    return lambda tell: SITES.append(SampleSite(name, cell, acres, crew, tell))
+    return lambda build: SITES.append(SampleSite(name, cell, acres, crew, build))
 
 
 @site("Prairie View Subdivision", "east", 6.4, "contractor")

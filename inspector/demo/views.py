@@ -7,7 +7,7 @@ from sqlmodel import col, select
 from inspector.accounts.users import require_user
 from inspector.core.errors import NotFound
 from inspector.core.formatting import TimeFormatter
-from inspector.demo.city import DOORS
+from inspector.demo.city import ROLES
 from inspector.demo.story import ZONE
 from inspector.models.tables import Message
 from inspector.web import access
@@ -29,11 +29,11 @@ def roles() -> ResponseReturnValue:
 @blueprint.post("")
 @public
 def enter() -> ResponseReturnValue:
-    door = DOORS.get(request.form.get("role", ""))
-    if door is None:
+    role = ROLES.get(request.form.get("role", ""))
+    if role is None:
         raise NotFound("The demo has no such role.")
     with write() as db:
-        access.sign_in(db, require_user(db, door.person.email))
+        access.sign_in(db, require_user(db, role.person.email))
     return redirect(destination())
 
 

@@ -17,7 +17,7 @@ CELLS = {"east": (42.835, -88.705), "west": (42.832, -88.765), "south": (42.795,
 HISTORY = 220 * DAY
 
 # Storms in every cell, as {days ago that it began: hundredths of an inch in each hour}.
-EVERYWHERE = {
+PAST_STORMS = {
     3.2: (2, 5, 3),
     5.3: (8, 14, 6),
     11.4: (6, 21, 34, 18, 4),
@@ -38,7 +38,7 @@ REVISED = (5, 16, 19, 1)
 LATEST_BEGAN = 9 * HOUR
 OUTAGE_ENDED = 10.7 * DAY
 # The forecast, in hundredths of an inch for each six hours.
-TO_COME = (0, 0, 0, 0, 0, 0, 14, 41, 25, 0, 0, 0, 0)
+FORECAST = (0, 0, 0, 0, 0, 0, 14, 41, 25, 0, 0, 0, 0)
 
 
 class SampleWeather:
@@ -46,7 +46,7 @@ class SampleWeather:
         self.anchor = top_of_hour(now)
         self.hours: dict[str, dict[datetime, Decimal]] = {cell: {} for cell in CELLS}
         for cell in CELLS:
-            for days_ago, storm in EVERYWHERE.items():
+            for days_ago, storm in PAST_STORMS.items():
                 self._add(cell, top_of_hour(self.anchor - days_ago * DAY), storm)
             self._add(cell, self.anchor - LATEST_BEGAN, LATEST[cell])
 
@@ -59,20 +59,20 @@ class SampleWeather:
 
     def storm_ends(self) -> list[datetime]:
         """Return the end time of each earlier storm of half an inch or more."""
-        heavy = {days: storm for days, storm in EVERYWHERE.items() if sum(storm) >= 50}
+        heavy = {days: storm for days, storm in PAST_STORMS.items() if sum(storm) >= 50}
         return [top_of_hour(self.anchor - d * DAY) + len(s) * HOUR for d, s in heavy.items()]
 
     def day(self, latitude: float, longitude: float, day: date) -> FeedReply:
         cell = min(CELLS, key=lambda c: abs(CELLS[c][0] - latitude) + abs(CELLS[c][1] - longitude))
-        dawn = datetime.combine(day, time.min, UTC)
-        ends = (end for n in range(1, 25) if (end := dawn + n * HOUR) <= utc_now())
+        midnight = datetime.combine(day, time.min, UTC)
+        ends = (end for n in range(1, 25) if (end := midnight + n * HOUR) <= utc_now())
         return FeedReply(cell, {end: self.hours[cell].get(end, Decimal(0)) for end in ends})
 
     def forecast(self, _grid: str) -> Forecast:
-        starts = (self.anchor + 6 * n * HOUR for n in range(len(TO_COME)))
+        starts = (self.anchor + 6 * n * HOUR for n in range(len(FORECAST)))
         periods = [
             Period(start=start, end=start + 6 * HOUR, inches=Decimal(hundredths) / 100)
-            for start, hundredths in zip(starts, TO_COME, strict=True)
+            for start, hundredths in zip(starts, FORECAST, strict=True)
         ]
         return Forecast(issued=top_of_hour(utc_now()), periods=periods)
 

@@ -35,27 +35,28 @@ def deliver(
         sender = runtime.mail_sender(db)
         query = select(Message.id).where(_ready(utc_now(), force)).order_by(col(Message.id))
         waiting = db.exec(query).all()
-    in_time = takewhile(lambda _: not (stopping and stopping.is_set()), waiting)
-    with closing(SmtpClient(smtp_url, sender)) as courier:
-        return sum(_send(runtime, courier, message_id, force) for message_id in in_time)
+    until_stopped = takewhile(lambda _: not (stopping and stopping.is_set()), waiting)
+    with closing(SmtpClient(smtp_url, sender)) as client:
+        return sum(_send(runtime, client, message_id, force) for message_id in until_stopped)
 
 
 def _ready(now: datetime, force: bool) -> ColumnElement[bool]:
     return unclaimed(now) if force else and_(unclaimed(now), col(Message.next_try) <= now)
 
 
-def _send(runtime: Runtime, courier: SmtpClient, message_id: int, force: bool) -> bool:
+def _send(runtime: Runtime, client: SmtpClient, message_id: int, force: bool) -> bool:
     with runtime.database.write() as db:
         message = _claim(db, message_id, utc_now(), force)
     if message is None:
         return False
     try:
-        courier.send(message)
+        client.send(message)
     except Rejected as refusal:
-        _failed(runtime, message, str(refusal), "refused" if refusal.for_good else "waiting")
+        state = "refused" if refusal.permanent else "waiting"
+        _record_failure(runtime, message, str(refusal), state)
         return False
     except ServerDown as outage:
-        _failed(runtime, message, str(outage), "waiting")
+        _record_failure(runtime, message, str(outage), "waiting")
         raise
     erased = ERASED if message.secret else {}
     _release(runtime, message, state="sent", sent=utc_now(), error=None, **erased)
@@ -71,7 +72,7 @@ def _claim(db: Session, message_id: int, now: datetime, force: bool) -> Message 
     return db.get(Message, message_id) if db.exec(claim).rowcount else None
 
 
-def _failed(runtime: Runtime, message: Message, error: str, state: str) -> None:
+def _record_failure(runtime: Runtime, message: Message, error: str, state: str) -> None:
     pause = timedelta(minutes=min(2 ** (message.tries - 1), LONGEST_WAIT_MINUTES))
     reason = error.replace("\0", "")[:500]
     _release(runtime, message, state=state, error=reason, next_try=utc_now() + pause)

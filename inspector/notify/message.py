@@ -36,5 +36,5 @@ class MailMessage:
     reason: str
     secret: bool = False
 
-    def render(self, form: str, letterhead: MailSender) -> str:
-        return _TEMPLATES.get_template(f"letter.{form}").render(letter=self, sender=letterhead)
+    def render(self, extension: str, sender: MailSender) -> str:
+        return _TEMPLATES.get_template(f"letter.{extension}").render(letter=self, sender=sender)

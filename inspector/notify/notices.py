@@ -24,20 +24,20 @@ def mail_notices(
     earlier = {notice.id for notice in done.before.of(Notice) if notice.send}
     for notice in done.after.of(Notice):
         if notice.send and notice.id not in earlier:
-            letter = _letter(notice, site, done.after)
+            message = _message(notice, site, done.after)
             for user in staff(db, "notices", designees=True):
                 key = f"notice:{site.head}:{notice.id}:{user.id}"
-                outbox.enqueue(db, sender, key, user.email, letter, now)
+                outbox.enqueue(db, sender, key, user.email, message, now)
 
 
-def _letter(notice: Notice, site: Site, state: SiteState) -> MailMessage:
+def _message(notice: Notice, site: Site, state: SiteState) -> MailMessage:
     controls = [
         f"{control.label} ({checklist().name_of(control.practice)}), {state.say.day(control.at)}"
         for control in map(state.by_id.get, notice.refs)
         if isinstance(control, ControlInstalled)
     ]
     given = f"Given by {notice.author}, {state.say.stamp(notice.at)}."
-    item = MailSection(
+    section = MailSection(
         f"Notice: {NOTICES[notice.about].lower()}",
         list(filter(None, [given, "\n".join(controls), notice.note])),
         place=one_line(site.name),
@@ -45,4 +45,6 @@ def _letter(notice: Notice, site: Site, state: SiteState) -> MailMessage:
         button="Open the notice",
         path=entry_path(site.id, notice.id),
     )
-    return MailMessage(f"{site.name}: {item.title}", [item], "You receive notices for the city.")
+    return MailMessage(
+        f"{site.name}: {section.title}", [section], "You receive notices for the city."
+    )

@@ -24,7 +24,7 @@ def notify_site(
     done: Appended,
     topic: str,
     subject: str,
-    item: MailSection,
+    section: MailSection,
 ) -> None:
     """Mail the crew, owner and permittee, and any outgoing permittee. Only the crew gets a link."""
     leaving = {done.before.log.site.permittee_email or ""} - {"", *misaddressed(done)}
@@ -33,10 +33,13 @@ def notify_site(
     reason = "You are on this site's crew, or on record as its owner or permittee."
     for email in sorted(members.union(responsible_for(site), leaving)):
         theirs = replace(
-            item, place=place, receipt=site.receipt, path=item.path if email in members else None
+            section,
+            place=place,
+            receipt=site.receipt,
+            path=section.path if email in members else None,
         )
-        letter = MailMessage(f"{subject}: {site.name}", [theirs], reason)
-        outbox.enqueue(db, sender, f"{topic}:{site.head}:{email}", email, letter, done.after.now)
+        message = MailMessage(f"{subject}: {site.name}", [theirs], reason)
+        outbox.enqueue(db, sender, f"{topic}:{site.head}:{email}", email, message, done.after.now)
 
 
 def misaddressed(done: Appended) -> set[str]:

@@ -19,9 +19,9 @@ PAUSED = "is paused, not lifted. It is in force again if the stay ends."
 
 
 def mail_orders(db: Session, sender: MailSender, site: Site, done: Appended) -> None:
-    for order, word, title, paragraphs in _news(done.before, done.after):
+    for order, word, title, paragraphs in _order_changes(done.before, done.after):
         authority = dict(order.heading.wording).get("Authority") if order.heading else None
-        item = MailSection(
+        section = MailSection(
             title,
             paragraphs,
             fine_print=". ".join(filter(None, [authority and authority.rstrip("."), NOT_SERVICE])),
@@ -30,10 +30,12 @@ def mail_orders(db: Session, sender: MailSender, site: Site, done: Appended) -> 
             urgent=bool(done.after.orders_in_force),
         )
         subject = f"Stop-work order {word}".strip()
-        notify_site(db, sender, site, done, f"order:{order.id}", subject, item)
+        notify_site(db, sender, site, done, f"order:{order.id}", subject, section)
 
 
-def _news(before: SiteState, after: SiteState) -> Iterator[tuple[StopWork, str, str, list[str]]]:
+def _order_changes(
+    before: SiteState, after: SiteState
+) -> Iterator[tuple[StopWork, str, str, list[str]]]:
     earlier = {order.id: order for order in before.of(StopWork)}
     others = ["Another stop-work order is still in force."] if after.orders_in_force else []
     for order in (earlier | {order.id: order for order in after.of(StopWork)}).values():

@@ -16,21 +16,21 @@ _ID = select(Message.id).where(Message.key == bindparam("key"))
 
 
 def enqueue(
-    db: Session, sender: MailSender, key: str, recipient: str, letter: MailMessage, now: datetime
+    db: Session, sender: MailSender, key: str, recipient: str, message: MailMessage, now: datetime
 ) -> int:
     """Queue a message unless one with this key exists, and return its row's id."""
-    message = Message(
+    row = Message(
         key=key,
         message_id=f"<{uuid.uuid4().hex}@{sender.domain}>",
         recipient=recipient,
-        subject=one_line(letter.subject, 200),
-        text=letter.render("txt", sender),
-        html=letter.render("html", sender),
-        secret=letter.secret,
+        subject=one_line(message.subject, 200),
+        text=message.render("txt", sender),
+        html=message.render("html", sender),
+        secret=message.secret,
         created=now,
         next_try=now,
     )
-    insert_once(db, message)
+    insert_once(db, row)
     return int(fetch(db, _ID, key=key)[0].id)
 
 

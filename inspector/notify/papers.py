@@ -32,54 +32,56 @@ from inspector.notify.notify_site import NOT_SERVICE, misaddressed, notify_site,
 from inspector.rules.site.corrections import EntryVersions
 
 DECISIONS = (Paper, FixAccepted, FixRejected, NoRunoffRejected)
-TOLD_AS_ORDERS = (StopWork, StopWorkLifted)
+MAILED_AS_ORDERS = (StopWork, StopWorkLifted)
 
 
 def mail_papers(db: Session, sender: MailSender, site: Site, done: Appended, now: datetime) -> None:
     history = done.after.history
     for email in misaddressed(done) - responsible_for(site):
-        _apologize(db, sender, site, email, now)
+        _retract_transfer(db, sender, site, email, now)
     for record in (row.record for row in done.rows):
         if record.entry.id in done.before.history.first_ids:
             continue
         entry_versions = history.versions_of(record.entry.amends or record.entry.id)
         entry = history.as_counted(entry_versions)
         if isinstance(entry, Request) and not entry_versions.void:
-            _ask(
-                db,
-                sender,
-                site,
-                entry,
-                EntryFormatter(done.after, all_duties(db, site.id, now)),
-                now,
-            )
+            formatter = EntryFormatter(done.after, all_duties(db, site.id, now))
+            _mail_request(db, sender, site, entry, formatter, now)
         elif record.side == "city" and _is_decision(entry):
-            item = _decision(site, entry_versions, entry, EntryFormatter(done.after))
-            notify_site(db, sender, site, done, f"paper:{entry_versions.id}", item.title, item)
+            section = _decision_section(site, entry_versions, entry, EntryFormatter(done.after))
+            notify_site(
+                db, sender, site, done, f"paper:{entry_versions.id}", section.title, section
+            )
 
 
-def _apologize(db: Session, sender: MailSender, site: Site, email: str, now: datetime) -> None:
+def _retract_transfer(
+    db: Session, sender: MailSender, site: Site, email: str, now: datetime
+) -> None:
     """Retract a transfer that was mailed to the wrong address.
 
     Name nobody: it goes to a stranger.
     """
-    said = ["The city's transfer of this site's permit gave your address by mistake. Ignore it."]
-    item = MailSection("Withdrawn: Permit transferred", said, place=one_line(site.name))
-    letter = MailMessage(f"{item.title}: {site.name}", [item], "You were mailed the transfer.")
-    outbox.enqueue(db, sender, f"misaddressed:{site.head}:{email}", email, letter, now)
+    paragraphs = [
+        "The city's transfer of this site's permit gave your address by mistake. Ignore it."
+    ]
+    section = MailSection("Withdrawn: Permit transferred", paragraphs, place=one_line(site.name))
+    message = MailMessage(
+        f"{section.title}: {site.name}", [section], "You were mailed the transfer."
+    )
+    outbox.enqueue(db, sender, f"misaddressed:{site.head}:{email}", email, message, now)
 
 
 def _is_decision(entry: Entry) -> bool:
-    return isinstance(entry, DECISIONS) and not isinstance(entry, TOLD_AS_ORDERS)
+    return isinstance(entry, DECISIONS) and not isinstance(entry, MAILED_AS_ORDERS)
 
 
-def _decision(
-    site: Site, entry_versions: EntryVersions, entry: Entry, describer: EntryFormatter
+def _decision_section(
+    site: Site, entry_versions: EntryVersions, entry: Entry, formatter: EntryFormatter
 ) -> MailSection:
-    title, paragraphs = numbered(entry), [FORMS[entry.kind].lead, *terms_of(entry, describer)]
+    title, paragraphs = numbered(entry), [FORMS[entry.kind].lead, *terms_of(entry, formatter)]
     if entry_versions.void:
         title = f"Withdrawn: {title}"
-        dated = describer.state.say.stamp(entry.at)
+        dated = formatter.state.say.stamp(entry.at)
         paragraphs = [
             f"The city has withdrawn its entry of {dated}.",
             f"Why: {entry_versions.void.note}",
@@ -96,23 +98,25 @@ def _decision(
     )
 
 
-def _ask(
+def _mail_request(
     db: Session,
     sender: MailSender,
     site: Site,
     request: Request,
-    describer: EntryFormatter,
+    formatter: EntryFormatter,
     now: datetime,
 ) -> None:
-    item = MailSection(
+    section = MailSection(
         numbered(request),
-        [*terms_of(request, describer), f"From {request.author}."],
+        [*terms_of(request, formatter), f"From {request.author}."],
         place=one_line(site.name),
         button="Open the request",
         path=entry_path(site.id, request.id),
     )
-    letter = MailMessage(f"{site.name}: {item.title}", [item], "You receive requests for the city.")
+    message = MailMessage(
+        f"{site.name}: {section.title}", [section], "You receive requests for the city."
+    )
     for user in staff(db, "requests", designees=not isinstance(request, ReinspectionRequested)):
         outbox.enqueue(
-            db, sender, f"request:{site.head}:{request.id}:{user.id}", user.email, letter, now
+            db, sender, f"request:{site.head}:{request.id}:{user.id}", user.email, message, now
         )

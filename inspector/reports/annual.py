@@ -55,7 +55,7 @@ SECTIONS = {
     },
 }
 LABELS = {key: label for counts in SECTIONS.values() for key, label in counts.items()}
-READ = sorted(
+KINDS_READ = sorted(
     {key.partition(".")[0] for key in LABELS} | {"record_linked", "record_closed", "sediment"}
 )
 
@@ -93,11 +93,11 @@ class Annual:
 def annual_report(db: Session, year: int, now: datetime) -> Annual:
     """Count a year's records. Void entries are left out, and a corrected one counts once."""
     report, sites = Annual(year), {site.id: site for site in db.exec(select(Site))}
-    elsewhere = set()
+    counted_elsewhere = set()
     for site_id, entry in _live_entries(db, year):
         duplicate = isinstance(entry, RecordClosed) and entry.reason == "duplicate"
         if duplicate or entry.kind == "record_linked":
-            elsewhere.add(site_id)
+            counted_elsewhere.add(site_id)
         for key in _keys(entry) if entry.at <= now else ():
             report.add(key, sites[site_id], entry.at, numbered(entry), entry)
     misfiled = select(StaffNote.ref).where(StaffNote.kind == "misfiled")
@@ -105,7 +105,9 @@ def annual_report(db: Session, year: int, now: datetime) -> Annual:
     for note in db.exec(complaints.where(col(StaffNote.id).not_in(misfiled))):
         report.add("complaint", sites[note.site_id], note.at, "Complaint")
     # The work of a linked or duplicate record is counted at its other site.
-    active = (_active(site, year, now) for site in sites.values() if site.id not in elsewhere)
+    active = (
+        _active(site, year, now) for site in sites.values() if site.id not in counted_elsewhere
+    )
     report.records[ACTIVE] = [record for record in active if record]
     for records in report.records.values():
         records.sort(key=lambda record: record.at)
@@ -114,9 +116,9 @@ def annual_report(db: Session, year: int, now: datetime) -> Annual:
 
 def _live_entries(db: Session, year: int) -> Iterator[tuple[str, Entry]]:
     since = datetime(year, 1, 1, tzinfo=UTC) - 2 * DAY
-    counted = col(EntryRow.kind).in_(READ)
-    lately = select(EntryRow.site_id).where(counted, col(EntryRow.at) >= since)
-    for site_id, entries in live_entries(db, READ, col(EntryRow.site_id).in_(lately)):
+    counted = col(EntryRow.kind).in_(KINDS_READ)
+    recent_sites = select(EntryRow.site_id).where(counted, col(EntryRow.at) >= since)
+    for site_id, entries in live_entries(db, KINDS_READ, col(EntryRow.site_id).in_(recent_sites)):
         yield from ((site_id, entry) for entry in entries)
 
 
@@ -150,7 +152,7 @@ def annual_sheets(report: Annual) -> list[Sheet]:
         for key, label in labels.items()
     ]
     records: list[list[Value]] = [
-        [LABELS[key], r.at, r.site_name, r.site_id, r.what, *_particulars(r.entry)]
+        [LABELS[key], r.at, r.site_name, r.site_id, r.what, *_detail_columns(r.entry)]
         for key, found in report.records.items()
         if not key.startswith(f"{VISITS}.")
         for r in found
@@ -161,7 +163,7 @@ def annual_sheets(report: Annual) -> list[Sheet]:
     return [Sheet("Counts", summary, counts), Sheet("Records", columns, records)]
 
 
-def _particulars(entry: Entry | None) -> list[Value]:
+def _detail_columns(entry: Entry | None) -> list[Value]:
     if entry is None:
         return []
     dollars = getattr(entry, "cost", getattr(entry, "amount", None))

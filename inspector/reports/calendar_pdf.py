@@ -84,5 +84,4 @@ def calendars(log: RainLog) -> Iterator[Flowable]:
         pdf.style(8.5, textColor=pdf.SOFT, keepWithNext=True),
     )
     for pair in zip(cells[::2], cells[1::2], strict=True):
-        plain = [*pdf.RULED[:1], ("LEFTPADDING", (0, 0), (-1, -1), 0)]
-        yield Table([pair], [pdf.WIDTH / 2] * 2, style=plain)
+        yield Table([pair], [pdf.WIDTH / 2] * 2, style=pdf.GRID)

@@ -27,7 +27,7 @@ def particulars(details: Iterable[Detail], event: Event) -> Flowable:
     return pdf.table((), rows, (1, 3))
 
 
-def standing_of(event: Event, report_data: ReportData) -> list[str]:
+def warnings_for(event: Event, report_data: ReportData) -> list[str]:
     """Return the warnings to print with an entry, such as that it was corrected or voided."""
     say, void = report_data.state.say, event.entry_versions.void
     records = [row.record for row in event.rows]
@@ -41,16 +41,11 @@ def standing_of(event: Event, report_data: ReportData) -> list[str]:
 
 
 def summary(event: Event, report_data: ReportData, details: Sequence[Detail]) -> Paragraph:
-    title = (
-        struck(event.title)
-        if event.entry_versions.void
-        else coloured(event.title, pdf.INK, "Semibold")
-    )
-    lines = [
-        title + (coloured(f" by {event.entry.author}", pdf.SOFT) if event.entry.author else "")
-    ]
+    void, author = event.entry_versions.void, event.entry.author
+    title = struck(event.title) if void else coloured(event.title, pdf.INK, "Semibold")
+    lines = [title + (coloured(f" by {author}", pdf.SOFT) if author else "")]
     lines += [f"{coloured(f'{d.label}:', pdf.SOFT)} {value_of(d, event)}" for d in details]
-    lines += [coloured(note, pdf.WARN, "Semibold") for note in standing_of(event, report_data)]
+    lines += [coloured(note, pdf.WARN, "Semibold") for note in warnings_for(event, report_data)]
     return Paragraph("<br/>".join(lines), pdf.CELL)
 
 
@@ -60,18 +55,10 @@ def listing(events: Sequence[Event], report_data: ReportData, *, whole: bool = F
     `whole` includes every detail, not just the brief.
     """
     say = report_data.state.say
-    rows = [
-        [
-            say.stamp(event.entry.at).replace(
-                f", {say.clock(event.entry.at)}", f"\n{say.clock(event.entry.at)}"
-            ),
-            summary(
-                event,
-                report_data,
-                [d for d in event.details if d.brief or (whole and d.key != "at")],
-            ),
-            str(event.seq),
-        ]
-        for event in events
-    ]
+    rows = []
+    for event in events:
+        clock = say.clock(event.entry.at)
+        when = say.stamp(event.entry.at).replace(f", {clock}", f"\n{clock}")
+        details = [d for d in event.details if d.brief or (whole and d.key != "at")]
+        rows.append([when, summary(event, report_data, details), str(event.seq)])
     return pdf.table(("When", "Entry", "No."), rows, (19, 74, 7))

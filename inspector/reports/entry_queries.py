@@ -21,7 +21,5 @@ def live_entries(
     rows = db.exec(query.order_by(col(EntryRow.site_id), col(EntryRow.seq)))
     for site_id, own in groupby(rows, key=lambda row: row[0]):
         entries = [Record.model_validate_json(sealed).stamped(hash_) for _, sealed, hash_ in own]
-        yield (
-            site_id,
-            [entry for entry in build_history_unchecked(entries).live() if entry.kind in kinds],
-        )
+        live = build_history_unchecked(entries).live()
+        yield site_id, [entry for entry in live if entry.kind in kinds]

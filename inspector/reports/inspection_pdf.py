@@ -66,12 +66,12 @@ def place_of(state: SiteState) -> list[tuple[str, str]]:
 
 def report_of(report_data: ReportData, event: Event) -> Iterator[Flowable]:
     """Yield the body of an inspection's report, without its photos."""
-    for note in entries_pdf.standing_of(event, report_data):
+    for note in entries_pdf.warnings_for(event, report_data):
         yield Paragraph(pdf.coloured(note, pdf.WARN, "Semibold"), pdf.BODY)
     plain = (d for d in event.details if isinstance(d.key, str) and not d.key.startswith("Caption"))
     yield entries_pdf.particulars((d for d in plain if d.key != "Signed" or d.replaced), event)
     if met := report_data.closed_by.get(event.entry_versions.id):
-        yield pdf.particulars([("It answers", "\n".join(line.duty.label for line in met))])
+        yield pdf.particulars([("It answers", "\n".join(group.duty.label for group in met))])
     yield words("Assessment of the controls", pdf.HEADING)
     yield _checks(report_data.state, event)
     during, upkeep = _related(report_data, event)
@@ -128,9 +128,7 @@ def _signature(report_data: ReportData, event: Event) -> Flowable:
 def _photos(report_data: ReportData, event: Event) -> list[Flowable]:
     found = report_data.pictures(event.entry)
     for other in report_data.parts_of(event):
-        name, void = (
-            name_of(other.entry, report_data.state),
-            " (void)" * bool(other.entry_versions.void),
-        )
+        name = name_of(other.entry, report_data.state)
+        void = " (void)" * bool(other.entry_versions.void)
         found += report_data.pictures(other.entry, f"{name.rstrip('.')}{void}.")
     return [words("Photos", pdf.HEADING), pdf.gallery(found)] if found else []

@@ -45,11 +45,8 @@ class ListingSource:
         return load_state(self.db, self.site, self.now)
 
     def within(self, moment: datetime) -> bool:
-        return (
-            (self.first or date.min)
-            <= moment.astimezone(self.site.zone).date()
-            <= (self.last or date.max)
-        )
+        day = moment.astimezone(self.site.zone).date()
+        return (self.first or date.min) <= day <= (self.last or date.max)
 
     def entries(self, *wanted: type[Entry]) -> list[Entry]:
         """Return the period's entries of these kinds, including void ones, so nothing is hidden."""
@@ -62,21 +59,9 @@ class ListingSource:
         return sorted((entry for entry in counted if self.within(entry.at)), key=lambda e: e.at)
 
     def provenance(self, entry: Entry) -> Row:
-        entry_versions = self.state.history.versions_by_id[entry.id]
-        state = (
-            "Void"
-            if entry_versions.void
-            else "Corrected"
-            if entry_versions.versions[1:]
-            else "As entered"
-        )
-        return [
-            entry.author,
-            entry_versions.versions[0].received,
-            state,
-            len(entry.photos),
-            entry.id,
-        ]
+        stored = self.state.history.versions_by_id[entry.id]
+        state = "Void" if stored.void else "Corrected" if stored.versions[1:] else "As entered"
+        return [entry.author, stored.versions[0].received, state, len(entry.photos), entry.id]
 
 
 def _sites(sources: Iterable[ListingSource]) -> Iterator[tuple[Site, Row]]:
@@ -146,11 +131,8 @@ def _defects(source: ListingSource) -> Iterator[Row]:
         if duty.name in ("repair", "finding", "sediment")
     }
     for entry in source.entries(kinds.Defect, kinds.Sediment):
-        ref, duty, fix = (
-            getattr(entry, "ref", None),
-            duties.get(entry.id),
-            first(state.fixes(entry)),
-        )
+        ref, duty = getattr(entry, "ref", None), duties.get(entry.id)
+        fix = first(state.fixes(entry))
         row: Row = [entry.at, title_of(entry.kind), "City" if entry.is_finding else "Permittee"]
         row += [name_by_id(ref, state) if ref else None, entry.note]
         row += [duty.due, duty.status] if duty else [None, None]
@@ -158,9 +140,8 @@ def _defects(source: ListingSource) -> Iterator[Row]:
 
 
 def _duties(source: ListingSource) -> Iterator[Row]:
-    for duty in sorted(
-        all_duties(source.db, source.site.id, source.now), key=lambda d: (d.opened, d.key)
-    ):
+    duties = all_duties(source.db, source.site.id, source.now)
+    for duty in sorted(duties, key=lambda d: (d.opened, d.key)):
         if source.within(duty.opened):
             flags = (duty.citable(source.now), duty.assumed, duty.advisory)
             row: Row = [

@@ -44,9 +44,8 @@ PROOF = (
 
 def whole_span(report_data: ReportData) -> tuple[date, date]:
     state = report_data.state
-    return state.day(
-        min([state.now, *(event.entry.at for event in report_data.events)])
-    ), state.day(state.now)
+    earliest = min([state.now, *(event.entry.at for event in report_data.events)])
+    return state.day(earliest), state.day(state.now)
 
 
 def log_pdf(report_data: ReportData, first: date | None = None, last: date | None = None) -> bytes:
@@ -54,20 +53,17 @@ def log_pdf(report_data: ReportData, first: date | None = None, last: date | Non
     if first and first > ends:
         raise Invalid.field("", "The first day is still to come.")
     last = min(last or ends, ends)
-    book = _Book(report_data, min(first or begins, last), last)
-    title = f"{report_data.state.log.site.name} · Erosion control log, {book.period}"
+    log = _LogDocument(report_data, min(first or begins, last), last)
+    title = f"{report_data.state.log.site.name} · Erosion control log, {log.period}"
     with report_data.printing():
-        report_data.make_prints(book.events)
-        return pdf.document(book.story(), title, report_data.keeper, title)
+        report_data.make_prints(log.events)
+        return pdf.document(log.story(), title, report_data.keeper, title)
 
 
-class _Book:
+class _LogDocument:
     def __init__(self, report_data: ReportData, first: date, last: date) -> None:
-        self.report_data, self.state, self.say = (
-            report_data,
-            report_data.state,
-            report_data.state.say,
-        )
+        self.report_data, self.state = report_data, report_data.state
+        self.say = self.state.say
         self.start, self.end = self.state.end_of(first - DAY), self.state.end_of(last)
         self.period = f"{formatting.full_date(first)} to {formatting.full_date(last)}"
         self.rain = RainLog(report_data.db, report_data.site, self.state, first, last)
@@ -77,7 +73,9 @@ class _Book:
             for d in report_data.duties
             if d.opened < self.end and (d.closed or self.end) >= self.start
         )
-        self.lines = sorted(group_duties(owed), key=lambda line: (line.duty.opened, line.duty.due))
+        self.groups = sorted(
+            group_duties(owed), key=lambda group: (group.duty.opened, group.duty.due)
+        )
         self.printed: set[str] = set()
 
     def _within(self, moment: datetime) -> bool:
@@ -124,7 +122,7 @@ class _Book:
 
     def _figures(self) -> Iterator[tuple[str, str]]:
         counts = Counter(event.entry.kind for event in self.events if not event.entry_versions.void)
-        ended = Counter(line.duty.status for line in self.lines)
+        ended = Counter(group.duty.status for group in self.groups)
         yield "Rules", describe_profile(self.state.log.site)["Rules"]
         if self.state.watch:
             yield "Clocks started", self.say.stamp(self.state.watch)
@@ -149,9 +147,9 @@ class _Book:
             yield words(f"Sources: {sources}. They are never added together.", pdf.SMALL)
 
     def _duties(self) -> Iterator[Flowable]:
-        if self.lines:
+        if self.groups:
             yield pdf.table(
-                ("Duty", "Due", "How it ended"), map(self._duty, self.lines), (48, 24, 28)
+                ("Duty", "Due", "How it ended"), map(self._duty, self.groups), (48, 24, 28)
             )
         changes = [c for c in self.report_data.changes if c.kind == AFTER_DEADLINE]
         changes += withdrawn(self.report_data.changes, self.report_data.duties)
@@ -172,26 +170,18 @@ class _Book:
         )
         return f"Changed after its deadline, {noticed}: {before.label} {became}."
 
-    def _duty(self, line: DutyGroup) -> list[object]:
-        duty, say = line.duty, self.say
-        what = f"{markup(duty.label)}<br/><font size=8>{coloured(line.citations, pdf.SOFT)}</font>"
-        footing = ", ".join(word for word in ("assumed", "advisory") if getattr(duty, word))
+    def _duty(self, group: DutyGroup) -> list[object]:
+        duty, say = group.duty, self.say
+        what = f"{markup(duty.label)}<br/><font size=8>{coloured(group.citations, pdf.SOFT)}</font>"
+        qualifiers = ", ".join(word for word in ("assumed", "advisory") if getattr(duty, word))
         due = formatting.sentence(say.full_deadline(duty.due)) + (
-            f" ({footing})" if footing else ""
+            f" ({qualifiers})" if qualifiers else ""
         )
-        citable = line.citable(self.state.now)
+        citable = group.citable(self.state.now)
         lapsed = duty.status in ("late", "overdue")
-        colour = (
-            pdf.BAD
-            if citable
-            else pdf.WARN
-            if lapsed
-            else pdf.GOOD
-            if duty.status == "met"
-            else pdf.INK
-        )
+        colour = pdf.WARN if lapsed else pdf.GOOD if duty.status == "met" else pdf.INK
         word = duty.status.capitalize() + (", not citable" if lapsed and not citable else "")
-        ending = [coloured(word, colour, "Semibold")]
+        ending = [coloured(word, pdf.BAD if citable else colour, "Semibold")]
         if duty.closed and duty.closed_by:
             ending[0] += markup(f", by no. {self.report_data.timeline.rows[duty.closed_by].seq}")
             ending.append(
@@ -203,7 +193,7 @@ class _Book:
 
     def _defects(self) -> Iterator[Flowable]:
         """List defects found in the period, and those that were still open when it began."""
-        owed = {line.duty.subject for line in self.lines}
+        owed = {group.duty.subject for group in self.groups}
         answers = (event for event in self.report_data.events if isinstance(event.entry, FIXES))
         fixes = grouped(answers, lambda fix: getattr(fix.entry, "ref", None))
         for event in self.report_data.events:

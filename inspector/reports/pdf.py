@@ -32,7 +32,7 @@ from inspector.core.formatting import one_line
 
 INK, SOFT, EDGE, BAD = map(HexColor, ("#16211f", "#4a5754", "#c5cbc4", "#a3160f"))
 BRAND, GOOD, WARN = map(HexColor, ("#123b36", "#14592f", "#6b4300"))
-SPARE = "Spare"
+FALLBACK_FONT = "Spare"
 MARGIN = 54
 WIDTH = LETTER[0] - 2 * MARGIN - 12  # A frame pads each side by 6.
 # The fonts are shared, and keep state while a document is being written.
@@ -65,14 +65,15 @@ RULED: list[Any] = [
     ("LINEBELOW", (0, 0), (-1, -1), 0.4, EDGE),
     ("BOTTOMPADDING", (0, 0), (-1, -1), 4),
 ]
+GRID: list[Any] = [("VALIGN", (0, 0), (-1, -1), "TOP"), ("LEFTPADDING", (0, 0), (-1, -1), 0)]
 
 
 @cache
 def _glyphs(name: str) -> frozenset[int]:
-    if name == SPARE:
+    if name == FALLBACK_FONT:
         # Noto Sans has the Latin letters that Source Sans lacks. It is seldom needed.
         pdfmetrics.registerFont(
-            TTFont(SPARE, io.BytesIO(import_module("pymupdf_fonts").myfont("notos")))
+            TTFont(FALLBACK_FONT, io.BytesIO(import_module("pymupdf_fonts").myfont("notos")))
         )
     font: Any = pdfmetrics.getFont(name)
     return frozenset(font.face.charToGlyph)
@@ -82,8 +83,8 @@ def _letter(letter: str) -> str:
     """Return markup for one character. One that both fonts lack is printed as its code point."""
     if letter.isspace() or ord(letter) in _glyphs("Regular"):
         return escape(letter)
-    if ord(letter) in _glyphs(SPARE) and letter.isprintable():
-        return f'<font name="{SPARE}">{letter}</font>'
+    if ord(letter) in _glyphs(FALLBACK_FONT) and letter.isprintable():
+        return f'<font name="{FALLBACK_FONT}">{letter}</font>'
     return f"[U+{ord(letter):04X}]"
 
 
@@ -104,8 +105,8 @@ class Paragraph(platypus.Paragraph):
         return self._size
 
 
-def words(text: str, look: ParagraphStyle = BODY) -> Paragraph:
-    return Paragraph(markup(text), look)
+def words(text: str, paragraph_style: ParagraphStyle = BODY) -> Paragraph:
+    return Paragraph(markup(text), paragraph_style)
 
 
 def struck(text: str) -> str:
@@ -201,7 +202,7 @@ def gallery(photos: Sequence[tuple[bytes | Path | None, str]], across: int = 2) 
     ]
     cells += [""] * (-len(cells) % across)
     rows = [cells[start : start + across] for start in range(0, len(cells), across)]
-    return Table(rows, [width] * across, style=[*RULED[:1], ("LEFTPADDING", (0, 0), (-1, -1), 0)])
+    return Table(rows, [width] * across, style=GRID)
 
 
 def draw_qr(canvas: Canvas, url: str, x: float, y: float, size: float) -> None:
@@ -226,7 +227,7 @@ def draw_stamp(canvas: Canvas, stamp: str) -> None:
     canvas.restoreState()
 
 
-class _Numbered(Canvas):
+class _NumberedCanvas(Canvas):
     """A canvas that fills in the total of "Page N of M" last, through a PDF form on each page."""
 
     def save(self) -> None:
@@ -239,7 +240,7 @@ class _Numbered(Canvas):
 
 
 def document(story: list[Flowable], title: str, author: str, footer: str, stamp: str = "") -> bytes:
-    def furnish(canvas: Canvas, _document: object) -> None:
+    def decorate_page(canvas: Canvas, _document: object) -> None:
         canvas.saveState()
         if stamp:
             draw_stamp(canvas, stamp)
@@ -264,5 +265,5 @@ def document(story: list[Flowable], title: str, author: str, footer: str, stamp:
             lang="en-US",
             initialFontName="Regular",
             **margins,
-        ).build(story, furnish, furnish, canvasmaker=_Numbered)
+        ).build(story, decorate_page, decorate_page, canvasmaker=_NumberedCanvas)
     return out.getvalue()

@@ -21,7 +21,7 @@ PAGE_WIDTH, PAGE_HEIGHT = LETTER
 EDGE, QR = 24, 168
 INNER = PAGE_WIDTH - 2 * EDGE
 # Capitals 1.7 inches high.
-SHOUT = 188
+HEADLINE_SIZE = 188
 
 
 def placard_pdf(copy: PaperCopy, order: StopWork, status_url: str | None) -> bytes:
@@ -29,7 +29,7 @@ def placard_pdf(copy: PaperCopy, order: StopWork, status_url: str | None) -> byt
     with pdf.WRITING:
         canvas = Canvas(out, LETTER, lang="en-US")
         canvas.setTitle(f"Placard {copy.number}".strip())
-        _shout(canvas, copy.stamp)
+        _draw_headline(canvas, copy.stamp)
         _fit(canvas, _address(copy), EDGE + 8, 300, INNER - 16, 120)
         _fit(canvas, _terms(copy, order), EDGE + 10, EDGE + 8, INNER - QR - 24, 262)
         if status_url:
@@ -45,7 +45,7 @@ def _centred(size: float, font: str = "Semibold") -> ParagraphStyle:
     return pdf.style(size, font, alignment=TA_CENTER, leading=size * 1.15)
 
 
-def _shout(canvas: Canvas, stamp: str) -> None:
+def _draw_headline(canvas: Canvas, stamp: str) -> None:
     """Draw the border and headline: red if the order is in force, and grey if not."""
     canvas.setFillColor(pdf.SOFT if stamp else pdf.BAD)
     canvas.setStrokeColor(pdf.SOFT if stamp else pdf.BAD)
@@ -58,7 +58,9 @@ def _shout(canvas: Canvas, stamp: str) -> None:
     for word, height in zip(
         ("ORDER", stamp) if stamp else ("STOP", "WORK"), (612, 456), strict=True
     ):
-        canvas.setFont("Black", min(SHOUT, (INNER - 24) / canvas.stringWidth(word, "Black", 1)))
+        canvas.setFont(
+            "Black", min(HEADLINE_SIZE, (INNER - 24) / canvas.stringWidth(word, "Black", 1))
+        )
         canvas.drawCentredString(PAGE_WIDTH / 2, height, word)
 
 
@@ -96,5 +98,5 @@ def _terms(copy: PaperCopy, order: StopWork) -> list[Flowable]:
     return [lead, *(words(line, body) for line in lines if line)]
 
 
-def _with_article(town: str) -> str:
-    return f"the {town}" if re.match(r"(City|Village|Town|County|State) of ", town) else town
+def _with_article(city: str) -> str:
+    return f"the {city}" if re.match(r"(City|Village|Town|County|State) of ", city) else city

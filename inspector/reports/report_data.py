@@ -72,10 +72,7 @@ class ReportData:
     @cached_property
     def events(self) -> list[Event]:
         """Return the log's events, oldest first."""
-        found = [
-            self.timeline.event(entry_versions) for entry_versions in self.timeline.newest_first()
-        ]
-        return sorted(found, key=_order)
+        return sorted(map(self.timeline.event, self.timeline.newest_first()), key=_order)
 
     def between(self, after: datetime | None, until: datetime) -> list[Event]:
         start = bisect_right(self.events, after, key=_time) if after else 0
@@ -99,7 +96,7 @@ class ReportData:
     @cached_property
     def closed_by(self) -> dict[str | None, list[DutyGroup]]:
         """Map each entry's id to the duty groups that it closed."""
-        return grouped(group_duties(self.duties), lambda line: line.duty.closed_by)
+        return grouped(group_duties(self.duties), lambda group: group.duty.closed_by)
 
     @cached_property
     def changes(self) -> list[Change]:
@@ -124,19 +121,19 @@ class ReportData:
         """Scale the events' photos in advance, on two threads, since Pillow releases the GIL."""
         wanted = {digest for event in events for digest in event.entry.photos} & set(self.received)
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(self._print_of, wanted))
+            list(pool.map(self._scaled_photo, wanted))
 
     def pictures(self, entry: Entry, label: str = "") -> list[tuple[Path | None, str]]:
         """Return each of an entry's photos with its caption."""
         found = []
         for digest in entry.photos:
-            file = self._print_of(digest)
+            file = self._scaled_photo(digest)
             lack = "No preview: see the original." if digest in self.received else "Not received."
             parts = [label, entry.captions.get(digest), None if file else lack, f"({digest[:12]})"]
             found.append((file, " ".join(filter(None, parts))))
         return found
 
-    def _print_of(self, digest: str) -> Path | None:
+    def _scaled_photo(self, digest: str) -> Path | None:
         assert self._folder
         file = self._folder / f"{digest}.jpg"
         if not file.exists():

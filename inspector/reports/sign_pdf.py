@@ -9,7 +9,7 @@ from inspector.reports import pdf
 QR = 340
 
 
-class _Code(Flowable):
+class _QrCode(Flowable):
     def __init__(self, url: str) -> None:
         super().__init__()
         self.url, self.width, self.height, self.hAlign = url, QR, QR, "CENTER"
@@ -26,7 +26,7 @@ def sign_pdf(site: SiteProfile, keeper: str, url: str) -> bytes:
         line("EROSION CONTROL LOG", 42, "Black"),
         line(site.name, 30),
         line(site.address or "", 20, "Regular"),
-        _Code(url),
+        _QrCode(url),
         line("Inspectors: scan for this site's inspection log, plan and permit.", 22),
         Spacer(0, 12),
         line(url, 9, "Regular"),

@@ -54,7 +54,7 @@ def has_more_pages(data: bytes) -> bool:
 
 
 @cache
-def _learn_heic() -> None:
+def _register_heic() -> None:
     """Register the HEIC decoder on first use, since it takes 6 MB."""
     import pillow_heif
 
@@ -63,18 +63,18 @@ def _learn_heic() -> None:
 
 def make_previews(data: bytes, sizes: Mapping[str, int] = SIZES) -> PreviewResult:
     """Return upright sRGB JPEGs with no metadata, along with the original's metadata."""
-    developed = PreviewResult()
-    _learn_heic()
+    result = PreviewResult()
+    _register_heic()
     try:
         with Image.open(io.BytesIO(data), formats=FORMATS) as image:
-            developed.metadata = _describe(image)
+            result.metadata = _read_metadata(image)
             if image.format == "HEIF" and image.width * image.height > PIXEL_BUDGET:
                 # Too large to decode, so use the camera's embedded thumbnail.
-                developed.from_thumbnail = bool(image.draft(None, LEAST_THUMBNAIL))
-            developed.previews = _previews(image, sizes)
+                result.from_thumbnail = bool(image.draft(None, LEAST_THUMBNAIL))
+            result.previews = _previews(image, sizes)
     except Exception as error:  # Decoders raise nearly anything on damaged files.
         log.warning("A photo has no preview: %s", error)
-    return developed
+    return result
 
 
 def _exif(image: Image.Image) -> Image.Exif:
@@ -84,28 +84,28 @@ def _exif(image: Image.Image) -> Image.Exif:
         return Image.Exif()
 
 
-def _describe(image: Image.Image) -> dict[str, Any]:
+def _read_metadata(image: Image.Image) -> dict[str, Any]:
     # Reading a PNG's EXIF decodes the whole image, so skip it when over the pixel budget.
     too_big = image.format == "PNG" and image.width * image.height > PIXEL_BUDGET
     exif = Image.Exif() if too_big else _exif(image)
     # Pillow already reports a TIFF's size after rotation, as pillow-heif does a HEIC's.
-    turned = image.format != "TIFF" and exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-    width, height = image.size[::-1] if turned else image.size
+    rotated = image.format != "TIFF" and exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    width, height = image.size[::-1] if rotated else image.size
     metadata: dict[str, Any] = {"width": width, "height": height}
-    for read in (_taken, _place):
+    for read in (_time_taken, _gps_position):
         with suppress(Exception):
             metadata |= read(exif)
     return metadata
 
 
-def _taken(exif: Image.Exif) -> dict[str, Any]:
+def _time_taken(exif: Image.Exif) -> dict[str, Any]:
     tags = exif.get_ifd(ExifTags.IFD.Exif)
     written = tags[ExifTags.Base.DateTimeOriginal].strip("\0 ").replace(":", "-", 2)
     offset = re.match(r"[+-]\d\d:\d\d", str(tags.get(ExifTags.Base.OffsetTimeOriginal)))
     return {"taken": datetime.fromisoformat(written + (offset[0] if offset else "")).isoformat()}
 
 
-def _place(exif: Image.Exif) -> dict[str, Any]:
+def _gps_position(exif: Image.Exif) -> dict[str, Any]:
     gps = exif.get_ifd(ExifTags.IFD.GPSInfo)
 
     def degrees(value: int, reference: int) -> float:
@@ -152,8 +152,8 @@ def _eight_bit(image: Image.Image) -> Image.Image:
 
 def _srgb(picture: Image.Image, profile: bytes | None) -> Image.Image:
     if picture.mode == "RGBA":
-        paper = Image.new("RGBA", picture.size, "white")
-        picture = Image.alpha_composite(paper, picture).convert("RGB")
+        background = Image.new("RGBA", picture.size, "white")
+        picture = Image.alpha_composite(background, picture).convert("RGB")
     if profile:
         with suppress(ImageCms.PyCMSError, OSError):
             source, target = io.BytesIO(profile), ImageCms.createProfile("sRGB")

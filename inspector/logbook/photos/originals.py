@@ -130,11 +130,11 @@ def ensure_previews(runtime: Runtime, digest: str) -> str:
             photo = db.get_one(Photo, digest)
         if photo.preview != "pending":
             return photo.preview
-        developed = imaging.make_previews(original(runtime, photo))
-        for size, data in developed.previews.items():
+        result = imaging.make_previews(original(runtime, photo))
+        for size, data in result.previews.items():
             runtime.store.put(key_of(size, digest), data)
         with runtime.database.write() as db:
             photo = db.get_one(Photo, digest)
-            photo.sqlmodel_update(developed.metadata)
-            photo.preview = "ready" if developed.previews else "none"
+            photo.sqlmodel_update(result.metadata)
+            photo.preview = "ready" if result.previews else "none"
         return photo.preview

@@ -73,9 +73,9 @@ def _image_sheets(data: bytes) -> list[bytes]:
         raise Invalid.field(
             "file", "This TIFF has several pages. Save it as a PDF to keep them all."
         )
-    developed = imaging.make_previews(data, {"sheet": SHEET_PIXELS})
-    drawn = developed.previews
-    if not drawn or developed.from_thumbnail:
+    result = imaging.make_previews(data, {"sheet": SHEET_PIXELS})
+    drawn = result.previews
+    if not drawn or result.from_thumbnail:
         raise Invalid.field("file", "This image is damaged, or has over 52 megapixels.")
     return [drawn["sheet"]]
 

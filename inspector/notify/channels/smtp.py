@@ -27,7 +27,7 @@ class Rejected(Exception):
     def __init__(self, code: int, reply: bytes | str) -> None:
         text = reply.decode(errors="replace") if isinstance(reply, bytes) else reply
         super().__init__(f"{code} {text}")
-        self.for_good = code >= 500
+        self.permanent = code >= 500
 
 
 class SmtpClient:

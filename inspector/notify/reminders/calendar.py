@@ -30,23 +30,21 @@ def calendar_of(db: Session, sender: MailSender, actor: Actor, now: datetime) ->
     calendar.add("x-wr-calname", "Erosion control deadlines")
     calendar.add("refresh-interval", vDuration(HOUR), {"VALUE": "DURATION"})
     for site in sites:
-        for line in group_duties(duties[site.id]):
-            calendar.add_component(_event(site, line, sender, actor, now))
+        for group in group_duties(duties[site.id]):
+            calendar.add_component(_event(site, group, sender, actor, now))
     return bytes(calendar.to_ical())
 
 
-def _event(site: Site, line: DutyGroup, sender: MailSender, actor: Actor, now: datetime) -> Event:
-    duty, event = line.duty, Event()
+def _event(site: Site, group: DutyGroup, sender: MailSender, actor: Actor, now: datetime) -> Event:
+    duty, event = group.duty, Event()
     marks = [mark for mark in ("advisory", "assumed") if getattr(duty, mark)]
-    summary = f"{one_line(site.name, 60)}: {line.headline(TimeFormatter(site.zone))}"
+    summary = f"{one_line(site.name, 60)}: {group.headline(TimeFormatter(site.zone))}"
     link = sender.base_url + settling_path(site, duty, actor)
-    event.add(
-        "uid",
-        f"{hashlib.sha256(f'{site.id}:{duty.key}'.encode()).hexdigest()[:32]}@{sender.domain}",
-    )
+    uid = hashlib.sha256(f"{site.id}:{duty.key}".encode()).hexdigest()[:32]
+    event.add("uid", f"{uid}@{sender.domain}")
     event.add("dtstamp", now)
     event.add("summary", summary + (f" ({', '.join(marks)})" if marks else ""))
-    event.add("description", f"{duty.why}\n{line.citations}\n{link}")
+    event.add("description", f"{duty.why}\n{group.citations}\n{link}")
     event.add("url", link)
     event.add("transp", "TRANSPARENT")
     if duty.due.astimezone(site.zone).time() == time.min:

@@ -37,44 +37,38 @@ def combine_reminders(
         .returning(Reminder)
     )
     by_person: dict[str, list[Live]] = {}
-    for found in _still_owed(db, db.exec(claim).scalars().all(), now):
+    for found in _still_needed(db, db.exec(claim).scalars().all(), now):
         by_person.setdefault(found[0].recipient, []).append(found)
     # Flush the changes to all the reminders in one batch.
     with db.no_autoflush:
         for recipient, live in by_person.items():
-            _write(db, sender, recipient, live, now)
+            _enqueue_combined(db, sender, recipient, live, now)
 
 
-def _write(
+def _enqueue_combined(
     db: Session, sender: MailSender, recipient: str, live: Sequence[Live], now: datetime
 ) -> None:
     # A backup who is also on the crew may have two reminders of one duty. Keep the more urgent.
-    items: dict[tuple[str, str, bool], MailSection] = {}
-    for reminder, item, owed in live:
-        if not any(site_id == reminder.site_id for site_id, *_ in items):
-            item = replace(item, receipt=owed.site.receipt)
-        items.setdefault(_topic(reminder), item)
-    sent = outbox.enqueue(
-        db,
-        sender,
-        outbox.fresh_key("reminder"),
-        recipient,
-        reminder_message([*items.values()]),
-        now,
-    )
+    sections: dict[tuple[str, str, bool], MailSection] = {}
+    for reminder, section, data in live:
+        if not any(site_id == reminder.site_id for site_id, *_ in sections):
+            section = replace(section, receipt=data.site.receipt)
+        sections.setdefault(_topic(reminder), section)
+    message = reminder_message([*sections.values()])
+    sent = outbox.enqueue(db, sender, outbox.fresh_key("reminder"), recipient, message, now)
     for reminder, _, _ in live:
-        reminder.message_id, reminder.told = sent, items[_topic(reminder)].title
+        reminder.message_id, reminder.told = sent, sections[_topic(reminder)].title
 
 
 def _topic(reminder: Reminder) -> tuple[str, str, bool]:
     return reminder.site_id, reminder.key, is_retraction(reminder)
 
 
-def _still_owed(db: Session, reminders: Sequence[Reminder], now: datetime) -> list[Live]:
+def _still_needed(db: Session, reminders: Sequence[Reminder], now: datetime) -> list[Live]:
     """Return the reminders that still apply: rain first, then by deadline, then retractions."""
     named = select(Site).where(col(Site.id).in_({reminder.site_id for reminder in reminders}))
-    sites = {owed.site.id: owed for owed in load_site_reminders(db, db.exec(named).all(), now)}
-    nudged = [
+    sites = {data.site.id: data for data in load_site_reminders(db, db.exec(named).all(), now)}
+    current = [
         (reminder, pending, sites[reminder.site_id])
         for reminder in reminders
         if (
@@ -82,21 +76,22 @@ def _still_owed(db: Session, reminders: Sequence[Reminder], now: datetime) -> li
         )
         and reminder.recipient in pending.recipients
     ]
-    nudged.sort(key=lambda found: _urgency(found[1], now))
+    current.sort(key=lambda found: _urgency(found[1], now))
     live = [
-        (one, reminder_section(pending, owed, one.recipient), owed) for one, pending, owed in nudged
+        (one, reminder_section(pending, data, one.recipient), data)
+        for one, pending, data in current
     ]
     return live + [
-        (reminder, item, sites[reminder.site_id])
+        (reminder, section, sites[reminder.site_id])
         for reminder in filter(is_retraction, reminders)
-        if (item := retraction_section(db, reminder, sites[reminder.site_id]))
+        if (section := retraction_section(db, reminder, sites[reminder.site_id]))
     ]
 
 
 def _urgency(pending: PendingReminder, now: datetime) -> tuple[bool, bool, datetime, bool]:
-    if pending.line is None:
+    if pending.group is None:
         return True, True, now, True
-    duty = pending.line.duty
+    duty = pending.group.duty
     return duty.rain is None, duty.advisory, duty.due, not pending.backup
 
 
@@ -109,7 +104,7 @@ def old_messages(db: Session, now: datetime) -> Sequence[int]:
 def requeue_if_stale(db: Session, message_id: int, now: datetime) -> None:
     """Drop an unsent message if any of its reminders is obsolete, and queue its reminders again."""
     reminders = db.exec(select(Reminder).where(Reminder.message_id == message_id)).all()
-    if len(_still_owed(db, reminders, now)) == len(reminders):
+    if len(_still_needed(db, reminders, now)) == len(reminders):
         return
     drop = update(Message).where(col(Message.id) == message_id, unclaimed(now))
     if db.exec(drop.values(state="dropped")).rowcount:

@@ -44,36 +44,36 @@ def queue_digest(db: Session, sender: MailSender, now: datetime) -> None:
     claim = update(Installation).where(or_(last.is_(None), last < today)).values(digest_day=today)
     if not db.exec(claim).rowcount:
         return
-    news = _take_news(db)
-    if not news:
+    changed = _take_new_reasons(db)
+    if not changed:
         return
-    items = [_item(site, reasons) for site, reasons in news[:MOST_SITES]]
-    rest = len(news) - len(items)
+    sections = [_site_section(site, reasons) for site, reasons in changed[:MOST_SITES]]
+    rest = len(changed) - len(sections)
     more = [f"{count(rest, 'more site')} with news."] if rest else []
-    items.append(MailSection("Every site, ranked", more, button="Open Today", path="/"))
-    subject = f"Morning digest: news of {count(len(news), 'site')}"
-    if urgent := sum(_is_urgent(reasons) for _, reasons in news):
+    sections.append(MailSection("Every site, ranked", more, button="Open Today", path="/"))
+    subject = f"Morning digest: news of {count(len(changed), 'site')}"
+    if urgent := sum(_is_urgent(reasons) for _, reasons in changed):
         subject += f", {urgent:,} with a violation or an order"
-    letter = MailMessage(subject, items, "You are city staff. Turn this off under Account.")
+    message = MailMessage(subject, sections, "You are city staff. Turn this off under Account.")
     for user in staff(db, "digest"):
-        outbox.enqueue(db, sender, f"digest:{today}:{user.id}", user.email, letter, now)
+        outbox.enqueue(db, sender, f"digest:{today}:{user.id}", user.email, message, now)
 
 
-def _take_news(db: Session) -> list[tuple[Site, list[Reason]]]:
-    news = []
+def _take_new_reasons(db: Session) -> list[tuple[Site, list[Reason]]]:
+    changed = []
     for site in db.exec(select(Site).order_by(col(Site.rank), col(Site.name))).all():
         reasons = reasons_of(site)
         if fresh := [reason for reason in reasons if reason.key not in site.digested_reasons]:
-            news.append((site, fresh))
+            changed.append((site, fresh))
         site.digested_reasons = [reason.key for reason in reasons]
-    return news
+    return changed
 
 
 def _is_urgent(reasons: list[Reason]) -> bool:
     return any(reason.concern in Concern.CITABLE | Concern.ORDER for reason in reasons)
 
 
-def _item(site: Site, reasons: list[Reason]) -> MailSection:
+def _site_section(site: Site, reasons: list[Reason]) -> MailSection:
     lines = [
         f"{LABELS.get(r.concern, '')}{r.text}{' (assumed deadline)' * r.assumed}." for r in reasons
     ]

@@ -32,28 +32,25 @@ class PendingReminder:
     key: str
     stage: str
     recipients: frozenset[str]
-    line: DutyGroup | None = None
+    group: DutyGroup | None = None
     backup: bool = False
 
 
 def load_site_reminders(db: Session, sites: Sequence[Site], now: datetime) -> list["SiteReminders"]:
     """Load the reminder data of any number of sites, in a fixed number of queries."""
     ids = [site.id for site in sites]
-    duties, returns, crews = (
-        unclosed_duties(db, ids, now),
-        reopen_counts(db, ids),
-        crews_of(db, ids),
-    )
+    duties = unclosed_duties(db, ids, now)
+    reopened, crews = reopen_counts(db, ids), crews_of(db, ids)
     radar, outlooks = Radar(db, sites, now - GAUGE_MEMORY), outlooks_for(db, sites, now)
     return [
         SiteReminders(
             site=site,
             now=now,
-            lines=group_duties(duties[site.id]),
-            comebacks=returns[site.id],
+            groups=group_duties(duties[site.id]),
+            reopened=reopened[site.id],
             members=crews[site.id],
             has_radar=radar.feeds(site),
-            silences=load_recent_unknown_spans(db, site, radar, now),
+            unknown_spans=load_recent_unknown_spans(db, site, radar, now),
             forecast=outlooks.get(site.id),
         )
         for site in sites
@@ -64,11 +61,11 @@ def load_site_reminders(db: Session, sites: Sequence[Site], now: datetime) -> li
 class SiteReminders:
     site: Site
     now: datetime
-    lines: list[DutyGroup]
-    comebacks: Counter[str]
+    groups: list[DutyGroup]
+    reopened: Counter[str]
     members: dict[str, list[str]]
     has_radar: bool
-    silences: list[Span]
+    unknown_spans: list[Span]
     forecast: tuple[Outlook, str | None] | None
 
     @property
@@ -79,37 +76,37 @@ class SiteReminders:
     def pending_reminders(self) -> dict[tuple[str, str], PendingReminder]:
         found = [
             pending
-            for line in self.lines
-            if not line.duty.reported
-            for pending in self._about(line)
+            for group in self.groups
+            if not group.duty.reported
+            for pending in self._for_group(group)
         ]
         today = day_of(self.now, self.site.zone)
         if self.now >= local_moment(today, MORNING, self.site.zone) and self._gauge_wanted():
-            found.append(PendingReminder(GAUGE_KEY, today.isoformat(), self._wanting("gauge")))
+            found.append(PendingReminder(GAUGE_KEY, today.isoformat(), self._subscribers("gauge")))
         if self.forecast and (storm := self.forecast[1]):
-            found.append(PendingReminder(FORECAST_KEY, storm, self._wanting("forecast")))
+            found.append(PendingReminder(FORECAST_KEY, storm, self._subscribers("forecast")))
         return {(pending.key, pending.stage): pending for pending in found}
 
-    def _about(self, line: DutyGroup) -> Iterator[PendingReminder]:
-        duty = line.duty
+    def _for_group(self, group: DutyGroup) -> Iterator[PendingReminder]:
+        duty = group.duty
         stage = current_stage(duty, self.site.zone, self.now)
         # A reopened duty gets new stage names, so that its reminders are sent again.
-        again = f"#{self.comebacks[duty.key]}" if self.comebacks[duty.key] else ""
+        again = f"#{self.reopened[duty.key]}" if self.reopened[duty.key] else ""
         if stage and (again or not stage.overdue or duty.key not in self.site.imported_lapses):
             topic = "overdue" if stage.overdue else "rain" if duty.rain else "ahead"
-            told = self._wanting("advisory" if duty.advisory else topic)
+            recipients = self._subscribers("advisory" if duty.advisory else topic)
             if stage.overdue and not (duty.advisory or duty.unverified):
-                told |= responsible_for(self.site)
-            yield PendingReminder(line.key, stage.name + again, told, line)
-        backup, last_call = self.site.profile_json.get("backup_email"), backup_stage(duty)
-        if backup and last_call and last_call.moment <= self.now <= duty.due:
+                recipients |= responsible_for(self.site)
+            yield PendingReminder(group.key, stage.name + again, recipients, group)
+        backup, backup_due = self.site.profile_json.get("backup_email"), backup_stage(duty)
+        if backup and backup_due and backup_due.moment <= self.now <= duty.due:
             yield PendingReminder(
-                line.key, last_call.name + again, frozenset([backup]), line, backup=True
+                group.key, backup_due.name + again, frozenset([backup]), group, backup=True
             )
 
-    def _wanting(self, topic: str) -> frozenset[str]:
+    def _subscribers(self, topic: str) -> frozenset[str]:
         return frozenset(email for email, muted in self.members.items() if topic not in muted)
 
     def _gauge_wanted(self) -> bool:
         """Return whether rain is unknown for any hour since the site was added to the product."""
-        return any(end > self.site.created for _, end in self.silences)
+        return any(end > self.site.created for _, end in self.unknown_spans)

@@ -16,27 +16,27 @@ def is_retraction(reminder: Reminder) -> bool:
     return reminder.stage.startswith(RETRACTED)
 
 
-def retraction_section(db: Session, reminder: Reminder, owed: SiteReminders) -> MailSection | None:
+def retraction_section(db: Session, reminder: Reminder, data: SiteReminders) -> MailSection | None:
     """Word a queued retraction. Return None if this person has no need of it."""
     change = db.get_one(DutyChange, int(reminder.stage.partition("#")[2]))
     before = Duty.model_validate_json(change.before)
     after = Duty.model_validate_json(change.after) if change.after else None
     owed_again = any(
-        line.key == reminder.key and (after is None or line.duty.status == "overdue")
-        for line in owed.lines
+        group.key == reminder.key and (after is None or group.duty.status == "overdue")
+        for group in data.groups
     )
     stages = _stages_mailed(db, reminder)
     misled = any(after is None or stage.startswith("overdue") for stage in stages)
-    member = reminder.recipient in owed.members
-    on_record = {*responsible_for(owed.site), owed.site.profile.backup_email}
+    member = reminder.recipient in data.members
+    on_record = {*responsible_for(data.site), data.site.profile.backup_email}
     if owed_again or not misled or not (member or reminder.recipient in on_record):
         return None
     return MailSection(
         title=f"{'Not overdue' if after else 'Withdrawn'}: {before.label}",
-        paragraphs=[_reason(before, after, owed.say), "The site's other deadlines stand."],
-        place=one_line(owed.site.name),
+        paragraphs=[_reason(before, after, data.say), "The site's other deadlines stand."],
+        place=one_line(data.site.name),
         button="See what changed",
-        path=duty_path(owed.site.id, before.key) if member else None,
+        path=duty_path(data.site.id, before.key) if member else None,
     )
 
 

@@ -16,32 +16,32 @@ CREW = Actor(None, "a member")
 MOST_REPAIRS = 10
 
 
-def reminder_section(pending: PendingReminder, owed: SiteReminders, recipient: str) -> MailSection:
-    if pending.line is None:
-        return _gauge_item(owed) if pending.key == GAUGE_KEY else _forecast_item(owed)
-    line, duty, say = pending.line, pending.line.duty, owed.say
+def reminder_section(pending: PendingReminder, data: SiteReminders, recipient: str) -> MailSection:
+    if pending.group is None:
+        return _gauge_section(data) if pending.key == GAUGE_KEY else _forecast_section(data)
+    group, duty, say = pending.group, pending.group.duty, data.say
     overdue = duty.status == "overdue"
-    member = recipient in owed.members
+    member = recipient in data.members
     label = "Advisory" if duty.advisory else "Overdue" if overdue else None
-    remarks, kinds = _remarks(line, say, member), closing_kinds(owed.site, duty, CREW)
+    remarks, kinds = _remarks(group, say, member), closing_kinds(data.site, duty, CREW)
     if pending.backup:
         label, remarks = (
             "Under 6 hours left",
             ["You are this site's backup, and no inspection is in its log yet."],
         )
     return MailSection(
-        title=f"{label}. {line.headline(say)}" if label else line.headline(say),
+        title=f"{label}. {group.headline(say)}" if label else group.headline(say),
         paragraphs=[duty.why, *remarks],
-        place=one_line(owed.site.name),
-        fine_print=line.citations + (". The deadline is assumed." if duty.assumed else "."),
+        place=one_line(data.site.name),
+        fine_print=group.citations + (". The deadline is assumed." if duty.assumed else "."),
         button=FORMS[kinds[0]].task if kinds else "See what is needed",
-        path=settling_path(owed.site, duty, CREW) if member else None,
+        path=settling_path(data.site, duty, CREW) if member else None,
         urgent=overdue and not duty.advisory,
     )
 
 
-def _remarks(line: DutyGroup, say: TimeFormatter, member: bool) -> list[str]:
-    duty, remarks = line.duty, []
+def _remarks(group: DutyGroup, say: TimeFormatter, member: bool) -> list[str]:
+    duty, remarks = group.duty, []
     if duty.status == "overdue" and duty.due != duty.opened:
         remarks.append(f"It was due by {say.deadline(duty.due)}.")
     if duty.rain and duty.rain.learned_late and duty.cite_after:
@@ -53,8 +53,8 @@ def _remarks(line: DutyGroup, say: TimeFormatter, member: bool) -> list[str]:
     return remarks
 
 
-def _gauge_item(owed: SiteReminders) -> MailSection:
-    say, gaps = owed.say, owed.silences
+def _gauge_section(data: SiteReminders) -> MailSection:
+    say, gaps = data.say, data.unknown_spans
     return MailSection(
         title="Read the rain gauge: rainfall is unknown",
         paragraphs=[
@@ -62,32 +62,32 @@ def _gauge_item(owed: SiteReminders) -> MailSection:
             f"{say.moment(gaps[0][0])} and {say.moment(gaps[-1][1])}. Unknown is not dry: "
             "an inspection may be owed."
         ],
-        place=one_line(owed.site.name),
+        place=one_line(data.site.name),
         button=FORMS["gauge"].task,
-        path=form_path("gauge", owed.site.id),
+        path=form_path("gauge", data.site.id),
     )
 
 
-def _forecast_item(owed: SiteReminders) -> MailSection:
-    assert owed.forecast
-    say, (found, _), repairs = owed.say, owed.forecast, repairs_in(owed.lines)
-    still_open = [f"Still open: {line.duty.about}" for line in repairs[:MOST_REPAIRS]]
+def _forecast_section(data: SiteReminders) -> MailSection:
+    assert data.forecast
+    say, (found, _), repairs = data.say, data.forecast, repairs_in(data.groups)
+    still_open = [f"Still open: {group.duty.about}" for group in repairs[:MOST_REPAIRS]]
     return MailSection(
-        title=f"Rain forecast: {describe_forecast(found, owed.lines, say)}",
+        title=f"Rain forecast: {describe_forecast(found, data.groups, say)}",
         paragraphs=["Check the controls before it comes.", *still_open],
-        place=one_line(owed.site.name),
+        place=one_line(data.site.name),
         fine_print=f"National Weather Service, issued {say.moment(found.issued)}. "
         "A forecast opens no duty: an inspection is owed only once the rain has fallen.",
         button="Open the site",
-        path=site_path(owed.site.id),
+        path=site_path(data.site.id),
     )
 
 
-def reminder_message(items: Sequence[MailSection]) -> MailMessage:
-    lead = items[0]
-    more = f" (and {len(items) - 1} more)" if len(items) > 1 else ""
+def reminder_message(sections: Sequence[MailSection]) -> MailMessage:
+    lead = sections[0]
+    more = f" (and {len(sections) - 1} more)" if len(sections) > 1 else ""
     subject = one_line(f"{one_line(lead.place or '', 50)}: {lead.title}", 170) + more
     reason = (
         "You are on the crew, or on record as the owner, permittee or backup, of each site above."
     )
-    return MailMessage(subject, items, reason)
+    return MailMessage(subject, sections, reason)

@@ -121,11 +121,11 @@ def first_run(secret: str) -> ResponseReturnValue:
     if form.is_valid_post():
         given = {name: form.data[name] for name in ("name", "email", "role", "designee")}
         with refusals_on(form):
-            admin, town = validate(Person, {**given, "admin": True}), form.data["organization"]
-            about = (admin.name, admin.email, town)
+            admin, city = validate(Person, {**given, "admin": True}), form.data["organization"]
+            about = (admin.name, admin.email, city)
             password_hash = passwords.hash_password(form.data["password"], *about)
             with write() as db:
-                access.sign_in(db, setup.set_up(db, secret, town, admin, password_hash, now()))
+                access.sign_in(db, setup.set_up(db, secret, city, admin, password_hash, now()))
             flash("Set-up is done, and you are signed in.")
             return redirect(
                 url_for("city_settings.overview" if admin.role == "city" else "home.home")

@@ -34,8 +34,8 @@ def confirm(secret: str) -> ResponseReturnValue:
     form, email = ConfirmForm(), registration.address_of(read(), secret, now())
     if form.is_valid_post():
         with refusals_on(form):
-            name, town = form.data["name"], installation().name
-            password_hash = passwords.hash_password(form.data["password"], name, email, town)
+            name, city = form.data["name"], installation().name
+            password_hash = passwords.hash_password(form.data["password"], name, email, city)
             with write() as db:
                 access.sign_in(db, registration.confirm(db, secret, name, password_hash, now()))
             flash("Your account is ready.")

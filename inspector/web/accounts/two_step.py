@@ -27,7 +27,7 @@ def overview() -> ResponseReturnValue:
     )
 
 
-def _key_on_offer() -> str:
+def _pending_key() -> str:
     """Return the TOTP key being enrolled, kept encrypted in the cookie so it survives a reload."""
     secret_key, sealed = runtime().secret_key, session.get("key_on_offer")
     key = authenticator.unseal(secret_key, g.user.id, sealed) if sealed else None
@@ -46,7 +46,7 @@ def _show(codes: list[str]) -> str:
 @before_enrolment
 @sensitive
 def enrol() -> ResponseReturnValue:
-    form, key = EnrolForm(), _key_on_offer()
+    form, key = EnrolForm(), _pending_key()
     if form.is_valid_post():
         with saving(form) as db:
             user = lock_unchanged(db, g.user)

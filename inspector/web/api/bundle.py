@@ -81,7 +81,7 @@ class SiteBundle(FrozenModel):
 def bundle_for(db: Session, site: Site, actor: Actor, now: datetime) -> SiteBundle:
     site_state = load_state(db, site, now)
     duties = all_duties(db, site.id, now)
-    lines = group_duties(duty for duty in duties if duty.closed is None)
+    groups = group_duties(duty for duty in duties if duty.closed is None)
     plan = latest(site_state.of(kinds.Plan))
     return SiteBundle(
         id=site.id,
@@ -90,23 +90,24 @@ def bundle_for(db: Session, site: Site, actor: Actor, now: datetime) -> SiteBund
         closed=site.closed_at is not None,
         unknown_hours=site.unknown_hours,
         conditions=special_conditions(site_state),
-        duties=[_owed(line, site, actor, site_state) for line in lines],
+        duties=[_owed(group, site, actor, site_state) for group in groups],
         lists=option_lists(site_state, duties, for_city=actor.oversees),
-        briefs=briefs(site_state, lines, for_city=actor.oversees),
+        briefs=briefs(site_state, groups, for_city=actor.oversees),
         start_violations=start_violations(site_state),
         practices_source=Installation.of(db).city.practices_source,
-        offers=_offers(site_state, lines) | (_city_offers(site, site_state) if actor.staff else {}),
+        offers=_form_defaults(site_state, groups)
+        | (_city_form_defaults(site, site_state) if actor.staff else {}),
         untimely=sorted(unavailable_kinds(site_state)),
         plan=PlanSheets(name=plan.name, file=plan.file, sheets=plan.sheets) if plan else None,
         pins={pin.ref: Spot(sheet=pin.sheet, x=pin.x, y=pin.y) for pin in site_state.of(kinds.Pin)},
     )
 
 
-def _owed(line: DutyGroup, site: Site, actor: Actor, site_state: SiteState) -> OwedLine:
-    duty, offered = line.duty, closing_kinds(site, line.duty, actor)
+def _owed(group: DutyGroup, site: Site, actor: Actor, site_state: SiteState) -> OwedLine:
+    duty, offered = group.duty, closing_kinds(site, group.duty, actor)
     return OwedLine(
-        demand=line.demand(site_state.say),
-        citations=line.citations,
+        demand=group.demand(site_state.say),
+        citations=group.citations,
         standing=standing_of_duty(duty, site_state.now).name.lower(),
         task=FORMS[offered[0]].task if offered else None,
         path=settling_path(site, duty, actor),
@@ -114,8 +115,8 @@ def _owed(line: DutyGroup, site: Site, actor: Actor, site_state: SiteState) -> O
     )
 
 
-def _offers(site_state: SiteState, lines: Sequence[DutyGroup]) -> dict[str, str]:
-    offers = {"type": "rain" if any(line.duty.rain for line in lines) else "weekly"}
+def _form_defaults(site_state: SiteState, groups: Sequence[DutyGroup]) -> dict[str, str]:
+    offers = {"type": "rain" if any(group.duty.rain for group in groups) else "weekly"}
     if inspections := site_state.of(kinds.Inspection):
         offers["phase"] = inspections[-1].phase
     if readings := site_state.of(kinds.Gauge):
@@ -123,7 +124,7 @@ def _offers(site_state: SiteState, lines: Sequence[DutyGroup]) -> dict[str, str]
     return offers
 
 
-def _city_offers(site: Site, site_state: SiteState) -> dict[str, str]:
+def _city_form_defaults(site: Site, site_state: SiteState) -> dict[str, str]:
     asked = {request.kind for request in unanswered(site_state)}
     calls = {
         "complaint": any(reason.weight == Weight.COMPLAINT for reason in reasons_of(site)),

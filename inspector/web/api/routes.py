@@ -43,8 +43,8 @@ SITES_PER_PAGE, CARRIED_BY_STAFF = 100, 200
 AFTER = "Where the last page ended. Follow `next` rather than setting it"
 
 
-def _json(shape: BaseModel, status: int = 200, *, as_given: bool = False) -> Response:
-    body = shape.model_dump_json(exclude_unset=as_given)
+def _json(model: BaseModel, status: int = 200, *, as_given: bool = False) -> Response:
+    body = model.model_dump_json(exclude_unset=as_given)
     return Response(body, status, mimetype="application/json")
 
 
@@ -87,7 +87,7 @@ def list_sites() -> Response:
     return _json(schemas.SiteList(sites=listed, next=following))
 
 
-def _carried() -> SelectOfScalar[Site]:
+def _offline_sites() -> SelectOfScalar[Site]:
     """Select the sites that a phone keeps offline. Staff get those that most need a visit."""
     first = select(Site.id).order_by(*RANKED).limit(CARRIED_BY_STAFF).correlate(None)
     sites = visible_sites(actor())
@@ -99,7 +99,9 @@ def _carried() -> SelectOfScalar[Site]:
 def bundle() -> Response:
     """Get the data that the phone's forms need about the caller's sites."""
     one = query_text("site")
-    page, following = ([find_site(read(), actor(), one)], None) if one else _page_of(_carried())
+    page, following = (
+        ([find_site(read(), actor(), one)], None) if one else _page_of(_offline_sites())
+    )
     sites = [bundle_for(read(), each, actor(), now()) for each in page]
     user = schemas.BundleUser(
         email=g.user.email,
@@ -193,9 +195,9 @@ def preview_entries(site_id: str) -> Response:
 def add_readings(site_id: str) -> Response:
     """Add a rain logger's readings, all or none. The site's logger token is enough."""
     sent = validate(schemas.LoggedReadings, parse_json(request.get_data())).readings
-    catches = [GaugeReading(reading.start, reading.end, reading.inches) for reading in sent]
+    readings = [GaugeReading(reading.start, reading.end, reading.inches) for reading in sent]
     with write() as db:
-        done = add_logged(db, context.locked_site(db), catches, utc_now())
+        done = add_logged(db, context.locked_site(db), readings, utc_now())
     receipt = schemas.ReadingsReceipt(
         added=len(done.new), revised=len(done.revised), unchanged=done.same
     )
@@ -211,7 +213,7 @@ def put_photo(site_id: str, sha256: str) -> Response:
     return _json(schemas.StoredPhoto(sha256=digest), 201 if new else 200)
 
 
-def _kept_an_hour(response: Response) -> Response:
+def _cache_for_an_hour(response: Response) -> Response:
     response.headers["Cache-Control"] = "private, max-age=3600"
     response.vary.update(["Cookie", "Authorization"])
     return response
@@ -222,7 +224,7 @@ def _kept_an_hour(response: Response) -> Response:
 def get_photo(site_id: str, sha256: str) -> Response:
     """Download a photo exactly as it was uploaded."""
     photo = originals.find_photo(read(), site().id, sha256)
-    return _kept_an_hour(downloads.original(photo))
+    return _cache_for_an_hour(downloads.original(photo))
 
 
 @blueprint.get("/sites/<site_id>/photos/<sha256>/preview")
@@ -231,7 +233,7 @@ def get_preview(site_id: str, sha256: str) -> Response:
     """Download a photo's preview: an upright JPEG without metadata."""
     photo = originals.find_photo(read(), site().id, sha256)
     size = "thumbnail" if query_text("size") == "thumbnail" else "preview"
-    return _kept_an_hour(downloads.preview(photo, size))
+    return _cache_for_an_hour(downloads.preview(photo, size))
 
 
 @blueprint.get("/openapi.json")

@@ -26,23 +26,25 @@ CHANGES_SHOWN_FOR = timedelta(days=30)
 WEEK = timedelta(days=8)
 
 
-def _lines(sites: Sequence[Site]) -> dict[str, list[DutyGroup]]:
+def _duty_groups(sites: Sequence[Site]) -> dict[str, list[DutyGroup]]:
     """Return each site's unclosed duty groups, worst first."""
     moment = now()
     found = unclosed_duties(read(), [site.id for site in sites], moment)
     return {
-        site_id: sorted(group_duties(duties), key=lambda line: standing_of_duty(line.duty, moment))
+        site_id: sorted(
+            group_duties(duties), key=lambda group: standing_of_duty(group.duty, moment)
+        )
         for site_id, duties in found.items()
     }
 
 
-def _heading(line: DutyGroup) -> str:
-    standing = standing_of_duty(line.duty, now())
+def _heading(group: DutyGroup) -> str:
+    standing = standing_of_duty(group.duty, now())
     if standing <= Standing.OVERDUE:
         return "Overdue"
     if standing <= Standing.DUE_SOON:
         return "Do next"
-    return "This week" if line.duty.due - now() < WEEK else "Later"
+    return "This week" if group.duty.due - now() < WEEK else "Later"
 
 
 @blueprint.get("/")
@@ -51,14 +53,14 @@ def home() -> ResponseReturnValue:
         return today.ranked()
     unfinished = visible_sites(actor()).where(Site.standing < Standing.CLOSED)
     page = page_from(unfinished.order_by(*WORST_FIRST))
-    lines = _lines(page.items)
-    owed = [(site, line) for site in page.items for line in lines[site.id]]
-    groups: dict[str, list[tuple[Site, DutyGroup]]] = {
+    groups = _duty_groups(page.items)
+    owed = [(site, group) for site in page.items for group in groups[site.id]]
+    sections: dict[str, list[tuple[Site, DutyGroup]]] = {
         heading: [] for heading in ("Overdue", "Do next", "This week", "Later")
     }
-    for site, line in sorted(owed, key=lambda pair: (pair[1].duty.advisory, pair[1].duty.due)):
-        groups[_heading(line)].append((site, line))
-    return render_template("duties/home.html", page=page, groups=groups)
+    for site, group in sorted(owed, key=lambda pair: (pair[1].duty.advisory, pair[1].duty.due)):
+        sections[_heading(group)].append((site, group))
+    return render_template("duties/home.html", page=page, groups=sections)
 
 
 @blueprint.get("/sites")
@@ -73,7 +75,7 @@ def sites() -> ResponseReturnValue:
         "sites/list.html",
         counts={Standing(standing): number for standing, number in tally(col(Site.standing))},
         page=page,
-        lines=_lines(page.items),
+        lines=_duty_groups(page.items),
         chosen=chosen_standing(),
         changed=set(read().exec(changed)),
         search=query_text("q"),

@@ -25,10 +25,10 @@ blueprint = Blueprint("duties", __name__, url_prefix=paths.SITE)
 @blueprint.get("/duties")
 def history(site_id: str) -> ResponseReturnValue:
     duties, changes = context.duties(), load_changes(read(), site_id)
-    lines = sorted(group_duties(duties), key=lambda line: line.duty.opened, reverse=True)
+    groups = sorted(group_duties(duties), key=lambda group: group.duty.opened, reverse=True)
     return render_template(
         "duties/history.html",
-        page=page_of(sorted(lines, key=lambda line: line.duty.closed is not None)),
+        page=page_of(sorted(groups, key=lambda group: group.duty.closed is not None)),
         withdrawn=withdrawn(changes, duties),
         changed=[change for change in changes if change.kind == AFTER_DEADLINE],
     )
@@ -37,24 +37,17 @@ def history(site_id: str) -> ResponseReturnValue:
 @blueprint.get(paths.DUTY)
 def detail(site_id: str) -> ResponseReturnValue:
     key = query_text("key")
-    lines = group_duties(context.duties())
-    line = next((ln for ln in lines if any(duty.key == key for duty in ln.twins)), None)
+    groups = group_duties(context.duties())
+    group = next((each for each in groups if any(duty.key == key for duty in each.twins)), None)
     changes = [c for c in load_changes(read(), site_id) if twin_key(c.before.key) == twin_key(key)]
-    told = (
-        read()
-        .exec(
-            select(Reminder, Message)
-            .join(Message)
-            .where(Reminder.site_id == site_id, Reminder.key == twin_key(key))
-            .order_by(col(Reminder.id))
-        )
-        .all()
-    )
-    if line is None and not changes:
+    mailed = select(Reminder, Message).join(Message).order_by(col(Reminder.id))
+    mailed = mailed.where(Reminder.site_id == site_id, Reminder.key == twin_key(key))
+    told = read().exec(mailed).all()
+    if group is None and not changes:
         if not told:
             raise NotFound("This site has no such duty now. Its log shows what has changed.")
         return render_template("duties/duty_gone.html", told=told)
-    shown = line or DutyGroup((changes[0].before,))
+    shown = group or DutyGroup((changes[0].before,))
     timeline = context.timeline()
     ids = dict.fromkeys(filter(None, (shown.duty.opened_by, shown.duty.closed_by)))
     events = [timeline.event_of(entry_id) for entry_id in ids]
@@ -63,7 +56,7 @@ def detail(site_id: str) -> ResponseReturnValue:
     return render_template(
         "duties/duty.html",
         line=shown,
-        stands=line is not None,
+        stands=group is not None,
         rules=[site_state().rule(duty.rule) for duty in shown.twins],
         changes=changes,
         told=told,

@@ -82,15 +82,15 @@ def _open_matters(notes: Sequence[StaffNote], log: SiteState) -> dict[str, tuple
 
 
 def _save_note(db: Session, form: NoteForm, photos: list[str]) -> None:
-    held = locked_site(db)
+    locked = locked_site(db)
     # Leave out this form's own note, so that a resubmission does not find the matter settled.
-    others = [note for note in staff_notes(db, held.id) if note.id != form.id.data]
-    matters = _open_matters(others, load_state(db, held, utc_now()))
+    others = [note for note in staff_notes(db, locked.id) if note.id != form.id.data]
+    matters = _open_matters(others, load_state(db, locked, utc_now()))
     if (chosen := request.form.get("dismisses", "")) not in matters:
         why = "What this note answers was settled after you opened this page."
         raise Invalid.field("", f"{why} Send it again to keep it as a plain note.")
     kind, ref = matters[chosen]
-    casework.add_note(db, held, form.note(held.id, kind, photos, ref=ref))
+    casework.add_note(db, locked, form.note(locked.id, kind, photos, ref=ref))
 
 
 @blueprint.route(paths.CITY, methods=["GET", "POST"])
@@ -130,17 +130,17 @@ def complaint(site_id: str) -> ResponseReturnValue:
         with refusals_on(form):
             note = form.complaint(live.id, form.keep_photos())
             with write() as db:
-                held = lock_site(db, live.id)
-                form.confirm(*form.date_questions(), *_repeat_questions(db, held, note))
-                casework.add_note(db, held, note)
+                locked = lock_site(db, live.id)
+                form.confirm(*form.date_questions(), *_repeat_questions(db, locked, note))
+                casework.add_note(db, locked, note)
             flash("The complaint is on record. Only city staff can see it.")
             return redirect(url_for(".desk", site_id=live.id))
     return form_page("enforcement/complaint.html", form, live=live)
 
 
-def _repeat_questions(db: Session, held: Site, new: StaffNote) -> list[str]:
-    notes = staff_notes(db, held.id)
-    waiting = open_complaints(notes, load_state(db, held, utc_now()))
+def _repeat_questions(db: Session, locked: Site, new: StaffNote) -> list[str]:
+    notes = staff_notes(db, locked.id)
+    waiting = open_complaints(notes, load_state(db, locked, utc_now()))
     repeats = any((old.text, old.complainant) == (new.text, new.complainant) for old in waiting)
     if repeats and all(old.id != new.id for old in notes):
         return ["A complaint in these words already awaits a visit. Is this another?"]
@@ -167,8 +167,8 @@ def link(site_id: str) -> ResponseReturnValue:
                 raise Invalid.field("", "Choose the permitted site.")
             target = find_site(db, actor(), request.form["to"])
             # Lock sites in id order, to avoid deadlocks.
-            held = {each: lock_site(db, each) for each in sorted({site_id, target.id})}
-            casework.link_record(db, sender, held[site_id], held[target.id], actor(), utc_now())
+            locked = {each: lock_site(db, each) for each in sorted({site_id, target.id})}
+            casework.link_record(db, sender, locked[site_id], locked[target.id], actor(), utc_now())
             flash("The site with no permit is closed, and linked to this one.")
             return redirect(f"{paths.site_path(target.id)}/city")
     permitted = visible_sites(actor(), query_text("q")).where(

@@ -24,11 +24,11 @@ MATCHES = 20
 def where() -> ResponseReturnValue:
     search = query_text("q").strip()
     return render_template(
-        "enforcement/find_site.html", search=search, sites=_at(search) if search else []
+        "enforcement/find_site.html", search=search, sites=_sites_at(search) if search else []
     )
 
 
-def _at(address: str) -> Sequence[Site]:
+def _sites_at(address: str) -> Sequence[Site]:
     """Find sites at an address, ignoring any city and state, which sites' addresses seldom have."""
     query = visible_sites(actor(), address if parse_address(address) else address.partition(",")[0])
     return read().exec(query.order_by(col(Site.standing), col(Site.name)).limit(MATCHES)).all()
@@ -50,9 +50,7 @@ def new() -> ResponseReturnValue:
             form.confirm(*form.date_questions())
             photos = form.keep_photos()
             with write() as db:
-                Installation.locked(
-                    db
-                )  # New sites are added one at a time, so that twins are seen.
+                Installation.locked(db)  # Add one site at a time, to detect duplicates.
                 earlier = db.get(StaffNote, form.id.data)
                 site = db.get_one(Site, earlier.site_id) if earlier else _open_site(db, form)
                 add_note(db, site, form.first_note(site.id, photos))

@@ -39,12 +39,12 @@ class NoteForm(PostForm):
         return list(dict.fromkeys(store_private_file(runtime(), *photo) for photo in typed))
 
     def note(self, site_id: str, kind: str, photos: list[str], **more: Any) -> StaffNote:
-        said: dict[str, Any] = {
+        fields: dict[str, Any] = {
             "id": self.id.data,
             "text": self.words.data,
             "photos": photos,
         } | more
-        return StaffNote(site_id=site_id, kind=kind, at=now(), author=actor().name, **said)
+        return StaffNote(site_id=site_id, kind=kind, at=now(), author=actor().name, **fields)
 
 
 class ComplaintForm(NoteForm):

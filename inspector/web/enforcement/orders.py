@@ -69,7 +69,7 @@ def _offer_photos(form: PaperForm, own: Iterable[str]) -> dict[str, Entry | None
     return {digest: sources.get(digest) for digest in digests}
 
 
-def _keep_uploads(form: PaperForm) -> None:
+def _store_uploads(form: PaperForm) -> None:
     """Store uploaded photos, and add them to those that are checked."""
     typed = [(data, originals.photo_type(data, "files")) for data in uploads("files")]
     kept = [originals.store_site_file(runtime(), site().id, actor(), *photo)[0] for photo in typed]
@@ -111,13 +111,13 @@ def _letter(model: type[Demand], kind: str) -> ResponseReturnValue:
     _offer_photos(form, evidence["photos"])
     if form.is_valid_post() and action != "edit":
         with refusals_on(form):
-            _keep_uploads(form)
+            _store_uploads(form)
             letter = validate(model, form.terms() | {"id": form.id.data, "kind": kind, "at": now()})
             if action == "issue":
                 return _issue(form, letter)
             if letter.fix_by and letter.fix_by < site_state().day(now()):
                 raise Invalid.field("fix_by", "Give today or a later day.")
-            _ask_about(form, letter, site_state())
+            _confirm_letter(form, letter, site_state())
             return form_page(
                 "enforcement/letter_preview.html", form, spec=FORMS[kind], copy=_unsigned(letter)
             )
@@ -125,7 +125,7 @@ def _letter(model: type[Demand], kind: str) -> ResponseReturnValue:
     return form_page("enforcement/letter_form.html", form, spec=FORMS[kind], pictures=pictures)
 
 
-def _ask_about(form: LetterForm, letter: Demand, log: SiteState) -> None:
+def _confirm_letter(form: LetterForm, letter: Demand, log: SiteState) -> None:
     if letter.id not in log.history.versions_by_id:
         today = log.day(log.now)
         deadline = day_questions(
@@ -137,9 +137,9 @@ def _ask_about(form: LetterForm, letter: Demand, log: SiteState) -> None:
 def _issue(form: LetterForm, letter: Demand) -> ResponseReturnValue:
     sender = mail_sender()
     with write() as db:
-        held, moment = locked_site(db), utc_now()
-        _ask_about(form, letter, load_state(db, held, moment))
-        casework.issue_letter(db, sender, held, actor(), letter, moment)
+        locked, moment = locked_site(db), utc_now()
+        _confirm_letter(form, letter, load_state(db, locked, moment))
+        casework.issue_letter(db, sender, locked, actor(), letter, moment)
     flash("It is issued. Print the letter, and record its service.")
     return redirect(paths.entry_path(site().id, letter.id))
 
@@ -161,12 +161,12 @@ def _edit(terms: dict[str, Any], **known: Any) -> ResponseReturnValue:
     pictures = _offer_photos(form, terms.get("photos", ()))
     if form.is_valid_post():
         with refusals_on(form):
-            _keep_uploads(form)
+            _store_uploads(form)
             draft_id = str(known.get("id", form.id.data))
             version = request.form.get("version", 0, type=int)
             with write() as db:
-                held = locked_site(db)
-                order_drafts.save_draft(db, held, actor(), draft_id, version, form.terms(), now())
+                locked = locked_site(db)
+                order_drafts.save_draft(db, locked, actor(), draft_id, version, form.terms(), now())
             return redirect(paths.draft_path(site().id, draft_id))
     others = [] if known else order_drafts.unsigned_drafts(read(), site().id)
     return form_page("enforcement/order_form.html", form, pictures=pictures, others=others)
@@ -206,30 +206,30 @@ def preview(site_id: str, draft_id: str) -> ResponseReturnValue:
 def _act(form: PostForm, draft_id: str) -> str | None:
     sender, version = mail_sender(), request.form.get("version", 0, type=int)
     with saving(form) as db:
-        held = locked_site(db)
-        draft = order_drafts.find_draft(db, held.id, draft_id)
+        locked = locked_site(db)
+        draft = order_drafts.find_draft(db, locked.id, draft_id)
         match request.form.get("action"):
             case "sign":
                 if draft.state in order_drafts.UNSIGNED and actor().may_record("stop_work"):
-                    log = load_state(db, held, utc_now())
+                    log = load_state(db, locked, utc_now())
                     form.confirm(*casework.repeat_questions("stop_work", log))
                 first = order_drafts.sign_draft(
-                    db, sender, held, actor(), draft, version, utc_now()
+                    db, sender, locked, actor(), draft, version, utc_now()
                 )
                 flash(
                     "The order is issued. Print its placard, post it, and serve the order."
                     if first
                     else "This order is issued."
                 )
-                return paths.entry_path(held.id, draft_id)
+                return paths.entry_path(locked.id, draft_id)
             case "submit":
-                order_drafts.submit_draft(db, sender, held, draft, version, utc_now())
+                order_drafts.submit_draft(db, sender, locked, draft, version, utc_now())
                 flash("The designees are asked to sign it. It is not in force yet.")
-                return paths.draft_path(held.id, draft_id)
+                return paths.draft_path(locked.id, draft_id)
             case "discard":
-                order_drafts.discard_draft(db, sender, held, actor(), draft, version, utc_now())
+                order_drafts.discard_draft(db, sender, locked, actor(), draft, version, utc_now())
                 flash("The draft is discarded.")
-                return f"{paths.site_path(held.id)}/city"
+                return f"{paths.site_path(locked.id)}/city"
         raise NotFound("A draft can be signed, submitted or discarded.")
     return None
 

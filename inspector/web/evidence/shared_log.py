@@ -44,7 +44,7 @@ def _admit(secret: str) -> None:
     g.site = read().get_one(Site, credential.site_id)
 
 
-class _SharedAlbum(PhotoDetails):
+class _SharedPhotos(PhotoDetails):
     """Photo details with previews only, since an original's metadata may identify people."""
 
     def __init__(self, events: list[Event], report_data: ReportData, secret: str) -> None:
@@ -67,23 +67,21 @@ class _SharedAlbum(PhotoDetails):
 @public
 def log(secret: str) -> ResponseReturnValue:
     report_data = _open(secret)
-    known, page = (
-        report_data.state,
-        page_of([e for e in report_data.events[::-1] if e.entry.kind != "pin"]),
-    )
-    last = known.day(known.close_out.at if known.close_out else known.now)
+    state = report_data.state
+    page = page_of([e for e in report_data.events[::-1] if e.entry.kind != "pin"])
+    last = state.day(state.close_out.at if state.close_out else state.now)
     permits = [event for event in report_data.events if event.entry.kind in PERMITS]
     return render_template(
         "evidence/shared_log.html",
         secret=secret,
-        known=known,
-        place=place_of(known),
+        known=state,
+        place=place_of(state),
         permits=permits,
         owed=group_duties(duty for duty in report_data.duties if duty.closed is None),
-        plan=latest(known.of(Plan)),
-        chart=RainChart(RainLog(read(), site(), known, last - (RAIN_DAYS - 1) * DAY, last)),
+        plan=latest(state.of(Plan)),
+        chart=RainChart(RainLog(read(), site(), state, last - (RAIN_DAYS - 1) * DAY, last)),
         page=page,
-        photos=_SharedAlbum([*page.items, *permits], report_data, secret),
+        photos=_SharedPhotos([*page.items, *permits], report_data, secret),
     )
 
 

@@ -78,7 +78,7 @@ def printed(site_id: str, seq: int, sheet: str) -> ResponseReturnValue:
     if not (isinstance(paper := event.entry, Paper) and paper.heading):
         raise NotFound("The city did not issue this entry as a paper.")
     return printing.printed(
-        PaperCopy(paper, paper.heading, EntryFormatter(site_state()), *_standing(event)), sheet
+        PaperCopy(paper, paper.heading, EntryFormatter(site_state()), *_reprint_marks(event)), sheet
     )
 
 
@@ -87,7 +87,7 @@ def report(site_id: str, seq: int) -> ResponseReturnValue:
     return printing.report(ReportData(runtime(), read(), site(), now()), seq)
 
 
-def _standing(event: Event) -> tuple[str, str]:
+def _reprint_marks(event: Event) -> tuple[str, str]:
     """Return the watermark and the remark for a reprinted paper."""
     entry_versions, say = event.entry_versions, site_state().say
     if entry_versions.void:

@@ -29,20 +29,20 @@ class NextAction(NamedTuple):
 def next_steps(entry: Entry) -> list[NextAction]:
     return [
         NextAction(FORMS[kind].task, form_path(kind, site().id, **fields))
-        for kind, fields in _open_to_anyone(entry)
+        for kind, fields in _possible_actions(entry)
         if offered(kind, actor())
     ]
 
 
-def _granting(request: Request) -> dict[str, str]:
+def _grant_fields(request: Request) -> dict[str, str]:
     asked = request.model_dump(mode="json", exclude=set(Entry.model_fields)) | {"ref": request.id}
     wanted = KINDS[request.granted_by].model_fields
     return {name: str(value) for name, value in asked.items() if name in wanted}
 
 
-def _open_to_anyone(entry: Entry) -> Iterator[tuple[str, dict[str, str]]]:
+def _possible_actions(entry: Entry) -> Iterator[tuple[str, dict[str, str]]]:
     if isinstance(entry, Request) and answer_to(entry, site_state()) is None:
-        yield entry.granted_by, _granting(entry)
+        yield entry.granted_by, _grant_fields(entry)
     # A repair's own page offers its review too, since its photo is there.
     subject = (
         site_state().by_id.get(entry.ref, entry) if isinstance(entry, Repair | Cleanup) else entry
@@ -64,10 +64,10 @@ def _open_to_anyone(entry: Entry) -> Iterator[tuple[str, dict[str, str]]]:
     if (
         isinstance(entry, StopWork)
         and entry in site_state().orders_in_force
-        and not _asked_to_come()
+        and not _reinspection_pending()
     ):
         yield "reinspection_requested", {}
 
 
-def _asked_to_come() -> bool:
+def _reinspection_pending() -> bool:
     return any(request.kind == "reinspection_requested" for request in unanswered(site_state()))

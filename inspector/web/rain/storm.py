@@ -33,13 +33,13 @@ def _storms() -> list[tuple[datetime, datetime]]:
     return storms[::-1]
 
 
-def _group(line: DutyGroup) -> str:
-    duty = line.duty
+def _category(duty_group: DutyGroup) -> str:
+    duty = duty_group.duty
     if duty.closed is None:
-        return "owed" if duty.status == "open" else "citable" if line.citable(now()) else "strict"
-    return {"inspection": "inspected", "no_runoff": "no_runoff"}.get(
-        duty.closed_kind or "", "excused"
-    )
+        lapsed = "citable" if duty_group.citable(now()) else "strict"
+        return "owed" if duty.status == "open" else lapsed
+    endings = {"inspection": "inspected", "no_runoff": "no_runoff"}
+    return endings.get(duty.closed_kind or "", "excused")
 
 
 def _groups(start: datetime, end: datetime) -> dict[str, list[tuple[Site, DutyGroup]]]:
@@ -51,12 +51,12 @@ def _groups(start: datetime, end: datetime) -> dict[str, list[tuple[Site, DutyGr
         found.setdefault(site.id, (site, []))[1].append(Duty.model_validate_json(body).as_of(now()))
     groups: dict[str, list[tuple[Site, DutyGroup]]] = {name: [] for name in GROUPS}
     for site, duties in found.values():
-        for line in group_duties(duties):
-            groups[_group(line)].append((site, line))
+        for duty_group in group_duties(duties):
+            groups[_category(duty_group)].append((site, duty_group))
     return groups
 
 
-def _untouched(start: datetime, end: datetime) -> Sequence[Site]:
+def _sites_without_duty(start: datetime, end: datetime) -> Sequence[Site]:
     touched = select(DutyRow.site_id).where(col(DutyRow.rain_opened).between(start, end))
     active = (
         col(Site.watch_start) <= end,
@@ -73,7 +73,7 @@ def after() -> ResponseReturnValue:
     groups = _groups(*page.items[0]) if page.items else {}
     spared: dict[bool, list[Site]] = {True: [], False: []}
     for start, end in page.items:
-        radar = Radar(read(), sites := _untouched(start, end), start - ONE_STORM)
+        radar = Radar(read(), sites := _sites_without_duty(start, end), start - ONE_STORM)
         for site in sites:
             spared[rain_is_known(read(), site, radar, start - ONE_STORM, end, now())].append(site)
     say = TimeFormatter(installation().city.zone, now())

@@ -43,8 +43,8 @@ def _saved(
     return redirect(url_for(back))
 
 
-def _values(town: Installation) -> dict[str, Any]:
-    return {"name": town.name, **town.city.model_dump()}
+def _values(stored: Installation) -> dict[str, Any]:
+    return {"name": stored.name, **stored.city.model_dump()}
 
 
 def _lock_unchanged(
@@ -55,9 +55,9 @@ def _lock_unchanged(
 ) -> Installation:
     """Lock the settings, unless the form is a repeat or would undo a later change."""
     claim_form(db, url_for(".rules" if "rule_id" in (request.view_args or {}) else ".overview"))
-    town = Installation.locked(db)
-    form.check_unchanged(values(town), notes(town) if notes else None)
-    return town
+    stored = Installation.locked(db)
+    form.check_unchanged(values(stored), notes(stored) if notes else None)
+    return stored
 
 
 def _effective_date(
@@ -71,6 +71,7 @@ def _effective_date(
 @blueprint.get("")
 def overview() -> ResponseReturnValue:
     city, people = installation().city, staff(read())
+    changes = select(SettingChange).order_by(col(SettingChange.id).desc()).limit(PAGE)
     return render_template(
         "settings/overview.html",
         city=city,
@@ -78,9 +79,7 @@ def overview() -> ResponseReturnValue:
         designees=[user for user in people if user.designee],
         has_sites=has_sites(read()),
         tiles=city.tiles_url or runtime().settings.tiles_url,
-        changes=read()
-        .exec(select(SettingChange).order_by(col(SettingChange.id).desc()).limit(PAGE))
-        .all(),
+        changes=read().exec(changes).all(),
         say=TimeFormatter(city.zone),
     )
 
@@ -138,8 +137,8 @@ def wording() -> ResponseReturnValue:
 
 @blueprint.route("/holidays", methods=["GET", "POST"])
 def holidays() -> ResponseReturnValue:
-    def days(town: Installation) -> dict[str, Any]:
-        return forms.HolidaysForm.days_of(town.city.rules.calendars, date.max)
+    def days(stored: Installation) -> dict[str, Any]:
+        return forms.HolidaysForm.days_of(stored.city.rules.calendars, date.max)
 
     form = forms.HolidaysForm(**days(installation()), since=_today().isoformat())
     form.watch(days(installation()))
@@ -208,11 +207,11 @@ def rule(rule_id: str) -> ResponseReturnValue:
     if found is None:
         raise NotFound("There is no such rule.")
 
-    def values(town: Installation) -> dict[str, Any]:
-        return forms.rule_values(city_rules(town.city.rules)[rule_id], _today())
+    def values(stored: Installation) -> dict[str, Any]:
+        return forms.rule_values(city_rules(stored.city.rules)[rule_id], _today())
 
-    def to_come(town: Installation) -> dict[str, str]:
-        return forms.figures_to_come(town.city.rules, found, _today())
+    def to_come(stored: Installation) -> dict[str, str]:
+        return forms.figures_to_come(stored.city.rules, found, _today())
 
     form = forms.rule_form(found, _today())
     form.watch(values(installation()), to_come(installation()))

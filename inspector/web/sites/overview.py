@@ -29,7 +29,7 @@ from inspector.web.templating import application_url, entry_url
 
 blueprint = Blueprint("site", __name__, url_prefix=paths.SITE)
 LATEST_ENTRIES = 6
-NEWS_SHOWN_FOR = timedelta(days=14)
+CHANGES_SHOWN_FOR = timedelta(days=14)
 
 
 def _is_notable(entry: Entry) -> bool:
@@ -48,7 +48,7 @@ def _unacknowledged() -> list[Option]:
 
 
 def _recent_refusals() -> list[tuple[RequestRefused, Entry]]:
-    recent = (one for one in site_state().of(RequestRefused) if now() - one.at < NEWS_SHOWN_FOR)
+    recent = (one for one in site_state().of(RequestRefused) if now() - one.at < CHANGES_SHOWN_FOR)
     return [(one, site_state().by_id[one.ref]) for one in recent if one.ref in site_state().by_id]
 
 
@@ -69,28 +69,24 @@ def _path_of(stage: Milestone) -> str | None:
 @blueprint.get("")
 def overview(site_id: str) -> ResponseReturnValue:
     duties, timeline = context.duties(), context.timeline()
-    lines = group_duties(duty for duty in duties if duty.closed is None)
-    notable = [
-        entry_versions
-        for entry_versions in timeline.newest_first()
-        if _is_notable(entry_versions.latest)
-    ]
+    groups = group_duties(duty for duty in duties if duty.closed is None)
+    notable = [each for each in timeline.newest_first() if _is_notable(each.latest)]
     events = [timeline.event(entry_versions) for entry_versions in notable[:LATEST_ENTRIES]]
     gone = withdrawn(load_changes(read(), site_id), duties)
     profile, chart = site().profile, site_rain.chart_of(7)
     return render_template(
         "sites/overview.html",
-        lines=sorted(lines, key=lambda line: standing_of_duty(line.duty, now())),
-        withdrawn=[change for change in gone if now() - change.noticed < NEWS_SHOWN_FOR],
+        lines=sorted(groups, key=lambda group: standing_of_duty(group.duty, now())),
+        withdrawn=[change for change in gone if now() - change.noticed < CHANGES_SHOWN_FOR],
         rain=chart,
-        forecast=site_rain.forecast_for(lines),
+        forecast=site_rain.forecast_for(groups),
         unknown_hours=hours_in(recent_unknown_spans(chart.log.readings, site_state())),
         feed_trouble=site_rain.feed_trouble(),
         requests=unanswered(site_state()),
         refusals=_recent_refusals(),
         unacknowledged=_unacknowledged(),
         events=events,
-        unnoticed=[line.duty.subject for line in lines if line.duty.name == "install_notice"],
+        unnoticed=[group.duty.subject for group in groups if group.duty.name == "install_notice"],
         photos=PhotoDetails(events),
         controls=site_state().awaiting(ControlInstalled, ControlRemoved),
         planned=controls_to_install(site_state()),

@@ -40,7 +40,7 @@ def new() -> ResponseReturnValue:
             profile = validate(SiteProfile, form.details() | form.place())
             today = day_of(now(), installation().city.zone)
             questions = [*form.area_questions(), *form.tracking_questions(today)]
-            Installation.locked(db)  # New sites are added one at a time, so that twins are seen.
+            Installation.locked(db)  # Add one site at a time, to detect duplicates.
             if twin := find_twin(db, actor(), profile):
                 place = ", ".join(dict.fromkeys(filter(None, [twin.name, twin.profile.address])))
                 questions.append(f"{place} already has a log. Is this a different site?")
