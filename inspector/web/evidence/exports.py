@@ -56,7 +56,7 @@ def choose(site_id: str) -> ResponseReturnValue:
         return redirect(url_for(".choose", site_id=site_id))
     link = _link()
     return render_template(
-        "evidence/exports.html", link=link, recorded_by=link and read().get(User, link[0].user_id)
+        "evidence/exports.html", link=link, shared_by=link and read().get(User, link[0].user_id)
     )
 
 
