@@ -51,7 +51,7 @@ def test_a_password_typed_into_the_email_box_is_kept_nowhere(town, news, caplog)
     sign_in(town.stranger(), "tr0ub@dor.and3", "hunter2hunter2")
     assert news() == [(None, None, "No such account")]
     (line,) = [record for record in caplog.records if record.msg == "access"]
-    assert line.state == {"kind": "wrong_password", "account": None, "address": "127.0.0.1"}
+    assert line.fields == {"kind": "wrong_password", "account": None, "address": "127.0.0.1"}
     assert [w for w in ("tr0ub", "hunter2") if w in repr(everything(town)) + caplog.text] == []
 
 
