@@ -1,4 +1,4 @@
-"""Turns JSON from outside into models, or into an error that names the field and the cause."""
+"""Parses untrusted JSON into models, with errors that name the field and the cause."""
 
 import json
 from collections import Counter
@@ -48,11 +48,11 @@ _MESSAGES = {
 
 
 def parse_json(data: bytes) -> Any:
-    """JSON in UTF-8, 16 or 32, or in the Windows code page that older editors save."""
+    """Parse JSON in any supported encoding, refusing duplicate keys."""
     if not data.strip():
         raise Invalid.field("", "It is empty. JSON was expected.")
     try:
-        return json.loads(_decode(data), object_pairs_hook=_without_repeats)
+        return json.loads(_decode(data), object_pairs_hook=_unique_keys)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise Invalid.field("", f"It is not valid JSON: {error.msg}, {place}.") from None
@@ -72,7 +72,7 @@ def _decode(data: bytes) -> str:
         return data.decode("cp1252")
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if len(found) < len(pairs):
         name = Counter(name for name, _ in pairs).most_common(1)[0][0]
@@ -84,14 +84,14 @@ def validate(model: type[M], data: Any) -> M:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise Invalid([_fault(found, data) for found in error.errors()[:100]]) from None
+        raise Invalid([_field_error(found, data) for found in error.errors()[:100]]) from None
 
 
-def _fault(error: Mapping[str, Any], data: Any) -> FieldError:
+def _field_error(error: Mapping[str, Any], data: Any) -> FieldError:
     path = list(error["loc"])
     entry = None
     if len(path) > 1 and path[0] == "entries":
-        # The third step is the kind that pydantic matched, which is no field.
+        # The third item of the path is pydantic's union tag, not a field.
         rest = ["kind"] if error["type"].startswith("union_tag") else path[3:]
         entry = _id_of(data["entries"][path[1]])
         path = rest if entry is not None else path[:2] + rest

@@ -1,4 +1,4 @@
-"""Days in a site's zone, and which of them are worked."""
+"""Calendar arithmetic in a site's time zone, and its working days."""
 
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
@@ -11,7 +11,7 @@ from inspector.models.site import WEEKDAYS, Calendar
 
 DAY = timedelta(days=1)
 HOUR = timedelta(hours=1)
-USUAL = Calendar()
+DEFAULT_CALENDAR = Calendar()
 
 
 def day_of(moment: datetime, zone: ZoneInfo) -> date:
@@ -19,7 +19,7 @@ def day_of(moment: datetime, zone: ZoneInfo) -> date:
 
 
 def local_moment(day: date, clock: time, zone: ZoneInfo) -> datetime:
-    """In UTC, because sums on a zoned datetime count wall-clock hours, not elapsed ones."""
+    """Return a local time in UTC, where arithmetic counts elapsed hours, not wall-clock ones."""
     return datetime.combine(day, clock, zone).astimezone(UTC)
 
 
@@ -29,7 +29,7 @@ def end_of(day: date, zone: ZoneInfo) -> datetime:
 
 
 def last_day(deadline: datetime, zone: ZoneInfo) -> date:
-    """The last day on which a deadline can be met. Midnight belongs to the day that it ends."""
+    """Return the last day on which a deadline can be met. Midnight ends the day before."""
     return day_of(deadline.astimezone(UTC) - timedelta(microseconds=1), zone)
 
 
@@ -38,7 +38,7 @@ def top_of_hour(moment: datetime) -> datetime:
 
 
 def months_on(day: date, months: int) -> date:
-    """The same date so many months later, or that month's last day if it is shorter."""
+    """Add months to a date, clamping to the end of a shorter month."""
     year, month = divmod(day.year * 12 + day.month + months, 12)
     last = date(year, month + 1, 1) - DAY
     return last.replace(day=min(day.day, last.day))
@@ -51,13 +51,15 @@ def _holidays(year: int) -> dict[date, set[str]]:
 
 
 class Workdays:
-    """Dated calendars. Each day is judged by the one in force on it, so history stays put."""
+    """A site's working days. Each day uses the calendar in force then, so history is stable."""
 
     def __init__(self, calendars: Sequence[Calendar] = ()) -> None:
         self.calendars = tuple(calendars)
 
     def in_force(self, day: date) -> Calendar:
-        begun = (c for c in (*reversed(self.calendars), USUAL) if (c.since or date.min) <= day)
+        begun = (
+            c for c in (*reversed(self.calendars), DEFAULT_CALENDAR) if (c.since or date.min) <= day
+        )
         return max(begun, key=lambda calendar: calendar.since or date.min)
 
     def __contains__(self, day: date) -> bool:
@@ -69,7 +71,7 @@ class Workdays:
         )
 
     def shift(self, day: date, count: int) -> date:
-        """The `count`th working day after `day`, or before it if `count` is negative."""
+        """Return the `count`th working day after `day`, or before it if `count` is negative."""
         return _shift(self.calendars, day, count)
 
 

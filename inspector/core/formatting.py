@@ -1,4 +1,4 @@
-"""Times and amounts as people say them, in the site's zone."""
+"""Formats dates, times and amounts for display."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -44,15 +44,15 @@ def _named_day(day: date) -> str:
 
 @dataclass(frozen=True)
 class TimeFormatter:
-    """Words times for one zone. With `now`, nearby days are "today" and "tomorrow"."""
+    """Formats times in one zone. With `now`, nearby days are "today" and "tomorrow"."""
 
     zone: ZoneInfo
     now: datetime | None = None
-    year: int | None = None  # Days of any other year are given with theirs.
+    year: int | None = None  # Days in any other year are shown with their year.
 
     @classmethod
     def absolute(cls, zone: ZoneInfo, now: datetime) -> "TimeFormatter":
-        """For text that is read later: no "today", but a year where it is not the present one."""
+        """Make a formatter for text that is read later: no "today", and other years are shown."""
         return cls(zone, year=day_of(now, zone).year)
 
     def _near(self, day: date) -> str | None:
@@ -73,7 +73,7 @@ class TimeFormatter:
         return f"{self.clock(moment)}{joint}{self.day(moment)}"
 
     def weekday_hour(self, moment: datetime) -> str:
-        """For a time within the coming week, such as "Thursday 6 PM"."""
+        """Format a time within the coming week, such as "Thursday 6 PM"."""
         hour = self.clock(moment).replace(":00", "")
         return f"{last_day(moment, self.zone):%A} {'midnight' if hour == '12 AM' else hour}"
 
@@ -83,7 +83,7 @@ class TimeFormatter:
         return self.moment(due)
 
     def full_deadline(self, due: datetime) -> str:
-        """With its year, for the record."""
+        """Format a deadline with its year."""
         if due.astimezone(self.zone).time() == time.min:
             return f"end of {full_date(last_day(due, self.zone))}"
         return self.brief_stamp(due)
@@ -92,6 +92,6 @@ class TimeFormatter:
         return f"{full_date(day_of(moment, self.zone))}, {self.clock(moment)}"
 
     def stamp(self, moment: datetime) -> str:
-        """The form for the record: it reads the same whenever and wherever it is read."""
+        """Format a time in full, with its year and zone, for the permanent record."""
         local = moment.astimezone(self.zone)
         return f"{local:%a}, {full_date(local)}, {self.clock(moment)} {local:%Z}"

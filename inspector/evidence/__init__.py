@@ -1,1 +1,1 @@
-"""Proving and keeping logs: the evidence packet, its check, and backups."""
+"""Evidence packets and backups: writing, verifying and restoring them."""

@@ -1,4 +1,4 @@
-"""Zip files that are written as a stream, and read with every fault named."""
+"""Writes zip files as a stream, and reads them with errors that name the damaged member."""
 
 import hashlib
 import os
@@ -15,9 +15,17 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipExtFile, ZipFile, Z
 
 from inspector.core.errors import UserError
 
-DAMAGE = (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
+ZIP_ERRORS = (
+    BadZipFile,
+    zlib.error,
+    EOFError,
+    NotImplementedError,
+    RuntimeError,
+    ValueError,
+    OSError,
+)
 # What a Mac adds to a folder that is unpacked and zipped again.
-CLUTTER = re.compile(r"__MACOSX/.*|(.*/)?\.DS_Store")
+MACOS_FILES = re.compile(r"__MACOSX/.*|(.*/)?\.DS_Store")
 
 
 class ZipStream:
@@ -58,7 +66,7 @@ class ZipStream:
 
 
 def save(path: Path, parts: Iterable[bytes]) -> None:
-    """Whole or not at all, and readable by its owner alone."""
+    """Write a file atomically, readable only by its owner."""
     try:
         with tempfile.NamedTemporaryFile(
             dir=path.parent, prefix=f".{path.name}.", delete=False
@@ -80,9 +88,9 @@ class Archive:
         names = [
             i.filename
             for i in opened.infolist()
-            if not (i.is_dir() or CLUTTER.fullmatch(i.filename))
+            if not (i.is_dir() or MACOS_FILES.fullmatch(i.filename))
         ]
-        # Zipped again from outside, everything is in one folder.
+        # An archive that was unpacked and zipped again has everything in one top folder.
         tops = {name.partition("/")[:2] for name in names}
         self._folder = "".join(next(iter(tops))) if len(tops) == 1 and "/" in names[0] else ""
         self.names = [name.removeprefix(self._folder) for name in names]
@@ -96,7 +104,7 @@ class Archive:
                 yield file
         except KeyError:
             raise UserError(f"{name} is missing.") from None
-        except DAMAGE as error:
+        except ZIP_ERRORS as error:
             raise UserError(f"{name} is damaged ({error}).") from None
 
     def read(self, name: str, limit: int) -> bytes:
@@ -113,10 +121,10 @@ class Archive:
 
 @contextmanager
 def open_archive(path: Path) -> Iterator[Archive]:
-    """A refusal from inside names the file."""
+    """Open a zip file, and prefix its path to any UserError raised while it is open."""
     try:
         opened = ZipFile(path)
-    except DAMAGE as error:
+    except ZIP_ERRORS as error:
         cause = getattr(error, "strerror", None) or "it is not a zip file, or it is cut short"
         raise UserError(f"{path}: {cause}.") from None
     try:

@@ -1,4 +1,4 @@
-"""A backup: every table as of one moment, in a form that any database takes, and every photo."""
+"""Writes a backup: a snapshot of every table as JSON Lines, and every original photo."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -27,13 +27,13 @@ class Contents(FrozenModel):
 
 
 def tables_of(connection: Connection) -> list[Table]:
-    """As the database has them, parents first, so that a backup of any version can be loaded."""
+    """Reflect the database's tables, parents first, so that any schema version works."""
     schema = MetaData()
     schema.reflect(connection)
     return [table for table in schema.sorted_tables if table.name != "alembic_version"]
 
 
-def _plain(value: object) -> str:
+def _isoformat(value: object) -> str:
     if isinstance(value, datetime):
         return value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC).isoformat()
     if isinstance(value, date):
@@ -55,7 +55,7 @@ class Backup:
             for table in tables_of(connection):
                 self.progress(f"table {table.name}")
                 yield from archive.add(f"tables/{table.name}.jsonl", self._lines(connection, table))
-        # A photo is stored before its row, and never removed, so all of these are there.
+        # A photo is stored before its row and never removed, so the snapshot is not needed here.
         for number, digest in enumerate(digests, 1):
             self.progress(f"photo {number:,} of {len(digests):,}")
             yield from self._photo(archive, digest)
@@ -78,7 +78,7 @@ class Backup:
         self.rows[table.name] = 0
         for rows in connection.execute(query).mappings().partitions():
             self.rows[table.name] += len(rows)
-            yield "".join(json.dumps(dict(row), default=_plain) + "\n" for row in rows).encode()
+            yield "".join(json.dumps(dict(row), default=_isoformat) + "\n" for row in rows).encode()
 
     def _photo(self, archive: ZipStream, digest: str) -> Iterator[bytes]:
         if (data := intact_original(self.runtime, digest)) is not None:

@@ -1,4 +1,4 @@
-"""What an evidence packet says that it holds."""
+"""The manifest of an evidence packet."""
 
 from typing import Literal
 
@@ -17,4 +17,4 @@ class Manifest(FrozenModel):
     head: Digest
     files: dict[str, Digest]
     not_received: list[Digest]
-    lost: list[Digest] = []  # Received, but no longer whole in the store.
+    lost: list[Digest] = []  # Received, but now missing or damaged in the store.

@@ -28,7 +28,7 @@ EXTENSIONS = {"image/heic": ".heic", "image/avif": ".avif", "image/webp": ".webp
 
 
 class Packet:
-    """The database is read as it is made. Streaming it then needs only the photo store."""
+    """Reads the database when constructed, so that streaming needs only the photo store."""
 
     def __init__(self, runtime: Runtime, db: Session, site: Site, now: datetime) -> None:
         report_data = ReportData(runtime, db, site, now)
@@ -80,7 +80,7 @@ class Packet:
 
 
 def _rules(log: LogFile) -> bytes:
-    """Each rule with its dated values, the town's own among them."""
+    """Serialize each rule with its dated values, including the city's overrides."""
     shown = {"title", "citation", "summary", "assumptions", "advisory", "values", "switch"}
     rules = rules_for(log.site.rulebooks, log.city)
     described = {rule.id: rule.model_dump(mode="json", include=shown) for rule in rules}

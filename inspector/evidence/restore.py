@@ -1,4 +1,4 @@
-"""Loads a backup into an installation that holds nothing, whole or not at all."""
+"""Restores a backup into an empty installation, in one transaction."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -38,12 +38,12 @@ def restore(runtime: Runtime, path: Path, progress: Progress) -> Contents:
     with runtime.database.engine.connect() as connection:
         _refuse_if_used(connection)
     with open_archive(path) as archive:
-        contents = _checked(archive, progress)
-        key = _fitting_key(runtime, archive)
+        contents = _checked_contents(archive, progress)
+        key = _checked_secret_key(runtime, archive)
         with runtime.database.write() as db:
             connection = db.connection()
             _refuse_if_used(connection)
-            _start_afresh(connection, contents.revision)
+            _recreate_schema(connection, contents.revision)
             for table in tables_of(connection):
                 progress(f"table {table.name}")
                 _load(connection, table, archive, contents)
@@ -71,7 +71,7 @@ def _refuse_if_used(connection: Connection) -> None:
         )
 
 
-def _checked(archive: Archive, progress: Progress) -> Contents:
+def _checked_contents(archive: Archive, progress: Progress) -> Contents:
     if CONTENTS not in archive.names:
         raise UserError("it is not a backup made by `inspector backup`.")
     try:
@@ -88,8 +88,8 @@ def _checked(archive: Archive, progress: Progress) -> Contents:
     return contents
 
 
-def _start_afresh(connection: Connection, revision: str) -> None:
-    """The tables are made as the backup's own version had them, and migrated once it is in."""
+def _recreate_schema(connection: Connection, revision: str) -> None:
+    """Recreate the schema at the backup's revision. It is migrated after the rows are loaded."""
     schema = MetaData()
     schema.reflect(connection)
     schema.drop_all(connection)
@@ -104,7 +104,7 @@ def _load(connection: Connection, table: Table, archive: Archive, contents: Cont
     if name not in contents.files:
         raise UserError(f"{name} is missing.")
     with archive.member(name) as lines:
-        rows = _typed(map(json.loads, lines), table)
+        rows = _parse_dates(map(json.loads, lines), table)
         while batch := list(islice(rows, ROWS_AT_ONCE)):
             connection.execute(table.insert(), batch)
     if connection.scalar(select(func.count()).select_from(table)) != contents.rows.get(table.name):
@@ -115,7 +115,7 @@ def _load(connection: Connection, table: Table, archive: Archive, contents: Cont
         connection.execute(select(func.setval(counter, func.max(table.c.id))))
 
 
-def _typed(rows: Iterator[dict[str, Any]], table: Table) -> Iterator[dict[str, Any]]:
+def _parse_dates(rows: Iterator[dict[str, Any]], table: Table) -> Iterator[dict[str, Any]]:
     parsers: dict[str, Callable[[str], object]] = {
         column.name: (datetime if isinstance(column.type, DateTime) else date).fromisoformat
         for column in table.columns
@@ -126,7 +126,7 @@ def _typed(rows: Iterator[dict[str, Any]], table: Table) -> Iterator[dict[str, A
 
 
 def check_chains(connection: Connection) -> None:
-    """Every site's, against the length and latest hash that its own row holds."""
+    """Verify every site's hash chain against the length and latest hash in its `sites` row."""
     sites = connection.execute(text("SELECT id, name, length, head FROM sites")).all()
     unchecked = {site.id: site for site in sites}
     query = text("SELECT site_id, sealed, hash FROM entries ORDER BY site_id, seq")
@@ -154,8 +154,8 @@ def _restore_photos(
         runtime.store.put(key_of("original", contents.files[name]), archive.read(name, TABLE_LIMIT))
 
 
-def _fitting_key(runtime: Runtime, archive: Archive) -> str:
-    """Sessions, second factors and the regulator's links all rest on it."""
+def _checked_secret_key(runtime: Runtime, archive: Archive) -> str:
+    """Return the backup's secret key, which sessions, second factors and shared links need."""
     key, given = archive.read(SECRET_KEY, 1024).decode(), runtime.settings.secret_key
     if given and given.get_secret_value() != key:
         raise UserError(

@@ -1,4 +1,4 @@
-"""Checks an evidence packet, with no database. A refusal names the first thing wrong."""
+"""Verifies an evidence packet without a database, stopping at the first problem."""
 
 import json
 import re
@@ -47,7 +47,7 @@ def verify_packet(path: Path, receipts: Sequence[str] = ()) -> Verdict:
         seal = digests.pop(MANIFEST)
         _check_photos(log, manifest, digests)
         _check_manifest(log, manifest, digests)
-        # A later version may have corrected a result, so only the same rules are held to these.
+        # Another version may assess differently, so compare duties only under the same rules.
         if same_rules := manifest.rules_stamp == rules_stamp():
             _check_duties(archive, log, manifest)
         found = [_find(receipt, log, seal) for receipt in receipts]

@@ -1,1 +1,1 @@
-"""Bringing in what people kept before: a list of sites and permits, and past inspections."""
+"""Imports spreadsheets of sites and permits, and of past inspections."""

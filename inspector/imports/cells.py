@@ -1,4 +1,4 @@
-"""What the imports share: how cells are read, and what becomes of each row."""
+"""Cell parsers and the preview type that both imports share."""
 
 import re
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ NOON = time(12)
 
 @dataclass
 class ImportPreview(Generic[T]):
-    """`ready` holds what the good rows would add."""
+    """What an import would do. `ready` holds what the valid rows would add."""
 
     records: TableRecords
     ready: list[T] = field(default_factory=list)
@@ -55,7 +55,7 @@ def longitude(text: str) -> float:
 
 
 def _within(degrees: float, least: int, most: int) -> float:
-    """A dropped sign or two swapped columns would have rain read for somewhere else."""
+    """Check a coordinate's range, to catch a dropped sign or swapped columns."""
     if not least <= degrees <= most:
         raise ValueError(f"In the United States this is from {least} to {most}.")
     return degrees
@@ -69,7 +69,7 @@ def yes_or_no(text: str) -> bool:
 
 
 def instant(when: When, zone: tzinfo, now: datetime) -> datetime:
-    """A date alone is taken as noon, or as now while noon is still to come."""
+    """Return a cell's time. A bare date means noon, or now if that is today before noon."""
     if when.has_time:
         return when.moment
     noon = datetime.combine(when.moment.date(), NOON, zone)
@@ -77,7 +77,7 @@ def instant(when: When, zone: tzinfo, now: datetime) -> datetime:
 
 
 def notes_of(record: TableRecord, *more: str | None) -> str | None:
-    """Every column that has no field of its own, so that nothing in the row is lost."""
+    """Join a row's note and its unrecognized columns, so that nothing in the row is lost."""
     lines = [
         record.values.get("note"),
         *(f"{h}: {text}" for h, text in record.others.items()),

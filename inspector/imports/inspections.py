@@ -1,4 +1,4 @@
-"""A contractor's past inspections of one site."""
+"""Imports a contractor's past inspections of one site."""
 
 import hashlib
 import re
@@ -62,18 +62,18 @@ def preview(
     )
     found: ImportPreview[Inspection] = ImportPreview(records)
     here = state.of(Inspection)
-    known = {_mark(e.at, e.inspector, state) for e in here}
+    known = {_duplicate_key(e.at, e.inspector, state) for e in here}
     own = (e for e in here if not e.id.startswith("past-") or NO_TIME not in (e.note or ""))
-    days = {_mark(e.at, e.inspector, state)[0][:10] + searchable(e.inspector) for e in own}
-    seen, told = set(state.history.first_ids), dict[str, list[Inspection]]()
+    days = {_duplicate_key(e.at, e.inspector, state)[0][:10] + searchable(e.inspector) for e in own}
+    seen, by_id = set(state.history.first_ids), dict[str, list[Inspection]]()
     for record in _of_one_site(list(records), site.name, answers.get("site")):
         if (made := _inspection(record, records, state)) is None:
             found.faults += record.faults
             continue
         # Rows of one time and inspector that say different things are different inspections.
-        alike = told.setdefault(made.id, [])
+        alike = by_id.setdefault(made.id, [])
         alike += [] if made in alike else [made]
-        moment, who = _mark(made.at, made.inspector, state)
+        moment, who = _duplicate_key(made.at, made.inspector, state)
         if place := alike.index(made):
             made = made.model_copy(update={"id": f"{made.id}-{place}"})
         untimed = not ("time" in record.values or record.values["at"].has_time)
@@ -86,14 +86,14 @@ def preview(
     return found
 
 
-def _mark(at: datetime, inspector: str, state: SiteState) -> tuple[str, str]:
+def _duplicate_key(at: datetime, inspector: str, state: SiteState) -> tuple[str, str]:
     return f"{at.astimezone(state.zone):%F %R}", searchable(inspector)
 
 
 def _of_one_site(
     records: list[TableRecord], own_name: str, chosen: str | None
 ) -> list[TableRecord]:
-    """A site that is named once, at the head of its rows, is theirs too."""
+    """Keep one site's rows. A row with no site name takes the name from the row above."""
     for above, record in pairwise(records):
         if "site" in above.values:
             record.values.setdefault("site", above.values["site"])
@@ -130,7 +130,7 @@ def _inspection(record: TableRecord, records: TableRecords, state: SiteState) ->
         f"Type: {kind}" if kind and kind.lower() not in ("weekly", "rain", "other") else None
     )
     note = cells.notes_of(record, own_words, None if when.has_time else NO_TIME)
-    identity = repr(_mark(when.moment, values["inspector"], state))
+    identity = repr(_duplicate_key(when.moment, values["inspector"], state))
     made = Inspection(
         id=f"past-{hashlib.sha256(identity.encode()).hexdigest()[:24]}",
         kind="inspection",
@@ -146,6 +146,6 @@ def _inspection(record: TableRecord, records: TableRecords, state: SiteState) ->
 def import_rows(
     db: Session, site: Site, actor: Actor, found: ImportPreview[Inspection], now: datetime
 ) -> None:
-    """The caller holds the site's lock, and made `found` under it."""
+    """Append the previewed inspections. The caller has held the site's lock since the preview."""
     if found.ready:
         submit_entries(db, None, site, actor, sorted(found.ready, key=lambda entry: entry.at), now)

@@ -1,4 +1,4 @@
-"""The columns of a list of sites, under the names that people give them."""
+"""The columns of a site list, with the headings that each is recognized by."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""A city's existing list of sites and their permits."""
+"""Imports a city's existing list of sites and permits."""
 
 import re
 import uuid
@@ -36,7 +36,7 @@ DATES = ("issued", "stormwater_issued", "started", "closed")
 
 @dataclass
 class Listed:
-    """One site, from one row or several. `site_id` is set if it is here already."""
+    """One site, from one or more rows. `site_id` is set if it already exists."""
 
     profile: SiteProfile
     site_id: str | None = None
@@ -47,7 +47,7 @@ class Listed:
 
 
 def _words(text: str | None) -> tuple[str, ...]:
-    """So that "9 Oak Ln." is "9 Oak Lane", while "Lot 1-2" is not "Lot 12"."""
+    """Tokenize so that "9 Oak Ln." equals "9 Oak Lane", but "Lot 1-2" is not "Lot 12"."""
     found = re.findall(r"\d+|[^\W\d]+", searchable(text or "").replace("'", ""))
     return tuple(STANDARD.get(word, word) for word in found)
 
@@ -56,8 +56,8 @@ def identity(profile: SiteProfile) -> Identity:
     return _words(profile.name), _words(profile.address)
 
 
-def _mark(entry: Entry, zone: ZoneInfo) -> object:
-    """Two entries with one mark say the same thing."""
+def _duplicate_key(entry: Entry, zone: ZoneInfo) -> object:
+    """Return a key that is equal for duplicate entries."""
     if isinstance(entry, PermitIssued):
         day = entry.at.astimezone(zone).date()
         return entry.permit, searchable(entry.number) if entry.number else day
@@ -86,19 +86,19 @@ class SiteListImport:
         found: ImportPreview[Listed] = ImportPreview(self.records)
         above: dict[str, Any] = {}
         for record in self.records:
-            above = self._place(record, above)
+            above = self._inherit_site(record, above)
             profile, entries = self._profile(record), list(self._entries(record))
             status = record.values.get("status")
             note = cells.notes_of(record, status and f"Status: {status}")
             if record.faults or profile is None:
                 found.faults += record.faults
-            elif not self._take(self._site_for(profile, record), record, entries, note):
+            elif not self._add_row(self._site_for(profile, record), record, entries, note):
                 found.already += 1
         found.ready = [listed for listed in self.listed.values() if listed.lines]
         return found
 
-    def _place(self, record: TableRecord, above: dict[str, Any]) -> dict[str, Any]:
-        """A permit with no site beside it is the site's above, as under merged cells."""
+    def _inherit_site(self, record: TableRecord, above: dict[str, Any]) -> dict[str, Any]:
+        """Fill a permit row's missing site from the row above, as under merged cells."""
         values = record.values
         if len(values) + len(record.others) == 1 < len(self.records.header.cells) - 1:
             why = "This looks like a heading or a footnote. If it is a site, fill in another cell."
@@ -109,7 +109,7 @@ class SiteListImport:
         return {name: values[name] for name in ("name", "address") if name in values}
 
     def _key(self, profile: SiteProfile, record: TableRecord) -> Identity:
-        """A permit's number settles it. With no address, so does a name that only one site has."""
+        """Match a row to a site by name and address, then by permit number, then by unique name."""
         numbers = filter(None, map(record.values.get, ("number", "stormwater_number")))
         name, address = key = identity(profile)
         if key in self.here:
@@ -126,19 +126,19 @@ class SiteListImport:
             self.listed[key] = listed = Listed(profile)
             if site := self.here.get(key):
                 state: SiteState = load_state(self.db, site, self.now)
-                # Void entries too, so that a second try does not bring back what was struck.
+                # Include void entries, so that importing again does not bring them back.
                 listed.site_id, listed.profile = site.id, site.profile
-                listed.known = {_mark(entry, self.zone) for entry in state.log.entries}
+                listed.known = {_duplicate_key(entry, self.zone) for entry in state.log.entries}
         return self.listed[key]
 
-    def _take(
+    def _add_row(
         self, listed: Listed, record: TableRecord, entries: list[Entry], note: str | None
     ) -> bool:
-        new = [entry for entry in entries if _mark(entry, self.zone) not in listed.known]
-        said = listed.site_id or (note or "") in (listed.note or "")
-        if not new and said and (listed.site_id or listed.lines):
+        new = [entry for entry in entries if _duplicate_key(entry, self.zone) not in listed.known]
+        has_note = listed.site_id or (note or "") in (listed.note or "")
+        if not new and has_note and (listed.site_id or listed.lines):
             return False
-        listed.known.update(_mark(entry, self.zone) for entry in new)
+        listed.known.update(_duplicate_key(entry, self.zone) for entry in new)
         listed.lines.append(record.line)
         listed.entries += new
         listed.note = "\n".join(dict.fromkeys(filter(None, [listed.note, note]))) or None
@@ -233,7 +233,7 @@ def _entry(kind: str, at: datetime, **fields: Any) -> Entry:
 
 
 def import_rows(db: Session, actor: Actor, listed: Listed, now: datetime) -> Site | None:
-    """In one site's own transaction. None if another try has brought it in meanwhile."""
+    """Import one site in its own transaction. Return None if it was imported meanwhile."""
     Installation.locked(db)
     if listed.site_id:
         site = lock_site(db, listed.site_id)
@@ -242,8 +242,10 @@ def import_rows(db: Session, actor: Actor, listed: Listed, now: datetime) -> Sit
         if any(identity(other.profile) == identity(listed.profile) for other in namesakes):
             return None
         site = open_site(db, actor, listed.profile, now)
-    known = {_mark(entry, site.zone) for entry in load_state(db, site, now).log.entries}
-    if entries := [entry for entry in listed.entries if _mark(entry, site.zone) not in known]:
+    known = {_duplicate_key(entry, site.zone) for entry in load_state(db, site, now).log.entries}
+    if entries := [
+        entry for entry in listed.entries if _duplicate_key(entry, site.zone) not in known
+    ]:
         submit_entries(db, None, site, actor, entries, now)
     elif listed.site_id:
         return None

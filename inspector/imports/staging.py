@@ -1,4 +1,4 @@
-"""Holds an uploaded table between its preview and the choice to take it in."""
+"""Stores an uploaded table between its preview and its confirmation."""
 
 import hashlib
 import re

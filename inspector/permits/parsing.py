@@ -1,4 +1,4 @@
-"""Reads one typed or pasted answer, and says it back."""
+"""Parses and formats the answers on a permit application."""
 
 import re
 from collections.abc import Callable
@@ -15,7 +15,7 @@ from inspector.tabular.rows import clean, key_of
 
 _NUMBER = re.compile(rf"\$? ?({THOUSANDS}(?!\d)|\d+,\d+|\d+\.?\d*|\.\d+) ?(.*)", re.ASCII)
 _RATIO = re.compile(r"([\d.]+ ?h?) ?(?::|to) ?1 ?v?|1 ?v ?: ?([\d.]+ ?h)", re.ASCII)
-# What may follow a figure. Any other unit is refused, never dropped.
+# The accepted spellings of each unit. Any other unit is refused, never dropped.
 UNITS = {
     "ac": "ac|acres?",
     "ac-ft": "ac-?ft|ac ft|acre-f[eo]*t|af",
@@ -37,12 +37,12 @@ SYNONYMS = {
 
 
 def parse(field: FormField, typed: str) -> Any:
-    """Raises ValueError, in words for the person who typed it."""
+    """Parse one answer. Raise ValueError with a message for the applicant."""
     limit = NOTE_LIMIT if field.widget == "note" else NAME_LIMIT
     if len(typed) > limit:
         raise ValueError(f"Use at most {limit:,} characters.")
     if field.widget in NUMERIC:
-        return _figure(field, clean(typed).lower())
+        return _parse_numeric(field, clean(typed).lower())
     if field.choices:
         key = option_of(field, typed)
         return key == "yes" if field.widget == "yes_no" else key
@@ -55,20 +55,20 @@ def parse(field: FormField, typed: str) -> Any:
 
 
 def years_in(typed: str) -> str | None:
-    """The return period in "100", "Q100" or "100-yr, 24-hr"."""
+    """Return the storm's return period from "100", "Q100" or "100-yr, 24-hr"."""
     found = re.fullmatch(r"q?(\d+)(?:\.0+)?(?:[- ]?(?:y|yrs?|years?)\b.*)?", clean(typed).lower())
     return found[1] if found else None
 
 
 def option_of(field: FormField, typed: str) -> str:
-    said = (years_in(typed) or "") if field.widget == "storm" else key_of(typed)
+    normalized = (years_in(typed) or "") if field.widget == "storm" else key_of(typed)
     known = {key_of(word): key for key, label in field.choices.items() for word in (key, label)}
-    if key := (SYNONYMS.get(field.widget, {}) | known).get(said):
+    if key := (SYNONYMS.get(field.widget, {}) | known).get(normalized):
         return key
     raise ValueError(f"Choose one of: {', '.join(field.choices.values())}.")
 
 
-def _figure(field: FormField, text: str) -> Decimal:
+def _parse_numeric(field: FormField, text: str) -> Decimal:
     if field.widget == "ratio" and not re.fullmatch(r"[\d.,]+", text):
         if not (ratio := _RATIO.fullmatch(text)):
             raise ValueError("Give it as so many to one, like 4 or 4:1.")

@@ -1,4 +1,4 @@
-"""The city's own gauge. One reading reaches every site, and a correction keeps the old figure."""
+"""The city's rain gauge. A reading applies to every site, and corrections keep the old value."""
 
 from datetime import datetime
 from decimal import Decimal
@@ -13,7 +13,7 @@ from inspector.rain.site_readings import CLOCK_DRIFT
 
 
 def add_reading(db: Session, reading: CityReading) -> None:
-    Installation.locked(db)  # One at a time, so none can overlap.
+    Installation.locked(db)  # Serialize writers, so that readings cannot overlap.
     if kept := db.get(CityReading, reading.id):
         if (kept.start, kept.end, kept.inches) != (reading.start, reading.end, reading.inches):
             raise Invalid.field("", "This form was already sent with other figures. Reload it.")
@@ -28,7 +28,7 @@ def add_reading(db: Session, reading: CityReading) -> None:
     ).first():
         raise Invalid.field("start", "This overlaps another reading. Correct or withdraw that one.")
     db.add(reading)
-    _tell_sites(db, reading, reading.known)
+    _mark_sites(db, reading, reading.known)
 
 
 def find_reading(db: Session, reading_id: str) -> CityReading:
@@ -41,7 +41,7 @@ def find_reading(db: Session, reading_id: str) -> CityReading:
 def correct_reading(
     db: Session, reading_id: str, inches: Decimal | None, author: str, now: datetime
 ) -> None:
-    """With no `inches`, the reading is withdrawn."""
+    """Correct a reading, or withdraw it if `inches` is None."""
     Installation.locked(db)
     reading = find_reading(db, reading_id)
     if reading.inches is None and inches is not None:
@@ -51,12 +51,12 @@ def correct_reading(
         reading.earlier_authors = [*reading.earlier_authors, reading.author]
         reading.inches = None if inches is None else str(inches)
         reading.author, reading.known = author, now
-        _tell_sites(db, reading, now)
+        _mark_sites(db, reading, now)
 
 
-def _tell_sites(db: Session, reading: CityReading, now: datetime) -> None:
-    # A site whose start is being logged right now sees no reading, and is not yet seen as active.
-    # Once each site's lock has been had, one of the two sees the other.
+def _mark_sites(db: Session, reading: CityReading, now: datetime) -> None:
+    # Lock every site first. Otherwise one that is logging its start of work right now would miss
+    # this reading, and would not yet count as active here.
     db.exec(select(Site.id).order_by(col(Site.id)).with_for_update(key_share=True)).all()
     active = or_(col(Site.closed_at).is_(None), col(Site.closed_at) >= reading.end)
     mark_rain(db, reading.start, now, col(Site.watch_start).is_not(None), active)

@@ -19,7 +19,7 @@ from inspector.models.tables import (
 from inspector.rain.feeds.feed_client import RETRY_AFTER
 from inspector.rain.forecasts import PLACED_FOR
 
-# A figure for a future hour that came this soon after it suggests a clock that is behind now.
+# If a future hour was stored this soon after its end, the clock may be behind now instead.
 PLAUSIBLE_LAG = timedelta(days=4)
 
 
@@ -49,7 +49,7 @@ def _rewind_coverage(db: Session, now: datetime) -> None:
 
 
 def _rewind_feed_days(db: Session, now: datetime) -> None:
-    """Forget that hours yet to come were read: a feed's zero for one does not make it dry."""
+    """Mark future hours as unread: a feed's zero for a future hour does not make it dry."""
     of_a_feed = col(ReadingRow.cell_id).is_not(None)
     db.exec(delete(ReadingRow).where(of_a_feed, col(ReadingRow.dry), col(ReadingRow.end) > now))
     hour = top_of_hour(now)
@@ -71,7 +71,7 @@ def _rewind_forecasts(db: Session, now: datetime) -> None:
 
 
 def _rewind_known(db: Session, now: datetime) -> bool:
-    """Date each figure no later than now, which is the latest that it can have been learned."""
+    """Move future `known` times back to now. Return True if that can affect a duty."""
     future = col(ReadingRow.known) > now + CLOCK_SKEW
     past_and_dry = col(ReadingRow.dry), col(ReadingRow.end) <= now
     db.exec(update(ReadingRow).where(future, *past_and_dry).values(known=now))

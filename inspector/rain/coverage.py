@@ -1,4 +1,4 @@
-"""Keeps each watched site tied to the place that its rain is read for."""
+"""Tracks which position, and so which radar cell, each active site's rain is read for."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -15,7 +15,7 @@ from inspector.duties.refresh import mark_for_refresh
 from inspector.models.tables import Cell, Coverage, JobRun, Site
 
 ROUND_IS_RECENT = timedelta(minutes=20)
-# In one transaction, which on SQLite holds up every other writer.
+# Sites updated per transaction. On SQLite, a transaction blocks every other writer.
 MOST_MOVES = 1000
 WATCHED = and_(
     col(Site.watch_start).is_not(None),
@@ -32,14 +32,14 @@ def is_watched(site: Site) -> bool:
 
 
 def moved_sites(db: Session, flag: Mapped[bool], now: datetime) -> Sequence[Site]:
-    """Lock the flagged sites. One that is held or stale waits for the next round."""
+    """Lock and return the flagged sites, skipping those locked or last checked in the future."""
     current = col(Site.checked_at).is_(None) | ~checked_in_future(now)
     query = select(Site).where(flag == true(), current).limit(MOST_MOVES)
     return db.exec(query.with_for_update(key_share=True, skip_locked=True)).all()
 
 
 def follow_sites(db: Session, now: datetime) -> None:
-    """Starts, moves and ends coverage as sites start work, are moved and are closed out."""
+    """Start, move or end coverage as sites start work, move or close out."""
     for site in moved_sites(db, col(Site.needs_coverage), now):
         site.needs_coverage, coverage = False, current_coverage(db, site.id)
         if is_watched(site):
@@ -52,7 +52,7 @@ def _cover(db: Session, site: Site, coverage: Coverage | None, now: datetime) ->
     place: dict[str, Any] = {"latitude": site.latitude, "longitude": site.longitude}
     if coverage and (coverage.latitude, coverage.longitude) != tuple(place.values()):
         if coverage.cell_id is None:
-            # The old position never gave any rain, so the new one answers for its hours too.
+            # The old position never gave any rain, so the new one covers its hours too.
             coverage.sqlmodel_update({**place, "asked": None, "error": None})
         else:
             coverage.until, coverage = top_of_hour(now), None
@@ -77,7 +77,7 @@ def current_coverage(db: Session, site_id: str) -> Coverage | None:
 
 
 def feed_has_tried(db: Session, site: Site, since: datetime, now: datetime) -> bool:
-    """Whether the rain job has had its turn at a site's hours from `since` on."""
+    """Return True if a recent run of the rain job covered the site from `since` on."""
     run = db.get(JobRun, "rain")
     if run is None or run.finished is None or run.holder or now - run.finished > ROUND_IS_RECENT:
         return False

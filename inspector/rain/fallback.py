@@ -13,22 +13,22 @@ from inspector.rain.feeds.feed_client import FeedClient
 from inspector.rain.feeds.service import FeedError, Hours
 from inspector.rules.rain.sources import AIRPORT, RADAR
 
-# Stage IV has an hour within two of its end. Until then its lack is no hole.
+# Stage IV publishes an hour within this long of its end. Only then is the hour missing.
 USUAL_LAG = 2 * HOUR
 
 
 class Fallback:
-    """For one round, in which no request is made twice."""
+    """Caches the fallback feeds' replies for one run of the rain job."""
 
-    def __init__(self, caller: FeedClient, feeds: Feeds) -> None:
-        self.caller, self.feeds, self.database = caller, feeds, caller.database
+    def __init__(self, client: FeedClient, feeds: Feeds) -> None:
+        self.client, self.feeds, self.database = client, feeds, client.database
         self.replies: dict[tuple[object, ...], Hours] = {}
         with self.database.read() as db:
             self.station = Installation.of(db).city.airport
 
     def _ask(self, feed: str, call: Callable[..., Hours] | None, *arguments: object) -> Hours:
         if call and (feed, *arguments) not in self.replies:
-            reply = self.caller.ask(feed, partial(call, *arguments), useful=bool)
+            reply = self.client.ask(feed, partial(call, *arguments), useful=bool)
             self.replies[feed, *arguments] = {} if isinstance(reply, FeedError) else reply
         return self.replies.get((feed, *arguments), {})
 
@@ -37,13 +37,13 @@ class Fallback:
         replies = (self._ask(IEMRE, self.feeds.iemre, latitude, longitude, day) for day in days)
         return {end: inches for reply in replies for end, inches in reply.items()}
 
-    def at_the_airport(self, day: date) -> Hours:
+    def airport_hours(self, day: date) -> Hours:
         return (
             self._ask(AIRPORT_FEED, self.feeds.airport, self.station, day) if self.station else {}
         )
 
     def fill(self, cell: Cell, day: date, since: datetime) -> None:
-        """Hours that it filled before are read again, since these services revise theirs too."""
+        """Fill a day's missing hours, and reread those filled before, since feeds revise them."""
         now = utc_now()
         with self.database.read() as db:
             stored, filled = (
@@ -52,12 +52,12 @@ class Fallback:
             )
         ends = (end for end in hourly_store.ends_of(day) if since < end <= now - USUAL_LAG)
         holes = [end for end in ends if end not in stored or stored[end].via]
-        if not holes or (filled and filled >= top_of_hour(now) and not self.caller.force):
+        if not holes or (filled and filled >= top_of_hour(now) and not self.client.force):
             return
         radar = self.regridded(cell.latitude, cell.longitude, holes)
         had = {end for end, row in stored.items() if row.source == RADAR}
         silent = set(holes) - set(radar) - had
-        gauged = self.at_the_airport(day) if silent else {}
+        gauged = self.airport_hours(day) if silent else {}
         gauged = {end: inches for end, inches in gauged.items() if end in silent}
         with self.database.write() as db:
             hourly_store.store_hours(db, cell.id, day, radar, hourly_store.FROM_IEMRE, now)

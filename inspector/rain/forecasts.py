@@ -1,4 +1,4 @@
-"""Keeps a forecast for each active site, and notes each storm in it once."""
+"""Keeps a forecast for each active site, and records each forecast storm once."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
@@ -18,11 +18,11 @@ from inspector.rain.feeds.service import FeedError
 from inspector.rules.books.loader import CITY_RAIN, city_rules
 from inspector.rules.rain.forecast import STALE_AFTER, Forecast, Outlook, outlook
 
-# The service may move a point to another square.
+# The service may assign a point to another grid square, so look it up again after this long.
 PLACED_FOR = timedelta(days=7)
 # Forecasts shift a storm by hours. Two that come this close are the same.
 SAME_STORM = timedelta(hours=12)
-# So that a backlog of forecasts never holds up the next reading of the rain.
+# Limits the requests per run, so that a backlog of forecasts never delays reading the rain.
 MOST_IN_A_ROUND = 200
 _FORECASTS = (
     select(ForecastPlace, ForecastGrid)
@@ -34,7 +34,7 @@ _FORECASTS = (
 def outlooks_for(
     db: Session, sites: Sequence[Site], now: datetime
 ) -> dict[str, tuple[Outlook, str | None]]:
-    """By site, each with the name of its storm, if it is a heavy one that has been noted."""
+    """Return each site's outlook, with the key of its heavy storm if one is recorded."""
     places = {site.id: (site.latitude, site.longitude) for site in sites if not site.closed_at}
     by_grid: dict[str, Outlook | None] = {}
     found = {}
@@ -43,7 +43,7 @@ def outlooks_for(
             by_grid[grid.path] = _outlook(db, Forecast.model_validate(grid.forecast), now)
         coming = by_grid.get(grid.path)
         if coming and (place.latitude, place.longitude) == places[place.site_id]:
-            found[place.site_id] = coming, _noted_as(place, coming)
+            found[place.site_id] = coming, _storm_key(place, coming)
     return found
 
 
@@ -53,7 +53,7 @@ def _outlook(db: Session, forecast: Forecast, now: datetime) -> Outlook | None:
     return outlook(forecast, rule.amount("inches", day_of(now, city.zone)), now)
 
 
-def _noted_as(place: ForecastPlace, found: Outlook) -> str | None:
+def _storm_key(place: ForecastPlace, found: Outlook) -> str | None:
     if not (found.heavy and found.spell):
         return None
     for name, span in place.storms.items():
@@ -64,21 +64,21 @@ def _noted_as(place: ForecastPlace, found: Outlook) -> str | None:
 
 
 def read_forecasts(
-    caller: FeedClient, grid_of: Callable[[float, float], str], forecast: Callable[[str], Forecast]
+    client: FeedClient, grid_of: Callable[[float, float], str], forecast: Callable[[str], Forecast]
 ) -> None:
-    with caller.database.write() as db:
+    with client.database.write() as db:
         _follow_sites(db, utc_now())
-        places = _to_place(db, utc_now())
+        places = _due_places(db, utc_now())
     for place in places:
-        _place(caller, place, grid_of)
-    with caller.database.read() as db:
-        paths = _to_read(db, utc_now(), force=caller.force)
+        _look_up_grid(client, place, grid_of)
+    with client.database.read() as db:
+        paths = _due_grids(db, utc_now(), force=client.force)
     for path in paths:
-        _read(caller, path, forecast)
+        _read(client, path, forecast)
 
 
 def _follow_sites(db: Session, now: datetime) -> None:
-    """Each watched site has a place, and no other has."""
+    """Create, move or delete ForecastPlace rows, so that exactly the watched sites have one."""
     for site in moved_sites(db, col(Site.needs_forecast), now):
         site.needs_forecast, place = False, db.get(ForecastPlace, site.id)
         here: dict[str, Any] = {"latitude": site.latitude, "longitude": site.longitude}
@@ -90,16 +90,18 @@ def _follow_sites(db: Session, now: datetime) -> None:
             place.sqlmodel_update({**here, "grid": None, "ask_after": now})
 
 
-def _to_place(db: Session, now: datetime) -> Sequence[ForecastPlace]:
+def _due_places(db: Session, now: datetime) -> Sequence[ForecastPlace]:
     due = select(ForecastPlace).where(ForecastPlace.ask_after <= now)
     return db.exec(due.order_by(col(ForecastPlace.ask_after)).limit(MOST_IN_A_ROUND)).all()
 
 
-def _place(caller: FeedClient, spot: ForecastPlace, grid_of: Callable[[float, float], str]) -> None:
-    if caller.is_backing_off(NWS):
+def _look_up_grid(
+    client: FeedClient, spot: ForecastPlace, grid_of: Callable[[float, float], str]
+) -> None:
+    if client.is_backing_off(NWS):
         return
-    grid = caller.ask(NWS, lambda: grid_of(spot.latitude, spot.longitude), useful=lambda _: False)
-    with caller.database.write() as db:
+    grid = client.ask(NWS, lambda: grid_of(spot.latitude, spot.longitude), useful=lambda _: False)
+    with client.database.write() as db:
         place = db.get_one(ForecastPlace, spot.site_id)
         place.ask_after = utc_now()
         if isinstance(grid, FeedError):
@@ -107,10 +109,10 @@ def _place(caller: FeedClient, spot: ForecastPlace, grid_of: Callable[[float, fl
         else:
             insert_once(db, ForecastGrid(path=grid))
             place.grid, place.ask_after = grid, place.ask_after + PLACED_FOR
-        _note_storms(db, db.get(ForecastGrid, place.grid) if place.grid else None, [place])
+        _record_storms(db, db.get(ForecastGrid, place.grid) if place.grid else None, [place])
 
 
-def _to_read(db: Session, now: datetime, *, force: bool) -> Sequence[str]:
+def _due_grids(db: Session, now: datetime, *, force: bool) -> Sequence[str]:
     used = exists().where(col(ForecastPlace.grid) == ForecastGrid.path)
     asked = col(ForecastGrid.asked)
     due = or_(asked.is_(None), asked <= (now if force else now - HOUR))
@@ -118,13 +120,13 @@ def _to_read(db: Session, now: datetime, *, force: bool) -> Sequence[str]:
     return db.exec(query.order_by(asked.nulls_first()).limit(MOST_IN_A_ROUND)).all()
 
 
-def _read(caller: FeedClient, path: str, forecast: Callable[[str], Forecast]) -> None:
-    if caller.is_backing_off(NWS):
+def _read(client: FeedClient, path: str, forecast: Callable[[str], Forecast]) -> None:
+    if client.is_backing_off(NWS):
         return
-    reply = caller.ask(
+    reply = client.ask(
         NWS, lambda: forecast(path), useful=lambda found: utc_now() - found.issued < STALE_AFTER
     )
-    with caller.database.write() as db:
+    with client.database.write() as db:
         grid, now = db.get_one(ForecastGrid, path), utc_now()
         places = db.exec(select(ForecastPlace).where(ForecastPlace.grid == path)).all()
         if isinstance(reply, FeedError):
@@ -133,10 +135,10 @@ def _read(caller: FeedClient, path: str, forecast: Callable[[str], Forecast]) ->
                 place.ask_after = now
         else:
             grid.asked, grid.forecast = now, reply.model_dump(mode="json")
-            _note_storms(db, grid, places)
+            _record_storms(db, grid, places)
 
 
-def _note_storms(db: Session, grid: ForecastGrid | None, places: Sequence[ForecastPlace]) -> None:
+def _record_storms(db: Session, grid: ForecastGrid | None, places: Sequence[ForecastPlace]) -> None:
     now = utc_now()
     found = (
         _outlook(db, Forecast.model_validate(grid.forecast), now)
@@ -147,7 +149,7 @@ def _note_storms(db: Session, grid: ForecastGrid | None, places: Sequence[Foreca
         return
     for place in places:
         span = [found.spell.start.isoformat(), found.spell.end.isoformat()]
-        if (name := _noted_as(place, found)) is None:
+        if (name := _storm_key(place, found)) is None:
             db.exec(update(Site).where(col(Site.id) == place.site_id).values(next_reminder=now))
         recent = {n: s for n, s in place.storms.items() if datetime.fromisoformat(s[1]) > now - DAY}
         place.storms = recent | {name or span[0]: span}

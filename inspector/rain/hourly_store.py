@@ -1,4 +1,4 @@
-"""Stores one figure for each of a cell's hours, keeping each that a later one replaces."""
+"""Stores the rain of each radar cell by hour, keeping replaced values as revisions."""
 
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
@@ -22,7 +22,7 @@ class Origin(NamedTuple):
 
     @property
     def rank(self) -> int:
-        """A figure gives way only to one from as good an origin."""
+        """Rank the origin. A value is replaced only by one of equal or higher rank."""
         return 0 if self.source == AIRPORT else 1 if self.via else 2
 
 
@@ -49,9 +49,9 @@ def stored_hours(db: Session, cell_id: str, day: date) -> dict[datetime, Reading
 def store_hours(
     db: Session, cell_id: str, day: date, hours: Hours, origin: Origin, now: datetime
 ) -> None:
-    """A null never replaces a figure: a feed forgetting an hour does not unmake its rain."""
+    """Store a day's hours. An hour missing from `hours` keeps its stored value."""
     stored, progress = stored_hours(db, cell_id, day), feed_day(db, cell_id, day, now)
-    news: list[datetime] = []
+    changed: list[datetime] = []
     for end in (end for end in ends_of(day) if end in hours and end <= now):
         inches, row = hours[end], stored.get(end)
         if origin.source == RADAR:
@@ -59,13 +59,13 @@ def store_hours(
         if row is None:
             figure = {"inches": str(inches), "dry": not inches, "known": now, **origin._asdict()}
             db.add(ReadingRow(cell_id=cell_id, start=end - HOUR, end=end, **figure))
-            # A dry hour is news only where it had already become unknown.
-            news += [end] if inches or end <= settled_by(now) else []
+            # A dry hour triggers a refresh only if it had already been counted as unknown.
+            changed += [end] if inches or end <= settled_by(now) else []
         elif origin.rank >= Origin(row.source, row.via).rank:
-            news += [end] if revise(row, inches, now) or row.source != origin.source else []
+            changed += [end] if revise(row, inches, now) or row.source != origin.source else []
             row.source, row.via = origin
-    if news:
-        _tell_sites(db, cell_id, news[0] - HOUR, now)
+    if changed:
+        _mark_sites(db, cell_id, changed[0] - HOUR, now)
 
 
 def replaced_figure(
@@ -85,15 +85,15 @@ def revise(row: ReadingRow, inches: Decimal, now: datetime) -> bool:
 
 
 def notice_unknown_hours(db: Session, cell_id: str, since: datetime, now: datetime) -> None:
-    """An hour that the feed has lacked for too long is news to the cell's sites."""
+    """Mark the cell's sites for a refresh when an hour has been missing for too long."""
     cell = db.get_one(Cell, cell_id)
     since = max(since, cell.latest_unknown or since)
     known = known_hours(db, [cell_id], since)[cell_id]
     if starts := list(missing_hours(known, since, settled_by(now))):
         cell.latest_unknown = starts[-1] + HOUR
-        _tell_sites(db, cell_id, starts[0], now)
+        _mark_sites(db, cell_id, starts[0], now)
 
 
-def _tell_sites(db: Session, cell_id: str, since: datetime, now: datetime) -> None:
+def _mark_sites(db: Session, cell_id: str, since: datetime, now: datetime) -> None:
     covered = select(Coverage.site_id).where(Coverage.cell_id == cell_id)
     mark_rain(db, since, now, col(Site.id).in_(covered))

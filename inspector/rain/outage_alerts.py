@@ -1,4 +1,4 @@
-"""Tells admins, once, of each feed that has given nothing new for six hours."""
+"""Emails admins once when a feed has returned nothing new for six hours."""
 
 from datetime import datetime, timedelta
 
@@ -13,7 +13,7 @@ from inspector.notify.message import MailMessage, MailSection
 from inspector.rain.feeds import AIRPORT_FEED, IEMRE, NWS, STAGE4, TITLES
 
 TOO_LONG = timedelta(hours=6)
-MEANWHILE = {
+CONSEQUENCES = {
     STAGE4: "Its hours are being asked of the other feeds. Those that none has are unknown, and "
     "crews are asked to read their gauges.",
     IEMRE: "It fills the hours that Stage IV lacks.",
@@ -23,7 +23,7 @@ MEANWHILE = {
 
 
 def silent_since(state: FeedState) -> datetime | None:
-    """A feed that is asked every hour has been silent since its last success."""
+    """Return when a feed's outage began: for an hourly feed, at its last success."""
     since, last = state.silent_since, state.succeeded
     regular = state.name in (STAGE4, NWS) and since and last and since - last < 8 * TOO_LONG
     return last if regular else since
@@ -42,7 +42,7 @@ def alert_admins(db: Session, sender: MailSender, now: datetime) -> None:
     items = [
         MailSection(
             f"{TITLES[state.name]} has been silent since {say.moment(silent_since(state) or now)}",
-            [state.error or "It answers, but with nothing new.", MEANWHILE[state.name]],
+            [state.error or "It answers, but with nothing new.", CONSEQUENCES[state.name]],
             fine_print="On the server, “inspector doctor” tries each feed and says what is wrong.",
             button="See the server's status",
             path="/admin/status",
@@ -51,8 +51,8 @@ def alert_admins(db: Session, sender: MailSender, now: datetime) -> None:
         for state in silent
     ]
     names = " and ".join(TITLES[state.name] for state in silent)
-    letter = MailMessage(f"Rain feed silent for six hours: {names}", items, "You are an admin.")
+    message = MailMessage(f"Rain feed silent for six hours: {names}", items, "You are an admin.")
     for admin in admins(db):
-        outbox.enqueue(db, sender, outbox.fresh_key("silent"), admin.email, letter, now)
+        outbox.enqueue(db, sender, outbox.fresh_key("silent"), admin.email, message, now)
     for state in silent:
         state.admins_told = True

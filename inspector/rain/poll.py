@@ -1,4 +1,4 @@
-"""One round of reading the radar feed: the days that are due, a request per cell and day."""
+"""Polls the radar feed, with one request for each cell and day that is due."""
 
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
@@ -28,33 +28,33 @@ REVISED_FOR = timedelta(days=11)
 class Poll:
     def __init__(
         self,
-        caller: FeedClient,
+        client: FeedClient,
         stage4: Callable[[float, float, date], FeedReply],
         fallback: Fallback,
     ) -> None:
-        self.caller, self.stage4, self.fallback = caller, stage4, fallback
-        self.database, self.force = caller.database, caller.force
-        self.in_hand: dict[tuple[str, date], FeedReply | FeedError] = {}
+        self.client, self.stage4, self.fallback = client, stage4, fallback
+        self.database, self.force = client.database, client.force
+        self.prefetched: dict[tuple[str, date], FeedReply | FeedError] = {}
 
     def run(self) -> None:
         with self.database.write() as db:
             follow_sites(db, utc_now())
-        for coverage in self._unplaced():
-            if self.caller.may_go_on():
-                self._place(coverage)
+        for coverage in self._without_cell():
+            if self.client.may_go_on():
+                self._assign_cell(coverage)
         with self.database.read() as db:
             cells = self._cells(db, utc_now())
             due = [(d, cell, since) for cell, since in cells for d in self._due(db, cell, since)]
         # Newest first, so that a backlog never holds up today's storm.
         for day, cell, since in sorted(due, key=lambda found: found[0], reverse=True):
-            if self.caller.may_go_on():
+            if self.client.may_go_on():
                 self._read(cell, day)
                 self.fallback.fill(cell, day, since)
         for cell, since in cells:
             self._finish(cell, since)
 
     def _cells(self, db: Session, now: datetime) -> list[tuple[Cell, datetime]]:
-        """Those that are due, each with the start of the rain that its sites need."""
+        """Return the cells that are due, each with the earliest time that its sites need."""
         since = select(func.min(Coverage.since)).where(Coverage.cell_id == Cell.id, _in_use(now))
         due = col(Cell.next_read) <= (FAR_OFF if self.force else now)
         found = db.exec(select(Cell, since.scalar_subquery()).where(due))
@@ -64,24 +64,27 @@ class Poll:
         with self.database.write() as db:
             now = utc_now()
             hourly_store.notice_unknown_hours(db, cell.id, since, now)
-            turns = [top_of_hour(now) + HOUR, *(turn for _, turn in _turns(db, cell, since, now))]
-            db.get_one(Cell, cell.id).next_read = None if since == FAR_OFF else min(turns)
+            times = [
+                top_of_hour(now) + HOUR,
+                *(due_at for _, due_at in _next_requests(db, cell, since, now)),
+            ]
+            db.get_one(Cell, cell.id).next_read = None if since == FAR_OFF else min(times)
 
     def _ask(self, latitude: float, longitude: float, day: date) -> FeedReply | FeedError:
-        return self.caller.ask(
+        return self.client.ask(
             STAGE4, lambda: self.stage4(latitude, longitude, day), useful=self._is_newer
         )
 
     def _is_newer(self, reply: FeedReply) -> bool:
-        """A service that only repeats yesterday is as silent as one that is down."""
-        state, now = self.caller.state(STAGE4), utc_now()
+        """Record the reply's latest hour. Return False if the feed only repeats old hours."""
+        state, now = self.client.state(STAGE4), utc_now()
         newest = max((end for end in reply.hours if end <= now), default=None)
         if newest is None or (state.newest and newest <= state.newest <= now + CLOCK_SKEW):
             return False
         state.newest = newest
         return True
 
-    def _unplaced(self) -> list[Coverage]:
+    def _without_cell(self) -> list[Coverage]:
         query = select(Coverage).where(col(Coverage.cell_id).is_(None), _in_use(utc_now()))
         with self.database.read() as db:
             return [c for c in db.exec(query) if self._may_retry(c.asked, utc_now())]
@@ -89,8 +92,8 @@ class Poll:
     def _may_retry(self, asked: datetime | None, now: datetime) -> bool:
         return self.force or asked is None or now - asked >= RETRY_AFTER
 
-    def _place(self, coverage: Coverage) -> None:
-        """Only the service knows a point's cell, so a new point costs one request of its own."""
+    def _assign_cell(self, coverage: Coverage) -> None:
+        """Assign a coverage to its cell. Only the feed knows it, so a new point costs a request."""
         with self.database.read() as db:
             cell_id, error = _cell_of_same_point(db, coverage), None
         if cell_id is None:
@@ -105,7 +108,7 @@ class Poll:
             mark_for_refresh(db, now, col(Site.id) == coverage.site_id)
 
     def _find_cell(self, place: Coverage, day: date) -> tuple[str | None, str | None]:
-        """While Stage IV cannot say, a point that another service has rain for is its own cell."""
+        """Return (cell id, error). A point that only a fallback feed covers gets its own cell."""
         reply = self._ask(place.latitude, place.longitude, day)
         down = isinstance(reply, FeedError)
         cell_id = None if isinstance(reply, FeedError) else reply.cell_id
@@ -113,23 +116,25 @@ class Poll:
             latest = top_of_hour(utc_now() - USUAL_LAG)
             if not (
                 self.fallback.regridded(place.latitude, place.longitude, [latest])
-                or (down and self.fallback.at_the_airport(_latest_day(latest)))
+                or (down and self.fallback.airport_hours(_latest_day(latest)))
             ):
                 return (
                     None,
                     f"Stage IV: {reply}" if down else "The radar grid has no figures for it.",
                 )
             cell_id = f"at {place.latitude:.4f},{place.longitude:.4f}"
-        self.in_hand[cell_id, day] = reply
+        self.prefetched[cell_id, day] = reply
         return cell_id, None
 
     def _due(self, db: Session, cell: Cell, since: datetime) -> Iterator[date]:
         now = utc_now()
-        turns = dict(_turns(db, cell, since, now, force=self.force))
-        yield from (d for d, turn in turns.items() if turn <= now or (cell.id, d) in self.in_hand)
+        times = dict(_next_requests(db, cell, since, now, force=self.force))
+        yield from (
+            d for d, due_at in times.items() if due_at <= now or (cell.id, d) in self.prefetched
+        )
 
     def _read(self, cell: Cell, day: date) -> None:
-        reply = self.in_hand.get((cell.id, day)) or self._ask(cell.latitude, cell.longitude, day)
+        reply = self.prefetched.get((cell.id, day)) or self._ask(cell.latitude, cell.longitude, day)
         with self.database.write() as db:
             progress = hourly_store.feed_day(db, cell.id, day, now := utc_now())
             progress.asked = now
@@ -142,30 +147,30 @@ class Poll:
                 )
 
 
-def _turns(
+def _next_requests(
     db: Session, cell: Cell, since: datetime, now: datetime, *, force: bool = False
 ) -> Iterator[tuple[date, datetime]]:
-    """Each day that a cell's sites need, with when it is next to be asked for."""
+    """Yield each day that a cell's sites need, with the time of its next request."""
     query = select(FeedDay).where(FeedDay.cell_id == cell.id, FeedDay.day >= since.date())
     progress = {row.day: row for row in fetch(db, query)}
     for day in (since.date() + n * DAY for n in range((_latest_day(now) - since.date()).days + 1)):
-        yield day, _turn(progress[day], now, force) if day in progress else now
+        yield day, _next_request(progress[day], now, force) if day in progress else now
 
 
-def _turn(row: AnyRow, now: datetime, force: bool) -> datetime:
+def _next_request(row: AnyRow, now: datetime, force: bool) -> datetime:
     asked: datetime = row.asked
     if row.answered is None or row.error:
         return now if force else asked + RETRY_AFTER
-    dawn = datetime.combine(row.day, time.min, UTC)
-    if row.answered - dawn > REVISED_FOR:
+    midnight = datetime.combine(row.day, time.min, UTC)
+    if row.answered - midnight > REVISED_FOR:
         return FAR_OFF
-    if now - dawn <= 2 * DAY + HOUR or row.known_hours != WHOLE_DAY:
+    if now - midnight <= 2 * DAY + HOUR or row.known_hours != WHOLE_DAY:
         return now if force else top_of_hour(asked) + HOUR
     return asked + DAY
 
 
 def _latest_day(now: datetime) -> date:
-    """The hour that ends at midnight belongs to the day before."""
+    """Return the day of the last complete hour, in UTC."""
     return (top_of_hour(now) - HOUR).date()
 
 

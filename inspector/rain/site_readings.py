@@ -1,4 +1,4 @@
-"""Takes in a site's own readings, from a file or a logger. Sending one twice adds nothing."""
+"""Stores a site's own readings, from a file or a logger. Duplicates are ignored."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ BATCH = 5000
 
 @dataclass
 class Merge:
-    """A reading is known by its end. `revised` pairs a new figure with the row that it replaces."""
+    """Incoming readings, matched to stored rows by end time. `revised` holds (new, old) pairs."""
 
     new: list[GaugeReading] = field(default_factory=list)
     revised: list[tuple[GaugeReading, ReadingRow]] = field(default_factory=list)
@@ -33,45 +33,45 @@ class Merge:
 
     @property
     def adds_nothing(self) -> bool:
-        return not self.revised and all(catch.amount is None for catch in self.new)
+        return not self.revised and all(reading.amount is None for reading in self.new)
 
 
 def merge(
     db: Session,
     site: Site,
     source: str,
-    catches: Sequence[GaugeReading],
+    incoming: Sequence[GaugeReading],
     state: SiteState | None = None,
 ) -> Merge:
-    """`catches` are in order. With `facts`, the readings of void files are passed over."""
+    """Compare sorted readings with those stored. With `state`, ignore those of void files."""
     found = Merge()
-    if not catches:
+    if not incoming:
         return found
     query = select(ReadingRow).where(
         ReadingRow.site_id == site.id,
         ReadingRow.source == source,
-        ReadingRow.end > catches[0].start,
-        ReadingRow.start < catches[-1].end,
+        ReadingRow.end > incoming[0].start,
+        ReadingRow.start < incoming[-1].end,
     )
     rows = db.exec(query.order_by(col(ReadingRow.id)))
     stored = {r.end: r for r in rows if not (state and r.entry and r.entry not in state.by_id)}
-    for catch in catches:
-        row = stored.get(catch.end)
+    for reading in incoming:
+        row = stored.get(reading.end)
         if row is None:
-            found.new.append(catch)
-        elif catch.amount is None or (row.inches and Decimal(row.inches) == catch.amount):
+            found.new.append(reading)
+        elif reading.amount is None or (row.inches and Decimal(row.inches) == reading.amount):
             found.same += 1
         else:
-            found.revised.append((catch, row))
+            found.revised.append((reading, row))
     _check_overlaps(found, stored.values(), TimeFormatter(site.zone))
     return found
 
 
 def _check_overlaps(found: Merge, stored: Iterable[ReadingRow], say: TimeFormatter) -> None:
-    """Two wet readings of one gauge that overlap would count the same rain twice."""
+    """Refuse overlapping wet readings, which would count the same rain twice."""
     replaced = {row.end for _, row in found.revised}
     wet = [(r.start, r.end) for r in stored if r.end not in replaced and Decimal(r.inches or 0)]
-    wet += [c[:2] for c in (*found.new, *(catch for catch, _ in found.revised)) if c.amount]
+    wet += [c[:2] for c in (*found.new, *(reading for reading, _ in found.revised)) if c.amount]
     latest = None
     for start, end in sorted(wet):
         if latest and start < latest:
@@ -80,15 +80,15 @@ def _check_overlaps(found: Merge, stored: Iterable[ReadingRow], say: TimeFormatt
         latest = end
 
 
-def row_values(catch: GaugeReading, replaces: ReadingRow | None, now: datetime) -> dict[str, Any]:
+def row_values(reading: GaugeReading, replaces: ReadingRow | None, now: datetime) -> dict[str, Any]:
     earlier = list(replaces.earlier) if replaces else []
     if replaces and replaces.inches is not None:
         earlier.append(replaced_figure(replaces.inches, replaces.known or now))
     return {
-        "start": catch.start,
-        "end": catch.end,
-        "inches": None if catch.amount is None else str(catch.amount),
-        "dry": catch.amount == 0 and not earlier,
+        "start": reading.start,
+        "end": reading.end,
+        "inches": None if reading.amount is None else str(reading.amount),
+        "dry": reading.amount == 0 and not earlier,
         "known": now,
         "earlier": earlier,
     }
@@ -107,22 +107,22 @@ def check_amount(inches: Decimal | None, field: str) -> None:
         raise Invalid.field(field, why)
 
 
-def add_logged(db: Session, site: Site, catches: Sequence[GaugeReading], now: datetime) -> Merge:
-    """The caller holds the site's lock. A figure that is sent again differently is a revision."""
-    catches = sorted(set(catches), key=lambda catch: catch.end)
-    if len({catch.end for catch in catches}) < len(catches):
+def add_logged(db: Session, site: Site, incoming: Sequence[GaugeReading], now: datetime) -> Merge:
+    """Store a logger's readings, revising changed ones. The caller holds the site's lock."""
+    incoming = sorted(set(incoming), key=lambda reading: reading.end)
+    if len({reading.end for reading in incoming}) < len(incoming):
         raise Invalid.field("readings", "Two different readings end at the same time.")
-    if catches[-1].end > now + CLOCK_DRIFT:
+    if incoming[-1].end > now + CLOCK_DRIFT:
         raise Invalid.field("readings", "A reading ends in the future. Check the logger's clock.")
-    for catch in catches:
-        check_amount(catch.amount, "readings")
-    found = merge(db, site, LOGGER, catches)
-    rows = (row_values(catch, None, now) for catch in found.new)
+    for reading in incoming:
+        check_amount(reading.amount, "readings")
+    found = merge(db, site, LOGGER, incoming)
+    rows = (row_values(reading, None, now) for reading in found.new)
     insert_rows(db, rows, site_id=site.id, source=LOGGER)
-    for catch, row in found.revised:
-        row.start = catch.start
-        revise(row, catch.amount or Decimal(0), now)
-    if found.revised or any(catch.amount != 0 for catch in found.new):
+    for reading, row in found.revised:
+        row.start = reading.start
+        revise(row, reading.amount or Decimal(0), now)
+    if found.revised or any(reading.amount != 0 for reading in found.new):
         refresh(db, site, now, after_entry=True)
     elif found.new and site.unknown_hours:
         site.next_reminder = now

@@ -1,4 +1,4 @@
-"""What a gauge file would do to a site, and doing it."""
+"""Previews a gauge file's effect on a site, and stores its readings."""
 
 import uuid
 from collections.abc import Iterator
@@ -66,7 +66,7 @@ class Upload:
     @property
     def outcome(self) -> str:
         counts = {
-            "added": sum(catch.amount is not None for catch in self.merge.new),
+            "added": sum(reading.amount is not None for reading in self.merge.new),
             "replacing another figure, which is kept": len(self.merge.revised),
             "already here": self.merge.same,
             "left out, as over a year before the site's watch": self.too_old,
@@ -77,13 +77,13 @@ class Upload:
         )
 
     def _rows(self) -> Iterator[dict[str, Any]]:
-        yield from (site_readings.row_values(catch, None, self.now) for catch in self.merge.new)
+        yield from (site_readings.row_values(reading, None, self.now) for reading in self.merge.new)
         yield from (
-            site_readings.row_values(catch, row, self.now) for catch, row in self.merge.revised
+            site_readings.row_values(reading, row, self.now) for reading, row in self.merge.revised
         )
 
     def effects(self) -> tuple[list[DutyGroup], list[DutyGroup]]:
-        """The rain duties that it would open or move, and those that it would withdraw."""
+        """Return the rain duties that the file would open or move, and those it would withdraw."""
         log, common = self.state.log, {"source": self.source, "entry": self.entry.id}
         wet = [Reading.model_validate(row | common) for row in self._rows() if not row.pop("dry")]
         grown = log.model_copy(
@@ -99,7 +99,7 @@ class Upload:
         )
 
     def store_readings(self, db: Session) -> None:
-        """They count once `entry` is in the log. The caller appends it in the same transaction."""
+        """Insert the readings. The caller must append `entry` in the same transaction."""
         site_readings.insert_rows(
             db, self._rows(), site_id=self.site.id, source=self.source, entry=self.entry.id
         )

@@ -1,1 +1,1 @@
-"""Tables as people save them: any encoding, separator or spelling of dates, or a workbook."""
+"""Reads CSV files and Excel workbooks, with any separator, encoding or date format."""

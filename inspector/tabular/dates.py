@@ -1,4 +1,4 @@
-"""Dates and times of day in any spelling. Day-month order is decided for a whole column."""
+"""Parses dates and times of day. The day-month order is decided once for a whole column."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -40,7 +40,7 @@ class TimeOfDay(NamedTuple):
 
 
 def split_stamp(text: str) -> tuple[str, str]:
-    """The date and the time of day in a cell. Either may be empty."""
+    """Split a cell into its date and its time of day. Either may be empty."""
     if _NUMBER.fullmatch(text):
         return _from_number(text.replace(",", "."))
     found = _CLOCK.search(text)
@@ -53,17 +53,17 @@ def split_stamp(text: str) -> tuple[str, str]:
 
 def _from_number(text: str) -> tuple[str, str]:
     whole = text.partition(".")[0]
-    if len(whole) == 5:  # A spreadsheet's count of days.
+    if len(whole) == 5:  # An Excel serial date.
         moment = SERIAL_ZERO + timedelta(seconds=round(float(text) * 86_400))
         return f"{moment:%F}", f"{moment:%T}"
-    if len(whole) in (10, 13) and not whole.startswith("20"):  # Seconds or thousandths since 1970.
+    if len(whole) in (10, 13) and not whole.startswith("20"):  # Unix time, in s or ms.
         moment = datetime.fromtimestamp(int(whole[:10]), UTC)
         return f"{moment:%F}", f"{moment:%T}Z"
     return whole[:8], ":".join(re.findall("..?", whole[8:]))
 
 
 def parse_offset(text: str) -> timedelta | None:
-    """Of a zone written as CST, UTC or -05:00."""
+    """Return the UTC offset of a zone written as CST, UTC or -05:00."""
     if found := re.fullmatch(_OFFSET, text.upper()):
         span = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
         return None if span > timedelta(hours=14) else span if found[1] == "+" else -span
@@ -72,7 +72,7 @@ def parse_offset(text: str) -> timedelta | None:
 
 @lru_cache(maxsize=2**17)
 def parse_clock(text: str) -> TimeOfDay:
-    """Raises ValueError."""
+    """Parse a time of day with an optional zone, or raise ValueError."""
     zone = _ZONE_AT_END.search(text)
     clock = text[: zone.start() if zone else None].strip().lower()
     offset = parse_offset(zone[0].strip()) if zone else None
@@ -99,18 +99,18 @@ def parse_date(text: str, order: str) -> date | None:
         with suppress(ValueError):
             return date(year, part["m"], part["d"]) if year in YEARS else None
         return None
-    return _spelt_out(text)
+    return _parse_unambiguous(text)
 
 
 @lru_cache(maxsize=2**15)
-def _spelt_out(text: str) -> date | None:
+def _parse_unambiguous(text: str) -> date | None:
     if len(text) > 60 or not re.search(r"\d{4}|[A-Za-z]{3}", text):
         return None
-    # The parser fills in what a date lacks. Two fillings that agree mean that it lacks nothing.
-    # One whose hour is overruled means a time of day that was not understood.
-    fillings = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, 1, tzinfo=UTC))
+    # dateutil takes missing parts from `default`. Two defaults give one date only if none is
+    # missing, and one hour only if the text holds a time that `split_stamp` did not recognize.
+    defaults = (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, 1, tzinfo=UTC))
     try:
-        one, other = (parser.parse(text, default=day, ignoretz=True) for day in fillings)
+        one, other = (parser.parse(text, default=day, ignoretz=True) for day in defaults)
     except (ValueError, OverflowError, ArithmeticError):
         return None
     whole = one.date() == other.date() and one.hour != other.hour
@@ -122,14 +122,14 @@ def is_date(text: str) -> bool:
 
 
 def decide_order(texts: Collection[str], *, american: bool, twelve_hour: bool) -> str:
-    """Takes an order only if the dates or the file's habits leave one. Otherwise it asks.
+    """Return the day-month order of a column of dates, or raise a Question if it is ambiguous.
 
-    In an `american` file, month first is taken if that packs the dates closer together than
-    day first, or just as close when the file's clock is a twelve-hour one as well.
-    Dates with dots are taken day first on the like terms.
+    If both orders parse, an `american` file is month first when that makes its date range four
+    times shorter, or as short and its clock is `twelve_hour`. Dotted dates are day first when that
+    makes the range four times shorter, or as short and the file is not `american`.
     """
-    doubtful = [text for text in texts if _THREE_NUMBERS.fullmatch(text)]
-    read = {order: [parse_date(text, order) for text in doubtful] for order in ORDERS}
+    numeric = [text for text in texts if _THREE_NUMBERS.fullmatch(text)]
+    read = {order: [parse_date(text, order) for text in numeric] for order in ORDERS}
     spans = {order: _span(days) for order, days in read.items() if days and all(days)}
     # Year first is rare, so it is a candidate only where it fits better than any other.
     if "ymd" in spans and any(spans[o] <= spans["ymd"] for o in ("mdy", "dmy") if o in spans):
@@ -140,12 +140,12 @@ def decide_order(texts: Collection[str], *, american: bool, twelve_hour: bool) -
         if len(spans) == 1 or read["mdy"] == read["dmy"]:
             return next(iter(spans))
         month_first, day_first = spans["mdy"], spans["dmy"]
-        dotted = all("." in text for text in doubtful)
+        dotted = all("." in text for text in numeric)
         if dotted and (day_first * 4 < month_first or (day_first == month_first and not american)):
             return "dmy"
         if american and (month_first * 4 < day_first or (twelve_hour and month_first == day_first)):
             return "mdy"
-    raise _which_order(doubtful, list(spans))
+    raise _which_order(numeric, list(spans))
 
 
 def _span(days: Sequence[date | None]) -> timedelta:
@@ -153,10 +153,10 @@ def _span(days: Sequence[date | None]) -> timedelta:
 
 
 def _which_order(texts: Sequence[str], orders: Sequence[str]) -> Question:
-    telling = max(texts, key=lambda text: len({parse_date(text, order) for order in orders}))
+    example = max(texts, key=lambda text: len({parse_date(text, order) for order in orders}))
     choices = {
         order: f"{ORDERS[order]}: {day:%B} {day.day}, {day.year}"
         for order in orders
-        if (day := parse_date(telling, order))
+        if (day := parse_date(example, order))
     }
-    return Question("date_order", f"The order of day and month is ambiguous in {telling}.", choices)
+    return Question("date_order", f"The order of day and month is ambiguous in {example}.", choices)

@@ -1,4 +1,4 @@
-"""Numbers and positions as people write them, in a cell or in a form."""
+"""Parses numbers and coordinates typed in a cell or a form."""
 
 import re
 
@@ -16,7 +16,7 @@ def with_a_point(digits: str, *, thousands: bool = True) -> str:
 
 
 def parse_number(text: str, unit: str, *, thousands: bool = True) -> float:
-    """`unit` matches what may follow the figure. Any other unit is refused, never dropped."""
+    """Parse a number with an optional suffix matching `unit`. Refuse any other unit."""
     lowered = clean(text).lower().replace("\N{MINUS SIGN}", "-")
     plain = with_a_point(re.sub(rf"\s|({unit})\.?$", "", lowered), thousands=thousands)
     if not re.fullmatch(r"[-+]?(\d{1,12}\.?\d*|\.\d+)(e[-+]?\d\d?)?", plain):

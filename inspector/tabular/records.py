@@ -1,4 +1,4 @@
-"""Reads a list that people keep in a spreadsheet: a heading row, then a record a row."""
+"""Reads a spreadsheet with a heading row into one typed record per row."""
 
 import re
 import unicodedata
@@ -22,9 +22,10 @@ TOTALS = re.compile(r"(sub|grand )?totals?\b\W*[\d\s]*|`+\w*", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Column:
-    """`names` matches its heading's key. `parse` raises ValueError. With none, it holds dates.
+    """An expected column. `names` is a pattern for its heading, as normalized by `key_of`.
 
-    A `vague` heading counts if its cells fit, and no plain one names this column or its `twin`.
+    `parse` converts a cell or raises ValueError; None means a date column. A heading that matches
+    only `vague` is used if most cells parse and no heading names this column or its `twin`.
     """
 
     label: str
@@ -49,12 +50,12 @@ class RowFault(NamedTuple):
 class TableRecord:
     line: int
     values: dict[str, Any] = field(default_factory=dict)
-    others: dict[str, str] = field(default_factory=dict)  # Columns that mean nothing to us.
+    others: dict[str, str] = field(default_factory=dict)  # Unrecognized columns, by heading.
     faults: list[RowFault] = field(default_factory=list)
 
 
 class TableRecords:
-    """`columns` come most particular first, since each heading goes to the first that it fits."""
+    """A table's records. A heading goes to the first match in `columns`, so put specific first."""
 
     def __init__(
         self,
@@ -71,17 +72,17 @@ class TableRecords:
             raise Invalid.field(
                 "file", f"No heading row was found. It needs a column named {wanted}."
             )
-        self.header, self.places = found[0], self._places(found[0])
+        self.header, self.places = found[0], self._match_headings(found[0])
         below = (row for row in found[1] if row.line > self.header.line and self._is_record(row))
         self.rows = list(islice(below, MOST_RECORDS + 1))
         if len(self.rows) > MOST_RECORDS:
             raise TooLarge(f"A list may have {MOST_RECORDS:,} rows at most. Split it.")
         if not self.rows:
             raise Invalid.field("file", "It has headings, but no rows under them.")
-        self._settle(answers)
+        self._resolve_columns(answers)
         self.order = answers.get("date_order") or self._order()
 
-    def _places(self, row: Row, *, plain_only: bool = False) -> dict[str, int]:
+    def _match_headings(self, row: Row, *, plain_only: bool = False) -> dict[str, int]:
         places: dict[str, int] = {}
         keys = [key_of(heading.replace("#", "no")) for heading in row.cells]
         for plain in (True,) if plain_only else (True, False):
@@ -96,13 +97,13 @@ class TableRecords:
                     places[name] = number
         return dict(sorted(places.items(), key=lambda place: place[1]))
 
-    def _settle(self, answers: Mapping[str, str]) -> None:
-        """Drops each vague heading whose cells do not fit. Then the person has the last word."""
-        for name in set(self.places) - set(self._places(self.header, plain_only=True)):
+    def _resolve_columns(self, answers: Mapping[str, str]) -> None:
+        """Drop vague matches whose cells mostly fail to parse, then apply the user's choices."""
+        for name in set(self.places) - set(self._match_headings(self.header, plain_only=True)):
             tried = TableRecord(0)
             filled = [row for row in self.rows if row.cell(self.places[name])]
             for row in filled if self.columns[name].parse else ():
-                self._read(tried, name, _typed(row, self.places[name]))
+                self._read(tried, name, _raw_cell(row, self.places[name]))
             if len(tried.faults) * 2 > len(filled):
                 del self.places[name]
         for number, answer in enumerate(self.column_answers()):
@@ -114,7 +115,7 @@ class TableRecords:
         named = [
             (len(places), -row.line, row)
             for row in head[:30]
-            if set(places := self._places(row)) & set(self.needs)
+            if set(places := self._match_headings(row)) & set(self.needs)
         ]
         return max(named)[2] if named else None
 
@@ -129,21 +130,21 @@ class TableRecords:
         return dates.decide_order(days, american=False, twelve_hour=False)
 
     def title(self, name: str) -> str:
-        """Such as "C, Issue date"."""
+        """Return a column's letter and heading, such as "C, Issue date"."""
         number = self.places.get(name)
         if number is None:
             return self.columns[name].label if name in self.columns else ""
         return f"{_letter(number)}, {self.header.cell(number)}"
 
     def understood(self) -> Iterator[tuple[int, str, str]]:
-        """Each column in use: its number, its heading, and what it was read as."""
+        """Yield each used column's index, its heading and the field that it was read as."""
         read_as = {number: name for name, number in self.places.items()}
         for number in sorted({*read_as, *self.other_headings()}):
             heading = f"{_letter(number)}, {self.header.cell(number) or 'no heading'}"
             yield number, heading, read_as.get(number, KEPT_AS_NOTE)
 
     def column_answers(self) -> list[str]:
-        """The names of the answers that say what each column is."""
+        """Return the names of the form fields in which the user can reassign each column."""
         return [f"column{number}" for number in range(max(len(row.cells) for row in self.rows))]
 
     def other_headings(self) -> dict[int, str]:
@@ -155,7 +156,7 @@ class TableRecords:
         others, above = self.other_headings(), dict[int, str]()
         for row in self.rows:
             record = TableRecord(row.line)
-            texts = {n: _typed(row, n) for n in (*others, *self.places.values())}
+            texts = {n: _raw_cell(row, n) for n in (*others, *self.places.values())}
             above = {n: above.get(n, t) if DITTO.fullmatch(t) else t for n, t in texts.items()}
             for number, heading in others.items():
                 if text := above[number]:
@@ -185,7 +186,7 @@ class TableRecords:
         return When(self.moment(day, clock), bool(clock.since_midnight) or clock.offset is not None)
 
     def moment(self, day: date, clock: dates.TimeOfDay) -> datetime:
-        """In the list's zone, unless the time of day names another."""
+        """Combine a date and a time, in the table's zone unless the time has its own offset."""
         wall = datetime.combine(day, time.min, UTC) + clock.since_midnight
         return wall.replace(tzinfo=self.zone) if clock.offset is None else wall - clock.offset
 
@@ -199,8 +200,8 @@ def clock_of(text: str) -> dates.TimeOfDay:
         raise ValueError("Give a time of day, like 9:30 AM.") from None
 
 
-def _typed(row: Row, number: int) -> str:
-    """As it was typed, with its line breaks, less the mark that our own CSV puts before a sign."""
+def _raw_cell(row: Row, number: int) -> str:
+    """Return a cell with its line breaks, minus the apostrophe that our CSV export adds."""
     text = row.cells[number] if number < len(row.cells) else ""
     lines = (
         "".join(c if c.isprintable() or c in "\u200c\u200d" else " " for c in line).strip()

@@ -1,4 +1,4 @@
-"""Finds the table in a file, and gives its rows as text."""
+"""Finds the table in a CSV file or workbook, and yields its rows as text."""
 
 import csv
 import io
@@ -40,7 +40,7 @@ class Row(NamedTuple):
 
 
 def clean(text: str) -> str:
-    """Plain characters and single spaces, however a cell was typed or pasted."""
+    """Normalize Unicode and whitespace, and drop unprintable characters."""
     if text.isascii() and text.isprintable():
         return text.strip()
     # Without the space, 1½ would be unfolded to 11/2.
@@ -49,7 +49,7 @@ def clean(text: str) -> str:
 
 
 def key_of(heading: str) -> str:
-    """A column's name without case, spaces or punctuation."""
+    """Normalize a heading to lower-case letters and digits."""
     return "".join(filter(str.isalnum, clean(heading).lower()))
 
 
@@ -61,7 +61,7 @@ def check_size(size: int) -> None:
 def find_table(
     data: bytes, recognise: Callable[[Sequence[Row]], T | None], sheet: str | None = None
 ) -> tuple[T, Iterator[Row]] | None:
-    """What `recognise` makes of the first rows, and every row that is not empty."""
+    """Return `recognise`'s result for the first rows, and all non-empty rows; or None."""
     check_size(len(data))
     if not data.strip():
         raise Invalid.field("file", "The file is empty.")
@@ -70,9 +70,11 @@ def find_table(
             raise Invalid.field("file", f"This is {kind}. Save the table as CSV or as .xlsx.")
     if not data.startswith(b"PK\x03\x04"):
         read = partial(_text_rows, data, _encoding(data))
-        likely = (s for s in SEPARATORS if s == "," or _parts_most(read(s)))
-        return next(filter(None, (_tried(read(s), recognise) for s in likely)), None)
-    sheets = ((name, _tried(map(Row._make, rows), recognise)) for name, rows in sheets_of(data))
+        likely = (s for s in SEPARATORS if s == "," or _splits_most_rows(read(s)))
+        return next(filter(None, (_try_recognise(read(s), recognise) for s in likely)), None)
+    sheets = (
+        (name, _try_recognise(map(Row._make, rows), recognise)) for name, rows in sheets_of(data)
+    )
     found = {name: table for name, table in sheets if table}
     if sheet in found:
         return found[sheet]
@@ -81,13 +83,13 @@ def find_table(
     return next(iter(found.values()), None)
 
 
-def _parts_most(rows: Iterator[Row]) -> bool:
+def _splits_most_rows(rows: Iterator[Row]) -> bool:
     head = islice((row for row in rows if row.cells and row.cells[0][:1] != "#"), HEAD_ROWS)
-    parted = [len(row.cells) > 1 for row in head]
-    return any(parted[-3:]) or sum(parted) * 2 > len(parted)
+    was_split = [len(row.cells) > 1 for row in head]
+    return any(was_split[-3:]) or sum(was_split) * 2 > len(was_split)
 
 
-def _tried(
+def _try_recognise(
     rows: Iterator[Row], recognise: Callable[[Sequence[Row]], T | None]
 ) -> tuple[T, Iterator[Row]] | None:
     filled = (row for row in rows if any(map(str.strip, row.cells)))
@@ -117,7 +119,7 @@ def _text_rows(data: bytes, encoding: str, separator: str) -> Iterator[Row]:
     reader, line = csv.reader(text, delimiter=separator, skipinitialspace=True), 1
     try:
         for cells in reader:
-            if reader.line_num > line and any(_swallows(cell, separator) for cell in cells):
+            if reader.line_num > line and any(_contains_rows(cell, separator) for cell in cells):
                 message = "opens a quotation mark that takes in the rows below it. Remove it."
                 raise Invalid.field("file", f"Line {line:,} {message}")
             yield Row(line, cells)
@@ -127,5 +129,5 @@ def _text_rows(data: bytes, encoding: str, separator: str) -> Iterator[Row]:
         raise Invalid.field("file", message) from None
 
 
-def _swallows(cell: str, separator: str) -> bool:
+def _contains_rows(cell: str, separator: str) -> bool:
     return separator in cell and _DATED_LINE.search(cell) is not None

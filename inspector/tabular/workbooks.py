@@ -1,4 +1,4 @@
-"""The sheets of an Excel workbook, with each cell as the text that a CSV file would hold."""
+"""Reads an Excel workbook's sheets, with each cell as the text that a CSV file would hold."""
 
 import io
 import warnings
@@ -16,12 +16,12 @@ Lines = Iterator[tuple[int, list[str]]]
 
 
 @contextmanager
-def _as_a_workbook() -> Iterator[None]:
+def _workbook_errors() -> Iterator[None]:
     try:
         yield
     except UserError:
         raise
-    except Exception:  # A damaged workbook fails in as many ways as it has parts.
+    except Exception:  # openpyxl raises many different exceptions for a damaged file.
         message = "This is not an Excel workbook, or it is damaged. Save it again as .xlsx or CSV."
         raise Invalid.field("file", message) from None
 
@@ -29,7 +29,7 @@ def _as_a_workbook() -> Iterator[None]:
 def sheets_of(data: bytes) -> list[tuple[str, Lines]]:
     from openpyxl import load_workbook  # Slow to import, and most files are not workbooks.
 
-    with _as_a_workbook(), warnings.catch_warnings(action="ignore"):
+    with _workbook_errors(), warnings.catch_warnings(action="ignore"):
         if sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()) > UNPACKED_LIMIT:
             limit = UNPACKED_LIMIT >> 20
             raise TooLarge(f"A workbook may unpack to {limit} MB at most. Save it as CSV.")
@@ -38,7 +38,7 @@ def sheets_of(data: bytes) -> list[tuple[str, Lines]]:
 
 
 def _lines(sheet: Any) -> Lines:
-    with _as_a_workbook():
+    with _workbook_errors():
         sheet.reset_dimensions()  # Some programs state a size that leaves rows out.
         for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
             yield line, [_text(value) for value in values[:MOST_COLUMNS]]
@@ -50,5 +50,5 @@ def _text(value: object) -> str:
     if isinstance(value, time):
         return _text(datetime.combine(datetime.min, value))[-8:]  # noqa: DTZ901
     if isinstance(value, float):
-        return f"{value:.13g}"  # As Excel shows it: 0.1 + 0.4 is a half inch.
+        return f"{value:.13g}"  # Excel's precision, which hides binary rounding errors.
     return "" if value is None else str(value)

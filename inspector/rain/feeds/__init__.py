@@ -1,4 +1,4 @@
-"""The outside services that give rain and forecasts."""
+"""Clients for the external rain and forecast services."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ TITLES = {
 
 @dataclass(frozen=True)
 class Feeds:
-    """Each takes a position, a station or a grid square. One that is None is off."""
+    """The function that calls each feed, or None if the feed is turned off."""
 
     stage4: Callable[[float, float, date], FeedReply] | None = None
     iemre: Callable[[float, float, date], Hours] | None = None

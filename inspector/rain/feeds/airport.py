@@ -13,28 +13,28 @@ COLUMNS = {"station", "valid", "p01i", "metar"}
 
 
 def station_id(typed: str) -> str:
-    """As the service names it: KJVL is JVL."""
+    """Normalize an airport's id to the service's form: KJVL is JVL."""
     if not re.fullmatch(r"[A-Za-z0-9]{3,4}", typed):
         raise ValueError("Give an airport's three- or four-letter id, like JVL.")
     return re.sub(r"^K(?=...$)", "", typed.upper())
 
 
 def airport(iem: Service, station: str, day: date) -> Hours:
-    """The same hours as Stage IV gives for a day."""
-    dawn = datetime.combine(day, time.min, UTC)
+    """Fetch the hours that end from 01:00 UTC on `day` to 00:00 on the next, like Stage IV."""
+    midnight = datetime.combine(day, time.min, UTC)
     query: dict[str, str | list[str]] = {
         "station": station,
         "data": ["p01i", "metar"],
-        "sts": f"{dawn:%FT%T}Z",
-        "ets": f"{dawn + DAY + HOUR / 60:%FT%T}Z",
+        "sts": f"{midnight:%FT%T}Z",
+        "ets": f"{midnight + DAY + HOUR / 60:%FT%T}Z",
         **{"tz": "UTC", "format": "onlycomma", "missing": "M", "trace": "T", "report_type": "3"},
     }
     return parse_reports(iem.get("/cgi-bin/request/asos.py", query), station)
 
 
 def parse_reports(body: bytes, station: str) -> Hours:
-    """An hour that is reset at 2:53 is filed as the hour that ends at 3:00."""
-    # What follows the last line break may have been cut off, and PNO with it.
+    """Parse reports into hours. One that ends at 2:53 is stored as ending at 3:00."""
+    # Drop the unterminated last line: its PNO (gauge out) remark may have been cut off.
     *lines, _ = body.decode(errors="replace").split("\n")
     lines = [line for line in lines if not line.startswith("#")]
     table = csv.DictReader(lines, delimiter="\t" if lines and "\t" in lines[0] else ",")

@@ -1,4 +1,4 @@
-"""An airport's weather reports, each of which repeats the rain since the last hourly reset."""
+"""Reads METARs: airport reports, each of which gives the rain since the last hourly reset."""
 
 import re
 from collections import Counter
@@ -7,25 +7,25 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 
 Report = tuple[datetime, Decimal | None]
-# A routine report may be filed a little early or late.
+# Minutes by which a routine report may be early or late.
 LEEWAY = 3
 
 
 def gauge_is_out(metar: str) -> bool:
-    """Such a report gives 0.00, which is no proof of a dry hour."""
+    """Return True if the report says PNO (gauge not operating), so its 0.00 means nothing."""
     return re.search(r"\bPNO\b", metar) is not None
 
 
 def utc_clock(metar: str) -> str:
-    """The report's own time, such as "0552Z", or nothing."""
+    """Return the report's own time, such as "0552Z", or an empty string."""
     found = re.search(r"\b\d\d(\d{4}Z)\b", metar)
     return found[1] if found else ""
 
 
 def hours_of(reports: Sequence[Report], *, all_routine: bool) -> Iterator[Report]:
-    """For each hour that has its closing report: the reset that ends it, and its largest amount.
+    """Yield the end and the largest amount of each hour that has its closing report.
 
-    Unless they are `all_routine`, routine reports are told from special ones by their minute.
+    Unless `all_routine`, routine reports are told from special ones by their minute.
     """
     minutes = Counter(moment.minute for moment, _ in reports)
     closing = [minute for minute in minutes if minute >= 45 or minute == 0]

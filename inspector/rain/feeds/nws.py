@@ -15,12 +15,12 @@ _START: TypeAdapter[datetime] = TypeAdapter(AwareDatetime)
 _LENGTH = TypeAdapter(timedelta)
 
 
-class _PointFacts(BaseModel):
+class _PointProperties(BaseModel):
     grid: str = Field(alias="forecastGridData")
 
 
 class _Point(BaseModel):
-    properties: _PointFacts
+    properties: _PointProperties
 
 
 class _Value(BaseModel):
@@ -33,17 +33,17 @@ class _Layer(BaseModel):
     values: list[_Value]
 
 
-class _GridFacts(BaseModel):
+class _GridProperties(BaseModel):
     issued: AwareDatetime = Field(alias="updateTime")
     rain: _Layer = Field(alias="quantitativePrecipitation")
 
 
 class _Grid(BaseModel):
-    properties: _GridFacts
+    properties: _GridProperties
 
 
 def grid_of(nws: Service, latitude: float, longitude: float) -> str:
-    """Only the path is kept, so that no reply can send us to another host."""
+    """Return a point's grid path. The host is dropped, so that a reply cannot redirect us."""
     # The service redirects a point that is written with more digits than it needs.
     point = ",".join(f"{degrees:.4f}".rstrip("0").rstrip(".") for degrees in (latitude, longitude))
     body = nws.get(f"/points/{point}")
@@ -62,14 +62,14 @@ def forecast(nws: Service, grid: str) -> Forecast:
 
 def parse_forecast(body: bytes) -> Forecast:
     try:
-        state = _Grid.model_validate_json(body).properties
-        per_inch = PER_INCH[state.rain.uom.rpartition(":")[2]]
-        periods = [_period(value, per_inch) for value in state.rain.values]
+        grid = _Grid.model_validate_json(body).properties
+        per_inch = PER_INCH[grid.rain.uom.rpartition(":")[2]]
+        periods = [_period(value, per_inch) for value in grid.rain.values]
     except (ValueError, KeyError, ArithmeticError):
         raise FeedError(UNREADABLE) from None
     if all(period.inches is None for period in periods):
         raise FeedError("Its forecast had no figures for rain.")
-    return Forecast(issued=state.issued, periods=sorted(periods, key=lambda period: period.start))
+    return Forecast(issued=grid.issued, periods=sorted(periods, key=lambda period: period.start))
 
 
 def _period(value: _Value, per_inch: Decimal) -> Period:

@@ -1,4 +1,4 @@
-"""One outside service: who we say that we are, how long we wait, and how it can fail."""
+"""The HTTP client for a feed: user agent, rate limit, timeouts and errors."""
 
 import ssl
 import time
@@ -21,12 +21,12 @@ REPLY_LIMIT = 4 * 2**20
 UNREADABLE = "Its reply was empty, cut short or unreadable."
 _INCHES: TypeAdapter[Decimal] = TypeAdapter(Inches)
 
-# Each hour's end with its inches. An hour with no figure is left out.
+# Inches by the hour's end. Unknown hours are left out.
 Hours = dict[datetime, Decimal]
 
 
 class FeedError(Exception):
-    """No figures came. The hours stay unknown."""
+    """A request gave no data, so its hours stay unknown."""
 
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
@@ -34,13 +34,13 @@ class FeedError(Exception):
 
 
 class FeedBusy(FeedError):
-    """The service asks us to stop, for `wait` at the least."""
+    """The service asked us to back off for at least `wait`."""
 
     wait = timedelta()
 
 
 def as_inches(figure: object) -> Decimal | None:
-    """None for a null, and for a figure that cannot be rain: unknown either way."""
+    """Return a feed's value in inches, or None (unknown) if it is null or impossible."""
     try:
         return None if isinstance(figure, bool) else _INCHES.validate_python(figure)
     except (ValidationError, OverflowError):
@@ -49,12 +49,12 @@ def as_inches(figure: object) -> Decimal | None:
 
 @cache
 def _certificates() -> ssl.SSLContext:
-    """Loading them takes longer than all else in opening a client."""
+    """Load the CA certificates once, since that is the slowest part of opening a client."""
     return httpx.create_ssl_context()
 
 
 class Service:
-    """One call at a time, over a second apart, which satisfies every known limit."""
+    """Makes one request at a time, over a second apart, to satisfy every known rate limit."""
 
     def __init__(self, base_url: str, contact: str) -> None:
         local = urlsplit(base_url).hostname in LOOPBACK

@@ -58,13 +58,13 @@ def _point(latitude: float, longitude: float) -> dict[str, str]:
 
 
 def stage4(iem: Service, latitude: float, longitude: float, day: date) -> FeedReply:
-    """The hours that end from 01:00 on `day` to 00:00 on the next."""
+    """Fetch the hours that end from 01:00 on `day` to 00:00 on the next."""
     query = {**_point(latitude, longitude), "valid": day.isoformat()}
     return parse_reply(iem.get("/json/stage4.py", query))
 
 
 def iemre(iem: Service, latitude: float, longitude: float, day: date) -> Hours:
-    """The hours that end from 00:00 to 23:00 on `day`."""
+    """Fetch the hours that end from 00:00 to 23:00 on `day`."""
     body = iem.get("/iemre/hourly.py", {**_point(latitude, longitude), "date": day.isoformat()})
     try:
         rows = _Regridded.model_validate_json(body).data

@@ -1,1 +1,1 @@
-"""Reads a gauge file of any layout. Where a file can be read two ways, it asks."""
+"""Reads rain gauge files of any layout, raising a Question where one is ambiguous."""

@@ -1,4 +1,4 @@
-"""Amounts of rain as people write them, and the unit that they are in."""
+"""Parses a gauge file's rain amounts, and decides their unit."""
 
 import re
 from collections.abc import Collection
@@ -45,7 +45,7 @@ class Unit(NamedTuple):
 
 
 def parse_amount(text: str) -> Amount:
-    """Raises ValueError, with the reason."""
+    """Parse a rain cell, or raise ValueError with the reason."""
     text = text.lower()
     if UNKNOWN.fullmatch(text):
         return Amount(None)
@@ -64,15 +64,15 @@ def parse_amount(text: str) -> Amount:
 
 
 def has_thousands(text: str, texts: Collection[str]) -> bool:
-    """Whether the comma of "1,234" could part thousands, for all that its column shows."""
+    """Return True if, judging by its column, the comma in "1,234" could separate thousands."""
     grouped = re.compile(r"[1-9]\d{0,2},\d{3}")
     return bool(grouped.fullmatch(text)) and all(grouped.fullmatch(t) for t in texts if "," in t)
 
 
 def unit_in(words: str, *, whole: bool) -> Unit | None:
-    """Such as "Rain (in)", "mm", "Tips (0.2 mm)" or "hundredths of an inch".
+    """Find the unit in a heading like "Rain (in)", "Tips (0.2 mm)" or "hundredths of an inch".
 
-    Only `whole` numbers can count steps. A figure in a remark, such as "if over 0.5 in", is none.
+    A scale applies only if all amounts are `whole`, and not in a remark like "if over 0.5 in".
     """
     found = list(_UNIT.finditer(words))
     if len({match[2][0] in "mc" for match in found}) != 1:
@@ -135,6 +135,6 @@ def decide_unit(
 
 def _implied(layout: Layout, station: str) -> Unit | None:
     unit = layout.brand.unit
-    if layout.brand is LCD:  # No heading says so, but the two versions' ids differ.
+    if layout.brand is LCD:  # LCD v2 is in mm and v1 in inches. Only the station id tells.
         unit = "mm" if station[:2].isalpha() else "in" if len(station) == 11 else None
     return Unit.named(unit) if unit else None

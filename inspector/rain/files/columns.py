@@ -1,4 +1,4 @@
-"""Takes one station's rows out of a gauge file, as columns of text."""
+"""Extracts one station's rows from a gauge file, as columns of text."""
 
 import re
 from array import array
@@ -26,7 +26,7 @@ class Stamps:
     clocks: list[str] = field(default_factory=list)
 
     def add(self, day: str, clock: str) -> None:
-        # A million rows share a few thousand texts.
+        # Intern the strings: a million rows share a few thousand values.
         self.days.append(intern(day))
         self.clocks.append(intern(clock))
 
@@ -79,7 +79,7 @@ class Collector:
             routine = self.report_type is None or row.cell(self.report_type) == "FM-15"
             if self._is_wanted(row.cell(self.station)) and routine:
                 self._add(row, day, clock)
-        self.found.station = self._the_station()
+        self.found.station = self._chosen_station()
         return self.found
 
     def _dated(self, rows: Iterable[Row]) -> Iterator[tuple[Row, str, str]]:
@@ -91,22 +91,22 @@ class Collector:
             day, clock = split_stamp(date_text(row, layout.when))
             if apart := row.cell(self.clock):
                 clock = self._clock(row, apart)
-            if not day and clock[:1].isdigit():  # People write a day's date once.
+            if not day and clock[:1].isdigit():  # The date may be on a day's first row only.
                 day = day_above
                 self.found.undated.add(row.line)
             if day in self.dates or is_date(day):
                 self.dates.add(day_above := day)
                 yield row, day, clock
             else:
-                self._pass_over(row, day)
+                self._skip_undated(row, day)
 
     def _clock(self, row: Row, text: str) -> str:
         if text.isdigit() and row.cell(self.minute).isdigit():
             text = f"{text}:{row.cell(self.minute):0>2}"
         return f"{split_stamp(text)[1] or text} {row.cell(self.half)}".strip()
 
-    def _pass_over(self, row: Row, day: str) -> None:
-        """A row with no date is let go only if it cannot be a reading."""
+    def _skip_undated(self, row: Row, day: str) -> None:
+        """Skip a row that has no date, or raise Invalid if it could be a reading."""
         text = row.cell(self.layout.rain)
         try:
             amount = parse_amount(text).number
@@ -133,7 +133,7 @@ class Collector:
             raise fault_on(row.line, "a second table with other headings starts. Save it apart")
 
     def _is_the_sum(self, text: str) -> bool:
-        """Of the amounts since the last totals row, or of them all. If so, it is counted as one."""
+        """Count `text` as a totals row if it sums all amounts, or those since the last total."""
         with suppress(ValueError):
             above = [parse_amount(amount).number or 0 for amount in self.found.amounts]
             sums = {sum(part) for part in (above, above[self.summed :]) if len(part) > 1}
@@ -149,8 +149,8 @@ class Collector:
             self.stations[station] = bool(chosen) or not self.wanted or self.station is None
         return self.stations[station]
 
-    def _the_station(self) -> str:
-        """A name in another letter case is the same station, and a blank is one of its own."""
+    def _chosen_station(self) -> str:
+        """Return the station that was read, ignoring case, or ask which one is meant."""
         names = list({name.upper(): name for name in self.stations if name}.values())
         kept = [name for name in names if self.stations[name]]
         if len(kept) == 1 or not names:

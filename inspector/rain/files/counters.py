@@ -1,4 +1,4 @@
-"""Running totals: telling them from plain amounts, and finding the rain in them. In millimeters."""
+"""Detects running totals, and converts them to rain per interval. Amounts are in millimeters."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ WINDOW = re.compile(r"(\d+)[ -]?(?:h|hrs?|hours?)\b|hourly|last hour")
 
 
 def is_running(heading: str, points: Sequence[Point], *, counts_events: bool) -> bool:
-    """Asks where the heading and the figures leave it open."""
+    """Return True if the column is a running total. Raise a Question if that is unclear."""
     counts = [count for _, count in points if count is not None]
     steps = sorted(later[0] - earlier[0] for earlier, later in pairwise(points))
     step = steps[len(steps) // 2] if steps else DAY
@@ -53,7 +53,7 @@ def _check_window(heading: str, step: timedelta) -> None:
 
 
 def _climbs_and_holds(counts: Sequence[Decimal]) -> bool:
-    """Rain that ends falls back to nothing. A total stays up, so most of its sum is in plateaus."""
+    """Return True if most of the sum lies in plateaus, as in a total. Real rain returns to 0."""
     held, rises, repeats = Decimal(0), 0, 0
     for earlier, later in pairwise(counts):
         rises = 0 if later < earlier else rises + (later > earlier)
@@ -64,7 +64,7 @@ def _climbs_and_holds(counts: Sequence[Decimal]) -> bool:
 
 
 def _without_glitches(counts: Sequence[Count], zone: tzinfo | None) -> Iterator[Count]:
-    """A total that slips a little, or drops out for one row, has not been reset."""
+    """Smooth over small dips and one-row dropouts, so that they are not read as resets."""
     high = Decimal(0)
     for index, (moment, count) in enumerate(counts):
         after = counts[index + 1][1] if index + 1 < len(counts) else None
@@ -80,7 +80,7 @@ def _midnight(moment: datetime, zone: tzinfo) -> datetime:
 
 
 def increases(points: Sequence[Point], daily_in: tzinfo | None) -> Iterator[GaugeReading]:
-    """A drop is a reset. `daily_in` is the zone at whose midnight a daily total should reset."""
+    """Yield a total's increases. A drop is a reset, as is midnight in the zone `daily_in`."""
     counts = list(_without_glitches([(m, n) for m, n in points if n is not None], daily_in))
     drops = [(a[0], b[0]) for a, b in pairwise(counts) if b[1] < a[1]]
     if daily_in and any(_midnight(end, daily_in) < start for start, end in drops):

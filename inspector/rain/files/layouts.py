@@ -15,13 +15,13 @@ from inspector.tabular.rows import Row, key_of
 
 @dataclass(frozen=True)
 class Brand:
-    """A known layout. Each of `marks` matches one of its columns' keys, and the first its rain."""
+    """A known layout. Each pattern in `marks` must match a heading; the first is the rain."""
 
     name: str
     marks: tuple[str, ...] = ()
     unit: str | None = None
     step: timedelta | None = None
-    reports: bool = False  # An airport's, which repeat the hour's running amount.
+    reports: bool = False  # Rows are METARs, which repeat the hour's running amount.
 
 
 LCD = Brand("NOAA LCD", ("hourlyprecipitation", "reporttype"), reports=True)
@@ -38,7 +38,7 @@ BRANDS = (
     Brand("Davis", ("rain(in|mm)", r"(high)?rainrate\w*", "datetime")),
 )
 
-# Each tuple is in order of preference, and is matched against keys.
+# Patterns for headings as normalized by `key_of`, in order of preference.
 WHEN = (
     r"((period|interval)?end(ed|ing|date|time|datetime)?|to|until)(utc|local)?",
     r"(observation|obs|reading|local)?date(and)?(time)?",
@@ -73,7 +73,7 @@ class Layout:
     brand: Brand
     header: Row
     when: tuple[int, ...]  # One column, or those of the year, the month and the day.
-    rain: int | None  # With none, each row is one tip of a bucket.
+    rain: int | None  # None means that each row is one tip of a bucket.
 
     def column(self, patterns: Sequence[str], but: int | None = None) -> int | None:
         return _column(self.header, patterns, but=(*self.when, self.rain, but))
@@ -112,7 +112,7 @@ def _when(header: Row, below: Sequence[Row]) -> tuple[int, ...] | None:
 
 
 def _rain_columns(header: Row) -> list[int]:
-    """Those that could be the rain, of the best sort that the row has."""
+    """Return the columns that could be the rain, from the most likely group that has any."""
     headings = {n: _words(header.cell(n)) for n in range(len(header.cells))}
     usable = {n: h for n, h in headings.items() if not NOT_RAIN.search(h)}
     rain = [n for n, heading in usable.items() if RAIN.search(heading)]
@@ -131,7 +131,7 @@ def _rain_columns(header: Row) -> list[int]:
 
 
 def find_header(head: Sequence[Row]) -> tuple[Row, tuple[int, ...]] | None:
-    """The last row above the dates that names a rain column, or else that names the dates."""
+    """Return the heading row and its date columns, preferring a row that names a rain column."""
     found: list[tuple[tuple[bool, bool, bool, int], Row, tuple[int, ...]]] = []
     rows = [row for row in head if not row.cell(0).startswith("# ")]
     for index, row in enumerate(rows):

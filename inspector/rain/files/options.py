@@ -1,4 +1,4 @@
-"""What a person can say about a gauge file that the file does not."""
+"""The options with which a user resolves an ambiguous gauge file."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -15,7 +15,7 @@ AMOUNTS = {
 
 @dataclass(frozen=True)
 class GaugeFileOptions:
-    """`zone` is for times that the file gives no zone of."""
+    """`zone` applies to times that have no zone in the file."""
 
     zone: ZoneInfo
     unit: str | None = None

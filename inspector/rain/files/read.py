@@ -1,4 +1,4 @@
-"""From a file's bytes to its readings, with what was understood on the way."""
+"""Reads a gauge file into readings, with a summary of how it was interpreted."""
 
 import re
 from collections import Counter
@@ -70,7 +70,7 @@ class GaugeFile:
 
 
 def read_gauge_file(data: bytes, answers: GaugeFileOptions) -> GaugeFile:
-    """Raises a Question where an answer is needed, and Invalid where the file must be mended."""
+    """Read a gauge file. Raise a Question if it is ambiguous, or Invalid if it is wrong."""
     table = find_table(data, find_header, answers.sheet)
     if table is None:
         raise Invalid.field("file", NO_TABLE)
@@ -112,7 +112,7 @@ class _Reader:
         inches = cache(Unit.named("mm").inches)
         readings = [
             GaugeReading(start, end, depth and inches(depth))
-            for start, end, depth in spans.with_gaps(self._catches())
+            for start, end, depth in spans.with_gaps(self._readings())
         ]
         if all(reading.amount is None for reading in readings):
             raise Invalid.field("file", NO_READINGS)
@@ -144,7 +144,7 @@ class _Reader:
         }
         return {label: formatting.one_line(text, 200) for label, text in lines.items() if text}
 
-    def _catches(self) -> Iterator[GaugeReading]:
+    def _readings(self) -> Iterator[GaugeReading]:
         starts, ends = self.times.starts(), self.times.ends()
         depths = [self.depths[text] for text in self.columns.amounts]
         if self.layout.brand.reports:
@@ -169,12 +169,12 @@ class _Reader:
         return spans.stepped(points, step) if step else spans.by_hand(points)
 
     def _counts_events(self) -> bool:
-        """HOBO loggers count tips, and put an offset in their time heading."""
+        """Return True for a tip counter, such as a HOBO logger (GMT offset in a heading)."""
         headings = " ".join(self.layout.header.cells).lower()
         return counts_tips(self.layout) or re.search(r"gmt[+-]\d\d:", headings) is not None
 
     def _is_tipping(self, ends: Sequence[datetime], depths: Sequence[Decimal | None]) -> bool:
-        """A row for each tip: nearly all one small amount, at times that keep no step."""
+        """Return True if each row is a bucket tip: mostly one small amount, at irregular times."""
         if self.layout.rain is None:
             return True
         size, times = Counter(depths).most_common(1)[0]
@@ -188,7 +188,7 @@ class _Reader:
     def _in_order(
         self, ends: Sequence[datetime], depths: list[Decimal | None], *, add_up: bool
     ) -> list[int]:
-        """The index of each time's one row. A row that is given twice counts once."""
+        """Return row indexes in time order, one per time, merging duplicates into `depths`."""
         kept: list[int] = []
         for index in sorted(range(len(ends)), key=ends.__getitem__):
             if not kept or ends[kept[-1]] != ends[index]:

@@ -1,4 +1,4 @@
-"""Works out the stretch of time that each of a file's figures covers. A gap stays unknown."""
+"""Works out the interval that each amount in a gauge file covers. Gaps stay unknown."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,7 +17,7 @@ LONG_AWAY = 14 * DAY
 
 
 class GaugeReading(NamedTuple):
-    """What a gauge caught. None is unknown."""
+    """The rain in one interval. An `amount` of None is unknown."""
 
     start: datetime
     end: datetime
@@ -25,7 +25,7 @@ class GaugeReading(NamedTuple):
 
 
 def usual_step(points: Sequence[Point]) -> timedelta | None:
-    """A logger's step, or None where the times are those of a person or of a bucket's tips."""
+    """Return a logger's interval, or None for irregular times (manual readings or tips)."""
     steps = Counter(later[0] - earlier[0] for earlier, later in pairwise(points))
     often = max(2, steps.total() // 50)
     # A logger may report faster while it rains.
@@ -42,7 +42,7 @@ def usual_step(points: Sequence[Point]) -> timedelta | None:
 
 
 def stepped(points: Sequence[Point], step: timedelta) -> Iterator[GaugeReading]:
-    """A figure that follows a gap covers one step, not the gap."""
+    """Yield a logger's readings. One that follows a gap covers one step, not the gap."""
     last, longest = points[0][0] - step, step * 1.4
     for end, amount in points:
         yield GaugeReading(last if end - last <= longest else end - step, end, amount)
@@ -50,7 +50,7 @@ def stepped(points: Sequence[Point], step: timedelta) -> Iterator[GaugeReading]:
 
 
 def by_hand(points: Sequence[Point]) -> Iterator[GaugeReading]:
-    """Each figure is all that fell since the gauge was last read."""
+    """Yield manual readings, each covering the time since the one before."""
     first = points[0][0]
     last = first - (min(points[1][0] - first, DAY) if points[1:] else DAY)
     if first - last > LONGEST_SHORT:
@@ -63,19 +63,19 @@ def by_hand(points: Sequence[Point]) -> Iterator[GaugeReading]:
         last = end
 
 
-def as_tips(catches: Iterable[GaugeReading]) -> Iterator[GaugeReading]:
-    """A tip after a dry week fell just then. It is no total for the week."""
-    for start, end, amount in catches:
+def as_tips(readings: Iterable[GaugeReading]) -> Iterator[GaugeReading]:
+    """Place each tip's rain in its last minute, and mark the time before it as dry."""
+    for start, end, amount in readings:
         if amount and end - start > MINUTE:
             yield GaugeReading(start, end - MINUTE, DRY)
             start = end - MINUTE
         yield GaugeReading(start, end, amount)
 
 
-def with_gaps(catches: Iterable[GaugeReading]) -> Iterator[GaugeReading]:
+def with_gaps(readings: Iterable[GaugeReading]) -> Iterator[GaugeReading]:
     last = None
-    for catch in catches:
-        if last and catch.start > last:
-            yield GaugeReading(last, catch.start, None)
-        yield catch
-        last = catch.end
+    for reading in readings:
+        if last and reading.start > last:
+            yield GaugeReading(last, reading.start, None)
+        yield reading
+        last = reading.end

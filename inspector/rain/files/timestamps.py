@@ -15,7 +15,7 @@ from inspector.rain.files.options import GaugeFileOptions
 from inspector.tabular import dates
 
 T = TypeVar("T")
-SPEAKS_OF_TIME = re.compile(r"\btimes\b|\btime ?zone|\btz\b", re.IGNORECASE)
+MENTIONS_ZONE = re.compile(r"\btimes\b|\btime ?zone|\btz\b", re.IGNORECASE)
 MIDNIGHT = dates.TimeOfDay(timedelta(), None)
 
 
@@ -24,7 +24,7 @@ def offset_name(offset: timedelta) -> str:
 
 
 class TimestampParser:
-    """A wall time is held as a UTC datetime until its offset is taken off."""
+    """Holds wall-clock times as UTC datetimes until their offsets are subtracted."""
 
     def __init__(
         self, columns: Columns, layout: Layout, answers: GaugeFileOptions, *, inches: bool
@@ -48,33 +48,35 @@ class TimestampParser:
         return self._instants(self.columns.ends, timedelta()) if self.whole_days else []
 
     def ends(self) -> list[datetime]:
-        """A date alone means that whole day, unless it is the end of a stated span."""
+        """Return each row's end. A bare date means the end of that day."""
         bare = not any(self.columns.ends.clocks)
         to_next_day = self.whole_days and (bare or not self.columns.starts.days)
         return self._instants(self.columns.ends, DAY if to_next_day else timedelta())
 
     def _instants(self, stamps: Stamps, shift: timedelta) -> list[datetime]:
-        dawns = self._each(stamps.days, self._dawn, "is not a date like the others")
+        midnights = self._each(stamps.days, self._midnight, "is not a date like the others")
         clocks = self._each(stamps.clocks, self._clock, "is not a time of day")
         walls = [
-            dawns[day] + clocks[clock].since_midnight + shift
+            midnights[day] + clocks[clock].since_midnight + shift
             for day, clock in zip(stamps.days, stamps.clocks, strict=True)
         ]
         if stamps is self.columns.ends and not self.whole_days:
-            self._mend_order(walls)
-        stated = list(self._stated(walls, [clocks[clock].offset for clock in stamps.clocks]))
+            self._roll_past_midnight(walls)
+        stated = list(
+            self._stated_offsets(walls, [clocks[clock].offset for clock in stamps.clocks])
+        )
         if None not in stated:
             names = sorted(map(offset_name, set(filter(None, stated)))) or ["UTC"]
             self.zone_words = f"{' and '.join(names[:3])}, as the file says"
-            if len(names) == 1 and stated[0]:  # The station's own clock, and so its midnight.
+            if len(names) == 1 and stated[0]:  # Daily totals reset at midnight in this zone.
                 self.zone = timezone(stated[0])
         elif self._ignores_daylight_saving(walls, stated):
             self.zone = _standard(self.zone)
             self.zone_words += ", on standard time all year: its clock did not skip an hour"
-        return list(self._placed(walls, stated))
+        return list(self._to_utc(walls, stated))
 
-    def _mend_order(self, walls: list[datetime]) -> None:
-        """A time under one date that runs back by half a day or more has passed midnight."""
+    def _roll_past_midnight(self, walls: list[datetime]) -> None:
+        """Move a row without a date to the next day if its time goes back by over 12 hours."""
         columns, days_on = self.columns, timedelta()
         if columns.starts.days or not columns.undated:
             return
@@ -86,7 +88,7 @@ class TimestampParser:
             walls[index] += days_on
 
     def check_order(self, ends: Sequence[datetime]) -> None:
-        """Rows may come in any order, but two slips that sorting would hide are named."""
+        """Refuse two typos that sorting would hide: a missing PM, and the wrong year."""
         columns = self.columns
         backs = [n for n in range(1, len(ends)) if ends[n] < ends[n - 1]]
         for n in backs if ends[0] < ends[-1] else ():
@@ -112,7 +114,7 @@ class TimestampParser:
                 raise self.columns.fault(texts.index(text), why) from None
         return found
 
-    def _dawn(self, text: str) -> datetime:
+    def _midnight(self, text: str) -> datetime:
         if (day := dates.parse_date(text, self.order)) is None:
             raise ValueError(text)
         return datetime.combine(day, time.min, UTC)
@@ -120,10 +122,10 @@ class TimestampParser:
     def _clock(self, text: str) -> dates.TimeOfDay:
         return MIDNIGHT if self.whole_days else dates.parse_clock(text)
 
-    def _stated(
+    def _stated_offsets(
         self, walls: Sequence[datetime], own: Sequence[timedelta | None]
     ) -> Iterator[timedelta | None]:
-        """A time's own offset, its row's, or that of the last airport report."""
+        """Yield each row's offset: from its time, its zone column or the latest METAR."""
         named, reported = cache(dates.parse_offset), None
         for wall, offset, zone in zip(walls, own, self.columns.zones, strict=True):
             if len(zone) == 5 and zone[:4].isdigit():
@@ -133,22 +135,22 @@ class TimestampParser:
             yield reported if offset is None else offset
 
     def _offsets(self, wall: datetime) -> tuple[timedelta, timedelta]:
-        """The two differ only in the hour that a clock change skips or repeats."""
+        """Return the offsets for both folds, which differ only at a daylight saving change."""
         first, second = self.zone.utcoffset(wall), self.zone.utcoffset(wall.replace(fold=1))
         return first or timedelta(), second or timedelta()
 
     def _ignores_daylight_saving(
         self, walls: Sequence[datetime], stated: Sequence[timedelta | None]
     ) -> bool:
-        """Whether it has a time in spring's skipped hour, and the same time an hour on."""
+        """Return True if the file has a time in spring's skipped hour, and one an hour later."""
         early = {w for w, own in zip(walls, stated, strict=True) if own is None and w.hour <= 3}
         skipped = ((wall, *self._offsets(wall)) for wall in early)
         return any(one < other and wall + other - one in early for wall, one, other in skipped)
 
-    def _placed(
+    def _to_utc(
         self, walls: Sequence[datetime], stated: Sequence[timedelta | None]
     ) -> Iterator[datetime]:
-        """In autumn's repeated hour, the rows' order tells which time round it is."""
+        """Convert wall times to UTC, using the row order to resolve autumn's repeated hour."""
         backwards = walls[0] > walls[-1]
         last = None
         for wall, offset in zip(walls, stated, strict=True):
@@ -163,7 +165,7 @@ class TimestampParser:
 
 
 def _is_midnight(clock: str) -> bool:
-    """Spreadsheets give a bare date this time."""
+    """Return True for no time or for midnight, which spreadsheets add to a bare date."""
     return re.fullmatch(r"|0?0:00(:00)?|12:00(:00)? ?AM", clock, re.I) is not None
 
 
@@ -174,7 +176,7 @@ def _standard(zone: tzinfo) -> tzinfo:
 
 
 def _zone(columns: Columns, layout: Layout, answers: GaugeFileOptions) -> tuple[tzinfo, str]:
-    """For times with no offset of their own."""
+    """Return the zone for times that have no offset, and its description for the user."""
     zones = [zone for zone in dict.fromkeys(columns.zones) if zone and not zone[0].isdigit()]
     named = [zone for zone in zones if dates.parse_offset(zone) is None]
     if unusable := [zone for zone in named if zone not in zone_names()] or named[1:]:
@@ -183,9 +185,7 @@ def _zone(columns: Columns, layout: Layout, answers: GaugeFileOptions) -> tuple[
     if named:
         return ZoneInfo(named[0]), f"{named[0]}, as the file says"
     headings = " ".join(layout.header.cell(n) for n in (*layout.when, layout.column(CLOCK)))
-    headings += " ".join(
-        line for line in columns.titles.splitlines() if SPEAKS_OF_TIME.search(line)
-    )
+    headings += " ".join(line for line in columns.titles.splitlines() if MENTIONS_ZONE.search(line))
     found = re.search(r"(UTC|GMT) ?[+-][\d:]+|UTC|GMT|\b[ECMP][SD]T\b", headings.upper())
     if found and (offset := dates.parse_offset(found[0])) is not None:
         return timezone(offset), f"{offset_name(offset)}, as the file says"
