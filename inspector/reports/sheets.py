@@ -1,4 +1,4 @@
-"""Tables as spreadsheets, in which text stays text and numbers stay numbers."""
+"""Writes tables as CSV files or Excel workbooks. Text is never taken for a formula."""
 
 import csv
 import io
@@ -25,7 +25,7 @@ class Sheet:
 def csv_file(sheet: Sheet) -> bytes:
     out = io.StringIO()
     csv.writer(out).writerows(map(_csv_cell, row) for row in chain([sheet.columns], sheet.rows))
-    return out.getvalue().encode("utf-8-sig")  # Without the mark, Excel misreads Peña.
+    return out.getvalue().encode("utf-8-sig")  # Without the BOM, Excel misreads Peña.
 
 
 def _csv_cell(value: Value) -> Value:
@@ -39,6 +39,35 @@ def _csv_cell(value: Value) -> Value:
 
 
 def workbook(sheets: Sequence[Sheet]) -> bytes:
-    from inspector.reports import excel  # openpyxl takes 4 MB, which most servers never need.
+    # Imported here because openpyxl takes 4 MB, which most servers never need.
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell, WriteOnlyCell
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
 
-    return excel.workbook(sheets)
+    def to_cell(value: Value) -> Cell:
+        cell = WriteOnlyCell(page)
+        if isinstance(value, datetime):
+            cell.value = value.replace(tzinfo=None)  # Excel has no time zones.
+            cell.number_format = "yyyy-mm-dd hh:mm"
+        elif isinstance(value, str):
+            cell.value = ILLEGAL_CHARACTERS_RE.sub("\N{REPLACEMENT CHARACTER}", value)
+            cell.data_type = "s"  # Otherwise text that starts with = is a formula.
+        else:
+            cell.value = value
+        return cell
+
+    book, out = Workbook(write_only=True), io.BytesIO()
+    for sheet in sheets:
+        page = book.create_sheet(sheet.name)
+        page.freeze_panes = "A2"
+        for number, width in enumerate(sheet.columns.values(), 1):
+            page.column_dimensions[get_column_letter(number)].width = width
+        headings = [to_cell(heading) for heading in sheet.columns]
+        for cell in headings:
+            cell.font = Font(bold=True)
+        page.append(headings)
+        for row in sheet.rows:
+            page.append([to_cell(value) for value in row])
+    book.save(out)
+    return out.getvalue()
