@@ -8,10 +8,11 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from pathlib import Path
 from typing import IO, cast
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipExtFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipExtFile, ZipFile
+
+from zipstream import ZipStream  # type: ignore[import-untyped]
 
 from inspector.core.errors import UserError
 
@@ -28,41 +29,31 @@ ZIP_ERRORS = (
 MACOS_FILES = re.compile(r"__MACOSX/.*|(.*/)?\.DS_Store")
 
 
-class ZipStream:
-    """Each method gives the archive's next bytes, so that it is never held whole."""
+class ArchiveWriter:
+    """Streams a zip file, and records the SHA-256 digest of each member."""
 
-    def __init__(self, now: datetime) -> None:
-        self._waiting: list[bytes] = []
-        self._zip = ZipFile(cast(IO[bytes], self), "w")
-        self._dated = now.timetuple()[:6]
+    def __init__(self) -> None:
+        self._zip = ZipStream()
         self.digests: dict[str, str] = {}
 
-    def write(self, data: bytes) -> int:
-        self._waiting.append(bytes(data))
-        return len(data)
+    def add(
+        self, name: str, data: bytes | Iterator[bytes], *, compress: bool = True
+    ) -> Iterator[bytes]:
+        """Yield the archive's bytes for one more member."""
+        parts, size = ([data], len(data)) if isinstance(data, bytes) else (data, None)
+        method = ZIP_DEFLATED if compress else ZIP_STORED
+        self._zip.add(self._hashed(name, parts), name, size=size, compress_type=method)
+        yield from filter(None, self._zip.all_files())
 
-    def flush(self) -> None:
-        """Nothing leaves until it is asked for."""
-
-    def _drain(self) -> Iterator[bytes]:
-        waiting, self._waiting = self._waiting, []
-        yield from filter(None, waiting)
-
-    def add(self, name: str, parts: Iterable[bytes], *, packed: bool = False) -> Iterator[bytes]:
-        """What is `packed` already, as photos are, is stored as it is."""
-        info, digest = ZipInfo(name, self._dated), hashlib.sha256()
-        info.compress_type, info.external_attr = ZIP_STORED if packed else ZIP_DEFLATED, 0o644 << 16
-        # A stream cannot go back to widen a header, so one of unknown size starts wide.
-        with self._zip.open(info, "w", force_zip64=not isinstance(parts, list)) as member:
-            for part in parts:
-                digest.update(part)
-                member.write(part)
-                yield from self._drain()
+    def _hashed(self, name: str, parts: Iterable[bytes]) -> Iterator[bytes]:
+        digest = hashlib.sha256()
+        for part in parts:
+            digest.update(part)
+            yield part
         self.digests[name] = digest.hexdigest()
 
     def finish(self) -> Iterator[bytes]:
-        self._zip.close()
-        yield from self._drain()
+        yield from self._zip.footer()
 
 
 def save(path: Path, parts: Iterable[bytes]) -> None:

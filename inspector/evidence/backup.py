@@ -8,7 +8,7 @@ from typing import Literal
 from sqlalchemy import Connection, MetaData, Table, text
 
 from inspector.core.runtime import Runtime
-from inspector.evidence.archive import ZipStream
+from inspector.evidence.archive import ArchiveWriter
 from inspector.logbook.photos.originals import intact_original
 from inspector.models.values import Digest, FrozenModel, Instant, Text
 
@@ -48,7 +48,7 @@ class Backup:
         self.lost: list[str] = []
 
     def stream(self) -> Iterator[bytes]:
-        archive = ZipStream(self.now)
+        archive = ArchiveWriter()
         with self.runtime.database.snapshot(self.runtime.settings.data) as connection:
             revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
             digests = connection.scalars(text("SELECT digest FROM photos ORDER BY digest")).all()
@@ -59,7 +59,7 @@ class Backup:
         for number, digest in enumerate(digests, 1):
             self.progress(f"photo {number:,} of {len(digests):,}")
             yield from self._photo(archive, digest)
-        yield from archive.add(SECRET_KEY, [self.runtime.secret_key.encode()])
+        yield from archive.add(SECRET_KEY, self.runtime.secret_key.encode())
         contents = Contents(
             format=1,
             exported=self.now,
@@ -68,7 +68,7 @@ class Backup:
             files=dict(archive.digests),
             lost=self.lost,
         )
-        yield from archive.add(CONTENTS, [contents.model_dump_json(indent=1).encode()])
+        yield from archive.add(CONTENTS, contents.model_dump_json(indent=1).encode())
         yield from archive.finish()
 
     def _lines(self, connection: Connection, table: Table) -> Iterator[bytes]:
@@ -80,8 +80,8 @@ class Backup:
             self.rows[table.name] += len(rows)
             yield "".join(json.dumps(dict(row), default=_isoformat) + "\n" for row in rows).encode()
 
-    def _photo(self, archive: ZipStream, digest: str) -> Iterator[bytes]:
+    def _photo(self, archive: ArchiveWriter, digest: str) -> Iterator[bytes]:
         if (data := intact_original(self.runtime, digest)) is not None:
-            yield from archive.add(f"photos/{digest}", [data], packed=True)
+            yield from archive.add(f"photos/{digest}", data, compress=False)
         else:
             self.lost.append(digest)

@@ -10,7 +10,7 @@ from importlib.resources import files
 from sqlmodel import Session
 
 from inspector.core.runtime import Runtime
-from inspector.evidence.archive import ZipStream
+from inspector.evidence.archive import ArchiveWriter
 from inspector.evidence.manifest import DUTIES, LOG, MANIFEST, PHOTOS, Manifest
 from inspector.logbook.log_files import export_log
 from inspector.logbook.photos import originals
@@ -53,15 +53,15 @@ class Packet:
         self.seal = ""  # The manifest's digest, once it is written.
 
     def stream(self) -> Iterator[bytes]:
-        archive = ZipStream(self.now)
+        archive = ArchiveWriter()
         for name, data in self.papers.items():
-            yield from archive.add(name, [data], packed=name.endswith(".pdf"))
+            yield from archive.add(name, data, compress=not name.endswith(".pdf"))
         for digest, photo in sorted(self.originals.items()):
             ending = EXTENSIONS.get(photo.media_type) or mimetypes.guess_extension(photo.media_type)
             if (original := originals.intact_original(self.runtime, digest)) is None:
                 self.lost.append(digest)
             else:
-                yield from archive.add(f"{PHOTOS}{digest}{ending or ''}", [original], packed=True)
+                yield from archive.add(f"{PHOTOS}{digest}{ending or ''}", original, compress=False)
         manifest = Manifest(
             format=1,
             site=self.site_id,
@@ -74,7 +74,7 @@ class Packet:
             not_received=self.not_received,
             lost=self.lost,
         )
-        yield from archive.add(MANIFEST, [manifest.model_dump_json(indent=1).encode()])
+        yield from archive.add(MANIFEST, manifest.model_dump_json(indent=1).encode())
         self.seal = archive.digests[MANIFEST]
         yield from archive.finish()
 
