@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
 import holidays
+from dateutil.relativedelta import relativedelta
 
 from inspector.models.site import WEEKDAYS, Calendar
 
@@ -39,9 +40,7 @@ def top_of_hour(moment: datetime) -> datetime:
 
 def months_on(day: date, months: int) -> date:
     """Add months to a date, clamping to the end of a shorter month."""
-    year, month = divmod(day.year * 12 + day.month + months, 12)
-    last = date(year, month + 1, 1) - DAY
-    return last.replace(day=min(day.day, last.day))
+    return day + relativedelta(months=months)
 
 
 @cache

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import ROUND_DOWN, Decimal
-from functools import lru_cache
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
+
+from babel.dates import format_date, format_time
 
 from inspector.core.calendar import day_of, last_day
 
+LOCALE = "en_US"
 _NEAR = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 
 
@@ -34,12 +37,19 @@ def one_line(text: str, limit: int = 120) -> str:
 
 
 def full_date(day: date) -> str:
-    return f"{day:%b} {day.day}, {day.year}"
+    # Cache by date: equal datetimes can fall on different days in different zones.
+    return _date(day.date() if isinstance(day, datetime) else day, "MMM d, y")
 
 
 @lru_cache(maxsize=4096)
-def _named_day(day: date) -> str:
-    return f"{day:%a, %b} {day.day}"
+def _date(day: date, pattern: str) -> str:
+    return format_date(day, pattern, LOCALE)
+
+
+@cache
+def _time(hour: int, minute: int) -> str:
+    # Babel's own "short" format has a narrow no-break space before AM and PM.
+    return format_time(time(hour, minute), "h:mm a", locale=LOCALE)
 
 
 @dataclass(frozen=True)
@@ -61,12 +71,12 @@ class TimeFormatter:
     def day(self, when: date | datetime) -> str:
         day = day_of(when, self.zone) if isinstance(when, datetime) else when
         year = day_of(self.now, self.zone).year if self.now else self.year
-        other_year = year not in (None, day.year)
-        return self._near(day) or _named_day(day) + (f", {day.year}" if other_year else "")
+        pattern = "EEE, MMM d" if year in (None, day.year) else "EEE, MMM d, y"
+        return self._near(day) or _date(day, pattern)
 
     def clock(self, moment: datetime) -> str:
         local = moment.astimezone(self.zone)
-        return f"{local.hour % 12 or 12}:{local.minute:02} {'AM' if local.hour < 12 else 'PM'}"
+        return _time(local.hour, local.minute)
 
     def moment(self, moment: datetime) -> str:
         joint = " " if self._near(day_of(moment, self.zone)) else " on "
@@ -75,7 +85,8 @@ class TimeFormatter:
     def weekday_hour(self, moment: datetime) -> str:
         """Format a time within the coming week, such as "Thursday 6 PM"."""
         hour = self.clock(moment).replace(":00", "")
-        return f"{last_day(moment, self.zone):%A} {'midnight' if hour == '12 AM' else hour}"
+        weekday = _date(last_day(moment, self.zone), "EEEE")
+        return f"{weekday} {'midnight' if hour == '12 AM' else hour}"
 
     def deadline(self, due: datetime) -> str:
         if due.astimezone(self.zone).time() == time.min:
@@ -94,4 +105,4 @@ class TimeFormatter:
     def stamp(self, moment: datetime) -> str:
         """Format a time in full, with its year and zone, for the permanent record."""
         local = moment.astimezone(self.zone)
-        return f"{local:%a}, {full_date(local)}, {self.clock(moment)} {local:%Z}"
+        return f"{_date(local.date(), 'EEE, MMM d, y')}, {self.clock(moment)} {local:%Z}"
