@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from inspector.core.encoding import encoding_of
 from inspector.core.errors import FieldError, Invalid
 
 M = TypeVar("M", bound=BaseModel)
@@ -52,7 +53,7 @@ def parse_json(data: bytes) -> Any:
     if not data.strip():
         raise Invalid.field("", "It is empty. JSON was expected.")
     try:
-        return json.loads(_decode(data), object_pairs_hook=_unique_keys)
+        return json.loads(data.decode(encoding_of(data, "")), object_pairs_hook=_unique_keys)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise Invalid.field("", f"It is not valid JSON: {error.msg}, {place}.") from None
@@ -60,16 +61,6 @@ def parse_json(data: bytes) -> Any:
         raise Invalid.field("", "It is not text. JSON was expected.") from None
     except (RecursionError, ValueError):
         raise Invalid.field("", "The JSON nests too deeply or has too long a number.") from None
-
-
-def _decode(data: bytes) -> str:
-    encoding = json.detect_encoding(data)
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError:
-        if encoding != "utf-8":
-            raise
-        return data.decode("cp1252")
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

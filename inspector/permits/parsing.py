@@ -10,7 +10,7 @@ from inspector.core.formatting import dollars, full_date
 from inspector.logbook.forms.spec import FormField
 from inspector.models.values import NAME_LIMIT, NOTE_LIMIT, clean_email, parse_day
 from inspector.permits.spec import NUMERIC
-from inspector.tabular.numbers import SQUARE_FEET, THOUSANDS, parse_position, with_a_point
+from inspector.tabular.numbers import SQUARE_FEET, THOUSANDS, parse_decimal, parse_position
 from inspector.tabular.rows import clean, key_of
 
 _NUMBER = re.compile(rf"\$? ?({THOUSANDS}(?!\d)|\d+,\d+|\d+\.?\d*|\.\d+) ?(.*)", re.ASCII)
@@ -79,7 +79,7 @@ def _parse_numeric(field: FormField, text: str) -> Decimal:
     ):
         unit = f" of {field.unit}" if field.unit[:1].isalpha() else ""
         raise ValueError(f"Give a number{unit}, like 12.5.")
-    amount = Decimal(with_a_point(found[1]))
+    amount = parse_decimal(found[1])
     if not field.least <= amount <= (most := field.most or 10**9):
         raise ValueError(f"Give a number from {field.least:,} to {most:,}.")
     if field.widget == "whole" and amount % 1:

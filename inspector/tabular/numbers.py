@@ -1,6 +1,10 @@
 """Parses numbers and coordinates typed in a cell or a form."""
 
 import re
+from contextlib import suppress
+from decimal import Decimal
+
+from babel import numbers
 
 from inspector.tabular.rows import clean
 
@@ -10,18 +14,21 @@ _DEGREES = r"([-+]?\d{1,3}(?:\.\d+)?)\s*°?\s*"
 _POSITION = re.compile(rf"\(?{_DEGREES}([NS])?(?:\s*[,;]\s*|\s+){_DEGREES}([EW])?\)?", re.ASCII)
 
 
-def with_a_point(digits: str, *, thousands: bool = True) -> str:
-    """A comma is a decimal one, unless it can be between `thousands`."""
-    return digits.replace(",", "" if thousands and re.fullmatch(THOUSANDS, digits) else ".")
+def parse_decimal(digits: str, *, thousands: bool = True) -> Decimal:
+    """Parse "1,234.5" or "1,5". A comma is a decimal point unless it can separate `thousands`."""
+    grouped = "," not in digits or (thousands and re.fullmatch(THOUSANDS, digits))
+    # French, because German would take the point of a malformed "1,2.5" for a thousands separator.
+    return numbers.parse_decimal(digits, "en" if grouped else "fr")
 
 
 def parse_number(text: str, unit: str, *, thousands: bool = True) -> float:
     """Parse a number with an optional suffix matching `unit`. Refuse any other unit."""
     lowered = clean(text).lower().replace("\N{MINUS SIGN}", "-")
-    plain = with_a_point(re.sub(rf"\s|({unit})\.?$", "", lowered), thousands=thousands)
-    if not re.fullmatch(r"[-+]?(\d{1,12}\.?\d*|\.\d+)(e[-+]?\d\d?)?", plain):
-        raise ValueError("Give a number in this column's unit, like 1.5.")
-    return float(plain)
+    digits = re.sub(rf"\s|({unit})\.?$", "", lowered)
+    if re.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d\d?)?", digits):
+        with suppress(ValueError):
+            return float(parse_decimal(digits, thousands=thousands))
+    raise ValueError("Give a number in this column's unit, like 1.5.")
 
 
 def parse_position(typed: str) -> tuple[float, float]:

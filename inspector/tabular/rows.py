@@ -9,9 +9,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
-from charset_normalizer import from_bytes
-from charset_normalizer.utils import identify_sig_or_bom
-
+from inspector.core.encoding import encoding_of
 from inspector.core.errors import Invalid, Question, TooLarge
 from inspector.tabular.workbooks import sheets_of
 
@@ -69,7 +67,7 @@ def find_table(
         if data.startswith(mark):
             raise Invalid.field("file", f"This is {kind}. Save the table as CSV or as .xlsx.")
     if not data.startswith(b"PK\x03\x04"):
-        read = partial(_text_rows, data, _encoding(data))
+        read = partial(_text_rows, data, encoding_of(data, "file"))
         likely = (s for s in SEPARATORS if s == "," or _splits_most_rows(read(s)))
         return next(filter(None, (_try_recognise(read(s), recognise) for s in likely)), None)
     sheets = (
@@ -96,22 +94,6 @@ def _try_recognise(
     head = list(islice(filled, HEAD_ROWS))
     found = recognise(head)
     return None if found is None else (found, chain(head, filled))
-
-
-def _encoding(data: bytes) -> str:
-    if marked := identify_sig_or_bom(data)[0]:
-        return "utf-8-sig" if marked == "utf_8" else marked
-    if data[:1000].count(0) > len(data[:1000]) // 4:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    # On a short file a detector takes "°F" for Chinese, so the two usual ones are tried first.
-    for usual in ("utf-8", "cp1252"):
-        try:
-            data.decode(usual)
-        except UnicodeDecodeError:
-            continue
-        return usual
-    guess = from_bytes(data[: 2**16]).best()
-    return guess.encoding if guess else "latin-1"
 
 
 def _text_rows(data: bytes, encoding: str, separator: str) -> Iterator[Row]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from inspector.core.errors import Invalid, Question
 from inspector.rain.files.layouts import LCD, RAIN, TIP, Layout
 from inspector.rain.files.options import MILLIMETERS, TIPS, UNITS, GaugeFileOptions
+from inspector.tabular.numbers import THOUSANDS, parse_decimal
 
 DRY = re.compile(r"t|tr|trace|<\s?0?[.,]0?1\D*|none|nil|dry|no rain|zero")
 UNKNOWN = re.compile(
@@ -57,7 +58,7 @@ def parse_amount(text: str) -> Amount:
     unit = "in" if found["in"] else "mm" if found["mm"] else None
     if not found["number"]:
         return Amount(int(found["whole"] or 0) + Decimal(found["top"]) / int(found["bottom"]), unit)
-    number = Decimal(found["number"].replace(",", "."))
+    number = parse_decimal(found["number"], thousands=False)
     if number >= 10**9:
         raise ValueError("is too large to be rain")
     return Amount(Decimal(f"{number:.12g}"), unit)
@@ -65,7 +66,7 @@ def parse_amount(text: str) -> Amount:
 
 def has_thousands(text: str, texts: Collection[str]) -> bool:
     """Return True if, judging by its column, the comma in "1,234" could separate thousands."""
-    grouped = re.compile(r"[1-9]\d{0,2},\d{3}")
+    grouped = re.compile(THOUSANDS)
     return bool(grouped.fullmatch(text)) and all(grouped.fullmatch(t) for t in texts if "," in t)
 
 
@@ -90,13 +91,13 @@ def unit_in(words: str, *, whole: bool) -> Unit | None:
     if not scale:
         return None if re.search("tenth|hundredth|100|10th", words) else base
     parts = {"t": "0.1", "h": "0.01", "1": f"1e-{scale.count('0')}"}
-    factor = Decimal(parts.get(scale[0], scale.replace(",", ".")))
+    factor = parse_decimal(parts.get(scale[0], scale))
     return Unit(base.millimeters * factor, f"steps of {factor} {base.name}") if factor else None
 
 
 def parse_tip(size: str) -> Unit:
     found = re.fullmatch(r"(\d?[.,]?\d{1,4}) ?(in|mm)", size.lower())
-    if not found or not (number := Decimal(found[1].replace(",", "."))):
+    if not found or not (number := parse_decimal(found[1], thousands=False)):
         raise Invalid.field("tip", "Give the size of a tip like 0.01in or 0.2mm.")
     return Unit(number * MILLIMETERS[found[2]], f"tips of {number} {found[2]}")
 
