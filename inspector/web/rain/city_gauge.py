@@ -15,6 +15,7 @@ from inspector.models.tables import CityReading, Installation
 from inspector.models.values import HEAVY_INCHES, parse_instant
 from inspector.rain.city_gauge import add_reading, correct_reading, find_reading
 from inspector.rain.site_readings import check_amount
+from inspector.tabular.numbers import parse_decimal
 from inspector.web.access import for_staff
 from inspector.web.context import actor, installation, now, read
 from inspector.web.forms.base import PostForm, form_page, once, saving, text
@@ -33,7 +34,7 @@ def _zone() -> ZoneInfo:
 def parse_inches(typed: str) -> Decimal:
     if not re.fullmatch(r"\d{1,4}([.,]\d{0,3})?|[.,]\d{1,3}", typed, re.ASCII):
         raise ValueError("Give inches as a plain number, like 0.62.")
-    return Decimal(typed.replace(",", "."))
+    return parse_decimal(typed, thousands=False)
 
 
 def parse_wall_time(typed: str) -> datetime:
