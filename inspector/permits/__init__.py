@@ -1,1 +1,1 @@
-"""The permit desk: applications, their checks against the standards, review and issue."""
+"""Permit applications: filling in, checks against the standards, review and issue."""

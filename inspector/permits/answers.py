@@ -1,4 +1,4 @@
-"""An application's answers: kept as they were typed, and read here against its form."""
+"""Parses and validates an application's answers, which are stored as typed."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -24,8 +24,8 @@ NOTE_WANTED = {
 }
 
 
-class Gap(NamedTuple):
-    """An answer that is owed (`blank`), or that cannot be read. `name` is its input's."""
+class Problem(NamedTuple):
+    """An answer that is missing (`blank`) or invalid. `name` is its input's name."""
 
     page: str
     name: str
@@ -39,8 +39,8 @@ def _compiled(expression: str) -> TemplateExpression:
     return JINJA.compile_expression(expression, undefined_to_none=False)
 
 
-def holds(expression: str, values: Mapping[str, Any]) -> bool | None:
-    """None if it turns on something that is not given."""
+def evaluate(expression: str, values: Mapping[str, Any]) -> bool | None:
+    """Evaluate a Jinja condition. Return None if it needs a value that is missing."""
     try:
         return bool(_compiled(expression)(values))
     except UndefinedError:
@@ -52,9 +52,9 @@ def cell_name(table: str | None, row: int, column: str) -> str:
 
 
 class ApplicationAnswers:
-    """`values` holds what could be read, of the parts of the form that apply.
+    """An application's answers, parsed against the parts of the form that apply.
 
-    Dates are judged against `today`. `unlikely` holds a remark on each unusual answer.
+    `values` and `tables` hold those that parsed. `unlikely` holds warnings, by input name.
     """
 
     def __init__(
@@ -69,10 +69,10 @@ class ApplicationAnswers:
         self.values: dict[str, Any] = {}
         self.tables: dict[str, list[dict[str, Any]]] = {}
         self.pages: list[ApplicationPage] = []
-        self.gaps: list[Gap] = []
+        self.problems: list[Problem] = []
         for page in pages_of(permit):
             sections = [section for section in page.sections if self.shows(section.only_when)]
-            if sections and holds(page.only_if or "true", self.values) is not False:
+            if sections and evaluate(page.only_if or "true", self.values) is not False:
                 self.pages.append(page)
                 for section in sections:
                     (self._read_table if section.table else self._read_fields)(page, section)
@@ -84,17 +84,17 @@ class ApplicationAnswers:
         return list(self.typed.get(section.table or "", []))
 
     def fields(self) -> Iterator[FormField]:
-        """Those outside tables that apply."""
+        """Yield the fields that apply, except table columns."""
         for section in (section for page in self.pages for section in page.sections):
             if self.shows(section.only_when) and not section.table:
                 yield from (field for field in section.fields if self.shows(field.only_when))
 
     @property
-    def mistakes(self) -> list[Gap]:
-        return [gap for gap in self.gaps if not gap.blank]
+    def mistakes(self) -> list[Problem]:
+        return [problem for problem in self.problems if not problem.blank]
 
-    def gaps_on(self, page: ApplicationPage) -> list[Gap]:
-        return [gap for gap in self.gaps if gap.page == page.key]
+    def problems_on(self, page: ApplicationPage) -> list[Problem]:
+        return [problem for problem in self.problems if problem.page == page.key]
 
     def begun(self, page: ApplicationPage) -> bool:
         return any(self.typed.get(key) for key in keys_of(page))
@@ -105,7 +105,7 @@ class ApplicationAnswers:
             if field.name in self.waived:
                 continue
             label = f"{section.title}: {field.label}" if page.key == "people" else field.label
-            self._read(field, typed, self.values, Gap(page.key, field.name, label, "", False))
+            self._read(field, typed, self.values, Problem(page.key, field.name, label, "", False))
             if field.widget == "item" and field.name in self.values:
                 self._read_note(page, field)
 
@@ -113,7 +113,7 @@ class ApplicationAnswers:
         note = self.typed.get(item.note_name, "")
         if not 0 < len(note) <= NOTE_LIMIT:
             message = "Shorten it." if note else NOTE_WANTED[self.values[item.name]]
-            self.gaps.append(Gap(page.key, item.note_name, item.label, message, not note))
+            self.problems.append(Problem(page.key, item.note_name, item.label, message, not note))
 
     def _read_table(self, page: ApplicationPage, section: Section) -> None:
         read = self.tables[section.table or ""] = []
@@ -124,7 +124,10 @@ class ApplicationAnswers:
                 name = cell_name(section.table, number, field.name)
                 label = f"{section.title}, row {number + 1}: {field.label}"
                 self._read(
-                    field, row.get(field.name, ""), values, Gap(page.key, name, label, "", False)
+                    field,
+                    row.get(field.name, ""),
+                    values,
+                    Problem(page.key, name, label, "", False),
                 )
             earlier = numbers.setdefault(row_key(section, values), number)
             if earlier != number and first in values:
@@ -133,10 +136,10 @@ class ApplicationAnswers:
                     column, message = "storm", "This storm is listed twice."
                 name = cell_name(section.table, number, column)
                 label = f"{section.title}, row {number + 1}"
-                self.gaps.append(Gap(page.key, name, label, message, False))
+                self.problems.append(Problem(page.key, name, label, message, False))
             read.append(values)
 
-    def _read(self, field: FormField, typed: str, into: dict[str, Any], place: Gap) -> None:
+    def _read(self, field: FormField, typed: str, into: dict[str, Any], place: Problem) -> None:
         try:
             if typed:
                 value = parse(field, typed)
@@ -151,9 +154,9 @@ class ApplicationAnswers:
                 if why := why_unlikely(field, value, self.today):
                     self.unlikely[place.name] = f"{place.label}: {why}"
             elif field.required:
-                self.gaps.append(place._replace(message="This is required.", blank=True))
+                self.problems.append(place._replace(message="This is required.", blank=True))
         except ValueError as error:
-            self.gaps.append(place._replace(message=str(error)))
+            self.problems.append(place._replace(message=str(error)))
 
 
 def in_words(field: FormField, typed: str) -> str:
@@ -163,7 +166,7 @@ def in_words(field: FormField, typed: str) -> str:
 
 
 def keys_of(page: ApplicationPage) -> Iterator[str]:
-    """Where its answers are kept."""
+    """Yield the keys under which a page's answers are stored."""
     for section in page.sections:
         if section.table:
             yield section.table
@@ -172,12 +175,12 @@ def keys_of(page: ApplicationPage) -> Iterator[str]:
 
 
 def row_key(section: Section, row: Mapping[str, Any]) -> tuple[str, str]:
-    """Return what tells a row from the others in its table: its name and its storm."""
+    """Return what identifies a row in its table: its name and its storm."""
     return name_key(row.get(section.fields[0].name, "")), row.get("storm", "")
 
 
 def paired(section: Section, rows: Sequence[Row], earlier: Sequence[Row]) -> list[tuple[Row, Row]]:
-    """Each row with what it was in an earlier version. A new or a dropped one goes with {}."""
+    """Pair each row with its earlier version. An added or removed row is paired with {}."""
     left, pairs = list(earlier), []
     for row in rows:
         key = row_key(section, row)

@@ -1,4 +1,4 @@
-"""What an applicant does. Callers hold the application's lock."""
+"""Starts, saves, submits and withdraws applications. Callers hold the application's lock."""
 
 from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
@@ -15,7 +15,7 @@ from inspector.models.actor import Actor
 from inspector.models.statements import insert_once
 from inspector.models.tables import Application, Site
 from inspector.permits import mail
-from inspector.permits.answers import ApplicationAnswers, Gap, keys_of
+from inspector.permits.answers import ApplicationAnswers, Problem, keys_of
 from inspector.permits.cases import EDITABLE, ENDED, SHORT_TITLES, Case, lock_project
 from inspector.permits.documents import DOCUMENTS
 from inspector.permits.merging import page_digests
@@ -87,18 +87,18 @@ def _from_site(site: Site) -> dict[str, str]:
 
 
 def save(case: Case, typed: Mapping[str, Any], now: datetime) -> None:
-    """Keeps whatever was typed, right or wrong, beside the other pages' answers."""
+    """Merge `typed` into the draft's answers, valid or not."""
     case.must_be(*EDITABLE)
     answers = case.application.answers | dict(typed)
     case.application.answers = {key: answer for key, answer in answers.items() if answer}
     case.application.updated = now
 
 
-def still_wanted(answers: ApplicationAnswers) -> list[Gap]:
-    """What stands in the way of submitting."""
+def submission_problems(answers: ApplicationAnswers) -> list[Problem]:
+    """List the problems that block submission."""
     if any(document["role"] == "plan" for document in answers.typed.get(DOCUMENTS, [])):
-        return answers.gaps
-    return [*answers.gaps, Gap(DOCUMENTS, "file", "The plan", "Attach its drawings.", True)]
+        return answers.problems
+    return [*answers.problems, Problem(DOCUMENTS, "file", "The plan", "Attach its drawings.", True)]
 
 
 def submit(
@@ -110,7 +110,7 @@ def submit(
     steps: int | None = None,
     digests: Collection[str] = (),
 ) -> None:
-    """Submit the draft. `steps` and the pages' `digests` say what its applicant was shown."""
+    """Submit the draft, unless its `steps` or page `digests` differ from those last shown."""
     application, draft = case.application, case.draft(now)
     if application.state == "submitted":
         return
@@ -120,8 +120,10 @@ def submit(
     if digests and changed:
         why = f"Changed since you opened this page: {'; '.join(changed)}. Look again first."
         raise Invalid.field("", why)
-    if gaps := still_wanted(draft):
-        raise Invalid([FieldError("", f"{gap.label}: {gap.message}") for gap in gaps])
+    if problems := submission_problems(draft):
+        raise Invalid(
+            [FieldError("", f"{problem.label}: {problem.message}") for problem in problems]
+        )
     asked = case.submitted.unlikely.values() if application.version else ()
     confirm(*(remark for remark in draft.unlikely.values() if remark not in asked))
     if application.number is None:
@@ -147,7 +149,7 @@ def withdraw(
 def reassign(
     case: Case, sender: MailSender, actor: Actor, email: str, steps: int, now: datetime
 ) -> None:
-    """Give an application to another account, with the project's others if nobody can open them."""
+    """Move an application to another account, with its siblings if the old one cannot act."""
     db, former, user = case.db, case.applicant, find_user(case.db, email)
     if user is None:
         raise Invalid.field("email", "No account has this address. An admin can invite them.")

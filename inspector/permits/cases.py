@@ -1,4 +1,4 @@
-"""An application with its history, and who may see it."""
+"""Loads an application with its events, and decides who may see it."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -36,7 +36,7 @@ EDITABLE = ("draft", "returned")
 WITH_THE_CITY = ("submitted", "accepted")
 ENDED = ("issued", "denied", "withdrawn")
 DECISIONS = ("returned", "approved", "denied")
-# The events that move an application on, and how a refusal words each.
+# The events that count as steps, each with its wording in error messages.
 STEPS = {
     "submitted": "submitted it",
     "returned": "returned it",
@@ -50,13 +50,13 @@ STEPS = {
 
 
 def visible_applications(actor: Actor) -> SelectOfScalar[Application]:
-    """A draft is its applicant's alone."""
+    """Select a contractor's own applications, or for staff all that were ever submitted."""
     theirs = Application.version > 0 if actor.staff else Application.applicant_id == actor.id
     return select(Application).where(theirs)
 
 
 def lock_project(db: Session, application: Application) -> None:
-    """A project's applications share a site, so they share one lock: the row of its first."""
+    """Lock the project's first application. All of its applications share a site and this lock."""
     db.get_one(Application, application.project, with_for_update=True)
     db.refresh(application)
 
@@ -80,7 +80,7 @@ class Case:
         return cls(db, found)
 
     def as_of(self, events: int) -> "Case":
-        """As it stood with this many events, but never before the version in hand came in."""
+        """Return a copy with only the first `events` events, and at least the last submission."""
         earlier, arrived = copy(self), self.events.index(self.of("submitted")[-1])
         earlier.events = self.events[: max(events, arrived + 1)]
         return earlier
@@ -99,23 +99,23 @@ class Case:
 
     @property
     def steps(self) -> int:
-        """Count the steps so far. A form carries this, to say what it was opened on."""
+        """Count the steps so far. Forms send this back, so that a stale page can be refused."""
         return len(self.of(*STEPS))
 
     def of(self, *kinds: str, version: int | None = None) -> list[ApplicationEvent]:
         return [e for e in self.events if e.kind in kinds and version in (None, e.version)]
 
     def latest(self, kind: str) -> ApplicationEvent | None:
-        """Of the version in hand."""
+        """Return the current version's last event of this kind."""
         return next(reversed(self.of(kind, version=self.application.version)), None)
 
     def by_item(self, kind: str, version: int | None = None) -> dict[str, ApplicationEvent]:
-        """The last word on each item. An empty one takes back what came before it."""
+        """Return each item's last event of this kind. One with no text clears the item."""
         last = {event.item: event for event in self.of(kind, version=version)}
         return {item: event for item, event in last.items() if event.text}
 
     def comments(self, version: int, *, for_city: bool) -> dict[str, ApplicationEvent]:
-        """The applicant sees a version's comments once the city has decided on it."""
+        """Return a version's comments. The applicant sees none until the city decides."""
         decided = for_city or self.of(*DECISIONS, version=version)
         return self.by_item("comment", version) if decided else {}
 
@@ -141,7 +141,7 @@ class Case:
         return self.checks_of(self.application.version)
 
     def checks_of(self, version: int) -> Sequence[StandardCheck]:
-        """As of the day that it came in, so that they never change under a reviewer."""
+        """Check a version as of the day it was submitted, so that the results never change."""
         answers, arrived = self.version(version), self.of("submitted", version=version)[0].at
         return check_plan(answers, self.day_of(arrived))
 
@@ -149,7 +149,7 @@ class Case:
         return day_of(moment, Installation.of(self.db).city.zone)
 
     def must_be(self, *states: str, version: int | None = None) -> None:
-        """`version` is the one that the page was opened on."""
+        """Raise Invalid unless the application is in one of `states`, and still at `version`."""
         if version not in (None, self.application.version):
             raise Invalid.field("", "A newer version has come in. Reload the page, and read it.")
         if self.application.state not in states:
@@ -161,8 +161,8 @@ class Case:
     def must_be_at(self, steps: int | None) -> None:
         """Refuse a form that was opened before the latest step, and name the steps since."""
         if steps is not None and (since := self.of(*STEPS)[max(steps, 0) :]):
-            news = ", and ".join(f"{event.author} {STEPS[event.kind]}" for event in since)
-            raise Invalid.field("", f"Since you opened this page, {news}. Look again first.")
+            what = ", and ".join(f"{event.author} {STEPS[event.kind]}" for event in since)
+            raise Invalid.field("", f"Since you opened this page, {what}. Look again first.")
 
     def add(
         self,
@@ -173,7 +173,7 @@ class Case:
         data: Mapping[str, Any] | None = None,
         item: str = "",
     ) -> ApplicationEvent:
-        """An event that is named for a state moves the application to it."""
+        """Record an event. If its kind is a state, move the application to that state."""
         event = ApplicationEvent(
             application_id=self.application.id,
             version=self.application.version,

@@ -1,4 +1,4 @@
-"""Holds an engineer's figures to the city's standards. It models nothing."""
+"""Checks an engineer's figures against `standards.toml`. It does not model runoff."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,13 +11,13 @@ from typing import Any, Literal, NamedTuple
 from inspector.logbook.forms.spec import FormField
 from inspector.models.entries import Permit
 from inspector.models.values import FrozenModel, name_key
-from inspector.permits.answers import ApplicationAnswers, holds
+from inspector.permits.answers import ApplicationAnswers, evaluate
 from inspector.permits.parsing import format_answer
 from inspector.permits.spec import STORMS, Section, pages_of, read_data
 
 
 class CheckOutcome(IntEnum):
-    """Worst first."""
+    """The result of a check, ordered from worst to best."""
 
     FAIL = 0
     APPROVAL = 1
@@ -58,7 +58,7 @@ class Standard(FrozenModel):
 
 
 class Result(NamedTuple):
-    """How one pipe, basin or storm came out, or the whole plan if it has no `subject`."""
+    """The outcome for one pipe, basin or storm, or for the whole plan if `subject` is empty."""
 
     outcome: CheckOutcome
     subject: str
@@ -88,7 +88,7 @@ def standards() -> dict[str, Standard]:
     return {key: Standard(key=key, **raw) for key, raw in data.items()}
 
 
-class _Place(NamedTuple):
+class _FieldLocation(NamedTuple):
     page: str
     section: Section
     field: FormField
@@ -100,11 +100,11 @@ def _tables(permit: str) -> Mapping[str, Section]:
 
 
 @cache
-def _places(permit: str, *in_reach: str | None) -> Mapping[str, _Place]:
-    """Each field of those tables, by its key. None stands for the fields outside any table."""
+def _places(permit: str, *tables: str | None) -> Mapping[str, _FieldLocation]:
+    """Index the fields of these tables by name. None stands for the fields outside any table."""
     return {
-        field.name: _Place(page.key, section, field)
-        for table in in_reach
+        field.name: _FieldLocation(page.key, section, field)
+        for table in tables
         for page in pages_of(permit)
         for section in page.sections
         if section.table == table
@@ -113,7 +113,7 @@ def _places(permit: str, *in_reach: str | None) -> Mapping[str, _Place]:
 
 
 def check_plan(answers: ApplicationAnswers, today: date) -> list[StandardCheck]:
-    """In the order of the city's sections. A standard that has no bearing is left out."""
+    """Check a plan against each standard that applies, in the order of the city's sections."""
     own = (standard for standard in standards().values() if answers.permit in standard.permits)
     return [
         check for standard in own if (check := _Checker(standard, answers, today).check()).results
@@ -167,7 +167,7 @@ class _Checker:
         peaks = [r for r in self.answers.tables["peaks"] if r.get("storm") == pond.get("storm")]
         named = [row for row in peaks if key(row, "outfall") == target]
         if target and not named and target in (key(row, "pond") for row in ponds):
-            return {}  # The basin below it holds the flow back further.
+            return {}  # It drains to another basin, which reduces the flow further.
         return max(named or peaks, key=lambda r: r.get("detained", r.get("post", 0)), default={})
 
     def _joined(
@@ -182,17 +182,17 @@ class _Checker:
 
     def _judge(self, subject: str, values: Mapping[str, Any]) -> Result | None:
         standard = self.standard
-        if (applies := holds(standard.when, values)) is False:
+        if (applies := evaluate(standard.when, values)) is False:
             return None
         for exemption in standard.exemptions:
-            if holds(exemption.when, values):
+            if evaluate(exemption.when, values):
                 return Result(CheckOutcome.EXEMPT, subject, exemption.why)
         figure = self._figure(values)
         if not standard.tests:
             return Result(CheckOutcome.REVIEWER, subject, figure)
-        verdicts = {holds(test, values) for test in standard.tests} if applies else {None}
+        verdicts = {evaluate(test, values) for test in standard.tests} if applies else {None}
         if (passed := False not in verdicts) and None in verdicts:
-            return self._wanting(subject, self.tests if applies else standard.when, values)
+            return self._missing_result(subject, self.tests if applies else standard.when, values)
         if not passed and (excuse := values.get(standard.excuse or "")):
             return Result(CheckOutcome.WARN, subject, f"{figure}. Explained: {excuse}")
         return Result(CheckOutcome.PASS if passed else MISSES[standard.force], subject, figure)
@@ -205,7 +205,7 @@ class _Checker:
             f"{field.label}: {format_answer(field, values[field.name])}" for field in fields
         )
 
-    def _wanting(self, subject: str, expression: str, values: Mapping[str, Any]) -> Result:
+    def _missing_result(self, subject: str, expression: str, values: Mapping[str, Any]) -> Result:
         lacking = [self.places[name] for name in self._named_in(expression) if name not in values]
         if any(place.section.on_drawings for place in lacking):
             return Result(CheckOutcome.REVIEWER, subject, self._figure(values))
@@ -218,7 +218,7 @@ class _Checker:
 def _by_storm(
     table: Section, rows: Sequence[dict[str, Any]]
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Every storm of every outfall or basin, so that one left out is never taken to pass."""
+    """Yield a row for every storm of each outfall or basin, so that a missing one cannot pass."""
     groups: dict[str, list[dict[str, Any]]] = {}
     for row in rows:
         groups.setdefault(name_key(row.get(table.fields[0].name, "")), []).append(row)

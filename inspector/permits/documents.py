@@ -1,4 +1,4 @@
-"""The files that go with an application. One that is taken off stays with earlier versions."""
+"""An application's attached files. A removed file stays with the versions that had it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any

@@ -33,7 +33,7 @@ SERIES = {"erosion": "EC", "stormwater": "SW"}
 
 
 class Choices(NamedTuple):
-    """What the designee chose, on a form opened when the application had so many `steps`."""
+    """The designee's answers on the issue form. `steps` is `Case.steps` when it was opened."""
 
     steps: int
     site: str  # A site's id, NEW_SITE, or empty if the form had nothing to choose from.
@@ -51,7 +51,9 @@ def check_issuable(
     case.must_be("accepted")
     case.must_be_at(chosen.steps)
     if mistakes := case.submitted.mistakes:
-        said = (f"{gap.label}: {gap.message} Return the application." for gap in mistakes)
+        said = (
+            f"{problem.label}: {problem.message} Return the application." for problem in mistakes
+        )
         raise Invalid([FieldError("", why) for why in said])
     if not (plan := named_plan(case) or drawings_of(case).get(chosen.plan)):
         raise Invalid.field("plan", "Choose the drawings that were approved.")
@@ -68,7 +70,7 @@ def issue(
     logo: bytes | None,
     confirm: Confirm,
 ) -> None:
-    """Issue the permit and make the `drawn` plan its site's, both or neither."""
+    """Issue the permit and make the `drawn` plan its site's plan, in one transaction."""
     db, application = case.db, case.application
     # Two permits for one address must not each find that it has no site yet.
     advisory_lock(db, "issuing")
@@ -88,7 +90,7 @@ def issue(
     paper = permit_pdf(case, permit, heading, actor.name, valid, plan.name, state, logo)
     file = originals.put_file(runtime, paper, PDF, "none")
     entries = [permit.model_copy(update={"file": file.digest}), *_guarantee(case, now)]
-    # The crew's rounds are walked on the erosion control plan, so no other replaces it.
+    # Crews inspect by the erosion control plan, so a stormwater plan never replaces one.
     adopted = application.permit == "erosion" or not state.of(Plan)
     for one in (file, *(files if adopted else ())):
         originals.attach_to_site(db, site.id, actor, one)
@@ -121,7 +123,7 @@ def _site(
     place: Mapping[str, Any],
     now: datetime,
 ) -> Site:
-    """A site that has a permit keeps its details. One that has none takes the application's."""
+    """Open or update the permit's site. One that already has a permit keeps its details."""
     details = _details(case.submitted)
     if candidate is None:
         return open_site(case.db, actor, validate(SiteProfile, details | dict(place)), now)

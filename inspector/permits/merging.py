@@ -15,21 +15,21 @@ from inspector.permits.spec import ApplicationPage, Section, pages_of
 
 
 class Merged(NamedTuple):
-    """`conflicts` names each answer that both sides changed. `typed` has the form's for those."""
+    """A three-way merge's result. Where both sides changed an answer, `typed` has the form's."""
 
     typed: dict[str, Any]
     conflicts: list[FieldError]
 
 
-def pick(opened: Any, sent: Any, held: Any) -> tuple[Any, bool]:
+def merge_value(opened: Any, sent: Any, stored: Any) -> tuple[Any, bool]:
     """Return the value to keep, and whether both sides changed it in different ways."""
     if (sent or None) == (opened or None):
-        return held, False
-    return sent, (held or None) not in (opened or None, sent or None)
+        return stored, False
+    return sent, (stored or None) not in (opened or None, sent or None)
 
 
-def conflict(label: str, held: str) -> FieldError:
-    change = f"changed to “{one_line(held)}”" if held else "taken out"
+def conflict(label: str, stored: str) -> FieldError:
+    change = f"changed to “{one_line(stored)}”" if stored else "taken out"
     return FieldError(
         "", f"{label} was {change} since you opened this page. Send again to keep yours."
     )
@@ -39,17 +39,19 @@ def merge_page(
     page: ApplicationPage,
     opened: Mapping[str, Any],
     sent: Mapping[str, Any],
-    held: Mapping[str, Any],
+    stored: Mapping[str, Any],
 ) -> Merged:
     merged = Merged({}, [])
     for section in page.sections:
         if table := section.table:
-            sides = (side.get(table) or [] for side in (opened, sent, held))
+            sides = (side.get(table) or [] for side in (opened, sent, stored))
             merged.typed[table] = _merge_table(section, merged.conflicts, *sides)
         else:
             place = f"{section.title}: " if page.key == "people" else ""
             fields = list(_with_notes(section))
-            merged.typed.update(_merge_fields(fields, place, merged.conflicts, opened, sent, held))
+            merged.typed.update(
+                _merge_fields(fields, place, merged.conflicts, opened, sent, stored)
+            )
     return merged
 
 
@@ -68,26 +70,26 @@ def _merge_fields(
 ) -> Row:
     merged = Row()
     for field in fields:
-        opened, sent, held = (side.get(field.name, "") for side in sides)
-        merged[field.name], clashes = pick(opened, sent, held)
+        opened, sent, stored = (side.get(field.name, "") for side in sides)
+        merged[field.name], clashes = merge_value(opened, sent, stored)
         if clashes:
-            conflicts.append(conflict(place + field.label, in_words(field, held)))
+            conflicts.append(conflict(place + field.label, in_words(field, stored)))
     return merged
 
 
 def _merge_table(section: Section, conflicts: list[FieldError], *sides: list[Row]) -> list[Row]:
-    rows, both_changed = pick(*sides)
+    rows, both_changed = merge_value(*sides)
     if not both_changed:
         return list(rows)
-    opened, sent, held = (_by_key(section, side) for side in sides)
+    opened, sent, stored = (_by_key(section, side) for side in sides)
     rows = []
-    for key in held | sent:
-        versions = [side.get(key, {}) for side in (opened, sent, held)]
-        row, clashes = pick(*versions)
+    for key in stored | sent:
+        versions = [side.get(key, {}) for side in (opened, sent, stored)]
+        row, clashes = merge_value(*versions)
         if clashes:
-            name = (sent.get(key) or held[key]).get(section.fields[0].name, "")
+            name = (sent.get(key) or stored[key]).get(section.fields[0].name, "")
             place = ", ".join(filter(None, [section.title, name, key[1] and f"{key[1]}-year"]))
-            if key in sent and key in held:
+            if key in sent and key in stored:
                 row = _merge_fields(section.fields, f"{place}: ", conflicts, *versions)
             else:
                 cells = (in_words(f, versions[-1].get(f.name, "")) for f in section.fields)
@@ -106,7 +108,7 @@ def _by_key(section: Section, rows: Sequence[Row]) -> dict[tuple[str, str, int],
 
 
 def page_digests(answers: ApplicationAnswers) -> dict[str, str]:
-    """Return a digest of each page's answers with its title, for telling which have changed."""
+    """Map a digest of each page's answers to the page's title, to detect changes."""
     parts = {page.title: list(keys_of(page)) for page in pages_of(answers.permit)}
     digests = {}
     for title, keys in (parts | {"Documents": [DOCUMENTS]}).items():

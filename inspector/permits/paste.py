@@ -29,19 +29,19 @@ _THREE_PLACES = re.compile(r"\d+,\d{3}")
 
 
 class UnmatchedColumns(ValueError):
-    """The person who pasted must say which column is which."""
+    """Raised when the user must match the pasted columns to fields by hand."""
 
     def __init__(self, message: str, columns: Sequence[PasteColumn]) -> None:
         super().__init__(message)
         self.columns = columns
 
 
-def merged(
+def merge_paste(
     section: Section, rows: Sequence[Row], pasted: str, matches: Mapping[str, str] | None = None
 ) -> list[Row]:
-    """Lay pasted cells over the rows of the same name, and add the other rows.
+    """Update the rows of the same name with the pasted cells, and append the other rows.
 
-    `matches` gives a field's key, or LEAVE_OUT, by the key of a pasted column.
+    `matches` maps a pasted column's key to a field's name, or to LEAVE_OUT.
     Raises ValueError, naming the line.
     """
     new = list(_Paste(section, pasted, rows, matches or {}).rows())
@@ -63,7 +63,7 @@ def _lines(pasted: str) -> list[tuple[int, list[str]]]:
     lines = [(number, cells) for number, cells in lines if any(cells)]
     if len(lines) > 2 * MOST_ROWS:
         raise ValueError(f"A table may have {MOST_ROWS} rows at most.")
-    # Beside 12,5 a cell of 1,250 is one and a quarter, not a thousand and more.
+    # If any cell has a decimal comma, like 12,5, read 1,250 as 1.25 too.
     if any(_DECIMAL_COMMA.fullmatch(cell) for _, cells in lines for cell in cells):
         for _, cells in lines:
             cells[:] = [c.replace(",", ".") if _THREE_PLACES.fullmatch(c) else c for c in cells]
@@ -79,7 +79,7 @@ def _reads_as(field: FormField, text: str) -> bool:
 
 
 class _Paste:
-    """Columns go by their headings. Only rows with none at all are read in the form's order."""
+    """Reads pasted lines. Columns are matched by heading, or by position if there is none."""
 
     def __init__(
         self, section: Section, pasted: str, held: Sequence[Row], matches: Mapping[str, str]
@@ -88,7 +88,7 @@ class _Paste:
         self.held = {row_key(section, row): row for row in held}
         self.headings: list[list[str]] = []
         self.in_rows = False
-        self.name = ""  # Of the outfall or basin. Sheets give it once, for all its storms.
+        self.name = ""  # The current outfall or basin. Sheets name it once for all its storms.
 
     def rows(self) -> Iterator[Row]:
         filled = [[cell for cell in cells if cell] for _, cells in self.lines]
@@ -118,7 +118,7 @@ class _Paste:
             yield from self._row(cells)
 
     def _name_in(self, cells: Sequence[str]) -> str | None:
-        """Of a line like "East outfall", or "Outfall No." and then "1"."""
+        """Return the name on a line like "East outfall", or "Outfall No." followed by "1"."""
         first, *rest = filled = [cell for cell in cells if cell]
         if not rest:
             return first if cells[0] and not self._is_storm(first) else None
@@ -133,11 +133,11 @@ class _Paste:
         return sum(map(bool, named)) >= min(2, len(named))
 
     def _is_heading(self, filled: Sequence[str]) -> bool:
-        """Above the rows, any line of several cells with no figure or choice in it."""
-        telling = [f for f in self.section.fields if f.widget in NUMERIC or f.choices]
-        if len(filled) < 2 or any(_reads_as(f, cell) for f in telling for cell in filled):
+        """Return whether a line is a heading. One with a figure or a choice in it is not."""
+        typed_fields = [f for f in self.section.fields if f.widget in NUMERIC or f.choices]
+        if len(filled) < 2 or any(_reads_as(f, cell) for f in typed_fields for cell in filled):
             return False
-        likely = bool(telling) or any(column_named(cell, self.section) for cell in filled)
+        likely = bool(typed_fields) or any(column_named(cell, self.section) for cell in filled)
         return self._names_columns(filled) or (likely and not self.in_rows)
 
     def _layout(self, cells: Sequence[str]) -> Mapping[int, PasteColumn]:
@@ -152,38 +152,38 @@ class _Paste:
         return {n: PasteColumn(n, "", f) for n, f in enumerate(fields[1:] if nameless else fields)}
 
     def _columns(self, cells: Sequence[str]) -> list[PasteColumn]:
-        """List a line's columns, each with the field that it is matched to or else taken for."""
+        """List a line's columns with their fields. Raise UnmatchedColumns if any is in doubt."""
         if any(cells[MOST_COLUMNS:]):
             raise ValueError(f"Copy {MOST_COLUMNS} columns at most.")
         layout, fields = self._layout(cells), {field.name: field for field in self.section.fields}
-        columns, faults = list[PasteColumn](), []
+        columns, errors = list[PasteColumn](), []
         for place, cell in enumerate(cells[:MOST_COLUMNS]):
             column = layout.get(place, PasteColumn(place))
             if column.key in self.matches:
                 field = fields.get(self.matches[column.key])
                 if field and field != column.field and in_another_unit(column.heading, field):
-                    faults += [f"“{column.heading[:60]}” is in another unit than {field.heading}."]
+                    errors += [f"“{column.heading[:60]}” is in another unit than {field.heading}."]
                 column = column._replace(field=field)
             left_out = self.matches.get(column.key) == LEAVE_OUT
             if not (column.field or left_out or BLANK.fullmatch(cell)):
-                faults.append(_unplaced(cell, column.heading))
+                errors.append(_unmatched_message(cell, column.heading))
             elif column.field and column.field in (other.field for other in columns):
-                faults.append(f"Two columns are matched to {column.field.label}.")
+                errors.append(f"Two columns are matched to {column.field.label}.")
             if cell or column.heading or column.key in self.matches:
                 columns.append(column._replace(sample=cell))
-        if faults:
-            raise UnmatchedColumns(f"{faults[0]} Match the columns below.", columns)
+        if errors:
+            raise UnmatchedColumns(f"{errors[0]} Match the columns below.", columns)
         return columns
 
     def _row(self, cells: Sequence[str]) -> Iterator[Row]:
         columns, row, first = self._columns(cells), Row(), self.section.fields[0]
         for _, _, field, cell in columns:
-            # An empty cell leaves the figure that is there. A dash takes it out.
+            # An empty cell keeps the stored figure. A dash clears it.
             if field and cell:
                 if field.widget == "storm" and years_in(cell) not in (None, *STORMS):
                     self.name = row.get(first.name) or self.name
                     return
-                row[field.name] = "" if BLANK.fullmatch(cell) else _kept(field, cell)
+                row[field.name] = "" if BLANK.fullmatch(cell) else _cell_text(field, cell)
         if self.section.by_storm:
             self.name = row[first.name] = row.get(first.name) or self.name
             if not self.name:
@@ -198,7 +198,7 @@ class _Paste:
         yield row
 
     def _is_part_of_a_row(self, cells: Sequence[str], row: Row) -> bool:
-        """Say whether the order is in doubt: a mended column may be any of the row's columns."""
+        """Return whether a line without headings changes a stored row that has more columns."""
         if self.headings or any(
             PasteColumn(place).key in self.matches for place in range(len(cells))
         ):
@@ -211,14 +211,14 @@ class _Paste:
         return changes and any(field.name in held for field in beyond)
 
 
-def _unplaced(cell: str, heading: str) -> str:
+def _unmatched_message(cell: str, heading: str) -> str:
     if heading:
         return f"The heading “{heading[:60]}” is not one of this table's, or is in another unit."
     return f"“{cell[:40]}” is under no column that this table has."
 
 
-def _kept(field: FormField, cell: str) -> str:
-    """A figure that cannot be read is kept, to be mended in its cell. A choice has no such cell."""
+def _cell_text(field: FormField, cell: str) -> str:
+    """Return the text to store. A bad figure can be fixed later; a bad choice is refused now."""
     try:
         return option_of(field, cell) if field.choices else cell
     except ValueError as error:

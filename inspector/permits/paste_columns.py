@@ -1,4 +1,4 @@
-"""Which column of a table a pasted heading names. One that is only nearly right names none."""
+"""Matches pasted headings to a table's columns. A near miss matches nothing."""
 
 import re
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from inspector.logbook.forms.spec import FormField
 from inspector.permits.parsing import UNITS
 from inspector.permits.spec import NUMERIC, Section
 
-SAME = {
+SYNONYMS = {
     "before": "pre predev predevelopment predeveloped existing exist",
     "after": "post postdev postdevelopment postdeveloped proposed future",
     "with": "w",
@@ -16,14 +16,14 @@ SAME = {
     "detention": "det",
     "elevation": "elev",
 }
-SPELLINGS = {word: usual for usual, words in SAME.items() for word in words.split()}
+SPELLINGS = {word: usual for usual, words in SYNONYMS.items() for word in words.split()}
 FILLERS = {"peak", "no", "number", "of", "the", "dev", "development", "developed", "concentration"}
 OTHER_UNITS = r"m3/s|cms|l/s|gpm|mgd|cf|ft3|cu(bic|\.)?[ -]?f[eo]*t|cy|m[23]?|[cm]m|m/s|ha|days?"
 ANY_UNIT = re.compile("|".join([*UNITS.values(), OTHER_UNITS]))
 
 
 class PasteColumn(NamedTuple):
-    """One pasted column, and the table's column that it is taken for."""
+    """One pasted column, and the field that it is matched to."""
 
     place: int
     heading: str = ""
@@ -32,12 +32,12 @@ class PasteColumn(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Name it with its heading, so that a match made for one paste never fits another."""
+        """Return a key that includes the heading, so that a match never fits another paste."""
         return f"{self.place}:{self.heading}"
 
 
-def _gist(heading: str, field: FormField, section: Section) -> frozenset[str]:
-    """Its telling words, less the column's own unit. Any other unit stays, and so never matches."""
+def _keywords(heading: str, field: FormField, section: Section) -> frozenset[str]:
+    """Return a heading's significant words. A wrong unit stays among them, and prevents a match."""
     unit = r"h ?: ?v|: ?1" if field.widget == "ratio" else UNITS.get(field.unit, "(?!)")
     text = re.sub(rf"(?<![\w/-])(?:{unit})(?![\w/-])", " ", heading.lower())
     words = (SPELLINGS.get(word, word) for word in re.findall(r"\w+|%", text))
@@ -46,14 +46,14 @@ def _gist(heading: str, field: FormField, section: Section) -> frozenset[str]:
 
 def column_named(heading: str, section: Section) -> FormField | None:
     for field in section.fields:
-        names = (_gist(name, field, section) for name in (field.label, *field.aliases))
-        if (gist := _gist(heading, field, section)) and gist in names:
+        names = (_keywords(name, field, section) for name in (field.label, *field.aliases))
+        if (words := _keywords(heading, field, section)) and words in names:
             return field
     return None
 
 
 def in_another_unit(heading: str, field: FormField) -> bool:
-    """Say whether a heading's brackets give a unit that is not the column's."""
+    """Return whether a heading's brackets give a unit other than the field's."""
     if field.widget not in NUMERIC:
         return False
     units = [text.strip(" .") for text in re.findall(r"[(\[](.*?)[)\]]", heading.lower())]
@@ -63,7 +63,7 @@ def in_another_unit(heading: str, field: FormField) -> bool:
 
 
 def columns_under(lines: list[list[str]], section: Section) -> dict[int, PasteColumn]:
-    """Find the column that each place's heading names. A heading may have several lines."""
+    """Match each position's heading to a field. A heading may span several lines."""
     found: dict[int, PasteColumn] = {}
     spanning = ""
     for place in range(max(map(len, lines))):

@@ -1,4 +1,4 @@
-"""A permit as it is issued. It is made once, and its digest is sealed in the site's log."""
+"""Prints a permit. The PDF is made once, and its digest is sealed in the site's log."""
 
 from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 
@@ -40,7 +40,7 @@ def permit_pdf(
         *letterhead(heading, logo),
         words(case.title, pdf.style(20, "Black")),
         words(f"No. {permit.number}. {valid}", pdf.style(12, "Semibold", spaceAfter=8)),
-        pdf.particulars([*_particulars(case), ("Approved plan", plan)]),
+        pdf.particulars([*_project_rows(case), ("Approved plan", plan)]),
         words("Special conditions", pdf.HEADING),
         words(permit.special_conditions or "None."),
         *_allowances(case),
@@ -55,7 +55,7 @@ def permit_pdf(
     return pdf.document(story, title, heading.city, f"{permit.number} · {heading.site}")
 
 
-def _particulars(case: Case) -> list[tuple[str, str]]:
+def _project_rows(case: Case) -> list[tuple[str, str]]:
     answers, application = case.submitted, case.application
     fields = {field.name: field for field in answers.fields() if field.name in answers.values}
     area = "disturbed_sq_ft" if answers.permit == "erosion" else "site_sq_ft"
@@ -81,7 +81,7 @@ def _particulars(case: Case) -> list[tuple[str, str]]:
 
 
 def _allowances(case: Case) -> list[Flowable]:
-    """What the Director allowed or waived for this plan alone."""
+    """List what the Director allowed or waived for this plan."""
     rows = [
         (check.standard.section, f"{check.standard.title}. {given.text}")
         for check in case.checks

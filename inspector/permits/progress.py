@@ -1,11 +1,11 @@
-"""How far a draft has come, page by page, and where its applicant should go next."""
+"""Tracks each page of a draft, and picks the page that its applicant should see next."""
 
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from inspector.models.tables import ApplicationEvent
-from inspector.permits.answers import ApplicationAnswers, Gap, keys_of
+from inspector.permits.answers import ApplicationAnswers, Problem, keys_of
 from inspector.permits.cases import Case
 from inspector.permits.checks import CheckOutcome, StandardCheck, check_plan
 from inspector.permits.spec import ApplicationPage, pages_of
@@ -14,19 +14,17 @@ from inspector.permits.spec import ApplicationPage, pages_of
 class PageProgress(NamedTuple):
     page: ApplicationPage
     begun: bool
-    gaps: Sequence[Gap]
-    doubts: Sequence[
-        StandardCheck
-    ]  # Those of its checks that the applicant can do something about.
+    problems: Sequence[Problem]
+    flagged: Sequence[StandardCheck]  # The checks that the applicant can act on.
     comments: Sequence[ApplicationEvent]  # On the page, its checklist items and its checks.
 
     @property
     def fails(self) -> bool:
-        return any(check.outcome is CheckOutcome.FAIL for check in self.doubts)
+        return any(check.outcome is CheckOutcome.FAIL for check in self.flagged)
 
     @property
     def needs_work(self) -> bool:
-        return bool(self.gaps or self.fails or self.comments)
+        return bool(self.problems or self.fails or self.comments)
 
 
 class Progress:
@@ -40,12 +38,12 @@ class Progress:
         begun, checks = self.answers.begun(page), [c for c in self.checks if c.page == page.key]
         items = {page.key, *(check.standard.key for check in checks)}
         items |= {key for key in keys_of(page) if key.startswith("item_")}
-        doubts = [check for check in checks if begun and check.outcome < CheckOutcome.REVIEWER]
+        flagged = [check for check in checks if begun and check.outcome < CheckOutcome.REVIEWER]
         return PageProgress(
             page,
             begun,
-            self.answers.gaps_on(page),
-            sorted(doubts, key=lambda check: check.outcome),
+            self.answers.problems_on(page),
+            sorted(flagged, key=lambda check: check.outcome),
             [comment for item, comment in self._comments.items() if item in items],
         )
 
@@ -54,7 +52,7 @@ class Progress:
         return next((step.page for step in self.steps if step.needs_work), None)
 
     def after(self, page: ApplicationPage) -> ApplicationPage | None:
-        """Once it has been returned, pages with nothing wrong are passed over."""
+        """Return the next page. In a returned application, skip those that need no work."""
         order = [one.key for one in pages_of(self.answers.permit)]
         later = (s for s in self.steps if order.index(s.page.key) > order.index(page.key))
         return next((s.page for s in later if s.needs_work or not self._returned), None)

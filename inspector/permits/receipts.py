@@ -12,17 +12,17 @@ from inspector.models.tables import Application, User
 from inspector.permits import mail
 from inspector.permits.applying import Confirm
 from inspector.permits.cases import Case
-from inspector.permits.merging import Merged, conflict, pick
+from inspector.permits.merging import Merged, conflict, merge_value
 
 LABELS = {"received": "Date received", "fee": "Fee received", "reviewer": "Reviewer"}
 USUAL_DAYS = 30  # Between the date received and the first submission.
 USUAL_FEE = 10_000
-Receipt = Mapping[str, str]  # As its form holds it: an ISO date, dollars and cents, a user's id.
+Receipt = Mapping[str, str]  # Form values: an ISO date, dollars and cents, and a user's id.
 
 
 def receipt_of(application: Application) -> dict[str, str]:
-    held = (application.received, application.fee, application.reviewer_id)
-    return {name: str(value or "") for name, value in zip(LABELS, held, strict=True)}
+    stored = (application.received, application.fee, application.reviewer_id)
+    return {name: str(value or "") for name, value in zip(LABELS, stored, strict=True)}
 
 
 def _in_words(case: Case, name: str, value: str) -> str:
@@ -35,10 +35,10 @@ def _in_words(case: Case, name: str, value: str) -> str:
 
 def merge_receipt(case: Case, opened: Receipt, sent: Receipt) -> Merged:
     merged = Merged({}, [])
-    for name, held in receipt_of(case.application).items():
-        merged.typed[name], clashes = pick(opened.get(name, held), sent[name], held)
+    for name, stored in receipt_of(case.application).items():
+        merged.typed[name], clashes = merge_value(opened.get(name, stored), sent[name], stored)
         if clashes:
-            merged.conflicts.append(conflict(LABELS[name], _in_words(case, name, held)))
+            merged.conflicts.append(conflict(LABELS[name], _in_words(case, name, stored)))
     return merged
 
 

@@ -16,18 +16,19 @@ from inspector.permits.documents import Document, drawings_of, named_plan
 from inspector.permits.merging import conflict
 from inspector.permits.terms import general_conditions, term_if_issued
 
-# What each sort of mark settles. Only a designee gives a consent or a waiver.
+# A mark is a reviewer's comment, tick, consent, waiver, note or choice of plan.
+# The outcomes that a tick and a consent each settle.
 SETTLES = {
     "tick": (CheckOutcome.NOT_GIVEN, CheckOutcome.REVIEWER),
     "consent": (CheckOutcome.APPROVAL,),
 }
-DIRECTORS = ("consent", "waiver")
-NOTE = ("note", "")  # The words to the applicant, until they go with a decision.
+DESIGNEE_ONLY = ("consent", "waiver")
+NOTE = ("note", "")  # The message to the applicant, saved until a decision sends it.
 PLAN = ("plan", "")  # The digest of the drawings that the crew will work from.
 
 
-def at_issue(check: StandardCheck, kind: str) -> str:
-    """What a tick or a consent is given for. Empty if the check needs none."""
+def figures_to_settle(check: StandardCheck, kind: str) -> str:
+    """Return the figures that a tick or consent covers, or "" if the check needs none."""
     explained = [CheckOutcome.WARN] if kind == "tick" and check.standard.excuse else []
     results = check.having(*SETTLES[kind], *explained)
     said = (": ".join(filter(None, [one.subject, one.figure])) or "The plan" for one in results)
@@ -35,24 +36,26 @@ def at_issue(check: StandardCheck, kind: str) -> str:
 
 
 def mark_on(case: Case, check: StandardCheck, kind: str) -> ApplicationEvent | None:
-    """A tick is for one version's drawings. A consent stands while its figures do."""
+    """Return a check's valid mark. A tick lasts one version, a consent until its figures change."""
     version = case.application.version if kind == "tick" else None
     given = case.by_item(kind, version).get(check.standard.key)
-    return given if given and given.text == at_issue(check, kind) else None
+    return given if given and given.text == figures_to_settle(check, kind) else None
 
 
 def obstacles(case: Case) -> Iterator[tuple[str, str]]:
-    """Each item that stands in the way of approval, and why."""
+    """Yield (item, reason) for everything that blocks approval."""
     for check in case.checks:
         key, name = check.standard.key, f"{check.standard.title} ({check.standard.section})"
         if check.outcome is CheckOutcome.FAIL:
             yield key, f"{name} fails."
-        elif at_issue(check, "consent") and not mark_on(case, check, "consent"):
+        elif figures_to_settle(check, "consent") and not mark_on(case, check, "consent"):
             yield key, f"{name} needs the Director's approval."
-        elif at_issue(check, "tick") and not mark_on(case, check, "tick"):
+        elif figures_to_settle(check, "tick") and not mark_on(case, check, "tick"):
             yield key, f"{name} is not checked off."
     waived, answers = case.by_item("waiver"), case.submitted
-    yield from ((gap.name, f"{gap.label}: {gap.message}") for gap in answers.mistakes)
+    yield from (
+        (problem.name, f"{problem.label}: {problem.message}") for problem in answers.mistakes
+    )
     if not named_plan(case):
         yield "plan", "Several sets of drawings are attached. Name the one that is the plan."
     for item in (f for f in answers.fields() if f.widget == "item" and f.name not in waived):
@@ -61,7 +64,7 @@ def obstacles(case: Case) -> Iterator[tuple[str, str]]:
 
 
 def marks_of(case: Case, actor: Actor) -> dict[tuple[str, str], str]:
-    """Each (kind, item) that this reviewer can set, with its text now."""
+    """Return the current text of each (kind, item) that this reviewer can set."""
     if case.of(*DECISIONS, version=case.application.version):
         return {}
     comments, waived = case.by_item("comment", case.application.version), case.by_item("waiver")
@@ -73,27 +76,27 @@ def marks_of(case: Case, actor: Actor) -> dict[tuple[str, str], str]:
     if len(drawings_of(case)) > 1:
         given[PLAN] = case.latest("plan")
     for check in case.checks:
-        wanted = (kind for kind in SETTLES if at_issue(check, kind))
+        wanted = (kind for kind in SETTLES if figures_to_settle(check, kind))
         given |= {(kind, check.standard.key): mark_on(case, check, kind) for kind in wanted}
     return {
         (kind, item): "" if event is None else "on" if kind in SETTLES else event.text
         for (kind, item), event in given.items()
-        if actor.designee or kind not in DIRECTORS
+        if actor.designee or kind not in DESIGNEE_ONLY
     }
 
 
 def mark(
     case: Case, actor: Actor, version: int, marks: Mapping[tuple[str, str], str], now: datetime
 ) -> None:
-    """`marks` gives the text of each (kind, item) that the reviewer changed. Empty takes back."""
+    """Record the new text of each changed (kind, item). Empty text clears the mark."""
     case.must_be("submitted", version=version)
     checks = {check.standard.key: check for check in case.checks}
     for (kind, item), text in marks.items():
-        if kind in DIRECTORS:
-            _for_designees(actor)
+        if kind in DESIGNEE_ONLY:
+            _require_designee(actor)
         if kind in SETTLES and text:
-            text = at_issue(checks[item], kind) if item in checks else ""
-        last = case.by_item(kind, None if kind in DIRECTORS else version).get(item)
+            text = figures_to_settle(checks[item], kind) if item in checks else ""
+        last = case.by_item(kind, None if kind in DESIGNEE_ONLY else version).get(item)
         if text != (last.text if last else ""):
             case.add(kind, actor.name, now, text, item=item)
 
@@ -107,7 +110,7 @@ def mark_name(case: Case, kind: str, item: str) -> str:
 def mark_conflicts(
     case: Case, actor: Actor, seen: int, sent: Mapping[tuple[str, str], str]
 ) -> dict[tuple[str, str], FieldError]:
-    """Find the `sent` marks that a colleague set otherwise after the first `seen` events."""
+    """Find the `sent` marks that a colleague changed after the first `seen` events."""
     opened, held = marks_of(case.as_of(seen), actor), marks_of(case, actor)
     names = {digest: document["name"] for digest, document in drawings_of(case).items()}
     return {
@@ -137,8 +140,8 @@ def decide(
         if not any(event.kind in ("returned", "denied", "withdrawn") for event in since):
             return
     if step in ("approved", "denied"):
-        _for_designees(actor)
-    # Until the permit is issued, the city may think again.
+        _require_designee(actor)
+    # An approval can be taken back until the permit is issued.
     undone = ("approved", "accepted") if step in ("returned", "denied") else ()
     case.must_be("submitted", *undone, version=version)
     case.must_be_at(steps)
@@ -161,19 +164,19 @@ def check_approvable(case: Case, actor: Actor, now: datetime, confirm: Confirm) 
 
 
 def _refuse_obstacles(case: Case, actor: Actor) -> None:
-    _for_designees(actor)
+    _require_designee(actor)
     if standing := [why for _, why in obstacles(case)]:
         raise Invalid([FieldError("", why) for why in standing])
 
 
 def _approval(case: Case, actor: Actor, now: datetime) -> dict[str, object]:
-    """The conditions are fixed here, so that the owner signs for just what will be printed."""
+    """Fix the conditions at approval, so that the owner signs exactly what will be printed."""
     _refuse_obstacles(case, actor)
     city = Installation.of(case.db).city
     conditions = general_conditions(case.application.permit, city, now)
     return {"conditions": conditions, "title": authority(actor, city)}
 
 
-def _for_designees(actor: Actor) -> None:
+def _require_designee(actor: Actor) -> None:
     if not actor.designee:
         raise Forbidden("Only a designee of the Director can do that.")

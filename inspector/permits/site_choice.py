@@ -1,4 +1,4 @@
-"""Finds the sites that a permit could be issued into, and what the designee should know of each."""
+"""Finds the sites that a permit could be issued into, and checks the designee's choice."""
 
 import re
 from collections.abc import Iterable
@@ -23,7 +23,7 @@ NEW_SITE = "new"
 class Candidate:
     site: Site
     of_project: bool  # The application was begun from it, or a sibling was issued into it.
-    is_twin: bool  # It is open, and has the application's address or parcel.
+    same_place: bool  # It is open, and has the application's address or parcel.
     differences: list[str]
     has_applicant: bool
     had_applicant: bool
@@ -31,7 +31,7 @@ class Candidate:
 
 
 def _parcels(typed: str | None) -> set[str]:
-    """Split a list of parcel numbers. Words such as "pending" are no number."""
+    """Split a list of parcel numbers, ignoring words such as "pending"."""
     parts = re.split(r"[,;&]|\band\b", name_key(typed or ""))
     return {re.sub(r"\W", "", part) for part in parts if re.search(r"\d", part)}
 
@@ -72,18 +72,18 @@ def candidates(case: Case, also: Iterable[str] = ()) -> dict[str, Candidate]:
     siblings = select(Application.site_id).where(Application.project == application.project)
     own = set(filter(None, db.exec(siblings)))
     open_sites = select(Site.id, Site.profile_json).where(col(Site.closed_at).is_(None))
-    twins = {
+    same_place = {
         site_id
         for site_id, profile in db.exec(open_sites)
         if _is_same_place(case, profile.get("address"), profile.get("parcel"))
     }
     crews = set(db.exec(select(Member.site_id).where(Member.user_id == application.applicant_id)))
-    query = select(Site).where(col(Site.id).in_({*own, *twins, *also}))
+    query = select(Site).where(col(Site.id).in_({*own, *same_place, *also}))
     return {
         site.id: Candidate(
             site,
             site.id in own,
-            site.id in twins,
+            site.id in same_place,
             _differences(case, site),
             site.id in crews,
             _was_on_the_crew(case, site),
@@ -95,7 +95,7 @@ def candidates(case: Case, also: Iterable[str] = ()) -> dict[str, Candidate]:
 
 def obvious_choice(case: Case, found: Iterable[Candidate]) -> str | None:
     """Return the site's id or NEW_SITE if there is no doubt, so that the form can offer it."""
-    likely = [one for one in found if one.of_project or one.is_twin]
+    likely = [one for one in found if one.of_project or one.same_place]
     if not likely:
         return NEW_SITE
     fitting = [one for one in likely if one.of_project and not one.differences]
@@ -104,17 +104,19 @@ def obvious_choice(case: Case, found: Iterable[Candidate]) -> str | None:
 
 
 def choose_site(case: Case, choice: str, join: bool | None, confirm: Confirm) -> Candidate | None:
-    """Check the designee's choice, and ask about whatever is odd in it. None is a new site."""
+    """Validate the designee's choice and confirm any mismatch. Return None for a new site."""
     found = candidates(case, [choice])
     choice = choice or obvious_choice(case, found.values()) or ""
     if choice not in (NEW_SITE, *found):
         raise Invalid.field("site", "Choose the site that this permit is for.")
     chosen = found.get(choice)
     questions = _questions_about(case, chosen, join) if chosen else []
-    if chosen is None or not chosen.is_twin:
+    if chosen is None or not chosen.same_place:
         result = f"goes to {chosen.site.name}" if chosen else "opens a second site"
-        twins = (one.site.name for one in found.values() if one.is_twin)
-        questions += [f"{name} has the same address or parcel. This {result}." for name in twins]
+        same_place = (one.site.name for one in found.values() if one.same_place)
+        questions += [
+            f"{name} has the same address or parcel. This {result}." for name in same_place
+        ]
     confirm(*dict.fromkeys(questions))
     return chosen
 

@@ -26,7 +26,7 @@ _CHOICES: dict[str, Mapping[str, str]] = {
 
 
 class Section(FrozenModel):
-    """With a `table`, its fields are that table's columns, and the first names each row."""
+    """A group of fields. With a `table`, they are its columns, and the first names each row."""
 
     title: str
     source: str
@@ -34,8 +34,8 @@ class Section(FrozenModel):
     fields: tuple[FormField, ...]
     table: str | None = None
     joins: str | None = None  # A table whose 100-year row of the same name adds to each row.
-    fillers: tuple[str, ...] = ()  # Words that tell none of its columns from another.
-    on_drawings: bool = False  # What is left out, the reviewer reads from the drawings.
+    fillers: tuple[str, ...] = ()  # Words to ignore when matching pasted headings.
+    on_drawings: bool = False  # The reviewer reads missing figures from the drawings.
     permit: Permit | None = None
     only_when: OnlyWhen = ()
 
@@ -50,8 +50,8 @@ class ApplicationPage(FrozenModel):
     intro: str = ""
     sections: tuple[Section, ...]
     permit: Permit | None = None
-    only_if: str | None = None
-    shared: bool = False  # Its answers carry over to the project's other application.
+    only_if: str | None = None  # A Jinja expression over the answers on earlier pages.
+    shared: bool = False  # Its answers are copied to the project's other application.
 
     def has_field(self, name: str) -> bool:
         return any(field.name == name for section in self.sections for field in section.fields)

@@ -1,4 +1,4 @@
-"""What a permit binds its holder to, and the owner's acceptance of it."""
+"""A permit's term and conditions, and the owner's acceptance of them."""
 
 from datetime import date, datetime, timedelta
 from typing import NamedTuple, cast
@@ -64,7 +64,7 @@ def term_if_issued(case: Case, now: datetime) -> Term:
 
 
 def general_conditions(permit: str, city: CitySettings, now: datetime) -> dict[str, str]:
-    """By their letters, with the figures that the town has in force."""
+    """Return the general conditions by letter, with the figures that the city has in force."""
     rules, today = city_rules(city.rules), day_of(now, city.zone)
 
     def worded(template: str) -> str:
@@ -94,7 +94,7 @@ def postal_address(answers: ApplicationAnswers, party: str) -> str:
 
 
 def case_to_accept(db: Session, secret: str, now: datetime, *, lock: bool = False) -> Case:
-    """The owner's link is for one approval of one version."""
+    """Load the case for an owner's link, which is valid only for the approved version."""
     if link := credentials.find(db, "acceptance", secret, now):
         application_id, _, version = link.label.partition(":")
         application = db.get_one(Application, application_id)
@@ -127,7 +127,7 @@ def resend_link(case: Case, sender: MailSender, author: str, now: datetime) -> s
 def accept(
     case: Case, sender: MailSender, version: int, signed: dict[str, str], how: str, now: datetime
 ) -> None:
-    """`signed` has a name, a capacity and an address. `how` says what vouches for them."""
+    """Record the owner's acceptance. `signed` has a name, a capacity and an address."""
     done, data = case.latest("accepted"), signed | {"words": ACCEPTANCE}
     standing = case.application.state in ("accepted", "issued")
     if not (standing and done and (done.version, done.data) == (version, data)):

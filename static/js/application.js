@@ -1,6 +1,6 @@
-// A page of a permit application: shows the questions that its answers call for, and keeps what is typed.
+// Shows and hides an application page's conditional fields, and guards unsaved answers.
 
-// Nearly every checklist item is included, so typing its place is answer enough.
+// Most checklist items are included, so typing a location selects "Included".
 function includeItem({ target }) {
   const item = target.closest(".tick-off");
   if (item && !item.querySelector(":checked")) item.querySelector("[value=included]").checked = true;
@@ -19,7 +19,7 @@ export function followAnswers(form) {
   form.addEventListener("input", () => (unsaved = true));
   form.addEventListener("submit", () => {
     unsaved = false;
-    // Restored by the Back button, the page would not know of its own save.
+    // Reload after the Back button, since the cached page predates this save.
     addEventListener("pageshow", () => location.replace(form.action), { once: true });
   });
   form.addEventListener("input", includeItem);
@@ -29,7 +29,7 @@ export function followAnswers(form) {
       event.preventDefault();
       form.elements.go.value = link.dataset.go;
       form.requestSubmit();
-      // The Back button may restore this page as it is now.
+      // Reset it, since the Back button may restore this page.
       form.elements.go.value = "";
     });
   }

@@ -57,7 +57,7 @@ def test_the_impossible_is_a_mistake(key, typed, why):
 )
 def test_the_unlikely_gets_a_remark(key, typed, remark):
     answers = read(key, typed)
-    assert answers.gaps == []
+    assert answers.problems == []
     assert [said.partition(": ")[2] for said in answers.unlikely.values()] == [remark] * bool(
         remark
     )

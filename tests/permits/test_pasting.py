@@ -6,7 +6,7 @@ import pytest
 
 from inspector.logbook.forms.spec import FormField
 from inspector.permits.parsing import parse
-from inspector.permits.paste import UnmatchedColumns, merged
+from inspector.permits.paste import UnmatchedColumns, merge_paste
 from inspector.permits.paste_columns import column_named
 from inspector.permits.spec import pages_of
 
@@ -20,7 +20,7 @@ TABLES = {
 
 def read(table, pasted, held=()):
     fields = TABLES[table].fields
-    rows = merged(TABLES[table], list(held), pasted)
+    rows = merge_paste(TABLES[table], list(held), pasted)
     return [[str(parse(f, row[f.name])) for f in fields if f.name in row] for row in rows]
 
 
@@ -60,7 +60,7 @@ def test_the_citys_own_hydrology_table_with_its_two_heading_lines():
 
 
 def test_a_second_paste_replaces_its_own_rows_in_place_and_adds_the_rest():
-    held = merged(TABLES["peaks"], [], "East\t2\t1\t2\t3\nEast\t5\t1\t2\t3")
+    held = merge_paste(TABLES["peaks"], [], "East\t2\t1\t2\t3\nEast\t5\t1\t2\t3")
     assert read("peaks", "West\t2\t7\t8\t9\neast\t2\t4\t5\t6", held) == [
         ["east", "2", "4", "5", "6"],
         ["East", "5", "1", "2", "3"],
@@ -89,23 +89,23 @@ def test_a_dash_takes_a_figure_out():
 
 def test_a_mended_column_with_no_heading_is_asked_about_and_never_taken_for_the_first():
     with pytest.raises(UnmatchedColumns) as asked:
-        merged(TABLES["peaks"], HELD, "East\t100\t17.1")
+        merge_paste(TABLES["peaks"], HELD, "East\t100\t17.1")
     assert [c.field and c.field.name for c in asked.value.columns] == ["outfall", "storm", None]
     matches = {"0:": "outfall", "1:": "storm", "2:": "detained"}
-    mended = merged(TABLES["peaks"], HELD, "East\t100\t17.1", matches)
+    mended = merge_paste(TABLES["peaks"], HELD, "East\t100\t17.1", matches)
     assert mended == [HELD[0] | {"detained": "17.1"}]
 
 
 def test_columns_are_matched_or_left_out_but_never_converted_or_doubled():
     pasted = "Pipe\tBore\tLength\tDepth (m)\nP1\t12\t150\t1"
     matches = {"1:Bore": "diameter", "2:Length": "-", "3:Depth (m)": "-"}
-    assert merged(TABLES["pipes"], [], pasted, matches) == [{"pipe": "P1", "diameter": "12"}]
+    assert merge_paste(TABLES["pipes"], [], pasted, matches) == [{"pipe": "P1", "diameter": "12"}]
     with pytest.raises(UnmatchedColumns, match="in another unit than Least cover"):
-        merged(TABLES["pipes"], [], pasted, matches | {"3:Depth (m)": "pipe_cover"})
+        merge_paste(TABLES["pipes"], [], pasted, matches | {"3:Depth (m)": "pipe_cover"})
     with pytest.raises(UnmatchedColumns, match="Two columns are matched to Diameter"):
-        merged(TABLES["pipes"], [], pasted, matches | {"2:Length": "diameter"})
+        merge_paste(TABLES["pipes"], [], pasted, matches | {"2:Length": "diameter"})
     with pytest.raises(UnmatchedColumns, match="“Slope”"):
-        merged(TABLES["pipes"], [], pasted.replace("Bore", "Slope"), matches)
+        merge_paste(TABLES["pipes"], [], pasted.replace("Bore", "Slope"), matches)
 
 
 def test_tables_of_words():
@@ -156,7 +156,7 @@ def test_every_heading_that_a_table_shows_names_its_own_column(table):
 )
 def test_what_cannot_be_placed_is_refused_by_line(table, pasted, why):
     with pytest.raises(ValueError, match=why):
-        merged(TABLES[table], [], pasted)
+        merge_paste(TABLES[table], [], pasted)
 
 
 @pytest.mark.parametrize(

@@ -251,7 +251,7 @@ certification approval certified=no
 
 def checked(permit="stormwater", **changed):
     answers = ApplicationAnswers(permit, sample_answers(permit, **changed))
-    assert answers.gaps == []
+    assert answers.problems == []
     return {check.standard.key: check for check in check_plan(answers, TODAY)}
 
 

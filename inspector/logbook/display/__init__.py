@@ -1,1 +1,1 @@
-"""The log in words: for pages, mail and papers alike."""
+"""Formats log entries as text for pages, mail and PDFs."""

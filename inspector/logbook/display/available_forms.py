@@ -1,4 +1,4 @@
-"""Which forms fit a site as it stands. This shortens menus: it never refuses an entry."""
+"""Picks the forms that suit a site's current state. This filters menus, and refuses nothing."""
 
 from inspector.logbook.display.form_options import Lists
 from inspector.logbook.forms import FORMS
@@ -17,12 +17,12 @@ NEED_A_PERMIT = (
     "permit_revoked",
     "permit_transferred",
 )
-# They outlive close-out only under a stormwater permit.
+# These stay available after close-out only under a stormwater permit.
 FOR_EITHER_PERMIT = {*NEED_A_PERMIT, "notice"}
 
 
 def unavailable_kinds(state: SiteState) -> set[str]:
-    """The kinds that it is too early or too late for, close-out aside."""
+    """Return the entry kinds that it is too early or too late for, ignoring close-out."""
     started, permitted = bool(state.start_of_work), bool(state.of(kinds.PermitIssued))
     stormwater = bool(state.permits("stormwater"))
     building, built = state.of(kinds.StormwaterStarted), state.of(kinds.StormwaterCompleted)
@@ -49,14 +49,14 @@ def unavailable_kinds(state: SiteState) -> set[str]:
 
 
 def available_kinds(state: SiteState, lists: Lists) -> set[str]:
-    """The kinds that are timely and have something to be about, close-out aside."""
+    """Return the timely entry kinds that have something to refer to, ignoring close-out."""
     return {
         kind for kind, form in FORMS.items() if _has_a_subject(form, lists)
     } - unavailable_kinds(state)
 
 
 def kinds_ended_by_closing(state: SiteState) -> set[str]:
-    """The kinds that fit a closed site only if they are dated before it closed."""
+    """Return the entry kinds that a closed site accepts only if dated before it closed."""
     if state.close_out is None:
         return set()
     over = {kind for kind in FORMS if not kinds.KINDS[kind].outlives_close_out}

@@ -1,4 +1,4 @@
-"""One version of one entry, field by field, in words."""
+"""Formats each field of an entry as a label and text."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
@@ -33,7 +33,7 @@ MINOR = ("at", "type", "weather", "earth_worked", "from_paper", "send", "parcel"
 class FieldText(NamedTuple):
     label: str
     value: str
-    brief: bool  # A short listing shows it.
+    brief: bool  # Shown in short listings too.
 
 
 class EntryFormatter:
@@ -57,13 +57,13 @@ class EntryFormatter:
         return found | {p.label: p for p in (*self._without_inputs(entry), *_provenance(entry))}
 
     def terms(self, entry: Entry, but: Sequence[str] = ()) -> list[FieldText]:
-        """What a letter states: the form's own fields."""
+        """Return the fields that a letter states: those of the entry's form, except `but`."""
         parts = self.parts(entry)
         names = (field.name for field in FORMS[entry.kind].fields if field.name not in but)
         return [parts[name] for name in names if name in parts]
 
     def differences(self, old: Entry, new: Entry) -> list[str]:
-        """Say how one version of an entry differs from an earlier one."""
+        """Describe how one version of an entry differs from an earlier one."""
         was, now = self.parts(old), self.parts(new)
         found = ["The photos changed"] if old.photos != new.photos else []
         for key, part in (was | now).items():

@@ -1,4 +1,4 @@
-"""What to call an entry where another one points at it."""
+"""Short names for entries, for use where one entry refers to another."""
 
 from inspector.core.calendar import last_day
 from inspector.core.formatting import TimeFormatter, one_line
@@ -48,7 +48,7 @@ def title_of(kind: str) -> str:
 
 
 def noun_for(entry: Entry) -> str:
-    """What follows "See the"."""
+    """Return the noun that completes "See the …"."""
     if entry.is_finding:
         return "finding"
     return "request" if isinstance(entry, Request) else NOUNS.get(entry.kind, "earlier entry")
@@ -69,14 +69,14 @@ def name_of(entry: Entry, state: SiteState) -> str:
 
 
 def numbered(entry: Entry) -> str:
-    """Such as "Stop-work order SWO-2026-001"."""
+    """Return an entry's title and number, such as "Stop-work order SWO-2026-001"."""
     if entry.is_finding:
         return f"Finding: {title_of(entry.kind).lower()}"
     return " ".join(filter(None, [title_of(entry.kind), number_of(entry)]))
 
 
 def lapse_in_words(duty: Duty, state: SiteState) -> str:
-    """One duty as a paper states it: what, by when, how it ended, and under which rule."""
+    """Describe a lapsed duty for a letter: its deadline, how it ended, and its rule."""
     say, due = state.say, "at once"
     if duty.due != duty.opened:
         year = last_day(duty.due, state.zone).year
@@ -84,14 +84,14 @@ def lapse_in_words(duty: Duty, state: SiteState) -> str:
     ending = f"{duty.ending} {say.stamp(duty.closed)}" if duty.closed else "not done"
     if duty.reported:
         ending = f"repair reported {say.stamp(duty.reported)}"
-    footing = " The deadline is the city's reading of the rule." if duty.assumed else ""
+    caveat = " The deadline is the city's reading of the rule." if duty.assumed else ""
     if duty.advisory:
-        footing = " The deadline is advice."
+        caveat = " The deadline is advice."
     elif duty.unverified:
-        footing = " The city has not confirmed that it is unmet."
+        caveat = " The city has not confirmed that it is unmet."
     elif duty.status in ("overdue", "late") and not duty.citable(state.now):
-        footing = " It is late on the strict reading only."
-    return f"{duty.label}: due {due}; {ending}. {duty.citation}.{footing}"
+        caveat = " It is late on the strict reading only."
+    return f"{duty.label}: due {due}; {ending}. {duty.citation}.{caveat}"
 
 
 def name_by_id(entry_id: str, state: SiteState) -> str:

@@ -1,4 +1,4 @@
-"""The steps that come before the first ground is broken."""
+"""The steps that a site must take before work starts."""
 
 import uuid
 from collections.abc import Iterator
@@ -30,15 +30,13 @@ def first_steps(state: SiteState) -> Iterator[Milestone]:
 
 
 def _notice(state: SiteState) -> Milestone:
-    stage = notice_milestone("Notify the city of the start", "start", state)
+    step = notice_milestone("Notify the city of the start", "start", state)
     rule, today = state.rule("whitewater.start_notice"), state.day(state.now)
-    if stage.done is None:
-        return stage._replace(
-            detail=f"The city is owed {rule.amount('hours', today)} hours' notice"
-        )
-    runs_out = stage.done.at + rule.hours("hours", today)
+    if step.done is None:
+        return step._replace(detail=f"The city is owed {rule.amount('hours', today)} hours' notice")
+    runs_out = step.done.at + rule.hours("hours", today)
     waiting = f"Do not start before {state.say.moment(runs_out)}"
-    return stage._replace(detail=waiting if state.now < runs_out else "")
+    return step._replace(detail=waiting if state.now < runs_out else "")
 
 
 def start_violations(state: SiteState) -> list[str] | None:

@@ -1,4 +1,4 @@
-"""What people should have in view before they fill a form in."""
+"""Builds the background notes that are shown above some forms."""
 
 from collections.abc import Sequence
 from itertools import takewhile
@@ -18,19 +18,22 @@ from inspector.rules.site_state import SiteState
 class Brief(FrozenModel):
     title: str
     lines: list[str]
-    checks: dict[str, str] = {}  # By control or practice: what the permittee last said of it.
+    checks: dict[str, str] = {}  # The permittee's last result, by control or practice.
 
 
-def briefs(state: SiteState, lines: Sequence[DutyGroup], *, for_city: bool) -> dict[str, Brief]:
-    """By the kind of entry that each is for."""
+def briefs(state: SiteState, groups: Sequence[DutyGroup], *, for_city: bool) -> dict[str, Brief]:
+    """Return the note for each entry kind that has one."""
     terms = _present_terms(state)
     if not for_city:
         return {"extension_requested": terms}
     return {
         "permit_extended": terms,
         "city_visit": _last_inspection(state),
-        "closed_out": _open_items(state, lines),
-        **{kind: _before(kind, state) for kind in ("stormwater_inspected", "guarantee_released")},
+        "closed_out": _open_items(state, groups),
+        **{
+            kind: _steps_before(kind, state)
+            for kind in ("stormwater_inspected", "guarantee_released")
+        },
     }
 
 
@@ -43,8 +46,8 @@ def _present_terms(state: SiteState) -> Brief:
     return Brief(title="Present last valid day", lines=lines or ["No permit is on record."])
 
 
-def _before(kind: str, state: SiteState) -> Brief:
-    earlier = takewhile(lambda stage: stage.kind != kind, stormwater_steps(state))
+def _steps_before(kind: str, state: SiteState) -> Brief:
+    earlier = takewhile(lambda step: step.kind != kind, stormwater_steps(state))
     lines = [". ".join(filter(None, [s.label, s.detail])) for s in earlier if not s.done]
     return Brief(title="Earlier steps still to be recorded", lines=lines or ["None."])
 
@@ -64,12 +67,12 @@ def _last_inspection(state: SiteState) -> Brief:
     return Brief(title=title, lines=[state.say.stamp(last.at), *said], checks=checks)
 
 
-def _open_items(state: SiteState, lines: Sequence[DutyGroup]) -> Brief:
+def _open_items(state: SiteState, groups: Sequence[DutyGroup]) -> Brief:
     items = [f"In force: {name_of(order, state)}" for order in state.orders_in_force]
     items += [f"Stayed, not lifted: {name_of(order, state)}" for order in state.stayed_orders]
     undated = (letter for letter in open_demands(state) if not letter.fix_by)
     items += [f"Not accepted as met: {name_of(letter, state)}" for letter in undated]
-    items += [f"{line.duty.status.capitalize()}: {line.duty.label}" for line in lines]
+    items += [f"{group.duty.status.capitalize()}: {group.duty.label}" for group in groups]
     standing = state.awaiting(ControlInstalled, ControlRemoved)
     items += [f"Not logged as removed: {name_of(control, state)}" for control in standing]
     return Brief(title="Still open on this site", lines=items or ["Nothing."])

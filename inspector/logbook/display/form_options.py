@@ -1,4 +1,4 @@
-"""What forms can name on a site, and which of those things still await something."""
+"""Builds the option lists for a site's forms: its defects, controls, orders and so on."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -23,7 +23,7 @@ from inspector.rules.site_state import SiteState, first
 PHASES = ("Clearing", "Rough grading", "Utilities", "Building", "Paving", "Final grading")
 
 
-_NAMED = {
+_FOLLOWED_KINDS = {
     kind
     for model in kinds.KINDS.values()
     if issubclass(model, kinds.FollowUp)
@@ -32,7 +32,7 @@ _NAMED = {
 
 
 class Option(FrozenModel):
-    """Something that a form can name. One that is not `open` is offered only in corrections."""
+    """One option of a list. One that is not `open` is offered only in corrections."""
 
     id: str
     label: str
@@ -52,14 +52,14 @@ Lists = dict[str, list[Option]]
 
 
 def option_lists(state: SiteState, duties: Sequence[Duty], *, for_city: bool) -> Lists:
-    """By the name that a field gives as its `source`."""
-    lists = _ground(state) | {
+    """Return the site's option lists, by the name that fields give as their `source`."""
+    lists = _site_lists(state) | {
         "orders": _options(state, state.of(kinds.StopWork), state.orders_in_force),
         "void": _voided(state),
         "waivable": _waivable(state, duties),
     }
     if for_city:
-        lists |= _city(state, duties)
+        lists |= _city_lists(state, duties)
     for source, model in _follow_ups():
         if source not in lists and (
             for_city or model.recorded_by in (RecordedBy.PERMITTEE, RecordedBy.ANYONE)
@@ -70,12 +70,12 @@ def option_lists(state: SiteState, duties: Sequence[Duty], *, for_city: bool) ->
 
 @cache
 def _follow_ups() -> list[tuple[str, type[kinds.FollowUp]]]:
-    """Each with its form's list. Unless that is made here, it holds what has had no such entry."""
+    """List each follow-up entry class with the name of the list that its form picks from."""
     models = ((form, kinds.KINDS[kind]) for kind, form in FORMS.items())
     return [(form.needs, m) for form, m in models if issubclass(m, kinds.FollowUp) and form.needs]
 
 
-def _ground(state: SiteState) -> Lists:
+def _site_lists(state: SiteState) -> Lists:
     gone = {e.ref for e in state.of(kinds.StockpileSecured) if e.method == "removed"}
     piles = state.of(kinds.Stockpile)
     places: list[kinds.Work | kinds.StabilizationOrdered] = [
@@ -92,12 +92,12 @@ def _ground(state: SiteState) -> Lists:
         ),
         "sediment": _options(state, state.of(kinds.Sediment), state.open_sediment),
         "stockpiles": _options(state, piles, [pile for pile in piles if pile.id not in gone]),
-        "areas": _words(one.area for one in places),
-        "phases": _words([*PHASES, *(inspection.phase for inspection in recent)]),
+        "areas": _text_options(one.area for one in places),
+        "phases": _text_options([*PHASES, *(inspection.phase for inspection in recent)]),
     }
 
 
-def _city(state: SiteState, duties: Sequence[Duty]) -> Lists:
+def _city_lists(state: SiteState, duties: Sequence[Duty]) -> Lists:
     findings = [entry for entry in state.entries if entry.is_reviewed]
     unsettled = [*([] if state.close_out else state.open_findings), *open_demands(state)]
     fixed = [finding for finding in unsettled if state.fixes(finding)]
@@ -111,11 +111,11 @@ def _city(state: SiteState, duties: Sequence[Duty]) -> Lists:
         "fixes": _options(state, findings, fixed),
         "lapses": _lapses(state, duties),
         "papers": _options(state, papers, papers),
-        "parties": _words([site.owner_name, site.permittee_name]),
-        "facilities": _words(
+        "parties": _text_options([site.owner_name, site.permittee_name]),
+        "facilities": _text_options(
             p.name if isinstance(p, kinds.PlannedFacility) else p.facility for p in practices
         ),
-        "keepers": _words([*(practice.keeper for practice in practices), site.owner_name]),
+        "keepers": _text_options([*(practice.keeper for practice in practices), site.owner_name]),
         "requests": _options(state, requests, waiting),
         "modifications": _options(state, state.of(kinds.ModificationRequested), waiting),
         "revocations": _options(state, state.of(kinds.PermitRevoked), state.revocations),
@@ -123,8 +123,12 @@ def _city(state: SiteState, duties: Sequence[Duty]) -> Lists:
 
 
 def _voided(state: SiteState) -> list[Option]:
-    """An old link, a draft or an entry that is being corrected may still name one of these."""
-    gone = (t for t in state.history.versions_by_id.values() if t.void and t.latest.kind in _NAMED)
+    """List voided entries, which an old link, a draft or a correction may still refer to."""
+    gone = (
+        t
+        for t in state.history.versions_by_id.values()
+        if t.void and t.latest.kind in _FOLLOWED_KINDS
+    )
     return [Option(id=t.id, label=name_by_id(t.id, state), open=False) for t in gone]
 
 
@@ -147,17 +151,17 @@ def _servable(state: SiteState) -> list[Entry]:
 
 
 def _lapses(state: SiteState, duties: Sequence[Duty]) -> list[Option]:
-    """Those that can be cited come first."""
-    lapsed = [line for line in group_duties(duties) if line.duty.status in ("overdue", "late")]
+    """List the lapsed duties, with those that can be cited first."""
+    lapsed = [group for group in group_duties(duties) if group.duty.status in ("overdue", "late")]
     return [
         Option(
-            id=line.duty.key,
-            label=f"{line.duty.title}: {'can' if line.citable(state.now) else 'cannot'} be cited",
-            detail=lapse_in_words(line.duty, state),
-            open=line.duty.closed is None or state.now - line.duty.closed < 3 * RECENT,
+            id=group.duty.key,
+            label=f"{group.duty.title}: {'can' if group.citable(state.now) else 'cannot'} be cited",
+            detail=lapse_in_words(group.duty, state),
+            open=group.duty.closed is None or state.now - group.duty.closed < 3 * RECENT,
         )
-        for line in sorted(
-            lapsed, key=lambda line: (not line.citable(state.now), bool(line.duty.closed))
+        for group in sorted(
+            lapsed, key=lambda group: (not group.citable(state.now), bool(group.duty.closed))
         )
     ]
 
@@ -177,7 +181,7 @@ def _waivable(state: SiteState, duties: Sequence[Duty]) -> list[Option]:
     ]
 
 
-def _words(words: Iterable[str | None]) -> list[Option]:
+def _text_options(words: Iterable[str | None]) -> list[Option]:
     spellings: dict[str, str] = {}
     for word in filter(None, words):
         spellings.setdefault(name_key(word), word)

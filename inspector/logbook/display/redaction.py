@@ -1,4 +1,4 @@
-"""A log as outsiders see it: with no way to reach the people in it."""
+"""Removes email addresses and phone numbers from a log that is shown to outsiders."""
 
 import json
 import re
@@ -19,10 +19,10 @@ _CONTACT = re.compile(
     re.IGNORECASE,
 )
 DROPPED = {"owner_email", "permittee_email", "backup_email", "backup_name", "reference"}
-# All other text is scrubbed, so that a new field is safe from the start. These are references,
-# whatever they look like, as are the log's own ids and digests.
+# Identifiers that may look like phone numbers are kept, as are the log's ids and digests.
+# All other text is scrubbed, so that a new field is redacted by default.
 KEPT = {"number", "parcel", "license", "application", "duty", "duties"}
-OF_A_DUTY = {"key", "subject", "form_fields", "opened_by", "closed_by"}
+KEPT_IN_DUTIES = {"key", "subject", "form_fields", "opened_by", "closed_by"}
 _DIGEST = re.compile("[0-9a-f]{64}")
 
 
@@ -42,17 +42,17 @@ def _scrubbed(value: Any, kept: Set[str], ids: Set[str]) -> Any:
 
 
 def _kept_in(name: str, kept: Set[str]) -> Set[str]:
-    """A heading has its duties in words, where an entry has their keys."""
+    """Return the fields to keep under `name`. A heading's `duties` are text, not keys."""
     return kept - {"duties"} if name == "heading" else kept
 
 
 def _blank(found: re.Match[str]) -> str:
-    """Never longer than what it replaces, so that the text still fits its field."""
+    """Return a placeholder no longer than the match, so that the text still fits its field."""
     return WITHHELD if len(found[0]) >= len(WITHHELD) else "[…]"
 
 
 def redact_rows(rows: Sequence[SealedRow]) -> list[SealedRow]:
-    """Copies for showing. Each keeps its true hash, which its text then no longer matches."""
+    """Return redacted copies. Each keeps its original hash, which no longer matches its text."""
     ids = {row.entry_id for row in rows}
     texts = (json.dumps(_scrubbed(json.loads(row.sealed), KEPT, ids)) for row in rows)
     return [row._replace(sealed=text) for row, text in zip(rows, texts, strict=True)]
@@ -60,4 +60,4 @@ def redact_rows(rows: Sequence[SealedRow]) -> list[SealedRow]:
 
 def redact_duties(duties: Sequence[Duty]) -> list[Duty]:
     plain = (duty.model_dump(mode="json") for duty in duties)
-    return [Duty.model_validate(_scrubbed(duty, OF_A_DUTY, set())) for duty in plain]
+    return [Duty.model_validate(_scrubbed(duty, KEPT_IN_DUTIES, set())) for duty in plain]

@@ -1,4 +1,4 @@
-"""A site's profile in words."""
+"""Formats a site's profile as text."""
 
 from zoneinfo import ZoneInfo
 
@@ -10,7 +10,7 @@ BOOKS = {CITY_BOOK: "the city's", STATE_BOOK: "Wisconsin's"}
 
 
 def describe_profile(profile: SiteProfile) -> dict[str, str]:
-    """Label and value, for each part that is filled in."""
+    """Return the text of each filled-in part of a profile, by label."""
     area, tracked = profile.disturbed_sq_ft, profile.tracked_from
     parts = {
         "Name": profile.name,

@@ -1,4 +1,4 @@
-"""The steps of a stormwater permit, from its first notice to its last handing over."""
+"""The steps of a stormwater permit, from the first notice to the release of the guarantee."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from inspector.rules.site_state import SiteState, first, latest
 
 
 class Milestone(NamedTuple):
-    """`kind` and `fields` name the form that records it."""
+    """One step of a checklist. `kind` is the form that records it, and `fields` prefill it."""
 
     label: str
     done: kinds.Entry | None

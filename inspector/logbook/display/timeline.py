@@ -1,4 +1,4 @@
-"""A site's entries in words, with what corrections replaced."""
+"""Builds a site's timeline: each entry as text, with the values that corrections replaced."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,14 +14,14 @@ from inspector.rules.site.corrections import EntryVersions
 from inspector.rules.site.orders import ban_name, banned_by
 from inspector.rules.site_state import SiteState
 
-# Gaps under these are ordinary: a form takes a while, and no two clocks agree exactly.
+# Smaller differences are normal: a form takes time to fill in, and clocks drift.
 LATE_ARRIVAL = timedelta(hours=1)
 CLOCK_DRIFT = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
 class Detail:
-    """One field: what it says now, and what it said before."""
+    """One field's current value, and the values that it replaced."""
 
     label: str
     value: str | None
@@ -52,34 +52,32 @@ class Event:
 
 class Timeline:
     def __init__(self, rows: Sequence[SealedRow], state: SiteState, duties: Sequence[Duty]) -> None:
-        self.state, self.describer = state, EntryFormatter(state, duties)
+        self.state, self.formatter = state, EntryFormatter(state, duties)
         self.rows = {row.entry_id: row for row in rows}
         self.profiles = [row for row in rows if row.kind == "site_changed"]
 
     def newest_first(self) -> list[EntryVersions]:
-        """Newest first, with one visit's entries in their own order."""
+        """List the entries newest first, keeping one visit's entries in their own order."""
         history = self.state.history
         shown = [
-            entry_versions
-            for entry_versions in history.versions_by_id.values()
-            if entry_versions.latest.kind != "void"
+            versions
+            for versions in history.versions_by_id.values()
+            if versions.latest.kind != "void"
         ]
         return sorted(shown, key=self._counted_at, reverse=True)
 
-    def _counted_at(self, entry_versions: EntryVersions) -> datetime:
-        return (
-            self.state.by_id.get(entry_versions.id) or self.state.history.as_counted(entry_versions)
-        ).at
+    def _counted_at(self, versions: EntryVersions) -> datetime:
+        return (self.state.by_id.get(versions.id) or self.state.history.as_counted(versions)).at
 
     def about(self, entry_id: str) -> list[Event]:
-        """The entries that were recorded during this one, or that follow it up."""
+        """List the entries that were recorded during this one, or that follow it up."""
         first_ids = self.state.history.first_ids
         return [
-            self.event(entry_versions)
-            for entry_versions in reversed(self.newest_first())
+            self.event(versions)
+            for versions in reversed(self.newest_first())
             if any(
                 first_ids[ref] == entry_id
-                for name, ref, _ in entry_versions.latest.links()
+                for name, ref, _ in versions.latest.links()
                 if name != "checks"
             )
         ]
@@ -87,31 +85,31 @@ class Timeline:
     def event_of(self, entry_id: str) -> Event:
         return self.event(self.state.history.versions_of(entry_id))
 
-    def event(self, entry_versions: EntryVersions) -> Event:
-        rows = [self.rows[version.id] for version in entry_versions.versions]
-        entry = self.state.history.as_counted(entry_versions)
+    def event(self, versions: EntryVersions) -> Event:
+        rows = [self.rows[version.id] for version in versions.versions]
+        entry = self.state.history.as_counted(versions)
         marks = [*self._arrival(rows[0].record, entry), *self._marks(rows[-1].record)]
         return Event(
-            entry_versions,
+            versions,
             entry,
             rows,
             numbered(entry),
-            self._details(entry_versions),
+            self._details(versions),
             marks,
-            self._breach(entry_versions, entry),
+            self._breach(versions, entry),
         )
 
-    def _breach(self, entry_versions: EntryVersions, entry: Entry) -> str | None:
-        ban = None if entry_versions.void else banned_by(entry, self.state)
+    def _breach(self, versions: EntryVersions, entry: Entry) -> str | None:
+        ban = None if versions.void else banned_by(entry, self.state)
         return f"Work under {ban_name(ban)}" if ban else None
 
-    def _details(self, entry_versions: EntryVersions) -> list[Detail]:
-        if isinstance(entry_versions.latest, SiteChanged):
-            return self._profile_change(entry_versions.latest)
-        versions = [self.describer.parts(version) for version in entry_versions.versions]
+    def _details(self, versions: EntryVersions) -> list[Detail]:
+        if isinstance(versions.latest, SiteChanged):
+            return self._profile_change(versions.latest)
+        texts = [self.formatter.parts(version) for version in versions.versions]
         details = []
-        for key in dict.fromkeys(key for version in reversed(versions) for key in version):
-            values = [version.get(key, (None, None, False)) for version in versions]
+        for key in dict.fromkeys(key for text in reversed(texts) for key in text):
+            values = [text.get(key, (None, None, False)) for text in texts]
             label = next(found[0] for found in reversed(values) if found[0])
             *earlier, (_, value, brief) = values
             replaced = tuple(dict.fromkeys(v or "" for _, v, _ in earlier if v != value))
@@ -131,7 +129,7 @@ class Timeline:
         ]
 
     def _arrival(self, first: Record, counted: Entry) -> Iterator[str]:
-        """By the first version, so that no correction hides a late entry."""
+        """Flag an imported or late entry by its first version, so that no correction hides it."""
         if first.imported_by:
             yield f"Imported by {first.imported_by}, author as stated"
         if first.received - min(first.entry.at, counted.at) > LATE_ARRIVAL:
@@ -141,8 +139,8 @@ class Timeline:
         entry, say = record.entry, self.state.say
         if entry.at - record.received > CLOCK_DRIFT:
             yield f"Dated {say.stamp(entry.at)}, after it arrived, so it counts from its arrival"
-        if fault := _clock_fault(record):
-            yield f"The phone's clock was {fault}"
+        if error := _clock_error(record):
+            yield f"The phone's clock was {error}"
         if isinstance(entry, Round) and entry.from_paper:
             yield "Entered from paper"
         closed = self.state.close_out
@@ -155,7 +153,7 @@ class Timeline:
             yield "Recorded after the site was closed out"
 
 
-def _clock_fault(record: Record) -> str | None:
+def _clock_error(record: Record) -> str | None:
     signed, sent = record.entry.device_time, record.sender_time
     if any(clock - record.received > CLOCK_DRIFT for clock in (signed, sent) if clock):
         return "ahead"

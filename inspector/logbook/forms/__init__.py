@@ -8,16 +8,16 @@ from inspector.models.actor import Actor
 from inspector.models.entries import KINDS, Request
 
 _ALL = [form for part in (site, permits, enforcement, stormwater) for form in part.FORMS]
-# By the name of its page. Each kind has one form, and one more adds many controls at once.
+# Every form, by page name. "control_installed" has a second page, for many controls at once.
 SHELLS = {form.page or form.kind: form for form in _ALL}
 FORMS = {form.kind: form for form in _ALL if not form.page}
-# A tap from the home page, for each site.
+# The shortcuts shown for each site on the home page.
 QUICK = {"inspection": "Inspect", "gauge": "Gauge", "street_swept": "Swept"}
 CITY_FIRST = (enforcement.VISITS, enforcement.LADDER, enforcement.AFTER, permits.PERMITS)
 
 
 def offered(kind: str, actor: Actor) -> bool:
-    """Staff draft orders that they may not sign. With no city, there is nobody to ask."""
+    """Return whether to offer a form. All staff may draft an order, and a request needs a city."""
     if kind == "stop_work" and actor.staff:
         return True
     return actor.may_record(kind) and (actor.has_city or not issubclass(KINDS[kind], Request))
@@ -26,7 +26,7 @@ def offered(kind: str, actor: Actor) -> bool:
 def menu(
     actor: Actor | None = None, kinds: Container[str] = FORMS
 ) -> dict[str, dict[str, EntryForm]]:
-    """The forms that someone can start, by group and page name. With nobody, those kept offline."""
+    """Return the actor's forms, by group and page name. With no actor, return the offline ones."""
     groups: dict[str, dict[str, EntryForm]] = {g: {} for g in CITY_FIRST if actor and actor.staff}
     for name, form in SHELLS.items():
         usable = offered(form.kind, actor) if actor else form.offline

@@ -1,4 +1,4 @@
-"""The forms of a permit's life: the permittee's requests, and the city's answers."""
+"""The forms for the permittee's requests and the city's decisions on a permit."""
 
 from inspector.logbook.forms.site import AREA
 from inspector.logbook.forms.spec import NOTE, EntryForm, FormField, pick, statement, when

@@ -1,4 +1,4 @@
-"""The forms for what happens on the ground."""
+"""The forms for inspections, rain, earthwork, controls and notices."""
 
 from typing import Any
 
@@ -32,7 +32,7 @@ PRACTICES = {key: practice.name for key, practice in checklist().controls.items(
 
 
 RAIN_UNIT: dict[str, Any] = {"unit": "in", "unusual_from": HEAVY_INCHES, "most": MOST_INCHES}
-# On an inspection these make a gauge entry of their own.
+# Filled in on an inspection, these are saved as a separate gauge entry.
 GAUGE_ON_INSPECTION = (
     FormField(
         "gauge_inches", "Rain in the gauge", "number", hint="Empty it afterward.", **RAIN_UNIT

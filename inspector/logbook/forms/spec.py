@@ -73,26 +73,26 @@ def statement(label: str, hint: str = "") -> FormField:
 
 @dataclass(frozen=True)
 class EntryForm:
-    """`title` names the entry in the log. `task` names the form. `lead` opens it on paper."""
+    """The form for one kind of entry."""
 
     kind: str
     group: str
-    title: str
-    task: str
+    title: str  # The entry's name in the log.
+    task: str  # The form's heading.
     fields: tuple[FormField, ...]
     intro: str = ""
     submit: str = "Save to the log"
-    grave: bool = False
+    grave: bool = False  # Style its button as a serious action.
     template: str = "form"
-    lead: str = ""
+    lead: str = ""  # The opening paragraph of its letter.
     photos: Literal["optional", "required", "none"] = "optional"
-    offline: bool = True  # Phones keep its page.
+    offline: bool = True  # Phones cache its page.
     page: str = ""  # The name of its page, if it is a second form for its kind.
-    desk: str = ""  # A page under the site's address that staff use instead.
+    desk: str = ""  # A path under the site's URL that staff are redirected to instead.
 
     @property
     def needs(self) -> str:
-        """The list that must hold something for this form to be of any use, if there is one."""
+        """Return the option list that must not be empty for this form to be usable, if any."""
         return next((f.source for f in self.fields if f.widget == "pick" and f.required), "")
 
     def __getitem__(self, name: str) -> FormField:

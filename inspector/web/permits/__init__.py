@@ -1,1 +1,1 @@
-"""Pages of the permit desk."""
+"""Pages for applying for, reviewing and issuing permits."""

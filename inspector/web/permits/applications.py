@@ -1,4 +1,4 @@
-"""Applications: the list, starting one, and reading one."""
+"""Lists, starts and shows applications."""
 
 import uuid
 
@@ -69,7 +69,7 @@ def _share_with_templates(state: BlueprintSetupState) -> None:
 
 
 @blueprint.before_request
-def _needs_a_city() -> None:
+def _require_city() -> None:
     if not actor().has_city:
         raise NotFound("No city signs in here, so there is nobody to apply to.")
 
@@ -152,7 +152,7 @@ def overview(application_id: str) -> ResponseReturnValue:
         "permits/overview.html",
         siblings=read().exec(project.where(Application.id != application.id)).all(),
         progress=progress,
-        wanted=applying.still_wanted(progress.answers) if progress else [],
+        wanted=applying.submission_problems(progress.answers) if progress else [],
         link=_signing_link(),
         sees_site=read().exec(visible_sites(actor()).where(Site.id == application.site_id)).first(),
         reviewer=read().get(User, application.reviewer_id) if application.reviewer_id else None,

@@ -1,4 +1,4 @@
-"""Filling an application in, and submitting it. One view serves every page of both forms."""
+"""The applicant's pages. One view serves every page of both applications."""
 
 from typing import Any
 
@@ -36,7 +36,7 @@ blueprint = Blueprint("applying", __name__, url_prefix="/applications/<applicati
 
 
 @blueprint.before_request
-def _for_the_applicant() -> ResponseReturnValue | None:
+def _require_applicant() -> ResponseReturnValue | None:
     if actor().staff:
         raise Forbidden("Only its applicant can change an application.")
     if request.method == "GET" and case().application.state not in EDITABLE:
@@ -62,7 +62,7 @@ def page(application_id: str, key: str) -> ResponseReturnValue:
     opened = request.form.get("opened") or page_json(found, answers.typed)
     if request.method == "POST":
         typed = typed_on(found, request.form)
-        unread = _take_pastes(found, typed)
+        unread = _apply_pastes(found, typed)
         answers = case().draft(now(), typed)
         with saving(form) as db:
             (locked := locked_case(db)).must_be(*EDITABLE)
@@ -76,7 +76,9 @@ def page(application_id: str, key: str) -> ResponseReturnValue:
             applying.save(locked, typed, now())
             before, opened = opened, page_json(found, typed)
         if not (form.errors or unread):
-            return _onward(found, Progress(case(), answers, now()), changed=before != opened)
+            return _redirect_after_save(
+                found, Progress(case(), answers, now()), changed=before != opened
+            )
     progress = Progress(case(), answers, now())
     shown = render_template(
         "permits/page.html",
@@ -89,25 +91,29 @@ def page(application_id: str, key: str) -> ResponseReturnValue:
     return shown, 422 if form.errors or unread else 200
 
 
-def _take_pastes(page: ApplicationPage, typed: dict[str, Any]) -> dict[str, ValueError]:
-    """Adds pasted rows to `typed`. Returns, by table, why any could not be read."""
+def _apply_pastes(page: ApplicationPage, typed: dict[str, Any]) -> dict[str, ValueError]:
+    """Add pasted rows to `typed`. Return the error for each table whose paste was refused."""
     unread = {}
     for section in page.sections:
         pasted = request.form.get(f"paste_{section.table}", "").replace("\0", "")
         try:
             if section.table and pasted.strip():
                 matches = matches_for(section, request.form)
-                typed[section.table] = paste.merged(section, typed[section.table], pasted, matches)
+                typed[section.table] = paste.merge_paste(
+                    section, typed[section.table], pasted, matches
+                )
         except ValueError as error:
             unread[section.table or ""] = error
     return unread
 
 
-def _onward(page: ApplicationPage, progress: Progress, *, changed: bool) -> ResponseReturnValue:
-    """Mistakes, pasted rows and a new figure that fails are shown before the next page is."""
+def _redirect_after_save(
+    page: ApplicationPage, progress: Progress, *, changed: bool
+) -> ResponseReturnValue:
+    """Redirect to the next page, or stay to show mistakes, pasted rows or a new failure."""
     pasted = [s.table for s in page.sections if request.form.get(f"paste_{s.table}", "").strip()]
     step, chosen = progress.step(page), request.form.get("go", "")
-    if any(not gap.blank for gap in step.gaps):
+    if any(not problem.blank for problem in step.problems):
         return _to(".page", key=page.key)
     failed = changed and step.fails
     if table := request.form.get("stay") or next(iter(pasted), None):
@@ -179,6 +185,6 @@ def submit(application_id: str) -> ResponseReturnValue:
         "permits/submit.html",
         form,
         progress=progress,
-        wanted=applying.still_wanted(progress.answers),
+        wanted=applying.submission_problems(progress.answers),
         digests=page_digests(progress.answers),
     )

@@ -1,4 +1,4 @@
-"""The permit desk's own forms, and what a page of an application sends back."""
+"""The permit pages' forms, and the parsing of a posted application page."""
 
 import json
 import re
@@ -29,7 +29,7 @@ PAGE_ANSWERS = TypeAdapter(dict[str, str | list[Row]])
 
 
 def counter() -> HiddenField:
-    """What the page was opened on, so that nobody acts on something that they have not seen."""
+    """Return a hidden version or step count, by which a stale page is refused."""
     return HiddenField("Form", [Regexp(r"[0-9]{1,6}\Z", message="Reload the page.")])
 
 
@@ -61,7 +61,7 @@ class ReceiptForm(PostForm):
     received = text("Date received", required=True, check=parse_day, type="date")
     fee = text(FEE.label, "In dollars.", check=lambda typed: parse(FEE, typed), inputmode="decimal")
     reviewer = SelectField("Reviewer")
-    opened = HiddenField("Form")  # What was on record when the page was opened.
+    opened = HiddenField("Form")  # The stored receipt when the page was opened.
 
 
 class ReassignForm(PostForm):
@@ -105,18 +105,18 @@ def as_typed(sent: str) -> str:
 
 
 def typed_on(page: ApplicationPage, sent: Mapping[str, str]) -> dict[str, Any]:
-    """Every answer of the page, with nothing judged and nothing cut."""
+    """Return every answer that a page posted, without validating or truncating it."""
     typed: dict[str, Any] = {key: as_typed(sent.get(key, "")) for key in keys_of(page)}
     return typed | {s.table: _rows(s, sent) for s in page.sections if s.table}
 
 
 def page_json(page: ApplicationPage, typed: Mapping[str, Any]) -> str:
-    """Write a page's answers for its hidden field, so that its form says what it was opened on."""
+    """Serialize a page's stored answers for its hidden field, as the base of a later merge."""
     return json.dumps({key: typed[key] for key in keys_of(page) if typed.get(key)})
 
 
 def opened_on(page: ApplicationPage, sent: Mapping[str, str]) -> dict[str, Any] | None:
-    """Read back what `page_json` wrote. None if the form did not say."""
+    """Parse what `page_json` wrote. Return None if the form did not send it."""
     if "opened" not in sent:
         return None
     tables = {section.table for section in page.sections}

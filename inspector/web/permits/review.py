@@ -1,4 +1,4 @@
-"""The city's side of an application: its receipt, its review and its permit."""
+"""The staff's pages for an application: receipt, reassignment, review and issue."""
 
 from collections.abc import Mapping
 from urllib.parse import parse_qsl, urlencode
@@ -60,7 +60,7 @@ def _refill(field: Field, value: object) -> None:
     field.data, field.raw_data = str(value), None
 
 
-def _asking(form: PostForm) -> Confirm:
+def _repeatable_confirm(form: PostForm) -> Confirm:
     """Return `form.confirm` for checks that run twice: before a plan is drawn, and under lock."""
 
     def confirm(*questions: str) -> None:
@@ -115,18 +115,18 @@ def _sent(held: Marks) -> Marks:
 
 
 @blueprint.route("/review", methods=["GET", "POST"])
-def desk(application_id: str) -> ResponseReturnValue:
+def edit(application_id: str) -> ResponseReturnValue:
     held = review.marks_of(case(), actor())
     version, events = case().application.version, len(case().events)
     form = DecisionForm(version=version, seen=events, text=held.get(NOTE))
     changed: Marks = {}
     if request.method == "POST":
-        # Only what this reviewer touched, so that two at once do not undo each other.
+        # Save only what this reviewer changed, so that two at once do not undo each other.
         held = review.marks_of(case().as_of(request.form.get("seen", events, type=int)), actor())
         changed = {key: text for key, text in _sent(held).items() if text != held[key]}
     if form.is_valid_post():
         with refusals_on(form):
-            return _act(form, _sent(held), changed)
+            return _save_and_decide(form, _sent(held), changed)
     fresh = Case.find(read(), actor(), application_id)
     marks = review.marks_of(fresh, actor())
     _refill(form.seen, len(fresh.events))
@@ -143,8 +143,8 @@ def desk(application_id: str) -> ResponseReturnValue:
     )
 
 
-def _act(form: DecisionForm, sent: Marks, changed: Marks) -> ResponseReturnValue:
-    """The marks are saved first, and stay saved if the decision is refused."""
+def _save_and_decide(form: DecisionForm, sent: Marks, changed: Marks) -> ResponseReturnValue:
+    """Save the marks, then take any decision. The marks stay saved if it is refused."""
     version, step, sender = int(form.data["version"]), request.form.get("step", ""), mail_sender()
     seen = int(form.data["seen"])
     if any(len(text) > NOTE_LIMIT for text in changed.values()):
@@ -160,7 +160,7 @@ def _act(form: DecisionForm, sent: Marks, changed: Marks) -> ResponseReturnValue
             locked.must_be("submitted")
     if step not in DONE:
         flash("The review is saved. The applicant sees none of it until you decide.")
-        return redirect(url_for(".desk", application_id=case().application.id))
+        return redirect(url_for(".edit", application_id=case().application.id))
     if step == "approved":
         with runtime().database.read() as db:
             plan = _checked_plan(Case.find(db, actor(), case().application.id), form)
@@ -179,7 +179,7 @@ def _act(form: DecisionForm, sent: Marks, changed: Marks) -> ResponseReturnValue
         )
         flash(DONE[step])
         if step != "recommended":
-            _warn_of_the_untold(locked, step)
+            _warn_if_not_emailed(locked, step)
     return redirect(application_path(case().application.id))
 
 
@@ -189,7 +189,7 @@ def _checked_plan(held: Case, form: DecisionForm) -> Document | None:
     return review.check_approvable(held, actor(), now(), form.confirm)
 
 
-def _warn_of_the_untold(decided: Case, step: str) -> None:
+def _warn_if_not_emailed(decided: Case, step: str) -> None:
     if not decided.applicant.active:
         flash("The applicant's account is turned off, so they were not emailed.", "warn")
     signed = step != "approved" and decided.latest("accepted")
@@ -223,11 +223,13 @@ def _issue(form: IssueForm) -> ResponseReturnValue:
     sender, logo = mail_sender(), printing.logo_of(installation().city.logo)
     join, steps = {"yes": True, "no": False}.get(form.join.data), int(form.data["steps"])
     chosen = issue.Choices(steps, form.site.data or "", join, form.place(), form.plan.data or "")
-    plan, _ = issue.check_issuable(case(), actor(), chosen, _asking(form))
+    plan, _ = issue.check_issuable(case(), actor(), chosen, _repeatable_confirm(form))
     drawn = put_plan(runtime(), draw_document(runtime(), plan))
     with write() as db:
         if (locked := locked_case(db)).application.state != "issued":
-            issue.issue(runtime(), locked, sender, actor(), chosen, drawn, logo, _asking(form))
+            issue.issue(
+                runtime(), locked, sender, actor(), chosen, drawn, logo, _repeatable_confirm(form)
+            )
         return _issued(locked)
 
 
