@@ -89,6 +89,9 @@ class ApplicationAnswers:
             if self.shows(section.only_when) and not section.table:
                 yield from (field for field in section.fields if self.shows(field.only_when))
 
+    def checklist(self) -> list[FormField]:
+        return [field for field in self.fields() if field.widget == "item"]
+
     @property
     def mistakes(self) -> list[Problem]:
         return [problem for problem in self.problems if not problem.blank]

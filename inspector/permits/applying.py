@@ -1,6 +1,6 @@
 """Starts, saves, submits and withdraws applications. Callers hold the application's lock."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -16,13 +16,14 @@ from inspector.models.statements import insert_once
 from inspector.models.tables import Application, Site
 from inspector.permits import mail
 from inspector.permits.answers import ApplicationAnswers, Problem, keys_of
-from inspector.permits.cases import EDITABLE, ENDED, SHORT_TITLES, Case, lock_project
-from inspector.permits.documents import DOCUMENTS
+from inspector.permits.cases import EDITABLE, OPEN, SHORT_TITLES, Case, lock_project
+from inspector.permits.documents import DOCUMENTS, Document
 from inspector.permits.merging import page_digests
 from inspector.permits.spec import pages_of
 
 # Raises Invalid until each of the questions that it is given has been confirmed.
 Confirm = Callable[..., None]
+MOST_DOCUMENTS = 50
 
 
 def begin(
@@ -52,14 +53,7 @@ def begin(
     elif basis:
         application.site_id, application.answers = basis.id, _from_site(basis)
     if insert_once(db, application):
-        others = select(Application.id).where(
-            Application.project == application.project,
-            Application.permit == permit,
-            Application.applicant_id == applicant_id,
-            Application.id != application_id,
-            col(Application.state).not_in(ENDED),
-        )
-        if db.exec(others).first():
+        if any(other.permit == permit for other in _open_siblings(db, application)):
             under_way = f"This project's {SHORT_TITLES[permit]} application is already under way."
             confirm(f"{under_way} This starts a second.")
         return
@@ -68,6 +62,17 @@ def begin(
     if not alike or (isinstance(basis, Site) and made.site_id != basis.id):
         why = "This page has already started another application. Send it again to start this too."
         raise Conflict([FieldError("", why)])
+
+
+def _open_siblings(db: Session, application: Application) -> Sequence[Application]:
+    """List the same applicant's other open applications for the project."""
+    query = select(Application).where(
+        Application.project == application.project,
+        Application.applicant_id == application.applicant_id,
+        Application.id != application.id,
+        col(Application.state).in_(OPEN),
+    )
+    return db.exec(query).all()
 
 
 def _from_site(site: Site) -> dict[str, str]:
@@ -92,6 +97,34 @@ def save(case: Case, typed: Mapping[str, Any], now: datetime) -> None:
     answers = case.application.answers | dict(typed)
     case.application.answers = {key: answer for key, answer in answers.items() if answer}
     case.application.updated = now
+
+
+def attach(case: Case, new: Document, seen: str | None, now: datetime) -> bool:
+    """Attach a document. Return whether it replaced one of the same role and name or content.
+
+    `seen` has the digests that the page listed, so that no unseen document is replaced.
+    """
+    stored = case.application.answers.get(DOCUMENTS, [])
+    alike = (one for one in stored if one["name"] == new["name"] or one["file"] == new["file"])
+    replaced = [one for one in alike if one["role"] == new["role"]]
+    for one in replaced:
+        if one != new and seen is not None and one["file"] not in seen.split():
+            why = f"Another {one['name']} was attached since you opened this page."
+            raise Invalid.field("file", f"{why} Choose yours again to replace it.")
+    kept = [one for one in stored if one not in replaced]
+    if len(kept) >= MOST_DOCUMENTS:
+        raise Invalid.field("file", f"An application may have {MOST_DOCUMENTS} documents at most.")
+    kept.insert(stored.index(replaced[0]) if replaced else len(kept), new)
+    save(case, {DOCUMENTS: kept}, now)
+    return any(one != new for one in replaced)
+
+
+def detach(case: Case, digest: str | None, role: str | None, now: datetime) -> list[Document]:
+    """Remove a file from one role, or from all, and return the documents removed."""
+    stored = case.application.answers.get(DOCUMENTS, [])
+    gone = [one for one in stored if one["file"] == digest and role in (None, one["role"])]
+    save(case, {DOCUMENTS: [one for one in stored if one not in gone]}, now)
+    return gone
 
 
 def submission_problems(answers: ApplicationAnswers) -> list[Problem]:
@@ -139,7 +172,7 @@ def withdraw(
     if actor.staff and case.applicant_can_act:
         raise Forbidden("Only its applicant can withdraw an application.")
     if case.application.state != "withdrawn":
-        case.must_be(*EDITABLE, "submitted", "approved", "accepted")
+        case.must_be(*OPEN)
         case.must_be_at(steps)
         event = case.add("withdrawn", actor.name, now)
         if case.application.version:
@@ -157,16 +190,10 @@ def reassign(
         raise Invalid.field("email", "Give a contractor whose account is turned on.")
     if user.id == former.id:
         return
-    case.must_be(*EDITABLE, "submitted", "approved", "accepted")
+    case.must_be(*OPEN)
     case.must_be_at(steps)
-    others = select(Application).where(
-        Application.project == case.application.project,
-        Application.applicant_id == former.id,
-        Application.id != case.application.id,
-        col(Application.state).not_in(ENDED),
-    )
-    also = [] if case.applicant_can_act else [Case(db, other) for other in db.exec(others).all()]
-    for one in (case, *also):
+    others = [] if case.applicant_can_act else _open_siblings(db, case.application)
+    for one in (case, *(Case(db, other) for other in others)):
         one.application.applicant_id = user.id or 0
         event = one.add("reassigned", actor.name, now, f"From {former.name} to {user.name}")
         if one.application.version:

@@ -35,6 +35,7 @@ STATES = {
 EDITABLE = ("draft", "returned")
 WITH_THE_CITY = ("submitted", "accepted")
 ENDED = ("issued", "denied", "withdrawn")
+OPEN = tuple(state for state in STATES if state not in ENDED)
 DECISIONS = ("returned", "approved", "denied")
 # The events that count as steps, each with its wording in error messages.
 STEPS = {

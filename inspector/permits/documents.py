@@ -1,6 +1,5 @@
 """An application's attached files. A removed file stays with the versions that had it."""
 
-from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from inspector.core.errors import Invalid, NotFound
@@ -12,7 +11,6 @@ from inspector.models.tables import Photo
 from inspector.permits.cases import Case
 
 DOCUMENTS = "documents"
-MOST_DOCUMENTS = 50
 ROLES = {
     "plan": "Plan drawings",
     "calculations": "Calculations or model files",
@@ -36,22 +34,6 @@ def store_document(runtime: Runtime, name: str, role: str, data: bytes) -> Docum
     digest = store_private_file(runtime, data, media_type or "application/octet-stream", preview)
     name = one_line(name.replace("\0", "")) or "Document"
     return {"name": name, "role": role, "file": digest, "size": len(data)}
-
-
-def replaced_by(new: Document, held: Sequence[Document]) -> list[Document]:
-    """List the documents of the same name or content under the new one's heading."""
-    alike = (one for one in held if one["name"] == new["name"] or one["file"] == new["file"])
-    return [one for one in alike if one["role"] == new["role"]]
-
-
-def with_document(held: Sequence[Document], new: Document) -> list[Document]:
-    """Add a document, in the place of any that it replaces."""
-    replaced = replaced_by(new, held)
-    kept = [one for one in held if one not in replaced]
-    if len(kept) >= MOST_DOCUMENTS:
-        raise Invalid.field("file", f"An application may have {MOST_DOCUMENTS} documents at most.")
-    kept.insert(held.index(replaced[0]) if replaced else len(kept), new)
-    return kept
 
 
 def drawings_of(case: Case) -> dict[str, Document]:
@@ -79,11 +61,8 @@ def draw_document(runtime: Runtime, document: Document) -> Drawing:
 
 
 def find_document(case: Case, digest: str, *, with_draft: bool) -> Document:
-    def versions() -> Iterator[Mapping[str, Any]]:
-        yield from [case.application.answers] if with_draft else []
-        yield from (event.data for event in reversed(case.of("submitted")))
-
-    for typed in versions():
+    drafts = [case.application.answers] if with_draft else []
+    for typed in (*drafts, *(event.data for event in reversed(case.of("submitted")))):
         for document in typed.get(DOCUMENTS, []):
             if document["file"] == digest:
                 return dict(document)

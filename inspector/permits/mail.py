@@ -26,7 +26,7 @@ def item_names(case: Case, version: int) -> dict[str, str]:
     answers = case.version(version)
     return (
         {page.key: page.title for page in answers.pages}
-        | {field.name: field.label for field in answers.fields() if field.widget == "item"}
+        | {item.name: item.label for item in answers.checklist()}
         | {key: f"{one.title} ({one.section})" for key, one in standards().items()}
     )
 
@@ -91,7 +91,9 @@ def decided(case: Case, sender: MailSender, event: ApplicationEvent) -> None:
     words = event.text and LEAD_INS.get(event.kind, "") + event.text
     if event.kind == "recommended":
         body = [f"{event.author} has finished the review.", words]
-        mail_staff(case, sender, event, "Ready for a decision", body, _designees(case))
+        mail_staff(
+            case, sender, event, "Ready for a decision", body, staff(case.db, designees=True)
+        )
         return
     names = item_names(case, event.version)
     comments = case.by_item("comment", event.version)
@@ -107,10 +109,6 @@ def decided(case: Case, sender: MailSender, event: ApplicationEvent) -> None:
         _mail_owner(case, sender, event, "Application denied", words)
     elif case.latest("approved"):
         _mail_owner(case, sender, event, "Approval taken back", words)
-
-
-def _designees(case: Case) -> list[User]:
-    return staff(case.db, designees=True)
 
 
 def signing_address(case: Case) -> str | None:
@@ -160,7 +158,7 @@ def _owners_link(case: Case, event: ApplicationEvent) -> str:
 
 def accepted(case: Case, sender: MailSender, event: ApplicationEvent) -> None:
     body = [f"{event.author} has accepted its conditions."]
-    mail_staff(case, sender, event, "Ready to issue", body, _designees(case))
+    mail_staff(case, sender, event, "Ready to issue", body, staff(case.db, designees=True))
     _mail_applicant(
         case, sender, event, _section(case, "Signed, and ready to issue", [*body, NOT_YET])
     )

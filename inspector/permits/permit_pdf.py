@@ -90,7 +90,7 @@ def _allowances(case: Case) -> list[Flowable]:
     waived = case.by_item("waiver")
     rows += [
         ("Checklist", f"{item.label}: waived. {waived[item.name].text}")
-        for item in case.submitted.fields()
+        for item in case.submitted.checklist()
         if item.name in waived
     ]
     return [words("Allowed for this plan", pdf.HEADING), pdf.particulars(rows)] if rows else []

@@ -1,6 +1,6 @@
 """The city's review of an application. Callers hold its lock."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from datetime import datetime
 
 from inspector.core.errors import FieldError, Forbidden, Invalid
@@ -8,6 +8,7 @@ from inspector.core.runtime import MailSender
 from inspector.logbook.paper_headings import authority
 from inspector.models.actor import Actor
 from inspector.models.tables import ApplicationEvent, Installation
+from inspector.models.values import NOTE_LIMIT
 from inspector.permits import mail
 from inspector.permits.applying import Confirm
 from inspector.permits.cases import DECISIONS, Case
@@ -22,6 +23,7 @@ SETTLES = {
     "tick": (CheckOutcome.NOT_GIVEN, CheckOutcome.REVIEWER),
     "consent": (CheckOutcome.APPROVAL,),
 }
+Marks = dict[tuple[str, str], str]  # Text, by (kind, item).
 DESIGNEE_ONLY = ("consent", "waiver")
 NOTE = ("note", "")  # The message to the applicant, saved until a decision sends it.
 PLAN = ("plan", "")  # The digest of the drawings that the crew will work from.
@@ -58,17 +60,17 @@ def obstacles(case: Case) -> Iterator[tuple[str, str]]:
     )
     if not named_plan(case):
         yield "plan", "Several sets of drawings are attached. Name the one that is the plan."
-    for item in (f for f in answers.fields() if f.widget == "item" and f.name not in waived):
-        if answers.values.get(item.name) not in ("included", "na"):
+    for item in answers.checklist():
+        if item.name not in waived and answers.values.get(item.name) not in ("included", "na"):
             yield item.name, f"Checklist item {item.label} is neither given nor waived."
 
 
-def marks_of(case: Case, actor: Actor) -> dict[tuple[str, str], str]:
+def marks_of(case: Case, actor: Actor) -> Marks:
     """Return the current text of each (kind, item) that this reviewer can set."""
     if case.of(*DECISIONS, version=case.application.version):
         return {}
     comments, waived = case.by_item("comment", case.application.version), case.by_item("waiver")
-    items = [field.name for field in case.submitted.fields() if field.widget == "item"]
+    items = [item.name for item in case.submitted.checklist()]
     about = [*items, *(p.key for p in case.submitted.pages), *(c.standard.key for c in case.checks)]
     given = {("comment", item): comments.get(item) for item in about}
     given |= {("waiver", item): waived.get(item) for item in items}
@@ -85,9 +87,7 @@ def marks_of(case: Case, actor: Actor) -> dict[tuple[str, str], str]:
     }
 
 
-def mark(
-    case: Case, actor: Actor, version: int, marks: Mapping[tuple[str, str], str], now: datetime
-) -> None:
+def mark(case: Case, actor: Actor, version: int, marks: Marks, now: datetime) -> None:
     """Record the new text of each changed (kind, item). Empty text clears the mark."""
     case.must_be("submitted", version=version)
     checks = {check.standard.key: check for check in case.checks}
@@ -107,8 +107,8 @@ def mark_name(case: Case, kind: str, item: str) -> str:
     return names.get(kind, f"The {kind} on {about}")
 
 
-def mark_conflicts(
-    case: Case, actor: Actor, seen: int, sent: Mapping[tuple[str, str], str]
+def _mark_conflicts(
+    case: Case, actor: Actor, seen: int, sent: Marks
 ) -> dict[tuple[str, str], FieldError]:
     """Find the `sent` marks that a colleague changed after the first `seen` events."""
     opened, held = marks_of(case.as_of(seen), actor), marks_of(case, actor)
@@ -118,6 +118,29 @@ def mark_conflicts(
         for key, text in sent.items()
         if key in held and held[key] not in (opened.get(key), text)
     }
+
+
+def save_marks(
+    case: Case, actor: Actor, version: int, seen: int, marks: Marks, step: str | None, now: datetime
+) -> None:
+    """Save the marks changed on a page that showed `seen` events, ahead of any decision `step`."""
+    if any(len(text) > NOTE_LIMIT for text in marks.values()):
+        raise Invalid.field("", f"A comment may have {NOTE_LIMIT:,} characters at most.")
+    if case.application.state == "submitted":
+        case.must_be("submitted", version=version)
+        if conflicts := _mark_conflicts(case, actor, seen, marks):
+            raise Invalid(list(conflicts.values()))
+        mark(case, actor, version, marks, now)
+    elif step is None or (marks and not case.latest(step)):
+        case.must_be("submitted")
+
+
+def refuse_unseen_changes(case: Case, actor: Actor, seen: int, sent: Marks, step: str) -> None:
+    """Refuse a decision if a colleague has changed the note or the plan that goes with it."""
+    carried = {key: sent[key] for key in (NOTE, PLAN) if key in sent and step != "recommended"}
+    if conflicts := _mark_conflicts(case, actor, seen, carried):
+        names = "; ".join(mark_name(case, *key) for key in conflicts)
+        raise Invalid.field("", f"Changed since you opened this page: {names}. Look again.")
 
 
 def decide(
@@ -153,14 +176,16 @@ def decide(
     mail.decided(case, sender, case.add(step, actor.name, now, text, terms))
 
 
-def check_approvable(case: Case, actor: Actor, now: datetime, confirm: Confirm) -> Document:
+def check_approvable(case: Case, actor: Actor, now: datetime, confirm: Confirm) -> Document | None:
     """Refuse an approval that cannot be given, and ask about a long term. Return the plan."""
+    if case.application.state != "submitted":
+        return None  # `decide` refuses it, or ignores a repeated request.
     _refuse_obstacles(case, actor)
     answers, term = case.submitted, term_if_issued(case, now)
     expires = "building_permit_expires"
     if expires in answers.unlikely and answers.values[expires] == term.last:
         confirm(f"The permit will be {term}.")
-    return named_plan(case) or {}
+    return named_plan(case)
 
 
 def _refuse_obstacles(case: Case, actor: Actor) -> None:

@@ -10,6 +10,7 @@ from inspector.core.errors import Invalid
 from inspector.core.runtime import utc_now
 from inspector.duties.load import load_state
 from inspector.logbook.search import same_address
+from inspector.models.site import SQ_FT_PER_ACRE
 from inspector.models.tables import AccessEvent, Application, Member, Site
 from inspector.models.values import name_key
 from inspector.permits.applying import Confirm
@@ -101,6 +102,11 @@ def obvious_choice(case: Case, found: Iterable[Candidate]) -> str | None:
     fitting = [one for one in likely if one.of_project and not one.differences]
     closed = case.application.permit == "erosion" and fitting and fitting[0].site.closed_at
     return fitting[0].site.id if len(fitting) == 1 and not closed else None
+
+
+def needs_state_permit(case: Case) -> bool:
+    """Return whether the state's rules cover a new site: it disturbs an acre or more."""
+    return bool(case.submitted.values["disturbed_sq_ft"] >= SQ_FT_PER_ACRE)
 
 
 def choose_site(case: Case, choice: str, join: bool | None, confirm: Confirm) -> Candidate | None:

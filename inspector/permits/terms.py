@@ -10,11 +10,12 @@ from inspector.core.calendar import day_of
 from inspector.core.errors import Invalid, NotFound
 from inspector.core.formatting import full_date
 from inspector.core.runtime import MailSender
+from inspector.models.actor import Actor
 from inspector.models.city_settings import CitySettings
 from inspector.models.entries import Permit, PermitIssued
 from inspector.models.logfile import FORMAT, LogFile
 from inspector.models.site import SiteProfile
-from inspector.models.tables import Application, ApplicationEvent, Installation
+from inspector.models.tables import Application, Installation
 from inspector.permits import mail
 from inspector.permits.answers import JINJA, ApplicationAnswers
 from inspector.permits.cases import Case, lock_project
@@ -108,9 +109,22 @@ def case_to_accept(db: Session, secret: str, now: datetime, *, lock: bool = Fals
     raise NotFound("This link has expired. Ask the applicant or the city to send it again.")
 
 
-def last_link(case: Case) -> ApplicationEvent | None:
-    """Return the event that last sent the owner a link to sign this version."""
-    return case.latest("link_sent") or case.latest("approved")
+def signing_link(case: Case, now: datetime) -> dict[str, object] | None:
+    """Return the address and expiry of the owner's link, while a signature is awaited."""
+    if case.application.state != "approved" or not (email := mail.signing_address(case)):
+        return None
+    ends = case.of("approved", "link_sent")[-1].at + mail.LINK_LIFE
+    return {"email": email, "ends": ends, "expired": ends <= now}
+
+
+def how_signed(case: Case, actor: Actor | None) -> str:
+    """Return what the permit says of a signature. With no actor, it came from the owner's link."""
+    if actor is None:
+        email = case.submitted.values.get("owner_email")
+        return f"By typing this name, from the link sent to {email}"
+    if actor.staff:
+        return f"On paper, as recorded by {actor.name}"
+    return f"By typing this name, signed in as {case.applicant.email}"
 
 
 def resend_link(case: Case, sender: MailSender, author: str, now: datetime) -> str:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from flask import Blueprint, flash, g, redirect, request
+from flask import Blueprint, flash, redirect, request
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session
 
 from inspector.duties import paths
+from inspector.models.actor import Actor
 from inspector.permits import terms
 from inspector.permits.cases import Case
 from inspector.web.access import public
@@ -23,10 +24,7 @@ def signed_in(application_id: str) -> ResponseReturnValue:
     back = paths.application_path(application_id)
     if request.method == "GET" and case().application.state != "approved":
         return redirect(back)
-    how = f"By typing this name, signed in as {g.user.email}"
-    if actor().staff:
-        how = f"On paper, as recorded by {actor().name}"
-    return _sign(case(), locked_case, how, back)
+    return _sign(case(), locked_case, actor(), back)
 
 
 @blueprint.post("/applications/<application_id>/accept/resend")
@@ -42,9 +40,8 @@ def resend(application_id: str) -> ResponseReturnValue:
 @public
 def by_link(secret: str) -> ResponseReturnValue:
     found = terms.case_to_accept(read(), secret, now())
-    how = f"By typing this name, from the link sent to {found.submitted.values.get('owner_email')}"
     return _sign(
-        found, lambda db: terms.case_to_accept(db, secret, now(), lock=True), how, request.path
+        found, lambda db: terms.case_to_accept(db, secret, now(), lock=True), None, request.path
     )
 
 
@@ -54,13 +51,15 @@ def permit(secret: str) -> ResponseReturnValue:
     return printing.permit(terms.case_to_accept(read(), secret, now()))
 
 
-def _sign(found: Case, lock: Callable[[Session], Case], how: str, back: str) -> ResponseReturnValue:
+def _sign(
+    found: Case, lock: Callable[[Session], Case], signer: Actor | None, back: str
+) -> ResponseReturnValue:
     sender, version = mail_sender(), found.application.version
     form = AcceptanceForm(version=version, address=terms.postal_address(found.submitted, "owner"))
     if form.is_valid_post():
         with saving(form) as db:
-            signed = form.given("name", "capacity", "address")
+            signed, how = form.given("name", "capacity", "address"), terms.how_signed(found, signer)
             terms.accept(lock(db), sender, int(form.data["version"]), signed, how, now())
             flash("The conditions are accepted. The city can now issue the permit.")
             return redirect(back)
-    return form_page("permits/accept.html", form, found=found, on_paper=how.startswith("On paper"))
+    return form_page("permits/accept.html", form, found=found, on_paper=signer and signer.staff)

@@ -12,7 +12,7 @@ from inspector.duties import paths
 from inspector.duties.recipients import staff
 from inspector.logbook.sites import visible_sites
 from inspector.models.tables import Application, Site, User
-from inspector.permits import applying, mail, review, terms
+from inspector.permits import applying, review, terms
 from inspector.permits.answers import cell_name, in_words, paired
 from inspector.permits.cases import (
     EDITABLE,
@@ -133,15 +133,6 @@ def new() -> ResponseReturnValue:
     return form_page("permits/new.html", form)
 
 
-def _signing_link() -> dict[str, object] | None:
-    """Say where the owner's link went, and when it runs out."""
-    sent = terms.last_link(case()) if case().application.state == "approved" else None
-    if not (sent and (email := mail.signing_address(case()))):
-        return None
-    ends = sent.at + mail.LINK_LIFE
-    return {"email": email, "ends": ends, "expired": ends <= now()}
-
-
 @blueprint.get(paths.APPLICATION)
 def overview(application_id: str) -> ResponseReturnValue:
     application = case().application
@@ -153,7 +144,7 @@ def overview(application_id: str) -> ResponseReturnValue:
         siblings=read().exec(project.where(Application.id != application.id)).all(),
         progress=progress,
         wanted=applying.submission_problems(progress.answers) if progress else [],
-        link=_signing_link(),
+        link=terms.signing_link(case(), now()),
         sees_site=read().exec(visible_sites(actor()).where(Site.id == application.site_id)).first(),
         reviewer=read().get(User, application.reviewer_id) if application.reviewer_id else None,
         obstacles=list(review.obstacles(case())) if application.state == "submitted" else [],

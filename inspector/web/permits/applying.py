@@ -12,10 +12,7 @@ from inspector.permits.cases import EDITABLE
 from inspector.permits.documents import (
     DOCUMENTS,
     ROLES,
-    Document,
-    replaced_by,
     store_document,
-    with_document,
 )
 from inspector.permits.merging import merge_page, page_digests
 from inspector.permits.progress import Progress
@@ -141,31 +138,19 @@ def documents(application_id: str) -> ResponseReturnValue:
                 raise Invalid.field("file", "Choose a file.")
             new = store_document(runtime(), sent.filename or "", form.role.data, sent.read())
             with write() as db:
-                held = (locked := locked_case(db)).application.answers.get(DOCUMENTS, [])
-                replaced = [one for one in replaced_by(new, held) if one != new]
-                _refuse_unseen(replaced, request.form.get("seen"))
-                applying.save(locked, {DOCUMENTS: with_document(held, new)}, now())
-            flash(f"{new['name']} is attached{', in place of the earlier one' * bool(replaced)}.")
+                replaced = applying.attach(locked_case(db), new, request.form.get("seen"), now())
+            flash(f"{new['name']} is attached{', in place of the earlier one' * replaced}.")
             return _to(".documents")
     listed = case().application.answers.get(DOCUMENTS, [])
     form.seen.data, form.seen.raw_data = " ".join(one["file"] for one in listed), None
     return form_page("permits/documents.html", form, progress=_progress())
 
 
-def _refuse_unseen(replaced: list[Document], seen: str | None) -> None:
-    for one in replaced:
-        if seen is not None and one["file"] not in seen.split():
-            why = f"Another {one['name']} was attached since you opened this page."
-            raise Invalid.field("file", f"{why} Choose yours again to replace it.")
-
-
 @blueprint.post("/documents/remove")
 def remove(application_id: str) -> ResponseReturnValue:
     file, role = request.form.get("file"), request.form.get("role")
     with write() as db:
-        held = (locked := locked_case(db)).application.answers.get(DOCUMENTS, [])
-        gone = [one for one in held if one["file"] == file and role in (None, one["role"])]
-        applying.save(locked, {DOCUMENTS: [one for one in held if one not in gone]}, now())
+        gone = applying.detach(locked_case(db), file, role, now())
     said = [f"{one['name']} is removed from “{ROLES[one['role']]}”." for one in gone]
     flash(" ".join(said) or "That file had already been removed or replaced.")
     return _to(".documents")

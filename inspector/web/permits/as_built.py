@@ -16,7 +16,7 @@ from inspector.logbook.submit import submit_entries
 from inspector.models.entries import AsBuiltCertified
 from inspector.models.parsing import validate
 from inspector.models.tables import Photo
-from inspector.rules.site_state import SiteState, first, latest
+from inspector.permits.as_built import check_certification
 from inspector.web.access import takes_a_file
 from inspector.web.context import actor, locked_site, mail_sender, now, runtime, site_state, write
 from inspector.web.forms.base import PostForm, form_page, once, prose, refusals_on, text, uploads
@@ -57,7 +57,7 @@ def upload(site_id: str) -> ResponseReturnValue:
             entry = _entry(form, file)
             with write() as db:
                 site = locked_site(db)
-                _check(form, entry, load_state(db, site, now()))
+                check_certification(entry, load_state(db, site, now()), form.confirm)
                 originals.attach_to_site(db, site.id, actor(), file)
                 saved = submit_entries(db, sender, site, actor(), [entry], now()).rows[0]
             return redirect(f"{site_path(site_id)}?saved={saved.hash}")
@@ -77,18 +77,3 @@ def _entry(form: AsBuiltForm, file: Photo) -> AsBuiltCertified:
     typed = form.given("id", "engineer", "license", "departures", "note")
     own = {"kind": FIELDS.kind, "at": _wall_time(form.data["at"]), "file": file.digest}
     return validate(AsBuiltCertified, own | {name: text for name, text in typed.items() if text})
-
-
-def _check(form: AsBuiltForm, entry: AsBuiltCertified, held: SiteState) -> None:
-    """Refuse a time in the future, and ask about an early one or a second certification."""
-    if entry.id in held.history.first_ids:
-        return
-    if entry.at > now():
-        raise Invalid.field("at", "This is in the future. Log it once it has happened.")
-    permit, earlier = first(held.permits("stormwater")), latest(held.of(AsBuiltCertified))
-    questions = []
-    if permit and held.day(entry.at) < held.day(permit.at):
-        questions.append(f"{held.say.brief_stamp(entry.at)} is before the permit was issued.")
-    if earlier:
-        questions.append(f"{earlier.engineer}'s certification is on record. This adds another.")
-    form.confirm(*questions)

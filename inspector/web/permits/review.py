@@ -1,6 +1,5 @@
 """The staff's pages for an application: receipt, reassignment, review and issue."""
 
-from collections.abc import Mapping
 from urllib.parse import parse_qsl, urlencode
 
 from flask import Blueprint, flash, redirect, request, url_for
@@ -12,15 +11,14 @@ from inspector.duties.paths import application_path
 from inspector.duties.recipients import staff
 from inspector.logbook.photos.plans import put_plan
 from inspector.logbook.sites import visible_sites
-from inspector.models.site import SQ_FT_PER_ACRE
 from inspector.models.tables import Site
-from inspector.models.values import NOTE_LIMIT, parse_day
+from inspector.models.values import parse_day
 from inspector.permits import applying, issue, receipts, review, site_choice
 from inspector.permits.applying import Confirm
 from inspector.permits.cases import Case
-from inspector.permits.documents import Document, draw_document, drawings_of, named_plan
+from inspector.permits.documents import draw_document, drawings_of, named_plan
 from inspector.permits.parsing import parse
-from inspector.permits.review import NOTE, PLAN
+from inspector.permits.review import NOTE, Marks
 from inspector.web.access import for_staff
 from inspector.web.context import (
     actor,
@@ -47,7 +45,6 @@ from inspector.web.reports import printing
 
 blueprint = for_staff(Blueprint("review", __name__, url_prefix="/applications/<application_id>"))
 SITES_FOUND = 10
-Marks = Mapping[tuple[str, str], str]
 DONE = {
     "returned": "The application is returned, with your comments.",
     "recommended": "The designees are asked for a decision.",
@@ -147,46 +144,28 @@ def _save_and_decide(form: DecisionForm, sent: Marks, changed: Marks) -> Respons
     """Save the marks, then take any decision. The marks stay saved if it is refused."""
     version, step, sender = int(form.data["version"]), request.form.get("step", ""), mail_sender()
     seen = int(form.data["seen"])
-    if any(len(text) > NOTE_LIMIT for text in changed.values()):
-        raise Invalid.field("", f"A comment may have {NOTE_LIMIT:,} characters at most.")
     with write() as db:
-        locked = locked_case(db)
-        if locked.application.state == "submitted":
-            locked.must_be("submitted", version=version)
-            if conflicts := review.mark_conflicts(locked, actor(), seen, changed):
-                raise Invalid(list(conflicts.values()))
-            review.mark(locked, actor(), version, changed, now())
-        elif step not in DONE or (changed and not locked.latest(step)):
-            locked.must_be("submitted")
+        decision = step if step in DONE else None
+        review.save_marks(locked_case(db), actor(), version, seen, changed, decision, now())
     if step not in DONE:
         flash("The review is saved. The applicant sees none of it until you decide.")
         return redirect(url_for(".edit", application_id=case().application.id))
     if step == "approved":
         with runtime().database.read() as db:
-            plan = _checked_plan(Case.find(db, actor(), case().application.id), form)
+            fresh = Case.find(db, actor(), case().application.id)
+            plan = review.check_approvable(fresh, actor(), now(), form.confirm)
         if plan:
             draw_document(runtime(), plan)
     words = form.data["advice" if step == "recommended" else "text"]
     with write() as db:
         locked = locked_case(db)
-        # A decision carries these two, so it must not pass over a colleague's change to them.
-        decisive = {key: sent[key] for key in (NOTE, PLAN) if key in sent and step != "recommended"}
-        if conflicts := review.mark_conflicts(locked, actor(), seen, decisive):
-            names = "; ".join(review.mark_name(locked, *key) for key in conflicts)
-            raise Invalid.field("", f"Changed since you opened this page: {names}. Look again.")
-        review.decide(
-            locked, sender, actor(), version, step, words, now(), locked.as_of(seen).steps
-        )
+        review.refuse_unseen_changes(locked, actor(), seen, sent, step)
+        steps = locked.as_of(seen).steps
+        review.decide(locked, sender, actor(), version, step, words, now(), steps)
         flash(DONE[step])
         if step != "recommended":
             _warn_if_not_emailed(locked, step)
     return redirect(application_path(case().application.id))
-
-
-def _checked_plan(held: Case, form: DecisionForm) -> Document | None:
-    if held.application.state != "submitted":
-        return None
-    return review.check_approvable(held, actor(), now(), form.confirm)
 
 
 def _warn_if_not_emailed(decided: Case, step: str) -> None:
@@ -199,7 +178,7 @@ def _warn_if_not_emailed(decided: Case, step: str) -> None:
 
 @blueprint.route("/issue", methods=["GET", "POST"])
 def permit(application_id: str) -> ResponseReturnValue:
-    answers, search = case().submitted, query_text("q").strip()
+    search = query_text("q").strip()
     if request.method == "POST" and case().application.state == "issued":
         return _issued(case())
     found = read().exec(visible_sites(actor(), search).limit(SITES_FOUND)) if search else ()
@@ -207,8 +186,8 @@ def permit(application_id: str) -> ResponseReturnValue:
     form = IssueForm(
         steps=case().steps,
         site=site_choice.obvious_choice(case(), sites.values()),
-        position=answers.typed.get("position"),
-        state_permit=answers.values["disturbed_sq_ft"] >= SQ_FT_PER_ACRE,
+        position=case().submitted.typed.get("position"),
+        state_permit=site_choice.needs_state_permit(case()),
     )
     form.site.choices = choices({key: key for key in (*sites, site_choice.NEW_SITE)})
     form.plan.choices = choices({key: one["name"] for key, one in drawings_of(case()).items()})

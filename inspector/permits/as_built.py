@@ -1,0 +1,21 @@
+"""Checks an as-built certification before it is logged."""
+
+from inspector.core.errors import Invalid
+from inspector.models.entries import AsBuiltCertified
+from inspector.permits.applying import Confirm
+from inspector.rules.site_state import SiteState, first, latest
+
+
+def check_certification(entry: AsBuiltCertified, state: SiteState, confirm: Confirm) -> None:
+    """Refuse a time in the future, and ask about an early one or a second certification."""
+    if entry.id in state.history.first_ids:
+        return
+    if entry.at > state.now:
+        raise Invalid.field("at", "This is in the future. Log it once it has happened.")
+    permit, earlier = first(state.permits("stormwater")), latest(state.of(AsBuiltCertified))
+    questions = []
+    if permit and state.day(entry.at) < state.day(permit.at):
+        questions.append(f"{state.say.brief_stamp(entry.at)} is before the permit was issued.")
+    if earlier:
+        questions.append(f"{earlier.engineer}'s certification is on record. This adds another.")
+    confirm(*questions)
