@@ -85,11 +85,9 @@ class Doctor:
             raise UserError("A file came back changed.")
         store.delete(key)
         room = _disk_free(store.folder) if store.folder else ""
-        return (
-            f"A file was written, read back and removed. {self._check_latest_photo(store)} {room}"
-        )
+        return f"A file was written, read back and removed. {self._latest_photo_in(store)} {room}"
 
-    def _check_latest_photo(self, store: Store) -> str:
+    def _latest_photo_in(self, store: Store) -> str:
         """Check that the store has the latest photo, which a wrong folder or bucket would lack."""
         if self.latest_photo is None:
             return ""

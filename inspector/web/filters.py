@@ -23,9 +23,8 @@ def chosen_standing() -> Standing | None:
 
 def chosen_concern() -> Concern | None:
     """Return the concern to filter by. Only city staff may see concerns."""
-    return (
-        Concern.__members__.get(request.args.get("concern", "").upper()) if actor().staff else None
-    )
+    name = request.args.get("concern", "").upper()
+    return Concern.__members__.get(name) if actor().staff else None
 
 
 def chosen_sites() -> SelectOfScalar[Site]:

@@ -42,9 +42,6 @@ class Server:
     def __init__(self, app: Flask, listener: socket.socket, trusted_proxy: str | None = None):
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         request_finished.connect(note_route, app)
-        proxy: dict[str, Any] = {}
-        if trusted_proxy:
-            proxy = {"trusted_proxy": trusted_proxy, "trusted_proxy_headers": "x-forwarded-for"}
         self.app = app
         self.sockets: dict[int, Any] = {}
         self.waitress: Any = create_server(
@@ -55,7 +52,8 @@ class Server:
             ident="erosion-inspector",
             # Waitress refuses a larger body itself. Smaller limits are the app's to enforce.
             max_request_body_size=TABLE_LIMIT + FORM_OVERHEAD,
-            **proxy,
+            trusted_proxy=trusted_proxy,
+            trusted_proxy_headers="x-forwarded-for" if trusted_proxy else "",
         )
 
     def _respond(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -80,8 +78,8 @@ class Server:
             self._poll()
             for channel in filter(_is_idle, list(channels.values())):
                 channel.handle_close()
-        if channels:
-            log.warning("Requests were cut short", extra=server_log.log_fields(count=len(channels)))
+        if unfinished := sum(not _is_idle(channel) for channel in channels.values()):
+            log.warning("Requests were cut short", extra=server_log.log_fields(count=unfinished))
         self.waitress.task_dispatcher.shutdown()
         wasyncore.close_all(self.sockets)
 

@@ -38,11 +38,8 @@ def worker() -> ResponseReturnValue:
     kept += [
         url_for("record.shell", kind=name) for name, form in forms.SHELLS.items() if form.offline
     ]
-    kept += [
-        url_for(".script", version=assets.version(), name=n)
-        for n in assets.PAGE_SCRIPTS
-        if n != "map"
-    ]
+    scripts = (name for name in assets.PAGE_SCRIPTS if name != "map")
+    kept += [url_for(".script", version=assets.version(), name=name) for name in scripts]
     # The demo's pages differ from a real server's, which may later take the same address.
     version = assets.version() + ("-demo" if current_app.config.get("DEMO") else "")
     settings = current_app.json.dumps({"version": version, "kept": kept, "fallback": kept[0]})

@@ -44,11 +44,6 @@ class Field {
     return value;
   }
 
-  // Returns a question if a value is possible but unlikely.
-  question() {
-    return undefined;
-  }
-
   missing() {
     return "This is required.";
   }
@@ -87,6 +82,7 @@ class NumberField extends Field {
     return number;
   }
 
+  // Returns a question if the value is possible but unlikely.
   question(number) {
     const { unusualFrom, unit } = this.root.dataset;
     if (number === 0 && unit === "$") return `${this.label}: $0.`;

@@ -104,7 +104,7 @@ export class Visit {
     const typed = [...this.fields.values()].map((field) => [field, field.value()]);
     const changed = typed.filter(([field, value]) => value !== undefined && value !== field.was);
     const entries = drafts.map(({ entry }) => entry);
-    return [...changed.map(([field, value]) => field.question(value)), ...questionsAbout(entries, this.context)].filter(Boolean);
+    return [...changed.map(([field, value]) => field.question?.(value)), ...questionsAbout(entries, this.context)].filter(Boolean);
   }
 
   tick() {
