@@ -135,7 +135,8 @@ def test_the_guard_asks_the_database_three_things_at_most(town):
 def test_a_server_at_rest_has_loaded_no_word_list_or_cipher():
     script = (
         "import sys; from inspector.web.app import create_app; "
-        "from inspector.runtime import Runtime; from inspector.settings import load_settings; "
+        "from inspector.core.runtime import Runtime; "
+        "from inspector.core.settings import load_settings; "
         "create_app(Runtime.open(load_settings())); "
         "print(*{'zxcvbn', 'pyotp', 'cryptography'} & set(sys.modules), end='')"
     )

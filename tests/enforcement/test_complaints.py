@@ -1,7 +1,7 @@
 """Complaints, closed sites, links and drafts: nothing that awaits the city drops from sight."""
 
 import pytest
-from sqlalchemy import column, table
+from sqlalchemy import column, literal_column, table
 from sqlmodel import select
 from sqlmodel.sql.sqltypes import UTCDateTime
 
@@ -131,7 +131,12 @@ def test_an_upgrade_bounds_when_a_backdated_complaint_was_recorded(places):
 
     with database.write() as db:
         upgrade(db.connection(), "0008")
-        db.add(Site(id="s", chain_id="s", created=noon))
+        site = {"id": "s", "chain_id": "s", "created": noon, "stopped": False}
+        site |= dict.fromkeys(("length", "standing", "unknown_hours"), 0)
+        site |= dict.fromkeys(("head", "name", "search_text"), "")
+        site |= {"imported_lapses": literal_column("'[]'"), "profile_json": literal_column("'{}'")}
+        columns = (column(name, UTCDateTime() if name == "created" else None) for name in site)
+        db.connection().execute(table("sites", *columns).insert().values(site))
         db.add(User(id=7, name="Al", email="al@example.org", role="city", created=noon))
         db.flush()
         common = {"site_id": "s", "author": "Al"}
