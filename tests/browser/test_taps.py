@@ -141,8 +141,10 @@ def test_controls_come_from_the_catalogue_and_one_tap_notifies_the_city(town, ho
     page.locator("[data-control=inlet_protection]").get_by_label("Name").fill("Inlets")
     page.locator("[data-control=inlet_protection]").get_by_label("How many").fill("30")
     save(page)
+    expect(owed := page.locator(".duty", has_text="installed")).to_have_count(3)
     press(page, "Send the city the notice for 3 controls")
-    expect(page.get_by_text("Recorded and sent")).to_have_count(3)
+    expect(owed).to_have_count(0)
+    expect(page.locator(".timeline .notice", has_text="Controls installed")).to_have_count(1)
     all_sent(page)
     assert [duty["status"] for duty in town.duties("install_notice")] == ["met"] * 3
     town.tick()
