@@ -6,6 +6,7 @@ from datetime import datetime
 from sqlalchemy import bindparam, select, true
 from sqlmodel import Session, col, delete
 
+from inspector.core.calendar import DAY
 from inspector.models.logfile import KnownStorm
 from inspector.models.statements import AnyRow, columns_of, fetch, upsert
 from inspector.models.tables import DutyRow, StormRow
@@ -16,6 +17,10 @@ _OF_SITE = _STORED.where(col(DutyRow.site_id) == bindparam("site"))
 _OF_SITES = _STORED.where(col(DutyRow.site_id).in_(bindparam("sites")))
 _UNCLOSED = _OF_SITES.where(col(DutyRow.unclosed) == true())
 _OF_RAIN = _OF_SITES.where(col(DutyRow.rain_opened) > bindparam("since"))
+_STORMS = select(*columns_of(StormRow, "site_id", "body")).where(
+    col(StormRow.site_id).in_(bindparam("sites")),
+    col(StormRow.body)["stop"].as_string() >= bindparam("day"),
+)
 _DROP = delete(DutyRow).where(
     col(DutyRow.site_id) == bindparam("site"), col(DutyRow.key).in_(bindparam("keys"))
 )
@@ -43,6 +48,17 @@ def stored_rain_duties(
     for row in fetch(db, _OF_RAIN, sites=list(found), since=since):
         found[row.site_id].append(row)
     return found
+
+
+def stored_storms(
+    db: Session, site_ids: Iterable[str], since: datetime
+) -> dict[str, list[KnownStorm]]:
+    """Return each site's storms that stopped after `since`, and perhaps a few earlier ones."""
+    found: dict[str, list[KnownStorm]] = {site_id: [] for site_id in site_ids}
+    # `stop` is ISO text in local time, so compare dates and allow a day for the offset.
+    for row in fetch(db, _STORMS, sites=list(found), day=(since - DAY).date().isoformat()):
+        found[row.site_id].append(KnownStorm.model_validate(row.body))
+    return {site_id: sorted(storms, key=lambda s: s.key) for site_id, storms in found.items()}
 
 
 def store_duties(db: Session, duties: Iterable[tuple[str, Duty]]) -> None:

@@ -1,12 +1,13 @@
 """A site's log, read from the database."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import cast
 
 import sqlalchemy
 from sqlalchemy import bindparam
-from sqlmodel import Session, col, select
+from sqlalchemy.orm import aliased
+from sqlmodel import Session, and_, col, func, or_, select
 
 from inspector.core.errors import NotFound
 from inspector.duties.readings import LONG_AGO, Dry, load_readings
@@ -16,6 +17,7 @@ from inspector.models.record import SealedRow
 from inspector.models.site import SiteProfile
 from inspector.models.statements import columns_of, fetch
 from inspector.models.tables import EntryRow, Installation, Site, StormRow
+from inspector.rules.rain.checkpoint import ONE_SIDED_KINDS, TWO_SIDED_KINDS
 from inspector.rules.site_state import SiteState
 
 CLOCK_SKEW = timedelta(minutes=5)
@@ -30,6 +32,28 @@ _ROWS = (
     sqlalchemy.select(*columns_of(EntryRow, *SealedRow._fields))
     .where(col(EntryRow.site_id) == bindparam("site"))
     .order_by(col(EntryRow.seq))
+)
+_LATER = aliased(EntryRow)
+# An entry never counts from later than its receipt, and its corrections follow it in the chain.
+_FIRST_AFTER_CHECKPOINT = (
+    select(col(_LATER.site_id), func.min(_LATER.seq).label("seq"))
+    .join(Site, and_(col(Site.id) == _LATER.site_id, col(_LATER.received) >= col(Site.checkpoint)))
+    .where(col(_LATER.site_id).in_(bindparam("sites")))
+    .group_by(col(_LATER.site_id))
+    .subquery()
+)
+_RAIN_ROWS = (
+    sqlalchemy.select(*columns_of(EntryRow, "site_id", *SealedRow._fields))
+    .outerjoin(_FIRST_AFTER_CHECKPOINT, _FIRST_AFTER_CHECKPOINT.c.site_id == EntryRow.site_id)
+    .where(
+        col(EntryRow.site_id).in_(bindparam("sites")),
+        or_(
+            col(EntryRow.kind).in_(sorted(TWO_SIDED_KINDS)),
+            col(EntryRow.kind).in_(sorted(ONE_SIDED_KINDS))
+            & (col(EntryRow.seq) >= _FIRST_AFTER_CHECKPOINT.c.seq),
+        ),
+    )
+    .order_by(col(EntryRow.site_id), col(EntryRow.seq))
 )
 _STORMS = select(StormRow.body).where(StormRow.site_id == bindparam("site"))
 
@@ -47,6 +71,21 @@ def lock_site(db: Session, site_id: str) -> Site:
 def load_rows(db: Session, site_id: str) -> Sequence[SealedRow]:
     """The whole chain. Its first record opens the log with the site's profile."""
     return list(map(SealedRow._make, fetch(db, _ROWS, site=site_id)))
+
+
+def load_rain_entries(db: Session, site_ids: Iterable[str]) -> dict[str, list[Entry]]:
+    """Load, in one query, the entries that the rain clock needs after each site's checkpoint.
+
+    A site is left out if one of them corrects an older entry, which takes its whole log to apply.
+    """
+    found: dict[str, list[Entry]] = {site_id: [] for site_id in site_ids}
+    for site_id, *row in fetch(db, _RAIN_ROWS, sites=list(found)):
+        found[site_id].append(SealedRow(*row).entry)
+    return {
+        site_id: entries
+        for site_id, entries in found.items()
+        if {entry.corrects for entry in entries} <= {None, *(entry.id for entry in entries)}
+    }
 
 
 def entries_of(rows: Sequence[SealedRow]) -> list[Entry]:

@@ -1,7 +1,7 @@
 """Works a site's duties out again, and stores them with what lists and jobs need."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from datetime import datetime
 
 from sqlalchemy import ColumnElement, literal
 from sqlmodel import Session, case, col, select, update
@@ -10,18 +10,15 @@ from inspector.duties import cache
 from inspector.duties.changes import record_changes
 from inspector.duties.load import CLOCK_SKEW, load_log
 from inspector.duties.priority import reasons_of, update_priority
-from inspector.models.entries import Entry, Inspection
-from inspector.models.logfile import KnownStorm, LogFile
+from inspector.duties.summary import write_summary
+from inspector.models.entries import Entry
 from inspector.models.statements import columns_of
 from inspector.models.tables import Installation, Site
 from inspector.rules.assess import duties_of
 from inspector.rules.books.loader import rules_stamp
 from inspector.rules.duty import Duty
-from inspector.rules.rain.checkpoint import checkpoint_holds, latest_checkpoint, short_log
-from inspector.rules.site.standing import standing_of_site, turning_points
-from inspector.rules.site_state import SiteState, first
-
-JUST_AFTER = timedelta(microseconds=1)
+from inspector.rules.rain.checkpoint import checkpoint_holds, latest_checkpoint
+from inspector.rules.site_state import SiteState
 
 
 def refresh(
@@ -37,28 +34,25 @@ def refresh(
     from_future = site.checked_at is not None and site.checked_at > now + CLOCK_SKEW
     if from_future or site.checked_at is None:
         checkpoint = None
-    state = SiteState(load_log(db, site, now, entries, checkpoint), now, checkpoint, stored=True)
-    if not checkpoint_holds(state):
+    state = SiteState(load_log(db, site, now, entries, checkpoint), now, stored=True)
+    if checkpoint and not checkpoint_holds(state, checkpoint):
         return refresh(db, site, now, after_entry=after_entry, entries=state.log.entries)
-    duties, replaced = _store(db, site, duties_of(state), checkpoint)
+    fresh = duties_of(state, checkpoint)
+    duties, replaced = _store(db, site, fresh, checkpoint)
     record_changes(db, site, replaced, duties, state, after_entry=after_entry)
-    storms = _remember_storms(db, site, duties, state)
+    storms = filter(None, (duty.storm for duty in fresh))
+    known = {storm.key: storm for storm in state.log.storms}
+    cache.store_storms(db, ((site.id, s) for s in storms if s != known.get(s.key)))
     if site.closed_at and not state.close_out:
-        # The city's readings since the close-out that was undone had been left out.
+        # A close-out was undone. Start again, to load the city's readings from after it.
         site.closed_at = None
         site.note_move()
         return refresh(db, site, now, entries=state.log.entries)
     unclosed = [duty for duty in duties if duty.closed is None]
-    moments = [
-        *_changes(unclosed, state),
-        *(m + JUST_AFTER for m in update_priority(db, site, state, duties)),
-    ]
-    _summarize(site, unclosed, state)
-    site.next_change, site.rain_changed_at = next_of(moments, now), None
-    site.checkpoint, site.checked_at = latest_checkpoint(state), now
+    write_summary(site, unclosed, state, update_priority(db, site, state, duties))
+    site.checkpoint, site.checked_at = latest_checkpoint(state, checkpoint), now
     if from_future:
         _forget_false_lapses(site, unclosed, now)
-    keep_short_log(site, short_log(state, site.checkpoint, storms) if site.checkpoint else None)
     return state
 
 
@@ -68,14 +62,6 @@ def _forget_false_lapses(site: Site, unclosed: Sequence[Duty], now: datetime) ->
     site.digested_reasons = [key for key in site.digested_reasons if key in holding]
     ahead = {duty.key for duty in unclosed if duty.due >= now}
     site.imported_lapses = [key for key in site.imported_lapses if key not in ahead]
-
-
-def next_of(moments: Iterable[datetime | None], now: datetime) -> datetime | None:
-    return min((moment for moment in moments if moment and moment > now), default=None)
-
-
-def keep_short_log(site: Site, log: LogFile | None) -> None:
-    site.short_log = log.model_dump_json(exclude_unset=True) if log else None
 
 
 def _store(
@@ -94,42 +80,6 @@ def _store(
     cache.drop_duties(db, site.id, gone)
     replaced = [key for key in (*(duty.key for duty in changed), *gone) if key in bodies]
     return [*settled, *fresh], [Duty.model_validate_json(bodies[key]) for key in replaced]
-
-
-def _remember_storms(
-    db: Session, site: Site, duties: Sequence[Duty], state: SiteState
-) -> list[KnownStorm]:
-    known = {storm.key: storm for storm in state.log.storms}
-    shown = filter(
-        None, (d.storm for d in duties if not state.checkpoint or d.opened > state.checkpoint)
-    )
-    changed = {storm.key: storm for storm in shown if storm != known.get(storm.key)}
-    cache.store_storms(db, ((site.id, storm) for storm in changed.values()))
-    return list((known | changed).values())
-
-
-def _summarize(site: Site, unclosed: Sequence[Duty], state: SiteState) -> None:
-    permit, inspections = first(state.permits("erosion")), state.of(Inspection)
-    watched = state.watch, state.close_out.at if state.close_out else None
-    if watched != (site.watch_start, site.closed_at):
-        site.watch_start, site.closed_at = watched
-        site.note_move()
-    site.permitted_at = permit.at if permit else None
-    site.last_inspected = inspections[-1].at if inspections else None
-    site.stopped, site.stayed = bool(state.orders_in_force), bool(state.stayed_orders)
-    site.standing = standing_of_site(unclosed, state)
-    site.next_due = min((duty.due for duty in unclosed), default=None)
-    site.next_reminder = state.now
-
-
-def _changes(unclosed: Sequence[Duty], state: SiteState) -> Iterator[datetime]:
-    """The moments at which something can change with no new entry or reading."""
-    for duty in unclosed:
-        yield from (moment + JUST_AFTER for moment in turning_points(duty))
-    yield from (entry.at for entry in state.by_id.values())
-    yield from (reading.end for reading in state.log.rain)
-    yield from (moment for s in state.suspensions for moment in (s.start, s.end))
-    yield state.log.site.tracked_from or state.now
 
 
 def mark_for_refresh(db: Session, now: datetime, *which: ColumnElement[bool]) -> None:

@@ -1,39 +1,14 @@
 """The one function that turns a log into duties."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from datetime import datetime
 
 from inspector.models.entries import Ending, Entry
 from inspector.models.logfile import LogFile
 from inspector.rules.books.loader import VISITS_BOOK, Rule, city_rules, rules_for
-from inspector.rules.clocks import findings, ground, idle, inspections, notices, permits, visits
+from inspector.rules.clocks.registry import CLOCKS
 from inspector.rules.duty import Duty, DutyDraft, Status
 from inspector.rules.site_state import SiteState
-
-CLOCKS: dict[str, Callable[[SiteState, Rule], Iterable[DutyDraft]]] = {
-    "weekly": inspections.weekly,
-    "rain": inspections.rain,
-    "repair": ground.repair,
-    "finding": findings.finding,
-    "remedy": findings.remedy,
-    "stabilization": findings.stabilization,
-    "sediment": ground.sediment,
-    "stockpile": ground.stockpile,
-    "setback": ground.setback,
-    "idle": idle.idle,
-    "start_notice": notices.start,
-    "install_notice": notices.installation,
-    "stormwater_start_notice": notices.stormwater_start,
-    "stormwater_completion_notice": notices.stormwater_completion,
-    "no_permit": permits.no_permit,
-    "erosion_permit": permits.erosion,
-    "stormwater_permit": permits.stormwater,
-    "first_visit": visits.first_visit,
-    "routine_visit": visits.routine,
-    "follow_up": visits.follow_up,
-    "final_visit": visits.final,
-    "late_grading": visits.late_grading,
-}
 
 
 def assess(log: LogFile, now: datetime) -> list[Duty]:
@@ -41,8 +16,9 @@ def assess(log: LogFile, now: datetime) -> list[Duty]:
     return duties_of(SiteState(log, now))
 
 
-def duties_of(state: SiteState) -> list[Duty]:
-    return _work_out(rules_for(state.log.site.rulebooks, state.log.city), state)
+def duties_of(state: SiteState, checkpoint: datetime | None = None) -> list[Duty]:
+    """Return the permittee's duties, leaving out the rain duties from before `checkpoint`."""
+    return _work_out(rules_for(state.log.site.rulebooks, state.log.city), state, checkpoint)
 
 
 def rain_rules(state: SiteState) -> list[Rule]:
@@ -50,8 +26,8 @@ def rain_rules(state: SiteState) -> list[Rule]:
     return [rule for rule in rules if rule.name == "rain"]
 
 
-def rain_duties(state: SiteState) -> list[Duty]:
-    return _work_out(rain_rules(state), state)
+def rain_duties(state: SiteState, checkpoint: datetime | None = None) -> list[Duty]:
+    return _work_out(rain_rules(state), state, checkpoint)
 
 
 def city_duties(state: SiteState) -> list[Duty]:
@@ -60,11 +36,13 @@ def city_duties(state: SiteState) -> list[Duty]:
     return _work_out([rule for rule in rules if rule.book == VISITS_BOOK], state)
 
 
-def _work_out(rules: Iterable[Rule], state: SiteState) -> list[Duty]:
+def _work_out(
+    rules: Iterable[Rule], state: SiteState, checkpoint: datetime | None = None
+) -> list[Duty]:
     duties = [
         duty
         for rule in rules
-        for draft in CLOCKS[rule.name](state, rule)
+        for draft in CLOCKS[rule.name].drafts(state, rule, checkpoint)
         if (duty := _settle(draft, rule, state))
     ]
     return sorted(duties, key=lambda duty: duty.opened)

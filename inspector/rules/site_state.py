@@ -67,21 +67,10 @@ class Suspension:
 
 
 class SiteState:
-    def __init__(
-        self,
-        log: LogFile,
-        now: datetime,
-        checkpoint: datetime | None = None,
-        *,
-        stored: bool = False,
-    ) -> None:
-        """Given a checkpoint, it leaves out the rain up to then, and so the duties of that rain.
-
-        The links of `stored` entries were checked as they came in.
-        """
+    def __init__(self, log: LogFile, now: datetime, *, stored: bool = False) -> None:
+        """Pass `stored` to skip checking links between entries that were checked when saved."""
         self.log = log
         self.now = now
-        self.checkpoint = checkpoint
         self.zone = ZoneInfo(log.site.timezone)
         self.say = TimeFormatter.absolute(self.zone, now)
         self.working_days = calendar.Workdays(log.site.calendars)
@@ -96,7 +85,7 @@ class SiteState:
 
     def without(self, ids: Set[str]) -> "SiteState":
         """Return the facts as they would be if these entries did not count."""
-        less = SiteState(self.log, self.now, self.checkpoint, stored=True)
+        less = SiteState(self.log, self.now, stored=True)
         less.by_id = {key: entry for key, entry in self.by_id.items() if key not in ids}
         less.entries = [entry for entry in self.entries if entry.id not in ids]
         return less
@@ -273,7 +262,4 @@ class SiteState:
     def readings(self) -> list[Reading]:
         """Every source's readings so far, the site's gauge among them, in order of their end."""
         ended = [reading for reading in self.standing(self.log.rain) if reading.end <= self.now]
-        found = (
-            r for r in ended + self.gauge_readings if not self.checkpoint or r.end > self.checkpoint
-        )
-        return sorted(found, key=lambda r: (r.end, r.start, r.source))
+        return sorted(ended + self.gauge_readings, key=lambda r: (r.end, r.start, r.source))

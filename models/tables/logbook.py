@@ -55,7 +55,6 @@ class Site(Table, table=True):
 
     # See inspector.rules.checkpoint. Whatever changes earlier rain clears the checkpoint.
     checkpoint: datetime | None = None
-    short_log: str | None = None
 
     # Whether the rain job has yet to act on its position, its start of work or its close-out.
     needs_coverage: bool = Field(

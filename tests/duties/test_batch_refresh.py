@@ -39,6 +39,15 @@ def reads_a_log(seen):
     return any("FROM entries" in statement for statement in seen)
 
 
+def reads_a_whole_log(seen):
+    return reads_a_log(statement for statement in seen if "entries.kind IN" not in statement)
+
+
+def refreshes_in_full(seen):
+    """Only a full refresh reads the storms of a single site."""
+    return any("WHERE storms.site_id = " in statement for statement in seen)
+
+
 def report(town, hours):
     """As the radar feed would."""
     (cell,) = town.rows(Cell)
@@ -88,8 +97,7 @@ def test_through_any_weather_the_cache_is_what_the_whole_log_gives(town, seed):
         happen(town, chance, inspections)
         with statements(town) as seen:
             assert not deadlines.run(town.context).faults
-        # Only a refresh reads the storms' table.
-        shortcuts += "INTO duties" in " ".join(seen) and "FROM storms" not in " ".join(seen)
+        shortcuts += "INTO duties" in " ".join(seen) and not refreshes_in_full(seen)
         assert_as_if_worked_out_afresh(town)
     assert shortcuts >= 3
 
@@ -100,7 +108,7 @@ def add_sites(town, count):
         town.start_work(site=site)
 
 
-def test_a_storm_reads_no_log_and_takes_no_more_queries_over_more_sites(town, feed, smtp):
+def test_a_storm_reads_no_whole_log_and_takes_no_more_queries_over_more_sites(town, feed, smtp):
     counts = []
     for sites, hour in ((2, "06-01 13:00"), (6, "06-03 13:00")):
         town.go(at(hour) - HOUR)
@@ -113,7 +121,7 @@ def test_a_storm_reads_no_log_and_takes_no_more_queries_over_more_sites(town, fe
         report(town, {at(hour): "0.7"})
         with statements(town) as seen:
             deadlines.run(town.context)
-        assert not reads_a_log(seen)
+        assert not reads_a_whole_log(seen)
         counts.append(sum(statement.startswith("SELECT") for statement in seen))
         town.tick()
     assert counts[0] == counts[1]
@@ -121,7 +129,60 @@ def test_a_storm_reads_no_log_and_takes_no_more_queries_over_more_sites(town, fe
     assert "(and 7 more)" in smtp.to(CREW)[-1]["Subject"]
 
 
-def test_a_sweep_with_no_news_looks_at_no_site_and_no_cell(open_town, clock, feed, monkeypatch):
+def storm_is_batched(town, hour):
+    town.go(hour)
+    deadlines.run(town.context)
+    report(town, {at(hour): "0.7"})
+    with statements(town) as seen:
+        assert not deadlines.run(town.context).faults
+    assert_as_if_worked_out_afresh(town)
+    return not refreshes_in_full(seen)
+
+
+def rain_statuses(town):
+    return [duty["status"] for duty in town.duties() if duty["rule"] == "whitewater.rain"]
+
+
+@pytest.mark.parametrize("change", ["void", "backdate"])
+def test_the_batch_does_not_count_an_inspection_that_was_taken_back(town, change):
+    town.start_work()
+    town.tick("06-04 12:30")
+    inspection = town.add("inspection")
+    if change == "void":
+        town.add("void", ref=inspection)
+    else:
+        town.add("inspection", at=at("06-02 09:00").isoformat(), corrects=inspection)
+    assert storm_is_batched(town, "06-04 13:00")
+    assert rain_statuses(town) == ["open"]
+
+
+def test_a_correction_of_an_entry_from_before_the_checkpoint_takes_a_full_refresh(town):
+    town.start_work()
+    inspection = town.add("inspection")
+    town.tick("06-04 12:30")
+    town.add("inspection", corrects=inspection)
+    assert not storm_is_batched(town, "06-04 13:00")
+    assert rain_statuses(town) == ["met"]
+
+
+def test_the_batch_reads_a_suspension_from_before_the_checkpoint(town):
+    town.start_work()
+    town.add("inspections_suspended", since="2026-06-02", until="2026-06-20", note="Frozen.")
+    town.tick("06-09 12:00")
+    storm_is_batched(town, "06-09 13:00")
+    assert rain_statuses(town) == ["excused"]
+
+
+def test_a_gauge_total_that_spans_the_checkpoint_counts_whole(town):
+    town.start_work()
+    town.tick("06-06 12:00")
+    town.add("gauge", start=at("06-02 12:00").isoformat(), inches=0.7)
+    assert rain_statuses(town) == ["open"]
+    assert town.rows(Site)[0].checkpoint <= at("06-02 12:00")
+    assert_as_if_worked_out_afresh(town)
+
+
+def test_a_sweep_with_no_work_looks_at_no_site_and_no_cell(open_town, clock, feed, monkeypatch):
     monkeypatch.setenv("INSPECTOR_NWS_URL", feed.url)
     town, counts = open_town(clock).with_cast(), []
     for latitudes in ([42], [43, 44, 45]):
@@ -149,7 +210,7 @@ def test_a_list_takes_as_many_queries_however_many_sites_it_has(town, by, path):
     assert counts[0] == counts[1]
 
 
-def test_an_entry_that_reaches_back_past_the_calm_reopens_the_storm_there(town, feed):
+def test_an_entry_that_reaches_back_past_the_checkpoint_reopens_the_storm_there(town, feed):
     town.start_work()
     feed.rain(at("06-01 15:00"), 0.8)
     town.tick("06-01 16:00")

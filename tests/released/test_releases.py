@@ -35,6 +35,8 @@ RENAMED_COLUMNS = {
         "resting_until": "backoff_until",
     }
 }
+# Caches that are no longer kept, by table.
+DROPPED_COLUMNS = {"0.1.0": {"sites": ["short_log"]}}
 
 
 @pytest.fixture(params=sorted(path.parent.name for path in FOLDER.glob(f"*/{KNOWN}")))
@@ -62,13 +64,16 @@ def holds(now, then):
     return now == then
 
 
-def rows_of(path, columns=None):
-    """By table. With `columns`, only those."""
+def rows_of(path, columns=None, dropped=None):
+    """Read the rows by table: only `columns` if they are given, and none that is `dropped`."""
     with closing(sqlite3.connect(f"{path.as_uri()}?immutable={int(not columns)}", uri=True)) as db:
         listing = """SELECT t.name, group_concat('"' || c.name || '"') FROM sqlite_master t,
             pragma_table_info(t.name) c WHERE t.type = 'table' AND t.name != 'alembic_version'
             GROUP BY t.name"""
         columns = columns or dict(db.execute(listing))
+        for table, names in (dropped or {}).items():
+            for name in names:
+                columns[table] = columns[table].replace(f',"{name}"', "")
         found = {t: set(db.execute(f"SELECT {names} FROM {t}")) for t, names in columns.items()}
     return found, columns
 
@@ -114,7 +119,7 @@ def test_its_data_folder_opens_whole(release, known, clock, tmp_path, monkeypatc
     for name in ("INSPECTOR_DATABASE_URL", "INSPECTOR_PHOTOS_URL"):
         monkeypatch.delenv(name)
     Town()
-    then, columns = rows_of(release / "data" / SQLITE_FILE)
+    then, columns = rows_of(release / "data" / SQLITE_FILE, dropped=DROPPED_COLUMNS[release.name])
     assert then["entries"]
     for old, new in RENAMED_COLUMNS[release.name].items():
         columns = {table: names.replace(f'"{old}"', f'"{new}"') for table, names in columns.items()}

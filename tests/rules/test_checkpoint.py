@@ -8,10 +8,11 @@ import pytest
 from inspector.models.logfile import LogFile
 from inspector.rules.assess import rain_duties
 from inspector.rules.rain.checkpoint import (
+    ONE_SIDED_KINDS,
+    TWO_SIDED_KINDS,
     checkpoint_holds,
     keeps_checkpoint,
     latest_checkpoint,
-    short_log,
 )
 from inspector.rules.site_state import SiteState
 from tests.support.logs import at, entry, log, reading
@@ -45,29 +46,33 @@ def weather(chance):
     return LogFile.model_validate(log(*entries, rain=rain, rulebooks=["whitewater", "wisconsin"]))
 
 
-def test_the_duties_before_a_calm_stand_and_those_after_it_need_no_earlier_rain():
+def test_the_duties_before_a_checkpoint_stand_and_those_after_it_need_no_earlier_rain():
     tried = shortened = 0
     for seed in range(150):
         chance = random.Random(seed)
         whole, then = weather(chance), START + chance.randint(5 * 24, 35 * 24) * HOUR
         before = SiteState(whole, then)
         checkpoint, now = latest_checkpoint(before), then + chance.choice([0, 3, 30, 100]) * HOUR
-        after = SiteState(whole, now, checkpoint)
+        after = SiteState(whole, now)
         if not (
-            checkpoint_holds(after)
+            checkpoint_holds(after, checkpoint)
             and keeps_checkpoint(after.entries[len(before.entries) :], checkpoint)
         ):
             continue
         settled = [duty for duty in rain_duties(before) if duty.opened <= checkpoint]
-        assert settled + rain_duties(after) == rain_duties(SiteState(whole, now)), seed
+        assert settled + rain_duties(after, checkpoint) == rain_duties(SiteState(whole, now)), seed
         assert all(duty.closed for duty in settled), seed
-        assert latest_checkpoint(after) >= checkpoint
-        tried += bool(settled and rain_duties(after))
-        if short := short_log(after, checkpoint, []):
-            short = LogFile.model_validate_json(short.model_dump_json(exclude_unset=True))
-            short = SiteState(short.model_copy(update={"rain": whole.rain}), now, checkpoint)
-            assert rain_duties(short) == rain_duties(after), seed
-            shortened += bool(rain_duties(short))
+        assert latest_checkpoint(after, checkpoint) >= checkpoint
+        tried += bool(settled and rain_duties(after, checkpoint))
+        recent = (e for e in whole.entries if e.kind in ONE_SIDED_KINDS and e.at >= checkpoint)
+        loaded = {
+            "entries": [*recent, *(e for e in whole.entries if e.kind in TWO_SIDED_KINDS)],
+            "rain": [reading for reading in whole.rain if reading.end > checkpoint],
+        }
+        short = SiteState(whole.model_copy(update=loaded), now)
+        short.watch = after.watch
+        assert rain_duties(short, checkpoint) == rain_duties(after, checkpoint), seed
+        shortened += bool(rain_duties(short, checkpoint))
     assert min(tried, shortened) > 30
 
 
@@ -82,7 +87,7 @@ def test_the_duties_before_a_calm_stand_and_those_after_it_need_no_earlier_rain(
     ],
     ids=["a day back", "before a shower", "too soon after", "mid-storm", "inspected too lately"],
 )
-def test_a_calm_follows_a_dry_spell_and_an_inspection(inspected, next_rain, checkpoint):
+def test_a_checkpoint_follows_a_dry_spell_and_an_inspection(inspected, next_rain, checkpoint):
     shower_ends = (at(next_rain) + HOUR).strftime("%m-%d %H:%M")
     rain = [reading("06-02 09:00", "06-02 10:00", 0.6), reading(next_rain, shower_ends, 0.1)]
     entries = entry("work_started", "06-01 07:00"), entry("inspection", inspected)

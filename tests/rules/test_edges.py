@@ -8,8 +8,8 @@ from inspector.core.calendar import Workdays, months_on
 from inspector.core.errors import Invalid
 from inspector.core.formatting import TimeFormatter
 from inspector.models.entries import KINDS
-from inspector.rules.assess import CLOCKS
 from inspector.rules.books.loader import SHIPPED, city_rules
+from inspector.rules.clocks.registry import CLOCKS
 from inspector.rules.duty_groups import group_duties
 from tests.support.logs import ZONE, at, duties, entry, iso, log, reading
 

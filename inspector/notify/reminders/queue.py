@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sqlmodel import Session
 
 from inspector.core.calendar import HOUR
-from inspector.duties.refresh import next_of
+from inspector.duties.summary import next_of
 from inspector.models.statements import insert_new
 from inspector.models.tables import Reminder, Site
 from inspector.notify.reminders.pending import (

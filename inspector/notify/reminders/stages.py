@@ -6,7 +6,7 @@ from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from inspector.core.calendar import DAY, day_of, last_day, local_moment
-from inspector.duties.refresh import JUST_AFTER
+from inspector.duties.summary import JUST_AFTER
 from inspector.rules.books.loader import find_rule
 from inspector.rules.duty import Duty
 

@@ -76,10 +76,11 @@ def _week(opened: datetime, opener: Entry | None, state: SiteState, rule: Rule) 
     )
 
 
-def rain(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
+def rain(state: SiteState, rule: Rule, checkpoint: datetime | None = None) -> Iterator[DutyDraft]:
+    """Yield one duty for each storm, or only for each storm after `checkpoint`."""
     if state.watch is None:
         return
-    finder = StormFinder(state, rule, state.watch)
+    finder = StormFinder(state, rule, max(state.watch, checkpoint or state.watch))
     storms = finder.storms()
     known = [storm for storm in state.log.storms if storm.rule == rule.id]
     for storm, tag in zip(storms, storm_tags(storms, known), strict=True):

@@ -77,12 +77,12 @@ class _Window:
 
 
 class StormFinder:
-    def __init__(self, state: SiteState, rule: Rule, watch: datetime) -> None:
-        self.state, self.rule, self.watch = state, rule, watch
+    def __init__(self, state: SiteState, rule: Rule, since: datetime) -> None:
+        self.state, self.rule, self.since = state, rule, since
         self.by_source: dict[str, list[Reading]] = defaultdict(list)
         self.wet_short: dict[str, list[Reading]] = defaultdict(list)
         self.wet: list[Reading] = []
-        for reading in state.readings[_after(state.readings, watch) :]:
+        for reading in ending_within(state.readings, since, state.now):
             self.by_source[reading.source].append(reading)
             if reading.inches:
                 self.wet.append(reading)
@@ -101,7 +101,7 @@ class StormFinder:
         self.closings: set[datetime] = set()
 
     def storms(self) -> list[Storm]:
-        floor = self.watch
+        floor = self.since
         while storm := self._first_after(floor):
             self._close(storm)
             if not is_total(storm.opening):

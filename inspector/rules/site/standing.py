@@ -37,17 +37,21 @@ def standing_of_duty(duty: Duty, now: datetime) -> Standing:
     )
 
 
-def standing_of_site(unclosed: Iterable[Duty], state: SiteState) -> Standing:
+def base_standing(state: SiteState) -> Standing:
+    """Return the standing that the site would have with no unclosed duty."""
     if state.orders_in_force:
         return Standing.STOPPED
-    if state.revocations and not state.close_out:
-        return Standing.REVOKED
-    worst = min((standing_of_duty(d, state.now) for d in unclosed), default=Standing.UP_TO_DATE)
-    if worst < Standing.UP_TO_DATE:
-        return worst
     if state.close_out:
         return Standing.CLOSED
+    if state.revocations:
+        return Standing.REVOKED
     return Standing.UP_TO_DATE if state.watch else Standing.NOT_STARTED
+
+
+def standing_with(standing: int, unclosed: Iterable[Duty], now: datetime) -> int:
+    """Return the worst of `standing` and the standings of duties that are due soon or overdue."""
+    of_duties = (standing_of_duty(duty, now) for duty in unclosed)
+    return min([standing, *(one for one in of_duties if one < Standing.UP_TO_DATE)])
 
 
 def turning_points(duty: Duty) -> Iterator[datetime]:

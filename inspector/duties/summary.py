@@ -1,0 +1,51 @@
+"""Writes the columns of a site's row that lists and jobs read in place of its log."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+
+from inspector.models.entries import Inspection
+from inspector.models.tables import Site
+from inspector.rules.duty import Duty
+from inspector.rules.site.standing import base_standing, standing_with, turning_points
+from inspector.rules.site_state import SiteState, first
+
+JUST_AFTER = timedelta(microseconds=1)
+
+
+def write_summary(
+    site: Site, unclosed: Sequence[Duty], state: SiteState, reasons_change: Iterable[datetime]
+) -> None:
+    """Replace the whole summary. `reasons_change` holds the times from `update_priority`."""
+    permit, inspections = first(state.permits("erosion")), state.of(Inspection)
+    watched = state.watch, state.close_out.at if state.close_out else None
+    if watched != (site.watch_start, site.closed_at):
+        site.watch_start, site.closed_at = watched
+        site.note_move()
+    site.permitted_at = permit.at if permit else None
+    site.last_inspected = inspections[-1].at if inspections else None
+    site.stopped, site.stayed = bool(state.orders_in_force), bool(state.stayed_orders)
+    site.standing, site.next_due = base_standing(state), None
+    changes = (*_effective_times(state), *(moment + JUST_AFTER for moment in reasons_change))
+    site.next_change = next_of(changes, state.now)
+    add_to_summary(site, unclosed, state.now)
+
+
+def add_to_summary(site: Site, unclosed: Sequence[Duty], now: datetime) -> None:
+    """Count these duties in the summary, mark the rain as read and have reminders planned."""
+    site.standing = standing_with(site.standing, unclosed, now)
+    site.next_due = min(filter(None, (site.next_due, *(d.due for d in unclosed))), default=None)
+    turns = (moment + JUST_AFTER for duty in unclosed for moment in turning_points(duty))
+    site.next_change = next_of((site.next_change, *turns), now)
+    site.rain_changed_at, site.next_reminder = None, now
+
+
+def next_of(moments: Iterable[datetime | None], now: datetime) -> datetime | None:
+    return min((moment for moment in moments if moment and moment > now), default=None)
+
+
+def _effective_times(state: SiteState) -> Iterator[datetime]:
+    """Yield the times at which stored entries, readings and suspensions start or stop counting."""
+    yield from (entry.at for entry in state.by_id.values())
+    yield from (reading.end for reading in state.log.rain)
+    yield from (moment for s in state.suspensions for moment in (s.start, s.end))
+    yield state.log.site.tracked_from or state.now

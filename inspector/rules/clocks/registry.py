@@ -1,0 +1,74 @@
+"""The clock for each rule name, with the kinds of entry that it reads."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from inspector.models import entries as e
+from inspector.rules.books.loader import Rule
+from inspector.rules.clocks import findings, ground, idle, inspections, notices, permits, visits
+from inspector.rules.duty import DutyDraft
+from inspector.rules.site_state import SiteState
+
+Kinds = tuple[type[e.Entry], ...]
+
+# These can void an entry or close a duty under any rule.
+ALWAYS_READ: Kinds = (e.Void, e.Ending, e.DutyWaived)
+WORK: Kinds = (e.WorkStarted, e.Work)
+INSPECTIONS: Kinds = (*WORK, e.Inspection, e.InspectionsSuspended)
+REVIEWS: Kinds = (e.Repair, e.FixAccepted, e.FixRejected)
+PERMITS: Kinds = (e.PermitIssued, e.PermitExtended)
+VISITS: Kinds = (*WORK, e.CityVisit)
+
+
+@dataclass(frozen=True)
+class Clock:
+    find: Callable[[SiteState, Rule], Iterable[DutyDraft]]
+    reads: Kinds
+    # Only a clock with this may read rain: a refresh loads none from before the checkpoint.
+    find_after: Callable[[SiteState, Rule, datetime], Iterable[DutyDraft]] | None = None
+
+    def drafts(
+        self, state: SiteState, rule: Rule, checkpoint: datetime | None
+    ) -> Iterable[DutyDraft]:
+        if checkpoint and self.find_after:
+            return self.find_after(state, rule, checkpoint)
+        return self.find(state, rule)
+
+    @property
+    def kinds(self) -> frozenset[str]:
+        """The names of all the entry kinds that this clock's duties depend on."""
+        read = ALWAYS_READ + self.reads
+        return frozenset(kind for kind, model in e.KINDS.items() if issubclass(model, read))
+
+
+CLOCKS = {
+    "weekly": Clock(inspections.weekly, INSPECTIONS),
+    "rain": Clock(
+        inspections.rain,
+        (*INSPECTIONS, e.Gauge, e.RainFile, e.NoRunoff, e.NoRunoffRejected),
+        find_after=inspections.rain,
+    ),
+    "repair": Clock(ground.repair, (e.Defect, e.Repair, e.ControlInstalled)),
+    "finding": Clock(findings.finding, (*REVIEWS, e.Defect, e.ControlInstalled)),
+    "remedy": Clock(findings.remedy, (*REVIEWS, e.Demand, e.CityVisit, e.Defect, e.Sediment)),
+    "stabilization": Clock(findings.stabilization, (e.StabilizationOrdered, e.Stabilized)),
+    "sediment": Clock(ground.sediment, (*REVIEWS, e.Sediment, e.Cleanup)),
+    "stockpile": Clock(ground.stockpile, (e.Stockpile, e.StockpileSecured)),
+    "setback": Clock(ground.setback, (e.Stockpile, e.StockpileMoved, e.StockpileSecured)),
+    "idle": Clock(idle.idle, (*WORK, e.Stabilized)),
+    "start_notice": Clock(notices.start, (*WORK, e.Notice)),
+    "install_notice": Clock(notices.installation, (e.ControlInstalled, e.Notice)),
+    "stormwater_start_notice": Clock(notices.stormwater_start, (e.StormwaterStarted, e.Notice)),
+    "stormwater_completion_notice": Clock(
+        notices.stormwater_completion, (e.StormwaterCompleted, e.Notice)
+    ),
+    "no_permit": Clock(permits.no_permit, (*WORK, e.PermitIssued)),
+    "erosion_permit": Clock(permits.erosion, PERMITS),
+    "stormwater_permit": Clock(permits.stormwater, (*PERMITS, e.StormwaterCompleted)),
+    "first_visit": Clock(visits.first_visit, VISITS),
+    "routine_visit": Clock(visits.routine, (*VISITS, e.Stabilized, e.InspectionsSuspended)),
+    "follow_up": Clock(visits.follow_up, (e.CityVisit, e.Defect)),
+    "final_visit": Clock(visits.final, (e.CityVisit, e.CloseOutRequested)),
+    "late_grading": Clock(visits.late_grading, (*VISITS, e.Stabilized, e.StabilizationOrdered)),
+}
