@@ -51,7 +51,9 @@ def settle(server: Postgres, bench: Bench, context: JobContext) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("sizes", nargs="*", type=int, default=[100, 1_000, 10_000])
-    sizes, season = sorted(parser.parse_args().sizes), Season(utc_now())
+    parser.add_argument("--storm", action="store_true", help="measure only the storm")
+    options = parser.parse_args()
+    sizes, season = sorted(options.sizes), Season(utc_now())
     with (
         Postgres(shared_buffers="1GB") as server,
         MailServer() as smtp,
@@ -62,8 +64,11 @@ def main() -> None:
         for bench, context in contexts:
             settle(server, bench, context)
         largest, its_context = contexts[-1]
+        if options.storm:
+            sweeps.storm(largest)
+            return
         history.measure()
-        sweeps.with_no_news(contexts)
+        sweeps.when_idle(contexts)
         pages.at_rest(largest)
         pages.measure(benches)
         pages.across_all_sites(largest)

@@ -30,24 +30,24 @@ def context_of(bench: Bench, season: Season, smtp_url: str) -> JobContext:
     return JobContext(replace(bench.runtime, settings=settings), season.feeds())
 
 
-def had_news(context: JobContext) -> bool:
+def did_work(context: JobContext) -> bool:
     outcomes = [outcome for _, outcome in sweep(context)]
     assert not any(outcome.faults or outcome.trouble for outcome in outcomes), outcomes
     return any(digit in outcome.summary for outcome in outcomes for digit in "123456789")
 
 
 def catch_up(context: JobContext) -> None:
-    while had_news(context):
+    while did_work(context):
         pass
 
 
-def with_no_news(contexts: Sequence[tuple[Bench, JobContext]]) -> None:
+def when_idle(contexts: Sequence[tuple[Bench, JobContext]]) -> None:
     """All four jobs, with the feeds and a mail server on."""
     seconds: dict[int, list[float]] = {bench.sites: [] for bench, _ in contexts}
     while min(map(len, seconds.values())) < SWEEPS:
         for bench, context in contexts:
             began = time.perf_counter()
-            if not had_news(context):
+            if not did_work(context):
                 seconds[bench.sites].append(time.perf_counter() - began)
     usual = {sites: median(taken) for sites, taken in seconds.items()}
     times = usual[max(usual)] / usual[min(usual)]
