@@ -8,7 +8,6 @@ from decimal import Decimal
 from functools import cache, lru_cache
 from importlib.metadata import version
 from importlib.resources import files
-from pathlib import Path
 from typing import Literal
 
 from inspector.core.errors import Invalid
@@ -20,10 +19,9 @@ CITY_BOOK, STATE_BOOK, VISITS_BOOK = "whitewater", "wisconsin", "ms4"
 CITY_RAIN = f"{CITY_BOOK}.rain"
 IN_FORCE = "in_force"
 SHIPPED = CityRules()
-DECIDE_DUTIES = (
-    *("rules/**/*.py", "rules/**/*.toml", "duties/*.py"),
-    *("models/entries/*.py", "models/site.py", "models/logfile.py"),
-)
+# Raise this when a change to the code changes any duty, standing or priority reason. Every site
+# is then refreshed from its first entry. tests/rules/test_engine_version.py checks it.
+ENGINE_VERSION = 1
 
 
 class DatedValue(FrozenModel):
@@ -185,8 +183,7 @@ def rules_for(books: Sequence[str], city: CityRules = SHIPPED) -> list[Rule]:
 
 @cache
 def rules_stamp() -> str:
-    """It changes with any rulebook, and with any of the code that works duties out."""
-    package = Path(__file__).parents[2]
-    found = (path for part in DECIDE_DUTIES for path in package.glob(part))
-    sources = (path.read_bytes() for path in sorted(found))
-    return hashlib.sha256(b"".join([version("holidays").encode(), *sources])).hexdigest()
+    """Return a digest of what decides duties: the engine, the holidays and the rulebooks."""
+    books = (book.model_dump_json() for book in rulebooks().values())
+    parts = [str(ENGINE_VERSION), version("holidays"), *books]
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()
