@@ -1,1 +1,1 @@
-"""When things run. Jobs hold no state: any number of workers may run, and any may die."""
+"""The background jobs. They hold no state, so any number of workers may run, and any may die."""

@@ -1,4 +1,4 @@
-"""A job's work a little at a time, so that it can stop between any two transactions."""
+"""Splits a job's work into batches, so that it can stop between any two transactions."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile

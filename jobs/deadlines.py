@@ -1,4 +1,4 @@
-"""Refreshes the sites that have news or have reached a deadline, and queues their reminders."""
+"""Refreshes the sites that have new rain or have reached a deadline, and queues reminders."""
 
 import logging
 import time
@@ -29,14 +29,14 @@ log = logging.getLogger(__name__)
 
 
 def run(context: JobContext) -> JobResult:
-    """Sites with new rain come first, since theirs are the nearest deadlines."""
+    """Check the sites that are due. Those with new rain go first: their deadlines are nearest."""
     due = select(Site.id).where(_due(context)).order_by(col(Site.rain_changed_at).nulls_last())
     with context.runtime.database.read() as db:
         site_ids = db.exec(due).all()
     began, checked, faults = time.monotonic(), 0, []
     for batch in batches(context, site_ids, SITES_AT_ONCE):
-        for site_id in until_stopped(context, _together(context, batch)):
-            faults += _alone(context, site_id)
+        for site_id in until_stopped(context, _check_batch(context, batch)):
+            faults += _check_site(context, site_id)
         checked += len(batch)
         if not context.force and time.monotonic() - began >= TURN_SECONDS:
             break
@@ -49,7 +49,7 @@ def _due(context: JobContext) -> ColumnElement[bool]:
 
 
 def _claim(db: Session, context: JobContext, site_ids: Sequence[str]) -> Sequence[Site]:
-    """Those that are still due. One that another holds is theirs, or waits for the next tick."""
+    """Lock and return the sites that are still due, skipping any locked by another transaction."""
     query = select(Site).where(col(Site.id).in_(site_ids), _due(context))
     return db.exec(query.with_for_update(key_share=True, skip_locked=True)).all()
 
@@ -58,15 +58,15 @@ def _is_stale(site: Site, now: datetime) -> bool:
     return bool(site.sweep_error or (site.next_change and site.next_change <= now))
 
 
-def _together(context: JobContext, site_ids: Sequence[str]) -> Sequence[str]:
-    """Does what needs no log, in one short transaction. Returns the sites that are left."""
+def _check_batch(context: JobContext, site_ids: Sequence[str]) -> Sequence[str]:
+    """Check sites in one short transaction. Return those that need a full refresh."""
     try:
         with context.runtime.database.write() as db:
             sites, now = _claim(db, context, site_ids), utc_now()
             with db.no_autoflush:  # So that each site's row is written once.
                 refresh_rain_duties(db, [site for site in sites if not _is_stale(site, now)], now)
                 left = {site.id for site in sites if site.rain_changed_at or _is_stale(site, now)}
-                _plan(db, context, [site for site in sites if site.id not in left], now)
+                _queue_reminders(db, context, [site for site in sites if site.id not in left], now)
         return sorted(left)
     except Exception as error:
         if cause_of_outage(error):
@@ -75,35 +75,33 @@ def _together(context: JobContext, site_ids: Sequence[str]) -> Sequence[str]:
         return site_ids
 
 
-def _alone(context: JobContext, site_id: str) -> list[str]:
-    """Returns the fault, if there is one. One site's data must not stop the others' deadlines."""
+def _check_site(context: JobContext, site_id: str) -> list[str]:
+    """Refresh one site. Return any error, so that one site's data cannot stop the others."""
     try:
         with context.runtime.database.write() as db:
             for site in _claim(db, context, [site_id]):
-                refresh(
-                    db,
-                    site,
-                    now := utc_now(),
-                    checkpoint=None if site.sweep_error else site.checkpoint,
-                )
-                _plan(db, context, [site], now)
+                now, checkpoint = utc_now(), None if site.sweep_error else site.checkpoint
+                refresh(db, site, now, checkpoint=checkpoint)
+                _queue_reminders(db, context, [site], now)
                 site.sweep_error = None
         return []
     except Exception as error:
         if cause_of_outage(error):
             raise
         log.exception("Site %s could not be checked", site_id)
-        _report(context.runtime, site_id, cause_of(error), utc_now())
+        _report_failure(context.runtime, site_id, cause_of(error), utc_now())
         return [f"Site {site_id} could not be checked: {cause_of(error)}"]
 
 
-def _plan(db: Session, context: JobContext, sites: Sequence[Site], now: datetime) -> None:
+def _queue_reminders(
+    db: Session, context: JobContext, sites: Sequence[Site], now: datetime
+) -> None:
     if sites:
         queue_reminders(db, sites, now, feed_on=context.feeds.stage4 is not None)
 
 
-def _report(runtime: Runtime, site_id: str, reason: str, now: datetime) -> None:
-    """The site is tried again soon, and admins hear of it once a day."""
+def _report_failure(runtime: Runtime, site_id: str, reason: str, now: datetime) -> None:
+    """Schedule a retry for a site that failed, and mail admins once a day."""
     retry = {"sweep_error": reason, "next_change": now + RETRY_AFTER}
     rest = {"next_reminder": None, "rain_changed_at": None}
     with runtime.database.write() as db:
@@ -120,7 +118,9 @@ def _report(runtime: Runtime, site_id: str, reason: str, now: datetime) -> None:
             path="/admin/status",
             urgent=True,
         )
-        letter = MailMessage(f"{name}: deadlines could not be checked", [item], "You are an admin.")
+        message = MailMessage(
+            f"{name}: deadlines could not be checked", [item], "You are an admin."
+        )
         for admin in admins(db):
             key = f"fault:{site_id}:{now.date()}:{admin.id}"
-            outbox.enqueue(db, runtime.mail_sender(db), key, admin.email, letter, now)
+            outbox.enqueue(db, runtime.mail_sender(db), key, admin.email, message, now)

@@ -1,4 +1,4 @@
-"""What every job has in common."""
+"""The context that every job receives and the result that it returns."""
 
 import re
 import threading
@@ -12,7 +12,7 @@ from inspector.rain.feeds import Feeds, open_feeds
 
 @dataclass(frozen=True)
 class JobContext:
-    """`force` is a person's own sweep: it does not wait out pauses between tries."""
+    """What a job needs to run. `force`, set by a manual sweep, skips retry delays."""
 
     runtime: Runtime
     feeds: Feeds
@@ -28,15 +28,15 @@ class JobContext:
 
 @dataclass
 class JobResult:
-    """`trouble` is the outside world's, and passes. `faults` are ours."""
+    """A job's result. `trouble` lists outside services' failures, and `faults` our own errors."""
 
     summary: str
     trouble: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 
     @property
-    def is_news(self) -> bool:
-        """A summary counts what was done, so with no count above zero, nothing was."""
+    def worth_logging(self) -> bool:
+        """Whether the job had a problem or did any work, which its summary then counts."""
         return bool(self.trouble or self.faults or re.search("[1-9]", self.summary))
 
 

@@ -19,7 +19,7 @@ class Lease:
         self.renewed: datetime | None = None
 
     def hold(self) -> bool:
-        """Takes or renews the lease. False if another worker has it."""
+        """Take or renew the lease. Return False if another worker has it."""
         now, until = utc_now(), col(JobRun.leased_until)
         if self.renewed and timedelta() <= now - self.renewed < LEASE_TERM / 4:
             return True

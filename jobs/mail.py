@@ -23,35 +23,35 @@ log = logging.getLogger(__name__)
 
 def run(context: JobContext) -> JobResult:
     runtime, smtp_url = context.runtime, context.runtime.settings.smtp_url
-    outcome = JobResult("no mail server is set, so mail waits")
+    result = JobResult("no mail server is set, so mail waits")
     with runtime.database.read() as db:
         now, sender = utc_now(), runtime.mail_sender(db)
         for message_id in until_stopped(context, combine.old_messages(db, now) if smtp_url else []):
-            outcome.faults += _apart(runtime, combine.requeue_if_stale, message_id=message_id)
+            result.faults += _run_isolated(runtime, combine.requeue_if_stale, message_id=message_id)
         held = not context.force and is_running(db, "rain", now)
         people = combine.people_waiting(db, now - HOLD_FOR_RAIN if held else now)
         for batch in batches(context, people, PEOPLE_AT_ONCE):
-            outcome.faults += _gather(runtime, sender, batch)
+            result.faults += _combine(runtime, sender, batch)
         if digest_is_due(db, now):
-            outcome.faults += _apart(runtime, queue_digest, sender=sender)
+            result.faults += _run_isolated(runtime, queue_digest, sender=sender)
     if smtp_url:
         try:
             sent = deliver(runtime, smtp_url, force=context.force, stopping=context.stopping)
-            outcome.summary = f"{count(sent, 'message')} sent"
+            result.summary = f"{count(sent, 'message')} sent"
         except ServerDown as outage:
-            outcome.summary, outcome.trouble = "mail waits", [str(outage)]
-    return outcome
+            result.summary, result.trouble = "mail waits", [str(outage)]
+    return result
 
 
-def _gather(runtime: Runtime, sender: MailSender, people: Sequence[str]) -> list[str]:
-    faults = _apart(runtime, combine.combine_reminders, sender=sender, recipients=people)
+def _combine(runtime: Runtime, sender: MailSender, people: Sequence[str]) -> list[str]:
+    faults = _run_isolated(runtime, combine.combine_reminders, sender=sender, recipients=people)
     if faults and len(people) > 1:
-        return [fault for person in people for fault in _gather(runtime, sender, [person])]
+        return [fault for person in people for fault in _combine(runtime, sender, [person])]
     return faults
 
 
-def _apart(runtime: Runtime, step: Callable[..., None], **given: object) -> list[str]:
-    """Returns the fault, if there is one. One person's must not hold up anyone else's mail."""
+def _run_isolated(runtime: Runtime, step: Callable[..., None], **given: object) -> list[str]:
+    """Run a step in its own transaction. Return any error, so that other mail still goes."""
     try:
         with runtime.database.write() as db:
             step(db, now=utc_now(), **given)

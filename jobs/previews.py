@@ -1,4 +1,4 @@
-"""Makes the previews that nobody has asked for yet, and clears uploads that were left waiting."""
+"""Makes pending photo previews, and deletes abandoned uploads."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ from inspector.models.tables import Photo
 
 
 def run(context: JobContext) -> JobResult | None:
-    runtime, outcome = context.runtime, JobResult("0 photos looked at")
+    runtime, result = context.runtime, JobResult("0 photos looked at")
     with runtime.database.read() as db:
         digests = db.exec(select(Photo.digest).where(Photo.preview == "pending")).all()
     # Two workers would go down the same list in step, and both decode every photo.
@@ -23,22 +23,24 @@ def run(context: JobContext) -> JobResult | None:
     if digests and not lease.hold():
         return None
     try:
-        _develop(context, lease, digests, outcome)
+        _make_previews(context, lease, digests, result)
         clear_old(runtime.store, utc_now())
     except Unavailable as error:  # The other photos would fail too, each after its own wait.
-        outcome.trouble = [str(error)]
+        result.trouble = [str(error)]
     finally:
         if digests:
             lease.release()
-    return outcome
+    return result
 
 
-def _develop(context: JobContext, lease: Lease, digests: Sequence[str], outcome: JobResult) -> None:
+def _make_previews(
+    context: JobContext, lease: Lease, digests: Sequence[str], result: JobResult
+) -> None:
     for number, digest in enumerate(digests, 1):
         if context.stopping.is_set() or not lease.hold():
             return
         try:
             ensure_previews(context.runtime, digest)
         except MissingFile as error:
-            outcome.trouble = [str(error)]
-        outcome.summary = f"{count(number, 'photo')} looked at"
+            result.trouble = [str(error)]
+        result.summary = f"{count(number, 'photo')} looked at"

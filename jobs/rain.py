@@ -26,16 +26,16 @@ def run(context: JobContext) -> JobResult | None:
         return not context.stopping.is_set() and lease.hold()
 
     try:
-        caller = FeedClient(runtime.database, may_go_on, force=context.force)
+        client = FeedClient(runtime.database, may_go_on, force=context.force)
         if feeds.stage4:
-            Poll(caller, feeds.stage4, Fallback(caller, feeds)).run()
+            Poll(client, feeds.stage4, Fallback(client, feeds)).run()
         if feeds.grid_of and feeds.forecast:
-            read_forecasts(caller, feeds.grid_of, feeds.forecast)
+            read_forecasts(client, feeds.grid_of, feeds.forecast)
         with runtime.database.write() as db:
             alert_admins(db, runtime.mail_sender(db), utc_now())
     finally:
         lease.release()
-    return JobResult(f"replies read: {caller.replies}", trouble=list(dict.fromkeys(caller.errors)))
+    return JobResult(f"replies read: {client.replies}", trouble=list(dict.fromkeys(client.errors)))
 
 
 def _wait_for_lease(lease: Lease) -> bool:

@@ -1,4 +1,4 @@
-"""Runs the jobs: once each for a sweep, or for good under APScheduler."""
+"""Runs the jobs: once each for a sweep, or continuously under APScheduler."""
 
 import logging
 import time
@@ -35,24 +35,24 @@ log = logging.getLogger(__name__)
 def run_job(context: JobContext, name: str) -> JobResult:
     try:
         check_clock(context.runtime)
-        outcome = JOBS[name](context)
+        result = JOBS[name](context)
     except Exception as error:
         log.exception("The %s job failed", name)
         fault = f"The {name} job failed: {cause_of(error)}"
-        _note(context, name, error=fault, summary=None, trouble=None)
+        _save_run(context, name, error=fault, summary=None, trouble=None)
         return JobResult("failed", faults=[fault])
-    if outcome is None:
+    if result is None:
         return JobResult("left to another worker")
-    said = {"trouble": _first_few(outcome.trouble), "error": _first_few(outcome.faults)}
-    _note(context, name, finished=utc_now(), summary=outcome.summary, **said)
-    return outcome
+    problems = {"trouble": _first_few(result.trouble), "error": _first_few(result.faults)}
+    _save_run(context, name, finished=utc_now(), summary=result.summary, **problems)
+    return result
 
 
 def _first_few(sentences: list[str]) -> str | None:
     return " ".join(sentences[:3]).replace("\0", "") or None
 
 
-def _note(context: JobContext, name: str, **fields: object) -> None:
+def _save_run(context: JobContext, name: str, **fields: object) -> None:
     with context.runtime.database.write() as db:
         insert_once(db, JobRun(name=name))
         db.exec(update(JobRun).where(col(JobRun.name) == name).values(**fields))
@@ -76,21 +76,21 @@ def _tick(context: JobContext, names: tuple[str, ...]) -> None:
             return
         began = time.perf_counter()
         try:
-            outcome = run_job(context, name)
+            result = run_job(context, name)
         except SQLAlchemyError as error:  # The next tick tries again.
             log.error("The %s job's run could not be noted: %s", name, cause_of_outage(error))
         else:
-            _write_line(name, outcome, round((time.perf_counter() - began) * 1000, 1))
+            _log_result(name, result, round((time.perf_counter() - began) * 1000, 1))
 
 
-def _write_line(name: str, outcome: JobResult, ms: float) -> None:
-    """Faults are only counted, as their words may quote a site's data. Each has its own line."""
-    if outcome.is_news:
-        trouble = [server_log.without_addresses(words) for words in outcome.trouble]
+def _log_result(name: str, result: JobResult, ms: float) -> None:
+    """Log a job's result. Faults are only counted, since their text may quote a site's data."""
+    if result.worth_logging:
+        trouble = [server_log.without_addresses(words) for words in result.trouble]
         fields = server_log.log_fields(
-            job=name, summary=outcome.summary, ms=ms, trouble=trouble, faults=len(outcome.faults)
+            job=name, summary=result.summary, ms=ms, trouble=trouble, faults=len(result.faults)
         )
-        log.log(logging.WARNING if trouble or outcome.faults else logging.INFO, "job", extra=fields)
+        log.log(logging.WARNING if trouble or result.faults else logging.INFO, "job", extra=fields)
 
 
 class _JobStore(MemoryJobStore):

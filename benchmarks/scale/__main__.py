@@ -1,4 +1,4 @@
-"""Generates the state at each size on a PostgreSQL server of its own, and measures it."""
+"""Generates sites at each size on a temporary PostgreSQL server, and runs the benchmarks."""
 
 import argparse
 import multiprocessing
@@ -20,7 +20,7 @@ from tests.support.postgres import Postgres
 
 
 def generate(server: Postgres, sizes: Sequence[int], season: Season, data: Path) -> list[Bench]:
-    """Each is a copy of the last, with more sites."""
+    """Generate a database for each size, by copying the previous one and adding sites."""
     benches, name, cores = [], server.create(), os.cpu_count() or 1
     first = Bench(0, server.url(name), data).runtime.database
     with first.write() as db:
@@ -42,7 +42,7 @@ def generate(server: Postgres, sizes: Sequence[int], season: Season, data: Path)
 
 
 def settle(server: Postgres, bench: Bench, context: JobContext) -> None:
-    """As on a server that has been running: no job is behind, and autovacuum has been round."""
+    """Run the jobs and vacuum, as on a server that has been running for a while."""
     sweeps.catch_up(context)
     server.execute("VACUUM ANALYZE", bench.database_url.rpartition("/")[2])
     server.execute("CHECKPOINT")

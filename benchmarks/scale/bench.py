@@ -57,7 +57,7 @@ class Bench:
         return Runtime.open(Settings.model_construct(**self.given | {"data": self.data}))
 
     def people(self, most: int) -> list[Person]:
-        """Signed in, each on a site of their own, from all over the state."""
+        """Sign in up to `most` crew members, each from a random site."""
         with self.runtime.database.write() as db:
             members = db.exec(select(Member).order_by(func.random()).limit(most)).all()
             return [self._signed_in(db, member.user_id, member.site_id) for member in members]
@@ -77,7 +77,7 @@ class Bench:
         return f"{self.app.config['SESSION_COOKIE_NAME']}={signer.dumps({'_user_id': secret})}"
 
     def _signed_in(self, db: Session, user_id: int, site: str = "") -> Person:
-        """As of an earlier page in this hour, since only an hour's first request is a write."""
+        """Sign in with credentials already used this hour, since an hour's first use is a write."""
         secrets = {}
         for purpose in ("session", "token"):
             secrets[purpose] = credentials.issue(db, purpose, user_id, now := utc_now())
@@ -86,7 +86,7 @@ class Bench:
 
     @contextmanager
     def running(self, *arguments: str, ready: str = r"http://\S+") -> Iterator[Process]:
-        """A module in a process of its own, once it has printed that it is ready."""
+        """Run a module in its own process, and yield once it prints that it is ready."""
         with (
             (self.data / "log").open("a") as log,
             subprocess.Popen(

@@ -15,7 +15,7 @@ ROUNDS = 21
 
 
 def log_of(times: int) -> LogFile:
-    """Under both rulebooks, with every hour's reading."""
+    """Build a log `times` seasons long, under both rulebooks, with every hour's reading."""
     season = Season(utc_now(), SEASON_DAYS * times)
     rain = [
         {"source": RADAR, "start": end - HOUR, "end": end, "known": end, "inches": inches}

@@ -82,7 +82,7 @@ def requests_of(bench: Bench) -> dict[str, list[Request]]:
 
 
 def queries_of(bench: Bench, requests: Sequence[Request]) -> int:
-    """The most that any of the first 20 takes."""
+    """Count the most queries that any of the first 20 requests takes."""
     client, asked, counts = bench.app.test_client(use_cookies=False), [], []
 
     def note(*call: object) -> None:
@@ -146,7 +146,7 @@ def _report(
 
 
 def across_all_sites(bench: Bench) -> None:
-    """The slower pages, which have no target."""
+    """Time the slower pages, which have no target."""
     staff = bench.staff(ADMIN)
     with bench.serving() as ours, closing(HTTPConnection(urlsplit(ours.url).netloc)) as server:
         _get(server, "/", staff.cookie, "gzip")
@@ -157,7 +157,7 @@ def across_all_sites(bench: Bench) -> None:
 
 
 def at_rest(bench: Bench) -> None:
-    """With its jobs, once it has served each page."""
+    """Measure the server's memory, with its jobs running, after it has served each page."""
     with bench.running("inspector", "serve", "--port", "0") as server:
         for page, requests in requests_of(bench).items():
             Trial(server.url, iter(requests)).check(MARKS[page])

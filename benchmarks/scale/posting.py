@@ -1,4 +1,4 @@
-"""Inspections posted on a fixed beat, whether or not the last has been answered."""
+"""Posts inspections at a fixed rate, whether or not the last has been answered."""
 
 import json
 import time
@@ -18,7 +18,7 @@ from inspector.demo.story import Story
 from inspector.models.tables import EntryRow
 
 RATE, SECONDS, WARM_UP = 50, 30, 20
-# A server that cannot keep the beat falls further behind with each second.
+# A server that cannot keep up falls further behind with each second.
 MOST_BEHIND = 1.0
 
 
@@ -36,7 +36,7 @@ def _post(url: str, person: Person) -> int:
 
 
 def _on_the_beat(urls: list[str], people: list[Person]) -> list[tuple[int, float]]:
-    """Each reply's status, and how long after its beat it came."""
+    """Return each reply's status, and how long after its scheduled time it came."""
     began = time.perf_counter()
 
     def send(number: int) -> tuple[int, float]:
@@ -52,7 +52,7 @@ def _on_the_beat(urls: list[str], people: list[Person]) -> list[tuple[int, float
 
 
 def measure(bench: Bench) -> None:
-    """Each to another site, on two servers, with a worker running."""
+    """Post each inspection to a different site, on two servers, with a worker running."""
     people = bench.people(RATE * SECONDS + WARM_UP)
     with bench.serving() as one, bench.serving() as other, bench.working():
         urls = [one.url, other.url]

@@ -1,4 +1,4 @@
-"""A generated state: sites with 100 entries each, their crews, and a season of hourly rain."""
+"""Generates sites with 100 entries each, their crews, and a season of hourly rain."""
 
 import hashlib
 import random
@@ -60,7 +60,7 @@ class Season:
         return {end: self.hours.get(end, Decimal(0)) for end in ends}
 
     def feeds(self) -> Feeds:
-        """They answer at once, with this season's rain and a dry forecast."""
+        """Return feeds that answer at once with this season's rain and a dry forecast."""
         dry = Period(start=self.now, end=self.now + 3 * DAY, inches=Decimal(0))
         return Feeds(
             stage4=lambda _latitude, _longitude, day: FeedReply(None, self.day(day)),
@@ -78,7 +78,7 @@ def cell_id(cell: int) -> str:
 
 
 def story_of(number: int, season: Season, entries: int = ENTRIES) -> list[dict[str, Any]]:
-    """Some sites are behind, some have missed a storm, and some have a fence down."""
+    """Write a site's entries. Some sites are behind, missed a storm or have a fence down."""
     chance = random.Random(number)
     story = Story(season.now, season.storm_ends, f"Crew {number // SITES_PER_CREW} Sample")
     story.permit(season.days)
@@ -98,7 +98,7 @@ def story_of(number: int, season: Season, entries: int = ENTRIES) -> list[dict[s
 
 
 def profile_of(number: int) -> SiteProfile:
-    """A third are large enough for the state's rules too."""
+    """Make a site's profile. A third of sites are large enough for the state's rules too."""
     large = number % 3 == 0
     return SiteProfile(
         name=f"Sample Site {number}",
@@ -123,7 +123,7 @@ def add_cells(bench: Bench, season: Season, cells: range) -> None:
 
 
 def add_cell(runtime: Runtime, cell: int, season: Season) -> None:
-    """With its sites and their crews, as if all of it had arrived day by day."""
+    """Add a radar cell with its sites and crews, as if their data had arrived day by day."""
     with runtime.database.write() as db:
         _store_rain(db, cell, season)
         for number in range(cell * SITES_PER_CELL, (cell + 1) * SITES_PER_CELL):

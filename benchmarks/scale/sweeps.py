@@ -1,4 +1,4 @@
-"""The jobs: with no news, under one storm, and after a change of rules."""
+"""Times the jobs: when idle, under one storm, and after a change of rules."""
 
 import subprocess
 import sys
@@ -42,7 +42,7 @@ def catch_up(context: JobContext) -> None:
 
 
 def when_idle(contexts: Sequence[tuple[Bench, JobContext]]) -> None:
-    """All four jobs, with the feeds and a mail server on."""
+    """Time sweeps that have no work, with the feeds and a mail server on."""
     seconds: dict[int, list[float]] = {bench.sites: [] for bench, _ in contexts}
     while min(map(len, seconds.values())) < SWEEPS:
         for bench, context in contexts:
@@ -56,7 +56,7 @@ def when_idle(contexts: Sequence[tuple[Bench, JobContext]]) -> None:
 
 
 def storm(bench: Bench) -> None:
-    """0.70 in over the last two hours, in every cell."""
+    """Time a sweep after 0.70 in of rain over the last two hours in every cell."""
     now = utc_now()
     hours = dict.fromkeys((top_of_hour(now) - HOUR, top_of_hour(now)), Decimal("0.35"))
     with bench.runtime.database.write() as db:
@@ -89,7 +89,7 @@ def from_the_beginning(bench: Bench) -> None:
 
 
 def _timed_sweep(bench: Bench) -> tuple[dict[str, float], int]:
-    """When each job of one `inspector sweep` ended, start-up included, and its peak in MB."""
+    """Run `inspector sweep`. Return when each job ended, start-up included, and the peak MB."""
     command, began = [sys.executable, "-m", "inspector", "sweep"], time.perf_counter()
     with subprocess.Popen(command, env=bench.environment, stdout=subprocess.PIPE, text=True) as run:
         peak, done = 0, {}
@@ -101,6 +101,6 @@ def _timed_sweep(bench: Bench) -> tuple[dict[str, float], int]:
 
 
 def _peak_so_far(pid: int) -> int:
-    """Linux's own high-water mark. `getrusage` would count this process's memory too."""
+    """Read a process's peak memory in MB. `getrusage` would count this process's too."""
     lines = Path(f"/proc/{pid}/status").read_text().splitlines()
     return next((int(line.split()[1]) >> 10 for line in lines if line.startswith("VmHWM")), 0)

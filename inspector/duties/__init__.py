@@ -1,1 +1,1 @@
-"""Loads a site's facts from the database, and keeps its duties current."""
+"""Loads a site's state from the database, and keeps its stored duties current."""

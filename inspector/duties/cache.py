@@ -1,4 +1,4 @@
-"""The stored duties. Lists use these, and never replay a log."""
+"""Reads and writes the stored duties and storms, so that lists never replay a log."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -62,7 +62,7 @@ def stored_storms(
 
 
 def store_duties(db: Session, duties: Iterable[tuple[str, Duty]]) -> None:
-    """Each with its site's id."""
+    """Insert or replace duties, given as (site id, duty) pairs."""
     rows = [
         {
             "site_id": site_id,

@@ -22,9 +22,9 @@ from inspector.rules.site_state import SiteState
 WITHDRAWN = "withdrawn"
 AFTER_DEADLINE = "after_deadline"
 REOPENED = "reopened"
-# A reminder of it would no longer be true: the duty is gone, or it did not lapse after all.
+# Reminders of the duty are no longer true: it is gone, or did not lapse after all.
 RETRACTED = "retracted"
-# The city mails its own letter about these, and needs no pointing to them.
+# The city grants these itself and mails its own letter, so they need no retraction or reason.
 GRANTS = ("duty_waived", "inspections_suspended")
 LAPSED = ("overdue", "late")
 _CHANGES = (
@@ -73,7 +73,7 @@ def record_changes(
         # A lapse whose deadline is still ahead was worked out by a wrong clock.
         if after_entry and before.due < state.now and _improved(before, after, state.now):
             db.add(DutyChange(kind=AFTER_DEADLINE, **both))
-            db.flush()  # It is one of the site's reasons, which are read next.
+            db.flush()  # The priority reasons, which are computed next, read this row.
         if _is_retracted(before, duties, state):
             db.add(change := DutyChange(kind=RETRACTED, **both))
             retracted[twin_key(before.key)] = change
@@ -107,10 +107,10 @@ def _queue_retraction(db: Session, change: DutyChange) -> None:
     insert_new(db, Reminder, [row | {"recipient": recipient} for recipient in reminded])
 
 
-def _inches_now(fall: Rainfall, state: SiteState) -> str:
-    span = ending_within(state.readings, fall.start, fall.stop)
+def _inches_now(rainfall: Rainfall, state: SiteState) -> str:
+    span = ending_within(state.readings, rainfall.start, rainfall.stop)
     # Radar that has caught up takes the place of the airport's figures.
-    same = (RADAR, AIRPORT) if fall.source == AIRPORT else (fall.source,)
+    same = (RADAR, AIRPORT) if rainfall.source == AIRPORT else (rainfall.source,)
     return str(max(total_of([r for r in span if r.source == source]) for source in same))
 
 
@@ -123,7 +123,7 @@ def _improved(before: Duty, after: Duty | None, now: datetime) -> bool:
 
 
 def load_changes(db: Session, site_id: str) -> list[Change]:
-    """Newest first, with a change to twin duties given once."""
+    """Load a site's duty changes, newest first. A change to twin duties is listed once."""
     rows = fetch(db, _CHANGES, site=site_id)
     once = {(row.kind, twin_key(row.key), row.noticed): row for row in rows}
     return [
@@ -139,7 +139,7 @@ def load_changes(db: Session, site_id: str) -> list[Change]:
 
 
 def reopen_counts(db: Session, site_ids: Iterable[str]) -> dict[str, Counter[str]]:
-    """How often each duty has been settled or withdrawn, only to be owed again."""
+    """Count how often each duty was reopened, withdrawn or retracted, by site and key."""
     found: dict[str, Counter[str]] = {site_id: Counter() for site_id in site_ids}
     kinds = [WITHDRAWN, REOPENED, RETRACTED]
     ended = col(DutyChange.kind).in_(kinds), col(DutyChange.site_id).in_(found)
@@ -149,7 +149,7 @@ def reopen_counts(db: Session, site_ids: Iterable[str]) -> dict[str, Counter[str
 
 
 def withdrawn(changes: Sequence[Change], duties: Sequence[Duty]) -> list[Change]:
-    """The latest withdrawal of each rain duty that has not come back."""
+    """Return the latest withdrawal of each rain duty that has not come back."""
     back = {duty.key for duty in duties}
     gone = (c for c in reversed(changes) if c.kind == WITHDRAWN and c.before.key not in back)
     return list({change.before.key: change for change in gone}.values())

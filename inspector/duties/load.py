@@ -59,7 +59,7 @@ _STORMS = select(StormRow.body).where(StormRow.site_id == bindparam("site"))
 
 
 def lock_site(db: Session, site_id: str) -> Site:
-    """Whoever changes a site's log or duties holds its row until the transaction ends."""
+    """Lock a site's row until the transaction ends. Do this before changing its log or duties."""
     db.flush()
     site = db.exec(_LOCKED, params={"site": site_id}).first()
     Installation.forget(db)
@@ -69,7 +69,7 @@ def lock_site(db: Session, site_id: str) -> Site:
 
 
 def load_rows(db: Session, site_id: str) -> Sequence[SealedRow]:
-    """The whole chain. Its first record opens the log with the site's profile."""
+    """Load a site's whole chain. The first record holds the site's opening profile."""
     return list(map(SealedRow._make, fetch(db, _ROWS, site=site_id)))
 
 
@@ -93,7 +93,7 @@ def entries_of(rows: Sequence[SealedRow]) -> list[Entry]:
 
 
 def profile_of(rows: Sequence[SealedRow]) -> SiteProfile:
-    """From the same read as the entries, so that the two always agree."""
+    """Return the latest profile in these rows, so that it agrees with their entries."""
     change = next(row.record.entry for row in reversed(rows) if row.kind == "site_changed")
     return cast(SiteChanged, change).site
 
@@ -110,7 +110,7 @@ def load_log(
     entries: list[Entry] | None = None,
     checkpoint: datetime | None = None,
 ) -> LogFile:
-    """All that the rules need. Dry hours, which change no duty, are left out."""
+    """Load what the rules need: all entries, and the rain after `checkpoint` less dry hours."""
     return LogFile.model_construct(
         format=FORMAT,
         site=site.profile,
@@ -124,7 +124,7 @@ def load_log(
 def state_from_entries(
     db: Session, site: Site, entries: Sequence[Entry], now: datetime
 ) -> SiteState:
-    """The facts of the stored entries alone, for questions that rain has no part in."""
+    """Build a site's state from stored entries alone, with no rain loaded."""
     log = LogFile.model_construct(
         format=FORMAT, site=site.profile, entries=list(entries), city=Installation.of(db).city.rules
     )

@@ -1,4 +1,4 @@
-"""Keeps with each site the reasons that it needs the city, so that no list replays a log."""
+"""Stores each site's rank and its reasons for attention, so that no list replays a log."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
@@ -7,7 +7,7 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from inspector.core.formatting import one_line
-from inspector.duties.changes import AFTER_DEADLINE, load_changes
+from inspector.duties.changes import AFTER_DEADLINE, GRANTS, load_changes
 from inspector.models.entries import CityVisit, Entry, Paper, RecordClosed, Work
 from inspector.models.statements import fetch
 from inspector.models.tables import OrderDraft, Site, SitePhoto, StaffNote
@@ -19,8 +19,6 @@ from inspector.rules.site_state import SiteState
 # A site's worst reason ranks it. Their number only breaks a tie.
 TIE_BREAKERS = 100
 CLOSED_RANK = 1
-# The city needs no pointing to what it granted itself.
-GRANTS = ("duty_waived", "inspections_suspended")
 
 _NOTES = (
     select(StaffNote)
@@ -41,9 +39,9 @@ _SENT = (
 def update_priority(
     db: Session, site: Site, state: SiteState, duties: Sequence[Duty]
 ) -> list[datetime]:
-    """Returns the moments just after which a reason begins or ends by itself."""
-    found = [*reasons_for(state, duties, site.created), *_from_the_desk(db, site, state)]
-    found += _from_the_record(db, site, state)
+    """Store a site's reasons and rank. Return the times at which a reason starts or ends."""
+    found = [*reasons_for(state, duties, site.created), *_casework_reasons(db, site, state)]
+    found += _history_reasons(db, site, state)
     holding = {reason.key: reason for reason in found if reason.holds(state.now)}
     reasons = sorted(holding.values(), key=lambda reason: -reason.weight)
     site.reasons = [reason.model_dump(mode="json", exclude_defaults=True) for reason in reasons]
@@ -60,10 +58,10 @@ def reasons_of(site: Site) -> list[Reason]:
 
 
 def never_started(site: Site, now: datetime) -> bool:
-    """Permitted long ago with no start of work on record, so that none of its clocks run."""
+    """Return whether a site was permitted long ago but has no start of work on record."""
     if site.permitted_at is None or site.watch_start or site.closed_at:
         return False
-    tracked = site.profile.tracked_from or now  # Until then, a start that is logged has no watch.
+    tracked = site.profile.tracked_from or now  # Before then, a start of work starts no clock.
     return tracked <= now and now - site.permitted_at > START_EXPECTED_WITHIN
 
 
@@ -106,7 +104,7 @@ def earthwork_after_closing(notes: Sequence[StaffNote], state: SiteState) -> Ent
     )
 
 
-def _from_the_desk(db: Session, site: Site, state: SiteState) -> Iterator[Reason]:
+def _casework_reasons(db: Session, site: Site, state: SiteState) -> Iterator[Reason]:
     notes = staff_notes(db, site.id)
     if work := earthwork_after_closing(notes, state):
         yield Reason(
@@ -135,7 +133,7 @@ def _from_the_desk(db: Session, site: Site, state: SiteState) -> Iterator[Reason
         )
 
 
-def _from_the_record(db: Session, site: Site, state: SiteState) -> Iterator[Reason]:
+def _history_reasons(db: Session, site: Site, state: SiteState) -> Iterator[Reason]:
     for change in load_changes(db, site.id):
         granted = change.after and change.after.closed_kind in GRANTS
         if change.kind == AFTER_DEADLINE and not granted:
@@ -157,7 +155,7 @@ def _from_the_record(db: Session, site: Site, state: SiteState) -> Iterator[Reas
 
 
 def sent_elsewhere_first(db: Session, site_id: str, digests: Iterable[str]) -> dict[str, str]:
-    """For each of these photos that another site had earlier, that site's name."""
+    """Map each photo that another site received first to that site's name."""
     wanted = list(set(digests))
     sent = fetch(db, _SENT, digests=wanted) if wanted else []
     firsts = {digest: (first, name) for digest, first, name in sent}

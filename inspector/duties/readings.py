@@ -1,4 +1,4 @@
-"""A site's rain: its own readings, its cell's, the city's, and a null for each hour radar lacks."""
+"""Loads a site's rain: its own readings, its cell's, the city's, and nulls for radar's gaps."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, time, timedelta
@@ -21,7 +21,7 @@ from inspector.rules.rain.storms import ending_within
 
 LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
 FAR_OFF = datetime(2200, 1, 1, tzinfo=UTC)
-# How far back before a site came into the product it takes the feed's and the city's rain.
+# How much feed and city rain a site takes from before it was added.
 FIRST_READ = timedelta(days=14)
 ZERO = Decimal("0.0")  # As the feed writes it.
 WHOLE_DAY = 2**24 - 1
@@ -37,7 +37,7 @@ _OWN = _STORED.where(
     *_ENDING,
 ).order_by(col(ReadingRow.id))
 _OF_CELLS = _STORED.where(col(ReadingRow.cell_id).in_(bindparam("cells")), _WANTED, *_ENDING)
-_BUT_PLAIN_DRY = _OF_CELLS.where(
+_OF_CELLS_WET_OR_FALLBACK = _OF_CELLS.where(
     or_(col(ReadingRow.dry) == false(), col(ReadingRow.via).is_not(None))
 )
 _OF_THE_CITY = select(*columns_of(CityReading, *_FIGURE)).where(
@@ -52,15 +52,15 @@ _KNOWN_HOURS = select(*columns_of(FeedDay, "cell_id", "day", "known_hours")).whe
 
 
 class Dry(Enum):
-    """How much is wanted of the hours in which nothing fell, which are most of them."""
+    """How much detail to load for dry hours, which are most hours."""
 
-    NOTHING = auto()  # They change no duty.
-    BARE = auto()  # That they were dry, which the feed's own record of its days tells.
-    ALL = auto()  # Also when each figure came.
+    NOTHING = auto()  # Leave them out, since they change no duty.
+    BARE = auto()  # Only that they were dry, taken from `FeedDay.known_hours`.
+    ALL = auto()  # The stored rows, with when each figure arrived.
 
 
 class Radar:
-    """Which cells answer for some sites, and which of their hours are known, from `since` on."""
+    """The radar cells that cover some sites, and their known hours from `since` on."""
 
     def __init__(self, db: Session, sites: Sequence[Site], since: datetime) -> None:
         self.coverages: dict[str, list[AnyRow]] = {site.id: [] for site in sites}
@@ -73,7 +73,7 @@ class Radar:
         return any(c.cell_id and c.until is None for c in self.coverages[site.id])
 
     def is_whole(self, site: Site, since: datetime, until: datetime) -> bool:
-        """Whether one cell has a figure for every hour of a stretch."""
+        """Return whether one cell has a figure for every hour from `since` to `until`."""
         return any(
             coverage.since <= since
             and until <= (coverage.until or until)
@@ -101,14 +101,14 @@ class Rain:
         for row in fetch(db, _OWN, sites=list(self.own), **wanted):
             self.own[row.site_id].append(_reading(row, row.source, row.via, row.entry))
         self.cells: dict[str, list[Reading]] = {cell: [] for cell in self.radar.cells}
-        query = _BUT_PLAIN_DRY if dry is Dry.BARE else _OF_CELLS
+        query = _OF_CELLS_WET_OR_FALLBACK if dry is Dry.BARE else _OF_CELLS
         rows = fetch(db, query, cells=list(self.cells), **wanted) if self.cells else []
         for row in sorted(rows, key=lambda row: row.end):
             self.cells[row.cell_id].append(_reading(row, row.source, row.via))
         self.city = [_reading(row, CITY_GAUGE) for row in fetch(db, _OF_THE_CITY, **span)]
 
     def of(self, site: Site, now: datetime) -> list[Reading]:
-        """In order. Gauge entries are in the log."""
+        """Return a site's readings in order of their end. Gauge entries are not among them."""
         shared = [r for c in self.radar.coverages[site.id] for r in self._from_feed(c, now)]
         first, last = site.created - FIRST_READ, site.closed_at or FAR_OFF
         shared += [reading for reading in self.city if first < reading.end <= last]
@@ -125,10 +125,10 @@ class Rain:
         for start in missing_hours(known, since, min(until, settled_by(now))):
             yield _hour(start, None)
         if self.dry is Dry.BARE:
-            told = {reading.start for reading in stored}.union(missing_hours(known, since, until))
+            listed = {reading.start for reading in stored}.union(missing_hours(known, since, until))
             first = top_of_hour(since)
             hours = (first + n * HOUR for n in range((until - first) // HOUR))
-            yield from (_hour(start, ZERO) for start in hours if start not in told)
+            yield from (_hour(start, ZERO) for start in hours if start not in listed)
 
 
 @lru_cache(maxsize=2048)
@@ -149,9 +149,9 @@ def load_readings(
 
 
 def _merged(own: Sequence[Reading], shared: Sequence[Reading]) -> list[Reading]:
-    """An imported log may hold the shared sources' own hours. A figure that it brought stands."""
-    brought = {(reading.source, reading.end) for reading in own if reading.inches is not None}
-    kept = [reading for reading in shared if (reading.source, reading.end) not in brought]
+    """Merge both lists. An imported log's own figure for an hour beats the shared source's."""
+    imported = {(reading.source, reading.end) for reading in own if reading.inches is not None}
+    kept = [reading for reading in shared if (reading.source, reading.end) not in imported]
     covered = {(reading.source, reading.end) for reading in kept}
     return [reading for reading in own if (reading.source, reading.end) not in covered] + kept
 
@@ -169,7 +169,7 @@ def known_hours(db: Session, cells: Iterable[str], since: datetime) -> dict[str,
 def missing_hours(
     known: Mapping[date, int], since: datetime, until: datetime
 ) -> Iterator[datetime]:
-    """The start of each hour that a cell lacks, of those that end after `since` and by `until`."""
+    """Yield the start of each unknown hour that ends after `since` and by `until`."""
     start = top_of_hour(since)
     while start + HOUR <= until:
         hours = known.get(start.date(), 0)
@@ -182,7 +182,7 @@ def missing_hours(
 
 
 def _reading(row: AnyRow, source: str, via: str | None = None, entry: str | None = None) -> Reading:
-    """Only what it has is set, so that a log file gives no more."""
+    """Build a reading with its empty fields unset, so that an exported log omits them."""
     start, end, inches, known, earlier = row[-len(_FIGURE) :]
     revisions = tuple(map(Revision.model_validate, earlier)) if earlier else ()
     more: dict[str, Any] = {"known": known, "earlier": revisions, "via": via, "entry": entry}

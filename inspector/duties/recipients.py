@@ -1,4 +1,4 @@
-"""Who is told about a site."""
+"""Finds who receives mail about a site."""
 
 from collections.abc import Iterable, Sequence
 
@@ -29,7 +29,7 @@ def members_of(db: Session, site_id: str) -> Sequence[User]:
 
 
 def crews_of(db: Session, site_ids: Iterable[str]) -> dict[str, dict[str, list[str]]]:
-    """For each site, each member's address with the topics that they have turned off."""
+    """Return, for each site, each member's address with the topics that they have turned off."""
     found: dict[str, dict[str, list[str]]] = {site_id: {} for site_id in site_ids}
     query = select(Member.site_id, User.email, User.muted).join(User).where(col(User.active))
     for site_id, email, muted in db.exec(query.where(col(Member.site_id).in_(found))):
@@ -38,7 +38,7 @@ def crews_of(db: Session, site_ids: Iterable[str]) -> dict[str, dict[str, list[s
 
 
 def staff(db: Session, topic: str = "", *, designees: bool = False) -> list[User]:
-    """Those who want a topic. What is for the Director goes to all staff if none is a designee."""
+    """Return the staff who want a topic. With `designees`, only designees, if there are any."""
     everyone = db.exec(select(User).where(User.role == "city", col(User.active).is_(True))).all()
     chosen = [user for user in everyone if user.designee and designees] or everyone
     return [user for user in chosen if topic not in user.muted]
@@ -49,5 +49,5 @@ def admins(db: Session) -> Sequence[User]:
 
 
 def responsible_for(site: Site) -> set[str]:
-    """The permittee's and the owner's addresses. Neither need have an account."""
+    """Return the permittee's and the owner's addresses. Neither need have an account."""
     return set(filter(None, map(site.profile_json.get, ("permittee_email", "owner_email"))))

@@ -1,4 +1,4 @@
-"""Works a site's duties out again, and stores them with what lists and jobs need."""
+"""Recomputes one site's duties and stores them with the site's summary."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -30,7 +30,7 @@ def refresh(
     entries: list[Entry] | None = None,
     checkpoint: datetime | None = None,
 ) -> SiteState:
-    """The caller holds the site's lock. It may give the site's checkpoint, if that still stands."""
+    """Refresh a locked site. Pass its `checkpoint`, if still valid, to skip the earlier rain."""
     from_future = site.checked_at is not None and site.checked_at > now + CLOCK_SKEW
     if from_future or site.checked_at is None:
         checkpoint = None
@@ -67,7 +67,7 @@ def _forget_false_lapses(site: Site, unclosed: Sequence[Duty], now: datetime) ->
 def _store(
     db: Session, site: Site, fresh: Sequence[Duty], checkpoint: datetime | None
 ) -> tuple[list[Duty], list[Duty]]:
-    """Returns all of the site's duties, and the earlier version of each that changed or went."""
+    """Store changed duties. Return all duties, and the old version of each changed or removed."""
     settled, bodies = [], {}
     for row in cache.stored_duties(db, site.id):
         if checkpoint and row.rain_opened and row.rain_opened <= checkpoint:
@@ -83,22 +83,22 @@ def _store(
 
 
 def mark_for_refresh(db: Session, now: datetime, *which: ColumnElement[bool]) -> None:
-    """Hands sites to the deadlines job, to be worked out from the beginning."""
-    marked = update(Site).where(_in_order(*which))
+    """Have the deadlines job refresh these sites from their first entry."""
+    marked = update(Site).where(_locked_in_id_order(*which))
     db.exec(marked.values(next_change=now, checkpoint=None, checked_at=_checked_by(now)))
 
 
 def mark_for_reminders(db: Session, now: datetime) -> None:
     """Have the deadlines job plan every site's reminders again."""
-    db.exec(update(Site).where(_in_order()).values(next_reminder=now))
+    db.exec(update(Site).where(_locked_in_id_order()).values(next_reminder=now))
 
 
 def mark_rain(db: Session, since: datetime, now: datetime, *which: ColumnElement[bool]) -> None:
-    """Tells the deadlines job that the rain at these sites has changed, from `since` on."""
+    """Tell the deadlines job that the rain at these sites has changed, from `since` on."""
     checkpoint = case((col(Site.checkpoint) <= since, col(Site.checkpoint)))
     marked = (
         update(Site)
-        .where(_in_order(*which))
+        .where(_locked_in_id_order(*which))
         .values(rain_changed_at=now, checkpoint=checkpoint, checked_at=_checked_by(now))
     )
     db.exec(marked.execution_options(synchronize_session=False))
@@ -113,14 +113,14 @@ def _checked_by(now: datetime) -> ColumnElement[datetime]:
     )
 
 
-def _in_order(*which: ColumnElement[bool]) -> ColumnElement[bool]:
-    """Writers of several sites all lock them in order of id, so that no two deadlock."""
+def _locked_in_id_order(*which: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Match these sites, locking them in id order to avoid deadlocks."""
     chosen = select(Site.id).where(*which).order_by(col(Site.id))
     return col(Site.id).in_(chosen.with_for_update(key_share=True).correlate(None))
 
 
 def refresh_if_rules_changed(db: Session, now: datetime) -> None:
-    """After an upgrade or an edited rulebook, every cached duty is worked out again."""
+    """Mark every site for a refresh if the engine version, holidays or a rulebook has changed."""
     installation = Installation.of(db)
     if installation.rules_stamp != rules_stamp():
         installation.rules_stamp = rules_stamp()

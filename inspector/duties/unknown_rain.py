@@ -1,4 +1,4 @@
-"""A site's rain as people read it: day by day, with its silences."""
+"""Finds the spans for which a site's rainfall is unknown."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -22,7 +22,7 @@ GAUGE_MEMORY = timedelta(days=7)
 def every_reading(
     db: Session, site: Site, state: SiteState, since: datetime, until: datetime = FAR_OFF
 ) -> list[Reading]:
-    """Dry hours and the site's gauge too."""
+    """Load a site's readings, including dry hours and its gauge entries."""
     stored = state.standing(
         load_readings(db, site, state.now, dry=Dry.BARE, since=since, until=until)
     )
@@ -35,7 +35,7 @@ def threshold_of(state: SiteState) -> Decimal:
 
 
 def recent_unknown_spans(readings: Sequence[Reading], state: SiteState) -> list[Span]:
-    """The unknown rain that a gauge reading could still settle."""
+    """Return the spans of unknown rain that a gauge reading could still settle."""
     if state.watch is None or state.close_out:
         return []
     since = max(state.watch, state.now - GAUGE_MEMORY)
@@ -45,7 +45,7 @@ def recent_unknown_spans(readings: Sequence[Reading], state: SiteState) -> list[
 
 
 def load_recent_unknown_spans(db: Session, site: Site, radar: Radar, now: datetime) -> list[Span]:
-    """The log is read only if radar has a hole."""
+    """Load the recent spans of unknown rain. The log is read only if radar has a gap."""
     if site.watch_start is None or site.closed_at:
         return []
     since = max(site.watch_start, now - GAUGE_MEMORY)
@@ -58,7 +58,7 @@ def load_recent_unknown_spans(db: Session, site: Site, radar: Radar, now: dateti
 def rain_is_known(
     db: Session, site: Site, radar: Radar, start: datetime, end: datetime, now: datetime
 ) -> bool:
-    """Whether some source has a figure for all of a stretch. The log is read only if it must be."""
+    """Return whether readings cover the whole span. The log is read only if radar has a gap."""
     start = max(start, site.watch_start or start)
     if radar.is_whole(site, start, top_of_hour(end)):
         return True

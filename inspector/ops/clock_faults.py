@@ -64,7 +64,7 @@ _FUTURE_TIMES = sqlalchemy.select(
     _latest(col(Credential.last_used)),
 )
 # These take a scan, and are read once after an upgrade: 0.1.0 kept no `Site.checked_at`.
-_FUTURE_TIMES_OF_OLD = _FUTURE_TIMES.add_columns(
+_FUTURE_TIMES_AFTER_UPGRADE = _FUTURE_TIMES.add_columns(
     _latest(col(FeedDay.asked)),
     _latest(col(Site.checkpoint)),
     _latest(col(Site.rain_changed_at)),
@@ -92,7 +92,7 @@ def is_stale(db: Session, now: datetime) -> bool:
 
 
 def check_clock(runtime: Runtime) -> None:
-    """Repair and report a clock that has gone back. A sound one costs two indexed reads."""
+    """Repair and report a clock that has gone back. A correct clock costs two indexed reads."""
     with runtime.database.read() as db:
         if not (fetch(db, _ANY_NEVER_CHECKED) or latest_future_time(db, utc_now())):
             return
@@ -100,7 +100,9 @@ def check_clock(runtime: Runtime) -> None:
         Installation.locked(db)  # Another worker may be doing the same, so look again after it.
         now, sender = utc_now(), runtime.mail_sender(db)
         upgraded = bool(fetch(db, _ANY_NEVER_CHECKED))
-        latest = latest_future_time(db, now, _FUTURE_TIMES_OF_OLD if upgraded else _FUTURE_TIMES)
+        latest = latest_future_time(
+            db, now, _FUTURE_TIMES_AFTER_UPGRADE if upgraded else _FUTURE_TIMES
+        )
         if latest and seems_behind(db, now):
             _report(db, sender, latest, now, behind=True)
             return
@@ -113,7 +115,7 @@ def check_clock(runtime: Runtime) -> None:
 
 
 def repair_and_report(db: Session, sender: MailSender, now: datetime) -> None:
-    """Repair on an admin's word that the clock is right, although it seems to be behind."""
+    """Repair after an admin confirms that the clock is right, although it seems behind."""
     Installation.locked(db)
     db.exec(update(ClockFault).where(col(ClockFault.behind)).values(dismissed=True))
     if latest := latest_future_time(db, now):
@@ -159,12 +161,12 @@ def _report(
     db.flush()
     list_misdated(db, fault, now)
     log.warning("The server's clock went back")
-    letter = _letter(db, fault)
+    message = _message(db, fault)
     for admin in admins(db):
-        outbox.enqueue(db, sender, f"clock:{fault.id}:{admin.id}", admin.email, letter, now)
+        outbox.enqueue(db, sender, f"clock:{fault.id}:{admin.id}", admin.email, message, now)
 
 
-def _letter(db: Session, fault: ClockFault) -> MailMessage:
+def _message(db: Session, fault: ClockFault) -> MailMessage:
     say = TimeFormatter(Installation.of(db).city.zone)
     lines = [f"It went from {say.brief_stamp(fault.latest)} to {say.brief_stamp(fault.noticed)}."]
     if fault.behind:

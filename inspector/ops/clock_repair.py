@@ -1,4 +1,4 @@
-"""Repairs what was worked out at a time later than now. No entry is touched."""
+"""Repairs derived data that is dated in the future. No entry is changed."""
 
 import re
 import uuid
@@ -52,7 +52,7 @@ def _rewind_jobs(db: Session, now: datetime) -> None:
 
 
 def _rewind_duty_changes(db: Session, now: datetime) -> None:
-    """Keep both versions of each duty, but not the charge that a deadline to come had passed."""
+    """Redate future duty changes, and clear "after deadline" where the deadline is still ahead."""
     for change in db.exec(select(DutyChange).where(DutyChange.noticed > now + CLOCK_SKEW)):
         change.noticed = now
         if change.kind == AFTER_DEADLINE and Duty.model_validate_json(change.before).due > now:

@@ -74,11 +74,7 @@ def describe(db: Session, rows: Sequence[EntryRow]) -> list[EntryToCheck]:
 
 
 def _amended(history: History, entry_id: str) -> str | None:
-    entry_versions = history.versions_of(entry_id)
-    return (
-        "Voided"
-        if entry_versions.void
-        else "Corrected"
-        if entry_versions.latest.id != entry_id
-        else None
-    )
+    versions = history.versions_of(entry_id)
+    if versions.void:
+        return "Voided"
+    return "Corrected" if versions.latest.id != entry_id else None

@@ -1,1 +1,1 @@
-"""The clocks: pure functions of a log, its rulebooks and a moment."""
+"""Computes duties from a log, its rulebooks and a time, with no database or system clock."""

@@ -1,4 +1,4 @@
-"""The one function that turns a log into duties."""
+"""Computes a site's duties from its log, by running each rule's clock."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -12,13 +12,13 @@ from inspector.rules.site_state import SiteState
 
 
 def assess(log: LogFile, now: datetime) -> list[Duty]:
-    """Every duty of the log as it stood at `now`, in order of opening."""
+    """Return every duty of the log as it stood at `now`, in order of opening."""
     return duties_of(SiteState(log, now))
 
 
 def duties_of(state: SiteState, checkpoint: datetime | None = None) -> list[Duty]:
     """Return the permittee's duties, leaving out the rain duties from before `checkpoint`."""
-    return _work_out(rules_for(state.log.site.rulebooks, state.log.city), state, checkpoint)
+    return _run_clocks(rules_for(state.log.site.rulebooks, state.log.city), state, checkpoint)
 
 
 def rain_rules(state: SiteState) -> list[Rule]:
@@ -27,28 +27,28 @@ def rain_rules(state: SiteState) -> list[Rule]:
 
 
 def rain_duties(state: SiteState, checkpoint: datetime | None = None) -> list[Duty]:
-    return _work_out(rain_rules(state), state, checkpoint)
+    return _run_clocks(rain_rules(state), state, checkpoint)
 
 
 def city_duties(state: SiteState) -> list[Duty]:
-    """What the city itself owes this site. The permittee never sees these."""
+    """Return the visits that the city owes this site. The permittee never sees these."""
     rules = city_rules(state.log.city).values()
-    return _work_out([rule for rule in rules if rule.book == VISITS_BOOK], state)
+    return _run_clocks([rule for rule in rules if rule.book == VISITS_BOOK], state)
 
 
-def _work_out(
+def _run_clocks(
     rules: Iterable[Rule], state: SiteState, checkpoint: datetime | None = None
 ) -> list[Duty]:
     duties = [
         duty
         for rule in rules
         for draft in CLOCKS[rule.name].drafts(state, rule, checkpoint)
-        if (duty := _settle(draft, rule, state))
+        if (duty := _finish_draft(draft, rule, state))
     ]
     return sorted(duties, key=lambda duty: duty.opened)
 
 
-def _settle(draft: DutyDraft, rule: Rule, state: SiteState) -> Duty | None:
+def _finish_draft(draft: DutyDraft, rule: Rule, state: SiteState) -> Duty | None:
     day = state.day(draft.opened)
     if not rule.in_force(day):
         return None

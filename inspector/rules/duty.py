@@ -56,7 +56,7 @@ class Duty(FrozenModel):
 
     @property
     def name(self) -> str:
-        """The rule without its rulebook."""
+        """The rule's id without its rulebook."""
         return self.rule.partition(".")[2]
 
     @property
@@ -66,13 +66,13 @@ class Duty(FrozenModel):
 
     @property
     def label(self) -> str:
-        """Its title and what it is about, with no word said twice."""
+        """The duty's title and subject, without repeating a word."""
         about = self.about.removeprefix("weekly, ").removeprefix(f"{self.title.lower()} ")
         return f"{self.title} ({about})"
 
     @property
     def ending(self) -> str:
-        """How it closed, in words that a date can follow."""
+        """How the duty closed, as a phrase that a date can follow."""
         excuse = KINDS[self.closed_kind].excuses if self.closed_kind else None
         return f"not done before {excuse}" if excuse and self.name != "erosion_permit" else "done"
 
@@ -84,12 +84,12 @@ class Duty(FrozenModel):
         return KnownStorm(key=self.key, rule=self.rule, opened=self.opened, **fall)
 
     def as_of(self, now: datetime) -> "Duty":
-        """A stored duty, turned overdue if its time has passed since it was worked out."""
+        """Return this stored duty, marked overdue if its deadline has passed since."""
         lapsed = self.status == "open" and (self.reported or now) > self.due
         return self.model_copy(update={"status": "overdue"}) if lapsed else self
 
     def citable(self, now: datetime) -> bool:
-        """Whether it lapsed on the lenient reading too."""
+        """Return whether the duty lapsed under the lenient interpretation too."""
         lapsed = self.status in ("overdue", "late") and not (self.advisory or self.unverified)
         return lapsed and (self.closed or self.reported or now) > (self.cite_after or self.due)
 
@@ -100,7 +100,7 @@ def duties_json(duties: Sequence[Duty]) -> str:
 
 @dataclass
 class DutyDraft:
-    """What a clock finds. `assess` adds the rule's own facts, the close-out and the status."""
+    """A duty as a clock finds it. `assess` adds the rule's text, any close-out and the status."""
 
     tag: str
     opened: datetime
@@ -117,5 +117,5 @@ class DutyDraft:
     rejection: str | None = None
     unverified: bool = False
     closes_with: tuple[str, ...] | None = None
-    assumed: bool | None = None  # Where the rule's own answer does not hold.
+    assumed: bool | None = None  # Overrides `Rule.assumed_on`.
     form_fields: dict[str, str] = field(default_factory=dict)

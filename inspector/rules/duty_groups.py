@@ -1,4 +1,4 @@
-"""Duties as people see them: twins from two rulebooks are one line, said in plain words."""
+"""Groups twin duties (the same duty under two rulebooks) so that people see them once."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from inspector.rules.duty import Duty
 
 
 def twin_key(key: str) -> str:
-    """A duty's key without its rulebook."""
+    """Return a duty's key without its rulebook."""
     return key.partition(".")[2]
 
 
@@ -19,7 +19,7 @@ class DutyGroup:
 
     @property
     def duty(self) -> Duty:
-        """The twin that binds hardest."""
+        """The most binding twin: mandatory before advisory, stated before assumed."""
         return min(self.twins, key=lambda duty: (duty.advisory, duty.assumed))
 
     @property
@@ -34,7 +34,7 @@ class DutyGroup:
         return any(duty.citable(now) for duty in self.twins)
 
     def demand(self, say: TimeFormatter) -> str:
-        """Such as "Inspect by 3:00 PM tomorrow"."""
+        """Say what to do and by when, such as "Inspect by 3:00 PM tomorrow"."""
         duty = self.duty
         if duty.closed:
             return duty.title
@@ -49,7 +49,7 @@ class DutyGroup:
 
 
 def group_duties(duties: Iterable[Duty]) -> list[DutyGroup]:
-    """In order of deadline."""
+    """Group twin duties, in order of deadline."""
     twins: dict[object, list[Duty]] = {}
     for duty in sorted(duties, key=lambda duty: (duty.due, duty.key)):
         twins.setdefault((twin_key(duty.key), duty.due, duty.closed, duty.status), []).append(duty)

@@ -1,4 +1,4 @@
-"""What a log says at one moment: the entries that count, and what they leave on the ground."""
+"""A site's state at one moment: the entries that count, and what follows from them."""
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
@@ -62,7 +62,7 @@ class Suspension:
     entry: InspectionsSuspended
 
     def excuse(self, opened: datetime) -> Entry:
-        """The entry, dated when it first covers a duty."""
+        """Return the suspension's entry, dated when it first covers a duty opened at `opened`."""
         return self.entry.model_copy(update={"at": max(self.start, opened)})
 
 
@@ -84,11 +84,11 @@ class SiteState:
         self._by_kind: dict[type, list[Any]] = {}
 
     def without(self, ids: Set[str]) -> "SiteState":
-        """Return the facts as they would be if these entries did not count."""
-        less = SiteState(self.log, self.now, stored=True)
-        less.by_id = {key: entry for key, entry in self.by_id.items() if key not in ids}
-        less.entries = [entry for entry in self.entries if entry.id not in ids]
-        return less
+        """Return the state as it would be if these entries did not count."""
+        reduced = SiteState(self.log, self.now, stored=True)
+        reduced.by_id = {key: entry for key, entry in self.by_id.items() if key not in ids}
+        reduced.entries = [entry for entry in self.entries if entry.id not in ids]
+        return reduced
 
     def of(self, kind: type[E]) -> list[E]:
         if kind not in self._by_kind:
@@ -100,7 +100,7 @@ class SiteState:
         return [entry for entry in self.of(kind) if self.watch and entry.at >= self.watch]
 
     def following(self, kind: type[F]) -> dict[str, list[F]]:
-        """The entries of one kind, by the id of the entry that each is about."""
+        """Group the entries of one kind by the id of the entry that each refers to."""
         found: dict[str, list[F]] = {}
         for entry in self.of(kind):
             found.setdefault(entry.ref, []).append(entry)
@@ -109,7 +109,7 @@ class SiteState:
     def awaiting(
         self, kind: type[E], follow_up: type[FollowUp], moment: datetime | None = None
     ) -> list[E]:
-        """Controls not yet removed, defects not yet repaired, and the like: now, or at a moment."""
+        """Return the entries with no `follow_up` by `moment`, such as defects not yet repaired."""
         followed, moment = self.following(follow_up), moment or self.now
         return [
             entry
@@ -132,7 +132,7 @@ class SiteState:
         return calendar.day_of(moment, self.zone)
 
     def local(self, moment: datetime) -> datetime:
-        """With the site's offset, fixed: two times in one ZoneInfo compare by the wall clock."""
+        """Convert to the site's fixed UTC offset. Times in one ZoneInfo compare by wall clock."""
         if moment not in self._local:
             offset = moment.astimezone(self.zone).utcoffset() or timedelta()
             self._local[moment] = moment.astimezone(timezone(offset))
@@ -163,7 +163,7 @@ class SiteState:
         return [order for order in orders if not any(stay.ref == order.id for stay in stays)]
 
     def revocations_at(self, moment: datetime) -> list[PermitRevoked]:
-        """Those that neither a reinstatement nor a later permit had ended."""
+        """Return the revocations that no reinstatement or later permit had ended by `moment`."""
         return [
             revoked
             for revoked in self.awaiting(PermitRevoked, PermitReinstated, moment)
@@ -176,7 +176,7 @@ class SiteState:
 
     @cached_property
     def unlifted_orders(self) -> list[StopWork]:
-        """Those in force, and those that a stay has paused."""
+        """The stop-work orders that are in force or stayed."""
         return self.awaiting(StopWork, StopWorkLifted)
 
     @cached_property
@@ -189,7 +189,7 @@ class SiteState:
 
     @cached_property
     def open_defects(self) -> list[Defect]:
-        """A repair closes the permittee's own. Only the city closes a finding."""
+        """The open defects. A repair closes the crew's own; only the city closes a finding."""
         own = [defect for defect in self.awaiting(Defect, Repair) if not defect.is_finding]
         return own + [defect for defect in self.awaiting(Defect, FixAccepted) if defect.is_finding]
 
@@ -200,7 +200,7 @@ class SiteState:
         return [entry for entry in found if entry.is_finding]
 
     def fixes(self, thing: Entry) -> list[Repair | Cleanup]:
-        """Its repairs or clean-ups since the city last rejected one."""
+        """Return the repairs or clean-ups of `thing` since the city last rejected one."""
         found: list[Repair | Cleanup] = []
         for step in self._steps.get(thing.id, []):
             if isinstance(step, FixRejected):
@@ -210,7 +210,7 @@ class SiteState:
         return found
 
     def last_step(self, thing_id: str) -> Repair | Cleanup | FixRejected | None:
-        """Return the latest repair, clean-up or rejection of one."""
+        """Return the latest repair, clean-up or rejection that refers to an entry."""
         return latest(self._steps.get(thing_id, []))
 
     @cached_property
@@ -231,7 +231,7 @@ class SiteState:
         return {w.duty: w for w in reversed(self.of(DutyWaived)) if self.may_waive(w.duty)}
 
     def may_waive(self, key: str) -> bool:
-        """The city waives its own rules only, and extends a permit rather than waive its term."""
+        """Return whether the city may waive a duty: only under its own waivable rules."""
         rule = self.rules.get(key.partition(":")[0])
         return bool(rule and rule.book == CITY_BOOK and rule.waivable)
 
@@ -254,12 +254,12 @@ class SiteState:
         ]
 
     def standing(self, readings: Sequence[Reading]) -> list[Reading]:
-        """Less a void file's readings, and those that a later file of their gauge replaces."""
+        """Drop the readings of voided files, and those that a later file for the gauge replaces."""
         filed = {(r.source, r.end): r for r in readings if r.entry in self.by_id}
         return [r for r in readings if r.entry is None or filed.get((r.source, r.end)) is r]
 
     @cached_property
     def readings(self) -> list[Reading]:
-        """Every source's readings so far, the site's gauge among them, in order of their end."""
+        """The log's readings and gauge entries up to now, in order of their end."""
         ended = [reading for reading in self.standing(self.log.rain) if reading.end <= self.now]
         return sorted(ended + self.gauge_readings, key=lambda r: (r.end, r.start, r.source))

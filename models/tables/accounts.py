@@ -22,7 +22,7 @@ class User(Numbered, table=True):
     active: bool = True
     password_hash: str | None = None
     totp_key: str | None = None  # Their authenticator app's, encrypted.
-    totp_step: int | None = None  # The half minute of the last code used.
+    totp_step: int | None = None  # The time step of the last code used.
     muted: list[str] = Field(default_factory=list, sa_type=JSON)  # Topics of mail turned off.
     created: datetime
 
@@ -43,7 +43,7 @@ class Credential(Numbered, table=True):
 
 
 class Attempt(Numbered, table=True):
-    """One try that counts toward a throttle."""
+    """One attempt that counts toward a rate limit."""
 
     __tablename__ = "attempts"
     __table_args__ = (Index(None, "key", "at"),)
@@ -62,5 +62,5 @@ class AccessEvent(Numbered, table=True):
     kind: str
     person: str | None = None  # The email address of the account that it is about.
     author: str | None = None
-    address: str | None = None  # On the network.
+    address: str | None = None  # The client's IP address.
     summary: str

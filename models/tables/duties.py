@@ -8,7 +8,7 @@ from inspector.models.tables.base import Numbered, Table
 
 
 class DutyRow(Table, table=True):
-    """A cache of `rules.assess`. It can be thrown away and worked out again."""
+    """A cached result of `rules.assess`. It can be deleted and recomputed."""
 
     __tablename__ = "duties"
     __table_args__ = (Index(None, "site_id", "unclosed"),)

@@ -14,7 +14,7 @@ class StaffNote(Table, table=True):
 
     __tablename__ = "staff_notes"
 
-    id: str = Field(primary_key=True)  # The form's, so that a double tap makes one.
+    id: str = Field(primary_key=True)  # From the form, so a double tap saves one row.
     site_id: str = Field(foreign_key="sites.id", index=True)
     kind: str  # "note", "complaint", "dismissal", "misfiled", "earthwork" or "link"
     at: datetime
@@ -61,7 +61,7 @@ class SettingChange(Numbered, table=True):
 
 
 class SentForm(Table, table=True):
-    """A desk form that was saved lately, and the page that a repeat of it is sent to."""
+    """A recently saved form, and the page that a repeat submission redirects to."""
 
     __tablename__ = "sent_forms"
 

@@ -11,7 +11,7 @@ from inspector.models.tables.base import Numbered, Table
 
 
 class Site(Table, table=True):
-    """A site's place in the database. Nearly all of it is worked out from its log."""
+    """A site's row. Nearly every column is derived from its log."""
 
     __tablename__ = "sites"
     __table_args__ = (Index(None, "standing", "next_due", "id"), Index(None, "rank", "name", "id"))
@@ -33,7 +33,7 @@ class Site(Table, table=True):
     latitude: float | None = None
     longitude: float | None = None
 
-    # Kept by inspector.duties.refresh.
+    # Written by inspector.duties.summary and inspector.duties.priority.
     watch_start: datetime | None = None
     closed_at: datetime | None = None
     permitted_at: datetime | None = None
@@ -53,7 +53,7 @@ class Site(Table, table=True):
     )
     unknown_hours: int = 0  # Of the last week's rain. Kept by the deadlines job.
 
-    # See inspector.rules.checkpoint. Whatever changes earlier rain clears the checkpoint.
+    # See inspector.rules.rain.checkpoint. Any change to earlier rain clears it.
     checkpoint: datetime | None = None
 
     # Whether the rain job has yet to act on its position, its start of work or its close-out.
@@ -66,7 +66,7 @@ class Site(Table, table=True):
 
     # When the deadlines job next has to look, and what went wrong when it last did.
     next_change: datetime | None = Field(default=None, index=True)
-    rain_changed_at: datetime | None = Field(default=None, index=True)  # And no other news.
+    rain_changed_at: datetime | None = Field(default=None, index=True)  # Only rain is new.
     next_reminder: datetime | None = Field(default=None, index=True)
     sweep_error: str | None = Field(default=None, index=True)
     # The latest clock reading behind any of the above. None until checked by a version after 0.1.0.
@@ -91,7 +91,7 @@ class Site(Table, table=True):
 
     @property
     def receipt(self) -> str:
-        """For whoever is sent it to keep, as proof of the log up to here."""
+        """A line for mail that proves what the log held when it was sent."""
         return f"Receipt: the log has {self.length:,} records, and its latest hash is {self.head}"
 
     @property
@@ -114,9 +114,9 @@ class CrewTransfer(Table, table=True):
     site_id: str = Field(foreign_key="sites.id", primary_key=True)
     entry_id: str = Field(primary_key=True)
     replaces_crew: bool
-    # The addresses of those whom it concerns who were on the crew before it in their own right.
+    # The addresses of affected people who were already on the crew, not through a transfer.
     former_crew: list[str] = Field(default_factory=list, sa_type=JSON)
-    # Those whom earlier transfers had put on the crew, or back on it, and who had left by then.
+    # People whom earlier transfers had added or restored, and who had since left.
     departed: list[str] = Field(default_factory=list, sa_type=JSON)
 
 
@@ -158,7 +158,7 @@ class Photo(Table, table=True):
 
 
 class SitePhoto(Numbered, table=True):
-    """That a photo's bytes were sent to a site. Naming a digest alone opens nothing."""
+    """Records that a photo was uploaded to a site. Naming its digest alone gives no access."""
 
     __tablename__ = "site_photos"
     __table_args__ = (UniqueConstraint("site_id", "digest"),)

@@ -36,12 +36,12 @@ class Installation(Numbered, table=True):
 
     @classmethod
     def locked(cls, db: Session) -> "Installation":
-        """Also the lock for what has no row of its own."""
+        """Lock and return the row. It also serves as the lock for things that have no row."""
         return db.get_one(cls, 1, with_for_update=True, populate_existing=True)
 
     @classmethod
     def forget(cls, db: Session) -> None:
-        """After waiting for a lock, during which it may have changed."""
+        """Drop the cached row, which may have changed while this session waited for a lock."""
         db.info.pop(cls, None)
 
 
@@ -51,7 +51,7 @@ class JobRun(Table, table=True):
     name: str = Field(primary_key=True)
     finished: datetime | None = None
     summary: str | None = None
-    trouble: str | None = None  # The outside world's. `error` is ours.
+    trouble: str | None = None  # An outside service's failure. `error` is our own.
     error: str | None = None
     holder: str | None = None
     leased_until: datetime | None = None
@@ -101,7 +101,7 @@ class Message(Numbered, table=True):
 
 
 class Reminder(Numbered, table=True):
-    """That one person is told of one stage of one duty. Durable, unlike the duties."""
+    """One person's reminder of one stage of one duty. Unlike duties, it is never recomputed."""
 
     __tablename__ = "reminders"
     __table_args__ = (

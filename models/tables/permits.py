@@ -13,7 +13,7 @@ class Application(Table, table=True):
     __tablename__ = "applications"
     __table_args__ = (Index(None, "state", "updated"),)
 
-    id: str = Field(primary_key=True)  # The form's, so that a double tap makes one.
+    id: str = Field(primary_key=True)  # From the form, so a double tap saves one row.
     permit: str
     project: str = Field(index=True)  # Applications of one project end at one site.
     site_id: str | None = Field(default=None, foreign_key="sites.id", index=True)

@@ -20,7 +20,7 @@ class Cell(Table, table=True):
 
 
 class Coverage(Numbered, table=True):
-    """The stretch for which a site takes its rain from one place. A move starts another."""
+    """The period for which a site takes its rain from one place. A move starts another."""
 
     __tablename__ = "coverages"
 
@@ -65,7 +65,7 @@ class ReadingRow(Numbered, table=True):
     start: datetime
     end: datetime
     inches: str | None  # Text, because SQLite would turn a decimal into a float.
-    dry: bool  # Zero, and never anything else: the rules have no need of it.
+    dry: bool  # Zero and never revised, so the rules can skip it.
     known: datetime | None = None
     earlier: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
     via: str | None = None
@@ -77,7 +77,7 @@ class CityReading(Table, table=True):
 
     __tablename__ = "city_readings"
 
-    id: str = Field(primary_key=True)  # The form's, so that a double tap makes one.
+    id: str = Field(primary_key=True)  # From the form, so a double tap saves one row.
     start: datetime
     end: datetime = Field(index=True)
     inches: str | None
@@ -115,7 +115,7 @@ class ForecastGrid(Table, table=True):
 
 
 class ForecastPlace(Table, table=True):
-    """A site's square, and the storms that have been forecast for it."""
+    """A site's forecast grid square, and the storms that have been forecast for it."""
 
     __tablename__ = "forecast_places"
 
@@ -124,5 +124,5 @@ class ForecastPlace(Table, table=True):
     longitude: float
     grid: str | None = Field(default=None, foreign_key="forecast_grids.path", index=True)
     ask_after: datetime = Field(index=True)
-    # By each one's name: its start and its end, as last forecast.
+    # Each storm's start and end as last forecast, by its name.
     storms: dict[str, list[str]] = Field(default_factory=dict, sa_type=JSON)

@@ -1,4 +1,4 @@
-"""Rulebooks: cited, dated values, read from `rulebooks/*.toml`."""
+"""Loads the rulebooks, with their cited and dated values, from the TOML files in this folder."""
 
 import hashlib
 import tomllib
@@ -38,17 +38,17 @@ class Value(FrozenModel):
     figures: tuple[DatedValue, ...]
     least: Decimal = Decimal(1)
     most: Decimal = Decimal(3650)
-    lenient: bool = False  # It moves when a lapse can be cited, and not the deadline.
+    lenient: bool = False  # It affects when a lapse can be cited, but not the deadline.
 
     def check(self, value: Decimal) -> None:
-        """A value that ships as a whole number must stay one."""
+        """Raise ValueError if `value` is out of range, or fractional where the default is whole."""
         whole = self.figures[0].value.as_tuple().exponent == 0
         if not self.least <= value <= self.most or (whole and value % 1):
             kind = "a whole number" if whole else "a number"
             raise ValueError(f"Give {kind} from {self.least} to {self.most}.")
 
     def plus(self, change: RuleValue) -> "Value":
-        """A town's figure is its own reading, not law, unless it names a source."""
+        """Add a city's own figure, which is marked as assumed unless it names a source."""
         self.check(change.value)
         value = change.value if change.value % 1 else Decimal(int(change.value))
         figure = DatedValue(
@@ -84,7 +84,7 @@ class Rule(FrozenModel):
     close_out: Literal["excuses", "meets", "ignored"] = "excuses"
     listed_when_kept: bool = True
     snow_only: bool = False
-    every_site: bool = False  # It holds whichever rulebooks a site has.
+    every_site: bool = False  # The rule applies whichever rulebooks a site has.
     waivable: bool = True
     suspendable: bool = False
     soon_days: int = 2
@@ -111,7 +111,7 @@ class Rule(FrozenModel):
         return bool(self.switch.on(day).value)
 
     def assumed_on(self, day: date) -> bool:
-        """Whether a deadline that starts on this day rests on a reading rather than on a text."""
+        """Return whether a deadline that starts on this day rests on an assumed figure."""
         figures = (value.on(day) for value in self.values.values() if not value.lenient)
         return any(f.assumed and (self.figures_set_the_deadline or f.since) for f in figures)
 
@@ -148,7 +148,7 @@ def rulebooks() -> dict[str, Rulebook]:
 
 @lru_cache(maxsize=16)
 def city_rules(city: CityRules) -> dict[str, Rule]:
-    """Every rule by its id, with the city's own values and words laid over it."""
+    """Return every rule by its id, with the city's own values and wording applied."""
     rules = {rule.id: rule for book in rulebooks().values() for rule in book.rules.values()}
     changes: list[RuleValue | RuleText] = [*city.values, *city.texts]
     for change in changes:
@@ -166,13 +166,13 @@ def city_rules(city: CityRules) -> dict[str, Rule]:
 
 
 def find_rule(rule_id: str) -> Rule:
-    """As it ships. `Facts.rule` has the city's own values."""
+    """Return a rule as shipped. `SiteState.rule` applies the city's own values."""
     book, _, name = rule_id.partition(".")
     return rulebooks()[book].rules[name]
 
 
 def rules_for(books: Sequence[str], city: CityRules = SHIPPED) -> list[Rule]:
-    """What a site with these rulebooks is held to."""
+    """Return the rules that apply to a site with these rulebooks."""
     known = [book for book in rulebooks() if book != VISITS_BOOK]
     for book in books:
         if book not in known:

@@ -1,1 +1,1 @@
-"""One function per rule. Each takes the facts and the rule's values, and yields drafts."""
+"""One function per rule. Each takes the site state and the rule, and yields duty drafts."""

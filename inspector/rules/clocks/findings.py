@@ -38,7 +38,7 @@ def finding(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 
 
 def remedy(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
-    """The deadline of a written warning or a notice of violation."""
+    """Yield the deadline of each written warning and notice of violation."""
     found = reviews(state) if state.of(Demand) else {}
     for letter in state.of(Demand):
         review = found[letter.id]
@@ -51,7 +51,7 @@ def remedy(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
         if state.close_out and state.close_out.at >= letter.at:
             closers = filter(None, [draft.closer, state.close_out])
             draft.closer = min(closers, key=lambda entry: entry.at)
-        # Until the city has looked, only the report is known to be missing.
+        # Until the city has visited, it knows only that no repair was reported.
         draft.unverified = draft.nothing_owed = not (review.found_unmet or review.rejection)
         yield draft
 

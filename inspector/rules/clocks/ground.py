@@ -1,4 +1,4 @@
-"""Things on the ground that must be put right: defects, sediment and stockpiles."""
+"""Clocks for defects, sediment and stockpiles."""
 
 from collections.abc import Iterator
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""Disturbed ground that nobody works: one clock for the site, and one for each named area."""
+"""Clocks for idle disturbed ground: one for the site, and one for each named area."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -12,7 +12,7 @@ from inspector.rules.site_state import SiteState
 
 
 def area_key(area: str | None) -> str | None:
-    """None stands for the whole site."""
+    """Normalize an area's name. None means the whole site."""
     return area and name_key(area)
 
 
@@ -20,7 +20,7 @@ def idle(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
     if state.watch is None:
         return
     running: dict[str | None, DutyDraft] = {None: _start(None, state.watch, None, state, rule)}
-    for entry in _since_the_watch(state):
+    for entry in _since_clocks_started(state):
         if isinstance(entry, Work):
             areas = list(dict.fromkeys([None, area_key(entry.area)]))
         elif isinstance(entry, Stabilized):
@@ -36,8 +36,8 @@ def idle(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
     yield from running.values()
 
 
-def _since_the_watch(state: SiteState) -> list[Entry]:
-    """Entries at the very instant that work starts count only from its place in the file."""
+def _since_clocks_started(state: SiteState) -> list[Entry]:
+    """Return entries from the start of work on. Log order decides among those at that instant."""
     entries = state.watched(Entry)
     start = next((i for i, entry in enumerate(entries) if entry is state.start_of_work), 0)
     return entries[start:]

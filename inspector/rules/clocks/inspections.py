@@ -24,7 +24,7 @@ WEEK_STARTS = {
 
 
 def weekly(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
-    """One duty after another: whatever ends one starts the next."""
+    """Yield consecutive weekly duties: the entry that closes one opens the next."""
     if state.watch is None:
         return
     inspections = deque(state.watched(Inspection))

@@ -31,7 +31,7 @@ def no_permit(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 
 
 def papers(state: SiteState, permit: str) -> list[PermitIssued | PermitExtended]:
-    """A permit's issues and extensions, in order."""
+    """Return a permit's issues and extensions, in order."""
     return [
         entry
         for entry in state.entries
@@ -40,7 +40,7 @@ def papers(state: SiteState, permit: str) -> list[PermitIssued | PermitExtended]
 
 
 def erosion_term(issue: PermitIssued, state: SiteState, rule: Rule) -> tuple[date, str]:
-    """The last valid day before any extension, and the reason for it."""
+    """Return the last valid day before any extension, and the reason for it."""
     day = state.day(issue.at)
     days = rule.whole("days", day)
     if issue.building_permit_expires and issue.building_permit_expires > day + days * DAY:

@@ -1,4 +1,4 @@
-"""The city's own schedule."""
+"""Clocks for the visits that the city owes each site."""
 
 from collections.abc import Iterator
 from datetime import date, datetime
@@ -24,7 +24,7 @@ from inspector.rules.site_state import SiteState, first
 def _visit(
     state: SiteState, rule: Rule, tag: str, since: datetime, cause: str, value: str = "days"
 ) -> Iterator[DutyDraft]:
-    """A visit within so many days, if the site is large enough to be owed one."""
+    """Yield a visit due some days after `since`, if the site is large enough to need one."""
     day, area = state.day(since), state.log.site.disturbed_sq_ft
     if area is None or area >= rule.amount("acres", day) * SQ_FT_PER_ACRE:
         days = rule.whole(value, day)
@@ -62,7 +62,7 @@ def _active(state: SiteState, visit: Entry, following: Entry | None) -> bool:
 
 
 def follow_up(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
-    """The findings of one day call for one visit."""
+    """Yield one follow-up visit for each day with findings."""
     latest = {state.day(found.at): found.at for found in state.of(Defect) if found.is_finding}
     for day, at in latest.items():
         yield from _visit(state, rule, day.isoformat(), at, "findings made")

@@ -1,4 +1,4 @@
-"""What a forecast says of the next rain. It is advice: no clock reads it."""
+"""Summarizes the next rain in a forecast. It is only advice: no clock reads it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from inspector.rules.duty_groups import DutyGroup
 STALE_AFTER = timedelta(hours=24)
 LOOK_AHEAD = timedelta(hours=72)
 DRY_SPELL = timedelta(hours=6)
-WORTH_SAYING = Decimal("0.05")
+LEAST_INCHES_SHOWN = Decimal("0.05")
 
 
 class Period(FrozenModel):
@@ -35,7 +35,7 @@ class RainPeriod:
 
 @dataclass(frozen=True)
 class Outlook:
-    """`spell` is the next that is `heavy` enough to call for an inspection, or else the next."""
+    """The next rain period that would call for an inspection (`heavy`), or else the next one."""
 
     issued: datetime
     spell: RainPeriod | None
@@ -43,7 +43,7 @@ class Outlook:
     known_until: datetime
 
 
-def _spells(periods: list[Period]) -> Iterator[RainPeriod]:
+def _rain_periods(periods: list[Period]) -> Iterator[RainPeriod]:
     spell = None
     for period in periods:
         if period.inches and spell and period.start - spell.end < DRY_SPELL:
@@ -55,9 +55,10 @@ def _spells(periods: list[Period]) -> Iterator[RainPeriod]:
 
 
 def outlook(forecast: Forecast, threshold: Decimal, now: datetime) -> Outlook | None:
-    """None if it is stale, or has nothing to say of the hours to come."""
+    """Summarize a forecast. Return None if it is stale or does not cover the coming hours."""
     ahead = [period for period in forecast.periods if period.end > now]
-    spells = [s for s in _spells(ahead) if s.start < now + LOOK_AHEAD and s.inches >= WORTH_SAYING]
+    soon = (one for one in _rain_periods(ahead) if one.start < now + LOOK_AHEAD)
+    spells = [one for one in soon if one.inches >= LEAST_INCHES_SHOWN]
     heavy = [spell for spell in spells if spell.inches >= threshold]
     known = now
     for period in ahead:
@@ -70,11 +71,11 @@ def outlook(forecast: Forecast, threshold: Decimal, now: datetime) -> Outlook | 
 
 
 def repairs_in(unclosed: Sequence[DutyGroup]) -> list[DutyGroup]:
-    return [ln for ln in unclosed if "repair" in ln.duty.closes_with and not ln.duty.reported]
+    return [g for g in unclosed if "repair" in g.duty.closes_with and not g.duty.reported]
 
 
 def describe_forecast(found: Outlook, unclosed: Sequence[DutyGroup], say: TimeFormatter) -> str:
-    """Such as "about 0.8 in expected by Thursday 6 PM; 2 repairs still open"."""
+    """Describe it, as in "about 0.8 in expected by Thursday 6 PM; 2 repairs still open"."""
     if found.spell is None:
         return f"little or no rain expected before {say.weekday_hour(found.known_until)}"
     amount = found.spell.inches.quantize(Decimal("0.1"), ROUND_HALF_UP)

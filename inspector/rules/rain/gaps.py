@@ -1,4 +1,4 @@
-"""Where the rain record is silent, and what it holds day by day."""
+"""Finds gaps in the rain record, and totals the record by day."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,26 +14,26 @@ from inspector.rules.rain.storms import ending_within, total_of
 
 Span = tuple[datetime, datetime]
 # Forms keep minutes, so one gauge reading can start a few seconds after the last one ended.
-SLIVER = timedelta(minutes=1)
+IGNORED_GAP = timedelta(minutes=1)
 
 
 def settled_by(now: datetime) -> datetime:
-    """The end of the latest hour that is unknown, not merely absent, if nobody has reported it."""
+    """Return the time up to which an unreported hour counts as unknown rather than awaited."""
     return top_of_hour(now - FEED_LAG)
 
 
 def unknown_spans(readings: Iterable[Reading], start: datetime, end: datetime) -> Iterator[Span]:
-    """The stretches between `start` and `end` for which no source has a figure."""
+    """Yield the spans between `start` and `end` for which no source has a figure."""
     for begins, ends in sorted([(r.start, r.end) for r in readings if r.inches is not None]):
-        if begins > start and min(begins, end) - start > SLIVER:
+        if begins > start and min(begins, end) - start > IGNORED_GAP:
             yield start, min(begins, end)
         start = ends if ends > start else start
-    if end - start > SLIVER:
+    if end - start > IGNORED_GAP:
         yield start, end
 
 
 def conclusive(readings: Sequence[Reading], threshold: Decimal) -> list[Reading]:
-    """Less the airport's share of a storm that reaches the threshold only with radar's share.
+    """Drop the airport's readings of a storm that reaches the threshold only with radar's added.
 
     Sources are never added together, so no duty opens. The site's gauge has to settle it.
     """
@@ -66,7 +66,7 @@ class RainDay:
 
     @property
     def record(self) -> str:
-        """How far its figure can be relied on."""
+        """A label for how complete the day's figure is."""
         if self.unknown_hours:
             return "Unknown" if self.inches is None else "Partly unknown"
         if self.deferred:
@@ -79,25 +79,25 @@ class RainDay:
 def rain_days(
     readings: Sequence[Reading], start: datetime, end: datetime, now: datetime, zone: ZoneInfo
 ) -> list[RainDay]:
-    """Each local day from `start` to `end`. A reading counts whole on the day that it ends.
+    """Total each local day from `start` to `end`. A reading counts on the day that it ends.
 
     `readings` are in order of their end.
     """
     dry_totals = [r for r in readings if r.end - r.start > HOUR and r.inches == 0]
     dry_totals = [r for r in dry_totals if last_day(r.end, zone) > day_of(r.start, zone)]
-    # With no readings at all, even a watch's first minute is a silence.
+    # With no readings at all, even a span shorter than IGNORED_GAP is a gap.
     gaps = list(unknown_spans(readings, start, end)) if readings else [(start, end)]
     days: list[RainDay] = []
     day = start.astimezone(zone).date()
-    while (dawn := local_moment(day, time.min, zone)) < end:
-        dusk = end_of(day, zone)
-        settled = min(max(settled_by(now), dawn), dusk)
-        # A short reading over midnight says as much of this day as of the next.
-        near = ending_within(readings, dawn, dusk + HOUR)
-        own = [*(r for r in near if r.end <= dusk or r.end - r.start <= HOUR), *dry_totals]
-        span = max(dawn, start), min(dusk, end)
+    while (day_start := local_moment(day, time.min, zone)) < end:
+        day_end = end_of(day, zone)
+        settled = min(max(settled_by(now), day_start), day_end)
+        # A short reading that spans midnight covers part of this day too.
+        near = ending_within(readings, day_start, day_end + HOUR)
+        own = [*(r for r in near if r.end <= day_end or r.end - r.start <= HOUR), *dry_totals]
+        span = max(day_start, start), min(day_end, end)
         deferred = hours_in(unknown_spans(own, *span)) > _hours(gaps, *span)
-        unknown, awaited = _hours(gaps, dawn, settled), _hours(gaps, settled, dusk)
+        unknown, awaited = _hours(gaps, day_start, settled), _hours(gaps, settled, day_end)
         days.append(
             RainDay(day, unknown, awaited, deferred, _by_source(ending_within(near, *span)))
         )

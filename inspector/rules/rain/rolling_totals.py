@@ -12,11 +12,11 @@ from inspector.models.logfile import Reading
 from inspector.rules.rain.gaps import unknown_spans
 from inspector.rules.rain.storms import ending_within, is_total, total_of
 
-Step = tuple[datetime, Decimal]
+RollingTotal = tuple[datetime, Decimal]
 
 
-def rolling_totals(readings: Sequence[Reading], window: timedelta) -> list[Step]:
-    """Each moment at which the wettest source's total changes. Long readings have no timing."""
+def rolling_totals(readings: Sequence[Reading], window: timedelta) -> list[RollingTotal]:
+    """Return each change in the wettest source's total. Long readings have no timing to use."""
     wet = [(r, r.inches) for r in readings if r.inches and not is_total(r)]
     changes = [(r.end, r.source, inches) for r, inches in wet]
     changes += [(r.end + window, r.source, -inches) for r, inches in wet]
@@ -35,7 +35,7 @@ class StormHour:
     readings: Sequence[Reading]
     so_far: Decimal
     gap: bool
-    # What stood in for this hour from another source, and so is not added.
+    # Other sources' readings for this hour, which are shown but not added.
     aside: Sequence[Reading] = field(default_factory=list)
 
     @property
@@ -46,7 +46,7 @@ class StormHour:
 def hour_by_hour(
     own: Sequence[Reading], others: Sequence[Reading], start: datetime, stop: datetime
 ) -> list[StormHour]:
-    """One source's short readings of a storm, by the hour in which each ends."""
+    """Group one source's short readings of a storm by the hour in which each ends."""
     hours: list[StormHour] = []
     end, so_far = top_of_hour(start) + HOUR, Decimal(0)
     while end - HOUR < stop:

@@ -26,7 +26,7 @@ def total_of(readings: Sequence[Reading]) -> Decimal:
 
 
 def ending_within(readings: Sequence[Reading], start: datetime, end: datetime) -> Sequence[Reading]:
-    """Of readings in order of their end, those that end after `start` and by `end`."""
+    """Slice readings, sorted by end, to those that end after `start` and by `end`."""
     return readings[_after(readings, start) : _after(readings, end)]
 
 
@@ -40,7 +40,7 @@ class Storm:
     stop: datetime
     # The readings that reached the threshold, then those of the same run up to the next floor.
     readings: list[Reading]
-    # Those, and any hour among or before them that a revision has since made dry.
+    # `readings`, plus any hour among or before them that a revision has since made dry.
     reported: list[Reading] = field(default_factory=list)
     closer: Entry | None = None
     excuse: NoRunoff | None = None
@@ -59,11 +59,11 @@ class Storm:
 
 
 def _covering(statements: Sequence[NoRunoff], storm: Storm) -> NoRunoff | None:
-    return next((said for said in statements if said.start <= storm.opened <= said.at), None)
+    return next((one for one in statements if one.start <= storm.opened <= one.at), None)
 
 
 class _Window:
-    """One source's counting readings of the last day, with their running sum."""
+    """One source's readings within the rule's window, with their running sum."""
 
     def __init__(self) -> None:
         self.readings: deque[Reading] = deque()
@@ -129,7 +129,7 @@ class StormFinder:
     def _openings(
         self, ending: list[Reading], windows: dict[str, _Window], day: date
     ) -> Iterator[Storm]:
-        """The storms that readings which all end at one instant would open."""
+        """Yield the storms opened by readings that all end at the same instant."""
         threshold = self.rule.amount("inches", day)
         counting = [reading for reading in ending if self._counts(reading)]
         for reading in counting:
@@ -139,7 +139,7 @@ class StormFinder:
                 stop = self._stop(reading, self.rule.hours("dry_hours", day))
                 yield Storm(reading, stop, list(windows[reading.source].readings))
         for total in filter(is_total, ending):
-            if total_of([total]) >= threshold and not self._already_flagged(total, threshold):
+            if total_of([total]) >= threshold and not self._repeats_a_storm(total, threshold):
                 yield Storm(total, total.end, [total])
 
     def _counts(self, reading: Reading) -> bool:
@@ -154,13 +154,13 @@ class StormFinder:
                 stop = run[index].end
         return stop
 
-    def _already_flagged(self, total: Reading, threshold: Decimal) -> bool:
-        """Whether a total is another source's storm over again, with no half inch unseen."""
+    def _repeats_a_storm(self, total: Reading, threshold: Decimal) -> bool:
+        """Return whether a total repeats another source's storm, with no missed storm in a gap."""
         sources = {storm.opening.source for storm in self.found if total.start < storm.stop}
         for source in sources - {total.source}:
             seen = ending_within(self.by_source[source], total.start, total.end)
-            blind = any(reading.inches is None for reading in seen)
-            if not (blind and total_of([total]) - total_of(seen) >= threshold):
+            has_gap = any(reading.inches is None for reading in seen)
+            if not (has_gap and total_of([total]) - total_of(seen) >= threshold):
                 return True
         return False
 

@@ -10,7 +10,7 @@ from inspector.models.entries import Entry, SiteChanged, Spanning, Void
 
 @dataclass
 class EntryVersions:
-    """One entry with its corrections, oldest first, and the void that struck it, if any."""
+    """One entry with its corrections, oldest first, and its void, if any."""
 
     versions: list[Entry]
     void: Void | None = None
@@ -33,11 +33,9 @@ class History:
         return self.versions_by_id[self.first_ids[entry_id]]
 
     def live(self) -> list[Entry]:
-        """What counts, in order of time and then of the file, each under its first id."""
-        standing = (t for t in self.versions_by_id.values() if t.void is None)
-        return sorted(
-            (self.as_counted(entry_versions) for entry_versions in standing), key=lambda e: e.at
-        )
+        """Return each unvoided entry's latest version, under its first id, in time order."""
+        unvoided = (one for one in self.versions_by_id.values() if one.void is None)
+        return sorted(map(self.as_counted, unvoided), key=lambda entry: entry.at)
 
     def as_counted(self, entry_versions: EntryVersions) -> Entry:
         entry = entry_versions.latest
@@ -51,7 +49,7 @@ class History:
 
 
 def _not_after_receipt(entry: Entry) -> dict[str, Any]:
-    """An entry dated after it arrived counts from its arrival."""
+    """Return the changes that move an entry dated after its receipt back to its receipt."""
     if entry.received is None or entry.at <= entry.received:
         return {}
     if isinstance(entry, Spanning) and entry.start >= entry.received:
@@ -60,7 +58,7 @@ def _not_after_receipt(entry: Entry) -> dict[str, Any]:
 
 
 def build_history(entries: Sequence[Entry]) -> History:
-    """Raises Invalid where an id repeats or an entry names one that it cannot."""
+    """Build the history. Raise Invalid if an id repeats or a reference is not allowed."""
     by_id: dict[str, Entry] = {}
     for entry in entries:
         if by_id.setdefault(entry.id, entry) is not entry:
@@ -71,7 +69,7 @@ def build_history(entries: Sequence[Entry]) -> History:
 
 
 def build_history_unchecked(entries: Sequence[Entry]) -> History:
-    """For a log known to be sound, or for all its entries of some kinds, with the voids."""
+    """Build the history of entries already checked. Each corrected entry must be among them."""
     by_id = {entry.id: entry for entry in entries}
     history = History(
         versions_by_id={e.id: EntryVersions([e]) for e in entries if e.corrects is None}

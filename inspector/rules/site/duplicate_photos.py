@@ -7,7 +7,7 @@ from inspector.rules.site_state import SiteState
 
 
 def reused_photos(state: SiteState) -> Iterator[tuple[Entry, str, Entry]]:
-    """Each (entry, digest, the entry that first had it). A paper quotes photos by design."""
+    """Yield (entry, digest, first entry to use it). Papers are exempt: they quote photos."""
     first_use: dict[str, Entry] = {}
     for entry in state.entries:
         for digest in entry.photos:

@@ -28,10 +28,10 @@ def number_of(paper: Entry) -> str | None:
 
 
 def order_status(order_id: str, state: SiteState) -> OrderStatus:
-    entry_versions = state.history.versions_by_id[order_id]
-    if entry_versions.void:
-        return OrderStatus("withdrawn", entry_versions.void.at, entry_versions.void)
-    order = state.history.as_counted(entry_versions)
+    versions = state.history.versions_by_id[order_id]
+    if versions.void:
+        return OrderStatus("withdrawn", versions.void.at, versions.void)
+    order = state.history.as_counted(versions)
     if lift := first(state.following(StopWorkLifted).get(order_id, []), order.at):
         return OrderStatus("lifted", lift.at, lift)
     if stay := first([s for s in state.awaiting(OrderStayed, StayEnded) if s.ref == order_id]):
@@ -42,7 +42,7 @@ def order_status(order_id: str, state: SiteState) -> OrderStatus:
 
 
 def banned_by(entry: Entry, state: SiteState) -> Entry | None:
-    """The order or revocation that was in force when this work was done, if any."""
+    """Return the order or revocation that was in force when this work was done, if any."""
     if not entry.is_construction:
         return None
     bans: list[Entry] = [*state.orders_at(entry.at), *state.revocations_at(entry.at)]

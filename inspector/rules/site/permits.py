@@ -1,4 +1,4 @@
-"""What a permit has planned for the ground, and how far the site has come with it."""
+"""Compares a permit's planned controls, facilities and guarantee with the log."""
 
 from inspector.models.entries import (
     ControlInstalled,
@@ -14,14 +14,14 @@ from inspector.rules.site_state import SiteState, first, latest
 
 
 def controls_to_install(state: SiteState) -> list[PlannedControl]:
-    """One counts as installed once a control of its name is logged."""
+    """Return the planned controls for which no control of the same name is logged."""
     installed = {name_key(control.name) for control in state.of(ControlInstalled)}
     planned = {name_key(c.name): c for p in state.permits("erosion") for c in p.controls}
     return [control for name, control in planned.items() if name not in installed]
 
 
 def facilities(state: SiteState) -> list[PlannedFacility | MaintenanceAssigned]:
-    """Each permanent practice: its latest handing over, or else the plan for it."""
+    """Return each permanent facility's latest maintenance assignment, or else its plan."""
     planned = {
         name_key(p.name): p for issue in state.permits("stormwater") for p in issue.facilities
     }

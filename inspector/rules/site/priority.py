@@ -1,4 +1,4 @@
-"""Why a site needs the city's attention, in words, and how much.
+"""Finds the reasons that a site needs the city's attention, each with its text and weight.
 
 What a permittee reports of its own accord weighs nothing unless it is then left overdue, so that
 an honest log never ranks worse than a silent one.
@@ -38,31 +38,31 @@ from inspector.rules.site_state import SiteState, first
 
 START_EXPECTED_WITHIN = timedelta(days=14)
 NOTICE_WAITS = timedelta(days=14)
-LONG_AFTER = timedelta(hours=24)
-SPOTLESS_AFTER = 12
+LATE_RECEIPT = timedelta(hours=24)
+INSPECTIONS_WITHOUT_DEFECT = 12
 TERMS = ("erosion_permit", "stormwater_permit")
 
 
 def reasons_for(state: SiteState, duties: Sequence[Duty], opened: datetime) -> Iterator[Reason]:
-    """`opened` is when the site came into the product."""
-    # Until a permit is on record, the lack of one says all that its notice would.
+    """Yield every reason found in the log and duties. `opened` is when the site was added."""
+    # With no permit on record, a missing start notice adds nothing to the missing permit.
     lapsed = (duty for duty in duties if duty.reported or duty.status in ("overdue", "late"))
-    told = (d for d in lapsed if d.name != "start_notice" or state.permits("erosion"))
-    yield from filter(None, (_lapse(line, state) for line in group_duties(told)))
+    listed = (d for d in lapsed if d.name != "start_notice" or state.permits("erosion"))
+    yield from filter(None, (_lapse(group, state) for group in group_duties(listed)))
     yield from _orders(state)
     yield from _breaches_taken_back(state)
-    yield from _waiting(state)
-    yield from _schedule(state)
-    yield from _finishing(state)
-    yield from _record(state, opened)
+    yield from _awaiting_city(state)
+    yield from _visits_due(state)
+    yield from _completion(state)
+    yield from _irregularities(state, opened)
     yield from _letters(state)
     if not state.close_out:
         yield from _work_while_suspended(state)
-        yield from _silence(state)
+        yield from _nothing_reported(state)
 
 
-def _lapse(line: DutyGroup, state: SiteState) -> Reason | None:
-    duty, say, citable = line.duty, state.say, line.citable(state.now)
+def _lapse(group: DutyGroup, state: SiteState) -> Reason | None:
+    duty, say, citable = group.duty, state.say, group.citable(state.now)
     what, until = duty.label, None
     verb = "ran out at the" if duty.name in TERMS else "was due by"
     due = "" if duty.due == duty.opened else f" {verb} {say.deadline(duty.due)}"
@@ -82,7 +82,7 @@ def _lapse(line: DutyGroup, state: SiteState) -> Reason | None:
     else:
         concern, weight, text = Concern.STRICT, Weight.STRICT, what + due
         text += f", and can be cited after {say.deadline(duty.cite_after or duty.due)}"
-    key = f"{concern.name}:{line.key}:{duty.reported or ''}"
+    key = f"{concern.name}:{group.key}:{duty.reported or ''}"
     return Reason(
         key=key,
         concern=concern,
@@ -121,21 +121,19 @@ def _orders(state: SiteState) -> Iterator[Reason]:
 
 def _breaches_taken_back(state: SiteState) -> Iterator[Reason]:
     amended = (t for t in state.history.versions_by_id.values() if t.void or len(t.versions) > 1)
-    for entry_versions in amended:
-        ban = next(
-            filter(None, (banned_by(version, state) for version in entry_versions.versions)), None
-        )
-        if ban and (entry_versions.void or not banned_by(entry_versions.latest, state)):
-            change = entry_versions.void or entry_versions.latest
+    for history in amended:
+        ban = next(filter(None, (banned_by(version, state) for version in history.versions)), None)
+        if ban and (history.void or not banned_by(history.latest, state)):
+            change = history.void or history.latest
             text = f"Work logged under {ban_name(ban)} was then "
-            text += "voided" if entry_versions.void else "given another time"
+            text += "voided" if history.void else "given another time"
             until = (change.received or change.at) + RECENT
             yield entry_reason(
-                entry_versions.versions[0], "undone", Concern.RECORD, Weight.NONE, text, until=until
+                history.versions[0], "undone", Concern.RECORD, Weight.NONE, text, until=until
             )
 
 
-def _waiting(state: SiteState) -> Iterator[Reason]:
+def _awaiting_city(state: SiteState) -> Iterator[Reason]:
     for found in () if state.close_out else state.open_findings:
         if isinstance(found, Sediment) and (cleanup := first(state.fixes(found))):
             text = f"A clean-up reported {state.say.day(cleanup.at)} awaits review"
@@ -153,7 +151,7 @@ def _waiting(state: SiteState) -> Iterator[Reason]:
         )
 
 
-def _schedule(state: SiteState) -> Iterator[Reason]:
+def _visits_due(state: SiteState) -> Iterator[Reason]:
     for duty in (duty for duty in city_duties(state) if duty.closed is None):
         common = {"concern": Concern.VISIT, "assumed": duty.assumed}
         what, by = duty.label, state.say.deadline(duty.due)
@@ -169,7 +167,7 @@ def _schedule(state: SiteState) -> Iterator[Reason]:
             yield Reason.model_validate(common | fields | {"since": since, "until": until})
 
 
-def _finishing(state: SiteState) -> Iterator[Reason]:
+def _completion(state: SiteState) -> Iterator[Reason]:
     finished = first(state.of(StormwaterCompleted))
     if finished and state.permits("stormwater") and not final_inspection(state):
         text = f"Stormwater work finished {state.say.day(finished.at)} awaits its final inspection"
@@ -220,7 +218,7 @@ def _work_while_suspended(state: SiteState) -> Iterator[Reason]:
         )
 
 
-def _silence(state: SiteState) -> Iterator[Reason]:
+def _nothing_reported(state: SiteState) -> Iterator[Reason]:
     if (permit := first(state.permits("erosion"))) and not state.start_of_work:
         text = f"Permitted on {state.say.day(permit.at)}, but no start of work is logged"
         since = permit.at + START_EXPECTED_WITHIN
@@ -229,20 +227,20 @@ def _silence(state: SiteState) -> Iterator[Reason]:
         )
     inspections = state.of(Inspection)
     reported = any(not found.is_finding for found in (*state.of(Sediment), *state.of(Defect)))
-    if len(inspections) >= SPOTLESS_AFTER and not reported:
+    if len(inspections) >= INSPECTIONS_WITHOUT_DEFECT and not reported:
         text = f"{count(len(inspections), 'inspection')} have reported no defect at all"
         yield Reason(key="spotless", concern=Concern.RECORD, weight=Weight.SPOTLESS, text=text)
 
 
-def _record(state: SiteState, opened: datetime) -> Iterator[Reason]:
-    """Things to look at. None is a lapse, so none changes the ranking."""
+def _irregularities(state: SiteState, opened: datetime) -> Iterator[Reason]:
+    """Yield late entries, reused photos and no-runoff statements. None changes the ranking."""
     say = state.say
     late: dict[datetime, list[Entry]] = {}
     for entry in state.entries:
-        # A correction's stated time is its entry's, so the first version is the one to judge.
+        # A correction keeps the original's date, so judge the first version's receipt.
         received = state.history.versions_by_id[entry.id].versions[0].received
         own = entry.recorded_by is RecordedBy.PERMITTEE and not entry.visit
-        if own and received and received > opened and received - entry.at > LONG_AFTER:
+        if own and received and received > opened and received - entry.at > LATE_RECEIPT:
             late.setdefault(received, []).append(entry)
     for received, (entry, *more) in late.items():
         text = f"{sentence(entry.kind.replace('_', ' '))} dated {say.day(entry.at)} "

@@ -1,4 +1,4 @@
-"""A reason for the city's attention: its sort, its weight and its words."""
+"""A reason for the city's attention, with its category, weight and text."""
 
 from datetime import datetime, timedelta
 from enum import IntEnum, IntFlag, auto
@@ -10,7 +10,7 @@ RECENT = timedelta(days=30)
 
 
 class Concern(IntFlag):
-    """The sorts of reason. The numbers are stored, so new ones go at the end."""
+    """The categories of reason. The numbers are stored, so new ones go at the end."""
 
     ORDER = auto()
     CITABLE = auto()
@@ -44,7 +44,7 @@ class Weight(IntEnum):
 
 
 class Reason(FrozenModel):
-    """It holds from `since` until `until`. It opens to its `duty`, `entry` or `draft`."""
+    """A reason that holds from `since` to `until` and links to a `duty`, `entry` or `draft`."""
 
     key: str
     concern: Concern

@@ -22,7 +22,7 @@ class Review:
     rejection: FixRejected | None = None
     acceptance: Entry | None = None
     repairs: list[Repair] = field(default_factory=list)  # Since the last rejection.
-    # Of a letter, after its deadline: whether the city has visited, and has found it not met.
+    # For a letter past its deadline: whether the city has visited, and found it unmet.
     visited: bool = False
     found_unmet: bool = False
 
@@ -33,7 +33,7 @@ class Review:
 
     @property
     def shown(self) -> Repair | None:
-        """The city judges a repair by its photo, so one with none leaves the clock running."""
+        """The first repair with a photo. One without a photo does not stop the clock."""
         return first([repair for repair in self.repairs if repair.photos])
 
 
@@ -68,7 +68,7 @@ def allowed_until(letter: Demand, review: Review, state: SiteState) -> datetime:
 
 
 def _note_visit(review: Review, letter: Demand, visit: CityVisit, state: SiteState) -> None:
-    """A visit after the deadline that finds nothing wrong accepts the remedy."""
+    """Apply a visit to a review. One after the deadline that finds no fault accepts the remedy."""
     if review.acceptance or visit.at <= allowed_until(letter, review, state):
         return
     review.visited = True

@@ -55,5 +55,5 @@ def standing_with(standing: int, unclosed: Iterable[Duty], now: datetime) -> int
 
 
 def turning_points(duty: Duty) -> Iterator[datetime]:
-    """The moments just after which an unclosed duty's standing changes by itself."""
+    """Yield the times just after which an unclosed duty's standing changes."""
     yield from (_soon_after(duty), duty.due, duty.cite_after or duty.due)
