@@ -14,6 +14,7 @@ from inspector.duties.load import load_rain_entries
 from inspector.duties.readings import Dry, Rain
 from inspector.duties.summary import add_to_summary
 from inspector.models.logfile import FORMAT, LogFile
+from inspector.models.site import SiteProfile
 from inspector.models.statements import write_alike
 from inspector.models.tables import Installation, Site
 from inspector.rules.assess import rain_duties
@@ -36,7 +37,7 @@ def refresh_rain_duties(db: Session, sites: Sequence[Site], now: datetime) -> No
     for site in (site for site in ready if site.id in entries):
         log = LogFile.model_construct(
             format=FORMAT,
-            site=site.profile,
+            site=_profile_without_emails(site),
             entries=entries[site.id],
             rain=rain.of(site, now),
             storms=storms[site.id],
@@ -51,6 +52,12 @@ def refresh_rain_duties(db: Session, sites: Sequence[Site], now: datetime) -> No
     write_alike(ready, "standing", "next_due", "next_change", "next_reminder", "checked_at")
     cache.store_duties(db, changed)
     cache.store_storms(db, ((site_id, d.storm) for site_id, d in changed if d.storm))
+
+
+def _profile_without_emails(site: Site) -> SiteProfile:
+    """Skip the addresses, which no clock reads: validating them takes a tenth of the batch."""
+    fields = {k: v for k, v in site.profile_json.items() if not k.endswith("_email")}
+    return SiteProfile.model_validate(fields)
 
 
 def _opened_or_grown(
