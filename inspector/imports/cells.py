@@ -78,12 +78,8 @@ def instant(when: When, zone: tzinfo, now: datetime) -> datetime:
 
 def notes_of(record: TableRecord, *more: str | None) -> str | None:
     """Join a row's note and its unrecognized columns, so that nothing in the row is lost."""
-    lines = [
-        record.values.get("note"),
-        *(f"{h}: {text}" for h, text in record.others.items()),
-        *more,
-    ]
-    note = "\n".join(filter(None, lines))
+    others = (f"{heading}: {text}" for heading, text in record.others.items())
+    note = "\n".join(filter(None, [record.values.get("note"), *others, *more]))
     if len(note) > NOTE_LIMIT:
         record.faults.append(
             RowFault(record.line, "", f"Its notes are over {NOTE_LIMIT:,} characters.")

@@ -56,10 +56,8 @@ COLUMNS = {
 def preview(
     db: Session, site: Site, data: bytes, answers: Mapping[str, str], now: datetime
 ) -> ImportPreview[Inspection]:
-    records, state = (
-        TableRecords(data, COLUMNS, ["at"], answers, site.zone),
-        load_state(db, site, now),
-    )
+    records = TableRecords(data, COLUMNS, ["at"], answers, site.zone)
+    state = load_state(db, site, now)
     found: ImportPreview[Inspection] = ImportPreview(records)
     here = state.of(Inspection)
     known = {_duplicate_key(e.at, e.inspector, state) for e in here}
@@ -111,9 +109,8 @@ def _inspection(record: TableRecord, records: TableRecords, state: SiteState) ->
     if side.lower() not in ("city", "permittee", ""):
         values.setdefault("inspector", side)
     elif side.lower() == "city" or values.get("state") == "Void":
-        records.refuse(
-            record, "state" if side.lower() != "city" else "side", "It is void, or the city's."
-        )
+        column = "side" if side.lower() == "city" else "state"
+        records.refuse(record, column, "It is void, or the city's.")
     for name in ("at", "inspector"):
         if name not in values and not any(f.column == records.title(name) for f in record.faults):
             records.refuse(record, name, "This is required.")

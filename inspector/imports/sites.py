@@ -26,7 +26,6 @@ from inspector.models.site import SQ_FT_PER_ACRE, SiteProfile
 from inspector.models.tables import EntryRow, Installation, Site, StaffNote
 from inspector.rules.books.loader import CITY_BOOK, STATE_BOOK
 from inspector.rules.site.orders import number_of
-from inspector.rules.site_state import SiteState
 from inspector.tabular.records import TableRecord, TableRecords
 
 Identity = tuple[tuple[str, ...], tuple[str, ...]]
@@ -125,7 +124,7 @@ class SiteListImport:
         if key not in self.listed:
             self.listed[key] = listed = Listed(profile)
             if site := self.here.get(key):
-                state: SiteState = load_state(self.db, site, self.now)
+                state = load_state(self.db, site, self.now)
                 # Include void entries, so that importing again does not bring them back.
                 listed.site_id, listed.profile = site.id, site.profile
                 listed.known = {_duplicate_key(entry, self.zone) for entry in state.log.entries}
@@ -162,9 +161,8 @@ class SiteListImport:
         except Invalid as error:
             for fault in error.faults:
                 acres = fault.field == "disturbed_sq_ft" and "acres" in values
-                self.records.refuse(
-                    record, "acres" if acres else fault.field or "latitude", fault.message
-                )
+                column = "acres" if acres else fault.field or "latitude"
+                self.records.refuse(record, column, fault.message)
             return None
 
     def _entries(self, record: TableRecord) -> Iterator[Entry]:
@@ -176,22 +174,16 @@ class SiteListImport:
         }
         self._check(record, at)
         permits = [(permit, "issued", "number") for permit in values.get("type", ["erosion"])]
-        for permit, issued, number in (
-            *permits,
-            ("stormwater", "stormwater_issued", "stormwater_number"),
-        ):
+        stormwater = ("stormwater", "stormwater_issued", "stormwater_number")
+        for permit, issued, number in (*permits, stormwater):
             if issued in at:
-                building = (
-                    values["building"].moment.date()
-                    if "building" in values and permit == "erosion"
-                    else None
-                )
+                building = values.get("building") if permit == "erosion" else None
                 yield _entry(
                     "permit_issued",
                     at[issued],
                     permit=permit,
                     number=values.get(number),
-                    building_permit_expires=building,
+                    building_permit_expires=building and building.moment.date(),
                 )
         if "until" in values and "issued" in at:
             granted = "The list does not say when this was granted, so it is dated with the permit."
@@ -202,11 +194,9 @@ class SiteListImport:
                 until=values["until"].moment.date(),
                 note=granted,
             )
-        yield from (
-            _entry(kind, at[name])
-            for name, kind in (("started", "work_started"), ("closed", "closed_out"))
-            if name in at
-        )
+        for name, kind in (("started", "work_started"), ("closed", "closed_out")):
+            if name in at:
+                yield _entry(kind, at[name])
 
     def _check(self, record: TableRecord, at: dict[str, datetime]) -> None:
         refuse = self.records.refuse

@@ -11,6 +11,7 @@ from inspector.rain import hourly_store
 from inspector.rain.feeds import AIRPORT_FEED, IEMRE, Feeds
 from inspector.rain.feeds.feed_client import FeedClient
 from inspector.rain.feeds.service import FeedError, Hours
+from inspector.rain.hourly_store import FROM_IEMRE, Origin, feed_day, store_hours, stored_hours
 from inspector.rules.rain.sources import AIRPORT, RADAR
 
 # Stage IV publishes an hour within this long of its end. Only then is the hour missing.
@@ -38,18 +39,14 @@ class Fallback:
         return {end: inches for reply in replies for end, inches in reply.items()}
 
     def airport_hours(self, day: date) -> Hours:
-        return (
-            self._ask(AIRPORT_FEED, self.feeds.airport, self.station, day) if self.station else {}
-        )
+        feed = self.feeds.airport if self.station else None
+        return self._ask(AIRPORT_FEED, feed, self.station, day)
 
     def fill(self, cell: Cell, day: date, since: datetime) -> None:
         """Fill a day's missing hours, and reread those filled before, since feeds revise them."""
         now = utc_now()
         with self.database.read() as db:
-            stored, filled = (
-                hourly_store.stored_hours(db, cell.id, day),
-                hourly_store.feed_day(db, cell.id, day, now).filled,
-            )
+            stored, filled = stored_hours(db, cell.id, day), feed_day(db, cell.id, day, now).filled
         ends = (end for end in hourly_store.ends_of(day) if since < end <= now - USUAL_LAG)
         holes = [end for end in ends if end not in stored or stored[end].via]
         if not holes or (filled and filled >= top_of_hour(now) and not self.client.force):
@@ -60,8 +57,6 @@ class Fallback:
         gauged = self.airport_hours(day) if silent else {}
         gauged = {end: inches for end, inches in gauged.items() if end in silent}
         with self.database.write() as db:
-            hourly_store.store_hours(db, cell.id, day, radar, hourly_store.FROM_IEMRE, now)
-            hourly_store.store_hours(
-                db, cell.id, day, gauged, hourly_store.Origin(AIRPORT, self.station), now
-            )
-            hourly_store.feed_day(db, cell.id, day, now).filled = now
+            store_hours(db, cell.id, day, radar, FROM_IEMRE, now)
+            store_hours(db, cell.id, day, gauged, Origin(AIRPORT, self.station), now)
+            feed_day(db, cell.id, day, now).filled = now

@@ -39,15 +39,18 @@ def outlooks_for(
     by_grid: dict[str, Outlook | None] = {}
     found = {}
     for place, grid in db.exec(_FORECASTS, params={"sites": list(places)}):
-        if grid.forecast and grid.path not in by_grid:
-            by_grid[grid.path] = _outlook(db, Forecast.model_validate(grid.forecast), now)
-        coming = by_grid.get(grid.path)
+        if grid.path not in by_grid:
+            by_grid[grid.path] = _outlook(db, grid, now)
+        coming = by_grid[grid.path]
         if coming and (place.latitude, place.longitude) == places[place.site_id]:
             found[place.site_id] = coming, _storm_key(place, coming)
     return found
 
 
-def _outlook(db: Session, forecast: Forecast, now: datetime) -> Outlook | None:
+def _outlook(db: Session, grid: ForecastGrid | None, now: datetime) -> Outlook | None:
+    if not (grid and grid.forecast):
+        return None
+    forecast = Forecast.model_validate(grid.forecast)
     city = Installation.of(db).city
     rule = city_rules(city.rules)[CITY_RAIN]
     return outlook(forecast, rule.amount("inches", day_of(now, city.zone)), now)
@@ -139,12 +142,7 @@ def _read(client: FeedClient, path: str, forecast: Callable[[str], Forecast]) ->
 
 
 def _record_storms(db: Session, grid: ForecastGrid | None, places: Sequence[ForecastPlace]) -> None:
-    now = utc_now()
-    found = (
-        _outlook(db, Forecast.model_validate(grid.forecast), now)
-        if grid and grid.forecast
-        else None
-    )
+    found = _outlook(db, grid, now := utc_now())
     if not (found and found.heavy and found.spell):
         return
     for place in places:

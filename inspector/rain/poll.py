@@ -13,13 +13,13 @@ from inspector.duties.readings import FAR_OFF, WHOLE_DAY
 from inspector.duties.refresh import mark_for_refresh
 from inspector.models.statements import AnyRow, fetch
 from inspector.models.tables import Cell, Coverage, FeedDay, Site
-from inspector.rain import hourly_store
 from inspector.rain.coverage import follow_sites, wake_cell
 from inspector.rain.fallback import USUAL_LAG, Fallback
 from inspector.rain.feeds import STAGE4
 from inspector.rain.feeds.feed_client import RETRY_AFTER, FeedClient
 from inspector.rain.feeds.service import FeedError
 from inspector.rain.feeds.stage4 import FeedReply
+from inspector.rain.hourly_store import FROM_STAGE4, feed_day, notice_unknown_hours, store_hours
 
 # The service rescales an hour for up to nine days after it.
 REVISED_FOR = timedelta(days=11)
@@ -63,7 +63,7 @@ class Poll:
     def _finish(self, cell: Cell, since: datetime) -> None:
         with self.database.write() as db:
             now = utc_now()
-            hourly_store.notice_unknown_hours(db, cell.id, since, now)
+            notice_unknown_hours(db, cell.id, since, now)
             times = [
                 top_of_hour(now) + HOUR,
                 *(due_at for _, due_at in _next_requests(db, cell, since, now)),
@@ -118,10 +118,8 @@ class Poll:
                 self.fallback.regridded(place.latitude, place.longitude, [latest])
                 or (down and self.fallback.airport_hours(_latest_day(latest)))
             ):
-                return (
-                    None,
-                    f"Stage IV: {reply}" if down else "The radar grid has no figures for it.",
-                )
+                why = f"Stage IV: {reply}" if down else "The radar grid has no figures for it."
+                return None, why
             cell_id = f"at {place.latitude:.4f},{place.longitude:.4f}"
         self.prefetched[cell_id, day] = reply
         return cell_id, None
@@ -136,15 +134,13 @@ class Poll:
     def _read(self, cell: Cell, day: date) -> None:
         reply = self.prefetched.get((cell.id, day)) or self._ask(cell.latitude, cell.longitude, day)
         with self.database.write() as db:
-            progress = hourly_store.feed_day(db, cell.id, day, now := utc_now())
+            progress = feed_day(db, cell.id, day, now := utc_now())
             progress.asked = now
             if isinstance(reply, FeedError):
                 progress.error = str(reply)
             else:
                 progress.answered, progress.error = now, None
-                hourly_store.store_hours(
-                    db, cell.id, day, reply.hours, hourly_store.FROM_STAGE4, now
-                )
+                store_hours(db, cell.id, day, reply.hours, FROM_STAGE4, now)
 
 
 def _next_requests(

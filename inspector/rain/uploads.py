@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from itertools import chain, repeat
 from typing import Any
 
 from sqlmodel import Session
@@ -77,10 +78,8 @@ class Upload:
         )
 
     def _rows(self) -> Iterator[dict[str, Any]]:
-        yield from (site_readings.row_values(reading, None, self.now) for reading in self.merge.new)
-        yield from (
-            site_readings.row_values(reading, row, self.now) for reading, row in self.merge.revised
-        )
+        for reading, replaced in chain(zip(self.merge.new, repeat(None)), self.merge.revised):
+            yield site_readings.row_values(reading, replaced, self.now)
 
     def effects(self) -> tuple[list[DutyGroup], list[DutyGroup]]:
         """Return the rain duties that the file would open or move, and those it would withdraw."""

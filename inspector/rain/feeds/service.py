@@ -83,10 +83,8 @@ class Service:
 def _body(reply: httpx.Response) -> bytes:
     status, give_up = reply.status_code, time.monotonic() + TIMEOUT_SECONDS
     if status in (429, 503):
-        busy, wait = (
-            FeedBusy(f"It answered {status}.", status),
-            reply.headers.get("Retry-After", ""),
-        )
+        busy = FeedBusy(f"It answered {status}.", status)
+        wait = reply.headers.get("Retry-After", "")
         busy.wait = timedelta(seconds=min(int(wait[:9]), 6 * 3600) if wait.isdecimal() else 0)
         raise busy
     if status != 200:

@@ -24,13 +24,7 @@ from inspector.rain.files.amounts import (
     parse_amount,
 )
 from inspector.rain.files.columns import Collector, Columns, shown
-from inspector.rain.files.layouts import (
-    DAILY_COUNT,
-    LCD,
-    Layout,
-    find_header,
-    lay_out,
-)
+from inspector.rain.files.layouts import DAILY_COUNT, LCD, Layout, find_header, lay_out
 from inspector.rain.files.options import MILLIMETERS, GaugeFileOptions
 from inspector.rain.files.spans import GaugeReading, Point
 from inspector.rain.files.timestamps import TimestampParser
