@@ -92,9 +92,7 @@ STORMWATER: dict[str, Any] = {
 def sample_answers(permit: str, **changed: Any) -> dict[str, Any]:
     """Return the answers of a complete application, without its documents."""
     typed = PROJECT | (EROSION if permit == "erosion" else STORMWATER) | changed
-    items = [
-        field for field in ApplicationAnswers(permit, typed).fields() if field.widget == "item"
-    ]
+    items = ApplicationAnswers(permit, typed).checklist()
     listed = {item.name: "included" for item in items}
     return listed | {item.note_name: f"Sheet {ord(item.label[0]) - 64}" for item in items} | typed
 

@@ -115,9 +115,8 @@ def _places(permit: str, *tables: str | None) -> Mapping[str, _FieldLocation]:
 def check_plan(answers: ApplicationAnswers, today: date) -> list[StandardCheck]:
     """Check a plan against each standard that applies, in the order of the city's sections."""
     own = (standard for standard in standards().values() if answers.permit in standard.permits)
-    return [
-        check for standard in own if (check := _Checker(standard, answers, today).check()).results
-    ]
+    checks = (_Checker(standard, answers, today).check() for standard in own)
+    return [check for check in checks if check.results]
 
 
 class _Checker:

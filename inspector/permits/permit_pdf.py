@@ -66,18 +66,10 @@ def _project_rows(case: Case) -> list[tuple[str, str]]:
         if key in fields
     ]
     applied = f", received {full_date(application.received)}" if application.received else ""
-    return [
-        *rows,
-        (
-            "Permittee",
-            f"{answers.values['applicant_name']}, {postal_address(answers, 'applicant')}",
-        ),
-        ("Owner", f"{owner_name(answers)}, {postal_address(answers, 'owner')}"),
-        (
-            "Application",
-            f"{application.number}{applied}. Version {application.version} is approved.",
-        ),
-    ]
+    permittee = f"{answers.values['applicant_name']}, {postal_address(answers, 'applicant')}"
+    owner = f"{owner_name(answers)}, {postal_address(answers, 'owner')}"
+    approved = f"{application.number}{applied}. Version {application.version} is approved."
+    return [*rows, ("Permittee", permittee), ("Owner", owner), ("Application", approved)]
 
 
 def _allowances(case: Case) -> list[Flowable]:

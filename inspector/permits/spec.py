@@ -36,7 +36,6 @@ class Section(FrozenModel):
     joins: str | None = None  # A table whose 100-year row of the same name adds to each row.
     fillers: tuple[str, ...] = ()  # Words to ignore when matching pasted headings.
     on_drawings: bool = False  # The reviewer reads missing figures from the drawings.
-    permit: Permit | None = None
     only_when: OnlyWhen = ()
 
     @property

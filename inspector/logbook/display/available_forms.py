@@ -17,6 +17,7 @@ NEED_A_PERMIT = (
     "permit_revoked",
     "permit_transferred",
 )
+STORMWATER_STEPS = [k for k, cls in kinds.KINDS.items() if issubclass(cls, kinds.StormwaterStep)]
 # These stay available after close-out only under a stormwater permit.
 FOR_EITHER_PERMIT = {*NEED_A_PERMIT, "notice"}
 
@@ -31,11 +32,7 @@ def unavailable_kinds(state: SiteState) -> set[str]:
     timely = {
         **dict.fromkeys(NEED_A_START, started),
         **dict.fromkeys(NEED_A_PERMIT, permitted),
-        **{
-            k: stormwater
-            for k, model in kinds.KINDS.items()
-            if issubclass(model, kinds.StormwaterStep)
-        },
+        **dict.fromkeys(STORMWATER_STEPS, stormwater),
         "work_started": not state.of(kinds.WorkStarted),
         "stormwater_started": stormwater and not (building or built),
         "stormwater_completed": (stormwater or building) and not built,

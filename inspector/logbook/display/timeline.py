@@ -58,12 +58,7 @@ class Timeline:
 
     def newest_first(self) -> list[EntryVersions]:
         """List the entries newest first, keeping one visit's entries in their own order."""
-        history = self.state.history
-        shown = [
-            versions
-            for versions in history.versions_by_id.values()
-            if versions.latest.kind != "void"
-        ]
+        shown = (v for v in self.state.history.versions_by_id.values() if v.latest.kind != "void")
         return sorted(shown, key=self._counted_at, reverse=True)
 
     def _counted_at(self, versions: EntryVersions) -> datetime:
@@ -89,19 +84,9 @@ class Timeline:
         rows = [self.rows[version.id] for version in versions.versions]
         entry = self.state.history.as_counted(versions)
         marks = [*self._arrival(rows[0].record, entry), *self._marks(rows[-1].record)]
-        return Event(
-            versions,
-            entry,
-            rows,
-            numbered(entry),
-            self._details(versions),
-            marks,
-            self._breach(versions, entry),
-        )
-
-    def _breach(self, versions: EntryVersions, entry: Entry) -> str | None:
         ban = None if versions.void else banned_by(entry, self.state)
-        return f"Work under {ban_name(ban)}" if ban else None
+        breach = f"Work under {ban_name(ban)}" if ban else None
+        return Event(versions, entry, rows, numbered(entry), self._details(versions), marks, breach)
 
     def _details(self, versions: EntryVersions) -> list[Detail]:
         if isinstance(versions.latest, SiteChanged):
