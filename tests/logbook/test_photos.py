@@ -62,11 +62,11 @@ def test_every_real_photo_gives_its_size_time_and_place():
         found, name = imaging.make_previews(data), row["file"]
         width, height = int(row["upright_width"]), int(row["upright_height"])
         assert imaging.media_type(data), name
-        assert (found.state["width"], found.state["height"]) == (width, height), name
-        assert found.state.get("taken", "") == row["taken_at"] + row["offset"], name
+        assert (found.metadata["width"], found.state["height"]) == (width, height), name
+        assert found.metadata.get("taken", "") == row["taken_at"] + row["offset"], name
         for axis in ("latitude", "longitude"):
             expected = pytest.approx(float(row[axis]), abs=1e-5) if row[axis] else None
-            assert found.state.get(axis) == expected, name
+            assert found.metadata.get(axis) == expected, name
         shown = Image.open(io.BytesIO(found.previews["preview"]))
         assert shown.width / shown.height == pytest.approx(width / height, abs=0.01), name
 
@@ -154,7 +154,7 @@ def test_display_p3_is_converted_not_merely_relabelled(name):
 def test_a_blank_place_or_date_is_unknown(gps):
     exif = Image.Exif()
     exif[0x8825], exif[0x8769] = gps, {0x9003: "0000:00:00 00:00:00"}
-    assert imaging.make_previews(jpeg(exif=exif.tobytes())).state == {"width": 64, "height": 48}
+    assert imaging.make_previews(jpeg(exif=exif.tobytes())).metadata == {"width": 64, "height": 48}
 
 
 def test_a_photos_size_time_place_and_caption_are_shown(town):

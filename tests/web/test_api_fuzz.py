@@ -17,6 +17,7 @@ from schemathesis.checks import CHECKS, load_all_checks
 
 from inspector.core.runtime import utc_now
 from inspector.models.entries import KINDS
+from tests.support.logs import entry
 from tests.support.town import digest, jpeg
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "6"))
@@ -44,7 +45,7 @@ class Fuzzer:
         town.put_photo(jpeg(), site=self.site)
         for kind in ("control_installed", "stockpile", "defect", "inspection", "violation_notice"):
             town.add(kind, "05-26 09:00", site=self.site)
-        self.ids = [entry["id"] for entry in town.entries(site=self.site)]
+        self.ids = [made["id"] for made in town.entries(site=self.site)]
 
     def operations(self):
         return [found.ok() for found in self._schema(self.description).get_all_operations()]
@@ -100,6 +101,8 @@ class Fuzzer:
             noise = getattr(case.body, "data", case.body)
             case.body = jpeg()[: self.dice.randrange(3, 700)] + noise
             case.path_parameters["sha256"] = digest(case.body)
+        elif self.first and case.path.endswith("/preview"):
+            case.body = {"entries": [entry("work", "05-27 09:00")]}
         elif isinstance(case.body, dict):
             case.body = self._grounded(case.body)
 

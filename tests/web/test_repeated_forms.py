@@ -234,7 +234,7 @@ def test_the_impossible_is_refused(town, path, typed, why):
 
 
 def test_a_stored_area_of_0_blocks_no_other_change_but_a_list_cannot_bring_one(town):
-    town.change_site("staff", disturbed_sq_ft=0)
+    town.site = town.add_site(disturbed_sq_ft=0)
     staff = town.browser("staff")
     assert staff.fill(f"/sites/{town.site}/details", parcel="7").status_code == 302
     table = (io.BytesIO(b"Name,Acres disturbed\nOak Hill,0\n"), "list.csv")
