@@ -65,12 +65,7 @@ def build(runtime: Runtime) -> str:
         entry["photos"] = [digests.pop(), digests.pop()]
     with runtime.database.write() as db:
         submit_entries(
-            db,
-            runtime.mail_sender(db),
-            db.merge(site),
-            crew,
-            [ENTRY.validate_python(e) for e in story.entries],
-            now,
+            db, db.merge(site), crew, [ENTRY.validate_python(e) for e in story.entries], now
         )
     return site.id
 

@@ -123,4 +123,4 @@ def _report_failure(runtime: Runtime, site_id: str, reason: str, now: datetime) 
         )
         for admin in admins(db):
             key = f"fault:{site_id}:{now.date()}:{admin.id}"
-            outbox.enqueue(db, runtime.mail_sender(db), key, admin.email, message, now)
+            outbox.enqueue(db, key, admin.email, message, now)

@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass, field
 
 from inspector.core.formatting import one_line
-from inspector.core.runtime import Runtime
+from inspector.core.runtime import Runtime, mail_sender
 from inspector.ops.outages import cause_of_outage
 from inspector.rain.feeds import Feeds, open_feeds
 
@@ -22,7 +22,7 @@ class JobContext:
     @classmethod
     def of(cls, runtime: Runtime, *, force: bool = False) -> "JobContext":
         with runtime.database.read() as db:
-            contact = runtime.mail_sender(db).contact
+            contact = mail_sender(db).contact
         return cls(runtime, open_feeds(runtime.settings, contact), force)
 
 

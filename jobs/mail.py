@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from inspector.core.formatting import count
-from inspector.core.runtime import MailSender, Runtime, utc_now
+from inspector.core.runtime import Runtime, utc_now
 from inspector.jobs.batches import batches, until_stopped
 from inspector.jobs.job import JobContext, JobResult, cause_of
 from inspector.jobs.lease import is_running
@@ -25,15 +25,15 @@ def run(context: JobContext) -> JobResult:
     runtime, smtp_url = context.runtime, context.runtime.settings.smtp_url
     result = JobResult("no mail server is set, so mail waits")
     with runtime.database.read() as db:
-        now, sender = utc_now(), runtime.mail_sender(db)
+        now = utc_now()
         for message_id in until_stopped(context, combine.old_messages(db, now) if smtp_url else []):
             result.faults += _run_isolated(runtime, combine.requeue_if_stale, message_id=message_id)
         held = not context.force and is_running(db, "rain", now)
         people = combine.people_waiting(db, now - HOLD_FOR_RAIN if held else now)
         for batch in batches(context, people, PEOPLE_AT_ONCE):
-            result.faults += _combine(runtime, sender, batch)
+            result.faults += _combine(runtime, batch)
         if digest_is_due(db, now):
-            result.faults += _run_isolated(runtime, queue_digest, sender=sender)
+            result.faults += _run_isolated(runtime, queue_digest)
     if smtp_url:
         try:
             sent = deliver(runtime, smtp_url, force=context.force, stopping=context.stopping)
@@ -43,10 +43,10 @@ def run(context: JobContext) -> JobResult:
     return result
 
 
-def _combine(runtime: Runtime, sender: MailSender, people: Sequence[str]) -> list[str]:
-    faults = _run_isolated(runtime, combine.combine_reminders, sender=sender, recipients=people)
+def _combine(runtime: Runtime, people: Sequence[str]) -> list[str]:
+    faults = _run_isolated(runtime, combine.combine_reminders, recipients=people)
     if faults and len(people) > 1:
-        return [fault for person in people for fault in _combine(runtime, sender, [person])]
+        return [fault for person in people for fault in _combine(runtime, [person])]
     return faults
 
 

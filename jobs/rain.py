@@ -32,7 +32,7 @@ def run(context: JobContext) -> JobResult | None:
         if feeds.grid_of and feeds.forecast:
             read_forecasts(client, feeds.grid_of, feeds.forecast)
         with runtime.database.write() as db:
-            alert_admins(db, runtime.mail_sender(db), utc_now())
+            alert_admins(db, utc_now())
     finally:
         lease.release()
     return JobResult(f"replies read: {client.replies}", trouble=list(dict.fromkeys(client.errors)))

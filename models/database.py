@@ -35,8 +35,8 @@ TIMEOUTS = {"connect_timeout": "5", "keepalives_idle": "30", "tcp_user_timeout":
 
 
 class Database:
-    def __init__(self, place: str | Path) -> None:
-        self.engine = _engine(place)
+    def __init__(self, place: str | Path, **session_info: object) -> None:
+        self.engine, self._info = _engine(place), session_info
         self.is_postgresql = self.engine.dialect.name == "postgresql"
         self._writer = self.engine.execution_options(writes=True)
         # Readers autocommit: a closing ROLLBACK would discard the connection's prepared statements.
@@ -45,12 +45,12 @@ class Database:
 
     def read(self) -> Session:
         """Open a session that holds no lock between statements, so it can overlap a write."""
-        return Session(self._reader, expire_on_commit=False, autoflush=False)
+        return Session(self._reader, info=self._info, expire_on_commit=False, autoflush=False)
 
     @contextmanager
     def write(self) -> Iterator[Session]:
         """Open a transaction, which commits unless the block raises."""
-        with Session(self._writer, expire_on_commit=False) as db, db.begin():
+        with Session(self._writer, info=self._info, expire_on_commit=False) as db, db.begin():
             yield db
 
     @contextmanager

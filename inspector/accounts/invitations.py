@@ -8,7 +8,6 @@ from inspector.accounts import access_log, credentials, throttle
 from inspector.accounts.passwords import password_path
 from inspector.accounts.users import Person, add_user, claim_address
 from inspector.core.errors import Invalid
-from inspector.core.runtime import MailSender
 from inspector.duties.paths import site_path
 from inspector.duties.recipients import members_of
 from inspector.models.actor import Actor
@@ -24,14 +23,7 @@ def invitation_path(db: Session, user: User, now: datetime) -> str:
     return password_path(secret)
 
 
-def invite(
-    db: Session,
-    sender: MailSender,
-    inviter: Actor,
-    user: User,
-    now: datetime,
-    site: Site | None = None,
-) -> str:
+def invite(db: Session, inviter: Actor, user: User, now: datetime, site: Site | None = None) -> str:
     """Queue an invitation, and return the path of its link."""
     throttle.INVITATIONS.count(db, str(inviter.id), now)
     place = f"the erosion control log of {site.name}" if site else "Erosion Inspector"
@@ -47,7 +39,7 @@ def invite(
         section = MailSection(title, [steps], button="Choose a password", path=path)
     reason = "If you did not expect this, you can ignore it."
     message = MailMessage(f"You are invited to {place}", [section], reason, secret=True)
-    outbox.enqueue(db, sender, outbox.fresh_key("invitation"), user.email, message, now)
+    outbox.enqueue(db, outbox.fresh_key("invitation"), user.email, message, now)
     return path
 
 
@@ -64,13 +56,11 @@ def add_member(db: Session, site: Site, user: User, now: datetime) -> bool:
     return new
 
 
-def invite_to_crew(
-    db: Session, sender: MailSender, inviter: Actor, site: Site, person: Person, now: datetime
-) -> User:
+def invite_to_crew(db: Session, inviter: Actor, site: Site, person: Person, now: datetime) -> User:
     user = claim_address(db, person.email) or add_user(db, person, now)
     if not add_member(db, site, user, now) and user.password_hash:
         raise Invalid.field("email", f"{user.email} is already on this crew.")
-    invite(db, sender, inviter, user, now, site)
+    invite(db, inviter, user, now, site)
     return user
 
 

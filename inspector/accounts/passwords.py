@@ -11,7 +11,6 @@ from inspector.accounts.locks import lock_user
 from inspector.accounts.password_strength import refuse_if_guessable
 from inspector.accounts.users import find_user
 from inspector.core.errors import Invalid, NotFound
-from inspector.core.runtime import MailSender
 from inspector.duties import paths
 from inspector.models.database import Database
 from inspector.models.tables import User
@@ -63,12 +62,10 @@ def check_password(
     return user
 
 
-def set_password(
-    db: Session, sender: MailSender, user: User, password_hash: str, now: datetime
-) -> None:
+def set_password(db: Session, user: User, password_hash: str, now: datetime) -> None:
     """Set a password, and end the user's sessions and password links."""
     if user.password_hash:
-        alerts.send_alert(db, sender, user, "Your Erosion Inspector password was changed", now)
+        alerts.send_alert(db, user, "Your Erosion Inspector password was changed", now)
     summary = "Password changed" if user.password_hash else "First password chosen"
     access_log.record(db, "account", user, summary, now)
     user.password_hash = password_hash
@@ -93,7 +90,7 @@ def password_path(secret: str) -> str:
     return paths.fill(paths.PASSWORD, secret=secret)
 
 
-def request_reset(db: Session, sender: MailSender, email: str, address: str, now: datetime) -> None:
+def request_reset(db: Session, email: str, address: str, now: datetime) -> None:
     """Mail a reset link, without revealing whether the email has an account."""
     throttle.RESET_BY_ADDRESS.count(db, address, now)
     throttle.RESET_BY_EMAIL.count(db, email.strip().lower(), now)
@@ -110,4 +107,4 @@ def request_reset(db: Session, sender: MailSender, email: str, address: str, now
         message = MailMessage(
             "Reset your Erosion Inspector password", [section], reason, secret=True
         )
-        outbox.enqueue(db, sender, outbox.fresh_key("reset"), user.email, message, now)
+        outbox.enqueue(db, outbox.fresh_key("reset"), user.email, message, now)

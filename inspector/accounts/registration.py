@@ -7,7 +7,6 @@ from sqlmodel import Session
 from inspector.accounts import credentials, passwords, throttle
 from inspector.accounts.users import Person, add_user, claim_address, find_user
 from inspector.core.errors import NotFound
-from inspector.core.runtime import MailSender
 from inspector.duties import paths
 from inspector.models.parsing import validate
 from inspector.models.tables import Installation, User
@@ -20,10 +19,10 @@ def check_open(db: Session) -> None:
         raise NotFound("Accounts here are made by invitation. Ask the city for one.")
 
 
-def register(db: Session, sender: MailSender, email: str, address: str, now: datetime) -> None:
+def register(db: Session, email: str, address: str, now: datetime) -> None:
     """Mail a confirmation link, or a reset link for a known email, without revealing which."""
     if find_user(db, email):
-        passwords.request_reset(db, sender, email, address, now)
+        passwords.request_reset(db, email, address, now)
         return
     throttle.RESET_BY_ADDRESS.count(db, address, now)
     throttle.RESET_BY_EMAIL.count(db, email, now)
@@ -36,9 +35,9 @@ def register(db: Session, sender: MailSender, email: str, address: str, now: dat
     )
     reason = "Someone asked for an account with this address. If it was not you, none is made."
     message = MailMessage(
-        f"Confirm your address with {sender.name}", [section], reason, secret=True
+        f"Confirm your address with {Installation.of(db).name}", [section], reason, secret=True
     )
-    outbox.enqueue(db, sender, outbox.fresh_key("registration"), email, message, now)
+    outbox.enqueue(db, outbox.fresh_key("registration"), email, message, now)
 
 
 def address_of(db: Session, secret: str, now: datetime) -> str:

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, update
 from inspector.accounts import access_log, alerts, authenticator, credentials, throttle
 from inspector.accounts.locks import lock_user
 from inspector.core.errors import Forbidden, Invalid, NotFound
-from inspector.core.runtime import MailSender, Runtime
+from inspector.core.runtime import Runtime
 from inspector.duties.load import CLOCK_SKEW
 from inspector.models.tables import Installation, User
 
@@ -48,7 +48,7 @@ def enrol(
     summary = "moved to a new app" if user.totp_key else "turned on"
     user.totp_key, user.totp_step = authenticator.seal(runtime.secret_key, user.id, key), step
     credentials.revoke_all(db, user.id, "session", "halfway", "password")
-    _log_and_alert(db, runtime.mail_sender(db), user, f"Two-step sign-in was {summary}", now)
+    _log_and_alert(db, user, f"Two-step sign-in was {summary}", now)
     return _issue_recovery_codes(db, user, now)
 
 
@@ -61,25 +61,25 @@ def _issue_recovery_codes(db: Session, user: User, now: datetime) -> list[str]:
     return codes
 
 
-def replace_recovery_codes(db: Session, sender: MailSender, user: User, now: datetime) -> list[str]:
+def replace_recovery_codes(db: Session, user: User, now: datetime) -> list[str]:
     _must_be_enrolled(user)
-    _log_and_alert(db, sender, user, "Recovery codes were replaced", now)
+    _log_and_alert(db, user, "Recovery codes were replaced", now)
     return _issue_recovery_codes(db, user, now)
 
 
-def turn_off(db: Session, sender: MailSender, user: User, now: datetime) -> None:
+def turn_off(db: Session, user: User, now: datetime) -> None:
     if is_required(Installation.of(db), user):
         raise Forbidden("Two-step sign-in is required of you. You can move it to a new phone.")
     _remove(db, user)
-    _log_and_alert(db, sender, user, "Two-step sign-in was turned off", now)
+    _log_and_alert(db, user, "Two-step sign-in was turned off", now)
 
 
-def reset(db: Session, sender: MailSender, user_id: int, now: datetime) -> None:
+def reset(db: Session, user_id: int, now: datetime) -> None:
     """Remove a user's second factor, and end their sessions: the lost phone may be signed in."""
     user = lock_user(db, user_id)
     _remove(db, user)
     credentials.revoke_all(db, user.id, "session", "token")
-    _log_and_alert(db, sender, user, "Two-step sign-in was reset", now)
+    _log_and_alert(db, user, "Two-step sign-in was reset", now)
 
 
 def _remove(db: Session, user: User) -> None:
@@ -94,11 +94,9 @@ def _must_be_enrolled(user: User) -> None:
         raise NotFound(f"{user.email} does not use two-step sign-in.")
 
 
-def _log_and_alert(
-    db: Session, sender: MailSender, user: User, summary: str, now: datetime
-) -> None:
+def _log_and_alert(db: Session, user: User, summary: str, now: datetime) -> None:
     access_log.record(db, "two_step", user, summary, now)
-    alerts.send_alert(db, sender, user, summary, now)
+    alerts.send_alert(db, user, summary, now)
 
 
 def _clear_attempts(db: Session, user: User) -> None:
@@ -139,5 +137,5 @@ def _use_step(db: Session, user: User, step: int | None) -> bool:
 def _use_recovery(db: Session, runtime: Runtime, user: User, code: str, now: datetime) -> bool:
     used = credentials.use_up(db, "recovery", user.id, code)
     if used:
-        _log_and_alert(db, runtime.mail_sender(db), user, "A recovery code was used", now)
+        _log_and_alert(db, user, "A recovery code was used", now)
     return used

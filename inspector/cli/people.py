@@ -6,7 +6,7 @@ from inspector.accounts import credentials, sessions, two_step
 from inspector.accounts.invitations import invitation_path
 from inspector.accounts.users import Person, add_user, require_user
 from inspector.core.errors import UserError
-from inspector.core.runtime import Runtime, utc_now
+from inspector.core.runtime import Runtime, mail_sender, utc_now
 from inspector.core.settings import load_settings
 from inspector.models.parsing import validate
 from inspector.models.tables import Installation
@@ -28,7 +28,7 @@ def add(**given: object) -> None:
     person, runtime = validate(Person, given), Runtime.open(load_settings())
     with runtime.database.write() as db:
         path = invitation_path(db, add_user(db, person, utc_now()), utc_now())
-        base_url = runtime.mail_sender(db).base_url
+        base_url = mail_sender(db).base_url
     click.echo(base_url + path)
 
 
@@ -39,7 +39,7 @@ def link(email: str) -> None:
     runtime = Runtime.open(load_settings())
     with runtime.database.write() as db:
         path = invitation_path(db, require_user(db, email), utc_now())
-        base_url = runtime.mail_sender(db).base_url
+        base_url = mail_sender(db).base_url
     click.echo(base_url + path)
 
 
@@ -50,7 +50,7 @@ def reset_two_step(email: str) -> None:
     runtime = Runtime.open(load_settings())
     with runtime.database.write() as db:
         holder = require_user(db, email)
-        two_step.reset(db, runtime.mail_sender(db), holder.id, utc_now())
+        two_step.reset(db, holder.id, utc_now())
     click.echo(f"{holder.email} can now sign in with their password, and set up a new phone.")
 
 

@@ -19,7 +19,7 @@ import click
 
 from inspector.accounts.setup import setup_path
 from inspector.core.errors import UserError
-from inspector.core.runtime import Runtime, utc_now
+from inspector.core.runtime import Runtime, mail_sender, utc_now
 from inspector.core.settings import LOOPBACK, load_settings
 from inspector.models.tables import Installation
 from inspector.ops import server_log
@@ -79,7 +79,7 @@ def serve(host: str, port: int, no_jobs: bool) -> None:
     server_log.start(settings.log_level)
     with runtime.database.write() as db:
         Installation.of(db).served_url = address_of(listener)
-        base_url, setup = runtime.mail_sender(db).base_url, setup_path(db, utc_now())
+        base_url, setup = mail_sender(db).base_url, setup_path(db, utc_now())
     server = Server(create_app(runtime), listener, settings.trusted_proxy)
     context = None if no_jobs else JobContext.of(runtime)
     stopping = context.stopping if context else threading.Event()

@@ -51,9 +51,6 @@ class Runtime:
         store = open_store(settings)
         return cls(settings, open_database(settings), store)
 
-    def mail_sender(self, db: Session) -> MailSender:
-        return mail_sender_of(self.settings, Installation.of(db))
-
     @cached_property
     def secret_key(self) -> str:
         """Return the server's secret key.
@@ -68,6 +65,10 @@ class Runtime:
             installation = Installation.locked(db)
             installation.shared_key = installation.shared_key or self.settings.generated_key()
             return installation.shared_key
+
+
+def mail_sender(db: Session) -> MailSender:
+    return mail_sender_of(db.info["settings"], Installation.of(db))
 
 
 def mail_sender_of(settings: Settings, installation: Installation) -> MailSender:
@@ -94,6 +95,6 @@ def open_store(settings: Settings) -> Store:
 
 def open_database(settings: Settings) -> Database:
     with _in_the_data_folder(settings):
-        database = Database(settings.database_url or settings.data / SQLITE_FILE)
+        database = Database(settings.database_url or settings.data / SQLITE_FILE, settings=settings)
         database.migrate()
         return database

@@ -106,7 +106,7 @@ def add_applications(runtime: Runtime, actors: Mapping[str, Actor], now: datetim
     rising = [*STORMWATER["peaks"][:-1], STORMWATER["peaks"][-1] | {"detained": "17.9"}]
     applicant, designee = actors["contractor"], actors["designee"]
     with runtime.database.write() as db:
-        sender, noted = runtime.mail_sender(db), {"fee": "250.00"}
+        noted = {"fee": "250.00"}
         noted["reviewer"] = str(actors["inspector"].id)
 
         def draft(permit: str, basis: Application | None, typed: dict[str, Any]) -> Case:
@@ -120,13 +120,13 @@ def add_applications(runtime: Runtime, actors: Mapping[str, Actor], now: datetim
             "stormwater", erosion.application, sample_answers("stormwater", peaks=rising) | plan
         )
         for case, at in ((erosion, now - 9 * DAY), (stormwater, now - 2 * DAY)):
-            applying.submit(case, sender, applicant, at, _confirm_all)
+            applying.submit(case, applicant, at, _confirm_all)
             receipt = receipts.receipt_of(case.application) | noted
-            receipts.note_receipt(case, sender, designee, receipt, at, _confirm_all)
+            receipts.note_receipt(case, designee, receipt, at, _confirm_all)
         ticks = {key: "on" for key in review.marks_of(erosion, designee) if key[0] == "tick"}
         review.mark(erosion, designee, 1, ticks, now - 4 * DAY)
         special = "Keep the stockpile north of the entrance drive."
-        review.decide(erosion, sender, designee, 1, "approved", special, now - 4 * DAY)
+        review.decide(erosion, designee, 1, "approved", special, now - 4 * DAY)
         signed = {"name": "Olive Sample", "capacity": "owner", "address": "1 Sample Way"}
-        terms.accept(erosion, sender, 1, signed, "By typing this name", now - DAY)
+        terms.accept(erosion, 1, signed, "By typing this name", now - DAY)
         draft("stormwater", None, {"name": "Depot Street Shops", "address": "1600 Sample Street"})

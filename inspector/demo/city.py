@@ -112,7 +112,7 @@ class _SiteWriter:
             )
             self._add_radar_coverage(db, site, story)
             for actor, entry in just_in:
-                submit_entries(db, self.runtime.mail_sender(db), site, actor, [entry], story.now)
+                submit_entries(db, site, actor, [entry], story.now)
 
     def _seal(self, db: Session, site: Site, entry: Entry, actor: Actor) -> None:
         heading = None

@@ -7,7 +7,7 @@ from sqlmodel import Session
 from inspector.core.calendar import DAY
 from inspector.core.errors import Invalid
 from inspector.core.formatting import full_date
-from inspector.core.runtime import MailSender, utc_now
+from inspector.core.runtime import utc_now
 from inspector.duties.load import load_state
 from inspector.duties.priority import open_complaints, staff_notes
 from inspector.duties.refresh import refresh
@@ -55,20 +55,16 @@ def repeat_questions(kind: str, state: SiteState) -> list[str]:
     ]
 
 
-def issue_letter(
-    db: Session, sender: MailSender, site: Site, actor: Actor, letter: Demand, now: datetime
-) -> None:
+def issue_letter(db: Session, site: Site, actor: Actor, letter: Demand, now: datetime) -> None:
     """Issue a warning or notice once. The same id with different text is refused."""
     issued = load_state(db, site, now).history.versions_by_id.get(letter.id)
     if issued is None:
-        submit_entries(db, sender, site, actor, [letter.model_copy(update={"at": now})], now)
+        submit_entries(db, site, actor, [letter.model_copy(update={"at": now})], now)
     elif issued.versions[0].model_dump(include=TERMS) != letter.model_dump(include=TERMS):
         raise Invalid.field("", "This letter is already issued. Correct it from its entry.")
 
 
-def link_record(
-    db: Session, sender: MailSender, old: Site, permitted: Site, actor: Actor, now: datetime
-) -> None:
+def link_record(db: Session, old: Site, permitted: Site, actor: Actor, now: datetime) -> None:
     """Close a site that had no permit, and copy its start of work to the permitted site."""
     ours, theirs = load_state(db, old, now), load_state(db, permitted, now)
     if any(link.site_id == permitted.id for link in ours.of(RecordLinked)):
@@ -85,7 +81,7 @@ def link_record(
     link = RecordLinked(
         id=link_id, kind="record_linked", at=now, site_id=permitted.id, site_name=permitted.name
     )
-    submit_entries(db, sender, old, actor, [link], now)
+    submit_entries(db, old, actor, [link], now)
     text = f"The city's earlier log of this work: {old.name}"
     note = StaffNote(
         id=link_id,
@@ -101,4 +97,4 @@ def link_record(
     if begun and (logged is None or begun.at < logged.at):
         seen = "From the city's earlier log of this work."
         start = WorkStarted(id=link_id, kind="work_started", at=begun.at, note=seen)
-        submit_entries(db, sender, permitted, actor, [start], now)
+        submit_entries(db, permitted, actor, [start], now)

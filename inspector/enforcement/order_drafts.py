@@ -8,7 +8,6 @@ from sqlmodel import Session, col, select
 
 from inspector.core.errors import Invalid, NotFound
 from inspector.core.formatting import one_line
-from inspector.core.runtime import MailSender
 from inspector.duties.paths import draft_path
 from inspector.duties.recipients import staff
 from inspector.duties.refresh import refresh
@@ -75,9 +74,7 @@ def _still_as_seen(draft: OrderDraft, version: int) -> None:
         raise Invalid.field("", "The draft has changed since you opened it. Read it again.")
 
 
-def submit_draft(
-    db: Session, sender: MailSender, site: Site, draft: OrderDraft, version: int, now: datetime
-) -> None:
+def submit_draft(db: Session, site: Site, draft: OrderDraft, version: int, now: datetime) -> None:
     _still_as_seen(draft, version)
     draft.state = "submitted"
     item = MailSection(
@@ -90,36 +87,24 @@ def submit_draft(
     )
     letter = MailMessage(f"{site.name}: {item.title}", [item], "You sign orders for the city.")
     for user in staff(db, designees=True):
-        outbox.enqueue(db, sender, f"draft:{draft.id}:{user.id}", user.email, letter, now)
+        outbox.enqueue(db, f"draft:{draft.id}:{user.id}", user.email, letter, now)
     refresh(db, site, now)
 
 
 def sign_draft(
-    db: Session,
-    sender: MailSender,
-    site: Site,
-    actor: Actor,
-    draft: OrderDraft,
-    version: int,
-    now: datetime,
+    db: Session, site: Site, actor: Actor, draft: OrderDraft, version: int, now: datetime
 ) -> bool:
     """Issue the order. Return False if it was already signed."""
     if draft.state == "issued":
         return False
     _still_as_seen(draft, version)
     draft.state, draft.updated = "issued", now
-    submit_entries(db, sender, site, actor, [as_order(draft, now)], now)
+    submit_entries(db, site, actor, [as_order(draft, now)], now)
     return True
 
 
 def discard_draft(
-    db: Session,
-    sender: MailSender,
-    site: Site,
-    actor: Actor,
-    draft: OrderDraft,
-    version: int,
-    now: datetime,
+    db: Session, site: Site, actor: Actor, draft: OrderDraft, version: int, now: datetime
 ) -> None:
     """Discard a draft, and tell its author if someone else did so."""
     if draft.state == "discarded":
@@ -136,5 +121,5 @@ def discard_draft(
     letter = MailMessage(f"{site.name}: {item.title}", [item], "You drafted this order.")
     for user in staff(db):
         if user.id == draft.author_id != actor.id:
-            outbox.enqueue(db, sender, f"discarded:{draft.id}", user.email, letter, now)
+            outbox.enqueue(db, f"discarded:{draft.id}", user.email, letter, now)
     refresh(db, site, now)

@@ -3,7 +3,6 @@
 from sqlmodel import Session
 
 from inspector.core.errors import Invalid
-from inspector.core.runtime import MailSender
 from inspector.duties.load import load_state
 from inspector.duties.recipients import members_of
 from inspector.logbook.crew_changes import CrewChange, apply_crew_change, entitled, stored_transfers
@@ -18,13 +17,7 @@ TERMS = {"permittee_name", "permittee_email", "note"}
 
 
 def transfer(
-    db: Session,
-    sender: MailSender,
-    site: Site,
-    actor: Actor,
-    paper: PermitTransferred,
-    *,
-    keep_crew: bool,
+    db: Session, site: Site, actor: Actor, paper: PermitTransferred, *, keep_crew: bool
 ) -> None:
     """Record a transfer on a locked site, mail the former crew, then change the crew."""
     state = load_state(db, site, paper.at)
@@ -32,7 +25,7 @@ def transfer(
         if sent.versions[0].model_dump(include=TERMS) != paper.model_dump(include=TERMS):
             raise Invalid.field("", f"{already_recorded(sent.latest, state)} Correct that entry.")
         return
-    submit_entries(db, sender, site, actor, [paper], paper.at)
+    submit_entries(db, site, actor, [paper], paper.at)
     crew, named = {user.email for user in members_of(db, site.id)}, paper.permittee_email
     former, permittees = entitled(stored_transfers(db, site.id), state)
     concerned = crew & {named} if keep_crew else crew
@@ -46,7 +39,7 @@ def transfer(
     db.add(remembered)
     leaving = set() if keep_crew else crew - {named}
     change = CrewChange(leaving, set(), {named: paper.permittee_name} if named else {})
-    apply_crew_change(db, sender, site, actor, change, paper.at)
+    apply_crew_change(db, site, actor, change, paper.at)
 
 
 def last_transfer(state: SiteState) -> PermitTransferred | None:

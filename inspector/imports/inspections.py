@@ -145,4 +145,6 @@ def import_rows(
 ) -> None:
     """Append the previewed inspections. The caller has held the site's lock since the preview."""
     if found.ready:
-        submit_entries(db, None, site, actor, sorted(found.ready, key=lambda entry: entry.at), now)
+        submit_entries(
+            db, site, actor, sorted(found.ready, key=lambda entry: entry.at), now, imported=True
+        )

@@ -236,7 +236,7 @@ def import_rows(db: Session, actor: Actor, listed: Listed, now: datetime) -> Sit
     if entries := [
         entry for entry in listed.entries if _duplicate_key(entry, site.zone) not in known
     ]:
-        submit_entries(db, None, site, actor, entries, now)
+        submit_entries(db, site, actor, entries, now, imported=True)
     elif listed.site_id:
         return None
     if listed.note and actor.staff:

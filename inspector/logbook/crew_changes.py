@@ -10,7 +10,6 @@ from inspector.accounts import credentials
 from inspector.accounts.invitations import add_member, invite, remove_member
 from inspector.accounts.users import Person, add_user, claim_address, find_user
 from inspector.core.errors import Invalid
-from inspector.core.runtime import MailSender
 from inspector.logbook.append import Appended
 from inspector.models.actor import Actor
 from inspector.models.entries import PermitTransferred
@@ -65,18 +64,16 @@ def crew_change(db: Session, site_id: str, before: SiteState, after: SiteState) 
     return CrewChange(had - has, has - had - invited.keys(), invited)
 
 
-def update_crew(
-    db: Session, sender: MailSender, site: Site, actor: Actor, done: Appended, now: datetime
-) -> None:
+def update_crew(db: Session, site: Site, actor: Actor, done: Appended, now: datetime) -> None:
     """Undo or redo the crew changes of any transfer that was just corrected or voided."""
     change = crew_change(db, site.id, done.before, done.after)
-    apply_crew_change(db, sender, site, actor, change, now)
+    apply_crew_change(db, site, actor, change, now)
     for email in change.removed & _named_permittees(done.before):
         _revoke_access(db, site, email, now)
 
 
 def apply_crew_change(
-    db: Session, sender: MailSender, site: Site, actor: Actor, change: CrewChange, now: datetime
+    db: Session, site: Site, actor: Actor, change: CrewChange, now: datetime
 ) -> None:
     for email in sorted(change.removed):
         if user := find_user(db, email):
@@ -92,7 +89,7 @@ def apply_crew_change(
         except Invalid as error:
             raise Invalid.field("permittee_email", error.reason) from None
         if is_new or not user.password_hash:
-            invite(db, sender, actor, user, now, site)
+            invite(db, actor, user, now, site)
 
 
 def _revoke_access(db: Session, site: Site, email: str, now: datetime) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlmodel import Session
 
-from inspector.core.runtime import MailSender
 from inspector.logbook.append import Appended, append
 from inspector.logbook.crew_changes import update_crew
 from inspector.logbook.linked_sites import undo_voided_links
@@ -23,38 +22,34 @@ from inspector.notify.papers import mail_papers
 
 def submit_entries(
     db: Session,
-    sender: MailSender | None,
     site: Site,
     actor: Actor,
     entries: Sequence[Entry],
     now: datetime,
     sender_time: datetime | None = None,
+    *,
+    imported: bool = False,
 ) -> Appended:
     """Add entries to a locked site, all or none, and queue their mail in the same transaction.
 
-    With no `sender` they are imported history: each is marked so, and nobody is mailed.
+    `imported` entries are past history: each is marked so, and nobody is mailed.
     """
-    done = append(db, site, actor, entries, now, sender_time, imported=sender is None)
-    if sender is None:
+    done = append(db, site, actor, entries, now, sender_time, imported=imported)
+    if imported:
         return done
     for other_site, void in undo_voided_links(db, site, actor, done, now):
-        submit_entries(db, sender, other_site, actor, [void], now)
-    update_crew(db, sender, site, actor, done, now)  # First, so that the right people get the mail.
-    mail_orders(db, sender, site, done)
-    mail_notices(db, sender, site, done, now)
-    mail_papers(db, sender, site, done, now)
+        submit_entries(db, other_site, actor, [void], now)
+    update_crew(db, site, actor, done, now)  # First, so that the right people get the mail.
+    mail_orders(db, site, done)
+    mail_notices(db, site, done, now)
+    mail_papers(db, site, done, now)
     return done
 
 
 def change_site(
-    db: Session,
-    sender: MailSender,
-    site: Site,
-    actor: Actor,
-    changes: Mapping[str, Any],
-    now: datetime,
+    db: Session, site: Site, actor: Actor, changes: Mapping[str, Any], now: datetime
 ) -> None:
     """Submit a `site_changed` entry, unless the profile would stay the same."""
     profile = validate(SiteProfile, {**site.profile_json, **changes})
     if profile.model_dump() != site.profile.model_dump():
-        submit_entries(db, sender, site, actor, [profile_entry(profile, now)], now)
+        submit_entries(db, site, actor, [profile_entry(profile, now)], now)

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, and_, col, or_, select, update
 
-from inspector.core.runtime import Runtime, utc_now
+from inspector.core.runtime import Runtime, mail_sender, utc_now
 from inspector.models.tables import Message
 from inspector.notify.channels.smtp import Rejected, ServerDown, SmtpClient
 
@@ -32,7 +32,7 @@ def deliver(
 ) -> int:
     """Send waiting messages and return how many were sent. `force` ignores the retry delay."""
     with runtime.database.read() as db:
-        sender = runtime.mail_sender(db)
+        sender = mail_sender(db)
         query = select(Message.id).where(_ready(utc_now(), force)).order_by(col(Message.id))
         waiting = db.exec(query).all()
     until_stopped = takewhile(lambda _: not (stopping and stopping.is_set()), waiting)

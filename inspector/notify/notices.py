@@ -5,7 +5,6 @@ from datetime import datetime
 from sqlmodel import Session
 
 from inspector.core.formatting import one_line
-from inspector.core.runtime import MailSender
 from inspector.duties.paths import entry_path
 from inspector.duties.recipients import staff
 from inspector.logbook.append import Appended
@@ -18,16 +17,14 @@ from inspector.rules.books.checklist import checklist
 from inspector.rules.site_state import SiteState
 
 
-def mail_notices(
-    db: Session, sender: MailSender, site: Site, done: Appended, now: datetime
-) -> None:
+def mail_notices(db: Session, site: Site, done: Appended, now: datetime) -> None:
     earlier = {notice.id for notice in done.before.of(Notice) if notice.send}
     for notice in done.after.of(Notice):
         if notice.send and notice.id not in earlier:
             message = _message(notice, site, done.after)
             for user in staff(db, "notices", designees=True):
                 key = f"notice:{site.head}:{notice.id}:{user.id}"
-                outbox.enqueue(db, sender, key, user.email, message, now)
+                outbox.enqueue(db, key, user.email, message, now)
 
 
 def _message(notice: Notice, site: Site, state: SiteState) -> MailMessage:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from sqlmodel import Session
 
 from inspector.core.formatting import one_line
-from inspector.core.runtime import MailSender
 from inspector.duties.recipients import members_of, responsible_for
 from inspector.logbook.append import Appended
 from inspector.logbook.display.entry_fields import EntryFormatter
@@ -18,13 +17,7 @@ NOT_SERVICE = "This email is a notification, not formal service."
 
 
 def notify_site(
-    db: Session,
-    sender: MailSender,
-    site: Site,
-    done: Appended,
-    topic: str,
-    subject: str,
-    section: MailSection,
+    db: Session, site: Site, done: Appended, topic: str, subject: str, section: MailSection
 ) -> None:
     """Mail the crew, owner and permittee, and any outgoing permittee. Only the crew gets a link."""
     leaving = {done.before.log.site.permittee_email or ""} - {"", *misaddressed(done)}
@@ -39,7 +32,7 @@ def notify_site(
             path=section.path if email in members else None,
         )
         message = MailMessage(f"{subject}: {site.name}", [theirs], reason)
-        outbox.enqueue(db, sender, f"{topic}:{site.head}:{email}", email, message, done.after.now)
+        outbox.enqueue(db, f"{topic}:{site.head}:{email}", email, message, done.after.now)
 
 
 def misaddressed(done: Appended) -> set[str]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from sqlmodel import Session
 
-from inspector.core.runtime import MailSender
 from inspector.duties.paths import entry_path
 from inspector.logbook.append import Appended
 from inspector.logbook.display.entry_fields import EntryFormatter
@@ -18,7 +17,7 @@ from inspector.rules.site_state import SiteState
 PAUSED = "is paused, not lifted. It is in force again if the stay ends."
 
 
-def mail_orders(db: Session, sender: MailSender, site: Site, done: Appended) -> None:
+def mail_orders(db: Session, site: Site, done: Appended) -> None:
     for order, word, title, paragraphs in _order_changes(done.before, done.after):
         authority = dict(order.heading.wording).get("Authority") if order.heading else None
         section = MailSection(
@@ -30,7 +29,7 @@ def mail_orders(db: Session, sender: MailSender, site: Site, done: Appended) -> 
             urgent=bool(done.after.orders_in_force),
         )
         subject = f"Stop-work order {word}".strip()
-        notify_site(db, sender, site, done, f"order:{order.id}", subject, section)
+        notify_site(db, site, done, f"order:{order.id}", subject, section)
 
 
 def _order_changes(

@@ -7,7 +7,7 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, select
 
 from inspector.core.formatting import one_line
-from inspector.core.runtime import MailSender
+from inspector.core.runtime import mail_sender
 from inspector.models.statements import fetch, insert_once
 from inspector.models.tables import Message
 from inspector.notify.message import MailMessage
@@ -15,10 +15,9 @@ from inspector.notify.message import MailMessage
 _ID = select(Message.id).where(Message.key == bindparam("key"))
 
 
-def enqueue(
-    db: Session, sender: MailSender, key: str, recipient: str, message: MailMessage, now: datetime
-) -> int:
+def enqueue(db: Session, key: str, recipient: str, message: MailMessage, now: datetime) -> int:
     """Queue a message unless one with this key exists, and return its row's id."""
+    sender = mail_sender(db)
     row = Message(
         key=key,
         message_id=f"<{uuid.uuid4().hex}@{sender.domain}>",

@@ -5,7 +5,6 @@ from datetime import datetime
 from sqlmodel import Session
 
 from inspector.core.formatting import one_line
-from inspector.core.runtime import MailSender
 from inspector.duties.cache import all_duties
 from inspector.duties.paths import entry_path
 from inspector.duties.recipients import responsible_for, staff
@@ -35,10 +34,10 @@ DECISIONS = (Paper, FixAccepted, FixRejected, NoRunoffRejected)
 MAILED_AS_ORDERS = (StopWork, StopWorkLifted)
 
 
-def mail_papers(db: Session, sender: MailSender, site: Site, done: Appended, now: datetime) -> None:
+def mail_papers(db: Session, site: Site, done: Appended, now: datetime) -> None:
     history = done.after.history
     for email in misaddressed(done) - responsible_for(site):
-        _retract_transfer(db, sender, site, email, now)
+        _retract_transfer(db, site, email, now)
     for record in (row.record for row in done.rows):
         if record.entry.id in done.before.history.first_ids:
             continue
@@ -46,17 +45,13 @@ def mail_papers(db: Session, sender: MailSender, site: Site, done: Appended, now
         entry = history.as_counted(entry_versions)
         if isinstance(entry, Request) and not entry_versions.void:
             formatter = EntryFormatter(done.after, all_duties(db, site.id, now))
-            _mail_request(db, sender, site, entry, formatter, now)
+            _mail_request(db, site, entry, formatter, now)
         elif record.side == "city" and _is_decision(entry):
             section = _decision_section(site, entry_versions, entry, EntryFormatter(done.after))
-            notify_site(
-                db, sender, site, done, f"paper:{entry_versions.id}", section.title, section
-            )
+            notify_site(db, site, done, f"paper:{entry_versions.id}", section.title, section)
 
 
-def _retract_transfer(
-    db: Session, sender: MailSender, site: Site, email: str, now: datetime
-) -> None:
+def _retract_transfer(db: Session, site: Site, email: str, now: datetime) -> None:
     """Retract a transfer that was mailed to the wrong address.
 
     Name nobody: it goes to a stranger.
@@ -68,7 +63,7 @@ def _retract_transfer(
     message = MailMessage(
         f"{section.title}: {site.name}", [section], "You were mailed the transfer."
     )
-    outbox.enqueue(db, sender, f"misaddressed:{site.head}:{email}", email, message, now)
+    outbox.enqueue(db, f"misaddressed:{site.head}:{email}", email, message, now)
 
 
 def _is_decision(entry: Entry) -> bool:
@@ -99,12 +94,7 @@ def _decision_section(
 
 
 def _mail_request(
-    db: Session,
-    sender: MailSender,
-    site: Site,
-    request: Request,
-    formatter: EntryFormatter,
-    now: datetime,
+    db: Session, site: Site, request: Request, formatter: EntryFormatter, now: datetime
 ) -> None:
     section = MailSection(
         numbered(request),
@@ -117,6 +107,4 @@ def _mail_request(
         f"{site.name}: {section.title}", [section], "You receive requests for the city."
     )
     for user in staff(db, "requests", designees=not isinstance(request, ReinspectionRequested)):
-        outbox.enqueue(
-            db, sender, f"request:{site.head}:{request.id}:{user.id}", user.email, message, now
-        )
+        outbox.enqueue(db, f"request:{site.head}:{request.id}:{user.id}", user.email, message, now)

@@ -12,7 +12,7 @@ from sqlmodel import Session, col, func, or_, select, update
 
 from inspector.core.calendar import DAY, HOUR
 from inspector.core.formatting import TimeFormatter, one_line
-from inspector.core.runtime import MailSender, Runtime, utc_now
+from inspector.core.runtime import Runtime, utc_now
 from inspector.duties.health import LEASE_TERM, has_future_sites
 from inspector.duties.load import CLOCK_SKEW
 from inspector.duties.recipients import admins
@@ -98,30 +98,30 @@ def check_clock(runtime: Runtime) -> None:
             return
     with runtime.database.write() as db:
         Installation.locked(db)  # Another worker may be doing the same, so look again after it.
-        now, sender = utc_now(), runtime.mail_sender(db)
+        now = utc_now()
         upgraded = bool(fetch(db, _ANY_NEVER_CHECKED))
         latest = latest_future_time(
             db, now, _FUTURE_TIMES_AFTER_UPGRADE if upgraded else _FUTURE_TIMES
         )
         if latest and seems_behind(db, now):
-            _report(db, sender, latest, now, behind=True)
+            _report(db, latest, now, behind=True)
             return
         if upgraded:
             mark_for_refresh(db, now, _NEVER_CHECKED)
             db.exec(update(Site).where(_NEVER_CHECKED).values(checked_at=latest or now))
         if latest:
             repair(db, now)
-            _report(db, sender, latest, now, behind=False)
+            _report(db, latest, now, behind=False)
 
 
-def repair_and_report(db: Session, sender: MailSender, now: datetime) -> None:
+def repair_and_report(db: Session, now: datetime) -> None:
     """Repair after an admin confirms that the clock is right, although it seems behind."""
     Installation.locked(db)
     db.exec(update(ClockFault).where(col(ClockFault.behind)).values(dismissed=True))
     if latest := latest_future_time(db, now):
         db.exec(update(Site).where(_NEVER_CHECKED).values(checked_at=latest))
         repair(db, now)
-        _report(db, sender, latest, now, behind=False)
+        _report(db, latest, now, behind=False)
 
 
 def seems_behind(db: Session, now: datetime) -> bool:
@@ -148,9 +148,7 @@ def _next_work(db: Session, after: datetime) -> datetime | None:
     return min(filter(None, (db.exec(received).one(), db.exec(asked).one())), default=None)
 
 
-def _report(
-    db: Session, sender: MailSender, latest: datetime, now: datetime, *, behind: bool
-) -> None:
+def _report(db: Session, latest: datetime, now: datetime, *, behind: bool) -> None:
     """Record a fault and mail admins. One that is still open, or goes on, is not mailed again."""
     last = db.exec(select(ClockFault).order_by(col(ClockFault.id).desc()).limit(1)).first()
     if last and last.behind == behind and not last.dismissed and abs(last.latest - latest) < DAY:
@@ -163,7 +161,7 @@ def _report(
     log.warning("The server's clock went back")
     message = _message(db, fault)
     for admin in admins(db):
-        outbox.enqueue(db, sender, f"clock:{fault.id}:{admin.id}", admin.email, message, now)
+        outbox.enqueue(db, f"clock:{fault.id}:{admin.id}", admin.email, message, now)
 
 
 def _message(db: Session, fault: ClockFault) -> MailMessage:

@@ -8,7 +8,6 @@ from sqlmodel import Session, col, select
 
 from inspector.accounts.users import find_user
 from inspector.core.errors import Conflict, FieldError, Forbidden, Invalid
-from inspector.core.runtime import MailSender
 from inspector.logbook.display.site_profile import position_text
 from inspector.logbook.paper_headings import next_number
 from inspector.models.actor import Actor
@@ -136,7 +135,6 @@ def submission_problems(answers: ApplicationAnswers) -> list[Problem]:
 
 def submit(
     case: Case,
-    sender: MailSender,
     actor: Actor,
     now: datetime,
     confirm: Confirm,
@@ -163,12 +161,10 @@ def submit(
         application.received = case.day_of(now)
         application.number = next_number(case.db, f"APP-{application.received.year}")
     application.version, application.name = application.version + 1, draft.values["name"]
-    mail.submitted(case, sender, case.add("submitted", actor.name, now, data=application.answers))
+    mail.submitted(case, case.add("submitted", actor.name, now, data=application.answers))
 
 
-def withdraw(
-    case: Case, sender: MailSender, actor: Actor, steps: int | None, now: datetime
-) -> None:
+def withdraw(case: Case, actor: Actor, steps: int | None, now: datetime) -> None:
     if actor.staff and case.applicant_can_act:
         raise Forbidden("Only its applicant can withdraw an application.")
     if case.application.state != "withdrawn":
@@ -176,12 +172,10 @@ def withdraw(
         case.must_be_at(steps)
         event = case.add("withdrawn", actor.name, now)
         if case.application.version:
-            mail.withdrawn(case, sender, event, by_staff=actor.staff)
+            mail.withdrawn(case, event, by_staff=actor.staff)
 
 
-def reassign(
-    case: Case, sender: MailSender, actor: Actor, email: str, steps: int, now: datetime
-) -> None:
+def reassign(case: Case, actor: Actor, email: str, steps: int, now: datetime) -> None:
     """Move an application to another account, with its siblings if the old one cannot act."""
     db, former, user = case.db, case.applicant, find_user(case.db, email)
     if user is None:
@@ -197,4 +191,4 @@ def reassign(
         one.application.applicant_id = user.id or 0
         event = one.add("reassigned", actor.name, now, f"From {former.name} to {user.name}")
         if one.application.version:
-            mail.reassigned(one, sender, event, former)
+            mail.reassigned(one, event, former)

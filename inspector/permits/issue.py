@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from inspector.accounts.invitations import add_member
 from inspector.accounts.locks import advisory_lock
 from inspector.core.errors import FieldError, Forbidden, Invalid
-from inspector.core.runtime import MailSender, Runtime, utc_now
+from inspector.core.runtime import Runtime, utc_now
 from inspector.duties.load import load_state, lock_site
 from inspector.logbook.paper_headings import authority, next_number
 from inspector.logbook.photos import originals
@@ -63,7 +63,6 @@ def check_issuable(
 def issue(
     runtime: Runtime,
     case: Case,
-    sender: MailSender,
     actor: Actor,
     chosen: Choices,
     drawn: tuple[Plan, Sequence[Photo]],
@@ -79,7 +78,7 @@ def issue(
         lock_site(db, candidate.site.id)
         _, candidate = check_issuable(case, actor, chosen, confirm)
     now, (plan, files) = utc_now(), drawn
-    site = _site(case, sender, actor, candidate, chosen.place, now)
+    site = _site(case, actor, candidate, chosen.place, now)
     state = load_state(db, site, now)
     number = next_number(db, f"{SERIES[application.permit]}-{state.day(now).year}")
     permit = _permit(case, number, now)
@@ -95,12 +94,12 @@ def issue(
     for one in (file, *(files if adopted else ())):
         originals.attach_to_site(db, site.id, actor, one)
     entries += [plan.model_copy(update={"at": now})] if adopted else []
-    submit_entries(db, sender, site, actor, entries, now)
+    submit_entries(db, site, actor, entries, now)
     if case.applicant_can_act and (candidate is None or chosen.join):
         add_member(db, site, case.applicant, now)
     application.site_id, application.permit_number = site.id, number
     event = case.add("issued", actor.name, now, valid, {"file": file.digest})
-    mail.issued(case, sender, event, site.receipt)
+    mail.issued(case, event, site.receipt)
 
 
 def _details(answers: ApplicationAnswers) -> dict[str, Any]:
@@ -116,12 +115,7 @@ def _details(answers: ApplicationAnswers) -> dict[str, Any]:
 
 
 def _site(
-    case: Case,
-    sender: MailSender,
-    actor: Actor,
-    candidate: Candidate | None,
-    place: Mapping[str, Any],
-    now: datetime,
+    case: Case, actor: Actor, candidate: Candidate | None, place: Mapping[str, Any], now: datetime
 ) -> Site:
     """Open or update the permit's site. One that already has a permit keeps its details."""
     details = _details(case.submitted)
@@ -129,7 +123,7 @@ def _site(
         return open_site(case.db, actor, validate(SiteProfile, details | dict(place)), now)
     site = candidate.site
     kept = site.profile.model_dump(exclude_none=True) if site.permitted_at else {"name": site.name}
-    change_site(case.db, sender, site, actor, details | kept, now)
+    change_site(case.db, site, actor, details | kept, now)
     return site
 
 

@@ -6,7 +6,6 @@ from datetime import timedelta
 
 from inspector.accounts import credentials
 from inspector.core.formatting import one_line
-from inspector.core.runtime import MailSender
 from inspector.duties import paths
 from inspector.duties.recipients import staff
 from inspector.models.tables import ApplicationEvent, User
@@ -43,30 +42,22 @@ def _section(case: Case, title: str, paragraphs: Sequence[str]) -> MailSection:
 
 
 def _enqueue(
-    case: Case,
-    sender: MailSender,
-    event: ApplicationEvent,
-    email: str,
-    section: MailSection,
-    reason: str,
+    case: Case, event: ApplicationEvent, email: str, section: MailSection, reason: str
 ) -> None:
     has_secret_link = (section.path or "").startswith("/accept/")
     # Name the permit, since a project's two applications often move on the same day.
     subject = f"{case.application.name} ({SHORT_TITLES[case.application.permit]}): {section.title}"
     message = MailMessage(subject, [section], reason, secret=has_secret_link)
-    outbox.enqueue(case.db, sender, f"application:{event.id}:{email}", email, message, event.at)
+    outbox.enqueue(case.db, f"application:{event.id}:{email}", email, message, event.at)
 
 
-def _mail_applicant(
-    case: Case, sender: MailSender, event: ApplicationEvent, section: MailSection
-) -> None:
+def _mail_applicant(case: Case, event: ApplicationEvent, section: MailSection) -> None:
     if case.applicant.active:
-        _enqueue(case, sender, event, case.applicant.email, section, "This is your application.")
+        _enqueue(case, event, case.applicant.email, section, "This is your application.")
 
 
 def mail_staff(
     case: Case,
-    sender: MailSender,
     event: ApplicationEvent,
     title: str,
     paragraphs: Sequence[str] = (),
@@ -76,24 +67,20 @@ def mail_staff(
     section = _section(case, title, paragraphs)
     to = to or [user for user in staff(case.db) if user.id == case.application.reviewer_id]
     for user in to or staff(case.db, "applications"):
-        _enqueue(
-            case, sender, event, user.email, section, "You handle permit applications for the city."
-        )
+        _enqueue(case, event, user.email, section, "You handle permit applications for the city.")
 
 
-def submitted(case: Case, sender: MailSender, event: ApplicationEvent) -> None:
+def submitted(case: Case, event: ApplicationEvent) -> None:
     what = "Application" if event.version == 1 else f"Version {event.version} of the application"
-    _mail_applicant(case, sender, event, _section(case, f"{what} received", [NOT_YET]))
-    mail_staff(case, sender, event, f"{what} to review", [f"From {event.author}."])
+    _mail_applicant(case, event, _section(case, f"{what} received", [NOT_YET]))
+    mail_staff(case, event, f"{what} to review", [f"From {event.author}."])
 
 
-def decided(case: Case, sender: MailSender, event: ApplicationEvent) -> None:
+def decided(case: Case, event: ApplicationEvent) -> None:
     words = event.text and LEAD_INS.get(event.kind, "") + event.text
     if event.kind == "recommended":
         body = [f"{event.author} has finished the review.", words]
-        mail_staff(
-            case, sender, event, "Ready for a decision", body, staff(case.db, designees=True)
-        )
+        mail_staff(case, event, "Ready for a decision", body, staff(case.db, designees=True))
         return
     names = item_names(case, event.version)
     comments = case.by_item("comment", event.version)
@@ -102,13 +89,13 @@ def decided(case: Case, sender: MailSender, event: ApplicationEvent) -> None:
         body += [f"The owner, or someone who may act for them, must now sign for it. {NOT_YET}"]
     title = {"returned": "Returned for changes", "denied": "Application denied"}.get(event.kind)
     section = _section(case, title or "Approved, and awaiting the owner's signature", body)
-    _mail_applicant(case, sender, event, replace(section, fine_print=f"By {event.author}."))
+    _mail_applicant(case, event, replace(section, fine_print=f"By {event.author}."))
     if event.kind == "approved":
-        ask_the_owner(case, sender, event)
+        ask_the_owner(case, event)
     elif event.kind == "denied":
-        _mail_owner(case, sender, event, "Application denied", words)
+        _mail_owner(case, event, "Application denied", words)
     elif case.latest("approved"):
-        _mail_owner(case, sender, event, "Approval taken back", words)
+        _mail_owner(case, event, "Approval taken back", words)
 
 
 def signing_address(case: Case) -> str | None:
@@ -117,37 +104,35 @@ def signing_address(case: Case) -> str | None:
     return None if email == case.applicant.email and case.applicant_can_act else email
 
 
-def ask_the_owner(case: Case, sender: MailSender, event: ApplicationEvent) -> None:
+def ask_the_owner(case: Case, event: ApplicationEvent) -> None:
     if email := signing_address(case):
         body = ["The city has approved it. Read the conditions, and sign to accept them.", NOT_YET]
         section = _section(case, "A permit awaits your signature", body)
         section = replace(section, button="Read and sign", path=_owners_link(case, event))
-        _enqueue(case, sender, event, email, section, AS_OWNER)
+        _enqueue(case, event, email, section, AS_OWNER)
 
 
-def _mail_owner(
-    case: Case, sender: MailSender, event: ApplicationEvent, title: str, words: str
-) -> None:
+def _mail_owner(case: Case, event: ApplicationEvent, title: str, words: str) -> None:
     """Tell the owner who was last asked to sign that no permit will follow from it."""
     for approval in case.of("approved")[-1:]:
         if email := case.version(approval.version).values.get("owner_email"):
             body = [words, "The earlier approval, and any signature for it, no longer count."]
             section = _section(case, title, [*body, "No work may start without a permit."])
-            _enqueue(case, sender, event, email, replace(section, button=None, path=None), AS_OWNER)
+            _enqueue(case, event, email, replace(section, button=None, path=None), AS_OWNER)
 
 
-def withdrawn(case: Case, sender: MailSender, event: ApplicationEvent, *, by_staff: bool) -> None:
+def withdrawn(case: Case, event: ApplicationEvent, *, by_staff: bool) -> None:
     title = "Withdrawn by the city" if by_staff else "Withdrawn by its applicant"
-    mail_staff(case, sender, event, title)
-    _mail_owner(case, sender, event, title, "")
+    mail_staff(case, event, title)
+    _mail_owner(case, event, title, "")
 
 
-def reassigned(case: Case, sender: MailSender, event: ApplicationEvent, former: User) -> None:
+def reassigned(case: Case, event: ApplicationEvent, former: User) -> None:
     body = [f"{event.author} has moved it from {former.name} to {case.applicant.name}."]
-    _mail_applicant(case, sender, event, _section(case, "This application is now yours", body))
+    _mail_applicant(case, event, _section(case, "This application is now yours", body))
     if former.active:
         section = replace(_section(case, "Moved to another account", body), button=None, path=None)
-        _enqueue(case, sender, event, former.email, section, "This was your application.")
+        _enqueue(case, event, former.email, section, "This was your application.")
 
 
 def _owners_link(case: Case, event: ApplicationEvent) -> str:
@@ -156,21 +141,19 @@ def _owners_link(case: Case, event: ApplicationEvent) -> str:
     return paths.fill(paths.ACCEPT, secret=secret)
 
 
-def accepted(case: Case, sender: MailSender, event: ApplicationEvent) -> None:
+def accepted(case: Case, event: ApplicationEvent) -> None:
     body = [f"{event.author} has accepted its conditions."]
-    mail_staff(case, sender, event, "Ready to issue", body, staff(case.db, designees=True))
-    _mail_applicant(
-        case, sender, event, _section(case, "Signed, and ready to issue", [*body, NOT_YET])
-    )
+    mail_staff(case, event, "Ready to issue", body, staff(case.db, designees=True))
+    _mail_applicant(case, event, _section(case, "Signed, and ready to issue", [*body, NOT_YET]))
 
 
-def issued(case: Case, sender: MailSender, event: ApplicationEvent, receipt: str) -> None:
+def issued(case: Case, event: ApplicationEvent, receipt: str) -> None:
     first = "Before work starts, give the city the notice that the permit asks for."
     section = _section(
         case, f"Permit {case.application.permit_number} is issued", [event.text, first]
     )
     section = replace(section, receipt=receipt, button="Open the permit")
-    _mail_applicant(case, sender, event, section)
+    _mail_applicant(case, event, section)
     for email in filter(None, map(case.submitted.values.get, ("owner_email", "applicant_email"))):
         theirs = replace(section, path=_owners_link(case, event))
-        _enqueue(case, sender, event, email, theirs, "The permit names you.")
+        _enqueue(case, event, email, theirs, "The permit names you.")

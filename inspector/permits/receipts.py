@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from inspector.core.errors import Invalid
 from inspector.core.formatting import count, dollars, full_date
-from inspector.core.runtime import MailSender
 from inspector.models.actor import Actor
 from inspector.models.tables import Application, User
 from inspector.permits import mail
@@ -42,9 +41,7 @@ def merge_receipt(case: Case, opened: Receipt, sent: Receipt) -> Merged:
     return merged
 
 
-def note_receipt(
-    case: Case, sender: MailSender, actor: Actor, new: Receipt, now: datetime, confirm: Confirm
-) -> None:
+def note_receipt(case: Case, actor: Actor, new: Receipt, now: datetime, confirm: Confirm) -> None:
     application, old = case.application, receipt_of(case.application)
     if new == old:
         return
@@ -62,7 +59,7 @@ def note_receipt(
     event = case.add("noted", actor.name, now, ". ".join(said))
     if new["reviewer"] not in ("", old["reviewer"], str(actor.id)):
         reviewer = case.db.get_one(User, application.reviewer_id)
-        mail.mail_staff(case, sender, event, "You are its reviewer", to=[reviewer])
+        mail.mail_staff(case, event, "You are its reviewer", to=[reviewer])
 
 
 def _check_date(case: Case, received: date, now: datetime) -> list[str]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from inspector.core.errors import FieldError, Forbidden, Invalid
-from inspector.core.runtime import MailSender
 from inspector.logbook.paper_headings import authority
 from inspector.models.actor import Actor
 from inspector.models.tables import ApplicationEvent, Installation
@@ -145,7 +144,6 @@ def refuse_unseen_changes(case: Case, actor: Actor, seen: int, sent: Marks, step
 
 def decide(
     case: Case,
-    sender: MailSender,
     actor: Actor,
     version: int,
     step: str,
@@ -173,7 +171,7 @@ def decide(
     if step == "returned" and not (text or case.by_item("comment", version)):
         raise Invalid.field("text", "Say what must change, here or in a comment on an item.")
     terms = _approval(case, actor, now) if step == "approved" else {}
-    mail.decided(case, sender, case.add(step, actor.name, now, text, terms))
+    mail.decided(case, case.add(step, actor.name, now, text, terms))
 
 
 def check_approvable(case: Case, actor: Actor, now: datetime, confirm: Confirm) -> Document | None:

@@ -9,7 +9,6 @@ from inspector.accounts import credentials
 from inspector.core.calendar import day_of
 from inspector.core.errors import Invalid, NotFound
 from inspector.core.formatting import full_date
-from inspector.core.runtime import MailSender
 from inspector.models.actor import Actor
 from inspector.models.city_settings import CitySettings
 from inspector.models.entries import Permit, PermitIssued
@@ -127,23 +126,21 @@ def how_signed(case: Case, actor: Actor | None) -> str:
     return f"By typing this name, signed in as {case.applicant.email}"
 
 
-def resend_link(case: Case, sender: MailSender, author: str, now: datetime) -> str:
+def resend_link(case: Case, author: str, now: datetime) -> str:
     """Mail the owner a new signing link, unless one was just sent again. Return the address."""
     case.must_be("approved")
     if not (email := mail.signing_address(case)):
         raise Invalid.field("", "The application gives no separate email address for the owner.")
     last = case.latest("link_sent")
     if last is None or abs(now - last.at) >= RESEND_AFTER:
-        mail.ask_the_owner(case, sender, case.add("link_sent", author, now, f"To {email}"))
+        mail.ask_the_owner(case, case.add("link_sent", author, now, f"To {email}"))
     return email
 
 
-def accept(
-    case: Case, sender: MailSender, version: int, signed: dict[str, str], how: str, now: datetime
-) -> None:
+def accept(case: Case, version: int, signed: dict[str, str], how: str, now: datetime) -> None:
     """Record the owner's acceptance. `signed` has a name, a capacity and an address."""
     done, data = case.latest("accepted"), signed | {"words": ACCEPTANCE}
     standing = case.application.state in ("accepted", "issued")
     if not (standing and done and (done.version, done.data) == (version, data)):
         case.must_be("approved", version=version)
-        mail.accepted(case, sender, case.add("accepted", signed["name"], now, how, data))
+        mail.accepted(case, case.add("accepted", signed["name"], now, how, data))

@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 from sqlmodel import Session, select
 
 from inspector.core.formatting import TimeFormatter
-from inspector.core.runtime import MailSender
 from inspector.duties.recipients import admins
 from inspector.models.tables import FeedState, Installation
 from inspector.notify import outbox
@@ -34,7 +33,7 @@ def is_silent(state: FeedState) -> bool:
     return bool(since and state.tried and state.tried - since >= TOO_LONG)
 
 
-def alert_admins(db: Session, sender: MailSender, now: datetime) -> None:
+def alert_admins(db: Session, now: datetime) -> None:
     silent = [s for s in db.exec(select(FeedState)) if is_silent(s) and not s.admins_told]
     if not silent:
         return
@@ -53,6 +52,6 @@ def alert_admins(db: Session, sender: MailSender, now: datetime) -> None:
     names = " and ".join(TITLES[state.name] for state in silent)
     message = MailMessage(f"Rain feed silent for six hours: {names}", items, "You are an admin.")
     for admin in admins(db):
-        outbox.enqueue(db, sender, outbox.fresh_key("silent"), admin.email, message, now)
+        outbox.enqueue(db, outbox.fresh_key("silent"), admin.email, message, now)
     for state in silent:
         state.admins_told = True

@@ -9,7 +9,7 @@ from flask import current_app, g, request
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session
 
-from inspector.core.runtime import MailSender, Runtime, utc_now
+from inspector.core.runtime import Runtime, utc_now
 from inspector.duties.cache import all_duties
 from inspector.duties.load import (
     entries_of,
@@ -58,10 +58,6 @@ def close_reader(_error: BaseException | None) -> None:
         # A lost connection must not fail a response that is already built.
         with suppress(DBAPIError):
             g.reader.close()
-
-
-def mail_sender() -> MailSender:
-    return runtime().mail_sender(read())
 
 
 def in_api() -> bool:

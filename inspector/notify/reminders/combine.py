@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, select, true, update
 
-from inspector.core.runtime import MailSender
 from inspector.models.tables import Message, Reminder, Site
 from inspector.notify import outbox
 from inspector.notify.delivery import unclaimed
@@ -26,9 +25,7 @@ def people_waiting(db: Session, queued_by: datetime) -> Sequence[str]:
     return db.exec(query.order_by(col(Reminder.recipient))).all()
 
 
-def combine_reminders(
-    db: Session, sender: MailSender, recipients: Sequence[str], now: datetime
-) -> None:
+def combine_reminders(db: Session, recipients: Sequence[str], now: datetime) -> None:
     # The UPDATE is the claim: a second worker finds none of these rows pending.
     claim = (
         update(Reminder)
@@ -42,12 +39,10 @@ def combine_reminders(
     # Flush the changes to all the reminders in one batch.
     with db.no_autoflush:
         for recipient, live in by_person.items():
-            _enqueue_combined(db, sender, recipient, live, now)
+            _enqueue_combined(db, recipient, live, now)
 
 
-def _enqueue_combined(
-    db: Session, sender: MailSender, recipient: str, live: Sequence[Live], now: datetime
-) -> None:
+def _enqueue_combined(db: Session, recipient: str, live: Sequence[Live], now: datetime) -> None:
     # A backup who is also on the crew may have two reminders of one duty. Keep the more urgent.
     sections: dict[tuple[str, str, bool], MailSection] = {}
     for reminder, section, data in live:
@@ -55,7 +50,7 @@ def _enqueue_combined(
             section = replace(section, receipt=data.site.receipt)
         sections.setdefault(_topic(reminder), section)
     message = reminder_message([*sections.values()])
-    sent = outbox.enqueue(db, sender, outbox.fresh_key("reminder"), recipient, message, now)
+    sent = outbox.enqueue(db, outbox.fresh_key("reminder"), recipient, message, now)
     for reminder, _, _ in live:
         reminder.message_id, reminder.told = sent, sections[_topic(reminder)].title
 

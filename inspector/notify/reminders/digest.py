@@ -5,7 +5,6 @@ from datetime import datetime, time
 from sqlmodel import Session, col, or_, select, update
 
 from inspector.core.formatting import count, one_line
-from inspector.core.runtime import MailSender
 from inspector.duties.health import has_future_sites
 from inspector.duties.paths import site_path
 from inspector.duties.priority import reasons_of
@@ -38,7 +37,7 @@ def digest_is_due(db: Session, now: datetime) -> bool:
     )
 
 
-def queue_digest(db: Session, sender: MailSender, now: datetime) -> None:
+def queue_digest(db: Session, now: datetime) -> None:
     today = now.astimezone(Installation.of(db).city.zone).date()
     last = col(Installation.digest_day)
     claim = update(Installation).where(or_(last.is_(None), last < today)).values(digest_day=today)
@@ -56,7 +55,7 @@ def queue_digest(db: Session, sender: MailSender, now: datetime) -> None:
         subject += f", {urgent:,} with a violation or an order"
     message = MailMessage(subject, sections, "You are city staff. Turn this off under Account.")
     for user in staff(db, "digest"):
-        outbox.enqueue(db, sender, f"digest:{today}:{user.id}", user.email, message, now)
+        outbox.enqueue(db, f"digest:{today}:{user.id}", user.email, message, now)
 
 
 def _take_new_reasons(db: Session) -> list[tuple[Site, list[Reason]]]:

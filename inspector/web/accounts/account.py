@@ -19,7 +19,7 @@ from inspector.web.accounts.forms import (
     ProofForm,
     TokenForm,
 )
-from inspector.web.context import installation, mail_sender, now, read, runtime, write
+from inspector.web.context import installation, now, read, runtime, write
 from inspector.web.forms.base import choices, form_page, refusals_on, saving
 from inspector.web.forms.repeats import TOKEN_ALREADY_MADE, claim_form
 
@@ -90,7 +90,7 @@ def confirm() -> ResponseReturnValue:
 
 @blueprint.route("/password", methods=["GET", "POST"])
 def change_password() -> ResponseReturnValue:
-    form, sender = ChangePasswordForm(g.user), mail_sender()
+    form = ChangePasswordForm(g.user)
     if form.is_valid_post():
         with refusals_on(form):
             _check_password(form)
@@ -99,7 +99,7 @@ def change_password() -> ResponseReturnValue:
             two_step.check_code(runtime(), g.user, form.typed_code, now())
             with write() as db:
                 user = lock_unchanged(db, g.user)
-                passwords.set_password(db, sender, user, password_hash, now())
+                passwords.set_password(db, user, password_hash, now())
                 access.sign_in(db, user, "Signed in with a new password")
             flash("Your password is changed, and your other devices are signed out.")
             return redirect(url_for(".overview"))

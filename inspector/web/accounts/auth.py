@@ -13,7 +13,7 @@ from inspector.models.tables import User
 from inspector.web import access
 from inspector.web.access import before_enrolment, public
 from inspector.web.accounts.forms import CodeForm, ForgotForm, PasswordForm, SetupForm, SignInForm
-from inspector.web.context import installation, mail_sender, now, read, runtime, write
+from inspector.web.context import installation, now, read, runtime, write
 from inspector.web.forms.base import form_page, refusals_on, saving
 
 blueprint = Blueprint("auth", __name__)
@@ -83,12 +83,10 @@ def sign_out() -> ResponseReturnValue:
 @blueprint.route("/forgot", methods=["GET", "POST"])
 @public
 def forgot() -> ResponseReturnValue:
-    form, sender = ForgotForm(), mail_sender()
+    form = ForgotForm()
     if form.is_valid_post():
         with saving(form) as db:
-            passwords.request_reset(
-                db, sender, form.data["email"], request.remote_addr or "", now()
-            )
+            passwords.request_reset(db, form.data["email"], request.remote_addr or "", now())
             flash("If that address has an account, a link is on its way. It works for two hours.")
             return redirect(url_for(".sign_in"))
     return form_page("accounts/forgot.html", form)
@@ -97,7 +95,7 @@ def forgot() -> ResponseReturnValue:
 @blueprint.route(paths.PASSWORD, methods=["GET", "POST"])
 @public
 def choose_password(secret: str) -> ResponseReturnValue:
-    holder, sender = passwords.link_holder(read(), secret, now()), mail_sender()
+    holder = passwords.link_holder(read(), secret, now())
     form = PasswordForm(holder)
     if form.is_valid_post():
         with refusals_on(form):
@@ -106,7 +104,7 @@ def choose_password(secret: str) -> ResponseReturnValue:
             two_step.check_code(runtime(), holder, form.typed_code, now())
             with write() as db:
                 user = passwords.locked_link_holder(db, secret, now())
-                passwords.set_password(db, sender, user, password_hash, now())
+                passwords.set_password(db, user, password_hash, now())
                 access.sign_in(db, user, "Signed in from a password link")
             flash("Your password is set.")
             return redirect(url_for("home.home"))

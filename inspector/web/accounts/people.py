@@ -7,11 +7,12 @@ from sqlmodel import Session, col, select
 from inspector.accounts import credentials, invitations, sessions, two_step, users
 from inspector.accounts.locks import advisory_lock, lock_user
 from inspector.core.errors import Forbidden, NotFound
+from inspector.core.runtime import mail_sender
 from inspector.models.parsing import validate
 from inspector.models.tables import User
 from inspector.web.access import sensitive
 from inspector.web.accounts.forms import InviteForm, PersonForm
-from inspector.web.context import actor, mail_sender, now, query_text, read, runtime, write
+from inspector.web.context import actor, now, query_text, read, runtime, write
 from inspector.web.forms.base import form_page, saving
 from inspector.web.forms.repeats import claim_form
 from inspector.web.paging import page_from
@@ -38,8 +39,7 @@ def people() -> ResponseReturnValue:
 
 def _invited(db: Session, user: User) -> str:
     """Send an invitation, and show its link for handing over when there is no mail server."""
-    sender = runtime().mail_sender(db)
-    link = sender.base_url + invitations.invite(db, sender, actor(), user, now())
+    link = mail_sender(db).base_url + invitations.invite(db, actor(), user, now())
     mailed = bool(runtime().settings.smtp_url)
     return render_template("accounts/invited.html", user=user, link=link, mailed=mailed)
 
@@ -108,9 +108,9 @@ def sign_out(user_id: int) -> ResponseReturnValue:
 @blueprint.post(f"{PERSON}/two-step/reset")
 @sensitive
 def reset_two_step(user_id: int) -> ResponseReturnValue:
-    user, sender = _someone_else(user_id), mail_sender()
+    user = _someone_else(user_id)
     with write() as db:
         claim_form(db, url_for(".person", user_id=user_id))
-        two_step.reset(db, sender, user.id, now())
+        two_step.reset(db, user.id, now())
     flash(f"{user.name} can now sign in with their password, and set up a new phone.")
     return redirect(url_for(".person", user_id=user_id))

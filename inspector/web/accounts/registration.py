@@ -9,7 +9,7 @@ from inspector.models.values import clean_email
 from inspector.web import access
 from inspector.web.access import public
 from inspector.web.accounts.forms import ConfirmForm, ForgotForm
-from inspector.web.context import installation, mail_sender, now, read, write
+from inspector.web.context import installation, now, read, write
 from inspector.web.forms.base import form_page, refusals_on, saving
 
 blueprint = Blueprint("registration", __name__, url_prefix=paths.REGISTER)
@@ -19,11 +19,11 @@ blueprint = Blueprint("registration", __name__, url_prefix=paths.REGISTER)
 @public
 def start() -> ResponseReturnValue:
     registration.check_open(read())
-    form, sender = ForgotForm(), mail_sender()
+    form = ForgotForm()
     if form.is_valid_post():
         email = clean_email(form.data["email"])
         with saving(form) as db:
-            registration.register(db, sender, email, request.remote_addr or "", now())
+            registration.register(db, email, request.remote_addr or "", now())
             return render_template("accounts/link_sent.html", email=email)
     return form_page("accounts/register.html", form, email=None)
 

@@ -9,7 +9,7 @@ from inspector.web import access
 from inspector.web.access import before_enrolment, sensitive
 from inspector.web.accounts.auth import destination
 from inspector.web.accounts.forms import EnrolForm
-from inspector.web.context import installation, mail_sender, now, read, runtime, write
+from inspector.web.context import installation, now, read, runtime, write
 from inspector.web.forms.base import form_page, saving
 
 blueprint = Blueprint("two_step", __name__, url_prefix="/account/two-step")
@@ -68,17 +68,15 @@ def enrol() -> ResponseReturnValue:
 @blueprint.post("/recovery-codes")
 @sensitive
 def new_codes() -> ResponseReturnValue:
-    sender = mail_sender()
     with write() as db:
-        codes = two_step.replace_recovery_codes(db, sender, lock_unchanged(db, g.user), now())
+        codes = two_step.replace_recovery_codes(db, lock_unchanged(db, g.user), now())
     return _show(codes)
 
 
 @blueprint.post("/off")
 @sensitive
 def turn_off() -> ResponseReturnValue:
-    sender = mail_sender()
     with write() as db:
-        two_step.turn_off(db, sender, lock_unchanged(db, g.user), now())
+        two_step.turn_off(db, lock_unchanged(db, g.user), now())
     flash("Two-step sign-in is off. You can end your other sessions below.")
     return redirect(url_for("account.overview"))

@@ -169,10 +169,10 @@ def current_entry(site_id: str) -> Response:
 @contract(schemas.Receipt, schemas.Visit)
 def add_entries(site_id: str) -> Response:
     """Add one visit's entries, all or none. A retry gets the same receipt."""
-    visit, sender = validate(schemas.Visit, parse_json(request.get_data())), context.mail_sender()
+    visit = validate(schemas.Visit, parse_json(request.get_data()))
     with write() as db:
         done = submit.submit_entries(
-            db, sender, context.locked_site(db), actor(), visit.entries, utc_now(), _sender_time()
+            db, context.locked_site(db), actor(), visit.entries, utc_now(), _sender_time()
         )
     stamps = [schemas.Stamp(id=r.entry_id, hash=r.hash, received=r.received) for r in done.rows]
     last = max(done.rows, key=lambda row: row.seq)

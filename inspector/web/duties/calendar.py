@@ -7,10 +7,11 @@ from inspector.accounts import credentials
 from inspector.accounts.locks import lock_user
 from inspector.accounts.users import actor_for
 from inspector.core.errors import NotFound
+from inspector.core.runtime import mail_sender
 from inspector.models.tables import User
 from inspector.notify.reminders.calendar import calendar_of
 from inspector.web.access import public
-from inspector.web.context import mail_sender, now, read, write
+from inspector.web.context import now, read, write
 
 blueprint = Blueprint("calendar", __name__)
 
@@ -21,7 +22,7 @@ def new_address() -> ResponseReturnValue:
         lock_user(db, g.user.id)
         credentials.revoke_all(db, g.user.id, "calendar")
         secret = credentials.issue(db, "calendar", g.user.id, now())
-    address = mail_sender().base_url + url_for(".feed", secret=secret)
+    address = mail_sender(read()).base_url + url_for(".feed", secret=secret)
     return render_template("duties/calendar.html", address=address)
 
 
@@ -32,4 +33,6 @@ def feed(secret: str) -> ResponseReturnValue:
     if credential is None:
         raise NotFound("This calendar address has been replaced or revoked.")
     actor = actor_for(read(), read().get_one(User, credential.user_id))
-    return Response(calendar_of(read(), mail_sender(), actor, now()), mimetype="text/calendar")
+    return Response(
+        calendar_of(read(), mail_sender(read()), actor, now()), mimetype="text/calendar"
+    )

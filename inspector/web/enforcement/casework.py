@@ -37,7 +37,6 @@ from inspector.web.access import for_staff, takes_a_file
 from inspector.web.context import (
     actor,
     locked_site,
-    mail_sender,
     now,
     query_text,
     read,
@@ -160,7 +159,7 @@ def photo(site_id: str, sha256: str) -> ResponseReturnValue:
 @blueprint.route("/link", methods=["GET", "POST"])
 def link(site_id: str) -> ResponseReturnValue:
     _require("record_linked")
-    form, sender = PostForm(), mail_sender()
+    form = PostForm()
     if request.method == "POST":
         with saving(form) as db:
             if not request.form.get("to"):
@@ -168,7 +167,7 @@ def link(site_id: str) -> ResponseReturnValue:
             target = find_site(db, actor(), request.form["to"])
             # Lock sites in id order, to avoid deadlocks.
             locked = {each: lock_site(db, each) for each in sorted({site_id, target.id})}
-            casework.link_record(db, sender, locked[site_id], locked[target.id], actor(), utc_now())
+            casework.link_record(db, locked[site_id], locked[target.id], actor(), utc_now())
             flash("The site with no permit is closed, and linked to this one.")
             return redirect(f"{paths.site_path(target.id)}/city")
     permitted = visible_sites(actor(), query_text("q")).where(

@@ -31,7 +31,6 @@ from inspector.web.access import for_staff, takes_a_file
 from inspector.web.context import (
     actor,
     locked_site,
-    mail_sender,
     now,
     read,
     runtime,
@@ -135,11 +134,10 @@ def _confirm_letter(form: LetterForm, letter: Demand, log: SiteState) -> None:
 
 
 def _issue(form: LetterForm, letter: Demand) -> ResponseReturnValue:
-    sender = mail_sender()
     with write() as db:
         locked, moment = locked_site(db), utc_now()
         _confirm_letter(form, letter, load_state(db, locked, moment))
-        casework.issue_letter(db, sender, locked, actor(), letter, moment)
+        casework.issue_letter(db, locked, actor(), letter, moment)
     flash("It is issued. Print the letter, and record its service.")
     return redirect(paths.entry_path(site().id, letter.id))
 
@@ -204,7 +202,7 @@ def preview(site_id: str, draft_id: str) -> ResponseReturnValue:
 
 
 def _act(form: PostForm, draft_id: str) -> str | None:
-    sender, version = mail_sender(), request.form.get("version", 0, type=int)
+    version = request.form.get("version", 0, type=int)
     with saving(form) as db:
         locked = locked_site(db)
         draft = order_drafts.find_draft(db, locked.id, draft_id)
@@ -213,9 +211,7 @@ def _act(form: PostForm, draft_id: str) -> str | None:
                 if draft.state in order_drafts.UNSIGNED and actor().may_record("stop_work"):
                     log = load_state(db, locked, utc_now())
                     form.confirm(*casework.repeat_questions("stop_work", log))
-                first = order_drafts.sign_draft(
-                    db, sender, locked, actor(), draft, version, utc_now()
-                )
+                first = order_drafts.sign_draft(db, locked, actor(), draft, version, utc_now())
                 flash(
                     "The order is issued. Print its placard, post it, and serve the order."
                     if first
@@ -223,11 +219,11 @@ def _act(form: PostForm, draft_id: str) -> str | None:
                 )
                 return paths.entry_path(locked.id, draft_id)
             case "submit":
-                order_drafts.submit_draft(db, sender, locked, draft, version, utc_now())
+                order_drafts.submit_draft(db, locked, draft, version, utc_now())
                 flash("The designees are asked to sign it. It is not in force yet.")
                 return paths.draft_path(locked.id, draft_id)
             case "discard":
-                order_drafts.discard_draft(db, sender, locked, actor(), draft, version, utc_now())
+                order_drafts.discard_draft(db, locked, actor(), draft, version, utc_now())
                 flash("The draft is discarded.")
                 return f"{paths.site_path(locked.id)}/city"
         raise NotFound("A draft can be signed, submitted or discarded.")

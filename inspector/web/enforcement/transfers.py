@@ -17,7 +17,6 @@ from inspector.web.access import for_staff
 from inspector.web.context import (
     actor,
     locked_site,
-    mail_sender,
     now,
     site_state,
 )
@@ -43,7 +42,7 @@ class TransferForm(PostForm):
 def transfer(site_id: str) -> ResponseReturnValue:
     if not actor().may_record("permit_transferred"):
         raise Forbidden(denial_reason(actor(), "permit_transferred"))
-    last, sender = transfers.last_transfer(site_state()), mail_sender()
+    last = transfers.last_transfer(site_state())
     form = TransferForm(seen=last.id if last else "none")
     if form.is_valid_post():
         with saving(form) as db:
@@ -59,7 +58,7 @@ def transfer(site_id: str) -> ResponseReturnValue:
                     f"{last.author} has just transferred it to {last.permittee_name}. "
                     "This adds a second transfer: to mend the first, correct its entry."
                 )
-            transfers.transfer(db, sender, site, actor(), paper, keep_crew=form.keep_crew.data)
+            transfers.transfer(db, site, actor(), paper, keep_crew=form.keep_crew.data)
             flash(f"The site is transferred to {paper.permittee_name}.")
             return redirect(entry_path(site_id, paper.id))
     return form_page("enforcement/transfer.html", form)

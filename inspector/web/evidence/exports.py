@@ -15,6 +15,7 @@ from flask.typing import ResponseReturnValue
 
 from inspector.accounts import share_links
 from inspector.core.errors import NotFound
+from inspector.core.runtime import mail_sender
 from inspector.evidence.packet import Packet
 from inspector.logbook.photos.plans import PDF
 from inspector.models.tables import Credential, User
@@ -24,7 +25,6 @@ from inspector.reports.sign_pdf import sign_pdf
 from inspector.web.context import (
     installation,
     locked_site,
-    mail_sender,
     now,
     read,
     runtime,
@@ -39,7 +39,10 @@ blueprint = Blueprint("evidence", __name__, url_prefix="/sites/<site_id>")
 
 def _link() -> tuple[Credential, str] | None:
     found = share_links.current_link(read(), current_app.config["SECRET_KEY"], site().id, now())
-    return found and (found[0], mail_sender().base_url + url_for("shared.log", secret=found[1]))
+    return found and (
+        found[0],
+        mail_sender(read()).base_url + url_for("shared.log", secret=found[1]),
+    )
 
 
 @blueprint.route("/evidence", methods=["GET", "POST"])

@@ -13,7 +13,7 @@ from inspector.logbook.submit import submit_entries
 from inspector.models.entries import Plan
 from inspector.rules.site_state import SiteState
 from inspector.web.access import takes_a_file
-from inspector.web.context import actor, locked_site, mail_sender, runtime, site_state, write
+from inspector.web.context import actor, locked_site, runtime, site_state, write
 from inspector.web.forms.base import PostForm, form_page, refusals_on
 from inspector.web.forms.repeats import claim_form
 
@@ -56,6 +56,6 @@ def upload(site_id: str) -> ResponseReturnValue:
                 log = load_state(db, locked, moment)
                 if [current.file for current in log.of(Plan)][-1:] != [plan.file]:
                     form.check_unchanged({}, _current_plan(log))
-                    submit_entries(db, mail_sender(), locked, actor(), [plan], moment)
+                    submit_entries(db, locked, actor(), [plan], moment)
             return redirect(url_for(".viewer", site=site_id))
     return form_page("logbook/plan_upload.html", form)

@@ -5,13 +5,14 @@ from flask.typing import ResponseReturnValue
 from sqlmodel import col, select
 
 from inspector.core.formatting import TimeFormatter
+from inspector.core.runtime import mail_sender
 from inspector.duties.health import stalled_jobs
 from inspector.models.tables import Coverage, FeedState, JobRun, Message, Site
 from inspector.notify.delivery import settle_refused
 from inspector.ops import clock_faults, metrics, misdated_entries
 from inspector.rain.feeds import TITLES
 from inspector.rain.outage_alerts import is_silent
-from inspector.web.context import installation, mail_sender, now, read, runtime, write
+from inspector.web.context import installation, now, read, runtime, write
 from inspector.web.paging import PAGE, ListPage, page_from
 
 blueprint = Blueprint("ops", __name__, url_prefix="/admin")
@@ -27,7 +28,7 @@ def status() -> ResponseReturnValue:
     return render_template(
         "ops/status.html",
         settings=runtime().settings,
-        sender=mail_sender(),
+        sender=mail_sender(read()),
         jobs=db.exec(select(JobRun).order_by(col(JobRun.name))).all(),
         stalled=stalled_jobs(db, now()),
         clock_faults=clock_faults.open_faults(db),
@@ -53,7 +54,7 @@ def status() -> ResponseReturnValue:
 def settle_clock() -> ResponseReturnValue:
     with write() as db:
         if request.form.get("action") == "repair":
-            clock_faults.repair_and_report(db, mail_sender(), now())
+            clock_faults.repair_and_report(db, now())
             flash("Duties and reminders will be worked out again.")
         else:
             clock_faults.dismiss(db, request.form.get("action", 0, type=int))

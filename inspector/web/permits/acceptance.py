@@ -11,7 +11,7 @@ from inspector.models.actor import Actor
 from inspector.permits import terms
 from inspector.permits.cases import Case
 from inspector.web.access import public
-from inspector.web.context import actor, case, locked_case, mail_sender, now, read, write
+from inspector.web.context import actor, case, locked_case, now, read, write
 from inspector.web.forms.base import form_page, saving
 from inspector.web.permits.forms import AcceptanceForm
 from inspector.web.reports import printing
@@ -29,9 +29,8 @@ def signed_in(application_id: str) -> ResponseReturnValue:
 
 @blueprint.post("/applications/<application_id>/accept/resend")
 def resend(application_id: str) -> ResponseReturnValue:
-    sender = mail_sender()
     with write() as db:
-        email = terms.resend_link(locked_case(db), sender, actor().name, now())
+        email = terms.resend_link(locked_case(db), actor().name, now())
     flash(f"A new link is on its way to {email}.")
     return redirect(paths.application_path(application_id))
 
@@ -54,12 +53,12 @@ def permit(secret: str) -> ResponseReturnValue:
 def _sign(
     found: Case, lock: Callable[[Session], Case], signer: Actor | None, back: str
 ) -> ResponseReturnValue:
-    sender, version = mail_sender(), found.application.version
+    version = found.application.version
     form = AcceptanceForm(version=version, address=terms.postal_address(found.submitted, "owner"))
     if form.is_valid_post():
         with saving(form) as db:
             signed, how = form.given("name", "capacity", "address"), terms.how_signed(found, signer)
-            terms.accept(lock(db), sender, int(form.data["version"]), signed, how, now())
+            terms.accept(lock(db), int(form.data["version"]), signed, how, now())
             flash("The conditions are accepted. The city can now issue the permit.")
             return redirect(back)
     return form_page("permits/accept.html", form, found=found, on_paper=signer and signer.staff)

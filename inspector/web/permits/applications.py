@@ -33,7 +33,6 @@ from inspector.web.context import (
     actor,
     case,
     locked_case,
-    mail_sender,
     now,
     query_text,
     read,
@@ -176,8 +175,7 @@ def permit(application_id: str) -> ResponseReturnValue:
 
 @blueprint.post("/<application_id>/withdraw")
 def withdraw(application_id: str) -> ResponseReturnValue:
-    sender = mail_sender()
     with write() as db:
-        applying.withdraw(locked_case(db), sender, actor(), steps_seen(), now())
+        applying.withdraw(locked_case(db), actor(), steps_seen(), now())
     flash("The application is withdrawn. It stays on record, and a new one can start from it.")
     return redirect(url_for(".listing"))

@@ -18,7 +18,7 @@ from inspector.permits.merging import merge_page, page_digests
 from inspector.permits.progress import Progress
 from inspector.permits.spec import ApplicationPage, pages_of
 from inspector.web.access import takes_a_file
-from inspector.web.context import actor, case, locked_case, mail_sender, now, runtime, write
+from inspector.web.context import actor, case, locked_case, now, runtime, write
 from inspector.web.forms.base import PostForm, form_page, refusals_on, saving
 from inspector.web.permits.forms import (
     DocumentForm,
@@ -158,11 +158,11 @@ def remove(application_id: str) -> ResponseReturnValue:
 
 @blueprint.route("/submit", methods=["GET", "POST"])
 def submit(application_id: str) -> ResponseReturnValue:
-    form, sender = PostForm(), mail_sender()
+    form = PostForm()
     if form.is_valid_post():
         with saving(form) as db:
             seen = (steps_seen(), request.form.get("digests", "").split())
-            applying.submit(locked_case(db), sender, actor(), now(), form.confirm, *seen)
+            applying.submit(locked_case(db), actor(), now(), form.confirm, *seen)
             flash("The city has your application. You will be emailed at each step.")
             return _to("applications.overview")
     progress = _progress()

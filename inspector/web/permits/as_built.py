@@ -18,7 +18,7 @@ from inspector.models.parsing import validate
 from inspector.models.tables import Photo
 from inspector.permits.as_built import check_certification
 from inspector.web.access import takes_a_file
-from inspector.web.context import actor, locked_site, mail_sender, now, runtime, site_state, write
+from inspector.web.context import actor, locked_site, now, runtime, site_state, write
 from inspector.web.forms.base import PostForm, form_page, once, prose, refusals_on, text, uploads
 
 blueprint = Blueprint("as_built", __name__)
@@ -49,7 +49,7 @@ class AsBuiltForm(PostForm):
 @blueprint.route("/sites/<site_id>/as-built", methods=["GET", "POST"])
 @takes_a_file
 def upload(site_id: str) -> ResponseReturnValue:
-    form, sender = AsBuiltForm(at=f"{site_state().local(now()):%Y-%m-%dT%H:%M}"), mail_sender()
+    form = AsBuiltForm(at=f"{site_state().local(now()):%Y-%m-%dT%H:%M}")
     form.file.flags.required = True
     if form.is_valid_post():
         with refusals_on(form):
@@ -59,7 +59,7 @@ def upload(site_id: str) -> ResponseReturnValue:
                 site = locked_site(db)
                 check_certification(entry, load_state(db, site, now()), form.confirm)
                 originals.attach_to_site(db, site.id, actor(), file)
-                saved = submit_entries(db, sender, site, actor(), [entry], now()).rows[0]
+                saved = submit_entries(db, site, actor(), [entry], now()).rows[0]
             return redirect(f"{site_path(site_id)}?saved={saved.hash}")
     return form_page("permits/as_built.html", form)
 

@@ -25,7 +25,6 @@ from inspector.web.context import (
     case,
     installation,
     locked_case,
-    mail_sender,
     now,
     query_text,
     read,
@@ -69,7 +68,7 @@ def _repeatable_confirm(form: PostForm) -> Confirm:
 
 @blueprint.route("/receipt", methods=["GET", "POST"])
 def receipt(application_id: str) -> ResponseReturnValue:
-    held, sender = receipts.receipt_of(case().application), mail_sender()
+    held = receipts.receipt_of(case().application)
     people = {str(user.id): user.name for user in staff(read())}
     reviewer = held["reviewer"] or str(actor().id)
     form = ReceiptForm(**held | {"reviewer": reviewer}, opened=urlencode(held))
@@ -88,18 +87,18 @@ def receipt(application_id: str) -> ResponseReturnValue:
                 _refill(form[name], merged[name])
             if conflicts:
                 raise Invalid(conflicts)
-            receipts.note_receipt(locked, sender, actor(), merged, now(), form.confirm)
+            receipts.note_receipt(locked, actor(), merged, now(), form.confirm)
             return redirect(application_path(application_id))
     return form_page("permits/receipt.html", form)
 
 
 @blueprint.route("/applicant", methods=["GET", "POST"])
 def reassign(application_id: str) -> ResponseReturnValue:
-    form, sender = ReassignForm(steps=case().steps), mail_sender()
+    form = ReassignForm(steps=case().steps)
     if form.is_valid_post():
         with saving(form) as db:
             locked, steps = locked_case(db), int(form.data["steps"])
-            applying.reassign(locked, sender, actor(), form.data["email"], steps, now())
+            applying.reassign(locked, actor(), form.data["email"], steps, now())
             flash(f"The application is now {locked.applicant.name}'s.")
             return redirect(application_path(application_id))
     _refill(form.steps, case().steps)
@@ -142,7 +141,7 @@ def edit(application_id: str) -> ResponseReturnValue:
 
 def _save_and_decide(form: DecisionForm, sent: Marks, changed: Marks) -> ResponseReturnValue:
     """Save the marks, then take any decision. The marks stay saved if it is refused."""
-    version, step, sender = int(form.data["version"]), request.form.get("step", ""), mail_sender()
+    version, step = int(form.data["version"]), request.form.get("step", "")
     seen = int(form.data["seen"])
     with write() as db:
         decision = step if step in DONE else None
@@ -161,7 +160,7 @@ def _save_and_decide(form: DecisionForm, sent: Marks, changed: Marks) -> Respons
         locked = locked_case(db)
         review.refuse_unseen_changes(locked, actor(), seen, sent, step)
         steps = locked.as_of(seen).steps
-        review.decide(locked, sender, actor(), version, step, words, now(), steps)
+        review.decide(locked, actor(), version, step, words, now(), steps)
         flash(DONE[step])
         if step != "recommended":
             _warn_if_not_emailed(locked, step)
@@ -199,16 +198,14 @@ def permit(application_id: str) -> ResponseReturnValue:
 
 
 def _issue(form: IssueForm) -> ResponseReturnValue:
-    sender, logo = mail_sender(), printing.logo_of(installation().city.logo)
+    logo = printing.logo_of(installation().city.logo)
     join, steps = {"yes": True, "no": False}.get(form.join.data), int(form.data["steps"])
     chosen = issue.Choices(steps, form.site.data or "", join, form.place(), form.plan.data or "")
     plan, _ = issue.check_issuable(case(), actor(), chosen, _repeatable_confirm(form))
     drawn = put_plan(runtime(), draw_document(runtime(), plan))
     with write() as db:
         if (locked := locked_case(db)).application.state != "issued":
-            issue.issue(
-                runtime(), locked, sender, actor(), chosen, drawn, logo, _repeatable_confirm(form)
-            )
+            issue.issue(runtime(), locked, actor(), chosen, drawn, logo, _repeatable_confirm(form))
         return _issued(locked)
 
 

@@ -22,7 +22,6 @@ from inspector.web.access import takes_a_table
 from inspector.web.context import (
     actor,
     locked_site,
-    mail_sender,
     now,
     query_text,
     read,
@@ -101,6 +100,6 @@ def keep(site_id: str, sha256: str) -> ResponseReturnValue:
             upload = Upload(db, locked_site(db), sent, utc_now())
             if not upload.merge.adds_nothing:
                 upload.store_readings(db)
-                submit_entries(db, mail_sender(), upload.site, actor(), [upload.entry], upload.now)
+                submit_entries(db, upload.site, actor(), [upload.entry], upload.now)
     flash(f"{sent.name}: {upload.outcome}.")
     return redirect(url_for("rain.days", site_id=site_id))

@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from inspector.accounts import credentials
 from inspector.core.calendar import DAY
 from inspector.core.errors import NotFound
+from inspector.core.runtime import mail_sender
 from inspector.models.entries import RainFile
 from inspector.rain.coverage import current_coverage
 from inspector.rain.forecasts import outlooks_for
@@ -18,7 +19,6 @@ from inspector.rules.duty_groups import DutyGroup
 from inspector.rules.rain.forecast import Outlook, describe_forecast
 from inspector.web.accounts.forms import TokenForm
 from inspector.web.context import (
-    mail_sender,
     now,
     page_number,
     read,
@@ -98,7 +98,7 @@ def logger(site_id: str) -> ResponseReturnValue:
         form,
         token=token,
         tokens=credentials.of_site(read(), "logger", site_id, now()),
-        address=mail_sender().base_url + url_for("api.add_readings", site_id=site_id),
+        address=mail_sender(read()).base_url + url_for("api.add_readings", site_id=site_id),
     )
 
 

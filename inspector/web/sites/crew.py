@@ -10,7 +10,7 @@ from inspector.duties.recipients import members_of, responsible_for
 from inspector.models.parsing import validate
 from inspector.models.tables import Message
 from inspector.web.accounts.forms import CrewForm
-from inspector.web.context import actor, locked_site, mail_sender, now, read, site, write
+from inspector.web.context import actor, locked_site, now, read, site, write
 from inspector.web.forms.base import form_page, saving
 from inspector.web.forms.repeats import claim_form
 
@@ -19,12 +19,12 @@ blueprint = Blueprint("crew", __name__, url_prefix="/sites/<site_id>/crew")
 
 @blueprint.route("", methods=["GET", "POST"])
 def members(site_id: str) -> ResponseReturnValue:
-    form, sender = CrewForm(), mail_sender()
+    form = CrewForm()
     if form.is_valid_post():
         with saving(form) as db:
             claim_form(db, url_for(".members", site_id=site_id))
             person = validate(Person, {**form.data, "role": "contractor"})
-            invite_to_crew(db, sender, actor(), locked_site(db), person, now())
+            invite_to_crew(db, actor(), locked_site(db), person, now())
             flash(f"An invitation to {person.email} is in the outbox.")
             return redirect(url_for(".members", site_id=site_id))
     crew = members_of(read(), site_id)

@@ -14,7 +14,6 @@ from inspector.web.context import (
     actor,
     installation,
     locked_site,
-    mail_sender,
     now,
     site,
     site_state,
@@ -61,7 +60,7 @@ def details(site_id: str) -> ResponseReturnValue:
             locked = locked_site(db)
             form.check_unchanged(form.values_of(locked.profile))
             form.confirm(*form.area_questions(locked.profile))
-            change_site(db, mail_sender(), locked, actor(), form.details(), now())
+            change_site(db, locked, actor(), form.details(), now())
             return _saved(site_id, "The site's details are saved.")
     return form_page("sites/details.html", form)
 
@@ -84,7 +83,7 @@ def clocks(site_id: str) -> ResponseReturnValue:
                 locked.profile.calendars, today, keep_history=has_entries(site_state())
             )
             changes = {**form.place(locked.profile), "calendars": calendars}
-            change_site(db, mail_sender(), locked, actor(), changes, now())
+            change_site(db, locked, actor(), changes, now())
             return _saved(site_id, "The site's clock settings are saved.")
     return form_page(
         "sites/clocks.html", form, open_to_you=clocks_are_open_to(actor(), site_state())
