@@ -22,11 +22,11 @@ def run(context: JobContext) -> JobResult | None:
     if not (_wait_for_lease(lease) if context.force else lease.hold()):
         return None
 
-    def may_go_on() -> bool:
+    def should_continue() -> bool:
         return not context.stopping.is_set() and lease.hold()
 
     try:
-        client = FeedClient(runtime.database, may_go_on, force=context.force)
+        client = FeedClient(runtime.database, should_continue, force=context.force)
         if feeds.stage4:
             Poll(client, feeds.stage4, Fallback(client, feeds)).run()
         if feeds.grid_of and feeds.forecast:

@@ -41,7 +41,7 @@ def upsert(db: Session, table: type[SQLModel], rows: Sequence[dict[str, Any]]) -
         _execute(db, _inserting(db.get_bind().dialect.name, table, *rows[0]), rows)
 
 
-def write_alike(rows: Iterable[SQLModel], *names: str) -> None:
+def batch_updates(rows: Iterable[SQLModel], *names: str) -> None:
     """Mark the same columns as changed in every row, so that the ORM updates them in one batch."""
     for row in rows:
         for name in names:

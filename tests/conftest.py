@@ -9,7 +9,7 @@ from tests.support import speedups
 from tests.support.feed import RainService
 from tests.support.mail import MailServer
 from tests.support.places import Places, forget_settings, migrated
-from tests.support.postgres import HASTY, Postgres
+from tests.support.postgres import UNSYNCED, Postgres
 from tests.support.s3 import S3Server
 from tests.support.town import START, Town
 
@@ -33,7 +33,7 @@ def _in_haste():
 
 @pytest.fixture(scope="session")
 def postgres():
-    with Postgres(**HASTY) as server:
+    with Postgres(**UNSYNCED) as server:
         yield server
 
 

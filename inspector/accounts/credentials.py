@@ -166,7 +166,7 @@ def _live(purpose: Purpose, now: datetime) -> SelectOfScalar[Credential]:
     return select(Credential).where(Credential.purpose == purpose, unexpired)
 
 
-def use_is_news(credential: Credential, now: datetime) -> bool:
+def should_record_use(credential: Credential, now: datetime) -> bool:
     """Return True at most once an hour, so that most page views write nothing."""
     return credential.last_used is None or now - credential.last_used > USE_NOTED_EVERY
 

@@ -38,7 +38,7 @@ def top_of_hour(moment: datetime) -> datetime:
     return moment.astimezone(UTC).replace(minute=0, second=0, microsecond=0)
 
 
-def months_on(day: date, months: int) -> date:
+def add_months(day: date, months: int) -> date:
     """Add months to a date, clamping to the end of a shorter month."""
     return day + relativedelta(months=months)
 

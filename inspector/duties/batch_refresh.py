@@ -15,7 +15,7 @@ from inspector.duties.readings import Dry, Rain
 from inspector.duties.summary import add_to_summary
 from inspector.models.logfile import FORMAT, LogFile
 from inspector.models.site import SiteProfile
-from inspector.models.statements import write_alike
+from inspector.models.statements import batch_updates
 from inspector.models.tables import Installation, Site
 from inspector.rules.assess import rain_duties
 from inspector.rules.duty import Duty
@@ -49,7 +49,7 @@ def refresh_rain_duties(db: Session, sites: Sequence[Site], now: datetime) -> No
         if (duties := _opened_or_grown(state, checkpoint, bodies)) is not None:
             add_to_summary(site, duties, now)
             changed += [(site.id, duty) for duty in duties]
-    write_alike(ready, "standing", "next_due", "next_change", "next_reminder", "checked_at")
+    batch_updates(ready, "standing", "next_due", "next_change", "next_reminder", "checked_at")
     cache.store_duties(db, changed)
     cache.store_storms(db, ((site_id, d.storm) for site_id, d in changed if d.storm))
 

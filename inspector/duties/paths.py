@@ -72,7 +72,7 @@ def closing_path(kind: str, site_id: str, duty: Duty) -> str:
     return form_path(kind, site_id, **fields)
 
 
-def settling_path(site: Site, duty: Duty, actor: Actor) -> str:
+def action_path(site: Site, duty: Duty, actor: Actor) -> str:
     """Return the form that closes a duty, or the duty's page if the actor cannot close it."""
     # A reported fix is judged on the duty's page, where its photo is.
     kinds = [] if duty.reported else closing_kinds(site, duty, actor)

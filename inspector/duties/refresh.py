@@ -46,7 +46,7 @@ def refresh(
     if site.closed_at and not state.close_out:
         # A close-out was undone. Start again, to load the city's readings from after it.
         site.closed_at = None
-        site.note_move()
+        site.mark_moved()
         return refresh(db, site, now, entries=state.log.entries)
     unclosed = [duty for duty in duties if duty.closed is None]
     write_summary(site, unclosed, state, update_priority(db, site, state, duties))

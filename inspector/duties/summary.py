@@ -20,7 +20,7 @@ def write_summary(
     watched = state.watch, state.close_out.at if state.close_out else None
     if watched != (site.watch_start, site.closed_at):
         site.watch_start, site.closed_at = watched
-        site.note_move()
+        site.mark_moved()
     site.permitted_at = permit.at if permit else None
     site.last_inspected = inspections[-1].at if inspections else None
     site.stopped, site.stayed = bool(state.orders_in_force), bool(state.stayed_orders)

@@ -52,7 +52,7 @@ def store_record(
 def adopt_profile(site: Site, profile: SiteProfile) -> None:
     site.profile_json = profile.model_dump(mode="json", exclude_defaults=True)
     if (site.latitude, site.longitude) != (profile.latitude, profile.longitude):
-        site.note_move()
+        site.mark_moved()
     site.name, site.latitude, site.longitude = profile.name, profile.latitude, profile.longitude
     known_by = (profile.address, profile.parcel, profile.owner_name, profile.permittee_name)
     site.search_text = searchable(" ".join([profile.name, *filter(None, known_by)]))

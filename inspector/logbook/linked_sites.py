@@ -8,7 +8,7 @@ from sqlmodel import Session, select
 from inspector.core.errors import Unavailable
 from inspector.duties.load import load_state, lock_site
 from inspector.logbook.append import Appended
-from inspector.logbook.sites import find_twin
+from inspector.logbook.sites import find_duplicate
 from inspector.models.actor import Actor
 from inspector.models.entries import RecordLinked, Void
 from inspector.models.statements import insert_once
@@ -25,7 +25,7 @@ def live_site(db: Session, site: Site, actor: Actor, now: datetime) -> Site:
     ending = load_state(db, site, now).close_out
     if isinstance(ending, RecordLinked) and (linked := db.get(Site, ending.site_id)):
         site = linked
-    return (site.closed_at and find_twin(db, actor, site.profile)) or site
+    return (site.closed_at and find_duplicate(db, actor, site.profile)) or site
 
 
 def undo_voided_links(

@@ -58,7 +58,7 @@ def visible_sites(actor: Actor, search: str = "") -> SelectOfScalar[Site]:
     return query.where(*search_conditions(col(Site.search_text), search[:200]))
 
 
-def find_twin(db: Session, actor: Actor, profile: SiteProfile) -> Site | None:
+def find_duplicate(db: Session, actor: Actor, profile: SiteProfile) -> Site | None:
     """Return an open site that the actor can see and that seems to be this one."""
     address = col(Site.profile_json)["address"].as_string()
     sites = visible_sites(actor).where(col(Site.closed_at).is_(None)).order_by(col(Site.created))

@@ -57,11 +57,11 @@ def _outlook(db: Session, grid: ForecastGrid | None, now: datetime) -> Outlook |
 
 
 def _storm_key(place: ForecastPlace, found: Outlook) -> str | None:
-    if not (found.heavy and found.spell):
+    if not (found.heavy and found.period):
         return None
     for name, span in place.storms.items():
         start, end = map(datetime.fromisoformat, span)
-        if found.spell.start <= end + SAME_STORM and start - SAME_STORM <= found.spell.end:
+        if found.period.start <= end + SAME_STORM and start - SAME_STORM <= found.period.end:
             return name
     return None
 
@@ -143,10 +143,10 @@ def _read(client: FeedClient, path: str, forecast: Callable[[str], Forecast]) ->
 
 def _record_storms(db: Session, grid: ForecastGrid | None, places: Sequence[ForecastPlace]) -> None:
     found = _outlook(db, grid, now := utc_now())
-    if not (found and found.heavy and found.spell):
+    if not (found and found.heavy and found.period):
         return
     for place in places:
-        span = [found.spell.start.isoformat(), found.spell.end.isoformat()]
+        span = [found.period.start.isoformat(), found.period.end.isoformat()]
         if (name := _storm_key(place, found)) is None:
             db.exec(update(Site).where(col(Site.id) == place.site_id).values(next_reminder=now))
         recent = {n: s for n, s in place.storms.items() if datetime.fromisoformat(s[1]) > now - DAY}

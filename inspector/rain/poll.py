@@ -40,14 +40,14 @@ class Poll:
         with self.database.write() as db:
             follow_sites(db, utc_now())
         for coverage in self._without_cell():
-            if self.client.may_go_on():
+            if self.client.should_continue():
                 self._assign_cell(coverage)
         with self.database.read() as db:
             cells = self._cells(db, utc_now())
             due = [(d, cell, since) for cell, since in cells for d in self._due(db, cell, since)]
         # Newest first, so that a backlog never holds up today's storm.
         for day, cell, since in sorted(due, key=lambda found: found[0], reverse=True):
-            if self.client.may_go_on():
+            if self.client.should_continue():
                 self._read(cell, day)
                 self.fallback.fill(cell, day, since)
         for cell, since in cells:

@@ -79,13 +79,13 @@ def for_staff(blueprint: Blueprint) -> Blueprint:
     return blueprint
 
 
-def takes_a_file(view: View) -> View:
+def accepts_file(view: View) -> View:
     """Raise a view's size limit before the guard reads the form for its CSRF token."""
     view.size_limit = PHOTO_LIMIT + FORM_OVERHEAD  # type: ignore[attr-defined]
     return view
 
 
-def takes_a_table(view: View) -> View:
+def accepts_table(view: View) -> View:
     view.size_limit = TABLE_LIMIT + FORM_OVERHEAD  # type: ignore[attr-defined]
     return view
 
@@ -128,7 +128,7 @@ def _authenticate(purpose: credentials.Purpose, secret: str) -> SignedIn | None:
     if found is None:
         return None
     credential, user, g.installation = found
-    if credentials.use_is_news(credential, now()):
+    if credentials.should_record_use(credential, now()):
         with write() as db:
             credentials.note_use(db, credential, now())
     # A logger only adds rain, which must not go unrecorded while its owner enrols.

@@ -85,7 +85,7 @@ def _csrf_error(_error: CSRFError) -> Response:
 def _http_error(error: HTTPException) -> Response:
     status = error.code or 500
     if status == 500:  # This may wrap an outage that struck while an error page was rendered.
-        return _reply(*failure_of(getattr(error, "original_exception", None), request.method))
+        return _reply(*describe_failure(getattr(error, "original_exception", None), request.method))
     details = {
         404: "There is nothing at this address.",
         413: f"This request may be {(request.max_content_length or 0) >> 20} MB at most.",
@@ -97,10 +97,10 @@ def _http_error(error: HTTPException) -> Response:
 
 def _server_error(error: Exception) -> Response:
     log.error("A request failed", exc_info=error)
-    return _reply(*failure_of(error, request.method))
+    return _reply(*describe_failure(error, request.method))
 
 
-def failure_of(error: BaseException | None, method: str | None) -> tuple[int, str]:
+def describe_failure(error: BaseException | None, method: str | None) -> tuple[int, str]:
     """Return the status and message for an unexpected error.
 
     The message never says "not saved", since a commit can succeed and its confirmation be lost.

@@ -13,7 +13,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from flask import Flask, g, request
 
 from inspector.ops import server_log
-from inspector.web.errors import PROBLEM, failure_of, problem_body
+from inspector.web.errors import PROBLEM, describe_failure, problem_body
 
 METHODS = frozenset(HTTPMethod)
 log = logging.getLogger("inspector.requests")
@@ -62,7 +62,7 @@ class LoggedRequest:
     def _error_reply(self, error: Exception) -> bytes:
         """Answer an error in teardown or a streamed body, which Flask's handlers do not see."""
         log.error("A reply could not be made", exc_info=error)
-        status, detail = failure_of(error, self.method)
+        status, detail = describe_failure(error, self.method)
         line = f"{status} {HTTPStatus(status).phrase}"
         body = json.dumps(problem_body(status, detail)).encode()
         headers = [("Content-Type", PROBLEM), ("Content-Length", str(len(body)))]

@@ -86,7 +86,7 @@ class Site(Table, table=True):
         """Move `checked_at` forward. Only a full refresh may move it back."""
         self.checked_at = self.checked_at and max(self.checked_at, now)
 
-    def note_move(self) -> None:
+    def mark_moved(self) -> None:
         self.needs_coverage = self.needs_forecast = True
 
     @property

@@ -236,7 +236,7 @@ def test_a_long_group_on_the_storms_page_is_cut_and_can_be_shown_whole(town, fee
 
 
 def test_staff_carry_the_sites_that_rank_first_and_can_still_open_any(town, monkeypatch):
-    monkeypatch.setattr("inspector.web.api.routes.CARRIED_BY_STAFF", 1)
+    monkeypatch.setattr("inspector.web.api.routes.STAFF_OFFLINE_SITES", 1)
     town.add("stop_work", site=(stopped := town.add_site(name="Stopped")))
 
     def carried(by, **query):

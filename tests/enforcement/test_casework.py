@@ -9,7 +9,7 @@ from tests.support.town import PROFILE
 STABLE = {"basis": "cover", "cover_percent": 80, "controls_removed": True}
 
 
-def desk(town, site=None):
+def staff_page(town, site=None):
     return town.browser("staff").get(f"/sites/{site or town.site}/city").words
 
 
@@ -21,8 +21,8 @@ def test_work_under_an_order_is_still_pointed_out_once_it_is_taken_back(town):
     town.add("stop_work", "06-01 08:00")
     town.add("void", ref=town.add("work", "06-01 09:00"))
     town.add("work", "06-01 07:00", corrects=town.add("work", "06-01 10:00"))
-    assert "under stop-work order SWO-2026-001 was then voided" in desk(town)
-    assert "was then given another time" in desk(town)
+    assert "under stop-work order SWO-2026-001 was then voided" in staff_page(town)
+    assert "was then given another time" in staff_page(town)
 
 
 def test_a_permitted_crew_cannot_shrink_the_site_or_drop_its_owner(town):
@@ -39,7 +39,7 @@ def test_close_out_waits_for_the_order_and_does_no_missed_inspection(town):
     assert "Lift it first" in refusal(town, "closed_out", **STABLE)
     town.add("stop_work_lifted", ref=order)
     town.add("closed_out", **STABLE)
-    assert "and was not done before close-out on Mon, Jun 1" in desk(town)
+    assert "and was not done before close-out on Mon, Jun 1" in staff_page(town)
     placard = words_of(town.page("/log/4/placard.pdf").data)
     assert "ORDER LIFTED" in placard
     assert "must stop now" not in placard
@@ -49,13 +49,13 @@ def test_the_city_reviews_the_clean_up_of_sediment_that_it_found(town):
     mud = town.add("sediment", "05-28 09:00", cause="work", by="staff")
     swept = town.add("cleanup", "05-28 10:00", ref=mud)
     assert [duty["status"] for duty in town.duties("sediment")] == ["met"]
-    assert "A clean-up reported Thu, May 28 awaits review" in desk(town)
+    assert "A clean-up reported Thu, May 28 awaits review" in staff_page(town)
     assert list(steps(town, swept, "staff")) == ["Accept the repair", "Reject the repair"]
     town.add("fix_rejected", "05-28 11:00", ref=mud, note="Still in the gutter")
     assert [duty["status"] for duty in town.duties("sediment")] == ["overdue"]
     town.add("fix_accepted", ref=mud)
     assert [duty["status"] for duty in town.duties("sediment")] == ["late"]
-    assert "Finding: " in desk(town)
+    assert "Finding: " in staff_page(town)
     report = town.browser("staff").get("/report").page
     assert report.select_one("[data-count=defect] strong").text == "1"
     own = town.add("sediment", cause="work")
@@ -65,7 +65,7 @@ def test_the_city_reviews_the_clean_up_of_sediment_that_it_found(town):
 def test_a_record_with_no_case_is_closed_without_a_close_out(town):
     site = open_record(town, words="Mud")
     town.add("record_closed", reason="unfounded", site=site)
-    assert "Nothing calls for a visit" in desk(town, site)
+    assert "Nothing calls for a visit" in staff_page(town, site)
     report = town.browser("staff").get("/report").page
     assert report.select_one("[data-count=closed_out] strong").text == "0"
     town.add("permit_issued")
@@ -112,10 +112,10 @@ def test_a_complaint_has_its_own_date_and_can_be_withdrawn(town):
         "earlier day" in staff.fill(f"{site}/complaint", words="Mud", received="2026-06-02").words
     )
     staff.fill(f"{site}/complaint", words="Mud", received="2026-05-29")
-    assert "A complaint of Fri, May 29 has had no visit" in desk(town)
+    assert "A complaint of Fri, May 29 has had no visit" in staff_page(town)
     misfiled = staff.get(f"{site}/city").page.select_one("[value^=misfiled]")["value"]
     staff.fill(f"{site}/city", words="Wrong site", dismisses=misfiled)
-    assert "has had no visit" not in desk(town)
+    assert "has had no visit" not in staff_page(town)
     assert staff.get("/report").page.select_one("[data-count=complaint] strong").text == "0"
 
 
@@ -137,7 +137,7 @@ def test_a_complaint_about_a_known_site_can_be_dated(town):
     staff, path = town.browser("staff"), f"/sites/{town.site}/complaint"
     assert "received" in staff.form(path)
     staff.fill(path, words="Mud", received="2026-05-29")
-    assert "A complaint of Fri, May 29" in desk(town, town.site)
+    assert "A complaint of Fri, May 29" in staff_page(town, town.site)
 
 
 def test_the_city_tab_offers_no_second_order_on_a_stopped_site(town):

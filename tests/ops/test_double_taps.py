@@ -119,11 +119,11 @@ def test_a_projects_two_permits_issued_at_once_share_a_site_and_the_erosion_plan
 
 def test_a_complaint_opens_one_record_and_is_linked_once(town):
     town.add("permit_issued")
-    desk = twice(town, "staff", "/complaints/new", address="9 Oak Lane", words="Mud")
+    staff_page = twice(town, "staff", "/complaints/new", address="9 Oak Lane", words="Mud")
     (complaint,) = town.rows(StaffNote)
-    twice(town, "staff", desk, words="Nothing in it", dismisses=complaint.id)
+    twice(town, "staff", staff_page, words="Nothing in it", dismisses=complaint.id)
     assert (len(town.rows(Site)), len(town.rows(StaffNote))) == (2, 2)
-    twice(town, "designee", f"/sites/{complaint.site_id}/link", desk, to=town.site)
+    twice(town, "designee", f"/sites/{complaint.site_id}/link", staff_page, to=town.site)
     assert len(town.entries("record_linked", complaint.site_id)) == 1
 
 

@@ -105,5 +105,5 @@ def test_a_failing_forecast_is_no_forecast(town, feed, service):
 def test_the_recorded_forecast():
     forecast = parse_forecast(shared("rain/replies/nws_gridpoint_TAE_2022-02-04.json").read_bytes())
     found = outlook(forecast, Decimal("0.5"), datetime(2022, 2, 4, 4, tzinfo=UTC))
-    assert (found.heavy, found.spell.inches) == (True, Decimal("0.67"))
-    assert found.spell.end == datetime(2022, 2, 5, 12, tzinfo=UTC)
+    assert (found.heavy, found.period.inches) == (True, Decimal("0.67"))
+    assert found.period.end == datetime(2022, 2, 5, 12, tzinfo=UTC)

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from inspector.core.calendar import Workdays, months_on
+from inspector.core.calendar import Workdays, add_months
 from inspector.core.errors import Invalid
 from inspector.core.formatting import TimeFormatter
 from inspector.models.entries import KINDS
@@ -136,7 +136,7 @@ def test_the_six_holidays_move_off_weekends_even_into_the_year_before():
 
 
 def test_twelve_months_on_from_december():
-    assert months_on(date(2026, 12, 31), 12) == date(2027, 12, 31)
+    assert add_months(date(2026, 12, 31), 12) == date(2027, 12, 31)
 
 
 def test_twins_are_one_line_with_both_citations_and_the_binding_one_leads():

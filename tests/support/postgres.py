@@ -16,7 +16,7 @@ from tests.support.mail import free_port
 LOCALE = ("--encoding=UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en-US")
 ALWAYS = {"listen_addresses": "127.0.0.1", "unix_socket_directories": "", "timezone": "Asia/Tokyo"}
 # Faster settings, for tests that do not simulate a crash.
-HASTY = {"fsync": "off", "synchronous_commit": "off", "full_page_writes": "off"}
+UNSYNCED = {"fsync": "off", "synchronous_commit": "off", "full_page_writes": "off"}
 
 
 def _program(name):

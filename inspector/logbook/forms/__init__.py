@@ -9,7 +9,7 @@ from inspector.models.entries import KINDS, Request
 
 _ALL = [form for part in (site, permits, enforcement, stormwater) for form in part.FORMS]
 # Every form, by page name. "control_installed" has a second page, for many controls at once.
-SHELLS = {form.page or form.kind: form for form in _ALL}
+FORM_PAGES = {form.page or form.kind: form for form in _ALL}
 FORMS = {form.kind: form for form in _ALL if not form.page}
 # The shortcuts shown for each site on the home page.
 QUICK = {"inspection": "Inspect", "gauge": "Gauge", "street_swept": "Swept"}
@@ -28,7 +28,7 @@ def menu(
 ) -> dict[str, dict[str, EntryForm]]:
     """Return the actor's forms, by group and page name. With no actor, return the offline ones."""
     groups: dict[str, dict[str, EntryForm]] = {g: {} for g in CITY_FIRST if actor and actor.staff}
-    for name, form in SHELLS.items():
+    for name, form in FORM_PAGES.items():
         usable = offered(form.kind, actor) if actor else form.offline
         if form.group and usable and form.kind in kinds:
             groups.setdefault(form.group, {})[name] = form

@@ -85,7 +85,7 @@ FORMS = (
         FormField("parcel", "Parcel"), FormField("owner", "Owner"),
         when("Issued"),
     ), "The order stops all construction on the site. Its crew, permittee and owner are "
-       "emailed at once.", "Save the order", grave=True, offline=False, desk="orders/new",
+       "emailed at once.", "Save the order", grave=True, offline=False, staff_page="orders/new",
         lead="All construction on this site must stop now. It may resume only when the city "
              "lifts this order in writing."),
     EntryForm("permit_revoked", LADDER, "Permit revoked", "Revoke a permit", (

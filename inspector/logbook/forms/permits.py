@@ -105,7 +105,7 @@ FORMS = (
         FormField("permittee_name", "New permittee", required=True),
         FormField("permittee_email", "New permittee's email"),
         when("Transferred"), NOTE,
-    ), offline=False, desk="transfer",
+    ), offline=False, staff_page="transfer",
         lead="The site's permits pass to the new permittee, with their conditions and every "
              "duty that is still open."),
     EntryForm("closed_out", PERMITS, "Closed out", "Close out the site", (

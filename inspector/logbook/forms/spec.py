@@ -88,7 +88,7 @@ class EntryForm:
     photos: Literal["optional", "required", "none"] = "optional"
     offline: bool = True  # Phones cache its page.
     page: str = ""  # The name of its page, if it is a second form for its kind.
-    desk: str = ""  # A path under the site's URL that staff are redirected to instead.
+    staff_page: str = ""  # A path under the site's URL that staff are redirected to instead.
 
     @property
     def needs(self) -> str:

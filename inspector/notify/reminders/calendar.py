@@ -10,7 +10,7 @@ from inspector.core.calendar import DAY, HOUR, last_day
 from inspector.core.formatting import TimeFormatter, one_line
 from inspector.core.runtime import MailSender
 from inspector.duties.cache import unclosed_duties
-from inspector.duties.paths import settling_path
+from inspector.duties.paths import action_path
 from inspector.logbook.sites import visible_sites
 from inspector.models.actor import Actor
 from inspector.models.tables import Site
@@ -39,7 +39,7 @@ def _event(site: Site, group: DutyGroup, sender: MailSender, actor: Actor, now: 
     duty, event = group.duty, Event()
     marks = [mark for mark in ("advisory", "assumed") if getattr(duty, mark)]
     summary = f"{one_line(site.name, 60)}: {group.headline(TimeFormatter(site.zone))}"
-    link = sender.base_url + settling_path(site, duty, actor)
+    link = sender.base_url + action_path(site, duty, actor)
     uid = hashlib.sha256(f"{site.id}:{duty.key}".encode()).hexdigest()[:32]
     event.add("uid", f"{uid}@{sender.domain}")
     event.add("dtstamp", now)

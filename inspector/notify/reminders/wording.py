@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from inspector.core.formatting import TimeFormatter, count, one_line
-from inspector.duties.paths import closing_kinds, form_path, settling_path, site_path
+from inspector.duties.paths import action_path, closing_kinds, form_path, site_path
 from inspector.logbook.forms import FORMS
 from inspector.models.actor import Actor
 from inspector.notify.message import MailMessage, MailSection
@@ -35,7 +35,7 @@ def reminder_section(pending: PendingReminder, data: SiteReminders, recipient: s
         place=one_line(data.site.name),
         fine_print=group.citations + (". The deadline is assumed." if duty.assumed else "."),
         button=FORMS[kinds[0]].task if kinds else "See what is needed",
-        path=settling_path(data.site, duty, CREW) if member else None,
+        path=action_path(data.site, duty, CREW) if member else None,
         urgent=overdue and not duty.advisory,
     )
 

@@ -22,9 +22,11 @@ FAILURES_IN_A_ROW = 5
 class FeedClient:
     """Lasts for one run of the rain job, which holds the job's lease."""
 
-    def __init__(self, database: Database, may_go_on: Callable[[], bool], *, force: bool) -> None:
-        """Load feed states. `may_go_on` gates each request; `force` ignores earlier back-offs."""
-        self.database, self.may_go_on, self.force = database, may_go_on, force
+    def __init__(
+        self, database: Database, should_continue: Callable[[], bool], *, force: bool
+    ) -> None:
+        """Load feed states. `should_continue` gates each request; `force` ignores earlier back-offs."""
+        self.database, self.should_continue, self.force = database, should_continue, force
         with database.read() as db:
             self.states = {state.name: state for state in db.exec(select(FeedState))}
         self.backed_off: set[str] = set()
@@ -43,7 +45,7 @@ class FeedClient:
     ) -> T | FeedError:
         """Call a feed and return its reply or error. A reply that is not `useful` is an outage."""
         state = self.state(feed)
-        if self.is_backing_off(feed) or not self.may_go_on():
+        if self.is_backing_off(feed) or not self.should_continue():
             return FeedError(state.error or "It was not asked.")
         reply: T | FeedError
         try:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from datetime import date
 from itertools import zip_longest
 
-from inspector.core.calendar import DAY, months_on
+from inspector.core.calendar import DAY, add_months
 from inspector.core.formatting import full_date
 from inspector.models.entries import Entry, PermitExtended, PermitIssued, StormwaterCompleted
 from inspector.rules.books.loader import CITY_BOOK, Rule
@@ -51,7 +51,7 @@ def erosion_term(issue: PermitIssued, state: SiteState, rule: Rule) -> tuple[dat
 def stormwater_term(issue: PermitIssued, state: SiteState, rule: Rule) -> tuple[date, str]:
     day = state.day(issue.at)
     months = rule.whole("months", day)
-    return months_on(day, months), f"for {months} months"
+    return add_months(day, months), f"for {months} months"
 
 
 def last_valid_day(paper: PermitIssued | PermitExtended, state: SiteState) -> date:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date, datetime
 
-from inspector.core.calendar import DAY, months_on
+from inspector.core.calendar import DAY, add_months
 from inspector.core.formatting import count
 from inspector.models.entries import (
     CityVisit,
@@ -75,7 +75,7 @@ def final(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 
 def _seeding_deadline(day: date, rule: Rule) -> date:
     # Counted from January, so that the 31st of a shorter month is its last day.
-    return months_on(date(day.year, 1, rule.whole("day", day)), rule.whole("month", day) - 1)
+    return add_months(date(day.year, 1, rule.whole("day", day)), rule.whole("month", day) - 1)
 
 
 def late_grading(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:

@@ -38,20 +38,20 @@ class Outlook:
     """The next rain period that would call for an inspection (`heavy`), or else the next one."""
 
     issued: datetime
-    spell: RainPeriod | None
+    period: RainPeriod | None
     heavy: bool
     known_until: datetime
 
 
 def _rain_periods(periods: list[Period]) -> Iterator[RainPeriod]:
-    spell = None
+    period = None
     for period in periods:
-        if period.inches and spell and period.start - spell.end < DRY_SPELL:
-            spell = RainPeriod(spell.start, period.end, spell.inches + period.inches)
+        if period.inches and period and period.start - period.end < DRY_SPELL:
+            period = RainPeriod(period.start, period.end, period.inches + period.inches)
         elif period.inches:
-            yield from [spell] if spell else []
-            spell = RainPeriod(period.start, period.end, period.inches)
-    yield from [spell] if spell else []
+            yield from [period] if period else []
+            period = RainPeriod(period.start, period.end, period.inches)
+    yield from [period] if period else []
 
 
 def outlook(forecast: Forecast, threshold: Decimal, now: datetime) -> Outlook | None:
@@ -59,7 +59,7 @@ def outlook(forecast: Forecast, threshold: Decimal, now: datetime) -> Outlook | 
     ahead = [period for period in forecast.periods if period.end > now]
     soon = (one for one in _rain_periods(ahead) if one.start < now + LOOK_AHEAD)
     spells = [one for one in soon if one.inches >= LEAST_INCHES_SHOWN]
-    heavy = [spell for spell in spells if spell.inches >= threshold]
+    heavy = [period for period in spells if period.inches >= threshold]
     known = now
     for period in ahead:
         if period.inches is None or period.start > known + DRY_SPELL or known > now + LOOK_AHEAD:
@@ -76,9 +76,9 @@ def repairs_in(unclosed: Sequence[DutyGroup]) -> list[DutyGroup]:
 
 def describe_forecast(found: Outlook, unclosed: Sequence[DutyGroup], say: TimeFormatter) -> str:
     """Describe it, as in "about 0.8 in expected by Thursday 6 PM; 2 repairs still open"."""
-    if found.spell is None:
+    if found.period is None:
         return f"little or no rain expected before {say.weekday_hour(found.known_until)}"
-    amount = found.spell.inches.quantize(Decimal("0.1"), ROUND_HALF_UP)
-    words = f"about {amount} in expected by {say.weekday_hour(found.spell.end)}"
+    amount = found.period.inches.quantize(Decimal("0.1"), ROUND_HALF_UP)
+    words = f"about {amount} in expected by {say.weekday_hour(found.period.end)}"
     repairs = len(repairs_in(unclosed))
     return f"{words}; {count(repairs, 'repair')} still open" if repairs else words

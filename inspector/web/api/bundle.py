@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from inspector.duties.cache import all_duties
 from inspector.duties.load import load_state
-from inspector.duties.paths import closing_kinds, settling_path
+from inspector.duties.paths import action_path, closing_kinds
 from inspector.duties.priority import reasons_of
 from inspector.logbook.display.available_forms import unavailable_kinds
 from inspector.logbook.display.first_steps import start_violations
@@ -110,7 +110,7 @@ def _owed(group: DutyGroup, site: Site, actor: Actor, site_state: SiteState) -> 
         citations=group.citations,
         standing=standing_of_duty(duty, site_state.now).name.lower(),
         task=FORMS[offered[0]].task if offered else None,
-        path=settling_path(site, duty, actor),
+        path=action_path(site, duty, actor),
         **duty.model_dump(include=set(OwedLine.model_fields)),
     )
 

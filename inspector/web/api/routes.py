@@ -32,14 +32,14 @@ from inspector.rules.site.corrections import EntryVersions
 from inspector.rules.site.standing import Standing
 from inspector.rules.site_state import SiteState
 from inspector.web import context, downloads
-from inspector.web.access import public, takes_a_file
+from inspector.web.access import accepts_file, public
 from inspector.web.api import schemas
 from inspector.web.api.bundle import bundle_for
 from inspector.web.api.openapi import contract, describe
 from inspector.web.context import actor, now, query_text, read, runtime, site, write
 
 blueprint = Blueprint("api", __name__, url_prefix=context.API_PREFIX)
-SITES_PER_PAGE, CARRIED_BY_STAFF = 100, 200
+SITES_PER_PAGE, STAFF_OFFLINE_SITES = 100, 200
 AFTER = "Where the last page ended. Follow `next` rather than setting it"
 
 
@@ -89,7 +89,7 @@ def list_sites() -> Response:
 
 def _offline_sites() -> SelectOfScalar[Site]:
     """Select the sites that a phone keeps offline. Staff get those that most need a visit."""
-    first = select(Site.id).order_by(*RANKED).limit(CARRIED_BY_STAFF).correlate(None)
+    first = select(Site.id).order_by(*RANKED).limit(STAFF_OFFLINE_SITES).correlate(None)
     sites = visible_sites(actor())
     return sites.where(col(Site.id).in_(first)) if actor().staff else sites
 
@@ -205,7 +205,7 @@ def add_readings(site_id: str) -> Response:
 
 
 @blueprint.put("/sites/<site_id>/photos/<sha256>")
-@takes_a_file
+@accepts_file
 @contract(schemas.StoredPhoto, "application/octet-stream")
 def put_photo(site_id: str, sha256: str) -> Response:
     """Upload an original photo, before or after the entry that names it."""

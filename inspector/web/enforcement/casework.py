@@ -33,7 +33,7 @@ from inspector.models.tables import Photo, Site, StaffNote
 from inspector.rules.assess import city_duties
 from inspector.rules.site_state import SiteState
 from inspector.web import context, downloads
-from inspector.web.access import for_staff, takes_a_file
+from inspector.web.access import accepts_file, for_staff
 from inspector.web.context import (
     actor,
     locked_site,
@@ -93,8 +93,8 @@ def _save_note(db: Session, form: NoteForm, photos: list[str]) -> None:
 
 
 @blueprint.route(paths.CITY, methods=["GET", "POST"])
-@takes_a_file
-def desk(site_id: str) -> ResponseReturnValue:
+@accepts_file
+def overview(site_id: str) -> ResponseReturnValue:
     form, notes = NoteForm(), staff_notes(read(), site_id)
     if form.is_valid_post():
         with refusals_on(form):
@@ -102,7 +102,7 @@ def desk(site_id: str) -> ResponseReturnValue:
             with write() as db:
                 _save_note(db, form, photos)
             flash("The note is saved. Only city staff can see it.")
-            return redirect(url_for(".desk", site_id=site_id))
+            return redirect(url_for(".overview", site_id=site_id))
     timeline = context.timeline()
     events = [timeline.event(t) for t in timeline.newest_first() if _is_the_citys(t.latest)]
     return form_page(
@@ -122,7 +122,7 @@ def desk(site_id: str) -> ResponseReturnValue:
 
 
 @blueprint.route("/complaint", methods=["GET", "POST"])
-@takes_a_file
+@accepts_file
 def complaint(site_id: str) -> ResponseReturnValue:
     form, live = ComplaintForm(), live_site(read(), context.site(), actor(), now())
     if form.is_valid_post():
@@ -133,7 +133,7 @@ def complaint(site_id: str) -> ResponseReturnValue:
                 form.confirm(*form.date_questions(), *_repeat_questions(db, locked, note))
                 casework.add_note(db, locked, note)
             flash("The complaint is on record. Only city staff can see it.")
-            return redirect(url_for(".desk", site_id=live.id))
+            return redirect(url_for(".overview", site_id=live.id))
     return form_page("enforcement/complaint.html", form, live=live)
 
 

@@ -9,9 +9,9 @@ from sqlmodel import Session, col
 from inspector.core.errors import Invalid
 from inspector.enforcement.casework import add_note
 from inspector.logbook.search import parse_address
-from inspector.logbook.sites import find_twin, open_site, visible_sites
+from inspector.logbook.sites import find_duplicate, open_site, visible_sites
 from inspector.models.tables import Installation, Site, StaffNote
-from inspector.web.access import for_staff, takes_a_file
+from inspector.web.access import accepts_file, for_staff
 from inspector.web.context import actor, now, query_text, read, write
 from inspector.web.enforcement.forms import UnpermittedSiteForm
 from inspector.web.forms.base import form_page, refusals_on
@@ -36,13 +36,13 @@ def _sites_at(address: str) -> Sequence[Site]:
 
 def _open_site(db: Session, form: UnpermittedSiteForm) -> Site:
     profile = form.profile()
-    if not form.apart.data and (twin := find_twin(db, actor(), profile)):
+    if not form.apart.data and (twin := find_duplicate(db, actor(), profile)):
         raise Invalid.field("apart", f"{twin.name} is already at that address.")
     return open_site(db, actor(), profile, now())
 
 
 @blueprint.route("/new", methods=["GET", "POST"])
-@takes_a_file
+@accepts_file
 def new() -> ResponseReturnValue:
     form = UnpermittedSiteForm(address=query_text("address"))
     if form.is_valid_post():
@@ -55,5 +55,5 @@ def new() -> ResponseReturnValue:
                 site = db.get_one(Site, earlier.site_id) if earlier else _open_site(db, form)
                 add_note(db, site, form.first_note(site.id, photos))
             flash("The site is added. Only city staff can see it.")
-            return redirect(url_for("casework.desk", site_id=site.id))
+            return redirect(url_for("casework.overview", site_id=site.id))
     return form_page("enforcement/unpermitted.html", form)

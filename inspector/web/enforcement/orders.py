@@ -27,7 +27,7 @@ from inspector.rules.clocks.findings import offered_deadline
 from inspector.rules.site.priority_reasons import RECENT
 from inspector.rules.site_state import SiteState
 from inspector.web import context
-from inspector.web.access import for_staff, takes_a_file
+from inspector.web.access import accepts_file, for_staff
 from inspector.web.context import (
     actor,
     locked_site,
@@ -86,13 +86,13 @@ def _unsigned(paper: Paper) -> PaperCopy:
 
 
 @blueprint.route("/letters/written_warning", methods=["GET", "POST"])
-@takes_a_file
+@accepts_file
 def warning(site_id: str) -> ResponseReturnValue:
     return _letter(WrittenWarning, "written_warning")
 
 
 @blueprint.route("/letters/violation_notice", methods=["GET", "POST"])
-@takes_a_file
+@accepts_file
 def violation(site_id: str) -> ResponseReturnValue:
     return _letter(ViolationNotice, "violation_notice")
 
@@ -171,13 +171,13 @@ def _edit(terms: dict[str, Any], **known: Any) -> ResponseReturnValue:
 
 
 @blueprint.route("/orders/new", methods=["GET", "POST"])
-@takes_a_file
+@accepts_file
 def new(site_id: str) -> ResponseReturnValue:
     return _edit(_offered_terms())
 
 
 @blueprint.route("/orders/<draft_id>/edit", methods=["GET", "POST"])
-@takes_a_file
+@accepts_file
 def edit(site_id: str, draft_id: str) -> ResponseReturnValue:
     draft = order_drafts.find_draft(read(), site_id, draft_id)
     return _edit(draft.terms, id=draft.id, version=draft.version)

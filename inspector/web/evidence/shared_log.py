@@ -38,7 +38,7 @@ def _admit(secret: str) -> None:
     credential = credentials.find(read(), "share", secret, now())
     if credential is None:
         raise NotFound("This link has been revoked, or never was one. Ask the site for a new one.")
-    if credentials.use_is_news(credential, now()):
+    if credentials.should_record_use(credential, now()):
         with write() as db:
             credentials.note_use(db, credential, now())
     g.site = read().get_one(Site, credential.site_id)

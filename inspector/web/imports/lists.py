@@ -15,7 +15,7 @@ from inspector.imports.cells import ImportPreview
 from inspector.imports.staging import staged
 from inspector.logbook.permissions import denial_reason
 from inspector.tabular.dates import ORDERS
-from inspector.web.access import takes_a_table
+from inspector.web.access import accepts_table
 from inspector.web.context import actor, locked_site, now, query_text, read, runtime, site, write
 from inspector.web.forms.base import form_page, refusals_on
 from inspector.web.forms.table_upload import TableForm
@@ -68,7 +68,7 @@ def _done(added: str, found: ImportPreview[Any], onward: str) -> ResponseReturnV
 
 
 @blueprint.route("/sites/import", methods=["GET", "POST"])
-@takes_a_table
+@accepts_table
 def sites() -> ResponseReturnValue:
     return _choose("sites", site_columns.COLUMNS)
 
@@ -93,7 +93,7 @@ def check_sites(sha256: str) -> ResponseReturnValue:
 
 
 @blueprint.route("/sites/<site_id>/inspections/import", methods=["GET", "POST"])
-@takes_a_table
+@accepts_table
 def past_inspections(site_id: str) -> ResponseReturnValue:
     return _choose("inspections", inspections.COLUMNS)
 

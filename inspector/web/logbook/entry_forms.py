@@ -36,14 +36,14 @@ def menu(site_id: str) -> ResponseReturnValue:
 
 @blueprint.get(paths.FORM)
 def shell(kind: str) -> ResponseReturnValue:
-    if kind not in forms.SHELLS:
+    if kind not in forms.FORM_PAGES:
         raise NotFound("There is no such form.")
-    site_id, desk = request.args.get("site", "")[:32], forms.SHELLS[kind].desk
-    if desk and actor().staff and site_id.isalnum() and "corrects" not in request.args:
-        return redirect(f"{paths.site_path(site_id)}/{desk}")
+    site_id, staff_page = request.args.get("site", "")[:32], forms.FORM_PAGES[kind].staff_page
+    if staff_page and actor().staff and site_id.isalnum() and "corrects" not in request.args:
+        return redirect(f"{paths.site_path(site_id)}/{staff_page}")
     page = render_template(
-        f"logbook/phone/{forms.SHELLS[kind].template}.html",
-        spec=forms.SHELLS[kind],
+        f"logbook/phone/{forms.FORM_PAGES[kind].template}.html",
+        spec=forms.FORM_PAGES[kind],
         photo_limit=PHOTO_LIMIT,
         photo_signature="|".join(mark.decode() for mark in SIGNATURES),
         causes=CAUSES,

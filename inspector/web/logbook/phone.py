@@ -36,7 +36,9 @@ def script(version: str, name: str) -> ResponseReturnValue:
 def worker() -> ResponseReturnValue:
     kept = [url_for(".phone"), url_for("plan.viewer"), _static("style.css"), _static("icon.svg")]
     kept += [
-        url_for("record.shell", kind=name) for name, form in forms.SHELLS.items() if form.offline
+        url_for("record.shell", kind=name)
+        for name, form in forms.FORM_PAGES.items()
+        if form.offline
     ]
     scripts = (name for name in assets.PAGE_SCRIPTS if name != "map")
     kept += [url_for(".script", version=assets.version(), name=name) for name in scripts]

@@ -12,7 +12,7 @@ from inspector.logbook.photos.render_pdf import SHEET_LIMIT
 from inspector.logbook.submit import submit_entries
 from inspector.models.entries import Plan
 from inspector.rules.site_state import SiteState
-from inspector.web.access import takes_a_file
+from inspector.web.access import accepts_file
 from inspector.web.context import actor, locked_site, runtime, site_state, write
 from inspector.web.forms.base import PostForm, form_page, refusals_on
 from inspector.web.forms.repeats import claim_form
@@ -39,7 +39,7 @@ def viewer() -> ResponseReturnValue:
 
 
 @blueprint.route("/sites/<site_id>/plan", methods=["GET", "POST"])
-@takes_a_file
+@accepts_file
 def upload(site_id: str) -> ResponseReturnValue:
     form = PlanForm()
     form.file.flags.required = True

@@ -17,7 +17,7 @@ from inspector.permits.documents import (
 from inspector.permits.merging import merge_page, page_digests
 from inspector.permits.progress import Progress
 from inspector.permits.spec import ApplicationPage, pages_of
-from inspector.web.access import takes_a_file
+from inspector.web.access import accepts_file
 from inspector.web.context import actor, case, locked_case, now, runtime, write
 from inspector.web.forms.base import PostForm, form_page, refusals_on, saving
 from inspector.web.permits.forms import (
@@ -127,7 +127,7 @@ def _redirect_after_save(
 
 
 @blueprint.route("/documents", methods=["GET", "POST"])
-@takes_a_file
+@accepts_file
 def documents(application_id: str) -> ResponseReturnValue:
     form = DocumentForm()
     form.file.flags.required = True

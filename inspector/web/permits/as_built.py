@@ -17,7 +17,7 @@ from inspector.models.entries import AsBuiltCertified
 from inspector.models.parsing import validate
 from inspector.models.tables import Photo
 from inspector.permits.as_built import check_certification
-from inspector.web.access import takes_a_file
+from inspector.web.access import accepts_file
 from inspector.web.context import actor, locked_site, now, runtime, site_state, write
 from inspector.web.forms.base import PostForm, form_page, once, prose, refusals_on, text, uploads
 
@@ -47,7 +47,7 @@ class AsBuiltForm(PostForm):
 
 
 @blueprint.route("/sites/<site_id>/as-built", methods=["GET", "POST"])
-@takes_a_file
+@accepts_file
 def upload(site_id: str) -> ResponseReturnValue:
     form = AsBuiltForm(at=f"{site_state().local(now()):%Y-%m-%dT%H:%M}")
     form.file.flags.required = True

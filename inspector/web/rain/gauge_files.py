@@ -18,7 +18,7 @@ from inspector.rain.files.read import read_gauge_file
 from inspector.rain.uploads import Sent, Upload
 from inspector.reports.sheets import CSV, XLSX
 from inspector.tabular.dates import ORDERS
-from inspector.web.access import takes_a_table
+from inspector.web.access import accepts_table
 from inspector.web.context import (
     actor,
     locked_site,
@@ -38,7 +38,7 @@ _reading = threading.Lock()
 
 
 @blueprint.route("", methods=["GET", "POST"])
-@takes_a_table
+@accepts_table
 def choose(site_id: str) -> ResponseReturnValue:
     form = TableForm()
     if form.is_valid_post():

@@ -19,7 +19,7 @@ from inspector.models.values import parse_day
 from inspector.rain.feeds.airport import station_id
 from inspector.rules.books.loader import CITY_BOOK, STATE_BOOK, VISITS_BOOK, city_rules, rulebooks
 from inspector.web import downloads
-from inspector.web.access import takes_a_file
+from inspector.web.access import accepts_file
 from inspector.web.context import actor, installation, now, read, runtime, write
 from inspector.web.forms.base import PostForm, form_page, refusals_on, saving, uploads
 from inspector.web.forms.repeats import claim_form
@@ -85,7 +85,7 @@ def overview() -> ResponseReturnValue:
 
 
 @blueprint.route("/letterhead", methods=["GET", "POST"])
-@takes_a_file
+@accepts_file
 def letterhead() -> ResponseReturnValue:
     form = forms.LetterheadForm(**_values(installation()))
     form.watch(_values(installation()))

@@ -12,7 +12,7 @@ from inspector.logbook.display.first_steps import first_steps
 from inspector.logbook.display.form_options import Option, option_lists
 from inspector.logbook.display.site_profile import describe_profile
 from inspector.logbook.display.stormwater_steps import Milestone, stormwater_steps
-from inspector.logbook.forms import SHELLS
+from inspector.logbook.forms import FORM_PAGES
 from inspector.logbook.permissions import clocks_are_open_to
 from inspector.models.entries import ControlInstalled, ControlRemoved, Entry, RequestRefused
 from inspector.rules.duty_groups import group_duties
@@ -59,7 +59,7 @@ def _path_of(stage: Milestone) -> str | None:
         return entry_url(stage.done.id)
     if stage.kind == "plan":
         return url_for("plan.upload", site_id=site().id)
-    if actor.may_record(SHELLS[stage.kind].kind):
+    if actor.may_record(FORM_PAGES[stage.kind].kind):
         return paths.form_path(stage.kind, site().id, **stage.fields)
     if stage.kind == "permit_issued" and actor.has_city and not actor.staff:
         return application_url()

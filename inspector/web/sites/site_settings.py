@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from inspector.core.calendar import day_of
 from inspector.logbook.permissions import clocks_are_open_to, has_entries
-from inspector.logbook.sites import find_twin, open_site
+from inspector.logbook.sites import find_duplicate, open_site
 from inspector.logbook.submit import change_site
 from inspector.models.parsing import validate
 from inspector.models.site import SiteProfile
@@ -40,7 +40,7 @@ def new() -> ResponseReturnValue:
             today = day_of(now(), installation().city.zone)
             questions = [*form.area_questions(), *form.tracking_questions(today)]
             Installation.locked(db)  # Add one site at a time, to detect duplicates.
-            if twin := find_twin(db, actor(), profile):
+            if twin := find_duplicate(db, actor(), profile):
                 place = ", ".join(dict.fromkeys(filter(None, [twin.name, twin.profile.address])))
                 questions.append(f"{place} already has a log. Is this a different site?")
             form.confirm(*questions)
