@@ -22,8 +22,8 @@ CREDENTIALS = (
     ("AWS_METADATA_ENDPOINT",),
 )
 # Short timeouts: clients retry, and a waiting request ties up a server thread.
-RETRY_TIMEOUT, OUTAGE_AFTER = timedelta(seconds=3), timedelta(seconds=10)
-PARTS_AT_ONCE = 2  # Few, so that each 5 MB part uploads within OUTAGE_AFTER.
+RETRY_TIMEOUT, READ_TIMEOUT = timedelta(seconds=3), timedelta(seconds=10)
+PARTS_AT_ONCE = 2  # Few, so that each 5 MB part uploads within READ_TIMEOUT.
 FULL = "its disk is full"
 REFUSED = "it refused the server's credentials"
 # obstore gives the cause only in its message.
@@ -101,7 +101,7 @@ def _bucket(url: str) -> S3Store:
                 # Once it is given any option, obstore no longer reads this one itself.
                 "allow_http": os.environ.get("AWS_ALLOW_HTTP", "").lower() in ("true", "1"),
                 "connect_timeout": RETRY_TIMEOUT,
-                "read_timeout": OUTAGE_AFTER,
+                "read_timeout": READ_TIMEOUT,
                 "timeout": timedelta(minutes=2),
             },
         )

@@ -107,10 +107,7 @@ def mark_rain(db: Session, since: datetime, now: datetime, *which: ColumnElement
 def _checked_by(now: datetime) -> ColumnElement[datetime]:
     """Do in SQL what `Site.note_check` does."""
     (checked,) = columns_of(Site, "checked_at")
-    return case(
-        (checked < now, literal(now, checked.type)),
-        else_=checked,
-    )
+    return case((checked < now, literal(now, checked.type)), else_=checked)
 
 
 def _locked_in_id_order(*which: ColumnElement[bool]) -> ColumnElement[bool]:

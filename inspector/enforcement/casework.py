@@ -13,15 +13,8 @@ from inspector.duties.priority import open_complaints, staff_notes
 from inspector.duties.refresh import refresh
 from inspector.logbook.display.entry_names import numbered
 from inspector.logbook.submit import submit_entries
+from inspector.models import entries as kinds
 from inspector.models.actor import Actor
-from inspector.models.entries import (
-    Demand,
-    PermitIssued,
-    RecordLinked,
-    StopWork,
-    StopWorkLifted,
-    WorkStarted,
-)
 from inspector.models.statements import insert_once
 from inspector.models.tables import Site, StaffNote
 from inspector.rules.site_state import SiteState
@@ -44,10 +37,14 @@ def repeat_questions(kind: str, state: SiteState) -> list[str]:
     today = state.day(state.now)
     letters = [
         letter
-        for letter in state.of(Demand)
+        for letter in state.of(kinds.Demand)
         if state.now - letter.at < DAY or (letter.fix_by and letter.fix_by >= today)
     ]
-    running = [p for p in (*letters, *state.awaiting(StopWork, StopWorkLifted)) if p.kind == kind]
+    running = [
+        p
+        for p in (*letters, *state.awaiting(kinds.StopWork, kinds.StopWorkLifted))
+        if p.kind == kind
+    ]
     return [
         f"{numbered(paper)} was issued on {full_date(state.day(paper.at))}, and still stands. "
         "Issue another?"
@@ -55,7 +52,9 @@ def repeat_questions(kind: str, state: SiteState) -> list[str]:
     ]
 
 
-def issue_letter(db: Session, site: Site, actor: Actor, letter: Demand, now: datetime) -> None:
+def issue_letter(
+    db: Session, site: Site, actor: Actor, letter: kinds.Demand, now: datetime
+) -> None:
     """Issue a warning or notice once. The same id with different text is refused."""
     issued = load_state(db, site, now).history.versions_by_id.get(letter.id)
     if issued is None:
@@ -67,18 +66,18 @@ def issue_letter(db: Session, site: Site, actor: Actor, letter: Demand, now: dat
 def link_record(db: Session, old: Site, permitted: Site, actor: Actor, now: datetime) -> None:
     """Close a site that had no permit, and copy its start of work to the permitted site."""
     ours, theirs = load_state(db, old, now), load_state(db, permitted, now)
-    if any(link.site_id == permitted.id for link in ours.of(RecordLinked)):
+    if any(link.site_id == permitted.id for link in ours.of(kinds.RecordLinked)):
         return
-    if ours.of(PermitIssued) or ours.close_out:
+    if ours.of(kinds.PermitIssued) or ours.close_out:
         raise Invalid.field("", "Only an open site with no permit can be linked to another.")
-    if not theirs.of(PermitIssued):
+    if not theirs.of(kinds.PermitIssued):
         raise Invalid.field("", "That site has no permit on record.")
     if theirs.close_out:
         raise Invalid.field("", "That site is closed, so no work can go on in its log.")
     if open_complaints(staff_notes(db, old.id), ours):
         raise Invalid.field("", "A complaint about this site awaits a visit or a note. Answer it.")
     link_id = f"link-{old.id}-{old.length}"
-    link = RecordLinked(
+    link = kinds.RecordLinked(
         id=link_id, kind="record_linked", at=now, site_id=permitted.id, site_name=permitted.name
     )
     submit_entries(db, old, actor, [link], now)
@@ -96,5 +95,5 @@ def link_record(db: Session, old: Site, permitted: Site, actor: Actor, now: date
     begun, logged = ours.start_of_work, theirs.start_of_work
     if begun and (logged is None or begun.at < logged.at):
         seen = "From the city's earlier log of this work."
-        start = WorkStarted(id=link_id, kind="work_started", at=begun.at, note=seen)
+        start = kinds.WorkStarted(id=link_id, kind="work_started", at=begun.at, note=seen)
         submit_entries(db, permitted, actor, [start], now)

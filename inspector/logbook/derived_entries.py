@@ -7,20 +7,8 @@ from typing import Any
 
 from inspector.duties.load import CLOCK_SKEW, profile_of
 from inspector.logbook.visit_parts import PartChanges, failed_checks, finds_sediment, is_about
-from inspector.models.entries import (
-    ENTRY,
-    Check,
-    Cleanup,
-    Entry,
-    FixAccepted,
-    Notice,
-    PermitTransferred,
-    Repair,
-    Round,
-    SiteChanged,
-    Void,
-    Work,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import ENTRY, Entry
 from inspector.models.record import SealedRow
 from inspector.models.site import SiteProfile
 from inspector.rules.site.corrections import EntryVersions
@@ -39,17 +27,17 @@ def derive_entries(
     for first_id, cause in causes.items():
         entry_versions = state.history.versions_by_id[first_id]
         counted = state.history.as_counted(entry_versions)
-        if isinstance(counted, Round) and not entry_versions.void:
+        if isinstance(counted, kinds.Round) and not entry_versions.void:
             stored = [v for v in entry_versions.versions if v.id not in {entry.id for entry in new}]
             before = stored[-1] if stored else None
             drafts = [*_work(counted, before, cause, state)]
             drafts += _findings(counted, before, cause, new, state)
             once = {d["id"]: d for d in drafts if d["id"] not in state.history.first_ids}
             found += [(cause, ENTRY.validate_python(draft)) for draft in once.values()]
-        elif isinstance(counted, PermitTransferred):
+        elif isinstance(counted, kinds.PermitTransferred):
             named = _permittee(entry_versions, counted, rows, state)
             found += [(cause, _site_changed(named, cause, state))] if named else []
-        elif isinstance(counted, Notice) and counted.send and not entry_versions.void:
+        elif isinstance(counted, kinds.Notice) and counted.send and not entry_versions.void:
             found += [(cause, dated) for dated in _dated_when_sent(entry_versions, cause, state)]
     return found
 
@@ -59,7 +47,9 @@ def _amended_parts(parts: PartChanges, state: SiteState) -> Iterator[tuple[str, 
         cause = parts.causes.get(part.id, "")
         if part.id in parts.voided:
             why = "The visit that recorded this was corrected or voided."
-            void = Void(id=_id(cause, part.id), kind="void", at=state.now, ref=part.id, note=why)
+            void = kinds.Void(
+                id=_id(cause, part.id), kind="void", at=state.now, ref=part.id, note=why
+            )
             yield cause, void
         elif part.id in parts.corrected:
             yield cause, _correction(part, parts.corrected[part.id], cause)
@@ -70,11 +60,15 @@ def _found_again(
 ) -> Iterator[tuple[str, Entry]]:
     """Yield a defect for each stored failed check whose defect was just voided or repaired."""
     first_ids = state.history.first_ids
-    ended = {first_ids[e.ref]: e.id for e in new if isinstance(e, Void | Repair | Cleanup)}
+    ended = {
+        first_ids[e.ref]: e.id
+        for e in new
+        if isinstance(e, kinds.Void | kinds.Repair | kinds.Cleanup)
+    }
     if not ended:
         return
     sent, sides = {first_ids[e.id] for e in new}, {row.entry_id: row for row in rows}
-    for visit in (visit for visit in state.of(Round) if visit.id not in sent):
+    for visit in (visit for visit in state.of(kinds.Round) if visit.id not in sent):
         for check in (check for check in failed_checks(visit) if check.found in ended):
             named, cause = (
                 state.history.versions_of(check.found or "").latest,
@@ -104,7 +98,9 @@ def _dated_when_sent(
     entry_versions: EntryVersions, cause: str, state: SiteState
 ) -> Iterator[Entry]:
     """Yield a correction that dates an emailed notice when it was sent, if it was dated earlier."""
-    sent = next(v.received for v in entry_versions.versions if isinstance(v, Notice) and v.send)
+    sent = next(
+        v.received for v in entry_versions.versions if isinstance(v, kinds.Notice) and v.send
+    )
     notice = state.by_id[entry_versions.id]
     if sent and sent - notice.at > CLOCK_SKEW:
         yield _correction(notice, {"at": state.local(sent)}, cause)
@@ -116,7 +112,7 @@ def _id(*parts: str | None) -> str:
 
 def _permittee(
     entry_versions: EntryVersions,
-    transfer: PermitTransferred,
+    transfer: kinds.PermitTransferred,
     rows: Sequence[SealedRow],
     state: SiteState,
 ) -> dict[str, Any] | None:
@@ -126,7 +122,7 @@ def _permittee(
         earlier = takewhile(lambda row: row.entry_id != entry_versions.id, rows)
         standing = [row for row in earlier if not _undone(row, state)]
         return profile_of(standing).model_dump(include=PERMITTEE)
-    return named if state.of(PermitTransferred)[-1:] == [transfer] else None
+    return named if state.of(kinds.PermitTransferred)[-1:] == [transfer] else None
 
 
 def _undone(row: SealedRow, state: SiteState) -> bool:
@@ -134,24 +130,24 @@ def _undone(row: SealedRow, state: SiteState) -> bool:
     if row.record.implied_by is None:
         return False
     cause = state.history.versions_of(row.record.implied_by)
-    return bool(cause.void) or isinstance(cause.latest, Void)
+    return bool(cause.void) or isinstance(cause.latest, kinds.Void)
 
 
-def _site_changed(changes: dict[str, Any], cause: str, state: SiteState) -> SiteChanged:
+def _site_changed(changes: dict[str, Any], cause: str, state: SiteState) -> kinds.SiteChanged:
     profile = SiteProfile.model_validate(state.log.site.model_dump(exclude_defaults=True) | changes)
-    return SiteChanged(id=_id(cause, "site"), kind="site_changed", at=state.now, site=profile)
+    return kinds.SiteChanged(id=_id(cause, "site"), kind="site_changed", at=state.now, site=profile)
 
 
 def _work(
-    visit: Round, before: Entry | None, cause: str, state: SiteState
+    visit: kinds.Round, before: Entry | None, cause: str, state: SiteState
 ) -> Iterator[dict[str, Any]]:
-    logged = any(work.visit == visit.id and work.area is None for work in state.of(Work))
+    logged = any(work.visit == visit.id and work.area is None for work in state.of(kinds.Work))
     if visit.earth_worked and not (logged or getattr(before, "earth_worked", None)):
         yield {"id": _id(cause, "work"), "kind": "work", "at": visit.at, "visit": visit.id}
 
 
 def _findings(
-    visit: Round, before: Entry | None, cause: str, new: Sequence[Entry], state: SiteState
+    visit: kinds.Round, before: Entry | None, cause: str, new: Sequence[Entry], state: SiteState
 ) -> list[dict[str, Any]]:
     """Return a defect or sediment for each check that newly needs repair and has none."""
     earlier = [c.relinked(state.history.first_ids) for c in failed_checks(before)] if before else []
@@ -166,7 +162,7 @@ def _findings(
     ]
 
 
-def _finding(check: Check, visit: Round, seed: str) -> dict[str, Any]:
+def _finding(check: kinds.Check, visit: kinds.Round, seed: str) -> dict[str, Any]:
     return {
         "id": _id(seed, check.ref, check.practice),
         "at": visit.at,
@@ -176,17 +172,19 @@ def _finding(check: Check, visit: Round, seed: str) -> dict[str, Any]:
     }
 
 
-def _names_an_open_one(check: Check, visit: Round, sent: set[str], state: SiteState) -> bool:
+def _names_an_open_one(
+    check: kinds.Check, visit: kinds.Round, sent: set[str], state: SiteState
+) -> bool:
     """Return whether a check's `found` was still open. A phone's copy may be out of date."""
     found = state.by_id.get(check.found or "")
     if found is None or found.id in sent or found.visit == visit.id:
         return found is not None
-    accepted = state.following(FixAccepted).get(found.id, [])
+    accepted = state.following(kinds.FixAccepted).get(found.id, [])
     closers: Sequence[Entry] = accepted if found.is_finding else state.fixes(found)
     return not any(closer.at < visit.at for closer in closers)
 
 
-def _what_opens(check: Check) -> dict[str, Any]:
+def _what_opens(check: kinds.Check) -> dict[str, Any]:
     if finds_sediment(check):
         return {"kind": "sediment", "cause": "unknown"}
     place = check.model_dump(include={"ref", "practice", "units"}, exclude_defaults=True)

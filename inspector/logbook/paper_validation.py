@@ -7,29 +7,8 @@ from inspector.core.errors import FieldError
 from inspector.core.formatting import full_date
 from inspector.logbook.display.entry_names import name_of
 from inspector.logbook.paper_headings import duty_keys
-from inspector.models.entries import (
-    FINAL_COVER_PERCENT,
-    Citation,
-    ClosedOut,
-    DepositForfeited,
-    DutyWaived,
-    Entry,
-    ExtensionRequested,
-    FixAccepted,
-    FixRejected,
-    GuaranteeHeld,
-    GuaranteeReleased,
-    ModificationApproved,
-    PermitExtended,
-    PermitIssued,
-    PermitRevoked,
-    RecordClosed,
-    RecordLinked,
-    StormwaterInspected,
-    StormwaterStep,
-    ViolationNotice,
-    WaiverRequested,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import FINAL_COVER_PERCENT, Entry
 from inspector.rules.books.loader import CITY_BOOK
 from inspector.rules.clocks.findings import stabilization
 from inspector.rules.clocks.permits import PERMIT_NAMES, erosion_term, last_valid_day, papers
@@ -46,36 +25,44 @@ def paper_faults(entry: Entry, was: Entry | None, state: SiteState) -> Objection
     if fix_by and fix_by < state.day(entry.at):
         yield "fix_by", "A deadline cannot come before the day on which it is set."
     if isinstance(
-        entry, PermitExtended | ExtensionRequested | PermitRevoked | ModificationApproved
+        entry,
+        kinds.PermitExtended
+        | kinds.ExtensionRequested
+        | kinds.PermitRevoked
+        | kinds.ModificationApproved,
     ):
         yield from _needs_a_permit(entry, state)
-    if isinstance(entry, PermitExtended | ExtensionRequested):
+    if isinstance(entry, kinds.PermitExtended | kinds.ExtensionRequested):
         yield from _extends(entry, was, state)
-    if isinstance(entry, GuaranteeHeld | DepositForfeited) and not entry.amount:
+    if isinstance(entry, kinds.GuaranteeHeld | kinds.DepositForfeited) and not entry.amount:
         yield "amount", "Give an amount above zero."
-    if isinstance(entry, FixAccepted | FixRejected):
+    if isinstance(entry, kinds.FixAccepted | kinds.FixRejected):
         found = state.by_id.get(entry.ref)
         if found and not found.is_reviewed:
             yield "ref", f"That is the permittee's own {found.kind}. Make a finding instead."
-    if isinstance(entry, StormwaterStep):
+    if isinstance(entry, kinds.StormwaterStep):
         yield from _finishing(entry, state)
-    if isinstance(entry, ClosedOut):
+    if isinstance(entry, kinds.ClosedOut):
         yield from _final_stabilization(entry, state)
-    if isinstance(entry, RecordLinked | RecordClosed):
+    if isinstance(entry, kinds.RecordLinked | kinds.RecordClosed):
         yield from _nothing_pending(entry, state)
 
 
-def _finishing(entry: StormwaterStep, state: SiteState) -> Objections:
+def _finishing(entry: kinds.StormwaterStep, state: SiteState) -> Objections:
     if not state.permits("stormwater"):
         yield "", "This site has no stormwater permit. Record that first."
-    if isinstance(entry, StormwaterInspected) and not (entry.passed or (entry.note or "").strip()):
+    if isinstance(entry, kinds.StormwaterInspected) and not (
+        entry.passed or (entry.note or "").strip()
+    ):
         yield "note", "Say what must be fixed."
-    held = first(state.of(GuaranteeHeld))
-    if isinstance(entry, GuaranteeReleased) and not (held and held.at <= entry.at):
+    held = first(state.of(kinds.GuaranteeHeld))
+    if isinstance(entry, kinds.GuaranteeReleased) and not (held and held.at <= entry.at):
         yield "", "No guarantee was on record by then. Record it first."
 
 
-def _nothing_pending(ending: RecordLinked | RecordClosed, state: SiteState) -> Objections:
+def _nothing_pending(
+    ending: kinds.RecordLinked | kinds.RecordClosed, state: SiteState
+) -> Objections:
     still = state.without({ending.id})
     pending = [*still.unlifted_orders, *still.open_findings, *open_demands(still)]
     rule = state.rule(f"{CITY_BOOK}.stabilization")
@@ -83,12 +70,15 @@ def _nothing_pending(ending: RecordLinked | RecordClosed, state: SiteState) -> O
     if pending:
         names = "; ".join(name_of(one, state) for one in pending)
         yield "", f"This record has an order, a notice or a finding open. Settle it first: {names}."
-    if isinstance(ending, RecordClosed) and state.of(PermitIssued):
+    if isinstance(ending, kinds.RecordClosed) and state.of(kinds.PermitIssued):
         yield "", "This site has a permit, so it ends with a close-out."
 
 
 def _needs_a_permit(
-    entry: PermitExtended | ExtensionRequested | PermitRevoked | ModificationApproved,
+    entry: kinds.PermitExtended
+    | kinds.ExtensionRequested
+    | kinds.PermitRevoked
+    | kinds.ModificationApproved,
     state: SiteState,
 ) -> Objections:
     issue = first(state.permits(entry.permit))
@@ -97,7 +87,7 @@ def _needs_a_permit(
 
 
 def _extends(
-    entry: PermitExtended | ExtensionRequested, was: Entry | None, state: SiteState
+    entry: kinds.PermitExtended | kinds.ExtensionRequested, was: Entry | None, state: SiteState
 ) -> Objections:
     terms = {"permit", "until", "at"}
     if was and was.model_dump(include=terms) == entry.model_dump(include=terms):
@@ -109,11 +99,11 @@ def _extends(
         yield "until", f"The permit already runs through {full_date(last)}. Give a later day."
     elif entry.until < state.day(entry.at):
         yield "until", "That day had already passed. Give a later one."
-    elif isinstance(following, PermitExtended) and following.until < entry.until:
+    elif isinstance(following, kinds.PermitExtended) and following.until < entry.until:
         yield "until", f"A later extension runs only through {full_date(following.until)}."
 
 
-def _final_stabilization(entry: ClosedOut, state: SiteState) -> Objections:
+def _final_stabilization(entry: kinds.ClosedOut, state: SiteState) -> Objections:
     """Validate a close-out's grounds, if it gives any: the log format allows one with none."""
     thin = entry.cover_percent is not None and entry.cover_percent < FINAL_COVER_PERCENT
     if entry.basis == "equivalent" and not (entry.equivalent or "").strip():
@@ -132,11 +122,11 @@ def _final_stabilization(entry: ClosedOut, state: SiteState) -> Objections:
 
 def may_cite(paper: type[Entry], duty: Duty) -> bool:
     """Advice is no violation, so a notice of violation or a citation cannot name it."""
-    return not (duty.advisory and issubclass(paper, ViolationNotice | Citation))
+    return not (duty.advisory and issubclass(paper, kinds.ViolationNotice | kinds.Citation))
 
 
 def duty_faults(entry: Entry, before: SiteState, duties: Sequence[Duty]) -> Iterator[FieldError]:
-    field = "duty" if isinstance(entry, DutyWaived | WaiverRequested) else "duties"
+    field = "duty" if isinstance(entry, kinds.DutyWaived | kinds.WaiverRequested) else "duties"
     known = {duty.key for duty in duties}
     if entry.corrects in before.history.first_ids:
         known.update(duty_keys(before.history.versions_of(entry.corrects).latest))
@@ -156,7 +146,7 @@ def overlong_extensions(state: SiteState) -> Iterator[FieldError]:
     rule = state.rule("whitewater.erosion_permit")
     issue = None
     for paper in papers(state, "erosion"):
-        if isinstance(paper, PermitIssued):
+        if isinstance(paper, kinds.PermitIssued):
             issue = paper
         elif issue:
             days = rule.whole("extension_days", state.day(paper.at))

@@ -12,19 +12,8 @@ from inspector.logbook.paper_validation import (
 )
 from inspector.logbook.preconditions import precondition_faults
 from inspector.logbook.visit_parts import causes_of
-from inspector.models.entries import (
-    STAMP,
-    ControlInstalled,
-    ControlRemoved,
-    Defect,
-    Demand,
-    Entry,
-    Gauge,
-    Notice,
-    Repair,
-    Round,
-    SiteChanged,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import STAMP, Entry
 from inspector.models.values import MOST_INCHES, name_key
 from inspector.rules.books.loader import rules_for
 from inspector.rules.duty import Duty
@@ -57,7 +46,7 @@ def validate_against_log(
 
 
 def _faults(entry: Entry, before: SiteState, after: SiteState) -> Iterator[FieldError]:
-    if isinstance(entry, SiteChanged):
+    if isinstance(entry, kinds.SiteChanged):
         rules_for(entry.site.rulebooks)
         if entry.site.disturbed_sq_ft == 0 != before.log.site.disturbed_sq_ft:
             yield FieldError("disturbed_sq_ft", "Give an area above zero, or none.", entry.id)
@@ -77,42 +66,48 @@ def _faults(entry: Entry, before: SiteState, after: SiteState) -> Iterator[Field
 
 def _impossible(entry: Entry, was: Entry | None, state: SiteState) -> Objections:
     """Yield (field, problem) for impossible values. `was` is the version being corrected."""
-    if isinstance(entry, Gauge) and (entry.inches or 0) > MOST_INCHES:
+    if isinstance(entry, kinds.Gauge) and (entry.inches or 0) > MOST_INCHES:
         yield "inches", f"No gauge holds over {MOST_INCHES} in. Check the decimal point."
-    if isinstance(entry, ControlInstalled) and _name_is_taken(entry, was, state):
+    if isinstance(entry, kinds.ControlInstalled) and _name_is_taken(entry, was, state):
         yield "name", f"A control is already called “{one_line(entry.name)}”. Use another name."
-    if isinstance(entry, Notice) and isinstance(was, Notice) and _adds_to_email(entry, was):
+    if (
+        isinstance(entry, kinds.Notice)
+        and isinstance(was, kinds.Notice)
+        and _adds_to_email(entry, was)
+    ):
         yield "", "The city was emailed this notice as it was. Send a new one for the rest."
 
 
-def _adds_to_email(notice: Notice, was: Notice) -> bool:
+def _adds_to_email(notice: kinds.Notice, was: kinds.Notice) -> bool:
     says_more = notice.about != was.about or not set(notice.refs) <= set(was.refs)
     return bool(was.send and notice.send and says_more)
 
 
-def _name_is_taken(control: ControlInstalled, was: Entry | None, state: SiteState) -> bool:
+def _name_is_taken(control: kinds.ControlInstalled, was: Entry | None, state: SiteState) -> bool:
     name = name_key(control.name)
     if control.visit and not was:  # An offline inspection must not be held up by a colleague's.
         return False
-    if isinstance(was, ControlInstalled) and name_key(was.name) == name:
+    if isinstance(was, kinds.ControlInstalled) and name_key(was.name) == name:
         return False
-    standing = state.awaiting(ControlInstalled, ControlRemoved)
+    standing = state.awaiting(kinds.ControlInstalled, kinds.ControlRemoved)
     namesakes = [one.id for one in standing if name_key(one.name) == name]
     return control.id in namesakes and len(namesakes) > 1
 
 
 def _unit_faults(entry: Entry, counted: Entry, state: SiteState) -> Iterator[FieldError]:
-    checks = counted.checks if isinstance(counted, Round) else ()
-    for part in [counted] if isinstance(counted, Defect) else checks:
+    checks = counted.checks if isinstance(counted, kinds.Round) else ()
+    for part in [counted] if isinstance(counted, kinds.Defect) else checks:
         control = state.by_id.get(part.ref or "")
-        if isinstance(control, ControlInstalled) and max(part.units or [1]) > (control.count or 1):
+        if isinstance(control, kinds.ControlInstalled) and max(part.units or [1]) > (
+            control.count or 1
+        ):
             yield FieldError("units", f"{control.label} has no number {max(part.units)}.", entry.id)
 
 
 def _after_close_out(entry: Entry, counted: Entry, state: SiteState) -> Iterator[FieldError]:
     topic = getattr(entry, "permit", None) or getattr(entry, "about", "")
-    answers_a_letter = isinstance(counted, Repair) and isinstance(
-        state.by_id.get(counted.ref), Demand
+    answers_a_letter = isinstance(counted, kinds.Repair) and isinstance(
+        state.by_id.get(counted.ref), kinds.Demand
     )
     allowed = entry.outlives_close_out or topic.startswith("stormwater") or answers_a_letter
     if state.close_out and counted.at > state.close_out.at and not allowed:

@@ -11,46 +11,32 @@ from itertools import pairwise
 from typing import Any
 
 from inspector.logbook.paper_headings import duty_keys
+from inspector.models import entries as kinds
 from inspector.models.actor import Actor
-from inspector.models.entries import (
-    Check,
-    Cleanup,
-    Defect,
-    Entry,
-    FixAccepted,
-    FixRejected,
-    FollowUp,
-    Pin,
-    Repair,
-    Round,
-    Sediment,
-    Spanning,
-    StreetSwept,
-    Work,
-)
+from inspector.models.entries import Entry
 from inspector.models.record import SealedRow
 from inspector.rules.books.checklist import checklist
 from inspector.rules.site.corrections import EntryVersions
 from inspector.rules.site_state import SiteState
 
-FIXES = (Repair, Cleanup, FixAccepted)
+FIXES = (kinds.Repair, kinds.Cleanup, kinds.FixAccepted)
 
 
-def failed_checks(visit: Entry) -> list[Check]:
-    checks = visit.checks if isinstance(visit, Round) else ()
+def failed_checks(visit: Entry) -> list[kinds.Check]:
+    checks = visit.checks if isinstance(visit, kinds.Round) else ()
     return [check for check in checks if check.result == "needs_repair"]
 
 
-def finds_sediment(check: Check) -> bool:
+def finds_sediment(check: kinds.Check) -> bool:
     practice = checklist().site_wide.get(check.practice or "")
     return practice is not None and practice.opens == "sediment"
 
 
-def is_about(check: Check, entry: Entry) -> bool:
+def is_about(check: kinds.Check, entry: Entry) -> bool:
     """Return whether a defect or sediment is at the place that a check is of."""
-    if isinstance(entry, Defect):
+    if isinstance(entry, kinds.Defect):
         return (check.ref, check.practice) == (entry.ref, entry.practice)
-    return isinstance(entry, Sediment) and finds_sediment(check)
+    return isinstance(entry, kinds.Sediment) and finds_sediment(check)
 
 
 @dataclass
@@ -91,7 +77,7 @@ class VisitParts:
         visits = [
             (entry_versions, self._unsettled(entry_versions))
             for entry_versions in self.history.versions_by_id.values()
-            if isinstance(entry_versions.latest, Round | StreetSwept)
+            if isinstance(entry_versions.latest, kinds.Round | kinds.StreetSwept)
             and (entry_versions.void or entry_versions.versions[1:])
         ]
         self._void({p.id: p for v, parts in visits for p in self._unwanted(v, parts)}, changes)
@@ -102,13 +88,13 @@ class VisitParts:
 
     def _came_with(self, entry: Entry, visit: EntryVersions) -> bool:
         """Return whether an entry with no `visit` was sent with this one, and belongs to it."""
-        if not isinstance(entry, Defect | Sediment | Cleanup | Repair):
+        if not isinstance(entry, kinds.Defect | kinds.Sediment | kinds.Cleanup | kinds.Repair):
             return False
         first = self.history.versions_by_id[entry.id].versions[0]
         stamp = (first.at, first.received, first.author)
         for version in (v for v in visit.versions if (v.at, v.received, v.author) == stamp):
-            if isinstance(version, StreetSwept):
-                return isinstance(entry, Cleanup)
+            if isinstance(version, kinds.StreetSwept):
+                return isinstance(entry, kinds.Cleanup)
             if any(self._backs(check, entry) for check in failed_checks(version)):
                 return True
         return False
@@ -122,7 +108,7 @@ class VisitParts:
         parts = (part for part in self.of(visit) if part.id not in self.amended)
         return [part for part in parts if part.id in self.rows or visit.id not in self.rows]
 
-    def _backs(self, check: Check, entry: Entry) -> bool:
+    def _backs(self, check: kinds.Check, entry: Entry) -> bool:
         first_ids = self.history.first_ids
         check = check.relinked(first_ids)
         return check.found == entry.id or is_about(check, entry)
@@ -134,7 +120,7 @@ class VisitParts:
         *earlier, latest = visit.versions
 
         def calls_for(version: Entry, part: Entry) -> bool:
-            if isinstance(part, Work):
+            if isinstance(part, kinds.Work):
                 return part.area is None and bool(getattr(version, "earth_worked", None))
             return any(self._backs(check, part) for check in failed_checks(version))
 
@@ -173,7 +159,7 @@ class VisitParts:
 
     def _named_by(self, entry: Entry) -> Iterator[str]:
         """Yield the ids that an entry builds on, also through a duty that it cites."""
-        if not isinstance(entry, Pin):
+        if not isinstance(entry, kinds.Pin):
             links = (ref for name, ref, _ in entry.links() if name != "visit")
             yield from (self.history.first_ids[ref] for ref in links)
             yield from (key.partition(":")[2] for key in duty_keys(entry))
@@ -196,7 +182,7 @@ class VisitParts:
             fields = self._new_place(part, visit)
             if part.id in moves:
                 fields["at"] = moves[part.id]
-                if isinstance(part, Spanning) and part.start >= moves[part.id]:
+                if isinstance(part, kinds.Spanning) and part.start >= moves[part.id]:
                     fields["start"] = moves[part.id] - (part.at - part.start)
             if fields:
                 changes.corrected[part.id] = fields
@@ -228,7 +214,7 @@ class VisitParts:
 
     def _new_place(self, part: Entry, visit: EntryVersions) -> dict[str, Any]:
         """Return a defect's new fields, if its check now names another control or other units."""
-        if not isinstance(part, Defect):
+        if not isinstance(part, kinds.Defect):
             return {}
         was, check = (
             next((c for c in failed_checks(version) if self._backs(c, part)), None)
@@ -244,12 +230,12 @@ class VisitParts:
 
 def causes_of(entry: Entry) -> Sequence[str]:
     """Return the ids of the entries that this one must not be dated before."""
-    if isinstance(entry, Pin):
+    if isinstance(entry, kinds.Pin):
         return ()
-    return [entry.ref] if isinstance(entry, FollowUp) else getattr(entry, "refs", ())
+    return [entry.ref] if isinstance(entry, kinds.FollowUp) else getattr(entry, "refs", ())
 
 
-def _needs_fix(other: Entry, fix: FollowUp, changes: PartChanges) -> bool:
+def _needs_fix(other: Entry, fix: kinds.FollowUp, changes: PartChanges) -> bool:
     """Return whether `other` needs a repair to stay: it is its kept defect, or a review of it."""
-    judged = isinstance(other, FixAccepted | FixRejected) and other.ref == fix.ref
+    judged = isinstance(other, kinds.FixAccepted | kinds.FixRejected) and other.ref == fix.ref
     return (other.id == fix.ref and other.id in changes.kept) or (judged and other.at >= fix.at)

@@ -24,11 +24,7 @@ def unclaimed(now: datetime) -> ColumnElement[bool]:
 
 
 def deliver(
-    runtime: Runtime,
-    smtp_url: str,
-    *,
-    force: bool = False,
-    stopping: threading.Event | None = None,
+    runtime: Runtime, smtp_url: str, *, force: bool = False, stopping: threading.Event | None = None
 ) -> int:
     """Send waiting messages and return how many were sent. `force` ignores the retry delay."""
     with runtime.database.read() as db:

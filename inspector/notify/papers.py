@@ -12,26 +12,16 @@ from inspector.logbook.append import Appended
 from inspector.logbook.display.entry_fields import EntryFormatter
 from inspector.logbook.display.entry_names import numbered
 from inspector.logbook.forms import FORMS
-from inspector.models.entries import (
-    SERVABLE,
-    Entry,
-    FixAccepted,
-    FixRejected,
-    NoRunoffRejected,
-    Paper,
-    ReinspectionRequested,
-    Request,
-    StopWork,
-    StopWorkLifted,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import SERVABLE, Entry
 from inspector.models.tables import Site
 from inspector.notify import outbox
 from inspector.notify.message import MailMessage, MailSection
 from inspector.notify.notify_site import NOT_SERVICE, misaddressed, notify_site, terms_of
 from inspector.rules.site.corrections import EntryVersions
 
-DECISIONS = (Paper, FixAccepted, FixRejected, NoRunoffRejected)
-MAILED_AS_ORDERS = (StopWork, StopWorkLifted)
+DECISIONS = (kinds.Paper, kinds.FixAccepted, kinds.FixRejected, kinds.NoRunoffRejected)
+MAILED_AS_ORDERS = (kinds.StopWork, kinds.StopWorkLifted)
 
 
 def mail_papers(db: Session, site: Site, done: Appended, now: datetime) -> None:
@@ -43,7 +33,7 @@ def mail_papers(db: Session, site: Site, done: Appended, now: datetime) -> None:
             continue
         entry_versions = history.versions_of(record.entry.amends or record.entry.id)
         entry = history.as_counted(entry_versions)
-        if isinstance(entry, Request) and not entry_versions.void:
+        if isinstance(entry, kinds.Request) and not entry_versions.void:
             formatter = EntryFormatter(done.after, all_duties(db, site.id, now))
             _mail_request(db, site, entry, formatter, now)
         elif record.side == "city" and _is_decision(entry):
@@ -94,7 +84,7 @@ def _decision_section(
 
 
 def _mail_request(
-    db: Session, site: Site, request: Request, formatter: EntryFormatter, now: datetime
+    db: Session, site: Site, request: kinds.Request, formatter: EntryFormatter, now: datetime
 ) -> None:
     section = MailSection(
         numbered(request),
@@ -106,5 +96,7 @@ def _mail_request(
     message = MailMessage(
         f"{site.name}: {section.title}", [section], "You receive requests for the city."
     )
-    for user in staff(db, "requests", designees=not isinstance(request, ReinspectionRequested)):
+    for user in staff(
+        db, "requests", designees=not isinstance(request, kinds.ReinspectionRequested)
+    ):
         outbox.enqueue(db, f"request:{site.head}:{request.id}:{user.id}", user.email, message, now)

@@ -63,10 +63,7 @@ def _with_notes(section: Section) -> Iterator[FormField]:
 
 
 def _merge_fields(
-    fields: Sequence[FormField],
-    place: str,
-    conflicts: list[FieldError],
-    *sides: Mapping[str, Any],
+    fields: Sequence[FormField], place: str, conflicts: list[FieldError], *sides: Mapping[str, Any]
 ) -> Row:
     merged = Row()
     for field in fields:

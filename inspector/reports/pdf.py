@@ -19,14 +19,7 @@ from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import (
-    Flowable,
-    HRFlowable,
-    Image,
-    KeepTogether,
-    SimpleDocTemplate,
-    Table,
-)
+from reportlab.platypus import Flowable, HRFlowable, Image, KeepTogether, SimpleDocTemplate, Table
 
 from inspector.core.formatting import one_line
 

@@ -9,37 +9,15 @@ from zoneinfo import ZoneInfo
 
 from inspector.core import calendar
 from inspector.core.formatting import TimeFormatter
-from inspector.models.entries import (
-    KINDS,
-    Cleanup,
-    Defect,
-    DutyWaived,
-    Ending,
-    Entry,
-    FixAccepted,
-    FixRejected,
-    FollowUp,
-    Gauge,
-    InspectionsSuspended,
-    OrderStayed,
-    PermitIssued,
-    PermitReinstated,
-    PermitRevoked,
-    Repair,
-    Sediment,
-    StayEnded,
-    StopWork,
-    StopWorkLifted,
-    Work,
-    WorkStarted,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import KINDS, Entry
 from inspector.models.logfile import LogFile, Reading
 from inspector.rules.books.loader import CITY_BOOK, Rule, city_rules
 from inspector.rules.rain.sources import GAUGE
 from inspector.rules.site.corrections import build_history, build_history_unchecked
 
 E = TypeVar("E", bound=Entry)
-F = TypeVar("F", bound=FollowUp)
+F = TypeVar("F", bound=kinds.FollowUp)
 
 
 def first(entries: Sequence[E], since: datetime | None = None) -> E | None:
@@ -59,7 +37,7 @@ def _kinds_of(base: type[Entry]) -> frozenset[type[Entry]]:
 class Suspension:
     start: datetime
     end: datetime
-    entry: InspectionsSuspended
+    entry: kinds.InspectionsSuspended
 
     def excuse(self, opened: datetime) -> Entry:
         """Return the suspension's entry, dated when it first covers a duty opened at `opened`."""
@@ -107,7 +85,7 @@ class SiteState:
         return found
 
     def awaiting(
-        self, kind: type[E], follow_up: type[FollowUp], moment: datetime | None = None
+        self, kind: type[E], follow_up: type[kinds.FollowUp], moment: datetime | None = None
     ) -> list[E]:
         """Return the entries with no `follow_up` by `moment`, such as defects not yet repaired."""
         followed, moment = self.following(follow_up), moment or self.now
@@ -118,8 +96,8 @@ class SiteState:
             and not any(entry.at <= later.at <= moment for later in followed.get(entry.id, ()))
         ]
 
-    def permits(self, permit: str) -> list[PermitIssued]:
-        return [issue for issue in self.of(PermitIssued) if issue.permit == permit]
+    def permits(self, permit: str) -> list[kinds.PermitIssued]:
+        return [issue for issue in self.of(kinds.PermitIssued) if issue.permit == permit]
 
     @cached_property
     def rules(self) -> dict[str, Rule]:
@@ -143,7 +121,9 @@ class SiteState:
 
     @cached_property
     def start_of_work(self) -> Entry | None:
-        return next((e for e in self.entries if isinstance(e, WorkStarted | Work)), None)
+        return next(
+            (e for e in self.entries if isinstance(e, kinds.WorkStarted | kinds.Work)), None
+        )
 
     @cached_property
     def watch(self) -> datetime | None:
@@ -154,81 +134,92 @@ class SiteState:
         return start if start <= self.now else None
 
     @cached_property
-    def close_out(self) -> Ending | None:
-        return first(self.of(Ending))
+    def close_out(self) -> kinds.Ending | None:
+        return first(self.of(kinds.Ending))
 
-    def orders_at(self, moment: datetime) -> list[StopWork]:
-        orders = self.awaiting(StopWork, StopWorkLifted, moment)
-        stays = self.awaiting(OrderStayed, StayEnded, moment) if orders else ()
+    def orders_at(self, moment: datetime) -> list[kinds.StopWork]:
+        orders = self.awaiting(kinds.StopWork, kinds.StopWorkLifted, moment)
+        stays = self.awaiting(kinds.OrderStayed, kinds.StayEnded, moment) if orders else ()
         return [order for order in orders if not any(stay.ref == order.id for stay in stays)]
 
-    def revocations_at(self, moment: datetime) -> list[PermitRevoked]:
+    def revocations_at(self, moment: datetime) -> list[kinds.PermitRevoked]:
         """Return the revocations that no reinstatement or later permit had ended by `moment`."""
         return [
             revoked
-            for revoked in self.awaiting(PermitRevoked, PermitReinstated, moment)
+            for revoked in self.awaiting(kinds.PermitRevoked, kinds.PermitReinstated, moment)
             if not any(revoked.at < new.at <= moment for new in self.permits(revoked.permit))
         ]
 
     @cached_property
-    def orders_in_force(self) -> list[StopWork]:
+    def orders_in_force(self) -> list[kinds.StopWork]:
         return self.orders_at(self.now)
 
     @cached_property
-    def unlifted_orders(self) -> list[StopWork]:
+    def unlifted_orders(self) -> list[kinds.StopWork]:
         """The stop-work orders that are in force or stayed."""
-        return self.awaiting(StopWork, StopWorkLifted)
+        return self.awaiting(kinds.StopWork, kinds.StopWorkLifted)
 
     @cached_property
-    def stayed_orders(self) -> list[StopWork]:
+    def stayed_orders(self) -> list[kinds.StopWork]:
         return [order for order in self.unlifted_orders if order not in self.orders_in_force]
 
     @cached_property
-    def revocations(self) -> list[PermitRevoked]:
+    def revocations(self) -> list[kinds.PermitRevoked]:
         return self.revocations_at(self.now)
 
     @cached_property
-    def open_defects(self) -> list[Defect]:
+    def open_defects(self) -> list[kinds.Defect]:
         """The open defects. A repair closes the crew's own; only the city closes a finding."""
-        own = [defect for defect in self.awaiting(Defect, Repair) if not defect.is_finding]
-        return own + [defect for defect in self.awaiting(Defect, FixAccepted) if defect.is_finding]
+        own = [
+            defect for defect in self.awaiting(kinds.Defect, kinds.Repair) if not defect.is_finding
+        ]
+        return own + [
+            defect for defect in self.awaiting(kinds.Defect, kinds.FixAccepted) if defect.is_finding
+        ]
 
     @cached_property
     def open_findings(self) -> list[Entry]:
         """What the city found and has not accepted as put right."""
-        found = [*self.awaiting(Defect, FixAccepted), *self.awaiting(Sediment, FixAccepted)]
+        found = [
+            *self.awaiting(kinds.Defect, kinds.FixAccepted),
+            *self.awaiting(kinds.Sediment, kinds.FixAccepted),
+        ]
         return [entry for entry in found if entry.is_finding]
 
-    def fixes(self, thing: Entry) -> list[Repair | Cleanup]:
+    def fixes(self, thing: Entry) -> list[kinds.Repair | kinds.Cleanup]:
         """Return the repairs or clean-ups of `thing` since the city last rejected one."""
-        found: list[Repair | Cleanup] = []
+        found: list[kinds.Repair | kinds.Cleanup] = []
         for step in self._steps.get(thing.id, []):
-            if isinstance(step, FixRejected):
+            if isinstance(step, kinds.FixRejected):
                 found = []
             elif step.at >= thing.at:
                 found.append(step)
         return found
 
-    def last_step(self, thing_id: str) -> Repair | Cleanup | FixRejected | None:
+    def last_step(self, thing_id: str) -> kinds.Repair | kinds.Cleanup | kinds.FixRejected | None:
         """Return the latest repair, clean-up or rejection that refers to an entry."""
         return latest(self._steps.get(thing_id, []))
 
     @cached_property
-    def _steps(self) -> dict[str, list[Repair | Cleanup | FixRejected]]:
-        steps: dict[str, list[Repair | Cleanup | FixRejected]] = {}
+    def _steps(self) -> dict[str, list[kinds.Repair | kinds.Cleanup | kinds.FixRejected]]:
+        steps: dict[str, list[kinds.Repair | kinds.Cleanup | kinds.FixRejected]] = {}
         for entry in self.entries:
-            if isinstance(entry, Repair | Cleanup | FixRejected):
+            if isinstance(entry, kinds.Repair | kinds.Cleanup | kinds.FixRejected):
                 steps.setdefault(entry.ref, []).append(entry)
         return steps
 
     @cached_property
-    def open_sediment(self) -> list[Sediment]:
-        return [found for found in self.awaiting(Sediment, FixAccepted) if not self.fixes(found)]
+    def open_sediment(self) -> list[kinds.Sediment]:
+        return [
+            found
+            for found in self.awaiting(kinds.Sediment, kinds.FixAccepted)
+            if not self.fixes(found)
+        ]
 
     @cached_property
-    def waivers(self) -> dict[str, DutyWaived]:
+    def waivers(self) -> dict[str, kinds.DutyWaived]:
         """The first waiver of each duty, by its key."""
-        return {w.duty: w for w in reversed(self.of(DutyWaived)) if self.may_waive(w.duty)}
+        return {w.duty: w for w in reversed(self.of(kinds.DutyWaived)) if self.may_waive(w.duty)}
 
     def may_waive(self, key: str) -> bool:
         """Return whether the city may waive a duty: only under its own waivable rules."""
@@ -239,7 +230,7 @@ class SiteState:
     def suspensions(self) -> list[Suspension]:
         found = [
             Suspension(self.end_of(entry.since - calendar.DAY), self.end_of(entry.until), entry)
-            for entry in self.of(InspectionsSuspended)
+            for entry in self.of(kinds.InspectionsSuspended)
         ]
         return sorted(found, key=lambda suspension: suspension.start)
 
@@ -250,7 +241,7 @@ class SiteState:
     def gauge_readings(self) -> list[Reading]:
         return [
             Reading.model_construct(source=GAUGE, start=g.start, end=g.at, inches=g.inches)
-            for g in self.of(Gauge)
+            for g in self.of(kinds.Gauge)
         ]
 
     def standing(self, readings: Sequence[Reading]) -> list[Reading]:

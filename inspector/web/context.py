@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
-from datetime import datetime
+from datetime import date, datetime
 from typing import TypeVar, cast
 
 from flask import current_app, g, request
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session
 
+from inspector.core.calendar import day_of
 from inspector.core.runtime import Runtime, utc_now
 from inspector.duties.cache import all_duties
 from inspector.duties.load import (
@@ -118,3 +119,8 @@ def page_number() -> int:
 
 def query_text(name: str) -> str:
     return request.args.get(name, "").replace("\0", "")[:300]
+
+
+def today() -> date:
+    """Return the date in the city's time zone."""
+    return day_of(now(), installation().city.zone)

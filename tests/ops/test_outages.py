@@ -158,7 +158,7 @@ def test_a_failing_bucket_and_a_silent_one_are_soon_given_up(bucket, s3, monkeyp
         monkeypatch.setenv("AWS_ENDPOINT_URL", link.url)
         assert "cannot be reached" in why_unavailable(bucket)
         assert 1 <= len(tries) <= 3
-    monkeypatch.setattr(store, "OUTAGE_AFTER", timedelta(seconds=0.1))
+    monkeypatch.setattr(store, "READ_TIMEOUT", timedelta(seconds=0.1))
     with socket.create_server(("127.0.0.1", 0)) as silent:
         monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{silent.getsockname()[1]}")
         assert "cannot be reached" in why_unavailable(bucket)

@@ -8,20 +8,8 @@ from inspector.core.formatting import count, dollars, full_date, one_line
 from inspector.logbook.display.entry_names import name_by_id
 from inspector.logbook.forms import FORMS
 from inspector.logbook.forms.spec import NOTE, FormField, when
-from inspector.models.entries import (
-    Check,
-    CityVisit,
-    Defect,
-    Entry,
-    Paper,
-    PermitIssued,
-    Pin,
-    Plan,
-    RainFile,
-    RecordLinked,
-    Round,
-    StopWork,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import Entry
 from inspector.rules.books.checklist import checklist
 from inspector.rules.duty import Duty
 from inspector.rules.site_state import SiteState
@@ -49,7 +37,7 @@ class EntryFormatter:
                 found[field.name] = FieldText(field.label, words, field.name not in MINOR)
             elif field.name == "inches":
                 found[field.name] = FieldText(field.label, "Unknown", True)
-        for check in entry.checks if isinstance(entry, Round) else ():
+        for check in entry.checks if isinstance(entry, kinds.Round) else ():
             result = RESULTS[check.result]
             result += f": {_numbers(check.units)}. The rest are OK" if check.units else ""
             failed = check.result == "needs_repair"
@@ -73,33 +61,33 @@ class EntryFormatter:
         return found
 
     def _without_inputs(self, entry: Entry) -> Iterator[FieldText]:
-        if isinstance(entry, Defect) and entry.practice:
+        if isinstance(entry, kinds.Defect) and entry.practice:
             yield FieldText("Practice", checklist().name_of(entry.practice), True)
-        if isinstance(entry, Defect) and entry.units:
+        if isinstance(entry, kinds.Defect) and entry.units:
             yield FieldText("Which", _numbers(entry.units), True)
-        if isinstance(entry, Plan):
+        if isinstance(entry, kinds.Plan):
             yield FieldText("File", f"{entry.name}, {count(len(entry.sheets), 'sheet')}", True)
-        if isinstance(entry, RainFile):
+        if isinstance(entry, kinds.RainFile):
             yield FieldText("File", f"{entry.name}, for the gauge “{entry.gauge}”", True)
             yield from (
                 FieldText(label, text, label == "Total") for label, text in entry.understood
             )
-        if isinstance(entry, Pin):
+        if isinstance(entry, kinds.Pin):
             yield FieldText("Pinned", name_by_id(entry.ref, self.state), True)
             yield FieldText(
                 "Place on the sheet", f"{entry.x:.0%} across, {entry.y:.0%} down", False
             )
-        if isinstance(entry, PermitIssued):
+        if isinstance(entry, kinds.PermitIssued):
             yield from _from_the_application(entry)
-        if isinstance(entry, CityVisit) and entry.not_remedied:
+        if isinstance(entry, kinds.CityVisit) and entry.not_remedied:
             letters = [name_by_id(ref, self.state) for ref in entry.not_remedied]
             yield FieldText("Still not met", _listed(letters), True)
-        if isinstance(entry, RecordLinked):
+        if isinstance(entry, kinds.RecordLinked):
             yield FieldText("The log goes on at", entry.site_name, True)
-        if isinstance(entry, StopWork) and entry.drafted_by:
+        if isinstance(entry, kinds.StopWork) and entry.drafted_by:
             yield FieldText("Drafted by", entry.drafted_by, False)
 
-    def _checked(self, check: Check) -> str:
+    def _checked(self, check: kinds.Check) -> str:
         if check.ref:
             return name_by_id(check.ref, self.state)
         return checklist().name_of(check.practice or "")
@@ -120,13 +108,13 @@ class EntryFormatter:
         return field.choices.get(value, str(value))
 
     def _duties(self, entry: Entry, keys: Sequence[str]) -> Sequence[str]:
-        if isinstance(entry, Paper) and entry.heading and entry.heading.duties:
+        if isinstance(entry, kinds.Paper) and entry.heading and entry.heading.duties:
             return entry.heading.duties
         named = ((key, self.duties.get(key)) for key in keys)
         return [duty.label if duty else key for key, duty in named]
 
 
-def _from_the_application(permit: PermitIssued) -> Iterator[FieldText]:
+def _from_the_application(permit: kinds.PermitIssued) -> Iterator[FieldText]:
     lists = {
         "Application": [permit.application] if permit.application else [],
         "Planned controls": [control.name for control in permit.controls],
@@ -136,7 +124,7 @@ def _from_the_application(permit: PermitIssued) -> Iterator[FieldText]:
 
 
 def _provenance(entry: Entry) -> Iterator[FieldText]:
-    if isinstance(entry, Round) and entry.certification:
+    if isinstance(entry, kinds.Round) and entry.certification:
         yield FieldText("Signed", f"{entry.author or 'Its author'}: “{entry.certification}”", False)
     if place := entry.position:
         within = f", within {place.accuracy_m:,.0f} m" if place.accuracy_m else ""

@@ -4,15 +4,8 @@ from inspector.core.calendar import last_day
 from inspector.core.formatting import TimeFormatter, one_line
 from inspector.logbook.forms import FORMS
 from inspector.logbook.forms.site import NOTICES
-from inspector.models.entries import (
-    ControlInstalled,
-    Defect,
-    Entry,
-    Notice,
-    Request,
-    Sediment,
-    Stockpile,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import Entry
 from inspector.rules.clocks.ground import defect_name
 from inspector.rules.duty import Duty
 from inspector.rules.site.orders import number_of
@@ -51,19 +44,19 @@ def noun_for(entry: Entry) -> str:
     """Return the noun that completes "See the …"."""
     if entry.is_finding:
         return "finding"
-    return "request" if isinstance(entry, Request) else NOUNS.get(entry.kind, "earlier entry")
+    return "request" if isinstance(entry, kinds.Request) else NOUNS.get(entry.kind, "earlier entry")
 
 
 def name_of(entry: Entry, state: SiteState) -> str:
-    if isinstance(entry, ControlInstalled):
+    if isinstance(entry, kinds.ControlInstalled):
         return one_line(entry.label)
-    if isinstance(entry, Stockpile):
+    if isinstance(entry, kinds.Stockpile):
         return one_line(entry.name)
-    if isinstance(entry, Defect):
+    if isinstance(entry, kinds.Defect):
         return defect_name(entry, state)
-    if isinstance(entry, Sediment) and entry.note:
+    if isinstance(entry, kinds.Sediment) and entry.note:
         return one_line(entry.note)
-    if isinstance(entry, Notice):
+    if isinstance(entry, kinds.Notice):
         return f"Notice of {NOTICES[entry.about].lower()}, {state.say.stamp(entry.at)}"
     return f"{numbered(entry)}, {state.say.stamp(entry.at)}"
 

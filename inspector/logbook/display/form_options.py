@@ -86,9 +86,7 @@ def _site_lists(state: SiteState) -> Lists:
     return {
         "planned": [_planned(control) for control in permits.controls_to_install(state)],
         "defects": _options(
-            state,
-            [*state.of(kinds.Defect), *letters],
-            [*state.open_defects, *open_demands(state)],
+            state, [*state.of(kinds.Defect), *letters], [*state.open_defects, *open_demands(state)]
         ),
         "sediment": _options(state, state.of(kinds.Sediment), state.open_sediment),
         "stockpiles": _options(state, piles, [pile for pile in piles if pile.id not in gone]),

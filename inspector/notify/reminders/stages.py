@@ -37,8 +37,7 @@ def _stages(
     last, first = last_day(due, zone), day_of(opened, zone)
     stages = [
         ReminderStage(
-            f"{n}-before@{last}",
-            min(local_moment(last - n * DAY, MORNING, zone), due - n * DAY),
+            f"{n}-before@{last}", min(local_moment(last - n * DAY, MORNING, zone), due - n * DAY)
         )
         for n in remind.days_before
     ]

@@ -25,7 +25,7 @@ class FeedClient:
     def __init__(
         self, database: Database, should_continue: Callable[[], bool], *, force: bool
     ) -> None:
-        """Load feed states. `should_continue` gates each request; `force` ignores earlier back-offs."""
+        """`should_continue` is asked before each request. `force` ignores earlier back-offs."""
         self.database, self.should_continue, self.force = database, should_continue, force
         with database.read() as db:
             self.states = {state.name: state for state in db.exec(select(FeedState))}

@@ -5,14 +5,8 @@ from datetime import date
 
 from inspector.core.calendar import DAY
 from inspector.core.formatting import one_line
-from inspector.models.entries import (
-    Defect,
-    Demand,
-    Entry,
-    StabilizationOrdered,
-    Stabilized,
-    ViolationNotice,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import Entry
 from inspector.rules.books.loader import Rule
 from inspector.rules.clocks.ground import defect_name
 from inspector.rules.clocks.idle import area_key
@@ -30,7 +24,7 @@ def offered_deadline(day: date, rule: Rule) -> date:
 
 def finding(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
     found = reviews(state)
-    for defect in (defect for defect in state.of(Defect) if defect.is_finding):
+    for defect in (defect for defect in state.of(kinds.Defect) if defect.is_finding):
         review = found[defect.id]
         last = review.fix_by or offered_deadline(state.day(defect.at), rule)
         why = f"The city found this on {state.say.day(defect.at)} and wants it fixed by the end of "
@@ -39,8 +33,8 @@ def finding(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 
 def remedy(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
     """Yield the deadline of each written warning and notice of violation."""
-    found = reviews(state) if state.of(Demand) else {}
-    for letter in state.of(Demand):
+    found = reviews(state) if state.of(kinds.Demand) else {}
+    for letter in state.of(kinds.Demand):
         review = found[letter.id]
         if review.fix_by is None:
             continue
@@ -56,8 +50,8 @@ def remedy(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
         yield draft
 
 
-def letter_name(letter: Demand) -> str:
-    noun = "notice of violation" if isinstance(letter, ViolationNotice) else "written warning"
+def letter_name(letter: kinds.Demand) -> str:
+    noun = "notice of violation" if isinstance(letter, kinds.ViolationNotice) else "written warning"
     return " ".join(filter(None, [noun, number_of(letter)]))
 
 
@@ -85,10 +79,10 @@ def _reviewed(
 
 
 def stabilization(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
-    for order in state.of(StabilizationOrdered):
+    for order in state.of(kinds.StabilizationOrdered):
         place = one_line(order.area) if order.area else "the site"
         areas = (None, area_key(order.area))
-        covering = [done for done in state.of(Stabilized) if area_key(done.area) in areas]
+        covering = [done for done in state.of(kinds.Stabilized) if area_key(done.area) in areas]
         yield DutyDraft(
             tag=order.id,
             subject=order.id,

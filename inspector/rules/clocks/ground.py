@@ -5,17 +5,8 @@ from datetime import datetime
 
 from inspector.core.calendar import DAY
 from inspector.core.formatting import one_line
-from inspector.models.entries import (
-    ControlInstalled,
-    Defect,
-    Entry,
-    FixAccepted,
-    Repair,
-    Sediment,
-    Stockpile,
-    StockpileMoved,
-    StockpileSecured,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import Entry
 from inspector.rules.books.loader import Rule
 from inspector.rules.duty import DutyDraft
 from inspector.rules.site.reviews import rejection_text
@@ -36,16 +27,16 @@ def _draft(thing: Entry, due: datetime, closer: Entry | None, about: str, why: s
     )
 
 
-def defect_name(defect: Defect, state: SiteState) -> str:
+def defect_name(defect: kinds.Defect, state: SiteState) -> str:
     control = state.history.versions_of(defect.ref).latest if defect.ref else None
     units = f" {', '.join(map(str, defect.units))}" if defect.units else ""
-    place = f"{control.name}{units}: " if isinstance(control, ControlInstalled) else ""
+    place = f"{control.name}{units}: " if isinstance(control, kinds.ControlInstalled) else ""
     return one_line(place + defect.note)
 
 
 def repair(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
-    repairs = state.following(Repair)
-    for defect in (found for found in state.of(Defect) if not found.is_finding):
+    repairs = state.following(kinds.Repair)
+    for defect in (found for found in state.of(kinds.Defect) if not found.is_finding):
         day = state.day(defect.at)
         yield _draft(
             defect,
@@ -58,8 +49,8 @@ def repair(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 
 
 def sediment(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
-    accepted = state.following(FixAccepted)
-    for found in state.of(Sediment):
+    accepted = state.following(kinds.FixAccepted)
+    for found in state.of(kinds.Sediment):
         day = last = state.day(found.at)
         if found.cause == "storm":
             last = state.working_days.shift(day, rule.whole("storm_working_days", day))
@@ -77,8 +68,8 @@ def sediment(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 
 
 def stockpile(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
-    secured = state.following(StockpileSecured)
-    for pile in state.of(Stockpile):
+    secured = state.following(kinds.StockpileSecured)
+    for pile in state.of(kinds.Stockpile):
         day = state.day(pile.at)
         days = rule.whole("days", day)
         yield _draft(
@@ -94,13 +85,13 @@ def stockpile(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 def setback(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
     unclosed: dict[str, DutyDraft] = {}
     for entry in state.entries:
-        if not isinstance(entry, Stockpile | StockpileMoved | StockpileSecured):
+        if not isinstance(entry, kinds.Stockpile | kinds.StockpileMoved | kinds.StockpileSecured):
             continue
-        pile = state.by_id.get(entry.id if isinstance(entry, Stockpile) else entry.ref)
-        if not isinstance(pile, Stockpile):
+        pile = state.by_id.get(entry.id if isinstance(entry, kinds.Stockpile) else entry.ref)
+        if not isinstance(pile, kinds.Stockpile):
             continue
         least = rule.amount("feet", state.day(entry.at))
-        feet = None if isinstance(entry, StockpileSecured) else entry.setback_ft
+        feet = None if isinstance(entry, kinds.StockpileSecured) else entry.setback_ft
         if feet is not None and feet < least:
             unclosed.setdefault(pile.id, _too_close(entry, pile, feet, float(least)))
         elif _clears_setback(entry) and (draft := unclosed.pop(pile.id, None)):
@@ -110,11 +101,11 @@ def setback(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 
 
 def _clears_setback(entry: Entry) -> bool:
-    removed = isinstance(entry, StockpileSecured) and entry.method == "removed"
-    return removed or isinstance(entry, StockpileMoved)
+    removed = isinstance(entry, kinds.StockpileSecured) and entry.method == "removed"
+    return removed or isinstance(entry, kinds.StockpileMoved)
 
 
-def _too_close(placed: Entry, pile: Stockpile, feet: float, least: float) -> DutyDraft:
+def _too_close(placed: Entry, pile: kinds.Stockpile, feet: float, least: float) -> DutyDraft:
     return DutyDraft(
         tag=placed.id,
         subject=pile.id,

@@ -5,20 +5,15 @@ from datetime import datetime
 
 from inspector.core.calendar import DAY
 from inspector.core.formatting import one_line
-from inspector.models.entries import (
-    ControlInstalled,
-    Entry,
-    Notice,
-    StormwaterCompleted,
-    StormwaterStarted,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import Entry
 from inspector.rules.books.loader import Rule
 from inspector.rules.duty import DutyDraft
 from inspector.rules.site_state import SiteState, first
 
 
-def _notices(state: SiteState, about: str) -> list[Notice]:
-    return [notice for notice in state.of(Notice) if notice.about == about]
+def _notices(state: SiteState, about: str) -> list[kinds.Notice]:
+    return [notice for notice in state.of(kinds.Notice) if notice.about == about]
 
 
 def _tracked(state: SiteState, event: Entry) -> bool:
@@ -26,7 +21,7 @@ def _tracked(state: SiteState, event: Entry) -> bool:
 
 
 def _draft(
-    event: Entry, topic: str, due: datetime, closer: Notice | None, about: str, why: str
+    event: Entry, topic: str, due: datetime, closer: kinds.Notice | None, about: str, why: str
 ) -> DutyDraft:
     return DutyDraft(
         tag="first",
@@ -56,11 +51,11 @@ def start(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 
 
 def installation(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
-    naming: dict[str, list[Notice]] = {}
+    naming: dict[str, list[kinds.Notice]] = {}
     for notice in _notices(state, "installation"):
         for ref in notice.refs:
             naming.setdefault(ref, []).append(notice)
-    for control in state.of(ControlInstalled):
+    for control in state.of(kinds.ControlInstalled):
         if _tracked(state, control):
             day = state.day(control.at)
             days = rule.whole("days", day)
@@ -79,7 +74,7 @@ def installation(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 
 
 def stormwater_start(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
-    work = first(state.of(StormwaterStarted))
+    work = first(state.of(kinds.StormwaterStarted))
     if work and _tracked(state, work):
         day = state.day(work.at)
         days = rule.whole("business_days", day)
@@ -95,7 +90,7 @@ def stormwater_start(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 
 
 def stormwater_completion(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
-    done = first(state.of(StormwaterCompleted))
+    done = first(state.of(kinds.StormwaterCompleted))
     if done and _tracked(state, done):
         day = state.day(done.at)
         days = rule.whole("business_days", day)

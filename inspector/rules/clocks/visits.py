@@ -5,16 +5,8 @@ from datetime import date, datetime
 
 from inspector.core.calendar import DAY, add_months
 from inspector.core.formatting import count
-from inspector.models.entries import (
-    CityVisit,
-    CloseOutRequested,
-    Defect,
-    Entry,
-    StabilizationOrdered,
-    Stabilized,
-    Work,
-    WorkStarted,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import Entry
 from inspector.models.site import SQ_FT_PER_ACRE
 from inspector.rules.books.loader import Rule
 from inspector.rules.duty import DutyDraft
@@ -32,7 +24,7 @@ def _visit(
             tag=tag,
             opened=since,
             due=state.end_of(day + days * DAY),
-            closer=next((visit for visit in state.of(CityVisit) if visit.at > since), None),
+            closer=next((visit for visit in state.of(kinds.CityVisit) if visit.at > since), None),
             about=f"{cause} {state.say.day(day)}",
             why=f"{cause.capitalize()} {state.say.day(day)}, so the city's visit is due within "
             f"{count(days, 'day')}.",
@@ -41,12 +33,12 @@ def _visit(
 
 def first_visit(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
     for draft in _visit(state, rule, "first", state.watch, "clocks started") if state.watch else ():
-        draft.closer = first(state.watched(CityVisit))
+        draft.closer = first(state.watched(kinds.CityVisit))
         yield draft
 
 
 def routine(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
-    visits = state.watched(CityVisit)
+    visits = state.watched(kinds.CityVisit)
     for visit, following in zip(visits, [*visits[1:], None], strict=False):
         pace = "active_days" if _active(state, visit, following) else "inactive_days"
         yield from _visit(state, rule, visit.id, visit.at, "last visited", pace)
@@ -54,8 +46,8 @@ def routine(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 
 def _active(state: SiteState, visit: Entry, following: Entry | None) -> bool:
     until = following.at if following else state.now
-    work = [e.at for e in (*state.of(Work), *state.of(WorkStarted)) if e.at <= until]
-    rests = [e.at for e in state.of(Stabilized) if e.area is None and e.at <= visit.at]
+    work = [e.at for e in (*state.of(kinds.Work), *state.of(kinds.WorkStarted)) if e.at <= until]
+    rests = [e.at for e in state.of(kinds.Stabilized) if e.area is None and e.at <= visit.at]
     if suspension := state.suspension_at(visit.at):
         rests.append(suspension.start)
     return not rests or any(at > max(rests) for at in work)
@@ -63,13 +55,13 @@ def _active(state: SiteState, visit: Entry, following: Entry | None) -> bool:
 
 def follow_up(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
     """Yield one follow-up visit for each day with findings."""
-    latest = {state.day(found.at): found.at for found in state.of(Defect) if found.is_finding}
+    latest = {state.day(found.at): found.at for found in state.of(kinds.Defect) if found.is_finding}
     for day, at in latest.items():
         yield from _visit(state, rule, day.isoformat(), at, "findings made")
 
 
 def final(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
-    for request in state.of(CloseOutRequested):
+    for request in state.of(kinds.CloseOutRequested):
         yield from _visit(state, rule, request.id, request.at, "close-out requested")
 
 
@@ -79,12 +71,12 @@ def _seeding_deadline(day: date, rule: Rule) -> date:
 
 
 def late_grading(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
-    earliest: dict[int, Work] = {}
-    for work in state.watched(Work):
+    earliest: dict[int, kinds.Work] = {}
+    for work in state.watched(kinds.Work):
         if (day := state.day(work.at)) > _seeding_deadline(day, rule):
             earliest.setdefault(day.year, work)
-    answers: list[Entry] = [*state.of(CityVisit), *state.of(StabilizationOrdered)]
-    answers += [done for done in state.of(Stabilized) if done.area is None]
+    answers: list[Entry] = [*state.of(kinds.CityVisit), *state.of(kinds.StabilizationOrdered)]
+    answers += [done for done in state.of(kinds.Stabilized) if done.area is None]
     for year, work in earliest.items():
         deadline = state.say.day(_seeding_deadline(state.day(work.at), rule))
         yield DutyDraft(

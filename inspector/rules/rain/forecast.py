@@ -44,30 +44,30 @@ class Outlook:
 
 
 def _rain_periods(periods: list[Period]) -> Iterator[RainPeriod]:
-    period = None
+    wet_period = None
     for period in periods:
-        if period.inches and period and period.start - period.end < DRY_SPELL:
-            period = RainPeriod(period.start, period.end, period.inches + period.inches)
+        if period.inches and wet_period and period.start - wet_period.end < DRY_SPELL:
+            wet_period = RainPeriod(wet_period.start, period.end, wet_period.inches + period.inches)
         elif period.inches:
-            yield from [period] if period else []
-            period = RainPeriod(period.start, period.end, period.inches)
-    yield from [period] if period else []
+            yield from [wet_period] if wet_period else []
+            wet_period = RainPeriod(period.start, period.end, period.inches)
+    yield from [wet_period] if wet_period else []
 
 
 def outlook(forecast: Forecast, threshold: Decimal, now: datetime) -> Outlook | None:
     """Summarize a forecast. Return None if it is stale or does not cover the coming hours."""
     ahead = [period for period in forecast.periods if period.end > now]
     soon = (one for one in _rain_periods(ahead) if one.start < now + LOOK_AHEAD)
-    spells = [one for one in soon if one.inches >= LEAST_INCHES_SHOWN]
-    heavy = [period for period in spells if period.inches >= threshold]
+    wet_periods = [one for one in soon if one.inches >= LEAST_INCHES_SHOWN]
+    heavy = [wet_period for wet_period in wet_periods if wet_period.inches >= threshold]
     known = now
     for period in ahead:
         if period.inches is None or period.start > known + DRY_SPELL or known > now + LOOK_AHEAD:
             break
         known = period.end
-    if now - forecast.issued > STALE_AFTER or (known == now and not spells):
+    if now - forecast.issued > STALE_AFTER or (known == now and not wet_periods):
         return None
-    return Outlook(forecast.issued, next(iter(heavy + spells), None), bool(heavy), known)
+    return Outlook(forecast.issued, next(iter(heavy + wet_periods), None), bool(heavy), known)
 
 
 def repairs_in(unclosed: Sequence[DutyGroup]) -> list[DutyGroup]:

@@ -68,10 +68,7 @@ def _storm_in(readings: Sequence[Reading], storm: Storm, threshold: Decimal) -> 
 
 
 def _requires_inspection(
-    current: dict[datetime, Decimal],
-    storm: Storm,
-    threshold: Decimal,
-    inspections: Sequence[Entry],
+    current: dict[datetime, Decimal], storm: Storm, threshold: Decimal, inspections: Sequence[Entry]
 ) -> bool:
     """Return whether the figures opened a duty that no earlier inspection had already met."""
     ends = sorted(current)

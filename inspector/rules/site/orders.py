@@ -4,14 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from inspector.models.entries import (
-    Entry,
-    OrderStayed,
-    Paper,
-    PermitRevoked,
-    StayEnded,
-    StopWorkLifted,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import Entry
 from inspector.rules.site_state import SiteState, first
 
 
@@ -23,7 +17,7 @@ class OrderStatus:
 
 
 def number_of(paper: Entry) -> str | None:
-    stamped = paper.heading.number if isinstance(paper, Paper) and paper.heading else None
+    stamped = paper.heading.number if isinstance(paper, kinds.Paper) and paper.heading else None
     return stamped or getattr(paper, "number", None)
 
 
@@ -32,12 +26,14 @@ def order_status(order_id: str, state: SiteState) -> OrderStatus:
     if versions.void:
         return OrderStatus("withdrawn", versions.void.at, versions.void)
     order = state.history.as_counted(versions)
-    if lift := first(state.following(StopWorkLifted).get(order_id, []), order.at):
+    if lift := first(state.following(kinds.StopWorkLifted).get(order_id, []), order.at):
         return OrderStatus("lifted", lift.at, lift)
-    if stay := first([s for s in state.awaiting(OrderStayed, StayEnded) if s.ref == order_id]):
+    if stay := first(
+        [s for s in state.awaiting(kinds.OrderStayed, kinds.StayEnded) if s.ref == order_id]
+    ):
         return OrderStatus("stayed", stay.at, stay)
-    stays = {stay.id for stay in state.of(OrderStayed) if stay.ref == order_id}
-    cause = [order, *(end for end in state.of(StayEnded) if end.ref in stays)][-1]
+    stays = {stay.id for stay in state.of(kinds.OrderStayed) if stay.ref == order_id}
+    cause = [order, *(end for end in state.of(kinds.StayEnded) if end.ref in stays)][-1]
     return OrderStatus("in force", cause.at, cause)
 
 
@@ -50,6 +46,6 @@ def banned_by(entry: Entry, state: SiteState) -> Entry | None:
 
 
 def ban_name(ban: Entry) -> str:
-    if isinstance(ban, PermitRevoked):
+    if isinstance(ban, kinds.PermitRevoked):
         return "a revoked permit"
     return f"stop-work order {number_of(ban)}" if number_of(ban) else "a stop-work order"

@@ -8,23 +8,8 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from inspector.core.formatting import count, full_date, one_line, sentence
-from inspector.models.entries import (
-    Defect,
-    Entry,
-    Inspection,
-    NoRunoff,
-    NoRunoffRejected,
-    Notice,
-    NoticeReceived,
-    OrderPosted,
-    RecordedBy,
-    ReinspectionRequested,
-    Sediment,
-    Served,
-    StopWork,
-    StormwaterCompleted,
-    Work,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import Entry, RecordedBy
 from inspector.rules.assess import city_duties
 from inspector.rules.duty import Duty
 from inspector.rules.duty_groups import DutyGroup, group_duties
@@ -97,9 +82,9 @@ def _lapse(group: DutyGroup, state: SiteState) -> Reason | None:
 def _orders(state: SiteState) -> Iterator[Reason]:
     say, bans = state.say, [*state.orders_in_force, *state.revocations]
     for ban in bans:
-        done = {"served": ban.id in state.following(Served)}
-        if isinstance(ban, StopWork):
-            done = {"posted": ban.id in state.following(OrderPosted), **done}
+        done = {"served": ban.id in state.following(kinds.Served)}
+        if isinstance(ban, kinds.StopWork):
+            done = {"posted": ban.id in state.following(kinds.OrderPosted), **done}
         missing = " or ".join(word for word in done if not done[word])
         text = f"Under {ban_name(ban)} since {say.day(ban.at)}"
         text += f", not yet {missing}" if missing else ""
@@ -135,15 +120,15 @@ def _breaches_taken_back(state: SiteState) -> Iterator[Reason]:
 
 def _awaiting_city(state: SiteState) -> Iterator[Reason]:
     for found in () if state.close_out else state.open_findings:
-        if isinstance(found, Sediment) and (cleanup := first(state.fixes(found))):
+        if isinstance(found, kinds.Sediment) and (cleanup := first(state.fixes(found))):
             text = f"A clean-up reported {state.say.day(cleanup.at)} awaits review"
             yield entry_reason(cleanup, "cleanup", Concern.INBOX, Weight.FIX_REPORTED, text)
     for request in unanswered(state):
-        urgent = isinstance(request, ReinspectionRequested)
+        urgent = isinstance(request, kinds.ReinspectionRequested)
         weight = Weight.REINSPECTION if urgent else Weight.REQUEST
         text = f"The permittee asked for {request.asks_for} on {state.say.day(request.at)}"
         yield entry_reason(request, "request", Concern.INBOX, weight, text)
-    for notice in state.awaiting(Notice, NoticeReceived):
+    for notice in state.awaiting(kinds.Notice, kinds.NoticeReceived):
         topic = notice.about.replace("_", " ")
         text = f"A notice of {topic}, given {state.say.day(notice.at)}, is not marked received"
         yield entry_reason(
@@ -168,7 +153,7 @@ def _visits_due(state: SiteState) -> Iterator[Reason]:
 
 
 def _completion(state: SiteState) -> Iterator[Reason]:
-    finished = first(state.of(StormwaterCompleted))
+    finished = first(state.of(kinds.StormwaterCompleted))
     if finished and state.permits("stormwater") and not final_inspection(state):
         text = f"Stormwater work finished {state.say.day(finished.at)} awaits its final inspection"
         yield entry_reason(finished, "final", Concern.VISIT, Weight.VISIT_SOON, text)
@@ -203,7 +188,7 @@ def _letters(state: SiteState) -> Iterator[Reason]:
 def _work_while_suspended(state: SiteState) -> Iterator[Reason]:
     worked = {
         found.entry.id: (work, found)
-        for work in state.of(Work)
+        for work in state.of(kinds.Work)
         if (found := state.suspension_at(work.at))
     }
     for work, suspension in worked.values():
@@ -225,8 +210,10 @@ def _nothing_reported(state: SiteState) -> Iterator[Reason]:
         yield entry_reason(
             permit, "no start", Concern.RECORD, Weight.NEVER_STARTED, text, since=since
         )
-    inspections = state.of(Inspection)
-    reported = any(not found.is_finding for found in (*state.of(Sediment), *state.of(Defect)))
+    inspections = state.of(kinds.Inspection)
+    reported = any(
+        not found.is_finding for found in (*state.of(kinds.Sediment), *state.of(kinds.Defect))
+    )
     if len(inspections) >= INSPECTIONS_WITHOUT_DEFECT and not reported:
         text = f"{count(len(inspections), 'inspection')} have reported no defect at all"
         yield Reason(key="spotless", concern=Concern.RECORD, weight=Weight.SPOTLESS, text=text)
@@ -251,7 +238,7 @@ def _irregularities(state: SiteState, opened: datetime) -> Iterator[Reason]:
         )
     for entry, _, earlier in reused_photos(state):
         yield reuse(entry, f"on {say.day(earlier.at)}", state)
-    for claim in state.awaiting(NoRunoff, NoRunoffRejected):
+    for claim in state.awaiting(kinds.NoRunoff, kinds.NoRunoffRejected):
         text = f"The permittee stated that the rain up to {say.day(claim.at)} caused no runoff"
         yield entry_reason(
             claim, "no runoff", Concern.RECORD, Weight.NONE, text, until=claim.at + NOTICE_WAITS

@@ -2,44 +2,32 @@
 
 from itertools import dropwhile
 
-from inspector.models.entries import (
-    CityVisit,
-    CloseOutRequested,
-    DutyWaived,
-    Ending,
-    Entry,
-    ExtensionRequested,
-    ModificationApproved,
-    PermitExtended,
-    PermitIssued,
-    ReinspectionRequested,
-    Request,
-    RequestRefused,
-    StopWorkLifted,
-    WaiverRequested,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import Entry
 from inspector.rules.site_state import SiteState
 
 
-def _answers(entry: Entry, request: Request) -> bool:
+def _answers(entry: Entry, request: kinds.Request) -> bool:
     match request, entry:
-        case _, RequestRefused(ref=ref) | ModificationApproved(ref=ref):
+        case _, kinds.RequestRefused(ref=ref) | kinds.ModificationApproved(ref=ref):
             return ref == request.id
-        case ExtensionRequested(permit=asked), PermitExtended(permit=p) | PermitIssued(permit=p):
+        case kinds.ExtensionRequested(permit=asked), kinds.PermitExtended(
+            permit=p
+        ) | kinds.PermitIssued(permit=p):
             return p == asked
-        case WaiverRequested(duty=asked), DutyWaived(duty=waived):
+        case kinds.WaiverRequested(duty=asked), kinds.DutyWaived(duty=waived):
             return waived == asked
-        case ReinspectionRequested(), CityVisit() | StopWorkLifted():
+        case kinds.ReinspectionRequested(), kinds.CityVisit() | kinds.StopWorkLifted():
             return True
-        case CloseOutRequested(), Ending():
+        case kinds.CloseOutRequested(), kinds.Ending():
             return True
     return False
 
 
-def answer_to(request: Request, state: SiteState) -> Entry | None:
+def answer_to(request: kinds.Request, state: SiteState) -> Entry | None:
     later = dropwhile(lambda entry: entry.id != request.id, state.entries)
     return next((entry for entry in later if _answers(entry, request)), None)
 
 
-def unanswered(state: SiteState) -> list[Request]:
-    return [request for request in state.of(Request) if answer_to(request, state) is None]
+def unanswered(state: SiteState) -> list[kinds.Request]:
+    return [request for request in state.of(kinds.Request) if answer_to(request, state) is None]

@@ -4,24 +4,17 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from inspector.core.formatting import one_line
-from inspector.models.entries import (
-    CityVisit,
-    Defect,
-    Demand,
-    Entry,
-    FixAccepted,
-    FixRejected,
-    Repair,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import Entry
 from inspector.rules.site_state import SiteState, first
 
 
 @dataclass
 class Review:
     fix_by: date | None  # The city's own deadline, as a rejection may have moved it.
-    rejection: FixRejected | None = None
+    rejection: kinds.FixRejected | None = None
     acceptance: Entry | None = None
-    repairs: list[Repair] = field(default_factory=list)  # Since the last rejection.
+    repairs: list[kinds.Repair] = field(default_factory=list)  # Since the last rejection.
     # For a letter past its deadline: whether the city has visited, and found it unmet.
     visited: bool = False
     found_unmet: bool = False
@@ -32,30 +25,35 @@ class Review:
         return self.acceptance and (first(self.repairs) or self.acceptance)
 
     @property
-    def shown(self) -> Repair | None:
+    def shown(self) -> kinds.Repair | None:
         """The first repair with a photo. One without a photo does not stop the clock."""
         return first([repair for repair in self.repairs if repair.photos])
 
 
 def reviews(state: SiteState) -> dict[str, Review]:
     """Return the review of each finding on a control or practice, and of each letter, by id."""
-    subjects: list[Defect | Demand] = [*state.of(Defect), *state.of(Demand)]
+    subjects: list[kinds.Defect | kinds.Demand] = [*state.of(kinds.Defect), *state.of(kinds.Demand)]
     found = {one.id: Review(one.fix_by) for one in subjects if one.is_reviewed}
     for step in state.entries if found else ():
-        if isinstance(step, CityVisit):
-            for letter in state.of(Demand):
+        if isinstance(step, kinds.CityVisit):
+            for letter in state.of(kinds.Demand):
                 _note_visit(found[letter.id], letter, step, state)
-        elif isinstance(step, Repair | FixAccepted | FixRejected) and step.ref in found:
+        elif (
+            isinstance(step, kinds.Repair | kinds.FixAccepted | kinds.FixRejected)
+            and step.ref in found
+        ):
             _note_step(found[step.ref], step, state.by_id[step.ref])
     return found
 
 
-def _note_step(review: Review, step: Repair | FixAccepted | FixRejected, subject: Entry) -> None:
+def _note_step(
+    review: Review, step: kinds.Repair | kinds.FixAccepted | kinds.FixRejected, subject: Entry
+) -> None:
     if review.acceptance or step.at < subject.at:
         return
-    if isinstance(step, FixAccepted):
+    if isinstance(step, kinds.FixAccepted):
         review.acceptance = step
-    elif isinstance(step, FixRejected):
+    elif isinstance(step, kinds.FixRejected):
         review.fix_by, review.rejection, review.repairs = step.fix_by or review.fix_by, step, []
         if step.fix_by:
             review.visited = review.found_unmet = False
@@ -63,11 +61,13 @@ def _note_step(review: Review, step: Repair | FixAccepted | FixRejected, subject
         review.repairs.append(step)
 
 
-def allowed_until(letter: Demand, review: Review, state: SiteState) -> datetime:
+def allowed_until(letter: kinds.Demand, review: Review, state: SiteState) -> datetime:
     return state.end_of(review.fix_by) if review.fix_by else letter.at
 
 
-def _note_visit(review: Review, letter: Demand, visit: CityVisit, state: SiteState) -> None:
+def _note_visit(
+    review: Review, letter: kinds.Demand, visit: kinds.CityVisit, state: SiteState
+) -> None:
     """Apply a visit to a review. One after the deadline that finds no fault accepts the remedy."""
     if review.acceptance or visit.at <= allowed_until(letter, review, state):
         return
@@ -78,14 +78,14 @@ def _note_visit(review: Review, letter: Demand, visit: CityVisit, state: SiteSta
         review.acceptance = visit
 
 
-def _found_fault(visit: CityVisit, state: SiteState) -> bool:
+def _found_fault(visit: kinds.CityVisit, state: SiteState) -> bool:
     failed = any(check.result == "needs_repair" for check in visit.checks)
     return failed or any(e.is_finding and e.visit == visit.id for e in state.entries)
 
 
-def open_demands(state: SiteState) -> list[Demand]:
+def open_demands(state: SiteState) -> list[kinds.Demand]:
     """Return the warnings and notices that neither the city's acceptance nor a closing ended."""
-    letters, ended = state.of(Demand), state.close_out
+    letters, ended = state.of(kinds.Demand), state.close_out
     found = reviews(state) if letters else {}
     return [
         letter
@@ -97,6 +97,6 @@ def open_demands(state: SiteState) -> list[Demand]:
 def rejection_text(thing_id: str, state: SiteState) -> str | None:
     """Say why the city rejected a repair, until another is reported."""
     step = state.last_step(thing_id)
-    if not isinstance(step, FixRejected):
+    if not isinstance(step, kinds.FixRejected):
         return None
     return f"The city rejected the repair on {state.say.day(step.at)}: {one_line(step.note, 500)}"

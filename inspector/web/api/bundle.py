@@ -79,60 +79,58 @@ class SiteBundle(FrozenModel):
 
 
 def bundle_for(db: Session, site: Site, actor: Actor, now: datetime) -> SiteBundle:
-    site_state = load_state(db, site, now)
+    state = load_state(db, site, now)
     duties = all_duties(db, site.id, now)
     groups = group_duties(duty for duty in duties if duty.closed is None)
-    plan = latest(site_state.of(kinds.Plan))
+    plan = latest(state.of(kinds.Plan))
     return SiteBundle(
         id=site.id,
         name=site.name,
         timezone=site.zone.key,
         closed=site.closed_at is not None,
         unknown_hours=site.unknown_hours,
-        conditions=special_conditions(site_state),
-        duties=[_owed(group, site, actor, site_state) for group in groups],
-        lists=option_lists(site_state, duties, for_city=actor.oversees),
-        briefs=briefs(site_state, groups, for_city=actor.oversees),
-        start_violations=start_violations(site_state),
+        conditions=special_conditions(state),
+        duties=[_owed(group, site, actor, state) for group in groups],
+        lists=option_lists(state, duties, for_city=actor.oversees),
+        briefs=briefs(state, groups, for_city=actor.oversees),
+        start_violations=start_violations(state),
         practices_source=Installation.of(db).city.practices_source,
-        offers=_form_defaults(site_state, groups)
-        | (_city_form_defaults(site, site_state) if actor.staff else {}),
-        untimely=sorted(unavailable_kinds(site_state)),
+        offers=_form_defaults(state, groups)
+        | (_city_form_defaults(site, state) if actor.staff else {}),
+        untimely=sorted(unavailable_kinds(state)),
         plan=PlanSheets(name=plan.name, file=plan.file, sheets=plan.sheets) if plan else None,
-        pins={pin.ref: Spot(sheet=pin.sheet, x=pin.x, y=pin.y) for pin in site_state.of(kinds.Pin)},
+        pins={pin.ref: Spot(sheet=pin.sheet, x=pin.x, y=pin.y) for pin in state.of(kinds.Pin)},
     )
 
 
-def _owed(group: DutyGroup, site: Site, actor: Actor, site_state: SiteState) -> OwedLine:
+def _owed(group: DutyGroup, site: Site, actor: Actor, state: SiteState) -> OwedLine:
     duty, offered = group.duty, closing_kinds(site, group.duty, actor)
     return OwedLine(
-        demand=group.demand(site_state.say),
+        demand=group.demand(state.say),
         citations=group.citations,
-        standing=standing_of_duty(duty, site_state.now).name.lower(),
+        standing=standing_of_duty(duty, state.now).name.lower(),
         task=FORMS[offered[0]].task if offered else None,
         path=action_path(site, duty, actor),
         **duty.model_dump(include=set(OwedLine.model_fields)),
     )
 
 
-def _form_defaults(site_state: SiteState, groups: Sequence[DutyGroup]) -> dict[str, str]:
+def _form_defaults(state: SiteState, groups: Sequence[DutyGroup]) -> dict[str, str]:
     offers = {"type": "rain" if any(group.duty.rain for group in groups) else "weekly"}
-    if inspections := site_state.of(kinds.Inspection):
+    if inspections := state.of(kinds.Inspection):
         offers["phase"] = inspections[-1].phase
-    if readings := site_state.of(kinds.Gauge):
+    if readings := state.of(kinds.Gauge):
         offers["gauge_emptied"] = readings[-1].at.isoformat()
     return offers
 
 
-def _city_form_defaults(site: Site, site_state: SiteState) -> dict[str, str]:
-    asked = {request.kind for request in unanswered(site_state)}
+def _city_form_defaults(site: Site, state: SiteState) -> dict[str, str]:
+    asked = {request.kind for request in unanswered(state)}
     calls = {
         "complaint": any(reason.weight == Weight.COMPLAINT for reason in reasons_of(site)),
         "final": "close_out_requested" in asked,
-        "follow_up": site.stopped or bool(site_state.open_findings or open_demands(site_state)),
+        "follow_up": site.stopped or bool(state.open_findings or open_demands(state)),
     }
-    deadline = offered_deadline(
-        site_state.day(site_state.now), site_state.rule("whitewater.finding")
-    )
+    deadline = offered_deadline(state.day(state.now), state.rule("whitewater.finding"))
     visit_type = next((name for name, called in calls.items() if called), "routine")
     return {"visit_type": visit_type, "fix_by": deadline.isoformat()}

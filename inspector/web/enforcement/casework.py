@@ -21,28 +21,14 @@ from inspector.enforcement.order_drafts import unsigned_drafts
 from inspector.logbook.linked_sites import live_site
 from inspector.logbook.permissions import denial_reason
 from inspector.logbook.sites import find_site, visible_sites
-from inspector.models.entries import (
-    Acknowledged,
-    Cleanup,
-    Entry,
-    RecordedBy,
-    Repair,
-    Request,
-)
+from inspector.models import entries as kinds
+from inspector.models.entries import Entry, RecordedBy
 from inspector.models.tables import Photo, Site, StaffNote
 from inspector.rules.assess import city_duties
 from inspector.rules.site_state import SiteState
 from inspector.web import context, downloads
 from inspector.web.access import accepts_file, for_staff
-from inspector.web.context import (
-    actor,
-    locked_site,
-    now,
-    query_text,
-    read,
-    site_state,
-    write,
-)
+from inspector.web.context import actor, locked_site, now, query_text, read, site_state, write
 from inspector.web.enforcement.forms import ComplaintForm, NoteForm
 from inspector.web.forms.base import PostForm, form_page, refusals_on, saving
 from inspector.web.logbook.photo_details import PhotoDetails
@@ -54,9 +40,11 @@ blueprint = for_staff(Blueprint("casework", __name__, url_prefix=paths.SITE))
 def _is_the_citys(entry: Entry) -> bool:
     """Return whether an entry was made by the city or is addressed to it."""
     subject = (
-        site_state().by_id.get(entry.ref, entry) if isinstance(entry, Repair | Cleanup) else entry
+        site_state().by_id.get(entry.ref, entry)
+        if isinstance(entry, kinds.Repair | kinds.Cleanup)
+        else entry
     )
-    answers = isinstance(entry, Request | Acknowledged)
+    answers = isinstance(entry, kinds.Request | kinds.Acknowledged)
     return (
         subject.is_finding
         or answers

@@ -28,16 +28,7 @@ from inspector.rules.site.priority_reasons import RECENT
 from inspector.rules.site_state import SiteState
 from inspector.web import context
 from inspector.web.access import accepts_file, for_staff
-from inspector.web.context import (
-    actor,
-    locked_site,
-    now,
-    read,
-    runtime,
-    site,
-    site_state,
-    write,
-)
+from inspector.web.context import actor, locked_site, now, read, runtime, site, site_state, write
 from inspector.web.enforcement.forms import LetterForm, OrderForm, PaperForm
 from inspector.web.forms.base import PostForm, form_page, refusals_on, saving, uploads
 from inspector.web.forms.unlikely_dates import day_questions

@@ -14,12 +14,7 @@ from inspector.logbook.permissions import denial_reason
 from inspector.models.entries import PermitTransferred
 from inspector.models.parsing import validate
 from inspector.web.access import for_staff
-from inspector.web.context import (
-    actor,
-    locked_site,
-    now,
-    site_state,
-)
+from inspector.web.context import actor, locked_site, now, site_state
 from inspector.web.forms.base import PostForm, email, form_page, once, prose, saving, text
 
 blueprint = for_staff(Blueprint("transfers", __name__, url_prefix="/sites/<site_id>"))

@@ -22,15 +22,7 @@ from inspector.models.tables import Credential, User
 from inspector.reports.log_pdf import log_pdf
 from inspector.reports.report_data import ReportData
 from inspector.reports.sign_pdf import sign_pdf
-from inspector.web.context import (
-    installation,
-    locked_site,
-    now,
-    read,
-    runtime,
-    site,
-    write,
-)
+from inspector.web.context import installation, locked_site, now, read, runtime, site, write
 from inspector.web.downloads import download
 from inspector.web.filters import chosen_days
 

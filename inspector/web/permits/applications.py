@@ -29,15 +29,7 @@ from inspector.permits.mail import item_names
 from inspector.permits.progress import Progress
 from inspector.permits.spec import STORMS
 from inspector.web import downloads
-from inspector.web.context import (
-    actor,
-    case,
-    locked_case,
-    now,
-    query_text,
-    read,
-    write,
-)
+from inspector.web.context import actor, case, locked_case, now, query_text, read, write
 from inspector.web.forms.base import choices, form_page, refusals_on
 from inspector.web.paging import PAGE, page_from
 from inspector.web.permits.forms import StartForm, steps_seen

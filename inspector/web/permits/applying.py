@@ -9,11 +9,7 @@ from inspector.core.errors import Forbidden, Invalid, NotFound
 from inspector.duties.paths import application_path
 from inspector.permits import applying, paste
 from inspector.permits.cases import EDITABLE
-from inspector.permits.documents import (
-    DOCUMENTS,
-    ROLES,
-    store_document,
-)
+from inspector.permits.documents import DOCUMENTS, ROLES, store_document
 from inspector.permits.merging import merge_page, page_digests
 from inspector.permits.progress import Progress
 from inspector.permits.spec import ApplicationPage, pages_of

@@ -19,16 +19,7 @@ from inspector.rain.uploads import Sent, Upload
 from inspector.reports.sheets import CSV, XLSX
 from inspector.tabular.dates import ORDERS
 from inspector.web.access import accepts_table
-from inspector.web.context import (
-    actor,
-    locked_site,
-    now,
-    query_text,
-    read,
-    runtime,
-    site,
-    write,
-)
+from inspector.web.context import actor, locked_site, now, query_text, read, runtime, site, write
 from inspector.web.forms.base import form_page, refusals_on
 from inspector.web.forms.table_upload import TableForm
 

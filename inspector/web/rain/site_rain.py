@@ -18,15 +18,7 @@ from inspector.reports.sheets import CSV, csv_file
 from inspector.rules.duty_groups import DutyGroup
 from inspector.rules.rain.forecast import Outlook, describe_forecast
 from inspector.web.accounts.forms import TokenForm
-from inspector.web.context import (
-    now,
-    page_number,
-    read,
-    runtime,
-    site,
-    site_state,
-    write,
-)
+from inspector.web.context import now, page_number, read, runtime, site, site_state, write
 from inspector.web.downloads import download
 from inspector.web.forms.base import form_page
 from inspector.web.forms.repeats import TOKEN_ALREADY_MADE, claim_form

@@ -1,27 +1,22 @@
 """The annual report: its counts, the records behind each, and the spreadsheet."""
 
-from datetime import date
-
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from inspector.core.errors import NotFound
 from inspector.models.values import YEARS
 from inspector.reports import annual, sheets
+from inspector.web import context
 from inspector.web.access import for_staff
-from inspector.web.context import installation, now, query_text, read
+from inspector.web.context import now, query_text, read
 from inspector.web.downloads import download
 from inspector.web.paging import page_of
 
 blueprint = for_staff(Blueprint("report", __name__, url_prefix="/report"))
 
 
-def _today() -> date:
-    return now().astimezone(installation().city.zone).date()
-
-
 def _report() -> annual.Annual:
-    year = request.args.get("year", _today().year, type=int)
+    year = request.args.get("year", context.today().year, type=int)
     if year not in YEARS:
         raise NotFound("There is no report for that year.")
     return annual.annual_report(read(), year, now())
@@ -29,7 +24,9 @@ def _report() -> annual.Annual:
 
 @blueprint.get("")
 def counts() -> ResponseReturnValue:
-    return render_template("reports/annual.html", report=_report(), annual=annual, today=_today())
+    return render_template(
+        "reports/annual.html", report=_report(), annual=annual, today=context.today()
+    )
 
 
 @blueprint.get("/records")

@@ -9,7 +9,6 @@ from flask.typing import ResponseReturnValue
 from sqlmodel import Session, col, select
 
 from inspector.accounts.city_settings import change_city, check_effective_date, has_sites
-from inspector.core.calendar import day_of
 from inspector.core.errors import Invalid, NotFound
 from inspector.core.formatting import TimeFormatter, full_date
 from inspector.duties.recipients import staff
@@ -18,7 +17,7 @@ from inspector.models.tables import Installation, Photo, SettingChange
 from inspector.models.values import parse_day
 from inspector.rain.feeds.airport import station_id
 from inspector.rules.books.loader import CITY_BOOK, STATE_BOOK, VISITS_BOOK, city_rules, rulebooks
-from inspector.web import downloads
+from inspector.web import context, downloads
 from inspector.web.access import accepts_file
 from inspector.web.context import actor, installation, now, read, runtime, write
 from inspector.web.forms.base import PostForm, form_page, refusals_on, saving, uploads
@@ -29,10 +28,6 @@ from inspector.web.settings import forms as forms
 
 blueprint = Blueprint("city_settings", __name__, url_prefix="/admin/settings")
 OPENSTREETMAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
-
-
-def _today() -> date:
-    return day_of(now(), installation().city.zone)
 
 
 def _saved(
@@ -63,8 +58,8 @@ def _lock_unchanged(
 def _effective_date(
     db: Session, form: forms.HolidaysForm | forms.RuleForm, *questions: str
 ) -> date:
-    check_effective_date(db, since := parse_day(form.since.data), _today())
-    form.confirm(*day_questions(form.since, since, _today(), ahead=366), *questions)
+    check_effective_date(db, since := parse_day(form.since.data), context.today())
+    form.confirm(*day_questions(form.since, since, context.today(), ahead=366), *questions)
     return since
 
 
@@ -140,12 +135,14 @@ def holidays() -> ResponseReturnValue:
     def days(stored: Installation) -> dict[str, Any]:
         return forms.HolidaysForm.days_of(stored.city.rules.calendars, date.max)
 
-    form = forms.HolidaysForm(**days(installation()), since=_today().isoformat())
+    form = forms.HolidaysForm(**days(installation()), since=context.today().isoformat())
     form.watch(days(installation()))
     if form.is_valid_post():
         with saving(form) as db:
             own = _lock_unchanged(db, form, days).city.rules
-            since = _effective_date(db, form, *form.days_off_questions(own.calendars, _today()))
+            since = _effective_date(
+                db, form, *form.days_off_questions(own.calendars, context.today())
+            )
             calendars = tuple(form.calendars(own.calendars, since, keep_history=True))
             changes = {"rules": own.model_copy(update={"calendars": calendars})}
             return _saved(db, changes, f"business days, from {full_date(since)}")
@@ -197,7 +194,7 @@ def rules() -> ResponseReturnValue:
     shown = [CITY_BOOK, STATE_BOOK, *([VISITS_BOOK] if actor().has_city else [])]
     books = [(rulebooks()[name], [r for r in changeable if r.book == name]) for name in shown]
     return render_template(
-        "settings/rules.html", books=books, settable=forms.settable, today=_today()
+        "settings/rules.html", books=books, settable=forms.settable, today=context.today()
     )
 
 
@@ -208,12 +205,12 @@ def rule(rule_id: str) -> ResponseReturnValue:
         raise NotFound("There is no such rule.")
 
     def values(stored: Installation) -> dict[str, Any]:
-        return forms.rule_values(city_rules(stored.city.rules)[rule_id], _today())
+        return forms.rule_values(city_rules(stored.city.rules)[rule_id], context.today())
 
     def to_come(stored: Installation) -> dict[str, str]:
-        return forms.figures_to_come(stored.city.rules, found, _today())
+        return forms.figures_to_come(stored.city.rules, found, context.today())
 
-    form = forms.rule_form(found, _today())
+    form = forms.rule_form(found, context.today())
     form.watch(values(installation()), to_come(installation()))
     if form.is_valid_post():
         with saving(form) as db:
@@ -222,5 +219,5 @@ def rule(rule_id: str) -> ResponseReturnValue:
             changes = {"rules": form.laid_over(held, city_rules(held)[rule_id])}
             return _saved(db, changes, f"{found.title.lower()}, from {full_date(since)}", ".rules")
     return form_page(
-        "settings/rule.html", form, rule=found, values=forms.settable(found), today=_today()
+        "settings/rule.html", form, rule=found, values=forms.settable(found), today=context.today()
     )

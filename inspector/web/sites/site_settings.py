@@ -10,14 +10,7 @@ from inspector.logbook.submit import change_site
 from inspector.models.parsing import validate
 from inspector.models.site import SiteProfile
 from inspector.models.tables import Installation
-from inspector.web.context import (
-    actor,
-    installation,
-    locked_site,
-    now,
-    site,
-    site_state,
-)
+from inspector.web.context import actor, installation, locked_site, now, site, site_state
 from inspector.web.forms.base import form_page, saving
 from inspector.web.forms.repeats import claim_form
 from inspector.web.sites.forms import ClocksForm, DetailsForm, NewSiteForm
