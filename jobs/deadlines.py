@@ -118,9 +118,6 @@ def _report_failure(runtime: Runtime, site_id: str, reason: str, now: datetime) 
             path="/admin/status",
             urgent=True,
         )
-        message = MailMessage(
-            f"{name}: deadlines could not be checked", [item], "You are an admin."
-        )
-        for admin in admins(db):
-            key = f"fault:{site_id}:{now.date()}:{admin.id}"
-            outbox.enqueue(db, key, admin.email, message, now)
+        subject, key = f"{name}: deadlines could not be checked", f"fault:{site_id}:{now.date()}"
+        message = MailMessage(subject, [item], "You are an admin.")
+        outbox.enqueue_for(db, key, admins(db), message, now)

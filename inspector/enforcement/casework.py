@@ -59,7 +59,7 @@ def issue_letter(
     issued = load_state(db, site, now).history.versions_by_id.get(letter.id)
     if issued is None:
         submit_entries(db, site, actor, [letter.model_copy(update={"at": now})], now)
-    elif issued.versions[0].model_dump(include=TERMS) != letter.model_dump(include=TERMS):
+    elif issued.entries[0].model_dump(include=TERMS) != letter.model_dump(include=TERMS):
         raise Invalid.field("", "This letter is already issued. Correct it from its entry.")
 
 

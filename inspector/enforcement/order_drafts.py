@@ -7,7 +7,6 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from inspector.core.errors import Invalid, NotFound
-from inspector.core.formatting import one_line
 from inspector.duties.paths import draft_path
 from inspector.duties.recipients import staff
 from inspector.duties.refresh import refresh
@@ -17,7 +16,7 @@ from inspector.models.entries import StopWork
 from inspector.models.parsing import validate
 from inspector.models.tables import OrderDraft, Site
 from inspector.notify import outbox
-from inspector.notify.message import MailMessage, MailSection
+from inspector.notify.message import MailSection, about_site
 
 UNSIGNED = ("draft", "submitted")
 
@@ -80,14 +79,12 @@ def submit_draft(db: Session, site: Site, draft: OrderDraft, version: int, now: 
     item = MailSection(
         "A stop-work order awaits your signature",
         [f"Drafted by {draft.author}. It is not in force until a designee signs it."],
-        place=one_line(site.name),
         button="Read and sign it",
         path=draft_path(site.id, draft.id),
         urgent=True,
     )
-    letter = MailMessage(f"{site.name}: {item.title}", [item], "You sign orders for the city.")
-    for user in staff(db, designees=True):
-        outbox.enqueue(db, f"draft:{draft.id}:{user.id}", user.email, letter, now)
+    message = about_site(site.name, item, "You sign orders for the city.")
+    outbox.enqueue_for(db, f"draft:{draft.id}", staff(db, designees=True), message, now)
     refresh(db, site, now)
 
 
@@ -114,12 +111,10 @@ def discard_draft(
     item = MailSection(
         "Your draft stop-work order was discarded",
         [f"{actor.name} discarded it. It was never in force."],
-        place=one_line(site.name),
         button="See the draft",
         path=draft_path(site.id, draft.id),
     )
-    letter = MailMessage(f"{site.name}: {item.title}", [item], "You drafted this order.")
-    for user in staff(db):
-        if user.id == draft.author_id != actor.id:
-            outbox.enqueue(db, f"discarded:{draft.id}", user.email, letter, now)
+    message = about_site(site.name, item, "You drafted this order.")
+    author = (user for user in staff(db) if user.id == draft.author_id != actor.id)
+    outbox.enqueue_for(db, f"discarded:{draft.id}", author, message, now)
     refresh(db, site, now)

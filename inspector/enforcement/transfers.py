@@ -11,7 +11,6 @@ from inspector.logbook.submit import submit_entries
 from inspector.models.actor import Actor
 from inspector.models.entries import PermitTransferred
 from inspector.models.tables import CrewTransfer, Site
-from inspector.rules.site_state import SiteState, latest
 
 TERMS = {"permittee_name", "permittee_email", "note"}
 
@@ -22,7 +21,7 @@ def transfer(
     """Record a transfer on a locked site, mail the former crew, then change the crew."""
     state = load_state(db, site, paper.at)
     if sent := state.history.versions_by_id.get(paper.id):
-        if sent.versions[0].model_dump(include=TERMS) != paper.model_dump(include=TERMS):
+        if sent.entries[0].model_dump(include=TERMS) != paper.model_dump(include=TERMS):
             raise Invalid.field("", f"{already_recorded(sent.latest, state)} Correct that entry.")
         return
     submit_entries(db, site, actor, [paper], paper.at)
@@ -40,7 +39,3 @@ def transfer(
     leaving = set() if keep_crew else crew - {named}
     change = CrewChange(leaving, set(), {named: paper.permittee_name} if named else {})
     apply_crew_change(db, site, actor, change, paper.at)
-
-
-def last_transfer(state: SiteState) -> PermitTransferred | None:
-    return latest(state.of(PermitTransferred))

@@ -12,15 +12,8 @@ from sqlmodel import Session
 
 from inspector.core.errors import Invalid, UserError
 from inspector.core.runtime import Runtime
+from inspector.evidence import backup
 from inspector.evidence.archive import Archive, open_archive
-from inspector.evidence.backup import (
-    CONTENTS,
-    ROWS_AT_ONCE,
-    SECRET_KEY,
-    Contents,
-    Progress,
-    tables_of,
-)
 from inspector.logbook import chain
 from inspector.logbook.log_files import LOG_FILE_LIMIT
 from inspector.logbook.photos.originals import key_of
@@ -34,7 +27,7 @@ from inspector.tabular.rows import TABLE_LIMIT
 SIGNS_OF_USE = ("users", "sites", "photos", "city_readings", "setting_changes")
 
 
-def restore(runtime: Runtime, path: Path, progress: Progress) -> Contents:
+def restore(runtime: Runtime, path: Path, progress: backup.Progress) -> backup.Contents:
     with runtime.database.engine.connect() as connection:
         _refuse_if_used(connection)
     with open_archive(path) as archive:
@@ -44,7 +37,7 @@ def restore(runtime: Runtime, path: Path, progress: Progress) -> Contents:
             connection = db.connection()
             _refuse_if_used(connection)
             _recreate_schema(connection, contents.revision)
-            for table in tables_of(connection):
+            for table in backup.tables_of(connection):
                 progress(f"table {table.name}")
                 _load(connection, table, archive, contents)
             upgrade(connection, "head")
@@ -71,13 +64,15 @@ def _refuse_if_used(connection: Connection) -> None:
         )
 
 
-def _checked_contents(archive: Archive, progress: Progress) -> Contents:
-    if CONTENTS not in archive.names:
+def _checked_contents(archive: Archive, progress: backup.Progress) -> backup.Contents:
+    if backup.CONTENTS not in archive.names:
         raise UserError("it is not a backup made by `inspector backup`.")
     try:
-        contents = validate(Contents, parse_json(archive.read(CONTENTS, LOG_FILE_LIMIT * 10)))
+        contents = validate(
+            backup.Contents, parse_json(archive.read(backup.CONTENTS, LOG_FILE_LIMIT * 10))
+        )
     except Invalid as error:
-        raise UserError(f"{CONTENTS}: {error}") from None
+        raise UserError(f"{backup.CONTENTS}: {error}") from None
     if contents.revision not in known_revisions():
         raise UserError("it was made by a newer Erosion Inspector. Upgrade first.")
     for number, (name, digest) in enumerate(contents.files.items(), 1):
@@ -99,13 +94,15 @@ def _recreate_schema(connection: Connection, revision: str) -> None:
     connection.execute(text("DELETE FROM installation"))
 
 
-def _load(connection: Connection, table: Table, archive: Archive, contents: Contents) -> None:
+def _load(
+    connection: Connection, table: Table, archive: Archive, contents: backup.Contents
+) -> None:
     name = f"tables/{table.name}.jsonl"
     if name not in contents.files:
         raise UserError(f"{name} is missing.")
     with archive.member(name) as lines:
         rows = _parse_dates(map(json.loads, lines), table)
-        while batch := list(islice(rows, ROWS_AT_ONCE)):
+        while batch := list(islice(rows, backup.ROWS_AT_ONCE)):
             connection.execute(table.insert(), batch)
     if connection.scalar(select(func.count()).select_from(table)) != contents.rows.get(table.name):
         raise UserError(f"{name} has lost or gained rows.")
@@ -130,7 +127,7 @@ def check_chains(connection: Connection) -> None:
     sites = connection.execute(text("SELECT id, name, length, head FROM sites")).all()
     unchecked = {site.id: site for site in sites}
     query = text("SELECT site_id, sealed, hash FROM entries ORDER BY site_id, seq")
-    rows = connection.execute(query.execution_options(yield_per=ROWS_AT_ONCE))
+    rows = connection.execute(query.execution_options(yield_per=backup.ROWS_AT_ONCE))
     for site_id, own in groupby(rows, key=lambda row: row.site_id):
         site, links = unchecked.pop(site_id), [Link(sealed=r.sealed, hash=r.hash) for r in own]
         try:
@@ -144,7 +141,7 @@ def check_chains(connection: Connection) -> None:
 
 
 def _restore_photos(
-    runtime: Runtime, archive: Archive, contents: Contents, progress: Progress
+    runtime: Runtime, archive: Archive, contents: backup.Contents, progress: backup.Progress
 ) -> None:
     names = [name for name in contents.files if name.startswith("photos/")]
     if len(names) + len(contents.lost) != contents.rows["photos"]:
@@ -156,11 +153,11 @@ def _restore_photos(
 
 def _checked_secret_key(runtime: Runtime, archive: Archive) -> str:
     """Return the backup's secret key, which sessions, second factors and shared links need."""
-    key, given = archive.read(SECRET_KEY, 1024).decode(), runtime.settings.secret_key
+    key, given = archive.read(backup.SECRET_KEY, 1024).decode(), runtime.settings.secret_key
     if given and given.get_secret_value() != key:
         raise UserError(
             "it was made with another secret key. Unset INSPECTOR_SECRET_KEY, or set it to the "
-            f"text of the file {SECRET_KEY} in the backup."
+            f"text of the file {backup.SECRET_KEY} in the backup."
         )
     return key
 

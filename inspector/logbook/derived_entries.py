@@ -25,20 +25,20 @@ def derive_entries(
     causes = {state.history.first_ids[entry.amends or entry.id]: entry.id for entry in new}
     found = [*_amended_parts(parts, state), *_found_again(new, rows, state, parts)]
     for first_id, cause in causes.items():
-        entry_versions = state.history.versions_by_id[first_id]
-        counted = state.history.as_counted(entry_versions)
-        if isinstance(counted, kinds.Round) and not entry_versions.void:
-            stored = [v for v in entry_versions.versions if v.id not in {entry.id for entry in new}]
+        versions = state.history.versions_by_id[first_id]
+        counted = state.history.as_counted(versions)
+        if isinstance(counted, kinds.Round) and not versions.void:
+            stored = [v for v in versions.entries if v.id not in {entry.id for entry in new}]
             before = stored[-1] if stored else None
             drafts = [*_work(counted, before, cause, state)]
             drafts += _findings(counted, before, cause, new, state)
             once = {d["id"]: d for d in drafts if d["id"] not in state.history.first_ids}
             found += [(cause, ENTRY.validate_python(draft)) for draft in once.values()]
         elif isinstance(counted, kinds.PermitTransferred):
-            named = _permittee(entry_versions, counted, rows, state)
+            named = _permittee(versions, counted, rows, state)
             found += [(cause, _site_changed(named, cause, state))] if named else []
-        elif isinstance(counted, kinds.Notice) and counted.send and not entry_versions.void:
-            found += [(cause, dated) for dated in _dated_when_sent(entry_versions, cause, state)]
+        elif isinstance(counted, kinds.Notice) and counted.send and not versions.void:
+            found += [(cause, dated) for dated in _dated_when_sent(versions, cause, state)]
     return found
 
 
@@ -94,14 +94,10 @@ def _correction(entry: Entry, fields: dict[str, Any], cause: str) -> Entry:
     )
 
 
-def _dated_when_sent(
-    entry_versions: EntryVersions, cause: str, state: SiteState
-) -> Iterator[Entry]:
+def _dated_when_sent(versions: EntryVersions, cause: str, state: SiteState) -> Iterator[Entry]:
     """Yield a correction that dates an emailed notice when it was sent, if it was dated earlier."""
-    sent = next(
-        v.received for v in entry_versions.versions if isinstance(v, kinds.Notice) and v.send
-    )
-    notice = state.by_id[entry_versions.id]
+    sent = next(v.received for v in versions.entries if isinstance(v, kinds.Notice) and v.send)
+    notice = state.by_id[versions.id]
     if sent and sent - notice.at > CLOCK_SKEW:
         yield _correction(notice, {"at": state.local(sent)}, cause)
 
@@ -111,15 +107,15 @@ def _id(*parts: str | None) -> str:
 
 
 def _permittee(
-    entry_versions: EntryVersions,
+    versions: EntryVersions,
     transfer: kinds.PermitTransferred,
     rows: Sequence[SealedRow],
     state: SiteState,
 ) -> dict[str, Any] | None:
     """Return the site's new permittee: the latest transfer's, or after a void the earlier one."""
     named = transfer.model_dump(include=PERMITTEE)
-    if entry_versions.void and named == state.log.site.model_dump(include=PERMITTEE):
-        earlier = takewhile(lambda row: row.entry_id != entry_versions.id, rows)
+    if versions.void and named == state.log.site.model_dump(include=PERMITTEE):
+        earlier = takewhile(lambda row: row.entry_id != versions.id, rows)
         standing = [row for row in earlier if not _undone(row, state)]
         return profile_of(standing).model_dump(include=PERMITTEE)
     return named if state.of(kinds.PermitTransferred)[-1:] == [transfer] else None

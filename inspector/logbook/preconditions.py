@@ -173,11 +173,11 @@ def precondition_faults(
     new: Sequence[Entry], before: SiteState, after: SiteState
 ) -> Iterator[FieldError]:
     for place, entry in enumerate(new):
-        entry_versions = before.history.versions_by_id.get(
+        versions = before.history.versions_by_id.get(
             before.history.first_ids.get(entry.amends or "", "")
         )
-        if entry_versions and (problem := _changed_since(entry, entry_versions, before)):
-            yield FieldError("" if entry_versions.void else "based_on", problem, entry.id)
+        if versions and (problem := _changed_since(entry, versions, before)):
+            yield FieldError("" if versions.void else "based_on", problem, entry.id)
         elif counted := after.by_id.get(after.history.first_ids[entry.id]):
             for field, problem in _unmet(counted, new[place + 1 :], before, after):
                 yield FieldError(field, problem, entry.id)
@@ -225,28 +225,26 @@ def already_recorded(entry: Entry, state: SiteState) -> str:
     return f"Already in the log: “{numbered(entry)}”{by}, {state.say.stamp(entry.at)}."
 
 
-def _voided(entry_versions: EntryVersions, state: SiteState) -> str:
-    assert entry_versions.void
-    void = entry_versions.void
+def _voided(versions: EntryVersions, state: SiteState) -> str:
+    assert versions.void
+    void = versions.void
     by = f" by {void.author}" if void.author else ""
-    return f"“{name_by_id(entry_versions.id, state)}” was voided{by}: {one_line(void.note)}"
+    return f"“{name_by_id(versions.id, state)}” was voided{by}: {one_line(void.note)}"
 
 
-def _changed_since(entry: Entry, entry_versions: EntryVersions, state: SiteState) -> str | None:
+def _changed_since(entry: Entry, versions: EntryVersions, state: SiteState) -> str | None:
     """Say what has happened to an entry since its correction or void was begun."""
-    if entry_versions.void:
-        return f"That entry is already void. Record a new one. {_voided(entry_versions, state)}"
-    return correction_since(entry.based_on, entry_versions, state) if entry.based_on else None
+    if versions.void:
+        return f"That entry is already void. Record a new one. {_voided(versions, state)}"
+    return correction_since(entry.based_on, versions, state) if entry.based_on else None
 
 
-def correction_since(
-    version_id: str, entry_versions: EntryVersions, state: SiteState
-) -> str | None:
+def correction_since(version_id: str, versions: EntryVersions, state: SiteState) -> str | None:
     """Say who has corrected an entry since one of its versions, and how."""
-    newest = entry_versions.latest
+    newest = versions.latest
     if version_id == newest.id:
         return None
-    seen = next((version for version in entry_versions.versions if version.id == version_id), None)
+    seen = next((version for version in versions.entries if version.id == version_id), None)
     if seen is None:
         return f"That entry has no version {version_id!r}."
     when = state.say.stamp(newest.received or newest.at)

@@ -83,7 +83,7 @@ def _parts(planned: Planned, after: SiteState) -> Iterator[str]:
     moved = []
     for entry in [*planned.new[1:], *(entry for _, entry in planned.derived)]:
         if entry.amends:
-            old = state.history.versions_of(entry.amends).versions[0]
+            old = state.history.versions_of(entry.amends).entries[0]
             old = planned.before.by_id.get(old.id, old)
             if isinstance(entry, Void):
                 yield f"Also voided: {_label(old, state)}."

@@ -75,10 +75,10 @@ class VisitParts:
         if not self.amended:
             return changes
         visits = [
-            (entry_versions, self._unsettled(entry_versions))
-            for entry_versions in self.history.versions_by_id.values()
-            if isinstance(entry_versions.latest, kinds.Round | kinds.StreetSwept)
-            and (entry_versions.void or entry_versions.versions[1:])
+            (versions, self._unsettled(versions))
+            for versions in self.history.versions_by_id.values()
+            if isinstance(versions.latest, kinds.Round | kinds.StreetSwept)
+            and (versions.void or versions.entries[1:])
         ]
         self._void({p.id: p for v, parts in visits for p in self._unwanted(v, parts)}, changes)
         for visit, parts in visits:
@@ -90,9 +90,9 @@ class VisitParts:
         """Return whether an entry with no `visit` was sent with this one, and belongs to it."""
         if not isinstance(entry, kinds.Defect | kinds.Sediment | kinds.Cleanup | kinds.Repair):
             return False
-        first = self.history.versions_by_id[entry.id].versions[0]
+        first = self.history.versions_by_id[entry.id].entries[0]
         stamp = (first.at, first.received, first.author)
-        for version in (v for v in visit.versions if (v.at, v.received, v.author) == stamp):
+        for version in (v for v in visit.entries if (v.at, v.received, v.author) == stamp):
             if isinstance(version, kinds.StreetSwept):
                 return isinstance(entry, kinds.Cleanup)
             if any(self._backs(check, entry) for check in failed_checks(version)):
@@ -117,7 +117,7 @@ class VisitParts:
         """Return the parts that the visit, as it now reads, would not have added."""
         if visit.void:
             return list(parts)
-        *earlier, latest = visit.versions
+        *earlier, latest = visit.entries
 
         def calls_for(version: Entry, part: Entry) -> bool:
             if isinstance(part, kinds.Work):
@@ -147,9 +147,9 @@ class VisitParts:
         reached: dict[str, str] = {}
         waiting = list(self.amended.items())
         for entry_id, cause in waiting:
-            entry_versions = self.history.versions_by_id[entry_id]
-            named = {ref for version in entry_versions.versions for ref in self._named_by(version)}
-            own = {p.id for p in self.of(entry_versions)} if entry_id in self.amended else set()
+            versions = self.history.versions_by_id[entry_id]
+            named = {ref for version in versions.entries for ref in self._named_by(version)}
+            own = {p.id for p in self.of(versions)} if entry_id in self.amended else set()
             for part in unwanted.values():
                 fixes_it = isinstance(part, FIXES) and part.ref == entry_id
                 if part.id not in reached and (part.id in named | own or fixes_it):
@@ -189,12 +189,12 @@ class VisitParts:
             changes.causes.setdefault(part.id, self.amended[visit.id])
 
     def _new_time(self, part: Entry, visit: EntryVersions) -> datetime:
-        versions = self.history.versions_by_id[part.id].versions
+        versions = self.history.versions_by_id[part.id].entries
         retimed = any(old.at != new.at and self._by_hand(new) for old, new in pairwise(versions))
-        if retimed and part.at != visit.versions[-2].at:
+        if retimed and part.at != visit.entries[-2].at:
             return part.at
         now_at = self.state.by_id[visit.id].at
-        times = [min(v.at, v.received or v.at) for v in visit.versions[:-1]]
+        times = [min(v.at, v.received or v.at) for v in visit.entries[:-1]]
         return now_at if part.at in times else part.at + (now_at - times[-1])
 
     def _by_hand(self, version: Entry) -> bool:
@@ -218,7 +218,7 @@ class VisitParts:
             return {}
         was, check = (
             next((c for c in failed_checks(version) if self._backs(c, part)), None)
-            for version in (visit.versions[-2], self.state.by_id[visit.id])
+            for version in (visit.entries[-2], self.state.by_id[visit.id])
         )
         if was is None or check is None or finds_sediment(check):
             return {}

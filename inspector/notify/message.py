@@ -1,10 +1,11 @@
 """The structure of every mail message, rendered as text and as HTML."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
+from inspector.core.formatting import one_line
 from inspector.core.runtime import MailSender
 
 _TEMPLATES = Environment(
@@ -38,3 +39,9 @@ class MailMessage:
 
     def render(self, extension: str, sender: MailSender) -> str:
         return _TEMPLATES.get_template(f"letter.{extension}").render(letter=self, sender=sender)
+
+
+def about_site(site_name: str, section: MailSection, reason: str) -> MailMessage:
+    """Return a message of one section, headed with its site."""
+    sections = [replace(section, place=one_line(site_name))]
+    return MailMessage(f"{site_name}: {section.title}", sections, reason)

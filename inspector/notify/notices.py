@@ -4,7 +4,6 @@ from datetime import datetime
 
 from sqlmodel import Session
 
-from inspector.core.formatting import one_line
 from inspector.duties.paths import entry_path
 from inspector.duties.recipients import staff
 from inspector.logbook.append import Appended
@@ -12,7 +11,7 @@ from inspector.logbook.forms.site import NOTICES
 from inspector.models.entries import ControlInstalled, Notice
 from inspector.models.tables import Site
 from inspector.notify import outbox
-from inspector.notify.message import MailMessage, MailSection
+from inspector.notify.message import MailMessage, MailSection, about_site
 from inspector.rules.books.checklist import checklist
 from inspector.rules.site_state import SiteState
 
@@ -21,10 +20,8 @@ def mail_notices(db: Session, site: Site, done: Appended, now: datetime) -> None
     earlier = {notice.id for notice in done.before.of(Notice) if notice.send}
     for notice in done.after.of(Notice):
         if notice.send and notice.id not in earlier:
-            message = _message(notice, site, done.after)
-            for user in staff(db, "notices", designees=True):
-                key = f"notice:{site.head}:{notice.id}:{user.id}"
-                outbox.enqueue(db, key, user.email, message, now)
+            message, key = _message(notice, site, done.after), f"notice:{site.head}:{notice.id}"
+            outbox.enqueue_for(db, key, staff(db, "notices", designees=True), message, now)
 
 
 def _message(notice: Notice, site: Site, state: SiteState) -> MailMessage:
@@ -37,11 +34,8 @@ def _message(notice: Notice, site: Site, state: SiteState) -> MailMessage:
     section = MailSection(
         f"Notice: {NOTICES[notice.about].lower()}",
         list(filter(None, [given, "\n".join(controls), notice.note])),
-        place=one_line(site.name),
         receipt=site.receipt,
         button="Open the notice",
         path=entry_path(site.id, notice.id),
     )
-    return MailMessage(
-        f"{site.name}: {section.title}", [section], "You receive notices for the city."
-    )
+    return about_site(site.name, section, "You receive notices for the city.")

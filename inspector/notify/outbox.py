@@ -1,6 +1,7 @@
 """The outbox: mail is stored in the transaction that causes it, and sent later."""
 
 import uuid
+from collections.abc import Iterable
 from datetime import datetime
 
 from sqlalchemy import bindparam
@@ -9,7 +10,7 @@ from sqlmodel import Session, select
 from inspector.core.formatting import one_line
 from inspector.core.runtime import mail_sender
 from inspector.models.statements import fetch, insert_once
-from inspector.models.tables import Message
+from inspector.models.tables import Message, User
 from inspector.notify.message import MailMessage
 
 _ID = select(Message.id).where(Message.key == bindparam("key"))
@@ -31,6 +32,13 @@ def enqueue(db: Session, key: str, recipient: str, message: MailMessage, now: da
     )
     insert_once(db, row)
     return int(fetch(db, _ID, key=key)[0].id)
+
+
+def enqueue_for(
+    db: Session, key: str, users: Iterable[User], message: MailMessage, now: datetime
+) -> None:
+    for user in users:
+        enqueue(db, f"{key}:{user.id}", user.email, message, now)
 
 
 def fresh_key(topic: str) -> str:

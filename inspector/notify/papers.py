@@ -4,7 +4,6 @@ from datetime import datetime
 
 from sqlmodel import Session
 
-from inspector.core.formatting import one_line
 from inspector.duties.cache import all_duties
 from inspector.duties.paths import entry_path
 from inspector.duties.recipients import responsible_for, staff
@@ -16,7 +15,7 @@ from inspector.models import entries as kinds
 from inspector.models.entries import SERVABLE, Entry
 from inspector.models.tables import Site
 from inspector.notify import outbox
-from inspector.notify.message import MailMessage, MailSection
+from inspector.notify.message import MailSection, about_site
 from inspector.notify.notify_site import NOT_SERVICE, misaddressed, notify_site, terms_of
 from inspector.rules.site.corrections import EntryVersions
 
@@ -31,28 +30,21 @@ def mail_papers(db: Session, site: Site, done: Appended, now: datetime) -> None:
     for record in (row.record for row in done.rows):
         if record.entry.id in done.before.history.first_ids:
             continue
-        entry_versions = history.versions_of(record.entry.amends or record.entry.id)
-        entry = history.as_counted(entry_versions)
-        if isinstance(entry, kinds.Request) and not entry_versions.void:
+        versions = history.versions_of(record.entry.amends or record.entry.id)
+        entry = history.as_counted(versions)
+        if isinstance(entry, kinds.Request) and not versions.void:
             formatter = EntryFormatter(done.after, all_duties(db, site.id, now))
             _mail_request(db, site, entry, formatter, now)
         elif record.side == "city" and _is_decision(entry):
-            section = _decision_section(site, entry_versions, entry, EntryFormatter(done.after))
-            notify_site(db, site, done, f"paper:{entry_versions.id}", section.title, section)
+            section = _decision_section(site, versions, entry, EntryFormatter(done.after))
+            notify_site(db, site, done, f"paper:{versions.id}", section.title, section)
 
 
 def _retract_transfer(db: Session, site: Site, email: str, now: datetime) -> None:
-    """Retract a transfer that was mailed to the wrong address.
-
-    Name nobody: it goes to a stranger.
-    """
-    paragraphs = [
-        "The city's transfer of this site's permit gave your address by mistake. Ignore it."
-    ]
-    section = MailSection("Withdrawn: Permit transferred", paragraphs, place=one_line(site.name))
-    message = MailMessage(
-        f"{section.title}: {site.name}", [section], "You were mailed the transfer."
-    )
+    """Retract a transfer that was mailed to the wrong address, naming nobody."""
+    text = "The city's transfer of this site's permit gave your address by mistake. Ignore it."
+    section = MailSection("Withdrawn: Permit transferred", [text])
+    message = about_site(site.name, section, "You were mailed the transfer.")
     outbox.enqueue(db, f"misaddressed:{site.head}:{email}", email, message, now)
 
 
@@ -61,25 +53,22 @@ def _is_decision(entry: Entry) -> bool:
 
 
 def _decision_section(
-    site: Site, entry_versions: EntryVersions, entry: Entry, formatter: EntryFormatter
+    site: Site, versions: EntryVersions, entry: Entry, formatter: EntryFormatter
 ) -> MailSection:
     title, paragraphs = numbered(entry), [FORMS[entry.kind].lead, *terms_of(entry, formatter)]
-    if entry_versions.void:
+    if versions.void:
         title = f"Withdrawn: {title}"
         dated = formatter.state.say.stamp(entry.at)
-        paragraphs = [
-            f"The city has withdrawn its entry of {dated}.",
-            f"Why: {entry_versions.void.note}",
-        ]
-    elif len(entry_versions.versions) > 1:
+        paragraphs = [f"The city has withdrawn its entry of {dated}.", f"Why: {versions.void.note}"]
+    elif len(versions.entries) > 1:
         title = f"Corrected: {title}"
     return MailSection(
         title,
         list(filter(None, paragraphs)),
-        fine_print=f"Recorded by {(entry_versions.void or entry).author}. {NOT_SERVICE}",
+        fine_print=f"Recorded by {(versions.void or entry).author}. {NOT_SERVICE}",
         button="Open it",
-        path=entry_path(site.id, entry_versions.id),
-        urgent=entry.kind in SERVABLE and not entry_versions.void,
+        path=entry_path(site.id, versions.id),
+        urgent=entry.kind in SERVABLE and not versions.void,
     )
 
 
@@ -89,14 +78,9 @@ def _mail_request(
     section = MailSection(
         numbered(request),
         [*terms_of(request, formatter), f"From {request.author}."],
-        place=one_line(site.name),
         button="Open the request",
         path=entry_path(site.id, request.id),
     )
-    message = MailMessage(
-        f"{site.name}: {section.title}", [section], "You receive requests for the city."
-    )
-    for user in staff(
-        db, "requests", designees=not isinstance(request, kinds.ReinspectionRequested)
-    ):
-        outbox.enqueue(db, f"request:{site.head}:{request.id}:{user.id}", user.email, message, now)
+    message = about_site(site.name, section, "You receive requests for the city.")
+    users = staff(db, "requests", designees=not isinstance(request, kinds.ReinspectionRequested))
+    outbox.enqueue_for(db, f"request:{site.head}:{request.id}", users, message, now)

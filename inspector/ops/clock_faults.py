@@ -17,22 +17,8 @@ from inspector.duties.health import LEASE_TERM, has_future_sites
 from inspector.duties.load import CLOCK_SKEW
 from inspector.duties.recipients import admins
 from inspector.duties.refresh import mark_for_refresh
+from inspector.models import tables
 from inspector.models.statements import columns_of, fetch
-from inspector.models.tables import (
-    CityReading,
-    ClockFault,
-    Credential,
-    EntryRow,
-    FeedDay,
-    FeedState,
-    Installation,
-    JobRun,
-    Message,
-    MisdatedEntry,
-    ReadingRow,
-    Reminder,
-    Site,
-)
 from inspector.notify import outbox
 from inspector.notify.message import MailMessage, MailSection
 from inspector.ops.clock_repair import repair
@@ -43,7 +29,7 @@ MOST_DAYS_UNDONE = 3
 MOST_IN_MAIL = 20
 log = logging.getLogger(__name__)
 
-_HORIZON = bindparam("horizon", type_=columns_of(Site, "checked_at")[0].type)
+_HORIZON = bindparam("horizon", type_=columns_of(tables.Site, "checked_at")[0].type)
 
 
 def _latest(column: Mapped[Any], *which: ColumnElement[bool]) -> ColumnElement[Any]:
@@ -52,30 +38,38 @@ def _latest(column: Mapped[Any], *which: ColumnElement[bool]) -> ColumnElement[A
 
 # Each is indexed or tiny, and `repair` clears each, so that a fault is found once.
 _FUTURE_TIMES = sqlalchemy.select(
-    _latest(col(JobRun.finished)),
-    _latest(col(JobRun.leased_until), col(JobRun.leased_until) > bindparam("longest_lease")),
+    _latest(col(tables.JobRun.finished)),
     _latest(
-        col(Site.checked_at), or_(col(Site.next_change).is_(None), col(Site.next_change) > _HORIZON)
+        col(tables.JobRun.leased_until),
+        col(tables.JobRun.leased_until) > bindparam("longest_lease"),
     ),
-    _latest(col(EntryRow.received), UNLISTED),
-    _latest(col(FeedState.tried)),
-    _latest(col(Message.created), col(Message.state) == "waiting"),
-    _latest(col(Credential.created)),
-    _latest(col(Credential.last_used)),
+    _latest(
+        col(tables.Site.checked_at),
+        or_(col(tables.Site.next_change).is_(None), col(tables.Site.next_change) > _HORIZON),
+    ),
+    _latest(col(tables.EntryRow.received), UNLISTED),
+    _latest(col(tables.FeedState.tried)),
+    _latest(col(tables.Message.created), col(tables.Message.state) == "waiting"),
+    _latest(col(tables.Credential.created)),
+    _latest(col(tables.Credential.last_used)),
 )
 # These take a scan, and are read once after an upgrade: 0.1.0 kept no `Site.checked_at`.
 _FUTURE_TIMES_AFTER_UPGRADE = _FUTURE_TIMES.add_columns(
-    _latest(col(FeedDay.asked)),
-    _latest(col(Site.checkpoint)),
-    _latest(col(Site.rain_changed_at)),
-    _latest(col(Message.created)),
-    _latest(col(Reminder.queued)),
-    _latest(col(ReadingRow.known)),
-    _latest(col(CityReading.known)),
+    _latest(col(tables.FeedDay.asked)),
+    _latest(col(tables.Site.checkpoint)),
+    _latest(col(tables.Site.rain_changed_at)),
+    _latest(col(tables.Message.created)),
+    _latest(col(tables.Reminder.queued)),
+    _latest(col(tables.ReadingRow.known)),
+    _latest(col(tables.CityReading.known)),
 )
-_NEVER_CHECKED = col(Site.checked_at).is_(None)
-_ANY_NEVER_CHECKED = select(Site.id).where(_NEVER_CHECKED).limit(1)
-_OPEN = select(ClockFault).where(~col(ClockFault.dismissed)).order_by(col(ClockFault.id))
+_NEVER_CHECKED = col(tables.Site.checked_at).is_(None)
+_ANY_NEVER_CHECKED = select(tables.Site.id).where(_NEVER_CHECKED).limit(1)
+_OPEN = (
+    select(tables.ClockFault)
+    .where(~col(tables.ClockFault.dismissed))
+    .order_by(col(tables.ClockFault.id))
+)
 
 
 def latest_future_time(
@@ -97,7 +91,9 @@ def check_clock(runtime: Runtime) -> None:
         if not (fetch(db, _ANY_NEVER_CHECKED) or latest_future_time(db, utc_now())):
             return
     with runtime.database.write() as db:
-        Installation.locked(db)  # Another worker may be doing the same, so look again after it.
+        tables.Installation.locked(
+            db
+        )  # Another worker may be doing the same, so look again after it.
         now = utc_now()
         upgraded = bool(fetch(db, _ANY_NEVER_CHECKED))
         latest = latest_future_time(
@@ -108,7 +104,7 @@ def check_clock(runtime: Runtime) -> None:
             return
         if upgraded:
             mark_for_refresh(db, now, _NEVER_CHECKED)
-            db.exec(update(Site).where(_NEVER_CHECKED).values(checked_at=latest or now))
+            db.exec(update(tables.Site).where(_NEVER_CHECKED).values(checked_at=latest or now))
         if latest:
             repair(db, now)
             _report(db, latest, now, behind=False)
@@ -116,10 +112,10 @@ def check_clock(runtime: Runtime) -> None:
 
 def repair_and_report(db: Session, now: datetime) -> None:
     """Repair after an admin confirms that the clock is right, although it seems behind."""
-    Installation.locked(db)
-    db.exec(update(ClockFault).where(col(ClockFault.behind)).values(dismissed=True))
+    tables.Installation.locked(db)
+    db.exec(update(tables.ClockFault).where(col(tables.ClockFault.behind)).values(dismissed=True))
     if latest := latest_future_time(db, now):
-        db.exec(update(Site).where(_NEVER_CHECKED).values(checked_at=latest))
+        db.exec(update(tables.Site).where(_NEVER_CHECKED).values(checked_at=latest))
         repair(db, now)
         _report(db, latest, now, behind=False)
 
@@ -135,7 +131,7 @@ def seems_behind(db: Session, now: datetime) -> bool:
     moment, days = _next_work(db, now + CLOCK_SKEW), 0
     if moment is None:
         return False
-    earlier = select(EntryRow.seq).where(EntryRow.received <= now - HOUR).limit(1)
+    earlier = select(tables.EntryRow.seq).where(tables.EntryRow.received <= now - HOUR).limit(1)
     gap = 0 if db.exec(earlier).first() is None else (moment - now).days
     while moment and days <= max(MOST_DAYS_UNDONE, gap):
         moment, days = _next_work(db, moment + DAY - HOUR), days + 1
@@ -143,29 +139,31 @@ def seems_behind(db: Session, now: datetime) -> bool:
 
 
 def _next_work(db: Session, after: datetime) -> datetime | None:
-    received = select(func.min(EntryRow.received)).where(EntryRow.received > after, UNLISTED)
-    asked = select(func.min(FeedDay.asked)).where(FeedDay.asked > after)
+    received = select(func.min(tables.EntryRow.received)).where(
+        tables.EntryRow.received > after, UNLISTED
+    )
+    asked = select(func.min(tables.FeedDay.asked)).where(tables.FeedDay.asked > after)
     return min(filter(None, (db.exec(received).one(), db.exec(asked).one())), default=None)
 
 
 def _report(db: Session, latest: datetime, now: datetime, *, behind: bool) -> None:
     """Record a fault and mail admins. One that is still open, or goes on, is not mailed again."""
-    last = db.exec(select(ClockFault).order_by(col(ClockFault.id).desc()).limit(1)).first()
+    last = db.exec(
+        select(tables.ClockFault).order_by(col(tables.ClockFault.id).desc()).limit(1)
+    ).first()
     if last and last.behind == behind and not last.dismissed and abs(last.latest - latest) < DAY:
         last.latest = max(last.latest, latest)
         list_misdated(db, last, now)
         return
-    db.add(fault := ClockFault(noticed=now, latest=latest, behind=behind))
+    db.add(fault := tables.ClockFault(noticed=now, latest=latest, behind=behind))
     db.flush()
     list_misdated(db, fault, now)
     log.warning("The server's clock went back")
-    message = _message(db, fault)
-    for admin in admins(db):
-        outbox.enqueue(db, f"clock:{fault.id}:{admin.id}", admin.email, message, now)
+    outbox.enqueue_for(db, f"clock:{fault.id}", admins(db), _message(db, fault), now)
 
 
-def _message(db: Session, fault: ClockFault) -> MailMessage:
-    say = TimeFormatter(Installation.of(db).city.zone)
+def _message(db: Session, fault: tables.ClockFault) -> MailMessage:
+    say = TimeFormatter(tables.Installation.of(db).city.zone)
     lines = [f"It went from {say.brief_stamp(fault.latest)} to {say.brief_stamp(fault.noticed)}."]
     if fault.behind:
         lines.append("It seems to be behind. Set it right: reminders wait until you do.")
@@ -180,7 +178,7 @@ def _message(db: Session, fault: ClockFault) -> MailMessage:
             path="/admin/status",
         )
     ]
-    if rows := db.exec(MISDATED.where(MisdatedEntry.fault_id == fault.id)).all():
+    if rows := db.exec(MISDATED.where(tables.MisdatedEntry.fault_id == fault.id)).all():
         lines = [
             f"{one_line(one.site_name)}: {one.title}, dated {say.brief_stamp(one.row.at)}."
             for one in describe(db, rows[:MOST_IN_MAIL])
@@ -192,7 +190,7 @@ def _message(db: Session, fault: ClockFault) -> MailMessage:
     return MailMessage("The server's clock went back", items, "You are an admin.")
 
 
-def open_faults(db: Session) -> Sequence[ClockFault]:
+def open_faults(db: Session) -> Sequence[tables.ClockFault]:
     return db.exec(_OPEN).all()
 
 

@@ -51,7 +51,6 @@ def alert_admins(db: Session, now: datetime) -> None:
     ]
     names = " and ".join(TITLES[state.name] for state in silent)
     message = MailMessage(f"Rain feed silent for six hours: {names}", items, "You are an admin.")
-    for admin in admins(db):
-        outbox.enqueue(db, outbox.fresh_key("silent"), admin.email, message, now)
+    outbox.enqueue_for(db, outbox.fresh_key("silent"), admins(db), message, now)
     for state in silent:
         state.admins_told = True

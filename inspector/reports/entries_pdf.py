@@ -13,7 +13,7 @@ from inspector.reports.report_data import ReportData
 def value_of(detail: Detail, event: Event) -> str:
     old = [struck(text) for text in detail.replaced if text]
     value = detail.value or ""
-    if event.entry_versions.void:
+    if event.versions.void:
         return " ".join([*old, struck(value)])
     failed = value.startswith("Needs repair")
     return " ".join([*old, coloured(value, pdf.BAD, "Semibold") if failed else markup(value)])
@@ -29,7 +29,7 @@ def particulars(details: Iterable[Detail], event: Event) -> Flowable:
 
 def warnings_for(event: Event, report_data: ReportData) -> list[str]:
     """Return the warnings to print with an entry, such as that it was corrected or voided."""
-    say, void = report_data.state.say, event.entry_versions.void
+    say, void = report_data.state.say, event.versions.void
     records = [row.record for row in event.rows]
     notes = [event.breach] if event.breach else []
     notes += [
@@ -41,7 +41,7 @@ def warnings_for(event: Event, report_data: ReportData) -> list[str]:
 
 
 def summary(event: Event, report_data: ReportData, details: Sequence[Detail]) -> Paragraph:
-    void, author = event.entry_versions.void, event.entry.author
+    void, author = event.versions.void, event.entry.author
     title = struck(event.title) if void else coloured(event.title, pdf.INK, "Semibold")
     lines = [title + (coloured(f" by {author}", pdf.SOFT) if author else "")]
     lines += [f"{coloured(f'{d.label}:', pdf.SOFT)} {value_of(d, event)}" for d in details]

@@ -47,7 +47,7 @@ def inspection_pdf(report_data: ReportData, event: Event) -> bytes:
         ]
         footer = f"{site.name} · {title}, {say.stamp(event.entry.at)}"
         return pdf.document(
-            story, footer, report_data.keeper, footer, "VOID" * bool(event.entry_versions.void)
+            story, footer, report_data.keeper, footer, "VOID" * bool(event.versions.void)
         )
 
 
@@ -70,7 +70,7 @@ def report_of(report_data: ReportData, event: Event) -> Iterator[Flowable]:
         yield Paragraph(pdf.coloured(note, pdf.WARN, "Semibold"), pdf.BODY)
     plain = (d for d in event.details if isinstance(d.key, str) and not d.key.startswith("Caption"))
     yield entries_pdf.particulars((d for d in plain if d.key != "Signed" or d.replaced), event)
-    if met := report_data.closed_by.get(event.entry_versions.id):
+    if met := report_data.closed_by.get(event.versions.id):
         yield pdf.particulars([("It answers", "\n".join(group.duty.label for group in met))])
     yield words("Assessment of the controls", pdf.HEADING)
     yield _checks(report_data.state, event)
@@ -129,6 +129,6 @@ def _photos(report_data: ReportData, event: Event) -> list[Flowable]:
     found = report_data.pictures(event.entry)
     for other in report_data.parts_of(event):
         name = name_of(other.entry, report_data.state)
-        void = " (void)" * bool(other.entry_versions.void)
+        void = " (void)" * bool(other.versions.void)
         found += report_data.pictures(other.entry, f"{name.rstrip('.')}{void}.")
     return [words("Photos", pdf.HEADING), pdf.gallery(found)] if found else []

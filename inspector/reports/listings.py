@@ -60,8 +60,8 @@ class ListingSource:
 
     def provenance(self, entry: Entry) -> Row:
         stored = self.state.history.versions_by_id[entry.id]
-        state = "Void" if stored.void else "Corrected" if stored.versions[1:] else "As entered"
-        return [entry.author, stored.versions[0].received, state, len(entry.photos), entry.id]
+        state = "Void" if stored.void else "Corrected" if stored.entries[1:] else "As entered"
+        return [entry.author, stored.entries[0].received, state, len(entry.photos), entry.id]
 
 
 def _sites(sources: Iterable[ListingSource]) -> Iterator[tuple[Site, Row]]:

@@ -121,7 +121,7 @@ class _LogDocument:
         )
 
     def _figures(self) -> Iterator[tuple[str, str]]:
-        counts = Counter(event.entry.kind for event in self.events if not event.entry_versions.void)
+        counts = Counter(event.entry.kind for event in self.events if not event.versions.void)
         ended = Counter(group.duty.status for group in self.groups)
         yield "Rules", describe_profile(self.state.log.site)["Rules"]
         if self.state.watch:
@@ -198,12 +198,12 @@ class _LogDocument:
         fixes = grouped(answers, lambda fix: getattr(fix.entry, "ref", None))
         for event in self.report_data.events:
             found = isinstance(event.entry, kinds.Defect | kinds.Sediment)
-            if found and (self._within(event.entry.at) or event.entry_versions.id in owed):
-                steps = fixes.get(event.entry_versions.id, [])
+            if found and (self._within(event.entry.at) or event.versions.id in owed):
+                steps = fixes.get(event.versions.id, [])
                 heading = words(name_of(event.entry, self.state), pdf.HEADING)
                 lack = (
                     []
-                    if steps or event.entry_versions.void
+                    if steps or event.versions.void
                     else [words("No repair is on record.", pdf.STRONG)]
                 )
                 photos = self._gallery({"Before": [event], "After": steps})
@@ -214,9 +214,9 @@ class _LogDocument:
     def _gallery(self, groups: dict[str, list[Event]], across: int = 2) -> list[Flowable]:
         found = []
         for label, events in groups.items():
-            for event in (event for event in events if event.entry_versions.id not in self.printed):
-                self.printed.add(event.entry_versions.id)
-                void = ", void" * bool(event.entry_versions.void)
+            for event in (event for event in events if event.versions.id not in self.printed):
+                self.printed.add(event.versions.id)
+                void = ", void" * bool(event.versions.void)
                 when = self.say.brief_stamp(event.entry.at)
                 caption = f"{label or event.title}, no. {event.seq}{void}, {when}."
                 found += self.report_data.pictures(event.entry, caption)
@@ -225,7 +225,7 @@ class _LogDocument:
     def _orders(self) -> Iterator[Flowable]:
         for event in (e for e in self.report_data.events if isinstance(e.entry, SANCTIONS)):
             status = (
-                order_status(event.entry_versions.id, self.state)
+                order_status(event.versions.id, self.state)
                 if event.entry.kind == "stop_work"
                 else None
             )
@@ -233,7 +233,7 @@ class _LogDocument:
                 status.word in ("in force", "stayed") or status.since >= self.start
             )
             if self._within(event.entry.at) or (lasted and event.entry.at < self.end):
-                after = self.report_data.timeline.about(event.entry_versions.id)
+                after = self.report_data.timeline.about(event.versions.id)
                 state = (
                     f": {status.word} since {self.say.brief_stamp(status.since)}" if status else ""
                 )
@@ -252,7 +252,7 @@ class _LogDocument:
         rounds = [event for event in self.events if isinstance(event.entry, kinds.Round)]
         for number, event in enumerate(rounds):
             title = f"{event.title}, {self.say.stamp(event.entry.at)}"
-            title += " (void)" * bool(event.entry_versions.void)
+            title += " (void)" * bool(event.versions.void)
             yield from [CondPageBreak(450), Spacer(0, 14)] if number else []
             yield pdf.Bookmark(title, 1)
             yield words(title, pdf.style(15, "Semibold", textColor=pdf.BRAND, spaceAfter=4))

@@ -17,14 +17,8 @@ from sqlmodel import Session
 
 from inspector.core.errors import MissingFile, NotFound
 from inspector.core.runtime import Runtime
+from inspector.duties import load
 from inspector.duties.changes import Change, load_changes
-from inspector.duties.load import (
-    entries_of,
-    load_log,
-    load_rows,
-    not_before_last_receipt,
-    profile_of,
-)
 from inspector.logbook.display.redaction import redact_duties, redact_rows
 from inspector.logbook.display.timeline import Event, Timeline
 from inspector.logbook.photos import originals
@@ -60,11 +54,11 @@ class ReportData:
     ) -> None:
         """Load a site's log. With `discreet`, contact details are redacted."""
         self.runtime, self.db, self.site, self.discreet = runtime, db, site, discreet
-        self.keeper, rows = Installation.of(db).name, load_rows(db, site.id)
+        self.keeper, rows = Installation.of(db).name, load.load_rows(db, site.id)
         self.rows = redact_rows(rows) if discreet else rows
-        now = not_before_last_receipt(now, rows)
-        log = load_log(db, site, now, entries_of(self.rows))
-        self.state = SiteState(log.model_copy(update={"site": profile_of(self.rows)}), now)
+        now = load.not_before_last_receipt(now, rows)
+        log = load.load_log(db, site, now, load.entries_of(self.rows))
+        self.state = SiteState(log.model_copy(update={"site": load.profile_of(self.rows)}), now)
         self.duties = duties_of(self.state)
         self.timeline = Timeline(self.rows, self.state, self.duties)
         self._folder: Path | None = None
@@ -82,12 +76,12 @@ class ReportData:
         """Return the other entries recorded during an inspection or a visit, oldest first."""
         checks = event.entry.checks if isinstance(event.entry, Round) else ()
         named = (self._by_id.get(check.found or "") for check in checks)
-        parts = [*self._by_visit.get(event.entry_versions.id, ()), *filter(None, named)]
+        parts = [*self._by_visit.get(event.versions.id, ()), *filter(None, named)]
         return sorted({part.seq: part for part in parts}.values(), key=_order)
 
     @cached_property
     def _by_id(self) -> dict[str, Event]:
-        return {event.entry_versions.id: event for event in self.events}
+        return {event.versions.id: event for event in self.events}
 
     @cached_property
     def _by_visit(self) -> dict[str | None, list[Event]]:

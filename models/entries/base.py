@@ -6,16 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from inspector.models.values import (
-    Digest,
-    EntryId,
-    FrozenModel,
-    Instant,
-    Name,
-    Note,
-    Number,
-    Text,
-)
+from inspector.models.values import Digest, EntryId, FrozenModel, Instant, Name, Note, Number, Text
 
 PHOTOS_PER_ENTRY = 100
 # Fields that the server sets. A log file carries them; a client may not send them.

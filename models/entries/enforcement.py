@@ -5,25 +5,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from inspector.models.entries.base import (
-    DEMANDS,
-    Entry,
-    FollowUp,
-    Paper,
-    Permit,
-    RecordedBy,
-)
+from inspector.models.entries.base import DEMANDS, Entry, FollowUp, Paper, Permit, RecordedBy
 from inspector.models.entries.logbook import Round
 from inspector.models.entries.permits import Request
-from inspector.models.values import (
-    Day,
-    Dollars,
-    EntryId,
-    Name,
-    Note,
-    Statement,
-    Text,
-)
+from inspector.models.values import Day, Dollars, EntryId, Name, Note, Statement, Text
 
 Ground = Literal["no_permit", "plan_not_followed", "conditions_not_met"]
 # The kinds that can be served on someone, acknowledged and appealed.

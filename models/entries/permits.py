@@ -5,14 +5,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, StrictBool, ValidationInfo, field_validator
 
-from inspector.models.entries.base import (
-    Entry,
-    FollowUp,
-    Paper,
-    Permit,
-    RecordedBy,
-    Unit,
-)
+from inspector.models.entries.base import Entry, FollowUp, Paper, Permit, RecordedBy, Unit
 from inspector.models.values import (
     Day,
     Digest,

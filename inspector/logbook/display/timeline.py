@@ -32,7 +32,7 @@ class Detail:
 
 @dataclass(frozen=True)
 class Event:
-    entry_versions: EntryVersions
+    versions: EntryVersions
     entry: Entry
     rows: list[SealedRow]
     title: str
@@ -46,7 +46,7 @@ class Event:
 
     @property
     def dropped_photos(self) -> list[str]:
-        named = dict.fromkeys(digest for v in self.entry_versions.versions for digest in v.photos)
+        named = dict.fromkeys(digest for v in self.versions.entries for digest in v.photos)
         return [digest for digest in named if digest not in self.entry.photos]
 
 
@@ -81,7 +81,7 @@ class Timeline:
         return self.event(self.state.history.versions_of(entry_id))
 
     def event(self, versions: EntryVersions) -> Event:
-        rows = [self.rows[version.id] for version in versions.versions]
+        rows = [self.rows[version.id] for version in versions.entries]
         entry = self.state.history.as_counted(versions)
         marks = [*self._arrival(rows[0].record, entry), *self._marks(rows[-1].record)]
         ban = None if versions.void else banned_by(entry, self.state)
@@ -91,7 +91,7 @@ class Timeline:
     def _details(self, versions: EntryVersions) -> list[Detail]:
         if isinstance(versions.latest, SiteChanged):
             return self._profile_change(versions.latest)
-        texts = [self.formatter.parts(version) for version in versions.versions]
+        texts = [self.formatter.parts(version) for version in versions.entries]
         details = []
         for key in dict.fromkeys(key for text in reversed(texts) for key in text):
             values = [text.get(key, (None, None, False)) for text in texts]

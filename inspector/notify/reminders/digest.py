@@ -54,8 +54,7 @@ def queue_digest(db: Session, now: datetime) -> None:
     if urgent := sum(_is_urgent(reasons) for _, reasons in changed):
         subject += f", {urgent:,} with a violation or an order"
     message = MailMessage(subject, sections, "You are city staff. Turn this off under Account.")
-    for user in staff(db, "digest"):
-        outbox.enqueue(db, f"digest:{today}:{user.id}", user.email, message, now)
+    outbox.enqueue_for(db, f"digest:{today}", staff(db, "digest"), message, now)
 
 
 def _take_new_reasons(db: Session) -> list[tuple[Site, list[Reason]]]:

@@ -118,9 +118,7 @@ def rain(state: SiteState, rule: Rule, checkpoint: datetime | None = None) -> It
 def _rejection(storm: Storm, state: SiteState) -> str | None:
     for rejected in reversed(state.of(NoRunoffRejected)):
         claims = (
-            v
-            for v in state.history.versions_by_id[rejected.ref].versions
-            if isinstance(v, NoRunoff)
+            v for v in state.history.versions_by_id[rejected.ref].entries if isinstance(v, NoRunoff)
         )
         if any(claim.start <= storm.opened <= claim.at for claim in claims):
             day, why = state.say.day(rejected.at), formatting.one_line(rejected.note, 500)

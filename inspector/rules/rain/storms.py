@@ -94,7 +94,7 @@ class StormFinder:
         self.rejected = [
             statement
             for rejection in state.of(NoRunoffRejected)
-            for statement in state.history.versions_by_id[rejection.ref].versions
+            for statement in state.history.versions_by_id[rejection.ref].entries
             if isinstance(statement, NoRunoff)
         ]
         self.found: list[Storm] = []

@@ -12,16 +12,16 @@ from inspector.models.entries import Entry, SiteChanged, Spanning, Void
 class EntryVersions:
     """One entry with its corrections, oldest first, and its void, if any."""
 
-    versions: list[Entry]
+    entries: list[Entry]
     void: Void | None = None
 
     @property
     def id(self) -> str:
-        return self.versions[0].id
+        return self.entries[0].id
 
     @property
     def latest(self) -> Entry:
-        return self.versions[-1]
+        return self.entries[-1]
 
 
 @dataclass
@@ -37,11 +37,11 @@ class History:
         unvoided = (one for one in self.versions_by_id.values() if one.void is None)
         return sorted(map(self.as_counted, unvoided), key=lambda entry: entry.at)
 
-    def as_counted(self, entry_versions: EntryVersions) -> Entry:
-        entry = entry_versions.latest
+    def as_counted(self, versions: EntryVersions) -> Entry:
+        entry = versions.latest
         changes = _not_after_receipt(entry)
         if entry.corrects is not None:
-            changes["id"] = entry_versions.id
+            changes["id"] = versions.id
         corrected = len(self.first_ids) > len(self.versions_by_id)
         if corrected and any(self.first_ids.get(r, r) != r for _, r, _ in entry.links()):
             changes |= entry.relinked(self.first_ids)
@@ -78,7 +78,7 @@ def build_history_unchecked(entries: Sequence[Entry]) -> History:
     for entry in entries:
         if entry.corrects is not None:
             _find_first_id(entry, by_id, history.first_ids)
-            history.versions_of(entry.id).versions.append(entry)
+            history.versions_of(entry.id).entries.append(entry)
     for entry in entries:
         if isinstance(entry, Void) and entry.ref in by_id:
             struck = history.versions_of(entry.ref)

@@ -105,16 +105,16 @@ def _orders(state: SiteState) -> Iterator[Reason]:
 
 
 def _breaches_taken_back(state: SiteState) -> Iterator[Reason]:
-    amended = (t for t in state.history.versions_by_id.values() if t.void or len(t.versions) > 1)
+    amended = (t for t in state.history.versions_by_id.values() if t.void or len(t.entries) > 1)
     for history in amended:
-        ban = next(filter(None, (banned_by(version, state) for version in history.versions)), None)
+        ban = next(filter(None, (banned_by(version, state) for version in history.entries)), None)
         if ban and (history.void or not banned_by(history.latest, state)):
             change = history.void or history.latest
             text = f"Work logged under {ban_name(ban)} was then "
             text += "voided" if history.void else "given another time"
             until = (change.received or change.at) + RECENT
             yield entry_reason(
-                history.versions[0], "undone", Concern.RECORD, Weight.NONE, text, until=until
+                history.entries[0], "undone", Concern.RECORD, Weight.NONE, text, until=until
             )
 
 
@@ -225,7 +225,7 @@ def _irregularities(state: SiteState, opened: datetime) -> Iterator[Reason]:
     late: dict[datetime, list[Entry]] = {}
     for entry in state.entries:
         # A correction keeps the original's date, so judge the first version's receipt.
-        received = state.history.versions_by_id[entry.id].versions[0].received
+        received = state.history.versions_by_id[entry.id].entries[0].received
         own = entry.recorded_by is RecordedBy.PERMITTEE and not entry.visit
         if own and received and received > opened and received - entry.at > LATE_RECEIPT:
             late.setdefault(received, []).append(entry)

@@ -10,15 +10,8 @@ from inspector.duties.recipients import CITY_TOPICS, CREW_TOPICS
 from inspector.models.tables import User
 from inspector.web import access
 from inspector.web.access import before_enrolment, sensitive
+from inspector.web.accounts import forms
 from inspector.web.accounts.auth import destination
-from inspector.web.accounts.forms import (
-    AgainForm,
-    ChangePasswordForm,
-    MailForm,
-    NameForm,
-    ProofForm,
-    TokenForm,
-)
 from inspector.web.context import installation, now, read, runtime, write
 from inspector.web.forms.base import choices, form_page, refusals_on, saving
 from inspector.web.forms.repeats import TOKEN_ALREADY_MADE, claim_form
@@ -29,7 +22,7 @@ blueprint.add_app_template_filter(sessions.device)
 
 @blueprint.route("", methods=["GET", "POST"])
 def overview() -> ResponseReturnValue:
-    form = NameForm(name=g.user.name)
+    form = forms.NameForm(name=g.user.name)
     form.watch({"name": g.user.name})
     if form.is_valid_post():
         with saving(form) as db:
@@ -54,7 +47,7 @@ def mail() -> ResponseReturnValue:
     def wanted(user: User) -> dict[str, list[str]]:
         return {"topics": [topic for topic in topics if topic not in user.muted]}
 
-    form = MailForm(**wanted(g.user))
+    form = forms.MailForm(**wanted(g.user))
     form.watch(wanted(g.user))
     form.topics.choices = choices(topics)
     if form.is_valid_post():
@@ -66,7 +59,7 @@ def mail() -> ResponseReturnValue:
     return form_page("accounts/mail.html", form)
 
 
-def _check_password(form: ProofForm) -> None:
+def _check_password(form: forms.ProofForm) -> None:
     given = (g.user.email, form.data["current"], request.remote_addr or "")
     if passwords.check_password(runtime().database, *given, now()) is None:
         raise Invalid.field("current", "That is not your current password.")
@@ -75,7 +68,7 @@ def _check_password(form: ProofForm) -> None:
 @blueprint.route("/confirm", methods=["GET", "POST"])
 @before_enrolment
 def confirm() -> ResponseReturnValue:
-    form = AgainForm(g.user)
+    form = forms.AgainForm(g.user)
     if form.is_valid_post():
         with refusals_on(form):
             _check_password(form)
@@ -90,7 +83,7 @@ def confirm() -> ResponseReturnValue:
 
 @blueprint.route("/password", methods=["GET", "POST"])
 def change_password() -> ResponseReturnValue:
-    form = ChangePasswordForm(g.user)
+    form = forms.ChangePasswordForm(g.user)
     if form.is_valid_post():
         with refusals_on(form):
             _check_password(form)
@@ -109,7 +102,7 @@ def change_password() -> ResponseReturnValue:
 @blueprint.route("/tokens", methods=["GET", "POST"])
 @sensitive
 def new_token() -> ResponseReturnValue:
-    form = TokenForm()
+    form = forms.TokenForm()
     if form.is_valid_post():
         with saving(form) as db:
             claim_form(db, url_for(".overview"), TOKEN_ALREADY_MADE)

@@ -127,14 +127,14 @@ def log_file(site_id: str) -> Response:
     return _json(export_log(read(), site(), now()), as_given=True)
 
 
-def _current(entry_versions: EntryVersions, site_state: SiteState) -> schemas.CurrentEntry:
+def _current(versions: EntryVersions, site_state: SiteState) -> schemas.CurrentEntry:
     # Omit `based_on`: a client that sends this back as a correction must not reuse the old one.
-    entry = site_state.history.as_counted(entry_versions)
+    entry = site_state.history.as_counted(versions)
     entry = ENTRY.validate_python(entry.model_dump(exclude_unset=True, exclude={"based_on"}))
     return schemas.CurrentEntry(
         label=name_of(entry, site_state),
-        void=bool(entry_versions.void),
-        version=entry_versions.latest.id,
+        void=bool(versions.void),
+        version=versions.latest.id,
         entry=entry,
     )
 
@@ -150,18 +150,16 @@ def current_entry(site_id: str) -> Response:
     site_state = context.site_state()
     if query_text("id") not in site_state.history.first_ids:
         raise NotFound("This site's log has no such entry.")
-    entry_versions = site_state.history.versions_of(query_text("id"))
-    parts = VisitParts([], context.rows(), site_state, actor()).of(entry_versions)
+    versions = site_state.history.versions_of(query_text("id"))
+    parts = VisitParts([], context.rows(), site_state, actor()).of(versions)
     gauges = [
         _current(site_state.history.versions_of(p.id), site_state)
         for p in parts
         if p.kind == "gauge"
     ]
-    changed = correction_since(
-        query_text("seen") or entry_versions.latest.id, entry_versions, site_state
-    )
+    changed = correction_since(query_text("seen") or versions.latest.id, versions, site_state)
     more = {"gauge": gauges[0] if gauges else None, "changed": changed}
-    current = _current(entry_versions, site_state).model_copy(update=more)
+    current = _current(versions, site_state).model_copy(update=more)
     return _json(current, as_given=True)
 
 

@@ -26,11 +26,11 @@ def order(place: str, code: str) -> ResponseReturnValue:
     if row is None:
         raise NotFound("There is no such order.")
     site_state = load_state(read(), read().get_one(Site, place), now())
-    entry_versions = site_state.history.versions_of(row.entry_id)
-    status = order_status(entry_versions.id, site_state)
+    versions = site_state.history.versions_of(row.entry_id)
+    status = order_status(versions.id, site_state)
     return render_template(
         "enforcement/order_status.html",
-        number=number_of(entry_versions.latest),
+        number=number_of(versions.latest),
         word=status.word,
         city=installation().name,
         since=site_state.say.stamp(status.since),

@@ -13,6 +13,7 @@ from inspector.enforcement import transfers
 from inspector.logbook.permissions import denial_reason
 from inspector.models.entries import PermitTransferred
 from inspector.models.parsing import validate
+from inspector.rules.site_state import latest
 from inspector.web.access import for_staff
 from inspector.web.context import actor, locked_site, now, site_state
 from inspector.web.forms.base import PostForm, email, form_page, once, prose, saving, text
@@ -37,7 +38,7 @@ class TransferForm(PostForm):
 def transfer(site_id: str) -> ResponseReturnValue:
     if not actor().may_record("permit_transferred"):
         raise Forbidden(denial_reason(actor(), "permit_transferred"))
-    last = transfers.last_transfer(site_state())
+    last = latest(site_state().of(PermitTransferred))
     form = TransferForm(seen=last.id if last else "none")
     if form.is_valid_post():
         with saving(form) as db:
@@ -46,7 +47,7 @@ def transfer(site_id: str) -> ResponseReturnValue:
                 PermitTransferred, {"kind": "permit_transferred", "at": now(), **given}
             )
             site = locked_site(db)
-            last = transfers.last_transfer(load_state(db, site, now()))
+            last = latest(load_state(db, site, now()).of(PermitTransferred))
             unseen = last and form.seen.data not in ("", None, last.id)
             if last and last.id != paper.id and (unseen or now() - last.at < RECENT):
                 form.confirm(

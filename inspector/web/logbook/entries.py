@@ -26,7 +26,7 @@ blueprint = Blueprint("log", __name__, url_prefix=paths.SITE + paths.LOG)
 def entries(site_id: str) -> ResponseReturnValue:
     timeline = context.timeline()
     page = page_of(timeline.newest_first())
-    events = [timeline.event(entry_versions) for entry_versions in page.items]
+    events = [timeline.event(versions) for versions in page.items]
     return render_template(
         "logbook/log.html",
         page=page,
@@ -54,9 +54,9 @@ def _event(seq: int) -> Event:
 @blueprint.get("/<int:seq>")
 def entry(site_id: str, seq: int) -> ResponseReturnValue:
     timeline, event = context.timeline(), _event(seq)
-    related, void = timeline.about(event.entry_versions.id), event.entry_versions.void
+    related, void = timeline.about(event.versions.id), event.versions.void
     answer = answer_to(event.entry, site_state()) if isinstance(event.entry, Request) else None
-    if answer and answer.id not in (other.entry_versions.id for other in related):
+    if answer and answer.id not in (other.versions.id for other in related):
         related.append(timeline.event_of(answer.id))
     return render_template(
         "logbook/entry.html",
@@ -66,7 +66,7 @@ def entry(site_id: str, seq: int) -> ResponseReturnValue:
         records=[*event.rows, *([timeline.rows[void.id]] if void else [])],
         may_amend=not void and actor().may_amend(event.entry.kind, event.rows[0].record.side),
         steps=[] if void else next_steps(event.entry),
-        status=order_status(event.entry_versions.id, site_state())
+        status=order_status(event.versions.id, site_state())
         if isinstance(event.entry, StopWork)
         else None,
     )
@@ -89,13 +89,11 @@ def report(site_id: str, seq: int) -> ResponseReturnValue:
 
 def _reprint_marks(event: Event) -> tuple[str, str]:
     """Return the watermark and the remark for a reprinted paper."""
-    entry_versions, say = event.entry_versions, site_state().say
-    if entry_versions.void:
-        return "WITHDRAWN", f"Withdrawn {say.stamp(entry_versions.void.at)}."
+    versions, say = event.versions, site_state().say
+    if versions.void:
+        return "WITHDRAWN", f"Withdrawn {say.stamp(versions.void.at)}."
     remark = f"As corrected {say.stamp(event.rows[-1].received)}." if len(event.rows) > 1 else ""
-    status = (
-        order_status(entry_versions.id, site_state()) if isinstance(event.entry, StopWork) else None
-    )
+    status = order_status(versions.id, site_state()) if isinstance(event.entry, StopWork) else None
     if status and status.word != "in force":
         return (
             status.word.upper(),

@@ -24,7 +24,7 @@ class PhotoDetails:
         self.site_state = known or site_state()
         digests: set[str] = set()
         for event in events:
-            named = [*event.entry_versions.versions, *filter(None, [self.before(event.entry)])]
+            named = [*event.versions.entries, *filter(None, [self.before(event.entry)])]
             digests.update(digest for entry in named for digest in entry.photos)
         self.received = site_photos(read(), site().id, digests)
         # Only those who see every site may learn what another site holds.

@@ -12,17 +12,8 @@ from inspector.duties import paths
 from inspector.duties.recipients import staff
 from inspector.logbook.sites import visible_sites
 from inspector.models.tables import Application, Site, User
-from inspector.permits import applying, review, terms
+from inspector.permits import applying, cases, review, terms
 from inspector.permits.answers import cell_name, in_words, paired
-from inspector.permits.cases import (
-    EDITABLE,
-    ENDED,
-    SHORT_TITLES,
-    STATES,
-    TITLES,
-    WITH_THE_CITY,
-    visible_applications,
-)
 from inspector.permits.checks import CheckOutcome
 from inspector.permits.documents import ROLES, drawings_of, find_document, named_plan
 from inspector.permits.mail import item_names
@@ -42,11 +33,11 @@ blueprint = Blueprint("applications", __name__, url_prefix=paths.APPLICATIONS)
 def _share_with_templates(state: BlueprintSetupState) -> None:
     state.app.jinja_env.globals.update(
         CheckOutcome=CheckOutcome,
-        PERMIT_TITLES=TITLES,
+        PERMIT_TITLES=cases.TITLES,
         ROLES=ROLES,
-        SHORT_TITLES=SHORT_TITLES,
+        SHORT_TITLES=cases.SHORT_TITLES,
         SPARE_STORMS=[{"storm": storm} for storm in STORMS],
-        STATES=STATES,
+        STATES=cases.STATES,
         cell_name=cell_name,
         drawings_of=drawings_of,
         in_words=in_words,
@@ -67,17 +58,22 @@ def _require_city() -> None:
 
 @blueprint.get("")
 def listing() -> ResponseReturnValue:
-    query, state = visible_applications(actor()), col(Application.state)
+    query, state = cases.visible_applications(actor()), col(Application.state)
     for word in query_text("q").split():
         words = col(Application.name) + " " + func.coalesce(Application.number, "")
         words += " " + func.coalesce(Application.permit_number, "")
         query = query.where(words.icontains(word, autoescape=True))
     found = query.subquery()
     counts = dict(read().exec(select(found.c.state, func.count()).group_by(found.c.state)).all())
-    if query_text("state") in STATES:
+    if query_text("state") in cases.STATES:
         query = query.where(state == query_text("state"))
-    waiting = state.in_(WITH_THE_CITY) if actor().staff else state.not_in(WITH_THE_CITY)
-    order = (state.in_(ENDED), waiting.desc(), col(Application.updated).desc(), Application.id)
+    waiting = state.in_(cases.WITH_THE_CITY) if actor().staff else state.not_in(cases.WITH_THE_CITY)
+    order = (
+        state.in_(cases.ENDED),
+        waiting.desc(),
+        col(Application.updated).desc(),
+        Application.id,
+    )
     return render_template(
         "permits/list.html",
         page=page_from(query.order_by(*order)),
@@ -88,7 +84,7 @@ def listing() -> ResponseReturnValue:
 
 
 def _bases(chosen: str) -> dict[str, Application | Site]:
-    own = visible_applications(actor()).order_by(col(Application.updated).desc()).limit(PAGE)
+    own = cases.visible_applications(actor()).order_by(col(Application.updated).desc()).limit(PAGE)
     bases: dict[str, Application | Site] = {}
     for one in read().exec(own):
         if one.answers.get("name") and one.project not in bases:
@@ -127,9 +123,9 @@ def new() -> ResponseReturnValue:
 @blueprint.get(paths.APPLICATION)
 def overview(application_id: str) -> ResponseReturnValue:
     application = case().application
-    editing = application.state in EDITABLE and not actor().staff
+    editing = application.state in cases.EDITABLE and not actor().staff
     progress = Progress(case(), case().draft(now()), now()) if editing else None
-    project = visible_applications(actor()).where(Application.project == application.project)
+    project = cases.visible_applications(actor()).where(Application.project == application.project)
     return render_template(
         "permits/overview.html",
         siblings=read().exec(project.where(Application.id != application.id)).all(),

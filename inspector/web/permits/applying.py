@@ -16,14 +16,7 @@ from inspector.permits.spec import ApplicationPage, pages_of
 from inspector.web.access import accepts_file
 from inspector.web.context import actor, case, locked_case, now, runtime, write
 from inspector.web.forms.base import PostForm, form_page, refusals_on, saving
-from inspector.web.permits.forms import (
-    DocumentForm,
-    matches_for,
-    opened_on,
-    page_json,
-    steps_seen,
-    typed_on,
-)
+from inspector.web.permits import forms
 
 blueprint = Blueprint("applying", __name__, url_prefix="/applications/<application_id>")
 
@@ -52,22 +45,22 @@ def page(application_id: str, key: str) -> ResponseReturnValue:
         raise NotFound("This application has no such page.")
     form, unread = PostForm(), {}
     answers = case().draft(now())
-    opened = request.form.get("opened") or page_json(found, answers.typed)
+    opened = request.form.get("opened") or forms.page_json(found, answers.typed)
     if request.method == "POST":
-        typed = typed_on(found, request.form)
+        typed = forms.typed_on(found, request.form)
         unread = _apply_pastes(found, typed)
         answers = case().draft(now(), typed)
         with saving(form) as db:
             (locked := locked_case(db)).must_be(*EDITABLE)
             held = locked.application.answers
-            opened = page_json(found, held)
-            base = opened_on(found, request.form)
+            opened = forms.page_json(found, held)
+            base = forms.opened_on(found, request.form)
             typed, conflicts = merge_page(found, held if base is None else base, typed, held)
             answers = locked.draft(now(), typed)
             if conflicts:
                 raise Invalid(conflicts)
             applying.save(locked, typed, now())
-            before, opened = opened, page_json(found, typed)
+            before, opened = opened, forms.page_json(found, typed)
         if not (form.errors or unread):
             return _redirect_after_save(
                 found, Progress(case(), answers, now()), changed=before != opened
@@ -91,7 +84,7 @@ def _apply_pastes(page: ApplicationPage, typed: dict[str, Any]) -> dict[str, Val
         pasted = request.form.get(f"paste_{section.table}", "").replace("\0", "")
         try:
             if section.table and pasted.strip():
-                matches = matches_for(section, request.form)
+                matches = forms.matches_for(section, request.form)
                 typed[section.table] = paste.merge_paste(
                     section, typed[section.table], pasted, matches
                 )
@@ -125,7 +118,7 @@ def _redirect_after_save(
 @blueprint.route("/documents", methods=["GET", "POST"])
 @accepts_file
 def documents(application_id: str) -> ResponseReturnValue:
-    form = DocumentForm()
+    form = forms.DocumentForm()
     form.file.flags.required = True
     if form.is_valid_post():
         with refusals_on(form):
@@ -157,7 +150,7 @@ def submit(application_id: str) -> ResponseReturnValue:
     form = PostForm()
     if form.is_valid_post():
         with saving(form) as db:
-            seen = (steps_seen(), request.form.get("digests", "").split())
+            seen = (forms.steps_seen(), request.form.get("digests", "").split())
             applying.submit(locked_case(db), actor(), now(), form.confirm, *seen)
             flash("The city has your application. You will be emailed at each step.")
             return _to("applications.overview")

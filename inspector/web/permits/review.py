@@ -32,14 +32,7 @@ from inspector.web.context import (
     write,
 )
 from inspector.web.forms.base import PostForm, choices, form_page, refusals_on, saving
-from inspector.web.permits.forms import (
-    FEE,
-    DecisionForm,
-    IssueForm,
-    ReassignForm,
-    ReceiptForm,
-    as_typed,
-)
+from inspector.web.permits import forms
 from inspector.web.reports import printing
 
 blueprint = for_staff(Blueprint("review", __name__, url_prefix="/applications/<application_id>"))
@@ -71,12 +64,12 @@ def receipt(application_id: str) -> ResponseReturnValue:
     held = receipts.receipt_of(case().application)
     people = {str(user.id): user.name for user in staff(read())}
     reviewer = held["reviewer"] or str(actor().id)
-    form = ReceiptForm(**held | {"reviewer": reviewer}, opened=urlencode(held))
+    form = forms.ReceiptForm(**held | {"reviewer": reviewer}, opened=urlencode(held))
     form.reviewer.choices = choices({"": "Nobody yet"} | people)
     if form.is_valid_post():
         sent = {
             "received": parse_day(form.received.data).isoformat(),
-            "fee": f"{parse(FEE, form.fee.data):.2f}" if form.fee.data else "",
+            "fee": f"{parse(forms.FEE, form.fee.data):.2f}" if form.fee.data else "",
             "reviewer": form.reviewer.data,
         }
         opened = dict(parse_qsl(form.opened.data or "", keep_blank_values=True))
@@ -94,7 +87,7 @@ def receipt(application_id: str) -> ResponseReturnValue:
 
 @blueprint.route("/applicant", methods=["GET", "POST"])
 def reassign(application_id: str) -> ResponseReturnValue:
-    form = ReassignForm(steps=case().steps)
+    form = forms.ReassignForm(steps=case().steps)
     if form.is_valid_post():
         with saving(form) as db:
             locked, steps = locked_case(db), int(form.data["steps"])
@@ -107,14 +100,14 @@ def reassign(application_id: str) -> ResponseReturnValue:
 
 def _sent(held: Marks) -> Marks:
     names = {key: "text" if key == NOTE else ":".join(key) for key in held}
-    return {key: as_typed(request.form.get(name, "")) for key, name in names.items()}
+    return {key: forms.as_typed(request.form.get(name, "")) for key, name in names.items()}
 
 
 @blueprint.route("/review", methods=["GET", "POST"])
 def edit(application_id: str) -> ResponseReturnValue:
     held = review.marks_of(case(), actor())
     version, events = case().application.version, len(case().events)
-    form = DecisionForm(version=version, seen=events, text=held.get(NOTE))
+    form = forms.DecisionForm(version=version, seen=events, text=held.get(NOTE))
     changed: Marks = {}
     if request.method == "POST":
         # Save only what this reviewer changed, so that two at once do not undo each other.
@@ -139,7 +132,7 @@ def edit(application_id: str) -> ResponseReturnValue:
     )
 
 
-def _save_and_decide(form: DecisionForm, sent: Marks, changed: Marks) -> ResponseReturnValue:
+def _save_and_decide(form: forms.DecisionForm, sent: Marks, changed: Marks) -> ResponseReturnValue:
     """Save the marks, then take any decision. The marks stay saved if it is refused."""
     version, step = int(form.data["version"]), request.form.get("step", "")
     seen = int(form.data["seen"])
@@ -182,7 +175,7 @@ def permit(application_id: str) -> ResponseReturnValue:
         return _issued(case())
     found = read().exec(visible_sites(actor(), search).limit(SITES_FOUND)) if search else ()
     sites = site_choice.candidates(case(), [site.id for site in found])
-    form = IssueForm(
+    form = forms.IssueForm(
         steps=case().steps,
         site=site_choice.obvious_choice(case(), sites.values()),
         position=case().submitted.typed.get("position"),
@@ -197,7 +190,7 @@ def permit(application_id: str) -> ResponseReturnValue:
     return form_page("permits/issue.html", form, sites=sites, plan=named_plan(case()))
 
 
-def _issue(form: IssueForm) -> ResponseReturnValue:
+def _issue(form: forms.IssueForm) -> ResponseReturnValue:
     logo = printing.logo_of(installation().city.logo)
     join, steps = {"yes": True, "no": False}.get(form.join.data), int(form.data["steps"])
     chosen = issue.Choices(steps, form.site.data or "", join, form.place(), form.plan.data or "")

@@ -56,7 +56,7 @@ def report(report_data: ReportData, seq: int) -> Response:
 
 def _status_url(order: StopWork) -> str | None:
     """Return the placard's URL, from the order's first version so that it survives corrections."""
-    issued = site_state().history.versions_by_id[order.id].versions[0].hash if order.hash else None
+    issued = site_state().history.versions_by_id[order.id].entries[0].hash if order.hash else None
     path = issued and url_for("status.order", place=site().id, code=issued[:STATUS_CODE])
     return path and mail_sender(read()).base_url + path
 
