@@ -22,7 +22,7 @@ def heading_for(
     """Return a paper's heading, from the `state` before it. A correction keeps the original's."""
     if not (isinstance(entry, Paper) and actor.staff):
         return None
-    heading = unnumbered(db, entry, actor, state, duties)
+    heading = draft_heading(db, entry, actor, state, duties)
     if entry.corrects in state.history.first_ids:
         earlier = state.history.versions_of(entry.corrects).latest
         if not (isinstance(earlier, Paper) and earlier.heading):
@@ -35,7 +35,7 @@ def heading_for(
     return heading
 
 
-def unnumbered(
+def draft_heading(
     db: Session, paper: Paper, actor: Actor, state: SiteState, duties: Sequence[Duty]
 ) -> Heading:
     installation, site = Installation.of(db), state.log.site
@@ -49,7 +49,7 @@ def unnumbered(
         parcel=site.parcel,
         owner=site.owner_name,
         permittee=site.permittee_name,
-        signer_title=authority(actor, city),
+        signer_title=signer_title(actor, city),
         duties=tuple(lapse_in_words(duty, state) for duty in duties if duty.key in named),
         wording=_wording(paper, city),
     )
@@ -60,7 +60,7 @@ def duty_keys(entry: Entry) -> tuple[str, ...]:
     return (one,) if one else getattr(entry, "duties", ())
 
 
-def authority(actor: Actor, city: CitySettings) -> str | None:
+def signer_title(actor: Actor, city: CitySettings) -> str | None:
     if not actor.designee or actor.title == city.director:
         return actor.title
     return "\n".join(filter(None, [actor.title, f"Designee of the {city.director}"]))

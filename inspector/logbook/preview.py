@@ -134,7 +134,7 @@ def _duty_changes(
     changes = [f"No longer owed: {duty.label}." for key, duty in before.items() if key not in after]
     for key, duty in after.items():
         if key not in before or before[key].due != duty.due:
-            word = "Now due" if key in before else "Owed"
+            word = "New deadline" if key in before else "Owed"
             word = "Overdue" if duty.status == "overdue" else word
             name = duty.label if duty.subject or key not in before else duty.title
             changes.append(f"{word}: {name}, by {state.say.deadline(duty.due)}.")

@@ -15,9 +15,9 @@ from inspector.models.entries import Entry
 from inspector.models.parsing import validate
 from inspector.models.site import SiteProfile
 from inspector.models.tables import Site
-from inspector.notify.notices import mail_notices
+from inspector.notify.notices import forward_notices_to_city
 from inspector.notify.orders import mail_orders
-from inspector.notify.papers import mail_papers
+from inspector.notify.papers import mail_papers_and_requests
 
 
 def submit_entries(
@@ -41,8 +41,8 @@ def submit_entries(
         submit_entries(db, other_site, actor, [void], now)
     update_crew(db, site, actor, done, now)  # First, so that the right people get the mail.
     mail_orders(db, site, done)
-    mail_notices(db, site, done, now)
-    mail_papers(db, site, done, now)
+    forward_notices_to_city(db, site, done, now)
+    mail_papers_and_requests(db, site, done, now)
     return done
 
 

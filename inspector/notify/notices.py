@@ -16,7 +16,7 @@ from inspector.rules.books.checklist import checklist
 from inspector.rules.site_state import SiteState
 
 
-def mail_notices(db: Session, site: Site, done: Appended, now: datetime) -> None:
+def forward_notices_to_city(db: Session, site: Site, done: Appended, now: datetime) -> None:
     earlier = {notice.id for notice in done.before.of(Notice) if notice.send}
     for notice in done.after.of(Notice):
         if notice.send and notice.id not in earlier:

@@ -23,7 +23,7 @@ DECISIONS = (kinds.Paper, kinds.FixAccepted, kinds.FixRejected, kinds.NoRunoffRe
 MAILED_AS_ORDERS = (kinds.StopWork, kinds.StopWorkLifted)
 
 
-def mail_papers(db: Session, site: Site, done: Appended, now: datetime) -> None:
+def mail_papers_and_requests(db: Session, site: Site, done: Appended, now: datetime) -> None:
     history = done.after.history
     for email in misaddressed(done) - responsible_for(site):
         _retract_transfer(db, site, email, now)

@@ -9,7 +9,7 @@ from inspector.accounts.locks import advisory_lock
 from inspector.core.errors import FieldError, Forbidden, Invalid
 from inspector.core.runtime import Runtime, utc_now
 from inspector.duties.load import load_state, lock_site
-from inspector.logbook.paper_headings import authority, next_number
+from inspector.logbook.paper_headings import next_number, signer_title
 from inspector.logbook.photos import originals
 from inspector.logbook.photos.plans import PDF
 from inspector.logbook.sites import open_site
@@ -164,5 +164,5 @@ def _heading(case: Case, actor: Actor, number: str) -> Heading:
         city=installation.name,
         letterhead=installation.city.letterhead,
         site=case.application.name,
-        signer_title=authority(actor, installation.city),
+        signer_title=signer_title(actor, installation.city),
     )

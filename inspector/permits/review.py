@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from inspector.core.errors import FieldError, Forbidden, Invalid
-from inspector.logbook.paper_headings import authority
+from inspector.logbook.paper_headings import signer_title
 from inspector.models.actor import Actor
 from inspector.models.tables import ApplicationEvent, Installation
 from inspector.models.values import NOTE_LIMIT
@@ -197,7 +197,7 @@ def _approval(case: Case, actor: Actor, now: datetime) -> dict[str, object]:
     _refuse_obstacles(case, actor)
     city = Installation.of(case.db).city
     conditions = general_conditions(case.application.permit, city, now)
-    return {"conditions": conditions, "title": authority(actor, city)}
+    return {"conditions": conditions, "title": signer_title(actor, city)}
 
 
 def _require_designee(actor: Actor) -> None:

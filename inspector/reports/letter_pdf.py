@@ -1,4 +1,4 @@
-"""The city's papers as PDF letters. All their content comes from the sealed entry."""
+"""The city's papers as PDF letters. Their terms and heading come from the sealed entry."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

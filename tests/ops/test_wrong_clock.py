@@ -27,6 +27,7 @@ from inspector.models.tables import (
     Site,
 )
 from inspector.ops.clock_faults import check_clock
+from inspector.reports.report_data import ReportData
 from tests.duties.test_batch_refresh import statements
 from tests.released import FOLDER, KNOWN
 from tests.support.commands import eventually, run
@@ -518,3 +519,12 @@ def test_the_data_of_0_1_0_heals_if_its_last_work_is_in_the_future(clock, tmp_pa
     assert [fault.behind for fault in town.rows(ClockFault)] == [False]
     assert {site.checked_at for site in town.rows(Site)} == {utc_now()}
     assert health(town).status_code == 200
+
+
+def test_a_printed_log_is_not_worked_out_at_a_future_receipt(gauge_town):
+    with clock_off(gauge_town, YEAR):
+        gauge_town.add("street_swept")
+    gauge_town.tick()
+    with gauge_town.runtime.database.read() as db:
+        data = ReportData(gauge_town.runtime, db, db.get_one(Site, gauge_town.site), utc_now())
+        assert data.state.now == utc_now()

@@ -36,7 +36,7 @@ DEMAND = (
 FINDING = pick("Finding", "findings", "This site has no open finding.")
 ORDER = pick("Order", "orders", "No order is in force on this site.")
 UNLIFTED = pick("Order", "unlifted", "This site has no order to lift.")
-SERVABLE = pick("Paper", "papers", "The city has issued no warning or order here.")
+PAPER_FIELD = pick("Paper", "papers", "The city has issued no warning or order here.")
 GIVEN_TO = FormField("given_to", "Given to", required=True)
 
 # fmt: off
@@ -108,7 +108,7 @@ FORMS = (
         ORDER, FormField("note", "Where it is posted", "note"), when("Posted"),
     ), "Photograph the placard where it stands.", photos="required"),
     EntryForm("served", AFTER, "Served", "Record service", (
-        SERVABLE,
+        PAPER_FIELD,
         FormField("recipient", "Recipient", required=True, source="parties"),
         FormField("method", "How", "choice", True, choices=SERVICE),
         FormField("reference", "Tracking number or address"),
@@ -123,7 +123,7 @@ FORMS = (
     ), TOLD, "Reinstate the permit", offline=False,
         lead="The permit is reinstated, with its conditions and its last valid day unchanged."),
     EntryForm("appealed", AFTER, "Appeal filed", "Record an appeal", (
-        SERVABLE, FormField("appellant", "Filed by", required=True, source="parties"),
+        PAPER_FIELD, FormField("appellant", "Filed by", required=True, source="parties"),
         when("Filed"), NOTE,
     ), "An appeal alone stays nothing.", offline=False),
     EntryForm("appeal_decided", AFTER, "Appeal decided", "Record an appeal's outcome", (

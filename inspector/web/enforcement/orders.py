@@ -16,7 +16,7 @@ from inspector.enforcement.violations import evidence_of, grounds_for, open_viol
 from inspector.logbook.display.entry_fields import EntryFormatter
 from inspector.logbook.display.form_options import option_lists
 from inspector.logbook.forms import FORMS
-from inspector.logbook.paper_headings import unnumbered
+from inspector.logbook.paper_headings import draft_heading
 from inspector.logbook.paper_validation import may_cite
 from inspector.logbook.photos import originals
 from inspector.models.entries import Demand, Entry, Paper, StopWork, ViolationNotice, WrittenWarning
@@ -67,7 +67,7 @@ def _store_uploads(form: PaperForm) -> None:
 
 
 def _unsigned(paper: Paper) -> PaperCopy:
-    heading = unnumbered(read(), paper, actor(), site_state(), context.duties())
+    heading = draft_heading(read(), paper, actor(), site_state(), context.duties())
     if not actor().may_record(paper.kind):
         heading = heading.model_copy(update={"signer_title": None})
     remark = "This is a draft. It is not in force."
