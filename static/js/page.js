@@ -11,7 +11,7 @@ import { start, unsentWork } from "./phone/start.js";
 import { coalesced } from "./phone/coalesce.js";
 
 const { user } = document.body.dataset;
-let drawnAt = document.body.dataset.now;
+let [drawnAt, drawn] = [document.body.dataset.now, byId("main").innerHTML];
 let notifyButton;
 // Kept here after they leave the queue, since this page still shows the duties from before them.
 let sentVisits = [];
@@ -43,12 +43,13 @@ async function redraw() {
   const text = await fetch(location.href, { redirect: "error" }).then((reply) => reply.text()).catch(() => "");
   const { body } = new DOMParser().parseFromString(text, "text/html");
   const main = body.querySelector("main[data-live]");
-  if (!main || body.dataset.user !== user) return;
+  // Replacing a page that has not changed would only swallow a tap.
+  if (!main || body.dataset.user !== user || main.innerHTML === drawn) return;
+  [drawnAt, drawn] = [body.dataset.now, main.innerHTML];
   const summary = (details) => details.querySelector("summary").textContent.replace(/\d/g, "");
   const opened = new Map([...byId("main").querySelectorAll("details")].map((details) => [summary(details), details.open]));
   for (const details of main.querySelectorAll("details")) details.open = opened.get(summary(details)) ?? details.open;
   byId("main").replaceChildren(...main.childNodes);
-  drawnAt = body.dataset.now;
   wireMain();
   await showQueued();
 }

@@ -62,7 +62,7 @@ def test_every_real_photo_gives_its_size_time_and_place():
         found, name = imaging.make_previews(data), row["file"]
         width, height = int(row["upright_width"]), int(row["upright_height"])
         assert imaging.media_type(data), name
-        assert (found.metadata["width"], found.state["height"]) == (width, height), name
+        assert (found.metadata["width"], found.metadata["height"]) == (width, height), name
         assert found.metadata.get("taken", "") == row["taken_at"] + row["offset"], name
         for axis in ("latitude", "longitude"):
             expected = pytest.approx(float(row[axis]), abs=1e-5) if row[axis] else None

@@ -17,7 +17,7 @@ from inspector.notify.reminders.wording import reminder_message, reminder_sectio
 # A message that has waited this long is checked against the log again before it goes.
 STALE_AFTER = timedelta(minutes=10)
 PENDING = col(Reminder.pending) == true()
-WordedReminder = tuple[Reminder, MailSection, SiteReminders]
+Worded = tuple[Reminder, MailSection, SiteReminders]
 
 
 def people_waiting(db: Session, queued_by: datetime) -> Sequence[str]:
@@ -33,7 +33,7 @@ def combine_reminders(db: Session, recipients: Sequence[str], now: datetime) -> 
         .values(pending=False)
         .returning(Reminder)
     )
-    by_person: dict[str, list[WordedReminder]] = {}
+    by_person: dict[str, list[Worded]] = {}
     for found in _still_needed(db, db.exec(claim).scalars().all(), now):
         by_person.setdefault(found[0].recipient, []).append(found)
     # Flush the changes to all the reminders in one batch.
@@ -42,9 +42,7 @@ def combine_reminders(db: Session, recipients: Sequence[str], now: datetime) -> 
             _enqueue_combined(db, recipient, live, now)
 
 
-def _enqueue_combined(
-    db: Session, recipient: str, live: Sequence[WordedReminder], now: datetime
-) -> None:
+def _enqueue_combined(db: Session, recipient: str, live: Sequence[Worded], now: datetime) -> None:
     # A backup who is also on the crew may have two reminders of one duty. Keep the more urgent.
     sections: dict[tuple[str, str, bool], MailSection] = {}
     for reminder, section, data in live:
@@ -61,9 +59,7 @@ def _topic(reminder: Reminder) -> tuple[str, str, bool]:
     return reminder.site_id, reminder.key, is_retraction(reminder)
 
 
-def _still_needed(
-    db: Session, reminders: Sequence[Reminder], now: datetime
-) -> list[WordedReminder]:
+def _still_needed(db: Session, reminders: Sequence[Reminder], now: datetime) -> list[Worded]:
     """Return the reminders that still apply: rain first, then by deadline, then retractions."""
     named = select(Site).where(col(Site.id).in_({reminder.site_id for reminder in reminders}))
     sites = {data.site.id: data for data in load_site_reminders(db, db.exec(named).all(), now)}
