@@ -28,6 +28,7 @@ class Revision(FrozenModel):
     inches: Inches
     known: Instant
     via: Name | None = None
+    grid: Digest | None = None
 
 
 class Reading(FrozenModel):
@@ -39,7 +40,8 @@ class Reading(FrozenModel):
     inches: Inches | None
     known: Instant | None = Field(default=None, description="When this figure arrived")
     earlier: tuple[Revision, ...] = Field(default=(), description="Replaced figures, oldest first")
-    via: Name | None = Field(default=None, description="The service or airport that stood in")
+    via: Name | None = Field(default=None, description="The feed or airport that gave it")
+    grid: Digest | None = Field(default=None, description="The SHA-256 of its grid file")
     entry: EntryId | None = Field(default=None, description="The `rain_file` that brought it")
 
     @field_validator("end")

@@ -1,6 +1,13 @@
 """The sources of rain that the product itself names. A log file may name any other."""
 
+import re
+from collections.abc import Iterable
+
+from inspector.models.logfile import Reading
+
+# Every feed's figures are this one source, which keeps the name of the first feed.
 RADAR = "stage4"
+# An airport's figures, in readings that were stored before the feeds became one source.
 AIRPORT = "airport"
 GAUGE = "gauge"
 CITY_GAUGE = "city"
@@ -14,8 +21,42 @@ NAMES = {
     LOGGER: "the site's logger",
 }
 
+# A feed's `via`. An airport's is its id, such as JVL. Older Stage IV figures have none.
+VIA_PASS_1 = "MRMS Pass 1"
+VIA_PASS_2 = "MRMS Pass 2"
+VIA_STAGE4 = "Stage IV"
+VIA_NAMES = {
+    VIA_PASS_1: "NOAA MRMS radar, first pass",
+    VIA_PASS_2: "NOAA MRMS radar",
+    # The Mesonet rescales NOAA's figures, so they are not plainly NOAA's.
+    VIA_STAGE4: "Stage IV radar, as adjusted by the Iowa Environmental Mesonet",
+}
+_AIRPORT_VIA = re.compile(r"(?!MRMS)[A-Z0-9]{3,4}|airport")
+
 
 def source_name(source: str) -> str:
     if source.startswith(FILE):
         return f"the uploaded “{source.removeprefix(FILE)}”"
     return NAMES.get(source, source)
+
+
+def via_name(via: str) -> str:
+    """Return the feed that a `via` names, in words."""
+    if via != AIRPORT and _AIRPORT_VIA.fullmatch(via):
+        return f"the gauge at {via} airport"
+    return VIA_NAMES.get(via) or NAMES.get(via, via)
+
+
+def is_airport(reading: Reading) -> bool:
+    """Return True if an airport's gauge gave this figure as a stand-in among radar's.
+
+    A reading whose source is `airport` is not one: it is a source apart, whose duties stay as
+    they were.
+    """
+    return reading.source != AIRPORT and bool(_AIRPORT_VIA.fullmatch(reading.via or ""))
+
+
+def measured_by(readings: Iterable[Reading]) -> str:
+    """Name what gave these figures, such as "radar and the airport's gauge"."""
+    sources = (AIRPORT if is_airport(reading) else reading.source for reading in readings)
+    return " and ".join(sorted({source_name(source) for source in sources}))
