@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, StrictBool, ValidationInfo, field_validator
 
 from inspector.models.values import Digest, EntryId, FrozenModel, Instant, Name, Note, Number, Text
 
@@ -46,6 +46,11 @@ class Entry(FrozenModel):
 
     id: EntryId
     kind: str
+    untimed: StrictBool | None = Field(
+        default=None,
+        description="The source gave only a date. `at` holds a stand-in: noon of that day, or the "
+        "time of import if that was earlier",
+    )
     at: Instant
     note: Note | None = None
     photos: tuple[Digest, ...] = Field(default=(), max_length=PHOTOS_PER_ENTRY)
