@@ -1,5 +1,6 @@
 """Formats dates, times and amounts for display."""
 
+import re
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import ROUND_DOWN, Decimal
@@ -12,6 +13,10 @@ from inspector.core.calendar import day_of, last_day
 
 LOCALE = "en_US"
 _NEAR = {-1: "yesterday", 0: "today", 1: "tomorrow"}
+# Word pastes its line and page breaks as a vertical tab and a form feed.
+_LINE_BREAK = re.compile("\r\n|[\r\v\f\x85\u2028\u2029]")
+# Control codes, halves of surrogate pairs, and the noncharacters that XML forbids.
+_NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def inches(amount: Decimal) -> str:
@@ -29,6 +34,11 @@ def sentence(text: str) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def legible(text: str) -> str:
+    """Return text that any file or message can hold. The log keeps what was typed."""
+    return _NOT_TEXT.sub("\N{REPLACEMENT CHARACTER}", _LINE_BREAK.sub("\n", text))
 
 
 def one_line(text: str, limit: int = 120) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from inspector.core.formatting import one_line
+from inspector.core.formatting import legible, one_line
 from inspector.core.runtime import MailSender
 
 _TEMPLATES = Environment(
@@ -38,7 +38,8 @@ class MailMessage:
     secret: bool = False
 
     def render(self, extension: str, sender: MailSender) -> str:
-        return _TEMPLATES.get_template(f"letter.{extension}").render(letter=self, sender=sender)
+        template = _TEMPLATES.get_template(f"letter.{extension}")
+        return legible(template.render(letter=self, sender=sender))
 
 
 def about_site(site_name: str, section: MailSection, reason: str) -> MailMessage:

@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import bindparam
 from sqlmodel import Session, select
 
-from inspector.core.formatting import one_line
+from inspector.core.formatting import legible, one_line
 from inspector.core.runtime import mail_sender
 from inspector.models.statements import fetch, insert_once
 from inspector.models.tables import Message, User
@@ -23,7 +23,7 @@ def enqueue(db: Session, key: str, recipient: str, message: MailMessage, now: da
         key=key,
         message_id=f"<{uuid.uuid4().hex}@{sender.domain}>",
         recipient=recipient,
-        subject=one_line(message.subject, 200),
+        subject=one_line(legible(message.subject), 200),
         text=message.render("txt", sender),
         html=message.render("html", sender),
         secret=message.secret,

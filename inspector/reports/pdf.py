@@ -21,7 +21,7 @@ from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, HRFlowable, Image, KeepTogether, SimpleDocTemplate, Table
 
-from inspector.core.formatting import one_line
+from inspector.core.formatting import legible, one_line
 
 INK, SOFT, EDGE, BAD = map(HexColor, ("#16211f", "#4a5754", "#c5cbc4", "#a3160f"))
 BRAND, GOOD, WARN = map(HexColor, ("#123b36", "#14592f", "#6b4300"))
@@ -122,7 +122,7 @@ class Bookmark(Flowable):
     def draw(self) -> None:
         canvas: Any = self.canv
         canvas.bookmarkHorizontal(self.key, 0, 30)
-        canvas.addOutlineEntry(self.title, self.key, self.level, closed=True)
+        canvas.addOutlineEntry(legible(self.title), self.key, self.level, closed=True)
         canvas.showOutline()
         canvas.beginForm(f"page-{self.key}", 0, -5, 40, 20)
         canvas.setFont("Regular", 10.5)
@@ -253,8 +253,8 @@ def document(story: list[Flowable], title: str, author: str, footer: str, stamp:
             out,
             pagesize=LETTER,
             topMargin=42,
-            title=title,
-            author=author,
+            title=legible(title),
+            author=legible(author),
             lang="en-US",
             initialFontName="Regular",
             **margins,

@@ -2,15 +2,20 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from itertools import chain
 
+from inspector.core.formatting import legible
+
 CSV = "text/csv"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 Value = str | int | float | Decimal | date | datetime | None
+# Excel reads _x0041_ as "A", unless its first underscore is written in the same code.
+_CHARACTER_CODE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
 @dataclass(frozen=True)
@@ -33,15 +38,17 @@ def _csv_cell(value: Value) -> Value:
         return f"{value:%Y-%m-%d %H:%M}"
     if isinstance(value, Decimal):
         return f"{value:f}"
+    if not isinstance(value, str):
+        return value
+    text = legible(value)
     # A spreadsheet would take such text for a formula.
-    risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if risky else value
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def workbook(sheets: Sequence[Sheet]) -> bytes:
     # Imported here because openpyxl takes 4 MB, which most servers never need.
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell, WriteOnlyCell
+    from openpyxl.cell.cell import Cell, WriteOnlyCell
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
 
@@ -51,7 +58,7 @@ def workbook(sheets: Sequence[Sheet]) -> bytes:
             cell.value = value.replace(tzinfo=None)  # Excel has no time zones.
             cell.number_format = "yyyy-mm-dd hh:mm"
         elif isinstance(value, str):
-            cell.value = ILLEGAL_CHARACTERS_RE.sub("\N{REPLACEMENT CHARACTER}", value)
+            cell.value = _CHARACTER_CODE.sub("_x005F_", legible(value))
             cell.data_type = "s"  # Otherwise text that starts with = is a formula.
         else:
             cell.value = value

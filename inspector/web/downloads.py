@@ -12,9 +12,20 @@ from inspector.web.context import read, runtime
 from inspector.web.headers import INERT
 
 UNKNOWN = "application/octet-stream"
+NOT_IN_FILE_NAMES = '"*/:<>?\\|'
+NAME_BYTES = 200  # File systems allow 255, and a browser may add " (1)".
+
+
+def _file_name(name: str) -> str:
+    """Return a name that a header can carry and any system can save, with its ending kept."""
+    plain = "".join(c if c.isprintable() and c not in NOT_IN_FILE_NAMES else "_" for c in name)
+    if len(data := plain.encode()) <= NAME_BYTES:
+        return plain
+    return (data[: NAME_BYTES - 20] + b"_" + data[-19:]).decode(errors="ignore")
 
 
 def _file_response(data: bytes, name: str, media_type: str, *, inline: bool) -> Response:
+    name = _file_name(name)
     response = send_file(io.BytesIO(data), media_type, as_attachment=not inline, download_name=name)
     response.headers["Cache-Control"] = "no-store"
     del response.headers["Expires"]

@@ -40,8 +40,9 @@ class SmtpClient:
     def send(self, message: Message) -> None:
         sender = parseaddr(self._sender.address)[1]
         try:
-            (self._server or self._connect()).send_message(
-                self._compose(message), sender, [message.recipient]
+            # Not `send_message`, which puts ">" before each line that starts with "From ".
+            (self._server or self._connect()).sendmail(
+                sender, [message.recipient], self._compose(message).as_bytes()
             )
         except smtplib.SMTPRecipientsRefused as refusal:
             raise Rejected(*refusal.recipients[message.recipient]) from None
@@ -85,8 +86,8 @@ class SmtpClient:
     def _compose(self, message: Message) -> EmailMessage:
         mail = EmailMessage(SEVEN_BIT)
         mail["From"] = self._sender.address
-        mail["To"] = message.recipient
         # Set raw: otherwise "=?…?=" in people's text would be decoded, line breaks and all.
+        mail.set_raw("To", message.recipient)
         plain = message.subject.isascii() and "=?" not in message.subject
         subject = Header(message.subject, "us-ascii" if plain else "utf-8", header_name="Subject")
         mail.set_raw("Subject", subject.encode())

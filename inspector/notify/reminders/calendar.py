@@ -7,7 +7,7 @@ from icalendar import Alarm, Calendar, Event, vDuration
 from sqlmodel import Session, col
 
 from inspector.core.calendar import DAY, HOUR, last_day
-from inspector.core.formatting import TimeFormatter, one_line
+from inspector.core.formatting import TimeFormatter, legible, one_line
 from inspector.core.runtime import MailSender
 from inspector.duties.cache import unclosed_duties
 from inspector.duties.paths import action_path
@@ -38,13 +38,13 @@ def calendar_of(db: Session, sender: MailSender, actor: Actor, now: datetime) ->
 def _event(site: Site, group: DutyGroup, sender: MailSender, actor: Actor, now: datetime) -> Event:
     duty, event = group.duty, Event()
     marks = [mark for mark in ("advisory", "assumed") if getattr(duty, mark)]
-    summary = f"{one_line(site.name, 60)}: {group.headline(TimeFormatter(site.zone))}"
+    summary = legible(f"{one_line(site.name, 60)}: {group.headline(TimeFormatter(site.zone))}")
     link = sender.base_url + action_path(site, duty, actor)
     uid = hashlib.sha256(f"{site.id}:{duty.key}".encode()).hexdigest()[:32]
     event.add("uid", f"{uid}@{sender.domain}")
     event.add("dtstamp", now)
     event.add("summary", summary + (f" ({', '.join(marks)})" if marks else ""))
-    event.add("description", f"{duty.why}\n{group.citations}\n{link}")
+    event.add("description", legible(f"{duty.why}\n{group.citations}\n{link}"))
     event.add("url", link)
     event.add("transp", "TRANSPARENT")
     if duty.due.astimezone(site.zone).time() == time.min:
