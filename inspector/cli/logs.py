@@ -57,8 +57,8 @@ def _table(duties: Sequence[Duty], say: TimeFormatter) -> str:
                 duty.status,
                 duty.rule,
                 day_of(duty.opened, say.zone).isoformat(),
-                say.deadline(duty.due),
-                say.moment(duty.closed) if duty.closed else "-",
+                say.deadline(duty.when("due")),
+                say.moment(duty.when("closed")) if duty.closed else "-",
                 _printable(duty.about) + (f" ({', '.join(marks)})" if marks else ""),
             )
         )

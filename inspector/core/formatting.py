@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from babel.dates import format_date, format_time
 
 from inspector.core.calendar import day_of, last_day
+from inspector.models.entries import Entry
 
 LOCALE = "en_US"
 _NEAR = {-1: "yesterday", 0: "today", 1: "tomorrow"}
@@ -64,7 +65,10 @@ def _time(hour: int, minute: int) -> str:
 
 @dataclass(frozen=True)
 class TimeFormatter:
-    """Formats times in one zone. With `now`, nearby days are "today" and "tomorrow"."""
+    """Formats times in one zone. With `now`, nearby days are "today" and "tomorrow".
+
+    Pass an entry itself, not its `at`, so that one with no time of day shows only its date.
+    """
 
     zone: ZoneInfo
     now: datetime | None = None
@@ -78,6 +82,12 @@ class TimeFormatter:
     def _near(self, day: date) -> str | None:
         return _NEAR.get((day - day_of(self.now, self.zone)).days) if self.now else None
 
+    def known(self, when: date | Entry) -> date:
+        """Return a time in this zone, or a plain date if no time of day is known."""
+        if isinstance(when, Entry):
+            return day_of(when.at, self.zone) if when.untimed else when.at.astimezone(self.zone)
+        return when.astimezone(self.zone) if isinstance(when, datetime) else when
+
     def day(self, when: date | datetime) -> str:
         day = day_of(when, self.zone) if isinstance(when, datetime) else when
         year = day_of(self.now, self.zone).year if self.now else self.year
@@ -88,9 +98,17 @@ class TimeFormatter:
         local = moment.astimezone(self.zone)
         return _time(local.hour, local.minute)
 
-    def moment(self, moment: datetime) -> str:
-        joint = " " if self._near(day_of(moment, self.zone)) else " on "
-        return f"{self.clock(moment)}{joint}{self.day(moment)}"
+    def moment(self, when: date | Entry) -> str:
+        if not isinstance(local := self.known(when), datetime):
+            return self.day(local)
+        joint = " " if self._near(local.date()) else " on "
+        return f"{self.clock(local)}{joint}{self.day(local)}"
+
+    def at(self, when: date | Entry) -> str:
+        """Format a moment to follow a verb: "at 9:00 AM on Mon, Jun 1", or "on Mon, Jun 1"."""
+        if isinstance(local := self.known(when), datetime):
+            return f"at {self.moment(local)}"
+        return self._near(local) or f"on {self.day(local)}"
 
     def weekday_hour(self, moment: datetime) -> str:
         """Format a time within the coming week, such as "Thursday 6 PM"."""
@@ -98,21 +116,27 @@ class TimeFormatter:
         weekday = _date(last_day(moment, self.zone), "EEEE")
         return f"{weekday} {'midnight' if hour == '12 AM' else hour}"
 
-    def deadline(self, due: datetime) -> str:
-        if due.astimezone(self.zone).time() == time.min:
+    def ends_a_day(self, due: datetime) -> bool:
+        return due.astimezone(self.zone).time() == time.min
+
+    def deadline(self, due: date) -> str:
+        if isinstance(due, datetime) and self.ends_a_day(due):
             return f"end of {self.day(last_day(due, self.zone))}"
         return self.moment(due)
 
-    def full_deadline(self, due: datetime) -> str:
+    def full_deadline(self, due: date) -> str:
         """Format a deadline with its year."""
-        if due.astimezone(self.zone).time() == time.min:
+        if isinstance(due, datetime) and self.ends_a_day(due):
             return f"end of {full_date(last_day(due, self.zone))}"
         return self.brief_stamp(due)
 
-    def brief_stamp(self, moment: datetime) -> str:
-        return f"{full_date(day_of(moment, self.zone))}, {self.clock(moment)}"
+    def brief_stamp(self, when: date | Entry) -> str:
+        if not isinstance(local := self.known(when), datetime):
+            return full_date(local)
+        return f"{full_date(local)}, {self.clock(local)}"
 
-    def stamp(self, moment: datetime) -> str:
+    def stamp(self, when: date | Entry) -> str:
         """Format a time in full, with its year and zone, for the permanent record."""
-        local = moment.astimezone(self.zone)
-        return f"{_date(local.date(), 'EEE, MMM d, y')}, {self.clock(moment)} {local:%Z}"
+        if not isinstance(local := self.known(when), datetime):
+            return _date(local, "EEE, MMM d, y")
+        return f"{self.stamp(local.date())}, {self.clock(local)} {local:%Z}"

@@ -95,5 +95,5 @@ def link_record(db: Session, old: Site, permitted: Site, actor: Actor, now: date
     begun, logged = ours.start_of_work, theirs.start_of_work
     if begun and (logged is None or begun.at < logged.at):
         seen = "From the city's earlier log of this work."
-        start = kinds.WorkStarted(id=link_id, kind="work_started", at=begun.at, note=seen)
+        start = kinds.WorkStarted(id=link_id, kind="work_started", note=seen, **begun.timing())
         submit_entries(db, permitted, actor, [start], now)

@@ -99,7 +99,8 @@ def _dated_when_sent(versions: EntryVersions, cause: str, state: SiteState) -> I
     sent = next(v.received for v in versions.entries if isinstance(v, kinds.Notice) and v.send)
     notice = state.by_id[versions.id]
     if sent and sent - notice.at > CLOCK_SKEW:
-        yield _correction(notice, {"at": state.local(sent)}, cause)
+        timed = {"untimed": False} if notice.untimed else {}
+        yield _correction(notice, {"at": state.local(sent), **timed}, cause)
 
 
 def _id(*parts: str | None) -> str:
@@ -139,7 +140,7 @@ def _work(
 ) -> Iterator[dict[str, Any]]:
     logged = any(work.visit == visit.id and work.area is None for work in state.of(kinds.Work))
     if visit.earth_worked and not (logged or getattr(before, "earth_worked", None)):
-        yield {"id": _id(cause, "work"), "kind": "work", "at": visit.at, "visit": visit.id}
+        yield {"id": _id(cause, "work"), "kind": "work", **visit.timing(), "visit": visit.id}
 
 
 def _findings(
@@ -161,7 +162,7 @@ def _findings(
 def _finding(check: kinds.Check, visit: kinds.Round, seed: str) -> dict[str, Any]:
     return {
         "id": _id(seed, check.ref, check.practice),
-        "at": visit.at,
+        **visit.timing(),
         "visit": visit.id,
         "note": "Found in need of repair at an inspection.",
         **_what_opens(check),

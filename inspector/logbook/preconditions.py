@@ -222,7 +222,7 @@ def _without(
 
 def already_recorded(entry: Entry, state: SiteState) -> str:
     by = f", by {entry.author}" if entry.author else ""
-    return f"Already in the log: “{numbered(entry)}”{by}, {state.say.stamp(entry.at)}."
+    return f"Already in the log: “{numbered(entry)}”{by}, {state.say.stamp(entry)}."
 
 
 def _voided(versions: EntryVersions, state: SiteState) -> str:

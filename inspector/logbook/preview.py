@@ -137,7 +137,7 @@ def _duty_changes(
             word = "New deadline" if key in before else "Owed"
             word = "Overdue" if duty.status == "overdue" else word
             name = duty.label if duty.subject or key not in before else duty.title
-            changes.append(f"{word}: {name}, by {state.say.deadline(duty.due)}.")
+            changes.append(f"{word}: {name}, by {state.say.deadline(duty.when('due'))}.")
     return sorted(changes, key=lambda change: not change.startswith("Overdue"))
 
 

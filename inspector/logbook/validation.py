@@ -1,9 +1,11 @@
 """Validates new entries against the log. Their fields' types are checked by their models."""
 
 from collections.abc import Iterator, Sequence
+from datetime import time
 
 from inspector.core.errors import FieldError, Invalid
 from inspector.core.formatting import one_line
+from inspector.duties.load import CLOCK_SKEW
 from inspector.logbook.paper_validation import (
     Objections,
     duty_faults,
@@ -70,12 +72,21 @@ def _impossible(entry: Entry, was: Entry | None, state: SiteState) -> Objections
         yield "inches", f"No gauge holds over {MOST_INCHES} in. Check the decimal point."
     if isinstance(entry, kinds.ControlInstalled) and _name_is_taken(entry, was, state):
         yield "name", f"A control is already called “{one_line(entry.name)}”. Use another name."
+    if was and _hides_a_time(entry, was, state):
+        yield "at", "An entry with only a date is dated at noon. To give a time, remove `untimed`."
     if (
         isinstance(entry, kinds.Notice)
         and isinstance(was, kinds.Notice)
         and _adds_to_email(entry, was)
     ):
         yield "", "The city was emailed this notice as it was. Send a new one for the rest."
+
+
+def _hides_a_time(entry: Entry, was: Entry, state: SiteState) -> bool:
+    """Return whether a correction gives a time of day, but still says that none is known."""
+    if not entry.untimed or entry.at == was.at or state.now - entry.at < CLOCK_SKEW:
+        return False
+    return entry.at.astimezone(state.zone).time() != time(12)
 
 
 def _adds_to_email(notice: kinds.Notice, was: kinds.Notice) -> bool:
@@ -111,7 +122,7 @@ def _after_close_out(entry: Entry, counted: Entry, state: SiteState) -> Iterator
     )
     allowed = entry.outlives_close_out or topic.startswith("stormwater") or answers_a_letter
     if state.close_out and counted.at > state.close_out.at and not allowed:
-        closed = state.say.stamp(state.close_out.at)
+        closed = state.say.stamp(state.close_out)
         yield FieldError("at", f"The site was closed out on {closed}, before this time.", entry.id)
 
 
@@ -135,9 +146,9 @@ def _order_faults(
         if pair in known:
             continue
         if follow_up.id in sent:
-            message = f"This comes before the entry that it follows ({after.say.stamp(cause.at)})."
+            message = f"This comes before the entry that it follows ({after.say.stamp(cause)})."
             yield FieldError("at", message, sent[follow_up.id])
         else:
-            later = f"{follow_up.kind.replace('_', ' ')} entry of {after.say.stamp(follow_up.at)}"
+            later = f"{follow_up.kind.replace('_', ' ')} entry of {after.say.stamp(follow_up)}"
             message = f"This would undo the {later}. Correct that one's time first."
             yield FieldError("at", message, sent.get(cause.id))

@@ -178,8 +178,12 @@ class VisitParts:
         while blocked := dict(self._blocked(moves)):
             changes.kept |= blocked
             moves = {part: at for part, at in moves.items() if part not in blocked}
+        was, latest = visit.entries[-2], self.state.by_id[visit.id]
         for part in parts:
             fields = self._new_place(part, visit)
+            follows = moves.get(part.id, part.at) == latest.at
+            if follows and bool(part.untimed) == bool(was.untimed) != bool(latest.untimed):
+                fields["untimed"] = bool(latest.untimed)
             if part.id in moves:
                 fields["at"] = moves[part.id]
                 if isinstance(part, kinds.Spanning) and part.start >= moves[part.id]:

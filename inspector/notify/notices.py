@@ -30,7 +30,7 @@ def _message(notice: Notice, site: Site, state: SiteState) -> MailMessage:
         for control in map(state.by_id.get, notice.refs)
         if isinstance(control, ControlInstalled)
     ]
-    given = f"Given by {notice.author}, {state.say.stamp(notice.at)}."
+    given = f"Given by {notice.author}, {state.say.stamp(notice)}."
     section = MailSection(
         f"Notice: {NOTICES[notice.about].lower()}",
         list(filter(None, [given, "\n".join(controls), notice.note])),

@@ -45,7 +45,7 @@ def _order_changes(
             yield order, word, "Stop all construction on this site", _terms(order, after)
         elif old and was != status.word:
             effect = PAUSED if status.word == "stayed" else "is no longer in force."
-            told = [f"The order of {after.say.stamp(order.at)} {effect}"]
+            told = [f"The order of {after.say.stamp(order)} {effect}"]
             told += [f"{status.cause.author}: {status.cause.note}"] if status.cause.note else []
             yield order, status.word, f"The stop-work order is {status.word}", told + others
 

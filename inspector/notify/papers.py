@@ -58,7 +58,7 @@ def _decision_section(
     title, paragraphs = numbered(entry), [FORMS[entry.kind].lead, *terms_of(entry, formatter)]
     if versions.void:
         title = f"Withdrawn: {title}"
-        dated = formatter.state.say.stamp(entry.at)
+        dated = formatter.state.say.stamp(entry)
         paragraphs = [f"The city has withdrawn its entry of {dated}.", f"Why: {versions.void.note}"]
     elif len(versions.entries) > 1:
         title = f"Corrected: {title}"

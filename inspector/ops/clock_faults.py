@@ -180,7 +180,8 @@ def _message(db: Session, fault: tables.ClockFault) -> MailMessage:
     ]
     if rows := db.exec(MISDATED.where(tables.MisdatedEntry.fault_id == fault.id)).all():
         lines = [
-            f"{one_line(one.site_name)}: {one.title}, dated {say.brief_stamp(one.row.at)}."
+            f"{one_line(one.site_name)}: {one.title}, "
+            f"dated {say.brief_stamp(one.row.record.entry)}."
             for one in describe(db, rows[:MOST_IN_MAIL])
         ]
         rest = len(rows) - len(lines)

@@ -15,7 +15,7 @@ def check_certification(entry: AsBuiltCertified, state: SiteState, confirm: Conf
     permit, earlier = first(state.permits("stormwater")), latest(state.of(AsBuiltCertified))
     questions = []
     if permit and state.day(entry.at) < state.day(permit.at):
-        questions.append(f"{state.say.brief_stamp(entry.at)} is before the permit was issued.")
+        questions.append(f"{state.say.brief_stamp(entry)} is before the permit was issued.")
     if earlier:
         questions.append(f"{earlier.engineer}'s certification is on record. This adds another.")
     confirm(*questions)

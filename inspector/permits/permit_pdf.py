@@ -33,7 +33,7 @@ def permit_pdf(
     conditions = [(f"({letter})", text) for letter, text in approval.data["conditions"].items()]
     issued = [
         ("Approved by", f"{approval.author}, {state.say.stamp(approval.at)}"),
-        ("Issued", state.say.stamp(permit.at)),
+        ("Issued", state.say.stamp(permit)),
         ("Signed electronically", "\n".join(filter(None, [signer, heading.signer_title]))),
     ]
     story: list[Flowable] = [

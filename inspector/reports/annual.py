@@ -11,7 +11,7 @@ from inspector.logbook.display.entry_names import numbered
 from inspector.logbook.forms.enforcement import VISIT_TYPES
 from inspector.models.entries import CityVisit, Entry, PermitIssued, RecordClosed
 from inspector.models.tables import EntryRow, Site, StaffNote
-from inspector.reports.entry_queries import live_entries
+from inspector.reports.entry_queries import UNTIMED, WORK, importers, live_entries
 from inspector.reports.sheets import Sheet, Value
 
 MONTHS = [date(2000, month, 1).strftime("%b") for month in range(1, 13)]
@@ -70,6 +70,7 @@ class Counted:
     what: str
     months: range
     entry: Entry | None = None
+    untimed: bool = False
 
 
 @dataclass
@@ -82,12 +83,21 @@ class Annual:
         return [sum(month in record.months for record in found) for month in range(1, 13)]
 
     def add(
-        self, key: str, site: Site, at: datetime, what: str, entry: Entry | None = None
+        self,
+        key: str,
+        site: Site,
+        at: datetime,
+        what: str,
+        entry: Entry | None = None,
+        *,
+        untimed: bool,
     ) -> None:
         local = at.astimezone(site.zone)
         if local.year == self.year:
             months = range(local.month, local.month + 1)
-            self.records[key].append(Counted(site.id, site.name, local, what, months, entry))
+            self.records[key].append(
+                Counted(site.id, site.name, local, what, months, entry, untimed)
+            )
 
 
 def annual_report(db: Session, year: int, now: datetime) -> Annual:
@@ -99,14 +109,25 @@ def annual_report(db: Session, year: int, now: datetime) -> Annual:
         if duplicate or entry.kind == "record_linked":
             counted_elsewhere.add(site_id)
         for key in _keys(entry) if entry.at <= now else ():
-            report.add(key, sites[site_id], entry.at, numbered(entry), entry)
+            report.add(
+                key, sites[site_id], entry.at, numbered(entry), entry, untimed=bool(entry.untimed)
+            )
     misfiled = select(StaffNote.ref).where(StaffNote.kind == "misfiled")
     complaints = select(StaffNote).where(StaffNote.kind == "complaint")
     for note in db.exec(complaints.where(col(StaffNote.id).not_in(misfiled))):
-        report.add("complaint", sites[note.site_id], note.at, "Complaint")
+        report.add(
+            "complaint",
+            sites[note.site_id],
+            note.at,
+            "Complaint",
+            untimed=note.recorded is not None,
+        )
     # The work of a linked or duplicate record is counted at its other site.
+    untimed = _untimed_starts(db)
     active = (
-        _active(site, year, now) for site in sites.values() if site.id not in counted_elsewhere
+        _active(site, year, now, untimed=(site.id, site.watch_start) in untimed)
+        for site in sites.values()
+        if site.id not in counted_elsewhere
     )
     report.records[ACTIVE] = [record for record in active if record]
     for records in report.records.values():
@@ -132,7 +153,13 @@ def _keys(entry: Entry) -> Sequence[str]:
     return [entry.kind] if entry.kind in LABELS else []
 
 
-def _active(site: Site, year: int, now: datetime) -> Counted | None:
+def _untimed_starts(db: Session) -> set[tuple[str, datetime]]:
+    unsure = select(EntryRow.site_id).where(col(EntryRow.kind).in_(WORK), UNTIMED)
+    found = live_entries(db, WORK, col(EntryRow.site_id).in_(unsure))
+    return {(site_id, work[0].at) for site_id, work in found if work and work[0].untimed}
+
+
+def _active(site: Site, year: int, now: datetime, *, untimed: bool) -> Counted | None:
     """Return the months of `year` in which a site was active: from its start until close-out."""
     if site.watch_start is None:
         return None
@@ -142,29 +169,45 @@ def _active(site: Site, year: int, now: datetime) -> Counted | None:
     if start > end:
         return None
     months = range(start.month, end.astimezone(zone).month + 1)
-    return Counted(site.id, site.name, site.watch_start.astimezone(zone), "Work started", months)
+    return Counted(
+        site.id,
+        site.name,
+        site.watch_start.astimezone(zone),
+        "Work started",
+        months,
+        untimed=untimed,
+    )
 
 
-def annual_sheets(report: Annual) -> list[Sheet]:
+def annual_sheets(db: Session, report: Annual) -> list[Sheet]:
+    imported = importers(db, col(EntryRow.kind).in_(KINDS_READ))
     counts: list[list[Value]] = [
         [section, label, len(report.records[key]), *report.by_month(key)]
         for section, labels in SECTIONS.items()
         for key, label in labels.items()
     ]
     records: list[list[Value]] = [
-        [LABELS[key], r.at, r.site_name, r.site_id, r.what, *_detail_columns(r.entry)]
+        [
+            LABELS[key],
+            r.at.date() if r.untimed else r.at,
+            r.site_name,
+            r.site_id,
+            r.what,
+            *_detail_columns(r.entry),
+            imported.get((r.site_id, r.entry.id)) if r.entry else None,
+        ]
         for key, found in report.records.items()
         if not key.startswith(f"{VISITS}.")
         for r in found
     ]
     summary = {"Section": 20, "Count": 34, str(report.year): 8} | dict.fromkeys(MONTHS, 6)
     columns = {"Count": 30, "When": 17, "Site": 32, "Site id": 13, "Record": 36}
-    columns |= {"Type": 12, "Recorded by": 22, "Dollars": 10, "Note": 60}
+    columns |= {"Type": 12, "Recorded by": 22, "Dollars": 10, "Note": 60, "Imported by": 22}
     return [Sheet("Counts", summary, counts), Sheet("Records", columns, records)]
 
 
 def _detail_columns(entry: Entry | None) -> list[Value]:
     if entry is None:
-        return []
+        return [None] * 4
     dollars = getattr(entry, "cost", getattr(entry, "amount", None))
     return [VISIT_TYPES.get(getattr(entry, "type", "")), entry.author, dollars, entry.note]

@@ -36,7 +36,7 @@ def warnings_for(event: Event, report_data: ReportData) -> list[str]:
         f"Corrected by {r.author or 'its author'}, {say.stamp(r.received)}" for r in records[1:]
     ]
     if void:
-        notes.append(f"Voided by {void.author or 'its author'}, {say.stamp(void.at)}: {void.note}")
+        notes.append(f"Voided by {void.author or 'its author'}, {say.stamp(void)}: {void.note}")
     return [*notes, *event.marks]
 
 
@@ -57,8 +57,8 @@ def listing(events: Sequence[Event], report_data: ReportData, *, whole: bool = F
     say = report_data.state.say
     rows = []
     for event in events:
-        clock = say.clock(event.entry.at)
-        when = say.stamp(event.entry.at).replace(f", {clock}", f"\n{clock}")
+        day = say.stamp(report_data.state.day(event.entry.at))
+        when = say.stamp(event.entry).replace(f"{day}, ", f"{day}\n")
         details = [d for d in event.details if d.brief or (whole and d.key != "at")]
         rows.append([when, summary(event, report_data, details), str(event.seq)])
     return pdf.table(("When", "Entry", "No."), rows, (19, 74, 7))

@@ -4,12 +4,18 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from sqlalchemy import ColumnElement
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, or_, select
 
 from inspector.models.entries import Entry
 from inspector.models.record import Record
-from inspector.models.tables import EntryRow
+from inspector.models.tables import EntryRow, Site
 from inspector.rules.site.corrections import build_history_unchecked
+
+WORK = ("work_started", "work")
+# Searching the sealed text saves parsing every record. People's own text cannot match, since its
+# quotation marks are escaped.
+IMPORTED = col(EntryRow.sealed).contains('"imported_by":"')
+UNTIMED = col(EntryRow.sealed).contains('"untimed":true')
 
 
 def live_entries(
@@ -23,3 +29,22 @@ def live_entries(
         entries = [Record.model_validate_json(sealed).stamped(hash_) for _, sealed, hash_ in own]
         live = build_history_unchecked(entries).live()
         yield site_id, [entry for entry in live if entry.kind in kinds]
+
+
+def importers(db: Session, *where: ColumnElement[bool]) -> dict[tuple[str, str], str | None]:
+    """Return who imported each imported entry, by its site's id and its own."""
+    query = select(EntryRow.site_id, EntryRow.entry_id, EntryRow.sealed)
+    rows = db.exec(query.where(*where, IMPORTED))
+    return {
+        (site_id, entry_id): Record.model_validate_json(sealed).imported_by
+        for site_id, entry_id, sealed in rows
+    }
+
+
+def untimed_in_summary(db: Session, sites: ColumnElement[bool]) -> set[tuple[str, str]]:
+    """Return (site id, kind) where a start of work or last inspection may have no time of day."""
+    kind = col(EntryRow.kind)
+    latest = (kind == "inspection") & (col(EntryRow.at) >= Site.last_inspected)
+    query = select(EntryRow.site_id, EntryRow.kind).join(Site).where(sites)
+    query = query.where(or_(kind.in_(WORK), latest))
+    return set(db.exec(query.where(UNTIMED)))

@@ -33,7 +33,7 @@ def inspection_pdf(report_data: ReportData, event: Event) -> bytes:
     title = "Erosion control inspection" if event.entry.kind == "inspection" else "City visit"
     with report_data.printing():
         story = [
-            *pdf.masthead(title, site.name, say.stamp(event.entry.at)),
+            *pdf.masthead(title, site.name, say.stamp(event.entry)),
             pdf.particulars(place_of(report_data.state)),
             Spacer(0, 10),
             *report_of(report_data, event),
@@ -45,7 +45,7 @@ def inspection_pdf(report_data: ReportData, event: Event) -> bytes:
                 pdf.SMALL,
             ),
         ]
-        footer = f"{site.name} · {title}, {say.stamp(event.entry.at)}"
+        footer = f"{site.name} · {title}, {say.stamp(event.entry)}"
         return pdf.document(
             story, footer, report_data.keeper, footer, "VOID" * bool(event.versions.void)
         )

@@ -33,7 +33,7 @@ class PaperCopy:
 
     @property
     def dated(self) -> str:
-        return self.describer.state.say.stamp(self.paper.at)
+        return self.describer.state.say.stamp(self.paper)
 
     def addressing(self) -> list[tuple[str, str]]:
         heading, paper = self.heading, self.paper

@@ -1,6 +1,6 @@
 """Sites, inspections, defects, duties and orders as tables, in each site's own time zone."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -8,6 +8,7 @@ from itertools import islice
 
 from sqlmodel import Session, col
 
+from inspector.core.formatting import TimeFormatter
 from inspector.duties.cache import all_duties
 from inspector.duties.load import load_state
 from inspector.logbook.display.entry_names import name_by_id, title_of
@@ -16,18 +17,20 @@ from inspector.logbook.forms.site import TYPES
 from inspector.models import entries as kinds
 from inspector.models.entries import Entry
 from inspector.models.tables import EntryRow, Site
-from inspector.reports.entry_queries import live_entries
-from inspector.reports.sheets import Sheet, Value
-from inspector.rules.books.loader import STATE_BOOK
+from inspector.reports.entry_queries import importers
+from inspector.reports.sheets import Sheet, Value, deadline_cell
+from inspector.reports.site_listing import HEADINGS, site_rows
+from inspector.rules.duty import Duty
 from inspector.rules.site.orders import number_of, order_status
-from inspector.rules.site.standing import Standing
 from inspector.rules.site_state import SiteState, first
 
-Row = list[Value]
+# An entry in a row stands for its time, or for its date if that is all that is known.
+Row = list[Value | Entry]
 BATCH = 500
 SANCTIONS = (kinds.Sanction, kinds.VerbalWarning, kinds.StabilizationOrdered)
 SITE = {"Site": 28, "Site id": 13}
 ENTRY = {"Recorded by": 20, "Received": 17, "Record": 12, "Photos": 8, "Entry id": 12}
+ENTRY |= {"Imported by": 20}
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,15 @@ class ListingSource:
     @cached_property
     def state(self) -> SiteState:
         return load_state(self.db, self.site, self.now)
+
+    @cached_property
+    def importers(self) -> dict[tuple[str, str], str | None]:
+        return importers(self.db, col(EntryRow.site_id) == self.site.id)
+
+    def due(self, duty: Duty) -> date | None:
+        if duty.due == duty.opened:
+            return duty.when("due")
+        return deadline_cell(duty.due, self.site.zone)
 
     def within(self, moment: datetime) -> bool:
         day = moment.astimezone(self.site.zone).date()
@@ -60,43 +72,18 @@ class ListingSource:
 
     def provenance(self, entry: Entry) -> Row:
         stored = self.state.history.versions_by_id[entry.id]
-        state = "Void" if stored.void else "Corrected" if stored.entries[1:] else "As entered"
-        return [entry.author, stored.entries[0].received, state, len(entry.photos), entry.id]
+        importer = self.importers.get((self.site.id, entry.id))
+        origin = "Imported" if importer else "As entered"
+        state = "Void" if stored.void else "Corrected" if stored.entries[1:] else origin
+        received = stored.entries[0].received
+        return [entry.author, received, state, len(entry.photos), entry.id, importer]
 
 
-def _sites(sources: Iterable[ListingSource]) -> Iterator[tuple[Site, Row]]:
-    """Yield a row for each site, in batches, from stored summaries and a few kinds of entry."""
+def _sites(sources: Iterable[ListingSource]) -> Iterator[tuple[Site, Sequence[Value | Entry]]]:
     rest = iter(sources)
     while batch := list(islice(rest, BATCH)):
-        db, sites = batch[0].db, [source.site for source in batch]
-        permits = _read(db, sites, "permit_issued")
-        # `watch_start` is the start of work, unless `tracked_from` puts it later.
-        later = [site for site in sites if site.profile.tracked_from]
-        work = _read(db, later, "work_started", "work")
-        for site in sites:
-            started = work[site.id][0].at if work.get(site.id) else site.watch_start
-            yield site, _site(site, permits.get(site.id, []), started)
-
-
-def _read(db: Session, sites: list[Site], *wanted: str) -> dict[str, list[Entry]]:
-    return dict(live_entries(db, wanted, col(EntryRow.site_id).in_([site.id for site in sites])))
-
-
-def _site(site: Site, entries: list[Entry], started: datetime | None) -> Row:
-    profile = site.profile
-    permits = {entry.permit: entry for entry in entries if isinstance(entry, kinds.PermitIssued)}
-    row: Row = [Standing(site.standing).name.replace("_", " ").capitalize()]
-    row += [profile.address, profile.parcel, profile.latitude, profile.longitude]
-    row += [profile.disturbed_sq_ft, "Yes" if STATE_BOOK in profile.rulebooks else "No"]
-    row += [
-        profile.owner_name,
-        profile.owner_email,
-        profile.permittee_name,
-        profile.permittee_email,
-    ]
-    for permit in (permits.get("erosion"), permits.get("stormwater")):
-        row += [permit.number, permit.at] if permit else [None, None]
-    return [*row, started, site.last_inspected, site.next_due, site.closed_at]
+        one, sites = batch[0], [source.site for source in batch]
+        yield from site_rows(one.db, sites, one.first or date.min, one.last or date.max)
 
 
 def _inspections(source: ListingSource) -> Iterator[Row]:
@@ -106,7 +93,7 @@ def _inspections(source: ListingSource) -> Iterator[Row]:
         side = "Permittee" if entry.kind == "inspection" else "City"
         worked = {True: "Yes", False: "No", None: None}[entry.earth_worked]
         row: Row = [
-            entry.at,
+            entry,
             side,
             entry.inspector,
             (TYPES | VISIT_TYPES).get(getattr(entry, "type", "")),
@@ -133,10 +120,10 @@ def _defects(source: ListingSource) -> Iterator[Row]:
     for entry in source.entries(kinds.Defect, kinds.Sediment):
         ref, duty = getattr(entry, "ref", None), duties.get(entry.id)
         fix = first(state.fixes(entry))
-        row: Row = [entry.at, title_of(entry.kind), "City" if entry.is_finding else "Permittee"]
+        row: Row = [entry, title_of(entry.kind), "City" if entry.is_finding else "Permittee"]
         row += [name_by_id(ref, state) if ref else None, entry.note]
-        row += [duty.due, duty.status] if duty else [None, None]
-        yield [*row, *([fix.at, fix.note] if fix else [None, None]), *source.provenance(entry)]
+        row += [source.due(duty), duty.status] if duty else [None, None]
+        yield [*row, *([fix, fix.note] if fix else [None, None]), *source.provenance(entry)]
 
 
 def _duties(source: ListingSource) -> Iterator[Row]:
@@ -147,10 +134,10 @@ def _duties(source: ListingSource) -> Iterator[Row]:
             row: Row = [
                 duty.title,
                 duty.about,
-                duty.opened,
-                duty.due,
-                duty.cite_after,
-                duty.closed,
+                duty.when("opened"),
+                source.due(duty),
+                deadline_cell(duty.cite_after, source.site.zone),
+                duty.closed and duty.when("closed"),
                 duty.status,
             ]
             row += ["Yes" if flag else "No" for flag in flags]
@@ -160,24 +147,25 @@ def _duties(source: ListingSource) -> Iterator[Row]:
 def _orders(source: ListingSource) -> Iterator[Row]:
     state = source.state
     for entry in source.entries(*SANCTIONS):
-        row: Row = [entry.at, title_of(entry.kind), number_of(entry)]
+        row: Row = [entry, title_of(entry.kind), number_of(entry)]
         row += ["; ".join(GROUNDS[ground] for ground in getattr(entry, "grounds", ())), entry.note]
         status = order_status(entry.id, state) if isinstance(entry, kinds.StopWork) else None
         row += [getattr(entry, "fix_by", None), getattr(entry, "amount", None)]
-        row += [status.word, status.since] if status else [None, None]
+        row += [status.word, status.cause] if status else [None, None]
         for steps in (state.following(kinds.OrderPosted), state.following(kinds.Served)):
-            row.append(steps[entry.id][0].at if entry.id in steps else None)
+            row.append(steps[entry.id][0] if entry.id in steps else None)
         yield [*row, *source.provenance(entry)]
 
 
 def _columns(headings: str) -> dict[str, int]:
     wide = {"Note": 50, "Facts": 50, "What is wrong": 50, "What was done": 40, "About": 44}
+    wide |= {"Permits and extensions": 66}
     return {
         heading: wide.get(heading, max(17, len(heading) + 2)) for heading in headings.split(", ")
     }
 
 
-Lister = Callable[[Iterable[ListingSource]], Iterator[tuple[Site, Row]]]
+Lister = Callable[[Iterable[ListingSource]], Iterator[tuple[Site, Sequence[Value | Entry]]]]
 
 
 def _each(rows_of: Callable[[ListingSource], Iterator[Row]]) -> Lister:
@@ -185,15 +173,7 @@ def _each(rows_of: Callable[[ListingSource], Iterator[Row]]) -> Lister:
 
 
 LISTINGS: dict[str, tuple[dict[str, int], Lister]] = {
-    "sites": (
-        _columns(
-            "Standing, Address, Parcel, Latitude, Longitude, Disturbed sq ft, State coverage, "
-            "Owner, Owner email, Permittee, Permittee email, Erosion permit, "
-            "Erosion permit issued, Stormwater permit, Stormwater permit issued, Work started, "
-            "Last inspected, Next due, Closed"
-        ),
-        _sites,
-    ),
+    "sites": (_columns(HEADINGS), _sites),
     "inspections": (
         _columns(
             "Date, By, Inspector, Type, Phase, Weather, Earth worked, Checks, Needing repair, Note"
@@ -229,10 +209,10 @@ LISTINGS: dict[str, tuple[dict[str, int], Lister]] = {
 def listing(name: str, sources: Iterable[ListingSource]) -> Sheet:
     columns, rows_of = LISTINGS[name]
 
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[list[Value]]:
         for site, row in rows_of(sources):
-            zone = site.zone
-            cells = (c.astimezone(zone) if isinstance(c, datetime) else c for c in row)
-            yield [site.name, site.id, *cells, zone.key]
+            say = TimeFormatter(site.zone)
+            cells = (say.known(c) if isinstance(c, datetime | Entry) else c for c in row)
+            yield [site.name, site.id, *cells, say.zone.key]
 
     return Sheet(name.capitalize(), SITE | columns | {"Time zone": 17}, rows())

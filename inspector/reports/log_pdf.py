@@ -124,8 +124,8 @@ class _LogDocument:
         counts = Counter(event.entry.kind for event in self.events if not event.versions.void)
         ended = Counter(group.duty.status for group in self.groups)
         yield "Rules", describe_profile(self.state.log.site)["Rules"]
-        if self.state.watch:
-            yield "Clocks started", self.say.stamp(self.state.watch)
+        if (watch := self.state.watch) and (work := self.state.start_of_work):
+            yield "Clocks started", self.say.stamp(work if work.at == watch else watch)
         yield "Inspections", str(counts["inspection"])
         yield "City visits", str(counts["city_visit"])
         yield "Duties", ", ".join(f"{n} {status}" for status, n in ended.most_common()) or "None"
@@ -174,7 +174,7 @@ class _LogDocument:
         duty, say = group.duty, self.say
         what = f"{markup(duty.label)}<br/><font size=8>{coloured(group.citations, pdf.SOFT)}</font>"
         qualifiers = ", ".join(word for word in ("assumed", "advisory") if getattr(duty, word))
-        due = formatting.sentence(say.full_deadline(duty.due)) + (
+        due = formatting.sentence(say.full_deadline(duty.when("due"))) + (
             f" ({qualifiers})" if qualifiers else ""
         )
         citable = group.citable(self.state.now)
@@ -185,7 +185,7 @@ class _LogDocument:
         if duty.closed and duty.closed_by:
             ending[0] += markup(f", by no. {self.report_data.timeline.rows[duty.closed_by].seq}")
             ending.append(
-                markup(formatting.sentence(f"{duty.ending} {say.brief_stamp(duty.closed)}"))
+                markup(formatting.sentence(f"{duty.ending} {say.brief_stamp(duty.when('closed'))}"))
             )
         if duty.rain and duty.rain.learned_late:
             ending.append(markup(f"Rain learned of {say.brief_stamp(duty.rain.learned_late)}"))
@@ -217,7 +217,7 @@ class _LogDocument:
             for event in (event for event in events if event.versions.id not in self.printed):
                 self.printed.add(event.versions.id)
                 void = ", void" * bool(event.versions.void)
-                when = self.say.brief_stamp(event.entry.at)
+                when = self.say.brief_stamp(event.entry)
                 caption = f"{label or event.title}, no. {event.seq}{void}, {when}."
                 found += self.report_data.pictures(event.entry, caption)
         return [Spacer(0, 4), pdf.gallery(found, across)] if found else []
@@ -235,7 +235,7 @@ class _LogDocument:
             if self._within(event.entry.at) or (lasted and event.entry.at < self.end):
                 after = self.report_data.timeline.about(event.versions.id)
                 state = (
-                    f": {status.word} since {self.say.brief_stamp(status.since)}" if status else ""
+                    f": {status.word} since {self.say.brief_stamp(status.cause)}" if status else ""
                 )
                 yield words(event.title + state, pdf.HEADING)
                 yield listing([event, *after], self.report_data, whole=True)
@@ -251,7 +251,7 @@ class _LogDocument:
     def _reports(self) -> Iterator[Flowable]:
         rounds = [event for event in self.events if isinstance(event.entry, kinds.Round)]
         for number, event in enumerate(rounds):
-            title = f"{event.title}, {self.say.stamp(event.entry.at)}"
+            title = f"{event.title}, {self.say.stamp(event.entry)}"
             title += " (void)" * bool(event.versions.void)
             yield from [CondPageBreak(450), Spacer(0, 14)] if number else []
             yield pdf.Bookmark(title, 1)

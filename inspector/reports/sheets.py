@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
 from itertools import chain
+from zoneinfo import ZoneInfo
 
-from inspector.core.formatting import legible
+from inspector.core.calendar import last_day
+from inspector.core.formatting import TimeFormatter, legible
 
 CSV = "text/csv"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -25,6 +27,11 @@ class Sheet:
     name: str
     columns: dict[str, int]
     rows: Iterable[Sequence[Value]]
+
+
+def deadline_cell(due: datetime | None, zone: ZoneInfo) -> date | None:
+    """Return a deadline at the end of a day as that day, not as the next one's 00:00."""
+    return last_day(due, zone) if due and TimeFormatter(zone).ends_a_day(due) else due
 
 
 def csv_file(sheet: Sheet) -> bytes:
@@ -49,7 +56,7 @@ def workbook(sheets: Sequence[Sheet]) -> bytes:
     # Imported here because openpyxl takes 4 MB, which most servers never need.
     from openpyxl import Workbook
     from openpyxl.cell.cell import Cell, WriteOnlyCell
-    from openpyxl.styles import Font
+    from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
 
     def to_cell(value: Value) -> Cell:
@@ -60,10 +67,13 @@ def workbook(sheets: Sequence[Sheet]) -> bytes:
         elif isinstance(value, str):
             cell.value = _CHARACTER_CODE.sub("_x005F_", legible(value))
             cell.data_type = "s"  # Otherwise text that starts with = is a formula.
+            if "\n" in cell.value:
+                cell.alignment = wrapped  # Otherwise Excel runs its lines together.
         else:
             cell.value = value
         return cell
 
+    wrapped = Alignment(wrap_text=True)
     book, out = Workbook(write_only=True), io.BytesIO()
     for sheet in sheets:
         page = book.create_sheet(sheet.name)

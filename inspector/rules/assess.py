@@ -1,13 +1,13 @@
 """Computes a site's duties from its log, by running each rule's clock."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from inspector.models.entries import Ending, Entry
+from inspector.models.entries import Ending, Entry, FollowUp
 from inspector.models.logfile import LogFile
 from inspector.rules.books.loader import VISITS_BOOK, Rule, city_rules, rules_for
 from inspector.rules.clocks.registry import CLOCKS
-from inspector.rules.duty import Duty, DutyDraft, Status
+from inspector.rules.duty import Duty, DutyDraft, DutyTime, Status
 from inspector.rules.site_state import SiteState
 
 
@@ -91,7 +91,20 @@ def _finish_draft(draft: DutyDraft, rule: Rule, state: SiteState) -> Duty | None
         rain=draft.rain,
         rejection=None if closer else draft.rejection,
         unverified=draft.unverified,
+        untimed=tuple(_untimed(draft, closer, state)),
     )
+
+
+def _untimed(draft: DutyDraft, closer: Entry | None, state: SiteState) -> Iterator[DutyTime]:
+    opener = None if draft.rain else draft.opener or state.start_of_work
+    if opener and opener.untimed and opener.at == draft.opened:
+        yield from ("opened", "due") if draft.due == draft.opened else ("opened",)
+    if closer and closer.untimed:
+        yield "closed"
+    if draft.reported and not closer:
+        fixes = state.following(FollowUp).get(draft.opener.id if draft.opener else "", [])
+        if any(fix.untimed and fix.at == draft.reported for fix in fixes):
+            yield "reported"
 
 
 def _status(draft: DutyDraft, closer: Entry | None, rule: Rule, now: datetime) -> Status:

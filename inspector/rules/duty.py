@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from pydantic import Field
@@ -13,6 +13,7 @@ from inspector.models.logfile import KnownStorm
 from inspector.models.values import Exact, FrozenModel, Moment
 
 Status = Literal["open", "overdue", "met", "late", "excused"]
+DutyTime = Literal["opened", "due", "closed", "reported"]
 
 
 class Rainfall(FrozenModel):
@@ -53,6 +54,16 @@ class Duty(FrozenModel):
     reported: Moment | None = Field(default=None, description="A repair awaits the city since then")
     rejection: str | None = Field(default=None, description="What the city rejected, and why")
     unverified: bool = Field(default=False, description="It cannot be cited until the city looks")
+    untimed: tuple[DutyTime, ...] = Field(
+        default=(),
+        exclude_if=lambda names: not names,
+        description="Its times that are the stand-in of an entry with only a date",
+    )
+
+    def when(self, name: DutyTime) -> date:
+        """Return one of the duty's times for display: a plain date, if no time of day is known."""
+        moment: datetime = getattr(self, name)
+        return moment.date() if name in self.untimed else moment
 
     @property
     def name(self) -> str:

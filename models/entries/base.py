@@ -87,6 +87,10 @@ class Entry(FrozenModel):
         """Return the fields as their author gave them, ready for JSON."""
         return self.model_dump(mode="json", exclude_unset=True, exclude=set(STAMP))
 
+    def timing(self) -> dict[str, Any]:
+        """Return the fields that date another entry as this one is dated."""
+        return {"at": self.at, "untimed": True} if self.untimed else {"at": self.at}
+
     def stamped(self, **stamp: Any) -> Self:
         """Return a copy with those of the server's fields that this kind has."""
         return self.model_copy(update={name: stamp[name] for name in stamp if name in vars(self)})

@@ -14,12 +14,13 @@ export function formatTime(time, timeZone) {
   return new Date(time).toLocaleString("en-US", { ...parts, year, timeZone });
 }
 
+export const formatDay = (day) => new Date(day).toLocaleDateString("en-US", { dateStyle: "medium", timeZone: "UTC" });
+
 // Returns a question about a day such as "2026-06-01" that is unusually far off, as a mistyped year is.
 export function questionAboutDay(label, day, clock, unusualFrom = 300) {
   const days = (Date.parse(day) - Date.parse(clock.now())) / DAY;
   if (!(Math.abs(days) >= unusualFrom)) return undefined;
-  const date = new Date(day).toLocaleDateString("en-US", { dateStyle: "medium", timeZone: "UTC" });
-  return `${label}: ${date} is ${distance(days)}.`;
+  return `${label}: ${formatDay(day)} is ${distance(days)}.`;
 }
 
 export function distance(days) {

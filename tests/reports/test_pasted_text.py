@@ -10,7 +10,6 @@ from contextlib import closing
 from xml.etree import ElementTree
 
 import openpyxl
-import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from icalendar import Calendar
@@ -20,7 +19,6 @@ from werkzeug.http import parse_options_header
 from inspector.core.formatting import legible
 from inspector.core.runtime import mail_sender, utc_now
 from inspector.models.tables import Message
-from inspector.models.values import clean_email
 from inspector.notify.channels.smtp import SmtpClient
 from inspector.notify.message import MailMessage, MailSection
 from inspector.notify.outbox import enqueue, fresh_key
@@ -30,12 +28,13 @@ from inspector.web import downloads
 from tests.notify.test_calendar import address
 from tests.support.mail import text_of
 from tests.support.pdfs import words_of
+from tests.support.town import CREW, PERMITTEE
 
 CONTROLS = "".join(map(chr, [*range(1, 32), *range(0x7F, 0xA0)]))
 UNSEEN = "\ufffe\uffff\ufdd0\U0001fffe\ufeff\u200b\u202e\u2028\u2029\xad\xa0\u0301"
 SYNTAX = [*'"\\/;,:<>&=%', "\r\n", "\r\nBcc: x@example.org", "\nFrom here", "\n.\n", "]]>", "\\N"]
 SYNTAX += ["=?utf-8?q?=0A?=", "_xFFFE_", "_x0041_x0042_", "</para>", "\nEND:VEVENT", "🌧", "ñ"]
-WORST = CONTROLS + UNSEEN + "".join(SYNTAX)
+WORST = f"A{CONTROLS}{UNSEEN}{''.join(SYNTAX)}Z"
 PIECES = st.sampled_from([*CONTROLS, *UNSEEN, "\0", "\ud800"]) | st.sampled_from(SYNTAX)
 # Between two letters, so that each test can see that nothing was cut off.
 pasted = st.lists(PIECES | st.text(max_size=4), max_size=12).map(lambda p: f"A{''.join(p)}Z")
@@ -96,16 +95,18 @@ def test_a_pdf_prints_it(text):
 def test_a_download_has_a_plain_name(town, text):
     with town.app.test_request_context():
         header = downloads.download(b"", f"{text}.pdf", "application/pdf").headers
-    assert header["Content-Disposition"].isascii() and header["Content-Disposition"].isprintable()
+    assert header["Content-Disposition"].isascii()
+    assert header["Content-Disposition"].isprintable()
     name = parse_options_header(header["Content-Disposition"])[1]["filename"]
-    assert re.fullmatch(r'A[^"\\/:<>]*\.pdf', name) and name.isprintable()
+    assert re.fullmatch(r'A[^"\\/:<>]*\.pdf', name)
+    assert name.isprintable()
     assert len(name.encode()) <= 255
 
 
-def mailed(town, smtp, recipient, text):
+def mailed(town, smtp, text):
     message = MailMessage(text, [MailSection("Title", [text])], "Reason")
     with town.runtime.database.write() as db:
-        row = db.get(Message, enqueue(db, fresh_key("test"), recipient, message, utc_now()))
+        row = db.get(Message, enqueue(db, fresh_key("test"), CREW, message, utc_now()))
         with closing(SmtpClient(smtp.url, mail_sender(db))) as client:
             client.send(row)
     (arrived,) = smtp.take()
@@ -118,7 +119,7 @@ def mailed(town, smtp, recipient, text):
 @example("A\x07\x7fZ")
 @example("A\nFrom here Z")
 def test_mail_arrives_with_the_text_and_no_other_header(town, smtp, text):
-    mail = mailed(town, smtp, "crew@example.org", text)
+    mail = mailed(town, smtp, text)
     assert " ".join(mail) == (
         "From To Subject Date Message-ID Auto-Submitted MIME-Version Content-Type"
     )
@@ -129,10 +130,11 @@ def test_mail_arrives_with_the_text_and_no_other_header(town, smtp, text):
     assert has_no_controls(mail.get_body(["html"]).get_content(), but="\r\n\t")
 
 
-@pytest.mark.parametrize("name", ["=?utf-8?q?a=0Ab?=", "=?utf-8?q?other?=", "o'neil+{x}"])
-def test_any_address_that_a_form_takes_is_mailed_as_it_is(town, smtp, name):
-    recipient = clean_email(f"{name}@example.org")
-    assert dict(mailed(town, smtp, recipient, "Hello").raw_items())["To"] == recipient
+def test_an_address_that_looks_encoded_holds_up_nobody_elses_mail(town, smtp):
+    town.change_site("crew", owner_email="=?utf-8?q?a=0Ab?=@example.org")
+    town.add("stop_work")
+    town.tick()
+    assert {CREW, PERMITTEE} <= {mail["To"] for mail in smtp.messages}
 
 
 @settings(shared_town, max_examples=15)
@@ -145,7 +147,8 @@ def test_the_calendar_feed_keeps_its_shape(town, text):
     lines = feed.split(b"\r\n")
     assert all(len(line) <= 75 and has_no_controls(line.decode(), but="\t") for line in lines)
     (event,) = Calendar.from_ical(feed).walk("VEVENT")
-    assert not event.errors and event["summary"].startswith("A")
+    assert not event.errors
+    assert event["summary"].startswith("A")
     assert event["description"].endswith(event["url"])
     town.add("void", site=site, ref=pile)
 
@@ -160,7 +163,8 @@ def test_every_export_of_a_site_full_of_pasted_text_opens(town, smtp):
     town.add("defect", ref=town.add("control_installed", name=text), note=WORST)
     town.add("stop_work", note=WORST, allowed=WORST)
     town.tick()
-    assert smtp.messages and all(has_no_controls(mail["Subject"]) for mail in smtp.messages)
+    assert smtp.messages
+    assert all(has_no_controls(mail["Subject"]) for mail in smtp.messages)
     for path in [*(f"/sheets/{name}.xlsx" for name in LISTINGS), "/report/spreadsheet"]:
         assert legible(text) in cells_of(staff.get(path).data)
     assert "sedi\ufffdment trap" in cells_of(staff.get("/sheets/inspections.xlsx").data)

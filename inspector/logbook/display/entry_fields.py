@@ -101,6 +101,8 @@ class EntryFormatter:
             return name_by_id(value, self.state)
         if isinstance(value, bool):
             return "Yes" if value else "No"
+        if field.name == "at":
+            return self.state.say.stamp(entry)
         if isinstance(value, date):
             return self.state.say.stamp(value) if isinstance(value, datetime) else full_date(value)
         if field.widget == "number":

@@ -57,8 +57,8 @@ def name_of(entry: Entry, state: SiteState) -> str:
     if isinstance(entry, kinds.Sediment) and entry.note:
         return one_line(entry.note)
     if isinstance(entry, kinds.Notice):
-        return f"Notice of {NOTICES[entry.about].lower()}, {state.say.stamp(entry.at)}"
-    return f"{numbered(entry)}, {state.say.stamp(entry.at)}"
+        return f"Notice of {NOTICES[entry.about].lower()}, {state.say.stamp(entry)}"
+    return f"{numbered(entry)}, {state.say.stamp(entry)}"
 
 
 def numbered(entry: Entry) -> str:
@@ -73,10 +73,10 @@ def lapse_in_words(duty: Duty, state: SiteState) -> str:
     say, due = state.say, "at once"
     if duty.due != duty.opened:
         year = last_day(duty.due, state.zone).year
-        due = f"by {TimeFormatter(state.zone).deadline(duty.due)}, {year}"
-    ending = f"{duty.ending} {say.stamp(duty.closed)}" if duty.closed else "not done"
+        due = f"by {TimeFormatter(state.zone).deadline(duty.when('due'))}, {year}"
+    ending = f"{duty.ending} {say.stamp(duty.when('closed'))}" if duty.closed else "not done"
     if duty.reported:
-        ending = f"repair reported {say.stamp(duty.reported)}"
+        ending = f"repair reported {say.stamp(duty.when('reported'))}"
     caveat = " The deadline is the city's reading of the rule." if duty.assumed else ""
     if duty.advisory:
         caveat = " The deadline is advice."

@@ -64,7 +64,7 @@ def _last_inspection(state: SiteState) -> Brief:
         + parts[check.ref, check.practice].value
         for check in last.checks
     }
-    return Brief(title=title, lines=[state.say.stamp(last.at), *said], checks=checks)
+    return Brief(title=title, lines=[state.say.stamp(last), *said], checks=checks)
 
 
 def _open_items(state: SiteState, groups: Sequence[DutyGroup]) -> Brief:

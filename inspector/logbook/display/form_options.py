@@ -171,7 +171,7 @@ def _waivable(state: SiteState, duties: Sequence[Duty]) -> list[Option]:
         Option(
             id=duty.key,
             label=duty.label,
-            detail=f"{duty.status.capitalize()}. Due {state.say.deadline(duty.due)}",
+            detail=f"{duty.status.capitalize()}. Due {state.say.deadline(duty.when('due'))}",
             open=duty.key in owed,
         )
         for duty in sorted(duties, key=lambda duty: duty.due, reverse=True)

@@ -122,8 +122,9 @@ class Timeline:
 
     def _marks(self, record: Record) -> Iterator[str]:
         entry, say = record.entry, self.state.say
-        if entry.at - record.received > CLOCK_DRIFT:
-            yield f"Dated {say.stamp(entry.at)}, after it arrived, so it counts from its arrival"
+        same_day = entry.untimed and self.state.day(entry.at) == self.state.day(record.received)
+        if entry.at - record.received > CLOCK_DRIFT and not same_day:
+            yield f"Dated {say.stamp(entry)}, after it arrived, so it counts from its arrival"
         if error := _clock_error(record):
             yield f"The phone's clock was {error}"
         if isinstance(entry, Round) and entry.from_paper:

@@ -1,7 +1,7 @@
 """A person's deadlines as an iCalendar feed."""
 
 import hashlib
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, timedelta
 
 from icalendar import Alarm, Calendar, Event, vDuration
 from sqlmodel import Session, col
@@ -36,9 +36,9 @@ def calendar_of(db: Session, sender: MailSender, actor: Actor, now: datetime) ->
 
 
 def _event(site: Site, group: DutyGroup, sender: MailSender, actor: Actor, now: datetime) -> Event:
-    duty, event = group.duty, Event()
+    duty, event, say = group.duty, Event(), TimeFormatter(site.zone)
     marks = [mark for mark in ("advisory", "assumed") if getattr(duty, mark)]
-    summary = legible(f"{one_line(site.name, 60)}: {group.headline(TimeFormatter(site.zone))}")
+    summary = legible(f"{one_line(site.name, 60)}: {group.headline(say)}")
     link = sender.base_url + action_path(site, duty, actor)
     uid = hashlib.sha256(f"{site.id}:{duty.key}".encode()).hexdigest()[:32]
     event.add("uid", f"{uid}@{sender.domain}")
@@ -47,7 +47,7 @@ def _event(site: Site, group: DutyGroup, sender: MailSender, actor: Actor, now: 
     event.add("description", legible(f"{duty.why}\n{group.citations}\n{link}"))
     event.add("url", link)
     event.add("transp", "TRANSPARENT")
-    if duty.due.astimezone(site.zone).time() == time.min:
+    if "due" in duty.untimed or say.ends_a_day(duty.due):
         event.add("dtstart", last_day(duty.due, site.zone))
         event.add("dtend", last_day(duty.due, site.zone) + DAY)
         return event

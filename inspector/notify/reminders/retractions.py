@@ -58,6 +58,7 @@ def _reason(before: Duty, after: Duty | None, say: TimeFormatter) -> str:
     told = "You were told that this was overdue."
     if after.status == "excused":
         return f"{told} The log now shows that it was not owed."
-    if done := after.closed or after.reported:
-        return f"{told} The log now shows it done in time, at {say.moment(done)}."
-    return f"{told} It is due by {say.deadline(after.due)}."
+    if after.closed or after.reported:
+        done = after.when("closed" if after.closed else "reported")
+        return f"{told} The log now shows it done in time, {say.at(done)}."
+    return f"{told} It is due by {say.deadline(after.when('due'))}."

@@ -43,7 +43,7 @@ def repair(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
             due=defect.at + rule.hours("hours", day),
             closer=first(repairs.get(defect.id, []), defect.at),
             about=defect_name(defect, state),
-            why=f"A defect was found at {state.say.moment(defect.at)}, so its repair is due "
+            why=f"A defect was found {state.say.at(defect)}, so its repair is due "
             f"within {rule.amount('hours', day)} hours.",
         )
 

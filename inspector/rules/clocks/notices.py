@@ -45,7 +45,7 @@ def start(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
             due=work.at - rule.hours("hours", day),
             closer=first(_notices(state, "start")),
             about=f"work started {state.say.day(day)}",
-            why=f"Work started at {state.say.moment(work.at)}, and the city was owed "
+            why=f"Work started {state.say.at(work)}, and the city was owed "
             f"{rule.amount('hours', day)} hours' notice.",
         )
 

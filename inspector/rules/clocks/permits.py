@@ -24,8 +24,7 @@ def no_permit(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
             due=work.at,
             closer=permit,
             about=f"work started {state.say.day(work.at)} with no permit on record",
-            why=f"Work started at {state.say.moment(work.at)} with no erosion control permit "
-            "on record.",
+            why=f"Work started {state.say.at(work)} with no erosion control permit on record.",
             form_fields={"permit": "erosion"},
         )
 

@@ -33,6 +33,6 @@ def order(place: str, code: str) -> ResponseReturnValue:
         number=number_of(versions.latest),
         word=status.word,
         city=installation().name,
-        since=site_state.say.stamp(status.since),
+        since=site_state.say.stamp(status.cause),
         as_of=site_state.say.stamp(now()),
     )

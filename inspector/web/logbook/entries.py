@@ -91,12 +91,12 @@ def _reprint_marks(event: Event) -> tuple[str, str]:
     """Return the watermark and the remark for a reprinted paper."""
     versions, say = event.versions, site_state().say
     if versions.void:
-        return "WITHDRAWN", f"Withdrawn {say.stamp(versions.void.at)}."
+        return "WITHDRAWN", f"Withdrawn {say.stamp(versions.void)}."
     remark = f"As corrected {say.stamp(event.rows[-1].received)}." if len(event.rows) > 1 else ""
     status = order_status(versions.id, site_state()) if isinstance(event.entry, StopWork) else None
     if status and status.word != "in force":
         return (
             status.word.upper(),
-            f"{status.word.capitalize()} {say.stamp(status.since)}. {remark}",
+            f"{status.word.capitalize()} {say.stamp(status.cause)}. {remark}",
         )
     return "", remark

@@ -29,7 +29,7 @@ class PlanForm(PostForm):
 
 
 def _current_plan(log: SiteState) -> dict[str, str]:
-    names = [f"{plan.name}, of {log.say.stamp(plan.at)}" for plan in log.of(Plan)]
+    names = [f"{plan.name}, of {log.say.stamp(plan)}" for plan in log.of(Plan)]
     return {"The current plan": names[-1] if names else ""}
 
 

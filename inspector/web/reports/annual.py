@@ -51,5 +51,5 @@ def records() -> ResponseReturnValue:
 @blueprint.get("/spreadsheet")
 def spreadsheet() -> ResponseReturnValue:
     report = _report()
-    data = sheets.workbook(annual.annual_sheets(report))
+    data = sheets.workbook(annual.annual_sheets(read(), report))
     return download(data, f"annual-report-{report.year}.xlsx", sheets.XLSX)

@@ -74,7 +74,7 @@ def _photos(copy: PaperCopy) -> list[tuple[bytes | None, str]]:
     for number, digest in enumerate(paper.photos, 1):
         source = next((entry for entry in site_state().entries if digest in entry.photos), paper)
         jpeg = _preview(received.get(digest))
-        parts = [f"Photo {number}, logged {site_state().say.stamp(source.at)}."]
+        parts = [f"Photo {number}, logged {site_state().say.stamp(source)}."]
         parts += [paper.captions.get(digest) or source.captions.get(digest, "")]
         parts += (
             [] if jpeg else ["It cannot be shown here." if digest in received else "Not received."]

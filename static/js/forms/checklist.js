@@ -116,7 +116,7 @@ export class Checklist {
 
   drafts(main, errors) {
     const { gauge_inches: inches, gauge_start: start, ...entry } = main.entry;
-    const during = { at: entry.at, visit: this.original?.id ?? entry.id };
+    const during = { at: entry.at, untimed: entry.untimed, visit: this.original?.id ?? entry.id };
     const steps = this.checks.map((check) => () => check.answer(during, entry.kind === "inspection"));
     const answers = collect(steps, errors).filter(Boolean);
     entry.checks = answers.map(({ check }) => check).filter(Boolean);

@@ -1,9 +1,10 @@
 // Reads and fills the inputs that templates/logbook/phone/widgets.html draws.
 
-import { DAY, HOUR, distance, questionAboutDay, formatTime } from "../clock.js";
+import { DAY, HOUR, distance, questionAboutDay, formatDay, formatTime } from "../clock.js";
 import { InputError, actionButton, beforeAndAfter, choice, element } from "../dom.js";
 
 const UNUSUALLY_OLD = 30 * DAY;
+const IN_THE_FUTURE = "This is in the future. Log it once it has happened.";
 
 class Field {
   constructor(root, context) {
@@ -139,24 +140,80 @@ class MomentField extends Field {
     if (this.running && this.input.value === this.shown) this.fill("now");
   }
 
+  wall() {
+    return super.read();
+  }
+
   read() {
     this.tick();
-    const wall = super.read();
+    const wall = this.wall();
     if (wall === undefined) return undefined;
     const age = Date.parse(this.exact) - Date.parse(this.begun);
     if (this.running && wall === this.shown && age > HOUR) throw this.askThenOrNow();
-    const instant = wall === this.shown ? this.exact : this.context.clock.fromWall(wall);
+    return wall === this.shown ? this.exact : this.instantOf(wall);
+  }
+
+  instantOf(wall) {
+    const instant = this.context.clock.fromWall(wall);
     if (!instant) throw this.error("There is no such time in the site's time zone.");
-    if (wall !== this.shown && Date.parse(instant) > Date.parse(this.context.clock.now()) + 300_000) {
-      throw this.error("This is in the future. Log it once it has happened.");
-    }
+    if (Date.parse(instant) > Date.parse(this.context.clock.now()) + 300_000) throw this.error(IN_THE_FUTURE);
     return instant;
   }
 
   question(instant) {
     const age = Date.parse(this.context.clock.now()) - Date.parse(instant);
     if (instant === this.exact || age < UNUSUALLY_OLD) return undefined;
-    return `${this.label}: ${formatTime(instant, this.context.site.timezone)} is ${distance(-age / DAY)}.`;
+    return `${this.label}: ${this.inWords(instant)} is ${distance(-age / DAY)}.`;
+  }
+
+  inWords(instant) {
+    return formatTime(instant, this.context.site.timezone);
+  }
+}
+
+// The time of an entry that came with only a date. Its stand-in, noon, is never shown.
+export class DayAndTimeField extends MomentField {
+  constructor(root, context, untimed) {
+    super(root, context);
+    this.untimed = untimed;
+    this.input.type = "date";
+    this.time = element("input", { type: "time", id: "time-of-day" });
+    const label = element("label", { htmlFor: this.time.id }, "Time of day ", element("span", { className: "optional" }, "if known"));
+    root.after(element("div", { className: "field" }, label, this.time));
+  }
+
+  fill(value) {
+    this.exact = value;
+    this.shown = this.context.clock.wall(Date.parse(value)).slice(0, this.untimed ? 10 : 16);
+    this.resume({ typed: this.shown });
+  }
+
+  state() {
+    return { typed: [this.input.value, this.time.value].filter(Boolean).join("T") };
+  }
+
+  resume({ typed }) {
+    this.input.value = typed.split("T")[0];
+    this.time.value = typed.split("T").at(-1);
+  }
+
+  wall() {
+    if (this.time.validity.badInput) throw this.error("Fill in the whole time of day, or none.");
+    return super.wall() && this.state().typed;
+  }
+
+  instantOf(wall) {
+    if (this.time.value) return super.instantOf(wall);
+    if (wall > this.context.clock.now().slice(0, 10)) throw this.error(IN_THE_FUTURE);
+    return this.context.clock.fromWall(`${wall}T12:00`);
+  }
+
+  isUntimed() {
+    return !this.time.value;
+  }
+
+  inWords(instant) {
+    return this.time.value ? super.inWords(instant) : formatDay(this.input.value);
   }
 }
 

@@ -4,7 +4,7 @@ import { InputError, byId, collect, element } from "../dom.js";
 import { idFrom, newId } from "../ids.js";
 import { ControlPicker } from "./control_picker.js";
 import { questionsAbout } from "./questions.js";
-import { fieldsOf, showWhatApplies } from "./fields.js";
+import { DayAndTimeField, fieldsOf, showWhatApplies } from "./fields.js";
 import { mergeStates, withoutStamps } from "./merge.js";
 import { PhotoPicker } from "./photos.js";
 import { Checklist } from "./checklist.js";
@@ -21,6 +21,8 @@ export class Visit {
     this.context.brief = context.site.briefs[this.kind];
     if (!context.me.may_record.includes("city_visit")) form.querySelectorAll("[data-city-only]").forEach((root) => root.remove());
     this.fields = fieldsOf(form, this.context);
+    // `untimed` is false once a time has been added, so that a later correction can take it off again.
+    if (typeof original?.untimed === "boolean") this.fields.set("at", new DayAndTimeField(this.fields.get("at").root, this.context, original.untimed));
     this.photosAre = form.dataset.photosAre;
     const photos = form.querySelector("[data-photos=entry]");
     this.picker = photos && new PhotoPicker(photos, this.context);
@@ -122,11 +124,12 @@ export class Visit {
     const values = collect(fields.map((field) => () => field.value()), errors);
     const { cleans, ...typed } = Object.fromEntries(fields.map(({ name }, index) => [name, values[index]]));
     const id = this.context.idFor("entry");
-    const entry = { ...this.carriedOver(), ...typed, ...this.fixed, id, kind: this.kind, based_on: this.basedOn(typed.ref) };
+    const untimed = this.fields.get("at")?.isUntimed?.();
+    const entry = { ...this.carriedOver(), ...typed, ...this.fixed, untimed, id, kind: this.kind, based_on: this.basedOn(typed.ref) };
     const main = { entry, picker: this.picker };
     if (this.needsPhoto() && !this.picker.photos.length) errors.push(new InputError(this.picker.root, "Photos", "Add a photo."));
     if (this.list) return this.list.drafts(main, errors);
-    const cleanup = (ref) => ({ id: this.context.idFor(`fix ${ref}`), kind: "cleanup", at: entry.at, ref });
+    const cleanup = (ref) => ({ id: this.context.idFor(`fix ${ref}`), kind: "cleanup", at: entry.at, untimed, ref });
     return [main, ...(cleans ?? []).map((ref) => ({ entry: cleanup(ref) }))];
   }
 
