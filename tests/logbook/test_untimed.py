@@ -48,22 +48,22 @@ def evening(town):
 
 def noons_in(texts):
     # A deadline so many hours from the stand-in does fall at noon, but on another day.
-    noon = r".{0,60}(12:00 PM (today|on Mon, Jun 1\b)|Jun 1, 2026,? 12:00|06-01 12:00).{0,30}"
+    noon = r"Inspected 12:00|12:00 PM (today|on Mon, Jun 1\b)|Jun 1, 2026,? 12:00|06-01 12:00"
     return {path: found[0] for path, text in texts if (found := re.search(noon, text))}
 
 
 def test_no_kind_shows_noon_on_any_page_paper_sheet_or_mail(evening, smtp):
     town, site = evening, f"/sites/{evening.site}"
-    # A transfer ends the crew's access, so it comes after their entries.
-    for kind in sorted(EXAMPLES, key=lambda kind: kind in ("permit_transferred", "closed_out")):
-        makers, fields = EXAMPLES[kind]
-        by = "crew" if "crew" in makers else "designee"
-        town.add(kind, NOON, id=kind, by=by, untimed=True, **fields)
+    town.add("permit_issued", NOON, permit="stormwater", untimed=True)
+    for kind, (makers, fields) in EXAMPLES.items():
+        by = min(makers)
+        reply = town.post(entry(kind, NOON, id=kind, untimed=True, **fields), by=by)
+        assert reply.status_code == 201, reply.json
         if kind == "defect":
             town.add(kind, NOON, id="defect-staff", by="staff", untimed=True)
     town.tick()
     links = [site, f"{site}/log.pdf", f"/api/v1{site}/bundle", "/report/spreadsheet"]
-    links += [f"{site}/log/{seq}" for seq in range(1, len(EXAMPLES) + 2)]
+    links += [f"{site}/log/{seq}" for seq in range(1, len(EXAMPLES) + 3)]
     links += [f"/sheets/{name}.csv?site={town.site}&.csv" for name in LISTINGS]
     texts = dict(shown(town, town.browser("designee"), links))
     assert set(links) <= set(texts)
