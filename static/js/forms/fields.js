@@ -177,6 +177,7 @@ export class DayAndTimeField extends MomentField {
     super(root, context);
     this.untimed = untimed;
     this.input.type = "date";
+    root.querySelector("label").firstChild.data = this.label = this.label.replace("Date and time", "Date");
     this.time = element("input", { type: "time", id: "time-of-day" });
     const label = element("label", { htmlFor: this.time.id }, "Time of day ", element("span", { className: "optional" }, "if known"));
     root.after(element("div", { className: "field" }, label, this.time));
