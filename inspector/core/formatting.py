@@ -14,10 +14,9 @@ from inspector.models.entries import Entry
 
 LOCALE = "en_US"
 _NEAR = {-1: "yesterday", 0: "today", 1: "tomorrow"}
-# Word pastes its line and page breaks as a vertical tab and a form feed.
-_LINE_BREAK = re.compile("\r\n|[\r\v\f\x85\u2028\u2029]")
+_LINE_BREAK = re.compile("\r\n|[\r\u2028\u2029]")
 # Control codes, halves of surrogate pairs, and the noncharacters that XML forbids.
-_NOT_TEXT = re.compile("[\0-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_NOT_TEXT = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def inches(amount: Decimal) -> str:

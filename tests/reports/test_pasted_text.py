@@ -57,7 +57,7 @@ def cells_of(workbook):
 
 def test_only_what_is_not_text_is_replaced():
     assert legible("sedi\ufffement\x07\ud800") == "sedi\ufffdment\ufffd\ufffd"
-    assert legible("a\r\nb\rc\x0bd\u2028e\n\tf") == "a\nb\nc\nd\ne\n\tf"
+    assert legible("a\r\nb\rc\u2029d\u2028e\n\tf") == "a\nb\nc\nd\ne\n\tf"
     every = map(chr, range(sys.maxunicode + 1))
     text = "".join(c for c in every if c.isprintable() or unicodedata.category(c) in ("Cf", "Zs"))
     assert legible(text) == text
