@@ -35,7 +35,11 @@ def site_rows(
     untimed = untimed_in_summary(db, _among(sites))
     papers = dict(live_entries(db, PAPERS, _among(sites)))
     # The summary has only times, and `watch_start` is not the start if `tracked_from` is later.
-    unsure = [s for s in sites if s.profile.tracked_from or any((s.id, k) in untimed for k in WORK)]
+    unsure = [
+        s
+        for s in sites
+        if s.profile_json.get("tracked_from") or any((s.id, k) in untimed for k in WORK)
+    ]
     work = dict(live_entries(db, WORK, _among(unsure)))
     entered_later = {s.id for s in sites if day_of(s.created, s.zone) > last_day}
     unsure = [s for s in sites if s.id in entered_later or (s.id, "inspection") in untimed]
