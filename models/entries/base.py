@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, StrictBool, ValidationInfo, field_validator
 
 from inspector.models.values import Digest, EntryId, FrozenModel, Instant, Name, Note, Number, Text
 
@@ -46,6 +46,11 @@ class Entry(FrozenModel):
 
     id: EntryId
     kind: str
+    untimed: StrictBool | None = Field(
+        default=None,
+        description="The source gave only a date. `at` holds a stand-in: noon of that day, or the "
+        "time of import if that was earlier",
+    )
     at: Instant
     note: Note | None = None
     photos: tuple[Digest, ...] = Field(default=(), max_length=PHOTOS_PER_ENTRY)
@@ -81,6 +86,10 @@ class Entry(FrozenModel):
     def stated(self) -> dict[str, Any]:
         """Return the fields as their author gave them, ready for JSON."""
         return self.model_dump(mode="json", exclude_unset=True, exclude=set(STAMP))
+
+    def timing(self) -> dict[str, Any]:
+        """Return the fields that date another entry as this one is dated."""
+        return {"at": self.at, "untimed": True} if self.untimed else {"at": self.at}
 
     def stamped(self, **stamp: Any) -> Self:
         """Return a copy with those of the server's fields that this kind has."""

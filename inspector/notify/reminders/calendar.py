@@ -1,13 +1,13 @@
 """A person's deadlines as an iCalendar feed."""
 
 import hashlib
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, datetime, timedelta
 
 from icalendar import Alarm, Calendar, Event, vDuration
 from sqlmodel import Session, col
 
 from inspector.core.calendar import DAY, HOUR, last_day
-from inspector.core.formatting import TimeFormatter, one_line
+from inspector.core.formatting import TimeFormatter, legible, one_line
 from inspector.core.runtime import MailSender
 from inspector.duties.cache import unclosed_duties
 from inspector.duties.paths import action_path
@@ -36,18 +36,18 @@ def calendar_of(db: Session, sender: MailSender, actor: Actor, now: datetime) ->
 
 
 def _event(site: Site, group: DutyGroup, sender: MailSender, actor: Actor, now: datetime) -> Event:
-    duty, event = group.duty, Event()
+    duty, event, say = group.duty, Event(), TimeFormatter(site.zone)
     marks = [mark for mark in ("advisory", "assumed") if getattr(duty, mark)]
-    summary = f"{one_line(site.name, 60)}: {group.headline(TimeFormatter(site.zone))}"
+    summary = legible(f"{one_line(site.name, 60)}: {group.headline(say)}")
     link = sender.base_url + action_path(site, duty, actor)
     uid = hashlib.sha256(f"{site.id}:{duty.key}".encode()).hexdigest()[:32]
     event.add("uid", f"{uid}@{sender.domain}")
     event.add("dtstamp", now)
     event.add("summary", summary + (f" ({', '.join(marks)})" if marks else ""))
-    event.add("description", f"{duty.why}\n{group.citations}\n{link}")
+    event.add("description", legible(f"{duty.why}\n{group.citations}\n{link}"))
     event.add("url", link)
     event.add("transp", "TRANSPARENT")
-    if duty.due.astimezone(site.zone).time() == time.min:
+    if "due" in duty.untimed or say.ends_a_day(duty.due):
         event.add("dtstart", last_day(duty.due, site.zone))
         event.add("dtend", last_day(duty.due, site.zone) + DAY)
         return event
