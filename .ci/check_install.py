@@ -83,7 +83,8 @@ def main() -> None:
             tools = folder / name / "bin"
             run(tools / "pip", "install", "--quiet", "-c", ROOT / ".ci/constraints.txt", source)
             os.environ.update(
-                INSPECTOR_DATA=f"{name}-data", INSPECTOR_IEM_URL="off", INSPECTOR_NWS_URL="off"
+                {f"INSPECTOR_{feed}_URL": "off" for feed in ("MRMS", "IEM", "NWS")},
+                INSPECTOR_DATA=f"{name}-data",
             )
             check_serve(tools / "inspector")
             check_demo(tools / "inspector")

@@ -18,7 +18,9 @@ PHOTOS, PHOTO_SIZE, WEEKS = 100, (4032, 3024), 30
 
 
 def open_runtime(folder: Path) -> Runtime:
-    return Runtime.open(Settings.model_construct(data=folder, iem_url="off", nws_url="off"))
+    return Runtime.open(
+        Settings.model_construct(data=folder, mrms_url="off", iem_url="off", nws_url="off")
+    )
 
 
 def photos() -> list[bytes]:

@@ -97,7 +97,7 @@ def _queue_reminders(
     db: Session, context: JobContext, sites: Sequence[Site], now: datetime
 ) -> None:
     if sites:
-        queue_reminders(db, sites, now, feed_on=context.feeds.stage4 is not None)
+        queue_reminders(db, sites, now, feed_on=context.feeds.has_radar)
 
 
 def _report_failure(runtime: Runtime, site_id: str, reason: str, now: datetime) -> None:

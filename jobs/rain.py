@@ -5,9 +5,11 @@ import time
 from inspector.core.runtime import utc_now
 from inspector.jobs.job import JobContext, JobResult
 from inspector.jobs.lease import Lease
-from inspector.rain.fallback import Fallback
+from inspector.rain.coverage import finish_corrections, follow_sites
 from inspector.rain.feeds.feed_client import FeedClient
 from inspector.rain.forecasts import read_forecasts
+from inspector.rain.grid_poll import GridPoll, KeptFiles
+from inspector.rain.grid_spans import join_grids, leave_grids
 from inspector.rain.outage_alerts import alert_admins
 from inspector.rain.poll import Poll
 
@@ -16,7 +18,7 @@ SWEEP_WAITS_SECONDS = 30
 
 def run(context: JobContext) -> JobResult | None:
     feeds, runtime = context.feeds, context.runtime
-    if not (feeds.stage4 or feeds.forecast):
+    if not (feeds.has_radar or feeds.forecast):
         return JobResult("the feeds are off")
     lease = Lease(runtime.database, "rain")
     if not (_wait_for_lease(lease) if context.force else lease.hold()):
@@ -27,8 +29,8 @@ def run(context: JobContext) -> JobResult | None:
 
     try:
         client = FeedClient(runtime.database, should_continue, force=context.force)
-        if feeds.stage4:
-            Poll(client, feeds.stage4, Fallback(client, feeds)).run()
+        if feeds.has_radar:
+            _read_rain(context, client)
         if feeds.grid_of and feeds.forecast:
             read_forecasts(client, feeds.grid_of, feeds.forecast)
         with runtime.database.write() as db:
@@ -36,6 +38,23 @@ def run(context: JobContext) -> JobResult | None:
     finally:
         lease.release()
     return JobResult(f"replies read: {client.replies}", trouble=list(dict.fromkeys(client.errors)))
+
+
+def _read_rain(context: JobContext, client: FeedClient) -> None:
+    feeds, database, more = context.feeds, context.runtime.database, True
+    while more and client.should_continue():
+        with database.write() as db:
+            more = follow_sites(db, utc_now())
+            if feeds.mrms:
+                more |= join_grids(db, utc_now(), stage4_on=bool(feeds.stage4))
+            else:
+                leave_grids(db, utc_now())
+    if feeds.mrms:
+        GridPoll(client, feeds.mrms, KeptFiles(context.runtime.settings.data / "grids")).run()
+    Poll(client, feeds).run()
+    if client.should_continue():
+        with database.write() as db:
+            finish_corrections(db, utc_now())
 
 
 def _wait_for_lease(lease: Lease) -> bool:

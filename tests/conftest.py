@@ -7,6 +7,7 @@ from hypothesis import settings
 
 from tests.support import speedups
 from tests.support.feed import RainService
+from tests.support.grids import GridBucket
 from tests.support.mail import MailServer
 from tests.support.places import Places, forget_settings, migrated
 from tests.support.postgres import UNSYNCED, Postgres
@@ -80,6 +81,12 @@ def smtp():
 def feed():
     with RainService() as service:
         yield service
+
+
+@pytest.fixture
+def bucket():
+    with GridBucket() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

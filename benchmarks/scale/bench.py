@@ -44,7 +44,12 @@ class Bench:
 
     @property
     def given(self) -> dict[str, str]:
-        off = {"iem_url": "off", "nws_url": "off", "base_url": "http://127.0.0.1"}
+        off = {
+            "mrms_url": "off",
+            "iem_url": "off",
+            "nws_url": "off",
+            "base_url": "http://127.0.0.1",
+        }
         return {"data": str(self.data), "database_url": self.database_url, **off}
 
     @property

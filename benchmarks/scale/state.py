@@ -12,6 +12,7 @@ from benchmarks.scale.bench import Bench
 from inspector.core.calendar import DAY, HOUR, top_of_hour
 from inspector.core.runtime import Runtime, utc_now
 from inspector.demo.story import Story
+from inspector.duties.known_hours import ends_of
 from inspector.duties.refresh import refresh
 from inspector.logbook.chain import seal
 from inspector.logbook.sites import blank_site, profile_entry
@@ -31,7 +32,6 @@ from inspector.models.tables import (
 )
 from inspector.rain.feeds import Feeds
 from inspector.rain.feeds.stage4 import FeedReply
-from inspector.rain.hourly_store import ends_of
 from inspector.rules.rain.forecast import Forecast, Period
 from inspector.rules.rain.sources import RADAR
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import click
@@ -14,10 +14,10 @@ from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session, col, func, select, text
 
 from inspector.core import formatting
-from inspector.core.calendar import DAY
+from inspector.core.calendar import DAY, HOUR, top_of_hour
 from inspector.core.errors import MissingFile, UserError
 from inspector.core.runtime import mail_sender_of, open_database, open_store, utc_now
-from inspector.core.settings import Settings, load_settings
+from inspector.core.settings import MRMS_BUCKET, Settings, load_settings
 from inspector.core.store import Store
 from inspector.imports.staging import PREFIX
 from inspector.logbook.photos.originals import key_of
@@ -27,9 +27,11 @@ from inspector.ops import metrics
 from inspector.ops.clock_faults import latest_future_time
 from inspector.ops.outages import cause_of_outage
 from inspector.rain.coverage import WATCHED
-from inspector.rain.feeds import AIRPORT_FEED, IEMRE, NWS, STAGE4, TITLES, Feeds, open_feeds
+from inspector.rain.feeds import AIRPORT_FEED, MRMS, NWS, STAGE4, TITLES, Feeds, open_feeds
+from inspector.rain.feeds.mrms import BEST_FIRST, CONUS, domain_of, name_of_hour
 from inspector.rain.feeds.service import FeedError, Hours
 from inspector.rules.rain.forecast import STALE_AFTER
+from inspector.rules.rain.revisions import FEED_LAG
 
 WHITEWATER = (42.8336, -88.7323)
 NEAREST_AIRPORT = "JVL"
@@ -43,7 +45,7 @@ class Doctor:
     """The checks. Each returns a description of what it found, or raises an error."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings, self.point = settings, WHITEWATER
+        self.settings, self.point, self.site_name = settings, WHITEWATER, ""
         self.installation = Installation(name="", has_city=True)
         self.latest_photo: str | None = None
 
@@ -52,8 +54,8 @@ class Doctor:
             "Database": self.database,
             "Photo store": self.photo_store,
             "Mail (SMTP)": self.mail,
+            TITLES[MRMS]: self.mrms,
             TITLES[STAGE4]: self.stage4,
-            TITLES[IEMRE]: self.iemre,
             TITLES[AIRPORT_FEED]: self.airport,
             TITLES[NWS]: self.forecast,
         }
@@ -64,7 +66,7 @@ class Doctor:
             self.installation = Installation.locked(db)
             sites = db.exec(select(func.count()).select_from(Site)).one()
             if site := db.exec(select(Site).where(WATCHED).limit(1)).first():
-                self.point = (site.latitude or 0, site.longitude or 0)
+                self.point, self.site_name = (site.latitude or 0, site.longitude or 0), site.name
             newest = select(SitePhoto.digest).order_by(col(SitePhoto.id).desc()).limit(1)
             self.latest_photo = db.exec(newest).first()
             kind, size = metrics.database_kind(db), metrics.in_bytes(metrics.database_size(db))
@@ -126,17 +128,40 @@ class Doctor:
 
     @property
     def place(self) -> str:
-        return ", ".join(map(str, self.point))
+        point = ", ".join(map(str, self.point))
+        return f"{self.site_name} ({point})" if self.site_name else point
+
+    def mrms(self) -> str:
+        if not (bucket := self.feeds.mrms):
+            if self.settings.mrms_url:
+                raise NotConfigured("INSPECTOR_MRMS_URL is off.")
+            raise NotConfigured(
+                "INSPECTOR_IEM_URL is set, so this is off until INSPECTOR_MRMS_URL is set too. "
+                f"NOAA's address is {MRMS_BUCKET}."
+            )
+        if (domain := domain_of(*self.point)) is None:
+            raise FeedError(f"No grid covers {self.place}. Check that position.")
+        listing, hour = cache(partial(bucket.listing, domain.name)), top_of_hour(utc_now())
+        for end in (hour - n * HOUR for n in range(FEED_LAG // HOUR + 1)):
+            for number in BEST_FIRST:
+                name = name_of_hour(end, partial(listing, number))
+                if grid := name and bucket.grid(name):
+                    what = f"Pass {number} of the hour to {end:%F %R} UTC at {self.place}"
+                    if (inches := grid.inches(*domain.center_of_cell(*self.point))) is None:
+                        raise FeedError(f"{what} has no figure. The radar may not reach there.")
+                    return f"{what}: {formatting.inches(inches)}."
+        raise FeedError(
+            f"It has no {domain.name} file for the six hours to {hour:%F %R} UTC. "
+            "Check its address, and this machine's clock."
+        )
 
     def stage4(self) -> str:
         if not self.feeds.stage4:
-            raise NotConfigured("INSPECTOR_IEM_URL is off, so sites depend on their own gauges.")
+            result = "nothing fills MRMS's holes" if self.feeds.mrms else "sites depend on gauges"
+            raise NotConfigured(f"INSPECTOR_IEM_URL is off, so {result}.")
+        if domain_of(*self.point) not in (CONUS, None):
+            raise NotConfigured(f"It covers only the contiguous states, so not {self.place}.")
         return self._summarize(self.feeds.stage4(*self.point, self.day).hours, self.place)
-
-    def iemre(self) -> str:
-        if not self.feeds.iemre:
-            raise NotConfigured("INSPECTOR_IEM_URL is off.")
-        return self._summarize(self.feeds.iemre(*self.point, self.day), self.place)
 
     def airport(self) -> str:
         if not self.feeds.airport:
@@ -169,6 +194,13 @@ def _fsync_warning(db: Session) -> str:
     return f"Warning: {', '.join(off)}, so a crash can lose receipted entries." if off else ""
 
 
+def _advice(error: FeedError) -> str:
+    if "certificate" in str(error).lower():
+        return "If a proxy inspects this traffic, add its certificate to the system's."
+    unreached = "did not answer" in str(error) or error.status == 404
+    return "Check its address, and that this machine can reach it." if unreached else ""
+
+
 def _run_check(check: Callable[[], str]) -> tuple[str, str]:
     try:
         return "ok", check()
@@ -177,7 +209,7 @@ def _run_check(check: Callable[[], str]) -> tuple[str, str]:
     except DBAPIError as error:
         return "FAILED", f"{cause_of_outage(error) or ''} ({error.orig})"
     except FeedError as error:
-        return "FAILED", f"{error} Check its address, and that this machine can reach it."
+        return "FAILED", f"{error} {f'It said: {error.detail}' if error.detail else _advice(error)}"
     except (UserError, ServerDown) as error:
         return "FAILED", f"{error} {f'({error.__cause__})' if error.__cause__ else ''}"
 

@@ -19,6 +19,7 @@ from inspector.core.errors import UserError
 SMTP_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
 SQLITE_FILE = "inspector.sqlite3"
 SHORTEST_KEY = 32
+MRMS_BUCKET = "https://noaa-mrms-pds.s3.amazonaws.com"
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
@@ -48,6 +49,7 @@ class Settings(BaseSettings):
     base_url: str | None = None
     smtp_url: str | None = None
     mail_from: str | None = None
+    mrms_url: str | None = None
     iem_url: str = "https://mesonet.agron.iastate.edu"
     nws_url: str = "https://api.weather.gov"
     tiles_url: str | None = None
@@ -85,10 +87,10 @@ class Settings(BaseSettings):
             raise ValueError("give an email address, like inspector@example.org")
         return sender
 
-    @field_validator("iem_url", "nws_url")
+    @field_validator("mrms_url", "iem_url", "nws_url")
     @classmethod
-    def _feed(cls, url: str) -> str:
-        return "off" if url.lower() == "off" else _address(url, ("https", "http"))
+    def _feed(cls, url: str | None) -> str | None:
+        return url and ("off" if url.lower() == "off" else _address(url, ("https", "http")))
 
     @field_validator("tiles_url")
     @classmethod
@@ -101,6 +103,11 @@ class Settings(BaseSettings):
         if key and len(key.get_secret_value()) < SHORTEST_KEY:
             raise ValueError(f"give {SHORTEST_KEY} random characters or more")
         return key
+
+    @property
+    def mrms_address(self) -> str:
+        """Whoever chose where rain comes from must not begin calling another service unasked."""
+        return self.mrms_url or ("off" if "iem_url" in self.model_fields_set else MRMS_BUCKET)
 
     @property
     def secret_key_file(self) -> Path:

@@ -17,7 +17,9 @@ from inspector.web.app import create_app
 def open_demo(folder: Path, base_url: str) -> tuple[Flask, JobContext]:
     # Built without reading the environment, so a real database or mail server is never touched.
     runtime = Runtime.open(
-        Settings.model_construct(data=folder, base_url=base_url, iem_url="off", nws_url="off")
+        Settings.model_construct(
+            data=folder, base_url=base_url, mrms_url="off", iem_url="off", nws_url="off"
+        )
     )
     weather = SampleWeather(utc_now())
     build_city(runtime, weather, utc_now())

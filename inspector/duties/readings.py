@@ -1,22 +1,25 @@
 """Loads a site's rain: its own readings, its cell's, the city's, and nulls for radar's gaps."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import zip_longest
 from operator import attrgetter
 from typing import Any
 
 from sqlalchemy import bindparam, false, or_, select
 from sqlmodel import Session, col
 
-from inspector.core.calendar import DAY, HOUR, top_of_hour
+from inspector.core.calendar import HOUR, top_of_hour
+from inspector.duties.corrected_rain import corrected
+from inspector.duties.known_hours import KnownHours, bit_of, day_of_hour, missing_hours
 from inspector.models.logfile import Reading, Revision
 from inspector.models.statements import AnyRow, columns_of, fetch
-from inspector.models.tables import CityReading, Coverage, FeedDay, ReadingRow, Site
+from inspector.models.tables import CityReading, Coverage, GridFile, ReadingRow, Site
 from inspector.rules.rain.gaps import settled_by
-from inspector.rules.rain.sources import AIRPORT, CITY_GAUGE, RADAR
+from inspector.rules.rain.sources import AIRPORT, CITY_GAUGE, RADAR, VIA_PASSES, VIA_STAGE4
 from inspector.rules.rain.storms import ending_within
 
 LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
@@ -24,12 +27,12 @@ FAR_OFF = datetime(2200, 1, 1, tzinfo=UTC)
 # How much feed and city rain a site takes from before it was added.
 FIRST_READ = timedelta(days=14)
 ZERO = Decimal("0.0")  # As the feed writes it.
-WHOLE_DAY = 2**24 - 1
 SHARED_SOURCES = (RADAR, AIRPORT, CITY_GAUGE)
 
 _FIGURE = ("start", "end", "inches", "known", "earlier")
+_ORIGIN = ("via", "grid", "entry")
 _ENDING = (col(ReadingRow.end) > bindparam("since"), col(ReadingRow.end) <= bindparam("until"))
-_STORED = select(*columns_of(ReadingRow, "site_id", "cell_id", "source", "via", "entry", *_FIGURE))
+_STORED = select(*columns_of(ReadingRow, "site_id", "cell_id", "source", *_ORIGIN, *_FIGURE))
 _WANTED = col(ReadingRow.dry).in_([False, bindparam("dry")])
 _OWN = _STORED.where(
     col(ReadingRow.site_id).in_(bindparam("sites")),
@@ -38,16 +41,15 @@ _OWN = _STORED.where(
 ).order_by(col(ReadingRow.id))
 _OF_CELLS = _STORED.where(col(ReadingRow.cell_id).in_(bindparam("cells")), _WANTED, *_ENDING)
 _OF_CELLS_WET_OR_FALLBACK = _OF_CELLS.where(
-    or_(col(ReadingRow.dry) == false(), col(ReadingRow.via).is_not(None))
+    or_(col(ReadingRow.dry) == false(), col(ReadingRow.via) != VIA_STAGE4)
 )
 _OF_THE_CITY = select(*columns_of(CityReading, *_FIGURE)).where(
     col(CityReading.end) > bindparam("since"), col(CityReading.end) <= bindparam("until")
 )
-_COVERAGES = select(*columns_of(Coverage, "site_id", "cell_id", "since", "until")).where(
-    col(Coverage.site_id).in_(bindparam("sites"))
-)
-_KNOWN_HOURS = select(*columns_of(FeedDay, "cell_id", "day", "known_hours")).where(
-    col(FeedDay.cell_id).in_(bindparam("cells")), col(FeedDay.day) >= bindparam("first")
+_COVERAGES = (
+    select(*columns_of(Coverage, "site_id", "cell_id", "since", "until", "mistyped", "replaced"))
+    .where(col(Coverage.site_id).in_(bindparam("sites")))
+    .order_by(col(Coverage.id))
 )
 
 
@@ -55,8 +57,8 @@ class Dry(Enum):
     """How much detail to load for dry hours, which are most hours."""
 
     NOTHING = auto()  # Leave them out, since they change no duty.
-    BARE = auto()  # Only that they were dry, taken from `FeedDay.known_hours`.
-    ALL = auto()  # The stored rows, with when each figure arrived.
+    BARE = auto()  # Only that they were dry, taken from `KnownHours`.
+    ALL = auto()  # With the feed that gave each figure, and when it arrived.
 
 
 class Radar:
@@ -67,19 +69,23 @@ class Radar:
         for coverage in fetch(db, _COVERAGES, sites=list(self.coverages)):
             self.coverages[coverage.site_id].append(coverage)
         self.cells = {c.cell_id for found in self.coverages.values() for c in found if c.cell_id}
-        self.known = known_hours(db, self.cells, since)
+        self.hours = KnownHours(db, self.cells, since)
+        self.known = self.hours.by_any
 
     def feeds(self, site: Site) -> bool:
         return any(c.cell_id and c.until is None for c in self.coverages[site.id])
 
     def is_whole(self, site: Site, since: datetime, until: datetime) -> bool:
-        """Return whether one cell has a figure for every hour from `since` to `until`."""
-        return any(
-            coverage.since <= since
-            and until <= (coverage.until or until)
-            and not any(missing_hours(self.known.get(coverage.cell_id, {}), since, until))
-            for coverage in self.coverages[site.id]
-        )
+        """Return whether the feeds have a figure for every hour from `since` to `until`."""
+        for coverage in (c for c in self.coverages[site.id] if not c.replaced):
+            last = min(until, coverage.until or until)
+            if coverage.since <= since <= last:
+                if any(missing_hours(self.known.get(coverage.cell_id, {}), since, last)):
+                    return False
+                if last == until:
+                    return True
+                since = last
+        return False
 
 
 class Rain:
@@ -99,17 +105,43 @@ class Rain:
         wanted = {"dry": dry is not Dry.NOTHING, **span}
         self.own: dict[str, list[Reading]] = {site.id: [] for site in sites}
         for row in fetch(db, _OWN, sites=list(self.own), **wanted):
-            self.own[row.site_id].append(_reading(row, row.source, row.via, row.entry))
+            self.own[row.site_id].append(_reading(row, row.source, row.via, row.grid, row.entry))
+        # A corrected hour needs the right place's whole figure, even if that is zero.
+        coverages = (c for found in self.radar.coverages.values() for c in found)
+        self.detail = Dry.ALL if any(c.replaced and c.until > since for c in coverages) else dry
         self.cells: dict[str, list[Reading]] = {cell: [] for cell in self.radar.cells}
-        query = _OF_CELLS_WET_OR_FALLBACK if dry is Dry.BARE else _OF_CELLS
+        query = _OF_CELLS_WET_OR_FALLBACK if self.detail is Dry.BARE else _OF_CELLS
+        wanted["dry"] = self.detail is not Dry.NOTHING
         rows = fetch(db, query, cells=list(self.cells), **wanted) if self.cells else []
-        for row in sorted(rows, key=lambda row: row.end):
-            self.cells[row.cell_id].append(_reading(row, row.source, row.via))
+        for row in rows:
+            self.cells[row.cell_id].append(_reading(row, row.source, row.via, row.grid))
+        if self.detail is Dry.ALL:
+            self._add_dry_hours_of_grids(db)
+        for readings in self.cells.values():
+            readings.sort(key=attrgetter("end"))
         self.city = [_reading(row, CITY_GAUGE) for row in fetch(db, _OF_THE_CITY, **span)]
+
+    def _add_dry_hours_of_grids(self, db: Session) -> None:
+        hours = self.radar.hours
+        if not (spans := [span for found in hours.spans.values() for span in found]):
+            return
+        query = select(GridFile).where(
+            col(GridFile.domain).in_({span.domain for span in spans}),
+            col(GridFile.end) > max(self.since, min(span.since for span in spans)),
+            col(GridFile.end) <= self.until,
+        )
+        files = db.scalars(query.order_by(col(GridFile.pass_number).desc())).all()
+        for cell, by_grid in hours.by_grid.items():
+            listed = {reading.end for reading in self.cells[cell]}
+            for file in files if by_grid else ():
+                is_known = by_grid.get(day_of_hour(file.end), 0) & bit_of(file.end)
+                if is_known and file.end not in listed and hours.has_read(cell, file):
+                    listed.add(file.end)
+                    self.cells[cell].append(_dry_hour(file))
 
     def of(self, site: Site, now: datetime) -> list[Reading]:
         """Return a site's readings in order of their end. Gauge entries are not among them."""
-        shared = [r for c in self.radar.coverages[site.id] for r in self._from_feed(c, now)]
+        shared = self._from_feeds(self.radar.coverages[site.id], now)
         first, last = site.created - FIRST_READ, site.closed_at or FAR_OFF
         shared += [reading for reading in self.city if first < reading.end <= last]
         found = _merged(own, shared) if (own := self.own[site.id]) else shared
@@ -117,14 +149,36 @@ class Rain:
             found = [reading for reading in found if reading.inches != 0 or reading.earlier]
         return sorted(found, key=attrgetter("end", "source"))
 
+    def _from_feeds(self, coverages: Sequence[AnyRow], now: datetime) -> list[Reading]:
+        """Return the feeds' readings. A coverage overlaps only the mistyped ones before it."""
+        found: list[Reading] = []
+        wrong_until, replaced = LONG_AGO, None
+        for coverage in coverages:
+            readings = list(self._from_feed(coverage, now))
+            again = [reading for reading in readings if reading.end <= wrong_until]
+            if replaced and coverage.since < wrong_until:
+                old = [reading for reading in found if reading.end > coverage.since]
+                found = [reading for reading in found if reading.end <= coverage.since]
+                found += corrected(old, again, replaced)
+            found += [reading for reading in readings if reading.end > wrong_until]
+            if coverage.mistyped:
+                wrong_until, replaced = max(wrong_until, coverage.until), coverage.replaced
+        if replaced and coverages[-1].mistyped:  # The site has no position now.
+            since = min(coverage.since for coverage in coverages if coverage.mistyped)
+            old = [reading for reading in found if reading.end > since]
+            found = [r for r in found if r.end <= since] + corrected(old, [], replaced)
+        return found
+
     def _from_feed(self, coverage: AnyRow, now: datetime) -> Iterator[Reading]:
         since = max(coverage.since, self.since)
         until = min(coverage.until or now, now, self.until)
         yield from (stored := ending_within(self.cells.get(coverage.cell_id, []), since, until))
         known = self.radar.known.get(coverage.cell_id, {})
+        # A grid's wet cells are stored just before its hour counts as read.
+        early = {reading.start for reading in stored if reading.source == RADAR}
         for start in missing_hours(known, since, min(until, settled_by(now))):
-            yield _hour(start, None)
-        if self.dry is Dry.BARE:
+            yield from [] if start in early else [_hour(start, None)]
+        if self.detail is Dry.BARE:
             listed = {reading.start for reading in stored}.union(missing_hours(known, since, until))
             first = top_of_hour(since)
             hours = (first + n * HOUR for n in range((until - first) // HOUR))
@@ -156,36 +210,17 @@ def _merged(own: Sequence[Reading], shared: Sequence[Reading]) -> list[Reading]:
     return [reading for reading in own if (reading.source, reading.end) not in covered] + kept
 
 
-def known_hours(db: Session, cells: Iterable[str], since: datetime) -> dict[str, dict[date, int]]:
-    found: dict[str, dict[date, int]] = {cell: {} for cell in cells}
-    first = top_of_hour(since).date()
-    for cell, day, hours in (
-        fetch(db, _KNOWN_HOURS, cells=list(found), first=first) if found else []
-    ):
-        found[cell][day] = hours
-    return found
+def _dry_hour(file: GridFile) -> Reading:
+    figure = (file.end - HOUR, file.end, ZERO, file.known, ())
+    return _reading(figure, RADAR, VIA_PASSES[file.pass_number], file.digest)
 
 
-def missing_hours(
-    known: Mapping[date, int], since: datetime, until: datetime
-) -> Iterator[datetime]:
-    """Yield the start of each unknown hour that ends after `since` and by `until`."""
-    start = top_of_hour(since)
-    while start + HOUR <= until:
-        hours = known.get(start.date(), 0)
-        if hours == WHOLE_DAY:
-            start = datetime.combine(start.date() + DAY, time.min, UTC)
-            continue
-        if not hours >> start.hour & 1:
-            yield start
-        start += HOUR
-
-
-def _reading(row: AnyRow, source: str, via: str | None = None, entry: str | None = None) -> Reading:
+def _reading(row: Sequence[Any], source: str, *origin: str | None) -> Reading:
     """Build a reading with its empty fields unset, so that an exported log omits them."""
     start, end, inches, known, earlier = row[-len(_FIGURE) :]
     revisions = tuple(map(Revision.model_validate, earlier)) if earlier else ()
-    more: dict[str, Any] = {"known": known, "earlier": revisions, "via": via, "entry": entry}
+    more: dict[str, Any] = {"known": known, "earlier": revisions}
+    more |= zip_longest(_ORIGIN, origin)
     given = {"source", "start", "end", "inches", *(name for name in more if more[name])}
     amount = None if inches is None else Decimal(inches)
     return Reading.model_construct(

@@ -173,5 +173,6 @@ def _reading_row(site: Site, reading: Reading) -> ReadingRow:
         known=reading.known,
         earlier=[old.model_dump(mode="json", exclude_none=True) for old in reading.earlier],
         via=reading.via,
+        grid=reading.grid,
         entry=reading.entry,
     )

@@ -47,9 +47,9 @@ def submit_entries(
 
 
 def change_site(
-    db: Session, site: Site, actor: Actor, changes: Mapping[str, Any], now: datetime
+    db: Session, site: Site, actor: Actor, changes: Mapping[str, Any], now: datetime, **more: Any
 ) -> None:
     """Submit a `site_changed` entry, unless the profile would stay the same."""
     profile = validate(SiteProfile, {**site.profile_json, **changes})
     if profile.model_dump() != site.profile.model_dump():
-        submit_entries(db, site, actor, [profile_entry(profile, now)], now)
+        submit_entries(db, site, actor, [profile_entry(profile, now, **more)], now)

@@ -6,6 +6,7 @@ from sqlmodel import Session, col, delete, select, update
 
 from inspector.core.calendar import HOUR, top_of_hour
 from inspector.duties.load import CLOCK_SKEW
+from inspector.duties.readings import FIRST_READ
 from inspector.models import tables
 from inspector.rain.feeds.feed_client import RETRY_AFTER
 from inspector.rain.forecasts import PLACED_FOR
@@ -19,6 +20,7 @@ def rewind_rain(db: Session, now: datetime) -> bool:
     _rewind_feed_states(db, now)
     _rewind_coverage(db, now)
     _rewind_feed_days(db, now)
+    _rewind_grids(db, now)
     _rewind_forecasts(db, now)
     return _rewind_known(db, now)
 
@@ -37,6 +39,8 @@ def _rewind_coverage(db: Session, now: datetime) -> None:
     db.exec(update(tables.Coverage).where(col(tables.Coverage.since) > horizon).values(since=hour))
     db.exec(update(tables.Coverage).where(col(tables.Coverage.until) > horizon).values(until=hour))
     db.exec(update(tables.Coverage).where(col(tables.Coverage.asked) > horizon).values(asked=None))
+    for column in (col(tables.Coverage.started), col(tables.Coverage.replaced)):
+        db.exec(update(tables.Coverage).where(column > horizon).values({column: now}))
     db.exec(
         update(tables.Cell).where(col(tables.Cell.latest_unknown) > now).values(latest_unknown=None)
     )
@@ -57,6 +61,26 @@ def _rewind_feed_days(db: Session, now: datetime) -> None:
         day.asked, day.answered, day.filled = now - RETRY_AFTER, None, None
         if day.day == hour.date():
             day.known_hours &= (1 << hour.hour) - 1
+            day.grid_gaps &= (1 << hour.hour) - 1
+
+
+def _rewind_grids(db: Session, now: datetime) -> None:
+    horizon, hour = now + CLOCK_SKEW, top_of_hour(now)
+    span, file, day = tables.GridSpan, tables.GridFile, tables.GridDay
+    db.exec(update(span).where(col(span.since) > horizon).values(since=hour))
+    db.exec(update(span).where(col(span.until) > horizon).values(until=hour))
+    db.exec(delete(file).where(col(file.end) > now))
+    db.exec(update(file).where(col(file.known) > horizon).values(known=now))
+    db.exec(update(file).where(col(file.tried) > horizon).values(tried=None))
+    db.exec(delete(day).where(col(day.day) > hour.date()))
+    db.exec(update(day).where(col(day.day) >= (now - FIRST_READ).date()).values(due=now))
+    for domain in db.exec(select(span.domain).distinct()).all():
+        today = db.get(day, (domain, hour.date())) or day(
+            domain=domain, day=hour.date(), since=hour
+        )
+        today.read_through = today.read_through[: hour.hour] + [0] * (24 - hour.hour)
+        today.since, today.due, today.reported = min(today.since, hour), now, 0
+        db.add(today)
 
 
 def _rewind_forecasts(db: Session, now: datetime) -> None:

@@ -2,19 +2,25 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import takewhile
 from typing import Any
 
-from sqlalchemy import bindparam
+from sqlalchemy import ColumnElement, bindparam
 from sqlalchemy.orm import Mapped
-from sqlmodel import Session, and_, col, select, true, update
+from sqlmodel import Session, and_, col, or_, select, true, update
 
 from inspector.core.calendar import top_of_hour
 from inspector.duties.health import checked_in_future
+from inspector.duties.load import load_rows
 from inspector.duties.readings import FIRST_READ
 from inspector.duties.refresh import mark_for_refresh
-from inspector.models.tables import Cell, Coverage, JobRun, Site
+from inspector.models.entries import SiteChanged
+from inspector.models.tables import Cell, Coverage, GridSpan, JobRun, Site
+from inspector.rules.rain.revisions import FEED_LAG
 
 ROUND_IS_RECENT = timedelta(minutes=20)
+# Stage IV rescales an hour for up to nine days after it.
+REVISED_FOR = timedelta(days=11)
 # Sites updated per transaction. On SQLite, a transaction blocks every other writer.
 MOST_MOVES = 1000
 WATCHED = and_(
@@ -38,34 +44,105 @@ def moved_sites(db: Session, flag: Mapped[bool], now: datetime) -> Sequence[Site
     return db.exec(query.with_for_update(key_share=True, skip_locked=True)).all()
 
 
-def follow_sites(db: Session, now: datetime) -> None:
-    """Start, move or end coverage as sites start work, move or close out."""
-    for site in moved_sites(db, col(Site.needs_coverage), now):
-        site.needs_coverage, coverage = False, current_coverage(db, site.id)
-        if is_watched(site):
-            _cover(db, site, coverage, now)
-        elif coverage:
-            coverage.until = max(coverage.since, top_of_hour(site.closed_at or now))
+def in_use(now: datetime) -> ColumnElement[bool]:
+    """Match the coverages whose hours may still be read or revised."""
+    until, lately = col(Coverage.until), now - REVISED_FOR
+    recent = or_(until.is_(None), until > lately, col(Coverage.started) > lately)
+    return and_(recent, ~col(Coverage.mistyped))
 
 
-def _cover(db: Session, site: Site, coverage: Coverage | None, now: datetime) -> None:
-    place: dict[str, Any] = {"latitude": site.latitude, "longitude": site.longitude}
-    if coverage and (coverage.latitude, coverage.longitude) != tuple(place.values()):
-        if coverage.cell_id is None:
-            # The old position never gave any rain, so the new one covers its hours too.
-            coverage.sqlmodel_update({**place, "asked": None, "error": None})
-        else:
-            coverage.until, coverage = top_of_hour(now), None
-    ended = db.exec(select(Coverage.until).where(Coverage.site_id == site.id)).all()
-    since = top_of_hour(max([site.watch_start or now, now - FIRST_READ, *filter(None, ended)]))
-    if coverage is None:
-        db.add(Coverage(site_id=site.id, since=since, **place))
-    elif since < coverage.since:
-        coverage.since = since
-        wake_cell(db, coverage.cell_id, now)
+def follow_sites(db: Session, now: datetime) -> bool:
+    """Start, move or end coverage as sites start work, move or close out.
+
+    Return True if more sites may be waiting.
+    """
+    sites = moved_sites(db, col(Site.needs_coverage), now)
+    histories: dict[str, list[Coverage]] = {site.id: [] for site in sites}
+    query = select(Coverage).where(col(Coverage.site_id).in_(histories))
+    for coverage in db.exec(query.order_by(col(Coverage.id))) if sites else ():
+        histories[coverage.site_id].append(coverage)
+    if changed := [site.id for site in sites if _follow(db, site, histories[site.id], now)]:
+        mark_for_refresh(db, now, col(Site.id).in_(changed))
+    return len(sites) == MOST_MOVES
+
+
+def _place(of: Site | Coverage) -> tuple[float | None, float | None]:
+    return of.latitude, of.longitude
+
+
+def _follow(db: Session, site: Site, history: list[Coverage], now: datetime) -> bool:
+    """Bring a site's coverages up to date. Return True if it needs other hours than before."""
+    site.needs_coverage = False
+    kept = [coverage for coverage in history if not coverage.mistyped]
+    latest = list(takewhile(lambda c: _place(c) == _place(kept[-1]), reversed(kept)))
+    moved = bool(latest) and _place(latest[0]) != _place(site)
+    corrected = moved and _was_mistyped(db, latest[0])
+    current = next((coverage for coverage in latest if coverage.until is None), None)
+    if current and moved and not corrected and current.cell_id is None and is_watched(site):
+        # The old position never gave any rain, so the new one covers its hours too.
+        current.sqlmodel_update(site.model_dump(include={"latitude", "longitude"}))
+        current.asked, current.error, current.needs_span = None, None, True
+    elif current and (moved or not is_watched(site)):
+        _end(db, current, site.closed_at or now)
+        current = None
+    for coverage in latest if corrected else ():
+        coverage.mistyped, coverage.needs_span = True, False
+    if not (is_watched(site) or (corrected and site.latitude is not None and site.watch_start)):
+        return False
+    return _cover(db, site, current, history, now)
+
+
+def _was_mistyped(db: Session, coverage: Coverage) -> bool:
+    """Return whether the entry that took the site from this position called it a mistake."""
+    changes = (row.entry for row in reversed(load_rows(db, coverage.site_id)))
+    since_then = takewhile(
+        lambda change: (change.site.latitude, change.site.longitude) != _place(coverage),
+        (change for change in changes if isinstance(change, SiteChanged)),
+    )
+    return any(change.position_was_wrong for change in list(since_then)[-1:])
+
+
+def _end(db: Session, coverage: Coverage, when: datetime) -> None:
+    coverage.until = until = max(coverage.since, top_of_hour(when))
+    lasting = col(GridSpan.coverage_id) == coverage.id, col(GridSpan.until).is_(None)
+    db.exec(update(GridSpan).where(*lasting).values(until=until))
+
+
+def _cover(
+    db: Session, site: Site, current: Coverage | None, history: Sequence[Coverage], now: datetime
+) -> bool:
+    ended = [c.until for c in history if c.until and not c.mistyped]
+    first = min([now - FIRST_READ, *(c.since for c in history if c.mistyped)])
+    since = top_of_hour(max([site.watch_start or now, first, *ended]))
+    if current is None:
+        place: dict[str, Any] = {"latitude": site.latitude, "longitude": site.longitude}
+        until = site.closed_at and max(since, top_of_hour(site.closed_at))
+        db.add(Coverage(site_id=site.id, since=since, until=until, started=now, **place))
+    elif since < current.since:
+        current.since, current.needs_span = since, True
+        wake_cell(db, current.cell_id, now)
     else:
-        return
-    mark_for_refresh(db, now, col(Site.id) == site.id)
+        return False
+    return True
+
+
+def finish_corrections(db: Session, now: datetime) -> None:
+    """Replace a mistyped position's rain, once the feeds have been asked for the right one's.
+
+    Any sooner, and a storm that fell on both would be withdrawn and then announced again.
+    """
+    waiting = select(Coverage).where(col(Coverage.mistyped), col(Coverage.replaced).is_(None))
+    for coverage in db.exec(waiting).all():
+        if not _awaits_first_read(db, coverage.site_id, now):
+            coverage.replaced = now
+            mark_for_refresh(db, now, col(Site.id) == coverage.site_id)
+
+
+def _awaits_first_read(db: Session, site_id: str, now: datetime) -> bool:
+    """Return True if a site's new position is still queued for Stage IV."""
+    new = col(Coverage.site_id) == site_id, col(Coverage.started) > now - FEED_LAG
+    queued = select(Cell.id).join(Coverage).where(*new, col(Cell.next_read) <= now)
+    return db.exec(queued).first() is not None
 
 
 def wake_cell(db: Session, cell_id: str | None, now: datetime) -> None:
@@ -82,4 +159,6 @@ def feed_has_tried(db: Session, site: Site, since: datetime, now: datetime) -> b
     if run is None or run.finished is None or run.holder or now - run.finished > ROUND_IS_RECENT:
         return False
     covering = select(Coverage.id).where(Coverage.site_id == site.id, Coverage.since <= since)
-    return db.exec(covering).first() is not None
+    # A cell is due at each hour, so only one that the last run left waiting is queued.
+    queued = _awaits_first_read(db, site.id, min(now, run.finished))
+    return db.exec(covering).first() is not None and not queued

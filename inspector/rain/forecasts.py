@@ -14,7 +14,7 @@ from inspector.models.tables import ForecastGrid, ForecastPlace, Installation, S
 from inspector.rain.coverage import is_watched, moved_sites
 from inspector.rain.feeds import NWS
 from inspector.rain.feeds.feed_client import RETRY_AFTER, FeedClient
-from inspector.rain.feeds.service import FeedError
+from inspector.rain.feeds.service import FeedBusy, FeedError
 from inspector.rules.books.loader import CITY_RAIN, city_rules
 from inspector.rules.rain.forecast import STALE_AFTER, Forecast, Outlook, outlook
 
@@ -103,12 +103,16 @@ def _look_up_grid(
 ) -> None:
     if client.is_backing_off(NWS):
         return
-    grid = client.ask(NWS, lambda: grid_of(spot.latitude, spot.longitude), useful=lambda _: False)
+    # A point's office is not known yet. One covers a few degrees.
+    near = f"{spot.latitude // 3},{spot.longitude // 3}"
+    grid = client.ask(
+        NWS, lambda: grid_of(spot.latitude, spot.longitude), useful=lambda _: False, part=near
+    )
     with client.database.write() as db:
         place = db.get_one(ForecastPlace, spot.site_id)
         place.ask_after = utc_now()
         if isinstance(grid, FeedError):
-            place.ask_after += DAY if grid.status == 404 else RETRY_AFTER
+            place.ask_after += DAY if grid.status == 404 else _rest_after(grid)
         else:
             insert_once(db, ForecastGrid(path=grid))
             place.grid, place.ask_after = grid, place.ask_after + PLACED_FOR
@@ -127,18 +131,25 @@ def _read(client: FeedClient, path: str, forecast: Callable[[str], Forecast]) ->
     if client.is_backing_off(NWS):
         return
     reply = client.ask(
-        NWS, lambda: forecast(path), useful=lambda found: utc_now() - found.issued < STALE_AFTER
+        NWS,
+        lambda: forecast(path),
+        useful=lambda found: utc_now() - found.issued < STALE_AFTER,
+        part=path.rpartition("/")[0],  # Its office.
     )
     with client.database.write() as db:
         grid, now = db.get_one(ForecastGrid, path), utc_now()
         places = db.exec(select(ForecastPlace).where(ForecastPlace.grid == path)).all()
         if isinstance(reply, FeedError):
-            grid.asked = now - HOUR + RETRY_AFTER
+            grid.asked = now - HOUR + _rest_after(reply)
             for place in places if reply.status == 404 else ():
                 place.ask_after = now
         else:
             grid.asked, grid.forecast = now, reply.model_dump(mode="json")
             _record_storms(db, grid, places)
+
+
+def _rest_after(error: FeedError) -> timedelta:
+    return max(RETRY_AFTER, error.wait) if isinstance(error, FeedBusy) else RETRY_AFTER
 
 
 def _record_storms(db: Session, grid: ForecastGrid | None, places: Sequence[ForecastPlace]) -> None:

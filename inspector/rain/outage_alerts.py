@@ -9,27 +9,20 @@ from inspector.duties.recipients import admins
 from inspector.models.tables import FeedState, Installation
 from inspector.notify import outbox
 from inspector.notify.message import MailMessage, MailSection
-from inspector.rain.feeds import AIRPORT_FEED, IEMRE, NWS, STAGE4, TITLES
+from inspector.rain.feeds import AIRPORT_FEED, MRMS, NWS, STAGE4, TITLES
 
 TOO_LONG = timedelta(hours=6)
 CONSEQUENCES = {
-    STAGE4: "Its hours are being asked of the other feeds. Those that none has are unknown, and "
+    MRMS: "Its hours are being asked of the other feeds. Those that none has are unknown, and "
     "crews are asked to read their gauges.",
-    IEMRE: "It fills the hours that Stage IV lacks.",
-    AIRPORT_FEED: "It stands in when both radar feeds are silent. Check the airport's id.",
+    STAGE4: "Hours that no other feed has are unknown, and crews are asked to read their gauges.",
+    AIRPORT_FEED: "It stands in when radar is silent. Check the airport's id.",
     NWS: "Sites get no forecast. No duty depends on one.",
 }
 
 
-def silent_since(state: FeedState) -> datetime | None:
-    """Return when a feed's outage began: for an hourly feed, at its last success."""
-    since, last = state.silent_since, state.succeeded
-    regular = state.name in (STAGE4, NWS) and since and last and since - last < 8 * TOO_LONG
-    return last if regular else since
-
-
 def is_silent(state: FeedState) -> bool:
-    since = silent_since(state)
+    since = state.silent_since
     return bool(since and state.tried and state.tried - since >= TOO_LONG)
 
 
@@ -40,12 +33,12 @@ def alert_admins(db: Session, now: datetime) -> None:
     say = TimeFormatter(Installation.of(db).city.zone)
     items = [
         MailSection(
-            f"{TITLES[state.name]} has been silent since {say.moment(silent_since(state) or now)}",
+            f"{TITLES[state.name]} has been silent since {say.moment(state.silent_since or now)}",
             [state.error or "It answers, but with nothing new.", CONSEQUENCES[state.name]],
             fine_print="On the server, “inspector doctor” tries each feed and says what is wrong.",
             button="See the server's status",
             path="/admin/status",
-            urgent=state.name == STAGE4,
+            urgent=state.name in (MRMS, STAGE4),
         )
         for state in silent
     ]

@@ -1,91 +1,108 @@
-"""Polls the radar feed, with one request for each cell and day that is due."""
+"""Asks Stage IV, and then the airport, for the hours that no grid has given."""
 
-from collections.abc import Callable, Iterator
-from datetime import UTC, date, datetime, time, timedelta
+import time
+from collections.abc import Sequence
+from datetime import date, datetime
 
-from sqlalchemy import ColumnElement
-from sqlmodel import Session, col, func, or_, select
+from sqlmodel import Session, col, select
 
-from inspector.core.calendar import DAY, HOUR, top_of_hour
+from inspector.core.calendar import HOUR, top_of_hour
 from inspector.core.runtime import utc_now
-from inspector.duties.load import CLOCK_SKEW
-from inspector.duties.readings import FAR_OFF, WHOLE_DAY
+from inspector.duties.known_hours import bit_of, day_of_hour
+from inspector.duties.readings import FAR_OFF
 from inspector.duties.refresh import mark_for_refresh
-from inspector.models.statements import AnyRow, fetch
-from inspector.models.tables import Cell, Coverage, FeedDay, Site
-from inspector.rain.coverage import follow_sites, wake_cell
-from inspector.rain.fallback import USUAL_LAG, Fallback
-from inspector.rain.feeds import STAGE4
+from inspector.models.tables import Cell, Coverage, Site
+from inspector.rain.coverage import in_use, wake_cell
+from inspector.rain.fallback import USUAL_LAG, ZERO_WAITS, Fallback
+from inspector.rain.feeds import STAGE4, Feeds
 from inspector.rain.feeds.feed_client import RETRY_AFTER, FeedClient
-from inspector.rain.feeds.service import FeedError
+from inspector.rain.feeds.mrms import CONUS
+from inspector.rain.feeds.service import FeedError, Hours
 from inspector.rain.feeds.stage4 import FeedReply
-from inspector.rain.hourly_store import FROM_STAGE4, feed_day, notice_unknown_hours, store_hours
+from inspector.rain.grid_spans import OFF_THE_GRIDS
+from inspector.rain.holes import Holes
+from inspector.rain.hourly_store import FROM_STAGE4, feed_day, mark_cells, store_hours
+from inspector.rules.rain.gaps import settled_by
 
-# The service rescales an hour for up to nine days after it.
-REVISED_FOR = timedelta(days=11)
+# With MRMS on, a run stops asking after this long, so that a backlog never delays the next grid.
+TURN_SECONDS = 40
+CELLS_AT_ONCE = 200
 
 
 class Poll:
-    def __init__(
-        self,
-        client: FeedClient,
-        stage4: Callable[[float, float, date], FeedReply],
-        fallback: Fallback,
-    ) -> None:
-        self.client, self.stage4, self.fallback = client, stage4, fallback
-        self.database, self.force = client.database, client.force
-        self.prefetched: dict[tuple[str, date], FeedReply | FeedError] = {}
+    def __init__(self, client: FeedClient, feeds: Feeds) -> None:
+        self.client, self.stage4, self.fallback = client, feeds.stage4, Fallback(client, feeds)
+        self.database, self.force, self.mrms_on = client.database, client.force, bool(feeds.mrms)
+        self.began = time.monotonic()
+        # By Stage IV's own cell, which holds about twenty of MRMS's.
+        self.replies: dict[tuple[str, date], FeedReply | FeedError] = {}
+
+    def _has_time(self) -> bool:
+        late = self.mrms_on and not self.force and time.monotonic() - self.began > TURN_SECONDS
+        return not late and self.client.should_continue()
 
     def run(self) -> None:
-        with self.database.write() as db:
-            follow_sites(db, utc_now())
-        for coverage in self._without_cell():
-            if self.client.should_continue():
+        for coverage in self._without_cell() if self.stage4 else ():
+            if self._has_time():
                 self._assign_cell(coverage)
+        due = select(Cell).where(col(Cell.next_read) <= (FAR_OFF if self.force else utc_now()))
         with self.database.read() as db:
-            cells = self._cells(db, utc_now())
-            due = [(d, cell, since) for cell, since in cells for d in self._due(db, cell, since)]
+            cells = db.exec(due.order_by(col(Cell.next_read))).all()
+        step = CELLS_AT_ONCE if self.mrms_on else len(cells) + 1
+        for at in range(0, len(cells), step):
+            if self._has_time():
+                self._read_cells(cells[at : at + step])
+
+    def _read_cells(self, cells: Sequence[Cell]) -> None:
+        with self.database.read() as db:
+            holes = {cell.id: Holes(db, cell, utc_now()) for cell in cells if self.stage4}
+        due = [
+            (day, cell)
+            for cell in cells
+            if self.stage4
+            for day, due_at in self._next_requests(holes[cell.id], force=self.force).items()
+            if due_at <= utc_now() or (cell.id, day) in self.replies
+        ]
         # Newest first, so that a backlog never holds up today's storm.
-        for day, cell, since in sorted(due, key=lambda found: found[0], reverse=True):
-            if self.client.should_continue():
-                self._read(cell, day)
-                self.fallback.fill(cell, day, since)
-        for cell, since in cells:
-            self._finish(cell, since)
+        for day, cell in sorted(due, key=lambda found: found[0], reverse=True):
+            if self._has_time():
+                self._read(cell, day, holes[cell.id])
+                self.fallback.fill(cell.id, day, holes[cell.id].ends(day))
+        for cell in cells:
+            with self.database.write() as db:
+                self._finish(db, db.get_one(Cell, cell.id), utc_now())
 
-    def _cells(self, db: Session, now: datetime) -> list[tuple[Cell, datetime]]:
-        """Return the cells that are due, each with the earliest time that its sites need."""
-        since = select(func.min(Coverage.since)).where(Coverage.cell_id == Cell.id, _in_use(now))
-        due = col(Cell.next_read) <= (FAR_OFF if self.force else now)
-        found = db.exec(select(Cell, since.scalar_subquery()).where(due))
-        return [(cell, first or FAR_OFF) for cell, first in found]
+    def _next_requests(self, holes: Holes, *, force: bool = False) -> dict[date, datetime]:
+        return holes.next_requests(mrms_on=self.mrms_on, force=force) if self.stage4 else {}
 
-    def _finish(self, cell: Cell, since: datetime) -> None:
-        with self.database.write() as db:
-            now = utc_now()
-            notice_unknown_hours(db, cell.id, since, now)
-            times = [
-                top_of_hour(now) + HOUR,
-                *(due_at for _, due_at in _next_requests(db, cell, since, now)),
-            ]
-            db.get_one(Cell, cell.id).next_read = None if since == FAR_OFF else min(times)
+    def _finish(self, db: Session, cell: Cell, now: datetime) -> None:
+        """Report the hours that have become unknown, and set when to look at the cell again."""
+        holes = Holes(db, cell, now)
+        unknown = [end for end in holes.unknown() if end > (cell.latest_unknown or end - HOUR)]
+        if settled := [end for end in unknown if end <= settled_by(now)]:
+            cell.latest_unknown = settled[-1]
+            mark_cells(db, [cell.id], settled[0] - HOUR, now)
+        times = [max(due, now) for due in self._next_requests(holes).values() if due < FAR_OFF]
+        # A grid's gap may be too recent to be a hole yet.
+        has_gaps = any(row.grid_gaps for day, row in holes.progress.items() if day >= _recent(now))
+        if holes.in_use and (cell.domain is None or has_gaps or len(unknown) > len(settled)):
+            times.append(top_of_hour(now) + HOUR)
+        cell.next_read = min(times, default=None)
 
     def _ask(self, latitude: float, longitude: float, day: date) -> FeedReply | FeedError:
+        stage4 = self.stage4
+        assert stage4
         return self.client.ask(
-            STAGE4, lambda: self.stage4(latitude, longitude, day), useful=self._is_newer
+            STAGE4,
+            lambda: stage4(latitude, longitude, day),
+            useful=lambda reply: (
+                self.client.is_newer(STAGE4, reply.hours) or (self.mrms_on and bool(reply.hours))
+            ),
+            hourly=not self.mrms_on,
         )
 
-    def _is_newer(self, reply: FeedReply) -> bool:
-        """Record the reply's latest hour. Return False if the feed only repeats old hours."""
-        state, now = self.client.state(STAGE4), utc_now()
-        newest = max((end for end in reply.hours if end <= now), default=None)
-        if newest is None or (state.newest and newest <= state.newest <= now + CLOCK_SKEW):
-            return False
-        state.newest = newest
-        return True
-
     def _without_cell(self) -> list[Coverage]:
-        query = select(Coverage).where(col(Coverage.cell_id).is_(None), _in_use(utc_now()))
+        query = select(Coverage).where(col(Coverage.cell_id).is_(None), in_use(utc_now()))
         with self.database.read() as db:
             return [c for c in db.exec(query) if self._may_retry(c.asked, utc_now())]
 
@@ -93,11 +110,11 @@ class Poll:
         return self.force or asked is None or now - asked >= RETRY_AFTER
 
     def _assign_cell(self, coverage: Coverage) -> None:
-        """Assign a coverage to its cell. Only the feed knows it, so a new point costs a request."""
+        """Assign a coverage to Stage IV's cell. Only the feed knows it, so it costs a request."""
         with self.database.read() as db:
             cell_id, error = _cell_of_same_point(db, coverage), None
         if cell_id is None:
-            cell_id, error = self._find_cell(coverage, _latest_day(utc_now()))
+            cell_id, error = self._find_cell(coverage, day_of_hour(top_of_hour(utc_now())))
         with self.database.write() as db:
             now, coverage = utc_now(), db.get_one(Coverage, coverage.id)
             if cell_id and db.get(Cell, cell_id) is None:
@@ -108,70 +125,53 @@ class Poll:
             mark_for_refresh(db, now, col(Site.id) == coverage.site_id)
 
     def _find_cell(self, place: Coverage, day: date) -> tuple[str | None, str | None]:
-        """Return (cell id, error). A point that only a fallback feed covers gets its own cell."""
+        """Return (cell id, error). A point that only the airport covers gets its own cell."""
         reply = self._ask(place.latitude, place.longitude, day)
-        down = isinstance(reply, FeedError)
-        cell_id = None if isinstance(reply, FeedError) else reply.cell_id
-        if cell_id is None:
-            latest = top_of_hour(utc_now() - USUAL_LAG)
-            if not (
-                self.fallback.regridded(place.latitude, place.longitude, [latest])
-                or (down and self.fallback.airport_hours(_latest_day(latest)))
-            ):
-                why = f"Stage IV: {reply}" if down else "The radar grid has no figures for it."
-                return None, why
+        if isinstance(reply, FeedError):
+            if not self.fallback.airport_hours(day_of_hour(top_of_hour(utc_now() - USUAL_LAG))):
+                return None, f"Stage IV: {reply}"
             cell_id = f"at {place.latitude:.4f},{place.longitude:.4f}"
-        self.prefetched[cell_id, day] = reply
+        elif reply.cell_id:
+            cell_id = reply.cell_id
+        else:
+            return None, OFF_THE_GRIDS
+        self.replies[cell_id, day] = reply
         return cell_id, None
 
-    def _due(self, db: Session, cell: Cell, since: datetime) -> Iterator[date]:
-        now = utc_now()
-        times = dict(_next_requests(db, cell, since, now, force=self.force))
-        yield from (
-            d for d, due_at in times.items() if due_at <= now or (cell.id, d) in self.prefetched
-        )
+    def _reply(self, cell: Cell, day: date) -> FeedReply | FeedError:
+        if cell.domain not in (None, CONUS.name):
+            return FeedReply(None, {})
+        if reply := self.replies.get((cell.stage4_id or cell.id, day)):
+            return reply
+        reply = self._ask(cell.latitude, cell.longitude, day)
+        if isinstance(reply, FeedReply) and reply.cell_id and cell.domain:
+            cell.stage4_id = reply.cell_id
+            self.replies[reply.cell_id, day] = reply
+        return reply
 
-    def _read(self, cell: Cell, day: date) -> None:
-        reply = self.prefetched.get((cell.id, day)) or self._ask(cell.latitude, cell.longitude, day)
+    def _read(self, cell: Cell, day: date, holes: Holes) -> None:
+        reply = self._reply(cell, day)
         with self.database.write() as db:
             progress = feed_day(db, cell.id, day, now := utc_now())
-            progress.asked = now
+            progress.asked, db.get_one(Cell, cell.id).stage4_id = now, cell.stage4_id
             if isinstance(reply, FeedError):
                 progress.error = str(reply)
             else:
                 progress.answered, progress.error = now, None
-                store_hours(db, cell.id, day, reply.hours, FROM_STAGE4, now)
+                hours = self._credible(reply.hours, holes.by_grid.get(day, 0), now)
+                store_hours(db, cell.id, day, hours, FROM_STAGE4, now)
+
+    def _credible(self, hours: Hours, by_grid: int, now: datetime) -> Hours:
+        """Drop the hours that a grid gave, and the zeros that may only mean missing data."""
+        return {
+            end: inches
+            for end, inches in hours.items()
+            if not by_grid & bit_of(end) and (inches or not self.mrms_on or now - end >= ZERO_WAITS)
+        }
 
 
-def _next_requests(
-    db: Session, cell: Cell, since: datetime, now: datetime, *, force: bool = False
-) -> Iterator[tuple[date, datetime]]:
-    """Yield each day that a cell's sites need, with the time of its next request."""
-    query = select(FeedDay).where(FeedDay.cell_id == cell.id, FeedDay.day >= since.date())
-    progress = {row.day: row for row in fetch(db, query)}
-    for day in (since.date() + n * DAY for n in range((_latest_day(now) - since.date()).days + 1)):
-        yield day, _next_request(progress[day], now, force) if day in progress else now
-
-
-def _next_request(row: AnyRow, now: datetime, force: bool) -> datetime:
-    asked: datetime = row.asked
-    if row.answered is None or row.error:
-        return now if force else asked + RETRY_AFTER
-    midnight = datetime.combine(row.day, time.min, UTC)
-    if row.answered - midnight > REVISED_FOR:
-        return FAR_OFF
-    if now - midnight <= 2 * DAY + HOUR or row.known_hours != WHOLE_DAY:
-        return now if force else top_of_hour(asked) + HOUR
-    return asked + DAY
-
-
-def _latest_day(now: datetime) -> date:
-    """Return the day of the last complete hour, in UTC."""
-    return (top_of_hour(now) - HOUR).date()
-
-
-def _in_use(now: datetime) -> ColumnElement[bool]:
-    return or_(col(Coverage.until).is_(None), col(Coverage.until) > now - REVISED_FOR)
+def _recent(now: datetime) -> date:
+    return day_of_hour(now - USUAL_LAG)
 
 
 def _cell_of_same_point(db: Session, coverage: Coverage) -> str | None:

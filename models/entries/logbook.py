@@ -271,3 +271,6 @@ class SiteChanged(Entry):
     outlives_close_out = True
     kind: Literal["site_changed"]
     site: SiteProfile
+    position_was_wrong: bool = Field(
+        default=False, description="The old position was mistyped, so past rain is read again"
+    )

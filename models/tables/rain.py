@@ -1,14 +1,16 @@
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import JSON, CheckConstraint, Index, UniqueConstraint
+from sqlalchemy import JSON, CheckConstraint, Index, UniqueConstraint, false
 from sqlmodel import Field
 
 from inspector.models.tables.base import Numbered, Table
 
+GRID_CELL = "mrms "  # How the id of an MRMS cell starts.
+
 
 class Cell(Table, table=True):
-    """One square of the radar grid, and the point at which we ask about it."""
+    """One square of a radar grid, and the point at which we ask about it."""
 
     __tablename__ = "cells"
 
@@ -16,7 +18,9 @@ class Cell(Table, table=True):
     latitude: float
     longitude: float
     latest_unknown: datetime | None = None
-    next_read: datetime | None = Field(default=None, index=True)  # None while no site needs it.
+    next_read: datetime | None = Field(default=None, index=True)  # None while it has no holes.
+    domain: str | None = Field(default=None, index=True)  # None unless MRMS is read for it.
+    stage4_id: str | None = None  # The Stage IV cell that fills an MRMS cell's holes.
 
 
 class Coverage(Numbered, table=True):
@@ -32,10 +36,61 @@ class Coverage(Numbered, table=True):
     cell_id: str | None = Field(default=None, foreign_key="cells.id", index=True)
     asked: datetime | None = None
     error: str | None = None
+    started: datetime | None = None  # When the row was added.
+    # It has hours that no GridSpan asks for yet.
+    needs_span: bool = Field(default=True, index=True, sa_column_kwargs={"server_default": false()})
+    # Its position was wrong. Its rain stands until `replaced`, when the right one's has been read.
+    mistyped: bool = Field(default=False, index=True, sa_column_kwargs={"server_default": false()})
+    replaced: datetime | None = None
+
+
+class GridSpan(Numbered, table=True):
+    """Hours of a cell that are read from MRMS. Ids only rise, and a span never grows.
+
+    So one id tells which cells a file has been read for, and a dry cell needs no row.
+    """
+
+    __tablename__ = "grid_spans"
+
+    coverage_id: int = Field(foreign_key="coverages.id", index=True)
+    cell_id: str = Field(foreign_key="cells.id", index=True)
+    domain: str
+    since: datetime
+    until: datetime | None = None
+
+
+class GridFile(Table, table=True):
+    """One pass of one hour of MRMS, which has been read or was found to be bad."""
+
+    __tablename__ = "grid_files"
+
+    domain: str = Field(primary_key=True)
+    end: datetime = Field(primary_key=True)
+    pass_number: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
+    time: datetime | None = None  # In its name, which may be some minutes off the hour.
+    digest: str | None = None
+    known: datetime | None = None
+    read_through: int = 0  # It has been read for every GridSpan up to this id.
+    tried: datetime | None = None
+    error: str | None = None
+
+
+class GridDay(Table, table=True):
+    """How far one UTC day of one MRMS domain has been read."""
+
+    __tablename__ = "grid_days"
+
+    domain: str = Field(primary_key=True)
+    day: date = Field(primary_key=True)
+    since: datetime  # No span needs an earlier hour.
+    due: datetime | None = Field(default=None, index=True)
+    # For each hour, the highest `read_through` of its files.
+    read_through: list[int] = Field(default_factory=lambda: [0] * 24, sa_type=JSON)
+    reported: int = 0  # Bit n is set once hour n's holes have been handed to the other feeds.
 
 
 class FeedDay(Table, table=True):
-    """How far one UTC day of one cell has been read."""
+    """How far one UTC day of one cell has been read from Stage IV and the airport."""
 
     __tablename__ = "feed_days"
 
@@ -44,8 +99,10 @@ class FeedDay(Table, table=True):
     asked: datetime = Field(index=True)
     answered: datetime | None = None
     error: str | None = None
-    filled: datetime | None = None  # When the other services were last asked for its holes.
+    filled: datetime | None = None  # When the airport was last asked for its holes.
     known_hours: int = 0  # Bit n is set once the hour that starts at n:00 has a figure.
+    # Likewise, the hours whose grid file had no figure for this cell.
+    grid_gaps: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
 
 
 class ReadingRow(Numbered, table=True):
@@ -69,6 +126,7 @@ class ReadingRow(Numbered, table=True):
     known: datetime | None = None
     earlier: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
     via: str | None = None
+    grid: str | None = None  # The SHA-256 of its grid file.
     entry: str | None = None
 
 

@@ -1,11 +1,13 @@
-"""The feeds that stand in for Stage IV, their health, and the doctor."""
+"""The feeds that stand in for radar, their health, and the doctor."""
 
 import json
 from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+from sqlmodel import update
 
+from inspector.models.tables import ReadingRow
 from inspector.rain.feeds import airport
 from tests.rain.test_radar import FAULTS, all_null
 from tests.support import shared
@@ -31,45 +33,42 @@ def hourly_reports(feed, first, *amounts):
         feed.report(at(first) + number * HOUR, amount)
 
 
-def test_a_storm_that_runs_into_december_31_is_one_storm(town, feed):
+def test_the_airport_stands_in_on_december_31_which_stage4_lacks(town, feed):
     town.go("12-30 12:00")
+    choose(town)
     town.start_work("12-30 07:00")
     feed.rain(at("12-30 18:00"), 0.3)
-    feed.regridded = {at("12-30 19:00") + n * HOUR: 0 for n in range(24)}
-    feed.regridded |= {at("12-30 19:00"): 0.3, at("12-31 18:00"): 0.01}
+    hourly_reports(feed, "12-30 18:53", "0.30", *["0.00"] * 23)
     town.tick("12-30 22:00")
     assert [duty["opened"] for duty in town.duties("rain")] == [iso("12-30 19:00")]
     town.tick("2027-01-01 09:00")
-    assert wet(town) == [("stage4", None, 0.3), ("stage4", "IEMRE", 0.3), ("stage4", "IEMRE", 0.01)]
-    assert "unknown for" not in town.page().words
-    assert "From IEMRE" in town.page(f"/duty?key={town.duties('rain')[0]['key']}").words
+    assert wet(town) == [("stage4", "Stage IV", 0.3), ("stage4", "JVL", 0.3)]
+    assert None not in [reading["inches"] for reading in town.get("log")["rain"]]
 
 
 def test_no_other_feed_is_asked_while_stage4_has_every_hour(town, feed):
     choose(town)
     town.start_work()
     town.tick("06-02 12:00")
-    assert feed.asked["iemre"] == feed.asked["airport"] == []
+    assert feed.asked["airport"] == []
     assert all("erosion-inspector/" in a and "inspector@log.example.org" in a for a in feed.agents)
 
 
-def test_stage4_replaces_a_filled_hour_and_the_filled_figure_is_kept(town, feed):
+def test_a_reading_stored_under_the_airports_own_source_keeps_it(town, feed):
+    choose(town)
     town.start_work()
-    feed.rain(at("06-01 09:00"), None)
-    feed.regridded = {at("06-01 09:00"): 0.6, at("06-01 10:00"): 0.9}
+    feed.hours |= {at("06-01 08:00"): 0.3, at("06-01 09:00"): None}
+    feed.report(at("06-01 08:53"), "0.30")
     town.tick()
-    assert wet(town) == [("stage4", "IEMRE", 0.6)], "it fills holes, and overrules nothing"
-    town.tick("06-01 12:30")
-    assert len(feed.asked["iemre"]) == 1
-    feed.rain(at("06-01 09:00"), 0.4)
-    town.tick("06-01 13:00")
-    (reading,) = [r for r in town.get("log")["rain"] if r["inches"]]
-    assert [(old["inches"], old["via"]) for old in reading["earlier"]] == [(0.6, "IEMRE")]
-    assert "0.60 in of rain on Mon, Jun 1. The record now shows 0.40 in" in town.page().words
+    with town.runtime.database.write() as db:  # As release 0.1.0 stored them.
+        db.exec(update(ReadingRow).where(ReadingRow.via == "JVL").values(source="airport"))
+        db.exec(update(ReadingRow).where(ReadingRow.via == "Stage IV").values(via=None))
+    town.tick("06-01 14:00")
+    assert wet(town) == [("stage4", None, 0.3), ("airport", "JVL", 0.3)]
 
 
 @pytest.mark.parametrize("fault", ["500", "429", "null"])
-def test_the_airport_stands_in_when_both_are_silent_until_radar_catches_up(town, feed, fault):
+def test_the_airport_stands_in_when_radar_is_silent_until_radar_catches_up(town, feed, fault):
     choose(town)
     town.start_work()
     feed.faults["stage4"] = FAULTS[fault]
@@ -78,24 +77,23 @@ def test_the_airport_stands_in_when_both_are_silent_until_radar_catches_up(town,
     feed.report(at("06-01 09:35"), "0.41")
     feed.report(at("06-01 09:55"), "3.00", station="RYV")
     town.tick()
-    assert wet(town) == [("airport", "JVL", 0.55)]
-    assert "By the airport's gauge, 0.55 in fell" in town.duties("rain")[0]["why"]
+    assert wet(town) == [("stage4", "JVL", 0.55)]
+    assert "0.55 in fell" in town.duties("rain")[0]["why"]
     feed.faults.clear()
     feed.rain(at("06-01 10:00"), 0.1)
     town.tick("06-01 14:00")
-    assert wet(town) == [("stage4", None, 0.1)]
+    assert wet(town) == [("stage4", "Stage IV", 0.1)]
     assert "0.55 in of rain on Mon, Jun 1. The record now shows 0.10 in" in town.page().words
 
 
-def test_a_half_inch_split_between_radar_and_the_airport_is_left_to_the_sites_gauge(town, feed):
+def test_a_half_inch_split_between_radar_and_the_airport_opens_a_duty(town, feed):
     choose(town)
     town.start_work()
     feed.hours |= {at("06-01 09:00"): 0.3, at("06-01 10:00"): None, at("06-02 11:00"): None}
     feed.report(at("06-01 09:53"), "0.30")
     feed.report(at("06-02 10:53"), "0.10")
     town.tick("06-02 18:00")
-    assert town.duties("rain") == []
-    assert "Rainfall is unknown for 1 hour" in town.page().words
+    assert [duty["opened"] for duty in town.duties("rain")] == [iso("06-01 10:00")]
 
 
 def cut_at_pno(body):
@@ -111,38 +109,22 @@ OTHER_FAULTS = {
     "a web page": lambda _: (200, "<html>\nSign in to the Wi-Fi\n</html>"),
     "nothing": lambda _: None,
 }
-STAND_IN_FAULTS = [
-    *((name, name, fault, fault) for name, fault in OTHER_FAULTS.items()),
-    ("cut", "cut", lambda body: (200, body[:500]), cut_at_pno),
-    (
-        "null",
-        "M",
-        lambda b: (200, b.replace("0.0}", "null}")),
-        lambda b: (200, b.replace("0.00", "M")),
-    ),
-    (
-        "no rows",
-        "header",
-        lambda _: (200, '{"data": []}'),
-        lambda b: (200, b.split("\n")[0] + "\n"),
-    ),
-    (
-        "-9999",
-        "PNO",
-        lambda b: (200, b.replace("0.0}", "-9999}")),
-        lambda b: (200, b.replace("SLP162", "PNO")),
-    ),
-    ("400", "another", lambda _: (400, ""), lambda body: (200, body.replace("JVL", "RYV"))),
-]
+STAND_IN_FAULTS = OTHER_FAULTS | {
+    "cut": cut_at_pno,
+    "M": lambda body: (200, body.replace("0.00", "M")),
+    "header": lambda body: (200, body.split("\n")[0] + "\n"),
+    "PNO": lambda body: (200, body.replace("SLP162", "PNO")),
+    "rain with no amount": lambda body: (200, body.replace("RMK", "-RA RMK")),
+    "another": lambda body: (200, body.replace("JVL", "RYV")),
+}
 
 
-@pytest.mark.parametrize("case", STAND_IN_FAULTS, ids=lambda case: f"{case[0]}, {case[1]}")
-def test_a_failing_stand_in_leaves_the_hours_unknown(town, feed, case):
+@pytest.mark.parametrize("fault", STAND_IN_FAULTS)
+def test_a_failing_stand_in_leaves_the_hours_unknown(town, feed, fault):
     choose(town)
     town.start_work()
-    feed.regridded = {at("06-01 08:00") + n * HOUR: 0.0 for n in range(8)}
     hourly_reports(feed, "06-01 07:53", *["0.00"] * 8)
-    feed.faults = {"stage4": all_null, "iemre": case[2], "airport": case[3]}
+    feed.faults = {"stage4": all_null, "airport": STAND_IN_FAULTS[fault]}
     town.tick("06-01 18:00")
     assert {reading["inches"] for reading in town.get("log")["rain"]} == {None}
     assert "Rainfall is unknown for 5 hours" in town.page().words
@@ -165,6 +147,40 @@ def test_recorded_airport_replies():
 def test_slpno_is_not_a_broken_gauge():
     body = b"station,valid,p01i,metar\nJVL,2026-06-01 14:53,0.02,KJVL RMK SLPNO\n"
     assert airport.parse_reports(body, "JVL") == {at("06-01 10:00"): Decimal("0.02")}
+
+
+def hours_from(*reports):
+    rows = "".join(
+        f"JVL,2026-06-01 {time},{amount},KJVL {text}\n" for time, amount, text in reports
+    )
+    hours = airport.parse_reports(f"station,valid,p01i,metar\n{rows}".encode(), "JVL")
+    return {end.hour: float(inches) for end, inches in hours.items()}
+
+
+@pytest.mark.parametrize(
+    "text", ["-RA BR", "+TSRA", "TS", "DZ RMK AO2", "FZRAPL", "-SHRA", "UP", "RMK AO2 RAB15E30"]
+)
+def test_a_report_of_rain_with_no_amount_is_unknown(text):
+    assert hours_from(("14:53", "0.00", text)) == {}
+    assert hours_from(("14:53", "0.00", f"{text} P0000")) == {15: 0}
+    assert hours_from(("14:35", "0.00", text), ("14:55", "0.00", "CLR")) == {}
+
+
+@pytest.mark.parametrize("text", ["BR", "VCSH", "VCTS", "BLSN", "RMK AO2 TSNO", "RMK TS DSNT W"])
+def test_weather_that_wets_no_gauge_leaves_a_zero(text):
+    assert hours_from(("14:53", "0.00", text)) == {15: 0}
+
+
+@pytest.mark.parametrize("minute", range(60))
+def test_a_routine_report_may_come_at_any_minute(minute):
+    reports = [(f"{hour}:{minute:02}", f"0.{hour}", "RMK") for hour in (11, 12, 13)]
+    assert hours_from(*reports) == {hour + (minute >= 30): hour / 100 for hour in (11, 12, 13)}
+
+
+def test_one_odd_report_does_not_change_the_closing_minute():
+    routine = [(f"{hour}:20", "0.10", "RMK") for hour in (11, 12, 13)]
+    assert hours_from(*routine, ("12:50", "0.04", "RMK")) == {11: 0.1, 12: 0.1, 13: 0.1}
+    assert hours_from(("11:15", "0.00", "RMK"), ("11:35", "0.00", "RMK")) == {}
 
 
 def test_a_throttled_feed_is_left_longer_each_time_and_as_long_as_it_asks(town, feed):
@@ -213,10 +229,10 @@ def test_a_feed_that_works_is_never_called_silent(town, smtp):
 
 
 @pytest.fixture
-def working(town, feed, monkeypatch):
+def working(town, feed, bucket, monkeypatch):
+    monkeypatch.setenv("INSPECTOR_MRMS_URL", bucket.url)
     monkeypatch.setenv("INSPECTOR_NWS_URL", feed.url)
     choose(town)
-    feed.regridded = {at("05-31 09:00"): 0.1}
     feed.report(at("05-31 09:53"), "0.02")
     feed.expect(at("06-01 12:00"), 0, 1)
     return feed
@@ -224,7 +240,7 @@ def working(town, feed, monkeypatch):
 
 def test_the_doctor_tries_each_part_once_and_sends_nothing(working, smtp):
     assert [line.split()[0] for line in succeed("doctor").splitlines()] == ["ok"] * 7
-    assert [len(asked) for asked in working.asked.values()] == [1] * 5
+    assert [len(asked) for asked in working.asked.values()] == [1] * 4
     assert smtp.messages == []
 
 

@@ -9,7 +9,6 @@ from tests.support.loopback import LoopbackServer
 HOUR = timedelta(hours=1)
 SERVICES = {
     "/json/stage4.py": "stage4",
-    "/iemre/hourly.py": "iemre",
     "/cgi-bin/request/asos.py": "airport",
     "/points/": "points",
     "/gridpoints/MKX/": "grid",
@@ -17,11 +16,11 @@ SERVICES = {
 
 
 class RainService(LoopbackServer):
-    """A fake weather service. Unlisted hours are dry in Stage IV, and missing from the others."""
+    """A fake weather service. Unlisted hours are dry in Stage IV, and missing at the airport."""
 
     def __init__(self):
         super().__init__()
-        self.hours, self.regridded, self.reports, self.periods = {}, {}, [], {}
+        self.hours, self.reports, self.periods = {}, [], {}
         self.asked = {name: [] for name in SERVICES.values()}
         self.agents = set()
         # By service: a function of the true body, giving (status, body), or None to hang up.
@@ -61,14 +60,6 @@ class RainService(LoopbackServer):
             "gridj": int(float(query["lat"]) * 20),
         }
         return json.dumps({**cell, "for_date_in_timezone": query["tz"], "data": data})
-
-    def iemre(self, query):
-        dawn = datetime.fromisoformat(query["date"]).replace(tzinfo=UTC)
-        data = [
-            {"valid_utc": f"{end:%Y-%m-%dT%H:%MZ}", "hourly_precip_in": self.regridded.get(end)}
-            for end in (dawn + n * HOUR for n in range(24))
-        ]
-        return json.dumps({"grid_i": 298, "grid_j": 159, "tz": query["tz"], "data": data})
 
     def report(self, moment, amount, remark="SLP162", station="JVL"):
         self.reports.append((moment.astimezone(UTC), station, amount, remark))

@@ -11,6 +11,7 @@ from inspector.models.database import Database
 def forget_settings(monkeypatch):
     for name in [name for name in os.environ if name.startswith(("INSPECTOR_", "AWS_"))]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("INSPECTOR_MRMS_URL", "off")
     monkeypatch.setenv("INSPECTOR_IEM_URL", "off")
     monkeypatch.setenv("INSPECTOR_NWS_URL", "off")
 

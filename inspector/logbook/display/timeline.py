@@ -107,6 +107,8 @@ class Timeline:
         old = describe_profile(earlier.site) if isinstance(earlier, SiteChanged) else {}
         new = describe_profile(change.site)
         details = [Detail("Note", change.note, (), True)] if change.note else []
+        if change.position_was_wrong:
+            details.append(Detail("Past rain", "Read again: the position was wrong", (), True))
         return details + [
             Detail(label, new.get(label), (old.get(label, ""),), True)
             for label in {**new, **old}

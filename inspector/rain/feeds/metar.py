@@ -9,11 +9,24 @@ from decimal import Decimal
 Report = tuple[datetime, Decimal | None]
 # Minutes by which a routine report may be early or late.
 LEEWAY = 3
+_FALLING = "(?:RA|DZ|SN|SG|PL|GR|GS|UP)"
+# Weather at the station. VCSH (showers nearby) and BLSN (blowing snow) are not.
+_PRESENT_WEATHER = re.compile(rf"(?<!\S)[-+]?(?:RE)?(?:TS|(?:TS|SH|FZ)?{_FALLING}+)(?!\S)")
+# A remark that it began or ended within the hour, such as RAB15E30.
+_BEGAN_OR_ENDED = re.compile(rf"{_FALLING}[BE]\d\d")
 
 
-def gauge_is_out(metar: str) -> bool:
-    """Return True if the report says PNO (gauge not operating), so its 0.00 means nothing."""
-    return re.search(r"\bPNO\b", metar) is not None
+def amount_is_unknown(metar: str, amount: str) -> bool:
+    """Return True if the gauge is out (PNO), or the report tells of rain but gives no amount.
+
+    The services store a missing amount as 0.00.
+    """
+    if re.search(r"\bPNO\b", metar):
+        return True
+    if amount.strip("0. ") or re.search(r"\bP\d{4}\b", metar):
+        return False
+    weather, _, remarks = metar.partition(" RMK")
+    return bool(_PRESENT_WEATHER.search(weather) or _BEGAN_OR_ENDED.search(remarks))
 
 
 def utc_clock(metar: str) -> str:
@@ -28,10 +41,8 @@ def hours_of(reports: Sequence[Report], *, all_routine: bool) -> Iterator[Report
     Unless `all_routine`, routine reports are told from special ones by their minute.
     """
     minutes = Counter(moment.minute for moment, _ in reports)
-    closing = [minute for minute in minutes if minute >= 45 or minute == 0]
-    if not closing:
+    if (reset := _reset_minute(minutes)) is None:
         return
-    reset = max(closing, key=lambda minute: (minutes[minute], minute or 60))
     routine = {minute for minute, times in minutes.items() if times * 2 > minutes[reset]}
     hours: dict[datetime, list[Report]] = {}
     for moment, amount in reports:
@@ -41,6 +52,21 @@ def hours_of(reports: Sequence[Report], *, all_routine: bool) -> Iterator[Report
     for end, filed in sorted(hours.items()):
         last = min(filed, key=lambda report: abs(report[0] - end))
         if abs(last[0] - end) <= timedelta(minutes=LEEWAY * all_routine):
-            counted = (a for m, a in filed if m < end and (all_routine or m.minute in routine))
-            earlier = filter(None, counted)
-            yield end, None if last[1] is None else max([last[1], *earlier])
+            counted = [a for m, a in filed if m < end and (all_routine or m.minute in routine)]
+            amount = None if last[1] is None else max([last[1], *filter(None, counted)])
+            # A closing zero does not undo an earlier report of rain that was not measured.
+            yield end, None if amount == 0 and None in counted else amount
+
+
+def _reset_minute(minutes: Counter[int]) -> int | None:
+    """Return the minute of the report that closes each hour, or None if that is unclear.
+
+    A station that files several routine reports an hour resets with the one near the hour.
+    """
+    most = max(minutes.values(), default=0)
+    usual = [minute for minute, times in minutes.items() if times * 2 > most]
+    closing = [minute for minute in usual if minute >= 45 or minute == 0]
+    if not closing and usual and max(usual) - min(usual) <= LEEWAY:
+        closing = usual
+    closing = closing or [minute for minute in minutes if minute >= 45 or minute == 0]
+    return max(closing, key=lambda minute: (minutes[minute], minute or 60), default=None)

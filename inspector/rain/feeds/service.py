@@ -1,8 +1,10 @@
 """The HTTP client for a feed: user agent, rate limit, timeouts and errors."""
 
+import re
 import ssl
 import time
 from collections.abc import Mapping
+from contextlib import closing, suppress
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import cache
@@ -10,14 +12,17 @@ from importlib.metadata import version
 from urllib.parse import urlsplit
 
 import httpx
+import truststore
 from pydantic import TypeAdapter, ValidationError
 
+from inspector.core.formatting import one_line
 from inspector.core.settings import LOOPBACK
 from inspector.models.values import Inches
 
 TIMEOUT_SECONDS = 20
 PAUSE_SECONDS = 1.1
 REPLY_LIMIT = 4 * 2**20
+MOST_REDIRECTS = 3
 UNREADABLE = "Its reply was empty, cut short or unreadable."
 _INCHES: TypeAdapter[Decimal] = TypeAdapter(Inches)
 
@@ -26,11 +31,18 @@ Hours = dict[datetime, Decimal]
 
 
 class FeedError(Exception):
-    """A request gave no data, so its hours stay unknown."""
+    """A request gave no data, so its hours stay unknown.
 
-    def __init__(self, message: str, status: int | None = None) -> None:
+    `detail` is the service's own explanation. It may quote a position, so it is never logged.
+    """
+
+    def __init__(self, message: str, status: int | None = None, detail: str = "") -> None:
         super().__init__(message)
-        self.status = status
+        self.status, self.detail = status, detail
+
+
+class BadFile(FeedError):
+    """The service works, but one of its files cannot be used."""
 
 
 class FeedBusy(FeedError):
@@ -49,16 +61,16 @@ def as_inches(figure: object) -> Decimal | None:
 
 @cache
 def _certificates() -> ssl.SSLContext:
-    """Load the CA certificates once, since that is the slowest part of opening a client."""
-    return httpx.create_ssl_context()
+    """Trust what the system does, which includes the certificate of a city's own proxy."""
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 class Service:
-    """Makes one request at a time, over a second apart, to satisfy every known rate limit."""
+    """Makes one request at a time. If `paced`, they are over a second apart, for its rate limit."""
 
-    def __init__(self, base_url: str, contact: str) -> None:
+    def __init__(self, base_url: str, contact: str, *, paced: bool = True) -> None:
         local = urlsplit(base_url).hostname in LOOPBACK
-        self._pause = 0 if local else PAUSE_SECONDS
+        self._pause = PAUSE_SECONDS if paced and not local else 0
         self._last_call = -self._pause
         plain = contact.encode("ascii", "ignore").decode()
         self._client = httpx.Client(
@@ -69,29 +81,57 @@ class Service:
             verify=_certificates(),
         )
 
-    def get(self, path: str, query: Mapping[str, str | list[str]] | None = None) -> bytes:
+    def get(
+        self,
+        path: str,
+        query: Mapping[str, str | list[str]] | None = None,
+        *,
+        limit: int = REPLY_LIMIT,
+    ) -> bytes:
         time.sleep(max(0, self._last_call + self._pause - time.monotonic()))
+        request = self._client.build_request("GET", path, params=query)
         try:
-            with self._client.stream("GET", path, params=query) as reply:
-                return _body(reply)
-        except httpx.HTTPError as error:
-            raise FeedError(f"It did not answer ({type(error).__name__}).") from None
+            for _ in range(MOST_REDIRECTS + 1):
+                with closing(self._client.send(request, stream=True)) as reply:
+                    if reply.next_request is None:
+                        return _body(reply, limit)
+                    if _origin(reply.next_request.url) != _origin(request.url):
+                        place = reply.next_request.url.copy_with(raw_path=b"/", userinfo=b"")
+                        raise FeedError(f"It redirected to another service, at {place}.")
+                    request = reply.next_request
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            cause = ": ".join(filter(None, (type(error).__name__, one_line(str(error), 200))))
+            raise FeedError(f"It did not answer ({cause}).") from None
         finally:
             self._last_call = time.monotonic()
+        raise FeedError("It redirected too many times.")
 
 
-def _body(reply: httpx.Response) -> bytes:
+def _origin(url: httpx.URL) -> tuple[str, str, int | None]:
+    return url.scheme, url.host, url.port
+
+
+def _body(reply: httpx.Response, limit: int) -> bytes:
     status, give_up = reply.status_code, time.monotonic() + TIMEOUT_SECONDS
     if status in (429, 503):
-        busy = FeedBusy(f"It answered {status}.", status)
+        busy = FeedBusy(f"It answered {status}.", status, _explanation(reply))
         wait = reply.headers.get("Retry-After", "")
         busy.wait = timedelta(seconds=min(int(wait[:9]), 6 * 3600) if wait.isdecimal() else 0)
         raise busy
     if status != 200:
-        raise FeedError(f"It answered {status}.", status)
-    body = b""
+        raise FeedError(f"It answered {status}.", status, _explanation(reply))
+    body = bytearray()
     for chunk in reply.iter_bytes():
         body += chunk
-        if len(body) > REPLY_LIMIT or time.monotonic() > give_up:
+        if len(body) > limit or time.monotonic() > give_up:
             raise FeedError("Its reply did not end.")
-    return body
+    return bytes(body)
+
+
+def _explanation(reply: httpx.Response) -> str:
+    """Return the words of an error reply: an RFC 7807 detail, or its text without markup."""
+    with suppress(httpx.HTTPError):
+        text = next(reply.iter_bytes(), b"")[:2000].decode(errors="replace")
+        detail = re.search(r'"detail":\s*"([^"]+)', text)
+        return one_line(detail[1] if detail else re.sub(r"<[^>]*>", " ", text), 150)
+    return ""

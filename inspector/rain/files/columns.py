@@ -9,7 +9,7 @@ from sys import intern
 
 from inspector.core.errors import Invalid, Question, TooLarge
 from inspector.core.formatting import one_line
-from inspector.rain.feeds.metar import gauge_is_out, utc_clock
+from inspector.rain.feeds.metar import amount_is_unknown, utc_clock
 from inspector.rain.files.amounts import parse_amount
 from inspector.rain.files.layouts import CLOCK, LCD, START, STATION, ZONE, Layout, date_text
 from inspector.tabular.dates import is_date, split_stamp
@@ -175,7 +175,7 @@ class Collector:
         found.multi_day += bool(row.cell(self.multi_day))
         found.lines.append(row.line)
         found.ends.add(day, clock)
-        found.amounts.append("" if metar and gauge_is_out(metar) else intern(amount))
+        found.amounts.append("" if metar and amount_is_unknown(metar, amount) else intern(amount))
         found.zones.append(intern(utc_clock(metar) if metar else row.cell(self.zone)))
         if self.start is not None:
             texts = filter(None, map(row.cell, (self.start, self.start_clock)))

@@ -24,6 +24,7 @@ NAMES = {
 # A feed's `via`. An airport's is its id, such as JVL. Older Stage IV figures have none.
 VIA_PASS_1 = "MRMS Pass 1"
 VIA_PASS_2 = "MRMS Pass 2"
+VIA_PASSES = {1: VIA_PASS_1, 2: VIA_PASS_2}
 VIA_STAGE4 = "Stage IV"
 VIA_NAMES = {
     VIA_PASS_1: "NOAA MRMS radar, first pass",
@@ -47,13 +48,17 @@ def via_name(via: str) -> str:
     return VIA_NAMES.get(via) or NAMES.get(via, via)
 
 
+def is_airport_id(via: str | None) -> bool:
+    return bool(_AIRPORT_VIA.fullmatch(via or ""))
+
+
 def is_airport(reading: Reading) -> bool:
     """Return True if an airport's gauge gave this figure as a stand-in among radar's.
 
     A reading whose source is `airport` is not one: it is a source apart, whose duties stay as
     they were.
     """
-    return reading.source != AIRPORT and bool(_AIRPORT_VIA.fullmatch(reading.via or ""))
+    return reading.source != AIRPORT and is_airport_id(reading.via)
 
 
 def measured_by(readings: Iterable[Reading]) -> str:

@@ -4,10 +4,11 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import col, select
 
+from inspector.core.calendar import DAY
 from inspector.core.formatting import TimeFormatter
 from inspector.core.runtime import mail_sender
 from inspector.duties.health import stalled_jobs
-from inspector.models.tables import Coverage, FeedState, JobRun, Message, Site
+from inspector.models.tables import Coverage, FeedState, GridFile, JobRun, Message, Site
 from inspector.notify.delivery import settle_refused
 from inspector.ops import clock_faults, metrics, misdated_entries
 from inspector.rain.feeds import TITLES
@@ -24,6 +25,9 @@ def status() -> ResponseReturnValue:
     troubled = col(Message.state).in_(["waiting", "refused"])
     held = select(Message).where(troubled).order_by(col(Message.state), col(Message.id))
     unplaced = select(Site, Coverage.error).join(Coverage).where(col(Coverage.until).is_(None))
+    bad = select(GridFile.error).where(
+        col(GridFile.error).is_not(None), GridFile.end > now() - 2 * DAY
+    )
     listed = page_from(misdated_entries.MISDATED)
     return render_template(
         "ops/status.html",
@@ -45,6 +49,7 @@ def status() -> ResponseReturnValue:
         faulty=db.exec(select(Site).where(col(Site.sweep_error).is_not(None)).limit(PAGE)).all(),
         feeds=[(name, title, db.get(FeedState, name)) for name, title in TITLES.items()],
         is_silent=is_silent,
+        bad_grids=db.exec(bad.order_by(col(GridFile.end).desc()).limit(3)).all(),
         say=TimeFormatter(installation().city.zone, now()),
         unplaced=db.exec(unplaced.where(col(Coverage.error).is_not(None)).limit(PAGE)).all(),
     )

@@ -52,7 +52,7 @@ def feed_trouble() -> str | None:
     if site().latitude is None:
         return "This site has no position, so no radar rainfall is read for it."
     if coverage is None:
-        off = runtime().settings.iem_url == "off"
+        off = runtime().settings.iem_url == runtime().settings.mrms_address == "off"
         return "The radar feed is turned off on this server." if off else None
     return coverage.error and f"No radar rainfall for this position. {coverage.error}"
 

@@ -6,7 +6,14 @@ from datetime import date, time
 from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
-from wtforms import BooleanField, SelectChoice, SelectField, SelectMultipleField, StringField
+from wtforms import (
+    BooleanField,
+    RadioField,
+    SelectChoice,
+    SelectField,
+    SelectMultipleField,
+    StringField,
+)
 
 from inspector.core.calendar import Workdays, day_of, local_moment
 from inspector.core.errors import Invalid
@@ -190,6 +197,22 @@ class CalendarForm(PostForm):
 
 
 class ClocksForm(PlaceForm, CalendarForm):
+    old_position = RadioField(
+        "If you change the position",
+        choices=[
+            SelectChoice("wrong", "It was wrong. Read past rain again."),
+            SelectChoice("moved", "The site has moved. Keep its past rain."),
+        ],
+        default="wrong",
+    )
+
+    def correction(self, old: SiteProfile) -> dict[str, bool]:
+        """Return the entry's field that says that the old position was wrong, if it was."""
+        place = self.place(old)
+        changed = (place["latitude"], place["longitude"]) != (old.latitude, old.longitude)
+        wrong = changed and old.latitude is not None and self.old_position.data == "wrong"
+        return {"position_was_wrong": True} if wrong else {}
+
     @classmethod
     def values_of(cls, profile: SiteProfile, today: date) -> dict[str, Any]:
         tracked = profile.tracked_from

@@ -76,7 +76,7 @@ def clocks(site_id: str) -> ResponseReturnValue:
                 locked.profile.calendars, today, keep_history=has_entries(site_state())
             )
             changes = {**form.place(locked.profile), "calendars": calendars}
-            change_site(db, locked, actor(), changes, now())
+            change_site(db, locked, actor(), changes, now(), **form.correction(locked.profile))
             return _saved(site_id, "The site's clock settings are saved.")
     return form_page(
         "sites/clocks.html", form, open_to_you=clocks_are_open_to(actor(), site_state())

@@ -1,0 +1,75 @@
+"""The hours of a cell that no grid has given, and when to ask the other feeds for them."""
+
+from collections.abc import Iterator
+from datetime import date, datetime, timedelta
+
+from sqlmodel import Session, select
+
+from inspector.core.calendar import DAY, HOUR, top_of_hour
+from inspector.duties.known_hours import KnownHours, bit_of, ends_of, mask_of, midnight_of
+from inspector.duties.readings import FAR_OFF
+from inspector.models.statements import AnyRow, fetch
+from inspector.models.tables import Cell, Coverage, FeedDay
+from inspector.rain.coverage import REVISED_FOR, in_use
+from inspector.rain.fallback import USUAL_LAG, ZERO_WAITS
+from inspector.rain.feeds.feed_client import RETRY_AFTER
+
+# Stage IV is loaded just after the hour, and a reply from before that is cached for an hour.
+ASK_AT = timedelta(minutes=12)
+
+
+class Holes:
+    """One cell's hours that its sites need, less those that a grid gave or may yet give."""
+
+    def __init__(self, db: Session, cell: Cell, now: datetime) -> None:
+        self.now, self.lag = now, USUAL_LAG if cell.domain else timedelta()
+        covering = select(Coverage.since, Coverage.until).where(Coverage.cell_id == cell.id)
+        spans = db.exec(covering.where(in_use(now))).all()
+        self.in_use = bool(spans)
+        since = min((since for since, _ in spans), default=now)
+        known = KnownHours(db, [cell.id], since)
+        self.by_grid, self.by_any = known.by_grid[cell.id], known.by_any[cell.id]
+        self.masks: dict[date, int] = {}
+        for day in (since.date() + n * DAY for n in range((now.date() - since.date()).days + 1)):
+            needed = 0
+            for first, last in spans:
+                needed |= mask_of(day, first, min(last or now, now - self.lag))
+            if needed := needed & ~self.by_grid.get(day, 0):
+                self.masks[day] = needed
+        query = select(FeedDay).where(FeedDay.cell_id == cell.id, FeedDay.day >= since.date())
+        self.progress = {row.day: row for row in fetch(db, query)}
+
+    def ends(self, day: date) -> list[datetime]:
+        return _ends_in(day, self.masks.get(day, 0))
+
+    def _unfilled(self, day: date) -> int:
+        return self.masks[day] & ~self.by_any.get(day, 0)
+
+    def unknown(self) -> Iterator[datetime]:
+        """Yield the end of each hole that no feed has filled."""
+        for day in filter(self._unfilled, self.masks):
+            yield from _ends_in(day, self._unfilled(day))
+
+    def next_requests(self, *, mrms_on: bool, force: bool = False) -> dict[date, datetime]:
+        """Return each day that has holes, with the time of its next request."""
+        return {day: self._next_request(day, mrms_on, force) for day in self.masks}
+
+    def _next_request(self, day: date, mrms_on: bool, force: bool) -> datetime:
+        row: AnyRow | None = self.progress.get(day)
+        if row is None or row.answered is None or row.error:
+            first = self.ends(day)[0] + self.lag + ASK_AT
+            return self.now if force else row.asked + RETRY_AFTER if row and row.error else first
+        if row.answered - midnight_of(day) > REVISED_FOR:
+            return FAR_OFF
+        hourly_for = DAY + (ZERO_WAITS if mrms_on else DAY) + HOUR
+        if row.asked - midnight_of(day) <= hourly_for - HOUR or self._unfilled(day):
+            return self.now if force else next_asking_time(row.asked)
+        return next_asking_time(row.asked + DAY - HOUR)
+
+
+def next_asking_time(after: datetime) -> datetime:
+    return top_of_hour(after - ASK_AT) + HOUR + ASK_AT
+
+
+def _ends_in(day: date, mask: int) -> list[datetime]:
+    return [end for end in ends_of(day) if mask & bit_of(end)]
