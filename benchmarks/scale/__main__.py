@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from benchmarks.scale import history, pages, posting, sweeps
+from benchmarks.scale import grids, history, pages, posting, sweeps
 from benchmarks.scale.bench import ADMIN, STAFF, Bench
 from benchmarks.scale.state import SITES_PER_CELL, Season, add_cells
 from inspector.core.runtime import utc_now
@@ -52,6 +52,7 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("sizes", nargs="*", type=int, default=[100, 1_000, 10_000])
     parser.add_argument("--storm", action="store_true", help="measure only the storm")
+    parser.add_argument("--grids", action="store_true", help="measure only the rain grids")
     options = parser.parse_args()
     sizes, season = sorted(options.sizes), Season(utc_now())
     with (
@@ -59,6 +60,10 @@ def main() -> None:
         MailServer() as smtp,
         tempfile.TemporaryDirectory() as data,
     ):
+        if not options.storm:
+            grids.measure(server, sizes[-1], Path(data))
+        if options.grids:
+            return
         benches = generate(server, sizes, season, Path(data))
         contexts = [(bench, sweeps.context_of(bench, season, smtp.url)) for bench in benches]
         for bench, context in contexts:

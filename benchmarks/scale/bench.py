@@ -41,16 +41,17 @@ class Bench:
     sites: int
     database_url: str
     data: Path
+    mrms_url: str = "off"
 
     @property
     def given(self) -> dict[str, str]:
-        off = {
-            "mrms_url": "off",
-            "iem_url": "off",
-            "nws_url": "off",
-            "base_url": "http://127.0.0.1",
+        off = {"iem_url": "off", "nws_url": "off", "base_url": "http://127.0.0.1"}
+        return {
+            "data": str(self.data),
+            "database_url": self.database_url,
+            "mrms_url": self.mrms_url,
+            **off,
         }
-        return {"data": str(self.data), "database_url": self.database_url, **off}
 
     @property
     def environment(self) -> dict[str, str]:

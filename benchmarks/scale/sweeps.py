@@ -63,7 +63,7 @@ def storm(bench: Bench) -> None:
         for cell in db.exec(select(Cell.id)).all():
             for day in {(end - HOUR).date() for end in hours}:
                 hourly_store.store_hours(db, cell, day, hours, hourly_store.FROM_STAGE4, now)
-    done, peak = _timed_sweep(bench)
+    done, peak = timed_sweep(bench)
     written = select(func.count(col(Reminder.site_id).distinct())).where(
         Reminder.queued >= now,
         col(Reminder.key).startswith("rain:"),
@@ -84,11 +84,11 @@ def storm(bench: Bench) -> None:
 def from_the_beginning(bench: Bench) -> None:
     with bench.runtime.database.write() as db:
         mark_for_refresh(db, utc_now())
-    seconds = _timed_sweep(bench)[0]["deadlines"]
+    seconds = timed_sweep(bench)[0]["deadlines"]
     show(f"{bench.sites:,} sites worked out again, as after a change of rules", f"{seconds:.0f} s")
 
 
-def _timed_sweep(bench: Bench) -> tuple[dict[str, float], int]:
+def timed_sweep(bench: Bench) -> tuple[dict[str, float], int]:
     """Run `inspector sweep`. Return when each job ended, start-up included, and the peak MB."""
     command, began = [sys.executable, "-m", "inspector", "sweep"], time.perf_counter()
     with subprocess.Popen(command, env=bench.environment, stdout=subprocess.PIPE, text=True) as run:

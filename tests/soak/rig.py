@@ -5,8 +5,10 @@ from contextlib import ExitStack
 import pytest
 
 from tests.soak.fleet import Balancer, Machine
+from tests.soak.visits import AREA
 from tests.support.commands import eventually
 from tests.support.feed import RainService
+from tests.support.grids import GridBucket
 from tests.support.link import Link
 from tests.support.mail import MailServer
 from tests.support.places import Places, forget_settings
@@ -27,6 +29,7 @@ class Rig(ExitStack):
         patch = self.enter_context(pytest.MonkeyPatch.context())
         forget_settings(patch)
         self.smtp, self.feed = self.enter_context(MailServer()), self.enter_context(RainService())
+        self.bucket = self.enter_context(GridBucket(AREA))
         self.postgres = self.enter_context(Postgres()) if database == "postgresql" else None
         s3 = self.enter_context(S3Server()) if photos == "s3" else None
         self.places = Places(self.folder, patch, self.postgres, s3)
@@ -37,6 +40,7 @@ class Rig(ExitStack):
         else:
             patch.setenv("INSPECTOR_PHOTOS_URL", str(self._photo_folder()))
         patch.setenv("INSPECTOR_SMTP_URL", self.smtp.url)
+        patch.setenv("INSPECTOR_MRMS_URL", self.bucket.url)
         patch.setenv("INSPECTOR_IEM_URL", self.feed.url)
         patch.setenv("INSPECTOR_BASE_URL", "http://log.example.org")
         self.town = Town()

@@ -49,7 +49,7 @@ class Plan:
 class Soak:
     def __init__(self, plan, rig, say):
         self.plan, self.rig, self.say = plan, rig, say
-        self.season = Season(rig.town, rig.feed, plan.clients, self._chance("visits"))
+        self.season = Season(rig.town, rig.bucket, plan.clients, self._chance("visits"))
         self.planned = [self.season.visit() for _ in range(plan.visits)]
         self.faults = Faults(rig, self._chance("faults"), self._one_more_visit)
         self.lock, self.sent_all = threading.Lock(), threading.Event()

@@ -4,14 +4,18 @@ import itertools
 from dataclasses import dataclass
 from datetime import timedelta
 
+import pytest
+
 from inspector.core.runtime import utc_now
 from inspector.models.tables import Member
+from tests.support.grids import REAL_CONUS, grid_file, real, redated
 from tests.support.logs import entry
 from tests.support.town import digest, jpeg
 
 HOUR = timedelta(hours=1)
 DESIGNEE = "designee@example.org"
 RAIN = "in of rain"
+AREA = (34, -93, 100, 100)  # Around a storm over Arkansas, in the real grid.
 DEFECT_SHARE = 0.15
 # Over half a megabyte, an upload goes through a temporary file.
 LARGE_SHARE, LARGE, SMALL = 0.02, 700_000, 20_000
@@ -42,6 +46,18 @@ class Visit:
     owed: list[Owed]
 
 
+def position_of(number):
+    """Each of these 25 cells had over half an inch in the real grid."""
+    return {"latitude": 33.138 + number % 5 / 100, "longitude": -92.302 + number // 5 % 5 / 100}
+
+
+def storm_file(end):
+    try:
+        return redated(real(REAL_CONUS), end)
+    except pytest.skip.Exception:
+        return grid_file(end, area=AREA, everywhere=20)
+
+
 class Season:
     """Work began two days ago and it rained this morning, so every site owes an inspection.
 
@@ -49,7 +65,7 @@ class Season:
     order of arrival, each storm and each defect stays owed, and its crew must hear of it once.
     """
 
-    def __init__(self, town, feed, clients, chance):
+    def __init__(self, town, bucket, clients, chance):
         self.chance, self.now, self.numbers = chance, utc_now(), itertools.count()
         self.people = [f"crew{n}" for n in range(clients)]
         self.places, self.begun, self.visits = [], set(), []
@@ -58,13 +74,14 @@ class Season:
             town.add_user(name, role="contractor")
         for number in range(clients):
             self.places.append(self._open(town, number))
-        feed.rain(self.now.replace(minute=0, second=0, microsecond=0) - 4 * HOUR, 0.8)
+        end = self.now.replace(minute=0, second=0, microsecond=0) - 4 * HOUR
+        bucket.files["CONUS", 2, end] = storm_file(end)
 
     def _open(self, town, number):
         """Two crews share each site, and each site has a radar cell of its own."""
         crew = (self.people[number], self.people[number - 1])
         name = f"Lot {number:03}"
-        site = town.add_site(crew[0], name=name, latitude=42.01 + number / 10)
+        site = town.add_site(crew[0], name=name, **position_of(number))
         with town.runtime.database.write() as db:
             db.add(Member(site_id=site, user_id=town.users[crew[1]].id))
         long_ago = (self.now - 144 * HOUR).isoformat()
