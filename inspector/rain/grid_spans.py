@@ -36,7 +36,8 @@ _ON_A_GRID = or_(
 
 def join_grids(db: Session, now: datetime, *, stage4_on: bool) -> bool:
     """Put some coverages on their grids, or extend them there. Return False if none was left."""
-    _leave_stage4_cells(db, now)
+    if _leave_stage4_cells(db, now):
+        return True
     waiting = select(Coverage).where(col(Coverage.needs_span), in_use(now), _ON_A_GRID)
     coverages = db.exec(waiting.limit(MOST_MOVES)).all()
     if not stage4_on:
@@ -49,18 +50,19 @@ def join_grids(db: Session, now: datetime, *, stage4_on: bool) -> bool:
     return bool(coverages)
 
 
-def _leave_stage4_cells(db: Session, now: datetime) -> None:
-    """End each coverage that only Stage IV serves at its last stored hour, and start another."""
+def _leave_stage4_cells(db: Session, now: datetime) -> bool:
+    """Restart some Stage IV coverages at their last stored hour. Return False if none was left."""
     active = select(Cell.id).where(col(Cell.domain).is_(None), col(Cell.next_read).is_not(None))
     query = select(Coverage).where(
         col(Coverage.cell_id).in_(active), col(Coverage.until).is_(None), _ON_A_GRID
     )
-    for old in db.exec(query.limit(MOST_MOVES)).all():
+    for old in (leaving := db.exec(query.limit(MOST_MOVES)).all()):
         latest = select(func.max(ReadingRow.end)).where(ReadingRow.cell_id == old.cell_id)
         last = min(db.exec(latest).one() or old.since, top_of_hour(now))
         old.until, old.needs_span = max(old.since, last), False
         place = old.model_dump(include={"latitude", "longitude"})
         db.add(Coverage(site_id=old.site_id, since=old.until, started=now, **place))
+    return bool(leaving)
 
 
 def _add_spans(

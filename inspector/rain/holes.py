@@ -24,7 +24,7 @@ class Holes:
     def __init__(self, db: Session, cell: Cell, now: datetime) -> None:
         self.now, self.lag = now, USUAL_LAG if cell.domain else timedelta()
         covering = select(Coverage.since, Coverage.until).where(Coverage.cell_id == cell.id)
-        spans = db.exec(covering.where(in_use(now))).all()
+        spans = db.exec(covering.where(in_use(now)).distinct()).all()
         self.in_use = bool(spans)
         since = min((since for since, _ in spans), default=now)
         known = KnownHours(db, [cell.id], since)

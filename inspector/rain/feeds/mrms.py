@@ -125,7 +125,8 @@ class Bucket:
         try:
             return RainGrid(name, self.service.get(f"/{name.key}", limit=FILE_LIMIT))
         except BadFile as error:
-            raise BadFile(f"{name.domain}/{name}: {error}") from None
+            which = f"{name.domain} Pass {name.pass_number} of {name.time:%F %R} UTC"
+            raise BadFile(f"{which}: {error}") from None
         except FeedError as error:
             if error.status == 404:
                 return None

@@ -201,7 +201,7 @@ class ClocksForm(PlaceForm, CalendarForm):
         "If you change the position",
         choices=[
             SelectChoice("wrong", "It was wrong. Read past rain again."),
-            SelectChoice("moved", "The site has moved. Keep its past rain."),
+            SelectChoice("moved", "The site moved. Keep past rain."),
         ],
         default="wrong",
     )
