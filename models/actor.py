@@ -35,6 +35,7 @@ class Actor:
             RecordedBy.PERMITTEE: not self.staff,
             RecordedBy.STAFF: self.oversees,
             RecordedBy.DESIGNEE: self.designee or self.stands_in_for_city,
+            RecordedBy.SERVER: False,
         }[KINDS[kind].recorded_by]
 
     def may_amend(self, kind: str, side: str) -> bool:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from inspector.models.entries import AnyEntry, Entry, Heading, Side
 from inspector.models.values import Digest, EntryId, FrozenModel, Instant, Text
@@ -25,10 +25,13 @@ class Record(FrozenModel):
     heading: Heading | None = None
     implied_by: EntryId | None = None
     sender_time: Instant | None = None  # The phone's clock when it sent the entry.
+    # Readings of storms, as a log file has them. They stay raw, since only sealing reads them.
+    rain: tuple[dict[str, Any], ...] = ()
 
     def seal(self) -> str:
         """Return the canonical JSON to hash and store. Verification uses the stored text."""
-        fields = self.model_dump(mode="json", exclude={"entry"}, exclude_none=False)
+        omitted = {"entry"} if self.rain else {"entry", "rain"}
+        fields = self.model_dump(mode="json", exclude=omitted, exclude_none=False)
         fields["entry"] = self.entry.stated()
         return json.dumps(fields, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 
@@ -50,6 +53,10 @@ class SealedRow(NamedTuple):
     @property
     def record(self) -> Record:
         return _read(self.sealed)
+
+    @property
+    def seals_rain(self) -> bool:
+        return '"rain":[' in self.sealed  # In people's text, the quotation marks are escaped.
 
     @property
     def received(self) -> datetime:

@@ -45,17 +45,18 @@ def _check_replaceable(path: Path, mark: str) -> None:
 @click.option("--out", metavar="PACKET.zip", type=FILE, required=True)
 def export(site_id: str, out: Path) -> None:
     """Make a site's evidence packet. SITE is the id in the address of its pages."""
-    from inspector.evidence.packet import Packet  # It brings in the PDF library.
+    from inspector.evidence.packet import make_packet  # It brings in the PDF library.
 
     _check_replaceable(out, MANIFEST)
     runtime = Runtime.open(load_settings())
+    operator = Actor(None, "an operator", staff=True)
     with runtime.database.read() as db:
         try:
-            site = find_site(db, Actor(None, "an operator", staff=True), site_id)
+            site = find_site(db, operator, site_id)
         except UserError:
             raise UserError(f"There is no site with the id {site_id!r}.") from None
-        _progress("Printing the log…")
-        packet = Packet(runtime, db, site, utc_now())
+    _progress("Printing the log…")
+    packet = make_packet(runtime, site.id, operator, utc_now())
     _progress(f"Packing {count(len(packet.originals), 'photo')}…")
     save(out, packet.stream())
     _progress("")
@@ -86,10 +87,12 @@ def verify(path: Path, receipts: tuple[str, ...]) -> None:
         )
     for words in found.receipts:
         click.echo(f"The receipt {words}.")
+    for words in found.rain:
+        click.echo(words)
     if not receipts:
         click.echo("With no --receipt, this shows only that the packet agrees with itself.")
     elif not found.sealed:
-        click.echo("Only the seal vouches for the rain, the rules, the duties and the PDF.")
+        click.echo("Only the seal vouches for other rain, the rules, the duties and the PDF.")
 
 
 @click.command()

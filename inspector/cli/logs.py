@@ -54,7 +54,7 @@ def _table(duties: Sequence[Duty], say: TimeFormatter) -> str:
         marks = [mark for mark in ("assumed", "advisory") if getattr(duty, mark)]
         rows.append(
             (
-                duty.status,
+                duty.outcome,
                 duty.rule,
                 day_of(duty.opened, say.zone).isoformat(),
                 say.deadline(duty.due),

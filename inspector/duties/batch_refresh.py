@@ -10,6 +10,7 @@ from datetime import datetime
 from sqlmodel import Session
 
 from inspector.duties import cache
+from inspector.duties.dry_hours import with_dry_hours
 from inspector.duties.load import load_rain_entries
 from inspector.duties.readings import Dry, Rain
 from inspector.duties.summary import add_to_summary
@@ -45,6 +46,7 @@ def refresh_rain_duties(db: Session, sites: Sequence[Site], now: datetime) -> No
         )
         state, checkpoint = SiteState(log, now, stored=True), checkpoints[site.id]
         state.watch = site.watch_start  # The entry that started the clocks may not be loaded.
+        state = with_dry_hours(db, site, state, checkpoint)
         bodies = {row.key: row.body for row in stored[site.id] if row.rain_opened > checkpoint}
         if (duties := _opened_or_grown(state, checkpoint, bodies)) is not None:
             add_to_summary(site, duties, now)

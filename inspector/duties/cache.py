@@ -50,6 +50,11 @@ def stored_rain_duties(
     return found
 
 
+def has_possible_rain(db: Session, site_id: str, since: datetime) -> bool:
+    rows = stored_rain_duties(db, [site_id], since)[site_id]
+    return any(Duty.model_validate_json(row.body).name == "rain_possible" for row in rows)
+
+
 def stored_storms(
     db: Session, site_ids: Iterable[str], since: datetime
 ) -> dict[str, list[KnownStorm]]:

@@ -10,13 +10,16 @@ from typing import Any
 from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
+from inspector.core import formatting
+from inspector.duties.unknown_rain import every_reading
 from inspector.models.statements import fetch, insert_new
 from inspector.models.tables import DutyChange, Reminder, Site
 from inspector.rules.books.loader import find_rule
-from inspector.rules.duty import Duty, Rainfall
+from inspector.rules.duty import LONGEST_DAILY, Duty, Rainfall
 from inspector.rules.duty_groups import twin_key
-from inspector.rules.rain.sources import AIRPORT, RADAR
-from inspector.rules.rain.storms import ending_within, total_of
+from inspector.rules.rain.gaps import hours_in, unknown_spans
+from inspector.rules.rain.sources import AIRPORT, RADAR, source_name
+from inspector.rules.rain.sums import total_of
 from inspector.rules.site_state import SiteState
 
 WITHDRAWN = "withdrawn"
@@ -44,6 +47,33 @@ class Change:
     before: Duty
     after: Duty | None
     inches_now: Decimal | None
+    unknown_hours: int | None
+
+    @property
+    def rain_now(self) -> str | None:
+        """A withdrawn storm's figure afterward. None if that is unknown, which is not zero."""
+        # A change stored with no count of unknown hours has a zero for "no record" too.
+        if self.inches_now is None or (not self.inches_now and self.unknown_hours != 0):
+            return None
+        return formatting.inches(self.inches_now) + (" or more" if self.unknown_hours else "")
+
+    @property
+    def cause(self) -> str:
+        """Say why a rain duty was withdrawn."""
+        fall = self.before.rain
+        assert fall
+        if self.inches_now is not None and self.inches_now >= fall.inches:
+            if self.before.name == "rain_possible":
+                return "That rain stands, but other readings or the log now settle the doubt."
+            return (
+                "That rain stands, but after a change to the log or to other readings it opens "
+                "no duty of its own."
+            )
+        if self.rain_now:
+            return f"The record now shows {self.rain_now}."
+        if self.unknown_hours is None:
+            return "The record no longer shows that rain."
+        return f"By {source_name(fall.source)}, the rain for that time is now unknown."
 
 
 def record_changes(
@@ -67,7 +97,7 @@ def record_changes(
             "after": after.model_dump_json() if after else None,
         }
         if after is None and before.rain:
-            db.add(DutyChange(kind=WITHDRAWN, inches_now=_inches_now(before.rain, state), **both))
+            db.add(DutyChange(kind=WITHDRAWN, **_rain_now(db, site, before.rain, state), **both))
         if before.closed and after and not after.closed:
             db.add(DutyChange(kind=REOPENED, **both))
         # A lapse whose deadline is still ahead was worked out by a wrong clock.
@@ -83,6 +113,8 @@ def record_changes(
 
 def _is_retracted(before: Duty, duties: Sequence[Duty], state: SiteState) -> bool:
     twins = [duty for duty in duties if twin_key(duty.key) == twin_key(before.key)]
+    if not twins and _now_certain(before, duties):
+        return False
     if before.status in LAPSED:
         if any(duty.rejection and duty.rejection != before.rejection for duty in twins):
             return False  # A rejection set a new deadline. The old one was still missed.
@@ -92,6 +124,13 @@ def _is_retracted(before: Duty, duties: Sequence[Duty], state: SiteState) -> boo
     # An idle clock that is restarted in time also leaves the list, but it was kept.
     cause_stands = before.opened_by in state.by_id if before.opened_by else state.watch
     return find_rule(before.rule).listed_when_kept or not cause_stands
+
+
+def _now_certain(before: Duty, duties: Sequence[Duty]) -> bool:
+    """Return whether advice gave way to a duty that is still owed, whose own reminder says so."""
+    start = before.rain.start if before.rain and before.name == "rain_possible" else None
+    owed = (duty for duty in duties if duty.name == "rain" and not duty.closed)
+    return bool(start and any(start < duty.opened <= before.opened for duty in owed))
 
 
 def retraction_stage(change_id: int) -> str:
@@ -107,11 +146,16 @@ def _queue_retraction(db: Session, change: DutyChange) -> None:
     insert_new(db, Reminder, [row | {"recipient": recipient} for recipient in reminded])
 
 
-def _inches_now(rainfall: Rainfall, state: SiteState) -> str:
-    span = ending_within(state.readings, rainfall.start, rainfall.stop)
+def _rain_now(db: Session, site: Site, fall: Rainfall, state: SiteState) -> dict[str, Any]:
+    """Return what a withdrawn storm's source now shows for its time, and what it lacks."""
+    nearby = every_reading(db, site, state, fall.start, fall.stop + LONGEST_DAILY)
+    known = [r for r in nearby if r.inches is not None and r.start < fall.stop]
     # Radar that has caught up takes the place of the airport's figures.
-    same = (RADAR, AIRPORT) if rainfall.source == AIRPORT else (rainfall.source,)
-    return str(max(total_of([r for r in span if r.source == source]) for source in same))
+    same = (RADAR, AIRPORT) if fall.source == AIRPORT else (fall.source,)
+    own = [reading for reading in known if reading.source in same]
+    inches = max(total_of(r for r in own if r.source == source) for source in same)
+    unknown = hours_in(unknown_spans(own, fall.start, fall.stop))
+    return {"inches_now": str(inches) if own else None, "unknown_hours": unknown}
 
 
 def _improved(before: Duty, after: Duty | None, now: datetime) -> bool:
@@ -133,6 +177,7 @@ def load_changes(db: Session, site_id: str) -> list[Change]:
             Duty.model_validate_json(row.before),
             Duty.model_validate_json(row.after) if row.after else None,
             Decimal(row.inches_now) if row.inches_now else None,
+            row.unknown_hours,
         )
         for row in reversed(once.values())
     ]

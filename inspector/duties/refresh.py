@@ -8,10 +8,13 @@ from sqlmodel import Session, case, col, select, update
 
 from inspector.duties import cache
 from inspector.duties.changes import record_changes
+from inspector.duties.dry_hours import with_dry_hours
 from inspector.duties.load import CLOCK_SKEW, load_log
 from inspector.duties.priority import reasons_of, update_priority
-from inspector.duties.summary import write_summary
+from inspector.duties.summary import feed_rechecks, write_summary
+from inspector.duties.unknown_rain import gauge_requests_of, store_gauge_requests
 from inspector.models.entries import Entry
+from inspector.models.logfile import LogFile
 from inspector.models.statements import columns_of
 from inspector.models.tables import Installation, Site
 from inspector.rules.assess import duties_of
@@ -19,6 +22,22 @@ from inspector.rules.books.loader import rules_stamp
 from inspector.rules.duty import Duty
 from inspector.rules.rain.checkpoint import checkpoint_holds, latest_checkpoint
 from inspector.rules.site_state import SiteState
+
+
+def load_for_refresh(
+    db: Session, site: Site, now: datetime, entries: list[Entry] | None, checkpoint: datetime | None
+) -> tuple[SiteState, datetime | None]:
+    """Load a site's state with the rain after `checkpoint`, or all rain if it no longer holds."""
+    if site.checked_at is None or _checked_in_future(site, now):
+        checkpoint = None
+    state = SiteState(load_log(db, site, now, entries, checkpoint), now, stored=True)
+    if checkpoint and not checkpoint_holds(state, checkpoint):
+        return load_for_refresh(db, site, now, state.log.entries, None)
+    return with_dry_hours(db, site, state, checkpoint), checkpoint
+
+
+def _checked_in_future(site: Site, now: datetime) -> bool:
+    return site.checked_at is not None and site.checked_at > now + CLOCK_SKEW
 
 
 def refresh(
@@ -29,14 +48,19 @@ def refresh(
     after_entry: bool = False,
     entries: list[Entry] | None = None,
     checkpoint: datetime | None = None,
+    loaded: LogFile | None = None,
 ) -> SiteState:
-    """Refresh a locked site. Pass its `checkpoint`, if still valid, to skip the earlier rain."""
-    from_future = site.checked_at is not None and site.checked_at > now + CLOCK_SKEW
-    if from_future or site.checked_at is None:
-        checkpoint = None
-    state = SiteState(load_log(db, site, now, entries, checkpoint), now, stored=True)
-    if checkpoint and not checkpoint_holds(state, checkpoint):
-        return refresh(db, site, now, after_entry=after_entry, entries=state.log.entries)
+    """Refresh a locked site. Pass its `checkpoint`, if still valid, to skip the earlier rain.
+
+    A caller that has used `load_for_refresh` passes that log as `loaded`, with its checkpoint.
+    """
+    from_future = _checked_in_future(site, now)
+    if loaded:
+        state = SiteState(loaded.model_copy(update={"entries": entries}), now, stored=True)
+    else:
+        state, checkpoint = load_for_refresh(db, site, now, entries, checkpoint)
+    if checkpoint is None:
+        site.sealed_until = None
     fresh = duties_of(state, checkpoint)
     duties, replaced = _store(db, site, fresh, checkpoint)
     record_changes(db, site, replaced, duties, state, after_entry=after_entry)
@@ -49,7 +73,10 @@ def refresh(
         site.mark_moved()
         return refresh(db, site, now, entries=state.log.entries)
     unclosed = [duty for duty in duties if duty.closed is None]
-    write_summary(site, unclosed, state, update_priority(db, site, state, duties))
+    changes = [*update_priority(db, site, state, duties), *feed_rechecks(site, fresh)]
+    write_summary(site, unclosed, state, changes)
+    if after_entry and site.unknown_hours:  # The warning ends with the reading that answers it.
+        store_gauge_requests(site, gauge_requests_of(db, site, state))
     site.checkpoint, site.checked_at = latest_checkpoint(state, checkpoint), now
     if from_future:
         _forget_false_lapses(site, unclosed, now)

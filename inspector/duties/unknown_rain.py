@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from decimal import Decimal
 
 from sqlmodel import Session
 
@@ -11,8 +10,8 @@ from inspector.duties.load import load_state
 from inspector.duties.readings import FAR_OFF, Dry, Radar, load_readings
 from inspector.models.logfile import Reading
 from inspector.models.tables import Site
-from inspector.rules.books.loader import CITY_RAIN
-from inspector.rules.rain.gaps import Span, conclusive, settled_by, unknown_spans
+from inspector.rules.rain.gaps import hours_in, settled_by, unknown_spans
+from inspector.rules.rain.gauge_requests import GaugeRequest, gauge_requests
 from inspector.rules.site_state import SiteState
 
 # Longer ago than this, no gauge can still tell what fell.
@@ -30,29 +29,35 @@ def every_reading(
     return sorted(readings, key=lambda reading: reading.end)
 
 
-def threshold_of(state: SiteState) -> Decimal:
-    return state.rule(CITY_RAIN).amount("inches", state.day(state.now))
-
-
-def recent_unknown_spans(readings: Sequence[Reading], state: SiteState) -> list[Span]:
-    """Return the spans of unknown rain that a gauge reading could still settle."""
+def recent_gauge_requests(readings: Sequence[Reading], state: SiteState) -> list[GaugeRequest]:
+    """Return the gauge readings that would cover the last week's unknown rain."""
     if state.watch is None or state.close_out:
         return []
-    since = max(state.watch, state.now - GAUGE_MEMORY)
-    return list(
-        unknown_spans(conclusive(readings, threshold_of(state)), since, settled_by(state.now))
-    )
+    since = max(state.watch, top_of_hour(state.now - GAUGE_MEMORY))
+    return gauge_requests(unknown_spans(readings, since, settled_by(state.now)), state)
 
 
-def load_recent_unknown_spans(db: Session, site: Site, radar: Radar, now: datetime) -> list[Span]:
-    """Load the recent spans of unknown rain. The log is read only if radar has a gap."""
+def gauge_requests_of(db: Session, site: Site, state: SiteState) -> list[GaugeRequest]:
+    since = max(state.watch or state.now, state.now - GAUGE_MEMORY) - DAY
+    return recent_gauge_requests(every_reading(db, site, state, since), state)
+
+
+def load_gauge_requests(db: Session, site: Site, radar: Radar, now: datetime) -> list[GaugeRequest]:
+    """Load the readings to ask a site for. Its log is read only if radar has a gap."""
     if site.watch_start is None or site.closed_at:
         return []
-    since = max(site.watch_start, now - GAUGE_MEMORY)
-    if radar.is_whole(site, since, settled_by(now)):
+    if radar.is_whole(site, max(site.watch_start, now - GAUGE_MEMORY), settled_by(now)):
         return []
-    state = load_state(db, site, now)
-    return recent_unknown_spans(every_reading(db, site, state, since - DAY), state)
+    return gauge_requests_of(db, site, load_state(db, site, now))
+
+
+def store_gauge_requests(site: Site, requests: Sequence[GaugeRequest]) -> None:
+    site.unknown_hours = hours_in(gap for request in requests for gap in request.gaps)
+    site.gauge_requests = [request.model_dump(mode="json") for request in requests]
+
+
+def stored_gauge_requests(site: Site) -> list[GaugeRequest]:
+    return [GaugeRequest.model_validate(request) for request in site.gauge_requests]
 
 
 def rain_is_known(
@@ -63,5 +68,5 @@ def rain_is_known(
     if radar.is_whole(site, start, top_of_hour(end)):
         return True
     state = load_state(db, site, now)
-    readings = conclusive(every_reading(db, site, state, start), threshold_of(state))
+    readings = every_reading(db, site, state, start)
     return not any(unknown_spans(readings, start, top_of_hour(end)))

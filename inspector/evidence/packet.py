@@ -2,18 +2,23 @@
 
 import json
 import mimetypes
+import uuid
 from collections.abc import Iterator
 from datetime import datetime
 from importlib.metadata import version
 from importlib.resources import files
 
-from sqlmodel import Session
-
+from inspector.core.errors import Unavailable
 from inspector.core.runtime import Runtime
+from inspector.duties.load import lock_site
 from inspector.evidence.archive import ArchiveWriter
 from inspector.evidence.manifest import DUTIES, LOG, MANIFEST, PHOTOS, Manifest
+from inspector.logbook.chain import seal
 from inspector.logbook.log_files import export_log
 from inspector.logbook.photos import originals
+from inspector.logbook.sealed_rain import unsealed_rain
+from inspector.models.actor import Actor
+from inspector.models.entries import RainSealed
 from inspector.models.logfile import LogFile
 from inspector.models.tables import Site
 from inspector.reports.log_pdf import log_pdf, whole_span
@@ -23,17 +28,36 @@ from inspector.reports.sheets import csv_file
 from inspector.rules.assess import assess
 from inspector.rules.books.loader import rules_for, rules_stamp
 from inspector.rules.duty import duties_json
+from inspector.rules.site_state import SiteState
 
+ATTEMPTS = 4
 EXTENSIONS = {"image/heic": ".heic", "image/avif": ".avif", "image/webp": ".webp"}
+
+
+def make_packet(runtime: Runtime, site_id: str, actor: Actor, now: datetime) -> "Packet":
+    """Make a site's packet, first sealing any storm that its chain does not hold yet."""
+    for _ in range(ATTEMPTS):  # The rain or the log may change between sealing and reading.
+        with runtime.database.read() as db:
+            site = db.get_one(Site, site_id)
+            report_data = ReportData(runtime, db, site, now)
+            rows, now = report_data.rows, report_data.state.now
+            log = export_log(db, site, now, rows)
+            if not (rain := unsealed_rain(SiteState(log, now, stored=True), rows)):
+                return Packet(report_data, log)
+        with runtime.database.write() as db:
+            if (site := lock_site(db, site_id)).head == rows[-1].hash:
+                entry = RainSealed(id=str(uuid.uuid4()), kind="rain_sealed", at=now)
+                seal(db, site, entry, actor, now, rain)
+    raise Unavailable("This site's rain kept changing while it was being packed. Try again.")
 
 
 class Packet:
     """Reads the database when constructed, so that streaming needs only the photo store."""
 
-    def __init__(self, runtime: Runtime, db: Session, site: Site, now: datetime) -> None:
-        report_data = ReportData(runtime, db, site, now)
-        self.runtime, self.site_id, self.now = runtime, site.chain_id, report_data.state.now
-        log = export_log(db, site, self.now, report_data.rows)
+    def __init__(self, report_data: ReportData, log: LogFile) -> None:
+        db, site = report_data.db, report_data.site
+        self.runtime, self.site_id = report_data.runtime, site.chain_id
+        self.now = report_data.state.now
         self.length, self.head = len(log.chain), log.chain[-1].hash
         self.originals = report_data.received
         named = {digest for entry in log.entries for digest in entry.files()}

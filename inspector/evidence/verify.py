@@ -13,6 +13,7 @@ from inspector.core.errors import Invalid, UserError
 from inspector.evidence.archive import Archive, open_archive
 from inspector.evidence.backup import CONTENTS
 from inspector.evidence.manifest import DUTIES, LOG, MANIFEST, PHOTOS, Manifest
+from inspector.evidence.rain_check import SealedRain
 from inspector.logbook.chain import BrokenChain, verify_log
 from inspector.logbook.log_files import LOG_FILE_LIMIT
 from inspector.models.logfile import LogFile
@@ -30,6 +31,7 @@ class Verdict:
     manifest: Manifest
     seal: str
     receipts: list[str]
+    rain: list[str]  # What the reader should know of the sealed rain.
     duties_checked: bool
     sealed: bool  # One of the receipts is the packet's seal.
 
@@ -40,7 +42,7 @@ def verify_packet(path: Path, receipts: Sequence[str] = ()) -> Verdict:
             raise UserError("it is a backup, which `inspector restore` checks as it loads it.")
         manifest, log = _parsed(archive, MANIFEST, Manifest), _parsed(archive, LOG, LogFile)
         try:
-            verify_log(log)
+            records = verify_log(log)
         except BrokenChain as fault:
             raise UserError(f"{LOG}: {fault}.") from None
         digests = {n: archive.digest(n) for n in archive.names}
@@ -52,7 +54,9 @@ def verify_packet(path: Path, receipts: Sequence[str] = ()) -> Verdict:
             _check_duties(archive, log, manifest)
         found = [_find(receipt, log, seal) for receipt in receipts]
         sealed = any(seal.startswith(receipt.strip().lower()) for receipt in receipts)
-        return Verdict(log, manifest, seal, found, same_rules, sealed)
+        held = [seq for r in receipts if (seq := _record_of(r, log)) is not None]
+        rain = SealedRain(log, records).check(manifest.exported, held, same_rules=same_rules)
+        return Verdict(log, manifest, seal, found, rain, same_rules, sealed)
 
 
 def _parsed(archive: Archive, name: str, model: type[M]) -> M:
@@ -97,15 +101,19 @@ def _check_duties(archive: Archive, log: LogFile, manifest: Manifest) -> None:
         raise UserError(f"{DUTIES} is not what the log, its rain and its rules give.")
 
 
+def _record_of(receipt: str, log: LogFile) -> int | None:
+    wanted = receipt.strip().lower()
+    return next((seq for seq, link in enumerate(log.chain) if link.hash.startswith(wanted)), None)
+
+
 def _find(receipt: str, log: LogFile, seal: str) -> str:
     wanted = receipt.strip().lower()
     if not re.fullmatch("[0-9a-f]{16,64}", wanted):
         raise UserError("a receipt is a hash of 64 hexadecimal digits, or at least its first 16.")
     if seal.startswith(wanted):
         return "is this packet's own seal, so every file is as it was exported"
-    for seq, link in enumerate(log.chain):
-        if link.hash.startswith(wanted):
-            return f"is record {seq}, so the log is unchanged up to there"
+    if (seq := _record_of(wanted, log)) is not None:
+        return f"is record {seq}, so the log is unchanged up to there"
     raise UserError(
         f"the receipt {wanted} is not among its {len(log.chain)} records. The log was cut or "
         "rewritten, or the receipt is of another site or from after the export."

@@ -1,4 +1,4 @@
-"""Validates entries, seals them into the hash chain and refreshes duties, for `submit`."""
+"""Validates entries, seals them and any new storm into the hash chain, and refreshes duties."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,14 +9,15 @@ from sqlmodel import Session
 from inspector.core.errors import Conflict, FieldError
 from inspector.duties.cache import all_duties
 from inspector.duties.load import entries_of, load_rows, not_before_last_receipt, state_from_entries
-from inspector.duties.refresh import refresh
+from inspector.duties.refresh import load_for_refresh, refresh
 from inspector.logbook import permissions, validation
 from inspector.logbook.chain import seal
 from inspector.logbook.derived_entries import derive_entries
 from inspector.logbook.paper_headings import duty_keys, heading_for, reserve_numbers
+from inspector.logbook.sealed_rain import unsealed_rain
 from inspector.logbook.visit_parts import PartChanges, VisitParts
 from inspector.models.actor import Actor
-from inspector.models.entries import Entry, PermitIssued
+from inspector.models.entries import Entry, PermitIssued, SiteChanged
 from inspector.models.record import SealedRow
 from inspector.models.tables import Site
 from inspector.rules.duty import Duty
@@ -88,20 +89,29 @@ def append(
     if not planned.new:
         return Appended(_receipt(entries, rows), False, before, before)
 
+    derived = [entry.stamped(received=now, side=actor.side) for _, entry in planned.derived]
+    to_add = [*planned.after.log.entries[len(stored) :], *derived]
+    checkpoint = site.checkpoint and site.sealed_until
+    if checkpoint and not keeps_checkpoint(to_add, checkpoint):
+        checkpoint = None
+    ahead, checkpoint = load_for_refresh(db, site, now, stored + to_add, checkpoint)
+    rain = unsealed_rain(ahead, rows, checkpoint)
+
     reserve_numbers(db, [entry for entry in planned.new if isinstance(entry, PermitIssued)])
     for entry in planned.new:
         heading = None if imported else heading_for(db, entry, actor, before, planned.duties)
         stamp = {"sender_time": sender_time, "imported_by": actor.name if imported else None}
-        rows.append(seal(db, site, entry, actor, now, heading=heading, **stamp))
+        rows.append(seal(db, site, entry, actor, now, rain, heading=heading, **stamp))
+        rain = []
     rows += [seal(db, site, e, actor, now, implied_by=cause) for cause, e in planned.derived]
-    added = entries_of(rows[len(stored) + 1 :])
-    checkpoint = (
-        site.checkpoint if site.checkpoint and keeps_checkpoint(added, site.checkpoint) else None
-    )
+    sealed = stored + entries_of(rows[len(stored) + 1 :])
+    # A new profile can change which rain counts, so the rain is then loaded again.
+    loaded = None if any(isinstance(entry, SiteChanged) for entry in to_add) else ahead.log
     with db.no_autoflush:  # So that the site's row is written once.
         state = refresh(
-            db, site, now, after_entry=True, entries=stored + added, checkpoint=checkpoint
+            db, site, now, after_entry=True, entries=sealed, checkpoint=checkpoint, loaded=loaded
         )
+        site.sealed_until = site.checkpoint if state.log.rain is ahead.log.rain else None
     return Appended(_receipt(entries, rows), True, before, state)
 
 

@@ -8,10 +8,11 @@ from typing import Any
 from pydantic import ValidationError
 from sqlmodel import Session
 
+from inspector.logbook.sealed_rain import sealed_in
 from inspector.logbook.search import searchable
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry, SiteChanged
-from inspector.models.logfile import Link, LogFile
+from inspector.models.logfile import Link, LogFile, Reading
 from inspector.models.record import NO_HASH, Record, SealedRow, hash_of
 from inspector.models.site import SiteProfile
 from inspector.models.tables import EntryRow, Site
@@ -22,7 +23,13 @@ class BrokenChain(Exception):
 
 
 def seal(
-    db: Session, site: Site, entry: Entry, actor: Actor, received: datetime, **stamp: Any
+    db: Session,
+    site: Site,
+    entry: Entry,
+    actor: Actor,
+    received: datetime,
+    rain: Sequence[Reading] = (),
+    **stamp: Any,
 ) -> SealedRow:
     """Add an entry to a locked site's chain. `stamp` overrides the record's other fields."""
     fields = {"author": actor.name, "account": actor.id, "side": actor.side, **stamp}
@@ -32,6 +39,7 @@ def seal(
         previous=site.head,
         received=received,
         entry=entry,
+        rain=tuple(reading.model_dump(mode="json", exclude_defaults=True) for reading in rain),
         **fields,
     )
     return store_record(db, site, record, record.seal(), actor.id)
@@ -67,6 +75,7 @@ def verify(links: Sequence[Link]) -> list[Record]:
             raise BrokenChain(f"record {seq} does not match its hash")
         try:
             record = Record.model_validate_json(link.sealed)
+            sealed_in(record)
         except ValidationError:
             raise BrokenChain(f"record {seq} cannot be read") from None
         same_site = not records or record.site == records[0].site

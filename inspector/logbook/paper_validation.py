@@ -121,8 +121,9 @@ def _final_stabilization(entry: kinds.ClosedOut, state: SiteState) -> Objections
 
 
 def may_cite(paper: type[Entry], duty: Duty) -> bool:
-    """Advice is no violation, so a notice of violation or a citation cannot name it."""
-    return not (duty.advisory and issubclass(paper, kinds.ViolationNotice | kinds.Citation))
+    """A notice of violation or a citation cannot name advice, or rain that an airport saw."""
+    no_violation = duty.advisory or (duty.rain and duty.unverified)
+    return not (no_violation and issubclass(paper, kinds.ViolationNotice | kinds.Citation))
 
 
 def duty_faults(entry: Entry, before: SiteState, duties: Sequence[Duty]) -> Iterator[FieldError]:
@@ -130,10 +131,11 @@ def duty_faults(entry: Entry, before: SiteState, duties: Sequence[Duty]) -> Iter
     known = {duty.key for duty in duties}
     if entry.corrects in before.history.first_ids:
         known.update(duty_keys(before.history.versions_of(entry.corrects).latest))
-    advice = {duty.key: duty.label for duty in duties if not may_cite(type(entry), duty)}
+    barred = {duty.key: duty for duty in duties if not may_cite(type(entry), duty)}
     for key in duty_keys(entry):
-        if key in advice:
-            yield FieldError(field, f"{advice[key]} is advice, so it is no violation.", entry.id)
+        if duty := barred.get(key):
+            why = "is advice" if duty.advisory else "rests on an airport's figure"
+            yield FieldError(field, f"{duty.label} {why}, so it is no violation.", entry.id)
         if key not in known:
             yield FieldError(field, f"This site has no duty {key!r}.", entry.id)
         elif field == "duty" and not before.may_waive(key):

@@ -28,6 +28,8 @@ def check_kinds(actor: Actor, entries: Sequence[Entry]) -> None:
 
 
 def denial_reason(actor: Actor, kind: str) -> str:
+    if KINDS[kind].recorded_by is RecordedBy.SERVER:
+        return "Only the server records this."
     if KINDS[kind].recorded_by is RecordedBy.PERMITTEE:
         return "This is the permittee's to record. City staff cannot record it for them."
     if KINDS[kind].recorded_by is RecordedBy.STAFF:

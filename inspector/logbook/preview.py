@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from sqlmodel import Session
 
 from inspector.core.formatting import full_date
+from inspector.duties.dry_hours import with_dry_hours
 from inspector.duties.load import load_log, load_rows, not_before_last_receipt
 from inspector.duties.recipients import members_of
 from inspector.logbook.append import Planned, plan
@@ -46,7 +47,8 @@ def preview(
     before = SiteState(log, now, stored=True)
     after = SiteState(log.model_copy(update={"entries": planned.after.log.entries + derived}), now)
     was, will_be = (
-        {group.key: group for group in group_duties(duties_of(state))} for state in (before, after)
+        {g.key: g for g in group_duties(duties_of(with_dry_hours(db, site, state)))}
+        for state in (before, after)
     )
     amends = any(entry.amends for entry in planned.new)
     changes = [*_terms(planned), *(_duty_changes(was, will_be, after) if amends else ())]

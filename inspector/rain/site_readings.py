@@ -11,6 +11,7 @@ from sqlmodel import Session, col, insert, select
 
 from inspector.core.errors import Conflict, FieldError, Invalid
 from inspector.core.formatting import TimeFormatter
+from inspector.duties.cache import has_possible_rain
 from inspector.duties.refresh import refresh
 from inspector.models.tables import ReadingRow, Site
 from inspector.models.values import MOST_INCHES
@@ -122,7 +123,9 @@ def add_logged(db: Session, site: Site, incoming: Sequence[GaugeReading], now: d
     for reading, row in found.revised:
         row.start = reading.start
         revise(row, reading.amount or Decimal(0), now)
-    if found.revised or any(reading.amount != 0 for reading in found.new):
+    # Dry readings change no duty, unless they settle a doubt that the gauge raised.
+    settles = found.new and has_possible_rain(db, site.id, found.new[0].start)
+    if found.revised or settles or any(reading.amount != 0 for reading in found.new):
         refresh(db, site, now, after_entry=True)
     elif found.new and site.unknown_hours:
         site.next_reminder = now

@@ -151,7 +151,7 @@ def _duties(source: ListingSource) -> Iterator[Row]:
                 duty.due,
                 duty.cite_after,
                 duty.closed,
-                duty.status,
+                duty.outcome,
             ]
             row += ["Yes" if flag else "No" for flag in flags]
             yield [*row, duty.rain.inches if duty.rain else None, duty.citation, duty.key]

@@ -9,7 +9,7 @@ from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, PageBreak,
 from inspector.core import formatting
 from inspector.core.calendar import DAY
 from inspector.core.errors import Invalid
-from inspector.duties.changes import AFTER_DEADLINE, Change, withdrawn
+from inspector.duties.changes import AFTER_DEADLINE, WITHDRAWN, Change, withdrawn
 from inspector.logbook.display.entry_names import name_of
 from inspector.logbook.display.site_profile import describe_profile
 from inspector.logbook.display.timeline import Event
@@ -23,7 +23,6 @@ from inspector.reports.pdf import Paragraph, coloured, markup, words
 from inspector.reports.rain_log import RainLog
 from inspector.reports.report_data import ReportData, grouped
 from inspector.rules.duty_groups import DutyGroup, group_duties
-from inspector.rules.rain.sources import source_name
 from inspector.rules.site.orders import order_status
 
 PERMITS = (
@@ -37,8 +36,9 @@ PROOF = (
     "The log is append-only: a correction or a void is a further record, and what it replaced is "
     "printed here struck through. Each record's hash covers the one before it, so the log is "
     "tamper-evident, not tamper-proof. A receipt that someone else kept, checked against the "
-    "evidence packet, shows that nothing up to that receipt has been changed or cut. Rain "
-    "figures are outside the hashes. A deadline marked assumed is a reading of its rule, not law."
+    "evidence packet, shows that nothing up to that receipt has been changed or cut. Each "
+    "storm's figures are sealed with the next entry or packet; other rain is outside the hashes. "
+    "A deadline marked assumed is a reading of its rule, not law."
 )
 
 
@@ -122,13 +122,13 @@ class _LogDocument:
 
     def _figures(self) -> Iterator[tuple[str, str]]:
         counts = Counter(event.entry.kind for event in self.events if not event.versions.void)
-        ended = Counter(group.duty.status for group in self.groups)
+        ended = Counter(group.duty.outcome for group in self.groups)
         yield "Rules", describe_profile(self.state.log.site)["Rules"]
         if self.state.watch:
             yield "Clocks started", self.say.stamp(self.state.watch)
         yield "Inspections", str(counts["inspection"])
         yield "City visits", str(counts["city_visit"])
-        yield "Duties", ", ".join(f"{n} {status}" for status, n in ended.most_common()) or "None"
+        yield "Duties", "; ".join(f"{n} {status}" for status, n in ended.most_common()) or "None"
         yield "Defects and sediment", f"{counts['defect'] + counts['sediment']} found"
         for order in self.state.orders_in_force:
             yield "In force now", name_of(order, self.state)
@@ -143,7 +143,7 @@ class _LogDocument:
     def _calendar(self) -> Iterator[Flowable]:
         if self.rain.days:
             yield from calendars(self.rain)
-            sources = ", ".join(map(source_name, self.rain.sources)) or "none"
+            sources = ", ".join(map(self.rain.name, self.rain.sources)) or "none"
             yield words(f"Sources: {sources}. They are never added together.", pdf.SMALL)
 
     def _duties(self) -> Iterator[Flowable]:
@@ -162,11 +162,11 @@ class _LogDocument:
 
     def _change(self, change: Change) -> str:
         before, noticed = change.before, self.say.stamp(change.noticed)
-        if change.inches_now is not None:
-            figure = formatting.inches(change.inches_now)
-            return f"Withdrawn {noticed}: {before.label}. The record then showed {figure}."
+        if change.kind == WITHDRAWN:
+            shown = f"then showed {change.rain_now}" if change.rain_now else "then had no figure"
+            return f"Withdrawn {noticed}: {before.label}. The record {shown}."
         became = (
-            f"was {before.status}, and became {change.after.status if change.after else 'no duty'}"
+            f"was {before.status}, and became {change.after.outcome if change.after else 'no duty'}"
         )
         return f"Changed after its deadline, {noticed}: {before.label} {became}."
 
@@ -179,8 +179,8 @@ class _LogDocument:
         )
         citable = group.citable(self.state.now)
         lapsed = duty.status in ("late", "overdue")
-        colour = pdf.WARN if lapsed else pdf.GOOD if duty.status == "met" else pdf.INK
-        word = duty.status.capitalize() + (", not citable" if lapsed and not citable else "")
+        colour = pdf.WARN if lapsed else pdf.GOOD if duty.outcome == "met" else pdf.INK
+        word = duty.outcome.capitalize() + (", not citable" if lapsed and not citable else "")
         ending = [coloured(word, pdf.BAD if citable else colour, "Semibold")]
         if duty.closed and duty.closed_by:
             ending[0] += markup(f", by no. {self.report_data.timeline.rows[duty.closed_by].seq}")

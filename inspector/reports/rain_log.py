@@ -13,12 +13,22 @@ from inspector.core.calendar import DAY, local_moment
 from inspector.core.formatting import sentence
 from inspector.duties.unknown_rain import every_reading
 from inspector.models.entries import Inspection
+from inspector.models.logfile import Reading
 from inspector.models.tables import Site
 from inspector.reports.sheets import Sheet, Value
 from inspector.rules.books.loader import CITY_RAIN
 from inspector.rules.rain.gaps import RainDay, Span, rain_days, settled_by, unknown_spans
 from inspector.rules.rain.rolling_totals import rolling_totals
-from inspector.rules.rain.sources import NAMES, source_name
+from inspector.rules.rain.sources import (
+    NAMES,
+    RADAR,
+    VIA_STAGE4,
+    is_airport,
+    measured_by,
+    source_name,
+    via_name,
+)
+from inspector.rules.rain.storms import ending_within
 from inspector.rules.site_state import SiteState
 
 # A long reading may end this long after the days that it covers.
@@ -35,7 +45,7 @@ class RainLog:
         self.end = min(state.close_out.at if state.close_out else state.now, self.dusk)
         rule = state.rule(CITY_RAIN)
         self.threshold, self.window = rule.amount("inches", last), rule.hours("window_hours", last)
-        # Load two earlier days too, so that the same readings serve `recent_unknown_spans`.
+        # Load two earlier days too, so that the same readings serve `recent_gauge_requests`.
         since = max(watch, self.start - max(self.window, 2 * DAY))
         self.readings = every_reading(db, site, state, since, self.end + LONGEST_TOTAL)
         self.days: list[RainDay] = []
@@ -50,9 +60,20 @@ class RainLog:
         return [*(source for source in NAMES if source in found), *sorted(found - set(NAMES))]
 
     @cached_property
-    def stand_ins(self) -> list[str]:
-        shown = (r for r in self.readings if self.start < r.end <= self.end)
-        return sorted({reading.via for reading in shown if reading.via})
+    def feeds(self) -> list[str]:
+        """The feeds that gave the period's rain. A figure with no `via` is Stage IV's."""
+        wet = self._wet(RADAR, self.start, self.end)
+        return sorted({via_name(reading.via or VIA_STAGE4) for reading in wet})
+
+    def name(self, source: str, day: date | None = None) -> str:
+        """Name what gave a source's rain on one day, or in the whole period."""
+        span = (self.state.end_of(day - DAY), self.state.end_of(day)) if day else None
+        wet = self._wet(source, *span or (self.start, self.end))
+        return measured_by(wet) if any(map(is_airport, wet)) else source_name(source)
+
+    def _wet(self, source: str, start: datetime, end: datetime) -> list[Reading]:
+        readings = ending_within(self.readings, start, end)
+        return [reading for reading in readings if reading.inches and reading.source == source]
 
     def unknown(self) -> Iterator[Span]:
         return unknown_spans(self.readings, self.start, min(self.end, settled_by(self.state.now)))
@@ -79,13 +100,13 @@ class RainLog:
         hours = self.window.total_seconds() / 3600
         columns = {"Date": 12, "Rain (in)": 10, "Record": 30, "Unknown hours": 10}
         columns |= {f"Highest {hours:g}-hour total (in)": 14, "Inspections": 11}
-        columns |= {f"{sentence(source_name(source))} (in)": 16 for source in self.sources}
+        columns |= {f"{sentence(self.name(source))} (in)": 16 for source in self.sources}
         return Sheet("Rain", columns, map(self._row, self.days))
 
     def _row(self, day: RainDay) -> list[Value]:
         """Return a day's row. Its rain is blank, not zero, unless the day is known to be dry."""
         inches = day.inches if day.inches or day.record == "Dry" else None
-        figures = [day.by_source.get(source) for source in self.sources]
+        figures = [day.figure(source) for source in self.sources]
         seen = len(self.inspected(day.day))
         return [day.day, inches, day.record, day.unknown_hours, self.peak(day.day), seen, *figures]
 

@@ -19,6 +19,7 @@ from inspector.core.errors import MissingFile, NotFound
 from inspector.core.runtime import Runtime
 from inspector.duties import load
 from inspector.duties.changes import Change, load_changes
+from inspector.duties.dry_hours import with_dry_hours
 from inspector.logbook.display.redaction import redact_duties, redact_rows
 from inspector.logbook.display.timeline import Event, Timeline
 from inspector.logbook.photos import originals
@@ -58,7 +59,8 @@ class ReportData:
         self.rows = redact_rows(rows) if discreet else rows
         now = load.not_before_last_receipt(now, rows)
         log = load.load_log(db, site, now, load.entries_of(self.rows))
-        self.state = SiteState(log.model_copy(update={"site": load.profile_of(self.rows)}), now)
+        state = SiteState(log.model_copy(update={"site": load.profile_of(self.rows)}), now)
+        self.state = with_dry_hours(db, site, state)
         self.duties = duties_of(self.state)
         self.timeline = Timeline(self.rows, self.state, self.duties)
         self._folder: Path | None = None

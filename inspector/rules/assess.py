@@ -23,11 +23,20 @@ def duties_of(state: SiteState, checkpoint: datetime | None = None) -> list[Duty
 
 def rain_rules(state: SiteState) -> list[Rule]:
     rules = rules_for(state.log.site.rulebooks, state.log.city)
-    return [rule for rule in rules if rule.name == "rain"]
+    return [rule for rule in rules if CLOCKS[rule.name].find_after]
 
 
 def rain_duties(state: SiteState, checkpoint: datetime | None = None) -> list[Duty]:
     return _run_clocks(rain_rules(state), state, checkpoint)
+
+
+def doubtful_spans(
+    state: SiteState, checkpoint: datetime | None = None
+) -> set[tuple[datetime, datetime]]:
+    """Return the spans in which another source's dry hours would undo a duty."""
+    rules = [rule for rule in rain_rules(state) if rule.name == "rain_possible"]
+    drafts = (d for rule in rules for d in CLOCKS[rule.name].drafts(state, rule, checkpoint))
+    return {(draft.rain.start, draft.opened) for draft in drafts if draft.rain}
 
 
 def city_duties(state: SiteState) -> list[Duty]:

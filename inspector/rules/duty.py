@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from pydantic import Field
@@ -11,8 +11,11 @@ from pydantic import Field
 from inspector.models.entries import KINDS, Entry
 from inspector.models.logfile import KnownStorm
 from inspector.models.values import Exact, FrozenModel, Moment
+from inspector.rules.rain.sources import AIRPORT, source_name
 
 Status = Literal["open", "overdue", "met", "late", "excused"]
+# A total of up to this long is a daily reading, though not made at the same hour each day.
+LONGEST_DAILY = timedelta(hours=36)
 
 
 class Rainfall(FrozenModel):
@@ -24,6 +27,14 @@ class Rainfall(FrozenModel):
     inches: Exact
     timing_known: bool
     learned_late: Moment | None = Field(default=None, description="When, if the figures came late")
+    airport_inches: Exact | None = Field(default=None, description="The part an airport measured")
+
+    @property
+    def measured_by(self) -> str:
+        if not self.airport_inches:
+            return source_name(self.source)
+        own = [self.source] if self.inches > self.airport_inches else []
+        return " and ".join(map(source_name, [*own, AIRPORT]))
 
 
 class Duty(FrozenModel):
@@ -52,7 +63,10 @@ class Duty(FrozenModel):
     closed_kind: str | None = Field(default=None, description="The kind of entry that closed it")
     reported: Moment | None = Field(default=None, description="A repair awaits the city since then")
     rejection: str | None = Field(default=None, description="What the city rejected, and why")
-    unverified: bool = Field(default=False, description="It cannot be cited until the city looks")
+    unverified: bool = Field(
+        default=False,
+        description="It cannot be cited: the city has yet to look, or it needs an airport's figure",
+    )
 
     @property
     def name(self) -> str:
@@ -69,6 +83,18 @@ class Duty(FrozenModel):
         """The duty's title and subject, without repeating a word."""
         about = self.about.removeprefix("weekly, ").removeprefix(f"{self.title.lower()} ")
         return f"{self.title} ({about})"
+
+    @property
+    def timing_unknown(self) -> bool:
+        """Whether it was met after a total so long that it may have been owed days earlier."""
+        if self.status != "met" or self.name != "rain" or not self.rain or self.rain.timing_known:
+            return False
+        return self.rain.stop - self.rain.start > LONGEST_DAILY
+
+    @property
+    def outcome(self) -> str:
+        """The status as people are shown it."""
+        return "inspected, timing unknown" if self.timing_unknown else self.status
 
     @property
     def ending(self) -> str:

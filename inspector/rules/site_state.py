@@ -1,6 +1,7 @@
 """A site's state at one moment: the entries that count, and what follows from them."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
+from copy import copy
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from functools import cache, cached_property
@@ -67,6 +68,13 @@ class SiteState:
         reduced.by_id = {key: entry for key, entry in self.by_id.items() if key not in ids}
         reduced.entries = [entry for entry in self.entries if entry.id not in ids]
         return reduced
+
+    def with_rain(self, readings: Iterable[Reading]) -> "SiteState":
+        """Return the same state with more readings."""
+        grown = copy(self)
+        grown.log = self.log.model_copy(update={"rain": [*self.log.rain, *readings]})
+        vars(grown).pop("readings", None)
+        return grown
 
     def of(self, kind: type[E]) -> list[E]:
         if kind not in self._by_kind:

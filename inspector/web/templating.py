@@ -9,13 +9,14 @@ from jinja2 import StrictUndefined
 from inspector.core import formatting
 from inspector.duties import paths
 from inspector.duties.priority import never_started
+from inspector.duties.unknown_rain import stored_gauge_requests
 from inspector.logbook.display.entry_names import noun_for, numbered
 from inspector.logbook.display.site_profile import calendar_text
 from inspector.logbook.forms import FORMS, QUICK, offered
 from inspector.logbook.forms.enforcement import GROUNDS
 from inspector.rules.books.checklist import checklist
 from inspector.rules.books.loader import CITY_BOOK, Rulebook
-from inspector.rules.rain.sources import source_name
+from inspector.rules.rain.sources import source_name, via_name
 from inspector.rules.site.orders import number_of
 from inspector.rules.site.priority_reasons import Concern
 from inspector.rules.site.standing import Standing, standing_of_duty
@@ -52,6 +53,7 @@ def install(app: Flask) -> None:
         full_date=formatting.full_date,
         sentence=formatting.sentence,
         source_name=source_name,
+        via_name=via_name,
     )
     app.jinja_env.globals.update(
         Concern=Concern,
@@ -82,6 +84,7 @@ def install(app: Flask) -> None:
         paths=paths,
         script_url=lambda name: url_for("phone.script", version=assets.version(), name=name),
         standing_of_duty=standing_of_duty,
+        stored_gauge_requests=stored_gauge_requests,
         times=lambda zone: formatting.TimeFormatter(zone, context.now()),
     )
 

@@ -27,6 +27,7 @@ class RecordedBy(Enum):
     ANYONE = "anyone"
     STAFF = "staff"
     DESIGNEE = "designee"
+    SERVER = "server"
 
 
 class Position(FrozenModel):

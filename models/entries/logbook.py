@@ -144,6 +144,14 @@ class RainFile(Entry):
     )
 
 
+class RainSealed(Entry):
+    """Carries into the chain the rain that no other entry had sealed when a packet was made."""
+
+    recorded_by = RecordedBy.SERVER
+    outlives_close_out = True
+    kind: Literal["rain_sealed"]
+
+
 class NoRunoff(Spanning):
     excuses = "a no-runoff statement on"
     kind: Literal["no_runoff"]

@@ -41,4 +41,6 @@ class DutyChange(Numbered, table=True):
     noticed: datetime
     before: str
     after: str | None = None
+    # Of a withdrawn storm: what its source then showed, and for how many hours it had no figure.
     inches_now: str | None = None
+    unknown_hours: int | None = None

@@ -52,9 +52,15 @@ class Site(Table, table=True):
         default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"}
     )
     unknown_hours: int = 0  # Of the last week's rain. Kept by the deadlines job.
+    # The gauge readings that would cover those hours.
+    gauge_requests: list[dict[str, Any]] = Field(
+        default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"}
+    )
 
     # See inspector.rules.rain.checkpoint. Any change to earlier rain clears it.
     checkpoint: datetime | None = None
+    # An earlier checkpoint that still holds, up to which the chain has sealed every storm.
+    sealed_until: datetime | None = None
 
     # Whether the rain job has yet to act on its position, its start of work or its close-out.
     needs_coverage: bool = Field(
@@ -139,6 +145,17 @@ class EntryRow(Table, table=True):
     @property
     def record(self) -> Record:
         return Record.model_validate_json(self.sealed)
+
+
+class PacketRow(Numbered, table=True):
+    """An evidence packet that was downloaded. Its seal is known only once it has been sent."""
+
+    __tablename__ = "packets"
+
+    site_id: str = Field(foreign_key="sites.id", index=True)
+    made: datetime
+    author: str
+    seal: str
 
 
 class Photo(Table, table=True):

@@ -71,6 +71,17 @@ function guardSignOut(form) {
   };
 }
 
+// A packet's seal exists only once its last byte is sent, and a download fires no event.
+async function showNewSeal() {
+  const shown = byId("seals").innerHTML;
+  for (let seconds = 1; seconds < 60 && byId("seals").innerHTML === shown; seconds++) {
+    await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+    const text = await fetch(location.href, { redirect: "error" }).then((reply) => reply.text()).catch(() => "");
+    const seals = new DOMParser().parseFromString(text, "text/html").getElementById("seals");
+    if (seals && seals.innerHTML !== shown) byId("seals").replaceChildren(...seals.childNodes);
+  }
+}
+
 // Reports an oversized file before it is uploaded.
 function checkSize({ target }) {
   const limit = Number(target.dataset.limit);
@@ -90,6 +101,7 @@ document.querySelectorAll(".scrolls > [aria-current]").forEach(revealFilter);
 for (const input of document.querySelectorAll("[data-limit]")) input.onchange = checkSize;
 if (byId("answers")) followAnswers(byId("answers"));
 if (byId("locate")) offerToLocate(byId("locate"));
+if (byId("seals")) byId("download-packet").onclick = showNewSeal;
 if (byId("sign-out")) guardSignOut(byId("sign-out"));
 wireMain();
 await becomeOwner(user);

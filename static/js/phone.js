@@ -72,7 +72,7 @@ function siteSection(site, me) {
     element("h2", {}, site.name),
     words("cite", `As of ${formatTime(site.asOf, site.timezone)}. Rain since then is not known here.`),
     stopped ? element("div", { className: "order" }, words("", "Stop-work order in force. All construction on this site must stop.")) : "",
-    site.unknown_hours ? words("note warn", `Rainfall is unknown for ${counted(site.unknown_hours, "hour")}.`) : "",
+    site.unknown_hours ? words("note warn", `Rainfall is unknown for ${site.briefs.gauge?.lines.join(". And for ") ?? counted(site.unknown_hours, "hour")}.`) : "",
     siteButtons(site, me),
     cards.length ? element("ul", { className: "card rows" }, ...cards) : "",
   );

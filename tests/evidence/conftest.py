@@ -1,9 +1,35 @@
+import json
+import zipfile
+
 import pytest
 
 from tests.support.logs import at
 from tests.support.town import digest, jpeg
 
 NAME = "Ɗanjuma Peña-Nguyễn <b>"
+
+
+@pytest.fixture
+def packed(tmp_path):
+    def pack(files, log=None):
+        """As a forger would, with the manifest brought into line."""
+        files, manifest = dict(files), json.loads(files["manifest.json"])
+        if log:
+            files["log.json"] = json.dumps(log).encode()
+            manifest |= {"length": len(log["chain"]), "head": log["chain"][-1]["hash"]}
+        manifest["files"] = {
+            name: digest(data) for name, data in files.items() if name != "manifest.json"
+        }
+        return zipped(tmp_path, files | {"manifest.json": json.dumps(manifest).encode()})
+
+    return pack
+
+
+def zipped(folder, files):
+    with zipfile.ZipFile(path := folder / "packet.zip", "w") as packet:
+        for name, data in files.items():
+            packet.writestr(name, data)
+    return path
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+from tests.evidence.conftest import zipped
 from tests.support.commands import fail, saved, succeed
 from tests.support.logs import entry
 from tests.support.mail import text_of
@@ -17,29 +18,6 @@ from tests.support.town import CREW, digest, jpeg
 def files(season):
     with zipfile.ZipFile(io.BytesIO(season.page("/packet.zip").data)) as packet:
         return {name: packet.read(name) for name in packet.namelist()}
-
-
-@pytest.fixture
-def packed(tmp_path):
-    def pack(files, log=None):
-        """As a forger would, with the manifest brought into line."""
-        files, manifest = dict(files), json.loads(files["manifest.json"])
-        if log:
-            files["log.json"] = json.dumps(log).encode()
-            manifest |= {"length": len(log["chain"]), "head": log["chain"][-1]["hash"]}
-        manifest["files"] = {
-            name: digest(data) for name, data in files.items() if name != "manifest.json"
-        }
-        return zipped(tmp_path, files | {"manifest.json": json.dumps(manifest).encode()})
-
-    return pack
-
-
-def zipped(folder, files):
-    with zipfile.ZipFile(path := folder / "packet.zip", "w") as packet:
-        for name, data in files.items():
-            packet.writestr(name, data)
-    return path
 
 
 def test_the_packet_is_whole_needs_no_database_and_audits_as_the_product_showed(

@@ -14,7 +14,7 @@ ONCE_ONLY += ("appealed", "appeal_decided")
 
 
 def test_each_role_records_its_own_kinds_and_each_entry_has_a_page(town):
-    assert {*EXAMPLES, "void", "record_linked", "record_closed"} == set(KINDS)
+    assert {*EXAMPLES, "void", "record_linked", "record_closed", "rain_sealed"} == set(KINDS)
     for kind, (allowed, fields) in EXAMPLES.items():
         if kind == "as_built_certified":
             town.add("permit_issued", permit="stormwater")

@@ -7,7 +7,14 @@ HOUR, HALF = timedelta(hours=1), Decimal("0.5")
 
 
 def total(readings):
-    return sum(reading.inches or 0 for reading in readings)
+    """The most that any readings which do not overlap hold, by trying each both in and out."""
+    wet = sorted((r for r in readings if r.inches), key=lambda r: r.start)
+    if not wet:
+        return 0
+    first, *rest = wet
+    clear = [r for r in rest if r.start >= first.end]
+    with_it = first.inches + total(clear)
+    return with_it if len(clear) == len(rest) else max(with_it, total(rest))
 
 
 def is_short(reading):

@@ -9,7 +9,10 @@ from tests.support import shared
 from tests.support.commands import saved, succeed
 from tests.support.logs import contract
 
-CASES = json.loads((Path(__file__).parents[1] / "cases" / "rules.json").read_text("utf-8"))
+FOLDER = Path(__file__).parents[1] / "cases"
+CASES, COARSE = (
+    json.loads((FOLDER / name).read_text("utf-8")) for name in ("rules.json", "rain-gaps.json")
+)
 
 
 def audit(path, moment):
@@ -22,6 +25,14 @@ def test_worked_case(case, tmp_path):
     assert contract(d for d in found if d["rule"] in case["rules"]) == contract(case["duties"])
     assert all(duty["citation"] and duty["why"].endswith(".") for duty in found)
     assert not (tmp_path / "data").exists(), "an audit needs no database"
+
+
+@pytest.mark.parametrize("case", COARSE, ids=[case["name"] for case in COARSE])
+def test_worked_case_of_a_coarse_record(case, tmp_path):
+    found = audit(saved(tmp_path, case["log"]), case["at"])
+    found = [duty for duty in found if duty["rule"] in case["rules"]]
+    for duty, expected in zip(found, case["duties"], strict=True):
+        assert {name: duty[name] for name in expected} == expected
 
 
 def test_the_2016_season():

@@ -43,6 +43,12 @@ def weather(chance):
             entries.append(entry("gauge", start=since, inches=0.7) | {"at": near})
         elif roll < 0.47:
             entries.append(entry("no_runoff", start=since) | {"at": near})
+        elif roll < 0.55:
+            step = chance.choice([0, 24])
+            entries += [
+                entry("gauge", start=later(end - (step or 3)), inches=0.3) | {"at": later(end)}
+                for end in (hour, hour + step)
+            ]
     return LogFile.model_validate(log(*entries, rain=rain, rulebooks=["whitewater", "wisconsin"]))
 
 

@@ -137,10 +137,13 @@ def test_a_correction_equals_having_written_it_so(chance):
 
 
 @given(seeds)
-def test_dry_hours_change_nothing_and_unknown_ones_alone_open_nothing(chance):
+def test_dry_hours_can_only_settle_a_doubt_and_unknown_ones_alone_open_nothing(chance):
+    def owed(data):
+        return [duty for duty in listed(data) if not duty[0].endswith(".rain_possible")]
+
     data = some_log(chance)
     dry = [reading | {"inches": 0} for reading in some_rain(chance, 30 * 24)]
-    assert listed(data | {"rain": data["rain"] + dry}) == listed(data)
+    assert owed(data | {"rain": data["rain"] + dry}) == owed(data)
     assert listed(data | {"rain": [r | {"inches": None} for r in dry]}, rule="rain") == []
 
 

@@ -208,7 +208,8 @@ def test_the_city_changes_a_calendar_from_today_and_the_contractor_cannot(town):
 
 
 def test_every_kind_has_a_form_that_asks_for_all_that_it_requires():
-    assert set(FORMS) == set(KINDS) - {"site_changed", "plan", "pin", "rain_file", "record_linked"}
+    formless = {"site_changed", "plan", "pin", "rain_file", "rain_sealed", "record_linked"}
+    assert set(FORMS) == set(KINDS) - formless
     for kind, form in FORMS.items():
         model = KINDS[kind].model_fields
         supplied = {"id", "kind", *(["ref"] if kind == "void" else [])}

@@ -15,6 +15,7 @@ WITHOUT_FORM = {
     "site_changed": "Site details changed",
     "plan": "Plan uploaded",
     "rain_file": "Gauge file uploaded",
+    "rain_sealed": "Rain sealed for an evidence packet",
     "pin": "Pinned on the plan",
     "record_linked": "Linked to a permitted site",
 }
@@ -80,6 +81,8 @@ def lapse_in_words(duty: Duty, state: SiteState) -> str:
     caveat = " The deadline is the city's reading of the rule." if duty.assumed else ""
     if duty.advisory:
         caveat = " The deadline is advice."
+    elif duty.unverified and duty.rain:
+        caveat = " It rests on an airport's figure, so it cannot be cited."
     elif duty.unverified:
         caveat = " The city has not confirmed that it is unmet."
     elif duty.status in ("overdue", "late") and not duty.citable(state.now):

@@ -11,6 +11,7 @@ from inspector.models.entries import ControlInstalled, ControlRemoved, Inspectio
 from inspector.models.values import FrozenModel
 from inspector.rules.clocks.permits import PERMIT_NAMES, last_valid_day, papers
 from inspector.rules.duty_groups import DutyGroup
+from inspector.rules.rain.gauge_requests import GaugeRequest
 from inspector.rules.site.reviews import open_demands
 from inspector.rules.site_state import SiteState
 
@@ -35,6 +36,12 @@ def briefs(state: SiteState, groups: Sequence[DutyGroup], *, for_city: bool) -> 
             for kind in ("stormwater_inspected", "guarantee_released")
         },
     }
+
+
+def gauge_brief(requests: Sequence[GaugeRequest], state: SiteState) -> dict[str, Brief]:
+    """Return the gauge form's note, if the site has hours that a reading should cover."""
+    lines = [request.describe(state.say) for request in requests]
+    return {"gauge": Brief(title="Rainfall is unknown for", lines=lines)} if lines else {}
 
 
 def _present_terms(state: SiteState) -> Brief:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from sqlmodel import Session
@@ -14,15 +14,19 @@ from inspector.duties.cache import unclosed_duties
 from inspector.duties.changes import reopen_counts
 from inspector.duties.readings import Radar
 from inspector.duties.recipients import crews_of, responsible_for
-from inspector.duties.unknown_rain import GAUGE_MEMORY, load_recent_unknown_spans
+from inspector.duties.unknown_rain import GAUGE_MEMORY, load_gauge_requests
 from inspector.models.tables import Site
 from inspector.notify.reminders.stages import MORNING, backup_stage, current_stage
 from inspector.rain.forecasts import outlooks_for
+from inspector.rules.duty import Duty
 from inspector.rules.duty_groups import DutyGroup, group_duties
 from inspector.rules.rain.forecast import Outlook
 from inspector.rules.rain.gaps import Span
+from inspector.rules.rain.gauge_requests import GaugeRequest
 
 GAUGE_KEY, FORECAST_KEY = "gauge", "forecast"
+# By this long after a moment, a working feed has given the hour that it falls in.
+FEED_CATCHES_UP = timedelta(hours=3)
 
 
 @dataclass(frozen=True)
@@ -50,11 +54,22 @@ def load_site_reminders(db: Session, sites: Sequence[Site], now: datetime) -> li
             reopened=reopened[site.id],
             members=crews[site.id],
             has_radar=radar.feeds(site),
-            unknown_spans=load_recent_unknown_spans(db, site, radar, now),
+            gauge_requests=load_gauge_requests(db, site, radar, now),
+            held_until=_held_until(duties[site.id], site, radar),
             forecast=outlooks.get(site.id),
         )
         for site in sites
     ]
+
+
+def _held_until(duties: Sequence[Duty], site: Site, radar: Radar) -> dict[str, datetime]:
+    """Hold back advice that radar is about to settle, rather than mail it and then retract it."""
+    return {
+        duty.key: duty.opened + FEED_CATCHES_UP
+        for duty in duties
+        if duty.rain and duty.name == "rain_possible" and radar.feeds(site)
+        if radar.is_whole(site, duty.rain.start, duty.opened - FEED_CATCHES_UP)
+    }
 
 
 @dataclass
@@ -65,19 +80,24 @@ class SiteReminders:
     reopened: Counter[str]
     members: dict[str, list[str]]
     has_radar: bool
-    unknown_spans: list[Span]
+    gauge_requests: list[GaugeRequest]
+    held_until: dict[str, datetime]
     forecast: tuple[Outlook, str | None] | None
 
     @property
     def say(self) -> TimeFormatter:
         return TimeFormatter.absolute(self.site.zone, self.now)
 
+    @property
+    def unknown_spans(self) -> list[Span]:
+        return [gap for request in self.gauge_requests for gap in request.gaps]
+
     @cached_property
     def pending_reminders(self) -> dict[tuple[str, str], PendingReminder]:
         found = [
             pending
             for group in self.groups
-            if not group.duty.reported
+            if not group.duty.reported and self.held_until.get(group.duty.key, self.now) <= self.now
             for pending in self._for_group(group)
         ]
         today = day_of(self.now, self.site.zone)

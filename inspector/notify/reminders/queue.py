@@ -7,6 +7,7 @@ from sqlmodel import Session
 
 from inspector.core.calendar import HOUR
 from inspector.duties.summary import next_of
+from inspector.duties.unknown_rain import store_gauge_requests
 from inspector.models.statements import insert_new
 from inspector.models.tables import Reminder, Site
 from inspector.notify.reminders.pending import (
@@ -17,7 +18,6 @@ from inspector.notify.reminders.pending import (
 )
 from inspector.notify.reminders.stages import backup_stage, next_morning, stages_of
 from inspector.rain.coverage import feed_has_tried
-from inspector.rules.rain.gaps import hours_in
 from inspector.rules.rain.revisions import FEED_LAG
 
 WAIT_FOR_FEED = timedelta(minutes=1)
@@ -48,13 +48,15 @@ def _plan(db: Session, data: SiteReminders, *, feed_on: bool) -> list[PendingRem
     if asks and has_feed and not feed_has_tried(db, site, data.unknown_spans[0][0], now):
         moments.append(now + WAIT_FOR_FEED)
         pending_reminders = [pending for pending in pending_reminders if pending.key != GAUGE_KEY]
-    site.unknown_hours, site.next_reminder = hours_in(data.unknown_spans), next_of(moments, now)
+    store_gauge_requests(site, data.gauge_requests)
+    site.next_reminder = next_of(moments, now)
     site.note_check(now)
     return pending_reminders
 
 
 def _moments(data: SiteReminders, *, feed_on: bool) -> Iterator[datetime]:
     site = data.site
+    yield from data.held_until.values()
     for group in data.groups:
         stages = [*stages_of(group.duty, site.zone), backup_stage(group.duty)]
         yield from (stage.moment for stage in stages if stage)

@@ -58,6 +58,8 @@ def _reason(before: Duty, after: Duty | None, say: TimeFormatter) -> str:
     told = "You were told that this was overdue."
     if after.status == "excused":
         return f"{told} The log now shows that it was not owed."
+    if after.timing_unknown:
+        return f"{told} The log now shows an inspection, though not when the rain fell."
     if done := after.closed or after.reported:
         return f"{told} The log now shows it done in time, at {say.moment(done)}."
     return f"{told} It is due by {say.deadline(after.due)}."

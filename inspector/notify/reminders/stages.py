@@ -55,7 +55,9 @@ def _stages(
 
 def backup_stage(duty: Duty) -> ReminderStage | None:
     """Return the stage at which the site's backup person is told, in addition to the crew."""
-    return ReminderStage("backup", duty.due - BACKUP_NOTICE + JUST_AFTER) if duty.rain else None
+    if duty.rain is None or duty.advisory:
+        return None
+    return ReminderStage("backup", duty.due - BACKUP_NOTICE + JUST_AFTER)
 
 
 def current_stage(duty: Duty, zone: ZoneInfo, now: datetime) -> ReminderStage | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from inspector.core.formatting import TimeFormatter, count, one_line
+from inspector.core.formatting import TimeFormatter, one_line
 from inspector.duties.paths import action_path, closing_kinds, form_path, site_path
 from inspector.logbook.forms import FORMS
 from inspector.models.actor import Actor
@@ -10,7 +10,6 @@ from inspector.notify.message import MailMessage, MailSection
 from inspector.notify.reminders.pending import GAUGE_KEY, PendingReminder, SiteReminders
 from inspector.rules.duty_groups import DutyGroup
 from inspector.rules.rain.forecast import describe_forecast, repairs_in
-from inspector.rules.rain.gaps import hours_in
 
 CREW = Actor(None, "a member")
 MOST_REPAIRS = 10
@@ -54,17 +53,22 @@ def _remarks(group: DutyGroup, say: TimeFormatter, member: bool) -> list[str]:
 
 
 def _gauge_section(data: SiteReminders) -> MailSection:
-    say, gaps = data.say, data.unknown_spans
+    *earlier, latest = data.gauge_requests
+    paragraphs = [
+        f"The site has no figure for {latest.describe(data.say)}. Unknown is not dry: "
+        "an inspection may be owed.",
+        *(
+            f"Nor has it for {request.describe(data.say)}. That takes a reading of its own, "
+            "which the site's page offers."
+            for request in earlier
+        ),
+    ]
     return MailSection(
         title="Read the rain gauge: rainfall is unknown",
-        paragraphs=[
-            f"The site has no figure for {count(hours_in(gaps), 'hour')} between "
-            f"{say.moment(gaps[0][0])} and {say.moment(gaps[-1][1])}. Unknown is not dry: "
-            "an inspection may be owed."
-        ],
+        paragraphs=paragraphs,
         place=one_line(data.site.name),
-        button=FORMS["gauge"].task,
-        path=form_path("gauge", data.site.id),
+        button=latest.task,
+        path=form_path("gauge", data.site.id, **latest.form_fields),
     )
 
 

@@ -21,7 +21,7 @@ IN_FORCE = "in_force"
 SHIPPED = CityRules()
 # Raise this when a change to the code changes any duty, standing or priority reason. Every site
 # is then refreshed from its first entry. tests/rules/test_engine_version.py checks it.
-ENGINE_VERSION = 1
+ENGINE_VERSION = 2
 
 
 class DatedValue(FrozenModel):

@@ -6,7 +6,16 @@ from datetime import datetime
 
 from inspector.models import entries as e
 from inspector.rules.books.loader import Rule
-from inspector.rules.clocks import findings, ground, idle, inspections, notices, permits, visits
+from inspector.rules.clocks import (
+    findings,
+    ground,
+    idle,
+    inspections,
+    notices,
+    permits,
+    rain,
+    visits,
+)
 from inspector.rules.duty import DutyDraft
 from inspector.rules.site_state import SiteState
 
@@ -16,6 +25,7 @@ Kinds = tuple[type[e.Entry], ...]
 ALWAYS_READ: Kinds = (e.Void, e.Ending, e.DutyWaived)
 WORK: Kinds = (e.WorkStarted, e.Work)
 INSPECTIONS: Kinds = (*WORK, e.Inspection, e.InspectionsSuspended)
+RAIN: Kinds = (*INSPECTIONS, e.Gauge, e.RainFile, e.NoRunoff, e.NoRunoffRejected)
 REVIEWS: Kinds = (e.Repair, e.FixAccepted, e.FixRejected)
 PERMITS: Kinds = (e.PermitIssued, e.PermitExtended)
 VISITS: Kinds = (*WORK, e.CityVisit)
@@ -44,11 +54,8 @@ class Clock:
 
 CLOCKS = {
     "weekly": Clock(inspections.weekly, INSPECTIONS),
-    "rain": Clock(
-        inspections.rain,
-        (*INSPECTIONS, e.Gauge, e.RainFile, e.NoRunoff, e.NoRunoffRejected),
-        find_after=inspections.rain,
-    ),
+    "rain": Clock(rain.certain, RAIN, find_after=rain.certain),
+    "rain_possible": Clock(rain.possible, RAIN, find_after=rain.possible),
     "repair": Clock(ground.repair, (e.Defect, e.Repair, e.ControlInstalled)),
     "finding": Clock(findings.finding, (*REVIEWS, e.Defect, e.ControlInstalled)),
     "remedy": Clock(findings.remedy, (*REVIEWS, e.Demand, e.CityVisit, e.Defect, e.Sediment)),

@@ -45,6 +45,7 @@ def _dry_spell(state: SiteState) -> timedelta:
         figure.value
         for rule in rain_rules(state)
         for name in ("window_hours", "dry_hours")
+        if name in rule.values
         for figure in rule.values[name].figures
     ]
     return timedelta(hours=float(max(hours, default=0))) + LONGEST_SHORT + HOUR

@@ -9,12 +9,11 @@ from zoneinfo import ZoneInfo
 from inspector.core.calendar import DAY, HOUR, day_of, end_of, last_day, local_moment, top_of_hour
 from inspector.models.logfile import Reading
 from inspector.rules.rain.revisions import FEED_LAG
-from inspector.rules.rain.sources import AIRPORT, RADAR
-from inspector.rules.rain.storms import ending_within, total_of
+from inspector.rules.rain.storms import ending_within
+from inspector.rules.rain.sums import FORM_PRECISION, total_of
 
 Span = tuple[datetime, datetime]
-# Forms keep minutes, so one gauge reading can start a few seconds after the last one ended.
-IGNORED_GAP = timedelta(minutes=1)
+DRY = Decimal("0.0")  # As the rain log's CSV writes it.
 
 
 def settled_by(now: datetime) -> datetime:
@@ -25,26 +24,11 @@ def settled_by(now: datetime) -> datetime:
 def unknown_spans(readings: Iterable[Reading], start: datetime, end: datetime) -> Iterator[Span]:
     """Yield the spans between `start` and `end` for which no source has a figure."""
     for begins, ends in sorted([(r.start, r.end) for r in readings if r.inches is not None]):
-        if begins > start and min(begins, end) - start > IGNORED_GAP:
+        if begins > start and min(begins, end) - start > FORM_PRECISION:
             yield start, min(begins, end)
         start = ends if ends > start else start
-    if end - start > IGNORED_GAP:
+    if end - start > FORM_PRECISION:
         yield start, end
-
-
-def conclusive(readings: Sequence[Reading], threshold: Decimal) -> list[Reading]:
-    """Drop the airport's readings of a storm that reaches the threshold only with radar's added.
-
-    Sources are never added together, so no duty opens. The site's gauge has to settle it.
-    """
-    wet = [r for r in readings if r.inches and r.source in (RADAR, AIRPORT)]
-    doubtful: set[datetime] = set()
-    for last in wet if any(reading.source == AIRPORT for reading in wet) else ():
-        day = ending_within(wet, last.end - DAY, last.end)
-        airport = total_of([reading for reading in day if reading.source == AIRPORT])
-        if max(airport, total_of(day) - airport) < threshold <= total_of(day):
-            doubtful.update(reading.end for reading in day)
-    return [r for r in readings if not (r.source == AIRPORT and r.end in doubtful)]
 
 
 def hours_in(spans: Iterable[Span]) -> int:
@@ -58,6 +42,12 @@ class RainDay:
     awaited_hours: int
     deferred: bool  # Some of its rain may be in a total that was read on a later day.
     by_source: dict[str, Decimal] = field(default_factory=dict)
+    partial: set[str] = field(default_factory=set)  # Sources with a figure for only part of it.
+
+    def figure(self, source: str) -> Decimal | None:
+        """Return one source's figure. Its zero stands only if it covers the whole day."""
+        inches = self.by_source.get(source)
+        return None if not inches and source in self.partial else inches
 
     @property
     def inches(self) -> Decimal | None:
@@ -85,7 +75,7 @@ def rain_days(
     """
     dry_totals = [r for r in readings if r.end - r.start > HOUR and r.inches == 0]
     dry_totals = [r for r in dry_totals if last_day(r.end, zone) > day_of(r.start, zone)]
-    # With no readings at all, even a span shorter than IGNORED_GAP is a gap.
+    # With no readings at all, even a span shorter than FORM_PRECISION is a gap.
     gaps = list(unknown_spans(readings, start, end)) if readings else [(start, end)]
     days: list[RainDay] = []
     day = start.astimezone(zone).date()
@@ -98,19 +88,23 @@ def rain_days(
         span = max(day_start, start), min(day_end, end)
         deferred = hours_in(unknown_spans(own, *span)) > _hours(gaps, *span)
         unknown, awaited = _hours(gaps, day_start, settled), _hours(gaps, settled, day_end)
-        days.append(
-            RainDay(day, unknown, awaited, deferred, _by_source(ending_within(near, *span)))
-        )
+        totals = _by_source(ending_within(near, *span))
+        partial = {
+            source
+            for source in totals
+            if any(unknown_spans((r for r in own if r.source == source), *span))
+        }
+        days.append(RainDay(day, unknown, awaited, deferred, totals, partial))
         day += DAY
     return days
 
 
 def _by_source(readings: Iterable[Reading]) -> dict[str, Decimal]:
-    totals: dict[str, Decimal] = {}
+    known: dict[str, list[Reading]] = {}
     for reading in readings:
         if reading.inches is not None:
-            totals[reading.source] = totals.get(reading.source, 0) + reading.inches
-    return totals
+            known.setdefault(reading.source, []).append(reading)
+    return {source: total_of(own) or DRY for source, own in known.items()}
 
 
 def _hours(gaps: Sequence[Span], start: datetime, end: datetime) -> int:

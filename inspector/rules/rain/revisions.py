@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
-from itertools import accumulate
 
 from inspector.core.calendar import HOUR
 from inspector.models.entries import Entry
 from inspector.models.logfile import KnownStorm, Reading
 from inspector.rules.rain.storms import Storm, StormFinder, ending_within
+from inspector.rules.rain.sums import first_to_reach
 
 # Feeds lag. Until an hour is this old it is merely absent; afterwards it is unknown, or late.
 FEED_LAG = timedelta(hours=6)
@@ -37,11 +37,13 @@ def learned_late(storm: Storm, threshold: Decimal, inspections: Sequence[Entry])
     """Return when the figures first called for this inspection, if late or by a revision."""
     if any(reading.known is None for reading in storm.readings):
         return None
-    current: dict[datetime, Decimal] = {}
+    current: dict[int, Reading] = {}
     since, by_revision = None, False
-    for known, end, inches in _figures(storm.reported):
-        revised, current[end] = end in current, inches
-        if not _requires_inspection(current, storm, threshold, inspections):
+    readings = sorted(storm.reported, key=lambda reading: (reading.end, reading.start))
+    for known, index, version in _figures(readings):
+        revised, current[index] = index in current, version
+        so_far = [current[index] for index in sorted(current)]
+        if not _requires_inspection(so_far, storm, threshold, inspections):
             since = None
         elif since is None:
             since, by_revision = known, revised
@@ -62,34 +64,38 @@ def learned_late_by_all(storm: Storm, finder: StormFinder, threshold: Decimal) -
 
 
 def _storm_in(readings: Sequence[Reading], storm: Storm, threshold: Decimal) -> Storm | None:
-    sums = zip(readings, accumulate(r.inches or Decimal(0) for r in readings), strict=True)
-    opening = next((reading for reading, so_far in sums if so_far >= threshold), None)
+    opening = first_to_reach(readings, threshold)
     return Storm(opening, storm.stop, [*readings], [*readings], storm.closer) if opening else None
 
 
 def _requires_inspection(
-    current: dict[datetime, Decimal], storm: Storm, threshold: Decimal, inspections: Sequence[Entry]
+    readings: Sequence[Reading], storm: Storm, threshold: Decimal, inspections: Sequence[Entry]
 ) -> bool:
     """Return whether the figures opened a duty that no earlier inspection had already met."""
-    ends = sorted(current)
-    sums = zip(ends, accumulate(current[end] for end in ends), strict=True)
-    opened = next((end for end, so_far in sums if so_far >= threshold), None)
-    if opened is None or opened >= storm.opened:
-        return opened is not None
+    opening = first_to_reach(readings, threshold)
+    if opening is None or opening.end >= storm.opened:
+        return opening is not None
     return not any(
-        opened - HOUR < i.at < storm.opened and i is not storm.closer for i in inspections
+        opening.end - HOUR < i.at < storm.opened and i is not storm.closer for i in inspections
     )
 
 
-def _figures(readings: Sequence[Reading]) -> list[tuple[datetime, datetime, Decimal]]:
-    """Return each version of each reading as (known, end, inches), in order of arrival."""
+def _figures(readings: Sequence[Reading]) -> list[tuple[datetime, int, Reading]]:
+    """Return each version of each reading as (known, its index, version), in order of arrival."""
     figures = []
-    for reading in readings:
+    for index, reading in enumerate(readings):
         versions = [(old.known, old.inches) for old in reading.earlier]
         versions.append((reading.known or reading.end, reading.inches or Decimal(0)))
         for number, (known, inches) in enumerate(versions):
             # Within one reply, apply new hours, then raised, then lowered. That way a needless
             # revision is not blamed, and rain moved between hours never dips below the threshold.
             rank = 0 if number == 0 else 1 if inches > versions[number - 1][1] else 2
-            figures.append((known, rank, reading.end, inches))
-    return [(known, end, inches) for known, _, end, inches in sorted(figures)]
+            figures.append((known, rank, index, inches))
+    return [
+        (known, index, _with_inches(readings[index], inches))
+        for known, _, index, inches in sorted(figures)
+    ]
+
+
+def _with_inches(reading: Reading, inches: Decimal) -> Reading:
+    return reading if reading.inches == inches else reading.model_copy(update={"inches": inches})

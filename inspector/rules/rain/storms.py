@@ -1,8 +1,8 @@
 """Finds the rain that calls for an inspection, in one pass over the readings."""
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from decimal import Decimal
@@ -12,6 +12,8 @@ from inspector.core.calendar import HOUR
 from inspector.models.entries import Entry, Inspection, NoRunoff, NoRunoffRejected
 from inspector.models.logfile import Reading
 from inspector.rules.books.loader import Rule
+from inspector.rules.rain.sources import is_airport
+from inspector.rules.rain.sums import Window, total_of
 from inspector.rules.site_state import SiteState
 
 LONGEST_SHORT = timedelta(hours=6)
@@ -19,10 +21,6 @@ LONGEST_SHORT = timedelta(hours=6)
 
 def is_total(reading: Reading) -> bool:
     return reading.end - reading.start > LONGEST_SHORT
-
-
-def total_of(readings: Sequence[Reading]) -> Decimal:
-    return sum((reading.inches for reading in readings if reading.inches), Decimal(0))
 
 
 def ending_within(readings: Sequence[Reading], start: datetime, end: datetime) -> Sequence[Reading]:
@@ -57,32 +55,29 @@ class Storm:
     def floor(self) -> datetime:
         return max(self.opened, min(self.stop, self.closer.at) if self.closer else self.stop)
 
+    def leaves(self, reading: Reading) -> bool:
+        """Return whether a short reading is left over, to count toward the next duty."""
+        return reading.end > self.floor and reading.start >= self.opened
+
 
 def _covering(statements: Sequence[NoRunoff], storm: Storm) -> NoRunoff | None:
     return next((one for one in statements if one.start <= storm.opened <= one.at), None)
 
 
-class _Window:
-    """One source's readings within the rule's window, with their running sum."""
-
-    def __init__(self) -> None:
-        self.readings: deque[Reading] = deque()
-        self.inches = Decimal(0)
-
-    def add(self, reading: Reading, span: timedelta) -> None:
-        self.readings.append(reading)
-        self.inches += reading.inches or 0
-        while self.readings[0].end <= reading.end - span:
-            self.inches -= self.readings.popleft().inches or 0
-
-
 class StormFinder:
-    def __init__(self, state: SiteState, rule: Rule, since: datetime) -> None:
+    def __init__(
+        self, state: SiteState, rule: Rule, since: datetime, *, airport: bool = True
+    ) -> None:
+        """With `airport` false, the hours for which an airport stood in count as unknown."""
         self.state, self.rule, self.since = state, rule, since
         self.by_source: dict[str, list[Reading]] = defaultdict(list)
         self.wet_short: dict[str, list[Reading]] = defaultdict(list)
         self.wet: list[Reading] = []
         for reading in ending_within(state.readings, since, state.now):
+            if not airport and is_airport(reading):
+                unknown = reading.model_copy(update={"inches": None, "earlier": ()})
+                self.by_source[reading.source].append(unknown)
+                continue
             self.by_source[reading.source].append(reading)
             if reading.inches:
                 self.wet.append(reading)
@@ -98,12 +93,12 @@ class StormFinder:
             if isinstance(statement, NoRunoff)
         ]
         self.found: list[Storm] = []
-        self.closings: set[datetime] = set()
 
     def storms(self) -> list[Storm]:
-        floor = self.since
+        floor, closings = self.since, set[datetime]()
         while storm := self._first_after(floor):
-            self._close(storm)
+            self.close(storm, closings)
+            closings.update([storm.closer.at] if storm.closer else [])
             if not is_total(storm.opening):
                 run = self.wet_short[storm.opening.source]
                 storm.readings += ending_within(run, storm.opened, storm.floor)
@@ -119,7 +114,7 @@ class StormFinder:
         return [reading for reading in nearby if reading.inches == 0 and reading.earlier]
 
     def _first_after(self, floor: datetime) -> Storm | None:
-        windows: dict[str, _Window] = defaultdict(_Window)
+        windows: dict[str, Window] = defaultdict(Window)
         later = (self.wet[i] for i in range(_after(self.wet, floor), len(self.wet)))
         for end, group in groupby(later, key=lambda reading: reading.end):
             if openings := list(self._openings(list(group), windows, self.state.day(end))):
@@ -127,7 +122,7 @@ class StormFinder:
         return None
 
     def _openings(
-        self, ending: list[Reading], windows: dict[str, _Window], day: date
+        self, ending: list[Reading], windows: dict[str, Window], day: date
     ) -> Iterator[Storm]:
         """Yield the storms opened by readings that all end at the same instant."""
         threshold = self.rule.amount("inches", day)
@@ -135,7 +130,7 @@ class StormFinder:
         for reading in counting:
             windows[reading.source].add(reading, self.rule.hours("window_hours", day))
         for reading in counting:
-            if windows[reading.source].inches >= threshold:
+            if windows[reading.source].reaches(threshold):
                 stop = self._stop(reading, self.rule.hours("dry_hours", day))
                 yield Storm(reading, stop, list(windows[reading.source].readings))
         for total in filter(is_total, ending):
@@ -143,7 +138,7 @@ class StormFinder:
                 yield Storm(total, total.end, [total])
 
     def _counts(self, reading: Reading) -> bool:
-        return not is_total(reading) and not (self.found and reading.start < self.found[-1].opened)
+        return not is_total(reading) and (not self.found or self.found[-1].leaves(reading))
 
     def _stop(self, opening: Reading, dry: timedelta) -> datetime:
         run, stop = self.wet_short[opening.source], opening.end
@@ -164,21 +159,20 @@ class StormFinder:
                 return True
         return False
 
-    def _close(self, storm: Storm) -> None:
+    def close(self, storm: Storm, closings: Set[datetime]) -> None:
+        """Find what closes a storm's duty. `closings` are when the earlier ones closed."""
         if not _covering(self.rejected, storm):
             storm.excuse = _covering(self.excuses, storm)
-        closers = [closer for closer in (self._inspection(storm), storm.excuse) if closer]
+        closers = [closer for closer in (self._inspection(storm, closings), storm.excuse) if closer]
         # On a tie min() keeps the first, so an inspection beats an excuse.
         storm.closer = min(closers, key=lambda closer: closer.at, default=None)
-        if storm.closer:
-            self.closings.add(storm.closer.at)
 
-    def _inspection(self, storm: Storm) -> Inspection | None:
+    def _inspection(self, storm: Storm, closings: Set[datetime]) -> Inspection | None:
         # People inspect and then read the gauge, so the last hour of the opening reading counts.
         after = max(storm.opening.start, storm.opened - HOUR)
         start = bisect_left(self.inspections, after, key=lambda inspection: inspection.at)
         for index in range(start, len(self.inspections)):
             at = self.inspections[index].at
-            if at >= storm.opened or (at > after and at not in self.closings):
+            if at >= storm.opened or (at > after and at not in closings):
                 return self.inspections[index]
         return None

@@ -10,9 +10,10 @@ from inspector.duties.cache import all_duties
 from inspector.duties.load import load_state
 from inspector.duties.paths import action_path, closing_kinds
 from inspector.duties.priority import reasons_of
+from inspector.duties.unknown_rain import stored_gauge_requests
 from inspector.logbook.display.available_forms import unavailable_kinds
 from inspector.logbook.display.first_steps import start_violations
-from inspector.logbook.display.form_context import Brief, briefs
+from inspector.logbook.display.form_context import Brief, briefs, gauge_brief
 from inspector.logbook.display.form_options import Option, option_lists
 from inspector.logbook.forms import FORMS
 from inspector.models import entries as kinds
@@ -21,6 +22,7 @@ from inspector.models.tables import Installation, Site
 from inspector.models.values import FrozenModel, Moment
 from inspector.rules.clocks.findings import offered_deadline
 from inspector.rules.duty_groups import DutyGroup, group_duties
+from inspector.rules.rain.gauge_requests import GaugeRequest
 from inspector.rules.site.conditions import special_conditions
 from inspector.rules.site.priority_reasons import Weight
 from inspector.rules.site.requests import unanswered
@@ -82,6 +84,7 @@ def bundle_for(db: Session, site: Site, actor: Actor, now: datetime) -> SiteBund
     state = load_state(db, site, now)
     duties = all_duties(db, site.id, now)
     groups = group_duties(duty for duty in duties if duty.closed is None)
+    requests = stored_gauge_requests(site)
     plan = latest(state.of(kinds.Plan))
     return SiteBundle(
         id=site.id,
@@ -92,10 +95,10 @@ def bundle_for(db: Session, site: Site, actor: Actor, now: datetime) -> SiteBund
         conditions=special_conditions(state),
         duties=[_owed(group, site, actor, state) for group in groups],
         lists=option_lists(state, duties, for_city=actor.oversees),
-        briefs=briefs(state, groups, for_city=actor.oversees),
+        briefs=briefs(state, groups, for_city=actor.oversees) | gauge_brief(requests, state),
         start_violations=start_violations(state),
         practices_source=Installation.of(db).city.practices_source,
-        offers=_form_defaults(state, groups)
+        offers=_form_defaults(state, groups, requests)
         | (_city_form_defaults(site, state) if actor.staff else {}),
         untimely=sorted(unavailable_kinds(state)),
         plan=PlanSheets(name=plan.name, file=plan.file, sheets=plan.sheets) if plan else None,
@@ -115,12 +118,16 @@ def _owed(group: DutyGroup, site: Site, actor: Actor, state: SiteState) -> OwedL
     )
 
 
-def _form_defaults(state: SiteState, groups: Sequence[DutyGroup]) -> dict[str, str]:
+def _form_defaults(
+    state: SiteState, groups: Sequence[DutyGroup], requests: Sequence[GaugeRequest]
+) -> dict[str, str]:
     offers = {"type": "rain" if any(group.duty.rain for group in groups) else "weekly"}
     if inspections := state.of(kinds.Inspection):
         offers["phase"] = inspections[-1].phase
     if readings := state.of(kinds.Gauge):
         offers["gauge_emptied"] = readings[-1].at.isoformat()
+    elif requests:
+        offers["rain_unknown_since"] = requests[0].start.isoformat()
     return offers
 
 

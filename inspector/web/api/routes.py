@@ -11,6 +11,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.core.errors import NotFound
 from inspector.core.runtime import utc_now
+from inspector.duties.dry_hours import with_dry_hours
 from inspector.duties.load import load_log
 from inspector.logbook import submit
 from inspector.logbook.display.entry_names import name_of
@@ -27,7 +28,7 @@ from inspector.models.tables import Site
 from inspector.models.values import parse_instant
 from inspector.rain.files.spans import GaugeReading
 from inspector.rain.site_readings import add_logged
-from inspector.rules.assess import assess
+from inspector.rules.assess import duties_of
 from inspector.rules.site.corrections import EntryVersions
 from inspector.rules.site.standing import Standing
 from inspector.rules.site_state import SiteState
@@ -117,7 +118,8 @@ def bundle() -> Response:
 @contract(schemas.Duties)
 def list_duties(site_id: str) -> Response:
     """List every duty as of now, as `inspector audit` gives them."""
-    return _json(schemas.Duties(duties=assess(load_log(read(), site(), now()), now())))
+    state = with_dry_hours(read(), site(), SiteState(load_log(read(), site(), now()), now()))
+    return _json(schemas.Duties(duties=duties_of(state)))
 
 
 @blueprint.get("/sites/<site_id>/log")

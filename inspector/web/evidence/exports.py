@@ -1,5 +1,8 @@
 """Printing a site's log, sharing it, and packing it as evidence."""
 
+import logging
+from collections.abc import Iterator
+
 from flask import (
     Blueprint,
     Response,
@@ -12,21 +15,25 @@ from flask import (
     url_for,
 )
 from flask.typing import ResponseReturnValue
+from sqlalchemy.exc import DBAPIError
+from sqlmodel import col, select
 
 from inspector.accounts import share_links
 from inspector.core.errors import NotFound
 from inspector.core.runtime import mail_sender
-from inspector.evidence.packet import Packet
+from inspector.evidence.packet import Packet, make_packet
 from inspector.logbook.photos.plans import PDF
-from inspector.models.tables import Credential, User
+from inspector.models.tables import Credential, PacketRow, User
 from inspector.reports.log_pdf import log_pdf
 from inspector.reports.report_data import ReportData
 from inspector.reports.sign_pdf import sign_pdf
-from inspector.web.context import installation, locked_site, now, read, runtime, site, write
+from inspector.web.context import actor, installation, locked_site, now, read, runtime, site, write
 from inspector.web.downloads import download
 from inspector.web.filters import chosen_days
 
 blueprint = Blueprint("evidence", __name__, url_prefix="/sites/<site_id>")
+log = logging.getLogger(__name__)
+PACKETS_SHOWN = 5
 
 
 def _link() -> tuple[Credential, str] | None:
@@ -50,8 +57,12 @@ def choose(site_id: str) -> ResponseReturnValue:
                 )
         return redirect(url_for(".choose", site_id=site_id))
     link = _link()
+    packets = select(PacketRow).filter_by(site_id=site().id).order_by(col(PacketRow.id).desc())
     return render_template(
-        "evidence/exports.html", link=link, shared_by=link and read().get(User, link[0].user_id)
+        "evidence/exports.html",
+        link=link,
+        shared_by=link and read().get(User, link[0].user_id),
+        packets=read().exec(packets.limit(PACKETS_SHOWN)).all(),
     )
 
 
@@ -72,7 +83,19 @@ def sign(site_id: str) -> ResponseReturnValue:
 
 @blueprint.get("/packet.zip")
 def packet(site_id: str) -> ResponseReturnValue:
-    made = Packet(runtime(), read(), site(), now())
+    made = make_packet(runtime(), site().id, actor(), now())
     name = f"evidence-{site_id}-{now():%F}.zip"
     headers = {"Content-Disposition": f"attachment; filename={name}"}
-    return Response(made.stream(), mimetype="application/zip", headers=headers)
+    row = PacketRow(site_id=site().id, made=made.now, author=actor().name, seal="")
+    return Response(_sent_and_listed(made, row), mimetype="application/zip", headers=headers)
+
+
+def _sent_and_listed(made: Packet, row: PacketRow) -> Iterator[bytes]:
+    """Stream a packet, then keep its seal for the page. This runs after the request has ended."""
+    yield from made.stream()
+    row.seal = made.seal
+    try:
+        with made.runtime.database.write() as db:
+            db.add(row)
+    except DBAPIError:  # A full disk must not spoil the download. `verify` prints the seal too.
+        log.exception("A packet's seal could not be kept")

@@ -20,7 +20,7 @@ from inspector.web.paging import PAGE, ListPage
 blueprint = for_staff(Blueprint("storm", __name__))
 # A gauge is often read the morning after radar saw the same rain.
 ONE_STORM = timedelta(hours=24)
-GROUPS = ("citable", "strict", "owed", "no_runoff", "inspected", "excused")
+GROUPS = ("citable", "strict", "owed", "advised", "no_runoff", "inspected", "excused")
 
 
 def _storms() -> list[tuple[datetime, datetime]]:
@@ -35,6 +35,8 @@ def _storms() -> list[tuple[datetime, datetime]]:
 
 def _category(duty_group: DutyGroup) -> str:
     duty = duty_group.duty
+    if duty.closed is None and duty.advisory:
+        return "advised"
     if duty.closed is None:
         lapsed = "citable" if duty_group.citable(now()) else "strict"
         return "owed" if duty.status == "open" else lapsed

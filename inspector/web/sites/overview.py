@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from inspector.duties import paths
 from inspector.duties.changes import load_changes, withdrawn
-from inspector.duties.unknown_rain import recent_unknown_spans
+from inspector.duties.unknown_rain import recent_gauge_requests
 from inspector.logbook.display.first_steps import first_steps
 from inspector.logbook.display.form_options import Option, option_lists
 from inspector.logbook.display.site_profile import describe_profile
@@ -16,7 +16,6 @@ from inspector.logbook.forms import FORM_PAGES
 from inspector.logbook.permissions import clocks_are_open_to
 from inspector.models.entries import ControlInstalled, ControlRemoved, Entry, RequestRefused
 from inspector.rules.duty_groups import group_duties
-from inspector.rules.rain.gaps import hours_in
 from inspector.rules.site.conditions import lacks_state_rules
 from inspector.rules.site.permits import controls_to_install
 from inspector.rules.site.requests import unanswered
@@ -33,8 +32,8 @@ CHANGES_SHOWN_FOR = timedelta(days=14)
 
 
 def _is_notable(entry: Entry) -> bool:
-    """Leave out pins, and work reported by an inspection, which would crowd a short list."""
-    return entry.kind != "pin" and not (entry.kind == "work" and entry.visit)
+    """Leave out pins, seals and work reported by an inspection, which would crowd a short list."""
+    return entry.kind not in ("pin", "rain_sealed") and not (entry.kind == "work" and entry.visit)
 
 
 def _unacknowledged() -> list[Option]:
@@ -80,7 +79,7 @@ def overview(site_id: str) -> ResponseReturnValue:
         withdrawn=[change for change in gone if now() - change.noticed < CHANGES_SHOWN_FOR],
         rain=chart,
         forecast=site_rain.forecast_for(groups),
-        unknown_hours=hours_in(recent_unknown_spans(chart.log.readings, site_state())),
+        gauge_requests=recent_gauge_requests(chart.log.readings, site_state()),
         feed_trouble=site_rain.feed_trouble(),
         requests=unanswered(site_state()),
         refusals=_recent_refusals(),

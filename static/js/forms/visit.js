@@ -52,7 +52,7 @@ export class Visit {
 
   offer({ me, site, clock, query }) {
     const dayAgo = clock.instant(Date.parse(clock.now()) - 86_400_000);
-    const offers = { now: "now", name: me.name, gauge_emptied: dayAgo, ...site.offers };
+    const offers = { now: "now", name: me.name, gauge_emptied: site.offers.rain_unknown_since ?? dayAgo, ...site.offers };
     for (const field of this.fields.values()) {
       const value = query.get(field.name) ?? offers[field.root.dataset.offer];
       if (value) field.fill(value);

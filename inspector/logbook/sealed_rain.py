@@ -1,0 +1,97 @@
+"""Chooses the rain that a site's next record must seal, and reads back what is sealed.
+
+A record seals the readings of a storm that are new or changed since the chain last held them.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from inspector.core.calendar import DAY
+from inspector.models.logfile import Reading, Revision
+from inspector.models.record import Record, SealedRow
+from inspector.rules.assess import rain_duties
+from inspector.rules.site_state import SiteState
+
+READINGS = TypeAdapter(list[Reading])
+
+
+class Slot(NamedTuple):
+    """What stays the same when a reading is revised."""
+
+    end: datetime
+    source: str
+    entry: str
+
+
+# Nearly always one reading to a slot, but an imported log may have several that end together.
+Slots = dict[Slot, list[Reading]]
+
+
+def shows_rain(reading: Reading) -> bool:
+    return bool(reading.inches or reading.earlier)
+
+
+def by_slot(readings: Iterable[Reading]) -> Slots:
+    """Group the readings that show rain, or once did. Any other leaves its slot empty."""
+    slots: Slots = {}
+    for reading in readings:
+        held = slots.setdefault(Slot(reading.end, reading.source, reading.entry or ""), [])
+        held += [reading] if shows_rain(reading) else []
+    return slots
+
+
+def sealed_in(record: Record) -> Slots:
+    return by_slot(READINGS.validate_python(record.rain))
+
+
+def same_readings(ours: Sequence[Reading], theirs: Sequence[Reading]) -> bool:
+    return sorted(map(_as_sealed, ours)) == sorted(map(_as_sealed, theirs))
+
+
+def _as_sealed(reading: Reading) -> str:
+    """Return a reading's content, whichever offset its times are written in."""
+    versions: list[Revision | Reading] = [*reading.earlier, reading]
+    figures = [
+        (v.inches is None, float(v.inches or 0), v.known and v.known.timestamp(), v.via, v.grid)
+        for v in versions
+    ]
+    return repr((reading.start.timestamp(), figures))
+
+
+def storm_slots(state: SiteState, checkpoint: datetime | None = None) -> Slots:
+    """Return every source's readings of each storm, including storms since withdrawn."""
+    wet = [reading for reading in state.log.rain if shows_rain(reading)]
+    if not wet:
+        return {}
+    storms = [*filter(None, (d.storm for d in rain_duties(state, checkpoint))), *state.log.storms]
+    # The day before the opening may hold hours that a revision has since made dry.
+    spans = {(min(s.start, s.opened - DAY), s.stop) for s in storms}
+    ends = {(r.end, r.source) for r in wet if any(a < r.end and r.start < b for a, b in spans)}
+    return by_slot(reading for reading in wet if (reading.end, reading.source) in ends)
+
+
+def unsealed_rain(
+    state: SiteState, rows: Sequence[SealedRow], checkpoint: datetime | None = None
+) -> list[Reading]:
+    """Return what the next record must seal. The rain up to `checkpoint` is sealed already."""
+    sealed: Slots = {}
+    for row in rows:
+        # No reading is sealed much before it ends, so earlier records need not be parsed.
+        if row.seals_rain and not (checkpoint and row.received < checkpoint - DAY):
+            sealed |= sealed_in(row.record)
+    sealed = {s: held for s, held in sealed.items() if not checkpoint or s.end > checkpoint}
+    current, found = by_slot(filter(shows_rain, state.log.rain)), []
+    for slot in sorted({*sealed, *storm_slots(state, checkpoint)}):
+        was, now = sealed.get(slot, []), current.get(slot, [])
+        if not same_readings(was, now):
+            found += now or [_gone(was[0])]
+    return found
+
+
+def _gone(reading: Reading) -> Reading:
+    """Return what is sealed for a reading that the site no longer has."""
+    kept = reading.model_dump(include={"source", "start", "end", "entry"})
+    return Reading(**kept, inches=None)

@@ -1,0 +1,64 @@
+"""The gauge readings that would cover a site's unknown hours."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from inspector.core.formatting import TimeFormatter, count
+from inspector.models.entries import Gauge
+from inspector.models.values import FrozenModel, Moment
+from inspector.rules.rain.gaps import Span, hours_in
+from inspector.rules.rain.sums import FORM_PRECISION
+from inspector.rules.site_state import SiteState
+
+MOST_NAMED = 3
+
+
+class GaugeRequest(FrozenModel):
+    """One reading to ask for, and the unknown spans that it would cover."""
+
+    gaps: tuple[tuple[Moment, Moment], ...]
+    start: Moment
+    # None if the water is still in the gauge. Otherwise, when the gauge was next emptied.
+    until: Moment | None
+
+    @property
+    def form_fields(self) -> dict[str, str]:
+        times = {"start": self.start, "at": self.until}
+        return {name: moment.isoformat() for name, moment in times.items() if moment}
+
+    @property
+    def task(self) -> str:
+        return "Enter the rain for those hours" if self.until else "Read the rain gauge"
+
+    def describe(self, say: TimeFormatter) -> str:
+        """Name the hours, such as "2 hours: 1:00 PM to 3:00 PM on Tue, Jun 2"."""
+        named = [_span(*gap, say) for gap in self.gaps[:MOST_NAMED]]
+        if more := self.gaps[MOST_NAMED:]:
+            named.append(f"and {count(len(more), 'more gap')} up to {say.moment(more[-1][1])}")
+        return f"{count(hours_in(self.gaps), 'hour')}: {'; '.join(named)}"
+
+
+def _span(start: datetime, end: datetime, say: TimeFormatter) -> str:
+    same_day = say.day(start) == say.day(end)
+    return f"{say.clock(start) if same_day else say.moment(start)} to {say.moment(end)}"
+
+
+def gauge_requests(gaps: Iterable[Span], state: SiteState) -> list[GaugeRequest]:
+    """Ask for one reading for each stretch between the times that the gauge was emptied.
+
+    What is in the gauge now says nothing of the hours before it was last emptied.
+    """
+    emptied = sorted({moment for g in state.of(Gauge) for moment in (g.start, g.at)})
+    stretches: dict[tuple[datetime | None, datetime | None], list[Span]] = {}
+    for start, end in gaps:
+        before = max((m for m in emptied if m <= start + FORM_PRECISION), default=None)
+        after = min((m for m in emptied if m > start + FORM_PRECISION), default=None)
+        stretches.setdefault((before, after), []).append((start, end))
+    return [
+        GaugeRequest(
+            gaps=tuple(spans),
+            start=state.local(before or spans[0][0]),
+            until=state.local(after) if after else None,
+        )
+        for (before, after), spans in stretches.items()
+    ]
