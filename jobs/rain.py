@@ -2,9 +2,13 @@
 
 import time
 
+from sqlmodel import select
+
 from inspector.core.runtime import utc_now
+from inspector.duties.refresh import mark_possible_rain
 from inspector.jobs.job import JobContext, JobResult
 from inspector.jobs.lease import Lease
+from inspector.models.tables import FeedState
 from inspector.rain.fallback import Fallback
 from inspector.rain.feeds.feed_client import FeedClient
 from inspector.rain.forecasts import read_forecasts
@@ -12,6 +16,7 @@ from inspector.rain.outage_alerts import alert_admins
 from inspector.rain.poll import Poll
 
 SWEEP_WAITS_SECONDS = 30
+_NEWEST_HOURS = select(FeedState.newest).order_by(FeedState.name)
 
 
 def run(context: JobContext) -> JobResult | None:
@@ -27,12 +32,16 @@ def run(context: JobContext) -> JobResult | None:
 
     try:
         client = FeedClient(runtime.database, should_continue, force=context.force)
+        with runtime.database.read() as db:
+            newest = db.exec(_NEWEST_HOURS).all()
         if feeds.stage4:
             Poll(client, feeds.stage4, Fallback(client, feeds)).run()
         if feeds.grid_of and feeds.forecast:
             read_forecasts(client, feeds.grid_of, feeds.forecast)
         with runtime.database.write() as db:
             alert_admins(db, utc_now())
+            if db.exec(_NEWEST_HOURS).all() != newest:
+                mark_possible_rain(db, utc_now())
     finally:
         lease.release()
     return JobResult(f"replies read: {client.replies}", trouble=list(dict.fromkeys(client.errors)))

@@ -12,11 +12,12 @@ from benchmarks.scale.bench import Bench
 from inspector.core.calendar import DAY, HOUR, top_of_hour
 from inspector.core.runtime import Runtime, utc_now
 from inspector.demo.story import Story
-from inspector.duties.refresh import refresh
+from inspector.duties.refresh import load_for_refresh, refresh
 from inspector.logbook.chain import seal
+from inspector.logbook.sealed_rain import unsealed_rain
 from inspector.logbook.sites import blank_site, profile_entry
 from inspector.models.actor import Actor
-from inspector.models.entries import ENTRY, RecordedBy
+from inspector.models.entries import ENTRY, RainSealed, RecordedBy
 from inspector.models.site import SiteProfile
 from inspector.models.tables import (
     Cell,
@@ -134,6 +135,16 @@ def add_cell(runtime: Runtime, cell: int, season: Season) -> None:
             since = top_of_hour(site.created)
             db.add(Coverage(site_id=site.id, since=since, cell_id=cell_id(cell), **place_of(cell)))
             refresh(db, site, utc_now())
+            _seal_rain(db, site)
+
+
+def _seal_rain(db: Session, site: Site) -> None:
+    """Seal the season's storms, as the site's entries would have done along the way."""
+    now = utc_now()
+    state, _ = load_for_refresh(db, site, now, None, None)
+    entry = RainSealed(id="sealed", kind="rain_sealed", at=now)
+    seal(db, site, entry, CITY, now, unsealed_rain(state, ()))
+    site.sealed_until = site.checkpoint
 
 
 def _add_crew(db: Session, crew: int) -> User:

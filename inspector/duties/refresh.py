@@ -6,21 +6,23 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, literal
 from sqlmodel import Session, case, col, select, update
 
+from inspector.core.calendar import HOUR
 from inspector.duties import cache
 from inspector.duties.changes import record_changes
 from inspector.duties.dry_hours import with_dry_hours
 from inspector.duties.load import CLOCK_SKEW, load_log
 from inspector.duties.priority import reasons_of, update_priority
-from inspector.duties.summary import feed_rechecks, write_summary
+from inspector.duties.summary import write_summary
 from inspector.duties.unknown_rain import gauge_requests_of, store_gauge_requests
 from inspector.models.entries import Entry
 from inspector.models.logfile import LogFile
 from inspector.models.statements import columns_of
-from inspector.models.tables import Installation, Site
+from inspector.models.tables import DutyRow, Installation, Site
 from inspector.rules.assess import duties_of
 from inspector.rules.books.loader import rules_stamp
 from inspector.rules.duty import Duty
 from inspector.rules.rain.checkpoint import checkpoint_holds, latest_checkpoint
+from inspector.rules.rain.revisions import FEED_LAG
 from inspector.rules.site_state import SiteState
 
 
@@ -73,8 +75,7 @@ def refresh(
         site.mark_moved()
         return refresh(db, site, now, entries=state.log.entries)
     unclosed = [duty for duty in duties if duty.closed is None]
-    changes = [*update_priority(db, site, state, duties), *feed_rechecks(site, fresh)]
-    write_summary(site, unclosed, state, changes)
+    write_summary(site, unclosed, state, update_priority(db, site, state, duties))
     if after_entry and site.unknown_hours:  # The warning ends with the reading that answers it.
         store_gauge_requests(site, gauge_requests_of(db, site, state))
     site.checkpoint, site.checked_at = latest_checkpoint(state, checkpoint), now
@@ -129,6 +130,18 @@ def mark_rain(db: Session, since: datetime, now: datetime, *which: ColumnElement
         .values(rain_changed_at=now, checkpoint=checkpoint, checked_at=_checked_by(now))
     )
     db.exec(marked.execution_options(synchronize_session=False))
+
+
+def mark_possible_rain(db: Session, now: datetime) -> None:
+    """Have recent advice about possible rain checked again, now that a feed has a new hour.
+
+    The feed's latest hours are still to come when a gauge is read, and a dry one marks no site.
+    """
+    since = now - FEED_LAG - HOUR
+    advised = select(DutyRow.site_id).where(
+        col(DutyRow.rain_opened) > since, col(DutyRow.key).contains(".rain_possible:")
+    )
+    mark_rain(db, since, now, col(Site.id).in_(advised))
 
 
 def _checked_by(now: datetime) -> ColumnElement[datetime]:

@@ -3,16 +3,13 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 
-from inspector.core.calendar import HOUR
 from inspector.models.entries import Inspection
 from inspector.models.tables import Site
 from inspector.rules.duty import Duty
-from inspector.rules.rain.revisions import FEED_LAG
 from inspector.rules.site.standing import base_standing, standing_with, turning_points
 from inspector.rules.site_state import SiteState, first
 
 JUST_AFTER = timedelta(microseconds=1)
-RECHECK_EVERY = timedelta(minutes=30)
 
 
 def write_summary(
@@ -38,19 +35,8 @@ def add_to_summary(site: Site, unclosed: Sequence[Duty], now: datetime) -> None:
     site.standing = standing_with(site.standing, unclosed, now)
     site.next_due = min(filter(None, (site.next_due, *(d.due for d in unclosed))), default=None)
     turns = (moment + JUST_AFTER for duty in unclosed for moment in turning_points(duty))
-    site.next_change = next_of((site.next_change, *turns, *feed_rechecks(site, unclosed)), now)
+    site.next_change = next_of((site.next_change, *turns), now)
     site.rain_changed_at, site.next_reminder = None, now
-
-
-def feed_rechecks(site: Site, duties: Iterable[Duty]) -> Iterator[datetime]:
-    """Yield the times at which to see if the feed has settled a doubt.
-
-    The feed's latest hours are still to come when a gauge is read, and a dry one wakes no site.
-    """
-    for duty in duties if site.latitude is not None else ():
-        if duty.name == "rain_possible":
-            steps = range(1, (FEED_LAG + HOUR) // RECHECK_EVERY + 1)
-            yield from (duty.opened + step * RECHECK_EVERY for step in steps)
 
 
 def next_of(moments: Iterable[datetime | None], now: datetime) -> datetime | None:

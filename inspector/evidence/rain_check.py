@@ -20,7 +20,7 @@ from inspector.logbook.sealed_rain import (
 from inspector.models.entries import Ending, SiteChanged
 from inspector.models.logfile import LogFile, Reading
 from inspector.models.record import Record
-from inspector.rules.rain.sources import AIRPORT, CITY_GAUGE, RADAR
+from inspector.rules.rain.sources import CITY_GAUGE, RADAR
 from inspector.rules.site_state import SiteState
 
 
@@ -74,7 +74,7 @@ class SealedRain:
             if not same_readings(sealed, listed.get(slot, [])):
                 raise UserError(
                     f"{LOG}: {self._name(slot)} differs from what record {self.last_seq[slot]} "
-                    f"sealed: {_figures(sealed)} then, {_figures(listed.get(slot, []))} now."
+                    f"sealed, which was {_figures(sealed)}."
                 )
         unsealed = sorted(storm_slots(SiteState(self.log, exported)).keys() - self.latest.keys())
         # An export seals every storm, but another version's rules may have found other storms.
@@ -92,6 +92,8 @@ class SealedRain:
                 f"{self._name(change.slot)} was {_figures(change.was)} (record "
                 f"{change.earlier_seq}), and is {_figures(change.now)} (record {change.seq})"
             )
+            if _figures(change.was) == _figures(change.now):
+                words += ", with another feed, grid file or time"
             if change.is_revision:
                 yield from [f"Revised since the receipt: {words}."] if since_receipt else []
             elif cause := self._cause(change):
@@ -107,11 +109,11 @@ class SealedRain:
         profiles = [(r, r.entry.site) for r in before if isinstance(r.entry, SiteChanged)]
         for (_, old), (record, new) in pairwise(profiles):
             moved = (old.latitude, old.longitude) != (new.latitude, new.longitude)
-            if moved and slot.source in (RADAR, AIRPORT) and change.was[0].start < record.received:
+            if moved and slot.source == RADAR and change.was[0].start < record.received:
                 return f"record {record.seq} changed the site's position"
         for record in before:
             ended = isinstance(record.entry, Ending) and record.entry.at < slot.end
-            if ended and not change.now and slot.source in (RADAR, AIRPORT, CITY_GAUGE):
+            if ended and not change.now and slot.source in (RADAR, CITY_GAUGE):
                 return f"record {record.seq} closed the site before it fell"
         return None
 
@@ -128,5 +130,5 @@ class SealedRain:
 
 
 def _figures(readings: Sequence[Reading]) -> str:
-    figures = ("unknown" if r.inches is None else f"{r.inches} in" for r in readings)
+    figures = ("unknown" if r.inches is None else f"{float(r.inches)} in" for r in readings)
     return " and ".join(figures) or "no rain"

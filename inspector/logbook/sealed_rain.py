@@ -13,6 +13,7 @@ from inspector.core.calendar import DAY
 from inspector.models.logfile import Reading, Revision
 from inspector.models.record import Record, SealedRow
 from inspector.rules.assess import rain_duties
+from inspector.rules.rain.sources import AIRPORT, RADAR
 from inspector.rules.site_state import SiteState
 
 READINGS = TypeAdapter(list[Reading])
@@ -34,11 +35,17 @@ def shows_rain(reading: Reading) -> bool:
     return bool(reading.inches or reading.earlier)
 
 
+def _slot(reading: Reading) -> Slot:
+    # Radar that catches up takes over an hour that is stored under the airport's own source.
+    source = RADAR if reading.source == AIRPORT else reading.source
+    return Slot(reading.end, source, reading.entry or "")
+
+
 def by_slot(readings: Iterable[Reading]) -> Slots:
     """Group the readings that show rain, or once did. Any other leaves its slot empty."""
     slots: Slots = {}
     for reading in readings:
-        held = slots.setdefault(Slot(reading.end, reading.source, reading.entry or ""), [])
+        held = slots.setdefault(_slot(reading), [])
         held += [reading] if shows_rain(reading) else []
     return slots
 
@@ -58,7 +65,7 @@ def _as_sealed(reading: Reading) -> str:
         (v.inches is None, float(v.inches or 0), v.known and v.known.timestamp(), v.via, v.grid)
         for v in versions
     ]
-    return repr((reading.start.timestamp(), figures))
+    return repr((reading.source, reading.start.timestamp(), figures))
 
 
 def storm_slots(state: SiteState, checkpoint: datetime | None = None) -> Slots:
@@ -69,8 +76,8 @@ def storm_slots(state: SiteState, checkpoint: datetime | None = None) -> Slots:
     storms = [*filter(None, (d.storm for d in rain_duties(state, checkpoint))), *state.log.storms]
     # The day before the opening may hold hours that a revision has since made dry.
     spans = {(min(s.start, s.opened - DAY), s.stop) for s in storms}
-    ends = {(r.end, r.source) for r in wet if any(a < r.end and r.start < b for a, b in spans)}
-    return by_slot(reading for reading in wet if (reading.end, reading.source) in ends)
+    slots = {_slot(r) for r in wet if any(a < r.end and r.start < b for a, b in spans)}
+    return by_slot(reading for reading in wet if _slot(reading) in slots)
 
 
 def unsealed_rain(
@@ -80,7 +87,7 @@ def unsealed_rain(
     sealed: Slots = {}
     for row in rows:
         # No reading is sealed much before it ends, so earlier records need not be parsed.
-        if row.seals_rain and not (checkpoint and row.received < checkpoint - DAY):
+        if row.seals_rain and (not checkpoint or _received(row) >= checkpoint - DAY):
             sealed |= sealed_in(row.record)
     sealed = {s: held for s, held in sealed.items() if not checkpoint or s.end > checkpoint}
     current, found = by_slot(filter(shows_rain, state.log.rain)), []
@@ -89,6 +96,10 @@ def unsealed_rain(
         if not same_readings(was, now):
             found += now or [_gone(was[0])]
     return found
+
+
+def _received(row: SealedRow) -> datetime:
+    return row.entry.received or row.received  # The entry has been parsed already.
 
 
 def _gone(reading: Reading) -> Reading:

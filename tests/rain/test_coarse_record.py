@@ -4,12 +4,13 @@ import csv
 import io
 import json
 from datetime import timedelta
+from itertools import pairwise
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
 from inspector.duties.cache import all_duties
-from inspector.models.tables import DutyChange
+from inspector.models.tables import DutyChange, Member
 from tests.support.commands import saved, succeed
 from tests.support.logs import at, entry, iso, log, reading
 from tests.support.mail import text_of
@@ -78,14 +79,26 @@ def test_the_same_water_read_twice_is_advice_and_is_counted_once(no_radar, smtp,
 
 def test_radar_settles_two_wet_mornings_before_anyone_is_mailed(town, smtp, tmp_path):
     town.start_work()
-    two_mornings(town)
+    town.tick("06-03 06:00")
+    read_gauge(town, "06-02 07:00", "06-03 07:00", 0.3)
+    read_gauge(town, "06-03 07:00", "06-04 07:20", 0.3)
     town.tick()
-    assert len(rain_duties(town, tmp_path)) <= 1, "radar's last hour may be still to come"
+    assert len(rain_duties(town, tmp_path)) == 1, "radar's last hour is still to come"
     for when in ("06-04 08:31", "06-04 09:31", "06-04 10:31"):
         town.tick(when)
     assert rain_duties(town, tmp_path) == []
     assert not subjects(smtp, ADVICE)
     assert ADVICE not in words_of(town.page("/log.pdf").data).split("Withdrawn")[0]
+
+
+def test_advice_that_radar_fails_to_settle_is_mailed_after_all(town, feed, smtp):
+    town.start_work()
+    feed.rain(at("06-04 07:00"), None)
+    two_mornings(town)
+    town.tick("06-04 09:59")
+    assert not subjects(smtp, ADVICE)
+    town.tick("06-04 10:00")
+    assert len(subjects(smtp, ADVICE)) == 1
 
 
 def test_a_loggers_dry_readings_settle_the_doubt_and_the_crew_is_told(no_radar, smtp, tmp_path):
@@ -96,7 +109,7 @@ def test_a_loggers_dry_readings_settle_the_doubt_and_the_crew_is_told(no_radar, 
     ends = [at("06-02 07:00") + timedelta(hours=n) for n in range(49)]
     dry = [
         {"start": start.isoformat(), "end": end.isoformat(), "inches": 0}
-        for start, end in zip(ends, ends[1:], strict=False)
+        for start, end in pairwise(ends)
     ]
     reply = town.api().post(f"/api/v1/sites/{town.site}/readings", json={"readings": dry})
     assert reply.status_code < 300, reply.json
@@ -142,7 +155,8 @@ def test_an_airports_half_inch_reminds_the_crew_and_no_paper_may_cite_it(town, s
     begun = entry("permit_issued", "05-01 07:00"), entry("work_started", "06-01 07:00")
     data = log(*begun, rain=rain, name="By the airport", owner_email=OWNER)
     town.site = succeed("import", saved(tmp_path, data)).splitlines()[-1]
-    town.browser("staff").fill(f"/sites/{town.site}/crew", email=CREW)
+    with town.runtime.database.write() as db:
+        db.add(Member(site_id=town.site, user_id=town.users["crew"].id))
     town.tick()
     town.tick("06-04 12:00")
     (duty,) = rain_duties(town, tmp_path)
@@ -216,7 +230,8 @@ def test_the_warning_names_the_hours_and_ends_with_the_reading_that_it_offers(no
     assert named in town.page().words
     assert named in text_of(smtp.to(CREW)[-1])
     assert "start=2026-06-01T07%3A00%3A00-05%3A00" in text_of(smtp.to(CREW)[-1])
-    bundle = town.api().get(f"/api/v1/sites/{town.site}/bundle").json
+    sites = town.api().get("/api/v1/bundle").json["sites"]
+    bundle = next(site for site in sites if site["id"] == town.site)
     assert named in bundle["briefs"]["gauge"]["lines"][0]
     crew = town.browser()
     assert offered(town.page()) == offered(crew.get("/")) == offered(town.page("/rain"))
