@@ -10,7 +10,7 @@ from inspector.duties.load import load_state
 from inspector.duties.readings import FAR_OFF, Dry, Radar, load_readings
 from inspector.models.logfile import Reading
 from inspector.models.tables import Site
-from inspector.rules.rain.gaps import hours_in, settled_by, unknown_spans
+from inspector.rules.rain.gaps import settled_by, unknown_spans
 from inspector.rules.rain.gauge_requests import GaugeRequest, gauge_requests
 from inspector.rules.site_state import SiteState
 
@@ -52,7 +52,7 @@ def load_gauge_requests(db: Session, site: Site, radar: Radar, now: datetime) ->
 
 
 def store_gauge_requests(site: Site, requests: Sequence[GaugeRequest]) -> None:
-    site.unknown_hours = hours_in(gap for request in requests for gap in request.gaps)
+    site.unknown_hours = sum(request.hours for request in requests)
     site.gauge_requests = [request.model_dump(mode="json") for request in requests]
 
 

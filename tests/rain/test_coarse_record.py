@@ -226,8 +226,8 @@ def offered(reply):
 def test_the_warning_names_the_hours_and_ends_with_the_reading_that_it_offers(no_radar, smtp):
     town = no_radar
     town.tick("06-04 09:00")
-    named = "68 hours: 7:00 AM on Mon, Jun 1 to 3:00 AM"
-    assert named in town.page().words
+    named = "7:00 AM on Mon, Jun 1 to 3:00 AM"
+    assert f"68 hours, so an inspection may be owed. {named}" in town.page().words
     assert named in text_of(smtp.to(CREW)[-1])
     assert "start=2026-06-01T07%3A00%3A00-05%3A00" in text_of(smtp.to(CREW)[-1])
     sites = town.api().get("/api/v1/bundle").json["sites"]
@@ -244,7 +244,7 @@ def test_water_in_the_gauge_now_is_not_offered_for_hours_before_it_was_emptied(n
     town = no_radar
     read_gauge(town, "06-02 07:00", "06-03 07:00", 0.1)
     town.tick("06-04 09:00")
-    earlier, latest = offered(town.page())
+    latest, earlier = offered(town.page())
     assert (earlier["start"], earlier["at"]) == (iso("06-01 07:00"), iso("06-02 07:00"))
     assert (latest["start"], latest.get("at")) == (iso("06-03 07:00"), None)
     town.add("gauge", start=latest["start"], inches=0)

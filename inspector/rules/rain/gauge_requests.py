@@ -28,14 +28,21 @@ class GaugeRequest(FrozenModel):
 
     @property
     def task(self) -> str:
-        return "Enter the rain for those hours" if self.until else "Read the rain gauge"
+        return "Enter that rain" if self.until else "Read the rain gauge"
 
-    def describe(self, say: TimeFormatter) -> str:
-        """Name the hours, such as "2 hours: 1:00 PM to 3:00 PM on Tue, Jun 2"."""
+    @property
+    def hours(self) -> int:
+        return hours_in(self.gaps)
+
+    def when(self, say: TimeFormatter) -> str:
+        """Name the hours, such as "1:00 PM to 3:00 PM on Tue, Jun 2"."""
         named = [_span(*gap, say) for gap in self.gaps[:MOST_NAMED]]
         if more := self.gaps[MOST_NAMED:]:
             named.append(f"and {count(len(more), 'more gap')} up to {say.moment(more[-1][1])}")
-        return f"{count(hours_in(self.gaps), 'hour')}: {'; '.join(named)}"
+        return "; ".join(named)
+
+    def describe(self, say: TimeFormatter) -> str:
+        return f"{count(self.hours, 'hour')}: {self.when(say)}"
 
 
 def _span(start: datetime, end: datetime, say: TimeFormatter) -> str:

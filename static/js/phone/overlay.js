@@ -39,7 +39,7 @@ export function overlay(kept, visits) {
       for (const option of Object.values(site.lists).flat()) option.open &&= !ended(option);
     }
     if (entry.kind === "inspection") Object.assign(site.offers, { phase: entry.phase, type: "weekly" });
-    if (entry.kind === "gauge") site.offers.gauge_emptied = entry.at;
+    if (entry.kind === "gauge" && !(Date.parse(site.offers.gauge_emptied) > Date.parse(entry.at))) site.offers.gauge_emptied = entry.at;
     if (entry.kind === "work_started") site.untimely = [...site.untimely.filter((kind) => !OPENED_BY_A_START.includes(kind)), entry.kind];
     if (entry.earth_worked || ["work", "work_started"].includes(entry.kind)) site.start_violations = null;
     if (entry.kind === "work" && entry.area && !site.lists.areas.some(({ id }) => nameKey(id) === nameKey(entry.area))) {
