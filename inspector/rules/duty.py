@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 from pydantic import Field
@@ -14,6 +14,7 @@ from inspector.models.values import Exact, FrozenModel, Moment
 from inspector.rules.rain.sources import AIRPORT, source_name
 
 Status = Literal["open", "overdue", "met", "late", "excused"]
+DutyTime = Literal["opened", "due", "closed", "reported"]
 # A total of up to this long is a daily reading, though not made at the same hour each day.
 LONGEST_DAILY = timedelta(hours=36)
 
@@ -67,6 +68,16 @@ class Duty(FrozenModel):
         default=False,
         description="It cannot be cited: the city has yet to look, or it needs an airport's figure",
     )
+    untimed: tuple[DutyTime, ...] = Field(
+        default=(),
+        exclude_if=lambda names: not names,
+        description="Its times that are the stand-in of an entry with only a date",
+    )
+
+    def when(self, name: DutyTime) -> date:
+        """Return one of the duty's times for display: a plain date, if no time of day is known."""
+        moment: datetime = getattr(self, name)
+        return moment.date() if name in self.untimed else moment
 
     @property
     def name(self) -> str:

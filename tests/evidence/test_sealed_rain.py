@@ -14,6 +14,7 @@ from inspector.models.logfile import LogFile, Reading
 from inspector.models.tables import ReadingRow
 from inspector.rules.site_state import SiteState
 from tests.evidence.conftest import zipped
+from tests.rain.test_gauges import STORM, upload
 from tests.support.commands import fail, saved, succeed
 from tests.support.logs import at, entry, iso
 from tests.support.town import digest
@@ -171,6 +172,25 @@ def test_a_reading_altered_in_the_packet_is_caught(storm, packed, forge, tmp_pat
     duties = succeed("audit", saved(tmp_path, log), "--json").encode()
     said = fail("verify", packed(files | {"duties.json": duties}, log), "--receipt", kept)
     assert "log.json: the reading of 'logger'" in said
+
+
+def test_a_files_storm_is_sealed_by_the_entry_that_brings_it(town):
+    town.start_work()
+    upload(town, STORM)
+    assert sealed(town) == {len(town.entries()): [0.2, 0.4]}
+
+
+def test_the_citys_reading_may_be_withdrawn_or_fall_after_a_backdated_close_out(town, tmp_path):
+    town.start_work("05-30 07:00")
+    staff = town.browser("staff")
+    staff.post("/gauge", data=(sent := staff.form("/gauge") | {"inches": "0.62"}))
+    kept = town.post(entry("work", "05-30 08:00")).json["head"]
+    staff.submit(f"/gauge/{sent['id']}", {"withdraw": "1"})
+    said = succeed("verify", exported(town, tmp_path), "--receipt", kept)
+    assert "was 0.62 in (record 4), and is unknown (record 5)" in said
+    town.add("closed_out", "05-31 07:00")
+    said = succeed("verify", exported(town, tmp_path), "--receipt", kept)
+    assert "Replaced after record 6 closed the site before it fell" in said
 
 
 def test_a_moved_log_keeps_its_sealed_rain(storm, places, open_town, tmp_path):

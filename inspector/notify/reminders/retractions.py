@@ -60,6 +60,7 @@ def _reason(before: Duty, after: Duty | None, say: TimeFormatter) -> str:
         return f"{told} The log now shows that it was not owed."
     if after.timing_unknown:
         return f"{told} The log now shows an inspection, though not when the rain fell."
-    if done := after.closed or after.reported:
-        return f"{told} The log now shows it done in time, at {say.moment(done)}."
-    return f"{told} It is due by {say.deadline(after.due)}."
+    if after.closed or after.reported:
+        done = after.when("closed" if after.closed else "reported")
+        return f"{told} The log now shows it done in time, {say.at(done)}."
+    return f"{told} It is due by {say.deadline(after.when('due'))}."
