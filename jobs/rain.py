@@ -9,9 +9,11 @@ from inspector.duties.refresh import mark_possible_rain
 from inspector.jobs.job import JobContext, JobResult
 from inspector.jobs.lease import Lease
 from inspector.models.tables import FeedState
-from inspector.rain.fallback import Fallback
+from inspector.rain.coverage import finish_corrections, follow_sites
 from inspector.rain.feeds.feed_client import FeedClient
 from inspector.rain.forecasts import read_forecasts
+from inspector.rain.grid_poll import GridPoll, KeptFiles
+from inspector.rain.grid_spans import join_grids, leave_grids
 from inspector.rain.outage_alerts import alert_admins
 from inspector.rain.poll import Poll
 
@@ -21,7 +23,7 @@ _NEWEST_HOURS = select(FeedState.newest).order_by(FeedState.name)
 
 def run(context: JobContext) -> JobResult | None:
     feeds, runtime = context.feeds, context.runtime
-    if not (feeds.stage4 or feeds.forecast):
+    if not (feeds.has_radar or feeds.forecast):
         return JobResult("the feeds are off")
     lease = Lease(runtime.database, "rain")
     if not (_wait_for_lease(lease) if context.force else lease.hold()):
@@ -32,19 +34,36 @@ def run(context: JobContext) -> JobResult | None:
 
     try:
         client = FeedClient(runtime.database, should_continue, force=context.force)
-        with runtime.database.read() as db:
-            newest = db.exec(_NEWEST_HOURS).all()
-        if feeds.stage4:
-            Poll(client, feeds.stage4, Fallback(client, feeds)).run()
+        if feeds.has_radar:
+            _read_rain(context, client)
         if feeds.grid_of and feeds.forecast:
             read_forecasts(client, feeds.grid_of, feeds.forecast)
         with runtime.database.write() as db:
             alert_admins(db, utc_now())
-            if db.exec(_NEWEST_HOURS).all() != newest:
-                mark_possible_rain(db, utc_now())
     finally:
         lease.release()
     return JobResult(f"replies read: {client.replies}", trouble=list(dict.fromkeys(client.errors)))
+
+
+def _read_rain(context: JobContext, client: FeedClient) -> None:
+    feeds, database, more = context.feeds, context.runtime.database, True
+    with database.read() as db:
+        newest = db.exec(_NEWEST_HOURS).all()
+    while more and client.should_continue():
+        with database.write() as db:
+            more = follow_sites(db, utc_now())
+            if feeds.mrms:
+                more |= join_grids(db, utc_now(), stage4_on=bool(feeds.stage4))
+            else:
+                leave_grids(db, utc_now())
+    if feeds.mrms:
+        GridPoll(client, feeds.mrms, KeptFiles(context.runtime.settings.data / "grids")).run()
+    Poll(client, feeds).run()
+    if client.should_continue():
+        with database.write() as db:
+            finish_corrections(db, utc_now())
+            if db.exec(_NEWEST_HOURS).all() != newest:
+                mark_possible_rain(db, utc_now())
 
 
 def _wait_for_lease(lease: Lease) -> bool:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from inspector.core.errors import UserError
@@ -105,14 +104,13 @@ class SealedRain:
 
     def _cause(self, change: Change) -> str | None:
         """Name the record, if any, that gave the product reason to drop a shared reading."""
-        slot, before = change.slot, self.records[: change.seq + 1]
-        profiles = [(r, r.entry.site) for r in before if isinstance(r.entry, SiteChanged)]
-        for (_, old), (record, new) in pairwise(profiles):
-            moved = (old.latitude, old.longitude) != (new.latitude, new.longitude)
-            if moved and slot.source == RADAR and change.was[0].start < record.received:
-                return f"record {record.seq} changed the site's position"
-        for record in before:
-            ended = isinstance(record.entry, Ending) and record.entry.at < slot.end
+        slot = change.slot
+        for record in self.records[: change.seq + 1]:
+            entry = record.entry
+            mistyped = isinstance(entry, SiteChanged) and entry.position_was_wrong
+            if mistyped and slot.source == RADAR and change.was[0].start < record.received:
+                return f"record {record.seq} corrected the site's position"
+            ended = isinstance(entry, Ending) and entry.at < slot.end
             if ended and not change.now and slot.source in (RADAR, CITY_GAUGE):
                 return f"record {record.seq} closed the site before it fell"
         return None
