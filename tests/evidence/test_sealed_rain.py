@@ -15,9 +15,10 @@ from inspector.models.tables import ReadingRow
 from inspector.rules.site_state import SiteState
 from tests.evidence.conftest import zipped
 from tests.rain.test_gauges import STORM, upload
+from tests.rain.test_grids import HERE, grids, use  # noqa: F401
 from tests.support.commands import fail, saved, succeed
 from tests.support.logs import at, entry, iso
-from tests.support.town import digest
+from tests.support.town import PROFILE, digest
 
 HOUR = timedelta(hours=1)
 
@@ -172,6 +173,37 @@ def test_a_reading_altered_in_the_packet_is_caught(storm, packed, forge, tmp_pat
     duties = succeed("audit", saved(tmp_path, log), "--json").encode()
     said = fail("verify", packed(files | {"duties.json": duties}, log), "--receipt", kept)
     assert "log.json: the reading of 'logger'" in said
+
+
+def test_a_grids_digest_is_sealed_with_each_pass(town, grids, tmp_path):  # noqa: F811
+    town.start_work()
+    grids.rain(end := at("06-01 13:00"), {HERE: 12.7}, [1])
+    grids.rain(end, {HERE: 25.4}, [2])
+    town.tick("06-01 13:20")
+    kept = receipt(town)
+    town.tick("06-01 15:00")
+    said = succeed("verify", exported(town, tmp_path), "--receipt", kept)
+    assert "was 0.5 in (record 4), and is 1.0 in (record 5)" in said
+    (first,), (second,) = (json.loads(k["sealed"])["rain"] for k in town.get("log")["chain"][4:])
+    one, two = (digest(grids.files["CONUS", number, end]) for number in (1, 2))
+    assert (first["grid"], second["earlier"][0]["grid"], second["grid"]) == (one, one, two)
+
+
+def test_correcting_a_position_is_a_revision_and_is_sealed_once(town, feed, tmp_path):
+    town.start_work()
+    feed.rain(at("06-01 13:00"), 0.6)
+    town.tick("06-01 16:00")
+    kept = receipt(town)
+    town.tick("06-20 16:00")
+    feed.rain(at("06-01 13:00"), 0)
+    right = entry("site_changed", site=PROFILE | {"latitude": 43.5}, position_was_wrong=True)
+    assert town.post(right, by="staff").status_code == 201
+    for when in ("06-20 16:01", "06-20 17:15"):
+        town.tick(when)
+    town.add("inspection")
+    assert list(sealed(town).values()) == [[0.6], [0]]
+    assert "Revised since" in succeed("verify", exported(town, tmp_path), "--receipt", kept)
+    assert not town.entries("rain_sealed")
 
 
 def test_a_files_storm_is_sealed_by_the_entry_that_brings_it(town):
