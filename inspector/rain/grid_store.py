@@ -112,6 +112,8 @@ def note_read(db: Session, file: GridFile, newest_span: int, now: datetime) -> N
     """Record that a file has been read for every span so far. Its cells with no row are dry."""
     file.read_through, file.error = newest_span, None
     db.merge(file)
+    earlier = col(GridFile.domain) == file.domain, col(GridFile.pass_number) < file.pass_number
+    db.exec(update(GridFile).where(*earlier, col(GridFile.end) == file.end).values(error=None))
     day, hour = db.get_one(GridDay, (file.domain, day_of_hour(file.end))), (file.end - HOUR).hour
     had = day.read_through[hour]
     day.read_through = [*day.read_through[:hour], newest_span, *day.read_through[hour + 1 :]]

@@ -139,8 +139,8 @@ def test_recorded_airport_replies():
     header, *rows = shared("rain/replies/iem_asos_JFK_2020-03_to_11.csv").read_bytes().splitlines()
     routine = [row for row in rows if row.split(b",")[1].endswith(b":51")]
     hours = airport.parse_reports(b"\n".join([header, *routine, b""]), "JFK")
-    assert (sum(hours.values()), len(routine) - len(hours)) == (Decimal("29.70"), 15), (
-        "15 of its 19 PNO reports are routine"
+    assert (sum(hours.values()), len(routine) - len(hours)) == (Decimal("29.70"), 15 + 17), (
+        "15 routine reports say PNO, and 17 tell of rain or thunder with no amount"
     )
 
 
@@ -240,7 +240,7 @@ def working(town, feed, bucket, monkeypatch):
 
 def test_the_doctor_tries_each_part_once_and_sends_nothing(working, smtp):
     assert [line.split()[0] for line in succeed("doctor").splitlines()] == ["ok"] * 7
-    assert [len(asked) for asked in working.asked.values()] == [1] * 4
+    assert [len(asked) for asked in working.asked.values()] == [1, 1, 1, 1, 0]
     assert smtp.messages == []
 
 

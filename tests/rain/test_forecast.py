@@ -1,6 +1,6 @@
 """The forecast: on the page, in one mail a storm, and in no duty."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import pytest
@@ -107,3 +107,28 @@ def test_the_recorded_forecast():
     found = outlook(forecast, Decimal("0.5"), datetime(2022, 2, 4, 4, tzinfo=UTC))
     assert (found.heavy, found.period.inches) == (True, Decimal("0.67"))
     assert found.period.end == datetime(2022, 2, 5, 12, tzinfo=UTC)
+
+
+def sites_under(town, feed, offices):
+    """Start a site under each office, of which all but MKX answer 503."""
+    for number, office in enumerate(offices):
+        feed.offices[f"{43 + number}.5"] = f"{office}/{number},1"
+        town.start_work(site=town.add_site(latitude=43.5 + number))
+    feed.faults["other grid"] = lambda _: (503, "{}")
+
+
+def test_one_offices_503_rests_its_grids_and_not_the_feed(town, feed):
+    sites_under(town, feed, ["ARX"] * 6)
+    town.start_work()
+    feed.expect(at("06-01 12:00"), *[0] * 20)
+    for quarter in range(9):
+        town.tick(at("06-01 12:00") + timedelta(minutes=15 * quarter))
+        town.tick(at("06-01 12:01") + timedelta(minutes=15 * quarter))
+    assert (len(feed.asked["grid"]), len(feed.asked["other grid"])) == (3, 6 * 9)
+    assert "little or no rain" in said(town)
+
+
+def test_five_offices_failing_in_a_row_rest_the_feed(town, feed):
+    sites_under(town, feed, ["ARX", "GRB", "DLH", "MPX", "LOT", "DVN"])
+    town.tick()
+    assert len(feed.asked["other grid"]) == 5

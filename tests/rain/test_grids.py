@@ -358,10 +358,11 @@ def test_a_corrected_position_reads_the_past_again_and_a_move_does_not(town, gri
     town.start_work(site=town.add_site(latitude=THERE[0]))
     town.start_work()
     grids.rain(at("06-01 13:00"), {HERE: 25.4})
-    grids.rain(at("06-02 01:00"), {THERE: 12.7})
-    for when in ("06-01 14:00", "06-02 02:00", "06-03 09:00"):
+    grids.rain(at("06-02 21:00"), {THERE: 12.7})
+    for when in ("06-01 14:00", "06-02 22:00", "06-03 09:00"):
         town.tick(when)
     reposition(town, THERE, why)
+    town.tick("06-03 09:01")
     grids.rain(at("06-03 10:00"), {THERE: 2.5})
     town.tick("06-03 10:20")
     (duty,) = town.duties("rain")
@@ -371,7 +372,7 @@ def test_a_corrected_position_reads_the_past_again_and_a_move_does_not(town, gri
     if why == "moved":
         assert duty["opened"] == iso("06-01 13:00")
         return
-    assert (duty["opened"], duty["cite_after"]) == (iso("06-02 01:00"), iso("06-04 10:20"))
+    assert (duty["opened"], duty["cite_after"]) == (iso("06-02 21:00"), iso("06-04 09:01"))
     assert hour(town, "06-01 13:00") == [(1.0, "MRMS Pass 2"), (0, "MRMS Pass 2")]
     assert "1.00 in of rain on Mon, Jun 1. The record now shows 0.00 in" in town.page().words
 
@@ -390,7 +391,7 @@ def test_a_storm_that_fell_on_both_positions_stands_throughout(town, grids, smtp
     town.tick("06-01 22:01")
     (after,) = town.duties("rain")
     assert (after["key"], after["cite_after"]) == (before["key"], before["cite_after"])
-    assert ["Withdrawn" in subject for subject in subjects(smtp)] == [False]
+    assert ["Withdrawn" in s for s in subjects(smtp) if "in of rain" in s] == [False]
     reposition(town, HERE)
     town.tick("06-01 22:05")
     assert [inches for inches, _ in hour(town, "06-01 13:00")] == [1.0, 0.5, 1.0]

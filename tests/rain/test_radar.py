@@ -106,16 +106,16 @@ def test_the_first_read_goes_back_to_the_watch_but_14_days_at_most(town, feed):
     assert "Unknown" in town.page("/rain").page.select("tr")[20].text
 
 
-def test_sites_in_one_cell_share_a_request_and_it_is_made_once_an_hour(town, feed):
+def test_sites_in_one_cell_share_a_request_and_it_is_made_at_twelve_past(town, feed):
     neighbor, far = town.add_site(latitude=42.834), town.add_site(latitude=43.5)
     for site in (town.site, neighbor, far, town.add_site()):
         town.start_work(site=site)
-    town.tick()
+    town.tick("06-01 12:12")
     assert days_asked(feed) == ["06-01"] * 3, "each new point is asked for its cell"
-    town.tick("06-01 12:59")
+    town.tick("06-01 13:11")
     assert days_asked(feed) == []
     feed.rain(at("06-01 13:00"), 0.5)
-    town.tick("06-01 13:00")
+    town.tick("06-01 13:12")
     assert days_asked(feed) == ["06-01"] * 2
     assert len(town.duties("rain")) == len(town.duties("rain", neighbor)) == 1
 

@@ -63,7 +63,7 @@ def sheet(*more):
         ("files/usgs_05408480_WI_2016-03_to_09.csv", [], 42.24, 11),
         ("files/lcd_v1_ATL_2020-01_to_02.csv", [], 17.46, 0),
         ("files/lcd_v2_LNK_2023-01_to_02.csv", [], round(49.9 / 25.4, 6), 1),
-        ("replies/iem_asos_JFK_2020-03_to_11.csv", [], 29.70, 15 + 7),
+        ("replies/iem_asos_JFK_2020-03_to_11.csv", [], 29.70, 15 + 17 + 7),
         ("made-up/davis.csv", [], 0.57, 1),
         ("made-up/ambient.csv", [], 0.60, 0),
         ("made-up/cocorahs.csv", ["--station", "XX-AA-1"], 0.64, 1),

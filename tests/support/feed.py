@@ -12,6 +12,7 @@ SERVICES = {
     "/cgi-bin/request/asos.py": "airport",
     "/points/": "points",
     "/gridpoints/MKX/": "grid",
+    "/gridpoints/": "other grid",
 }
 
 
@@ -23,6 +24,7 @@ class RainService(LoopbackServer):
         self.hours, self.reports, self.periods = {}, [], {}
         self.asked = {name: [] for name in SERVICES.values()}
         self.agents = set()
+        self.offices = {}  # A grid, by the latitude of its point. The rest share one of MKX.
         # By service: a function of the true body, giving (status, body), or None to hang up.
         self.faults = {}
 
@@ -33,7 +35,7 @@ class RainService(LoopbackServer):
         assert (request.command, query.get("tz", "UTC")) == ("GET", "UTC")
         self.asked[name].append(query or url.path)
         self.agents.add(request.headers["User-Agent"])
-        body = getattr(self, name)(query)
+        body = getattr(self, name.split()[-1])(query or url.path)
         if reply := self.faults[name](body) if name in self.faults else (200, body):
             request.send_response(reply[0])
             for header in reply[2:]:
@@ -73,8 +75,9 @@ class RainService(LoopbackServer):
             if start <= at < end
         )
 
-    def points(self, _query):
-        grid = "https://forecast.example.org/gridpoints/MKX/52,55"
+    def points(self, path):
+        square = self.offices.get(path.removeprefix("/points/").partition(",")[0], "MKX/52,55")
+        grid = f"https://forecast.example.org/gridpoints/{square}"
         return json.dumps({"properties": {"forecastGridData": grid}})
 
     def expect(self, start, *millimeters):

@@ -75,11 +75,11 @@ class GridBucket(LoopbackServer):
     `files` maps (domain, pass, time) to a file's bytes, or to None if it is missing.
     """
 
-    def __init__(self, area=WISCONSIN):
+    def __init__(self, area=WISCONSIN, *, delayed=True):
         super().__init__()
         self.area, self.files, self.fetched, self.listings = area, {}, [], []
         self.status = self.listing_status = 200
-        self.dry = True
+        self.dry, self.delayed = True, delayed
 
     def rain(self, end, wet, passes=(1, 2)):
         for number in passes:
@@ -92,7 +92,7 @@ class GridBucket(LoopbackServer):
     def _has(self, domain, number, time):
         usual = self.dry and domain == "CONUS" and not time.minute
         there = self.files.get((domain, number, time), usual)
-        return there and time + DELAYS[number] <= datetime.now(UTC)
+        return there and time + DELAYS[number] * self.delayed <= datetime.now(UTC)
 
     def _listing(self, prefix):
         domain, number, day, _ = KEY.fullmatch(f"/{prefix}").groups()
