@@ -1,26 +1,22 @@
-"""Cell parsers and the preview type that both imports share."""
+"""Cell parsers and questions that both lists share."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from datetime import datetime, time, tzinfo
-from typing import Generic, TypeVar
+from typing import Any
 
 from inspector.models.values import NAME_LIMIT, NOTE_LIMIT
-from inspector.tabular.numbers import SQUARE_FEET, parse_number
-from inspector.tabular.records import RowFault, TableRecord, TableRecords, When
+from inspector.tabular.choices import Choices
+from inspector.tabular.numbers import SQUARE_FEET, parse_number, parse_position
+from inspector.tabular.records import RowFault, TableRecord, When
+from inspector.tabular.roles import Role
 
-T = TypeVar("T")
 NOON = time(12)
-
-
-@dataclass
-class ImportPreview(Generic[T]):
-    """What an import would do. `ready` holds what the valid rows would add."""
-
-    records: TableRecords
-    ready: list[T] = field(default_factory=list)
-    already: int = 0
-    faults: list[RowFault] = field(default_factory=list)
+_SHAPE = re.compile(r'(MULTI)?(POLYGON|LINESTRING) ?\(|\{ ?"(rings|type)"', re.IGNORECASE)
+# A parcel's outline is thousands of characters that nobody wants in a note.
+OUTLINE = Role(
+    "Not kept", lambda heading, cells: 1 if any(map(_SHAPE.match, cells)) else None, joined=True
+)
 
 
 def name(text: str) -> str:
@@ -54,6 +50,13 @@ def longitude(text: str) -> float:
     return _within(-abs(degrees) if text.lower().endswith("w") else degrees, -180, -64)
 
 
+def position(text: str) -> tuple[float, float]:
+    """Parse "42.83, -88.73", or a map program's "POINT (-88.73 42.83)", which is east first."""
+    point = re.fullmatch(r"POINT ?\((\S+) (\S+)\)", text, re.IGNORECASE)
+    north, east = parse_position(f"{point[2]} {point[1]}" if point else text)
+    return latitude(str(north)), longitude(str(east))
+
+
 def _within(degrees: float, least: int, most: int) -> float:
     """Check a coordinate's range, to catch a dropped sign or swapped columns."""
     if not least <= degrees <= most:
@@ -68,12 +71,21 @@ def yes_or_no(text: str) -> bool:
     return word[0] in "yxt1"
 
 
-def instant(when: When, zone: tzinfo, now: datetime) -> datetime:
-    """Return a cell's time. A bare date means noon, or now if that is today before noon."""
-    if when.has_time:
-        return when.moment
-    noon = datetime.combine(when.moment.date(), NOON, zone)
-    return min(noon, now) if when.moment <= now else noon
+def timing(when: When, zone: tzinfo, now: datetime) -> dict[str, Any]:
+    """Return an entry's time. A bare date sorts as noon, or as now if that is earlier today."""
+    if when.moment:
+        return {"at": when.moment}
+    noon, today = datetime.combine(when.day, NOON, zone), now.astimezone(zone).date()
+    return {"at": min(noon, now) if when.day == today else noon, "untimed": True}
+
+
+def ask_if_alike(choices: Choices, line: int, label: str, options: Mapping[str, str]) -> str | None:
+    """Ask whether a row is something new. Return which of the other options it is, if not."""
+    for_all = {"new": "each is new", "same": "each is what it resembles"}
+    answer = choices.offer("alike", "Rows that resemble another", for_all, lasting=False)
+    guess = list(options)[1] if answer == "same" else answer
+    chosen = choices.offer(f"row{line}", label, options, guess, f"{label} is:", lasting=False)
+    return None if chosen == "new" else chosen
 
 
 def notes_of(record: TableRecord, *more: str | None) -> str | None:

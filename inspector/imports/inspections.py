@@ -1,26 +1,56 @@
-"""Imports a contractor's past inspections of one site."""
+"""Imports a contractor's past inspections of one site, or corrects those imported before."""
 
-import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Callable
 from datetime import datetime
 from itertools import pairwise
+from typing import cast
 
 from sqlmodel import Session
 
-from inspector.core.errors import Question
-from inspector.duties.load import load_state
-from inspector.imports import cells
-from inspector.imports.cells import ImportPreview
+from inspector.core.errors import Invalid
+from inspector.imports import cells, corrections
+from inspector.imports.corrections import Difference, Logged, SiteLog, is_untimed, same_time
 from inspector.logbook.search import searchable
 from inspector.logbook.submit import submit_entries
 from inspector.models.actor import Actor
-from inspector.models.entries import Inspection
+from inspector.models.entries import Entry, Inspection
 from inspector.models.tables import Site
-from inspector.rules.site_state import SiteState
-from inspector.tabular.records import Column, TableRecord, TableRecords, When, clock_of
+from inspector.tabular.dates import has_date
+from inspector.tabular.records import RowFault, TableRecord, TableRecords, When, clock_of
+from inspector.tabular.roles import SKIP, Role, named
+from inspector.tabular.table import Table
 
-NO_TIME = "The time of day was not recorded, and is taken as noon."
+NO_PHASE = "Not recorded"
+ROLES = {
+    "at": Role(
+        "Date",
+        named(
+            r"(inspection|insp)?date(and)?(time|ofinspection|inspected)?|inspected(on)?",
+            r"when|day|\w*(date|timestamp)\w*",
+            fits=has_date,
+        ),
+        needed=True,
+    ),
+    "time": Role("Time", named(r"(start|inspection)?time(ofinspection|in)?"), clock_of),
+    "inspector": Role(
+        "Inspector",
+        named(r"inspector\w*|(inspected|completed|done|checked)by", "(your)?name|initials|who"),
+        cells.name,
+        needed=True,
+    ),
+    "phase": Role("Phase", named(r"\w*phase\w*|stage|activity"), cells.name),
+    "type": Role("Type", named(r"(inspection)?type(ofinspection)?|reason"), cells.name),
+    "weather": Role("Weather", named(r"weather\w*"), cells.name),
+    "note": Role("Note", named(r"notes?|comments?|remarks?|observations?|findings?"), str),
+    "site": Role("Site", named(r"(site|project|job)(name)?"), cells.name),
+    "side": Role("City or permittee", named("by"), cells.name),
+    "state": Role("Void or not", named("record"), cells.name),
+    "id": Role("Entry id", named("entryid"), cells.name),
+    SKIP: cells.OUTLINE,
+}
+FIELDS = ("inspector", "phase", "type", "weather", "note")
+Match = Callable[[Inspection, Inspection], bool]
 
 
 def _type(text: str) -> str:
@@ -30,121 +60,175 @@ def _type(text: str) -> str:
     return "weekly" if re.search("week|routine", word) else "other"
 
 
-COLUMNS = {
-    "at": Column(
-        "Date",
-        r"(inspection|insp)?date(and)?(time|ofinspection|inspected)?|inspected(on)?",
-        vague="when|day",
-    ),
-    "time": Column("Time", r"(start|inspection)?time(ofinspection|in)?", clock_of),
-    "inspector": Column(
-        "Inspector",
-        r"inspector\w*|(inspected|completed|done|checked)by",
-        cells.name,
-        "name|initials|who",
-    ),
-    "phase": Column("Phase", r"\w*phase\w*|stage|activity", cells.name),
-    "type": Column("Type", r"(inspection)?type(ofinspection)?|reason", cells.name),
-    "weather": Column("Weather", r"weather\w*", cells.name),
-    "note": Column("Note", r"notes?|comments?|remarks?|observations?|findings?", str),
-    "site": Column("Site", r"(site|project|job)(name)?", cells.name),
-    "side": Column("By", "by", cells.name),
-    "state": Column("Record", "record", cells.name),
-}
-
-
-def preview(
-    db: Session, site: Site, data: bytes, answers: Mapping[str, str], now: datetime
-) -> ImportPreview[Inspection]:
-    records = TableRecords(data, COLUMNS, ["at"], answers, site.zone)
-    state = load_state(db, site, now)
-    found: ImportPreview[Inspection] = ImportPreview(records)
-    here = state.of(Inspection)
-    known = {_duplicate_key(e.at, e.inspector, state) for e in here}
-    own = (e for e in here if not e.id.startswith("past-") or NO_TIME not in (e.note or ""))
-    days = {_duplicate_key(e.at, e.inspector, state)[0][:10] + searchable(e.inspector) for e in own}
-    seen, by_id = set(state.history.first_ids), dict[str, list[Inspection]]()
-    for record in _of_one_site(list(records), site.name, answers.get("site")):
-        if (made := _inspection(record, records, state)) is None:
-            found.faults += record.faults
-            continue
-        # Rows of one time and inspector that say different things are different inspections.
-        alike = by_id.setdefault(made.id, [])
-        alike += [] if made in alike else [made]
-        moment, who = _duplicate_key(made.at, made.inspector, state)
-        if place := alike.index(made):
-            made = made.model_copy(update={"id": f"{made.id}-{place}"})
-        untimed = not ("time" in record.values or record.values["at"].has_time)
-        logged = moment[:10] + who in days if untimed else (moment, who) in known
-        if made.id in seen or (logged and not place):
-            found.already += 1
-        else:
-            found.ready.append(made)
-            seen.add(made.id)
-    return found
-
-
-def _duplicate_key(at: datetime, inspector: str, state: SiteState) -> tuple[str, str]:
-    return f"{at.astimezone(state.zone):%F %R}", searchable(inspector)
-
-
-def _of_one_site(
-    records: list[TableRecord], own_name: str, chosen: str | None
-) -> list[TableRecord]:
-    """Keep one site's rows. A row with no site name takes the name from the row above."""
-    for above, record in pairwise(records):
-        if "site" in above.values:
-            record.values.setdefault("site", above.values["site"])
-    names = {searchable(n): n for r in records if (n := r.values.get("site"))}
-    if set(names) <= {searchable(own_name)}:
-        return records
-    if not chosen or chosen not in names.values():
-        doubt = f"Which of the list's sites is {own_name}? Only its rows are brought in."
-        raise Question("site", doubt, {name: name for name in names.values()})
-    return [r for r in records if searchable(r.values.get("site", chosen)) == searchable(chosen)]
-
-
-def _inspection(record: TableRecord, records: TableRecords, state: SiteState) -> Inspection | None:
-    values, side = record.values, record.values.get("side", "")
-    if side.lower() not in ("city", "permittee", ""):
-        values.setdefault("inspector", side)
-    elif side.lower() == "city" or values.get("state") == "Void":
-        column = "side" if side.lower() == "city" else "state"
-        records.refuse(record, column, "It is void, or the city's.")
-    for name in ("at", "inspector"):
-        if name not in values and not any(f.column == records.title(name) for f in record.faults):
-            records.refuse(record, name, "This is required.")
-    if record.faults:
-        return None
-    when: When = values["at"]
-    if clock := values.get("time"):
-        when = When(records.moment(when.moment.date(), clock), True)
-    at = cells.instant(when, state.zone, state.now)
-    if at > state.now or (state.close_out and at > state.close_out.at):
-        records.refuse(record, "at", "This is in the future, or after the site was closed.")
-    kind = values.get("type")
-    own_words = (
-        f"Type: {kind}" if kind and kind.lower() not in ("weekly", "rain", "other") else None
-    )
-    note = cells.notes_of(record, own_words, None if when.has_time else NO_TIME)
-    identity = repr(_duplicate_key(when.moment, values["inspector"], state))
-    made = Inspection(
-        id=f"past-{hashlib.sha256(identity.encode()).hexdigest()[:24]}",
-        kind="inspection",
-        at=at,
-        inspector=values["inspector"],
-        phase=values.get("phase", "Not recorded"),
-        from_paper=True,
-    )
-    more = {"type": kind and _type(kind), "weather": values.get("weather"), "note": note}
-    return None if record.faults else made.model_copy(update={k: v for k, v in more.items() if v})
-
-
-def import_rows(
-    db: Session, site: Site, actor: Actor, found: ImportPreview[Inspection], now: datetime
-) -> None:
-    """Append the previewed inspections. The caller has held the site's lock since the preview."""
-    if found.ready:
-        submit_entries(
-            db, site, actor, sorted(found.ready, key=lambda entry: entry.at), now, imported=True
+class InspectionImport:
+    def __init__(self, db: Session, site: Site, actor: Actor, table: Table, now: datetime) -> None:
+        self.actor, self.choices, self.records = (
+            actor,
+            table.choices,
+            TableRecords(table, site.zone),
         )
+        if table.column("at") is None:
+            raise Invalid.field("file", "No column is taken for the date. Choose one below.")
+        log = SiteLog(db, site, actor, now)
+        self.state, self.head = log.state, log.rows[-1].hash
+        self.unmatched = [one for one in log.entries if isinstance(one.latest, Inspection)]
+        self.faults, self.by_line = list[RowFault](), dict[int, list[Difference]]()
+        self.corrections, self.already = list[Entry](), 0
+        self.matched: list[Logged] = []
+        self.rows: dict[int, Inspection] = {}
+        self._read(self._of_one_site(site.name))
+        self._match()
+        self.choices.settle()
+        self.new = list(self.rows.values())
+        self.differences = [one for line in sorted(self.by_line) for one in self.by_line[line]]
+        if self.differences:
+            corrections.offer_corrections(self.choices)
+        corrections.check_entries([*self.new, *self.corrections], self.state)
+
+    def _of_one_site(self, own_name: str) -> list[TableRecord]:
+        """Keep one site's rows. A row with no site name takes the name from the row above."""
+        records = list(self.records)
+        for above, record in pairwise(records):
+            if "site" in above.values:
+                record.values.setdefault("site", above.values["site"])
+        names = {searchable(n): n for r in records if (n := r.values.get("site"))}
+        if set(names) <= {searchable(own_name)}:
+            return records
+        self.choices.offer("site", "Site", {name: name for name in names.values()}, lasting=False)
+        doubt = f"Which of the list's sites is {own_name}? Only its rows are brought in."
+        chosen = searchable(self.choices.decide("site", None, doubt))
+        return [r for r in records if searchable(r.values.get("site", chosen)) == chosen]
+
+    def _read(self, records: list[TableRecord]) -> None:
+        by_id = {self.state.history.first_ids[one.latest.id]: one for one in self.unmatched}
+        seen = set()
+        for record in records:
+            logged = by_id.pop(record.values.get("id", ""), None)
+            if logged:  # A row of our own export, whose other columns are not notes.
+                record.others.clear()
+            if (made := self._inspection(record)) is None:
+                self.faults += record.faults
+            elif logged:
+                self.rows[record.line] = made
+                self._pair(record.line, logged)
+            elif (content := made.model_dump_json(exclude={"id"})) in seen:
+                self.already += 1
+            else:
+                self.rows[record.line] = made
+                seen.add(content)
+
+    def _inspection(self, record: TableRecord) -> Inspection | None:
+        values, side, records = record.values, record.values.get("side", ""), self.records
+        if side.lower() not in ("city", "permittee", ""):
+            values.setdefault("inspector", side)
+        elif side.lower() == "city" or values.get("state") == "Void":
+            column = "side" if side.lower() == "city" else "state"
+            records.refuse(record, column, "It is void, or the city's.")
+        for name in ("at", "inspector"):
+            if name not in values and all(f.column != records.title(name) for f in record.faults):
+                records.refuse(record, name, "This is required.")
+        if record.faults:
+            return None
+        when: When = values["at"]
+        if clock := values.get("time"):
+            when = When(when.day, records.moment(when.day, clock))
+        state, kind = self.state, values.get("type")
+        timing = cells.timing(when, state.zone, state.now)
+        if timing["at"] > state.now or (state.close_out and timing["at"] > state.close_out.at):
+            records.refuse(record, "at", "This is in the future, or after the site was closed.")
+        own_words = kind and kind.lower() not in ("weekly", "rain", "after rain", "other")
+        given = {name: values.get(name) for name in ("inspector", "weather")} | {
+            "kind": "inspection",
+            "phase": values.get("phase", NO_PHASE),
+            "type": kind and _type(kind),
+            "note": cells.notes_of(record, f"Type: {kind}" if own_words else None),
+            "from_paper": True,
+        }
+        return None if record.faults else cast(Inspection, corrections.entry_of(given | timing))
+
+    def _match(self) -> None:
+        """Pair rows with logged inspections of that day and inspector, the closest first."""
+        state = self.state
+        passes: tuple[Match, ...] = (
+            lambda row, was: not corrections.differing(row, was, _given(row), state),
+            lambda row, was: same_time(row, was, state),
+            lambda row, was: is_untimed(was),
+        )
+        groups: dict[object, list[Logged]] = {}
+        for one in self.unmatched:
+            for key in {self._day_and_inspector(e) for e in (one.baseline, one.latest)}:
+                groups.setdefault(key, []).append(one)
+        for matches in passes:
+            for line, row in list(self.rows.items()):
+                group = groups.get(self._day_and_inspector(row), ())
+                fitting = (
+                    one
+                    for one in group
+                    if any(matches(row, cast(Inspection, e)) for e in (one.baseline, one.latest))
+                )
+                if logged := next(filter(self.unmatched.__contains__, fitting), None):
+                    self._pair(line, logged)
+        self._ask_about_the_rest()
+
+    def _day_and_inspector(self, entry: Entry) -> tuple[object, str]:
+        return self.state.day(entry.at), searchable(cast(Inspection, entry).inspector)
+
+    def _ask_about_the_rest(self) -> None:
+        """Ask if a new row corrects the date, time or inspector of an earlier import's row."""
+        imports = {one.imported.received for one in self.matched if one.imported}
+        for line, row in list(self.rows.items()):
+            day, who = self._day_and_inspector(row)
+            options = {}
+            for one in (one for one in self.unmatched if one.imported and not one.void):
+                its_day, its_who = self._day_and_inspector(one.latest)
+                resent = one.baseline.received in imports
+                if (day, who) == (its_day, its_who) or (
+                    resent and (day == its_day or who == its_who)
+                ):
+                    options[one.latest.id] = one
+            if options:
+                self._ask(line, row, options)
+
+    def _ask(self, line: int, row: Inspection, alike: dict[str, Logged]) -> None:
+        nearest = sorted(alike.values(), key=lambda one: abs(one.latest.at - row.at))[:3]
+        options = {"new": "another inspection"} | {
+            one.latest.id: f"a correction of {self._name(one.latest)}" for one in nearest
+        }
+        label = f"Row {line}, {self._name(row)}"
+        if chosen := cells.ask_if_alike(self.choices, line, label, options):
+            self._pair(line, alike[chosen])
+
+    def _name(self, entry: Entry) -> str:
+        return f"{self.state.say.brief_stamp(entry)} by {cast(Inspection, entry).inspector}"
+
+    def _pair(self, line: int, logged: Logged) -> None:
+        row = self.rows.pop(line)
+        self.unmatched.remove(logged)
+        self.matched.append(logged)
+        entries, differences = corrections.correction_of(
+            logged,
+            row,
+            _given(row) if logged.imported else (),
+            f"Row {line}",
+            self.state,
+            corrections.wants_corrections(self.choices),
+        )
+        self.corrections += entries
+        self.by_line[line] = differences
+        self.already += not entries
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.new or self.corrections)
+
+    def shown(self) -> object:
+        return corrections.contents(self.new, self.state.say), self.differences
+
+    def store(self, db: Session, site: Site, now: datetime) -> None:
+        """Append the entries. The site is locked, and its log is still at `head`."""
+        entries = sorted([*self.new, *self.corrections], key=lambda entry: entry.at)
+        submit_entries(db, site, self.actor, entries, now, imported=True)
+
+
+def _given(row: Inspection) -> list[str]:
+    return [name for name in FIELDS if getattr(row, name) != NO_PHASE]

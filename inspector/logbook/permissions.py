@@ -4,7 +4,15 @@ from collections.abc import Sequence
 
 from inspector.core.errors import Forbidden
 from inspector.models.actor import Actor
-from inspector.models.entries import KINDS, Defect, Entry, PermitIssued, RecordedBy, SiteChanged
+from inspector.models.entries import (
+    KINDS,
+    Defect,
+    Entry,
+    PermitIssued,
+    RainFile,
+    RecordedBy,
+    SiteChanged,
+)
 from inspector.models.record import SealedRow
 from inspector.models.site import SiteProfile
 from inspector.rules.site_state import SiteState
@@ -17,6 +25,7 @@ PERMIT_FIELDS = {
     "owner_email": "the owner's address. Ask the city to change it",
     "disturbed_sq_ft": "the area disturbed. Ask the city to change it",
 }
+OTHER_SIDES_GAUGE = "That gauge has files that you could not void. Give this one its own name."
 
 
 def check_kinds(actor: Actor, entries: Sequence[Entry]) -> None:
@@ -44,12 +53,21 @@ def check_changes(
     for entry in entries:
         if isinstance(entry, SiteChanged):
             _check_profile(actor, entry.site, state)
+        if isinstance(entry, RainFile) and entry.gauge in gauges_of_other_side(actor, rows, state):
+            raise Forbidden(OTHER_SIDES_GAUGE)
         original = known.get(state.history.first_ids[entry.amends]) if entry.amends else None
         if original and not actor.may_amend(original.kind, original.record.side):
             raise Forbidden(
                 "Only someone who could have made this entry, on the side that made it, "
                 "can correct or void it."
             )
+
+
+def gauges_of_other_side(actor: Actor, rows: Sequence[SealedRow], state: SiteState) -> set[str]:
+    """Return the gauges whose rain the actor may not replace, as a later file would."""
+    files = (row for row in rows if row.kind == "rain_file")
+    theirs = {row.entry_id for row in files if not actor.may_amend(row.kind, row.record.side)}
+    return {file.gauge for file in state.of(RainFile) if file.id in theirs}
 
 
 def has_entries(state: SiteState) -> bool:

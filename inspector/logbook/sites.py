@@ -42,9 +42,12 @@ def profile_entry(profile: SiteProfile, now: datetime, **more: Any) -> SiteChang
     return SiteChanged(id=str(uuid.uuid4()), kind="site_changed", at=now, site=profile, **more)
 
 
-def open_site(db: Session, actor: Actor, profile: SiteProfile, now: datetime) -> Site:
+def open_site(
+    db: Session, actor: Actor, profile: SiteProfile, now: datetime, *, imported: bool = False
+) -> Site:
     site = blank_site(db, profile, now)
-    seal(db, site, profile_entry(profile, now), actor, now)
+    importer = actor.name if imported else None
+    seal(db, site, profile_entry(profile, now), actor, now, imported_by=importer)
     if not actor.staff and actor.id is not None:
         db.add(Member(site_id=site.id, user_id=actor.id))
     refresh(db, site, now)

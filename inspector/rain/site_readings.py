@@ -1,4 +1,4 @@
-"""Stores a site's own readings, from a file or a logger. Duplicates are ignored."""
+"""Stores a site's own readings. A logger's duplicates are ignored."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -15,9 +15,8 @@ from inspector.duties.refresh import refresh
 from inspector.models.tables import ReadingRow, Site
 from inspector.models.values import MOST_INCHES
 from inspector.rain.files.spans import GaugeReading
-from inspector.rain.hourly_store import replaced_figure, revise
+from inspector.rain.hourly_store import revise
 from inspector.rules.rain.sources import LOGGER
-from inspector.rules.site_state import SiteState
 
 CLOCK_DRIFT = timedelta(minutes=5)
 BATCH = 5000
@@ -31,30 +30,17 @@ class Merge:
     revised: list[tuple[GaugeReading, ReadingRow]] = field(default_factory=list)
     same: int = 0
 
-    @property
-    def adds_nothing(self) -> bool:
-        return not self.revised and all(reading.amount is None for reading in self.new)
 
-
-def merge(
-    db: Session,
-    site: Site,
-    source: str,
-    incoming: Sequence[GaugeReading],
-    state: SiteState | None = None,
-) -> Merge:
-    """Compare sorted readings with those stored. With `state`, ignore those of void files."""
+def _merge(db: Session, site: Site, incoming: Sequence[GaugeReading]) -> Merge:
+    """Compare a logger's sorted readings with those stored."""
     found = Merge()
-    if not incoming:
-        return found
     query = select(ReadingRow).where(
         ReadingRow.site_id == site.id,
-        ReadingRow.source == source,
+        ReadingRow.source == LOGGER,
         ReadingRow.end > incoming[0].start,
         ReadingRow.start < incoming[-1].end,
     )
-    rows = db.exec(query.order_by(col(ReadingRow.id)))
-    stored = {r.end: r for r in rows if not (state and r.entry and r.entry not in state.by_id)}
+    stored = {row.end: row for row in db.exec(query.order_by(col(ReadingRow.id)))}
     for reading in incoming:
         row = stored.get(reading.end)
         if row is None:
@@ -80,16 +66,15 @@ def _check_overlaps(found: Merge, stored: Iterable[ReadingRow], say: TimeFormatt
         latest = end
 
 
-def row_values(reading: GaugeReading, replaces: ReadingRow | None, now: datetime) -> dict[str, Any]:
-    earlier = list(replaces.earlier) if replaces else []
-    if replaces and replaces.inches is not None:
-        earlier.append(replaced_figure(replaces.inches, replaces.known or now))
+def row_values(
+    reading: GaugeReading, known: datetime, earlier: list[dict[str, Any]]
+) -> dict[str, Any]:
     return {
         "start": reading.start,
         "end": reading.end,
         "inches": None if reading.amount is None else str(reading.amount),
         "dry": reading.amount == 0 and not earlier,
-        "known": now,
+        "known": known,
         "earlier": earlier,
     }
 
@@ -116,8 +101,8 @@ def add_logged(db: Session, site: Site, incoming: Sequence[GaugeReading], now: d
         raise Invalid.field("readings", "A reading ends in the future. Check the logger's clock.")
     for reading in incoming:
         check_amount(reading.amount, "readings")
-    found = merge(db, site, LOGGER, incoming)
-    rows = (row_values(reading, None, now) for reading in found.new)
+    found = _merge(db, site, incoming)
+    rows = (row_values(reading, now, []) for reading in found.new)
     insert_rows(db, rows, site_id=site.id, source=LOGGER)
     for reading, row in found.revised:
         row.start = reading.start

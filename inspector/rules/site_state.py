@@ -13,6 +13,7 @@ from inspector.models import entries as kinds
 from inspector.models.entries import KINDS, Entry
 from inspector.models.logfile import LogFile, Reading
 from inspector.rules.books.loader import CITY_BOOK, Rule, city_rules
+from inspector.rules.rain.gauge_files import standing_readings
 from inspector.rules.rain.sources import GAUGE
 from inspector.rules.site.corrections import build_history, build_history_unchecked
 
@@ -246,8 +247,7 @@ class SiteState:
 
     def standing(self, readings: Sequence[Reading]) -> list[Reading]:
         """Drop the readings of voided files, and those that a later file for the gauge replaces."""
-        filed = {(r.source, r.end): r for r in readings if r.entry in self.by_id}
-        return [r for r in readings if r.entry is None or filed.get((r.source, r.end)) is r]
+        return standing_readings(readings, self.by_id)
 
     @cached_property
     def readings(self) -> list[Reading]:

@@ -1,1 +1,1 @@
-"""Reads CSV files and Excel workbooks, with any separator, encoding or date format."""
+"""Reads a table from any text file or workbook, with each guess open to the person's choice."""

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from dateutil import parser
 
-from inspector.core.errors import Question
 from inspector.models.values import YEARS
+from inspector.tabular.choices import Choices
 
 ORDERS = {"mdy": "month first", "dmy": "day first", "ymd": "year first"}
 ZONES = {
@@ -29,6 +29,7 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 _BARE_CLOCK = re.compile(r"(\d+[-/.]\d+[-/.]\d+|\d{8})[ T](\d{1,2}[.h]?\d{2}Z?)")
+_MIDNIGHT = re.compile(rf"|(0?0:00(:00)?|12:00(:00)? ?AM) ?{_ZONE}?", re.IGNORECASE)
 _ZONE_AT_END = re.compile(rf"{_ZONE}$", re.IGNORECASE)
 _THREE_NUMBERS = re.compile(r"(?:[A-Za-z]+,? )?(\d{1,2}) ?[-/.] ?(\d{1,2}) ?[-/.] ?(\d{4}|\d{2})")
 _NUMBER = re.compile(r"\d{5,14}(?:[.,]\d+)?")
@@ -121,42 +122,51 @@ def is_date(text: str) -> bool:
     return any(parse_date(text, order) for order in ORDERS)
 
 
-def decide_order(texts: Collection[str], *, american: bool, twelve_hour: bool) -> str:
-    """Return the day-month order of a column of dates, or raise a Question if it is ambiguous.
+def has_date(cell: str) -> bool:
+    """Return whether a cell is a date, with or without a time."""
+    return len(cell) < 80 and re.search(r"\d", cell) is not None and is_date(split_stamp(cell)[0])
 
-    If both orders parse, an `american` file is month first when that makes its date range four
-    times shorter, or as short and its clock is `twelve_hour`. Dotted dates are day first when that
-    makes the range four times shorter, or as short and the file is not `american`.
-    """
+
+def is_midnight(clock: str) -> bool:
+    """Return True for no time or for midnight in any zone, which programs add to a bare date."""
+    return _MIDNIGHT.fullmatch(clock) is not None
+
+
+def choose_order(
+    choices: Choices, texts: Collection[str], *, american: bool = False, twelve_hour: bool = False
+) -> str:
+    """Return the day-month order of a column of dates, and ask if two orders would differ."""
     numeric = [text for text in texts if _THREE_NUMBERS.fullmatch(text)]
     read = {order: [parse_date(text, order) for text in numeric] for order in ORDERS}
     spans = {order: _span(days) for order, days in read.items() if days and all(days)}
+    if choices.remembered.get("date_order") not in spans:
+        choices.remembered.pop("date_order", None)
     # Year first is rare, so it is a candidate only where it fits better than any other.
     if "ymd" in spans and any(spans[o] <= spans["ymd"] for o in ("mdy", "dmy") if o in spans):
         del spans["ymd"]
-    if not spans:
-        return max(("mdy", "dmy"), key=lambda order: sum(map(bool, read[order])))
-    if "ymd" not in spans:
-        if len(spans) == 1 or read["mdy"] == read["dmy"]:
-            return next(iter(spans))
-        month_first, day_first = spans["mdy"], spans["dmy"]
-        dotted = all("." in text for text in numeric)
-        if dotted and (day_first * 4 < month_first or (day_first == month_first and not american)):
-            return "dmy"
-        if american and (month_first * 4 < day_first or (twelve_hour and month_first == day_first)):
-            return "mdy"
-    raise _which_order(numeric, list(spans))
+    if not numeric:
+        choices.offered.pop("date_order", None)
+        return "mdy"
+    if len({tuple(read[order]) for order in spans}) < 2:
+        best = max(spans or ("mdy", "dmy"), key=lambda order: sum(map(bool, read[order])))
+        return choices.decide("date_order", best)
+    # A file's own country's order is taken where it packs the dates four times closer.
+    dotted, guess = all("." in text for text in numeric), None
+    usual, other = ("dmy", "mdy") if dotted else ("mdy", "dmy")
+    if "ymd" not in spans and (dotted or american):
+        tie_breaks = not american if dotted else twelve_hour
+        if spans[usual] * 4 < spans[other] or (tie_breaks and spans[usual] == spans[other]):
+            guess = usual
+    example = max(numeric, key=lambda text: len({parse_date(text, order) for order in spans}))
+    options = {
+        order: f"{ORDERS[order]}: {day:%B} {day.day}, {day.year}"
+        for order in ORDERS
+        if (day := parse_date(example, order))
+    }
+    choices.offer("date_order", "Dates", options)
+    doubt = f"The order of day and month is ambiguous in {example}."
+    return choices.decide("date_order", guess, doubt)
 
 
 def _span(days: Sequence[date | None]) -> timedelta:
     return max(filter(None, days)) - min(filter(None, days))
-
-
-def _which_order(texts: Sequence[str], orders: Sequence[str]) -> Question:
-    example = max(texts, key=lambda text: len({parse_date(text, order) for order in orders}))
-    choices = {
-        order: f"{ORDERS[order]}: {day:%B} {day.day}, {day.year}"
-        for order in orders
-        if (day := parse_date(example, order))
-    }
-    return Question("date_order", f"The order of day and month is ambiguous in {example}.", choices)

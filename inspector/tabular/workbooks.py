@@ -1,54 +1,85 @@
-"""Reads an Excel workbook's sheets, with each cell as the text that a CSV file would hold."""
+"""Reads the sheets of an .xlsx, .xls or .ods workbook, with each cell as text.
+
+The library lays a sheet out in memory up to its farthest cell, and aborts if it cannot. So this
+module runs itself as a process with bounded memory, and one stray cell cannot stop the server.
+"""
 
 import io
-import warnings
+import json
+import subprocess
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import datetime, time, timedelta
-from typing import Any
-from zipfile import ZipFile
+from datetime import date, datetime, time, timedelta
 
-from inspector.core.errors import Invalid, TooLarge, UserError
+from inspector.core.errors import Invalid
 
-UNPACKED_LIMIT = 200 * 2**20
-MOST_COLUMNS = 500
-Lines = Iterator[tuple[int, list[str]]]
+MEMORY_LIMIT = 700 * 2**20
+SECONDS_LIMIT = 60
+UNREADABLE = (
+    "This workbook is damaged or has a password, or is too large, as one stray cell far out can "
+    "make it. Save it as CSV."
+)
+MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-@contextmanager
-def _workbook_errors() -> Iterator[None]:
+def read_sheets(data: bytes) -> dict[str, bytes]:
+    """Return each visible sheet by name, in the form that `sheet_rows` takes."""
+    command = [sys.executable, "-m", __name__]
     try:
-        yield
-    except UserError:
-        raise
-    except Exception:  # openpyxl raises many different exceptions for a damaged file.
-        message = "This is not an Excel workbook, or it is damaged. Save it again as .xlsx or CSV."
-        raise Invalid.field("file", message) from None
+        done = subprocess.run(
+            command, input=data, capture_output=True, timeout=SECONDS_LIMIT, check=True
+        )
+    except subprocess.SubprocessError:
+        raise Invalid.field("file", UNREADABLE) from None
+    sheets = (sheet.partition(b"\n") for sheet in done.stdout.split(b"\f")[1:])
+    return {json.loads(name): rows for name, _, rows in sheets}
 
 
-def sheets_of(data: bytes) -> list[tuple[str, Lines]]:
-    from openpyxl import load_workbook  # Slow to import, and most files are not workbooks.
+def media_type(data: bytes) -> str:
+    """Return the type under which an uploaded table is stored and served."""
+    if data.startswith(MARKS[1]):
+        return "application/vnd.ms-excel"
+    if not data.startswith(MARKS):
+        return "text/csv"
+    if b"opendocument" in data[:100]:
+        return "application/vnd.oasis.opendocument.spreadsheet"
+    return "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
-    with _workbook_errors(), warnings.catch_warnings(action="ignore"):
-        if sum(part.file_size for part in ZipFile(io.BytesIO(data)).infolist()) > UNPACKED_LIMIT:
-            limit = UNPACKED_LIMIT >> 20
-            raise TooLarge(f"A workbook may unpack to {limit} MB at most. Save it as CSV.")
-        book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-        return [(sheet.title, _lines(sheet)) for sheet in book.worksheets]
 
-
-def _lines(sheet: Any) -> Lines:
-    with _workbook_errors():
-        sheet.reset_dimensions()  # Some programs state a size that leaves rows out.
-        for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            yield line, [_text(value) for value in values[:MOST_COLUMNS]]
+def sheet_rows(sheet: bytes) -> Iterator[tuple[int, list[str]]]:
+    return map(json.loads, io.BytesIO(sheet))
 
 
 def _text(value: object) -> str:
     if isinstance(value, datetime):
         return (value + timedelta(milliseconds=500)).isoformat(" ", "seconds")
     if isinstance(value, time):
-        return _text(datetime.combine(datetime.min, value))[-8:]  # noqa: DTZ901
+        return _text(datetime.combine(date.min, value))[-8:]
+    if isinstance(value, timedelta):  # A time in the format [h]:mm.
+        return "{}:{:02}".format(*divmod(round(value.total_seconds() / 60), 60))
     if isinstance(value, float):
         return f"{value:.13g}"  # Excel's precision, which hides binary rounding errors.
-    return "" if value is None else str(value)
+    return str(value)
+
+
+def _convert(data: bytes) -> str:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    book, out = CalamineWorkbook.from_filelike(io.BytesIO(data)), io.StringIO()
+    for about in book.sheets_metadata:
+        if (about.typ, about.visible) == (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible):
+            print(f"\f{json.dumps(about.name)}", file=out)
+            sheet = book.get_sheet_by_name(about.name)
+            margin = [""] * sheet.start[1] if sheet.start else []
+            for line, values in enumerate(sheet.iter_rows() if sheet.start else (), 1):
+                if values.count("") < len(values):
+                    print(json.dumps([line, [*margin, *map(_text, values)]]), file=out)
+    return out.getvalue()
+
+
+if __name__ == "__main__":
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_LIMIT, MEMORY_LIMIT))
+    sys.stdout.buffer.write(_convert(sys.stdin.buffer.read()).encode())

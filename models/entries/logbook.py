@@ -23,6 +23,7 @@ from inspector.models.values import (
     Feet,
     FrozenModel,
     Inches,
+    Instant,
     Name,
     Note,
     Number,
@@ -139,6 +140,9 @@ class RainFile(Entry):
     name: Name
     file: Digest
     gauge: Name
+    covers: tuple[Instant, Instant] | None = Field(
+        default=None, description="The span in which it replaces the gauge's earlier files"
+    )
     understood: tuple[tuple[Name, Note], ...] = Field(
         default=(), max_length=30, description="How it was read, each part with its label"
     )

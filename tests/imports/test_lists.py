@@ -1,28 +1,17 @@
 """Lists imported from spreadsheets."""
 
-import io
 from datetime import datetime
 
 import pytest
 
 from inspector.accounts.users import actor_for
 from inspector.core.runtime import utc_now
+from inspector.imports.site_columns import ROLES
 from inspector.imports.sites import SiteListImport
 from inspector.models.tables import Site
-from tests.rain.test_reading_files import workbook
+from inspector.tabular.table import Table
 from tests.support.logs import at, iso
-
-
-def preview(client, path, content):
-    data = content if isinstance(content, bytes) else content.encode()
-    return client.submit(path, {"file": (io.BytesIO(data), "list.csv")}).location
-
-
-def bring_in(client, path, content, answers=""):
-    return client.submit(
-        preview(client, path, content) + answers, page="/account", follow_redirects=True
-    )
-
+from tests.support.tables import INPUTS, bring_in, ods, preview, questions, workbook, xls
 
 LIST = """Active permits, spring 2026
 
@@ -44,7 +33,10 @@ FORMS = {
     "clean": LIST,
     "semicolons": LIST.replace(",", ";").replace("1.5", "1,5").encode("cp1252"),
     "utf-16": LIST.replace(",", "\t").encode("utf-16"),
-    "workbook": workbook([["Notes"]], [[*map(typed, row.split(","))] for row in LIST.splitlines()]),
+    **{
+        save.__name__: save([["Notes"]], [[*map(typed, r.split(","))] for r in LIST.splitlines()])
+        for save in (workbook, xls, ods)
+    },
 }
 
 
@@ -110,7 +102,7 @@ def test_bad_rows_are_named_by_row_and_column_and_come_in_once_mended(town):
 def test_an_exported_list_of_sites_is_already_here(season):
     designee = season.browser("designee")
     address = preview(designee, "/sites/import", designee.get("/sheets/sites.xlsx").data)
-    assert "0 sites to import. 1 row already here" in designee.get(address).words
+    assert "0 sites to import 1 row already here" in designee.get(address).words
 
 
 PAST = """Date,Time,Inspected by,Type,Comments,Rain (in)
@@ -138,7 +130,7 @@ def test_past_inspections_come_in_marked_with_nothing_lost_or_doubled(town):
     )
     assert (second["type"], second["phase"]) == ("rain", "Not recorded")
     assert second["note"].splitlines()[:2] == ["Rain (in): 0.7", "Type: After storm"]
-    assert "taken as noon" in second["note"]
+    assert (first.get("untimed"), second["untimed"]) == (None, True)
     assert [duty["status"] for duty in town.duties("weekly")] == ["met", "met", "overdue"]
     assert "Imported by Crew Sample" in town.page("/log").words
     assert "received only on Mon, Jun 1, with" in town.page("/city", by="staff").words
@@ -150,7 +142,7 @@ def test_past_inspections_come_in_marked_with_nothing_lost_or_doubled(town):
 def listed(town, content, **answers):
     with town.runtime.database.read() as db:
         actor = actor_for(db, town.users["designee"])
-        return SiteListImport(db, actor, content.encode(), answers, utc_now()).preview()
+        return SiteListImport(db, actor, Table(content.encode(), ROLES, answers), utc_now())
 
 
 @pytest.mark.parametrize(
@@ -180,7 +172,6 @@ def test_a_heading_that_says_more_wins_over_one_that_says_less(town, content, ex
         ("Project,Address,Owner\n2025 PERMITS,,", "heading or a footnote"),
         ("Project,Issued,Status\nA,2022-03-01,Closed", "Closed out"),
         ("Project,Issued\nA,1926-03-01", "Check the year"),
-        ("Project,Issued,Permit type\nA,2026-03-01,Swimming pool", "erosion, stormwater or both"),
     ],
 )
 def test_a_row_that_could_be_misread_is_named_instead(town, content, why):
@@ -188,17 +179,36 @@ def test_a_row_that_could_be_misread_is_named_instead(town, content, why):
     assert (found.ready, why in found.faults[0].message) == ([], True)
 
 
-def test_a_site_is_known_by_its_permit_its_street_or_its_only_name(town):
+def test_only_a_permit_or_a_parcel_makes_rows_one_site(town):
     town.change_site("crew", address="100 Sample Street")
     town.add("permit_issued", number="EC-7")
-    rows = "Prairie View,100 Sample St.,,\nPrairie View Subdivision,,ec-7,2026-06-01\n"
-    rows += "Prairie View,,EC-7,2026-06-01\nLot 1-2,9 Oak,EC-8,2026-05-01\n,,EC-9,2026-05-02\n"
-    found = listed(town, f"Project,Address,Permit #,Issued\n{rows}Lot 12,9 Oak,,\n")
-    assert found.already == 3
-    assert [(one.profile.name, one.profile.address, len(one.entries)) for one in found.ready] == [
-        ("Lot 1-2", "9 Oak", 2),
-        ("Lot 12", "9 Oak", 0),
+    rows = "Prairie View,100 Sample St.,,\nPrairie View,,ec 07,2026-06-01\n"
+    rows += "Lot 1-2,9 Oak,EC-8,2026-05-01\n,,EC-9,2026-05-02\nLot 12,9 Oak,,\n"
+    rows += "Lots 1 and 2,9 Oak Ln,EC-8,2026-05-01\nLot 12,14 Elm St,,\n"
+    content, designee = f"Project,Address,Permit #,Issued\n{rows}", town.browser("designee")
+    asked = questions(designee.get(preview(designee, "/sites/import", content)))
+    assert asked["Row 5, Lot 1-2, 9 Oak, EC-9 is:"] == [
+        "Another site",
+        "The same as row 4: Lot 1-2, 9 Oak",
     ]
+    assert list(asked)[1:] == ["Row 6, Lot 12, 9 Oak is:"]
+    found = listed(town, content, row5="row4", alike="new")
+    assert found.already == 2
+    assert [(one.profile.name, one.lines, len(one.entries)) for one in found.ready] == [
+        ("Lot 1-2", [4, 5, 7], 2),
+        ("Lot 12", [6], 0),
+        ("Lot 12", [8], 0),
+    ]
+    assert found.ready[0].note == "Site name on row 7: Lots 1 and 2\nAddress on row 7: 9 Oak Ln"
+
+
+def test_a_live_permit_is_never_merged_into_a_closed_site(town):
+    head = "Project,Address,Parcel,Permit #,Issued,Closed out\n"
+    head += "House,Oak St,P-1,EC-1,2025-04-01,2025-09-01\n"
+    for row in ("P-2,EC-2,2025-05-01", "P-1,EC-2,2026-05-01", ",EC-2,2026-05-01"):
+        assert len(listed(town, f"{head}House,Oak St,{row},").ready) == 2
+    (one,) = listed(town, f"{head}House,Oak St,P-1,EC-2,2025-05-01,").ready
+    assert [entry.kind for entry in one.entries] == ["permit_issued"] * 2
 
 
 def test_a_column_can_be_read_as_something_else(town):
@@ -244,3 +254,90 @@ def test_a_time_of_day_that_names_its_zone_is_read_in_that_zone(town):
     bring_in(town.browser(), f"/sites/{town.site}/inspections/import", past)
     moments = [datetime.fromisoformat(entry["at"]) for entry in town.entries("inspection")]
     assert moments == [at("05-04 09:30"), at("05-05 14:30")]
+
+
+def sample(town, name, answers=""):
+    """Import one of the lists that release 0.1.0 misread, and return the reply and new sites."""
+    content = (INPUTS / f"sites-{name}.csv").read_bytes()
+    reply = bring_in(town.browser("designee"), "/sites/import", content, answers)
+    return reply, [site for site in town.rows(Site) if site.id != town.site]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("gis-dates", [("12 Alder Ct", 42.8336, -88.7323), ("400 Birch St", 42.8401, -88.7411)]),
+        ("same-name", [("New house", 42.8336, -88.7323), ("New house", 42.8501, -88.7011)]),
+        ("split-address", [("12 FIR CT", 42.8336, -88.7323), ("400 GUM ST", 42.8401, -88.7411)]),
+        (
+            "permit-location",
+            [("12 Dogwood Ct", 42.8336, -88.7323), ("400 Elm St", 42.8401, -88.7411)],
+        ),
+        ("long-outline", [("1 Larch St", None, None), ("2 Larch St", None, None)]),
+    ],
+)
+def test_lists_that_were_misread_give_their_sites(town, name, expected):
+    town.go("08-01 12:00")
+    for _ in range(2):
+        assert sorted((s.name, s.latitude, s.longitude) for s in sample(town, name)[1]) == expected
+
+
+def test_a_map_programs_dates_are_dates(town):
+    town.go("08-01 12:00")
+    site = min(sample(town, "gis-dates")[1], key=lambda site: site.name)
+    (permit,) = town.entries("permit_issued", site.id)
+    assert (permit["at"], permit["untimed"]) == (iso("06-01 12:00"), True)
+
+
+def test_a_position_in_one_column_and_columns_that_are_not_kept(town):
+    for cell in ('"(42.8336, -88.7323)"', "POINT (-88.7323 42.8336)"):
+        (one,) = listed(town, f"Street name,Street no,Location\nFir Ct,12,{cell}").ready
+        assert (one.profile.address, one.profile.longitude) == ("12 Fir Ct", -88.7323)
+    designee = town.browser("designee")
+    address = preview(designee, "/sites/import", (INPUTS / "sites-long-outline.csv").read_bytes())
+    assert "Not kept: B, the_geom." in designee.get(address).words
+
+
+def test_an_unknown_value_is_asked_about_once_and_remembered(town):
+    town.go("08-01 12:00")
+    reply, sites = sample(town, "permit-type")
+    assert (reply.status_code, sites) == (422, [])
+    assert list(questions(reply)) == [
+        "Permit type “New Construction” means:",
+        "Permit type “Storm Sewer Connection” means:",
+    ]
+    _, sites = sample(
+        town, "permit-type", "&type:newconstruction=erosion&type:stormsewerconnection=skip"
+    )
+    assert [p["permit"] for s in sites for p in town.entries("permit_issued", s.id)] == [
+        "erosion"
+    ] * 4
+    assert "4 rows had come in before" in sample(town, "permit-type")[0].words
+
+
+def test_permits_that_ended_are_held_back(town):
+    assert list(questions(sample(town, "ended-status")[0])) == ["Status “Expired” means:"]
+    reply, sites = sample(town, "ended-status", "&status:expired=live")
+    assert [site.name for site in sites] == ["1 Ivy St"]
+    assert faults(reply) == [[f"Row {line}", "D, Status"] for line in (3, 4, 5, 6)]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        (
+            "two-line-note",
+            [
+                ("09-14 12:00", "Fence down, north side\nFixed 9/15/2026"),
+                ("09-21 12:00", "All sound"),
+            ],
+        ),
+        ("form-timestamp", [("09-14 09:01:02", "All sound"), ("09-21 14:15:40", "Fence sagging")]),
+    ],
+)
+def test_ordinary_inspection_lists_are_read(town, name, expected):
+    town.go("10-01 12:00")
+    content = (INPUTS / f"inspections-{name}.csv").read_bytes()
+    bring_in(town.browser(), f"/sites/{town.site}/inspections/import", content)
+    found = [(entry["at"], entry["note"]) for entry in town.entries("inspection")]
+    assert found == [(iso(when), note) for when, note in expected]

@@ -21,7 +21,7 @@ from inspector.models.tables import (
     Site,
     StaffNote,
 )
-from inspector.web.rain import gauge_files
+from inspector.web.imports import flow
 from tests.support.logs import entry
 from tests.support.permits import Applicant
 from tests.support.town import pdf
@@ -144,11 +144,11 @@ def taken_in(town, by, path, table):
 
 
 def test_lists_and_gauge_files_are_taken_in_once(town, monkeypatch):
-    monkeypatch.setattr(gauge_files, "_reading", nullcontext())  # As on two machines.
+    monkeypatch.setattr(flow, "_reading", nullcontext())  # As on two machines.
     town.start_work()
-    sites = "Name,Permit issued,Notes\nOak Hill,2026-05-01,New\n"
+    sites = "Name,Parcel,Permit issued,Notes\nOak Hill,P-1,2026-05-01,New\n"
     taken_in(town, "designee", "/sites/import", sites)
-    later = "Name,Work started,Notes\nOak Hill,2026-05-20,Begun\n"
+    later = "Name,Parcel,Work started,Notes\nOak Hill,P-1,2026-05-20,Begun\n"
     taken_in(town, "designee", "/sites/import", later)
     assert (len(town.rows(Site)), len(town.rows(StaffNote))) == (2, 2)
     site = f"/sites/{town.site}"

@@ -6,6 +6,7 @@ import json
 from datetime import timedelta
 
 from inspector.models.tables import ReadingRow
+from tests.support import tables
 from tests.support.commands import saved, succeed
 from tests.support.logs import at, contract, entry, iso, reading
 from tests.support.town import CREW, digest
@@ -13,14 +14,13 @@ from tests.support.town import CREW, digest
 STORM = "Time,Rain (in)\n2026-06-01 08:00,0\n2026-06-01 09:00,0.2\n2026-06-01 10:00,0.4\n"
 
 
-def preview(town, content, client=None):
-    client = client or town.browser()
-    sent = {"file": (io.BytesIO(content.encode()), "trailer.csv")}
-    return client, client.submit(f"/sites/{town.site}/rain/files", sent).location
+def preview(town, content, name="trailer.csv", by="crew"):
+    client = town.browser(by)
+    return client, tables.preview(client, f"/sites/{town.site}/rain/files", content, name)
 
 
-def upload(town, content, answers=""):
-    client, address = preview(town, content)
+def upload(town, content, answers="", **more):
+    client, address = preview(town, content, **more)
     return client.submit(address + answers, page="/account", follow_redirects=True)
 
 
@@ -41,6 +41,8 @@ def test_an_upload_asks_then_shows_what_it_would_do_and_twice_adds_nothing(town,
         "in",
         "mm",
         "tenths-mm",
+        "cm",
+        "tips",
     ]
     shown = client.get(f"{address}&unit=in").words
     for part in (
@@ -85,9 +87,10 @@ def test_the_same_rain_in_other_steps_is_never_counted_twice(town):
     upload(town, STORM.replace("0.4", "0.1"))
     other = "Time,Rain (in)\n2026-06-01 09:30,0.2\n2026-06-01 10:30,0.1\n"
     client, address = preview(town, other)
-    assert "overlaps another reading of this gauge" in client.get(address).words
+    assert "2 readings of an earlier file dropped" in client.get(address).words
     upload(town, other, "&gauge=North")
-    assert (len(town.entries("rain_file")), town.duties("rain")) == (2, [])
+    upload(town, other.replace("0.1", "0.2"), "&gauge=gauge SHEET")
+    assert (len(town.entries("rain_file")), town.duties("rain")) == (3, [])
 
 
 def test_a_bad_upload_says_why_and_readings_to_come_are_left_out(town):

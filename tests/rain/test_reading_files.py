@@ -1,16 +1,15 @@
 """`inspector rain read`, on real files and on files as people save them."""
 
-import io
 import json
 from datetime import datetime, time
 
-import openpyxl
 import pytest
 
 from inspector.tabular.rows import TABLE_LIMIT
 from tests.support import shared
 from tests.support.commands import fail, succeed
 from tests.support.logs import iso
+from tests.support.tables import INPUTS, ods, workbook, xls
 
 CLEAN = "Date,Rain (in)\n2026-06-12 07:00,0.25\n2026-06-13 07:00,0\n2026-06-14 07:00,1.5\n"
 READINGS = [
@@ -39,16 +38,6 @@ def dated(*days):
     return "Date,Rain (in)\n" + "".join(
         f"{d},{n}\n" for d, n in zip(days, (0.25, 0, 1.5), strict=True)
     )
-
-
-def workbook(*sheets):
-    book, out = openpyxl.Workbook(), io.BytesIO()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-    book.save(out)
-    return out.getvalue()
 
 
 def sheet(*more):
@@ -130,6 +119,15 @@ SAME = {
     "bare clocks": dated("2026-06-12 0700", "2026-06-13 7.00", "20260614 07h00"),
     "serials": dated("46185.2916667", "46186.2916667", "46187.2916667"),
     "workbook": workbook([["Notes"]], sheet([None, "Total", None, 1.75])),
+    "old excel": xls([["Notes"]], sheet([None, "Total", None, 1.75])),
+    "open document": ods([["Notes"]], sheet([None, "Total", None, 1.75])),
+    "aligned": "   Date   Time  Rain(in)\n"
+    + "".join(f"6/{d}/26  7:00a{n:>10}\n" for d, n in ((12, 0.25), (13, 0), (14, 1.5))),
+    "a note of two lines": CLEAN.replace("(in)", "(in),Note").replace(
+        "0.25", '0.25,"Fence, north\nFixed 6/15/2026"'
+    ),
+    "empty columns": CLEAN.replace("\n", "," * 16_000 + "\n"),
+    "day of the year": "Year,DOY,Hour,Rain (in)\n2026,163,7,0.25\n2026,164,7,0\n2026,165,7,1.5",
 }
 
 
@@ -167,7 +165,7 @@ DOUBTS = {
     "tips": (CLEAN.replace("Rain (in)", "Tips"), "--tip"),
     "two sheets": (workbook(sheet(), sheet()), "--sheet with one of: Sheet1, Sheet2"),
     "damaged": (workbook(sheet())[:900], "damaged"),
-    "old excel": (b"\xd0\xcf\x11\xe0 and more", "old or password-protected"),
+    "old excel": (b"\xd0\xcf\x11\xe0 and more", "damaged or has a password"),
     "empty": (b"", "empty"),
     "prose": ("It rained a lot.\n", "No table of rain"),
     "all unknown": (
@@ -450,3 +448,90 @@ def test_slips_that_would_change_the_rain_are_named(saved, slip):
 )
 def test_time_that_nothing_watched_is_not_dry(saved, content):
     assert None in [inches for *_, inches in read(saved(lines(content)))[1]]
+
+
+VALUE = ["--column", "VALUE", "--unit", "in"]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "total", "wet"),
+    [
+        ("local-and-utc.csv", ["--unit", "in"], 0.30, ["09-14 16:30", "09-14 17:30"]),
+        ("hobo-labelled.csv", ["--tip", "0.01in"], 0.06, None),
+        ("counter-spike.csv", [], 0.02, ["09-14 10:30", "09-14 10:35"]),
+        ("counter-wobble.csv", [], 0.35, None),
+        ("counter-overnight.csv", [], 0.71, ["09-14 14:15", "09-14 23:30", "09-15 09:30"]),
+        ("rate-at-hourly-step.csv", [], 0.60, None),
+        ("german-columns.csv", [], round(14 / 25.4, 6), None),
+        ("minute-of-day-same.csv", VALUE, 0.06, None),
+        ("minute-of-day.csv", VALUE, 0.55, ["09-14 10:15", "09-14 10:30"]),
+        (
+            "davis-fixed-width.txt",
+            ["--unit", "in"],
+            0.55,
+            ["09-14 10:30", "09-14 11:00", "09-14 11:30"],
+        ),
+    ],
+)
+def test_files_that_were_misread_give_their_right_totals(name, options, total, wet):
+    found, readings = read(INPUTS / f"rain-{name}", *options)
+    assert found == total
+    assert wet is None or [end for _, end, inches in readings if inches] == [*map(iso, wet)]
+    assert "overnight" in name or None not in [inches for *_, inches in readings]
+
+
+def test_files_that_were_misread_ask_the_right_question():
+    for options in ([], ["--unit", "in"]):
+        assert "Give --tip" in fail("rain", "read", INPUTS / "rain-hobo-labelled.csv", *options)
+    assert "a grid with a column for each month" in fail(
+        "rain", "read", INPUTS / "rain-month-grid.csv"
+    )
+    assert "Line 5: the total jumps" in succeed("rain", "read", INPUTS / "rain-counter-spike.csv")
+
+
+def test_every_guess_can_be_overruled(saved):
+    odd = saved(
+        "Zeit;Wert;Rain (in)\nWann;Menge;x\n"
+        + "".join(f"2026-06-{d} 07:00;{n};9\n" for d, n in ((12, 25), (13, 0), (14, 150)))
+    )
+    options = ["--heading-row", "2", "--role", "Menge=rain", "--role", "C=skip", "--tip", "0.01in"]
+    assert read(odd, *options) == (1.75, READINGS)
+    bare = saved(CLEAN.partition("\n")[2])
+    assert read(bare, "--column", "B", "--unit", "in") == (1.75, READINGS)
+    assert "--role: Give a heading" in fail("rain", "read", bare, "--role", "B=snow")
+    assert "--heading-row: That line" in fail("rain", "read", bare, "--heading-row", "90")
+    assert "each taken for “Rain”" in fail(
+        "rain", "read", bare, "--role", "A=rain", "--role", "B=rain"
+    )
+    in_mm = ["--unit", "mm", "--overrule-unit", "yes"]
+    assert read(saved(CLEAN), *in_mm)[0] == round(1.75 / 25.4, 6)
+    zulu = saved(CLEAN.replace("07:00", "07:00Z"))
+    assert read(zulu)[1][0][1] == iso("06-12 02:00")
+    assert read(zulu, "--overrule-zone", "yes") == (1.75, READINGS)
+
+
+def test_a_column_that_the_files_running_total_contradicts_is_asked_about(saved):
+    rows = [(0, 0), (0.04, 0.1), (0, 0.3), (0.12, 0.6)]
+    content = hourly("Pluie (in),Daily Rain (in)", *(f"{a},{b}" for a, b in rows))
+    assert "“Pluie (in)” 0.16 in, and “Daily Rain (in)” 0.60 in" in fail(
+        "rain", "read", saved(content)
+    )
+    agreeing = hourly("Pluie (in),Daily Rain (in)", "0,0", "0.1,0.1", "0.2,0.3", "0,0.3")
+    assert read(saved(agreeing))[0] == 0.3
+
+
+def test_dates_at_midnight_utc_are_those_dates(saved):
+    days = read(saved(dated(*(f"2026-06-{day}T00:00:00Z" for day in (12, 13, 14)))))[1]
+    assert days[0] == (iso("06-12 00:00"), iso("06-13 00:00"), 0.25)
+
+
+def test_rain_that_cannot_fall_so_fast_is_unknown(saved):
+    rows = "".join(f"2026-06-13 10:{5 * n:02},{a}\n" for n, a in enumerate((0, 0.1, 6.5, 0)))
+    path = saved(f"Time,Rain (in)\n{rows}")
+    assert [inches for *_, inches in read(path)[1]] == [0, 0.1, None, 0]
+    assert "Line 4: 6.50 in is more than can fall" in succeed("rain", "read", path)
+
+
+def test_one_stray_cell_far_out_in_a_workbook_is_refused(saved):
+    far = workbook(sheet(), stray="XFD1000000")
+    assert "stray cell" in fail("rain", "read", saved(far))

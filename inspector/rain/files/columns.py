@@ -2,18 +2,21 @@
 
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date, timedelta
+from functools import cache, lru_cache
+from operator import itemgetter
 from sys import intern
 
-from inspector.core.errors import Invalid, Question, TooLarge
-from inspector.core.formatting import one_line
+from inspector.core.errors import Invalid, TooLarge
 from inspector.rain.feeds.metar import gauge_is_out, utc_clock
 from inspector.rain.files.amounts import parse_amount
-from inspector.rain.files.layouts import CLOCK, LCD, START, STATION, ZONE, Layout, date_text
+from inspector.rain.files.roles import LCD, Publisher
 from inspector.tabular.dates import is_date, split_stamp
-from inspector.tabular.rows import Row, clean, key_of
+from inspector.tabular.rows import Row, clean, fault_on, key_of, quoted
+from inspector.tabular.table import Table
 
 MOST_ROWS = 1_200_000
 TOTAL = re.compile(r"(\w+ ){0,2}(sub|grand ?)?totals?\b.{0,30}|sum(me)?\W*", re.IGNORECASE)
@@ -25,22 +28,18 @@ class Stamps:
     days: list[str] = field(default_factory=list)
     clocks: list[str] = field(default_factory=list)
 
-    def add(self, day: str, clock: str) -> None:
-        # Intern the strings: a million rows share a few thousand values.
-        self.days.append(intern(day))
-        self.clocks.append(intern(clock))
-
 
 @dataclass
 class Columns:
-    lines: "array[int]" = field(default_factory=lambda: array("L"))
+    """A million rows share a few thousand strings, so each list is little more than pointers."""
+
+    lines: "array[int]" = field(default_factory=lambda: array("I"))
     ends: Stamps = field(default_factory=Stamps)
     starts: Stamps = field(default_factory=Stamps)
     zones: list[str] = field(default_factory=list)
     amounts: list[str] = field(default_factory=list)
     station: str = ""
     units_row: str = ""
-    titles: str = ""
     undated: set[int] = field(default_factory=set)  # Lines that take the date of the one above.
     multi_day: int = 0
     summaries: int = 0
@@ -49,139 +48,186 @@ class Columns:
         return fault_on(self.lines[index], message)
 
 
-def fault_on(line: int, message: str) -> Invalid:
-    return Invalid.field("file", f"Line {line:,}: {message}.")
+def _getter(columns: Sequence[int | None]) -> Callable[[list[str]], tuple[str, ...]]:
+    """Return a function that picks these cells of a padded row. Its last cell is always empty."""
+    return itemgetter(*(-1 if column is None else column for column in columns))
 
 
-def shown(text: str) -> str:
-    return f"“{one_line(text, 40)}”"
+@lru_cache(maxsize=64)
+def _date_from_parts(year: str, month: str, day: str, day_of_year: str) -> str:
+    year, month, day = map(clean, (year, month, day))
+    if not (month and day):
+        with suppress(ValueError, OverflowError):
+            return str(date(int(year), 1, 1) + timedelta(int(day_of_year) - 1))
+    # The columns say which part is which, so a two-digit year must leave no order to guess.
+    year = f"20{year}" if re.fullmatch(r"\d\d", year) else year
+    return "-".join(filter(None, (year, month, day)))
+
+
+def _clock_from_parts(clock: str, minute: str, half: str) -> str:
+    clock, minute = clean(clock), clean(minute)
+    if minute.isdecimal() and len(minute) < 5 and (not clock or clock.isdecimal()):
+        hours, minutes = divmod(int(minute), 60)  # With no hour, it is the minute of the day.
+        clock = f"{int(clock[:4] or 0) + hours}:{minutes:02}"
+    return f"{split_stamp(clock)[1] or clock} {clean(half)}".strip() if clock else ""
 
 
 class Collector:
-    def __init__(self, layout: Layout, station: str | None) -> None:
-        self.layout, self.wanted = layout, station
-        self.clock, self.start = layout.column(CLOCK), layout.column(START)
-        self.start_clock = layout.column(START, but=self.start)
-        self.minute, self.half = layout.column(["min(ute)?"]), layout.column(["ampm"])
-        self.multi_day = layout.column(["mdpr"])
-        beside = (layout.rain or 0) + 1
-        self.unnamed = None if layout.rain is None or layout.header.cell(beside) else beside
-        self.summed = 0  # How many amounts the totals rows so far have covered.
-        self.station, self.zone = layout.column(STATION), layout.column(ZONE)
-        self.metar = layout.column(["metar|rem"]) if layout.brand.reports else None
-        self.report_type = layout.column(["reporttype"]) if layout.brand is LCD else None
+    def __init__(self, table: Table, publisher: Publisher, wanted: str) -> None:
+        self.table, self.found, column = table, Columns(), table.column
+        self.rain, self.start = column("rain"), table.all_of("start")
+        beside = (self.rain or 0) + 1
+        self.unnamed = None
+        if self.rain is not None and table.header.cell(self.rain) and not table.header.cell(beside):
+            self.unnamed = None if f"column{beside}" in table.choices.answers else beside
+        self.metar = column("metar") if publisher.reports else None
+        keys = [key_of(heading) for heading in table.header.cells]
+        self.multi_day = keys.index("mdpr") if "mdpr" in keys else None
+        self.report_type = column("report_type") if publisher is LCD else None
+        self.wanted = wanted.strip().upper()
         self.stations: dict[str, bool] = {}
-        self.dates: set[str] = set()
-        self.found = Columns()
+        self.summed = 0  # How many amounts the totals rows so far have covered.
+        self.day = ""
+        self.clocks: dict[str, str] = {}  # By the text that follows the date in a timestamp.
 
-    def collect(self, rows: Iterable[Row]) -> Columns:
-        for row, day, clock in self._dated(rows):
-            routine = self.report_type is None or row.cell(self.report_type) == "FM-15"
-            if self._is_wanted(row.cell(self.station)) and routine:
-                self._add(row, day, clock)
-        self.found.station = self._chosen_station()
-        return self.found
-
-    def _dated(self, rows: Iterable[Row]) -> Iterator[tuple[Row, str, str]]:
-        layout, day_above = self.layout, ""
-        for row in rows:
-            if row.line <= layout.header.line:
-                self.found.titles += " ".join([*row.cells, "\n"]) * (row.line < layout.header.line)
+    def add_rows(self) -> None:
+        """Read every row. This loop runs a million times, so all that repeats is cached."""
+        column, found = self.table.column, self.found
+        date_at, rain_at = (-1 if n is None else n for n in (column("date"), self.rain))
+        date_parts = _getter([column(role) for role in ("year", "month", "day", "day_of_year")])
+        clock_columns = [column(role) for role in ("time", "minute", "half")]
+        clock_parts, clock_of = _getter(clock_columns), cache(_clock_from_parts)
+        clock_apart = clock_columns[:2] != [None, None]
+        labels = _getter([column("station"), self.report_type, column("zone")])
+        zone_if_wanted, amount_of = cache(self._zone_if_wanted), cache(clean)
+        more = self.start or (self.metar, self.multi_day, self.unnamed) != (None, None, None)
+        width, clocks = max(self.table.columns) + 2, self.clocks
+        days, times, amounts = found.ends.days, found.ends.clocks, found.amounts
+        for line, cells in self.table.lines():
+            cells += [""] * (width - len(cells)) if len(cells) < width - 1 else ("",)
+            stamp = cells[date_at] if date_at >= 0 else _date_from_parts(*date_parts(cells))
+            day = self.day
+            clock = clocks.get(stamp[len(day) :]) if day and stamp.startswith(day) else None
+            if clock is None:
+                day, clock = self._split(stamp)
+            if clock_apart:
+                clock = clock_of(*clock_parts(cells)) or clock
+            if day is not self.day or not day:
+                if day or not self.day or not clock[:1].isdigit():
+                    self._skip_undated(Row(line, cells), day)
+                    continue
+                day = self.day  # The date may be on a day's first row only.
+                found.undated.add(line)
+            zone = zone_if_wanted(*labels(cells))
+            amount = amount_of(cells[rain_at]) if rain_at >= 0 else "1"
+            # A row with neither time nor amount is a day that is yet to be filled in.
+            if zone is None or (clock_apart and not (clock or amount)):
                 continue
-            day, clock = split_stamp(date_text(row, layout.when))
-            if apart := row.cell(self.clock):
-                clock = self._clock(row, apart)
-            if not day and clock[:1].isdigit():  # The date may be on a day's first row only.
-                day = day_above
-                self.found.undated.add(row.line)
-            if day in self.dates or is_date(day):
-                self.dates.add(day_above := day)
-                yield row, day, clock
-            else:
-                self._skip_undated(row, day)
+            if amount.strip("0.") and "otal" in "".join(cells).lower() and self._totals(cells):
+                continue
+            if more:
+                amount, zone = self._read_more(Row(line, cells), day, amount, zone)
+            found.lines.append(line)
+            days.append(day)
+            times.append(clock)
+            amounts.append(amount)
+            found.zones.append(zone)
+            if len(days) > MOST_ROWS:
+                raise TooLarge(f"A file may hold {MOST_ROWS:,} readings at most. Split it by year.")
 
-    def _clock(self, row: Row, text: str) -> str:
-        if text.isdigit() and row.cell(self.minute).isdigit():
-            text = f"{text}:{row.cell(self.minute):0>2}"
-        return f"{split_stamp(text)[1] or text} {row.cell(self.half)}".strip()
+    def _split(self, stamp: str) -> tuple[str, str]:
+        """Split a timestamp. If its date is one, that becomes `self.day`."""
+        day, clock = map(intern, split_stamp(clean(stamp)))
+        if day == self.day or is_date(day):
+            self.day, rest = day, stamp[len(day) :]
+            if stamp.startswith(day) and rest[:1] in " T," and len(self.clocks) < 2**17:
+                self.clocks[rest] = clock
+        return day, clock
+
+    def _zone_if_wanted(self, station: str, report_type: str, zone: str) -> str | None:
+        station = clean(station)
+        names = {station, station.rpartition(":")[2], station.lstrip("0"), f"K{station}"}
+        anyone = not self.wanted or self.table.column("station") is None
+        self.stations[station] = wanted = anyone or self.wanted in map(str.upper, names)
+        routine = self.report_type is None or clean(report_type) == "FM-15"
+        return clean(zone) if wanted and routine else None
+
+    def _read_more(self, row: Row, day: str, amount: str, zone: str) -> tuple[str, str]:
+        """Read the columns that few files have, and return the row's amount and zone."""
+        found = self.found
+        if self.unnamed and row.cells[self.unnamed]:
+            _check_beside(row, self.unnamed)
+        if self.start:
+            start_day, start_clock = split_stamp(" ".join(filter(None, map(row.cell, self.start))))
+            found.starts.days.append(intern(start_day or day))
+            found.starts.clocks.append(intern(start_clock))
+            found.undated.update([] if start_day else [row.line])
+        found.multi_day += bool(self.multi_day and row.cell(self.multi_day))
+        if self.metar is not None and (metar := row.cell(self.metar)):
+            return "" if gauge_is_out(metar) else amount, intern(utc_clock(metar))
+        return amount, zone
 
     def _skip_undated(self, row: Row, day: str) -> None:
         """Skip a row that has no date, or raise Invalid if it could be a reading."""
-        text = row.cell(self.layout.rain)
+        text = row.cell(self.rain)
         try:
             amount = parse_amount(text).number
         except ValueError:
             amount = None
-        cells = [cell for cell in map(clean, row.cells) if cell]
+        cells = [cell for cell in map(clean, filter(None, row.cells)) if cell]
         if not re.search(r"\d", day) and amount is None:
-            self._check_heading(row)
-            self.found.units_row = self.found.units_row or ("" if self.found.lines else text)
+            self._check_heading(row.line, cells)
+            self.found.units_row += "" if self.found.lines else f" {text}"
         elif cells and (any(map(TOTAL.fullmatch, cells)) or STATISTIC.fullmatch(cells[0])):
             self.found.summaries += 1
         elif day and (amount is not None or re.match(r"\d+\W\d", day)):
-            raise fault_on(row.line, f"{shown(day)} is not a date with a day, month and year")
+            raise fault_on(row.line, f"{quoted(day)} is not a date with a day, month and year")
         elif amount is not None and not self._is_the_sum(text):
-            raise fault_on(row.line, f"the amount {shown(text)} has no date")
+            raise fault_on(row.line, f"the amount {quoted(text)} has no date")
 
-    def _check_heading(self, row: Row) -> None:
-        first, again = ([*filter(None, map(key_of, r.cells))] for r in (self.layout.header, row))
-        if (
-            self.found.lines
-            and first != again
-            and key_of(self.layout.header.cell(self.layout.when[0])) in again
-        ):
-            raise fault_on(row.line, "a second table with other headings starts. Save it apart")
+    def _check_heading(self, line: int, cells: list[str]) -> None:
+        header = self.table.header
+        if self.found.lines and cells:
+            first, again = ([*filter(None, map(key_of, row))] for row in (header.cells, cells))
+            if first != again and key_of(header.cell(self.table.column("date"))) in again:
+                raise fault_on(line, "a second table with other headings starts. Save it apart")
+
+    def _totals(self, cells: list[str]) -> bool:
+        amount = Row(0, cells).cell(self.rain)
+        return any(map(TOTAL.fullmatch, cells)) and self._is_the_sum(amount)
 
     def _is_the_sum(self, text: str) -> bool:
         """Count `text` as a totals row if it sums all amounts, or those since the last total."""
         with suppress(ValueError):
-            above = [parse_amount(amount).number or 0 for amount in self.found.amounts]
+            numbers = {each: parse_amount(each).number or 0 for each in set(self.found.amounts)}
+            above = [numbers[amount] for amount in self.found.amounts]
             sums = {sum(part) for part in (above, above[self.summed :]) if len(part) > 1}
             if parse_amount(text).number in sums:
                 self.found.summaries, self.summed = self.found.summaries + 1, len(above)
                 return True
         return False
 
-    def _is_wanted(self, station: str) -> bool:
-        if station not in self.stations:
-            names = {station, station.rpartition(":")[2], station.lstrip("0"), f"K{station}"}
-            chosen = self.wanted and self.wanted.strip().upper() in map(str.upper, names)
-            self.stations[station] = bool(chosen) or not self.wanted or self.station is None
-        return self.stations[station]
 
-    def _chosen_station(self) -> str:
-        """Return the station that was read, ignoring case, or ask which one is meant."""
-        names = list({name.upper(): name for name in self.stations if name}.values())
-        kept = [name for name in names if self.stations[name]]
-        if len(kept) == 1 or not names:
-            return kept[0] if kept else ""
+def collect(table: Table, publisher: Publisher) -> Columns:
+    """Return the rows of the chosen station, and ask which one if the file has several."""
+    choices = table.choices
+    answer = choices.answers.get("station")
+    collector = Collector(table, publisher, answer or choices.remembered.get("station", ""))
+    collector.add_rows()
+    names = sorted({name.upper(): name for name in collector.stations if name}.values())
+    kept = [name for name in names if collector.stations[name]]
+    if names and not kept and not answer:
+        del choices.remembered["station"]
+        return collect(table, publisher)
+    if names[1:] or (names and not kept):
+        choices.answers["station"] = kept[0] if answer and len(kept) == 1 else ""
         doubt = "It holds more than one station."
-        if not kept:
-            doubt = f"It has no station {shown(self.wanted or '')}."
-        raise Question("station", doubt, {name: name for name in sorted(names)[:200]})
-
-    def _add(self, row: Row, day: str, clock: str) -> None:
-        found, rain = self.found, self.layout.rain
-        if len(found.lines) >= MOST_ROWS:
-            raise TooLarge(f"A file may hold {MOST_ROWS:,} readings at most. Split it by year.")
-        amount, metar = "1" if rain is None else row.cell(rain), row.cell(self.metar)
-        if self.unnamed:
-            _check_beside(row, self.unnamed)
-        labelled = amount != "0" and "otal" in "".join(row.cells).lower()
-        if labelled and any(map(TOTAL.fullmatch, row.cells)) and self._is_the_sum(amount):
-            return
-        if not (clock or amount) and self.clock is not None:  # A day that is yet to be filled in.
-            return
-        found.multi_day += bool(row.cell(self.multi_day))
-        found.lines.append(row.line)
-        found.ends.add(day, clock)
-        found.amounts.append("" if metar and gauge_is_out(metar) else intern(amount))
-        found.zones.append(intern(utc_clock(metar) if metar else row.cell(self.zone)))
-        if self.start is not None:
-            texts = filter(None, map(row.cell, (self.start, self.start_clock)))
-            start_day, start_clock = split_stamp(" ".join(texts))
-            found.starts.add(start_day or day, start_clock)
-            found.undated.update([] if start_day else [row.line])
+        doubt = doubt if kept else f"It has no station {quoted(answer or '')}."
+        options = {name: name for name in (*names[:200], *kept[:1])}
+        choices.offer("station", "Station", options, doubt=doubt)
+        choices.settle()
+    collector.found.station = kept[0] if kept else ""
+    return collector.found
 
 
 def _check_beside(row: Row, unnamed: int) -> None:
@@ -191,4 +237,6 @@ def _check_beside(row: Row, unnamed: int) -> None:
             row.line, f"the comma in “{amount},{beside}” makes two cells of it. Use a point"
         )
     if re.fullmatch(r"\d*[.,]?\d+", beside):
-        raise fault_on(row.line, f"{shown(beside)} is beside the rain, in a column with no heading")
+        raise fault_on(
+            row.line, f"{quoted(beside)} is beside the rain, in a column with no heading"
+        )

@@ -1,94 +1,217 @@
-"""Detects running totals, and converts them to rain per interval. Amounts are in millimeters."""
+"""Turns a running total into rain. Figures are in millimeters.
 
-import re
+A true total only rises, never faster than rain can fall, until it is reset to zero. So each
+fall is a reset, a dip that comes back, or the end of a spike. The rows of a dip or a spike are left
+out, whichever takes fewer. A step that none of these explains is unknown.
+"""
+
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from datetime import datetime, time, timedelta, tzinfo
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from decimal import Decimal
-from itertools import pairwise
+from enum import Enum, auto
+from itertools import groupby, pairwise
 
-from inspector.core.calendar import DAY, HOUR
-from inspector.core.errors import Invalid, Question
-from inspector.rain.files.layouts import DAILY_COUNT, LONG_COUNT, MAY_COUNT
-from inspector.rain.files.options import AMOUNTS
-from inspector.rain.files.spans import GaugeReading, Point
-from inspector.rules.rain.storms import LONGEST_SHORT
+from inspector.rain.files.spans import DAY, DRY, HOUR, MINUTE, SHORT, Span, moment_of, most_rain
 
-Count = tuple[datetime, Decimal]
-JITTER = Decimal("0.6")
-WINDOW = re.compile(r"(\d+)[ -]?(?:h|hrs?|hours?)\b|hourly|last hour")
-
-
-def is_running(heading: str, points: Sequence[Point], *, counts_events: bool) -> bool:
-    """Return True if the column is a running total. Raise a Question if that is unclear."""
-    counts = [count for _, count in points if count is not None]
-    steps = sorted(later[0] - earlier[0] for earlier, later in pairwise(points))
-    step = steps[len(steps) // 2] if steps else DAY
-    _check_window(heading, step)
-    often, long = step <= LONGEST_SHORT, LONG_COUNT.search(heading)
-    if re.search("cumul|running|to date|ytd", heading) or (
-        often and (long or DAILY_COUNT.search(heading))
-    ):
-        return True
-    rises = sum(earlier < later for earlier, later in pairwise(counts))
-    never_falls = counts == sorted(counts)
-    hinted = counts_events or long or MAY_COUNT.search(heading)
-    if hinted and often and never_falls and rises > 1:
-        return True
-    if (never_falls and rises >= (1 if hinted and len(counts) > 2 else 4)) or _climbs_and_holds(
-        counts
-    ):
-        doubt = "The amounts hardly ever fall, so they may be a running total."
-        raise Question("amounts", doubt, AMOUNTS)
-    return False
+# Shares of the most rain that can fall. Up to the first, a rise is believed beside a reset.
+ORDINARY = 0.05
+# Above this, a rise is believed only if the next row bears it out.
+EXTREME = 0.25
+# A daily reset can show this far from its hour: loggers lag, and some ignore daylight saving.
+LEEWAY = 75 * MINUTE
+LONGEST_DIP = 300  # Levels.
+LONGEST_SPIKE = 3
 
 
-def _check_window(heading: str, step: timedelta) -> None:
-    found = WINDOW.search(heading)
-    if found and int((found[1] or "1")[:4]) * HOUR >= 2 * step:
-        raise Invalid.field(
-            "file",
-            f"Its rain column ({heading}) covers longer than the step between rows, so its figures "
-            "overlap. Export the rain of each interval, or a running total.",
+class Step(Enum):
+    """How the total came to a level from the one before."""
+
+    RISE = auto()
+    RESET = auto()
+    UNKNOWN = auto()
+
+
+@dataclass(slots=True)
+class Level:
+    """Consecutive rows that show one figure."""
+
+    figure: Decimal
+    first: int
+    last: int
+    step: Step = Step.RISE
+
+    @property
+    def rows(self) -> int:
+        return self.last - self.first + 1
+
+
+class RunningTotal:
+    """`daily_in` is the zone of a total that restarts each day. `doubts` are by row index."""
+
+    def __init__(
+        self, times: Sequence[int], figures: Sequence[Decimal], daily_in: tzinfo | None
+    ) -> None:
+        self.times, self.doubts = times, dict[int, str]()
+        self.levels, index = list[Level](), 0
+        for figure, rows in groupby(figures):
+            first, index = index, index + sum(1 for _ in rows)
+            self.levels.append(Level(figure, first, index - 1))
+        self.due = self._daily_resets(daily_in) if daily_in and times else []
+        self.kept = self.levels[:1]
+        place = 1
+        while place < len(self.levels):
+            place += self._take(place)
+        self._doubt_extreme_last_rows()
+
+    def _daily_resets(self, zone: tzinfo) -> list[int]:
+        """Return when each day restarts: at midnight, unless the falls show another hour."""
+        falls = (
+            (self.times[a.last], self.times[b.first])
+            for a, b in pairwise(self.levels)
+            if a.rows > 1 and not b.figure and self.times[b.last] - self.times[b.first] >= HOUR
         )
+        hours = Counter(moment_of(b).astimezone(zone).hour for a, b in falls if b - a <= HOUR)
+        hour, seen = hours.most_common(1)[0] if hours else (0, 0)
+        clock = time(hour if seen > max(1, hours[0]) else 0)
+        first, last = (moment_of(self.times[n]).astimezone(zone).date() for n in (0, -1))
+        days = (first + timedelta(n) for n in range((last - first).days + 2))
+        return [int(datetime.combine(day, clock, zone).astimezone(UTC).timestamp()) for day in days]
+
+    def _due_within(self, start: int, end: int) -> int | None:
+        """Return the last daily reset from `start` to `end`, both included."""
+        place = bisect_left(self.due, end + 1)
+        return self.due[place - 1] if place and self.due[place - 1] >= start else None
+
+    def _share(self, depth: Decimal, before: Level, after: Level) -> float:
+        return float(depth) / most_rain(self.times[after.first] - self.times[before.last])
+
+    def _take(self, place: int) -> int:
+        """Keep the level at `place`, or pass over a dip. Return how many levels were dealt with."""
+        level, top = self.levels[place], self.kept[-1]
+        fell = level.figure < top.figure
+        if fell and self._due_within(self.times[top.last], self.times[level.first]):
+            level.step = Step.RESET
+        elif fell:
+            dip, spike = self._dip(place), self._spike(level)
+            if dip and not (spike and (spike[0].step is Step.UNKNOWN or _rows(spike) < _rows(dip))):
+                self._leave_out(dip, "drops, then comes back")
+                return len(dip)
+            if spike:
+                del self.kept[-len(spike) :]
+                self._leave_out(spike, "jumps, then falls back")
+                # Back at zero, a spike cannot be told from a cloudburst and a reset.
+                possible = spike[0].step is Step.RISE
+                level.step = Step.UNKNOWN if possible and not level.figure else Step.RISE
+            elif self._could_be_reset(top, level):
+                level.step = Step.RESET
+            else:
+                self._unexplained(level, "falls, but not as a reset does")
+                if top.rows == 1 and top.step is Step.RISE and self.kept[1:]:
+                    self._unexplained(top, "rises for one row only")
+        top = self.kept[-1]
+        gain = level.figure - (0 if level.step is Step.RESET else top.figure)
+        if level.step is not Step.UNKNOWN and self._share(gain, top, level) > 1:
+            self._unexplained(level, "rises faster than rain can fall")
+        self.kept.append(level)
+        return 1
+
+    def _could_be_reset(self, top: Level, level: Level) -> bool:
+        return level.figure * 2 <= top.figure and self._share(level.figure, top, level) <= ORDINARY
+
+    def _dip(self, place: int) -> list[Level]:
+        """Return the levels from `place` on that lie below the top, if the total comes back."""
+        top, ahead = self.kept[-1], self.levels[place : place + LONGEST_DIP]
+        count = next((n for n, one in enumerate(ahead) if one.figure >= top.figure), 0)
+        if not count:
+            return []
+        dip, back = ahead[:count], ahead[count]
+        began, ended = self.times[top.last], self.times[back.first]
+        if self._share(back.figure - top.figure, top, back) > EXTREME:
+            return []
+        if all(one.figure * 2 > top.figure for one in dip):
+            return dip if ended - began <= DAY and not self._due_within(began, ended) else []
+        late_reset = self._due_within(max(began - LEEWAY, self.times[top.first]), ended)
+        if late_reset or (count > 1 and any(one.figure * 4 > top.figure for one in dip)):
+            return []
+        # The total lost its count, unless it was reset and the same rain fell again.
+        regained, gained = top.figure - dip[-1].figure, back.figure - top.figure
+        at_once = gained < regained and self._share(regained, dip[-1], back) > ORDINARY
+        return dip if at_once or (count == 1 and ended - began <= SHORT) else []
+
+    def _spike(self, level: Level) -> list[Level]:
+        """Return the kept levels above `level`, if the total has fallen back from them."""
+        recent = self.kept[-LONGEST_SPIKE - 1 :]
+        count = next((n for n, one in enumerate(recent[::-1]) if one.figure <= level.figure), 0)
+        if not count or any(one.step is Step.RESET for one in recent[-count:]):
+            return []
+        base, spike = recent[-count - 1], recent[-count:]
+        began, ended = self.times[base.last], self.times[level.first]
+        if self._due_within(self.times[spike[0].first] + 1, ended):
+            return []
+        if level.figure and level.figure == base.figure and count == 1:
+            return spike
+        rises = (self._share(b.figure - a.figure, a, b) for a, b in pairwise([base, *spike]))
+        steepest = max(rises)
+        if self._could_be_reset(spike[-1], level) and (
+            steepest <= ORDINARY or (steepest <= 1 and _rows(spike) > LONGEST_SPIKE)
+        ):
+            return []
+        return spike if ended - began <= SHORT or steepest > EXTREME else []
+
+    def _leave_out(self, levels: Sequence[Level], why: str) -> None:
+        self.doubts[levels[0].first] = f"the total {why}. This is left out"
+
+    def _unexplained(self, level: Level, why: str) -> None:
+        level.step = Step.UNKNOWN
+        self.doubts[level.first] = f"the total {why}. The rain up to it is unknown"
+
+    def _doubt_extreme_last_rows(self) -> None:
+        after = [*(level.step for level in self.kept[2:]), Step.RESET]
+        for (before, level), following in zip(pairwise(self.kept), after, strict=False):
+            alone = level.rows == 1 and level.step is Step.RISE and following is not Step.RISE
+            if alone and self._share(level.figure - before.figure, before, level) > EXTREME:
+                self._unexplained(level, "leaps, and no later row bears it out")
+
+    def spans(self) -> Iterator[Span]:
+        times, before = self.times, None
+        restarts = [times[level.first] for level in self.kept if level.step is Step.RESET]
+        for level in self.kept:
+            if before:
+                yield from self._step(before, level, restarts)
+            for row in range(level.first, level.last):
+                start, end = times[row], times[row + 1]
+                if end - start > HOUR and (due := self._due_within(start + 1, end - 1)):
+                    # It is dry since the reset only if it shows zero. What came before is lost.
+                    yield due, end, None if level.figure else DRY
+                else:
+                    yield start, end, DRY
+            before = level
+
+    def _step(self, before: Level, level: Level, restarts: Sequence[int]) -> Iterator[Span]:
+        start, end = self.times[before.last], self.times[level.first]
+        due, amount = self._due_within(start + 1, end), level.figure - before.figure
+        if level.step is Step.UNKNOWN:
+            yield start, end, None
+        elif end - start > HOUR and due and due < end:
+            yield due, end, level.figure  # What fell before the reset was wiped unlogged.
+        elif level.step is Step.RESET:
+            yield start, end, level.figure if level.figure or end - start <= HOUR else None
+        elif due and before.figure and not _any_within(restarts, due - LEEWAY, due + LEEWAY):
+            # No fall shows this day's reset, so the rain since then has hidden it.
+            believable = self._share(level.figure, before, level) <= EXTREME / 2
+            if not believable:
+                self._unexplained(level, "rises where it should restart for the day")
+            yield start, end, level.figure if believable else None
+        else:
+            yield start, end, amount
 
 
-def _climbs_and_holds(counts: Sequence[Decimal]) -> bool:
-    """Return True if most of the sum lies in plateaus, as in a total. Real rain returns to 0."""
-    held, rises, repeats = Decimal(0), 0, 0
-    for earlier, later in pairwise(counts):
-        rises = 0 if later < earlier else rises + (later > earlier)
-        repeats = repeats + 1 if later == earlier else 0
-        if rises >= 2 and repeats >= 2 and later > 1:
-            held += later * (3 if repeats == 2 else 1)
-    return held * 2 > sum(counts)
+def _rows(levels: Sequence[Level]) -> int:
+    return sum(level.rows for level in levels)
 
 
-def _without_glitches(counts: Sequence[Count], zone: tzinfo | None) -> Iterator[Count]:
-    """Smooth over small dips and one-row dropouts, so that they are not read as resets."""
-    high = Decimal(0)
-    for index, (moment, count) in enumerate(counts):
-        after = counts[index + 1][1] if index + 1 < len(counts) else None
-        slipped = count > 0 and high - count <= max(JITTER, high / 20)
-        dropped_out = high > 1 and after is not None and 0 <= after - high <= max(JITTER, high / 20)
-        new_day = zone and index and _midnight(moment, zone) >= counts[index - 1][0]
-        high = high if count < high and (slipped or dropped_out) and not new_day else count
-        yield moment, high
-
-
-def _midnight(moment: datetime, zone: tzinfo) -> datetime:
-    return datetime.combine(moment.astimezone(zone), time.min, zone).astimezone(moment.tzinfo)
-
-
-def increases(points: Sequence[Point], daily_in: tzinfo | None) -> Iterator[GaugeReading]:
-    """Yield a total's increases. A drop is a reset, as is midnight in the zone `daily_in`."""
-    counts = list(_without_glitches([(m, n) for m, n in points if n is not None], daily_in))
-    drops = [(a[0], b[0]) for a, b in pairwise(counts) if b[1] < a[1]]
-    if daily_in and any(_midnight(end, daily_in) < start for start, end in drops):
-        daily_in = None  # It resets at some other hour.
-    for (start, before), (end, count) in pairwise(counts):
-        reset = count < before
-        if daily_in and start < (midnight := _midnight(end, daily_in)) < end:
-            reset = count != before or end - start >= DAY
-            # What fell between the last row and midnight was wiped before it was logged.
-            start = midnight if end - start > HOUR else start
-        yield GaugeReading(start, end, count if reset else count - before)
+def _any_within(times: Sequence[int], start: int, end: int) -> bool:
+    return bisect_left(times, start) < bisect_left(times, end + 1)

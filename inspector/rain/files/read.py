@@ -1,78 +1,99 @@
-"""Reads a gauge file into readings, with a summary of how it was interpreted."""
+"""Reads a gauge file into readings, with a summary of how it was read."""
 
 import re
-from collections import Counter
+from array import array
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from copy import copy, deepcopy
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
 from decimal import Decimal
-from functools import cache, cached_property
-from itertools import pairwise
+from functools import cached_property
+from itertools import chain, compress, count, repeat
+from operator import is_not
+from zoneinfo import ZoneInfo
 
 from inspector.core import formatting
-from inspector.core.calendar import DAY, HOUR
 from inspector.core.errors import Invalid
 from inspector.models.values import MOST_INCHES
 from inspector.rain.feeds.metar import hours_of
-from inspector.rain.files import counters, spans
-from inspector.rain.files.amounts import (
-    Amount,
-    Unit,
-    counts_tips,
-    decide_unit,
-    has_thousands,
-    parse_amount,
-)
-from inspector.rain.files.columns import Collector, Columns, shown
-from inspector.rain.files.layouts import DAILY_COUNT, LCD, Layout, find_header, lay_out
-from inspector.rain.files.options import MILLIMETERS, GaugeFileOptions
-from inspector.rain.files.spans import GaugeReading, Point
-from inspector.rain.files.timestamps import TimestampParser
-from inspector.rules.rain.gaps import hours_in
+from inspector.rain.files import methods, rain_column, spans
+from inspector.rain.files.amounts import Amount, has_thousands, parse_amount
+from inspector.rain.files.columns import Columns, collect
+from inspector.rain.files.counters import RunningTotal
+from inspector.rain.files.roles import DAILY_TOTAL, LCD, Likely, publisher_of, rain_rank, words_of
+from inspector.rain.files.spans import DAY, HOUR, MINUTE, Readings, Span, moment_of
+from inspector.rain.files.timestamps import Timestamps
+from inspector.rain.files.units import MILLIMETERS, choose_unit, inches_of, offer_units
 from inspector.tabular.dates import ORDERS
-from inspector.tabular.rows import find_table
+from inspector.tabular.rows import quoted
+from inspector.tabular.table import Table
 
-NO_TABLE = (
-    "No table of rain was found. It needs a heading row that names a date column and a rain "
-    "column, like: Date, Time, Rain (in)."
-)
 NO_READINGS = "It holds no readings, so the rain is unknown, not dry."
+DOUBTS_KEPT = 20
 
 
 @dataclass(frozen=True)
 class GaugeFile:
-    """`readings` are in inches and in order. `understood` says how the file was read."""
+    """`readings` are in inches. `doubts` says, by line, what was not taken as rain."""
 
-    gauge: str
-    readings: list[GaugeReading]
-    zone: tzinfo
+    layout: str
+    station: str
+    readings: Readings
     understood: dict[str, str]
+    doubts: dict[int, str]
+    is_running: bool
+    starts_by_guess: bool  # Nothing says when the gauge was last emptied before the first row.
 
     @cached_property
     def total(self) -> Decimal:
-        return sum((reading.amount for reading in self.readings if reading.amount), Decimal(0))
+        return sum(filter(None, self.readings.amounts), Decimal(0))
+
+    def doubted(self) -> list[str]:
+        lines = [f"Line {line:,}: {why}." for line, why in sorted(self.doubts.items())]
+        more = len(lines) - DOUBTS_KEPT
+        return lines[:DOUBTS_KEPT] + [f"And {more:,} more."] * (more > 0)
 
     def summary(self, say: formatting.TimeFormatter) -> dict[str, str]:
-        unknown = hours_in((r.start, r.end) for r in self.readings if r.amount is None)
+        times, amounts = self.readings.times, self.readings.amounts
+        gaps = [n for n, amount in enumerate(amounts) if amount is None]
+        unknown = -(-sum(times[n + 1] - times[n] for n in gaps) // HOUR)
         return {
             **self.understood,
-            "Period": f"{say.stamp(self.readings[0].start)} to {say.stamp(self.readings[-1].end)}",
-            "Readings": f"{sum(r.amount is not None for r in self.readings):,}",
+            "Period": " to ".join(say.stamp(moment_of(times[n])) for n in (0, -1)),
+            "Readings": f"{len(amounts) - len(gaps):,}",
             "Unknown": formatting.count(unknown, "hour") if unknown else "None",
             "Total": formatting.inches(self.total),
-        }
+        } | ({"Not rain": "\n".join(self.doubted())} if self.doubts else {})
 
 
-def read_gauge_file(data: bytes, answers: GaugeFileOptions) -> GaugeFile:
+def read_gauge_file(table: Table, zone: ZoneInfo) -> GaugeFile:
     """Read a gauge file. Raise a Question if it is ambiguous, or Invalid if it is wrong."""
-    table = find_table(data, find_header, answers.sheet)
-    if table is None:
-        raise Invalid.field("file", NO_TABLE)
-    layout = lay_out(*table[0], answers)
-    columns = Collector(layout, answers.station).collect(table[1])
-    if not columns.lines:
-        raise Invalid.field("file", NO_READINGS)
-    return _Reader(layout, columns, answers).read()
+    offer_units(table.choices)
+    table.choices.offer("amounts", "Amounts", methods.AMOUNTS)
+    zone = table.offer_dates(zone)
+    rain_column.check_layout(table)
+    found = _Reader(table, zone).read()
+    if rain_column.is_guessed(table) and not found.is_running:
+        _check_against_running_total(table, zone, found)
+    return found
+
+
+def _check_against_running_total(table: Table, zone: ZoneInfo, found: GaugeFile) -> None:
+    """Ask which column is meant, if the file also has a running total that disagrees."""
+    totals = (Likely.DAILY_TOTAL, Likely.OTHER_TOTAL)
+    rival = next((n for n, rank in rain_column.rivals(table).items() if rank in totals), None)
+    if rival is None or rain_rank(table.header.cell(table.column("rain"))) is Likely.KNOWN_NAME:
+        return
+    trial, other = copy(table), found
+    trial.choices, trial.taken = deepcopy(table.choices), {}
+    trial.choices.answers.pop("amounts", None)
+    rain_column.take_column(trial, rival)
+    with suppress(Invalid):  # A column that cannot be read says nothing against the guess.
+        other = _Reader(trial, zone).read()
+    if other.is_running and abs(other.total - found.total) > Decimal("0.02") + found.total / 20:
+        both = ((table.column("rain"), found), (rival, other))
+        gives = [f"{quoted(table.header.cell(n))} {formatting.inches(f.total)}" for n, f in both]
+        raise rain_column.which_column(table, f"Two columns disagree: {', and '.join(gives)}.")
 
 
 def _amounts(columns: Columns) -> dict[str, Amount]:
@@ -83,143 +104,175 @@ def _amounts(columns: Columns) -> dict[str, Amount]:
             if has_thousands(text, texts):
                 raise ValueError("could be a decimal or thousands. Write it without the comma")
         except ValueError as error:
-            raise columns.fault(columns.amounts.index(text), f"{shown(text)} {error}") from None
+            raise columns.fault(columns.amounts.index(text), f"{quoted(text)} {error}") from None
     return found
 
 
 class _Reader:
-    def __init__(self, layout: Layout, columns: Columns, answers: GaugeFileOptions) -> None:
-        self.layout, self.columns, self.answers = layout, columns, answers
+    def __init__(self, table: Table, zone: ZoneInfo) -> None:
+        self.table, self.publisher = table, publisher_of(table)
+        self.heading = words_of(table.header.cell(table.column("rain")))
+        self.columns = columns = collect(table, self.publisher)
+        if not columns.lines:
+            raise Invalid.field("file", NO_READINGS)
         amounts = _amounts(columns)
-        self.unit = decide_unit(
-            layout, columns.units_row, amounts.values(), columns.station, answers
-        )
+        self.unit = choose_unit(table, self.publisher, columns, amounts.values())
         # Millimeters are exact for every unit, so differences are taken in those.
-        self.depths = {
-            text: number and number * (MILLIMETERS[mark] if mark else self.unit.millimeters)
+        depths = {
+            text: number and number * (MILLIMETERS.get(mark or "") or self.unit.millimeters or 0)
             for text, (number, mark) in amounts.items()
         }
-        self.times = TimestampParser(columns, layout, answers, inches=self.unit.name == "inches")
-        self.method = "Each figure is the rain since the one before."
+        self.stamps = Timestamps(table, self.publisher, columns, zone, inches=self.unit.key == "in")
+        self.stamps.check_order()
+        self.times, self.depths = self.stamps.ends, list(map(depths.__getitem__, columns.amounts))
+        for finished in (columns.ends.days, columns.ends.clocks, columns.amounts, columns.zones):
+            finished.clear()
+        self.rows: Sequence[int] = range(len(self.times))  # Each time's place in `columns`.
+        self.doubts: dict[int, str] = {}
+        self.method, self.words = "each", "Each figure is the rain since the one before."
+        self.starts_by_guess = False
 
     def read(self) -> GaugeFile:
-        inches = cache(Unit.named("mm").inches)
-        readings = [
-            GaugeReading(start, end, depth and inches(depth))
-            for start, end, depth in spans.with_gaps(self._readings())
-        ]
-        if all(reading.amount is None for reading in readings):
-            raise Invalid.field("file", NO_READINGS)
-        wettest = max(readings, key=lambda reading: reading.amount or 0)
-        if (wettest.amount or 0) > MOST_INCHES:
-            raise Invalid.field(
-                "file",
-                f"Read in {self.unit.name}, it has {wettest.amount:,.0f} in of rain in one reading "
-                f"on {formatting.full_date(wettest.start.astimezone(self.times.zone))}. "
-                "Check the unit and that figure.",
-            )
-        gauge = f"{self.layout.brand.name} {self.columns.station}".strip()
+        readings = Readings(self._spans())
+        depths = dict.fromkeys(readings.amounts)
+        if set(depths) <= {None}:
+            raise Invalid.field("file", " ".join([NO_READINGS, *self._first_doubt()]))
+        if self.method != "running":
+            self._doubt_impossible(readings)
+        inches = {depth: depth and inches_of(depth) for depth in (None, *depths)}
+        readings.amounts = list(map(inches.__getitem__, readings.amounts))
         return GaugeFile(
-            formatting.one_line(gauge, 60), readings, self.times.zone, self._understood()
+            self.publisher.name,
+            self.columns.station,
+            readings,
+            self._understood(),
+            self.doubts,
+            self.method == "running",
+            self.starts_by_guess,
         )
 
+    def _first_doubt(self) -> list[str]:
+        return [f"Line {line:,}: {why}." for line, why in sorted(self.doubts.items())[:1]]
+
+    def _doubt_impossible(self, readings: Readings) -> None:
+        """Make rain that fell impossibly fast unknown. Much of it means that the unit is wrong."""
+        times, amounts = readings.times, readings.amounts
+        wet = [(n, amounts[n] or 0) for n in compress(count(), amounts)]
+        most = float(MOST_INCHES * MILLIMETERS["in"])
+        odd = {n: d for n, d in wet if d > min(most, spans.most_rain(times[n + 1] - times[n]))}
+        rows = dict(zip(self.times, self.rows, strict=True)) if odd else {}
+        for n, depth in odd.items():
+            line = self.columns.lines[rows.get(times[n + 1], 0)]
+            why = (
+                f"{formatting.inches(inches_of(Decimal(depth)))} is more than can fall in its time"
+            )
+            if depth > most or (len(odd) > 2 and len(odd) * 20 > len(wet)):
+                message = f"Line {line:,}: read in {self.unit.name}, {why}."
+                raise Invalid.field("file", f"{message} Check the unit and that figure.")
+            amounts[n], self.doubts[line] = None, f"{why}, so it is unknown"
+
     def _understood(self) -> dict[str, str]:
-        layout, times, columns = self.layout, self.times, self.columns
+        stamps, columns = self.stamps, self.columns
         left_out = {"totals row": columns.summaries, "multi-day (MDPR) total": columns.multi_day}
         lines = {
-            "Layout": layout.brand.name,
+            "Layout": self.publisher.name,
             "Station": columns.station,
-            "Rain column": layout.header.cell(layout.rain),
+            "Rain column": self.table.header.cell(self.table.column("rain")),
             "Unit": formatting.sentence(self.unit.name),
-            "Amounts": self.method,
-            "Dates": formatting.sentence(ORDERS[times.order]) if times.order_mattered else "",
-            "Time zone": times.zone_words,
+            "Amounts": self.words,
+            "Dates": formatting.sentence(ORDERS[stamps.order]) if stamps.order_mattered else "",
+            "Time zone": stamps.zone_words,
             "Left out": "; ".join(formatting.count(n, noun) for noun, n in left_out.items() if n),
         }
         return {label: formatting.one_line(text, 200) for label, text in lines.items() if text}
 
-    def _readings(self) -> Iterator[GaugeReading]:
-        starts, ends = self.times.starts(), self.times.ends()
-        depths = [self.depths[text] for text in self.columns.amounts]
-        if self.layout.brand.reports:
-            self.method = "Routine hourly reports only. The others repeat the same rain."
-            hours = hours_of(
-                list(zip(ends, depths, strict=True)), all_routine=self.layout.brand is LCD
-            )
-            return (GaugeReading(end - HOUR, end, depth) for end, depth in hours)
-        self.times.check_order(ends)
-        tipping = self._is_tipping(ends, depths)
-        order = self._in_order(ends, depths, add_up=tipping and self.answers.amounts != "running")
-        points = [(ends[index], depths[index]) for index in order]
-        step = self.layout.brand.step or spans.usual_step(points)
-        if not (tipping and self.answers.amounts is None) and self._is_running(points):
-            return self._increases(points, tipping=step is None and self._counts_events())
-        if starts:
-            return self._spanned(starts, points, order)
-        if tipping:
-            self.method = "Each row is a tip of the bucket, and the time between tips is dry."
-            first = GaugeReading(points[0][0] - spans.MINUTE, *points[0])
-            return spans.as_tips([first, *(GaugeReading(a[0], *b) for a, b in pairwise(points))])
-        return spans.stepped(points, step) if step else spans.by_hand(points)
+    def _spans(self) -> Iterator[Span]:
+        if self.publisher.reports:
+            return self._routine_reports()
+        choices, steps = self.table.choices, spans.steps_of(self.times)
+        tipping = self.table.column("rain") is None or (
+            not self.stamps.whole_days and methods.is_tipping(steps, self.depths)
+        )
+        self.method = choices.offered["amounts"].value or ("tips" if tipping else "")
+        if min(steps, default=1) <= 0:
+            self._put_in_order()
+            steps = spans.steps_of(self.times)
+        usual = methods.median_step(steps)
+        guess: str | None = "tips" if tipping else "each"
+        if not (tipping or self.publisher.unit):
+            tips = self._counts_tips
+            guess = methods.guess_method(self.heading, usual, self.depths, counts_tips=tips)
+        self.method = choices.decide("amounts", guess, methods.MAY_BE_RUNNING)
+        step = DAY if self.publisher.daily else spans.usual_step(steps)
+        if self.method == "running":
+            return self._increases(tipping=step is None and self._counts_tips)
+        if self.stamps.starts:
+            return self._stated_spans()
+        if self.method == "tips":
+            self.words = "Each row is a tip of the bucket, and the time between tips is dry."
+            starts = chain([self.times[0] - MINUTE], self.times)
+            return spans.as_tips(zip(starts, self.times, self.depths, strict=False))
+        if rain_column.is_guessed(self.table):
+            methods.check_window(self.heading, usual)
+        self.starts_by_guess = step is None or step == DAY
+        if step is None:
+            return spans.by_hand(self.times, self.depths)
+        return spans.stepped(self.times, self.depths, step)
 
-    def _counts_events(self) -> bool:
-        """Return True for a tip counter, such as a HOBO logger (GMT offset in a heading)."""
-        headings = " ".join(self.layout.header.cells).lower()
-        return counts_tips(self.layout) or re.search(r"gmt[+-]\d\d:", headings) is not None
+    def _routine_reports(self) -> Iterator[Span]:
+        del self.table.choices.offered["amounts"]
+        self.words = "Routine hourly reports only. The others repeat the same rain."
+        reports = list(zip(map(moment_of, self.times), self.depths, strict=True))
+        for end, depth in hours_of(reports, all_routine=self.publisher is LCD):
+            yield int(end.timestamp()) - HOUR, int(end.timestamp()), depth
 
-    def _is_tipping(self, ends: Sequence[datetime], depths: Sequence[Decimal | None]) -> bool:
-        """Return True if each row is a bucket tip: mostly one small amount, at irregular times."""
-        if self.layout.rain is None:
-            return True
-        size, times = Counter(depths).most_common(1)[0]
-        if self.times.whole_days or not size or size > 1 or times * 3 < len(depths) * 2:
-            return False
-        steps = Counter(abs(later - earlier) for earlier, later in pairwise(ends))
-        usual, same = steps.most_common(1)[0] if steps else (HOUR, 0)
-        logged = usual >= 5 * spans.MINUTE and same * 2 > steps.total()
-        return not logged and min(steps, default=HOUR) < HOUR
+    @property
+    def _counts_tips(self) -> bool:
+        """A HOBO logger, known by the GMT offset in a heading, logs a row for each tip."""
+        headings = " ".join(self.table.header.cells).lower()
+        return self.unit.key == "tips" or re.search(r"gmt[+-]\d\d:", headings) is not None
 
-    def _in_order(
-        self, ends: Sequence[datetime], depths: list[Decimal | None], *, add_up: bool
-    ) -> list[int]:
-        """Return row indexes in time order, one per time, merging duplicates into `depths`."""
-        kept: list[int] = []
-        for index in sorted(range(len(ends)), key=ends.__getitem__):
-            if not kept or ends[kept[-1]] != ends[index]:
-                kept.append(index)
+    def _put_in_order(self) -> None:
+        """Sort the rows by time, and merge those of one time."""
+        times, depths, kept, counts = self.times, self.depths, array("I"), self._counts_tips
+        repeats = 0
+        for row in sorted(self.rows, key=times.__getitem__):
+            if not kept or times[kept[-1]] != times[row]:
+                kept.append(row)
                 continue
-            first, again = depths[kept[-1]], depths[index]
-            if add_up:
+            first, again = depths[kept[-1]], depths[row]
+            repeats += bool(again)
+            if self.method == "tips":
                 depths[kept[-1]] = (first or 0) + (again or spans.DRY)
-            elif first is None or (again and self._counts_events() and again > first):
+            elif first is None or (again and counts and again > first):
                 depths[kept[-1]] = again
             elif again not in (None, first):
                 line = self.columns.lines[kept[-1]]
-                raise self.columns.fault(index, f"it gives line {line:,}'s time another amount")
-        return kept
+                raise self.columns.fault(row, f"it gives line {line:,}'s time another amount")
+        if self.stamps.whole_days and self.method != "tips" and repeats > len(kept):
+            raise Invalid.field("file", "Each date has several rows. Which column has the time?")
+        self.rows, self.times = kept, array("q", map(times.__getitem__, kept))
+        self.depths = list(map(depths.__getitem__, kept))
 
-    def _is_running(self, points: Sequence[Point]) -> bool:
-        if self.answers.amounts or self.layout.rain is None or self.layout.brand.unit:
-            return self.answers.amounts == "running"
-        return counters.is_running(self.layout.heading, points, counts_events=self._counts_events())
+    def _increases(self, *, tipping: bool) -> Iterator[Span]:
+        known = bytes(map(is_not, self.depths, repeat(None)))
+        figures = [depth for depth in self.depths if depth is not None]
+        self.words = "A running total. Its increases are the rain."
+        if figures and figures[0]:
+            self.words += " What it showed on the first row is not counted."
+        daily = DAILY_TOTAL.search(self.heading) and not self.stamps.whole_days
+        times, rows = (array("q", compress(kept, known)) for kept in (self.times, self.rows))
+        total = RunningTotal(times, figures, self.stamps.days_restart_in if daily else None)
+        yield from spans.as_tips(total.spans()) if tipping else total.spans()
+        self.doubts = {self.columns.lines[rows[n]]: why for n, why in total.doubts.items()}
 
-    def _increases(self, points: Sequence[Point], *, tipping: bool) -> Iterator[GaugeReading]:
-        self.method = "A running total. Its increases are the rain, and a drop is a reset."
-        if next((count for _, count in points if count is not None), None):
-            self.method += " What it showed on the first row is not counted."
-        daily = DAILY_COUNT.search(self.layout.heading)
-        found = counters.increases(points, self.times.zone if daily else None)
-        return spans.as_tips(found) if tipping else found
-
-    def _spanned(
-        self, starts: Sequence[datetime], points: Sequence[Point], order: Sequence[int]
-    ) -> Iterator[GaugeReading]:
-        stated = bool(self.columns.starts.days)
-        self.method = f"Each figure covers {'its stated span' if stated else 'its calendar day'}."
-        last = None
-        for index, (end, depth) in zip(order, points, strict=True):
-            if starts[index] > end and self.columns.lines[index] in self.columns.undated:
+    def _stated_spans(self) -> Iterator[Span]:
+        columns, starts, last = self.columns, self.stamps.starts, None
+        covers = "its stated span" if columns.starts.days else "its calendar day"
+        self.words = f"Each figure covers {covers}."
+        for row, end, depth in zip(self.rows, self.times, self.depths, strict=True):
+            if starts[row] > end and columns.lines[row] in columns.undated:
                 end += DAY  # From 10 PM to 2 AM, under one date.
-            if starts[index] > end or (last and starts[index] < last):
-                raise self.columns.fault(index, "it starts after its end, or within the row before")
-            yield GaugeReading(starts[index], last := end, depth)
+            if starts[row] > end or (last and starts[row] < last):
+                raise columns.fault(row, "it starts after its end, or within the row before")
+            yield starts[row], (last := end), depth

@@ -1,105 +1,158 @@
-"""Turns a gauge file's dates and times into instants."""
+"""Turns a gauge file's dates and times into Unix seconds."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from functools import cache
+from itertools import compress, count, islice, repeat
+from operator import add, gt
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
-from inspector.core.calendar import DAY
 from inspector.models.values import zone_names
-from inspector.rain.files.columns import Columns, Stamps, shown
-from inspector.rain.files.layouts import AIRPORT, CLOCK, LCD, Layout
-from inspector.rain.files.options import GaugeFileOptions
+from inspector.rain.files.columns import Columns, Stamps
+from inspector.rain.files.roles import AIRPORT, LCD, Publisher
+from inspector.rain.files.spans import DAY, HOUR, moment_of
 from inspector.tabular import dates
+from inspector.tabular.rows import quoted
+from inspector.tabular.table import Table
 
 T = TypeVar("T")
 MENTIONS_ZONE = re.compile(r"\btimes\b|\btime ?zone|\btz\b", re.IGNORECASE)
-MIDNIGHT = dates.TimeOfDay(timedelta(), None)
+EPOCH = date(1970, 1, 1)
 
 
-def offset_name(offset: timedelta) -> str:
-    return timezone(offset).tzname(None)
+def _seconds(span: timedelta | None) -> int | None:
+    return None if span is None else int(span.total_seconds())
 
 
-class TimestampParser:
-    """Holds wall-clock times as UTC datetimes until their offsets are subtracted."""
+def _fixed(offset: int) -> timezone:
+    return timezone(timedelta(seconds=offset))
+
+
+class Timestamps:
+    """A wall-clock time is held as if it were UTC until its offset is subtracted.
+
+    `zone` is that of times with no offset of their own. `local` is where the gauge's day restarts.
+    """
 
     def __init__(
-        self, columns: Columns, layout: Layout, answers: GaugeFileOptions, *, inches: bool
+        self, table: Table, publisher: Publisher, columns: Columns, own: ZoneInfo, *, inches: bool
     ) -> None:
-        self.columns = columns
-        self.zone, self.zone_words = _zone(columns, layout, answers)
+        self.columns, self.local, choices = columns, own, table.choices
         clocks = {*columns.ends.clocks, *columns.starts.clocks}
-        days = dict.fromkeys([*columns.ends.days, *columns.starts.days])
-        twelve_hour = any(re.search(r"[ap]\.? ?m", clock, re.I) for clock in clocks)
-        self.order = answers.date_order or dates.decide_order(
-            days, american=inches, twelve_hour=twelve_hour
-        )
+        days = dict.fromkeys(columns.ends.days) | dict.fromkeys(columns.starts.days)
+        twelve_hour = any(re.search(r"\d ?[ap]", clock, re.I) for clock in clocks)
+        self.order = dates.choose_order(choices, days, american=inches, twelve_hour=twelve_hour)
         self.order_mattered = any(
             len({dates.parse_date(d, o) for o in dates.ORDERS}) > 1 for d in days
         )
-        self.whole_days = all(_is_midnight(clock) for clock in clocks)
+        self.whole_days = all(map(dates.is_midnight, clocks))
+        self.overruled = choices.answers.get(
+            "overrule_zone", choices.remembered.get("overrule_zone")
+        )
+        self.zone: tzinfo = own
+        self.zone_words = f"{own.key}, assumed: the file names no zone"
+        if "timezone" in choices.answers or "timezone" in choices.remembered or self._own_zone:
+            self.zone_words = own.key
+        if not (self._own_zone or self.whole_days):
+            self._take_stated_zone(table, publisher, own)
+        self.starts = self._starts()
+        self.ends = self._ends()
+        if self._own_zone or self.zone_words.endswith("says") or self.zone is not own:
+            said = "as the file says" if self._own_zone else self.zone_words
+            options = {"no": said, "yes": "in the time zone chosen here"}
+            choices.offer("overrule_zone", "Read the times", options, "no")
 
-    def starts(self) -> list[datetime]:
+    @property
+    def _own_zone(self) -> bool:
+        return self.overruled == "yes"
+
+    def _take_stated_zone(self, table: Table, publisher: Publisher, own: ZoneInfo) -> None:
+        columns = self.columns
+        zones = [zone for zone in dict.fromkeys(columns.zones) if zone and not zone[0].isdigit()]
+        named = [zone for zone in zones if dates.parse_offset(zone) is None]
+        if unusable := [zone for zone in named if zone not in zone_names()] or named[1:]:
+            why = f"{quoted(unusable[0])} is not the file's one time zone, like America/Chicago"
+            raise columns.fault(columns.zones.index(unusable[0]), why)
+        headings = [table.header.cell(table.column(role)) for role in ("date", "time")]
+        words = " ".join([*headings, *filter(MENTIONS_ZONE.search, table.titles)])
+        found = re.search(r"(UTC|GMT) ?[+-][\d:]+|UTC|GMT|\b[ECMP][SD]T\b", words.upper())
+        if named:
+            self.zone, self.zone_words = ZoneInfo(named[0]), f"{named[0]}, as the file says"
+            self.local = ZoneInfo(named[0])
+        elif found and (offset := dates.parse_offset(found[0])) is not None:
+            self.zone = timezone(offset)
+            self.zone_words = f"{self.zone.tzname(None)}, as the file says"
+        elif publisher is AIRPORT:
+            self.zone, self.zone_words = UTC, "UTC"
+        elif publisher is LCD:
+            self.zone, self.zone_words = _standard(own), f"{own.key}, on standard time all year"
+
+    @property
+    def days_restart_in(self) -> tzinfo:
+        """A gauge that logs in UTC still restarts its day at local midnight."""
+        return self.zone if self.zone.utcoffset(None) else self.local
+
+    def _starts(self) -> Sequence[int]:
         if self.columns.starts.days:
-            return self._instants(self.columns.starts, timedelta())
-        return self._instants(self.columns.ends, timedelta()) if self.whole_days else []
+            return self._instants(self.columns.starts, 0)
+        return self._instants(self.columns.ends, 0) if self.whole_days else []
 
-    def ends(self) -> list[datetime]:
+    def _ends(self) -> Sequence[int]:
         """Return each row's end. A bare date means the end of that day."""
         bare = not any(self.columns.ends.clocks)
         to_next_day = self.whole_days and (bare or not self.columns.starts.days)
-        return self._instants(self.columns.ends, DAY if to_next_day else timedelta())
+        return self._instants(self.columns.ends, DAY if to_next_day else 0)
 
-    def _instants(self, stamps: Stamps, shift: timedelta) -> list[datetime]:
+    def _instants(self, stamps: Stamps, shift: int) -> Sequence[int]:
         midnights = self._each(stamps.days, self._midnight, "is not a date like the others")
         clocks = self._each(stamps.clocks, self._clock, "is not a time of day")
-        walls = [
-            midnights[day] + clocks[clock].since_midnight + shift
-            for day, clock in zip(stamps.days, stamps.clocks, strict=True)
-        ]
+        since = {text: int(c.since_midnight.total_seconds()) + shift for text, c in clocks.items()}
+        parts = map(midnights.__getitem__, stamps.days), map(since.__getitem__, stamps.clocks)
+        walls = array("q", map(add, *parts))
         if stamps is self.columns.ends and not self.whole_days:
             self._roll_past_midnight(walls)
-        stated = list(
-            self._stated_offsets(walls, [clocks[clock].offset for clock in stamps.clocks])
-        )
-        if None not in stated:
-            names = sorted(map(offset_name, set(filter(None, stated)))) or ["UTC"]
-            self.zone_words = f"{' and '.join(names[:3])}, as the file says"
-            if len(names) == 1 and stated[0]:  # Daily totals reset at midnight in this zone.
-                self.zone = timezone(stated[0])
-        elif self._ignores_daylight_saving(walls, stated):
+        own = {text: _seconds(clock.offset) for text, clock in clocks.items()}
+        stated: Iterable[int | None] = repeat(None)
+        if not (self._own_zone or self.whole_days) and self._states_offsets(own.values()):
+            stated = list(self._stated_offsets(walls, map(own.__getitem__, stamps.clocks)))
+            if None not in (offsets := set(stated)):
+                zones = [_fixed(offset or 0) for offset in offsets]
+                names = sorted(str(zone.tzname(None)) for zone in zones)
+                self.zone_words = f"{' and '.join(names[:3])}, as the file says"
+                self.zone = self.zone if zones[1:] else zones[0]
+                return array("q", (w - (o or 0) for w, o in zip(walls, stated, strict=True)))
+        if self._ignores_daylight_saving(walls):
             self.zone = _standard(self.zone)
             self.zone_words += ", on standard time all year: its clock did not skip an hour"
-        return list(self._to_utc(walls, stated))
+        return array("q", self._to_utc(walls, stated))
 
-    def _roll_past_midnight(self, walls: list[datetime]) -> None:
+    def _states_offsets(self, own: Iterable[int | None]) -> bool:
+        in_column = any(zone and zone not in zone_names() for zone in set(self.columns.zones))
+        return in_column or any(offset is not None for offset in own)
+
+    def _roll_past_midnight(self, walls: "array[int]") -> None:
         """Move a row without a date to the next day if its time goes back by over 12 hours."""
-        columns, days_on = self.columns, timedelta()
+        columns, days_on = self.columns, 0
         if columns.starts.days or not columns.undated:
             return
         for index in range(1, len(walls)):
             if columns.lines[index] not in columns.undated:
-                days_on = timedelta()
+                days_on = 0
             elif walls[index - 1] - walls[index] - days_on > DAY / 2:
                 days_on += DAY
             walls[index] += days_on
 
-    def check_order(self, ends: Sequence[datetime]) -> None:
+    def check_order(self) -> None:
         """Refuse two typos that sorting would hide: a missing PM, and the wrong year."""
-        columns = self.columns
-        backs = [n for n in range(1, len(ends)) if ends[n] < ends[n - 1]]
+        columns, ends = self.columns, self.ends
+        backs = compress(count(1), map(gt, ends, islice(ends, 1, None)))
         for n in backs if ends[0] < ends[-1] else ():
             back, clock = ends[n - 1] - ends[n], columns.ends.clocks[n]
             same_day = columns.ends.days[n] == columns.ends.days[n - 1]
-            if (
-                same_day
-                and back < DAY / 2
-                and re.fullmatch(r"[1-9]:\d\d", clock)
-                and back > DAY / 24
-            ):
+            if same_day and HOUR < back < DAY / 2 and re.fullmatch(r"[1-9]:\d\d", clock):
                 raise columns.fault(n, f"{clock} comes before the row above. Add AM or PM")
             if 335 * DAY < back < 366 * DAY and ends[min(n + 1, len(ends) - 1)] > ends[n - 1]:
                 raise columns.fault(n, "it is a year before the rows around it. Check its year")
@@ -110,51 +163,52 @@ class TimestampParser:
             try:
                 found[text] = parse(text)
             except (ValueError, OverflowError):
-                why = f"{shown(text)} {fault}" if text else "it has no time, though others do"
+                why = f"{quoted(text)} {fault}" if text else "it has no time, though others do"
                 raise self.columns.fault(texts.index(text), why) from None
         return found
 
-    def _midnight(self, text: str) -> datetime:
+    def _midnight(self, text: str) -> int:
         if (day := dates.parse_date(text, self.order)) is None:
             raise ValueError(text)
-        return datetime.combine(day, time.min, UTC)
+        return (day - EPOCH).days * DAY
 
     def _clock(self, text: str) -> dates.TimeOfDay:
-        return MIDNIGHT if self.whole_days else dates.parse_clock(text)
+        return dates.parse_clock("0:00" if self.whole_days else text)
 
     def _stated_offsets(
-        self, walls: Sequence[datetime], own: Sequence[timedelta | None]
-    ) -> Iterator[timedelta | None]:
+        self, walls: Sequence[int], own: Iterable[int | None]
+    ) -> Iterator[int | None]:
         """Yield each row's offset: from its time, its zone column or the latest METAR."""
-        named, reported = cache(dates.parse_offset), None
+        named, reported = cache(lambda zone: _seconds(dates.parse_offset(zone))), None
         for wall, offset, zone in zip(walls, own, self.columns.zones, strict=True):
             if len(zone) == 5 and zone[:4].isdigit():
-                minutes = wall.hour * 60 + wall.minute - int(zone[:2]) * 60 - int(zone[2:4])
-                reported = timedelta(hours=(round(minutes / 60) + 12) % 24 - 12)
+                minutes = wall % DAY // 60 - int(zone[:2]) * 60 - int(zone[2:4])
+                reported = ((round(minutes / 60) + 12) % 24 - 12) * HOUR
             offset = named(zone) if offset is None else offset
             yield reported if offset is None else offset
 
-    def _offsets(self, wall: datetime) -> tuple[timedelta, timedelta]:
+    def _offsets(self, wall: int) -> tuple[int, int]:
         """Return the offsets for both folds, which differ only at a daylight saving change."""
-        first, second = self.zone.utcoffset(wall), self.zone.utcoffset(wall.replace(fold=1))
-        return first or timedelta(), second or timedelta()
+        first, second = (self.zone.utcoffset(moment_of(wall).replace(fold=n)) for n in (0, 1))
+        return _seconds(first) or 0, _seconds(second) or 0
 
-    def _ignores_daylight_saving(
-        self, walls: Sequence[datetime], stated: Sequence[timedelta | None]
-    ) -> bool:
+    def _steady_offset(self, day: int) -> int | None:
+        """Return the offset of a day on which the clocks do not change."""
+        first, last = self._offsets(day * DAY)[0], self._offsets(day * DAY + DAY)[1]
+        return first if first == last else None
+
+    def _ignores_daylight_saving(self, walls: Sequence[int]) -> bool:
         """Return True if the file has a time in spring's skipped hour, and one an hour later."""
-        early = {w for w, own in zip(walls, stated, strict=True) if own is None and w.hour <= 3}
-        skipped = ((wall, *self._offsets(wall)) for wall in early)
-        return any(one < other and wall + other - one in early for wall, one, other in skipped)
+        steady = cache(self._steady_offset)
+        near = {wall for wall in walls if wall % DAY < 4 * HOUR and steady(wall // DAY) is None}
+        skipped = ((wall, *self._offsets(wall)) for wall in near)
+        return any(one < other and wall + other - one in near for wall, one, other in skipped)
 
-    def _to_utc(
-        self, walls: Sequence[datetime], stated: Sequence[timedelta | None]
-    ) -> Iterator[datetime]:
+    def _to_utc(self, walls: Sequence[int], stated: Iterable[int | None]) -> Iterator[int]:
         """Convert wall times to UTC, using the row order to resolve autumn's repeated hour."""
-        backwards = walls[0] > walls[-1]
-        last = None
-        for wall, offset in zip(walls, stated, strict=True):
-            if offset is None:
+        backwards, steady, last = walls[0] > walls[-1], cache(self._steady_offset), None
+        for wall, offset in zip(walls, stated, strict=False):
+            if offset is None and (offset := steady(wall // DAY)) is None:
                 first, second = self._offsets(wall)
                 offset = first
                 if first > second and backwards:
@@ -164,33 +218,7 @@ class TimestampParser:
             yield (last := wall - offset)
 
 
-def _is_midnight(clock: str) -> bool:
-    """Return True for no time or for midnight, which spreadsheets add to a bare date."""
-    return re.fullmatch(r"|0?0:00(:00)?|12:00(:00)? ?AM", clock, re.I) is not None
-
-
 def _standard(zone: tzinfo) -> tzinfo:
     year = datetime.now(UTC).year
     seasons = (zone.utcoffset(datetime(year, month, 1, tzinfo=UTC)) for month in (1, 7))
     return timezone(min(offset or timedelta() for offset in seasons))
-
-
-def _zone(columns: Columns, layout: Layout, answers: GaugeFileOptions) -> tuple[tzinfo, str]:
-    """Return the zone for times that have no offset, and its description for the user."""
-    zones = [zone for zone in dict.fromkeys(columns.zones) if zone and not zone[0].isdigit()]
-    named = [zone for zone in zones if dates.parse_offset(zone) is None]
-    if unusable := [zone for zone in named if zone not in zone_names()] or named[1:]:
-        why = f"{shown(unusable[0])} is not the file's one time zone, like America/Chicago"
-        raise columns.fault(columns.zones.index(unusable[0]), why)
-    if named:
-        return ZoneInfo(named[0]), f"{named[0]}, as the file says"
-    headings = " ".join(layout.header.cell(n) for n in (*layout.when, layout.column(CLOCK)))
-    headings += " ".join(line for line in columns.titles.splitlines() if MENTIONS_ZONE.search(line))
-    found = re.search(r"(UTC|GMT) ?[+-][\d:]+|UTC|GMT|\b[ECMP][SD]T\b", headings.upper())
-    if found and (offset := dates.parse_offset(found[0])) is not None:
-        return timezone(offset), f"{offset_name(offset)}, as the file says"
-    if layout.brand is AIRPORT:
-        return UTC, "UTC"
-    if layout.brand is LCD:
-        return _standard(answers.zone), f"{answers.zone.key}, on standard time all year"
-    return answers.zone, f"{answers.zone.key}, assumed: the file names no zone"

@@ -14,7 +14,7 @@ from inspector.web.forms.base import PostForm
 class TableForm(PostForm):
     file = FileField(
         "The file",
-        description=f"CSV, text or Excel (.xlsx). {TABLE_LIMIT >> 20} MB at most.",
+        description=f"CSV, text, Excel or .ods. {TABLE_LIMIT >> 20} MB at most.",
         render_kw={"data-limit": TABLE_LIMIT},
     )
 

@@ -1,1 +1,1 @@
-"""Pages for importing lists."""
+"""Pages for bringing in gauge files, site lists and past inspections."""

@@ -1,0 +1,164 @@
+"""Works out what a list's rows would add to one site, and what they would correct."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from inspector.imports import corrections
+from inspector.imports.corrections import Difference, Logged, SiteLog
+from inspector.imports.site_columns import ROLES
+from inspector.imports.site_matching import permit_key, words
+from inspector.imports.site_rows import SiteRow
+from inspector.logbook.display.entry_names import title_of
+from inspector.logbook.sites import profile_entry
+from inspector.models.entries import Entry, PermitExtended, PermitIssued, SiteChanged
+from inspector.models.parsing import validate
+from inspector.models.site import SQ_FT_PER_ACRE, SiteProfile
+from inspector.rules.books.loader import STATE_BOOK
+from inspector.rules.site_state import SiteState
+
+FIELDS = {"permit_issued": ("number", "building_permit_expires"), "permit_extended": ("until",)}
+
+
+@dataclass
+class Listed:
+    """One site's share of an import. `head` is its log's last hash, if it is already here."""
+
+    profile: SiteProfile
+    lines: list[int]
+    note: str | None
+    site_id: str | None = None
+    head: str | None = None
+    entries: list[Entry] = field(default_factory=list)
+    corrections: list[Entry] = field(default_factory=list)
+    differences: list[Difference] = field(default_factory=list)
+
+
+def merged(rows: Sequence[SiteRow]) -> tuple[dict[str, Any], bool | None, str | None]:
+    """Return one site's details, state coverage and note. What a later row contradicts is noted."""
+    given: dict[str, Any] = {}
+    notes = [row.note for row in rows]
+    for row in rows:
+        for name, value in row.given.items():
+            if not _same(name, given.setdefault(name, value), value):
+                notes.append(f"{_label(name)} on row {row.line}: {_shown(value)}")
+    covered = next((row.covered for row in rows if row.covered is not None), None)
+    return given, covered, "\n".join(dict.fromkeys(filter(None, notes))) or None
+
+
+def distinct_entries(rows: Sequence[SiteRow], state: SiteState) -> list[Entry]:
+    """Return the rows' entries once each, with the earliest start and the latest close-out."""
+    found: dict[object, Entry] = {}
+    for entry in sorted((e for row in rows for e in row.entries), key=lambda entry: entry.at):
+        key = _identity(entry, state)
+        found[key] = entry if entry.kind == "closed_out" else found.get(key, entry)
+    permitted = (row for row in rows if any(isinstance(e, PermitIssued) for e in row.entries))
+    if any(_holds_open(row) for row in permitted):
+        found.pop("closed_out", None)
+    return list(found.values())
+
+
+def _holds_open(row: SiteRow) -> bool:
+    """An erosion permit with no close-out keeps its site live, whatever its other rows say."""
+    erosion = any(isinstance(e, PermitIssued) and e.permit == "erosion" for e in row.entries)
+    return erosion and all(entry.kind != "closed_out" for entry in row.entries)
+
+
+def _identity(entry: Entry, state: SiteState) -> object:
+    if isinstance(entry, PermitIssued):
+        return permit_key(entry) or (entry.permit, state.day(entry.at))
+    if isinstance(entry, PermitExtended):
+        return entry.kind, entry.permit, entry.until
+    return {"work": "work_started", "record_closed": "closed_out"}.get(entry.kind, entry.kind)
+
+
+def compare_entries(listed: Listed, entries: Sequence[Entry], log: SiteLog, apply: bool) -> None:
+    state = log.state
+    known: dict[object, Logged] = {}
+    for one in sorted(log.entries, key=lambda one: (one.void, one.latest.at)):
+        for version in (one.latest, one.baseline):
+            known.setdefault(_identity(version, state), one)
+    matched = {id(known[key]) for entry in entries if (key := _identity(entry, state)) in known}
+    spare = [one for one in log.entries if one.imported and not one.void and id(one) not in matched]
+    for entry in entries:
+        logged = known.get(_identity(entry, state)) or _retyped(entry, spare, state)
+        if logged is None:
+            listed.entries.append(entry)
+        elif logged.latest.kind == entry.kind and (
+            logged.imported or entry.kind != "permit_extended"
+        ):
+            fields = [name for name in FIELDS.get(entry.kind, ()) if name != "number"]
+            fields += ["number"] * (permit_key(entry) != permit_key(logged.latest))
+            what = title_of(entry.kind)
+            made, found = corrections.correction_of(logged, entry, fields, what, state, apply)
+            listed.corrections += made
+            listed.differences += found
+
+
+def _retyped(entry: Entry, spare: list[Logged], state: SiteState) -> Logged | None:
+    """Take from `spare` the imported entry that the list now gives with another number or date."""
+    for one in spare:
+        was = one.latest
+        if was.kind == entry.kind and vars(was).get("permit") == vars(entry).get("permit"):
+            unnumbered = not (permit_key(was) or permit_key(entry))
+            if unnumbered or state.day(was.at) == state.day(entry.at):
+                spare.remove(one)
+                return one
+    return None
+
+
+def compare_profile(
+    listed: Listed, given: dict[str, Any], covered: bool | None, log: SiteLog, apply: bool
+) -> None:
+    held, replaced = listed.profile.model_dump(), list(_replaced_by_hand(log))
+    changes = {
+        name: value
+        for name, value in given.items()
+        if not _same(name, held[name], value)
+        and not any(_same(name, old, value) for field, old in replaced if field == name)
+    }
+    if {"latitude", "longitude"} & set(changes):
+        changes |= {name: given[name] for name in ("latitude", "longitude")}
+    area, was = changes.get("disturbed_sq_ft"), held["disturbed_sq_ft"] or 0
+    if covered is None and area and (area >= SQ_FT_PER_ACRE) != (was >= SQ_FT_PER_ACRE):
+        covered = area >= SQ_FT_PER_ACRE
+    shown = [(_label(name), _shown(held[name]), _shown(value)) for name, value in changes.items()]
+    if covered is not None and covered != (STATE_BOOK in held["rulebooks"]):
+        others = [book for book in held["rulebooks"] if book != STATE_BOOK]
+        changes["rulebooks"] = [*others, *[STATE_BOOK] * covered]
+        shown.append((_label("state"), *(("No", "Yes") if covered else ("Yes", "No"))))
+    listed.differences += [Difference(*one, apply) for one in shown]
+    if changes and apply:
+        listed.corrections.append(
+            profile_entry(validate(SiteProfile, held | changes), log.state.now)
+        )
+
+
+def _replaced_by_hand(log: SiteLog) -> Iterator[tuple[str, object]]:
+    """Yield the values that someone has since changed, which an old list must not put back."""
+    records = [row.record for row in log.rows if row.kind == "site_changed"]
+    for before, after in pairwise(records):
+        if isinstance(before.entry, SiteChanged) and isinstance(after.entry, SiteChanged):
+            old, new = vars(before.entry.site), vars(after.entry.site)
+            changed = (name for name in old if old[name] != new[name] and not after.imported_by)
+            yield from ((name, old[name]) for name in changed)
+
+
+def _same(name: str, held: Any, value: Any) -> bool:
+    if held is None:
+        return False
+    if name in ("name", "address", "parcel"):
+        return words(held) == words(value)
+    if name == "disturbed_sq_ft":  # A list in acres is rounded.
+        return math.isclose(held, value, rel_tol=0.005)
+    return math.isclose(held, value, abs_tol=1e-5) if isinstance(value, float) else held == value
+
+
+def _label(name: str) -> str:
+    return ROLES[name].label.partition(",")[0]
+
+
+def _shown(value: Any) -> str:
+    return f"{value:,.10g}" if isinstance(value, int | float) else value or ""

@@ -1,0 +1,141 @@
+"""Decides which rows of a list are one site, and which are sites that are already here."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from sqlmodel import Session, select
+
+from inspector.imports import cells
+from inspector.imports.site_rows import SiteRow
+from inspector.logbook.search import STANDARD, parse_address, same_address, searchable
+from inspector.models.entries import Entry, PermitIssued
+from inspector.models.tables import EntryRow, Site
+from inspector.tabular.choices import Choices
+
+Key = tuple[object, ...]
+MOST_COMPARED = 200
+
+
+@dataclass(eq=False)
+class Place:
+    """A site that is here, or one that some rows describe. `given` has its profile's fields."""
+
+    handle: str
+    given: dict[str, Any]
+    site: Site | None = None
+    closed: datetime | None = None
+    rows: list[SiteRow] = field(default_factory=list)
+
+
+def words(text: str | None) -> tuple[str, ...]:
+    """Tokenize so that "9 Oak Ln." equals "9 Oak Lane" and "EC-07" "ec 7", but not "1-2" "12"."""
+    found = re.findall(r"\d+|[^\W\d_]+", searchable(text or "").replace("'", ""))
+    return tuple(STANDARD.get(word, word.lstrip("0")) for word in found)
+
+
+def permit_key(entry: Entry) -> Key | None:
+    if isinstance(entry, PermitIssued) and any(number := words(entry.number)):
+        return "permit", entry.permit, number
+    return None
+
+
+def describe(given: Mapping[str, Any]) -> str:
+    return ", ".join(dict.fromkeys(filter(None, map(given.get, ("name", "address", "parcel")))))
+
+
+def _keys(given: Mapping[str, Any]) -> dict[str, Key]:
+    address = parse_address(given.get("address") or given.get("name") or "")
+    found: dict[str, Key] = {n: (n, *words(given.get(n))) for n in ("parcel", "name", "address")}
+    found = {name: key for name, key in found.items() if any(key[1:])}
+    return found | ({"address": ("address", *address.numbers, *address.street)} if address else {})
+
+
+def _differ(one: Mapping[str, Any], other: Mapping[str, Any], name: str) -> bool:
+    ours, theirs = one.get(name), other.get(name)
+    if not (ours and theirs) or words(ours) == words(theirs):
+        return False
+    return name != "address" or not same_address(ours, theirs)
+
+
+class Places:
+    """`repeats` says whether a row only repeats what a site's log already has."""
+
+    def __init__(
+        self, db: Session, choices: Choices, repeats: Callable[[SiteRow, Site], bool]
+    ) -> None:
+        self.choices, self.repeats = choices, repeats
+        self.by_key: dict[Key, dict[Place, None]] = defaultdict(dict)
+        self.by_handle: dict[str, Place] = {}
+        for site in db.exec(select(Site)):
+            self._index(Place(site.id, dict(site.profile_json), site, site.closed_at), ())
+        for row in db.exec(select(EntryRow).where(EntryRow.kind == "permit_issued")):
+            if place := self.by_handle.get(row.site_id):
+                self._index(place, [row.record.entry])
+
+    def _index(self, place: Place, entries: Iterable[Entry]) -> None:
+        self.by_handle[place.handle] = place
+        for key in (*_keys(place.given).values(), *filter(None, map(permit_key, entries))):
+            self.by_key[key][place] = None
+
+    def add(self, row: SiteRow) -> None:
+        place = self._find(row) or Place(f"row{row.line}", {})
+        place.rows.append(row)
+        place.given = row.given | {name: value for name, value in place.given.items() if value}
+        closed = (entry.at for entry in row.entries if entry.kind == "closed_out")
+        place.closed = place.closed or next(closed, None)
+        self._index(place, row.entries)
+
+    def listed(self) -> list[Place]:
+        return sorted((p for p in self.by_handle.values() if p.rows), key=lambda p: p.rows[0].line)
+
+    def _with(self, key: Key | None) -> Iterator[Place]:
+        return islice(reversed(self.by_key.get(key or (), {})), MOST_COMPARED)
+
+    def _find(self, row: SiteRow) -> Place | None:
+        """A permit number or a parcel settles it. A name or an address only raises the question."""
+        keys, given = _keys(row.given), row.given
+        numbered = (place for entry in row.entries for place in self._with(permit_key(entry)))
+        if (place := self.by_handle.get(row.site_id or "")) and place.site:
+            return place
+        if place := next(numbered, None):
+            return place
+        alike = [
+            place
+            for name in keys
+            for place in self._with(keys[name])
+            if not _differ(given, place.given, "parcel")
+            and (name == "parcel" or not _differ(given, place.given, "address"))
+        ]
+        alike = list(dict.fromkeys(alike))
+        if place := next((place for place in alike if self._is_repeat(row, place)), None):
+            return place
+        # A permit issued after a close-out is a new project on the same land.
+        issued = min((e.at for e in row.entries if isinstance(e, PermitIssued)), default=None)
+        alike = [p for p in alike if not (issued and p.closed and p.closed < issued)]
+        of_parcel = [p for p in self._with(keys.get("parcel")) if p in alike]
+        of_parcel = [p for p in of_parcel if not _differ(given, p.given, "address")]
+        return of_parcel[0] if len(of_parcel) == 1 else self._ask(row, alike[:4])
+
+    def _is_repeat(self, row: SiteRow, place: Place) -> bool:
+        if place.rows:
+            return any(_content(other) == _content(row) for other in place.rows[:MOST_COMPARED])
+        return place.site is not None and self.repeats(row, place.site)
+
+    def _ask(self, row: SiteRow, alike: list[Place]) -> Place | None:
+        options = {"new": "another site"}
+        for place in alike:
+            whose = "the site here" if place.site else f"row {place.rows[0].line}"
+            options[place.handle] = f"the same as {whose}: {describe(place.given)}"
+        numbers = (entry.number for entry in row.entries if isinstance(entry, PermitIssued))
+        label = ", ".join([f"Row {row.line}", describe(row.given), *filter(None, numbers)])
+        chosen = cells.ask_if_alike(self.choices, row.line, label, options) if alike else None
+        return self.by_handle[chosen] if chosen else None
+
+
+def _content(row: SiteRow) -> object:
+    return row.given, row.note, [entry.model_dump(exclude={"id"}) for entry in row.entries]
