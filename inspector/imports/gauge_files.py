@@ -13,7 +13,7 @@ from sqlmodel import Session
 from inspector.core import formatting
 from inspector.core.calendar import DAY, HOUR
 from inspector.core.errors import Invalid
-from inspector.duties.load import entries_of, load_log, load_rows
+from inspector.duties.load import entries_of, load_log, load_rows, not_before_last_receipt
 from inspector.duties.readings import Dry, load_readings
 from inspector.imports.daily_chart import DailyChart
 from inspector.imports.gauge_names import choose_gauge
@@ -56,8 +56,9 @@ class GaugeFileImport:
         digest: str,
         now: datetime,
     ) -> None:
-        self.actor, self.now, self.found = actor, now, read_gauge_file(table, site.zone)
+        self.actor, self.found = actor, read_gauge_file(table, site.zone)
         rows = load_rows(db, site.id)
+        self.now = now = not_before_last_receipt(now, rows)
         self.head = rows[-1].hash
         self.state = state = SiteState(load_log(db, site, now, entries_of(rows)), now)
         self.counts = Counter(dict.fromkeys((ADDED, CHANGED, SAME, DROPPED), 0))

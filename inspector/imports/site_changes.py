@@ -157,7 +157,7 @@ def _same(name: str, held: Any, value: Any) -> bool:
 
 
 def _label(name: str) -> str:
-    return ROLES[name].label.partition(",")[0]
+    return ROLES[name].label
 
 
 def _shown(value: Any) -> str:

@@ -92,7 +92,7 @@ ROLES = {
         unless=lambda found: "latitude" in found,
     ),
     "address": Role(
-        "Address, or part of it",
+        "Address",
         named(
             rf"{_OF_PLACE}(address|addr)1?",
             _STREET_PARTS,

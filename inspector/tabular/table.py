@@ -23,7 +23,6 @@ from inspector.tabular.text_files import SEPARATORS, text_rows
 HEAD_ROWS = 200
 HEADING_CANDIDATES = 40
 SAMPLE_CELLS = 30
-COLUMNS_IN_SIGHT = 6
 MOST_SHEETS = 60
 NO_HEADINGS = Row(0, ())
 NOT_TABLES = {
@@ -234,9 +233,7 @@ class Table:
         return ", ".join(filter(None, [letter_of(column), one_line(self.header.cell(column), 60)]))
 
     def shown_columns(self) -> list[int]:
-        """Return the columns in order, but those with a role first if there are too many to see."""
-        if len(self.columns) <= COLUMNS_IN_SIGHT:
-            return list(self.columns)
+        """Return the columns that have a role first, since a phone shows only two."""
         return sorted(self.columns, key=lambda column: self.taken[column] in self.spare)
 
     def not_kept(self) -> list[str]:

@@ -135,13 +135,13 @@ def _date_part(label: str, heading: str) -> Role:
 
 
 ROLES = {
-    "date": Role("Date, or date and time", _date_rank, needed=True),
+    "date": Role("Date", _date_rank, needed=True),
     "year": _date_part("Year", "year|yr|yyyy|yy"),
     "month": _date_part("Month", "month|mon?|mm"),
     "day": _date_part("Day of the month", "day|dy|dd"),
     "day_of_year": _date_part("Day of the year", "doy|yday|dayofyear|julian(day)?"),
     "time": Role(
-        "Time of day, or hour",
+        "Time of day",
         named(
             None,
             rf"{_OF}(end(ed)?|stop(ped)?|to|until)(time)?",

@@ -11,6 +11,7 @@ from urllib.parse import urlencode
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session
+from werkzeug.datastructures import MultiDict
 
 from inspector.core.errors import Conflict, FieldError, Invalid, Question, TooLarge
 from inspector.core.formatting import one_line
@@ -100,8 +101,9 @@ class Importer(Generic[P]):
         return redirect(onward or preview)
 
 
-def _answers(sent: Mapping[str, str]) -> dict[str, str]:
-    texts = {topic: text.replace("\0", "").strip()[:300] for topic, text in sent.items()}
+def _answers(sent: "MultiDict[str, str]") -> dict[str, str]:
+    filled = ((topic, text) for topic, text in sent.items(multi=True) if text.strip())
+    texts = {topic: text.replace("\0", "").strip()[:300] for topic, text in filled}
     return {topic: text for topic, text in texts.items() if text and topic not in NOT_ANSWERS}
 
 

@@ -10,14 +10,14 @@ from inspector.rain.files.roles import ROLES
 from inspector.tabular.table import Table
 from inspector.tabular.workbooks import media_type
 from inspector.web.access import accepts_table
-from inspector.web.context import actor, now, read, runtime, site, write
+from inspector.web.context import actor, read, runtime, site, write
 from inspector.web.imports.flow import Importer, file_name, unchanged_site
 
 blueprint = Blueprint("gauge_files", __name__, url_prefix="/sites/<site_id>/rain/files")
 
 
 def _plan(table: Table, digest: str) -> GaugeFileImport:
-    return GaugeFileImport(read(), site(), actor(), table, file_name(), digest, now())
+    return GaugeFileImport(read(), site(), actor(), table, file_name(), digest, utc_now())
 
 
 def _store(plan: GaugeFileImport, data: bytes) -> str:
