@@ -330,6 +330,10 @@ TOTALS = {
         "Date,Daily Rain (in) / 2026-06-14 23:25,0 / 2026-06-14 23:55,0.2 / 2026-06-15 00:25,0.3",
         0.5,
     ),
+    "local midnight in another offset": (
+        "Date,Daily Rain (in) / 2026-06-15T10:00+05:30,0 / 2026-06-15T10:15+05:30,0.45 / 2026-06-15T10:45+05:30,0.1",
+        0.55,
+    ),
     "daily, read twice once": (
         "Date,Daily Rainfall (in) / 6/15/2026 07:00,0.6 / 6/16/2026 07:00,0.7 / 6/16/2026 11:00,0.1 / 6/17/2026 07:00,0",
         1.4,
@@ -422,6 +426,10 @@ SLIPS = {
         "side by side",
     ),
     "two depths": ("Date,Rain (in),Gauge reading (in) / 6/15/2026,0.1,0.8", "--column"),
+    "times in words": (
+        "Date,Time,Rain (in) / 6/15/2026,early,0 / 6/16/2026,late,0 / 6/17/2026,7:00,0",
+        "Line 2",
+    ),
     "no PM": (
         "Date,Time,Rain (in) / 6/15/2026,7:00,0 / 6/15/2026,3:30,0.4 / 6/16/2026,7:00,0",
         "AM or PM",

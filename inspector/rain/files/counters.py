@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta, tzinfo
+from datetime import datetime, time, timedelta, tzinfo
 from decimal import Decimal
 from enum import Enum, auto
 from itertools import groupby, pairwise
@@ -49,10 +49,10 @@ class Level:
 
 
 class RunningTotal:
-    """`daily_in` is the zone of a total that restarts each day. `doubts` are by row index."""
+    """`daily_in` has the zones in which a daily total may restart. `doubts` are by row index."""
 
     def __init__(
-        self, times: Sequence[int], figures: Sequence[Decimal], daily_in: tzinfo | None
+        self, times: Sequence[int], figures: Sequence[Decimal], daily_in: Sequence[tzinfo]
     ) -> None:
         self.times, self.doubts = times, dict[int, str]()
         self.levels, index = list[Level](), 0
@@ -66,19 +66,24 @@ class RunningTotal:
             place += self._take(place)
         self._doubt_extreme_last_rows()
 
-    def _daily_resets(self, zone: tzinfo) -> list[int]:
+    def _daily_resets(self, zones: Sequence[tzinfo]) -> list[int]:
         """Return when each day restarts: at midnight, unless the falls show another hour."""
-        falls = (
-            (self.times[a.last], self.times[b.first])
-            for a, b in pairwise(self.levels)
-            if a.rows > 1 and not b.figure and self.times[b.last] - self.times[b.first] >= HOUR
+        falls = [(a, b) for a, b in pairwise(self.levels) if b.figure * 2 <= a.figure]
+        spans = [(self.times[a.last], self.times[b.first]) for a, b in falls]
+        clean = (
+            end
+            for (a, b), (start, end) in zip(falls, spans, strict=True)
+            if a.rows > 1 and not b.figure and end - start <= HOUR <= self.times[b.last] - end
         )
-        hours = Counter(moment_of(b).astimezone(zone).hour for a, b in falls if b - a <= HOUR)
-        hour, seen = hours.most_common(1)[0] if hours else (0, 0)
-        clock = time(hour if seen > max(1, hours[0]) else 0)
+        hours = Counter(moment_of(end).astimezone(zones[0]).hour for end in clean)
+        schedules = [self._each_day(0, zone) for zone in zones]
+        schedules += [self._each_day(hour, zones[0]) for hour, n in hours.most_common(1) if n > 1]
+        return max(schedules, key=lambda due: sum(_any_within(due, *span) for span in spans))
+
+    def _each_day(self, hour: int, zone: tzinfo) -> list[int]:
         first, last = (moment_of(self.times[n]).astimezone(zone).date() for n in (0, -1))
         days = (first + timedelta(n) for n in range((last - first).days + 2))
-        return [int(datetime.combine(day, clock, zone).astimezone(UTC).timestamp()) for day in days]
+        return [int(datetime.combine(day, time(hour), zone).timestamp()) for day in days]
 
     def _due_within(self, start: int, end: int) -> int | None:
         """Return the last daily reset from `start` to `end`, both included."""
@@ -102,9 +107,9 @@ class RunningTotal:
             if spike:
                 del self.kept[-len(spike) :]
                 self._leave_out(spike, "jumps, then falls back")
-                # Back at zero, a spike cannot be told from a cloudburst and a reset.
-                possible = spike[0].step is Step.RISE
-                level.step = Step.UNKNOWN if possible and not level.figure else Step.RISE
+                # Back near zero, a spike cannot be told from a cloudburst and a reset.
+                near_zero = not level.figure or (spike[1:] and self._could_be_reset(top, level))
+                level.step = Step.UNKNOWN if spike[0].step is Step.RISE and near_zero else Step.RISE
             elif self._could_be_reset(top, level):
                 level.step = Step.RESET
             else:

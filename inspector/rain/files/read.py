@@ -262,7 +262,7 @@ class _Reader:
             self.words += " What it showed on the first row is not counted."
         daily = DAILY_TOTAL.search(self.heading) and not self.stamps.whole_days
         times, rows = (array("q", compress(kept, known)) for kept in (self.times, self.rows))
-        total = RunningTotal(times, figures, self.stamps.days_restart_in if daily else None)
+        total = RunningTotal(times, figures, self.stamps.days_restart_in if daily else ())
         yield from spans.as_tips(total.spans()) if tipping else total.spans()
         self.doubts = {self.columns.lines[rows[n]]: why for n, why in total.doubts.items()}
 

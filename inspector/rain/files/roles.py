@@ -121,6 +121,26 @@ def _date_rank(heading: str, cells: Sequence[str]) -> int | None:
     return 9 if key_of(heading) == "date" else None
 
 
+_NAMED_TIME = named(
+    None,
+    rf"{_OF}(end(ed)?|stop(ped)?|to|until)(time)?",
+    rf"(?!{_START}$)(observation|obs|reading|read|local)?(time(?!zone|stamp)\w*)",
+    r"(hour|hr|hora|uhrzeit|hhmm|hrmn)(utc|[a-z][sd]t)?",
+)
+
+
+def _time_rank(heading: str, cells: Sequence[str]) -> int | None:
+    """One time of day is enough under such a heading, so that its other cells are refused."""
+    clocks = [cell for cell in cells if most([cell], _is_clock)]
+    if (rank := _NAMED_TIME(heading, cells)) is not None and (clocks or not cells):
+        return rank
+    return (
+        8
+        if cells and sum(":" in clock for clock in clocks) * 2 > len(cells) and not heading
+        else None
+    )
+
+
 def _is_clock(cell: str) -> object:
     return parse_clock(split_stamp(cell)[1] or cell)
 
@@ -142,14 +162,7 @@ ROLES = {
     "day_of_year": _date_part("Day of the year", "doy|yday|dayofyear|julian(day)?"),
     "time": Role(
         "Time of day",
-        named(
-            None,
-            rf"{_OF}(end(ed)?|stop(ped)?|to|until)(time)?",
-            rf"(?!{_START}$)(observation|obs|reading|read|local)?(time(?!zone|stamp)\w*)",
-            r"(hour|hr|hora|uhrzeit|hhmm|hrmn)(utc|[a-z][sd]t)?",
-            "",
-            fits=_is_clock,
-        ),
+        _time_rank,
         # Half of one timestamp is never joined to half of another.
         unless=lambda found: _has_clocks(found.get("date", ())),
     ),

@@ -91,9 +91,9 @@ class Timestamps:
             self.zone, self.zone_words = _standard(own), f"{own.key}, on standard time all year"
 
     @property
-    def days_restart_in(self) -> tzinfo:
-        """A gauge that logs in UTC still restarts its day at local midnight."""
-        return self.zone if self.zone.utcoffset(None) else self.local
+    def days_restart_in(self) -> list[tzinfo]:
+        """The likelier first. A gauge that logs in UTC mostly restarts at local midnight."""
+        return [self.zone, self.local] if self.zone.utcoffset(None) else [self.local, self.zone]
 
     def _starts(self) -> Sequence[int]:
         if self.columns.starts.days:
