@@ -70,7 +70,7 @@ def is_untimed(entry: Entry) -> bool:
     return bool(entry.untimed) or NO_TIME in (entry.note or "")
 
 
-def same_time(listed: Entry, logged: Entry, state: SiteState) -> bool:
+def _same_time(listed: Entry, logged: Entry, state: SiteState) -> bool:
     """A bare date agrees with any time on that day. A time does not agree with a bare date."""
     if listed.untimed:
         return state.day(listed.at) == state.day(logged.at)
@@ -83,7 +83,7 @@ def differing(listed: Entry, logged: Entry, fields: Sequence[str], state: SiteSt
     held = logged.model_dump(include=set(fields))
     held["note"] = (logged.note or "").replace(NO_TIME, "").strip()
     names = [name for name in fields if getattr(listed, name) not in (None, held[name])]
-    return names if same_time(listed, logged, state) else ["at", *names]
+    return names if _same_time(listed, logged, state) else ["at", *names]
 
 
 def correction_of(

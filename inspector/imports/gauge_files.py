@@ -37,7 +37,7 @@ from inspector.tabular.table import Table
 # A start of work may yet be corrected, so some rain from before it is kept.
 KEPT_BEFORE_THE_WATCH = 366 * DAY
 LONGEST_READING = 62 * DAY
-# A sheet follows on from the last one if a daily reader was at most this much later.
+# How far the time of a daily reading may stray, or be corrected.
 LATE_READER = 6 * HOUR
 ADDED, CHANGED, SAME = "added", "replacing another figure, which is kept", "already here"
 DROPPED = "of an earlier file dropped, as this one covers the time"
@@ -69,8 +69,7 @@ class GaugeFileImport:
         if gauge in taken:
             raise Invalid.field("gauge", OTHER_SIDES_GAUGE)
         stored = [reading for reading in stored if reading.source == FILE + gauge]
-        self._follow_on(stored)
-        covers = (self.readings[0].start, self.readings[-1].end) if self.readings else None
+        covers = self._join_up(stored) if self.readings else None
         entry = RainFile(
             id=str(uuid.uuid4()),
             kind="rain_file",
@@ -103,14 +102,22 @@ class GaugeFileImport:
         loaded = load_readings(db, site, self.now, dry=Dry.ALL, since=since, until=until)
         return self.state.standing([reading for reading in loaded if reading.entry])
 
-    def _follow_on(self, stored: Sequence[Reading]) -> None:
-        """Start a sheet's first reading when the gauge was last read, if an earlier sheet says."""
-        if self.readings and self.found.starts_by_guess:
-            start, end, amount = self.readings[0]
-            before = [
-                r.end for r in stored if start - LATE_READER <= r.end <= end - (end - start) / 2
-            ]
-            self.readings[0] = GaugeReading(max(before, default=start), end, amount)
+    def _join_up(self, stored: Sequence[Reading]) -> tuple[datetime, datetime]:
+        """Return the span to replace, and start a sheet where the gauge was last read before it."""
+        first, last = self.readings[0], self.readings[-1]
+        if not self.found.starts_by_guess:
+            return first.start, last.end
+        ends = {reading.end for reading in stored}
+        sent_before = any(reading.end in ends for reading in self.readings)
+
+        def retimed(old: Reading, new: GaugeReading) -> bool:
+            near = new.end not in ends and abs(old.end - new.end) <= LATE_READER
+            return near and (sent_before or old.inches == new.amount)
+
+        before = (r for r in stored if first.start - LATE_READER <= r.end < first.end)
+        start = max((r.end for r in before if not retimed(r, first)), default=first.start)
+        self.readings[0] = first._replace(start=start)
+        return start, max([last.end, *(r.end for r in stored if retimed(r, last))])
 
     def _rows(self, replaced: Sequence[Reading]) -> Iterator[dict[str, Any]]:
         """Yield each reading's row. A figure that was already known keeps the time it arrived."""

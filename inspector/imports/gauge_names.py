@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from pathlib import PurePath
 
+from inspector.core.calendar import HOUR
 from inspector.core.formatting import one_line, sentence
 from inspector.models.entries import RainFile
 from inspector.models.logfile import Reading
@@ -14,10 +15,13 @@ from inspector.rules.rain.sources import FILE
 from inspector.tabular.table import Table
 
 NAME_LIMIT = 60
+LATE = 2 * HOUR  # A last row may come again with an earlier time.
 _MONTH = "|".join([*calendar.month_name[1:], *calendar.month_abbr[1:]])
-_GENERAL = rf"rain|rainfall|the|of|in|at|by|from|site|daily|{_MONTH}"
+_GENERAL = rf"rain|rainfall|the|of|in|at|by|from|site|daily|corrected|final|updated|{_MONTH}"
 _NAMED_GAUGE = re.compile(
-    rf"\b(?!(?:{_GENERAL})\b)[^\W\d_]+ (?:rain )?gau?ge\b|\bgau?ge #?(?:\d\d?|[a-e])\b", re.I
+    rf"(?:\b(?!(?:{_GENERAL})\b)[^\W\d_]+ ){{1,2}}(?:rain )?gau?ge\b"
+    r"|\bgau?ge ?#?(?:\d\d?|(?<= )[a-e])\b",
+    re.IGNORECASE,
 )
 
 
@@ -34,31 +38,37 @@ def choose_gauge(
 
     `stored` are the standing readings in the file's span, and `taken` the other side's gauges.
     """
-    named = _stated_name(table, found, file_name)
-    namesakes = [file.gauge for file in files if _stem(file.name) == _stem(file_name)]
-    guess: str | None = named or next(reversed(namesakes), found.layout)
-    if named and _agrees(found.layout, incoming, stored):
-        guess = found.layout  # Its earlier files came in under the layout's name.
-    guess = _unused(guess, taken) if guess else None
     options = {file.gauge: file.gauge for file in files if file.gauge not in taken}
+    agreement = {gauge: _agrees(gauge, incoming, stored) for gauge in options}
+    stated = _name_in([table.header.cell(table.column("rain")), *table.titles])
+    stated = one_line(f"{found.layout} {found.station}", NAME_LIMIT) if found.station else stated
+    sheet = table.choices.offered.get("sheet")
+    hinted = _name_in([file_name, (sheet and sheet.value) or ""])
+    own = [file for file in reversed(files) if file.gauge in options]
+    # From the surest sign to the weakest.
+    settled = [
+        *([found.layout] if stated and agreement.get(found.layout) else []),
+        *([stated] if stated else []),
+        *(file.gauge for file in own if file.name == file_name and not (sheet and hinted)),
+        *(gauge for gauge, agrees in agreement.items() if agrees and hinted in (None, gauge)),
+    ]
+    likely = [hinted, *(file.gauge for file in own if _stem(file.name) == _stem(file_name))]
+    guess: str | None = _unused(next(filter(None, [*settled, *likely]), found.layout), taken)
     doubt = ""
-    if guess and not named and guess not in namesakes and _agrees(guess, incoming, stored) is False:
-        doubt = f"It gives other rain than “{guess}” has for the same days. Which gauge is it?"
-        own = _unused(one_line(PurePath(file_name).stem, NAME_LIMIT), [*options, *taken])
-        options = {name: f"“{name}”, whose figures it corrects" for name in options}
-        options, guess = options | {own: f"another gauge, “{own}”"}, None
+    if not settled and (others := [g for g, agrees in agreement.items() if agrees is False]):
+        doubt = f"It gives other rain than “{others[0]}” has for the same days. Which gauge is it?"
+        stem = one_line(PurePath(file_name).stem, NAME_LIMIT)
+        new = _unused(hinted or stem, [*options, *taken])
+        options = {name: f"“{name}”, whose figures it corrects" for name in others}
+        options, guess = options | {new: f"another gauge, “{new}”"}, None
     table.choices.offer("gauge", "Gauge", options, lasting=False, typed=True)
     chosen = one_line(table.choices.decide("gauge", guess, doubt), NAME_LIMIT) or found.layout
     return next((f.gauge for f in files if f.gauge.casefold() == chosen.casefold()), chosen)
 
 
-def _stated_name(table: Table, found: GaugeFile, file_name: str) -> str | None:
-    if found.station:
-        return one_line(f"{found.layout} {found.station}", NAME_LIMIT)
-    sheet = table.choices.offered.get("sheet")
-    places = [table.header.cell(table.column("rain")), *table.titles, file_name]
-    texts = (re.sub("[-_]", " ", text) for text in [*places, (sheet and sheet.value) or ""])
-    name = next(filter(None, map(_NAMED_GAUGE.search, texts)), None)
+def _name_in(texts: Sequence[str]) -> str | None:
+    spaced = (re.sub("[-_]", " ", text[:200]) for text in texts)
+    name = next(filter(None, map(_NAMED_GAUGE.search, spaced)), None)
     return sentence(one_line(name[0].lower().replace(" rain ", " "), NAME_LIMIT)) if name else None
 
 
@@ -69,14 +79,13 @@ def _stem(file_name: str) -> list[str]:
 
 
 def _agrees(gauge: str, incoming: Sequence[GaugeReading], stored: Sequence[Reading]) -> bool | None:
-    """Return whether most of a gauge's wet readings are in the file, or None if it has none."""
-    start, end = (incoming[0].end, incoming[-1].end) if incoming else (None, None)
-    own = [
-        r for r in stored if r.source == FILE + gauge and start and end and start <= r.end <= end
-    ]
-    wet = {(r.end, r.inches) for r in own if r.inches}
-    same = wet.intersection((reading.end, reading.amount) for reading in incoming)
-    return len(same) * 2 > len(wet) if wet else None
+    """Return whether the file repeats a gauge's rain in its span, or None if that has none."""
+    if not incoming:
+        return None
+    first, last = incoming[0].end, incoming[-1].end
+    own = (r for r in stored if r.source == FILE + gauge and first <= r.end <= last + LATE)
+    wet = {(reading.end, reading.inches) for reading in own if reading.inches}
+    return wet <= {(reading.end, reading.amount) for reading in incoming} if wet else None
 
 
 def _unused(name: str, names: Collection[str]) -> str:

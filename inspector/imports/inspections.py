@@ -1,7 +1,8 @@
 """Imports a contractor's past inspections of one site, or corrects those imported before."""
 
 import re
-from collections.abc import Callable
+from bisect import bisect_left
+from collections import defaultdict
 from datetime import datetime
 from itertools import pairwise
 from typing import cast
@@ -10,7 +11,7 @@ from sqlmodel import Session
 
 from inspector.core.errors import Invalid
 from inspector.imports import cells, corrections
-from inspector.imports.corrections import Difference, Logged, SiteLog, is_untimed, same_time
+from inspector.imports.corrections import Difference, Logged, SiteLog, is_untimed
 from inspector.logbook.search import searchable
 from inspector.logbook.submit import submit_entries
 from inspector.models.actor import Actor
@@ -50,7 +51,6 @@ ROLES = {
     SKIP: cells.OUTLINE,
 }
 FIELDS = ("inspector", "phase", "type", "weather", "note")
-Match = Callable[[Inspection, Inspection], bool]
 
 
 def _type(text: str) -> str:
@@ -71,10 +71,10 @@ class InspectionImport:
             raise Invalid.field("file", "No column is taken for the date. Choose one below.")
         log = SiteLog(db, site, actor, now)
         self.state, self.head = log.state, log.rows[-1].hash
-        self.unmatched = [one for one in log.entries if isinstance(one.latest, Inspection)]
+        self.unmatched = {e.latest.id: e for e in log.entries if isinstance(e.latest, Inspection)}
         self.faults, self.by_line = list[RowFault](), dict[int, list[Difference]]()
         self.corrections, self.already = list[Entry](), 0
-        self.matched: list[Logged] = []
+        self.resent: set[datetime | None] = set()  # When the imports that it repeats came in.
         self.rows: dict[int, Inspection] = {}
         self._read(self._of_one_site(site.name))
         self._match()
@@ -100,7 +100,9 @@ class InspectionImport:
         return [r for r in records if searchable(r.values.get("site", chosen)) == chosen]
 
     def _read(self, records: list[TableRecord]) -> None:
-        by_id = {self.state.history.first_ids[one.latest.id]: one for one in self.unmatched}
+        by_id = {
+            self.state.history.first_ids[one.latest.id]: one for one in self.unmatched.values()
+        }
         seen = set()
         for record in records:
             logged = by_id.pop(record.values.get("id", ""), None)
@@ -148,46 +150,53 @@ class InspectionImport:
 
     def _match(self) -> None:
         """Pair rows with logged inspections of that day and inspector, the closest first."""
-        state = self.state
-        passes: tuple[Match, ...] = (
-            lambda row, was: not corrections.differing(row, was, _given(row), state),
-            lambda row, was: same_time(row, was, state),
-            lambda row, was: is_untimed(was),
-        )
-        groups: dict[object, list[Logged]] = {}
-        for one in self.unmatched:
+        groups: dict[object, list[Logged]] = defaultdict(list)
+        for one in self.unmatched.values():
             for key in {self._day_and_inspector(e) for e in (one.baseline, one.latest)}:
-                groups.setdefault(key, []).append(one)
-        for matches in passes:
+                groups[key].append(one)
+        for matches in (self._says_the_same, self._is_at_that_time, self._only_adds_a_time):
             for line, row in list(self.rows.items()):
                 group = groups.get(self._day_and_inspector(row), ())
                 fitting = (
-                    one
-                    for one in group
-                    if any(matches(row, cast(Inspection, e)) for e in (one.baseline, one.latest))
+                    one for one in group if one.latest.id in self.unmatched and matches(row, one)
                 )
-                if logged := next(filter(self.unmatched.__contains__, fitting), None):
+                if logged := next(fitting, None):
                     self._pair(line, logged)
         self._ask_about_the_rest()
+
+    def _differing(self, row: Inspection, logged: Logged) -> list[list[str]]:
+        versions = (logged.baseline, logged.latest)
+        return [corrections.differing(row, was, _given(row), self.state) for was in versions]
+
+    def _says_the_same(self, row: Inspection, logged: Logged) -> bool:
+        return [] in self._differing(row, logged)
+
+    def _is_at_that_time(self, row: Inspection, logged: Logged) -> bool:
+        """A bare date with other words may be a second inspection, unless the file is a resend."""
+        sure = not (row.untimed and logged.imported) or logged.baseline.received in self.resent
+        return sure and any("at" not in names for names in self._differing(row, logged))
+
+    def _only_adds_a_time(self, row: Inspection, logged: Logged) -> bool:
+        return is_untimed(logged.latest) and ["at"] in self._differing(row, logged)
 
     def _day_and_inspector(self, entry: Entry) -> tuple[object, str]:
         return self.state.day(entry.at), searchable(cast(Inspection, entry).inspector)
 
     def _ask_about_the_rest(self) -> None:
-        """Ask if a new row corrects the date, time or inspector of an earlier import's row."""
-        imports = {one.imported.received for one in self.matched if one.imported}
+        """Ask if a new row corrects one of its day, or one that a resent file no longer has."""
+        alike: dict[object, list[Logged]] = defaultdict(list)
+        for one in sorted(self.unmatched.values(), key=lambda one: one.latest.at):
+            day, who = self._day_and_inspector(one.latest)
+            keys = (day, who) if one.baseline.received in self.resent else (day,)
+            for key in keys if one.imported and not one.void else ():
+                alike[key].append(one)
         for line, row in list(self.rows.items()):
-            day, who = self._day_and_inspector(row)
-            options = {}
-            for one in (one for one in self.unmatched if one.imported and not one.void):
-                its_day, its_who = self._day_and_inspector(one.latest)
-                resent = one.baseline.received in imports
-                if (day, who) == (its_day, its_who) or (
-                    resent and (day == its_day or who == its_who)
-                ):
-                    options[one.latest.id] = one
-            if options:
-                self._ask(line, row, options)
+            near: dict[str, Logged] = {}
+            for group in (alike[key] for key in self._day_and_inspector(row)):
+                place = bisect_left(group, row.at, key=lambda one: one.latest.at)
+                near |= {one.latest.id: one for one in group[max(place - 2, 0) : place + 2]}
+            if near := {key: one for key, one in near.items() if key in self.unmatched}:
+                self._ask(line, row, near)
 
     def _ask(self, line: int, row: Inspection, alike: dict[str, Logged]) -> None:
         nearest = sorted(alike.values(), key=lambda one: abs(one.latest.at - row.at))[:3]
@@ -203,8 +212,8 @@ class InspectionImport:
 
     def _pair(self, line: int, logged: Logged) -> None:
         row = self.rows.pop(line)
-        self.unmatched.remove(logged)
-        self.matched.append(logged)
+        del self.unmatched[logged.latest.id]
+        self.resent.add(logged.baseline.received)
         entries, differences = corrections.correction_of(
             logged,
             row,

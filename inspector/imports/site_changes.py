@@ -19,7 +19,10 @@ from inspector.models.site import SQ_FT_PER_ACRE, SiteProfile
 from inspector.rules.books.loader import STATE_BOOK
 from inspector.rules.site_state import SiteState
 
-FIELDS = {"permit_issued": ("number", "building_permit_expires"), "permit_extended": ("until",)}
+FIELDS: dict[str, tuple[str, ...]] = {
+    "permit_issued": ("building_permit_expires",),
+    "permit_extended": ("until",),
+}
 
 
 @dataclass
@@ -34,6 +37,10 @@ class Listed:
     entries: list[Entry] = field(default_factory=list)
     corrections: list[Entry] = field(default_factory=list)
     differences: list[Difference] = field(default_factory=list)
+
+    @property
+    def is_corrected(self) -> bool:
+        return any(difference.applied for difference in self.differences)
 
 
 def merged(rows: Sequence[SiteRow]) -> tuple[dict[str, Any], bool | None, str | None]:
@@ -54,16 +61,22 @@ def distinct_entries(rows: Sequence[SiteRow], state: SiteState) -> list[Entry]:
     for entry in sorted((e for row in rows for e in row.entries), key=lambda entry: entry.at):
         key = _identity(entry, state)
         found[key] = entry if entry.kind == "closed_out" else found.get(key, entry)
-    permitted = (row for row in rows if any(isinstance(e, PermitIssued) for e in row.entries))
-    if any(_holds_open(row) for row in permitted):
-        found.pop("closed_out", None)
+    if "closed_out" in found and _has_live_permit(rows, state):
+        del found["closed_out"]
     return list(found.values())
 
 
-def _holds_open(row: SiteRow) -> bool:
-    """An erosion permit with no close-out keeps its site live, whatever its other rows say."""
-    erosion = any(isinstance(e, PermitIssued) and e.permit == "erosion" for e in row.entries)
-    return erosion and all(entry.kind != "closed_out" for entry in row.entries)
+def _has_live_permit(rows: Sequence[SiteRow], state: SiteState) -> bool:
+    """Return whether the rows close one permit, but not another that is for erosion control."""
+    closing = [row for row in rows if any(entry.kind == "closed_out" for entry in row.entries)]
+    ended = [e for row in closing for e in row.entries if isinstance(e, PermitIssued)]
+    listed = [e for row in rows for e in row.entries if isinstance(e, PermitIssued)]
+    live = (e for e in (*listed, *state.permits("erosion")) if e.permit == "erosion")
+    # The day too, since a row may correct its permit's number.
+    known = {key for e in ended for key in (permit_key(e), (e.permit, state.day(e.at))) if key}
+    return bool(ended) and any(
+        known.isdisjoint([permit_key(e), (e.permit, state.day(e.at))]) for e in live
+    )
 
 
 def _identity(entry: Entry, state: SiteState) -> object:
@@ -89,8 +102,9 @@ def compare_entries(listed: Listed, entries: Sequence[Entry], log: SiteLog, appl
         elif logged.latest.kind == entry.kind and (
             logged.imported or entry.kind != "permit_extended"
         ):
-            fields = [name for name in FIELDS.get(entry.kind, ()) if name != "number"]
-            fields += ["number"] * (permit_key(entry) != permit_key(logged.latest))
+            fields = FIELDS.get(entry.kind, ())
+            if permit_key(entry) != permit_key(logged.latest):  # Not just spelled another way.
+                fields = ("number", *fields)
             what = title_of(entry.kind)
             made, found = corrections.correction_of(logged, entry, fields, what, state, apply)
             listed.corrections += made

@@ -2,19 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import islice
 from typing import Any
 
+from sqlalchemy import true
 from sqlmodel import Session, select
 
 from inspector.imports import cells
 from inspector.imports.site_rows import SiteRow
 from inspector.logbook.search import STANDARD, parse_address, same_address, searchable
 from inspector.models.entries import Entry, PermitIssued
-from inspector.models.tables import EntryRow, Site
+from inspector.models.tables import Site
+from inspector.reports.entry_queries import live_entries
 from inspector.tabular.choices import Choices
 
 Key = tuple[object, ...]
@@ -28,6 +30,7 @@ class Place:
     handle: str
     given: dict[str, Any]
     site: Site | None = None
+    permitted: datetime | None = None
     closed: datetime | None = None
     rows: list[SiteRow] = field(default_factory=list)
 
@@ -38,8 +41,17 @@ def words(text: str | None) -> tuple[str, ...]:
     return tuple(STANDARD.get(word, word.lstrip("0")) for word in found)
 
 
+def _is_number(tokens: Sequence[object]) -> bool:
+    """Placeholders such as "Pending" and "000" say nothing about which site is meant."""
+    return any(str(token).isdigit() for token in tokens)
+
+
+def _first(entries: Sequence[Entry], kind: str) -> datetime | None:
+    return min((entry.at for entry in entries if entry.kind == kind), default=None)
+
+
 def permit_key(entry: Entry) -> Key | None:
-    if isinstance(entry, PermitIssued) and any(number := words(entry.number)):
+    if isinstance(entry, PermitIssued) and _is_number(number := words(entry.number)):
         return "permit", entry.permit, number
     return None
 
@@ -48,10 +60,14 @@ def describe(given: Mapping[str, Any]) -> str:
     return ", ".join(dict.fromkeys(filter(None, map(given.get, ("name", "address", "parcel")))))
 
 
-def _keys(given: Mapping[str, Any]) -> dict[str, Key]:
+def place_keys(given: Mapping[str, Any]) -> dict[str, Key]:
     address = parse_address(given.get("address") or given.get("name") or "")
     found: dict[str, Key] = {n: (n, *words(given.get(n))) for n in ("parcel", "name", "address")}
-    found = {name: key for name, key in found.items() if any(key[1:])}
+    found = {
+        name: key
+        for name, key in found.items()
+        if (_is_number if name == "parcel" else any)(key[1:])
+    }
     return found | ({"address": ("address", *address.numbers, *address.street)} if address else {})
 
 
@@ -72,22 +88,24 @@ class Places:
         self.by_key: dict[Key, dict[Place, None]] = defaultdict(dict)
         self.by_handle: dict[str, Place] = {}
         for site in db.exec(select(Site)):
-            self._index(Place(site.id, dict(site.profile_json), site, site.closed_at), ())
-        for row in db.exec(select(EntryRow).where(EntryRow.kind == "permit_issued")):
-            if place := self.by_handle.get(row.site_id):
-                self._index(place, [row.record.entry])
+            self._index(Place(site.id, dict(site.profile_json), site, None, site.closed_at), ())
+        for site_id, permits in live_entries(db, ["permit_issued"], true()):
+            if place := self.by_handle.get(site_id):
+                self._index(place, permits)
 
-    def _index(self, place: Place, entries: Iterable[Entry]) -> None:
+    def _index(self, place: Place, entries: Sequence[Entry]) -> None:
         self.by_handle[place.handle] = place
-        for key in (*_keys(place.given).values(), *filter(None, map(permit_key, entries))):
+        place.permitted = min(
+            filter(None, [place.permitted, _first(entries, "permit_issued")]), default=None
+        )
+        place.closed = place.closed or _first(entries, "closed_out")
+        for key in (*place_keys(place.given).values(), *filter(None, map(permit_key, entries))):
             self.by_key[key][place] = None
 
     def add(self, row: SiteRow) -> None:
         place = self._find(row) or Place(f"row{row.line}", {})
         place.rows.append(row)
         place.given = row.given | {name: value for name, value in place.given.items() if value}
-        closed = (entry.at for entry in row.entries if entry.kind == "closed_out")
-        place.closed = place.closed or next(closed, None)
         self._index(place, row.entries)
 
     def listed(self) -> list[Place]:
@@ -98,12 +116,13 @@ class Places:
 
     def _find(self, row: SiteRow) -> Place | None:
         """A permit number or a parcel settles it. A name or an address only raises the question."""
-        keys, given = _keys(row.given), row.given
+        keys, given = place_keys(row.given), row.given
         numbered = (place for entry in row.entries for place in self._with(permit_key(entry)))
         if (place := self.by_handle.get(row.site_id or "")) and place.site:
             return place
         if place := next(numbered, None):
-            return place
+            elsewhere = all(_differ(given, place.given, name) for name in ("parcel", "address"))
+            return self._ask(row, [place]) if elsewhere else place
         alike = [
             place
             for name in keys
@@ -114,9 +133,7 @@ class Places:
         alike = list(dict.fromkeys(alike))
         if place := next((place for place in alike if self._is_repeat(row, place)), None):
             return place
-        # A permit issued after a close-out is a new project on the same land.
-        issued = min((e.at for e in row.entries if isinstance(e, PermitIssued)), default=None)
-        alike = [p for p in alike if not (issued and p.closed and p.closed < issued)]
+        alike = [place for place in alike if not _another_project(row, place)]
         of_parcel = [p for p in self._with(keys.get("parcel")) if p in alike]
         of_parcel = [p for p in of_parcel if not _differ(given, p.given, "address")]
         return of_parcel[0] if len(of_parcel) == 1 else self._ask(row, alike[:4])
@@ -135,6 +152,13 @@ class Places:
         label = ", ".join([f"Row {row.line}", describe(row.given), *filter(None, numbers)])
         chosen = cells.ask_if_alike(self.choices, row.line, label, options) if alike else None
         return self.by_handle[chosen] if chosen else None
+
+
+def _another_project(row: SiteRow, place: Place) -> bool:
+    """A permit issued after a close-out is for a new project on the same land."""
+    issued, closed = (_first(row.entries, kind) for kind in ("permit_issued", "closed_out"))
+    pairs = ((place.closed, issued), (issued and closed, place.permitted))
+    return any(ended and began and ended < began for ended, began in pairs)
 
 
 def _content(row: SiteRow) -> object:

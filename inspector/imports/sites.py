@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlmodel import Session, select
+from sqlmodel import Session, func, select
 
 from inspector.core.errors import Conflict, FieldError, Invalid
 from inspector.core.formatting import TimeFormatter
@@ -12,18 +12,20 @@ from inspector.duties.load import lock_site
 from inspector.imports import corrections, site_changes
 from inspector.imports.corrections import Difference, SiteLog
 from inspector.imports.site_changes import Listed
-from inspector.imports.site_matching import Places
+from inspector.imports.site_matching import Places, place_keys
 from inspector.imports.site_rows import SiteRow, SiteRows, new_profile
 from inspector.logbook.log_files import excuse_from_mail
 from inspector.logbook.sites import open_site
 from inspector.logbook.submit import submit_entries
 from inspector.models.actor import Actor
 from inspector.models.logfile import FORMAT, LogFile
+from inspector.models.site import SiteProfile
 from inspector.models.tables import Installation, Site, StaffNote
 from inspector.rules.site_state import SiteState
 from inspector.tabular.records import RowFault, TableRecords
 from inspector.tabular.table import Table
 
+FROM_THE_LIST = "From the list that this site was imported from:\n"
 CHANGED = FieldError("", "It was imported or changed meanwhile.")
 
 
@@ -59,7 +61,7 @@ class SiteListImport:
             return
         name = listed.profile.name
         self.differences += [d._replace(what=f"{name}: {d.what}") for d in listed.differences]
-        if site is None or listed.entries or listed.corrections:
+        if site is None or listed.entries or listed.is_corrected:
             self.ready.append(listed)
         else:
             self.already += len(rows)
@@ -78,8 +80,20 @@ class SiteListImport:
             entries = site_changes.distinct_entries(rows, state)
             site_changes.compare_profile(listed, given, covered, stored, self.apply)
             site_changes.compare_entries(listed, entries, stored, self.apply)
+            if not rows[0].site_id:  # In our own export, the other columns are not notes.
+                self._compare_note(listed)
         corrections.check_entries([*listed.corrections, *listed.entries], state)
         return listed
+
+    def _compare_note(self, listed: Listed) -> None:
+        """Keep only what the notes of earlier imports lack, and list it as a difference."""
+        query = select(StaffNote.text).where(StaffNote.site_id == listed.site_id)
+        earlier = [text for text in self.db.exec(query) if text.startswith(FROM_THE_LIST)]
+        known = {line for text in earlier for line in text.splitlines()}
+        lines = (listed.note or "").splitlines()
+        listed.note = "\n".join(line for line in lines if line not in known) or None
+        if listed.note and earlier and self.actor.staff:
+            listed.differences.append(Difference("Staff note", "", listed.note, self.apply))
 
     def _repeats(self, row: SiteRow, site: Site) -> bool:
         try:
@@ -114,7 +128,7 @@ class SiteListImport:
             site = lock_site(db, listed.site_id)
             if site.head != listed.head:
                 raise Conflict([CHANGED])
-        elif set(db.exec(select(Site.id).where(Site.name == listed.profile.name))) - self.known_ids:
+        elif self._came_in_meanwhile(db, listed.profile):
             raise Conflict([CHANGED])
         else:
             site = open_site(db, self.actor, listed.profile, now, imported=True)
@@ -123,7 +137,7 @@ class SiteListImport:
             submit_entries(db, site, self.actor, entries, now, imported=True)
         if listed.note and self.actor.staff:
             # The other columns may hold anything, so only staff see them.
-            text = f"From the list that this site was imported from:\n{listed.note}"
+            text = FROM_THE_LIST + listed.note
             note_id, author = uuid.uuid4().hex, self.actor.name
             db.add(
                 StaffNote(
@@ -132,3 +146,10 @@ class SiteListImport:
             )
         if not listed.site_id:
             excuse_from_mail(db, site, now)
+
+    def _came_in_meanwhile(self, db: Session, profile: SiteProfile) -> bool:
+        if db.exec(select(func.count()).select_from(Site)).one() == len(self.known_ids):
+            return False
+        keys = set(place_keys(vars(profile)).values())
+        new = (db.get_one(Site, one) for one in set(db.exec(select(Site.id))) - self.known_ids)
+        return any(keys.intersection(place_keys(site.profile_json).values()) for site in new)

@@ -19,7 +19,7 @@ MOST_RECORDS = 5000
 MOST_VALUES = 60
 EARLIEST_YEAR = 1990
 BLANK = re.compile(r"|[-\u2013\u2014?]+|n/?a|none|null|tbd|unknown", re.IGNORECASE)
-DITTO = re.compile(r"""["\u201c\u201d\u3003]|''|ditto|same( as above)?""", re.IGNORECASE)
+DITTO = re.compile(r"""["\u201c\u201d\u3003]|''|ditto|same as above""", re.IGNORECASE)
 TOTALS = re.compile(r"(sub|grand )?totals?\b\W*[\d\s]*|`+\w*", re.IGNORECASE)
 
 
@@ -95,13 +95,7 @@ class TableRecords:
                     record.others[heading] = f"{record.others.get(heading, '')} {text}".strip()
             for name, columns in self.places.items():
                 parts = [above[n] for n in columns if not BLANK.fullmatch(above.get(n, ""))]
-                # A house number goes first, wherever its column is.
-                first = next((n for n, part in enumerate(parts) if part.isdigit()), 0)
-                self._read(
-                    record,
-                    name,
-                    " ".join([*parts[first:][:1], *parts[:first], *parts[first + 1 :]]),
-                )
+                self._read(record, name, " ".join(_number_first(parts)))
             yield record
 
     def _read(self, record: TableRecord, name: str, text: str) -> None:
@@ -144,6 +138,13 @@ class TableRecords:
             asked = f"{label} {quoted(text)}"
             choices.offer(topic, asked, options, guess, f"{asked} means:")
         return choices.offered[topic].value or ""
+
+
+def _number_first(parts: list[str]) -> list[str]:
+    """Put a house number before its street, unless the street has one."""
+    numbers = [] if any(re.match(r"\d+ ", part) for part in parts) else filter(str.isdigit, parts)
+    first = next(map(parts.index, numbers), 0)
+    return [*parts[first : first + 1], *parts[:first], *parts[first + 1 :]]
 
 
 def clock_of(text: str) -> dates.TimeOfDay:

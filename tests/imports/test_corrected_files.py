@@ -110,3 +110,61 @@ def test_a_void_inspection_is_not_brought_back(town):
     bring_in(crew, path, PAST)
     town.add("void", ref=town.entries("inspection")[0]["id"])
     assert "3 rows had come in before" in bring_in(crew, path, PAST).words
+
+
+LIVE = "Project,Address,Parcel,Type,Permit #,Issued,Closed out,Reviewer\n"
+FLATS = "New flats,1 Ash St,P-1,Erosion,EC-2,2026-05-02,,Kim\n"
+
+
+def names(town):
+    return sorted((s.name, bool(s.closed_at)) for s in town.rows(Site) if s.id != town.site)
+
+
+def test_another_permit_on_the_parcel_never_closes_a_live_site(town):
+    designee = town.browser("designee")
+    bring_in(designee, "/sites/import", LIVE + FLATS)
+    barn = "Old barn,1 Ash St,P-1,Erosion,EC-1,2020-03-01,2021-01-05,\n"
+    bring_in(designee, "/sites/import", LIVE + barn)
+    pond = "New flats,1 Ash St,P-1,Stormwater,SW-1,2026-05-03,2026-05-20,\n"
+    bring_in(designee, "/sites/import", LIVE + pond)
+    assert names(town) == [("New flats", False), ("Old barn", True)]
+    bring_in(designee, "/sites/import", LIVE + FLATS.replace(",,", ",2026-05-30,"))
+    assert names(town) == [("New flats", True), ("Old barn", True)]
+
+
+def test_a_replaced_or_placeholder_number_merges_no_lots(town):
+    designee = town.browser("designee")
+    for row in (
+        FLATS,
+        FLATS.replace("EC-2", "EC-20"),
+        "Elm,9 Elm St,P-9,Erosion,EC-2,2026-05-04,,",
+    ):
+        bring_in(designee, "/sites/import", LIVE + row)
+    pending = "".join(f"Lot {n},{n} Fir St,,Erosion,Pending,2026-05-05,,\n" for n in (1, 2))
+    bring_in(designee, "/sites/import", LIVE + pending)
+    assert [name for name, _ in names(town)] == ["Elm", "Lot 1", "Lot 2", "New flats"]
+    clash = preview(designee, "/sites/import", LIVE + "Gum,4 Gum St,P-4,Erosion,EC-2,2026-05-04,,")
+    assert list(questions(designee.get(clash))) == ["Row 2, Gum, 4 Gum St, P-4, EC-2 is:"]
+
+
+def test_a_changed_note_column_is_listed_and_kept(town):
+    designee, fixed = town.browser("designee"), LIVE + FLATS.replace("Kim", "Lee")
+    bring_in(designee, "/sites/import", LIVE + FLATS)
+    assert differences(designee, "/sites/import", fixed) == [
+        ["New flats: Staff note", "Nothing", "Reviewer: Lee"]
+    ]
+    bring_in(designee, "/sites/import", fixed)
+    assert "Reviewer: Lee" in designee.get(f"/sites/{oak(town).id}/city").words
+    assert differences(designee, "/sites/import", fixed) == []
+
+
+def test_another_row_of_the_same_day_is_asked_about(town):
+    crew, path = town.browser(), f"/sites/{town.site}/inspections/import"
+    bring_in(crew, path, PAST)
+    head = PAST.partition("\n")[0]
+    for content, asked in (
+        (f"{head}\n2026-05-04,4:30 PM,Ann,Fence down", 1),
+        (f"{head}\n2026-05-04,,Ann,Fence down", 1),
+        (PAST.replace("Ann", "Ann Lee"), 3),
+    ):
+        assert len(questions(crew.get(preview(crew, path, content)))) == asked

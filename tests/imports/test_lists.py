@@ -293,6 +293,7 @@ def test_a_position_in_one_column_and_columns_that_are_not_kept(town):
     for cell in ('"(42.8336, -88.7323)"', "POINT (-88.7323 42.8336)"):
         (one,) = listed(town, f"Street name,Street no,Location\nFir Ct,12,{cell}").ready
         assert (one.profile.address, one.profile.longitude) == ("12 Fir Ct", -88.7323)
+    assert listed(town, "Street,Unit\n400 Gum St,2").ready[0].profile.address == "400 Gum St 2"
     designee = town.browser("designee")
     address = preview(designee, "/sites/import", (INPUTS / "sites-long-outline.csv").read_bytes())
     assert "Not kept: B, the_geom." in designee.get(address).words

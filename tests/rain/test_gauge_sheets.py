@@ -80,12 +80,40 @@ def test_voiding_a_superseded_sheet_keeps_the_storm(town, tmp_path):
 OTHER = ("18 07:00,0", "19 07:00,0.2", "20 07:30,0.3")
 
 
-@pytest.mark.parametrize("where", ["title", "heading", "name"])
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("next_read", ["20 09:30", "20 16:00"])
+def test_a_sheet_that_starts_later_that_day_takes_no_storm_away(town, next_read, order):
+    for rows in (FIRST, (f"{next_read},0.05", "21 16:00,0"))[::order]:
+        upload(town, sheet(*rows))
+    assert readings(town)[2:4] == [("19 07:00", "20 07:30", 0.6), ("20 07:30", next_read, 0.05)]
+
+
+def test_a_short_file_leaves_the_days_total_around_it(town):
+    upload(town, sheet(*FIRST))
+    upload(town, sheet("19 19:00,0", "19 19:30,0", "19 20:00,0"))
+    assert ("19 07:00", "20 07:30", 0.6) in readings(town)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("North pond gauge", "South pond gauge"),
+        ("gauge1", "gauge2"),
+        ("Corrected gauge log", "Final gauge log"),
+    ],
+)
+def test_file_names_alone_never_decide_that_rain_is_replaced_or_kept(town, one, other):
+    upload(town, sheet(*FIRST), name=f"{one}.csv")
+    client, address = preview(town, sheet(*FIRST[:2], "20 07:30,0.3"), name=f"{other}.csv")
+    assert "Which gauge is it?" in next(iter(questions(client.get(address))))
+
+
+@pytest.mark.parametrize("where", ["title", "heading"])
 def test_two_named_gauges_stay_apart(town, where):
     for gauge, rows in (("North gauge", FIRST), ("South gauge", OTHER)):
         content = sheet(*rows, title=f"{gauge}, May" * (where == "title"))
         content = content.replace("Rain", gauge) if where == "heading" else content
-        upload(town, content, name=f"{gauge}.csv" if where == "name" else "rain.csv")
+        upload(town, content, name="rain.csv")
     assert [file["gauge"] for file in town.entries("rain_file")] == ["North gauge", "South gauge"]
     assert len(town.duties("rain")) == 1
 

@@ -320,6 +320,14 @@ TOTALS = {
         "Date,Rain (in),Notes / 6/26/2026,0.2, / 6/27/2026,0, / 6/29/2026,0.4,Weekend total",
         0.6,
     ),
+    "an overnight total": (
+        "Date,Rain (in),Notes / 6/14/2026,0, / 6/15/2026,0.6, / 6/16/2026,0, / 6/17/2026,0.6,overnight total",
+        1.2,
+    ),
+    "a total on every row": (
+        hourly("Rain (in),Type", *(f"{n},Hourly total" for n in (0.1, 0.1, 0.2, 0))),
+        0.4,
+    ),
     "tips in one minute": (
         "Time,Rain (in) / 2026-06-14 09:00,0"
         + " / 2026-06-15 01:01,0.01" * 3

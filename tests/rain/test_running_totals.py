@@ -101,6 +101,8 @@ def figures(heading, minutes, *shown, start=START):
         ("yearly", 60, (20.4, 20.4, 19, 19, 19.1), [0, None, 0, 0.1], [4]),
         ("yearly", 5, (20.4, 20.4, 21.9), [0, None], [4]),  # The file ends on a spike.
         ("cumulative", 1440, (20.4, 20.4, 0, 0, 0, 20.6), [0, 0.2], [4]),  # Days without a figure.
+        ("cumulative", 1440, (1.5, 1.5, 0, 1.5, 1.5), [0, None, 0], [5]),
+        ("monthly", 60, (0.35, *[0] * 7, 0.35, 0.35), [None, 0], [10]),
         ("daily", 5, (0, 0, 1.5, 0, 0), [0, None, 0], [4]),  # A cloudburst and a reset, or not.
         ("daily", 5, (0, 0.4, 0.4, 0, 0.01, 0.41), [0.4, 0, 0.01], [5]),
     ],
@@ -113,3 +115,14 @@ def test_a_day_that_restarts_at_nine_is_learned_from_the_file():
     day = [0] * 14 + [0.2, 0.3] + [0.3] * 8  # Hourly from 9 AM, with rain across midnight.
     rain, lines = figures(HEADINGS["daily"], 60, *day * 3, start=START.replace(hour=9))
     assert (round(sum(rain), 2), lines) == (0.9, [])
+
+
+def test_midnight_is_not_taken_for_a_reset_against_the_files_own_signs():
+    evening = START.replace(hour=20)
+    shown = (0, 0.1, 0.2, 0.3, 0.31, *[0.31] * 6)
+    rain, _ = figures(HEADINGS["daily"], 60, *shown, 0, 0, start=evening)
+    assert round(sum(rain), 2) == 0.31
+    assert figures(HEADINGS["daily"], 60, *shown[:6], start=evening) == (
+        [0.1, 0.1, 0.1, None, 0],
+        [6],
+    )

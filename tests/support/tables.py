@@ -77,6 +77,6 @@ def bring_in(client, path, content, answers="", name="list.csv"):
 
 def questions(reply):
     return {
-        one.legend.text: [label.text for label in one.select("label")]
+        one.legend.text: [label.text for label in one.select(".choice")]
         for one in reply.page.select(".questions fieldset")
     }

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from decimal import Decimal
 from functools import cache, lru_cache
 from operator import itemgetter
 from sys import intern
@@ -86,7 +87,10 @@ class Collector:
         self.report_type = column("report_type") if publisher is LCD else None
         self.wanted = wanted.strip().upper()
         self.stations: dict[str, bool] = {}
-        self.summed = 0  # How many amounts the totals rows so far have covered.
+        self.wet: list[Decimal] = [Decimal(0)]  # The sum so far, at each wet row.
+        self.summed = 0  # How many amounts are in `wet`.
+        self.subtotal = 0  # The place in `wet` of the last totals row.
+        self.not_totals: set[str] = set()
         self.day = ""
         self.clocks: dict[str, str] = {}  # By the text that follows the date in a timestamp.
 
@@ -170,10 +174,7 @@ class Collector:
     def _skip_undated(self, row: Row, day: str) -> None:
         """Skip a row that has no date, or raise Invalid if it could be a reading."""
         text = row.cell(self.rain)
-        try:
-            amount = parse_amount(text).number
-        except ValueError:
-            amount = None
+        amount = _number(text)
         cells = [cell for cell in map(clean, filter(None, row.cells)) if cell]
         if not re.search(r"\d", day) and amount is None:
             self._check_heading(row.line, cells)
@@ -193,19 +194,32 @@ class Collector:
                 raise fault_on(line, "a second table with other headings starts. Save it apart")
 
     def _totals(self, cells: list[str]) -> bool:
-        amount = Row(0, cells).cell(self.rain)
-        return any(map(TOTAL.fullmatch, cells)) and self._is_the_sum(amount)
+        """A dated row is a total if it says so, sums several, and no reading has its label."""
+        label = next(filter(TOTAL.fullmatch, cells), None)
+        if label is None or label in self.not_totals:
+            return False
+        if not (is_total := self._is_the_sum(Row(0, cells).cell(self.rain), least=2)):
+            self.not_totals.add(label)
+        return is_total
 
-    def _is_the_sum(self, text: str) -> bool:
+    def _is_the_sum(self, text: str, least: int = 1) -> bool:
         """Count `text` as a totals row if it sums all amounts, or those since the last total."""
-        with suppress(ValueError):
-            numbers = {each: parse_amount(each).number or 0 for each in set(self.found.amounts)}
-            above = [numbers[amount] for amount in self.found.amounts]
-            sums = {sum(part) for part in (above, above[self.summed :]) if len(part) > 1}
-            if parse_amount(text).number in sums:
-                self.found.summaries, self.summed = self.found.summaries + 1, len(above)
-                return True
-        return False
+        amounts, wet = self.found.amounts, self.wet
+        for each in filter(None, map(_number, amounts[self.summed :])):
+            wet.append(wet[-1] + each)
+        self.summed, number = len(amounts), _number(text)
+        starts = (start for start in (0, self.subtotal) if len(wet) - start > least or not number)
+        if len(amounts) < 2 or all(number != wet[-1] - wet[start] for start in starts):
+            return False
+        self.found.summaries, self.subtotal = self.found.summaries + 1, len(wet) - 1
+        return True
+
+
+@lru_cache(maxsize=1024)
+def _number(text: str) -> Decimal | None:
+    with suppress(ValueError):
+        return parse_amount(text).number
+    return None
 
 
 def collect(table: Table, publisher: Publisher) -> Columns:

@@ -22,6 +22,7 @@ ORDINARY = 0.05
 EXTREME = 0.25
 # A daily reset can show this far from its hour: loggers lag, and some ignore daylight saving.
 LEEWAY = 75 * MINUTE
+A_FEW_TIPS = 1  # Millimeters.
 LONGEST_DIP = 300  # Levels.
 LONGEST_SPIKE = 3
 
@@ -59,7 +60,7 @@ class RunningTotal:
         for figure, rows in groupby(figures):
             first, index = index, index + sum(1 for _ in rows)
             self.levels.append(Level(figure, first, index - 1))
-        self.due = self._daily_resets(daily_in) if daily_in and times else []
+        self.restart_times = self._daily_resets(daily_in) if daily_in and times else []
         self.kept = self.levels[:1]
         place = 1
         while place < len(self.levels):
@@ -78,17 +79,21 @@ class RunningTotal:
         hours = Counter(moment_of(end).astimezone(zones[0]).hour for end in clean)
         schedules = [self._each_day(0, zone) for zone in zones]
         schedules += [self._each_day(hour, zones[0]) for hour, n in hours.most_common(1) if n > 1]
-        return max(schedules, key=lambda due: sum(_any_within(due, *span) for span in spans))
+        return max(schedules, key=lambda times: sum(_any_within(times, *span) for span in spans))
 
     def _each_day(self, hour: int, zone: tzinfo) -> list[int]:
         first, last = (moment_of(self.times[n]).astimezone(zone).date() for n in (0, -1))
         days = (first + timedelta(n) for n in range((last - first).days + 2))
         return [int(datetime.combine(day, time(hour), zone).timestamp()) for day in days]
 
-    def _due_within(self, start: int, end: int) -> int | None:
+    def _restart_within(self, start: int, end: int) -> int | None:
         """Return the last daily reset from `start` to `end`, both included."""
-        place = bisect_left(self.due, end + 1)
-        return self.due[place - 1] if place and self.due[place - 1] >= start else None
+        place = bisect_left(self.restart_times, end + 1)
+        return (
+            self.restart_times[place - 1]
+            if place and self.restart_times[place - 1] >= start
+            else None
+        )
 
     def _share(self, depth: Decimal, before: Level, after: Level) -> float:
         return float(depth) / most_rain(self.times[after.first] - self.times[before.last])
@@ -97,13 +102,16 @@ class RunningTotal:
         """Keep the level at `place`, or pass over a dip. Return how many levels were dealt with."""
         level, top = self.levels[place], self.kept[-1]
         fell = level.figure < top.figure
-        if fell and self._due_within(self.times[top.last], self.times[level.first]):
+        if fell and self._restart_within(self.times[top.last], self.times[level.first]):
             level.step = Step.RESET
         elif fell:
             dip, spike = self._dip(place), self._spike(level)
             if dip and not (spike and (spike[0].step is Step.UNKNOWN or _rows(spike) < _rows(dip))):
                 self._leave_out(dip, "drops, then comes back")
                 return len(dip)
+            if not spike and self._may_be_dropout(place):
+                self._unexplained(self.levels[place + 1], "comes back from a drop or a reset")
+                return 1
             if spike:
                 del self.kept[-len(spike) :]
                 self._leave_out(spike, "jumps, then falls back")
@@ -137,14 +145,24 @@ class RunningTotal:
         if self._share(back.figure - top.figure, top, back) > EXTREME:
             return []
         if all(one.figure * 2 > top.figure for one in dip):
-            return dip if ended - began <= DAY and not self._due_within(began, ended) else []
-        late_reset = self._due_within(max(began - LEEWAY, self.times[top.first]), ended)
+            return dip if ended - began <= DAY and not self._restart_within(began, ended) else []
+        late_reset = self._restart_within(max(began - LEEWAY, self.times[top.first]), ended)
         if late_reset or (count > 1 and any(one.figure * 4 > top.figure for one in dip)):
             return []
         # The total lost its count, unless it was reset and the same rain fell again.
         regained, gained = top.figure - dip[-1].figure, back.figure - top.figure
         at_once = gained < regained and self._share(regained, dip[-1], back) > ORDINARY
         return dip if at_once or (count == 1 and ended - began <= SHORT) else []
+
+    def _may_be_dropout(self, place: int) -> bool:
+        """Return whether a long drop ends where the total was, as new rain seldom would."""
+        top, (low, back) = self.kept[-1], (self.levels[place : place + 2] * 2)[:2]
+        gained, began = back.figure - top.figure, self.times[top.last]
+        returns = gained == 0 or (low.rows == 1 and 0 < gained * 4 < top.figure - low.figure)
+        scheduled = self._restart_within(began - LEEWAY, self.times[back.first])
+        return (
+            returns and top.figure > A_FEW_TIPS and low.figure * 2 <= top.figure and not scheduled
+        )
 
     def _spike(self, level: Level) -> list[Level]:
         """Return the kept levels above `level`, if the total has fallen back from them."""
@@ -154,7 +172,7 @@ class RunningTotal:
             return []
         base, spike = recent[-count - 1], recent[-count:]
         began, ended = self.times[base.last], self.times[level.first]
-        if self._due_within(self.times[spike[0].first] + 1, ended):
+        if self._restart_within(self.times[spike[0].first] + 1, ended):
             return []
         if level.figure and level.figure == base.figure and count == 1:
             return spike
@@ -182,31 +200,39 @@ class RunningTotal:
 
     def spans(self) -> Iterator[Span]:
         times, before = self.times, None
-        restarts = [times[level.first] for level in self.kept if level.step is Step.RESET]
+        resets = [times[level.first] for level in self.kept if level.step is Step.RESET]
+        on_schedule = (self._restart_within(at - LEEWAY, at + LEEWAY) for at in resets)
+        # A file whose resets all come at other times gives no reason to assume one at midnight.
+        shown = resets if not resets or any(on_schedule) else self.restart_times
         for level in self.kept:
             if before:
-                yield from self._step(before, level, restarts)
+                yield from self._step(before, level, shown)
             for row in range(level.first, level.last):
                 start, end = times[row], times[row + 1]
-                if end - start > HOUR and (due := self._due_within(start + 1, end - 1)):
+                if end - start > HOUR and (restart := self._restart_within(start + 1, end - 1)):
                     # It is dry since the reset only if it shows zero. What came before is lost.
-                    yield due, end, None if level.figure else DRY
+                    yield restart, end, None if level.figure else DRY
                 else:
                     yield start, end, DRY
             before = level
 
-    def _step(self, before: Level, level: Level, restarts: Sequence[int]) -> Iterator[Span]:
+    def _step(self, before: Level, level: Level, resets: Sequence[int]) -> Iterator[Span]:
         start, end = self.times[before.last], self.times[level.first]
-        due, amount = self._due_within(start + 1, end), level.figure - before.figure
+        restart, amount = self._restart_within(start + 1, end), level.figure - before.figure
         if level.step is Step.UNKNOWN:
             yield start, end, None
-        elif end - start > HOUR and due and due < end:
-            yield due, end, level.figure  # What fell before the reset was wiped unlogged.
+        elif end - start > HOUR and restart and restart < end:
+            yield restart, end, level.figure  # What fell before the reset was wiped unlogged.
         elif level.step is Step.RESET:
             yield start, end, level.figure if level.figure or end - start <= HOUR else None
-        elif due and before.figure and not _any_within(restarts, due - LEEWAY, due + LEEWAY):
+        elif (
+            restart
+            and before.figure
+            and not _any_within(resets, restart - LEEWAY, restart + LEEWAY)
+        ):
             # No fall shows this day's reset, so the rain since then has hidden it.
-            believable = self._share(level.figure, before, level) <= EXTREME / 2
+            light = self._share(level.figure, before, level) <= EXTREME / 2
+            believable = light and amount * 4 >= level.figure
             if not believable:
                 self._unexplained(level, "rises where it should restart for the day")
             yield start, end, level.figure if believable else None

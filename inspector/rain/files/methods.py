@@ -7,7 +7,6 @@ from decimal import Decimal
 from itertools import groupby, islice
 from operator import gt, lt
 
-from inspector.core.errors import Invalid
 from inspector.rain.files.roles import DAILY_TOTAL, LONG_TOTAL, MAY_BE_TOTAL, WINDOW
 from inspector.rain.files.spans import DAY, HOUR, MINUTE, SHORT, Depths
 
@@ -17,6 +16,10 @@ AMOUNTS = {
     "tips": "each row is a tip of the bucket",
 }
 MAY_BE_RUNNING = "The amounts may be a running total."
+OVERLAPS = (
+    "The rain column's heading covers longer than the step between rows, so its figures overlap. "
+    "Choose another column, unless that is wrong."
+)
 
 
 def is_tipping(steps: Counter[int], depths: Depths) -> bool:
@@ -67,11 +70,7 @@ def _climbs_and_holds(figures: Sequence[Decimal]) -> bool:
     return held * 2 > whole
 
 
-def check_window(heading: str, step: int) -> None:
+def overlaps(heading: str, step: int) -> bool:
+    """Return whether the heading names a trailing period that spans several rows."""
     found = WINDOW.search(heading)
-    if found and int((found[1] or "1")[:4]) * HOUR >= 2 * step:
-        raise Invalid.field(
-            "file",
-            f"Its rain column ({heading}) covers longer than the step between rows, so its figures "
-            "overlap. Choose the rain of each interval, or a running total.",
-        )
+    return found is not None and int((found[1] or "1")[:4]) * HOUR >= 2 * step

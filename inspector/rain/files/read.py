@@ -202,7 +202,10 @@ class _Reader:
         if not (tipping or self.publisher.unit):
             tips = self._counts_tips
             guess = methods.guess_method(self.heading, usual, self.depths, counts_tips=tips)
-        self.method = choices.decide("amounts", guess, methods.MAY_BE_RUNNING)
+        if methods.overlaps(self.heading, usual) and guess != "running":
+            self.method = choices.decide("amounts", None, methods.OVERLAPS)
+        else:
+            self.method = choices.decide("amounts", guess, methods.MAY_BE_RUNNING)
         step = DAY if self.publisher.daily else spans.usual_step(steps)
         if self.method == "running":
             return self._increases(tipping=step is None and self._counts_tips)
@@ -212,8 +215,6 @@ class _Reader:
             self.words = "Each row is a tip of the bucket, and the time between tips is dry."
             starts = chain([self.times[0] - MINUTE], self.times)
             return spans.as_tips(zip(starts, self.times, self.depths, strict=False))
-        if rain_column.is_guessed(self.table):
-            methods.check_window(self.heading, usual)
         self.starts_by_guess = step is None or step == DAY
         if step is None:
             return spans.by_hand(self.times, self.depths)

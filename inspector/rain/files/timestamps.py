@@ -38,9 +38,15 @@ class Timestamps:
     """
 
     def __init__(
-        self, table: Table, publisher: Publisher, columns: Columns, own: ZoneInfo, *, inches: bool
+        self,
+        table: Table,
+        publisher: Publisher,
+        columns: Columns,
+        chosen: ZoneInfo,
+        *,
+        inches: bool,
     ) -> None:
-        self.columns, self.local, choices = columns, own, table.choices
+        self.columns, self.local, choices = columns, chosen, table.choices
         clocks = {*columns.ends.clocks, *columns.starts.clocks}
         days = dict.fromkeys(columns.ends.days) | dict.fromkeys(columns.starts.days)
         twelve_hour = any(re.search(r"\d ?[ap]", clock, re.I) for clock in clocks)
@@ -49,27 +55,24 @@ class Timestamps:
             len({dates.parse_date(d, o) for o in dates.ORDERS}) > 1 for d in days
         )
         self.whole_days = all(map(dates.is_midnight, clocks))
-        self.overruled = choices.answers.get(
-            "overrule_zone", choices.remembered.get("overrule_zone")
-        )
-        self.zone: tzinfo = own
-        self.zone_words = f"{own.key}, assumed: the file names no zone"
-        if "timezone" in choices.answers or "timezone" in choices.remembered or self._own_zone:
-            self.zone_words = own.key
-        if not (self._own_zone or self.whole_days):
-            self._take_stated_zone(table, publisher, own)
+        self.overruled = (choices.remembered | choices.answers).get("overrule_zone") == "yes"
+        self.zone: tzinfo = chosen
+        self.stated = ""  # How the file gives its zone, in words.
+        if not (self.overruled or self.whole_days):
+            self._take_stated_zone(table, publisher, chosen)
         self.starts = self._starts()
         self.ends = self._ends()
-        if self._own_zone or self.zone_words.endswith("says") or self.zone is not own:
-            said = "as the file says" if self._own_zone else self.zone_words
-            options = {"no": said, "yes": "in the time zone chosen here"}
+        if self.overruled or self.stated:
+            options = {
+                "no": self.stated or "as the file says",
+                "yes": "in the time zone chosen here",
+            }
             choices.offer("overrule_zone", "Read the times", options, "no")
+        zone_choice = choices.offered["timezone"]
+        assumed = not (zone_choice.answer or zone_choice.remembered or self.overruled)
+        self.zone_words = self.stated or chosen.key + ", assumed: the file names no zone" * assumed
 
-    @property
-    def _own_zone(self) -> bool:
-        return self.overruled == "yes"
-
-    def _take_stated_zone(self, table: Table, publisher: Publisher, own: ZoneInfo) -> None:
+    def _take_stated_zone(self, table: Table, publisher: Publisher, chosen: ZoneInfo) -> None:
         columns = self.columns
         zones = [zone for zone in dict.fromkeys(columns.zones) if zone and not zone[0].isdigit()]
         named = [zone for zone in zones if dates.parse_offset(zone) is None]
@@ -80,15 +83,15 @@ class Timestamps:
         words = " ".join([*headings, *filter(MENTIONS_ZONE.search, table.titles)])
         found = re.search(r"(UTC|GMT) ?[+-][\d:]+|UTC|GMT|\b[ECMP][SD]T\b", words.upper())
         if named:
-            self.zone, self.zone_words = ZoneInfo(named[0]), f"{named[0]}, as the file says"
+            self.zone, self.stated = ZoneInfo(named[0]), f"{named[0]}, as the file says"
             self.local = ZoneInfo(named[0])
         elif found and (offset := dates.parse_offset(found[0])) is not None:
             self.zone = timezone(offset)
-            self.zone_words = f"{self.zone.tzname(None)}, as the file says"
+            self.stated = f"{self.zone.tzname(None)}, as the file says"
         elif publisher is AIRPORT:
-            self.zone, self.zone_words = UTC, "UTC"
+            self.zone, self.stated = UTC, "UTC"
         elif publisher is LCD:
-            self.zone, self.zone_words = _standard(own), f"{own.key}, on standard time all year"
+            self.zone, self.stated = _standard(chosen), f"{chosen.key}, on standard time all year"
 
     @property
     def days_restart_in(self) -> list[tzinfo]:
@@ -116,17 +119,17 @@ class Timestamps:
             self._roll_past_midnight(walls)
         own = {text: _seconds(clock.offset) for text, clock in clocks.items()}
         stated: Iterable[int | None] = repeat(None)
-        if not (self._own_zone or self.whole_days) and self._states_offsets(own.values()):
+        if not (self.overruled or self.whole_days) and self._states_offsets(own.values()):
             stated = list(self._stated_offsets(walls, map(own.__getitem__, stamps.clocks)))
             if None not in (offsets := set(stated)):
                 zones = [_fixed(offset or 0) for offset in offsets]
                 names = sorted(str(zone.tzname(None)) for zone in zones)
-                self.zone_words = f"{' and '.join(names[:3])}, as the file says"
+                self.stated = f"{' and '.join(names[:3])}, as the file says"
                 self.zone = self.zone if zones[1:] else zones[0]
                 return array("q", (w - (o or 0) for w, o in zip(walls, stated, strict=True)))
-        if self._ignores_daylight_saving(walls):
+        if not self.overruled and self._ignores_daylight_saving(walls):
             self.zone = _standard(self.zone)
-            self.zone_words += ", on standard time all year: its clock did not skip an hour"
+            self.stated = f"{self.local.key}, on standard time all year: its clock skips no hour"
         return array("q", self._to_utc(walls, stated))
 
     def _states_offsets(self, own: Iterable[int | None]) -> bool:

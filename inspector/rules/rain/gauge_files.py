@@ -19,10 +19,11 @@ def standing_readings(readings: Sequence[Reading], standing: Mapping[str, Entry]
         return list(readings)
     files = [entry for entry in standing.values() if isinstance(entry, RainFile)]
     later = {file.id: _spans_over(file, files[n + 1 :]) for n, file in enumerate(files)}
+    starts = {file.id: file.covers[0] for file in files if file.covers}
     kept = [
-        _outside(reading, later.get(reading.entry or "", ()))
-        for reading in readings
-        if reading.entry is None or reading.entry in standing
+        _outside(r, later.get(r.entry, ()), r.start == starts.get(r.entry)) if r.entry else r
+        for r in readings
+        if r.entry is None or r.entry in standing
     ]
     # A file that states no span replaces only the readings that end when one of its own does.
     last = {(r.source, r.end): r for r in kept if r and r.entry}
@@ -35,13 +36,16 @@ def _spans_over(file: RainFile, others: Sequence[RainFile]) -> list[Span]:
     return [span for span in spans if not own or (span[0] < own[1] and own[0] < span[1])]
 
 
-def _outside(reading: Reading, spans: Sequence[Span]) -> Reading | None:
+def _outside(reading: Reading, spans: Sequence[Span], is_first: bool) -> Reading | None:
     """Return what is left of a reading. One on a span's edge goes if half of it is inside."""
     for start, end in spans:
-        length = reading.end - reading.start
-        ends_inside = start < reading.end <= end
-        if start <= reading.start + length / 2 < end or (ends_inside and length <= HOUR):
-            return None
-        if reading.start < end < reading.end:
+        length, inside = (
+            reading.end - reading.start,
+            min(end, reading.end) - max(start, reading.start),
+        )
+        if is_first and start <= reading.start < end < reading.end:
+            # A sheet does not say when its first reading began, so it follows on from this one.
             reading = reading.model_copy(update={"start": end})
+        elif (length and inside * 2 >= length) or (start < reading.end <= end and length <= HOUR):
+            return None
     return reading

@@ -48,7 +48,7 @@ def _store_sites(plan: SiteListImport, data: bytes) -> str | None:
             left_out.append(f"Row {listed.lines[0]} was left out. {error.reason}")
             continue
         added += not listed.site_id or bool(listed.entries)
-        corrected += bool(listed.corrections)
+        corrected += listed.is_corrected
     for words in left_out[:5] + [f"So were {len(left_out) - 5:,} more."] * bool(left_out[5:]):
         flash(words, "warn")
     return _done(plan, "site", added, corrected, url_for("home.sites"))
