@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
+from inspector.core.calendar import DAY
 from inspector.models.entries import Ending, Entry, FollowUp
 from inspector.models.logfile import LogFile
 from inspector.rules.books.loader import VISITS_BOOK, Rule, city_rules, rules_for
@@ -70,7 +71,7 @@ def _finish_draft(draft: DutyDraft, rule: Rule, state: SiteState) -> Duty | None
     # On a tie min() keeps the first, so the thing asked for beats an excuse.
     closer = min(filter(None, closers), key=lambda entry: entry.at, default=None)
     draft.nothing_owed |= waiver is not None
-    status = _status(draft, closer, rule, state.now)
+    status = _status(draft, closer, rule, state)
     if status in ("met", "excused") and not (rule.listed_when_kept or waiver):
         return None
 
@@ -116,10 +117,12 @@ def _untimed(draft: DutyDraft, closer: Entry | None, state: SiteState) -> Iterat
             yield "reported"
 
 
-def _status(draft: DutyDraft, closer: Entry | None, rule: Rule, now: datetime) -> Status:
+def _status(draft: DutyDraft, closer: Entry | None, rule: Rule, state: SiteState) -> Status:
     if closer is None:
-        return "open" if (draft.reported or now) <= draft.due else "overdue"
-    if closer.at > draft.due:
+        return "open" if (draft.reported or state.now) <= draft.due else "overdue"
+    # An entry with only a date may have been made at any time that day.
+    may_be_in_time = closer.untimed and state.end_of(state.day(closer.at) - DAY) < draft.due
+    if closer.at > draft.due and not may_be_in_time:
         return "excused" if draft.nothing_owed else "late"
     if isinstance(closer, Ending) and rule.close_out == "meets":
         return "met"

@@ -342,3 +342,21 @@ def test_ordinary_inspection_lists_are_read(town, name, expected):
     bring_in(town.browser(), f"/sites/{town.site}/inspections/import", content)
     found = [(entry["at"], entry["note"]) for entry in town.entries("inspection")]
     assert found == [(iso(when), note) for when, note in expected]
+
+
+@pytest.mark.parametrize(
+    ("rain", "row", "status"),
+    [
+        ("05-20 10:00", "2026-05-21,Ann,Weekly", "met"),  # Due at 10 AM that day.
+        ("05-20 10:00", "2026-05-22,Ann,Weekly", "late"),
+        ("05-20 15:00", "2026-05-20,Ann,After storm", "met"),
+        ("05-20 15:00", "2026-05-20,Ann,Weekly", "overdue"),
+    ],
+)
+def test_a_bare_date_is_not_held_to_noon(town, rain, row, status):
+    town.start_work("05-18 07:00")
+    town.add("gauge", rain, start=iso("05-20 09:00"), inches=0.6)
+    bring_in(
+        town.browser(), f"/sites/{town.site}/inspections/import", f"Date,Inspector,Type\n{row}"
+    )
+    assert [duty["status"] for duty in town.duties("rain")] == [status]

@@ -171,8 +171,17 @@ class StormFinder:
         # People inspect and then read the gauge, so the last hour of the opening reading counts.
         after = max(storm.opening.start, storm.opened - HOUR)
         start = bisect_left(self.inspections, after, key=lambda inspection: inspection.at)
+        if start and self._says_it_followed(self.inspections[start - 1], storm):
+            return self.inspections[start - 1]
         for index in range(start, len(self.inspections)):
             at = self.inspections[index].at
             if at >= storm.opened or (at > after and at not in closings):
                 return self.inspections[index]
         return None
+
+    def _says_it_followed(self, inspection: Inspection, storm: Storm) -> bool:
+        """An after-rain inspection with only a date counts for that whole day."""
+        if not (inspection.untimed and inspection.type == "rain"):
+            return False
+        logged_since = (inspection.received or storm.opened) >= storm.opened
+        return logged_since and self.state.day(inspection.at) == self.state.day(storm.opened)
