@@ -18,6 +18,7 @@ from inspector.rain.files.methods import AMOUNTS
 from inspector.rain.files.read import GaugeFile, read_gauge_file
 from inspector.rain.files.roles import ROLES
 from inspector.rain.files.spans import DAY, HOUR, moment_of
+from inspector.rain.files.timestamps import DAY_ENDS
 from inspector.rain.files.units import UNITS
 from inspector.tabular.dates import ORDERS
 from inspector.tabular.roles import SKIP
@@ -47,6 +48,7 @@ def rain() -> None:
 )
 @click.option("--station", metavar="ID", help="If the file holds several.")
 @click.option("--date-order", type=click.Choice(list(ORDERS)), help="For dates like 01/02/2026.")
+@click.option("--day-ends", type=click.Choice(list(DAY_ENDS)), help="For dates with no time.")
 @click.option("--column", metavar="NAME", help="The heading or letter of the rain's column.")
 @click.option(
     "--role", "roles", metavar="NAME=ROLE", multiple=True, help=f"A column's role: {ROLE_NAMES}."

@@ -25,6 +25,12 @@ def name(text: str) -> str:
     return " ".join(text.split())
 
 
+def identifier(text: str) -> str:
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", text, re.IGNORECASE):
+        raise ValueError("A spreadsheet has rounded this number. Format its column as text.")
+    return name(text)
+
+
 def acres(text: str) -> float:
     if re.match(r"[1-9]\d{0,2},\d{3}(?![\d.,])", text):
         raise ValueError("Its comma could be a decimal one. Write it with a point, or with none.")

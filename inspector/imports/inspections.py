@@ -3,12 +3,13 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from datetime import datetime
+from datetime import date, datetime
 from itertools import pairwise
 from typing import cast
 
 from sqlmodel import Session
 
+from inspector.core.calendar import DAY
 from inspector.core.errors import Invalid
 from inspector.imports import cells, corrections
 from inspector.imports.corrections import Difference, Logged, SiteLog, is_untimed
@@ -28,7 +29,8 @@ ROLES = {
         "Date",
         named(
             r"(inspection|insp)?date(and)?(time|ofinspection|inspected)?|inspected(on)?",
-            r"when|day|\w*(date|timestamp)\w*",
+            r"(date)?(completed|done|actual)(date|on)?",
+            r"when|day|(?!\w*(due|next|sched))\w*(date|timestamp)\w*",
             fits=has_date,
         ),
         needed=True,
@@ -44,12 +46,17 @@ ROLES = {
     "type": Role("Type", named(r"(inspection)?type(ofinspection)?|reason"), cells.name),
     "weather": Role("Weather", named(r"weather\w*"), cells.name),
     "note": Role("Note", named(r"notes?|comments?|remarks?|observations?|findings?"), str),
+    "status": Role("Status", named(r"(inspection)?status"), cells.name),
     "site": Role("Site", named(r"(site|project|job)(name)?"), cells.name),
     "side": Role("City or permittee", named("by"), cells.name),
     "state": Role("Void or not", named("record"), cells.name),
     "id": Role("Entry id", named("entryid"), cells.name),
     SKIP: cells.OUTLINE,
 }
+STATUSES = {"made": "it was made", "skip": "it was not: leave it out"}
+_MADE = re.compile(
+    r"done|completed?|closed|ok|pass(ed)?|fail(ed)?|(un)?satisfactory", re.IGNORECASE
+)
 FIELDS = ("inspector", "phase", "type", "weather", "note")
 
 
@@ -73,7 +80,7 @@ class InspectionImport:
         self.state, self.head = log.state, log.rows[-1].hash
         self.unmatched = {e.latest.id: e for e in log.entries if isinstance(e.latest, Inspection)}
         self.faults, self.by_line = list[RowFault](), dict[int, list[Difference]]()
-        self.corrections, self.already = list[Entry](), 0
+        self.corrections, self.already, self.left_out = list[Entry](), 0, 0
         self.resent: set[datetime | None] = set()  # When the imports that it repeats came in.
         self.rows: dict[int, Inspection] = {}
         self._read(self._of_one_site(site.name))
@@ -105,6 +112,12 @@ class InspectionImport:
         }
         seen = set()
         for record in records:
+            if status := record.values.get("status"):
+                guess = "made" if _MADE.fullmatch(status) else None
+                record.others["Status"] = status
+                if self.records.meaning("status", status, STATUSES, guess) != "made":
+                    self.left_out += 1
+                    continue
             logged = by_id.pop(record.values.get("id", ""), None)
             if logged:  # A row of our own export, whose other columns are not notes.
                 record.others.clear()
@@ -179,20 +192,25 @@ class InspectionImport:
     def _only_adds_a_time(self, row: Inspection, logged: Logged) -> bool:
         return is_untimed(logged.latest) and ["at"] in self._differing(row, logged)
 
-    def _day_and_inspector(self, entry: Entry) -> tuple[object, str]:
+    def _day_and_inspector(self, entry: Entry) -> tuple[date, str]:
         return self.state.day(entry.at), searchable(cast(Inspection, entry).inspector)
 
     def _ask_about_the_rest(self) -> None:
-        """Ask if a new row corrects one of its day, or one that a resent file no longer has."""
+        """Ask if a new row corrects one of its day, a near copy, or one that the file has lost."""
         alike: dict[object, list[Logged]] = defaultdict(list)
         for one in sorted(self.unmatched.values(), key=lambda one: one.latest.at):
             day, who = self._day_and_inspector(one.latest)
-            keys = (day, who) if one.baseline.received in self.resent else (day,)
+            keys = (
+                day,
+                who if one.baseline.received in self.resent else (who, one.latest.note, day),
+            )
             for key in keys if one.imported and not one.void else ():
                 alike[key].append(one)
         for line, row in list(self.rows.items()):
             near: dict[str, Logged] = {}
-            for group in (alike[key] for key in self._day_and_inspector(row)):
+            day, who = self._day_and_inspector(row)
+            around = ((who, row.note, day + n * DAY) for n in (-2, -1, 1, 2) if row.note)
+            for group in (alike[key] for key in (day, who, *around)):
                 place = bisect_left(group, row.at, key=lambda one: one.latest.at)
                 near |= {one.latest.id: one for one in group[max(place - 2, 0) : place + 2]}
             if near := {key: one for key, one in near.items() if key in self.unmatched}:

@@ -16,7 +16,7 @@ _PART = "(pervious|building|bldg|floor|roof|pave|wetland|pond|drainage)"
 _OF_PLACE = "(site|project|street|property|permit|job|work|full|situs|original)?"
 _STREET_PARTS = (
     r"(street|st|str|house|addr|address)(no|number|num|nbr|name|type|suffix|(pre|post)?dir\w*)"
-    r"|street|(pre|post)?dir(ection)?|suffix|unit(no|number)?"
+    r"|street|house|(pre|post)?dir(ection)?|suffix|unit(no|number)?"
 )
 
 
@@ -48,8 +48,10 @@ ROLES = {
     "building": _date("Building permit expires", r"(building|bldg)permit(exp\w*)"),
     "issued": _date("Permit issued", rf"({_EROSION}permit)?{_ISSUED}|permitdate", r"\w*issu\w*"),
     "type": _text("Permit type", r"permittype|typeofpermit", r"permittype\w+", "(record)?type"),
-    "number": _text(
-        "Permit number", rf"{_EROSION}permit{_NO}", r"(record|case|application)(no|number|num|id)"
+    "number": Role(
+        "Permit number",
+        named(rf"{_EROSION}permit{_NO}", r"(record|case|file|application)(no|number|num|id)"),
+        cells.identifier,
     ),
     "until": _date(
         "Extended until",
@@ -61,7 +63,7 @@ ROLES = {
     "closed": _date(
         "Closed out",
         r"(date)?(closed|closeout)(out)?(date|on)?|finalstabilization",
-        r"(date)?(final(ed)?|complet(ed?|ion))(date|on)?",
+        r"(date)?(final(ed)?|completed)(date|on)?",
     ),
     "owner_email": Role("Owner's email", named(rf"{_OWNER}s?email\w*"), clean_email),
     "permittee_email": Role(
@@ -103,7 +105,7 @@ ROLES = {
         needed=True,
         joined=True,
     ),
-    "parcel": _text("Parcel", rf"(tax)?(parcel|key){_NO}|pin|apn"),
+    "parcel": Role("Parcel", named(rf"(tax)?(parcel|key){_NO}|pin|apn"), cells.identifier),
     "acres": Role(
         "Acres disturbed",
         named(rf"(?=.*disturb)\w*{_ACRES}", rf"(?!.*{_PART})\w*{_ACRES}", fits=cells.acres),
@@ -116,7 +118,7 @@ ROLES = {
         cells.square_feet,
         unless=lambda found: "acres" in found,
     ),
-    "status": _text("Status", r"(permit|site)?status", r"(current|record)status|statuscurrent"),
+    "status": _text("Status", r"(permit|site)?status", r"\w*status(current|desc\w*)?"),
     "state": Role("State coverage", named(r"(state|dnr|wpdes)(permit)?coverage"), cells.yes_or_no),
     SKIP: cells.OUTLINE,
 }

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from difflib import SequenceMatcher
 from itertools import islice
 from typing import Any
 
@@ -78,6 +79,18 @@ def _differ(one: Mapping[str, Any], other: Mapping[str, Any], name: str) -> bool
     return name != "address" or not same_address(ours, theirs)
 
 
+def _is_elsewhere(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
+    """Return whether all else speaks against a shared permit number, which may be a typo."""
+    compared = [name for name in ("parcel", "address", "name") if one.get(name) and other.get(name)]
+    if "parcel" in compared and not _differ(one, other, "parcel"):
+        return False
+    if "parcel" in compared:
+        return "address" not in compared or _differ(one, other, "address")
+    pairs = ([" ".join(words(given[name])) for given in (one, other)] for name in compared)
+    alike = (a in b or b in a or SequenceMatcher(None, a, b).ratio() > 0.75 for a, b in pairs)
+    return bool(compared) and not any(alike)
+
+
 class Places:
     """`repeats` says whether a row only repeats what a site's log already has."""
 
@@ -121,8 +134,7 @@ class Places:
         if (place := self.by_handle.get(row.site_id or "")) and place.site:
             return place
         if place := next(numbered, None):
-            elsewhere = all(_differ(given, place.given, name) for name in ("parcel", "address"))
-            return self._ask(row, [place]) if elsewhere else place
+            return self._ask(row, [place]) if _is_elsewhere(given, place.given) else place
         alike = [
             place
             for name in keys

@@ -60,8 +60,9 @@ def _permit_type(text: str) -> str | None:
 
 
 def _status(text: str) -> str | None:
-    ended = _ENDED.fullmatch(text.lower()) or _NEVER_BUILT.fullmatch(text.lower())
-    return "ended" if ended else "live" if _LIVE.fullmatch(text.lower()) else None
+    text = re.sub("[-_]", " ", text.lower())
+    ended = _ENDED.fullmatch(text) or _NEVER_BUILT.fullmatch(text)
+    return "ended" if ended else "live" if _LIVE.fullmatch(text) else None
 
 
 def new_profile(
@@ -91,6 +92,8 @@ class SiteRows:
             if meanings[0] == "ended" and "closed" not in values:
                 why = "Give its date in a “Closed out” column, or leave the row out."
                 self.records.refuse(record, "status", why)
+            if meanings[0] == "live" and "closed" in values:
+                self.records.refuse(record, "closed", "Its status says that it is still live.")
             note = cells.notes_of(record, status and f"Status: {status}")
             self.faults += record.faults
             if not record.faults:

@@ -58,11 +58,13 @@ def guess_roles(
     for exact in (True, False):
         for name, role in roles.items():
             samples = {taken: columns[n][1] for n, taken in found.items()}
-            if (name in samples and name != SKIP) or (not exact and role.unless(samples)):
+            # A role that joins columns keeps its other parts when the person adds one.
+            adding = role.joined and not exact and name in chosen.values()
+            if (name in samples and not adding) or (not exact and role.unless(samples)):
                 continue
             ranks = {n: role.rank(*column) for n, column in columns.items() if n not in found}
             best = min((rank for rank in ranks.values() if rank is not None), default=None)
-            if best is not None and (best == 0 or not exact):
+            if best is not None and (best == 1 if adding else best == 0 or not exact):
                 tied = [n for n, rank in ranks.items() if rank == best]
                 found |= dict.fromkeys(tied if role.joined and best else tied[:1], name)
     return {n: name for n, name in found.items() if n not in chosen}

@@ -1,6 +1,9 @@
 """Importing a corrected list says what differs, and corrects the log."""
 
-from inspector.duties.load import load_state
+from inspector.accounts.users import actor_for
+from inspector.core.runtime import utc_now
+from inspector.duties.load import load_state, lock_site
+from inspector.logbook.submit import submit_entries
 from inspector.models.entries import Inspection
 from inspector.models.tables import Site
 from tests.support.logs import at, entry
@@ -165,6 +168,20 @@ def test_another_row_of_the_same_day_is_asked_about(town):
     for content, asked in (
         (f"{head}\n2026-05-04,4:30 PM,Ann,Fence down", 1),
         (f"{head}\n2026-05-04,,Ann,Fence down", 1),
+        (f"{head}\n2026-05-05,,Ann,Fence sound", 1),
         (PAST.replace("Ann", "Ann Lee"), 3),
     ):
         assert len(questions(crew.get(preview(crew, path, content)))) == asked
+
+
+def test_a_dated_inspection_from_release_0_1_0_is_known_and_takes_a_time(town):
+    note = "Fence sound\nThe time of day was not recorded, and is taken as noon."
+    fields = {"inspector": "Ann", "phase": "Not recorded", "from_paper": True, "note": note}
+    old = Inspection(id="past-1", kind="inspection", at=at("05-04 12:00"), **fields)
+    with town.runtime.database.write() as db:
+        actor = actor_for(db, town.users["crew"])
+        submit_entries(db, lock_site(db, town.site), actor, [old], utc_now(), imported=True)
+    crew, path = town.browser(), f"/sites/{town.site}/inspections/import"
+    assert "1 row had come in before" in bring_in(crew, path, PAST).words
+    bring_in(crew, path, PAST.replace("04,,", "04,8:15 AM,"))
+    assert inspections(town)[0] == (at("05-04 08:15"), None, "Ann", "Fence sound")

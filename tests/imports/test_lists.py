@@ -171,6 +171,8 @@ def test_a_heading_that_says_more_wins_over_one_that_says_less(town, content, ex
         ("Project,Lat,Long\nA,42.8,88.7", "from -180 to -64"),
         ("Project,Address,Owner\n2025 PERMITS,,", "heading or a footnote"),
         ("Project,Issued,Status\nA,2022-03-01,Closed", "Closed out"),
+        ("Project,Parcel\nA,3.00007E+12", "has rounded"),
+        ("Project,Issued,Closed,Status\nA,2026-01-14,2026-05-15,Active", "still live"),
         ("Project,Issued\nA,1926-03-01", "Check the year"),
     ],
 )
@@ -360,3 +362,26 @@ def test_a_bare_date_is_not_held_to_noon(town, rain, row, status):
         town.browser(), f"/sites/{town.site}/inspections/import", f"Date,Inspector,Type\n{row}"
     )
     assert [duty["status"] for duty in town.duties("rain")] == [status]
+
+
+def test_one_number_on_two_unlike_rows_is_asked_about(town):
+    designee, head = town.browser("designee"), "Project,Address,Permit #,Issued\n"
+    rows = "Oak,1 Oak St,EC-1,2026-03-14\n{},EC-1,2026-03-14"
+    for second, asked in (("Elm,9 Elm St", 1), ("Oaks,1 Oka St", 0)):
+        address = preview(designee, "/sites/import", head + rows.format(second))
+        assert len(questions(designee.get(address))) == asked
+
+
+def test_adding_a_part_of_an_address_keeps_the_others(town):
+    assert (
+        listed(town, "Nr,Street\n12,Fir Ct", column0="address").ready[0].profile.name == "12 Fir Ct"
+    )
+
+
+def test_an_inspection_that_was_due_or_missed_is_not_logged(town):
+    past = "Due Date,Date Completed,Inspector,Status\n5/14/2026,5/18/2026,Ann,Done\n"
+    past += "5/21/2026,5/21/2026,Ann,Missed"
+    crew, path = town.browser(), f"/sites/{town.site}/inspections/import"
+    assert list(questions(bring_in(crew, path, past))) == ["Status “Missed” means:"]
+    bring_in(crew, path, past, "&status:missed=skip")
+    assert [entry["at"] for entry in town.entries("inspection")] == [iso("05-18 12:00")]

@@ -401,6 +401,26 @@ SPANS = {
         "06-15 01:00",
         "06-15 02:00",
     ),
+    "only the wet hours": (
+        "STATION,DATE,HPCP / 1,20260601 01:00,0 in / 1,20260617 03:00,0.6 in / 1,20260624 09:00,0.3 in",
+        "06-17 02:00",
+        "06-17 03:00",
+    ),
+    "a logger's day": (
+        "TIMESTAMP,RECORD,Rain_in_Tot / 2026-06-15 00:00:00,1,0.6 / 2026-06-16 00:00:00,2,0",
+        "06-14 00:00",
+        "06-15 00:00",
+    ),
+    "another thing's time": (
+        "Date,Time of high gust,Rain (in) / 2026-06-15,14:10,0.6",
+        "06-15 00:00",
+        "06-16 00:00",
+    ),
+    "standard time": (
+        "Date/Time (LST),Rain (in) / 2026-06-15 01:00,0 / 2026-06-15 02:00,0.6",
+        "06-15 02:00",
+        "06-15 03:00",
+    ),
     "a zone in the title": (
         "All times UTC / Time,Rain (in) / 2026-06-15 06:00,0 / 2026-06-15 07:00,0.6",
         "06-15 01:00",
@@ -420,6 +440,16 @@ SLIPS = {
     "the month's so far": (
         "Date,Rain this month (in) / 6/15/2026,0.2 / 6/16/2026,0.2 / 6/17/2026,0.6",
         "--amounts",
+    ),
+    "a total that holds": (hourly("Precip. Accum. (in)", 0, 0.2, 0.2, 0.2, 0), "--amounts"),
+    "a long plateau": (hourly("Rain (in)", 0, *[0.03] * 9, 0), "--amounts"),
+    "rain lost at midnight": (
+        "Time,Daily Rain (in),Yearly Rain (in) / 2026-05-14 22:00,0,20 / 2026-05-14 23:00,0.2,20.2 / 2026-05-15 00:00,0,20.4 / 2026-05-15 01:00,0.2,20.6",
+        "“Yearly Rain (in)” 0.60 in",
+    ),
+    "days that end at some hour": (
+        "Days are 24 hours ending at 1200 UTC / Date,ppt (inches) / 2026-06-15,0.6",
+        "--day-ends",
     ),
     "a rolling total": (hourly("24 Hour Rain (in)", 0, 0.1, 0.1, 0), "figures overlap"),
     "a minor washout": ("Date,Rain (in),Notes / 6/14/2026,0.1, / 6/15,0.8,minor washout", "Line 3"),
@@ -521,6 +551,8 @@ def test_every_guess_can_be_overruled(saved):
     )
     in_mm = ["--unit", "mm", "--overrule-unit", "yes"]
     assert read(saved(CLEAN), *in_mm)[0] == round(1.75 / 25.4, 6)
+    days = saved(dated("2026-06-12", "2026-06-13", "2026-06-14"))
+    assert read(days, "--day-ends", "7:00") == (1.75, READINGS)
     zulu = saved(CLEAN.replace("07:00", "07:00Z"))
     assert read(zulu)[1][0][1] == iso("06-12 02:00")
     assert read(zulu, "--overrule-zone", "yes") == (1.75, READINGS)

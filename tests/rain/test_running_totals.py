@@ -126,3 +126,8 @@ def test_midnight_is_not_taken_for_a_reset_against_the_files_own_signs():
         [0.1, 0.1, 0.1, None, 0],
         [6],
     )
+
+
+def test_the_step_to_a_wet_midnight_is_not_dry():
+    rain = figures(HEADINGS["daily"], 60, 0, 0.2, 0, 0.2, start=START.replace(hour=22))
+    assert rain == ([0.2, None, 0.2], [4])

@@ -223,6 +223,9 @@ class RunningTotal:
             yield start, end, None
         elif end - start > HOUR and restart and restart < end:
             yield restart, end, level.figure  # What fell before the reset was wiped unlogged.
+        elif level.step is Step.RESET and restart and not level.figure and before.rows == 1:
+            self._unexplained(level, "restarts for the day while it is raining")
+            yield start, end, None
         elif level.step is Step.RESET:
             yield start, end, level.figure if level.figure or end - start <= HOUR else None
         elif (

@@ -15,6 +15,7 @@ AMOUNTS = {
     "running": "each is a running total",
     "tips": "each row is a tip of the bucket",
 }
+LONG_PLATEAU = 6  # Rows. Real rain is seldom the same for so long.
 MAY_BE_RUNNING = "The amounts may be a running total."
 OVERLAPS = (
     "The rain column's heading covers longer than the step between rows, so its figures overlap. "
@@ -56,17 +57,18 @@ def guess_method(heading: str, step: int, depths: Depths, *, counts_tips: bool) 
         suspect = len(figures) > 2 and (hinted or (often and figures[0]))
         if rises >= (1 if suspect else 4):
             return None
-    return None if _climbs_and_holds(figures) else "each"
+    return None if _holds_its_figure(figures, 2 if hinted and often else LONG_PLATEAU) else "each"
 
 
-def _climbs_and_holds(figures: Sequence[Decimal]) -> bool:
+def _holds_its_figure(figures: Sequence[Decimal], plateau: int) -> bool:
     """Return True if most of the sum lies in plateaus, as in a total. Real rain returns to 0."""
     held, whole, rises, last = Decimal(0), Decimal(0), -1, Decimal(-1)
     for figure, rows in groupby(figures):
         rises, last = (rises + 1 if figure > last else 0), figure
         if figure:
             whole += figure * (count := len(list(rows)))
-            held += figure * count if rises >= 2 and count > 2 and figure > 1 else 0
+            climbed = rises >= 2 and count > 2 and figure > 1
+            held += figure * count if climbed or count >= plateau else 0
     return held * 2 > whole
 
 

@@ -20,7 +20,15 @@ from inspector.rain.files import methods, rain_column, spans
 from inspector.rain.files.amounts import Amount, has_thousands, parse_amount
 from inspector.rain.files.columns import Columns, collect
 from inspector.rain.files.counters import RunningTotal
-from inspector.rain.files.roles import DAILY_TOTAL, LCD, Likely, publisher_of, rain_rank, words_of
+from inspector.rain.files.roles import (
+    DAILY_TOTAL,
+    LCD,
+    LONG_TOTAL,
+    Likely,
+    publisher_of,
+    rain_rank,
+    words_of,
+)
 from inspector.rain.files.spans import DAY, HOUR, MINUTE, Readings, Span, moment_of
 from inspector.rain.files.timestamps import Timestamps
 from inspector.rain.files.units import MILLIMETERS, choose_unit, inches_of, offer_units
@@ -73,15 +81,18 @@ def read_gauge_file(table: Table, zone: ZoneInfo) -> GaugeFile:
     zone = table.offer_dates(zone)
     rain_column.check_layout(table)
     found = _Reader(table, zone).read()
-    if rain_column.is_guessed(table) and not found.is_running:
+    if rain_column.is_guessed(table):
         _check_against_running_total(table, zone, found)
     return found
 
 
 def _check_against_running_total(table: Table, zone: ZoneInfo, found: GaugeFile) -> None:
     """Ask which column is meant, if the file also has a running total that disagrees."""
-    totals = (Likely.DAILY_TOTAL, Likely.OTHER_TOTAL)
-    rival = next((n for n, rank in rain_column.rivals(table).items() if rank in totals), None)
+    kinds = (Likely.DAILY_TOTAL, Likely.OTHER_TOTAL)
+    totals = [n for n, rank in rain_column.rivals(table).items() if rank in kinds]
+    # A total that is seldom reset loses the least.
+    long = [n for n in totals if LONG_TOTAL.search(words_of(table.header.cell(n)))]
+    rival = next(iter(long[-1:] or totals), None)
     if rival is None or rain_rank(table.header.cell(table.column("rain"))) is Likely.KNOWN_NAME:
         return
     trial, other = copy(table), found
@@ -206,7 +217,7 @@ class _Reader:
             self.method = choices.decide("amounts", None, methods.OVERLAPS)
         else:
             self.method = choices.decide("amounts", guess, methods.MAY_BE_RUNNING)
-        step = DAY if self.publisher.daily else spans.usual_step(steps)
+        step = self.publisher.step or spans.usual_step(steps)
         if self.method == "running":
             return self._increases(tipping=step is None and self._counts_tips)
         if self.stamps.starts:
@@ -269,7 +280,7 @@ class _Reader:
 
     def _stated_spans(self) -> Iterator[Span]:
         columns, starts, last = self.columns, self.stamps.starts, None
-        covers = "its stated span" if columns.starts.days else "its calendar day"
+        covers = "its stated span" if columns.starts.days else self.stamps.day_words
         self.words = f"Each figure covers {covers}."
         for row, end, depth in zip(self.rows, self.times, self.depths, strict=True):
             if starts[row] > end and columns.lines[row] in columns.undated:

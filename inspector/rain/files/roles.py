@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
+from inspector.rain.files.spans import DAY, HOUR
 from inspector.tabular.dates import has_date, is_midnight, parse_clock, split_stamp
 from inspector.tabular.roles import Role, most, named
 from inspector.tabular.rows import key_of
@@ -16,7 +17,7 @@ AMOUNT = re.compile(r"amount|gau?ge|reading|^total|^\W*(in|inch(es)?|mm|millimet
 DEPTH = re.compile(r"\b(in|inch|inches|mm)\b")
 NOT_RAIN = re.compile(
     r"\brate|rate\b|intensity|/ ?h|per h|snow|flag|attrib|\bcd\b|quality|\bqc\b|prob|chance|%|type"
-    r"|duration|^last rain$|[<>≥≤]|forecast|predict|expect|normal|cover"
+    r"|duration|^last rain$|[<>≥≤]|forecast|predict|expect|normal|cover|battery|status"
     r"|\bdate|\btime|days|note|comment|\bid\b|name|\bby\b|\?|(?<!\w)drain|terrain"
 )
 DAILY_TOTAL = re.compile(r"daily|today|since (local )?midnight|\bday\b")
@@ -47,24 +48,28 @@ class Publisher:
     rain: str = ""
     marks: tuple[str, ...] = ()
     unit: str | None = None
-    daily: bool = False
+    step: int | None = None  # The seconds that a row covers, however far apart the rows are.
     reports: bool = False  # Rows are METARs, which repeat the hour's running amount.
 
 
 LCD = Publisher("NOAA LCD", "hourlyprecipitation", ("reporttype",), reports=True)
 AIRPORT = Publisher("Airport", "p01i", ("valid",), "in", reports=True)
+CAMPBELL = Publisher("Campbell", r"\w+", ("timestamp", "record"))
 OWN = Publisher("Gauge sheet")
 PUBLISHERS = (
     LCD,
     AIRPORT,
-    Publisher("CoCoRaHS", r"totalprecipamt|gaugecatch\w*", (), "in", daily=True),
-    Publisher("GHCN daily", "prcp", ("station",), daily=True),
+    Publisher("CoCoRaHS", r"totalprecipamt|gaugecatch\w*", (), "in", step=DAY),
+    Publisher("GHCN daily", "prcp", ("station",), step=DAY),
+    Publisher("NOAA hourly", "hpcp", step=HOUR),
+    Publisher("NOAA 15-minute", "qpcp|qgag", step=HOUR // 4),
+    CAMPBELL,
     Publisher("USGS", r"rain|precipinst|x?\d*00045(\d{5})?", ("agencycd",), "in"),
     Publisher("Ambient", r"dailyrain\w*", (r"(hourlyrain|rainrate)\w*",)),
     Publisher("Davis", "rain(in|mm)", (r"(high)?rainrate\w*", "datetime")),
 )
 _KNOWN_NAME = re.compile(
-    r"hourlyprecipitation|p01i|totalprecipamt|gaugecatch\w*|hpcp|precipinst|x?\d*00045(\d{5})?"
+    r"hourlyprecipitation|p01i|totalprecipamt|gaugecatch\w*|[hq]pcp|precipinst|x?\d*00045(\d{5})?"
 )
 
 
@@ -124,7 +129,7 @@ def _date_rank(heading: str, cells: Sequence[str]) -> int | None:
 _NAMED_TIME = named(
     None,
     rf"{_OF}(end(ed)?|stop(ped)?|to|until)(time)?",
-    rf"(?!{_START}$)(observation|obs|reading|read|local)?(time(?!zone|stamp)\w*)",
+    rf"(?!{_START}$)(observation|obs|reading|read|local)?time(?!zone|stamp|of(?!day|read|obs))\w*",
     r"(hour|hr|hora|uhrzeit|hhmm|hrmn)(utc|[a-z][sd]t)?",
 )
 

@@ -12,14 +12,21 @@ from zoneinfo import ZoneInfo
 
 from inspector.models.values import zone_names
 from inspector.rain.files.columns import Columns, Stamps
-from inspector.rain.files.roles import AIRPORT, LCD, Publisher
+from inspector.rain.files.roles import AIRPORT, CAMPBELL, LCD, Publisher
 from inspector.rain.files.spans import DAY, HOUR, moment_of
 from inspector.tabular import dates
 from inspector.tabular.rows import quoted
 from inspector.tabular.table import Table
 
 T = TypeVar("T")
-MENTIONS_ZONE = re.compile(r"\btimes\b|\btime ?zone|\btz\b", re.IGNORECASE)
+MENTIONS_ZONE = re.compile(r"\btimes\b|\btime ?zone|\btz\b|\bin (utc|lst)\b", re.IGNORECASE)
+CALENDAR_DAY = "24:00"
+DAY_ENDS = {
+    CALENDAR_DAY: "that calendar day",
+    "0:00": "the day before",
+    "7:00": "24 hours to 7 AM",
+    "9:00": "24 hours to 9 AM",
+}
 EPOCH = date(1970, 1, 1)
 
 
@@ -60,6 +67,9 @@ class Timestamps:
         self.stated = ""  # How the file gives its zone, in words.
         if not (self.overruled or self.whole_days):
             self._take_stated_zone(table, publisher, chosen)
+        self.day_ends, self.day_words = DAY, ""
+        if self.whole_days and not columns.starts.days:
+            self._choose_day(table, publisher)
         self.starts = self._starts()
         self.ends = self._ends()
         if self.overruled or self.stated:
@@ -71,6 +81,20 @@ class Timestamps:
         zone_choice = choices.offered["timezone"]
         assumed = not (zone_choice.answer or zone_choice.remembered or self.overruled)
         self.zone_words = self.stated or chosen.key + ", assumed: the file names no zone" * assumed
+
+    def _choose_day(self, table: Table, publisher: Publisher) -> None:
+        """Decide which 24 hours a bare date stands for. A logger stamps a day when it has ended."""
+        guess: str | None = "0:00" if publisher is CAMPBELL else CALENDAR_DAY
+        if re.search(
+            r"hours? (ending|to)|\bperiod over\b",
+            " ".join([*table.titles, *table.header.cells]),
+            re.I,
+        ):
+            guess = None
+        table.choices.offer("day_ends", "A date means", DAY_ENDS)
+        chosen = table.choices.decide("day_ends", guess, "Which 24 hours does each date stand for?")
+        self.day_ends = int(dates.parse_clock(chosen).since_midnight.total_seconds())
+        self.day_words = DAY_ENDS[chosen]
 
     def _take_stated_zone(self, table: Table, publisher: Publisher, chosen: ZoneInfo) -> None:
         columns = self.columns
@@ -90,7 +114,7 @@ class Timestamps:
             self.stated = f"{self.zone.tzname(None)}, as the file says"
         elif publisher is AIRPORT:
             self.zone, self.stated = UTC, "UTC"
-        elif publisher is LCD:
+        elif publisher is LCD or re.search(r"\bLST\b", words):
             self.zone, self.stated = _standard(chosen), f"{chosen.key}, on standard time all year"
 
     @property
@@ -101,13 +125,13 @@ class Timestamps:
     def _starts(self) -> Sequence[int]:
         if self.columns.starts.days:
             return self._instants(self.columns.starts, 0)
-        return self._instants(self.columns.ends, 0) if self.whole_days else []
+        return self._instants(self.columns.ends, self.day_ends - DAY) if self.whole_days else []
 
     def _ends(self) -> Sequence[int]:
         """Return each row's end. A bare date means the end of that day."""
         bare = not any(self.columns.ends.clocks)
         to_next_day = self.whole_days and (bare or not self.columns.starts.days)
-        return self._instants(self.columns.ends, DAY if to_next_day else 0)
+        return self._instants(self.columns.ends, self.day_ends if to_next_day else 0)
 
     def _instants(self, stamps: Stamps, shift: int) -> Sequence[int]:
         midnights = self._each(stamps.days, self._midnight, "is not a date like the others")

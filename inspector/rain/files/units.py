@@ -28,7 +28,9 @@ MILLIMETERS = {
 }
 TIPS = {size: size for size in ("0.01in", "0.1mm", "0.2mm", "0.25mm", "0.5mm", "1mm")}
 _SCALE = r"(0?[.,]\d+ ?|1/10+ ?|tenths?\W+(?:of\W+)?(?:an?\W+)?|hundredths?\W+(?:of\W+)?(?:an\W+)?)"
-_UNIT = re.compile(rf"{_SCALE}?(?<![a-z])(mm\b|millimet|cm\b|centimet|{INCH})(?! [a-z]{{3}})")
+_UNIT = re.compile(
+    rf"{_SCALE}?(?<![a-z])(mm\b|millimet|cm\b|centimet|(?:{INCH})(?! (?!tot)[a-z]{{3}}))"
+)
 
 
 class Unit(NamedTuple):
