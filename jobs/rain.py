@@ -2,9 +2,13 @@
 
 import time
 
+from sqlmodel import select
+
 from inspector.core.runtime import utc_now
+from inspector.duties.refresh import mark_possible_rain
 from inspector.jobs.job import JobContext, JobResult
 from inspector.jobs.lease import Lease
+from inspector.models.tables import FeedState
 from inspector.rain.coverage import finish_corrections, follow_sites
 from inspector.rain.feeds.feed_client import FeedClient
 from inspector.rain.forecasts import read_forecasts
@@ -14,6 +18,7 @@ from inspector.rain.outage_alerts import alert_admins
 from inspector.rain.poll import Poll
 
 SWEEP_WAITS_SECONDS = 30
+_NEWEST_HOURS = select(FeedState.newest).order_by(FeedState.name)
 
 
 def run(context: JobContext) -> JobResult | None:
@@ -42,6 +47,8 @@ def run(context: JobContext) -> JobResult | None:
 
 def _read_rain(context: JobContext, client: FeedClient) -> None:
     feeds, database, more = context.feeds, context.runtime.database, True
+    with database.read() as db:
+        newest = db.exec(_NEWEST_HOURS).all()
     while more and client.should_continue():
         with database.write() as db:
             more = follow_sites(db, utc_now())
@@ -55,6 +62,8 @@ def _read_rain(context: JobContext, client: FeedClient) -> None:
     if client.should_continue():
         with database.write() as db:
             finish_corrections(db, utc_now())
+            if db.exec(_NEWEST_HOURS).all() != newest:
+                mark_possible_rain(db, utc_now())
 
 
 def _wait_for_lease(lease: Lease) -> bool:

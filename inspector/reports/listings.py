@@ -138,7 +138,7 @@ def _duties(source: ListingSource) -> Iterator[Row]:
                 source.due(duty),
                 deadline_cell(duty.cite_after, source.site.zone),
                 duty.closed and duty.when("closed"),
-                duty.status,
+                duty.outcome,
             ]
             row += ["Yes" if flag else "No" for flag in flags]
             yield [*row, duty.rain.inches if duty.rain else None, duty.citation, duty.key]

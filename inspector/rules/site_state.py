@@ -1,6 +1,7 @@
 """A site's state at one moment: the entries that count, and what follows from them."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
+from copy import copy
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from functools import cache, cached_property
@@ -13,6 +14,7 @@ from inspector.models import entries as kinds
 from inspector.models.entries import KINDS, Entry
 from inspector.models.logfile import LogFile, Reading
 from inspector.rules.books.loader import CITY_BOOK, Rule, city_rules
+from inspector.rules.rain.gauge_files import standing_readings
 from inspector.rules.rain.sources import GAUGE
 from inspector.rules.site.corrections import build_history, build_history_unchecked
 
@@ -67,6 +69,13 @@ class SiteState:
         reduced.by_id = {key: entry for key, entry in self.by_id.items() if key not in ids}
         reduced.entries = [entry for entry in self.entries if entry.id not in ids]
         return reduced
+
+    def with_rain(self, readings: Iterable[Reading]) -> "SiteState":
+        """Return the same state with more readings."""
+        grown = copy(self)
+        grown.log = self.log.model_copy(update={"rain": [*self.log.rain, *readings]})
+        vars(grown).pop("readings", None)
+        return grown
 
     def of(self, kind: type[E]) -> list[E]:
         if kind not in self._by_kind:
@@ -246,8 +255,7 @@ class SiteState:
 
     def standing(self, readings: Sequence[Reading]) -> list[Reading]:
         """Drop the readings of voided files, and those that a later file for the gauge replaces."""
-        filed = {(r.source, r.end): r for r in readings if r.entry in self.by_id}
-        return [r for r in readings if r.entry is None or filed.get((r.source, r.end)) is r]
+        return standing_readings(readings, self.by_id)
 
     @cached_property
     def readings(self) -> list[Reading]:

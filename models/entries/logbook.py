@@ -23,6 +23,7 @@ from inspector.models.values import (
     Feet,
     FrozenModel,
     Inches,
+    Instant,
     Name,
     Note,
     Number,
@@ -139,9 +140,20 @@ class RainFile(Entry):
     name: Name
     file: Digest
     gauge: Name
+    covers: tuple[Instant, Instant] | None = Field(
+        default=None, description="The span in which it replaces the gauge's earlier files"
+    )
     understood: tuple[tuple[Name, Note], ...] = Field(
         default=(), max_length=30, description="How it was read, each part with its label"
     )
+
+
+class RainSealed(Entry):
+    """Carries into the chain the rain that no other entry had sealed when a packet was made."""
+
+    recorded_by = RecordedBy.SERVER
+    outlives_close_out = True
+    kind: Literal["rain_sealed"]
 
 
 class NoRunoff(Spanning):
