@@ -181,7 +181,7 @@ def test_across_a_clock_change_each_hour_is_read_once_and_24_hours_are_24(
     for half_hours in range(52):
         feed.asked["stage4"].clear()
         town.tick(at(storm) + timedelta(minutes=30 * half_hours))
-        assert bool(feed.asked["stage4"]) == (half_hours % 2 == 0)
+        assert bool(feed.asked["stage4"]) == (half_hours % 2 == 1 or half_hours == 0), "after :12"
         heard += [half_hours for message in smtp.take() if message["To"] == CREW]
     assert (town.duties("rain")[0]["due"], heard) == (due, [0, 49])
     ends = [reading["end"] for reading in town.get("log")["rain"]]

@@ -127,6 +127,23 @@ def test_its_data_folder_opens_whole(release, known, clock, tmp_path, monkeypatc
     check_in_use(release, known, clock)
 
 
+def test_its_readings_and_duties_stay_when_mrms_takes_over(
+    release, known, clock, bucket, tmp_path, monkeypatch
+):
+    shutil.copytree(release / "data", data := tmp_path / "released")
+    monkeypatch.setenv("INSPECTOR_DATA", str(data))
+    monkeypatch.setenv("INSPECTOR_MRMS_URL", bucket.url)
+    for name in ("INSPECTOR_DATABASE_URL", "INSPECTOR_PHOTOS_URL"):
+        monkeypatch.delenv(name)
+    town = Town(clock)
+    town.site, town.tokens = known["site"], known["tokens"]
+    rain, duties = town.get("log")["rain"], contract(town.duties("rain"))
+    clock.shift(2 * 3600)
+    town.tick()
+    *stored, new = town.get("log")["rain"]
+    assert (stored, new["via"], contract(town.duties("rain"))) == (rain, "MRMS Pass 2", duties)
+
+
 def test_its_backup_restores_whole(release, known, clock):
     assert "Every chain is intact" in succeed("restore", release / "backup.zip")
     check_in_use(release, known, clock)
