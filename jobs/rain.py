@@ -56,14 +56,21 @@ def _read_rain(context: JobContext, client: FeedClient) -> None:
                 more |= join_grids(db, utc_now(), stage4_on=bool(feeds.stage4))
             else:
                 leave_grids(db, utc_now())
-    if feeds.mrms:
-        GridPoll(client, feeds.mrms, KeptFiles(context.runtime.settings.data / "grids")).run()
-    Poll(client, feeds).run()
+    _read_grids(context, client)
+    poll = Poll(client, feeds)
+    poll.run()
+    if poll.added_spans:
+        _read_grids(context, client)
     if client.should_continue():
         with database.write() as db:
             finish_corrections(db, utc_now())
             if db.exec(_NEWEST_HOURS).all() != newest:
                 mark_possible_rain(db, utc_now())
+
+
+def _read_grids(context: JobContext, client: FeedClient) -> None:
+    if bucket := context.feeds.mrms:
+        GridPoll(client, bucket, KeptFiles(context.runtime.settings.data / "grids")).run()
 
 
 def _wait_for_lease(lease: Lease) -> bool:

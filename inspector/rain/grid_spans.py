@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime
+from itertools import groupby
 
 from sqlmodel import Session, col, func, or_, select, update
 
-from inspector.core.calendar import DAY, top_of_hour
-from inspector.duties.known_hours import midnight_of
+from inspector.core.calendar import DAY, HOUR, top_of_hour
+from inspector.duties.known_hours import bit_of, day_of_hour, ends_of, mask_of, midnight_of
 from inspector.duties.refresh import mark_for_refresh
 from inspector.models.statements import insert_new
 from inspector.models.tables import (
@@ -21,6 +22,8 @@ from inspector.models.tables import (
 from inspector.rain.coverage import MOST_MOVES, in_use
 from inspector.rain.fallback import ZERO_WAITS
 from inspector.rain.feeds.mrms import CONUS, DOMAINS, Domain, domain_of
+from inspector.rain.holes import Holes
+from inspector.rules.rain.sources import VIA_STAGE4, is_airport_id
 
 OFF_THE_GRIDS = "The radar grid has no figures for it."
 _ON_A_GRID = or_(
@@ -99,6 +102,45 @@ def _add_spans(
         _make_due(db, name, since, now)
 
 
+def span_holes(db: Session, cell: Cell, holes: Holes, now: datetime, *, stage4_on: bool) -> bool:
+    """Have MRMS read for the hours left to Stage IV that it did not give. Return True if any."""
+    asked = (day for day in holes.masks if holes.was_asked(day) or not stage4_on)
+    left = {day: mask for day in asked if (mask := holes.outside_spans(day))}
+    if not (left and cell.domain):
+        return False
+    lacking = {day: mask & ~holes.by_any.get(day, 0) for day, mask in left.items()}
+    for end in _hours_from_airport(db, cell, min(left)):
+        if (day := day_of_hour(end)) in left:
+            lacking[day] |= left[day] & bit_of(end)
+    if not any(lacking.values()):
+        return False
+    for coverage in db.exec(select(Coverage).where(Coverage.cell_id == cell.id, in_use(now))).all():
+        for day in lacking:
+            mask = lacking[day] & mask_of(day, coverage.since, coverage.until)
+            lacking[day] &= ~mask
+            for since, until in _runs(day, mask):
+                of = {"coverage_id": coverage.id, "cell_id": cell.id, "domain": cell.domain}
+                db.add(GridSpan(since=since, until=until, **of))
+                _make_day_due(db, cell.domain, day, since, now)
+    return True
+
+
+def _hours_from_airport(db: Session, cell: Cell, first: date) -> list[datetime]:
+    query = select(ReadingRow.end, ReadingRow.via).where(
+        ReadingRow.cell_id == cell.id,
+        ReadingRow.end > midnight_of(first),
+        ReadingRow.via != VIA_STAGE4,
+    )
+    return [end for end, via in db.exec(query) if is_airport_id(via)]
+
+
+def _runs(day: date, mask: int) -> list[tuple[datetime, datetime]]:
+    """Return the start and end of each unbroken run of a day's hours."""
+    groups = groupby(ends_of(day), lambda end: bool(mask & bit_of(end)))
+    runs = (list(ends) for wanted, ends in groups if wanted)
+    return [(ends[0] - HOUR, ends[-1]) for ends in runs]
+
+
 def _cell_at(domain: Domain, coverage: Coverage) -> dict[str, object]:
     latitude, longitude = domain.center_of_cell(coverage.latitude, coverage.longitude)
     center = {"latitude": latitude, "longitude": longitude, "domain": domain.name}
@@ -107,10 +149,13 @@ def _cell_at(domain: Domain, coverage: Coverage) -> dict[str, object]:
 
 def _make_due(db: Session, domain: str, since: datetime, now: datetime) -> None:
     for day in _days(min(since, now).date(), now.date()):
-        first = max(since, midnight_of(day))
-        row = db.get(GridDay, (domain, day)) or GridDay(domain=domain, day=day, since=first)
-        row.since, row.due, row.reported = min(row.since, first), now, 0
-        db.add(row)
+        _make_day_due(db, domain, day, max(since, midnight_of(day)), now)
+
+
+def _make_day_due(db: Session, domain: str, day: date, since: datetime, now: datetime) -> None:
+    row = db.get(GridDay, (domain, day)) or GridDay(domain=domain, day=day, since=since)
+    row.since, row.due, row.reported = min(row.since, since), now, 0
+    db.add(row)
 
 
 def _days(first: date, last: date) -> list[date]:

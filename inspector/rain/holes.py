@@ -29,6 +29,7 @@ class Holes:
         since = min((since for since, _ in spans), default=now)
         known = KnownHours(db, [cell.id], since)
         self.by_grid, self.by_any = known.by_grid[cell.id], known.by_any[cell.id]
+        self.grid_spans = known.spans[cell.id]
         self.masks: dict[date, int] = {}
         for day in (since.date() + n * DAY for n in range((now.date() - since.date()).days + 1)):
             needed = 0
@@ -49,6 +50,17 @@ class Holes:
         """Yield the end of each hole that no feed has filled."""
         for day in filter(self._unfilled, self.masks):
             yield from _ends_in(day, self._unfilled(day))
+
+    def outside_spans(self, day: date) -> int:
+        """Return the day's holes that MRMS has not been asked for."""
+        mask = self.masks[day]
+        for span in self.grid_spans:
+            mask &= ~mask_of(day, span.since, span.until)
+        return mask
+
+    def was_asked(self, day: date) -> bool:
+        row = self.progress.get(day)
+        return bool(row and (row.answered or row.error))
 
     def next_requests(self, *, mrms_on: bool, force: bool = False) -> dict[date, datetime]:
         """Return each day that has holes, with the time of its next request."""

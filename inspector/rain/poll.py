@@ -19,7 +19,7 @@ from inspector.rain.feeds.feed_client import RETRY_AFTER, FeedClient
 from inspector.rain.feeds.mrms import CONUS
 from inspector.rain.feeds.service import FeedError, Hours
 from inspector.rain.feeds.stage4 import FeedReply
-from inspector.rain.grid_spans import OFF_THE_GRIDS
+from inspector.rain.grid_spans import OFF_THE_GRIDS, span_holes
 from inspector.rain.holes import Holes
 from inspector.rain.hourly_store import FROM_STAGE4, feed_day, mark_cells, store_hours
 from inspector.rules.rain.gaps import settled_by
@@ -34,6 +34,7 @@ class Poll:
         self.client, self.stage4, self.fallback = client, feeds.stage4, Fallback(client, feeds)
         self.database, self.force, self.mrms_on = client.database, client.force, bool(feeds.mrms)
         self.began = time.monotonic()
+        self.added_spans = False
         # By Stage IV's own cell, which holds about twenty of MRMS's.
         self.replies: dict[tuple[str, date], FeedReply | FeedError] = {}
 
@@ -78,6 +79,7 @@ class Poll:
     def _finish(self, db: Session, cell: Cell, now: datetime) -> None:
         """Report the hours that have become unknown, and set when to look at the cell again."""
         holes = Holes(db, cell, now)
+        self.added_spans |= span_holes(db, cell, holes, now, stage4_on=bool(self.stage4))
         unknown = [end for end in holes.unknown() if end > (cell.latest_unknown or end - HOUR)]
         if settled := [end for end in unknown if end <= settled_by(now)]:
             cell.latest_unknown = settled[-1]

@@ -1,0 +1,51 @@
+"""Reading a site's past: its first days, a backdated start and a corrected position."""
+
+import pytest
+
+from tests.rain.test_feeds import choose
+from tests.rain.test_grids import HERE, THERE, hour, reposition, unknown
+from tests.support.logs import at, iso
+
+
+def fails(_body):
+    return 500, "Oops"
+
+
+def opened(town):
+    return [duty["opened"] for duty in town.duties("rain")]
+
+
+def test_a_new_site_has_december_31_from_mrms(town, grids):
+    town.go("2027-01-04 12:00")
+    grids.rain(at("12-31 09:00"), {HERE: 25.4})
+    town.start_work("12-30 07:00")
+    town.tick()
+    assert (opened(town), unknown(town)) == ([iso("12-31 09:00")], [])
+    assert len(grids.fetched) == 47 + 24
+
+
+def test_a_correction_keeps_a_duty_of_december_31(town, grids):
+    town.go("12-30 12:00")
+    town.start_work("12-30 07:00")
+    grids.rain(at("12-31 09:00"), {HERE: 25.4, THERE: 25.4})
+    for when in ("12-31 12:00", "2027-01-04 12:00"):
+        town.tick(when)
+    reposition(town, THERE, "wrong")
+    town.tick("2027-01-04 12:20")
+    assert (opened(town), unknown(town)) == ([iso("12-31 09:00")], [])
+
+
+@pytest.mark.parametrize("cause", ["no figure", "failure", "airport"])
+def test_mrms_gives_an_earlier_hour_that_stage4_does_not(town, grids, feed, cause):
+    feed.hours[at("05-27 09:00")] = None
+    grids.rain(at("05-27 09:00"), {HERE: 25.4})
+    if cause == "failure":
+        feed.faults["stage4"] = fails
+    if cause == "airport":
+        choose(town)
+        feed.report(at("05-27 08:53"), "0.10")
+    town.start_work("05-26 07:00")
+    town.tick()
+    assert hour(town, "05-27 09:00") == [(0.1, "JVL")] * (cause == "airport") + [(1, "MRMS Pass 2")]
+    assert (opened(town), unknown(town)) == ([iso("05-27 09:00")], [])
+    assert len(grids.fetched) == len(set(grids.fetched)) == (148 if cause == "failure" else 48)
