@@ -1,13 +1,13 @@
 """Loads a site's rain: its own readings, its cell's, the city's, and nulls for radar's gaps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import zip_longest
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import bindparam, false, or_, select
 from sqlmodel import Session, col
@@ -28,6 +28,8 @@ FAR_OFF = datetime(2200, 1, 1, tzinfo=UTC)
 FIRST_READ = timedelta(days=14)
 ZERO = Decimal("0.0")  # As the feed writes it.
 SHARED_SOURCES = (RADAR, AIRPORT, CITY_GAUGE)
+
+C = TypeVar("C", Coverage, AnyRow)
 
 _FIGURE = ("start", "end", "inches", "known", "earlier")
 _ORIGIN = ("via", "grid", "entry")
@@ -61,6 +63,15 @@ class Dry(Enum):
     ALL = auto()  # With the feed that gave each figure, and when it arrived.
 
 
+def in_order(by_id: Iterable[C]) -> list[C]:
+    """Return a site's coverages as added, but with a backdated start's before those it precedes."""
+    found: list[C] = []
+    for new in by_id:
+        later = (n for n, c in enumerate(found) if new.until and new.since < new.until <= c.since)
+        found.insert(next(later, len(found)), new)
+    return found
+
+
 class Radar:
     """The radar cells that cover some sites, and their known hours from `since` on."""
 
@@ -68,6 +79,7 @@ class Radar:
         self.coverages: dict[str, list[AnyRow]] = {site.id: [] for site in sites}
         for coverage in fetch(db, _COVERAGES, sites=list(self.coverages)):
             self.coverages[coverage.site_id].append(coverage)
+        self.coverages = {site: in_order(found) for site, found in self.coverages.items()}
         self.cells = {c.cell_id for found in self.coverages.values() for c in found if c.cell_id}
         self.hours = KnownHours(db, self.cells, since)
         self.known = self.hours.by_any

@@ -12,7 +12,7 @@ from sqlmodel import Session, and_, col, or_, select, true, update
 from inspector.core.calendar import top_of_hour
 from inspector.duties.health import checked_in_future
 from inspector.duties.load import load_rows
-from inspector.duties.readings import FIRST_READ
+from inspector.duties.readings import FIRST_READ, in_order
 from inspector.duties.refresh import mark_for_refresh
 from inspector.models.entries import SiteChanged
 from inspector.models.tables import Cell, Coverage, GridSpan, JobRun, Site
@@ -61,7 +61,7 @@ def follow_sites(db: Session, now: datetime) -> bool:
     query = select(Coverage).where(col(Coverage.site_id).in_(histories))
     for coverage in db.exec(query.order_by(col(Coverage.id))) if sites else ():
         histories[coverage.site_id].append(coverage)
-    if changed := [site.id for site in sites if _follow(db, site, histories[site.id], now)]:
+    if changed := [s.id for s in sites if _follow(db, s, in_order(histories[s.id]), now)]:
         mark_for_refresh(db, now, col(Site.id).in_(changed))
     return len(sites) == MOST_MOVES
 
@@ -111,19 +111,28 @@ def _end(db: Session, coverage: Coverage, when: datetime) -> None:
 def _cover(
     db: Session, site: Site, current: Coverage | None, history: Sequence[Coverage], now: datetime
 ) -> bool:
-    ended = [c.until for c in history if c.until and not c.mistyped]
+    kept = [coverage for coverage in history if not coverage.mistyped]
     first = min([now - FIRST_READ, *(c.since for c in history if c.mistyped)])
-    since = top_of_hour(max([site.watch_start or now, first, *ended]))
+    start = top_of_hour(max(site.watch_start or now, first))
+    backdated = bool(kept) and start < kept[0].since
+    if backdated:
+        _cover_earlier(db, kept[0], start, now)
     if current is None:
+        since = max([start, *(c.until for c in kept if c.until)])
         place: dict[str, Any] = {"latitude": site.latitude, "longitude": site.longitude}
         until = site.closed_at and max(since, top_of_hour(site.closed_at))
         db.add(Coverage(site_id=site.id, since=since, until=until, started=now, **place))
-    elif since < current.since:
-        current.since, current.needs_span = since, True
-        wake_cell(db, current.cell_id, now)
-    else:
-        return False
-    return True
+    return backdated or current is None
+
+
+def _cover_earlier(db: Session, first: Coverage, since: datetime, now: datetime) -> None:
+    """Have the hours before a site's first coverage read, at the position that it then had."""
+    if first.until is None:
+        first.since, first.needs_span = since, True
+        wake_cell(db, first.cell_id, now)
+    else:  # Its cell may be of a feed that is no longer the first choice.
+        place = first.model_dump(include={"site_id", "latitude", "longitude"})
+        db.add(Coverage(since=since, until=first.since, started=now, **place))
 
 
 def finish_corrections(db: Session, now: datetime) -> None:

@@ -49,3 +49,40 @@ def test_mrms_gives_an_earlier_hour_that_stage4_does_not(town, grids, feed, caus
     assert hour(town, "05-27 09:00") == [(0.1, "JVL")] * (cause == "airport") + [(1, "MRMS Pass 2")]
     assert (opened(town), unknown(town)) == ([iso("05-27 09:00")], [])
     assert len(grids.fetched) == len(set(grids.fetched)) == (148 if cause == "failure" else 48)
+
+
+@pytest.mark.parametrize("since_then", ["nothing", "switch", "switch to MRMS alone", "move"])
+def test_a_backdated_start_reads_the_earlier_rain(town, bucket, feed, use, since_then):
+    feed.rain(at("05-30 09:00"), 0.9)
+    bucket.rain(at("05-30 09:00"), {HERE: 22.86})
+    if since_then == "move":
+        use(mrms=bucket.url, iem="off")
+    town.start_work()
+    town.tick()
+    if since_then == "move":
+        reposition(town, THERE, "moved")
+    elif since_then != "nothing":
+        use(mrms=bucket.url, iem=feed.url if since_then == "switch" else "off")
+    town.tick("06-01 14:20")
+    for start in ("05-31 07:00", "05-29 07:00"):
+        town.add("work_started", start)
+        town.tick()
+    assert (opened(town), unknown(town)) == ([iso("05-30 09:00")], [])
+    ends = [reading["end"] for reading in town.get("log")["rain"]]
+    assert len(ends) == len(set(ends)) == 79
+
+
+def test_a_correction_covers_a_start_that_was_backdated_after_the_switch(town, bucket, use):
+    town.start_work()
+    town.tick()
+    use(mrms=bucket.url, iem="off")
+    bucket.rain(at("05-31 09:00"), {HERE: 25.4})
+    bucket.rain(at("06-01 09:00"), {THERE: 25.4})
+    town.tick("06-01 14:20")
+    town.add("work_started", "05-31 07:00")
+    town.tick()
+    assert opened(town) == [iso("05-31 09:00")]
+    reposition(town, THERE, "wrong")
+    town.tick("06-01 14:21")
+    assert (opened(town), unknown(town)) == ([iso("06-01 09:00")], [])
+    assert [inches for inches, _ in hour(town, "05-31 09:00")] == [1, 0]
