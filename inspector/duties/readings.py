@@ -153,15 +153,23 @@ class Rain:
 
     def of(self, site: Site, now: datetime) -> list[Reading]:
         """Return a site's readings in order of their end. Gauge entries are not among them."""
-        shared = self._from_feeds(self.radar.coverages[site.id], now)
+        own, coverages = self.own[site.id], self.radar.coverages[site.id]
+        imported: list[Reading] = []
+        if any(coverage.replaced for coverage in coverages):
+            # An imported log's radar was read for the wrong position too.
+            imported = [reading for reading in own if reading.source == RADAR]
+            own = [reading for reading in own if reading.source != RADAR]
+        shared = self._from_feeds(coverages, imported, now)
         first, last = site.created - FIRST_READ, site.closed_at or FAR_OFF
         shared += [reading for reading in self.city if first < reading.end <= last]
-        found = _merged(own, shared) if (own := self.own[site.id]) else shared
+        found = _merged(own, shared) if own else shared
         if self.dry is Dry.NOTHING:
             found = [reading for reading in found if reading.inches != 0 or reading.earlier]
         return sorted(found, key=attrgetter("end", "source"))
 
-    def _from_feeds(self, coverages: Sequence[AnyRow], now: datetime) -> list[Reading]:
+    def _from_feeds(
+        self, coverages: Sequence[AnyRow], imported: list[Reading], now: datetime
+    ) -> list[Reading]:
         """Return the feeds' readings. A coverage overlaps only the mistyped ones before it."""
         found: list[Reading] = []
         wrong_until, replaced = LONG_AGO, None
@@ -169,12 +177,14 @@ class Rain:
             readings = list(self._from_feed(coverage, now))
             again = [reading for reading in readings if reading.end <= wrong_until]
             if replaced and coverage.since < wrong_until:
+                found, imported = _merged(imported, found), []
                 old = [reading for reading in found if reading.end > coverage.since]
                 found = [reading for reading in found if reading.end <= coverage.since]
                 found += corrected(old, again, replaced)
             found += [reading for reading in readings if reading.end > wrong_until]
             if coverage.mistyped:
                 wrong_until, replaced = max(wrong_until, coverage.until), coverage.replaced
+        found = _merged(imported, found) if imported else found
         if replaced and coverages[-1].mistyped:  # The site has no position now.
             since = min(coverage.since for coverage in coverages if coverage.mistyped)
             old = [reading for reading in found if reading.end > since]

@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from itertools import takewhile
+from itertools import dropwhile, pairwise, takewhile
 from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam
 from sqlalchemy.orm import Mapped
-from sqlmodel import Session, and_, col, or_, select, true, update
+from sqlmodel import Session, and_, col, func, or_, select, true, update
 
 from inspector.core.calendar import top_of_hour
 from inspector.duties.health import checked_in_future
 from inspector.duties.load import load_rows
 from inspector.duties.readings import FIRST_READ, in_order
 from inspector.duties.refresh import mark_for_refresh
-from inspector.models.entries import SiteChanged
-from inspector.models.tables import Cell, Coverage, GridSpan, JobRun, Site
+from inspector.models.entries import SiteChanged, SiteProfile
+from inspector.models.tables import Cell, Coverage, GridSpan, JobRun, ReadingRow, Site
 from inspector.rules.rain.revisions import FEED_LAG
+from inspector.rules.rain.sources import RADAR
 
 ROUND_IS_RECENT = timedelta(minutes=20)
 # Stage IV rescales an hour for up to nine days after it.
@@ -66,7 +67,7 @@ def follow_sites(db: Session, now: datetime) -> bool:
     return len(sites) == MOST_MOVES
 
 
-def _place(of: Site | Coverage) -> tuple[float | None, float | None]:
+def _place(of: Site | SiteProfile | Coverage) -> tuple[float | None, float | None]:
     return of.latitude, of.longitude
 
 
@@ -87,6 +88,8 @@ def _follow(db: Session, site: Site, history: list[Coverage], now: datetime) -> 
         current = None
     for coverage in latest if corrected else ():
         coverage.mistyped, coverage.needs_span = True, False
+    if corrected and latest[-1] is history[0]:
+        history = [*_take_in_imported_hours(db, site, history[0], now), *history]
     if not (is_watched(site) or (corrected and site.latitude is not None and site.watch_start)):
         return False
     return _cover(db, site, current, history, now)
@@ -94,12 +97,39 @@ def _follow(db: Session, site: Site, history: list[Coverage], now: datetime) -> 
 
 def _was_mistyped(db: Session, coverage: Coverage) -> bool:
     """Return whether the entry that took the site from this position called it a mistake."""
-    changes = (row.entry for row in reversed(load_rows(db, coverage.site_id)))
-    since_then = takewhile(
-        lambda change: (change.site.latitude, change.site.longitude) != _place(coverage),
-        (change for change in changes if isinstance(change, SiteChanged)),
-    )
+    changes = _changes_newest_first(db, coverage.site_id)
+    since_then = takewhile(lambda change: _place(change.site) != _place(coverage), changes)
     return any(change.position_was_wrong for change in list(since_then)[-1:])
+
+
+def _changes_newest_first(db: Session, site_id: str) -> list[SiteChanged]:
+    entries = (row.entry for row in reversed(load_rows(db, site_id)))
+    return [entry for entry in entries if isinstance(entry, SiteChanged)]
+
+
+def _take_in_imported_hours(
+    db: Session, site: Site, wrong: Coverage, now: datetime
+) -> list[Coverage]:
+    """Start a site's first coverage where its imported radar of the same wrong position starts.
+
+    If the log tells of a move to there, return a coverage that keeps the hours before it apart.
+    """
+    own = ReadingRow.site_id == site.id, ReadingRow.source == RADAR
+    if (first := db.exec(select(func.min(ReadingRow.start)).where(*own)).one()) is None:
+        return []
+    wrong.since = since = min(wrong.since, top_of_hour(max(first, site.watch_start or first)))
+    changes = _changes_newest_first(db, site.id)
+    for after, before in pairwise(dropwhile(lambda c: _place(c.site) != _place(wrong), changes)):
+        moved = _place(before.site) not in (_place(after.site), (None, None))
+        if moved and not after.position_was_wrong and since < top_of_hour(after.at):
+            wrong.since = min(top_of_hour(after.at), wrong.until or now)
+            place = before.site.model_dump(include={"latitude", "longitude"})
+            earlier = Coverage(
+                site_id=site.id, since=since, until=wrong.since, started=now, **place
+            )
+            db.add(earlier)
+            return [earlier]
+    return []
 
 
 def _end(db: Session, coverage: Coverage, when: datetime) -> None:

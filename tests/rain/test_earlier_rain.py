@@ -3,8 +3,10 @@
 import pytest
 
 from tests.rain.test_feeds import choose
-from tests.rain.test_grids import HERE, THERE, hour, reposition, unknown
-from tests.support.logs import at, iso
+from tests.rain.test_grids import HERE, THERE, audits_the_same, hour, reposition, unknown
+from tests.support.commands import saved, succeed
+from tests.support.logs import at, entry, iso
+from tests.support.town import PROFILE
 
 
 def fails(_body):
@@ -86,3 +88,44 @@ def test_a_correction_covers_a_start_that_was_backdated_after_the_switch(town, b
     town.tick("06-01 14:21")
     assert (opened(town), unknown(town)) == ([iso("06-01 09:00")], [])
     assert [inches for inches, _ in hour(town, "05-31 09:00")] == [1, 0]
+
+
+def import_again(town, tmp_path, *entries):
+    """Make the town's site a new one, imported with the old one's rain."""
+    log = {
+        "format": 1,
+        "site": PROFILE | {"name": "Other"},
+        "entries": [entry("work_started", "06-01 07:00"), *entries],
+        "rain": town.get("log")["rain"],
+    }
+    town.site = succeed("import", saved(tmp_path, log)).splitlines()[-1]
+    town.tick()
+
+
+def test_a_correction_replaces_an_imported_logs_radar(town, grids, tmp_path):
+    town.start_work()
+    grids.rain(at("06-01 08:00"), {HERE: 2.5})
+    grids.rain(at("06-01 09:00"), {THERE: 25.4})
+    town.tick()
+    import_again(town, tmp_path)
+    reposition(town, THERE, "wrong")
+    town.tick("06-01 12:02")
+    assert (opened(town), unknown(town)) == ([iso("06-01 09:00")], [])
+    assert hour(town, "06-01 08:00") == [(0.098426, "MRMS Pass 2"), (0, "MRMS Pass 2")]
+    assert audits_the_same(town, tmp_path)
+
+
+@pytest.mark.parametrize("moved", [None, "06-02 12:00", "06-10 12:00"])
+def test_a_correction_reaches_all_imported_hours_since_the_last_move(town, feed, tmp_path, moved):
+    town.start_work()
+    feed.rain(at("06-01 09:00"), 0.8)
+    for when in ("06-01 12:00", "06-20 12:00"):
+        town.tick(when)
+    profile = PROFILE | {"name": "Other"}
+    move = [("06-01 07:00", profile | {"latitude": 41.0}), (moved, profile)] if moved else []
+    import_again(town, tmp_path, *(entry("site_changed", when, site=site) for when, site in move))
+    feed.hours = {at("06-01 09:00"): 0.1, at("06-15 09:00"): 0.7}
+    reposition(town, THERE, "wrong")
+    town.tick("06-20 12:01")
+    assert [inches for inches, _ in hour(town, "06-01 09:00")] == ([0.8] if moved else [0.8, 0.1])
+    assert (opened(town)[-1], unknown(town)) == (iso("06-15 09:00"), [])
