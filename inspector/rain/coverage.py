@@ -165,19 +165,7 @@ def _cover_earlier(db: Session, first: Coverage, since: datetime, now: datetime)
         db.add(Coverage(since=since, until=first.since, started=now, **place))
 
 
-def finish_corrections(db: Session, now: datetime) -> None:
-    """Replace a mistyped position's rain, once the feeds have been asked for the right one's.
-
-    Any sooner, and a storm that fell on both would be withdrawn and then announced again.
-    """
-    waiting = select(Coverage).where(col(Coverage.mistyped), col(Coverage.replaced).is_(None))
-    for coverage in db.exec(waiting).all():
-        if not _awaits_first_read(db, coverage.site_id, now):
-            coverage.replaced = now
-            mark_for_refresh(db, now, col(Site.id) == coverage.site_id)
-
-
-def _awaits_first_read(db: Session, site_id: str, now: datetime) -> bool:
+def awaits_first_read(db: Session, site_id: str, now: datetime) -> bool:
     """Return True if a site's new position is still queued for Stage IV."""
     new = col(Coverage.site_id) == site_id, col(Coverage.started) > now - FEED_LAG
     queued = select(Cell.id).join(Coverage).where(*new, col(Cell.next_read) <= now)
@@ -199,5 +187,5 @@ def feed_has_tried(db: Session, site: Site, since: datetime, now: datetime) -> b
         return False
     covering = select(Coverage.id).where(Coverage.site_id == site.id, Coverage.since <= since)
     # A cell is due at each hour, so only one that the last run left waiting is queued.
-    queued = _awaits_first_read(db, site.id, min(now, run.finished))
+    queued = awaits_first_read(db, site.id, min(now, run.finished))
     return db.exec(covering).first() is not None and not queued

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.rain.test_feeds import choose
-from tests.rain.test_grids import HERE, THERE, audits_the_same, hour, reposition, unknown
+from tests.rain.test_grids import HERE, THERE, audits_the_same, hour, reposition, subjects, unknown
 from tests.support.commands import saved, succeed
 from tests.support.logs import at, entry, iso
 from tests.support.town import PROFILE
@@ -129,3 +129,39 @@ def test_a_correction_reaches_all_imported_hours_since_the_last_move(town, feed,
     town.tick("06-20 12:01")
     assert [inches for inches, _ in hour(town, "06-01 09:00")] == ([0.8] if moved else [0.8, 0.1])
     assert (opened(town)[-1], unknown(town)) == (iso("06-15 09:00"), [])
+
+
+@pytest.mark.parametrize("down", ["Stage IV", "both", "Stage IV alone", "MRMS alone"])
+def test_a_correction_in_an_outage_keeps_a_storm_of_both_places(town, grids, feed, use, smtp, down):
+    use(**{"Stage IV alone": {"mrms": "off"}, "MRMS alone": {"iem": "off"}}.get(down, {}))
+    town.start_work()
+    grids.rain(at("06-01 13:00"), {HERE: 25.4, THERE: 12.7})
+    feed.rain(at("06-01 13:00"), 1.0)
+    for when in ("06-01 14:12", "06-05 09:00"):
+        town.tick(when)
+    (before,) = town.duties("rain")
+    feed.rain(at("06-01 13:00"), 0.5)
+    feed.faults["stage4"], grids.status = fails, 200 if down == "Stage IV" else 500
+    reposition(town, THERE, "wrong")
+    for when in ("09:01", "09:02", "16:00", "17:20", "17:21"):
+        town.tick(f"06-05 {when}")
+        assert [(d["key"], d["cite_after"]) for d in town.duties("rain")] == [
+            (before["key"], before["cite_after"])
+        ]
+        if when == "16:00":
+            feed.faults, grids.status = {}, 200
+    assert [inches for inches, _ in hour(town, "06-01 13:00")] == [1.0, 0.5]
+    assert not [subject for subject in subjects(smtp) if "Withdrawn" in subject]
+
+
+def test_a_wrong_places_rain_stands_for_a_day_at_most(town, feed):
+    town.start_work()
+    feed.rain(at("06-01 09:00"), 1.0)
+    town.tick()
+    feed.faults["stage4"] = fails
+    reposition(town, THERE, "wrong")
+    for when in ("06-01 12:01", "06-02 12:00"):
+        town.tick(when)
+        assert opened(town) == [iso("06-01 09:00")]
+    town.tick("06-02 12:01")
+    assert (opened(town), hour(town, "06-01 09:00")) == ([], [(1.0, "Stage IV"), (None, None)])
