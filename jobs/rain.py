@@ -11,7 +11,7 @@ from inspector.jobs.lease import Lease
 from inspector.models.tables import FeedState
 from inspector.rain.coverage import follow_sites
 from inspector.rain.corrections import finish_corrections
-from inspector.rain.feeds.feed_client import FeedClient
+from inspector.rain.feeds.feed_client import FeedClient, end_idle_outages
 from inspector.rain.forecasts import read_forecasts
 from inspector.rain.grid_poll import GridPoll, KeptFiles
 from inspector.rain.grid_spans import join_grids, leave_grids
@@ -25,6 +25,8 @@ _NEWEST_HOURS = select(FeedState.newest).order_by(FeedState.name)
 def run(context: JobContext) -> JobResult | None:
     feeds, runtime = context.feeds, context.runtime
     if not (feeds.has_radar or feeds.forecast):
+        with runtime.database.write() as db:
+            end_idle_outages(db, utc_now())
         return JobResult("the feeds are off")
     lease = Lease(runtime.database, "rain")
     if not (_wait_for_lease(lease) if context.force else lease.hold()):
@@ -39,7 +41,10 @@ def run(context: JobContext) -> JobResult | None:
             _read_rain(context, client)
         if feeds.grid_of and feeds.forecast:
             read_forecasts(client, feeds.grid_of, feeds.forecast)
+        finished = should_continue()
         with runtime.database.write() as db:
+            if finished:
+                end_idle_outages(db, utc_now())
             alert_admins(db, utc_now())
     finally:
         lease.release()

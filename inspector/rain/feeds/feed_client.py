@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from typing import TypeVar
 
-from sqlmodel import select
+from sqlmodel import Session, select
 
-from inspector.core.calendar import DAY
+from inspector.core.calendar import DAY, HOUR
 from inspector.core.runtime import utc_now
 from inspector.duties.load import CLOCK_SKEW
 from inspector.models.database import Database
@@ -109,4 +109,15 @@ def _record_attempt(state: FeedState, now: datetime, *, succeeded: bool, hourly:
         # A feed that nobody needed over the winter was not silent all that time.
         last = state.succeeded
         state.silent_since = last if hourly and last and now - last < 2 * DAY else now
+        state.admins_told = False
     state.tried = now
+
+
+def end_idle_outages(db: Session, now: datetime) -> None:
+    """End the outage of each feed that is no longer asked, since no success will come to end it."""
+    for state in db.exec(select(FeedState)).all():
+        last = max(filter(None, (state.tried, state.backoff_until)), default=now)
+        # While it is needed, a failing feed is asked again within the hour, and any within a day.
+        if state.silent_since and now - last > (2 * HOUR if state.error else DAY + 2 * HOUR):
+            state.silent_since, state.admins_told, state.error = None, False, None
+            state.failures, state.backoffs, state.backoff_until = 0, 0, None

@@ -1,0 +1,39 @@
+"""How often the other feeds are asked for an hour that MRMS lacks, and their outages."""
+
+import pytest
+
+from tests.rain.test_earlier_rain import fails
+from tests.rain.test_feeds import ADMIN, HOUR, choose
+from tests.rain.test_grids import hour
+from tests.support.logs import at
+
+
+def status(town):
+    return town.browser("admin").get("/admin/status").words
+
+
+def test_an_outage_ends_when_the_feed_is_not_needed_and_the_next_is_mailed(town, grids, feed, smtp):
+    town.start_work()
+    feed.faults["stage4"] = fails
+    for number, missing in enumerate((at("06-01 13:00"), at("06-02 03:00")), 1):
+        grids.lacks(missing)
+        for hours in (2.25, 5, 8.25, 9.25):
+            town.tick(missing + hours * HOUR)
+        assert "Silent Stage IV" in status(town)
+        assert sum("Stage IV" in mail["Subject"] for mail in smtp.to(ADMIN)) == number
+        grids.files.clear()
+        for hours in (10, 13):
+            town.tick(missing + hours * HOUR)
+        assert "Not needed now Stage IV" in status(town)
+        assert "answered 500" not in status(town)
+
+
+def test_an_outage_ends_when_the_feeds_are_turned_off(town, feed, use):
+    town.start_work()
+    feed.faults["stage4"] = fails
+    for when in ("06-01 12:00", "06-01 19:00"):
+        town.tick(when)
+    assert "Silent Stage IV" in status(town)
+    use(iem="off")
+    town.tick("06-01 23:00")
+    assert "Silent" not in status(town)
