@@ -3,19 +3,28 @@
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from inspector.core.calendar import DAY, HOUR, top_of_hour
-from inspector.duties.known_hours import KnownHours, bit_of, ends_of, mask_of, midnight_of
+from inspector.duties.known_hours import (
+    KnownHours,
+    bit_of,
+    day_of_hour,
+    ends_of,
+    mask_of,
+    midnight_of,
+)
 from inspector.duties.readings import FAR_OFF
 from inspector.models.statements import AnyRow, fetch
-from inspector.models.tables import Cell, Coverage, FeedDay
+from inspector.models.tables import Cell, Coverage, FeedDay, ReadingRow
 from inspector.rain.coverage import REVISED_FOR, in_use
 from inspector.rain.fallback import USUAL_LAG, ZERO_WAITS
 from inspector.rain.feeds.feed_client import RETRY_AFTER
 
 # Stage IV is loaded just after the hour, and a reply from before that is cached for an hour.
 ASK_AT = timedelta(minutes=12)
+# The ages at which a hole is asked for again while MRMS is on. At the last, its zero counts.
+ASK_AGAIN = (4 * HOUR, DAY, ZERO_WAITS)
 
 
 class Holes:
@@ -39,6 +48,9 @@ class Holes:
                 self.masks[day] = needed
         query = select(FeedDay).where(FeedDay.cell_id == cell.id, FeedDay.day >= since.date())
         self.progress = {row.day: row for row in fetch(db, query)}
+        wet = ReadingRow.cell_id == cell.id, ~col(ReadingRow.dry), col(ReadingRow.grid).is_(None)
+        ends = db.exec(select(ReadingRow.end).where(*wet, ReadingRow.end > since))
+        self.wet_days = set(map(day_of_hour, ends))
 
     def ends(self, day: date) -> list[datetime]:
         return _ends_in(day, self.masks.get(day, 0))
@@ -73,10 +85,26 @@ class Holes:
             return self.now if force else row.asked + RETRY_AFTER if row and row.error else first
         if row.answered - midnight_of(day) > REVISED_FOR:
             return FAR_OFF
-        hourly_for = DAY + (ZERO_WAITS if mrms_on else DAY) + HOUR
-        if row.asked - midnight_of(day) <= hourly_for - HOUR or self._unfilled(day):
-            return self.now if force else next_asking_time(row.asked)
-        return next_asking_time(row.asked + DAY - HOUR)
+        daily = next_asking_time(row.asked + DAY - HOUR)
+        if not mrms_on:
+            if row.asked - midnight_of(day) <= 2 * DAY or self._unfilled(day):
+                return self.now if force else next_asking_time(row.asked)
+            return daily
+        times = (end + age + ASK_AT for end in self.ends(day) for age in (self.lag, *ASK_AGAIN))
+        coming = [time for time in times if time > row.asked]
+        if coming or self._unfilled(day):
+            return self.now if force else min(coming, default=daily)
+        # Later revisions rescale rain, which leaves a zero as it is.
+        return daily if day in self.wet_days else FAR_OFF
+
+    def days_for_airport(self) -> dict[date, datetime]:
+        """Return each recent day that Stage IV has left unknown, with when to ask the airport."""
+        return {
+            day: next_asking_time(max(row.asked, row.filled or row.asked))
+            for day, row in self.progress.items()
+            if day in self.masks and self._unfilled(day) and row.answered
+            if self.now - midnight_of(day) <= REVISED_FOR
+        }
 
 
 def next_asking_time(after: datetime) -> datetime:

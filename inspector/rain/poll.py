@@ -20,7 +20,7 @@ from inspector.rain.feeds.mrms import CONUS
 from inspector.rain.feeds.service import FeedError, Hours
 from inspector.rain.feeds.stage4 import FeedReply
 from inspector.rain.grid_spans import OFF_THE_GRIDS, span_holes
-from inspector.rain.holes import Holes
+from inspector.rain.holes import Holes, next_asking_time
 from inspector.rain.hourly_store import FROM_STAGE4, feed_day, mark_cells, store_hours
 from inspector.rules.rain.gaps import settled_by
 
@@ -64,11 +64,16 @@ class Poll:
             for day, due_at in self._next_requests(holes[cell.id], force=self.force).items()
             if due_at <= utc_now() or (cell.id, day) in self.replies
         ]
+        asked = {(day, cell.id) for day, cell in due}
         # Newest first, so that a backlog never holds up today's storm.
         for day, cell in sorted(due, key=lambda found: found[0], reverse=True):
             if self._has_time():
                 self._read(cell, day, holes[cell.id])
                 self.fallback.fill(cell.id, day, holes[cell.id].ends(day))
+        for cell_id, found in holes.items():
+            for day, due_at in found.days_for_airport().items():
+                if due_at <= utc_now() and (day, cell_id) not in asked and self._has_time():
+                    self.fallback.fill(cell_id, day, found.ends(day))
         for cell in cells:
             with self.database.write() as db:
                 self._finish(db, db.get_one(Cell, cell.id), utc_now())
@@ -85,6 +90,8 @@ class Poll:
             cell.latest_unknown = settled[-1]
             mark_cells(db, [cell.id], settled[0] - HOUR, now)
         times = [max(due, now) for due in self._next_requests(holes).values() if due < FAR_OFF]
+        if self.stage4 and self.fallback.station and holes.days_for_airport():
+            times.append(next_asking_time(now))
         # A grid's gap may be too recent to be a hole yet.
         has_gaps = any(row.grid_gaps for day, row in holes.progress.items() if day >= _recent(now))
         if holes.in_use and (cell.domain is None or has_gaps or len(unknown) > len(settled)):

@@ -37,3 +37,29 @@ def test_an_outage_ends_when_the_feeds_are_turned_off(town, feed, use):
     use(iem="off")
     town.tick("06-01 23:00")
     assert "Silent" not in status(town)
+
+
+@pytest.mark.parametrize(("inches", "later"), [(0, []), (0.2, [72, 96]), (None, [72, 96])])
+def test_the_ages_at_which_stage4_is_asked_for_a_missing_hour(town, grids, feed, inches, later):
+    town.start_work()
+    grids.lacks(missing := at("06-01 13:00"))
+    feed.hours[missing], ages = inches, []
+    for age in (1, 2, 3, 4, 5, 23, 24, 25, 47, 48, 49, 71, 72, 73, 96):
+        town.tick(missing + (age + 0.25) * HOUR)
+        ages += [age] * (len(feed.asked["stage4"]) - len(ages))
+    assert ages == [2, 4, 24, 48, *later]
+    assert hour(town, "06-01 13:00")[-1][0] == inches
+
+
+def test_a_second_hole_and_a_late_airport_report_do_not_wait_for_the_first(town, grids, feed):
+    choose(town)
+    town.start_work()
+    for missing in ("06-01 08:00", "06-01 14:00"):
+        grids.lacks(at(missing))
+    feed.rain(at("06-01 14:00"), 0.2)
+    town.tick("06-01 12:15")
+    feed.report(at("06-01 07:53"), "0.60")
+    town.tick("06-01 13:15")
+    assert (hour(town, "06-01 08:00"), len(feed.asked["stage4"])) == ([(0.6, "JVL")], 1)
+    town.tick("06-01 16:15")
+    assert hour(town, "06-01 14:00") == [(0.2, "Stage IV")]
