@@ -85,7 +85,11 @@ class GridPoll:
             if day.day >= (now - DAY).date()
             and now - done.get((day.domain, day.day), now - DAY) >= EACH_TICK
         ]
-        return (recent or fresh[::-1])[0] if fresh else None
+        if not fresh:
+            return None
+        if recent:
+            return recent[0]
+        return fresh[-1]
 
     def _read_day(self, day: GridDay) -> None:
         began, failures, hours = utc_now(), self.failures, ends_of(day.day)
@@ -105,7 +109,8 @@ class GridPoll:
             if not self._read_hour(passes):
                 waits = (wait for age, wait in LOOK_EVERY.items() if began - end < age)
                 times += [began + wait for wait in waits][:1]
-        times += [began + RETRY_AFTER] if self.failures > failures else []
+        if self.failures > failures:
+            times.append(began + RETRY_AFTER)
         if self.client.should_continue():
             with self.database.write() as db:
                 day = db.get_one(GridDay, (day.domain, day.day))

@@ -63,9 +63,11 @@ def _store_cells(
     for cell_id, latitude, longitude, span_id in cells:
         inches, row = grid.inches(latitude, longitude), stored.get(cell_id)
         if inches is None:
-            unknown |= set() if row and row.grid else {cell_id}
+            if not (row and row.grid):
+                unknown.add(cell_id)
         elif row:
-            changed += [cell_id] if replace_figure(row, inches, origin, now) else []
+            if replace_figure(row, inches, origin, now):
+                changed.append(cell_id)
         elif inches:
             earlier = _dry_before(first, span_id) if cell_id not in gaps else []
             new.append({"cell_id": cell_id, "inches": str(inches), "earlier": earlier})
@@ -73,7 +75,8 @@ def _store_cells(
     hour = {"source": RADAR, "start": end - HOUR, "end": end, "dry": False, "known": now}
     insert_new(db, ReadingRow, [hour | origin._asdict() | row for row in new])
     _set_gaps(db, end, sorted(unknown - gaps), sorted(gaps - unknown), now)
-    changed += gaps ^ unknown if end <= settled_by(now) else ()
+    if end <= settled_by(now):
+        changed.extend(gaps ^ unknown)
     if changed:
         mark_cells(db, changed, end - HOUR, now)
 

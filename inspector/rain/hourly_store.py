@@ -67,7 +67,8 @@ def store_hours(
             figure = {"inches": str(inches), "dry": not inches, "known": now, **origin._asdict()}
             db.add(ReadingRow(cell_id=cell_id, source=RADAR, start=end - HOUR, end=end, **figure))
             # A dry hour triggers a refresh only if it had already been counted as unknown.
-            changed += [end] if inches or end <= settled_by(now) else []
+            if inches or end <= settled_by(now):
+                changed.append(end)
         elif replace_figure(row, inches, origin, now):
             changed.append(end)
         if row is None or row.source == RADAR:
