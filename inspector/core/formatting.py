@@ -20,6 +20,8 @@ _NOT_TEXT = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def inches(amount: Decimal) -> str:
+    if 0 < amount < Decimal("0.01"):
+        return "under 0.01 in"
     # Rounded down, so that 0.499 never reads as the half inch that it did not reach.
     return f"{amount.quantize(Decimal('0.01'), ROUND_DOWN)} in"
 

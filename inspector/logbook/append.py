@@ -91,7 +91,8 @@ def append(
 
     derived = [entry.stamped(received=now, side=actor.side) for _, entry in planned.derived]
     to_add = [*planned.after.log.entries[len(stored) :], *derived]
-    checkpoint = site.checkpoint and site.sealed_until
+    # Rain is loaded from where it is both settled and sealed, which is never after the checkpoint.
+    checkpoint = site.sealed_until if site.checkpoint else None
     if checkpoint and not keeps_checkpoint(to_add, checkpoint):
         checkpoint = None
     ahead, checkpoint = load_for_refresh(db, site, now, stored + to_add, checkpoint)
@@ -111,7 +112,8 @@ def append(
         state = refresh(
             db, site, now, after_entry=True, entries=sealed, checkpoint=checkpoint, loaded=loaded
         )
-        site.sealed_until = site.checkpoint if state.log.rain is ahead.log.rain else None
+        reloaded = state.log.rain is not ahead.log.rain  # Then some of it may not be sealed yet.
+        site.sealed_until = None if reloaded else site.checkpoint
     return Appended(_receipt(entries, rows), True, before, state)
 
 

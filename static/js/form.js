@@ -72,7 +72,9 @@ class FieldForm {
 
   offerToStartOver({ at }) {
     byId("draft").hidden = false;
-    byId("draft").firstChild.textContent = `This is your draft from ${formatTime(at, this.site.timezone)}.`;
+    const whose = history.state?.changedElsewhere ? "Not saved: another tab changed this form. Check its" : "This is your";
+    history.replaceState(null, "");
+    byId("draft").firstChild.textContent = `${whose} draft from ${formatTime(at, this.site.timezone)}.`;
     byId("draft").lastChild.onclick = async () => {
       if (!confirm("Erase this draft and its photos?")) return;
       await this.draft.discard(this.mending?.files ?? []);

@@ -205,3 +205,17 @@ def test_a_page_shows_what_the_queue_has_just_sent(town, phone, fence):
     expect(page.locator(".duty", has_text="Torn by the gate")).to_contain_text("Repair by")
     expect(page.locator(".timeline img")).to_have_count(1)
     expect(page.locator("main")).not_to_contain_text("of 1 received")
+
+
+def test_a_form_that_another_tab_has_changed_says_so(town, phone, fence):
+    first = phone()
+    second = first.context.new_page()
+    for page, inches in ((first, "0.6"), (second, "0.1")):
+        open_form(page, town, "gauge")
+        page.get_by_label("Rain in the gauge").fill(inches)
+        page.evaluate(
+            "import('/static/js/phone/storage.js').then((m) => m.transact('readwrite', () => {}))"
+        )
+    first.get_by_label("Rain in the gauge").fill("0.7")
+    expect(first.locator("#draft")).to_contain_text("Not saved: another tab changed this form")
+    expect(first.get_by_label("Rain in the gauge")).to_have_value("0.1")

@@ -15,7 +15,7 @@ from inspector.models.tables import ReadingRow
 from inspector.rules.site_state import SiteState
 from tests.evidence.conftest import zipped
 from tests.rain.test_gauges import STORM, upload
-from tests.rain.test_grids import HERE, grids, use  # noqa: F401
+from tests.rain.test_grids import HERE, THERE, grids, reposition, use  # noqa: F401
 from tests.support.commands import fail, saved, succeed
 from tests.support.logs import at, entry, iso
 from tests.support.town import PROFILE, digest
@@ -172,7 +172,7 @@ def test_a_reading_altered_in_the_packet_is_caught(storm, packed, forge, tmp_pat
     forge(next(reading for reading in log["rain"] if reading["inches"] == 0.32), log["rain"])
     duties = succeed("audit", saved(tmp_path, log), "--json").encode()
     said = fail("verify", packed(files | {"duties.json": duties}, log), "--receipt", kept)
-    assert "log.json: the reading of 'logger'" in said
+    assert "log.json: the reading by the site's logger" in said
 
 
 def test_a_grids_digest_is_sealed_with_each_pass(town, grids, tmp_path):  # noqa: F811
@@ -222,7 +222,7 @@ def test_the_citys_reading_may_be_withdrawn_or_fall_after_a_backdated_close_out(
     assert "was 0.62 in (record 4), and is unknown (record 5)" in said
     town.add("closed_out", "05-31 07:00")
     said = succeed("verify", exported(town, tmp_path), "--receipt", kept)
-    assert "Replaced after record 6 closed the site before it fell" in said
+    assert "Dropped, since the site had been closed before it fell" in said
 
 
 def test_a_moved_log_keeps_its_sealed_rain(storm, places, open_town, tmp_path):
@@ -240,3 +240,47 @@ def test_a_packet_made_in_the_browser_shows_its_seal(storm, tmp_path):
     seal = digest(files["manifest.json"])
     assert seal in storm.page("/evidence").words
     assert "own seal" in succeed("verify", zipped(tmp_path, files), "--receipt", seal)
+
+
+def alter(town, statement):
+    with town.runtime.database.write() as db:
+        db.exec(statement)
+
+
+WET = update(ReadingRow).where(~ReadingRow.dry)
+
+
+@pytest.mark.parametrize("change", [{"inches": "0.1"}, {"grid": "0" * 64}, {"via": "JVL"}])
+def test_an_old_correction_excuses_no_later_change(town, grids, tmp_path, change):  # noqa: F811
+    town.start_work()
+    grids.rain(at("06-01 09:00"), {THERE: 25.4})
+    town.tick()
+    reposition(town, THERE, "wrong")
+    town.tick("06-01 12:01")
+    kept = receipt(town)
+    alter(town, WET.values(**change))
+    assert "It has been altered" in fail("verify", exported(town, tmp_path), "--receipt", kept)
+
+
+def test_a_void_close_out_excuses_no_lost_storm(town, grids, tmp_path):  # noqa: F811
+    town.start_work()
+    town.add("void", ref=town.add("closed_out"), by="designee")
+    grids.rain(at("06-02 09:00"), {HERE: 25.4})
+    town.tick("06-02 12:00")
+    kept = receipt(town)
+    alter(town, delete(ReadingRow))
+    assert "It has been altered" in fail("verify", exported(town, tmp_path), "--receipt", kept)
+
+
+def test_a_changed_time_of_arrival_is_pointed_out(storm, tmp_path):
+    kept = receipt(storm)
+    alter(storm, WET.values(known=at("06-02 15:05")))
+    said = succeed("verify", exported(storm, tmp_path), "--receipt", kept)
+    assert ("time of arrival differs" in said, "Revised" in said) == (True, False)
+
+
+def test_rain_that_joins_a_storm_after_the_receipt_is_named(storm, tmp_path):
+    kept = receipt(storm)
+    send(storm, (at("06-02 10:00"), 0.6))
+    said = succeed("verify", exported(storm, tmp_path), "--receipt", kept)
+    assert "10:00 AM CDT (0.6 in) was added since the receipt" in said

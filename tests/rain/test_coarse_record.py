@@ -251,3 +251,49 @@ def test_water_in_the_gauge_now_is_not_offered_for_hours_before_it_was_emptied(n
     assert offered(town.page()) == [earlier]
     town.add("gauge", start=earlier["start"], at=earlier["at"], inches=0)
     assert offered(town.page()) == []
+
+
+@pytest.mark.parametrize(("again", "duties"), [(0.6, 1), (0.9, 1), (1.1, 2)])
+def test_a_total_read_twice_is_one_storm(no_radar, tmp_path, again, duties):
+    read_gauge(no_radar, "06-02 07:00", "06-03 07:00", 0.6)
+    no_radar.go("06-03 07:30")
+    no_radar.add("inspection")
+    read_gauge(no_radar, "06-02 07:00", "06-03 09:00", again)
+    assert len(rain_duties(no_radar, tmp_path)) == duties
+
+
+@pytest.mark.parametrize("between", ["06-02 22:00", "06-03 07:00"])
+def test_a_total_and_the_short_reading_beside_it_are_advice(no_radar, tmp_path, between):
+    read_gauge(no_radar, "06-02 17:00", between, 0.3)
+    read_gauge(no_radar, between, "06-03 12:00", 0.3)
+    (duty,) = rain_duties(no_radar, tmp_path)
+    assert (duty["rule"], duty["cite_after"]) == ("whitewater.rain_possible", None)
+    assert "0.30 in and then 0.30 in fell" in duty["why"]
+
+
+@pytest.mark.parametrize(
+    "readings",
+    [
+        [("06-02 07:00", "06-03 07:00", 0.3), ("06-03 07:05", "06-04 07:00", 0.3)],
+        [("06-02 07:00", "06-03 07:00", 0.3), ("06-03 06:55", "06-04 07:00", 0.3)],
+        [
+            ("06-02 07:00", "06-02 15:00", 0.2),
+            ("06-02 15:00", "06-02 23:00", 0.2),
+            ("06-02 23:00", "06-03 07:00", 0.2),
+        ],
+    ],
+)
+def test_totals_that_roughly_meet_are_advice(no_radar, tmp_path, readings):
+    for one in readings:
+        read_gauge(no_radar, *one)
+    assert [duty["rule"] for duty in rain_duties(no_radar, tmp_path)] == [
+        "whitewater.rain_possible"
+    ]
+
+
+def test_a_gauge_that_was_never_read_is_not_said_to_have_been_emptied(town, feed):
+    town.start_work()
+    feed.hours[at("06-03 01:00")] = None
+    town.tick("06-03 12:00")
+    assert offered(town.page()) == [{"site": town.site}]
+    assert town.api().get("/api/v1/bundle").json["sites"][0]["offers"]["rain_unknown_since"] == ""

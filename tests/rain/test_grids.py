@@ -347,8 +347,8 @@ def test_grids_are_read_again_at_once_after_a_wrong_clock(town, grids):
     assert len(town.duties("rain")) == 1
 
 
-def reposition(town, place, why=None):
-    fields = {"position": f"{place[0]}, {place[1]}"} | ({"old_position": why} if why else {})
+def reposition(town, place, why="wrong"):
+    fields = {"position": f"{place[0]}, {place[1]}", "old_position": why}
     reply = town.browser("staff").fill(f"/sites/{town.site}/clocks", **fields)
     assert reply.status_code == 302
 

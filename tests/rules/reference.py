@@ -37,8 +37,14 @@ def openings(readings, floor, earlier):
             yield r, stop
     for r in readings:
         big = not is_short(r) and r.end > floor and (r.inches or 0) >= HALF
-        if big and not any(same_rain(r, duty, readings) for duty in earlier):
+        if big and not (read_again(r, earlier) or any(same_rain(r, d, readings) for d in earlier)):
             yield r, r.end
+
+
+def read_again(r, earlier):
+    held = [o for duty in earlier for o in duty["readings"] if o.source == r.source]
+    again = [o for o in held if r.start < o.start + (o.end - o.start) / 2 < r.end]
+    return bool(again) and r.inches - total(again) < HALF
 
 
 def same_rain(r, duty, readings):
@@ -68,8 +74,12 @@ def rain_duties(readings, inspections, excuses, watch, now):
             status = "excused" if excused else "late"
         else:
             status = "met" if closed in visits else "excused"
-        found.append(
-            {"source": r.source, "opened": r.end, "stop": stop, "closed": closed, "status": status}
-        )
-        floor = max(r.end, min(stop, closed or stop))
+        next_floor = max(r.end, min(stop, closed or stop))
+        own = [o for o in readings if o.source == r.source and o.inches and is_short(o)]
+        counted = [o for o in own if not (found and o.start < found[-1]["opened"])]
+        held = [o for o in counted if max(floor, r.end - 24 * HOUR) < o.end <= r.end]
+        held += [o for o in own if r.end < o.end <= next_floor]
+        duty = {"source": r.source, "opened": r.end, "stop": stop, "closed": closed}
+        found.append(duty | {"status": status, "readings": held if is_short(r) else [r]})
+        floor = next_floor
     return [(d["opened"], d["stop"] + 24 * HOUR, d["closed"], d["status"]) for d in found]

@@ -9,7 +9,7 @@ from inspector.rules.books.loader import Rule
 from inspector.rules.duty import DutyDraft, Rainfall
 from inspector.rules.rain.possible import possible_storms
 from inspector.rules.rain.revisions import learned_late_by_all, storm_tags
-from inspector.rules.rain.sources import is_airport, measured_by
+from inspector.rules.rain.sources import is_airport, is_airport_id, measured_by
 from inspector.rules.rain.storms import Storm, StormFinder, is_total
 from inspector.rules.rain.sums import plain_sum, total_of
 from inspector.rules.site_state import SiteState
@@ -26,20 +26,22 @@ def certain(
     finder = StormFinder(state, rule, max(state.watch, checkpoint or state.watch))
     storms = finder.storms()
     proof = None
-    if any(is_airport(reading) for storm in storms for reading in storm.readings):
+    if any(map(_had_airport, storms)):
         proof = StormFinder(state, rule, finder.since, airport=False)
         proof.storms()
     for storm, tag in _tagged(storms, state, rule):
         day = state.day(storm.opened)
         late, cite_after = _lenient_deadline(storm, finder)
+        shown = _same_storm(storm, proof.found) if proof and _had_airport(storm) else None
+        if proof and shown:  # It can be cited only from when the rest of the record showed it.
+            proven, citable = _lenient_deadline(shown, proof)
+            late, cite_after = proven or late, max(cite_after, citable)
         fall = _rainfall(storm, state, late)
         about = f"{formatting.inches(fall.inches)} of rain {'on' if fall.timing_known else 'by'}"
         draft = _draft(storm, tag, fall, state, rule)
         draft.about, draft.why = f"{about} {state.say.day(day)}", _why(storm, fall, state, rule)
-        if not (proof and fall.airport_inches):
+        if shown or not fall.airport_inches:
             draft.cite_after = cite_after
-        elif shown := _same_storm(storm, proof.found):
-            draft.cite_after = max(cite_after, _lenient_deadline(shown, proof)[1])
         else:
             draft.unverified = True
             draft.why += " It rests on the airport's figure, so it cannot be cited."
@@ -62,6 +64,11 @@ def possible(
             draft.about = f"up to {most} of rain by {state.say.day(day)}"
             draft.why, draft.assumed = _why_possible(storm, fall, state, rain), rain.assumed_on(day)
             yield draft
+
+
+def _had_airport(storm: Storm) -> bool:
+    replaced = (old.via for reading in storm.readings for old in reading.earlier)
+    return any(map(is_airport, storm.readings)) or any(map(is_airport_id, replaced))
 
 
 def _tagged(storms: Sequence[Storm], state: SiteState, rule: Rule) -> Iterator[tuple[Storm, str]]:
@@ -143,12 +150,13 @@ def _why_possible(storm: Storm, fall: Rainfall, state: SiteState, rule: Rule) ->
     day, say = state.day(storm.opened), state.say
     threshold = formatting.inches(rule.amount("inches", day))
     span = f"between {say.moment(fall.start)} and {say.moment(storm.opened)}"
-    if fall.timing_known:
+    if not any(map(is_total, storm.readings)):
         most, least = map(formatting.inches, (plain_sum(storm.readings), fall.inches))
         doubt = f"readings that overlap {span} add up to {most}, or to {least} if they are of the"
         doubt += " same water"
     else:
-        first, later = (formatting.inches(plain_sum([reading])) for reading in storm.readings)
+        parts = storm.readings[:-1], storm.readings[-1:]
+        first, later = (formatting.inches(plain_sum(part)) for part in parts)
         doubt = f"{first} and then {later} fell {span}, and {threshold} of it may have come within"
         doubt += f" {rule.amount('window_hours', day)} hours"
     return f"By {measured_by(storm.readings)}, {doubt}, so an inspection is advised."

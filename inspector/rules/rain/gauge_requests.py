@@ -17,7 +17,7 @@ class GaugeRequest(FrozenModel):
     """One reading to ask for, and the unknown spans that it would cover."""
 
     gaps: tuple[tuple[Moment, Moment], ...]
-    start: Moment
+    start: Moment | None  # None if nothing says when the gauge was last emptied.
     # None if the water is still in the gauge. Otherwise, when the gauge was next emptied.
     until: Moment | None
 
@@ -64,8 +64,16 @@ def gauge_requests(gaps: Iterable[Span], state: SiteState) -> list[GaugeRequest]
     return [
         GaugeRequest(
             gaps=tuple(spans),
-            start=state.local(before or spans[0][0]),
+            start=_start(before, spans[0][0], after, state),
             until=state.local(after) if after else None,
         )
         for (before, after), spans in stretches.items()
     ]
+
+
+def _start(
+    before: datetime | None, gap: datetime, after: datetime | None, state: SiteState
+) -> datetime | None:
+    """Water in a gauge that was never read may be an earlier storm's, so the crew must say."""
+    may_hold_older_rain = not (before or after) and gap > (state.watch or gap)
+    return None if may_hold_older_rain else state.local(before or gap)

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import groupby
 
 from inspector.models.logfile import Reading
@@ -17,8 +17,11 @@ from inspector.rules.rain.storms import (
     ending_within,
     is_total,
 )
-from inspector.rules.rain.sums import FORM_PRECISION, Window, overlap, plain_sum
+from inspector.rules.rain.sums import Window, overlap, plain_sum
 from inspector.rules.site_state import SiteState
+
+# People type when the gauge was last emptied from memory, so readings meet only roughly.
+TYPED_START = timedelta(minutes=30)
 
 
 def possible_storms(state: SiteState, rule: Rule, since: datetime) -> list[Storm]:
@@ -48,6 +51,24 @@ def _is_coarse(readings: Iterable[Reading]) -> bool:
     return any(len(own) > 1 and (any(map(is_total, own)) or overlap(own)) for own in wet.values())
 
 
+def _run_up_to(
+    last: Reading, wet: Sequence[Reading], window: timedelta, counted: datetime | None
+) -> list[Reading]:
+    """Return the back-to-back readings up to `last`: the one before it, and any in its window."""
+    run = [last]
+    while True:
+        near = ending_within(wet, run[0].start - TYPED_START, run[0].start + TYPED_START)
+        # By time, so that a second person's reading of a counted day opens no other.
+        fresh = (r for r in near if not counted or r.start > counted - TYPED_START)
+        before = [r for r in fresh if r.end < run[0].end and r.start < run[0].start]
+        if not before:
+            return run
+        nearest = min(before, key=lambda r: (abs(r.end - run[0].start), -(r.inches or 0)))
+        if run[1:] and nearest.end <= last.end - window + TYPED_START:
+            return run
+        run.insert(0, nearest)
+
+
 class _Doubts:
     def __init__(self, finder: StormFinder, certain: Sequence[Storm]) -> None:
         self.finder, self.rule, self.certain = finder, finder.rule, certain
@@ -56,7 +77,7 @@ class _Doubts:
         yield from self._overlapping(self.finder.wet_short[source])
         own = self.finder.by_source[source]
         yield from self._back_to_back(
-            [r for r in own if r.inches and is_total(r) and r.end - r.start <= LONGEST_DAILY]
+            [r for r in own if r.inches and r.end - r.start <= LONGEST_DAILY]
         )
 
     def _overlapping(self, short: Sequence[Reading]) -> Iterator[Storm]:
@@ -75,20 +96,20 @@ class _Doubts:
                     window = Window()
                     yield storm
 
-    def _back_to_back(self, totals: Sequence[Reading]) -> Iterator[Storm]:
-        counted: datetime | None = None  # The end of the last pair that opened a duty.
-        for later in totals:
-            threshold = self.rule.amount("inches", self.finder.state.day(later.end))
-            start = later.start
-            for first in ending_within(totals, start - FORM_PRECISION, start + FORM_PRECISION):
-                # By time, so that a second person's reading of a counted day opens no other.
-                if counted and first.start <= counted - FORM_PRECISION:
-                    continue
-                storm = Storm(later, later.end, [first, later])
-                most = max(first.inches or 0, later.inches or 0)
-                if most < threshold <= plain_sum(storm.readings) and not self._is_settled(storm):
-                    counted = later.end
-                    yield storm
+    def _back_to_back(self, wet: Sequence[Reading]) -> Iterator[Storm]:
+        """Add a total to the readings next to it, which a rain duty never does."""
+        totals = [reading for reading in wet if is_total(reading)]
+        counted: datetime | None = None  # The end of the last run that opened a duty.
+        for later in wet:
+            if not ending_within(totals, later.end - 2 * LONGEST_DAILY, later.end):
+                continue
+            day = self.finder.state.day(later.end)
+            run = _run_up_to(later, wet, self.rule.hours("window_hours", day), counted)
+            storm, threshold = Storm(later, later.end, run), self.rule.amount("inches", day)
+            reaches = max(r.inches or 0 for r in run) < threshold <= plain_sum(run)
+            if reaches and any(map(is_total, run)) and not self._is_settled(storm):
+                counted = later.end
+                yield storm
 
     def _latest_storm(self, moment: datetime) -> Storm | None:
         index = bisect_right(self.certain, moment, key=lambda storm: storm.opened)

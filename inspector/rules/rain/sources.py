@@ -32,7 +32,7 @@ VIA_NAMES = {
     # The Mesonet rescales NOAA's figures, so they are not plainly NOAA's.
     VIA_STAGE4: "Stage IV radar, as adjusted by the Iowa Environmental Mesonet",
 }
-_AIRPORT_VIA = re.compile(r"(?!MRMS)[A-Z0-9]{3,4}|airport")
+_AIRPORT_VIA = re.compile(r"(?!MRMS|NOAA|NWS$|IEM$)[A-Z0-9]{3,4}|airport")
 
 
 def source_name(source: str) -> str:

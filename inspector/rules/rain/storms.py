@@ -12,7 +12,7 @@ from inspector.core.calendar import HOUR
 from inspector.models.entries import Entry, Inspection, NoRunoff, NoRunoffRejected
 from inspector.models.logfile import Reading
 from inspector.rules.books.loader import Rule
-from inspector.rules.rain.sources import is_airport
+from inspector.rules.rain.sources import is_airport, is_airport_id
 from inspector.rules.rain.sums import Window, total_of
 from inspector.rules.site_state import SiteState
 
@@ -78,6 +78,9 @@ class StormFinder:
                 unknown = reading.model_copy(update={"inches": None, "earlier": ()})
                 self.by_source[reading.source].append(unknown)
                 continue
+            if not airport and reading.earlier:
+                earlier = tuple(old for old in reading.earlier if not is_airport_id(old.via))
+                reading = reading.model_copy(update={"earlier": earlier})
             self.by_source[reading.source].append(reading)
             if reading.inches:
                 self.wet.append(reading)
@@ -150,7 +153,11 @@ class StormFinder:
         return stop
 
     def _repeats_a_storm(self, total: Reading, threshold: Decimal) -> bool:
-        """Return whether a total repeats another source's storm, with no missed storm in a gap."""
+        """Return whether a total repeats a storm already found, with none missed beside it."""
+        own = (r for storm in self.found for r in storm.readings if r.source == total.source)
+        again = [r for r in own if total.start < r.start + (r.end - r.start) / 2 < total.end]
+        if again and total_of([total]) - total_of(again) < threshold:
+            return True  # Someone else has read the same water.
         sources = {storm.opening.source for storm in self.found if total.start < storm.stop}
         for source in sources - {total.source}:
             seen = ending_within(self.by_source[source], total.start, total.end)

@@ -127,7 +127,7 @@ def _form_defaults(
     if readings := state.of(kinds.Gauge):
         offers["gauge_emptied"] = readings[-1].at.isoformat()
     elif requests:
-        offers["rain_unknown_since"] = requests[0].start.isoformat()
+        offers["rain_unknown_since"] = requests[0].form_fields.get("start", "")
     return offers
 
 

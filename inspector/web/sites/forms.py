@@ -203,15 +203,18 @@ class ClocksForm(PlaceForm, CalendarForm):
             SelectChoice("wrong", "It was wrong. Read past rain again."),
             SelectChoice("moved", "The site moved. Keep past rain."),
         ],
-        default="wrong",
+        validate_choice=False,
     )
 
     def correction(self, old: SiteProfile) -> dict[str, bool]:
         """Return the entry's field that says that the old position was wrong, if it was."""
         place = self.place(old)
         changed = (place["latitude"], place["longitude"]) != (old.latitude, old.longitude)
-        wrong = changed and old.latitude is not None and self.old_position.data == "wrong"
-        return {"position_was_wrong": True} if wrong else {}
+        if not changed or old.latitude is None:
+            return {}
+        if self.old_position.data not in ("wrong", "moved"):  # Either guess could lose a storm.
+            raise Invalid.field("old_position", "Say whether it was wrong, or the site moved.")
+        return {"position_was_wrong": True} if self.old_position.data == "wrong" else {}
 
     @classmethod
     def values_of(cls, profile: SiteProfile, today: date) -> dict[str, Any]:

@@ -53,8 +53,10 @@ export class Draft {
     const write = (of) => {
       const reading = of("drafts").get([owner, key]);
       reading.onsuccess = () => {
-        if (reading.result && !seen.has(reading.result.revision)) location.reload();
-        else of("drafts").put(draft, [owner, key]);
+        if (reading.result && !seen.has(reading.result.revision)) {
+          history.replaceState({ changedElsewhere: true }, "");
+          location.reload();
+        } else of("drafts").put(draft, [owner, key]);
       };
     };
     return transact("readwrite", write).then(() => this.files.inMemory.size === 0, () => false);
