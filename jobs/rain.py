@@ -9,8 +9,8 @@ from inspector.duties.refresh import mark_possible_rain
 from inspector.jobs.job import JobContext, JobResult
 from inspector.jobs.lease import Lease
 from inspector.models.tables import FeedState
-from inspector.rain.coverage import follow_sites
 from inspector.rain.corrections import finish_corrections
+from inspector.rain.coverage import follow_sites
 from inspector.rain.feeds.feed_client import FeedClient, end_idle_outages
 from inspector.rain.forecasts import read_forecasts
 from inspector.rain.grid_poll import GridPoll, KeptFiles

@@ -14,7 +14,8 @@ from inspector.duties.health import checked_in_future
 from inspector.duties.load import load_rows
 from inspector.duties.readings import FIRST_READ, in_order
 from inspector.duties.refresh import mark_for_refresh
-from inspector.models.entries import SiteChanged, SiteProfile
+from inspector.models.entries import SiteChanged
+from inspector.models.site import SiteProfile
 from inspector.models.tables import Cell, Coverage, GridSpan, JobRun, ReadingRow, Site
 from inspector.rules.rain.revisions import FEED_LAG
 from inspector.rules.rain.sources import RADAR

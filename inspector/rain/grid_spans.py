@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, datetime
 from itertools import groupby
+from typing import Any
 
 from sqlmodel import Session, col, func, or_, select, update
 
@@ -119,7 +120,11 @@ def span_holes(db: Session, cell: Cell, holes: Holes, now: datetime, *, stage4_o
             mask = lacking[day] & mask_of(day, coverage.since, coverage.until)
             lacking[day] &= ~mask
             for since, until in _runs(day, mask):
-                of = {"coverage_id": coverage.id, "cell_id": cell.id, "domain": cell.domain}
+                of: dict[str, Any] = {
+                    "coverage_id": coverage.id,
+                    "cell_id": cell.id,
+                    "domain": cell.domain,
+                }
                 db.add(GridSpan(since=since, until=until, **of))
                 _make_day_due(db, cell.domain, day, since, now)
     return True
