@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.evidence.test_sealed_rain import exported
 from tests.rain.test_feeds import choose
 from tests.rain.test_grids import HERE, THERE, audits_the_same, hour, reposition, subjects, unknown
 from tests.support.commands import saved, succeed
@@ -124,11 +125,14 @@ def test_a_correction_reaches_all_imported_hours_since_the_last_move(town, feed,
     profile = PROFILE | {"name": "Other"}
     move = [("06-01 07:00", profile | {"latitude": 41.0}), (moved, profile)] if moved else []
     import_again(town, tmp_path, *(entry("site_changed", when, site=site) for when, site in move))
+    kept = town.post(entry("site_changed", site=profile), by="staff").json["head"]
     feed.hours = {at("06-01 09:00"): 0.1, at("06-15 09:00"): 0.7}
     reposition(town, THERE, "wrong")
     town.tick("06-20 12:01")
     assert [inches for inches, _ in hour(town, "06-01 09:00")] == ([0.8] if moved else [0.8, 0.1])
     assert (opened(town)[-1], unknown(town)) == (iso("06-15 09:00"), [])
+    report = succeed("verify", exported(town, tmp_path), "--receipt", kept)
+    assert ("Revised since the receipt" in report) == (not moved)
 
 
 @pytest.mark.parametrize("down", ["Stage IV", "both", "Stage IV alone", "MRMS alone"])

@@ -244,7 +244,7 @@ def test_neighbors_share_a_stage4_request_for_a_hole(town, grids, feed):
     grids.lacks(at("06-01 09:00"))
     town.tick()
     feed.asked["stage4"].clear()
-    town.tick("06-01 12:12")
+    town.tick("06-01 13:12")
     assert (len(town.rows(Cell)), len(feed.asked["stage4"])) == (2, 1)
 
 
@@ -417,7 +417,8 @@ def test_a_wrong_position_that_is_removed_leaves_its_days_unknown(town, grids):
     town.start_work()
     grids.rain(at("06-01 09:00"), {HERE: 25.4, THERE: 12.7})
     town.tick()
-    assert town.browser("staff").fill(f"/sites/{town.site}/clocks", position="").status_code == 302
+    removal = {"position": "", "old_position": "wrong"}
+    assert town.browser("staff").fill(f"/sites/{town.site}/clocks", **removal).status_code == 302
     town.tick("06-01 12:01")
     assert [r["inches"] for r in town.get("log")["rain"]] == [None]
     assert town.duties("rain") == []
