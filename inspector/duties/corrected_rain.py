@@ -1,9 +1,10 @@
-"""Joins the rain of a mistyped position to that of the right one, as its earlier figures."""
+"""Keeps a mistyped position's rain, or an imported first pass, as a reading's earlier figures."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
 from inspector.models.logfile import Reading, Revision
+from inspector.rules.rain.sources import VIA_PASS_1, VIA_PASS_2
 
 
 def corrected(wrong: Iterable[Reading], right: Iterable[Reading], when: datetime) -> list[Reading]:
@@ -20,11 +21,20 @@ def corrected(wrong: Iterable[Reading], right: Iterable[Reading], when: datetime
     return [_joined(shown.get(end), reading, when) for end, reading in sorted(found.items())]
 
 
+def second_pass(imported: Reading, fed: Reading) -> Reading | None:
+    """Return an imported first pass as the feed's wet second pass revises it, if it does."""
+    revises = (imported.via, fed.via) == (VIA_PASS_1, VIA_PASS_2) and fed.inches != imported.inches
+    if not (revises and fed.inches):
+        return None
+    return _reading(fed, list(_figures(imported)), dict(list(_figures(fed))[-1]))
+
+
 def _joined(wrong: Reading | None, right: Reading, when: datetime) -> Reading:
     before = [figure for figure in _figures(wrong) if figure.known <= when] if wrong else []
     figures = list(_figures(right))
     at_first = [f.model_copy(update={"known": when}) for f in figures if f.known <= when][-1:]
-    if before and at_first and _same(before[-1], at_first[0]):
+    still_shown = wrong is not None and wrong.inches is not None
+    if still_shown and before and at_first and _same(before[-1], at_first[0]):
         at_first = []
     history = [*before, *at_first, *(figure for figure in figures if figure.known > when)]
     current = dict(history.pop()) if right.inches is not None else {}

@@ -13,7 +13,7 @@ from sqlalchemy import bindparam, false, or_, select
 from sqlmodel import Session, col
 
 from inspector.core.calendar import HOUR, top_of_hour
-from inspector.duties.corrected_rain import corrected
+from inspector.duties.corrected_rain import corrected, second_pass
 from inspector.duties.known_hours import KnownHours, bit_of, day_of_hour, missing_hours
 from inspector.models.logfile import Reading, Revision
 from inspector.models.statements import AnyRow, columns_of, fetch
@@ -226,6 +226,8 @@ def load_readings(
 
 def _merged(own: Sequence[Reading], shared: Sequence[Reading]) -> list[Reading]:
     """Merge both lists. An imported log's own figure for an hour beats the shared source's."""
+    fed = {(reading.source, reading.end): reading for reading in shared}
+    own = [second_pass(r, fed.get((r.source, r.end), r)) or r for r in own]
     imported = {(reading.source, reading.end) for reading in own if reading.inches is not None}
     kept = [reading for reading in shared if (reading.source, reading.end) not in imported]
     covered = {(reading.source, reading.end) for reading in kept}

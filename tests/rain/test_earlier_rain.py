@@ -169,3 +169,41 @@ def test_a_wrong_places_rain_stands_for_a_day_at_most(town, feed):
         assert opened(town) == [iso("06-01 09:00")]
     town.tick("06-02 12:01")
     assert (opened(town), hour(town, "06-01 09:00")) == ([], [(1.0, "Stage IV"), (None, None)])
+
+
+def test_a_duty_that_a_typo_withdrew_has_a_day_from_its_return(town, grids):
+    town.start_work()
+    grids.rain(at("06-01 13:00"), {HERE: 20})
+    town.tick("06-01 16:00")
+    reposition(town, (HERE[0], -HERE[1]))
+    town.tick("06-01 16:15")
+    assert opened(town) == []
+    town.tick("06-03 09:00")
+    reposition(town, HERE)
+    town.tick("06-03 09:01")
+    assert [duty["cite_after"] for duty in town.duties("rain")] == [iso("06-04 09:01")]
+
+
+def test_a_second_pass_revises_an_imported_first(town, grids, tmp_path):
+    town.start_work()
+    grids.rain(at("06-01 13:00"), {HERE: 12.6}, [1])
+    grids.rain(at("06-01 13:00"), {HERE: 25.4}, [2])
+    town.tick("06-01 13:20")
+    import_again(town, tmp_path)
+    town.tick("06-01 15:00")
+    assert [via for _, via in hour(town, "06-01 13:00")] == ["MRMS Pass 1", "MRMS Pass 2"]
+    assert (opened(town), audits_the_same(town, tmp_path)) == ([iso("06-01 13:00")], True)
+
+
+def test_a_move_that_was_really_a_correction_can_be_mended(town, grids):
+    town.start_work()
+    grids.rain(at("06-01 13:00"), {THERE: 20})
+    town.tick("06-01 15:20")
+    reposition(town, THERE, "moved")
+    again = town.browser("staff").fill(f"/sites/{town.site}/clocks", old_position="wrong")
+    assert "put the old position back" in again.words
+    for minute, place in ((21, HERE), (23, THERE)):
+        town.tick(f"06-01 15:{minute}")
+        reposition(town, place)
+    town.tick("06-01 15:25")
+    assert opened(town) == [iso("06-01 13:00")]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from itertools import pairwise
 
 from inspector.core.calendar import HOUR
 from inspector.models.entries import Entry
@@ -86,6 +87,7 @@ def _figures(readings: Sequence[Reading]) -> list[tuple[datetime, int, Reading]]
     for index, reading in enumerate(readings):
         versions = [(old.known, old.inches) for old in reading.earlier]
         versions.append((reading.known or reading.end, reading.inches or Decimal(0)))
+        del versions[: _came_back_at(reading)]
         for number, (known, inches) in enumerate(versions):
             # Within one reply, apply new hours, then raised, then lowered. That way a needless
             # revision is not blamed, and rain moved between hours never dips below the threshold.
@@ -95,6 +97,15 @@ def _figures(readings: Sequence[Reading]) -> list[tuple[datetime, int, Reading]]
         (known, index, _with_inches(readings[index], inches))
         for known, _, index, inches in sorted(figures)
     ]
+
+
+def _came_back_at(reading: Reading) -> int:
+    """Return the last version that repeats the one before: the hour was unknown in between."""
+    if not reading.earlier:
+        return 0
+    figures = [(old.inches, old.via, old.grid) for old in reading.earlier]
+    pairs = enumerate(pairwise([*figures, (reading.inches, reading.via, reading.grid)]), 1)
+    return max((number for number, (one, other) in pairs if one == other), default=0)
 
 
 def _with_inches(reading: Reading, inches: Decimal) -> Reading:

@@ -196,6 +196,12 @@ class CalendarForm(PostForm):
         return [*(c for c in old if keep_history and c.since != since), new]
 
 
+NOT_A_MOVE = (
+    "Give the right position. If an earlier move was really a correction, put the old position "
+    "back as “It was wrong”, and then correct it."
+)
+
+
 class ClocksForm(PlaceForm, CalendarForm):
     old_position = RadioField(
         "If you change the position",
@@ -210,6 +216,8 @@ class ClocksForm(PlaceForm, CalendarForm):
         """Return the entry's field that says that the old position was wrong, if it was."""
         place = self.place(old)
         changed = (place["latitude"], place["longitude"]) != (old.latitude, old.longitude)
+        if not changed and old.latitude is not None and self.old_position.data == "wrong":
+            raise Invalid.field("position", NOT_A_MOVE)
         if not changed or old.latitude is None:
             return {}
         if self.old_position.data not in ("wrong", "moved"):  # Either guess could lose a storm.
