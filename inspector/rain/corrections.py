@@ -10,7 +10,7 @@ from inspector.duties.readings import Dry, load_readings
 from inspector.duties.refresh import mark_for_refresh
 from inspector.models.tables import Coverage, Site
 from inspector.rain.coverage import awaits_first_read
-from inspector.rain.grid_spans import OFF_THE_GRIDS
+from inspector.rain.feeds.mrms import domain_of
 from inspector.rules.rain.sources import AIRPORT, RADAR
 
 # Rain that is known to be another place's must not hold a site to a duty for long.
@@ -53,7 +53,8 @@ def _unread_hours(
         ~col(Coverage.mistyped),
         col(Coverage.started) > now - LONGEST_WAIT,
     )
-    right = [coverage for coverage in db.exec(query) if coverage.error != OFF_THE_GRIDS]
+    # No radar reaches a place off the grids, so its hours will never come.
+    right = [c for c in db.exec(query) if domain_of(c.latitude, c.longitude)]
     known = KnownHours(db, [c.cell_id for c in right if c.cell_id], since).by_any
     return {
         start + HOUR
