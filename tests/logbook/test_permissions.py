@@ -25,6 +25,8 @@ def test_each_role_records_its_own_kinds_and_each_entry_has_a_page(town):
             assert reply.status_code == (200 if who in allowed else 403), (kind, who)
         for who in sorted(ANYONE):
             made = entry(kind, **fields, id=kind if who == min(allowed) else f"{kind}-{who}")
+            if kind == "rain_file":  # The crew and the city never share a gauge.
+                made["gauge"] = f"Gauge of {who}"
             once_only = kind in ONCE_ONLY and who != min(allowed)
             expected = 403 if who not in allowed else 422 if once_only else 201
             assert town.post(made, by=who).status_code == expected, (kind, who)

@@ -197,10 +197,8 @@ def test_a_change_of_details_is_an_entry_with_the_old_value(town):
 def test_the_city_changes_a_calendar_from_today_and_the_contractor_cannot(town):
     town.add("sediment", "05-29 09:00", cause="storm")
     town.go("06-05 12:00")
-    path, form = (
-        f"/sites/{town.site}/clocks",
-        {"timezone": "America/Chicago", "weekdays": ["fri", "sat"]},
-    )
+    place = {"timezone": "America/Chicago", "position": "42.8336, -88.7323"}
+    path, form = f"/sites/{town.site}/clocks", {**place, "weekdays": ["fri", "sat"]}
     assert "only the city" in town.browser().submit(path, form, page="/account").words
     town.browser("staff").submit(path, form)
     town.add("sediment", cause="storm")
