@@ -54,6 +54,11 @@ def all_sent(page, seconds=30):
     mark(page).to_contain_text("Nothing is waiting", timeout=seconds * 1000)
 
 
+def draft_stored(page):
+    """A read waits for every earlier write. The unsent mark shows only the draft's first one."""
+    page.evaluate(KEYS_IN, "drafts")
+
+
 def ready_for_no_signal(page):
     """Waits for what one signed-in visit prepares, without opening anything more."""
     eventually(lambda: page.evaluate("Boolean(navigator.serviceWorker.controller)"))

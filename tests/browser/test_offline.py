@@ -18,6 +18,7 @@ from tests.browser.steps import (
     attach,
     check_named,
     choose,
+    draft_stored,
     mark,
     open_form,
     press,
@@ -446,6 +447,7 @@ def test_a_phone_from_the_first_release_upgrades_with_nothing_lost(town, phone, 
     open_form(page, town, "inspection")
     all_clear(page)
     mark(page).to_contain_text("2 drafts")
+    draft_stored(page)
     page.goto(f"/static/{assets.version()}/icon.svg")  # It runs no script, and is cached.
     page.evaluate(AS_FIRST_RELEASED)
 
