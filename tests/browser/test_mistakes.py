@@ -12,6 +12,7 @@ from tests.browser.steps import (
     attach,
     check_named,
     choose,
+    draft_stored,
     open_form,
     press,
     ready_for_no_signal,
@@ -207,23 +208,13 @@ def test_a_page_shows_what_the_queue_has_just_sent(town, phone, fence):
     expect(page.locator("main")).not_to_contain_text("of 1 received")
 
 
-# A transaction waits for those begun before it.
-WRITES_DONE = """async () => {
-  const [{ name }] = await indexedDB.databases();
-  const opening = indexedDB.open(name);
-  const db = await new Promise((done) => (opening.onsuccess = () => done(opening.result)));
-  await new Promise((done) => (db.transaction("drafts", "readwrite").oncomplete = done));
-  db.close();
-}"""
-
-
 def test_a_form_that_another_tab_has_changed_says_so(town, phone, fence):
     first = phone()
     second = first.context.new_page()
     for page, inches in ((first, "0.6"), (second, "0.1")):
         open_form(page, town, "gauge")
         page.get_by_label("Rain in the gauge").fill(inches)
-        page.evaluate(WRITES_DONE)
+        draft_stored(page)
     first.get_by_label("Rain in the gauge").fill("0.7")
     expect(first.locator("#draft")).to_contain_text("Not saved: another tab changed this form")
     expect(first.get_by_label("Rain in the gauge")).to_have_value("0.1")
