@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+from collections.abc import Callable
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
@@ -132,16 +133,32 @@ def add_cells(bench: Bench, season: Season, cells: range) -> None:
 def add_cell(runtime: Runtime, cell: int, season: Season) -> None:
     """Add a radar cell with its sites and crews, as if their data had arrived day by day."""
     with runtime.database.write() as db:
-        _store_rain(db, cell, season)
+        store_rain(db, cell, season)
         for number in range(cell * SITES_PER_CELL, (cell + 1) * SITES_PER_CELL):
             if number % SITES_PER_CREW == 0:
-                crew = _add_crew(db, number // SITES_PER_CREW)
-            site = _add_site(db, number, Actor(crew.id, crew.name), season)
-            db.add(Member(site_id=site.id, user_id=crew.id))
-            since = top_of_hour(site.created)
-            db.add(Coverage(site_id=site.id, since=since, cell_id=cell_id(cell), **place_of(cell)))
-            refresh(db, site, utc_now())
-            _seal_rain(db, site)
+                crew = add_crew(db, number // SITES_PER_CREW)
+            add_site(db, number, crew, story_of(number, season), _absent_photo)
+
+
+def _absent_photo(digest: str) -> Photo:
+    return Photo(digest=digest, size=1, media_type="image/jpeg", preview="ready")
+
+
+def add_site(
+    db: Session,
+    number: int,
+    crew: User,
+    story: list[dict[str, Any]],
+    photo_of: Callable[[str], Photo],
+) -> Site:
+    """Add a site whose cell's rain is stored, with its entries, photos and duties."""
+    site = _sealed_site(db, number, Actor(crew.id, crew.name), story, photo_of)
+    db.add(Member(site_id=site.id, user_id=crew.id))
+    cell, since = number // SITES_PER_CELL, top_of_hour(site.created)
+    db.add(Coverage(site_id=site.id, since=since, cell_id=cell_id(cell), **place_of(cell)))
+    refresh(db, site, utc_now())
+    _seal_rain(db, site)
+    return site
 
 
 def _seal_rain(db: Session, site: Site) -> None:
@@ -153,28 +170,34 @@ def _seal_rain(db: Session, site: Site) -> None:
     site.sealed_until = site.checkpoint
 
 
-def _add_crew(db: Session, crew: int) -> User:
+def add_crew(db: Session, crew: int) -> User:
     name = f"Crew {crew} Sample"
     db.add(user := User(email=crew_address(crew), name=name, role="contractor", created=utc_now()))
     db.flush()
     return user
 
 
-def _add_site(db: Session, number: int, crew: Actor, season: Season) -> Site:
-    entries = [ENTRY.validate_python(entry) for entry in story_of(number, season)]
+def _sealed_site(
+    db: Session,
+    number: int,
+    crew: Actor,
+    story: list[dict[str, Any]],
+    photo_of: Callable[[str], Photo],
+) -> Site:
+    entries = [ENTRY.validate_python(entry) for entry in story]
     site = blank_site(db, profile_of(number), entries[0].at)
     seal(db, site, profile_entry(site.profile, site.created), crew, site.created)
     for entry in entries:
         author = CITY if entry.recorded_by in (RecordedBy.STAFF, RecordedBy.DESIGNEE) else crew
         seal(db, site, entry, author, entry.at)
     photos = {digest: entry.at for entry in entries for digest in entry.photos}
-    db.add_all(Photo(digest=d, size=1, media_type="image/jpeg", preview="ready") for d in photos)
+    db.add_all(map(photo_of, photos))
     db.flush()
     db.add_all(SitePhoto(site_id=site.id, digest=d, received=at) for d, at in photos.items())
     return site
 
 
-def _store_rain(db: Session, cell: int, season: Season) -> None:
+def store_rain(db: Session, cell: int, season: Season) -> None:
     db.add(Cell(id=cell_id(cell), next_read=season.now, **place_of(cell)))
     db.flush()
     asked = {"asked": season.now, "answered": season.now}
