@@ -16,6 +16,7 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from inspector.core.errors import UserError
+from inspector.core.proxies import proxy_networks
 
 SMTP_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
 SQLITE_FILE = "inspector.sqlite3"
@@ -128,6 +129,12 @@ class Settings(BaseSettings):
     @classmethod
     def _feed(cls, url: str | None) -> str | None:
         return url and ("off" if url.lower() == "off" else _address(url, ("https", "http")))
+
+    @field_validator("trusted_proxy")
+    @classmethod
+    def _proxies(cls, proxies: str | None) -> str | None:
+        proxy_networks(proxies)
+        return proxies
 
     @field_validator("tiles_url")
     @classmethod

@@ -13,14 +13,14 @@ from waitress import wasyncore
 from waitress.server import create_server
 
 from inspector.core.errors import UserError
+from inspector.core.proxies import client_address, proxy_networks
 from inspector.ops import server_log
 from inspector.tabular.rows import TABLE_LIMIT
+from inspector.web import connections
 from inspector.web.access import FORM_OVERHEAD
 from inspector.web.request_log import LoggedRequest, note_route
 
 GRACE_SECONDS = 30
-# A connection that has only just opened, or been answered, may have a request on its way.
-QUIET_SECONDS = 0.5
 log = logging.getLogger(__name__)
 
 
@@ -43,7 +43,9 @@ class Server:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         request_finished.connect(note_route, app)
         self.app = app
-        self.sockets: dict[int, Any] = {}
+        self.proxies = proxy_networks(trusted_proxy)
+        self.sockets, self.limit = connections.Sockets(), connections.connection_limit()
+        self.next_check = 0.0
         self.waitress: Any = create_server(
             self._respond,
             map=self.sockets,
@@ -52,8 +54,14 @@ class Server:
             ident="erosion-inspector",
             # Waitress refuses a larger body itself. Smaller limits are the app's to enforce.
             max_request_body_size=TABLE_LIMIT + FORM_OVERHEAD,
-            trusted_proxy=trusted_proxy,
-            trusted_proxy_headers="x-forwarded-for" if trusted_proxy else "",
+            # It counts its listener and its trigger, and one connection more makes us drop one.
+            connection_limit=self.limit + 3,
+            # What each stalled connection can hold in memory. The rest goes to a temporary file.
+            max_request_header_size=64 * 1024,
+            inbuf_overflow=32 * 1024,
+            outbuf_overflow=128 * 1024,
+            recv_bytes=64 * 1024,
+            clear_untrusted_proxy_headers=False,  # `_respond` reads the only one that is used.
         )
 
     def _respond(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
@@ -63,6 +71,8 @@ class Server:
                 headers = [header for header in headers if header[0] != "Content-Length"]
             return start_response(status, headers, exc_info)
 
+        if hops := environ.pop("HTTP_X_FORWARDED_FOR", ""):
+            environ["REMOTE_ADDR"] = client_address(environ["REMOTE_ADDR"], hops, self.proxies)
         return LoggedRequest(environ, start).run(self.app)
 
     def run_until(self, stopping: threading.Event, grace: float = GRACE_SECONDS) -> None:
@@ -76,17 +86,19 @@ class Server:
         channels, deadline = self.waitress.active_channels, time.monotonic() + grace
         while channels and time.monotonic() < deadline:
             self._poll()
-            for channel in filter(_is_idle, list(channels.values())):
+            for channel in filter(connections.is_idle, list(channels.values())):
                 channel.handle_close()
-        if unfinished := sum(not _is_idle(channel) for channel in channels.values()):
+        if unfinished := sum(not connections.is_idle(one) for one in channels.values()):
             log.warning("Requests were cut short", extra=server_log.log_fields(count=unfinished))
         self.waitress.task_dispatcher.shutdown()
         wasyncore.close_all(self.sockets)
+        self.sockets.selector.close()
 
     def _poll(self) -> None:
-        wasyncore.loop(timeout=0.25, use_poll=True, map=self.sockets, count=1)
-
-
-def _is_idle(channel: Any) -> bool:
-    busy = channel.request or channel.requests or channel.total_outbufs_len
-    return not busy and time.time() - channel.last_activity > QUIET_SECONDS
+        self.sockets.poll(timeout=0.25)
+        channels = self.waitress.active_channels
+        if len(channels) > self.limit:
+            connections.drop_one(list(channels.values()))
+        if time.monotonic() >= self.next_check:
+            self.next_check = time.monotonic() + 1
+            connections.drop_stale(list(channels.values()))
