@@ -1,18 +1,20 @@
 """One installation under measurement: its database, its people and its processes."""
 
+import json
 import os
 import re
 import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from flask import Flask
 from sqlmodel import Session, col, func, select
 
+from benchmarks.scale.releases import CHECKOUT, Release
 from inspector.accounts import credentials
 from inspector.core.runtime import Runtime, utc_now
 from inspector.core.settings import Settings
@@ -42,6 +44,11 @@ class Bench:
     database_url: str
     data: Path
     mrms_url: str = "off"
+    release: Release = CHECKOUT
+
+    @property
+    def database_name(self) -> str:
+        return self.database_url.rpartition("/")[2]
 
     @property
     def given(self) -> dict[str, str]:
@@ -56,10 +63,33 @@ class Bench:
     @property
     def environment(self) -> dict[str, str]:
         clean = {k: v for k, v in os.environ.items() if not k.startswith("INSPECTOR_")}
-        return clean | {f"INSPECTOR_{name.upper()}": value for name, value in self.given.items()}
+        given = {f"INSPECTOR_{name.upper()}": value for name, value in self.given.items()}
+        return clean | given | {"PYTHONPATH": str(self.release.tree)}
+
+    def _python(self, *arguments: str | Path) -> str:
+        command = [self.release.python, "-P", *arguments]
+        return subprocess.check_output(command, env=self.environment, text=True)
+
+    def command(self, *arguments: str) -> str:
+        return self._python("-m", "inspector", *arguments)
+
+    def said_by(self, step: str, *arguments: object) -> str:
+        """Run a function of `steps.py` with this release's code, and return what it printed."""
+        script = Path(__file__).with_name("steps.py")
+        return self._python(script, json.dumps([step, self.sites, *arguments]))
+
+    def step(self, step: str, *arguments: object) -> Any:
+        return json.loads(self.said_by(step, *arguments).splitlines()[-1])
+
+    def signed_in(self, most: int) -> list[Person]:
+        return [Person(**person) for person in self.step("people", most)]
+
+    def signed_in_staff(self, email: str = STAFF) -> Person:
+        return Person(**self.step("staff", email))
 
     @cached_property
     def runtime(self) -> Runtime:
+        assert self.release == CHECKOUT, "Opening a release's database here would upgrade it."
         return Runtime.open(Settings.model_construct(**self.given | {"data": self.data}))
 
     def people(self, most: int) -> list[Person]:
@@ -96,7 +126,7 @@ class Bench:
         with (
             (self.data / "log").open("a") as log,
             subprocess.Popen(
-                [sys.executable, "-m", *arguments],
+                [self.release.python, "-P", "-m", *arguments],
                 env=self.environment,
                 stdout=subprocess.PIPE,
                 stderr=log,

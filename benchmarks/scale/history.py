@@ -1,47 +1,33 @@
-"""How the time to assess a log grows with its length."""
+"""How the time of a posted inspection grows with its site's history."""
 
 import time
+from collections.abc import Sequence
 from statistics import median
 
-from benchmarks.scale.state import ENTRIES, SEASON_DAYS, Season, profile_of, story_of
-from benchmarks.scale.verdicts import judge
-from inspector.core.calendar import DAY, HOUR
-from inspector.core.runtime import utc_now
-from inspector.models.logfile import LogFile
-from inspector.rules.assess import assess
-from inspector.rules.rain.sources import RADAR
+from benchmarks.scale.bench import Bench
+from benchmarks.scale.posting import post
+from benchmarks.scale.verdicts import compare
 
-ROUNDS = 21
+# The first posts also seal and refresh what the generator left.
+ROUNDS, WARM_UP = 21, 3
 
 
-def log_of(times: int) -> LogFile:
-    """Build a log `times` seasons long, under both rulebooks, with every hour's reading."""
-    season = Season(utc_now(), SEASON_DAYS * times)
-    rain = [
-        {"source": RADAR, "start": end - HOUR, "end": end, "known": end, "inches": inches}
-        for days_ago in range(season.days, -1, -1)
-        for end, inches in season.day(season.now.date() - days_ago * DAY).items()
-    ]
-    entries = story_of(3, season, ENTRIES * times)
-    return LogFile.model_validate(
-        {"format": 1, "site": profile_of(3), "entries": entries, "rain": rain}
-    )
+def _seconds(bench: Bench) -> tuple[float, float]:
+    """Return a post's usual time on a site of one year, and on one of ten."""
+    sites = [bench.step("generate_years", years) for years in (1, 10)]
+    crews = {person.site: person for person in bench.signed_in(len(sites))}
+    taken: dict[str, list[float]] = {site: [] for site in sites}
+    with bench.serving() as server:
+        for site in sites * (WARM_UP + ROUNDS):
+            began = time.perf_counter()
+            assert post(server.url, crews[site]) == 201
+            taken[site].append(time.perf_counter() - began)
+    short, long = (median(taken[site][WARM_UP:]) for site in sites)
+    return short, long
 
 
-def _seconds(log: LogFile) -> float:
-    began = time.perf_counter()
-    assert assess(log, utc_now())
-    return time.perf_counter() - began
-
-
-def measure() -> None:
-    usual, long = log_of(1), log_of(10)
-    pairs = [(_seconds(usual), _seconds(long)) for _ in range(ROUNDS)]
-    short_time, long_time = map(median, zip(*pairs, strict=True))
-    judge(
-        "ten times the history",
-        f"{long_time / short_time:.1f} times ({short_time * 1000:.0f} ms for "
-        f"{len(usual.entries)} entries, {long_time * 1000:.0f} ms for {len(long.entries):,})",
-        "12",
-        met=long_time / short_time <= 12,
-    )
+def measure(benches: Sequence[Bench]) -> None:
+    found = [_seconds(bench) for bench in benches]
+    compare("a post on a 1-year site", "ms", [short * 1000 for short, _ in found])
+    compare("a post on a 10-year site", "ms", [long * 1000 for _, long in found])
+    compare("ten years against one", "times", [long / short for short, long in found], most=2)

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import partial
 from http.client import HTTPConnection
-from itertools import cycle
+from itertools import cycle, islice
 from statistics import median
+from timeit import repeat
 from urllib.parse import urlsplit
 
 import psutil
@@ -15,9 +17,12 @@ from sqlalchemy import event
 
 from benchmarks.scale.baseline import LIST
 from benchmarks.scale.bench import ADMIN, Bench
-from benchmarks.scale.verdicts import judge, show
+from benchmarks.scale.state import SEASON_DAYS
+from benchmarks.scale.verdicts import compare, judge, show
+from inspector.core.calendar import DAY
+from inspector.core.runtime import utc_now
 
-CLIENTS, ROUNDS, SECONDS = 4, 5, 3
+CLIENTS, ROUNDS, SECONDS = 4, 5, 2
 BASELINE = "Django admin"
 # What each must hold, so that no error page or empty list is timed.
 MARKS = {
@@ -27,15 +32,17 @@ MARKS = {
     "city's list of sites": "Sample Site",
     BASELINE: "field-entry_id",
 }
-ACROSS_ALL_SITES = (
-    "/sites?q=site+77",
-    "/admin/status",
-    "/map/sites",
-    "/storm",
-    "/api/v1/bundle",
-    "/sheets/sites.csv",
-    "/report",
-)
+BUSY_YEAR = (utc_now() - SEASON_DAYS * DAY / 2).year
+# Each with its target in seconds, if it has one.
+ACROSS_ALL_SITES = {
+    "/sites?q=site+77": None,
+    "/admin/status": None,
+    "/map/sites": None,
+    "/storm": 0.3,
+    "/api/v1/bundle": None,
+    "/sheets/sites.csv": None,
+    f"/report?year={BUSY_YEAR}": 2,
+}
 Request = tuple[str, str]  # A path and a cookie.
 
 
@@ -44,6 +51,13 @@ class Trial:
     url: str
     requests: Iterator[Request]
     rates: list[float] = field(default_factory=list)
+
+    @property
+    def rate(self) -> float:
+        return median(self.rates)
+
+    def __str__(self) -> str:
+        return f"{self.rate:.0f} a second ({min(self.rates):.0f} to {max(self.rates):.0f})"
 
     def client(self, until: float) -> int:
         done = 0
@@ -72,7 +86,7 @@ def _get(server: HTTPConnection, path: str, cookie: str, encodings: str) -> byte
 
 
 def requests_of(bench: Bench) -> dict[str, list[Request]]:
-    people, staff = bench.people(1000), bench.staff()
+    people, staff = bench.signed_in(1000), bench.signed_in_staff()
     return {
         "contractor's home": [("/", person.cookie) for person in people],
         "site page": [(f"/sites/{person.site}", person.cookie) for person in people],
@@ -82,14 +96,14 @@ def requests_of(bench: Bench) -> dict[str, list[Request]]:
 
 
 def queries_of(bench: Bench, requests: Sequence[Request]) -> int:
-    """Count the most queries that any of the first 20 requests takes."""
+    """Count the most queries that any of the requests takes."""
     client, asked, counts = bench.app.test_client(use_cookies=False), [], []
 
     def note(*call: object) -> None:
         asked.append(call)
 
     event.listen(bench.runtime.database.engine, "before_cursor_execute", note)
-    for path, cookie in requests[:20]:
+    for path, cookie in requests:
         asked.clear()
         assert client.get(path, headers={"Cookie": cookie}).status_code == 200
         counts.append(len(asked))
@@ -97,70 +111,83 @@ def queries_of(bench: Bench, requests: Sequence[Request]) -> int:
     return max(counts)
 
 
-def measure(benches: Sequence[Bench]) -> None:
-    """The trials take turns, so that a change in the machine's speed falls on all alike."""
-    trials: dict[tuple[str, int], Trial] = {}
-    queries: dict[tuple[str, int], int] = {}
+def _trials(bench: Bench, running: ExitStack) -> dict[str, Trial]:
+    url = running.enter_context(bench.serving()).url
+    return {page: Trial(url, cycle(requests)) for page, requests in requests_of(bench).items()}
+
+
+def _take_turns(*servers: dict[str, Trial]) -> None:
+    """Run the trials in turn, so that a change in the machine's speed falls on all alike."""
+    trials = [(page, server[page]) for page in MARKS for server in servers if page in server]
+    for page, trial in trials:
+        trial.check(MARKS[page])
+    for _, trial in trials * ROUNDS:
+        trial.run()
+
+
+def beside_the_baseline(benches: Sequence[Bench]) -> None:
+    bench = benches[-1]
     with ExitStack() as running:
-        for bench in benches:
-            ours = running.enter_context(bench.serving())
-            for page, requests in requests_of(bench).items():
-                trials[page, bench.sites] = Trial(ours.url, cycle(requests))
-                queries[page, bench.sites] = queries_of(bench, requests)
-            django = bench.running("benchmarks.scale.baseline", bench.database_url)
-            theirs = running.enter_context(django)
-            request = LIST, next(theirs.lines).strip()
-            trials[BASELINE, bench.sites] = Trial(theirs.url, cycle([request]))
-        for (page, _), trial in trials.items():
-            trial.check(MARKS[page])
-        for _ in range(ROUNDS):
-            for key in sorted(trials):
-                trials[key].run()
-        show("a server after this load", f"{psutil.Process(ours.pid).memory_info().rss >> 20} MB")
-    _report(trials, queries, [bench.sites for bench in benches])
-
-
-def _report(
-    trials: dict[tuple[str, int], Trial], queries: dict[tuple[str, int], int], sizes: Sequence[int]
-) -> None:
-    rate = {key: median(trial.rates) for key, trial in trials.items()}
-    for page in MARKS:
-        figures = (
-            f"{rate[page, n]:.1f} ({min(rates):.1f} to {max(rates):.1f}) at {n:,}"
-            for n in sizes
-            if (rates := trials[page, n].rates)
-        )
-        show(f"{page}, requests a second", "; ".join(figures))
-    *_, middle, large = sizes
-    for page in (page for page in MARKS if page != BASELINE):
-        times = rate[page, large] / rate[BASELINE, large]
-        slower = rate[page, middle] / rate[page, large]
-        counts = [queries[page, n] for n in sizes]
-        judge(f"{page} at {large:,}", f"{times:.1f} times the baseline", "3", met=times >= 3)
+        before, now = (_trials(each, running) for each in benches)
+        django = bench.running("benchmarks.scale.baseline", bench.database_url)
+        theirs = running.enter_context(django)
+        baseline = Trial(theirs.url, cycle([(LIST, next(theirs.lines).strip())]))
+        _take_turns(before, now, {BASELINE: baseline})
+    show(f"{BASELINE} at {bench.sites:,} sites", str(baseline))
+    for page, trial in now.items():
+        times = trial.rate / baseline.rate
         judge(
-            f"{page} from {middle:,} to {large:,}",
+            page,
+            f"{trial}: {times:.1f} times the baseline, and "
+            f"{trial.rate / before[page].rate:.2f} times the release's {before[page].rate:.0f}",
+            "4 times the baseline",
+            met=times >= 4,
+        )
+
+
+def growth(small: Bench, large: Bench) -> None:
+    with ExitStack() as running:
+        few, many = _trials(small, running), _trials(large, running)
+        _take_turns(few, many)
+    for page, trial in many.items():
+        slower = few[page].rate / trial.rate
+        counts = [
+            queries_of(bench, list(islice(trials[page].requests, 20)))
+            for bench, trials in ((small, few), (large, many))
+        ]
+        judge(
+            f"{page} from {small.sites:,} to {large.sites:,} sites",
             f"{slower:.2f} times slower, with {counts} queries",
             "1.3, and as many queries",
             met=slower <= 1.3 and len(set(counts)) == 1,
         )
 
 
-def across_all_sites(bench: Bench) -> None:
-    """Time the slower pages, which have no target."""
-    staff = bench.staff(ADMIN)
+def _seconds_across(bench: Bench) -> dict[str, float]:
+    """Time each of the slower pages: the median of three requests."""
+    cookie = bench.signed_in_staff(ADMIN).cookie
     with bench.serving() as ours, closing(HTTPConnection(urlsplit(ours.url).netloc)) as server:
-        _get(server, "/", staff.cookie, "gzip")
-        for path in ACROSS_ALL_SITES:
-            began = time.perf_counter()
-            _get(server, path, staff.cookie, "gzip")
-            show(f"{path} at {bench.sites:,}", f"{time.perf_counter() - began:.2f} s")
+        return {
+            path: median(repeat(partial(_get, server, path, cookie, "gzip"), number=1, repeat=3))
+            for path in ACROSS_ALL_SITES
+        }
 
 
-def at_rest(bench: Bench) -> None:
-    """Measure the server's memory, with its jobs running, after it has served each page."""
+def across_all_sites(benches: Sequence[Bench]) -> None:
+    found = [_seconds_across(bench) for bench in benches]
+    for path, most in ACROSS_ALL_SITES.items():
+        compare(f"{path} at {benches[-1].sites:,} sites", "s", [each[path] for each in found], most)
+
+
+def _megabytes_at_rest(bench: Bench) -> float:
     with bench.running("inspector", "serve", "--port", "0") as server:
         for page, requests in requests_of(bench).items():
             Trial(server.url, iter(requests)).check(MARKS[page])
         time.sleep(15)
-        resident = psutil.Process(server.pid).memory_info().rss / 2**20
-    judge("the server at rest", f"{resident:.0f} MB", "150 MB", met=resident < 150)
+        process = psutil.Process(server.pid)
+        return sum(each.memory_info().rss for each in (process, *process.children(True))) / 2**20
+
+
+def at_rest(benches: Sequence[Bench]) -> None:
+    """Measure the server's memory, with its jobs running, after it has served each page."""
+    compare("the server at rest", "MB", [_megabytes_at_rest(bench) for bench in benches], most=150)

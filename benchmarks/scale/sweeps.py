@@ -1,5 +1,6 @@
 """Times the jobs: when idle, under one storm, and after a change of rules."""
 
+import re
 import subprocess
 import sys
 import time
@@ -13,7 +14,7 @@ from sqlmodel import col, func, select
 
 from benchmarks.scale.bench import Bench
 from benchmarks.scale.state import Season
-from benchmarks.scale.verdicts import judge, show
+from benchmarks.scale.verdicts import compare, judge, show
 from inspector.core.calendar import HOUR, top_of_hour
 from inspector.core.runtime import utc_now
 from inspector.duties.refresh import mark_for_refresh
@@ -41,8 +42,9 @@ def catch_up(context: JobContext) -> None:
         pass
 
 
-def when_idle(contexts: Sequence[tuple[Bench, JobContext]]) -> None:
+def when_idle(benches: Sequence[Bench], season: Season, smtp_url: str) -> None:
     """Time sweeps that have no work, with the feeds and a mail server on."""
+    contexts = [(bench, context_of(bench, season, smtp_url)) for bench in benches]
     seconds: dict[int, list[float]] = {bench.sites: [] for bench, _ in contexts}
     while min(map(len, seconds.values())) < SWEEPS:
         for bench, context in contexts:
@@ -72,20 +74,38 @@ def storm(bench: Bench) -> None:
     )
     with bench.runtime.database.read() as db:
         told = db.exec(written).one()
-    judge(
-        f"one storm over {bench.sites:,} sites",
+    show(
+        "one storm",
         f"reminders queued in {done['deadlines']:.1f} s, and in the outbox for {told:,} sites "
         f"in {done['mail']:.1f} s, with {peak} MB",
-        "60 s and 500 MB",
-        met=told == bench.sites and done["mail"] < 60 and peak < 500,
     )
+
+
+def _figures(benches: Sequence[Bench], step: str, pattern: str) -> list[Sequence[float]]:
+    """Have each release run its own measurement, and read the figures that it prints."""
+    found = (re.search(pattern, bench.said_by(step).replace(",", "")) for bench in benches)
+    return list(zip(*(map(float, match.groups()) for match in found), strict=True))
+
+
+def storms(benches: Sequence[Bench]) -> None:
+    pattern = r"queued in (\S+) s and in the outbox for (\d+) sites in (\S+) s with (\d+) MB"
+    queued, told, written, peak = _figures(benches, "storm", pattern)
+    assert set(told) == {sites := benches[-1].sites}, told
+    compare(f"a storm over {sites:,} sites, to every reminder queued", "s", queued, most=10)
+    compare("the same, to every message in the outbox", "s", written, most=60)
+    compare("the same, at its peak", "MB", peak, most=500)
+
+
+def replays(benches: Sequence[Bench]) -> None:
+    (seconds,) = _figures(benches, "replay", r"rules: (\S+) s")
+    compare(f"replaying {benches[-1].sites:,} sites after a rule changes", "s", seconds, most=10)
 
 
 def from_the_beginning(bench: Bench) -> None:
     with bench.runtime.database.write() as db:
         mark_for_refresh(db, utc_now())
     seconds = timed_sweep(bench)[0]["deadlines"]
-    show(f"{bench.sites:,} sites worked out again, as after a change of rules", f"{seconds:.0f} s")
+    show(f"{bench.sites:,} sites worked out again, as after a change of rules", f"{seconds:.1f} s")
 
 
 def timed_sweep(bench: Bench) -> tuple[dict[str, float], int]:
