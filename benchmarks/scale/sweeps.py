@@ -90,7 +90,8 @@ def _figures(benches: Sequence[Bench], step: str, pattern: str) -> list[Sequence
 def storms(benches: Sequence[Bench]) -> None:
     pattern = r"queued in (\S+) s and in the outbox for (\d+) sites in (\S+) s with (\d+) MB"
     queued, told, written, peak = _figures(benches, "storm", pattern)
-    assert set(told) == {sites := benches[-1].sites}, told
+    sites = benches[-1].sites
+    assert set(told) == {sites}, told
     compare(f"a storm over {sites:,} sites, to every reminder queued", "s", queued, most=10)
     compare("the same, to every message in the outbox", "s", written, most=60)
     compare("the same, at its peak", "MB", peak, most=500)
