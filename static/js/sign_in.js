@@ -1,6 +1,6 @@
 // The sign-in page's advice. It imports nothing, so that a browser too old for the rest can run it.
 
-// The last features to arrive of those that the app uses. docs/phone.md gives the versions.
+// The last features to arrive of those that the app uses. docs/crew.md gives the versions.
 const isRecent = CSS.supports("selector(:has(a))") && "timeout" in AbortSignal && "toReversed" in Array.prototype;
 document.getElementById("too-old").hidden = isRecent;
 

@@ -52,8 +52,8 @@ def test_a_shipped_edition_never_changes():
     assert found == DIGESTS.read_text("utf-8"), f"{advice}\n{found}"
 
 
-def test_the_guide_builds_a_rulebook_that_passes_and_names_every_clock(tmp_path):
-    text = "\n".join(re.findall(r"```toml\n(.*?)```", GUIDE, re.S))
+def test_the_sample_rulebook_passes_and_the_guide_names_every_clock(tmp_path):
+    text = (ROOT / "examples" / "minnesota.toml").read_text("utf-8")
     assert "minnesota: 4 rules, and 2 worked cases passed" in succeed(
         "rulebook", "check", written(tmp_path, text)
     )
