@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageChops, ImageStat
 from PIL.TiffImagePlugin import IFDRational
 
-from inspector.logbook.photos import imaging
+from inspector.logbook.photos import decoding, imaging
 from inspector.models.tables import Photo
 from tests.support import shared
 from tests.support.logs import entry
@@ -95,7 +95,7 @@ def test_bytes_that_do_not_match_or_are_no_photo_are_refused(town):
     "data", [jpeg()[:40], jpeg(size=(64, 64))], ids=["unreadable", "over budget"]
 )
 def test_a_photo_with_no_preview_is_still_kept(town, monkeypatch, data):
-    monkeypatch.setattr(imaging, "PIXEL_BUDGET", 64 * 63)
+    monkeypatch.setattr(decoding, "MEMORY_BUDGET", 64 * 64 * 4)
     town.put_photo(data)
     town.add("defect", photos=[digest(data)])
     town.tick()
@@ -196,6 +196,6 @@ def test_a_signed_in_browser_may_send_a_large_photo_too(town):
 def test_a_heic_over_the_budget_is_previewed_from_its_own_thumbnail(monkeypatch):
     out = io.BytesIO()
     quarters().resize((1200, 800)).save(out, "HEIF", thumbnails=[480])
-    monkeypatch.setattr(imaging, "PIXEL_BUDGET", 500_000)
+    monkeypatch.setattr(decoding, "MEMORY_BUDGET", 3_000_000)
     shown = Image.open(io.BytesIO(imaging.make_previews(out.getvalue()).previews["preview"]))
     assert difference(shown, quarters().resize((480, 320))) < 8

@@ -2,11 +2,10 @@
 
 import io
 import logging
-import math
 import re
 import warnings
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
@@ -14,10 +13,10 @@ from typing import Any
 
 from PIL import ExifTags, Image, ImageCms, ImageFile, ImageOps
 
+from inspector.logbook.photos import decoding
+
 SIZES = {"preview": 1600, "thumbnail": 400}
-# The most pixels to decode, after JPEG draft scaling. A 50 MP photo fits; a 200 MP one does not.
-PIXEL_BUDGET = 52_000_000
-LEAST_THUMBNAIL = (200, 200)
+ORIENTATION = ExifTags.Base.Orientation
 FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "GIF", "TIFF")
 SIGNATURES = {
     rb"\xff\xd8\xff": "image/jpeg",
@@ -32,7 +31,9 @@ SIGNATURES = {
 SIGNATURE_PATTERN = "|".join(mark.decode() for mark in SIGNATURES)
 
 log = logging.getLogger(__name__)
-Image.MAX_IMAGE_PIXELS = None  # PIXEL_BUDGET replaces this, and lets us read the size.
+# Pillow opens twice this, so a 200 MP photo too. Merely opening a GIF can take a byte a pixel.
+Image.MAX_IMAGE_PIXELS = 105_000_000
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 ImageFile.LOAD_TRUNCATED_IMAGES = True
 warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")  # Damaged EXIF is expected.
 
@@ -68,12 +69,20 @@ def make_previews(data: bytes, sizes: Mapping[str, int] = SIZES) -> PreviewResul
     result = PreviewResult()
     _register_heic()
     try:
-        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
-            result.metadata = _read_metadata(image)
-            if image.format == "HEIF" and image.width * image.height > PIXEL_BUDGET:
-                # Too large to decode, so use the camera's embedded thumbnail.
-                result.from_thumbnail = bool(image.draft(None, LEAST_THUMBNAIL))
-            result.previews = _previews(image, sizes)
+        with closing(Image.open(io.BytesIO(data), formats=FORMATS)) as image:
+            largest = max(sizes.values())
+            # Reading a PNG's EXIF decodes the whole image.
+            too_big = image.format == "PNG" and not decoding.fits(image, data, largest)
+            exif = Image.Exif() if too_big else _exif(image)
+            result.metadata = _read_metadata(image, exif)
+            picture = decoding.shrunk(image, data, largest)
+            if picture is None and image.format == "HEIF":
+                picture = decoding.own_thumbnail(image, data, largest)
+                result.from_thumbnail = picture is not None
+            # Read last: Pillow drops a TIFF's orientation once it has applied it.
+            orientation, profile = exif.get(ORIENTATION), image.info.get("icc_profile")
+        if picture is not None:
+            result.previews = _previews(picture, orientation, profile, sizes)
     except Exception as error:  # Decoders raise nearly anything on damaged files.
         log.warning("A photo has no preview: %s", error)
     return result
@@ -86,12 +95,9 @@ def _exif(image: Image.Image) -> Image.Exif:
         return Image.Exif()
 
 
-def _read_metadata(image: Image.Image) -> dict[str, Any]:
-    # Reading a PNG's EXIF decodes the whole image, so skip it when over the pixel budget.
-    too_big = image.format == "PNG" and image.width * image.height > PIXEL_BUDGET
-    exif = Image.Exif() if too_big else _exif(image)
+def _read_metadata(image: Image.Image, exif: Image.Exif) -> dict[str, Any]:
     # Pillow already reports a TIFF's size after rotation, as pillow-heif does a HEIC's.
-    rotated = image.format != "TIFF" and exif.get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+    rotated = image.format != "TIFF" and exif.get(ORIENTATION) in (5, 6, 7, 8)
     width, height = image.size[::-1] if rotated else image.size
     metadata: dict[str, Any] = {"width": width, "height": height}
     for read in (_time_taken, _gps_position):
@@ -120,18 +126,12 @@ def _gps_position(exif: Image.Exif) -> dict[str, Any]:
     return {"latitude": latitude, "longitude": longitude} if real else {}
 
 
-def _previews(image: Image.Image, sizes: Mapping[str, int]) -> dict[str, bytes]:
+def _previews(
+    picture: Image.Image, orientation: object, profile: bytes | None, sizes: Mapping[str, int]
+) -> dict[str, bytes]:
     """Return a JPEG for each of `sizes`, which must be ordered largest first."""
-    largest = max(sizes.values())
-    if image.format in ("JPEG", "MPO"):
-        scale = largest / max(image.size)
-        image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
-    if image.width * image.height > PIXEL_BUDGET:
-        return {}
-    profile = image.info.get("icc_profile")
-    picture = _eight_bit(image)
-    picture.thumbnail((largest, largest))
-    with suppress(Exception):  # Damaged EXIF may raise, but only after the rotation.
+    if orientation in range(2, 9):
+        picture.getexif()[ORIENTATION] = orientation
         ImageOps.exif_transpose(picture, in_place=True)
     picture = _srgb(picture, profile)
     picture.info = {}
@@ -144,18 +144,7 @@ def _previews(image: Image.Image, sizes: Mapping[str, int]) -> dict[str, bytes]:
     return previews
 
 
-def _eight_bit(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I;16"):
-        return image.point(lambda value: value / 256).convert("L")
-    if image.has_transparency_data:
-        return image.convert("RGBA")
-    return image if image.mode in ("RGB", "L", "CMYK") else image.convert("RGB")
-
-
 def _srgb(picture: Image.Image, profile: bytes | None) -> Image.Image:
-    if picture.mode == "RGBA":
-        background = Image.new("RGBA", picture.size, "white")
-        picture = Image.alpha_composite(background, picture).convert("RGB")
     if profile:
         with suppress(ImageCms.PyCMSError, OSError):
             source, target = io.BytesIO(profile), ImageCms.createProfile("sRGB")

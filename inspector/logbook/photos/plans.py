@@ -77,7 +77,9 @@ def _image_sheets(data: bytes) -> list[bytes]:
     result = imaging.make_previews(data, {"sheet": SHEET_PIXELS})
     drawn = result.previews
     if not drawn or result.from_thumbnail:
-        raise Invalid.field("file", tr("This image is damaged, or has over 52 megapixels."))
+        raise Invalid.field(
+            "file", tr("This image is damaged or too large to draw. Save it as a JPEG or a PDF.")
+        )
     return [drawn["sheet"]]
 
 
