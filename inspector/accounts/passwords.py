@@ -7,6 +7,7 @@ from sqlmodel import Session, col
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from inspector.accounts import access_log, alerts, credentials, throttle
+from inspector.accounts.devices import Device
 from inspector.accounts.locks import lock_user
 from inspector.accounts.password_strength import refuse_if_guessable
 from inspector.accounts.users import find_user
@@ -44,7 +45,7 @@ def _dummy_hash() -> str:
 
 
 def check_password(
-    database: Database, email: str, password: str, address: str, now: datetime
+    database: Database, email: str, password: str, device: Device, now: datetime
 ) -> User | None:
     """Return the user if the password is right, or else None.
 
@@ -53,21 +54,25 @@ def check_password(
     email = email.strip().lower()
     with database.read() as db:
         user = find_user(db, email)
+    known = device.id_for(user)
     with throttle.counting(database, user, now) as db:
-        from_address = throttle.SIGN_IN_BY_ADDRESS.count(db, address, now)
-        throttle.SIGN_IN_BY_EMAIL.count(db, email, now)
+        from_address = None if known else throttle.SIGN_IN_BY_ADDRESS.count(db, device.address, now)
+        throttle.SIGN_IN_BY_EMAIL.count_from(db, email, known, now)
     stored = user.password_hash if user and user.active else None
     matches = check_password_hash(stored or _dummy_hash(), password) and stored
     with database.write() as db:
         if not matches:
             access_log.record_failure(db, "wrong_password", user, now)
             return None
-        throttle.SIGN_IN_BY_EMAIL.clear(db, email)
-        throttle.discard_attempt(db, from_address)
+        throttle.SIGN_IN_BY_EMAIL.clear_from(db, email, known)
+        if from_address:
+            throttle.discard_attempt(db, from_address)
     return user
 
 
-def set_password(db: Session, user: User, password_hash: str, now: datetime) -> None:
+def set_password(
+    db: Session, user: User, password_hash: str, device: Device, now: datetime
+) -> None:
     """Set a password, and end the user's sessions and password links."""
     if user.password_hash:
         alerts.send_alert(db, user, tr_later("Your Erosion Inspector password was changed"), now)
@@ -78,7 +83,8 @@ def set_password(db: Session, user: User, password_hash: str, now: datetime) -> 
         mark_for_refresh(db, now, theirs, col(Site.on_paper).is_(True))
     user.password_hash = password_hash
     credentials.revoke_all(db, user.id, "session", "halfway", "password")
-    throttle.SIGN_IN_BY_EMAIL.clear(db, user.email)
+    for device_id in {None, device.id_for(user)}:
+        throttle.SIGN_IN_BY_EMAIL.clear_from(db, user.email, device_id)
 
 
 def find_link(db: Session, secret: str, now: datetime) -> Credential:
@@ -102,11 +108,12 @@ def password_path(secret: str) -> str:
     return paths.fill(paths.PASSWORD, secret=secret)
 
 
-def request_reset(db: Session, email: str, address: str, now: datetime) -> None:
+def request_reset(db: Session, email: str, device: Device, now: datetime) -> None:
     """Mail a reset link, without revealing whether the email has an account."""
-    throttle.RESET_BY_ADDRESS.count(db, address, now)
-    throttle.RESET_BY_EMAIL.count(db, email.strip().lower(), now)
     user = find_user(db, email)
+    if not (known := device.id_for(user)):
+        throttle.RESET_BY_ADDRESS.count(db, device.address, now)
+    throttle.RESET_BY_EMAIL.count_from(db, email.strip().lower(), known, now)
     if user and user.active:
         secret = credentials.issue(db, "password", user.id, now, credentials.RESET_LIFE)
         outbox.enqueue(db, outbox.fresh_key("reset"), user.email, partial(_reset_mail, secret), now)

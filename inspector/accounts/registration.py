@@ -5,6 +5,7 @@ from datetime import datetime
 from sqlmodel import Session
 
 from inspector.accounts import credentials, passwords, throttle
+from inspector.accounts.devices import Device
 from inspector.accounts.users import Person, add_user, claim_address, find_user
 from inspector.core.errors import NotFound
 from inspector.core.languages import tr
@@ -20,12 +21,12 @@ def check_open(db: Session) -> None:
         raise NotFound(tr("Accounts here are made by invitation. Ask the city for one."))
 
 
-def register(db: Session, email: str, address: str, now: datetime) -> None:
+def register(db: Session, email: str, device: Device, now: datetime) -> None:
     """Mail a confirmation link, or a reset link for a known email, without revealing which."""
     if find_user(db, email):
-        passwords.request_reset(db, email, address, now)
+        passwords.request_reset(db, email, device, now)
         return
-    throttle.RESET_BY_ADDRESS.count(db, address, now)
+    throttle.RESET_BY_ADDRESS.count(db, device.address, now)
     throttle.RESET_BY_EMAIL.count(db, email, now)
     secret = credentials.issue(db, "registration", None, now, credentials.RESET_LIFE, email)
     # It has no account yet, so its language is that of the page that asked.

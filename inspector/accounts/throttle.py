@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, delete, func, select
@@ -15,6 +15,10 @@ from inspector.core.languages import tr, tr_later
 from inspector.duties.load import CLOCK_SKEW
 from inspector.models.database import Database
 from inspector.models.tables import Attempt, User
+
+# All of an account's devices together have this many times the tries of one. Whoever once had the
+# password may have collected any number of device cookies.
+DEVICES_AT_ONCE = 5
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,21 @@ class Limit:
 
     def clear(self, db: Session, who: str) -> None:
         delete_unlocked(db, Attempt, col(Attempt.key) == self._key(who))
+
+    def _allowances(self, who: str, device_id: str | None) -> list[tuple["Limit", str]]:
+        if device_id is None:
+            return [(self, who)]
+        together = replace(self, name=f"{self.name}-devices", tries=self.tries * DEVICES_AT_ONCE)
+        return [(replace(self, name=f"{self.name}-device"), f"{who}:{device_id}"), (together, who)]
+
+    def count_from(self, db: Session, who: str, device_id: str | None, now: datetime) -> None:
+        """Count a try against a known device's own allowance, or else the one that all share."""
+        for limit, key in self._allowances(who, device_id):
+            limit.count(db, key, now)
+
+    def clear_from(self, db: Session, who: str, device_id: str | None) -> None:
+        for limit, key in self._allowances(who, device_id):
+            limit.clear(db, key)
 
 
 def discard_attempt(db: Session, attempt: Attempt) -> None:

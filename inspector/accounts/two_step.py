@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlmodel import Session, col, update
 
 from inspector.accounts import access_log, alerts, authenticator, credentials, throttle
+from inspector.accounts.devices import Device
 from inspector.accounts.locks import lock_user
 from inspector.core.errors import Forbidden, Invalid, NotFound
 from inspector.core.languages import tr, tr_later
@@ -106,25 +107,25 @@ def _log_and_alert(db: Session, user: User, summary: str, now: datetime) -> None
     alerts.send_alert(db, user, summary, now)
 
 
-def _clear_attempts(db: Session, user: User) -> None:
-    throttle.CODES.clear(db, str(user.id))
-    throttle.CODES_IN_A_DAY.clear(db, str(user.id))
+def _clear_attempts(db: Session, user: User, device_id: str | None = None) -> None:
+    throttle.CODES.clear_from(db, str(user.id), device_id)
+    throttle.CODES_IN_A_DAY.clear_from(db, str(user.id), device_id)
 
 
-def check_code(runtime: Runtime, user: User, typed: str, now: datetime) -> None:
+def check_code(runtime: Runtime, user: User, typed: str, device: Device, now: datetime) -> None:
     """Consume a TOTP or recovery code, or raise Invalid. Users with no second factor pass."""
     if user.totp_key is None:
         return
-    code = _normalize(typed)
+    code, known = _normalize(typed), device.id_for(user)
     from_app = len(code) <= authenticator.DIGITS
     key = authenticator.unseal(runtime.secret_key, user.id, user.totp_key) if from_app else None
     step = authenticator.step_of(key, code, now) if key else None
     with throttle.counting(runtime.database, user, now) as db:
         for limit in (throttle.CODES, throttle.CODES_IN_A_DAY) if from_app else (throttle.CODES,):
-            limit.count(db, str(user.id), now)
+            limit.count_from(db, str(user.id), known, now)
     with runtime.database.write() as db:
         if _use_step(db, user, step) if from_app else _use_recovery(db, runtime, user, code, now):
-            _clear_attempts(db, user)
+            _clear_attempts(db, user, known)
             return
         access_log.record_failure(db, "wrong_code", user, now)
     raise Invalid.field(

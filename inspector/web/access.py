@@ -35,6 +35,7 @@ from inspector.models.tables import User
 from inspector.permits.cases import Case
 from inspector.tabular.rows import TABLE_LIMIT
 from inspector.web.context import in_api, installation, now, permitted_site, read, write
+from inspector.web.device_cookie import remember_device, this_device
 from inspector.web.errors import PROBLEM, problem_body
 from inspector.web.languages import JUST_CHOSEN, browser_language, remember_in_browser, use_language
 
@@ -143,6 +144,8 @@ def _authenticate(purpose: credentials.Purpose, secret: str) -> SignedIn | None:
             credentials.note_use(db, credential, now())
             if purpose == "session":
                 _note_language(db, user)
+    if purpose == "session" and this_device().id_for(user) is None:  # It signed in under 0.1.0.
+        remember_device(user, secret)
     # A logger only adds rain, which must not go unrecorded while its owner enrols.
     g.must_enrol = two_step.is_owed(installation(), user) and purpose != "logger"
     g.user, g.actor, g.credential = user, actor_for(read(), user), credential
@@ -243,6 +246,7 @@ def sign_in(db: Session, user: User, how: str = "Signed in") -> None:
     # Made now, so that no later reply rewrites the cookie and races another tab's.
     generate_csrf()
     _set_owner_cookie(user.email)
+    remember_device(user, secret)
     _note_language(db, user)
     stored = db.get_one(User, user.id)
     stored.language = chosen or stored.language

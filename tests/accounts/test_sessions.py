@@ -29,11 +29,11 @@ def test_https_brings_strict_transport_and_cookies_tied_to_the_host(town, monkey
     client = Town().stranger()
     reply = client.submit("/sign-in", {"email": CREW, "password": PASSWORD})
     cookies = {line.partition("=")[0]: line for line in reply.headers.getlist("Set-Cookie")}
-    assert set(cookies) == {"__Host-inspector", "__Host-inspector_owner"}
+    assert set(cookies) == {"__Host-inspector", "__Host-inspector_owner", "__Host-inspector_device"}
     for name, line in cookies.items():
         flags = set(line.split("; "))
         assert {"Secure", "Path=/", "SameSite=Lax"} <= flags
-        assert ("HttpOnly" in flags, "Domain" in line) == (name == "__Host-inspector", False)
+        assert ("HttpOnly" in flags, "Domain" in line) == (name != "__Host-inspector_owner", False)
     assert client.get("/").page.html["data-owner-cookie"] == "__Host-inspector_owner"
     for path in ("/", "/nowhere", "/api/v1/sites", "/healthz", "/worker.js"):
         headers = client.get(path).headers

@@ -7,6 +7,7 @@ from datetime import datetime
 import pytest
 from sqlmodel import update
 
+from inspector.accounts.devices import Device
 from inspector.accounts.invitations import add_member
 from inspector.accounts.passwords import set_password
 from inspector.accounts.users import Person, Role, actor_for, add_user, change_user
@@ -252,7 +253,7 @@ def test_the_city_is_asked_when_an_invited_crew_first_signs_in(paper):
     paper.tick()
     assert "move its log" not in str(row(paper).reasons)
     with paper.runtime.database.write() as db:
-        set_password(db, db.get(User, user.id), "hash", utc_now())
+        set_password(db, db.get(User, user.id), "hash", Device(""), utc_now())
     paper.tick()
     assert "move its log" in str(row(paper).reasons)
 

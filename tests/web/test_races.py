@@ -8,6 +8,7 @@ import pytest
 from sqlalchemy import event
 
 from inspector.accounts import passwords, sessions, throttle
+from inspector.accounts.devices import Device
 from inspector.core.errors import Invalid, Throttled
 from inspector.core.runtime import utc_now
 from inspector.models.tables import Credential, Member, User
@@ -107,7 +108,7 @@ def test_one_code_lets_one_browser_in(town, force, kind):
 
 def test_a_password_replaced_while_it_was_being_checked_begins_no_session(town):
     database = town.runtime.database
-    checked = passwords.check_password(database, CREW, PASSWORD, "", utc_now())
+    checked = passwords.check_password(database, CREW, PASSWORD, Device(""), utc_now())
     with database.write() as db:
         db.get_one(User, checked.id).password_hash = password_hash() + "0"
     with pytest.raises(Invalid, match="just been changed"), database.write() as db:

@@ -12,6 +12,7 @@ from inspector.web.access import before_enrolment, sensitive
 from inspector.web.accounts import forms
 from inspector.web.accounts.auth import destination
 from inspector.web.context import installation, now, read, runtime, write
+from inspector.web.device_cookie import this_device
 from inspector.web.forms.base import form_page, refusals_on, saving
 from inspector.web.forms.repeats import TOKEN_ALREADY_MADE, claim_form
 
@@ -40,7 +41,7 @@ def overview() -> ResponseReturnValue:
 
 
 def _check_password(form: forms.ProofForm) -> None:
-    given = (g.user.email, form.data["current"], request.remote_addr or "")
+    given = (g.user.email, form.data["current"], this_device())
     if passwords.check_password(runtime().database, *given, now()) is None:
         raise Invalid.field("current", tr("That is not your current password."))
 
@@ -52,7 +53,7 @@ def confirm() -> ResponseReturnValue:
     if form.is_valid_post():
         with refusals_on(form):
             _check_password(form)
-            two_step.check_code(runtime(), g.user, form.typed_code, now())
+            two_step.check_code(runtime(), g.user, form.typed_code, this_device(), now())
             with write() as db:
                 access.sign_in(db, g.user, "Signed in again for a sensitive change")
             if "unsent" in request.args:
@@ -69,10 +70,10 @@ def change_password() -> ResponseReturnValue:
             _check_password(form)
             about = (g.user.name, g.user.email, installation().name)
             password_hash = passwords.hash_password(form.data["password"], *about)
-            two_step.check_code(runtime(), g.user, form.typed_code, now())
+            two_step.check_code(runtime(), g.user, form.typed_code, this_device(), now())
             with write() as db:
                 user = lock_unchanged(db, g.user)
-                passwords.set_password(db, user, password_hash, now())
+                passwords.set_password(db, user, password_hash, this_device(), now())
                 access.sign_in(db, user, "Signed in with a new password")
             flash(tr("Your password is changed, and your other devices are signed out."))
             return redirect(url_for(".overview"))

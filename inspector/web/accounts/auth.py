@@ -20,6 +20,7 @@ from inspector.web import access
 from inspector.web.access import before_enrolment, public
 from inspector.web.accounts.forms import CodeForm, ForgotForm, PasswordForm, SetupForm, SignInForm
 from inspector.web.context import can_mail, installation, now, read, runtime, write
+from inspector.web.device_cookie import this_device
 from inspector.web.forms.base import choices, form_page, refusals_on, saving
 from inspector.web.forms.server_address import address_in_use, confirmed_address
 from inspector.web.maps import OPENSTREETMAP
@@ -40,7 +41,7 @@ def sign_in() -> ResponseReturnValue:
     form = SignInForm()
     if form.is_valid_post():
         with refusals_on(form):
-            given = (form.data["email"], form.data["password"], request.remote_addr or "")
+            given = (form.data["email"], form.data["password"], this_device())
             user = passwords.check_password(runtime().database, *given, now())
             if user is None:
                 raise Invalid.field("", tr("That email and password do not match an account."))
@@ -70,7 +71,7 @@ def code() -> ResponseReturnValue:
     form, user = CodeForm(), read().get_one(User, halfway.user_id)
     if form.is_valid_post():
         with refusals_on(form):
-            two_step.check_code(runtime(), user, form.data["code"], now())
+            two_step.check_code(runtime(), user, form.data["code"], this_device(), now())
             with write() as db:
                 lock_unchanged(db, user)
                 if not credentials.use_up(db, "halfway", user.id, session["halfway"]):
@@ -94,7 +95,7 @@ def forgot() -> ResponseReturnValue:
     form = ForgotForm()
     if can_mail() and form.is_valid_post():
         with saving(form) as db:
-            passwords.request_reset(db, form.data["email"], request.remote_addr or "", now())
+            passwords.request_reset(db, form.data["email"], this_device(), now())
             flash(
                 tr("If that address has an account, a link is on its way. It works for two hours.")
             )
@@ -112,10 +113,10 @@ def choose_password(secret: str) -> ResponseReturnValue:
         with refusals_on(form):
             about = (holder.name, holder.email, installation().name)
             password_hash = passwords.hash_password(form.data["password"], *about)
-            two_step.check_code(runtime(), holder, form.typed_code, now())
+            two_step.check_code(runtime(), holder, form.typed_code, this_device(), now())
             with write() as db:
                 user = passwords.locked_link_holder(db, secret, now())
-                passwords.set_password(db, user, password_hash, now())
+                passwords.set_password(db, user, password_hash, this_device(), now())
                 if joining:
                     with suppress(Invalid):  # A withdrawn invitation must not cost the password.
                         invitations.accept(db, joining, user.id, now())

@@ -1,6 +1,6 @@
 """Self-registration pages for applicants."""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from inspector.accounts import passwords, registration
@@ -11,6 +11,7 @@ from inspector.web import access
 from inspector.web.access import public
 from inspector.web.accounts.forms import ConfirmForm, ForgotForm
 from inspector.web.context import can_mail, installation, now, read, write
+from inspector.web.device_cookie import this_device
 from inspector.web.forms.base import form_page, refusals_on, saving
 
 blueprint = Blueprint("registration", __name__, url_prefix=paths.REGISTER)
@@ -24,7 +25,7 @@ def start() -> ResponseReturnValue:
     if can_mail() and form.is_valid_post():
         email = clean_email(form.data["email"])
         with saving(form) as db:
-            registration.register(db, email, request.remote_addr or "", now())
+            registration.register(db, email, this_device(), now())
             return render_template("accounts/link_sent.html", email=email)
     return form_page("accounts/register.html", form, email=None)
 
