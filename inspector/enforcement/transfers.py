@@ -2,6 +2,7 @@
 
 from sqlmodel import Session
 
+from inspector.accounts.share_links import stop_sharing
 from inspector.companies.transfers import leave_on_transfer
 from inspector.core.errors import Invalid
 from inspector.duties.load import load_state
@@ -40,6 +41,7 @@ def transfer(
     db.add(remembered)
     if not keep_crew:
         leave_on_transfer(db, site, paper.id, paper.at)
+        stop_sharing(db, site.id)  # The former crew could go on reading through the link.
     leaving = set() if keep_crew else crew - {named}
     change = CrewChange(leaving, set(), {named: paper.permittee_name} if named else {})
     apply_crew_change(db, site, actor, change, paper.at)

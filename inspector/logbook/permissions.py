@@ -43,6 +43,12 @@ def check_kinds(actor: Actor, entries: Sequence[Entry]) -> None:
             raise Forbidden(tr("Only the city sets a deadline for a defect."))
 
 
+def check_only_adds(entries: Sequence[Entry]) -> None:
+    """Someone whose assignment has ended may send their work, but change nothing that is there."""
+    if any(entry.amends or isinstance(entry, SiteChanged) for entry in entries):
+        raise Forbidden(tr("This site is no longer yours. Ask its inspector to make this change."))
+
+
 def denial_reason(actor: Actor, kind: str) -> str:
     if KINDS[kind].recorded_by in (RecordedBy.SERVER, RecordedBy.LINK):
         return tr("Only the server records this.")

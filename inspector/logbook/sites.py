@@ -3,7 +3,7 @@
 import re
 import secrets
 import uuid
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import ColumnElement, and_, bindparam
@@ -27,12 +27,14 @@ from inspector.logbook.search import (
 from inspector.models.actor import Actor
 from inspector.models.entries import SiteChanged
 from inspector.models.site import SiteProfile
-from inspector.models.tables import Member, Site
+from inspector.models.tables import Assignment, Member, Site
 from inspector.models.tables.logbook import IS_CONSTRUCTION, IS_FACILITY
 
 # No vowels and no look-alikes: an id may be read over the phone.
 ID_LETTERS = "bcdfghjkmnpqrstvwxz23456789"
 RANKED = (col(Site.rank), col(Site.name), col(Site.id))
+# How long a phone may take to send what was signed during an assignment.
+SENDING_TIME = timedelta(days=14)
 _ANY = select(Site).where(Site.id == bindparam("site"))
 _OWN = _ANY.where(col(Site.id).in_(site_ids_of(bindparam("user"), bindparam("now"))))
 
@@ -118,7 +120,7 @@ def find_site(db: Session, actor: Actor, site_id: str) -> Site:
     """Return a site that the actor may see. Any other is NotFound, so that ids reveal nothing."""
     query = _ANY if actor.oversees else _OWN
     named = {"site": site_id, "user": actor.id, "now": utc_now()}
-    site = db.exec(query, params=named).first() if re.fullmatch(r"\w{1,32}", site_id) else None
+    site = db.exec(query, params=named).first() if _is_id(site_id) else None
     if site is None:
         raise NotFound(tr("There is no such site among yours. If it should be, ask to be invited."))
     return site
@@ -128,3 +130,16 @@ def find_loggers_site(db: Session, maker: Actor, site_id: str) -> Site:
     """Return a rain logger's site. Its token outlasts its maker's assignment to it."""
     theirs = _ANY.where(col(Site.id).in_(company_site_ids_of(maker.id)))
     return db.exec(theirs, params={"site": site_id}).first() or find_site(db, maker, site_id)
+
+
+def find_former_site(db: Session, actor: Actor, site_id: str) -> Site | None:
+    """Return a site of the actor's company that they were assigned to until lately."""
+    lately = select(Assignment.site_id).where(
+        Assignment.user_id == actor.id, col(Assignment.until) > utc_now() - SENDING_TIME
+    )
+    query = _ANY.where(col(Site.id).in_(lately), col(Site.id).in_(company_site_ids_of(actor.id)))
+    return db.exec(query, params={"site": site_id}).first() if _is_id(site_id) else None
+
+
+def _is_id(text: str) -> bool:
+    return bool(re.fullmatch(r"\w{1,32}", text))

@@ -23,7 +23,7 @@ from inspector.duties.load import (
     state_from_entries,
 )
 from inspector.logbook.display.timeline import Timeline
-from inspector.logbook.sites import find_loggers_site, find_site
+from inspector.logbook.sites import find_former_site, find_loggers_site, find_site
 from inspector.models.actor import Actor
 from inspector.models.record import SealedRow
 from inspector.models.tables import Installation, Site
@@ -33,6 +33,8 @@ from inspector.rules.site_state import SiteState
 
 T = TypeVar("T")
 API_PREFIX = "/api/v1"
+# The routes that send a phone's queue.
+SENDING = ("api.add_entries", "api.put_photo")
 
 
 def _per_request(name: str, make: Callable[[], T]) -> T:
@@ -88,11 +90,18 @@ def locked_site(db: Session) -> Site:
 
 
 def permitted_site(db: Session, site_id: str) -> Site:
-    if "credential" not in g or g.credential.purpose != "logger":
+    if "credential" in g and g.credential.purpose == "logger":
+        if g.credential.site_id != site_id:
+            raise NotFound("This token is for another site.")
+        return find_loggers_site(db, actor(), site_id)
+    try:
         return find_site(db, actor(), site_id)
-    if g.credential.site_id != site_id:
-        raise NotFound("This token is for another site.")
-    return find_loggers_site(db, actor(), site_id)
+    except NotFound:
+        # Cover ends by itself at midnight, perhaps with the day's inspection still on the phone.
+        if request.endpoint in SENDING and (former := find_former_site(db, actor(), site_id)):
+            g.assignment_ended = True
+            return former
+        raise
 
 
 def case() -> Case:

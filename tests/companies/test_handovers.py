@@ -5,12 +5,13 @@ from urllib.parse import urlsplit
 from inspector.models.tables import Client, CompanyPerson, CompanySite, User
 from tests.companies.test_manager_pages import texts
 from tests.companies.test_membership import ADD, FORM, IMPORT, PEOPLE, sees, send, transfer
+from tests.reports.test_printing import shared_link
 from tests.support.companies import make_company
-from tests.support.logs import iso
+from tests.support.logs import entry, iso
 from tests.support.mail import link_in
 from tests.support.repair_links import Holder
 from tests.support.tables import preview
-from tests.support.town import PASSWORD
+from tests.support.town import PASSWORD, digest, jpeg
 
 ASSIGN, CLIENTS = "/company/assign", "/company/clients"
 
@@ -41,6 +42,36 @@ def test_a_logger_outlasts_its_makers_assignment_but_not_the_companys_hold(town)
     send(boss, f"/sites/{town.site}/crew/leave-company")
     assert "so it has stopped" in boss.get("/").words
     assert post() == 404
+
+
+def test_work_signed_during_an_assignment_still_arrives_after_it(town):
+    make_company(town, people=("ana", "ben", "cy"))
+    first, photo = town.add("work", by="ana"), jpeg()
+    unsent = entry("defect", "06-01 12:00", note="Fence down.", photos=[digest(photo)])
+    reassign(town, "ben")
+    assert town.post(unsent, by="cy").status_code == 404
+    assert town.post(unsent, by="ana").status_code == 201
+    assert town.put_photo(photo, by="ana").status_code == 201
+    assert town.post(entry("void", ref=first), by="ana").status_code == 403
+    assert not sees(town, "ana")
+    town.go("06-15 12:02")
+    assert town.post(entry("work"), by="ana").status_code == 404
+
+
+def test_leaving_the_company_ends_sending_too(town):
+    make_company(town)
+    town.clock.shift(60)
+    send(town.browser("boss"), f"{PEOPLE}/{town.users['ana'].id}/remove")
+    assert town.post(entry("work"), by="ana").status_code == 404
+
+
+def test_a_transfer_ends_the_regulators_link_unless_the_crew_stays(town):
+    link = shared_link(town)
+    transfer(town, "rival@example.org", keep_crew="y")
+    assert town.stranger().get(link).status_code == 200
+    town.go("06-03 12:00")
+    transfer(town, "next@example.org")
+    assert town.stranger().get(link).status_code == 404
 
 
 def test_a_repair_link_outlasts_its_senders_assignment_and_tells_the_new_inspector(town, smtp):

@@ -18,6 +18,7 @@ from inspector.gis.features import GEOJSON, FacilityLayer, SiteLayer, facility_l
 from inspector.logbook import submit
 from inspector.logbook.display.entry_names import name_of
 from inspector.logbook.log_files import export_log
+from inspector.logbook.permissions import check_only_adds
 from inspector.logbook.photos import originals
 from inspector.logbook.preconditions import correction_since
 from inspector.logbook.preview import Preview, preview
@@ -208,9 +209,10 @@ def add_entries(site_id: str) -> Response:
     """Add one visit's entries, all or none. A retry gets the same receipt."""
     visit = validate(schemas.Visit, parse_json(request.get_data()))
     with write() as db:
-        done = submit.submit_entries(
-            db, context.locked_site(db), actor(), visit.entries, utc_now(), _sender_time()
-        )
+        locked = context.locked_site(db)
+        if "assignment_ended" in g:
+            check_only_adds(visit.entries)
+        done = submit.submit_entries(db, locked, actor(), visit.entries, utc_now(), _sender_time())
     stamps = [schemas.Stamp(id=r.entry_id, hash=r.hash, received=r.received) for r in done.rows]
     last = max(done.rows, key=lambda row: row.seq)
     return _json(

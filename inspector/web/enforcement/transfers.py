@@ -29,7 +29,8 @@ class TransferForm(PostForm):
     permittee_email = email("New permittee's email", "They are invited to the crew.")
     keep_crew = BooleanField(
         "The present crew stays",
-        description="Otherwise they lose access to this log. Their entries stay in it.",
+        description="Otherwise they lose access to this log, and the link on their sign stops. "
+        "Their entries stay.",
     )
     note = prose("Note")
 
