@@ -24,7 +24,11 @@ CHANGES = {
     "users.email": ADDRESS,
     "reminders.recipient": ADDRESS,
 }
-OWNED = {"site_id", "cell_id"}
+
+
+def _is_copied(table: Table) -> bool:
+    owned = bool({"site_id", "cell_id"} & set(table.columns.keys())) and table.name != "credentials"
+    return owned or table.name in ("sites", "cells", "users")
 
 
 def _copied_value(column: Column) -> str | None:
@@ -49,7 +53,6 @@ def multiply(database_url: str, times: int) -> None:
     with engine.begin() as db:
         # Checking each row's foreign keys would take most of the time.
         db.execute(text("SET LOCAL session_replication_role = replica"))
-        for table in found.tables.values():
-            if table.name in ("sites", "cells", "users") or OWNED & set(table.columns.keys()):
-                db.execute(text(_copying(table, times - 1)))
+        for table in filter(_is_copied, found.tables.values()):
+            db.execute(text(_copying(table, times - 1)))
     engine.dispose()
