@@ -1,4 +1,4 @@
-"""Makes the README's pictures from the demo: `make screenshots`."""
+"""Makes the manual's pictures from the demo: `make screenshots`."""
 
 import io
 import re
@@ -21,6 +21,12 @@ PICTURES = {
         ("contractor", 360, ["Prairie View"]),
         ("contractor", 360, ["Prairie View", "Inspect"]),
         ("contractor", 360, ["Prairie View", "Photos"]),
+    ],
+    "more.png": [
+        ("manager", 360, ["Sites", "Meadowlark", "Lots"]),
+        ("manager", 360, ["Sites", "Meadowlark", "Binder", "Ready for an audit"]),
+        ("contractor", 360, ["Today's stops"]),
+        ("manager", 360, ["Company"]),
     ],
     "desk.png": [("designee", 1132, [])],
 }
