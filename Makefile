@@ -2,26 +2,25 @@ PYTHON ?= python3
 PORT ?= 8000
 PINS = .ci/constraints.txt
 
-.PHONY: demo test test-long test-servers test-engines compiled seaweedfs geckodriver soak bench lint screenshots bench-phone bench-rain bench-parcels bench-pdf
+# Without bytecode, each worker rewrites every assertion, and each process compiles the source.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-long test-servers test-engines seaweedfs geckodriver soak bench lint screenshots bench-phone bench-rain bench-parcels bench-pdf
 
 demo: .venv-demo/ready
 	.venv-demo/bin/inspector demo --port $(PORT)
 
-test: .venv/ready compiled
+test: .venv/ready
 	.venv/bin/pytest -n 2 --dist worksteal -m "not long and not engines"
 
-test-long: .venv/ready compiled
+test-long: .venv/ready
 	.venv/bin/pytest -n 2 --dist worksteal -m long
 
-test-servers: .venv/ready compiled seaweedfs
+test-servers: .venv/ready seaweedfs
 	.venv/bin/pytest -n 2 --dist worksteal --database postgresql --photos s3 -m "not engines"
 
-test-engines: .venv/ready compiled geckodriver
+test-engines: .venv/ready geckodriver
 	.venv/bin/pytest tests/engines
-
-# Tests start many processes, and each would compile the source where bytecode is not written.
-compiled: .venv/ready
-	@.venv/bin/python -m compileall -q inspector models jobs
 
 seaweedfs:
 	@test -x .tools/seaweedfs/bin/weed || command -v weed >/dev/null || \

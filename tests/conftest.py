@@ -6,6 +6,7 @@ import time_machine
 from hypothesis import settings
 
 from tests.support import speedups
+from tests.support.cast import Cast
 from tests.support.feed import RainService
 from tests.support.grids import GridBucket
 from tests.support.mail import MailServer
@@ -16,6 +17,7 @@ from tests.support.town import START, Town
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+gc.disable()  # Until the tests are collected: nearly all that is made before then stays.
 
 
 def pytest_addoption(parser):
@@ -27,6 +29,7 @@ def pytest_addoption(parser):
 def _in_haste():
     gc.freeze()  # All that is imported stays, so the collector need not walk it.
     gc.set_threshold(10_000)
+    gc.enable()
     with pytest.MonkeyPatch.context() as patch:
         speedups.install(patch)
         yield
@@ -57,12 +60,21 @@ def servers(request):
 
 
 @pytest.fixture(autouse=True)
-def places(monkeypatch, tmp_path, servers):
+def places(request, monkeypatch, tmp_path, servers):
     """No test, and no command that one starts, sees real settings or a real feed."""
     forget_settings(monkeypatch)
     with closing(Places(tmp_path, monkeypatch, **servers)) as found:
-        found.move()
+        found.move(_template(request))
         yield found
+
+
+def _template(request):
+    """A test that asks for `cast` or `empty_database` starts with a copy of it."""
+    if "cast" in request.fixturenames:
+        return request.getfixturevalue("cast").template
+    if "empty_database" in request.fixturenames:
+        return request.getfixturevalue("empty_database")
+    return None
 
 
 @pytest.fixture
@@ -94,9 +106,13 @@ def empty_database(tmp_path_factory, servers):
     return migrated(tmp_path_factory.mktemp("empty"), servers["postgres"])
 
 
+@pytest.fixture(scope="session")
+def cast(tmp_path_factory, servers):
+    return Cast(tmp_path_factory.mktemp("cast"), servers["postgres"])
+
+
 @pytest.fixture
-def open_town(places, empty_database, smtp, feed, monkeypatch):
-    places.move(empty_database)
+def open_town(empty_database, smtp, feed, monkeypatch):
     monkeypatch.setenv("INSPECTOR_SMTP_URL", smtp.url)
     monkeypatch.setenv("INSPECTOR_IEM_URL", feed.url)
     monkeypatch.setenv("INSPECTOR_BASE_URL", "http://log.example.org")
@@ -104,9 +120,9 @@ def open_town(places, empty_database, smtp, feed, monkeypatch):
 
 
 @pytest.fixture
-def town(open_town, clock):
+def town(open_town, clock, cast):
     """The standing cast and one site, at noon on Monday, June 1, 2026."""
-    return open_town(clock).with_cast()
+    return cast.meet(open_town(clock))
 
 
 @pytest.fixture(scope="session")

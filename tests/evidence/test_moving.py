@@ -9,6 +9,7 @@ from sqlalchemy import Integer, func, select, text
 
 from inspector.jobs import previews
 from inspector.models.tables import Site
+from tests.support.cast import Cast
 from tests.support.commands import fail, succeed
 from tests.support.permits import Applicant
 from tests.support.places import Places
@@ -24,6 +25,11 @@ def servers():
 @pytest.fixture(scope="module")
 def empty_database():
     return None
+
+
+@pytest.fixture(scope="module")
+def cast(tmp_path_factory):
+    return Cast(tmp_path_factory.mktemp("cast"), None)
 
 
 def carried_over(browser, town):

@@ -181,6 +181,7 @@ def test_a_file_reads_the_same_however_an_editor_saved_it(clock, tmp_path, encod
         (log(rain=[reading("06-02 14:00", "06-02 15:00", "")]), "rain[0].inches"),
     ],
 )
+@pytest.mark.usefixtures("empty_database")
 def test_a_bad_file_gets_one_line_that_names_the_cause(tmp_path, data, cause):
     for command in ("audit", "import"):
         assert cause in fail(command, saved(tmp_path, data))

@@ -31,6 +31,7 @@ RELIEF = '[relief.frozen_idle]\ncitation = "Code 2"\nsummary = "None."\n'
 
 
 @pytest.mark.parametrize("file", shipped(), ids=lambda file: file.book.id)
+@pytest.mark.usefixtures("empty_database")
 def test_each_shipped_file_shows_and_passes_its_own_cases(file, tmp_path):
     shown = succeed("rulebook", "show", file.book.id)
     assert file.data["cases"]
@@ -176,6 +177,7 @@ def test_the_sample_rulebook_passes_and_the_guide_names_every_clock(tmp_path):
     ],
     ids=lambda value: value[:40],
 )
+@pytest.mark.usefixtures("empty_database")
 def test_a_mistake_is_refused_with_its_key_and_what_is_allowed(text, said, tmp_path):
     for command in ("check", "add"):
         done = run("rulebook", command, written(tmp_path, text))
@@ -211,6 +213,7 @@ def test_a_towns_state_rulebook_must_be_here(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.usefixtures("empty_database")
 def test_a_file_reads_the_same_as_windows_saves_it(encoding, tmp_path):
     text = (BOOK + CASE).replace("Sampleton's rules", "Peñasco rules")
     (path := tmp_path / "book.toml").write_bytes(text.replace("\n", "\r\n").encode(encoding))

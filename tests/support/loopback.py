@@ -1,5 +1,6 @@
 """The base class of the tests' HTTP servers."""
 
+import socket
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -26,9 +27,20 @@ class LoopbackServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
 
     def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        self._closing, self._thread = False, threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
         return self
 
+    def _serve(self):
+        """Wait without polling. `serve_forever` would make each test wait for its next poll."""
+        while not self._closing:
+            self.handle_request()
+
+    def verify_request(self, *_):
+        return not self._closing
+
     def __exit__(self, *_):
-        self.shutdown()
+        self._closing = True
+        with socket.create_connection(self.server_address):
+            self._thread.join()
         self.server_close()

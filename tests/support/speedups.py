@@ -4,10 +4,15 @@ Every test has an app and a database of its own. Routes, templates and SQL compi
 them, and that was half of a test's time. A process that a test starts gets none of this.
 """
 
+from copy import copy
+from functools import lru_cache
+
+from flask import Flask
 from jinja2 import BytecodeCache
+from pydantic._internal import _fields
 from sqlalchemy import event
 from sqlalchemy.util import LRUCache
-from werkzeug.routing import Rule
+from werkzeug.routing import Map
 
 from inspector.accounts import passwords
 from inspector.models import database
@@ -20,19 +25,37 @@ def install(patch):
     _share_routes(patch)
     _share_templates(patch)
     _share_statements(patch)
+    # For each new row, pydantic parses the signature of `list` to learn how to call it.
+    remembered = lru_cache(_fields.takes_validated_data_argument)
+    patch.setattr(_fields, "takes_validated_data_argument", remembered)
     patch.setattr(passwords, "HASHING", QUICK_HASHING)
 
 
 def _share_routes(patch):
-    compile_builder, builders = Rule._compile_builder, {}
+    """Compile each list of routes once. Apps with the same list share the result."""
+    compiled = {}
 
-    def compiled_once(rule, append_unknown=True):
-        key = rule.rule, repr(rule.defaults), append_unknown
-        if key not in builders:
-            builders[key] = compile_builder(rule, append_unknown)
-        return builders[key]
+    class SharedMap(Map):
+        def __init__(self, **options):
+            self.added = []
+            super().__init__(**options)
 
-    patch.setattr(Rule, "_compile_builder", compiled_once)
+        def add(self, rule):
+            self.added.append(rule)
+            self._remap = True
+
+        def update(self):
+            if not self._remap:
+                return
+            key = tuple((r.rule, r.endpoint, repr(r.defaults), *r.methods) for r in self.added)
+            if key not in compiled:
+                compiled[key] = Map(map(copy, self.added), merge_slashes=self.merge_slashes)
+                compiled[key].update()
+            self._matcher = compiled[key]._matcher
+            self._rules_by_endpoint = compiled[key]._rules_by_endpoint
+            self._remap = False
+
+    patch.setattr(Flask, "url_map_class", SharedMap)
 
 
 class _Templates(BytecodeCache, dict):
@@ -59,10 +82,19 @@ def _share_statements(patch):
 
     def with_the_cache(place):
         engine = make_engine(place)
+        # A dialect learns of its server as it connects, so only then may others use it.
+        event.listen(engine, "connect", lambda *_: dialects.setdefault(engine.name, engine.dialect))
+        engine.dialect = dialects.get(engine.name, engine.dialect)
+        engine.update_execution_options(compiled_cache=compiled)
         if engine.name == "sqlite":
-            engine.dialect = dialects.setdefault(engine.name, engine.dialect)
-            engine.update_execution_options(compiled_cache=compiled)
-            event.listen(engine, "connect", lambda db, _: db.execute("PRAGMA synchronous=OFF"))
+            event.listen(engine, "connect", _spare_the_disk)
         return engine
 
     patch.setattr(database, "_engine", with_the_cache)
+
+
+def _spare_the_disk(connection, _record):
+    connection.execute("PRAGMA synchronous=OFF")
+    # A journal in memory takes the same locks as one that is a file.
+    if connection.execute("PRAGMA journal_mode").fetchone() == ("delete",):
+        connection.execute("PRAGMA journal_mode=MEMORY")
