@@ -2,6 +2,7 @@
 
 import logging
 from datetime import datetime
+from functools import partial
 
 from sqlmodel import Session, col, select
 
@@ -10,6 +11,7 @@ from inspector.companies.people import lock_company
 from inspector.companies.summaries import WEEK
 from inspector.core.formatting import count
 from inspector.core.runtime import Runtime, utc_now
+from inspector.core.workers import Stopped
 from inspector.duties.paths import STOP_SUMMARY, fill
 from inspector.jobs.job import JobContext, JobResult, cause_of
 from inspector.jobs.lease import Lease
@@ -18,6 +20,7 @@ from inspector.logbook.photos.plans import PDF
 from inspector.models.statements import insert_once
 from inspector.models.tables import Client, Photo
 from inspector.notify import outbox
+from inspector.ops import heavy_work
 from inspector.ops.outages import cause_of_outage
 from inspector.reports.client_summary import ClientSummary, client_summary
 from inspector.reports.client_summary_mail import summary_mail
@@ -40,9 +43,11 @@ def run(context: JobContext) -> JobResult | None:
             if context.stopping.is_set() or not lease.hold():
                 break
             try:
-                queued += _summarise(runtime, client_id, utc_now())
+                queued += heavy_work.DOCUMENTS.run(
+                    partial(_summarise, runtime, client_id, utc_now())
+                )
             except Exception as error:
-                if cause_of_outage(error):
+                if cause_of_outage(error) and not isinstance(error, Stopped):
                     raise
                 log.exception("A client's summary could not be made")
                 faults.append(f"A client's summary could not be made: {cause_of(error)}")

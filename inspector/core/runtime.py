@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parseaddr
-from functools import cached_property
+from functools import cache, cached_property
 from urllib.parse import urlsplit
 
 from sqlmodel import Session
@@ -53,6 +53,10 @@ class Runtime:
         store = open_store(settings)
         return cls(settings, open_database(settings), store)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle as the settings, from which a worker's process opens its own."""
+        return _opened_once, (self.settings,)
+
     @cached_property
     def secret_key(self) -> str:
         """Return the server's secret key.
@@ -67,6 +71,11 @@ class Runtime:
             installation = Installation.locked(db)
             installation.shared_key = installation.shared_key or self.settings.generated_key()
             return installation.shared_key
+
+
+@cache
+def _opened_once(settings: Settings) -> Runtime:
+    return Runtime.open(settings)
 
 
 def mail_sender(db: Session) -> MailSender:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import IO
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -25,6 +26,7 @@ CREDENTIALS = (
 # Short timeouts: clients retry, and a waiting request ties up a server thread.
 RETRY_TIMEOUT, READ_TIMEOUT = timedelta(seconds=3), timedelta(seconds=10)
 PARTS_AT_ONCE = 2  # Few, so that each 5 MB part uploads within READ_TIMEOUT.
+PART_SIZE = 8 * 2**20
 FULL = tr_later("its disk is full")
 REFUSED = tr_later("it refused the server's credentials")
 # obstore gives the cause only in its message.
@@ -56,7 +58,7 @@ class Store:
             self.folder.mkdir(parents=True, exist_ok=True)
             self._files = LocalStore(self.folder)
 
-    def put(self, key: str, data: bytes) -> None:
+    def put(self, key: str, data: bytes | IO[bytes]) -> None:
         with _translate_errors(tr_later("The photo store could not keep the file: {cause}.")):
             self._files.put(key, data, max_concurrency=PARTS_AT_ONCE)
             if self.folder and os.name == "posix":
@@ -72,6 +74,13 @@ class Store:
         raise MissingFile(
             tr("The store has lost the file {key}. Restore it from a backup.", key=key)
         )
+
+    def parts(self, key: str) -> Iterator[bytes]:
+        """Read a file that may be too large to hold in memory."""
+        with _translate_errors(tr_later("The photo store could not read the file: {cause}.")):
+            size = self._files.head(key)["size"]
+            for start in range(0, size, PART_SIZE):
+                yield bytes(self._files.get_range(key, start=start, length=PART_SIZE))
 
     def delete(self, key: str) -> None:
         """Delete a temporary file. Evidence is never deleted."""

@@ -35,8 +35,12 @@ def open_demo(folder: Path, base_url: str) -> tuple[Flask, JobContext]:
     context = JobContext(runtime, weather.feeds())
     list(sweep(context))
     add_records_request(runtime, utc_now())
+    return demo_app(runtime), context
+
+
+def demo_app(runtime: Runtime) -> Flask:
     app = create_app(runtime)
     # Cookies ignore ports, so the demo must not sign anyone out of a real server beside it.
-    app.config.update(DEMO=ROLES, SESSION_COOKIE_NAME="inspector_demo")
+    app.config.update(DEMO=ROLES, FACTORY=demo_app, SESSION_COOKIE_NAME="inspector_demo")
     app.register_blueprint(views.blueprint)
-    return app, context
+    return app

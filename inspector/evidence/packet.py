@@ -13,6 +13,7 @@ from typing import Any
 from inspector.core.calendar import BEGINNING
 from inspector.core.errors import Unavailable
 from inspector.core.languages import ENGLISH, speaking
+from inspector.core.progress import counted
 from inspector.core.runtime import Runtime
 from inspector.duties.load import lock_site
 from inspector.evidence.archive import ArchiveWriter
@@ -86,7 +87,7 @@ class Packet:
         archive = ArchiveWriter()
         for name, data in self.papers.items():
             yield from archive.add(name, data, compress=not name.endswith(".pdf"))
-        for digest, photo in sorted(self.originals.items()):
+        for digest, photo in counted("files", sorted(self.originals.items()), len(self.originals)):
             ending = EXTENSIONS.get(photo.media_type) or mimetypes.guess_extension(photo.media_type)
             if (original := originals.intact_original(self.runtime, digest)) is None:
                 self.lost.append(digest)

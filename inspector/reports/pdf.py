@@ -21,6 +21,7 @@ from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, HRFlowable, Image, KeepTogether, SimpleDocTemplate, Table
 
+from inspector.core import progress
 from inspector.core.formatting import legible, one_line
 
 INK, SOFT, EDGE, BAD = map(HexColor, ("#16211f", "#4a5754", "#c5cbc4", "#a3160f"))
@@ -243,6 +244,7 @@ class _NumberedCanvas(Canvas):
 
 def document(story: list[Flowable], title: str, author: str, footer: str, stamp: str = "") -> bytes:
     def decorate_page(canvas: Canvas, _document: object) -> None:
+        progress.report("pages", canvas.getPageNumber())
         canvas.saveState()
         if stamp:
             draw_stamp(canvas, stamp)

@@ -17,6 +17,7 @@ from sqlmodel import Session
 
 from inspector.core.errors import MissingFile, NotFound
 from inspector.core.languages import ENGLISH, speaking
+from inspector.core.progress import counted
 from inspector.core.runtime import Runtime
 from inspector.duties import load
 from inspector.duties.changes import Change, load_changes
@@ -119,7 +120,7 @@ class ReportData:
         """Scale the events' photos in advance, on two threads, since Pillow releases the GIL."""
         wanted = {digest for event in events for digest in event.entry.photos} & set(self.received)
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(self._scaled_photo, wanted))
+            list(counted("photos", pool.map(self._scaled_photo, wanted), len(wanted)))
 
     def pictures(self, entry: Entry, label: str = "") -> list[tuple[Path | None, str]]:
         """Return each of an entry's photos with its caption."""

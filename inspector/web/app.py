@@ -12,6 +12,7 @@ from inspector.core.runtime import Runtime
 from inspector.web import access, assets, errors, headers, languages, templating
 from inspector.web.assets import PACKAGE
 from inspector.web.context import close_reader
+from inspector.web.heavy.tickets import Tickets
 
 REQUEST_LIMIT = 2 * 2**20
 
@@ -27,9 +28,11 @@ def create_app(runtime: Runtime) -> Flask:
     # The address of every asset names the version, so that none is ever stale.
     app = Flask("inspector", root_path=str(PACKAGE), static_url_path=f"/static/{assets.version()}")
     app.extensions["inspector"] = runtime
+    app.extensions["tickets"] = Tickets(runtime)
     app.session_interface = _Sha256Sessions()
     https = (runtime.settings.base_url or "").startswith("https:")
     app.config.update(
+        FACTORY=create_app,  # A worker's process makes its own app with this.
         SECRET_KEY=runtime.secret_key,
         MAX_CONTENT_LENGTH=REQUEST_LIMIT,
         MAX_FORM_MEMORY_SIZE=REQUEST_LIMIT,

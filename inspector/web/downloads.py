@@ -52,6 +52,7 @@ def original(photo: Photo, name: str | None = None) -> Response:
 
 
 def preview(photo: Photo, size: str) -> Response:
+    read().close()  # It may wait for the preview, and must not hold a connection meanwhile.
     return upload(originals.preview(runtime(), photo, size), photo.digest[:16], "image/jpeg")
 
 

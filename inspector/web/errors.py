@@ -18,6 +18,7 @@ from inspector.ops.outages import cause_of_outage
 from inspector.web.context import in_api
 
 PROBLEM = "application/problem+json"
+RETRY_SECONDS = 15
 STATUSES: dict[type[Exception], int] = {
     errors.Forbidden: 403,
     errors.NotFound: 404,
@@ -66,6 +67,8 @@ def _reply(status: int, detail: str, faults: Sequence[errors.FieldError] = ()) -
         page = render_template("error.html", heading=heading, detail=detail, **fault)
         response = make_response(page)
     response.status_code = status
+    if status == 503:
+        response.headers["Retry-After"] = str(RETRY_SECONDS)
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     return response

@@ -14,11 +14,13 @@ from waitress.server import create_server
 
 from inspector.core.errors import UserError
 from inspector.core.proxies import client_address, proxy_networks
+from inspector.core.workers import stand_in
 from inspector.ops import server_log
 from inspector.tabular.rows import TABLE_LIMIT
 from inspector.web import connections
 from inspector.web.access import FORM_OVERHEAD
 from inspector.web.request_log import LoggedRequest, note_route
+from inspector.web.threads import WORKING, Threads
 
 GRACE_SECONDS = 30
 log = logging.getLogger(__name__)
@@ -50,7 +52,7 @@ class Server:
             self._respond,
             map=self.sockets,
             sockets=[listener],
-            threads=8,
+            threads=WORKING,
             ident="erosion-inspector",
             # Waitress refuses a larger body itself. Smaller limits are the app's to enforce.
             max_request_body_size=TABLE_LIMIT + FORM_OVERHEAD,
@@ -63,6 +65,7 @@ class Server:
             recv_bytes=64 * 1024,
             clear_untrusted_proxy_headers=False,  # `_respond` reads the only one that is used.
         )
+        self.threads = Threads(self.waitress.task_dispatcher.set_thread_count)
 
     def _respond(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         def start(status: str, headers: list[tuple[str, str]], exc_info: Any = None) -> Any:
@@ -73,6 +76,7 @@ class Server:
 
         if hops := environ.pop("HTTP_X_FORWARDED_FOR", ""):
             environ["REMOTE_ADDR"] = client_address(environ["REMOTE_ADDR"], hops, self.proxies)
+        stand_in.set(self.threads.one_more)
         return LoggedRequest(environ, start).run(self.app)
 
     def run_until(self, stopping: threading.Event, grace: float = GRACE_SECONDS) -> None:

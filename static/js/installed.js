@@ -13,14 +13,27 @@ function nameOf(reply) {
   return encoded ? decodeURIComponent(encoded) : (quoted ?? bare);
 }
 
+// A file that takes a while answers with its progress page, whose bar the dialog borrows.
+async function fetchWithProgress(dialog, url, signal) {
+  const reply = await fetch(url, { signal, headers: { Accept: "text/html, */*" } });
+  if (reply.status !== 202) return reply;
+  const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  const file = page.querySelector("#collect")?.getAttribute("href");
+  if (!file) {
+    dialog.body.replaceChildren(page.querySelector("#how-far"));
+    await new Promise((resolve) => setTimeout(resolve, 1000));
+  }
+  return fetchWithProgress(dialog, file ?? reply.url, signal);
+}
+
 async function fetchInto(dialog, url, name) {
   const stop = new AbortController();
   dialog.root.addEventListener("close", () => stop.abort());
-  const reply = await fetch(url, { signal: stop.signal });
+  const reply = await fetchWithProgress(dialog, url, stop.signal);
   const [type] = (reply.headers.get("Content-Type") ?? "").split(";");
   if (reply.ok && type !== "text/html") {
     dialog.offer(new File([await reply.blob()], name || nameOf(reply) || url.pathname.split("/").at(-1), { type }));
-  } else if (reply.redirected) {
+  } else if (new URL(reply.url).pathname !== url.pathname) {
     // A sign-in must lead back to this page, and not on to the file.
     const door = new URL(reply.url);
     door.searchParams.set("next", location.pathname + location.search);

@@ -4,7 +4,7 @@ import io
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 
 import pytest
@@ -21,7 +21,6 @@ from inspector.models.tables import (
     Site,
     StaffNote,
 )
-from inspector.web.imports import flow
 from tests.support.logs import entry
 from tests.support.permits import Applicant
 from tests.support.town import pdf
@@ -143,8 +142,7 @@ def taken_in(town, by, path, table):
     twice(town, by, check)
 
 
-def test_lists_and_gauge_files_are_taken_in_once(town, monkeypatch):
-    monkeypatch.setattr(flow, "_reading", nullcontext())  # As on two machines.
+def test_lists_and_gauge_files_are_taken_in_once(town):
     town.start_work()
     sites = "Name,Parcel,Permit issued,Notes\nOak Hill,P-1,2026-05-01,New\n"
     taken_in(town, "designee", "/sites/import", sites)

@@ -15,9 +15,11 @@ from sqlalchemy.util import LRUCache
 from werkzeug.routing import Map
 
 from inspector.accounts import passwords
+from inspector.core import workers
 from inspector.models import database
 from inspector.web import templating
 
+REALLY_INSIDE = workers.is_inside
 REAL_HASHING, QUICK_HASHING = passwords.HASHING, "scrypt:1024:8:1"
 
 
@@ -29,6 +31,8 @@ def install(patch):
     remembered = lru_cache(_fields.takes_validated_data_argument)
     patch.setattr(_fields, "takes_validated_data_argument", remembered)
     patch.setattr(passwords, "HASHING", QUICK_HASHING)
+    # Heavy work is done on the spot, and so by the test's clock. tests/heavy uses real workers.
+    patch.setattr(workers, "is_inside", lambda: True)
 
 
 def _share_routes(patch):

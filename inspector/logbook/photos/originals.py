@@ -9,15 +9,16 @@ from sqlmodel import Session, col, select
 from inspector.core.errors import Invalid, MissingFile, NotFound, TooLarge
 from inspector.core.languages import tr
 from inspector.core.runtime import Runtime, utc_now
+from inspector.core.workers import standing_by
 from inspector.duties.priority import sent_elsewhere_first
 from inspector.duties.refresh import mark_for_refresh
-from inspector.logbook.photos import imaging
+from inspector.logbook.photos import imaging, picture_worker
 from inspector.models.actor import Actor
 from inspector.models.statements import insert_once
 from inspector.models.tables import EntryRow, Photo, Site, SitePhoto
 
 PHOTO_LIMIT = 50 * 2**20
-# Decode one photo at a time, to bound memory use.
+# One at a time, so that two requests for a photo decode it once, and few originals are in memory.
 _decoding = threading.Lock()
 
 
@@ -128,12 +129,12 @@ def preview(runtime: Runtime, photo: Photo, size: str) -> bytes:
 
 def ensure_previews(runtime: Runtime, digest: str) -> str:
     """Make a photo's previews if they are pending, and return its preview state."""
-    with _decoding:
+    with standing_by(), _decoding:
         with runtime.database.read() as db:
             photo = db.get_one(Photo, digest)
         if photo.preview != "pending":
             return photo.preview
-        result = imaging.make_previews(original(runtime, photo))
+        result = picture_worker.make_previews(original(runtime, photo))
         for size, data in result.previews.items():
             runtime.store.put(key_of(size, digest), data)
         with runtime.database.write() as db:

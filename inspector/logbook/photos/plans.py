@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+import threading
 import uuid
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +12,8 @@ from inspector.core.errors import Invalid
 from inspector.core.formatting import one_line
 from inspector.core.languages import current_language, tr
 from inspector.core.runtime import Runtime, utc_now
-from inspector.logbook.photos import imaging
+from inspector.core.workers import standing_by
+from inspector.logbook.photos import imaging, picture_worker
 from inspector.logbook.photos.originals import PHOTO_LIMIT, attach_to_site, put_file
 from inspector.logbook.photos.render_pdf import SHEET_PIXELS
 from inspector.models.actor import Actor
@@ -20,6 +22,7 @@ from inspector.models.tables import Photo
 
 PDF = "application/pdf"
 DRAWING_SECONDS = 120
+_drawing = threading.Lock()  # One plan at a time, to bound memory use.
 
 
 def plan_type(data: bytes) -> str | None:
@@ -40,7 +43,8 @@ def draw_plan(name: str, data: bytes) -> Drawing:
         raise Invalid.field("file", tr("A plan may be {most} MB at most.", most=PHOTO_LIMIT >> 20))
     if (media_type := plan_type(data)) is None:
         raise Invalid.field("file", tr("This is neither a PDF nor an image."))
-    sheets = _pdf_sheets(data) if media_type == PDF else _image_sheets(data)
+    with standing_by(), _drawing:
+        sheets = _pdf_sheets(data) if media_type == PDF else _image_sheets(data)
     return Drawing(one_line(name.replace("\0", "")) or "Plan", data, media_type, sheets)
 
 
@@ -74,7 +78,7 @@ def _image_sheets(data: bytes) -> list[bytes]:
         raise Invalid.field(
             "file", tr("This TIFF has several pages. Save it as a PDF to keep them all.")
         )
-    result = imaging.make_previews(data, {"sheet": SHEET_PIXELS})
+    result = picture_worker.make_previews(data, {"sheet": SHEET_PIXELS})
     drawn = result.previews
     if not drawn or result.from_thumbnail:
         raise Invalid.field(

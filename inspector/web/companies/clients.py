@@ -33,6 +33,7 @@ from inspector.web.forms.base import (
     worded_later,
 )
 from inspector.web.forms.repeats import claim_form
+from inspector.web.heavy.handing_off import heavy
 
 blueprint = for_managers(Blueprint("clients", __name__, url_prefix="/company/clients"))
 CLIENT = "/<int(max=2147483647):client_id>"
@@ -135,6 +136,7 @@ def preview_mail(client_id: int) -> ResponseReturnValue:
 
 
 @blueprint.get(f"{CLIENT}/preview.pdf")
+@heavy
 def preview_pdf(client_id: int) -> ResponseReturnValue:
     summary = _required_summary(client_id)
     return downloads.download(client_summary_pdf(runtime(), summary), summary.file_name, PDF)

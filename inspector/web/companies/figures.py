@@ -16,6 +16,7 @@ from inspector.web.companies.overview import roster
 from inspector.web.context import now, read, today
 from inspector.web.downloads import download
 from inspector.web.filters import chosen_days
+from inspector.web.heavy.handing_off import heavy
 
 blueprint = for_managers(Blueprint("company_figures", __name__, url_prefix="/company"))
 USUAL_DAYS = 30
@@ -64,6 +65,7 @@ def _repair_row(repair: OpenRepair) -> list[sheets.Value]:
 
 
 @blueprint.get("/figures.xlsx")
+@heavy
 def workbook() -> ResponseReturnValue:
     sites, period = roster(), _period()
     found = on_time(read(), sites, *period, now())

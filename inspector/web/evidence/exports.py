@@ -42,6 +42,7 @@ from inspector.web.context import (
 )
 from inspector.web.downloads import download
 from inspector.web.filters import chosen_days
+from inspector.web.heavy.handing_off import heavy
 from inspector.web.residents.public_form import resident_form_url
 
 blueprint = Blueprint("evidence", __name__, url_prefix="/sites/<site_id>")
@@ -58,6 +59,7 @@ def _link() -> tuple[Credential, str] | None:
 
 
 @blueprint.get("/corrective-actions.pdf")
+@heavy
 def corrective_actions(site_id: str) -> ResponseReturnValue:
     data = corrective_actions_pdf(ReportData(runtime(), read(), site(), now()))
     return download(data, f"corrective-actions-{site_id}.pdf", PDF)
@@ -86,6 +88,7 @@ def choose(site_id: str) -> ResponseReturnValue:
 
 
 @blueprint.get("/log.pdf")
+@heavy
 def printed(site_id: str) -> ResponseReturnValue:
     data = log_pdf(ReportData(runtime(), read(), site(), now()), *chosen_days())
     return download(data, f"erosion-control-log-{site_id}.pdf", PDF)
@@ -125,6 +128,7 @@ def sign(site_id: str) -> ResponseReturnValue:
 
 
 @blueprint.get("/packet.zip")
+@heavy
 def packet(site_id: str) -> ResponseReturnValue:
     made = make_packet(runtime(), site().id, actor(), now())
     name = f"evidence-{site_id}-{now():%F}.zip"

@@ -25,6 +25,7 @@ from inspector.web import downloads
 from inspector.web.access import public
 from inspector.web.context import now, read, runtime, site, site_state, write
 from inspector.web.filters import chosen_days
+from inspector.web.heavy.handing_off import in_worker
 from inspector.web.logbook.photo_details import PhotoDetails
 from inspector.web.paging import page_of
 from inspector.web.reports import printing
@@ -100,8 +101,11 @@ def log(secret: str) -> ResponseReturnValue:
 @blueprint.get("/log.pdf")
 @public
 def printed(secret: str) -> ResponseReturnValue:
-    return downloads.download(
-        log_pdf(_open(secret), *chosen_days()), "erosion-control-log.pdf", PDF
+    _admit(secret)
+    return in_worker(
+        lambda: downloads.download(
+            log_pdf(_open(secret), *chosen_days()), "erosion-control-log.pdf", PDF
+        )
     )
 
 

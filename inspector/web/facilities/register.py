@@ -24,6 +24,7 @@ from inspector.web.downloads import download
 from inspector.web.facilities.forms import FacilityForm
 from inspector.web.forms.base import PostForm, form_page, saving
 from inspector.web.forms.repeats import claim_form
+from inspector.web.heavy.handing_off import heavy
 from inspector.web.imports.flow import Importer
 from inspector.web.paging import page_from
 from inspector.web.reports.printing import logo_of
@@ -141,6 +142,7 @@ def _named(argument: str) -> list[str]:
 
 
 @blueprint.get("/letters.pdf")
+@heavy
 def print_letters() -> ResponseReturnValue:
     """Print each facility's latest letter."""
     key, address, printed = runtime().secret_key, context.server_address(), []

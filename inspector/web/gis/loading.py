@@ -18,6 +18,7 @@ from inspector.imports.staging import stage, staged
 from inspector.web.access import accepts
 from inspector.web.context import actor, now, query_text, read, runtime
 from inspector.web.forms.base import PostForm, form_page, refusals_on
+from inspector.web.heavy.handing_off import heavy
 
 blueprint = Blueprint("parcel_files", __name__, url_prefix="/admin/parcels")
 ROWS_SHOWN, OUTLINES_SHOWN = 5, 300
@@ -55,6 +56,7 @@ def _near_the_middle(file: ParcelFile) -> list[object]:
 
 
 @blueprint.route("/check", methods=["GET", "POST"])
+@heavy
 def check() -> ResponseReturnValue:
     """Show how the file is read. The choices are in the address, so what is shown is loaded."""
     data = staged(runtime().store, actor().id, query_text("upload"))

@@ -1,7 +1,6 @@
 """The one flow for bringing a table in: upload, show how it is read, and store what was shown."""
 
 import hashlib
-import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -24,13 +23,12 @@ from inspector.tabular.table import Table
 from inspector.web.context import actor, locked_site, query_text, read, runtime, write
 from inspector.web.forms.base import form_page, refusals_on
 from inspector.web.forms.table_upload import TableForm
+from inspector.web.heavy.handing_off import in_worker
 
 NOT_ANSWERS = ("csrf_token", "form_id", "name", "previewed", "again")
 CHANGED = tr_later(
     "Nothing was saved: a choice or the log has changed since the preview. Check it again."
 )
-# Read one file at a time, since a large one takes over a hundred megabytes.
-_reading = threading.Lock()
 
 
 class Plan(Protocol):
@@ -66,6 +64,9 @@ class Importer(Generic[P]):
 
     def check(self, digest: str) -> ResponseReturnValue:
         """Show the preview, or store it. The answers so far are in the query string."""
+        return in_worker(lambda: self._check(digest))
+
+    def _check(self, digest: str) -> ResponseReturnValue:
         data = staged(runtime().store, actor().id, digest)
         answers = _answers(request.form if "previewed" in request.form else request.args)
         preview = f"{request.path}?{urlencode({'name': file_name(), **answers})}"
@@ -83,9 +84,8 @@ class Importer(Generic[P]):
         table = plan = refusal = None
         remembered = partial(recall, read(), actor().id, self.name)
         try:
-            with _reading:
-                table = Table(data, self.roles, answers, remembered, self.spare())
-                plan = self.plan(table, digest)
+            table = Table(data, self.roles, answers, remembered, self.spare())
+            plan = self.plan(table, digest)
         except Question:
             pass  # The table's choices hold every open question.
         except (Invalid, TooLarge) as error:

@@ -15,6 +15,7 @@ from inspector.web import downloads
 from inspector.web.access import for_staff
 from inspector.web.context import actor, installation, now, query_text, read, runtime, write
 from inspector.web.forms.base import form_page, refusals_on
+from inspector.web.heavy.handing_off import in_worker, is_collecting
 from inspector.web.records.forms import RedactForm, ReleaseForm, WithholdForm
 
 blueprint = for_staff(Blueprint("release", __name__, url_prefix="/report/requests/<request_id>"))
@@ -45,6 +46,11 @@ def _back(request_id: str, item: Planned | None = None) -> ResponseReturnValue:
 
 @blueprint.route("", methods=["GET", "POST"])
 def review(request_id: str) -> ResponseReturnValue:
+    is_releasing = request.method == "POST" or is_collecting()
+    return in_worker(lambda: _review(request_id)) if is_releasing else _review(request_id)
+
+
+def _review(request_id: str) -> ResponseReturnValue:
     asked = releases.find_request(read(), request_id)
     if done := read().get(RecordsRelease, request_id):
         if request.method == "POST":

@@ -13,6 +13,7 @@ from inspector.web import context
 from inspector.web.access import for_staff
 from inspector.web.context import now, query_text, read, runtime
 from inspector.web.downloads import download
+from inspector.web.heavy.handing_off import heavy
 from inspector.web.paging import page_of
 
 blueprint = for_staff(Blueprint("report", __name__, url_prefix="/report"))
@@ -55,6 +56,7 @@ def records() -> ResponseReturnValue:
 
 
 @blueprint.get("/annual.pdf")
+@heavy
 def printed() -> ResponseReturnValue:
     report = _report()
     data = annual_pdf(report, *city_heading(runtime(), read()), context.today())
@@ -62,6 +64,7 @@ def printed() -> ResponseReturnValue:
 
 
 @blueprint.get("/spreadsheet")
+@heavy
 def spreadsheet() -> ResponseReturnValue:
     report = _report()
     data = sheets.workbook(annual.annual_sheets(read(), report))

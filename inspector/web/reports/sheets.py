@@ -6,12 +6,14 @@ from sqlmodel import col, func, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.core.languages import tr_later
+from inspector.core.progress import counted
 from inspector.models.tables import Site
 from inspector.reports import sheets
 from inspector.reports.listings import LISTINGS, ListingSource, listing
 from inspector.web.context import now, query_text, read
 from inspector.web.downloads import download
 from inspector.web.filters import chosen_days, chosen_sites
+from inspector.web.heavy.handing_off import heavy
 
 blueprint = Blueprint("sheets", __name__, url_prefix="/sheets")
 TITLES = {
@@ -36,9 +38,11 @@ def choose() -> ResponseReturnValue:
 
 
 @blueprint.get(f"/<any({', '.join(LISTINGS)}):listed>.<any(csv, xlsx):form>")
+@heavy
 def sheet(listed: str, form: str) -> ResponseReturnValue:
     sites, days = read().exec(_sites().order_by(col(Site.name), col(Site.id))).all(), chosen_days()
-    table = listing(listed, (ListingSource(read(), site, now(), *days) for site in sites))
+    sources = (ListingSource(read(), site, now(), *days) for site in sites)
+    table = listing(listed, counted("sites", sources, len(sites)))
     if form == "csv":
         return download(sheets.csv_file(table), f"{listed}.csv", sheets.CSV)
     return download(sheets.workbook([table]), f"{listed}.xlsx", sheets.XLSX)

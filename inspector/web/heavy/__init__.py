@@ -1,0 +1,1 @@
+"""Requests that may run long. A worker answers them, and a page shows how far it has come."""
