@@ -34,10 +34,9 @@ def await_code(db: Session, checked: User, now: datetime) -> str:
     return credentials.issue(db, "halfway", user.id, now, credentials.HALFWAY_LIFE)
 
 
-def _end_all_except(db: Session, kept: Credential, user: User | None) -> None:
-    others = delete(Credential).where(
-        col(Credential.purpose).in_(["session", "halfway"]), col(Credential.id) != kept.id
-    )
+def _end_all_except(db: Session, kept: Credential | None, user: User | None) -> None:
+    others = delete(Credential).where(col(Credential.purpose).in_(["session", "halfway"]))
+    others = others.where(col(Credential.id) != kept.id) if kept else others
     db.exec(others.where(col(Credential.user_id) == user.id) if user else others)
 
 
@@ -47,7 +46,7 @@ def end_others(db: Session, kept: Credential, now: datetime) -> None:
     access_log.record(db, "token", user, "Other sessions ended", now)
 
 
-def end_everyones(db: Session, kept: Credential, now: datetime) -> None:
+def end_everyones(db: Session, kept: Credential | None, now: datetime) -> None:
     _end_all_except(db, kept, None)
     access_log.record(db, "token", None, "Everyone's sessions ended", now)
 

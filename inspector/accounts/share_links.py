@@ -3,7 +3,7 @@
 import secrets
 from datetime import datetime
 
-from sqlmodel import Session
+from sqlmodel import Session, select
 
 from inspector.accounts import credentials
 from inspector.accounts.link_secrets import derive
@@ -22,6 +22,11 @@ def current_link(
 def stop_sharing(db: Session, site_id: str) -> None:
     for credential in credentials.of_site(db, "share", site_id, utc_now()):
         credentials.revoke_for_site(db, "share", site_id, credential.id)
+
+
+def stop_all_sharing(db: Session) -> None:
+    for site_id in db.exec(select(Credential.site_id).where(Credential.purpose == "share")).all():
+        stop_sharing(db, site_id or "")
 
 
 def share(db: Session, key: str, site_id: str, user_id: int, now: datetime) -> None:

@@ -16,6 +16,7 @@ MODULES = {
     "doctor": ("doctor",),
     "mail": ("mail",),
     "people": ("user", "token"),
+    "secret_key": ("key",),
     "logs": ("audit", "import"),
     "evidence": ("export", "verify", "backup", "restore"),
     "parcels": ("parcels",),

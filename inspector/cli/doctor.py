@@ -18,6 +18,7 @@ from inspector.core.address import ServerAddress
 from inspector.core.calendar import DAY, HOUR, top_of_hour
 from inspector.core.errors import MissingFile, UserError
 from inspector.core.runtime import mail_sender_of, open_database, open_store, utc_now
+from inspector.core.secret_key import HOW_TO_MOVE, checked_key, key_in_database
 from inspector.core.settings import MRMS_BUCKET, Settings, load_settings
 from inspector.core.store import Store
 from inspector.imports.staging import PREFIX
@@ -57,6 +58,7 @@ class Doctor:
     def checks(self) -> dict[str, Callable[[], str]]:
         return {
             "Database": self.database,
+            "Secret key": self.secret_key,
             "Photo store": self.photo_store,
             "Address": lambda: ServerAddress.of(self.settings, self.installation).check(),
             "Mail (SMTP)": self.mail,
@@ -86,6 +88,16 @@ class Doctor:
                 f"{utc_now():%F %R %Z}. Check the clock, then run `inspector sweep`."
             )
         return f"{kind}, up to date, with {formatting.count(sites, 'site')} in {size}. {risk}"
+
+    def secret_key(self) -> str:
+        if self.installation.id is None:
+            raise NotConfigured("It cannot be checked without the database.")
+        in_database = key_in_database(self.installation)
+        if not (in_database or self.installation.key_fingerprint):
+            return "The first server to start will record its fingerprint."
+        if checked_key(self.settings, self.installation) == in_database:
+            return f"Warning: it is in the database that it protects. {HOW_TO_MOVE}"
+        return "It is this installation's, and is kept outside the database."
 
     def photo_store(self) -> str:
         store, key = open_store(self.settings), f"{PREFIX}/doctor-{uuid.uuid4().hex}"

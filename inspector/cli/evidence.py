@@ -19,6 +19,7 @@ from inspector.evidence.restore import restore as restore_backup
 from inspector.evidence.verify import verify_packet
 from inspector.logbook.sites import find_site
 from inspector.models.actor import Actor
+from inspector.models.tables import Installation
 
 FILE = click.Path(path_type=Path)
 
@@ -118,9 +119,15 @@ def backup(path: Path) -> None:
 @click.argument("path", metavar="FILE", type=FILE)
 def restore(path: Path) -> None:
     """Load a backup into an empty installation, and check every log's chain."""
-    contents = restore_backup(Runtime.open(load_settings()), path, _progress)
+    runtime = Runtime.open(load_settings())
+    contents = restore_backup(runtime, path, _progress)
     _progress("")
     click.echo(f"Restored {_describe_counts(contents.rows)}. Every chain is intact.")
+    with runtime.database.read() as db:
+        is_in_a_file = not (runtime.settings.secret_key or Installation.of(db).shared_key)
+    if runtime.database.is_postgresql and is_in_a_file:
+        file = runtime.settings.secret_key_file
+        click.echo(f"On any other machine, set INSPECTOR_SECRET_KEY to the text of {file}.")
     for digest in contents.lost:
         click.echo(f"Warning: the photo {digest} was already lost when this was made.", err=True)
 

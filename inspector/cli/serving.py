@@ -76,6 +76,7 @@ def serve(host: str, port: int, no_jobs: bool) -> None:
 
     settings = load_settings()
     runtime = Runtime.open(settings)
+    runtime.claim_secret_key()
     listener = listen(host, port)
     server_log.start(settings.log_level)
     with runtime.database.write() as db:
@@ -106,7 +107,9 @@ def worker() -> None:
     from inspector.jobs.job import JobContext
 
     settings = load_settings()
-    context = JobContext.of(Runtime.open(settings))
+    runtime = Runtime.open(settings)
+    runtime.claim_secret_key()
+    context = JobContext.of(runtime)
     server_log.start(settings.log_level)
     _stop_on_signal(context.stopping)
     _freeze_heap()

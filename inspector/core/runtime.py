@@ -12,6 +12,7 @@ from sqlmodel import Session
 
 from inspector.core.address import ServerAddress
 from inspector.core.errors import UserError
+from inspector.core.secret_key import checked_key, record_key
 from inspector.core.settings import SQLITE_FILE, Settings
 from inspector.core.store import Store
 from inspector.models.database import Database
@@ -59,18 +60,19 @@ class Runtime:
 
     @cached_property
     def secret_key(self) -> str:
-        """Return the server's secret key.
+        with self.database.read() as db:
+            return checked_key(self.settings, Installation.of(db))
 
-        Servers that share PostgreSQL share no folder, so they keep a generated key in the database.
+    def claim_secret_key(self) -> str:
+        """Check the key as a server starts. The first to start records its fingerprint.
+
+        Other commands record none, as an operator's shell may lack the servers' settings.
         """
-        if self.settings.secret_key:
-            return self.settings.secret_key.get_secret_value()
-        if not self.database.is_postgresql:
-            return self.settings.generated_key()
         with self.database.write() as db:
             installation = Installation.locked(db)
-            installation.shared_key = installation.shared_key or self.settings.generated_key()
-            return installation.shared_key
+            key = checked_key(self.settings, installation)
+            record_key(installation, key, is_held_outside=bool(self.settings.secret_key))
+        return self.secret_key
 
 
 @cache

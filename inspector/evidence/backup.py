@@ -48,7 +48,7 @@ class Backup:
         self.lost: list[str] = []
 
     def stream(self) -> Iterator[bytes]:
-        archive = ArchiveWriter()
+        archive, key = ArchiveWriter(), self.runtime.secret_key  # A wrong key fails at once.
         with self.runtime.database.snapshot(self.runtime.settings.data) as connection:
             revision = connection.scalar(text("SELECT version_num FROM alembic_version"))
             digests = connection.scalars(text("SELECT digest FROM photos ORDER BY digest")).all()
@@ -59,7 +59,7 @@ class Backup:
         for number, digest in enumerate(digests, 1):
             self.progress(f"photo {number:,} of {len(digests):,}")
             yield from self._photo(archive, digest)
-        yield from archive.add(SECRET_KEY, self.runtime.secret_key.encode())
+        yield from archive.add(SECRET_KEY, key.encode())
         contents = Contents(
             format=1,
             exported=self.now,

@@ -12,6 +12,7 @@ from sqlmodel import Session
 
 from inspector.core.errors import Invalid, UserError
 from inspector.core.runtime import Runtime
+from inspector.core.secret_key import record_key
 from inspector.evidence import backup
 from inspector.evidence.archive import Archive, open_archive
 from inspector.logbook import chain
@@ -164,8 +165,9 @@ def _checked_secret_key(runtime: Runtime, archive: Archive) -> str:
 
 def _restore_key(runtime: Runtime, db: Session, key: str) -> None:
     settings = runtime.settings
-    shared = runtime.database.is_postgresql and not settings.secret_key
-    Installation.of(db).shared_key = key if shared else None
+    # A fleet that kept its key in the database has it nowhere else, and must start again.
+    is_fleet = runtime.database.is_postgresql and not settings.secret_key
+    record_key(Installation.of(db), key, is_held_outside=not is_fleet)
     if not settings.secret_key:
         settings.secret_key_file.touch(0o600)
         settings.secret_key_file.write_text(key)

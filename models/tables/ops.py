@@ -20,7 +20,8 @@ class Installation(Numbered, table=True):
     rules_stamp: str | None = None
     city_json: str = Field(default="{}", sa_column_kwargs={"server_default": "{}"})
     digest_day: date | None = None  # The last morning on which the staff's digest was made.
-    shared_key: str | None = None  # See `Runtime.secret_key`.
+    shared_key: str | None = None  # The secret key of a 0.1.0 fleet that has not yet moved it.
+    key_fingerprint: str | None = None  # See `core.secret_key`.
     town_rulebook: str | None = None  # The id of the town's own rulebook, if it has one.
     editions_stamp: str | None = None  # A digest of the `editions` table, to cache it by.
 

@@ -5,7 +5,6 @@ import threading
 import zipfile
 
 import pytest
-from pydantic import SecretStr
 
 from inspector.core.runtime import Runtime, open_store, utc_now
 from inspector.core.settings import load_settings
@@ -153,8 +152,8 @@ def test_an_upgrade_of_sqlite_first_keeps_a_copy(tmp_path, monkeypatch):
 
 
 def test_an_older_versions_backup_is_migrated_as_it_is_restored(old_database, tmp_path, places):
-    settings = load_settings().model_copy(update={"secret_key": SecretStr("k" * 32)})
-    runtime = Runtime(settings, old_database, open_store(settings))
+    runtime = Runtime(load_settings(), old_database, open_store(load_settings()))
+    vars(runtime)["secret_key"] = "k" * 32  # That version checked no fingerprint.
     save(tmp_path / "backup", Backup(runtime, utc_now(), lambda _: None).stream())
     places.move()
     succeed("restore", tmp_path / "backup")

@@ -44,6 +44,7 @@ def test_servers_with_their_own_folders_take_each_others_sessions_and_forms(
     browser, path = on_postgresql.browser("staff"), f"/sites/{on_postgresql.site}/city"
     typed = browser.form(path) | {"words": "Opened on one, sent to the other"}
     monkeypatch.setenv("INSPECTOR_DATA", str(tmp_path / "second"))
+    monkeypatch.setenv("INSPECTOR_SECRET_KEY", on_postgresql.runtime.secret_key)
     assert carried_over(browser, Town()).post(path, data=typed).status_code == 302
     assert typed["words"] in browser.get(path).words
     monkeypatch.setenv("INSPECTOR_SECRET_KEY", "another key, " * 3)
@@ -51,11 +52,11 @@ def test_servers_with_their_own_folders_take_each_others_sessions_and_forms(
 
 
 def contents(path):
-    """Each table's rows and each other file. The key's place depends on the database."""
+    """Each table's rows and each other file. A restore records the key's fingerprint."""
     with zipfile.ZipFile(path) as backup:
         files = {name: backup.read(name) for name in backup.namelist() if name != "backup.json"}
     for name in [name for name in files if name.startswith("tables/")]:
-        rows = (json.loads(line) | {"shared_key": None} for line in files[name].splitlines())
+        rows = (json.loads(line) | {"key_fingerprint": None} for line in files[name].splitlines())
         files[name] = sorted(json.dumps(row, sort_keys=True) for row in rows)
     return files
 

@@ -239,7 +239,7 @@ def working(town, feed, bucket, monkeypatch):
 
 
 def test_the_doctor_tries_each_part_once_and_sends_nothing(working, smtp):
-    assert [line.split()[0] for line in succeed("doctor").splitlines()] == ["ok"] * 8
+    assert [line.split()[0] for line in succeed("doctor").splitlines()] == ["ok"] * 9
     assert [len(asked) for asked in working.asked.values()] == [1, 1, 1, 1, 0]
     assert smtp.messages == []
 

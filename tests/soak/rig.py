@@ -43,6 +43,7 @@ class Rig(ExitStack):
         patch.setenv("INSPECTOR_MRMS_URL", self.bucket.url)
         patch.setenv("INSPECTOR_IEM_URL", self.feed.url)
         patch.setenv("INSPECTOR_BASE_URL", "http://log.example.org")
+        patch.setenv("INSPECTOR_SECRET_KEY", "the same on every machine of the soak")
         self.town = Town()
         self.callback(self.town.runtime.database.engine.dispose)
 

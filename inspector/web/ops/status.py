@@ -8,6 +8,7 @@ from inspector.core.calendar import DAY
 from inspector.core.errors import UserError
 from inspector.core.formatting import TimeFormatter, count, one_line
 from inspector.core.runtime import mail_sender
+from inspector.core.secret_key import key_in_database
 from inspector.duties.health import stalled_jobs
 from inspector.models.tables import Coverage, FeedState, GridFile, JobRun, Message, Site, User
 from inspector.notify.channels.base import NOT_SET_UP
@@ -37,6 +38,7 @@ def status() -> ResponseReturnValue:
         "ops/status.html",
         settings=runtime().settings,
         sender=mail_sender(read()),
+        key_is_in_database=bool(key_in_database(installation())),
         jobs=db.exec(select(JobRun).order_by(col(JobRun.name))).all(),
         stalled=stalled_jobs(db, now()),
         clock_faults=clock_faults.open_faults(db),
