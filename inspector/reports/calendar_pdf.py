@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
-from reportlab.lib.colors import HexColor
+from reportlab.lib.colors import HexColor, white
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, Table
 
@@ -53,7 +53,7 @@ class Month(Flowable):
         tint = HEAVY if heavy else rain and (UNKNOWN if rain.unknown_hours else rain.inches and WET)
         canvas.setStrokeColor(pdf.EDGE)
         canvas.setLineWidth(0.4)
-        canvas.setFillColor(tint if isinstance(tint, type(WET)) else "white")
+        canvas.setFillColor(tint if isinstance(tint, type(WET)) else white)
         canvas.rect(x, y, CELL_WIDTH, CELL_HEIGHT, fill=1)
         canvas.setFillColor(pdf.SOFT if rain else pdf.EDGE)
         canvas.setFont("Regular", 7)

@@ -18,7 +18,8 @@ from inspector.logbook.photos import originals
 from inspector.models.tables import Photo
 from inspector.reports import pdf
 from inspector.reports.client_summary import ClientSummary, MadeRepair, SiteWeek
-from inspector.reports.pdf import Paragraph, words
+from inspector.reports.pdf import words
+from inspector.reports.pdf_text import Paragraph, Run
 from inspector.reports.week_rain import WeekRain, is_whole
 from inspector.rules.site.standing import Standing
 
@@ -87,7 +88,7 @@ def _colour(standing: Standing) -> Color:
     return pdf.GOOD if standing == Standing.UP_TO_DATE else pdf.SOFT
 
 
-def _standing(site: SiteWeek) -> str:
+def _standing(site: SiteWeek) -> Run:
     return pdf.coloured(site.standing.label, _colour(site.standing), "Semibold")
 
 
@@ -108,7 +109,7 @@ def _overview(summary: ClientSummary) -> Iterator[Flowable]:
         rows = (
             [
                 site.name,
-                Paragraph(_standing(site), pdf.CELL),
+                Paragraph([_standing(site)], pdf.CELL),
                 site.rain.total,
                 *(str(len(part)) for part in (site.inspections, site.repairs, site.open_repairs)),
             ]
@@ -167,7 +168,7 @@ def _site(runtime: Runtime, site: SiteWeek, pictured: Sequence[MadeRepair]) -> I
     top: list[Flowable] = [
         HRFlowable(width="100%", thickness=0.8, color=pdf.BRAND, spaceBefore=16, spaceAfter=6),
         words(site.name, SITE),
-        Paragraph(_standing(site) + place, pdf.BODY),
+        Paragraph([_standing(site), place], pdf.BODY),
     ]
     if site.inspections or site.standing != Standing.NOT_STARTED:
         top.append(Table([[rain, inspections]], [half, half], style=pdf.GRID, spaceBefore=6))

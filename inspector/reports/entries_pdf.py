@@ -6,18 +6,17 @@ from reportlab.platypus import Flowable
 
 from inspector.logbook.display.timeline import Detail, Event
 from inspector.reports import pdf
-from inspector.reports.pdf import Paragraph, coloured, markup, struck
+from inspector.reports.pdf import coloured, struck
+from inspector.reports.pdf_text import Paragraph, Run
 from inspector.reports.report_data import ReportData
 
 
-def value_of(detail: Detail, event: Event) -> str:
-    old = [struck(text) for text in detail.replaced if text]
+def value_of(detail: Detail, event: Event) -> list[Run]:
+    old = [run for text in detail.replaced if text for run in (struck(text), Run(" "))]
     value = detail.value or ""
     if event.versions.void:
-        return " ".join([*old, struck(value)])
-    return " ".join(
-        [*old, coloured(value, pdf.BAD, "Semibold") if detail.failed else markup(value)]
-    )
+        return [*old, struck(value)]
+    return [*old, coloured(value, pdf.BAD, "Semibold") if detail.failed else Run(value)]
 
 
 def particulars(details: Iterable[Detail], event: Event) -> Flowable:
@@ -44,10 +43,12 @@ def warnings_for(event: Event, report_data: ReportData) -> list[str]:
 def summary(event: Event, report_data: ReportData, details: Sequence[Detail]) -> Paragraph:
     void, author = event.versions.void, event.entry.author
     title = struck(event.title) if void else coloured(event.title, pdf.INK, "Semibold")
-    lines = [title + (coloured(f" by {author}", pdf.SOFT) if author else "")]
-    lines += [f"{coloured(f'{d.label}:', pdf.SOFT)} {value_of(d, event)}" for d in details]
-    lines += [coloured(note, pdf.WARN, "Semibold") for note in warnings_for(event, report_data)]
-    return Paragraph("<br/>".join(lines), pdf.CELL)
+    runs: list[Run | str] = [title, coloured(f" by {author}" if author else "", pdf.SOFT)]
+    for detail in details:
+        runs += ["\n", coloured(f"{detail.label}:", pdf.SOFT), " ", *value_of(detail, event)]
+    for note in warnings_for(event, report_data):
+        runs += ["\n", coloured(note, pdf.WARN, "Semibold")]
+    return Paragraph(runs, pdf.CELL)
 
 
 def listing(events: Sequence[Event], report_data: ReportData, *, whole: bool = False) -> Flowable:

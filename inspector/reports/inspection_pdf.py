@@ -14,7 +14,8 @@ from inspector.logbook.forms import FORMS
 from inspector.models import entries as kinds
 from inspector.reports import entries_pdf, pdf
 from inspector.reports.lots_pdf import is_of_a_lot, lots_of_visit
-from inspector.reports.pdf import Paragraph, words
+from inspector.reports.pdf import words
+from inspector.reports.pdf_text import Paragraph, Run
 from inspector.reports.report_data import ReportData
 from inspector.rules.clocks.permits import PERMIT_NAMES
 from inspector.rules.site_state import SiteState
@@ -69,7 +70,7 @@ def place_of(state: SiteState) -> list[tuple[str, str]]:
 def report_of(report_data: ReportData, event: Event) -> Iterator[Flowable]:
     """Yield the body of an inspection's report, without its photos."""
     for note in entries_pdf.warnings_for(event, report_data):
-        yield Paragraph(pdf.coloured(note, pdf.WARN, "Semibold"), pdf.BODY)
+        yield Paragraph([pdf.coloured(note, pdf.WARN, "Semibold")], pdf.BODY)
     plain = (d for d in event.details if isinstance(d.key, str) and not d.key.startswith("Caption"))
     yield entries_pdf.particulars((d for d in plain if d.key != "Signed" or d.replaced), event)
     if met := report_data.closed_by.get(event.versions.id):
@@ -120,10 +121,10 @@ def _checks(state: SiteState, event: Event) -> Flowable:
     for detail in event.details:
         if isinstance(detail.key, tuple) and not is_of_a_lot(detail):
             control = state.by_id.get(detail.key[0] or "")
-            name = pdf.markup(detail.label)
+            name = [Run(detail.label)]
             if isinstance(control, kinds.ControlInstalled):
                 kind = state.rules.practice_name(control.practice, event.entry.at)
-                name += pdf.coloured(f" ({kind})", pdf.SOFT)
+                name.append(pdf.coloured(f" ({kind})", pdf.SOFT))
             result = entries_pdf.value_of(detail, event)
             cells += [Paragraph(name, pdf.CELL), Paragraph(result, pdf.CELL)]
     if not cells:

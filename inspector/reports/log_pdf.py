@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime
+from itertools import islice
 
 from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, PageBreak, Spacer
 
@@ -24,7 +25,8 @@ from inspector.reports.entries_pdf import listing
 from inspector.reports.inspection_pdf import place_of, report_of
 from inspector.reports.listings import SANCTIONS
 from inspector.reports.lots_pdf import lots_table
-from inspector.reports.pdf import Paragraph, coloured, markup, words
+from inspector.reports.pdf import coloured, words
+from inspector.reports.pdf_text import Paragraph, Run
 from inspector.reports.rain_log import RainLog
 from inspector.reports.report_data import ReportData, grouped
 from inspector.rules.duty_groups import DutyGroup, group_duties
@@ -93,7 +95,7 @@ class _LogDocument:
     def _within(self, moment: datetime) -> bool:
         return self.start <= moment < self.end
 
-    def story(self) -> list[Flowable]:
+    def story(self) -> Iterator[Flowable]:
         chapters: dict[str, Callable[[], Iterable[Flowable]]] = {
             "Permits": self._permits,
             BINDER: lambda: documents(self.report_data, self.end),
@@ -115,12 +117,13 @@ class _LogDocument:
         if self.state.log.site.facility:
             del chapters["Permits"], chapters["Rain and inspections"]
         marks = {title: pdf.Bookmark(title) for title in chapters}
-        story = [*self._cover(marks), PageBreak()]
+        yield from (*self._cover(marks), PageBreak())
         for title, chapter in chapters.items():
-            body = list(chapter()) or [words(NOTHING)]
-            gap = PageBreak() if chapter == self._reports and body[1:] else CondPageBreak(170)
-            story += [gap, *pdf.headed([marks[title], words(title, pdf.CHAPTER)], body)]
-        return story
+            body = iter(chapter())
+            opening = list(islice(body, 2)) or [words(NOTHING)]
+            yield PageBreak() if chapter == self._reports and opening[1:] else CondPageBreak(170)
+            yield from pdf.headed([marks[title], words(title, pdf.CHAPTER)], opening)
+            yield from body
 
     def _cover(self, marks: dict[str, pdf.Bookmark]) -> Iterator[Flowable]:
         report_data, head = self.report_data, self.report_data.rows[-1]
@@ -196,7 +199,7 @@ class _LogDocument:
             if change.before.opened < self.end and change.before.due >= self.start:
                 yield from (
                     Spacer(0, 4),
-                    Paragraph(coloured(self._change(change), pdf.WARN), pdf.CELL),
+                    Paragraph([coloured(self._change(change), pdf.WARN)], pdf.CELL),
                 )
 
     def _change(self, change: Change) -> str:
@@ -211,7 +214,7 @@ class _LogDocument:
 
     def _duty(self, group: DutyGroup) -> list[object]:
         duty, say = group.duty, self.say
-        what = f"{markup(duty.label)}<br/><font size=8>{coloured(group.citations, pdf.SOFT)}</font>"
+        what: list[Run | str] = [duty.label, "\n", Run(group.citations, pdf.SOFT, size=8)]
         qualifiers = ", ".join(word for word in ("assumed", "advisory") if getattr(duty, word))
         due = formatting.sentence(say.full_deadline(duty.when("due"))) + (
             f" ({qualifiers})" if qualifiers else ""
@@ -220,15 +223,15 @@ class _LogDocument:
         lapsed = duty.status in ("late", "overdue")
         colour = pdf.WARN if lapsed else pdf.GOOD if duty.outcome == "met" else pdf.INK
         word = duty.outcome.capitalize() + (", not citable" if lapsed and not citable else "")
-        ending = [coloured(word, pdf.BAD if citable else colour, "Semibold")]
+        ending: list[Run | str] = [coloured(word, pdf.BAD if citable else colour, "Semibold")]
         if duty.closed and duty.closed_by:
-            ending[0] += markup(f", by no. {self.report_data.timeline.rows[duty.closed_by].seq}")
+            closed = formatting.sentence(f"{duty.ending} {say.brief_stamp(duty.when('closed'))}")
             ending.append(
-                markup(formatting.sentence(f"{duty.ending} {say.brief_stamp(duty.when('closed'))}"))
+                f", by no. {self.report_data.timeline.rows[duty.closed_by].seq}\n{closed}"
             )
         if duty.rain and duty.rain.learned_late:
-            ending.append(markup(f"Rain learned of {say.brief_stamp(duty.rain.learned_late)}"))
-        return [Paragraph(what, pdf.CELL), due, Paragraph("<br/>".join(ending), pdf.CELL)]
+            ending.append(f"\nRain learned of {say.brief_stamp(duty.rain.learned_late)}")
+        return [Paragraph(what, pdf.CELL), due, Paragraph(ending, pdf.CELL)]
 
     def _defects(self) -> Iterator[Flowable]:
         """List defects found in the period, and those that were still open when it began."""

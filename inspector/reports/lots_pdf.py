@@ -10,7 +10,8 @@ from inspector.core.formatting import full_date
 from inspector.logbook.display.timeline import Detail, Event
 from inspector.models.entries import LotsLinked
 from inspector.reports import entries_pdf, pdf
-from inspector.reports.pdf import Paragraph, words
+from inspector.reports.pdf import words
+from inspector.reports.pdf_text import Paragraph
 from inspector.rules.site.lots import LOT_STATES, Lot, as_ranges, lots_named_by
 from inspector.rules.site_state import SiteState
 

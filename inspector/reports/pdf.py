@@ -1,41 +1,31 @@
-"""Shared PDF styles and parts. User text must go through `words` or `markup`, which escape it."""
+"""Shared PDF styles and parts."""
 
 import io
-import threading
-import unicodedata
+import uuid
 from collections.abc import Iterable, Sequence
-from functools import cache
-from importlib import import_module
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
-from xml.sax.saxutils import escape
 
 import segno
-from reportlab import platypus, rl_config
+from reportlab import rl_config
 from reportlab.lib.colors import Color, HexColor
 from reportlab.lib.pagesizes import LETTER
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfbase import pdfmetrics
-from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
-from reportlab.platypus import Flowable, HRFlowable, Image, KeepTogether, SimpleDocTemplate, Table
+from reportlab.platypus import Flowable, HRFlowable, Image, KeepTogether, Table
 
 from inspector.core import progress
 from inspector.core.formatting import legible, one_line
+from inspector.reports.pdf_file import JpegFile, Template
+from inspector.reports.pdf_fonts import WRITING
+from inspector.reports.pdf_text import Paragraph, Run
 
 INK, SOFT, EDGE, BAD = map(HexColor, ("#16211f", "#4a5754", "#c5cbc4", "#a3160f"))
 BRAND, GOOD, WARN = map(HexColor, ("#123b36", "#14592f", "#6b4300"))
-FALLBACK_FONT = "Spare"
 MARGIN = 54
 WIDTH = LETTER[0] - 2 * MARGIN - 12  # A frame pads each side by 6.
-# The fonts are shared, and keep state while a document is being written.
-WRITING = threading.Lock()
 rl_config.useA85 = 0
-
-for _weight in ("Regular", "Semibold", "Black"):
-    _file = files("font_source_sans_pro") / "files" / f"SourceSansPro-{_weight}.ttf"
-    pdfmetrics.registerFont(TTFont(_weight, str(_file)))
 
 
 def style(size: float, font: str = "Regular", **more: Any) -> ParagraphStyle:
@@ -62,53 +52,16 @@ RULED: list[Any] = [
 GRID: list[Any] = [("VALIGN", (0, 0), (-1, -1), "TOP"), ("LEFTPADDING", (0, 0), (-1, -1), 0)]
 
 
-@cache
-def _glyphs(name: str) -> frozenset[int]:
-    if name == FALLBACK_FONT:
-        # Noto Sans has the Latin letters that Source Sans lacks. It is seldom needed.
-        pdfmetrics.registerFont(
-            TTFont(FALLBACK_FONT, io.BytesIO(import_module("pymupdf_fonts").myfont("notos")))
-        )
-    font: Any = pdfmetrics.getFont(name)
-    return frozenset(font.face.charToGlyph)
-
-
-def _letter(letter: str) -> str:
-    """Return markup for one character. One that both fonts lack is printed as its code point."""
-    if letter.isspace() or ord(letter) in _glyphs("Regular"):
-        return escape(letter)
-    if ord(letter) in _glyphs(FALLBACK_FONT) and letter.isprintable():
-        return f'<font name="{FALLBACK_FONT}">{letter}</font>'
-    return f"[U+{ord(letter):04X}]"
-
-
-def markup(text: str) -> str:
-    lines = unicodedata.normalize("NFC", text).splitlines()
-    plain = text.isascii() and all(map(str.isprintable, lines))
-    return "<br/>".join(escape(line) if plain else "".join(map(_letter, line)) for line in lines)
-
-
-class Paragraph(platypus.Paragraph):
-    """A paragraph that caches its line breaks, which a table would compute three times."""
-
-    _broken_at: float | None = None
-
-    def wrap(self, aW: float, aH: float) -> tuple[float, float]:
-        if aW != self._broken_at or not hasattr(self, "blPara"):
-            self._size, self._broken_at = super().wrap(aW, aH), aW
-        return self._size
-
-
 def words(text: str, paragraph_style: ParagraphStyle = BODY) -> Paragraph:
-    return Paragraph(markup(text), paragraph_style)
+    return Paragraph([text], paragraph_style)
 
 
-def struck(text: str) -> str:
-    return f'<font color="{SOFT.hexval()}"><strike>{markup(text)}</strike></font>'
+def struck(text: str) -> Run:
+    return Run(text, SOFT, struck=True)
 
 
-def coloured(text: str, colour: Color, font: str = "Regular") -> str:
-    return f'<font color="{colour.hexval()}" name="{font}">{markup(text)}</font>'
+def coloured(text: str, colour: Color, font: str = "Regular") -> Run:
+    return Run(text, colour, font)
 
 
 class Bookmark(Flowable):
@@ -118,7 +71,7 @@ class Bookmark(Flowable):
 
     def __init__(self, title: str, level: int = 0) -> None:
         super().__init__()
-        self.title, self.level, self.key = title, level, f"b{id(self)}"
+        self.title, self.level, self.key = title, level, uuid.uuid4().hex
 
     def draw(self) -> None:
         canvas: Any = self.canv
@@ -173,18 +126,14 @@ def particulars(rows: Iterable[tuple[str, str]], label_width: float = WIDTH / 4)
     return Table(cells, [label_width, WIDTH - label_width], style=RULED, splitInRow=1)
 
 
-def picture(jpeg: bytes | Path, width: float, height: float) -> Image:
+def picture(jpeg: bytes | Path, width: float, height: float) -> Flowable:
     """Scale a JPEG to fit a box.
 
     A path is embedded as it is; bytes are decoded and held in memory.
     """
-    return Image(
-        str(jpeg) if isinstance(jpeg, Path) else io.BytesIO(jpeg),
-        width,
-        height,
-        kind="proportional",
-        hAlign="LEFT",
-    )
+    if isinstance(jpeg, Path):
+        return JpegFile(jpeg, width, height)
+    return Image(io.BytesIO(jpeg), width, height, kind="proportional", hAlign="LEFT")
 
 
 def gallery(photos: Sequence[tuple[bytes | Path | None, str]], across: int = 2) -> Table:
@@ -242,7 +191,9 @@ class _NumberedCanvas(Canvas):
         super().save()
 
 
-def document(story: list[Flowable], title: str, author: str, footer: str, stamp: str = "") -> bytes:
+def document(
+    story: Iterable[Flowable], title: str, author: str, footer: str, stamp: str = ""
+) -> bytes:
     def decorate_page(canvas: Canvas, _document: object) -> None:
         progress.report("pages", canvas.getPageNumber())
         canvas.saveState()
@@ -260,7 +211,7 @@ def document(story: list[Flowable], title: str, author: str, footer: str, stamp:
     out = io.BytesIO()
     margins: dict[str, Any] = dict.fromkeys(("leftMargin", "rightMargin", "bottomMargin"), MARGIN)
     with WRITING:
-        SimpleDocTemplate(
+        Template(
             out,
             pagesize=LETTER,
             topMargin=42,
@@ -269,5 +220,5 @@ def document(story: list[Flowable], title: str, author: str, footer: str, stamp:
             lang="en-US",
             initialFontName="Regular",
             **margins,
-        ).build(story, decorate_page, decorate_page, canvasmaker=_NumberedCanvas)
+        ).write(story, decorate_page, decorate_page, canvasmaker=_NumberedCanvas)
     return out.getvalue()

@@ -17,6 +17,7 @@ from inspector.models.entries import StopWork
 from inspector.reports import pdf
 from inspector.reports.letter_pdf import PaperCopy
 from inspector.reports.pdf import words
+from inspector.reports.pdf_fonts import WRITING
 
 PAGE_WIDTH, PAGE_HEIGHT = LETTER
 EDGE, QR = 24, 168
@@ -28,7 +29,7 @@ HEADLINE_SIZE = 188
 @speaking(ENGLISH)
 def placard_pdf(copy: PaperCopy, order: StopWork, status_url: str | None) -> bytes:
     out = io.BytesIO()
-    with pdf.WRITING:
+    with WRITING:
         canvas = Canvas(out, LETTER, lang="en-US")
         canvas.setTitle(f"Placard {copy.number}".strip())
         _draw_headline(canvas, copy.stamp)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -141,6 +142,9 @@ class ReportData:
             except (KeyError, MissingFile, NotFound):
                 return None
             with Image.open(io.BytesIO(jpeg)) as image:
-                image.thumbnail((PRINT_PIXELS, PRINT_PIXELS), reducing_gap=1)
+                # A preview is twice as large, and a JPEG decodes at half size for little work.
+                scale = min(PRINT_PIXELS / max(image.size), 1)
+                image.draft(None, (ceil(image.width * scale), ceil(image.height * scale)))
+                image.thumbnail((PRINT_PIXELS, PRINT_PIXELS))
                 image.save(file, "JPEG", quality=80)
         return file
