@@ -10,10 +10,10 @@ import zlib
 from pathlib import PurePosixPath
 
 from inspector.core.errors import Invalid, Question, TooLarge
+from inspector.core.zips import open_zip
 from inspector.gis.geojson import WHAT_TO_SEND, outline_of, read_geojson
 from inspector.gis.layer import CLIP_IT, EXPANDED_LIMIT, Layer, check_counts, check_size
 
-MOST_FILES = 2000
 PARTS = (".shp", ".shx", ".dbf", ".prj", ".cpg")
 
 
@@ -21,9 +21,7 @@ class _Archive:
     """A zip's files by their lower-case paths, without those that a Mac adds."""
 
     def __init__(self, data: bytes) -> None:
-        self.zip = zipfile.ZipFile(io.BytesIO(data))
-        if len(self.zip.infolist()) > MOST_FILES:
-            raise TooLarge(f"A zip may hold {MOST_FILES:,} files at most.")
+        self.zip = open_zip(data, "")
         self.files = {
             path: info
             for info in self.zip.infolist()
@@ -39,9 +37,6 @@ class _Archive:
             return b""
         if info.flag_bits & 1:
             raise Invalid.field("", "The zip has a password. Zip it again without one.")
-        # Only these can be stopped at the size that the zip declares.
-        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise Invalid.field("", "The zip is compressed in an unusual way. Zip it again.")
         with self.zip.open(info) as file:
             return file.read(info.file_size)
 

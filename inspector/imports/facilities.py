@@ -100,6 +100,9 @@ class FacilityImport:
         values["name"] = values.get("name") or values.get("address")
         if not (values["name"] or record.faults):
             records.refuse(record, "name", "Give a name or an address.")
+        if records.is_lone_cell(record) and not record.faults:
+            why = "This looks like a heading or a footnote. If it is a facility, fill in more."
+            records.refuse(record, next(iter(record.values), ""), why)
         if "position" in values:
             values["latitude"], values["longitude"] = values["position"]
         if words := values.get("kind"):

@@ -159,7 +159,7 @@ class SiteRows:
     def _inherit_site(self, record: TableRecord, above: dict[str, Any]) -> dict[str, Any]:
         """Fill a permit row's missing site from the row above, as under merged cells."""
         values = record.values
-        if len(values) + len(record.others) == 1 < len(self.records.places) - 1:
+        if self.records.is_lone_cell(record):
             why = tr(
                 "This looks like a heading or a footnote. If it is a site, fill in another cell."
             )

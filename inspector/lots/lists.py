@@ -11,8 +11,8 @@ from inspector.models.entries import MOST_LOTS, LotState, NewLot
 from inspector.models.parsing import validate
 from inspector.models.values import name_key
 from inspector.rules.site.lots import LOT_STATES, as_ranges
+from inspector.tabular.records import BLANK, DITTO, data_rows
 from inspector.tabular.roles import Role, named
-from inspector.tabular.rows import Row
 from inspector.tabular.table import Table
 
 # Both ends have the same letters, or the second has none. So "2-B" is a name, not a range.
@@ -103,14 +103,20 @@ def read_table(data: bytes, usual: NewLot, field: str = "file") -> list[NewLot]:
 
 def _rows(table: Table, field: str) -> Iterator[dict[str, str | None]]:
     columns = [table.column(role) for role in ROLES]
-    for row in (Row(*line) for line in table.lines() if "".join(line[1]).strip()):
-        if columns[0] is None:
-            name, builder, state = map(row.cell, range(3))
-            builder, state = (state, builder) if _state(builder) else (builder, state)
-        else:
-            name, builder, state = ("" if n is None else row.cell(n) for n in columns)
+    has_headings, above = columns[0] is not None, ["", "", ""]
+    for row in data_rows(table):
+        cells = map(row.cell, columns if has_headings else range(3))
+        above = [
+            was if DITTO.fullmatch(now) else now for now, was in zip(cells, above, strict=True)
+        ]
+        name, builder, state = ("" if BLANK.fullmatch(cell) else cell for cell in above)
+        if not has_headings and _state(builder):
+            builder, state = state, builder
         if not name:
             raise Invalid.field(field, tr("Line {line} names no lot.", line=row.line))
+        if _is_remark(name) and not (builder or state):
+            why = tr("Line {line} looks like a note, not a lot. Delete it.", line=row.line)
+            raise Invalid.field(field, why)
         if state and not _state(state):
             why = tr(
                 "Line {line}: “{typed}” is not one of {states}.",
@@ -122,6 +128,10 @@ def _rows(table: Table, field: str) -> Iterator[dict[str, str | None]]:
         # In a table "2-14" is usually block 2, lot 14, so a cell is never a range.
         name = re.sub(r"^(?:lot|lote)\s+", "", name, flags=re.I)
         yield {"name": name, "builder": builder, "state": _state(state)}
+
+
+def _is_remark(cell: str) -> bool:
+    return ":" in cell or cell.startswith("*") or len(re.findall(r"[^\W\d]{2,}", cell)) > 3
 
 
 def _limited(rows: Iterable[Mapping[str, str | None]], usual: NewLot, field: str) -> list[NewLot]:

@@ -43,11 +43,25 @@ class TableRecord:
     faults: list[RowFault] = field(default_factory=list)
 
 
+def data_rows(table: Table) -> Iterator[Row]:
+    """Yield the rows that are not blank, a total or the headings again."""
+    heading = list(table.header.cells)
+    for line, cells in table.lines():
+        row, filled = Row(line, cells[:MOST_COLUMNS]), next(filter(str.strip, cells), "")
+        if not clean(filled) or row.cells == heading or TOTALS.fullmatch(clean(filled)):
+            continue
+        if "".join(cells[MOST_COLUMNS:]).strip():
+            raise TooLarge(
+                tr("A list may fill {most} columns at most. Delete some.", most=MOST_COLUMNS)
+            )
+        yield row
+
+
 class TableRecords:
     def __init__(self, table: Table, zone: ZoneInfo) -> None:
         self.table, self.zone = table, table.offer_dates(zone)
         table.check()
-        self.rows = list(islice(self._rows(), MOST_RECORDS + 1))
+        self.rows = list(islice(data_rows(table), MOST_RECORDS + 1))
         if len(self.rows) > MOST_RECORDS:
             raise TooLarge(
                 tr("A list may have {most:,} rows at most. Split it.", most=MOST_RECORDS)
@@ -70,18 +84,6 @@ class TableRecords:
             for name, column in stamps.items()
             if most([c for _, c in column], dates.is_midnight)
         }
-
-    def _rows(self) -> Iterator[Row]:
-        heading = list(self.table.header.cells)
-        for line, cells in self.table.lines():
-            row, filled = Row(line, cells[:MOST_COLUMNS]), next(filter(str.strip, cells), "")
-            if not clean(filled) or row.cells == heading or TOTALS.fullmatch(clean(filled)):
-                continue
-            if "".join(cells[MOST_COLUMNS:]).strip():
-                raise TooLarge(
-                    tr("A list may fill {most} columns at most. Delete some.", most=MOST_COLUMNS)
-                )
-            yield row
 
     def title(self, name: str) -> str:
         if name in self.places:
@@ -110,6 +112,10 @@ class TableRecords:
                 record.values[name] = parse(text) if parse else self._when(name, clean(text))
         except ValueError as error:
             self.refuse(record, name, f"{quoted(text)}: {error}")
+
+    def is_lone_cell(self, record: TableRecord) -> bool:
+        """Say whether a row fills one cell of a wide table, as a footnote or a subheading does."""
+        return len(record.values) + len(record.others) == 1 < len(self.places) - 1
 
     def refuse(self, record: TableRecord, name: str, message: str) -> None:
         record.faults.append(RowFault(record.line, self.title(name), message))

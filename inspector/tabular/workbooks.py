@@ -2,6 +2,7 @@
 
 The library lays a sheet out in memory up to its farthest cell, and aborts if it cannot. So this
 module runs itself as a process with bounded memory, and one stray cell cannot stop the server.
+Its XML parser expands no entity and fetches nothing.
 """
 
 import io
@@ -10,12 +11,15 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
+from zipfile import BadZipFile
 
-from inspector.core.errors import Invalid
+from inspector.core.errors import Invalid, TooLarge
 from inspector.core.languages import tr, tr_later
+from inspector.core.zips import open_zip
 
 MEMORY_LIMIT = 700 * 2**20
 SECONDS_LIMIT = 60
+UNPACKED_LIMIT = 300 * 2**20
 UNREADABLE = tr_later(
     "This workbook is damaged or has a password, or is too large, as one stray cell far out can "
     "make it. Save it as CSV."
@@ -25,15 +29,29 @@ MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 def read_sheets(data: bytes) -> dict[str, bytes]:
     """Return each visible sheet by name, in the form that `sheet_rows` takes."""
-    command = [sys.executable, "-m", __name__]
+    command = [sys.executable, "-P", "-m", __name__]
     try:
+        if data.startswith(MARKS[0]):
+            _check_parts(data)
         done = subprocess.run(
             command, input=data, capture_output=True, timeout=SECONDS_LIMIT, check=True
         )
-    except subprocess.SubprocessError:
+    except (subprocess.SubprocessError, BadZipFile, NotImplementedError, ValueError):
         raise Invalid.field("file", tr(UNREADABLE)) from None
     sheets = (sheet.partition(b"\n") for sheet in done.stdout.split(b"\f")[1:])
     return {json.loads(name): rows for name, _, rows in sheets}
+
+
+def _check_parts(data: bytes) -> None:
+    with open_zip(data, "file") as book:
+        size = sum(part.file_size for part in book.infolist())
+    if size > UNPACKED_LIMIT:
+        raise TooLarge(
+            tr(
+                "A workbook may be {size} MB at most, once unpacked. Save it as CSV.",
+                size=UNPACKED_LIMIT >> 20,
+            )
+        )
 
 
 def media_type(data: bytes) -> str:

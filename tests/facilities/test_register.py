@@ -9,7 +9,7 @@ from inspector.models.tables import Coverage, Site
 from inspector.reports.annual import REGISTERED, annual_report
 from tests.support.logs import at, entry
 from tests.support.pdfs import pages_of
-from tests.support.tables import bring_in
+from tests.support.tables import bring_in, preview
 from tests.support.town import PROFILE, pdf
 
 
@@ -61,6 +61,12 @@ def test_an_import_is_never_late_and_adds_each_once(town):
     }
     assert len(town.rows(Site)) == 4
     assert "Bioretention" in town.staff.get("/facilities").words
+
+
+def test_a_footnote_under_a_list_is_no_facility(town):
+    table = "Name,Type,Owner\nMill Pond,Wet pond,Mill HOA\nSource: county GIS,,"
+    shown = town.staff.get(preview(town.staff, "/facilities/import", table))
+    assert "looks like a heading or a footnote" in shown.words
 
 
 def test_a_document_is_filed_and_the_log_prints(town):

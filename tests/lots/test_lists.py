@@ -28,6 +28,8 @@ def test_ranges(typed, names):
         "Status\tLot #\tBuilder\nactive\t2-14\tAcme\n\tLot 3\t",
         "2-14\tAcme\tActive\n3",
         "2-14,Activo,Acme\n3,,",
+        "```\nLot,Builder,State\n2-14,Acme,Active\n3,,\n```",
+        "Lot,Builder,State\n2-14,Acme,Active\nLot,Builder,State\n3,N/A,-\nTotal: 2,,",
     ],
 )
 def test_pasted_columns(typed):
@@ -47,11 +49,17 @@ def test_pasted_columns(typed):
         ("1A-5A", "not a range"),
         (" , ", "Give the lots"),
         ("Lot\tState\n1\tbuilt", "Line 2: “built” is not one of"),
+        ("Lot\tState\n1\tActive\nSource: county plat", "Line 3 looks like a note"),
     ],
 )
 def test_a_bad_list_names_its_fault(typed, why):
     with pytest.raises(Invalid, match=why):
         read_typed(typed, USUAL)
+
+
+def test_a_ditto_mark_repeats_the_builder_above():
+    lots = read_typed("Lot\tBuilder\n1\tAcme\n2\t\u201d\n3\tditto", USUAL)
+    assert [lot.builder for lot in lots] == ["Acme"] * 3
 
 
 def test_names_are_shortened_to_ranges():
