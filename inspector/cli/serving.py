@@ -156,3 +156,4 @@ def demo(port: int) -> None:
         with _jobs(context):
             click.echo(f"The demo is at {address_of(listener)} (Ctrl+C stops it)")
             server.run_until(context.stopping)
+        context.runtime.database.engine.dispose()  # Windows cannot remove a file that is open.

@@ -161,12 +161,16 @@ class Settings(BaseSettings):
         path = self.secret_key_file
         if not path.exists():
             # Hard-linked into place, so that two processes starting together agree on one key.
-            with tempfile.NamedTemporaryFile("w", dir=self.data) as draft:
-                draft.write(secrets.token_hex(32))
-                draft.flush()
-                os.fsync(draft.fileno())
+            descriptor, name = tempfile.mkstemp(dir=self.data)
+            try:
+                with os.fdopen(descriptor, "w") as draft:
+                    draft.write(secrets.token_hex(32))
+                    draft.flush()
+                    os.fsync(descriptor)
                 with suppress(FileExistsError):
-                    os.link(draft.name, path)
+                    os.link(name, path)
+            finally:
+                Path(name).unlink()
         return path.read_text().strip()
 
 

@@ -15,6 +15,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipExtFile, ZipFile
 from zipstream import ZipStream  # type: ignore[import-untyped]
 
 from inspector.core.errors import UserError
+from inspector.core.zips import BOUNDED_METHODS
 
 ZIP_ERRORS = (
     BadZipFile,
@@ -59,16 +60,15 @@ class ArchiveWriter:
 def save(path: Path, parts: Iterable[bytes]) -> None:
     """Write a file atomically, readable only by its owner."""
     try:
-        with tempfile.NamedTemporaryFile(
-            dir=path.parent, prefix=f".{path.name}.", delete=False
-        ) as draft:
-            try:
+        descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+        try:
+            with os.fdopen(descriptor, "wb") as draft:
                 draft.writelines(parts)
                 draft.flush()
-                os.fsync(draft.fileno())
-                Path(draft.name).replace(path)
-            finally:
-                Path(draft.name).unlink(missing_ok=True)
+                os.fsync(descriptor)
+            Path(name).replace(path)  # Windows cannot rename or remove a file that is open.
+        finally:
+            Path(name).unlink(missing_ok=True)
     except OSError as error:
         raise UserError(f"{path} could not be written: {error.strerror}.") from None
 
@@ -76,6 +76,8 @@ def save(path: Path, parts: Iterable[bytes]) -> None:
 class Archive:
     def __init__(self, opened: ZipFile) -> None:
         self._zip = opened
+        if any(part.compress_type not in BOUNDED_METHODS for part in opened.infolist()):
+            raise UserError("it is compressed in an unusual way. Zip it again.")
         names = [
             i.filename
             for i in opened.infolist()

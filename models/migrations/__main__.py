@@ -18,6 +18,7 @@ def draft(message: str) -> None:
             config = alembic_config()
             config.attributes["connection"] = connection
             command.revision(config, message, autogenerate=True, rev_id=f"{number:04}")
+        database.engine.dispose()  # Windows cannot remove a file that is open.
 
 
 if __name__ == "__main__":
