@@ -2,8 +2,6 @@
 
 import math
 
-from charset_normalizer import from_bytes
-
 from inspector.core.errors import Invalid
 from inspector.core.languages import tr
 
@@ -22,6 +20,8 @@ ENCODINGS = [
 
 def encoding_of(data: bytes, field: str) -> str:
     """Return the codec for `data`, or raise Invalid for `field` if it is not text."""
+    from charset_normalizer import from_bytes
+
     # No threshold: users' text may look as odd as it likes.
     matches = from_bytes(
         data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False

@@ -1,11 +1,14 @@
 """The app factory."""
 
 import hashlib
+from collections.abc import Callable
 from datetime import timedelta
+from functools import cache, partial
 
 from flask import Flask, session
 from flask.sessions import SecureCookieSessionInterface
 from flask_compress import Compress
+from werkzeug.routing import Rule
 from werkzeug.utils import find_modules, import_string
 
 from inspector.core.runtime import Runtime
@@ -24,12 +27,25 @@ class _Sha256Sessions(SecureCookieSessionInterface):
         return super().get_cookie_secure(app) or bool(session.get(access.OVER_HTTPS))
 
 
+class _Route(Rule):
+    """Compiles its URL builder at first use. Compiling all of them was most of `create_app`."""
+
+    def _compile_builder(self, append_unknown: bool = True) -> Callable[..., tuple[str, str]]:
+        builder = cache(partial(super()._compile_builder, append_unknown))
+        return lambda rule, /, **values: builder()(rule, **values)
+
+
+class _App(Flask):
+    jinja_environment = templating.Templates
+    session_interface = _Sha256Sessions()
+    url_rule_class = _Route
+
+
 def create_app(runtime: Runtime) -> Flask:
     # The address of every asset names the version, so that none is ever stale.
-    app = Flask("inspector", root_path=str(PACKAGE), static_url_path=f"/static/{assets.version()}")
+    app = _App("inspector", root_path=str(PACKAGE), static_url_path=f"/static/{assets.version()}")
     app.extensions["inspector"] = runtime
     app.extensions["tickets"] = Tickets(runtime)
-    app.session_interface = _Sha256Sessions()
     https = (runtime.settings.base_url or "").startswith("https:")
     app.config.update(
         FACTORY=create_app,  # A worker's process makes its own app with this.

@@ -1,11 +1,14 @@
 """Jinja filters and globals."""
 
 import re
+from collections.abc import MutableMapping
 from decimal import Decimal
 from functools import cache
+from typing import Any
 from urllib.parse import urlencode
 
 from flask import Flask, request, url_for
+from flask.templating import Environment
 from jinja2 import StrictUndefined
 from lucide.jinja import lucide
 from markupsafe import Markup
@@ -48,6 +51,24 @@ LIVE_PAGES = (
     *("home.home", "home.sites", "today.ranked", "site.overview"),
     *("duties.history", "duties.detail", "log.entries", "log.entry"),
 )
+
+
+# The shapes that mark a status, by their Lucide names.
+SHAPES = {
+    "stop": "octagon-minus",
+    "cross": "square-x",
+    "warning": "triangle-alert",
+    "ring": "circle",
+    "drop": "droplet",
+    "dash": "minus",
+    "query": "circle-question-mark",
+}
+
+
+class Templates(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Jinja's own ChainMap is copied, slowly, for each template that a page imports."""
+        return {**self.globals, **d} if d else self.globals
 
 
 def install(app: Flask) -> None:
@@ -112,7 +133,7 @@ def install(app: Flask) -> None:
 
 @cache
 def drawn_icon(name: str) -> str:
-    drawn = lucide(name, size=None, **{"class": "icon", "aria-hidden": "true"})
+    drawn = lucide(SHAPES.get(name, name), size=None, **{"class": "icon", "aria-hidden": "true"})
     return Markup(re.sub(r">\s+<", "><", drawn))
 
 

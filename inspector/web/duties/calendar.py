@@ -10,7 +10,6 @@ from inspector.core.errors import NotFound
 from inspector.core.languages import speaking, tr
 from inspector.core.runtime import mail_sender
 from inspector.models.tables import User
-from inspector.notify.reminders.calendar import calendar_of
 from inspector.web.access import public
 from inspector.web.context import now, read, write
 
@@ -30,6 +29,8 @@ def new_address() -> ResponseReturnValue:
 @blueprint.get("/calendar/<secret>.ics")
 @public
 def feed(secret: str) -> ResponseReturnValue:
+    from inspector.notify.reminders.calendar import calendar_of
+
     credential = credentials.find(read(), "calendar", secret, now())
     if credential is None:
         raise NotFound(tr("This calendar address has been replaced or revoked."))
