@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from sqlalchemy import BindParameter, ColumnElement, CompoundSelect, union_all
+from sqlalchemy import BindParameter, ColumnElement, CompoundSelect, bindparam, union_all
 from sqlmodel import Session, and_, col, or_, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.models.tables import Assignment, CompanyPerson, CompanySite, Member
 
 HAS_JOINED = col(CompanyPerson.joined).is_not(None)
+_PLACES = select(CompanyPerson).where(CompanyPerson.user_id == bindparam("user"))
 
 
 def position_of(db: Session, user_id: int | None) -> CompanyPerson | None:
@@ -21,7 +22,7 @@ def position_of(db: Session, user_id: int | None) -> CompanyPerson | None:
 
 def places_of(db: Session, user_id: int | None) -> Sequence[CompanyPerson]:
     """Return a person's place in each company that they have joined or are invited to."""
-    return db.exec(select(CompanyPerson).where(CompanyPerson.user_id == user_id)).all()
+    return db.exec(_PLACES, params={"user": user_id}).all()
 
 
 def not_ended(now: datetime | BindParameter[datetime]) -> ColumnElement[bool]:

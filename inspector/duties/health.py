@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, func
 from sqlmodel import Session, col, select
 
 from inspector.duties.load import CLOCK_SKEW
@@ -15,6 +15,7 @@ HELD_TOO_LONG = timedelta(hours=1)
 VITAL_JOBS = ("rain", "deadlines", "mail")
 LEASE_TERM = timedelta(minutes=2)
 _RUNS = select(JobRun.name, JobRun.finished, JobRun.leased_until)
+_LAST_CHECK = select(func.max(Site.checked_at))
 
 
 def stalled_jobs(db: Session, now: datetime) -> list[str]:
@@ -43,6 +44,5 @@ def checked_in_future(now: datetime) -> ColumnElement[bool]:
 
 
 def has_future_sites(db: Session, now: datetime, *which: ColumnElement[bool]) -> bool:
-    return (
-        db.exec(select(Site.id).where(checked_in_future(now), *which).limit(1)).first() is not None
-    )
+    [(latest,)] = fetch(db, _LAST_CHECK.where(*which) if which else _LAST_CHECK)
+    return latest is not None and latest > now + CLOCK_SKEW

@@ -16,6 +16,7 @@ from inspector.models import entries as kinds
 from inspector.models.entries import Entry
 from inspector.models.parsing import validate
 from inspector.models.site import Facility, SiteProfile
+from inspector.models.statements import fetch
 from inspector.models.tables import IS_FACILITY, Site
 from inspector.rules.assess import city_duties
 from inspector.rules.books.listed import tr_listed
@@ -33,10 +34,11 @@ PLACE_FIELDS = (
     *("owner_name", "owner_email", "owner_phone"),
 )
 OWN_FIELDS = tuple(name for name in Facility.model_fields if name != "site_id")
+_ANY_FACILITY = select(Site.id).where(IS_FACILITY).limit(1)
 
 
 def has_facilities(db: Session) -> bool:
-    return db.exec(select(Site.id).where(IS_FACILITY).limit(1)).first() is not None
+    return bool(fetch(db, _ANY_FACILITY))
 
 
 def profile_changes(values: Mapping[str, Any], site_id: str | None = None) -> dict[str, Any]:

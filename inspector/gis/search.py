@@ -13,6 +13,7 @@ from inspector.logbook.search import STANDARD, searchable, standard_words
 from inspector.models.tables import Parcel, ParcelLoad
 
 MOST_FOUND, MOST_DRAWN = 8, 3000
+_CURRENT = select(ParcelLoad).where(ParcelLoad.state == "current")
 
 
 def _plain_words(text: str) -> list[str]:
@@ -29,7 +30,7 @@ def place_text(number: str, address: str) -> str:
 
 
 def current_load(db: Session) -> ParcelLoad | None:
-    return db.exec(select(ParcelLoad).where(ParcelLoad.state == "current")).first()
+    return db.exec(_CURRENT).first()
 
 
 def _has_words(column: Mapped[str], typed: str) -> ColumnElement[bool]:

@@ -35,7 +35,8 @@ ID_LETTERS = "bcdfghjkmnpqrstvwxz23456789"
 RANKED = (col(Site.rank), col(Site.name), col(Site.id))
 # How long a phone may take to send what was signed during an assignment.
 SENDING_TIME = timedelta(days=14)
-_ANY = select(Site).where(Site.id == bindparam("site"))
+_EVERY = select(Site)
+_ANY = _EVERY.where(Site.id == bindparam("site"))
 _OWN = _ANY.where(col(Site.id).in_(site_ids_of(bindparam("user"), bindparam("now"))))
 
 
@@ -87,10 +88,10 @@ def visible_facilities(actor: Actor, search: str = "") -> SelectOfScalar[Site]:
 
 def visible_logs(actor: Actor, search: str = "") -> SelectOfScalar[Site]:
     """Select sites and facilities alike."""
-    query = select(Site)
+    query = _EVERY
     if not actor.oversees:
         query = query.where(col(Site.id).in_(site_ids_of(actor.id, utc_now())))
-    if by_words := list(search_conditions(col(Site.search_text), search[:200])):
+    if search and (by_words := list(search_conditions(col(Site.search_text), search[:200]))):
         query = query.where(
             and_(*by_words) | number_condition(col(Site.paper_numbers), search[:200])
         )

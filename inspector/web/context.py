@@ -38,9 +38,10 @@ SENDING = ("api.add_entries", "api.put_photo")
 
 
 def _per_request(name: str, make: Callable[[], T]) -> T:
-    if name not in g:
-        setattr(g, name, make())
-    return cast(T, g.get(name))
+    held = g.__dict__  # Each use of the proxy has its cost, and a page asks hundreds of times.
+    if name not in held:
+        held[name] = make()
+    return cast(T, held[name])
 
 
 def runtime() -> Runtime:
@@ -57,7 +58,7 @@ def now() -> datetime:
 
 
 def read() -> Session:
-    return _per_request("reader", runtime().database.read)
+    return _per_request("reader", lambda: runtime().database.read())
 
 
 def write() -> AbstractContextManager[Session]:

@@ -74,7 +74,7 @@ def _for_templates(translate: Callable[..., str]) -> Callable[..., str]:
     """Let a value be markup, such as a link, while the message and other values stay text."""
 
     def translated(*message: Any, **values: Any) -> str:
-        if not any(isinstance(value, Markup) for value in values.values()):
+        if not (values and any(isinstance(value, Markup) for value in values.values())):
             return translate(*message, **values)
         with_placeholders = translate(*message, **{name: f"{{{name}}}" for name in values})
         return escape(with_placeholders).format(**values)

@@ -71,7 +71,7 @@ def option_lists(state: SiteState, duties: Sequence[Duty], *, for_city: bool) ->
         if source not in lists and (
             for_city or model.recorded_by in (RecordedBy.PERMITTEE, RecordedBy.ANYONE)
         ):
-            lists[source] = _awaiting(state, model)
+            lists[source] = awaiting_options(state, model)
     return lists
 
 
@@ -203,7 +203,7 @@ def _text_options(words: Iterable[str | None]) -> list[Option]:
     return [Option(id=word, label=word) for word in spellings.values()]
 
 
-def _awaiting(state: SiteState, end: type[kinds.FollowUp]) -> list[Option]:
+def awaiting_options(state: SiteState, end: type[kinds.FollowUp]) -> list[Option]:
     entries, ended = [e for e in state.entries if e.kind in end.follows], state.following(end)
     return _options(state, entries, [e for e in entries if not first(ended.get(e.id, []), e.at)])
 

@@ -20,7 +20,7 @@ def _in_english(signed: str, entry: Entry, state: SiteState) -> str | None:
             return None
         for language in LANGUAGES.keys() - {ENGLISH}:
             with speaking(language):
-                shown = checklist.translated().certification
+                shown = checklist.translated_certification()
             for kind, statement in shown.items():
                 if statement == signed:
                     return checklist.certification[kind]

@@ -4,6 +4,7 @@ import hashlib
 import threading
 from collections.abc import Iterable
 
+from sqlalchemy import bindparam
 from sqlmodel import Session, col, select
 
 from inspector.core.errors import Invalid, MissingFile, NotFound, TooLarge
@@ -20,6 +21,11 @@ from inspector.models.tables import EntryRow, Photo, Site, SitePhoto
 PHOTO_LIMIT = 50 * 2**20
 # One at a time, so that two requests for a photo decode it once, and few originals are in memory.
 _decoding = threading.Lock()
+_OF_SITE = (
+    select(Photo)
+    .join(SitePhoto)
+    .where(SitePhoto.site_id == bindparam("site"), col(Photo.digest).in_(bindparam("digests")))
+)
 
 
 def key_of(size: str, digest: str) -> str:
@@ -90,8 +96,9 @@ def attach_to_site(db: Session, site_id: str, actor: Actor, photo: Photo) -> boo
 
 def site_photos(db: Session, site_id: str, digests: Iterable[str]) -> dict[str, Photo]:
     """Return those of `digests` that the site has received, with their rows."""
-    query = select(Photo).join(SitePhoto).where(SitePhoto.site_id == site_id)
-    return {p.digest: p for p in db.exec(query.where(col(Photo.digest).in_(set(digests))))}
+    named = list(set(digests))
+    found = db.exec(_OF_SITE, params={"site": site_id, "digests": named}) if named else ()
+    return {photo.digest: photo for photo in found}
 
 
 def find_photo(db: Session, site_id: str, digest: str) -> Photo:

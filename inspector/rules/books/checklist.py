@@ -33,24 +33,31 @@ class Checklist:
         """Return it in the reader's language, with the same keys and its defects in order."""
         return self if current_language.get() == ENGLISH else self._merge(*self._books)
 
+    def translated_certification(self) -> dict[str, str]:
+        return _certification(*self._books)
+
     @classmethod
     def _merge(cls, books: Sequence[Rulebook], fallbacks: Sequence[Rulebook]) -> "Checklist":
         with_controls = [book for book in books if book.controls] or fallbacks
         with_checks = [book for book in books if book.checks] or fallbacks
-        certification: dict[str, str] = {}
-        for some in (fallbacks, books):
-            for kind in {kind for book in some for kind in book.certification}:
-                certification[kind] = _joined(book.certification.get(kind) for book in some)
         return cls(
             controls=_merged(book.controls for book in with_controls),
             controls_note=_joined(book.controls_note for book in with_controls),
             checks=_merged(book.checks for book in with_checks),
             checks_source=_joined((book.checks_source for book in with_checks), tr(" and ")),
-            certification=certification,
+            certification=_certification(books, fallbacks),
             report_shows=frozenset(part for book in books for part in book.report.shows),
             report_statement=_joined(book.report.statement for book in books),
             _books=(books, fallbacks),
         )
+
+
+def _certification(books: Sequence[Rulebook], fallbacks: Sequence[Rulebook]) -> dict[str, str]:
+    return {
+        kind: _joined(book.certification.get(kind) for book in some)
+        for some in (fallbacks, books)
+        for kind in {kind for book in some for kind in book.certification}
+    }
 
 
 def _joined(texts: Iterable[str | None], joint: str = " ") -> str:

@@ -1,6 +1,6 @@
 """A site's standing: the worst thing that is true of it, as one word."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, timedelta
 from enum import IntEnum
 
@@ -27,18 +27,21 @@ class Standing(IntEnum):
     @property
     def label(self) -> str:
         """The one word for it, in pages and in mail."""
-        return {
-            Standing.STOPPED: tr_context("standing", "Stop-work order"),
-            Standing.REVOKED: tr_context("standing", "Permit revoked"),
-            Standing.VIOLATION: tr_context("standing", "Violation"),
-            Standing.OVERDUE: tr_context("standing", "Overdue"),
-            Standing.ADVISORY: tr_context("standing", "Advisory"),
-            Standing.DUE_SOON: tr_context("standing", "Due soon"),
-            Standing.UP_TO_DATE: tr_context("standing", "Up to date"),
-            Standing.PAPER_LOG: tr("Paper log"),
-            Standing.NOT_STARTED: tr_context("standing", "Not started"),
-            Standing.CLOSED: tr_context("standing", "Closed"),
-        }[self]
+        return _LABELS[self]()
+
+
+_LABELS: dict[Standing, Callable[[], str]] = {
+    Standing.STOPPED: lambda: tr_context("standing", "Stop-work order"),
+    Standing.REVOKED: lambda: tr_context("standing", "Permit revoked"),
+    Standing.VIOLATION: lambda: tr_context("standing", "Violation"),
+    Standing.OVERDUE: lambda: tr_context("standing", "Overdue"),
+    Standing.ADVISORY: lambda: tr_context("standing", "Advisory"),
+    Standing.DUE_SOON: lambda: tr_context("standing", "Due soon"),
+    Standing.UP_TO_DATE: lambda: tr_context("standing", "Up to date"),
+    Standing.PAPER_LOG: lambda: tr("Paper log"),
+    Standing.NOT_STARTED: lambda: tr_context("standing", "Not started"),
+    Standing.CLOSED: lambda: tr_context("standing", "Closed"),
+}
 
 
 def soon_after(duty: Duty) -> datetime:

@@ -35,8 +35,8 @@ def _visits(rows: Iterable[agenda.SiteRow]) -> list[Visit]:
 @blueprint.app_template_global()
 def has_stops(rows: Iterable[agenda.SiteRow]) -> bool:
     site_ids = [visit.site.id for visit in _visits(rows)]
-    if len(site_ids) < 2:
-        return False
+    if len(site_ids) < 2 or not position():  # Outside a company, every row is the person's own.
+        return len(site_ids) >= 2
     return len(read().exec(_own_sites().where(col(Site.id).in_(site_ids)).limit(2)).all()) == 2
 
 

@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import chain
 
+from sqlalchemy import bindparam
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.core.calendar import day_of
 from inspector.core.formatting import TimeFormatter, inches, sentence
 from inspector.core.languages import tr
-from inspector.duties.cache import unclosed_duties
+from inspector.duties.cache import stored_rain_duties, unclosed_duties
 from inspector.duties.tasks import Task, tasks_of
 from inspector.logbook.sites import is_mine, visible_sites
-from inspector.models.tables import DutyRow, Photo, Site, SitePhoto
+from inspector.models.statements import fetch
+from inspector.models.tables import Photo, Site, SitePhoto
 from inspector.rain.forecasts import thaw_sign
 from inspector.rules.duty import Duty
 from inspector.rules.rain.forecast import Outlook, describe_forecast
@@ -24,6 +27,11 @@ from inspector.web.paging import ListPage, page_from
 
 WORST_FIRST = (col(Site.standing), col(Site.next_due), col(Site.id))
 RAIN_SHOWN_FOR = timedelta(days=2)
+_SHOWN = (
+    select(SitePhoto.site_id, SitePhoto.digest)
+    .join(Photo)
+    .where(Photo.preview != "none", col(Photo.digest).in_(bindparam("digests")))
+)
 
 
 @dataclass(frozen=True)
@@ -104,26 +112,28 @@ def next_to_inspect(after: Site) -> Task | None:
 
 def cover_photos(sites: Sequence[Site]) -> dict[str, str]:
     """Return the digest of each site's latest photo that can be shown."""
-    named = {digest for site in sites for digest in site.latest_photos}
-    query = select(SitePhoto.site_id, SitePhoto.digest).join(Photo).where(Photo.preview != "none")
-    here = {
-        (site, digest) for site, digest in read().exec(query.where(col(Photo.digest).in_(named)))
-    }
+    # Nearly always the newest can, so the others are asked for only where it cannot.
+    covers = _first_shown({site.id: site.latest_photos[:1] for site in sites})
+    others = {site.id: site.latest_photos[1:] for site in sites if site.id not in covers}
+    return covers | _first_shown(others)
+
+
+def _first_shown(photos: dict[str, list[str]]) -> dict[str, str]:
+    named = [digest for digests in photos.values() for digest in digests]
+    here = set(map(tuple, fetch(read(), _SHOWN, digests=named))) if named else set()
     return {
-        site.id: digest
-        for site in sites
-        for digest in reversed(site.latest_photos)
-        if (site.id, digest) in here
+        site_id: digest
+        for site_id, digests in photos.items()
+        for digest in reversed(digests)
+        if (site_id, digest) in here
     }
 
 
 def weather(sites: Sequence[Site], coming: dict[str, Outlook]) -> tuple[list[str], dict[str, str]]:
     """Return sentences on the heaviest rain lately and to come, and each site's sign of a thaw."""
     by_id = {site.id: site for site in sites}
-    recent = select(DutyRow).where(
-        col(DutyRow.site_id).in_(by_id), col(DutyRow.rain_opened) > now() - RAIN_SHOWN_FOR
-    )
-    duties = ((Duty.model_validate_json(row.body), row.site_id) for row in read().exec(recent))
+    recent = chain(*stored_rain_duties(read(), by_id, now() - RAIN_SHOWN_FOR).values())
+    duties = ((Duty.model_validate_json(row.body), row.site_id) for row in recent)
     falls = [(duty.rain, by_id[key]) for duty, key in duties if duty.rain and not duty.advisory]
     lines = []
     if falls:

@@ -12,7 +12,7 @@ from inspector.duties.summary import PHOTOS_KEPT
 from inspector.duties.tasks import tasks_of
 from inspector.duties.unknown_rain import recent_gauge_requests
 from inspector.logbook.display.first_steps import first_steps
-from inspector.logbook.display.form_options import Option, option_lists
+from inspector.logbook.display.form_options import Option, awaiting_options
 from inspector.logbook.display.pictures import latest_photos
 from inspector.logbook.display.site_profile import describe_profile
 from inspector.logbook.display.stormwater_steps import Milestone, stormwater_steps
@@ -20,6 +20,7 @@ from inspector.logbook.forms import FORM_PAGES
 from inspector.logbook.permissions import clocks_are_open_to
 from inspector.logbook.photos.originals import site_photos
 from inspector.models.entries import (
+    Acknowledged,
     ControlInstalled,
     ControlRemoved,
     Entry,
@@ -65,7 +66,7 @@ def _unacknowledged() -> list[Option]:
     """List papers for the crew to acknowledge, except stop-work orders, which have a banner."""
     if context.actor().oversees or site_state().close_out:
         return []
-    papers = option_lists(site_state(), [], for_city=False)["unacknowledged"]
+    papers = awaiting_options(site_state(), Acknowledged)
     return [
         paper for paper in papers if paper.open and site_state().by_id[paper.id].kind != "stop_work"
     ]
@@ -115,7 +116,7 @@ def overview(site_id: str) -> ResponseReturnValue:
     gone = withdrawn(load_changes(read(), site_id), duties)
     profile, chart = site().profile, site_rain.chart_of(7)
     forecast = site_rain.forecast_for(groups)
-    saved = next((row for row in rows() if row.hash == query_text("saved")), None)
+    saved = {row.hash: row for row in rows()}.get(query_text("saved"))
     following = next_to_inspect(site()) if saved and saved.kind == "inspection" else None
     pictures = latest_photos(site_state(), PHOTOS_KEPT)
     faults = (*site_state().open_defects, *site_state().open_sediment)
