@@ -1,8 +1,9 @@
 """Months of rain and inspections, as calendars."""
 
 from calendar import SUNDAY, Calendar
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
+from itertools import groupby
 from typing import Any
 
 from reportlab.lib.colors import HexColor, white
@@ -12,7 +13,7 @@ from reportlab.platypus import Flowable, Table
 from inspector.core import formatting
 from inspector.models.entries import CityVisit
 from inspector.reports import pdf
-from inspector.reports.rain_log import RainLog
+from inspector.reports.rain_log import RainLog, Stretch
 from inspector.rules.rain.gaps import RainDay
 
 CELL_WIDTH, CELL_HEIGHT, HEAD = 34, 27, 32
@@ -26,13 +27,12 @@ KEY = (
 
 
 class Month(Flowable):
-    def __init__(self, log: RainLog, year: int, month: int) -> None:
+    def __init__(self, log: RainLog, days: Iterable[RainDay], visited: set[date]) -> None:
         super().__init__()
-        self.log, self.first = log, date(year, month, 1)
-        self.weeks = Calendar(SUNDAY).monthdatescalendar(year, month)
+        self.log, self.days, self.visited = log, {day.day: day for day in days}, visited
+        self.first = min(self.days).replace(day=1)
+        self.weeks = Calendar(SUNDAY).monthdatescalendar(self.first.year, self.first.month)
         self.width, self.height = 7 * CELL_WIDTH, HEAD + len(self.weeks) * CELL_HEIGHT + 8
-        self.days = {day.day: day for day in log.days}
-        self.visited = {log.state.day(visit.at) for visit in log.state.of(CityVisit)}
 
     def draw(self) -> None:
         canvas, top = self.canv, self.height
@@ -77,12 +77,31 @@ def _figure(day: RainDay) -> str:
 
 
 def calendars(log: RainLog) -> Iterator[Flowable]:
-    months = dict.fromkeys((day.day.year, day.day.month) for day in log.days)
-    cells: list[Any] = [Month(log, *month) for month in months]
-    cells += [""] * (len(cells) % 2)
     yield pdf.words(
         KEY.format(BOLD.format(formatting.inches(log.threshold)) if log.threshold else ""),
         pdf.style(8.5, textColor=pdf.SOFT, keepWithNext=True),
     )
+    visited = {log.state.day(visit.at) for visit in log.state.of(CityVisit)}
+    by_month = groupby(log.days, lambda day: day.day.replace(day=1))
+    months = [Month(log, days, visited) for _, days in by_month]
+    for stretch in log.stretches:
+        before = [month for month in months if month.first < stretch.last]
+        yield from (*_in_pairs(before), _in_words(stretch))
+        months = months[len(before) :]
+    yield from _in_pairs(months)
+
+
+def _in_pairs(months: list[Month]) -> Iterator[Flowable]:
+    cells: list[Any] = [*months, *[""] * (len(months) % 2)]
     for pair in zip(cells[::2], cells[1::2], strict=True):
         yield Table([pair], [pdf.WIDTH / 2] * 2, style=pdf.GRID)
+
+
+def _in_words(stretch: Stretch) -> Flowable:
+    alike = stretch.first
+    rain = "unknown, which is not dry" if alike.unknown_hours else alike.record.lower()
+    text = (
+        f"{alike.day:%B %Y} to {stretch.last:%B %Y}: no inspection or city visit is on record. "
+        f"Each day's rain record is the same: {rain}."
+    )
+    return pdf.words(text, pdf.style(10.5, "Semibold", spaceBefore=4, spaceAfter=12))

@@ -79,7 +79,7 @@ class _LogDocument:
         self.say = self.state.say
         self.start, self.end = self.state.end_of(first - DAY), self.state.end_of(last)
         self.period = f"{formatting.full_date(first)} to {formatting.full_date(last)}"
-        self.rain = RainLog(report_data.db, report_data.site, self.state, first, last)
+        self.first, self.last = first, last
         self.events = [event for event in report_data.events if self._within(event.entry.at)]
         owed = (
             d
@@ -182,11 +182,13 @@ class _LogDocument:
     def _calendar(self) -> Iterator[Flowable]:
         if paper := paper_periods(self.state, self.start, self.end):
             yield from (words(paper), Spacer(0, 6))
-        if self.rain.days:
-            yield from calendars(self.rain)
-            sources = ", ".join(map(self.rain.name, self.rain.sources)) or "none"
+        data = self.report_data
+        rain = RainLog(data.db, data.site, self.state, self.first, self.last)
+        if rain.days:
+            yield from calendars(rain)
+            sources = ", ".join(map(rain.name, rain.sources)) or "none"
             yield words(f"Sources: {sources}. They are never added together.", pdf.SMALL)
-            yield from [words(self.rain.radar_caveat, pdf.SMALL)] if self.rain.radar_caveat else []
+            yield from [words(rain.radar_caveat, pdf.SMALL)] if rain.radar_caveat else []
 
     def _duties(self) -> Iterator[Flowable]:
         if self.groups:

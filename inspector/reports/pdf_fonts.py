@@ -36,9 +36,3 @@ def printable(letter: str, font: str) -> tuple[str, str]:
     if ord(letter) in _face(FALLBACK_FONT).charToGlyph and letter.isprintable():
         return letter, FALLBACK_FONT
     return f"[U+{ord(letter):04X}]", font
-
-
-def width_of(text: str, font: str, size: float) -> float:
-    face = _face(font)
-    known = [face.charWidths.get(code, face.defaultWidth) for code in map(ord, text)]
-    return float(sum(known) * size / 1000)

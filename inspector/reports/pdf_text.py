@@ -13,9 +13,11 @@ from typing import NamedTuple
 from reportlab.lib.colors import Color
 from reportlab.lib.enums import TA_CENTER
 from reportlab.lib.styles import ParagraphStyle
+from reportlab.pdfbase.pdfmetrics import stringWidth
+from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable
 
-from inspector.reports.pdf_fonts import printable, width_of
+from inspector.reports.pdf_fonts import printable
 
 # How much of its width a space may give up, so that one more word fits on a line.
 SQUEEZE = 0.05
@@ -76,14 +78,19 @@ class Paragraph(Flowable):
         parts = filter(None, (lines[:room], lines[room:]))
         return [Paragraph((), self.style)._hold(part, self.width) for part in parts]
 
-    def draw(self) -> None:
-        if not self.lines:
-            return
-        canvas, out, last = self.canv, self.canv.beginText(), None
-        top = self.height - max((p.manner.size for p in self.lines[0]), default=self.style.fontSize)
-        for number, line in enumerate(self.lines):
+    def drawOn(self, canvas: Canvas, x: float, y: float, _sW: float = 0) -> None:
+        """Draw in place, since moving the canvas's origin would cost as much as the text."""
+        if self.lines:
+            canvas.saveState()
+            self._draw(canvas, self.lines, x, y + self.height)
+            canvas.restoreState()
+
+    def _draw(self, canvas: Canvas, lines: list[_Line], margin: float, top: float) -> None:
+        out, last = canvas.beginText(), None
+        top -= max((piece.manner.size for piece in lines[0]), default=self.style.fontSize)
+        for number, line in enumerate(lines):
             spare = self.width - sum(piece.width for piece in line)
-            x = max(spare, 0) / 2 if self.style.alignment == TA_CENTER else 0
+            x = margin + (max(spare, 0) / 2 if self.style.alignment == TA_CENTER else 0)
             y = top - number * self.style.leading
             spaces = sum(piece.text.count(" ") for piece in line) if spare < 0 else 0
             squeeze = spare / spaces if spaces else 0
@@ -106,7 +113,7 @@ class Paragraph(Flowable):
 
 
 def _piece(text: str, manner: _Manner) -> _Piece:
-    return _Piece(text, manner, width_of(text, manner.font, manner.size))
+    return _Piece(text, manner, stringWidth(text, manner.font, manner.size))
 
 
 def _as_typed(runs: Sequence[Run], style: ParagraphStyle) -> list[_Line]:

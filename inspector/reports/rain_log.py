@@ -5,15 +5,17 @@ from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property
+from heapq import merge
+from itertools import pairwise
 from typing import NamedTuple
 
 from sqlmodel import Session
 
-from inspector.core.calendar import DAY, local_moment
+from inspector.core.calendar import DAY, HOUR, local_moment
 from inspector.core.formatting import sentence
 from inspector.core.languages import tr
 from inspector.duties.unknown_rain import every_reading
-from inspector.models.entries import Inspection
+from inspector.models.entries import CityVisit, Inspection
 from inspector.models.logfile import Reading
 from inspector.models.tables import Site
 from inspector.reports.sheets import Sheet, Value
@@ -36,10 +38,22 @@ from inspector.rules.site_state import SiteState
 
 # A long reading may end this long after the days that it covers.
 LONGEST_TOTAL = 62 * DAY
+# Longer than this with nothing on record, and the days are told as one stretch.
+LONGEST_TOLD_BY_DAY = 366 * DAY
+
+
+class Stretch(NamedTuple):
+    """Whole months with no reading, inspection or visit, so that each day is like the first."""
+
+    first: RainDay
+    last: date
 
 
 class RainLog:
-    """The rain from `first` to `last`, limited to the time in which the site's clocks ran."""
+    """The rain from `first` to `last`, limited to the time in which the site's clocks ran.
+
+    Each day is in `days` or in one of `stretches`, which only a period of over a year can have.
+    """
 
     def __init__(self, db: Session, site: Site, state: SiteState, first: date, last: date) -> None:
         self.state, watch = state, state.watch or state.now
@@ -53,11 +67,32 @@ class RainLog:
         # Load two earlier days too, so that the same readings serve `recent_gauge_requests`.
         since = max(watch, self.start - max(self.window, 2 * DAY))
         self.readings = every_reading(db, site, state, since, self.end + LONGEST_TOTAL)
-        self.days: list[RainDay] = []
-        if self.start < self.end:
-            self.days = rain_days(self.readings, self.start, self.end, state.now, state.zone)
         self.inspections = [i for i in state.of(Inspection) if self.start <= i.at <= self.end]
+        self.days: list[RainDay] = []
+        self.stretches: list[Stretch] = []
+        told = self.start
+        for first, last in self._eventless_months():
+            *before, alike = self._days(told, state.end_of(first))
+            self.days += before
+            self.stretches.append(Stretch(alike, last))
+            told = state.end_of(last)
+        self.days += self._days(told, self.end) if told < self.end else []
         self.rolling = rolling_totals(self.readings, self.window)
+
+    def _days(self, start: datetime, end: datetime) -> list[RainDay]:
+        return rain_days(self.readings, start, end, self.state.now, self.state.zone)
+
+    def _eventless_months(self) -> Iterator[tuple[date, date]]:
+        """Yield the first and last day of each stretch."""
+        state, end = self.state, min(self.end, settled_by(self.state.now))
+        moments = {m for r in self.readings if r.inches is not None for m in (r.start, r.end)}
+        moments.update(entry.at for entry in (*self.inspections, *state.of(CityVisit)))
+        within = sorted(moment for moment in moments if self.start < moment < end)
+        for before, after in pairwise([self.start, *within, end]):
+            if after - before > LONGEST_TOLD_BY_DAY + self.window:
+                # A reading counts in the rolling total for some time after it ends.
+                first = (state.day(before + self.window).replace(day=28) + 4 * DAY).replace(day=1)
+                yield first, state.day(after - DAY).replace(day=1) - DAY
 
     def calls_for_inspection(self, inches: Decimal | None) -> bool:
         return bool(self.terms and inches and inches >= self.terms.threshold)
@@ -122,7 +157,14 @@ class RainLog:
         columns = {"Date": 12, "Rain (in)": 10, "Record": 30, "Unknown hours": 10}
         columns |= {f"Highest {hours:g}-hour total (in)": 14, "Inspections": 11}
         columns |= {f"{sentence(self.name(source))} (in)": 16 for source in self.sources}
-        return Sheet("Rain", columns, map(self._row, self.days))
+        rows = map(self._row, self.days), map(self._stretch_row, self.stretches)
+        return Sheet("Rain", columns, merge(*rows, key=lambda row: str(row[0])))
+
+    def _stretch_row(self, stretch: Stretch) -> list[Value]:
+        day, inches, record, unknown, *rest = self._row(stretch.first)
+        length = self.state.end_of(stretch.last) - self.state.end_of(stretch.first.day - DAY)
+        hours = length // HOUR if unknown else 0
+        return [day, inches, f"{record}, each day through {stretch.last}", hours, *rest]
 
     def _row(self, day: RainDay) -> list[Value]:
         """Return a day's row. Its rain is blank, not zero, unless the day is known to be dry."""
