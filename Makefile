@@ -5,7 +5,7 @@ PINS = .ci/constraints.txt
 # Without bytecode, each worker rewrites every assertion, and each process compiles the source.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-long test-servers test-engines seaweedfs geckodriver soak bench lint screenshots bench-phone bench-rain bench-parcels bench-pdf
+.PHONY: demo test test-long test-servers test-engines seaweedfs geckodriver soak bench lint screenshots bench-phone bench-rain bench-parcels bench-pdf bench-stays-up
 
 demo: .venv-demo/ready
 	.venv-demo/bin/inspector demo --port $(PORT)
@@ -34,6 +34,7 @@ geckodriver:
 
 soak: .venv/ready seaweedfs
 	.venv/bin/python -m tests.soak
+	.venv/bin/python -m tests.soak.busy_morning
 
 bench: .venv/ready
 	.venv/bin/pip install --quiet -c $(PINS) -e ".[bench]"
@@ -59,6 +60,9 @@ bench-parcels: .venv/ready
 
 bench-pdf: .venv/ready
 	.venv/bin/python -m benchmarks.printing
+
+bench-stays-up: .venv/ready
+	.venv/bin/python -m benchmarks.stays_up
 
 .venv-demo/ready: pyproject.toml $(PINS)
 	$(PYTHON) -m venv .venv-demo

@@ -87,7 +87,7 @@ def test_programs_wait_for_the_file_within_limits_and_never_hold_up_a_post(town,
         {name: cookies(name) for name in ("crew", "staff")},
         town.app.extensions["tickets"],
     )
-    with town.served() as url, ThreadPoolExecutor(20) as programs:
+    with town.served() as url, ThreadPoolExecutor(30) as programs:
 
         def fetch(name, day):
             address = f"{url}/sites/{town.site}/log.pdf?from=2020-01-0{day}&to=2020-01-09"

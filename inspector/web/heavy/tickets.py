@@ -29,9 +29,10 @@ from inspector.web.heavy.replay import Reply
 from inspector.web.heavy.spool import Spool
 
 # Unfinished tasks, and requests that wait for one: of one person or link, and of everyone.
-MOST_TASKS, MOST_TASKS_IN_ALL = 4, 20
-MOST_WAITING, MOST_WAITING_IN_ALL = 8, 32
-KEPT_SECONDS = 300
+MOST_TASKS, MOST_TASKS_IN_ALL = 8, 32
+MOST_WAITING, MOST_WAITING_IN_ALL = 12, 48
+# How long a finished reply waits to be collected, and how many do for one person or link.
+KEPT_SECONDS, MOST_KEPT = 300, 4
 NOTE_SECONDS, SILENT_SECONDS = 1, 60
 FAULT = tr_later("The fault is ours, and it is in the server's log.")
 log = logging.getLogger(__name__)
@@ -118,7 +119,7 @@ class Tickets:
             if ticket.id in self._held:
                 return
             theirs = [t for t in self._held.values() if t.asked.limited == ticket.asked.limited]
-            for old in [one for one in theirs if one.task.done()][:-MOST_TASKS]:
+            for old in [one for one in theirs if one.task.done()][:-MOST_KEPT]:
                 self.spend(old.id)
             self._held[ticket.id] = ticket
         self._note(ticket, finished=False)
