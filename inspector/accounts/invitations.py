@@ -4,9 +4,10 @@ from datetime import datetime
 
 from sqlmodel import Session, col, delete
 
-from inspector.accounts import access_log, credentials, throttle
+from inspector.accounts import access_log, credentials, newcomers, throttle
 from inspector.accounts.passwords import password_path
 from inspector.accounts.users import Person, add_user, claim_address
+from inspector.core import quotas
 from inspector.core.errors import Invalid
 from inspector.core.languages import current_language, speaking, tr
 from inspector.duties.paths import site_path
@@ -33,6 +34,8 @@ def invite(db: Session, inviter: Actor, user: User, now: datetime, site: Site | 
 
 
 def queue_invitation(db: Session, user: User, compose: outbox.Compose, now: datetime) -> None:
+    if quotas.current.get() is None:
+        newcomers.lift(db, user, "invited by someone who has none", now)
     # Of a newcomer's language, the page that invited them is the only sign.
     is_new = user.role != "city" and not (user.password_hash or user.language)
     with speaking(current_language.get() if is_new else user.reads):

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from sqlmodel import Session
 
-from inspector.accounts import credentials, passwords, throttle
+from inspector.accounts import credentials, newcomers, passwords, throttle
 from inspector.accounts.devices import Device
 from inspector.accounts.users import Person, add_user, claim_address, find_user
 from inspector.core.errors import NotFound
@@ -23,7 +23,9 @@ def check_open(db: Session) -> None:
 
 def register(db: Session, email: str, device: Device, now: datetime) -> None:
     """Mail a confirmation link, or a reset link for a known email, without revealing which."""
-    if find_user(db, email):
+    if user := find_user(db, email):
+        if user.quota_id and not user.password_hash:  # A stranger's invitation must not cost them.
+            newcomers.limit(db, user)
         passwords.request_reset(db, email, device, now)
         return
     throttle.RESET_BY_ADDRESS.count(db, device.address, now)
@@ -60,4 +62,5 @@ def confirm(db: Session, secret: str, name: str, password_hash: str, now: dateti
     person = {"name": name, "email": address_of(db, secret, now), "role": "contractor"}
     user = add_user(db, validate(Person, person), now)
     user.password_hash = password_hash
+    newcomers.limit(db, user)
     return user

@@ -6,8 +6,9 @@ from typing import Any, Literal
 from pydantic import ValidationInfo, field_validator
 from sqlmodel import Session, col, select
 
-from inspector.accounts import access_log, credentials
+from inspector.accounts import access_log, credentials, newcomers
 from inspector.accounts.locks import advisory_lock, lock_user
+from inspector.core import quotas
 from inspector.core.errors import Invalid, UserError
 from inspector.core.languages import tr
 from inspector.duties.assignments import position_of, site_ids_of
@@ -74,7 +75,7 @@ def add_user(db: Session, person: Person, now: datetime) -> User:
     if claim_address(db, person.email):
         raise Invalid.field("email", tr("{email} already has an account.", email=person.email))
     _check_role(db, person)
-    user = User(**person.model_dump(), created=now)
+    user = User(**person.model_dump(), created=now, quota_id=quotas.current.get())
     db.add(user)
     db.flush()
     access_log.record(
@@ -98,6 +99,8 @@ def change_user(db: Session, user_id: int, role: Role, now: datetime, *, active:
     own = select(Member.site_id).where(Member.user_id == user.id).order_by(col(Member.site_id))
     left = db.exec(own).all() if leaves else []
     _update(db, user, {**role.model_dump(), "active": active}, now)
+    if role.role == "city" or role.admin:
+        newcomers.lift(db, user, "their role changed", now)
     for site_id in left:
         mark_if_crew_is_gone(db, lock_site(db, site_id), now)
     if not active:

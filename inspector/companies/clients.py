@@ -8,6 +8,7 @@ from sqlmodel import Session, col, update
 
 from inspector.companies.sites import add_client, clients_of
 from inspector.companies.summaries import latest_due, withdraw_unsent
+from inspector.core import quotas
 from inspector.core.errors import Invalid, NotFound
 from inspector.core.languages import tr
 from inspector.models.tables import Client, Company, CompanySite, CompanyTransfer
@@ -49,6 +50,8 @@ def change_client(
     _check_name(name, others)
     if summary_on and not emails:
         raise Invalid.field("emails", tr("The summary needs an address to go to."))
+    if summary_on and quotas.current.get():
+        raise quotas.refusal(tr("A new account cannot mail summaries."))
     if summary_on and not client.summary_on:
         client.summary_week = latest_due(db, client, now).date()
     for email in client.emails:

@@ -10,6 +10,7 @@ from sqlmodel import Session, col, delete
 
 from inspector.accounts import access_log
 from inspector.accounts.invitations import add_member
+from inspector.core import quotas
 from inspector.core.formatting import one_line
 from inspector.core.languages import ENGLISH, speaking
 from inspector.duties.load import load_rows, load_state, not_before_last_receipt
@@ -45,6 +46,7 @@ def open_buyers_site(
         **seller.profile.model_dump(include=COPIED),
     )
     site = blank_site(db, profile, now)
+    quotas.count_site(db, site, actor.id)
     seal(db, site, profile_entry(profile, now), actor, now)
     add_member(db, site, buyer, now)
     bought = LotsBought(

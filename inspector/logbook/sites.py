@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, and_, bindparam
 from sqlmodel import Session, col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
+from inspector.core import quotas
 from inspector.core.errors import NotFound
 from inspector.core.languages import ENGLISH, speaking, tr
 from inspector.core.runtime import utc_now
@@ -67,6 +68,7 @@ def open_site(
 ) -> Site:
     """Open a log. The city's is on paper, unless the caller adds a crew that can sign in."""
     site = blank_site(db, profile, now)
+    quotas.count_site(db, site, actor.id)
     importer = actor.name if imported else None
     seal(db, site, profile_entry(profile, now), actor, now, imported_by=importer)
     if actor.staff and not (has_crew or site.is_facility):

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlmodel import Session
 
+from inspector.accounts import newcomers
 from inspector.core.languages import ENGLISH, speaking
 from inspector.logbook.append import Appended, append
 from inspector.logbook.crew_changes import update_crew
@@ -39,6 +40,7 @@ def submit_entries(
     `imported` entries are past history: each is marked so, and nobody is mailed.
     """
     done = append(db, site, actor, entries, now, sender_time, imported=imported)
+    newcomers.lift_for_entry(db, site, actor, now)
     if not imported:
         _follow_up(db, site, actor, done, now)
     return done

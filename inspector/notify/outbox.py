@@ -7,8 +7,9 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import Session, func, select, update
 
+from inspector.core import quotas
 from inspector.core.formatting import legible, one_line
-from inspector.core.languages import ENGLISH, speaking
+from inspector.core.languages import ENGLISH, speaking, tr
 from inspector.core.runtime import mail_sender
 from inspector.models.statements import fetch, insert_once
 from inspector.models.tables import Message, User
@@ -56,8 +57,30 @@ def enqueue(
         next_try=now,
         expires=expires,
     )
+    if quota_id := quotas.current.get():
+        _limit(db, quota_id, row, message)
     insert_once(db, row)
     return int(fetch(db, _ID, key=key)[0].id)
+
+
+def _limit(db: Session, quota_id: int, row: Message, message: MailMessage) -> None:
+    """Count the mail that a newcomer causes, and keep their words out of its subject.
+
+    Past the limit, an invitation or link is refused. News is dropped, so that its entry is kept.
+    """
+    reader = db.exec(select(User).where(User.email == row.recipient)).first()
+    if reader and reader.password_hash and reader.quota_id == quota_id:
+        return
+    is_staff = reader is not None and reader.role == "city"
+    if is_staff:  # Titles for staff name the kind of news, in the product's own words.
+        row.subject = f"From a new account: {message.items[0].title}"
+    else:
+        with speaking(message.language):
+            row.subject = tr("A message from a new user of Erosion Inspector")
+    if row.secret:
+        quotas.spend(db, quota_id, "messages")
+    elif not quotas.take(db, quota_id, "staff_mail" if is_staff else "messages"):
+        row.state = "dropped"
 
 
 def enqueue_for(

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from sqlmodel import Session, col, func, select
 
+from inspector.core import quotas
 from inspector.core.calendar import DAY, day_of, local_moment
 from inspector.core.errors import Forbidden, Invalid, Throttled
 from inspector.core.formatting import one_line
@@ -66,6 +67,7 @@ def enqueue_text(
     if queued := db.exec(select(Message.id).where(Message.key == f"{TEXT}:{key}")).first():
         return queued
     _check_limits(db, number, now, secret=secret)
+    quotas.spend(db, quotas.current.get(), "messages")
     link = mail_sender(db).base_url + STOP.replace("<code>", reader.stop_code)
     text = body + "\n" + tr("Stop texts: {link}", link=link)
     # The subject outlasts the text, so it must not hold the secret.

@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select, update
 from inspector.accounts import access_log
 from inspector.accounts.link_secrets import derive, digest_of
 from inspector.accounts.throttle import Limit
+from inspector.core import quotas
 from inspector.core.calendar import DAY, day_of
 from inspector.core.errors import Invalid, NotFound
 from inspector.core.languages import ENGLISH, speaking, tr, tr_later
@@ -77,6 +78,7 @@ def receive(runtime: Runtime, secret: str, photo: bytes, name: str | None) -> No
         SENDING.count(db, site.id, utc_now())
         if not originals.site_photos(db, site.id, [digest]):
             _take_room(db, link, len(photo))
+            quotas.spend(db, site.quota_id, "files", len(photo))
     file = originals.put_file(runtime, photo, media_type)
     sender = Actor(None, f"{name or 'Someone'} (no account)", by_link=True)
     with runtime.database.write() as db:

@@ -7,6 +7,7 @@ from typing import Any
 from sqlmodel import Session, col, select
 
 from inspector.accounts.users import find_user
+from inspector.core import quotas
 from inspector.core.errors import Conflict, FieldError, Forbidden, Invalid
 from inspector.core.languages import tr
 from inspector.logbook.display.site_profile import position_text
@@ -55,6 +56,7 @@ def begin(
     elif basis:
         application.site_id, application.answers = basis.id, _from_site(basis)
     if insert_once(db, application):
+        quotas.spend(db, quotas.quota_of(db, applicant_id), "applications")
         if any(other.permit == permit for other in _open_siblings(db, application)):
             confirm(
                 tr(

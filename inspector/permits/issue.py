@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
+from inspector.accounts import newcomers
 from inspector.accounts.invitations import add_member
 from inspector.accounts.locks import advisory_lock
 from inspector.core.errors import FieldError, Forbidden, Invalid
@@ -98,6 +99,7 @@ def issue(
     submit_entries(db, site, actor, entries, now)
     if case.applicant_can_act and (candidate is None or chosen.join):
         add_member(db, site, case.applicant, now)
+    newcomers.lift(db, case.applicant, f"permit {number} was issued", now)
     application.site_id, application.permit_number = site.id, number
     event = case.add("issued", actor.name, now, valid, {"file": file.digest})
     mail.issued(case, event, site.receipt)

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from sqlmodel import Session, col, update
 
+from inspector.core import quotas
 from inspector.core.errors import Invalid, NotFound, TooLarge
 from inspector.core.languages import tr
 from inspector.core.runtime import Runtime
@@ -66,6 +67,7 @@ def store_photo(runtime: Runtime, link: RepairLink, job: RepairJob, data: bytes)
     with runtime.database.write() as db:
         if originals.site_photos(db, job.site.id, [digest]):
             return
+        quotas.spend(db, job.site.quota_id, "files", len(data))
         total = col(RepairLink.uploaded) + len(data)
         room = update(RepairLink).where(col(RepairLink.id) == link.id, total <= LINK_LIMIT)
         if not db.exec(room.values(uploaded=total)).rowcount:

@@ -25,8 +25,9 @@ from flask_login import LoginManager, UserMixin, current_user, login_user, logou
 from flask_wtf.csrf import CSRFProtect, generate_csrf
 from sqlmodel import Session
 
-from inspector.accounts import access_log, credentials, sessions, two_step
+from inspector.accounts import access_log, credentials, newcomers, sessions, two_step
 from inspector.accounts.users import actor_for
+from inspector.core import quotas
 from inspector.core.errors import FieldError, Forbidden
 from inspector.core.languages import tr
 from inspector.duties.load import CLOCK_SKEW
@@ -45,6 +46,11 @@ FORM_OVERHEAD = 2**16
 FRESH_TO_OPEN, FRESH_TO_SEND = timedelta(minutes=15), timedelta(minutes=30)
 # In the session: the browser signed in over HTTPS, which a server behind a proxy cannot see.
 OVER_HTTPS = "https"
+# Open to a newcomer who has used up their quota.
+ALWAYS_OPEN = (
+    *("auth.sign_out", "account.confirm", "account.change_password"),
+    *("account.revoke", "account.end_other_sessions", "two_step.enrol"),
+)
 csrf = CSRFProtect()
 
 
@@ -114,6 +120,7 @@ def install(app: Flask) -> None:
 
 def _clear_visitor(_error: BaseException | None) -> None:
     access_log.visitor.set(None)
+    quotas.current.set(None)
 
 
 def _bearer() -> str | None:
@@ -181,8 +188,22 @@ def _guard() -> ResponseReturnValue | None:
     if request.path.startswith("/admin/") and not g.actor.admin:
         raise Forbidden(tr("Only an admin can open this page."))
     _load_site_and_case(request.view_args or {})
+    if not is_public and g.user.quota_id and request.method not in ("GET", "HEAD", "OPTIONS"):
+        _apply_quota()
     stale = getattr(view, "sensitive", False) and not _is_fresh()
     return _require_fresh_sign_in() if stale else None
+
+
+def _apply_quota() -> None:
+    """Count all that a newcomer sends, so that no form or upload has to remember to."""
+    with write() as db:
+        newcomers.lift_if_on_a_known_site(db, user := db.get_one(User, g.user.id), now())
+        size, limit = request.content_length or 0, request.max_content_length or 0
+        # They can always secure their account. What is too large is refused unread.
+        if request.endpoint not in ALWAYS_OPEN and size <= limit:
+            is_upload = hasattr(current_app.view_functions[request.endpoint or ""], "size_limit")
+            quotas.spend(db, user.quota_id, "files" if is_upload else "forms", size)
+    quotas.current.set(user.quota_id)
 
 
 def _load_site_and_case(view_args: dict[str, Any]) -> None:

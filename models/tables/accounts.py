@@ -4,7 +4,7 @@ from sqlalchemy import JSON, CheckConstraint, Index
 from sqlmodel import Field
 
 from inspector.core.languages import ENGLISH
-from inspector.models.tables.base import Numbered
+from inspector.models.tables.base import Numbered, Table
 
 
 class User(Numbered, table=True):
@@ -28,12 +28,28 @@ class User(Numbered, table=True):
     language: str | None = None  # The one that they chose, if any.
     browser_language: str | None = None
     created: datetime
+    quota_id: int | None = None  # Whose `Quota` limits them, if anyone's.
 
     @property
     def reads(self) -> str:
         """Return the language of their mail and notifications."""
         chosen = self.language or self.browser_language
         return chosen if chosen and self.role != "city" else ENGLISH
+
+
+class Quota(Table, table=True):
+    """What someone who registered themselves has used, with their invitees. See `core.quotas`."""
+
+    __tablename__ = "quotas"
+
+    user_id: int = Field(foreign_key="users.id", primary_key=True)
+    files: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    forms: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    sites: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    applications: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    imports: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    messages: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
+    staff_mail: int = Field(default=0, sa_column_kwargs={"server_default": "0"})
 
 
 class Credential(Numbered, table=True):

@@ -24,6 +24,7 @@ class Site(Table, table=True):
 
     id: str = Field(primary_key=True)
     created: datetime
+    quota_id: int | None = None  # Its opener's `Quota`, while that limits it.
     # The keys of duties that were overdue when it was imported. Nobody is mailed about those.
     imported_lapses: list[str] = Field(default_factory=list, sa_type=JSON)
 

@@ -63,7 +63,7 @@ NEED_MORE += ("lots.one", "lots.correct")  # A lot, which tests/lots has.
 DRAFT = "d" * 32
 CITY_ONLY = (
     *("facilities", "facility"),
-    *("records", "release", "paper_log"),
+    *("newcomers", "records", "release", "paper_log"),
     *("casework", "transfers", "complaints", "orders", "city_gauge"),
     *("report", "paper_contacts", "residents", "review", "storm", "today"),
 )

@@ -8,6 +8,7 @@ import uuid
 from pathlib import Path
 from typing import NamedTuple
 
+from inspector.core import quotas
 from inspector.core.errors import Invalid
 from inspector.core.formatting import one_line
 from inspector.core.languages import current_language, tr
@@ -66,7 +67,10 @@ def put_plan(runtime: Runtime, drawing: Drawing) -> tuple[Plan, list[Photo]]:
 
 def store_plan(runtime: Runtime, site_id: str, actor: Actor, name: str, data: bytes) -> Plan:
     """Store a plan's files, and return the entry that makes them the site's plan."""
-    plan, files = put_plan(runtime, draw_plan(name, data))
+    drawing = draw_plan(name, data)
+    with runtime.database.write() as db:  # The sheets may be far larger than the file.
+        quotas.spend(db, quotas.quota_of(db, actor.id), "files", sum(map(len, drawing.sheets)))
+    plan, files = put_plan(runtime, drawing)
     with runtime.database.write() as db:
         for file in files:
             attach_to_site(db, site_id, actor, file)

@@ -34,6 +34,8 @@ def contacts_of(db: Session, site: Site) -> list[PaperContact]:
     """List who is reminded, or has stopped it. The permittee and the crew may have no row yet."""
     crew = (u.email for u in members_of(db, site.id) if u.password_hash and "rain" not in u.muted)
     usual = dict.fromkeys(filter(None, [site.profile_json.get("permittee_email"), *crew]))
+    if site.quota_id:  # A newcomer gave these addresses.
+        usual.clear()
     query = select(PaperContact).where(PaperContact.site_id == site.id)
     rows = list(db.exec(query.order_by(col(PaperContact.id))))
     stored = {row.email for row in rows}

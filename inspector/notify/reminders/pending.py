@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from sqlmodel import Session
 
 from inspector.core.calendar import day_of, local_moment
 from inspector.core.formatting import TimeFormatter
+from inspector.core.quotas import willing_readers
 from inspector.duties.cache import unclosed_duties
 from inspector.duties.changes import reopen_counts
 from inspector.duties.readings import Radar
@@ -58,6 +59,7 @@ def load_site_reminders(db: Session, sites: Sequence[Site], now: datetime) -> li
         crews[site_id] |= {user.email: user.muted for user in company.reminded}
     radar, outlooks = Radar(db, sites, now - GAUGE_MEMORY), outlooks_for(db, sites, now)
     numbers = numbers_of(db, {email for crew in crews.values() for email in crew})
+    willing = willing_readers(db, sites)
     return [
         SiteReminders(
             site=site,
@@ -71,6 +73,7 @@ def load_site_reminders(db: Session, sites: Sequence[Site], now: datetime) -> li
             gauge_requests=load_gauge_requests(db, site, radar, now),
             held_until=_held_until(duties[site.id], site, radar),
             forecast=outlooks.get(site.id),
+            only=willing.get(site.id),
         )
         for site in sites
     ]
@@ -99,6 +102,7 @@ class SiteReminders:
     gauge_requests: list[GaugeRequest]
     held_until: dict[str, datetime]
     forecast: tuple[Outlook, str | None] | None
+    only: set[str] | None = None  # All whom a newcomer's site may remind.
 
     @property
     def say(self) -> TimeFormatter:
@@ -124,6 +128,8 @@ class SiteReminders:
         if self.thaw_sign:  # At most once a week.
             week = f"{today:%G-%V}"
             found.append(PendingReminder(THAW_KEY, week, self._subscribers("forecast")))
+        if self.only is not None:
+            found = [replace(one, recipients=one.recipients & self.only) for one in found]
         # Where two rulebooks give one duty different deadlines, the earlier is the one to tell.
         return {(pending.key, pending.stage): pending for pending in reversed(found)}
 

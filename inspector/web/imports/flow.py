@@ -12,6 +12,7 @@ from flask.typing import ResponseReturnValue
 from sqlmodel import Session
 from werkzeug.datastructures import MultiDict
 
+from inspector.core import quotas
 from inspector.core.errors import Conflict, FieldError, Invalid, Question, TooLarge
 from inspector.core.formatting import one_line
 from inspector.core.languages import tr, tr_later
@@ -98,6 +99,8 @@ class Importer(Generic[P]):
         if not plan.is_empty and request.form.get("previewed", previewed) != previewed:
             flash(tr(CHANGED), "warn")
             return redirect(preview)
+        with write() as db:  # A small workbook may hold a great many rows.
+            quotas.spend(db, quotas.current.get(), "imports")
         onward = self.store(plan, data)
         with write() as db:
             remember(db, actor().id, self.name, table)
