@@ -1,6 +1,7 @@
 """What a thumb does."""
 
 import re
+from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
@@ -85,11 +86,14 @@ def sign_in(page, name="crew"):
 def save(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.locator("#save").click()
-    # On a busy machine the receipt may come after the form has stopped waiting for it.
-    page.wait_for_url(re.compile(r"saved=|/phone"))
+    # On a busy machine the receipt may come after the form has stopped waiting for it. The form
+    # then leads to the phone's own page, or gives way to a note if there is no worker yet.
+    page.locator("#entry").wait_for(state="hidden")
+    if not page.locator("#kept").is_visible():
+        page.wait_for_url(re.compile(r"saved=|/phone"))
     all_sent(page)
-    if "/phone" in page.url:
-        page.goto(page.url.replace("/phone?site=", "/sites/"))
+    if "saved=" not in page.url:
+        page.goto(f"/sites/{parse_qs(urlsplit(page.url).query)['site'][0]}")
 
 
 def open_form(page, town, kind, query="", site=None):

@@ -193,6 +193,7 @@ def test_a_photo_that_the_phone_lost_is_not_passed_off_as_attached(town, phone):
 
 def test_two_tabs_neither_erase_a_draft_nor_log_it_twice(town, phone):
     one = phone()
+    ready_for_no_signal(one)  # A form that gets no receipt is left only for a page of the worker's.
     other = one.context.new_page()
     for page in (one, other):
         open_form(page, town, "defect")
