@@ -17,7 +17,7 @@ test-long: .venv/ready
 	.venv/bin/pytest -n 2 --dist worksteal -m long
 
 test-servers: .venv/ready seaweedfs
-	.venv/bin/pytest -n 2 --dist worksteal --database postgresql --photos s3 -m "not engines"
+	.venv/bin/pytest -n 2 --dist worksteal --database postgresql --photos s3 -m "stores and not engines"
 
 test-engines: .venv/ready geckodriver
 	.venv/bin/pytest tests/engines

@@ -1,5 +1,6 @@
 import gc
 from contextlib import closing
+from inspect import signature
 
 import pytest
 import time_machine
@@ -23,6 +24,22 @@ gc.disable()  # Until the tests are collected: nearly all that is made before th
 def pytest_addoption(parser):
     parser.addoption("--database", choices=["sqlite", "postgresql"], default="sqlite")
     parser.addoption("--photos", choices=["folder", "s3"], default="folder")
+
+
+def pytest_itemcollected(item):
+    if _stores(item):
+        item.add_marker("stores")
+
+
+def _stores(item):
+    """Whether another database or photo store could change the test's result."""
+    if "browser" in item.fixturenames:  # Layout and scripts are the same on any server.
+        return bool(item.get_closest_marker("core"))
+    return (
+        not {"empty_database", "postgres", "s3"}.isdisjoint(item.fixturenames)
+        or "places" in signature(item.function).parameters
+        or not {"run", "succeed", "fail", "started"}.isdisjoint(vars(item.module))
+    )
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -66,6 +83,8 @@ def places(request, monkeypatch, tmp_path, servers):
     with closing(Places(tmp_path, monkeypatch, **servers)) as found:
         found.move(_template(request))
         yield found
+    if found.data.exists() and "empty_database" not in request.fixturenames:
+        assert request.node.get_closest_marker("stores"), "Mark it `stores`: it keeps data."
 
 
 def _template(request):

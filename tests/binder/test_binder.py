@@ -177,6 +177,7 @@ def test_a_rulebooks_documents_are_checked(table, fault):
         assert RulebookFile(f'{HEAD}\n{table}\ncitation = "Part 1"').book
 
 
+@pytest.mark.long
 def test_the_binder_outlasts_a_backup_and_an_imported_log_asks_for_its_files(
     town, tmp_path, places
 ):

@@ -5,6 +5,11 @@ from tests.support.chromium import PHONE, chromium
 from tests.support.link import Link
 
 
+def pytest_itemcollected(item):
+    if not item.get_closest_marker("core"):
+        item.add_marker("long")
+
+
 @pytest.fixture(scope="package")
 def browser():
     with chromium() as running:

@@ -98,7 +98,6 @@ def something_for_the_city_to_answer(town):
     town.add("stop_work")
 
 
-@pytest.mark.long
 @pytest.mark.parametrize(
     "kinds",
     [SITE_FORMS, WEATHER_FORMS, CITY_FORMS, FINISHING, ["record_closed"]],

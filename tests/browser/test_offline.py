@@ -61,6 +61,7 @@ def page(stranded):
     return stranded
 
 
+@pytest.mark.core
 def test_three_offline_inspections_survive_a_closed_browser_and_a_lossy_link(
     town, browser, link, tmp_path
 ):

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 from playwright.sync_api import expect
 
 from inspector.core.runtime import utc_now
@@ -26,6 +27,7 @@ def days_ago(days):
     return f"{(utc_now() - timedelta(days=days)).astimezone(ZONE):%Y-%m-%dT%H:%M}"
 
 
+@pytest.mark.core
 def test_a_contractor_inspects_finds_a_defect_and_repairs_it(town, phone):
     town.start_work(days_ago(9))
     fence = town.add("control_installed", days_ago(2))
@@ -79,6 +81,7 @@ def test_a_contractor_inspects_finds_a_defect_and_repairs_it(town, phone):
     assert page.request.get(f"/api/v1/sites/{town.site}/photos/{digest(after)}").body() == after
 
 
+@pytest.mark.core
 def test_a_designee_issues_and_lifts_an_order(town, phone, smtp):
     city, crew = phone("designee"), phone()
     tap(city, "Sites")

@@ -50,6 +50,7 @@ LOSE_PHOTOS = """() => new Promise((committed) => {
 })"""
 
 
+@pytest.mark.core
 def test_a_draft_is_restored_in_place_after_the_camera_kills_the_tab(town, phone):
     fence = town.add("control_installed", name="Inlets", count=30)
     page = phone()

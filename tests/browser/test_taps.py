@@ -55,6 +55,7 @@ def home(town, phone):
     return open_home
 
 
+@pytest.mark.core
 @pytest.mark.parametrize(("first", "extra"), [(True, 5), (False, 4)])
 def test_an_all_clear_inspection_is_a_tap_a_check_and_at_most_five_more(town, home, first, extra):
     town.add("control_installed", name="Inlets", count=30)
@@ -96,6 +97,7 @@ def test_a_subdivision_with_eight_active_lots_and_two_defects_is_under_35_taps(t
     assert len(town.duties("repair")) == 2
 
 
+@pytest.mark.core
 def test_a_repair_with_its_after_photo_is_three_taps(town, home):
     town.add("defect")
     page = home()
@@ -107,6 +109,7 @@ def test_a_repair_with_its_after_photo_is_three_taps(town, home):
     assert (taps(page), town.entries("repair")[0]["photos"]) == (3, [digest(jpeg())])
 
 
+@pytest.mark.core
 def test_a_gauge_reading_is_four_taps(town, home):
     page = home()
     page.get_by_role("link", name="Gauge", exact=True).tap()

@@ -134,6 +134,7 @@ def test_a_duty_counts_once_for_whoever_had_the_site_when_it_fell_due(town):
     assert "comes before the first" in boss.get("/company/figures?from=2026-07-01").words
 
 
+@pytest.mark.long
 def test_more_sites_take_no_more_queries(town, feed):
     for manager, number in (("boss", 1), ("olga", 4)):
         sites = {started(town, f"Site {n}"): {"inspector": manager} for n in range(number)}

@@ -85,6 +85,7 @@ def happen(town, chance, inspections):
         town.add("void", ref=inspections.pop(chance.randrange(len(inspections))))
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", range(2))
 def test_through_any_weather_the_cache_is_what_the_whole_log_gives(town, seed):
     town.site = town.add_site(rulebooks=["whitewater", "wisconsin"])

@@ -77,6 +77,7 @@ def test_the_2016_season(town, feed, smtp):
     check(town, smtp, found, expected["duties"])
 
 
+@pytest.mark.long
 def test_an_invented_month(town, feed, smtp):
     chance, start, end = random.Random(4), at("06-02 00:00"), at("07-02 12:00")
     hours = {

@@ -85,6 +85,7 @@ def forged(path, change):
     return other
 
 
+@pytest.mark.long
 def test_a_damaged_backup_restores_nothing(season, tmp_path, move):
     succeed("backup", backup := tmp_path / "backup")
     move()
@@ -107,6 +108,7 @@ def test_a_damaged_backup_restores_nothing(season, tmp_path, move):
     succeed("restore", backup)
 
 
+@pytest.mark.long
 def test_a_lost_photo_is_reported_and_the_rest_is_backed_up(season, tmp_path, move):
     season.runtime.store.delete(f"original/{season.photos[0][:2]}/{season.photos[0]}")
     (tmp_path / "notes").write_text("Not a backup")

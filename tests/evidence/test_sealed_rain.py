@@ -98,6 +98,7 @@ def test_a_storm_that_an_entry_brings_into_the_watch_is_sealed_with_it(town):
     assert list(sealed(town).values()) == [[0.6]]
 
 
+@pytest.mark.long
 def test_after_any_entry_every_storm_is_sealed_as_it_stands(town):
     """Appending reads only recent rain, and must still notice every change."""
     town.start_work()

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import httpx
+import pytest
 import time_machine
 from sqlmodel import func, update
 
@@ -19,6 +20,7 @@ from tests.support.mail import text_of
 from tests.support.town import CREW
 
 
+@pytest.mark.long
 def test_two_schedulers_on_one_database_send_each_reminder_once(town, feed, smtp, monkeypatch):
     names = [f"Site {letter}" for letter in "ABCDEFGH"]
     for number, name in enumerate(names):
@@ -94,6 +96,7 @@ def test_one_sites_bad_data_is_reported_and_retried_while_the_others_are_swept(t
     assert [site.sweep_error for site in town.rows(Site)] == [None] * 3
 
 
+@pytest.mark.long
 def test_the_cache_and_the_standing_keep_up_with_the_clock(town):
     town.start_work()
     seen = []
@@ -130,6 +133,7 @@ def test_sweep_runs_every_job_once_in_order(town):
     assert list(schedule.JOBS)[:4] == ["rain", "deadlines", "previews", "mail"]
 
 
+@pytest.mark.long
 def test_serve_without_jobs_is_unhealthy_until_a_worker_runs():
     with started("serve", "--port", "0", "--no-jobs") as web, httpx.Client(trust_env=False) as http:
         url = printed(web, r"http://\S+")

@@ -215,6 +215,7 @@ def first_difference(english, spanish):
     return [" ".join(text.split()[max(at - 8, 0) : at + 12]) for text in (english, spanish)]
 
 
+@pytest.mark.long
 def test_a_spanish_reader_leaves_the_same_evidence_as_an_english_one(evidence):
     # Spanish goes first, so that whatever it leaves in a cache shows in both.
     spanish, english = evidence("es"), evidence("en")

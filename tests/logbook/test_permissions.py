@@ -20,6 +20,7 @@ ONCE_ONLY = (
 ONCE_ONLY += ("appealed", "appeal_decided")
 
 
+@pytest.mark.long
 def test_each_role_records_its_own_kinds_and_each_entry_has_a_page(town):
     others = {"void", "record_linked", "record_closed", "rain_sealed", *BY_LINK, *OF_FACILITIES}
     others |= {"lots_linked", "lots_bought"}

@@ -56,6 +56,7 @@ def test_real_photos_in_each_orientation_match_the_upright_one(town, orientation
     assert difference(preview(town, upright), preview(town, turned)) < 8
 
 
+@pytest.mark.long
 def test_every_real_photo_gives_its_size_time_and_place():
     for row in csv.DictReader(shared("photos/expected.csv").read_text().splitlines()):
         data = shared(f"photos/{row['file']}").read_bytes()

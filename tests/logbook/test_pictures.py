@@ -79,6 +79,7 @@ def test_one_control_is_followed_through_its_own_entries_defects_and_repairs(tow
     assert town.page(f"/pictures/controls?control={defect}").status_code == 404
 
 
+@pytest.mark.long
 def test_before_stands_beside_after_unless_the_repair_is_missing_or_rejected(town):
     torn, mended, found, tried = (photo(town, (0, n * 60, 0)) for n in range(4))
     defect = town.add("defect", "06-02 09:00", note="Torn", photos=[torn])

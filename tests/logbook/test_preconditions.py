@@ -32,6 +32,7 @@ def test_every_follow_up_declares_the_state_that_it_needs():
     }
 
 
+@pytest.mark.long
 def test_nothing_that_happens_once_is_taken_twice(town):
     refused = set()
     for kind, (allowed, fields) in EXAMPLES.items():

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
+import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -236,6 +237,7 @@ class People(RuleBasedStateMachine):
             assert sorted(lift["ref"] for lift in lifts) == sorted(self.lifted)
 
 
+@pytest.mark.long
 def test_mistakes_that_are_corrected_leave_the_duties_of_a_right_log(town, monkeypatch):
     town.go(NOW)
     monkeypatch.setattr(People, "town", town)

@@ -52,6 +52,7 @@ def noons_in(texts):
     return {path: found[0] for path, text in texts if (found := re.search(noon, text))}
 
 
+@pytest.mark.long
 def test_no_kind_shows_noon_on_any_page_paper_sheet_or_mail(evening, smtp):
     town, site = evening, f"/sites/{evening.site}"
     town.add("permit_issued", NOON, permit="stormwater", untimed=True)

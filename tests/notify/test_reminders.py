@@ -84,6 +84,7 @@ def test_a_stockpile_is_mailed_at_15_days_the_day_before_and_at_20(town, smtp):
     assert heard == {"06-16": [CREW], "06-19": [CREW], "06-21": EVERYONE}
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("permit", "issued"), [("erosion", "2026-01-11"), ("stormwater", "2025-07-10")]
 )
@@ -183,6 +184,7 @@ def test_an_imported_history_sends_no_backlog_but_what_is_still_open_is_mailed(
     assert ["Inspect by 10:00 AM on Tue, Jun 2" in m["Subject"] for m in smtp.messages] == [True]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("storm", "due"),
     [("03-07 15:00", "2026-03-08T16:00:00-05:00"), ("10-31 15:00", "2026-11-01T14:00:00-06:00")],

@@ -88,6 +88,7 @@ def twice(town, by, path, page=None, **typed):
     return replies[0].location
 
 
+@pytest.mark.long
 def test_each_step_of_an_application_happens_once(town):
     case = Applicant(town, "erosion")
     twice(town, "crew", f"{case.path}/submit")
@@ -103,6 +104,7 @@ def test_each_step_of_an_application_happens_once(town):
     assert (kinds.count("permit_issued"), kinds.count("plan"), len(town.rows(Site))) == (1, 1, 2)
 
 
+@pytest.mark.long
 def test_a_projects_two_permits_issued_at_once_share_a_site_and_the_erosion_plan(town):
     erosion = Applicant(town, "erosion")
     stormwater = Applicant(town, "stormwater", id="b" * 32, basis=erosion.id)

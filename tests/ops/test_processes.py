@@ -56,6 +56,7 @@ def break_entries(town):
         db.exec_driver_sql(rule)
 
 
+@pytest.mark.long
 def test_the_log_tells_of_each_request_and_job_and_holds_no_secret(
     open_town, smtp, tmp_path, monkeypatch
 ):
@@ -117,6 +118,7 @@ def begin_upload(town, address, data):
     return closing(line)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 def test_a_stopping_server_takes_no_more_and_finishes_a_slow_upload(
     open_town, tmp_path, monkeypatch, stop
@@ -151,6 +153,7 @@ def test_an_upload_that_never_ends_cannot_keep_a_server_up(town, caplog):
     assert (thread.is_alive(), "cut short" in caplog.text) == (False, True)
 
 
+@pytest.mark.long
 def test_a_stopping_worker_ends_its_step_and_gives_up_its_lease(open_town, feed, tmp_path):
     town = open_town().with_cast()
     for latitude in (42, 43, 44):

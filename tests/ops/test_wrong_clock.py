@@ -194,6 +194,7 @@ def test_false_mail_that_waits_is_never_sent_and_true_mail_goes_at_once(gauge_to
     assert len(subjects(smtp, OWNER, "Overdue")) == 1
 
 
+@pytest.mark.long
 @any_offset
 def test_rain_is_read_and_mailed_again_at_once(town, feed, smtp, offset):
     town.start_work()
@@ -245,6 +246,7 @@ def test_a_resting_feed_and_the_forecast_are_asked_again_at_once(
     assert "silent" not in town.page(by="admin").words
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("change", ["added", "moved"])
 def test_a_site_added_or_moved_under_the_wrong_clock_gets_its_rain(town, feed, change):
     if change == "moved":

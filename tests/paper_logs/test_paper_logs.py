@@ -222,6 +222,7 @@ def test_the_city_closes_all_that_it_opened_and_cites_only_what_it_saw_undone(pa
     assert len(citable(paper)) == 3
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("how", ["removed", "turned off", "transferred"])
 def test_a_crew_that_is_gone_keeps_its_lapses_and_gains_none(town, how):
     start(town)

@@ -153,6 +153,7 @@ def test_a_consent_lapses_when_its_figure_changes(town):
     )
 
 
+@pytest.mark.long
 def test_only_a_designee_consents_waives_approves_denies_and_issues(town, smtp):
     applicant = Applicant(
         town, "stormwater", item_B2="waiver", item_B2_note="Unmapped fill"
@@ -206,6 +207,7 @@ def test_receipt_denial_and_withdrawal(town, smtp):
     assert subjects(town, smtp, "staff@example.org")[-1] == "Withdrawn by its applicant"
 
 
+@pytest.mark.long
 def test_the_owner_signs_from_a_link_that_dies_with_its_approval(town, smtp):
     applicant = Applicant(town, "erosion").submit().approve(text="No work on Sundays")
     town.tick()
@@ -250,6 +252,7 @@ def test_issuing_opens_the_site_with_its_crew_clock_plan_and_controls(town):
     assert applicant.client.get(f"/sites/{site}").words.count("Planned, not in yet") == 2
 
 
+@pytest.mark.long
 def test_a_projects_two_permits_share_answers_and_one_site(town):
     erosion = Applicant(town, "erosion")
     erosion.client.fill("/applications/new", id=OTHER, permit="stormwater", basis=erosion.id)
@@ -266,6 +269,7 @@ def test_an_application_can_be_for_ones_own_site_and_no_other(town):
     assert town.get("log")["site"]["parcel"] == "SAMPLE-00015"
 
 
+@pytest.mark.long
 def test_numbers_are_never_shared_and_a_double_tap_issues_once(town):
     town.add("permit_issued", number="EC-2026-001")
     drafts = [Applicant(town, "erosion", n * 32, address=f"{n} Elm St", parcel=n) for n in "12"]
@@ -288,6 +292,7 @@ def test_the_database_refuses_to_change_an_applications_history(town, change):
         db.exec(text(change))
 
 
+@pytest.mark.long
 def test_a_stormwater_permit_is_finished_step_by_step(town, smtp):
     site = Applicant(town, "stormwater", guarantee_expires="2026-07-20").all_the_way()
 

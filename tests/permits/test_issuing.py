@@ -2,6 +2,8 @@
 
 import io
 
+import pytest
+
 from inspector.accounts.invitations import remove_member
 from inspector.accounts.users import actor_for
 from inspector.core.runtime import utc_now
@@ -29,6 +31,7 @@ def turn_off(town, name):
         db.get_one(User, town.users[name].id).active = False
 
 
+@pytest.mark.long
 def test_the_revised_drawings_that_the_reviewer_names_become_the_plan(town):
     applicant = Applicant(town, "erosion").submit()
     applicant.review("returned", text="Send revised drawings")
@@ -85,6 +88,7 @@ def test_an_approval_that_named_no_plan_has_it_chosen_and_drawn_at_issue(town):
     assert town.entries("plan", applicant.row.site_id)[0]["name"] == "rev3.jpg"
 
 
+@pytest.mark.long
 def test_an_application_begun_from_an_old_project_is_not_issued_into_its_site_unasked(town):
     old = Applicant(town, "erosion")
     site = old.all_the_way()

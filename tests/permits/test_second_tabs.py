@@ -136,6 +136,7 @@ def test_a_stale_receipt_keeps_a_colleagues_changes(town):
     assert (applicant.row.fee, str(applicant.row.received)) == ("250.00", "2026-05-29")
 
 
+@pytest.mark.long
 def test_a_stale_review_neither_overwrites_a_comment_nor_drops_the_conditions(town):
     applicant = Applicant(town, "erosion").submit()
     tab = Tab(town.browser("designee"), f"{applicant.path}/review")

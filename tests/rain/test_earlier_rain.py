@@ -27,6 +27,7 @@ def test_a_new_site_has_december_31_from_mrms(town, grids):
     assert len(grids.fetched) == 47 + 24
 
 
+@pytest.mark.long
 def test_a_correction_keeps_a_duty_of_december_31(town, grids):
     town.go("12-30 12:00")
     town.start_work("12-30 07:00")
@@ -116,6 +117,7 @@ def test_a_correction_replaces_an_imported_logs_radar(town, grids, tmp_path):
     assert audits_the_same(town, tmp_path)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("moved", [None, "06-02 12:00", "06-10 12:00"])
 def test_a_correction_reaches_all_imported_hours_since_the_last_move(town, feed, tmp_path, moved):
     town.start_work()
@@ -135,6 +137,7 @@ def test_a_correction_reaches_all_imported_hours_since_the_last_move(town, feed,
     assert ("Revised since the receipt" in report) == (not moved)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("down", ["Stage IV", "both", "Stage IV alone", "MRMS alone"])
 def test_a_correction_in_an_outage_keeps_a_storm_of_both_places(town, grids, feed, use, smtp, down):
     use(**{"Stage IV alone": {"mrms": "off"}, "MRMS alone": {"iem": "off"}}.get(down, {}))

@@ -86,6 +86,7 @@ FAULTS = OTHER_FAULTS | {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("service", ["points", "grid"])
 def test_a_failing_forecast_is_no_forecast(town, feed, service):
     town.start_work()
@@ -117,6 +118,7 @@ def sites_under(town, feed, offices):
     feed.faults["other grid"] = lambda _: (503, "{}")
 
 
+@pytest.mark.long
 def test_one_offices_503_rests_its_grids_and_not_the_feed(town, feed):
     sites_under(town, feed, ["ARX"] * 6)
     town.start_work()

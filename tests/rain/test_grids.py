@@ -155,6 +155,7 @@ def test_an_hour_is_not_dry_for_a_cell_that_its_file_was_never_read_for(town, gr
     assert unknown(town, later) == []
 
 
+@pytest.mark.long
 def test_files_are_kept_for_two_days(town, grids):
     town.start_work()
     for when in ("06-01 12:00", "06-04 12:00"):
@@ -162,6 +163,7 @@ def test_files_are_kept_for_two_days(town, grids):
     assert len(list((town.runtime.settings.data / "grids").iterdir())) == 49
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("status", [None, 500, 503])
 def test_it_catches_up_after_an_outage_of_its_own_or_the_buckets(town, grids, use, status):
     use(iem="off")
@@ -248,6 +250,7 @@ def test_neighbors_share_a_stage4_request_for_a_hole(town, grids, feed):
     assert (len(town.rows(Cell)), len(feed.asked["stage4"])) == (2, 1)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("gauged", [None, 0.6])
 def test_a_stage4_zero_counts_only_after_48_hours(town, grids, feed, gauged):
     town.start_work()
@@ -323,6 +326,7 @@ def test_a_site_on_no_grid_is_told_so(town, grids, use):
     assert "No radar rainfall for this position" in town.page("/rain").words
 
 
+@pytest.mark.long
 def test_admins_hear_of_a_bucket_with_nothing_new_and_not_of_an_idle_stage4(town, grids, smtp):
     town.start_work("05-26 07:00")
     for when in range(12, 21):
@@ -353,6 +357,7 @@ def reposition(town, place, why="wrong"):
     assert reply.status_code == 302
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("why", ["wrong", "moved"])
 def test_a_corrected_position_reads_the_past_again_and_a_move_does_not(town, grids, why, tmp_path):
     town.start_work(site=town.add_site(latitude=THERE[0]))
@@ -450,6 +455,7 @@ def test_the_doctor_gives_a_sites_rain_or_the_cause(town, grids):
     assert "It answered 503. It said: SlowDown" in run("doctor").stdout
 
 
+@pytest.mark.long
 def test_serve_opens_and_mails_the_duties_that_the_real_grids_call_for(
     open_town, bucket, smtp, monkeypatch
 ):

@@ -12,6 +12,7 @@ def status(town):
     return town.browser("admin").get("/admin/status").words
 
 
+@pytest.mark.long
 def test_an_outage_ends_when_the_feed_is_not_needed_and_the_next_is_mailed(town, grids, feed, smtp):
     town.start_work()
     feed.faults["stage4"] = fails
@@ -39,6 +40,7 @@ def test_an_outage_ends_when_the_feeds_are_turned_off(town, feed, use):
     assert "Silent" not in status(town)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("inches", "later"), [(0, []), (0.2, [72, 96]), (None, [72, 96])])
 def test_the_ages_at_which_stage4_is_asked_for_a_missing_hour(town, grids, feed, inches, later):
     town.start_work()

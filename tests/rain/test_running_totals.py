@@ -66,6 +66,7 @@ def glitched(chance, times, figures):
     return rows
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", HEADINGS)
 def test_made_up_rain_reads_back_right(kind):
     exact = 0

@@ -10,6 +10,7 @@ from contextlib import closing
 from xml.etree import ElementTree
 
 import openpyxl
+import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from icalendar import Calendar
@@ -70,6 +71,7 @@ def test_a_workbook_takes_every_character_there_is():
     assert "".join(found[1:]) == legible(every)
 
 
+@pytest.mark.long
 @given(pasted)
 @example(WORST)
 def test_a_sheet_reads_back_with_the_text_in_its_cell(text):
@@ -137,6 +139,7 @@ def test_an_address_that_looks_encoded_holds_up_nobody_elses_mail(town, smtp):
     assert {CREW, PERMITTEE} <= {mail["To"] for mail in smtp.messages}
 
 
+@pytest.mark.long
 @settings(shared_town, max_examples=15)
 @given(pasted.filter(lambda text: "\0" not in text and "\ud800" not in text))
 @example(WORST)

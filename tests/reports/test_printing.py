@@ -3,6 +3,7 @@
 import re
 
 import pypdfium2
+import pytest
 
 from inspector.duties.load import load_rows
 from inspector.logbook.display.redaction import redact_rows
@@ -35,6 +36,7 @@ def test_an_inspections_report_has_the_states_facts_its_photos_and_signature(sea
     assert season.page("/log/1/report.pdf").status_code == 404
 
 
+@pytest.mark.long
 def test_the_whole_log_has_each_part_with_bookmarks_and_page_numbers(season):
     data = season.page("/log.pdf").data
     pages, words = pages_of(data), words_of(data)
@@ -65,6 +67,7 @@ def test_the_whole_log_has_each_part_with_bookmarks_and_page_numbers(season):
     assert "Secret" not in words
 
 
+@pytest.mark.long
 def test_the_log_for_some_dates_keeps_the_permit_and_the_order_that_govern_them(season):
     words = words_of(season.page("/log.pdf?from=2026-06-12&to=2026-06-13").data)
     assert ["Permit issued" in words, "SWO-2026-001" in words, "Peña" in words] == [
@@ -76,6 +79,7 @@ def test_the_log_for_some_dates_keeps_the_permit_and_the_order_that_govern_them(
     assert "before the first" in season.page("/log.pdf?from=2026-06-12&to=2026-06-01").words
 
 
+@pytest.mark.long
 def test_the_longest_texts_still_print(town):
     town.change_site("crew", name="W" * 200, address="x " * 100)
     long = "A line.\n" * 1250
@@ -91,6 +95,7 @@ def shared_link(town):
     return page.select_one("a > code.secret").text
 
 
+@pytest.mark.long
 def test_a_regulator_reads_the_log_from_the_sign_and_gets_no_contact_details(season):
     link = shared_link(season)
     assert scanned(season.page("/sign.pdf").data) == [link] == [shared_link(season)]

@@ -50,6 +50,7 @@ def test_only_what_was_shown_is_saved_and_only_once(town, admin):
         db.connection().execute(text("UPDATE editions SET toml = ''"))
 
 
+@pytest.mark.long
 def test_a_violation_keeps_the_words_of_its_own_edition(town, admin):
     town.add("stockpile")
     admin.amend(f"{RULES}/whitewater.stockpile", days="30", citation="Code 9", since="2026-07-01")
@@ -76,6 +77,7 @@ def test_a_permit_issued_that_morning_keeps_its_term(town, admin):
     assert dues == [iso("11-29 00:00"), iso("08-31 00:00")]
 
 
+@pytest.mark.long
 def test_a_second_edit_keeps_a_scheduled_figure_and_reaches_the_scheduled_edition(town, admin):
     admin.amend(f"{RULES}/whitewater.rain", inches="0.25", since="2026-07-01")
     assert "From Jul 1, 2026: Rain of 0.25 in" in admin.get(f"{RULES}/whitewater.rain").words
@@ -97,6 +99,7 @@ def test_a_second_edit_keeps_a_scheduled_figure_and_reaches_the_scheduled_editio
     assert found == [[0.5, 48], [0.4, 48], [0.25, 48], [0.25, 48]]
 
 
+@pytest.mark.long
 def test_a_scheduled_figure_stays_its_own_after_an_earlier_edition_matches_it(town, admin):
     path = f"{RULES}/whitewater.rain"
     admin.amend(path, inches="0.25", since="2026-08-01")

@@ -47,6 +47,7 @@ def federal_site(town):
     return town.site
 
 
+@pytest.mark.long
 def test_whitewater_is_nowhere_in_its_pages_mail_or_papers(town, federal_site):
     link = town.browser().submit(f"/sites/{federal_site}/evidence", follow_redirects=True)
     shared = re.search(r"/shared/[\w-]+|/s/[\w-]+", link.page.select_one(".secret").text)[0]

@@ -52,6 +52,7 @@ def weather(chance):
     return LogFile.model_validate(log(*entries, rain=rain, rulebooks=["whitewater", "wisconsin"]))
 
 
+@pytest.mark.long
 def test_the_duties_before_a_checkpoint_stand_and_those_after_it_need_no_earlier_rain():
     tried = shortened = 0
     for seed in range(150):

@@ -3,6 +3,7 @@
 import random
 from datetime import UTC, datetime, timedelta
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -66,6 +67,7 @@ def plus(data, *entries):
     return data | {"entries": [*data["entries"], *entries]}
 
 
+@pytest.mark.long
 @settings(max_examples=600)
 @given(seeds)
 def test_the_rain_rule_agrees_with_its_step_by_step_statement(chance):
@@ -90,6 +92,7 @@ def test_the_rain_rule_agrees_with_its_step_by_step_statement(chance):
     ] == expected
 
 
+@pytest.mark.long
 @given(seeds)
 def test_the_order_of_entries_and_readings_is_irrelevant(chance):
     data = some_log(chance)
@@ -97,6 +100,7 @@ def test_the_order_of_entries_and_readings_is_irrelevant(chance):
     assert listed(data | shuffled) == listed(data)
 
 
+@pytest.mark.long
 @given(seeds)
 def test_the_offset_that_a_time_is_written_in_is_irrelevant(chance):
     data = some_log(chance)
@@ -119,6 +123,7 @@ def test_adding_an_inspection_never_makes_a_weekly_duty_worse(chance):
     assert all(any(a <= start and end <= b for a, b in before) for start, end in after)
 
 
+@pytest.mark.long
 @given(seeds)
 def test_a_voided_entry_is_as_if_it_had_never_been(chance):
     data = some_log(chance)
@@ -127,6 +132,7 @@ def test_a_voided_entry_is_as_if_it_had_never_been(chance):
     assert listed(plus(data, extra, made("void", 10**6, ref=extra["id"]))) == listed(data)
 
 
+@pytest.mark.long
 @given(seeds)
 def test_a_correction_equals_having_written_it_so(chance):
     data = some_log(chance)
@@ -136,6 +142,7 @@ def test_a_correction_equals_having_written_it_so(chance):
     assert listed(plus(data, right | {"id": "fix", "corrects": right["id"]})) == listed(rewritten)
 
 
+@pytest.mark.long
 @given(seeds)
 def test_dry_hours_can_only_settle_a_doubt_and_unknown_ones_alone_open_nothing(chance):
     def owed(data):

@@ -64,6 +64,7 @@ DAMAGE = [
 ]
 
 
+@pytest.mark.stores
 @pytest.mark.long
 def test_nothing_is_lost_amid_faults_and_each_check_would_notice(request, tmp_path):
     chosen = request.config.option

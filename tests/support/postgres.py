@@ -73,7 +73,7 @@ class Postgres:
 
     def create(self, template="template1"):
         name = f"log{next(self.numbers)}"
-        self.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        self.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
         return name
 
     def drop(self, name):

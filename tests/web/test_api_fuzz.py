@@ -130,6 +130,7 @@ def fuzzer(town, tmp_path, monkeypatch):
         yield Fuzzer(town, url)
 
 
+@pytest.mark.long
 def test_no_generated_request_is_a_server_error(fuzzer):
     operations = fuzzer.operations()
     for operation in operations:
