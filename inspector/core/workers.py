@@ -88,6 +88,10 @@ class Worker:
             self._changed.notify_all()
         return task
 
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._line)
+
     def ahead_of(self, task: Task[Any]) -> int:
         with self._changed:
             return self._line.index(task) if task in self._line else 0

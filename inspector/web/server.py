@@ -15,7 +15,7 @@ from waitress.server import create_server
 from inspector.core.errors import UserError
 from inspector.core.proxies import client_address, proxy_networks
 from inspector.core.workers import stand_in
-from inspector.ops import server_log
+from inspector.ops import heavy_work, server_log
 from inspector.tabular.rows import TABLE_LIMIT
 from inspector.web import connections
 from inspector.web.access import FORM_OVERHEAD
@@ -88,7 +88,8 @@ class Server:
             self._poll()
         wasyncore.dispatcher.close(self.waitress)  # Its own `close` would stop replies too.
         channels, deadline = self.waitress.active_channels, time.monotonic() + grace
-        while channels and time.monotonic() < deadline:
+        # An import may be under way with no connection open, behind its progress page.
+        while (channels or heavy_work.DOCUMENTS.is_busy) and time.monotonic() < deadline:
             self._poll()
             for channel in filter(connections.is_idle, list(channels.values())):
                 channel.handle_close()

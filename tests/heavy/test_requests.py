@@ -61,9 +61,10 @@ def test_a_browser_sees_progress_and_then_a_file_that_is_its_own_and_current(tow
     with worker_busy():
         ticket = visitor.get(shared).location
         assert "Esperando su turno" in visitor.get(ticket).words
-    assert visitor.get(ticket).data.startswith(b"%PDF")
+    file = visitor.get(ticket).page.select_one("#collect")["href"]
+    assert visitor.get(file).data.startswith(b"%PDF")
     crew.submit(f"/sites/{town.site}/evidence", {"revoke": "1"})
-    assert visitor.get(ticket).status_code == 404
+    assert visitor.get(file).status_code == 404
 
 
 def test_an_import_is_previewed_and_stored_by_the_worker(town, worker_busy):
@@ -125,7 +126,8 @@ def test_another_server_shows_the_progress_and_hands_over_the_file(on_postgresql
     with worker_busy():
         ticket = here.get(f"/sites/{town.site}/log.pdf").location
         assert "1 other is ahead of it." in there.get(ticket).text
-    eventually(lambda: there.get(ticket).status_code != 202)
-    assert there.get(ticket).data == here.get(ticket).data
-    assert there.get(ticket).data.startswith(b"%PDF")
+    eventually(lambda: "Your file is ready" in there.get(ticket).text)
+    file = here.get(ticket).page.select_one("#collect")["href"]
+    assert there.get(file).data == here.get(file).data
+    assert there.get(file).data.startswith(b"%PDF")
     DOCUMENTS._end_process()

@@ -147,8 +147,8 @@ def _collect(asked: Asked) -> ResponseReturnValue:
     if not status or status.holder != asked.holder or status.version not in (None, asked.version):
         return redirect(_address(), 303)  # It is old, lost or another's, so ask afresh.
     reply, back = status.reply, _own_path(query_text(BACK))
-    # A download leaves the last page on the screen, so that page must say that it is ready.
-    announce = reply and reply.is_attachment and _is_browser() and COLLECT not in request.args
+    # A download, which on Android a PDF is too, leaves the last page on the screen.
+    announce = reply and reply.is_file and _is_browser() and COLLECT not in request.args
     if announce or not (reply or status.failure):
         file = announce and _address(**{TICKET: ticket_id, COLLECT: "1"})
         return render_template("heavy/progress.html", status=status, file=file, back=back), 202

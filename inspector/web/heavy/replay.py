@@ -30,10 +30,6 @@ class Reply(BaseModel):
     def is_file(self) -> bool:
         return "Content-Disposition" in self.headers
 
-    @property
-    def is_attachment(self) -> bool:
-        return self.headers.get("Content-Disposition", "").startswith("attachment")
-
 
 def this_request(query: str) -> Callable[[], Reply]:
     """Return the request as a call for the worker. Its form goes with it, but no uploaded file."""
