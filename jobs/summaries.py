@@ -24,7 +24,6 @@ from inspector.ops import heavy_work
 from inspector.ops.outages import cause_of_outage
 from inspector.reports.client_summary import ClientSummary, client_summary
 from inspector.reports.client_summary_mail import summary_mail
-from inspector.reports.client_summary_pdf import client_summary_pdf
 
 log = logging.getLogger(__name__)
 
@@ -68,6 +67,8 @@ def _subject_matter(db: Session, client: Client) -> tuple[str, list[str], list[s
 
 def _summarise(runtime: Runtime, client_id: int, now: datetime) -> int:
     """Make one client's summary, with no lock held, and return how many messages it queued."""
+    from inspector.reports.client_summary_pdf import client_summary_pdf
+
     summary = file = None
     with runtime.database.read() as db:
         client = db.get(Client, client_id)

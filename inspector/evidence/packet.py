@@ -26,7 +26,6 @@ from inspector.models.actor import Actor
 from inspector.models.entries import RainSealed
 from inspector.models.logfile import LogFile
 from inspector.models.tables import Site
-from inspector.reports.log_pdf import log_pdf, whole_span
 from inspector.reports.rain_log import RainLog
 from inspector.reports.report_data import ReportData
 from inspector.reports.sheets import csv_file
@@ -62,6 +61,8 @@ class Packet:
     """Reads the database when constructed, so that streaming needs only the photo store."""
 
     def __init__(self, report_data: ReportData, log: LogFile) -> None:
+        from inspector.reports.log_pdf import log_pdf, whole_span
+
         db, site = report_data.db, report_data.site
         self.runtime, self.site_id = report_data.runtime, site.chain_id
         self.now = report_data.state.now

@@ -27,7 +27,6 @@ from inspector.permits.answers import ApplicationAnswers
 from inspector.permits.applying import Confirm
 from inspector.permits.cases import Case
 from inspector.permits.documents import Document, drawings_of, named_plan
-from inspector.permits.permit_pdf import permit_pdf
 from inspector.permits.site_choice import Candidate, choose_site
 from inspector.permits.terms import owner_name, term_of
 
@@ -72,6 +71,8 @@ def issue(
     confirm: Confirm,
 ) -> None:
     """Issue the permit and make the `drawn` plan its site's plan, in one transaction."""
+    from inspector.permits.permit_pdf import permit_pdf
+
     db, application = case.db, case.application
     # Two permits for one address must not each find that it has no site yet.
     advisory_lock(db, "issuing")

@@ -15,7 +15,6 @@ from inspector.core.errors import Invalid, NotFound, Unavailable
 from inspector.core.runtime import Runtime
 from inspector.core.store import Store
 from inspector.logbook.photos import originals
-from inspector.logbook.photos.imaging import has_more_pages, make_previews
 from inspector.logbook.photos.plans import PDF
 from inspector.logbook.photos.render_pdf import SHEET_PIXELS
 from inspector.models.tables import Photo
@@ -44,6 +43,8 @@ def is_picture(file: Photo) -> bool:
 
 def can_be_copied(runtime: Runtime, file: Photo) -> bool:
     """Say whether a file is a picture that a JPEG can show whole."""
+    from inspector.logbook.photos.imaging import has_more_pages
+
     if not is_picture(file):
         return False
     if file.media_type == "image/tiff" and has_more_pages(originals.original(runtime, file)):
@@ -70,6 +71,8 @@ def obstacle(runtime: Runtime, attachment: Attachment, redactor: Redactor) -> st
 
 def outgoing(runtime: Runtime, attachment: Attachment, *, redacting: bool) -> tuple[bytes, str]:
     """Return the bytes that go, and the ending of their name."""
+    from inspector.logbook.photos.imaging import make_previews
+
     file = attachment.stored
     assert file
     is_copied = can_be_copied(runtime, file)

@@ -15,7 +15,7 @@ from inspector.logbook.forms import FORMS
 from inspector.models.entries import Entry, OwnerLetter, Paper, Plan
 from inspector.models.tables import Site
 from inspector.records.items import Attachment, Item, Period, filled, key_of
-from inspector.reports.letter_pdf import PaperCopy
+from inspector.reports.paper_copy import PaperCopy
 
 PARTIES = ("Owner", "Permittee", "Backup")
 

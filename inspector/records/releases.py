@@ -12,7 +12,6 @@ from inspector.logbook.photos.originals import put_file
 from inspector.models.statements import insert_once
 from inspector.models.tables import Installation, RecordsDecision, RecordsRelease, RecordsRequest
 from inspector.records.release_plan import ReleasePlan, decided, decisions_of
-from inspector.records.release_zip import ReleaseWriter
 from inspector.reports.city_heading import city_heading
 
 ZIP = "application/zip"
@@ -69,6 +68,8 @@ def release(
     runtime: Runtime, plan: ReleasePlan, previewed: str, recipient: str, author: str, now: datetime
 ) -> None:
     """Store the zip and record it, unless the request is released already. Hold no lock."""
+    from inspector.records.release_zip import ReleaseWriter
+
     if previewed != plan.fingerprint:
         raise Invalid.field("", CHANGED)
     with runtime.database.read() as db:

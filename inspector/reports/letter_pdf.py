@@ -1,61 +1,15 @@
 """The city's papers as PDF letters. Their terms and heading come from the sealed entry."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from reportlab.platypus import Flowable, HRFlowable, KeepTogether, Spacer, Table
 
 from inspector.core.languages import ENGLISH, speaking
-from inspector.logbook.display.entry_fields import EntryFormatter
-from inspector.logbook.display.entry_names import title_of
 from inspector.logbook.forms import FORMS
 from inspector.models.entries import SERVABLE, Heading, Paper
 from inspector.reports import pdf
+from inspector.reports.paper_copy import PaperCopy
 from inspector.reports.pdf import words
-
-
-@dataclass(frozen=True)
-class PaperCopy:
-    """A paper to print. `stamp` marks one that is not in force, and `remark` says why."""
-
-    paper: Paper
-    heading: Heading
-    describer: EntryFormatter
-    stamp: str = ""
-    remark: str = ""
-
-    @property
-    def title(self) -> str:
-        return title_of(self.paper.kind)
-
-    @property
-    def number(self) -> str:
-        return self.heading.number or ""
-
-    @property
-    def dated(self) -> str:
-        return self.describer.state.say.stamp(self.paper)
-
-    def addressing(self) -> list[tuple[str, str]]:
-        heading, paper = self.heading, self.paper
-        rows = {
-            "Date": self.dated,
-            "Site": "\n".join(dict.fromkeys(filter(None, [heading.site, heading.address]))),
-            "Parcel": getattr(paper, "parcel", None) or heading.parcel,
-            "Owner": getattr(paper, "owner", None) or heading.owner,
-            "Permittee": heading.permittee,
-        }
-        return [(label, value) for label, value in rows.items() if value]
-
-    def terms(self) -> list[tuple[str, str]]:
-        parts = self.describer.terms(self.paper, but=("at", "parcel", "owner"))
-        return [*((part.label, part.value) for part in parts), *self.heading.wording]
-
-    def signature(self) -> str:
-        signed = (
-            f"Signed electronically by {self.paper.author}" if self.paper.hash else "Not signed"
-        )
-        return "\n".join(filter(None, [signed, self.heading.signer_title, self.heading.city]))
 
 
 @speaking(ENGLISH)

@@ -15,7 +15,7 @@ from inspector.logbook.forms import FORMS
 from inspector.logbook.forms.enforcement import GROUNDS
 from inspector.models.entries import StopWork
 from inspector.reports import pdf
-from inspector.reports.letter_pdf import PaperCopy
+from inspector.reports.paper_copy import PaperCopy
 from inspector.reports.pdf import words
 from inspector.reports.pdf_fonts import WRITING
 

@@ -13,7 +13,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-from PIL import Image
 from sqlmodel import Session
 
 from inspector.core.errors import MissingFile, NotFound
@@ -134,6 +133,8 @@ class ReportData:
         return found
 
     def _scaled_photo(self, digest: str) -> Path | None:
+        from PIL import Image
+
         assert self._folder
         file = self._folder / f"{digest}.jpg"
         if not file.exists():

@@ -64,6 +64,7 @@ def create_app(runtime: Runtime) -> Flask:
         COMPRESS_ALGORITHM=["br", "gzip", "deflate"],
         COMPRESS_ALGORITHM_STREAMING=["br", "deflate"],
         COMPRESS_BR_LEVEL=5,
+        COMPRESS_BR_WINDOW=17,  # 128 KB packs our files as well as 4 MB, and is quicker to set up.
         WTF_CSRF_CHECK_DEFAULT=False,  # access._guard checks it, except for bearer tokens.
         WTF_CSRF_TIME_LIMIT=None,
         WTF_CSRF_SSL_STRICT=False,

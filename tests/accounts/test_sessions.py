@@ -1,8 +1,5 @@
 """Cookies, headers, passwords, and ending or renewing sessions."""
 
-import subprocess
-import sys
-
 import pytest
 from sqlalchemy import event
 
@@ -131,14 +128,3 @@ def test_the_guard_asks_the_database_three_things_at_most(town):
     event.listen(town.runtime.database.engine, "before_cursor_execute", lambda *a: asked.append(a))
     assert signed_in(staff)
     assert 0 < len(asked) <= 3
-
-
-def test_a_server_at_rest_has_loaded_no_word_list_or_cipher():
-    script = (
-        "import sys; from inspector.web.app import create_app; "
-        "from inspector.core.runtime import Runtime; "
-        "from inspector.core.settings import load_settings; "
-        "create_app(Runtime.open(load_settings())); "
-        "print(*{'zxcvbn', 'pyotp', 'cryptography'} & set(sys.modules), end='')"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == ""

@@ -153,14 +153,15 @@ def test_a_client_whose_sites_closed_earlier_gets_none(town):
 
 def test_a_change_while_the_pdf_is_made_is_heeded(town, monkeypatch):
     turn_on(town)
+    draw = client_summary_pdf.client_summary_pdf
 
     def slow(runtime, summary):
         with runtime.database.write() as db:
             db.get_one(CompanySite, town.gauged).client_id = 2
-        return client_summary_pdf.client_summary_pdf(runtime, summary)
+        return draw(runtime, summary)
 
     with monkeypatch.context() as patched:
-        patched.setattr(summaries, "client_summary_pdf", slow)
+        patched.setattr(client_summary_pdf, "client_summary_pdf", slow)
         run(town, MONDAY)
     assert queued(town) == []
     run(town, MONDAY)
@@ -170,13 +171,14 @@ def test_a_change_while_the_pdf_is_made_is_heeded(town, monkeypatch):
 def test_one_clients_failure_stops_no_other_mail(town, smtp, monkeypatch):
     turn_on(town)
     turn_on(town, ELM, TO_ELM)
+    draw = client_summary_pdf.client_summary_pdf
 
     def faulty(runtime, summary):
         assert summary.client == "Elm"
-        return client_summary_pdf.client_summary_pdf(runtime, summary)
+        return draw(runtime, summary)
 
     with monkeypatch.context() as patched:
-        patched.setattr(summaries, "client_summary_pdf", faulty)
+        patched.setattr(client_summary_pdf, "client_summary_pdf", faulty)
         assert len(run(town, "06-08 09:00").faults) == 1
     (lost,) = (message for message in town.rows(Message) if message.attachment)
     town.runtime.store.delete(key_of("original", lost.attachment))

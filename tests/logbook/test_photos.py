@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageChops, ImageStat
 from PIL.TiffImagePlugin import IFDRational
 
-from inspector.logbook.photos import decoding, imaging
+from inspector.logbook.photos import decoding, formats, imaging
 from inspector.models.tables import Photo
 from tests.support import shared
 from tests.support.logs import entry
@@ -62,7 +62,7 @@ def test_every_real_photo_gives_its_size_time_and_place():
         data = shared(f"photos/{row['file']}").read_bytes()
         found, name = imaging.make_previews(data), row["file"]
         width, height = int(row["upright_width"]), int(row["upright_height"])
-        assert imaging.media_type(data), name
+        assert formats.media_type(data), name
         assert (found.metadata["width"], found.metadata["height"]) == (width, height), name
         assert found.metadata.get("taken", "") == row["taken_at"] + row["offset"], name
         for axis in ("latitude", "longitude"):

@@ -6,7 +6,6 @@ import re
 import warnings
 from collections.abc import Mapping
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from typing import Any
@@ -14,21 +13,10 @@ from typing import Any
 from PIL import ExifTags, Image, ImageCms, ImageFile, ImageOps
 
 from inspector.logbook.photos import decoding
+from inspector.logbook.photos.formats import SIZES, PreviewResult
 
-SIZES = {"preview": 1600, "thumbnail": 400}
 ORIENTATION = ExifTags.Base.Orientation
 FORMATS = ("JPEG", "PNG", "AVIF", "HEIF", "WEBP", "GIF", "TIFF")
-SIGNATURES = {
-    rb"\xff\xd8\xff": "image/jpeg",
-    rb"\x89PNG\r\n\x1a\n": "image/png",
-    rb"GIF8[79]a": "image/gif",
-    rb"RIFF.{4}WEBP": "image/webp",
-    rb"II\*\x00|MM\x00\*": "image/tiff",
-    rb".{4}ftypavi[fs]": "image/avif",
-    rb".{4}ftyp(hei[cxms]|hev[cxms]|mif1|msf1)": "image/heic",
-}
-# The same test, for a phone's scripts.
-SIGNATURE_PATTERN = "|".join(mark.decode() for mark in SIGNATURES)
 
 log = logging.getLogger(__name__)
 # Pillow opens twice this, so a 200 MP photo too. Merely opening a GIF can take a byte a pixel.
@@ -36,17 +24,6 @@ Image.MAX_IMAGE_PIXELS = 105_000_000
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 ImageFile.LOAD_TRUNCATED_IMAGES = True
 warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")  # Damaged EXIF is expected.
-
-
-@dataclass
-class PreviewResult:
-    metadata: dict[str, Any] = field(default_factory=dict)
-    previews: dict[str, bytes] = field(default_factory=dict)
-    from_thumbnail: bool = False
-
-
-def media_type(data: bytes) -> str | None:
-    return next((kind for mark, kind in SIGNATURES.items() if re.match(mark, data, re.S)), None)
 
 
 def has_more_pages(data: bytes) -> bool:

@@ -13,7 +13,7 @@ from inspector.core.runtime import Runtime, utc_now
 from inspector.core.workers import standing_by
 from inspector.duties.priority import sent_elsewhere_first
 from inspector.duties.refresh import mark_for_refresh
-from inspector.logbook.photos import imaging, picture_worker
+from inspector.logbook.photos import formats, picture_worker
 from inspector.models.actor import Actor
 from inspector.models.statements import insert_once
 from inspector.models.tables import EntryRow, Photo, Site, SitePhoto
@@ -46,7 +46,7 @@ def add_photo(
 def photo_type(data: bytes, field: str = "photo") -> str:
     if len(data) > PHOTO_LIMIT:
         raise TooLarge(tr("A photo may be {most} MB at most.", most=PHOTO_LIMIT >> 20))
-    media_type = imaging.media_type(data)
+    media_type = formats.media_type(data)
     if media_type is None:
         raise Invalid.field(field, tr("This is not a photo. Use JPEG, PNG, HEIC, AVIF or WebP."))
     return media_type

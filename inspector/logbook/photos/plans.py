@@ -14,7 +14,7 @@ from inspector.core.formatting import one_line
 from inspector.core.languages import current_language, tr
 from inspector.core.runtime import Runtime, utc_now
 from inspector.core.workers import standing_by
-from inspector.logbook.photos import imaging, picture_worker
+from inspector.logbook.photos import formats, picture_worker
 from inspector.logbook.photos.originals import PHOTO_LIMIT, attach_to_site, put_file
 from inspector.logbook.photos.render_pdf import SHEET_PIXELS
 from inspector.models.actor import Actor
@@ -27,7 +27,7 @@ _drawing = threading.Lock()  # One plan at a time, to bound memory use.
 
 
 def plan_type(data: bytes) -> str | None:
-    return imaging.media_type(data) or (PDF if b"%PDF-" in data[:1024] else None)
+    return formats.media_type(data) or (PDF if b"%PDF-" in data[:1024] else None)
 
 
 class Drawing(NamedTuple):
@@ -78,6 +78,8 @@ def store_plan(runtime: Runtime, site_id: str, actor: Actor, name: str, data: by
 
 
 def _image_sheets(data: bytes) -> list[bytes]:
+    from inspector.logbook.photos import imaging
+
     if imaging.has_more_pages(data):
         raise Invalid.field(
             "file", tr("This TIFF has several pages. Save it as a PDF to keep them all.")

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
-import httpx
 import truststore
 from pydantic import BaseModel, Field, ValidationError
 
@@ -60,6 +59,8 @@ class OAuthClient:
         _tokens.pop(self, None)
 
     def _request(self) -> _Grant:
+        import httpx
+
         form = {
             "grant_type": "client_credentials",
             "client_id": self.client_id,

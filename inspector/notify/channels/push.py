@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-import httpx
 import truststore
 from sqlmodel import col, delete
 
@@ -22,6 +21,7 @@ from inspector.notify import pushes
 from inspector.notify.channels.base import RecipientGone, Rejected
 
 if TYPE_CHECKING:
+    import httpx
     from cryptography.hazmat.primitives.asymmetric.ec import EllipticCurvePrivateKey
 
 TIMEOUT = 10
@@ -88,7 +88,9 @@ class PushSender:
         self._runtime = runtime
 
     @cached_property
-    def _client(self) -> httpx.Client:
+    def _client(self) -> "httpx.Client":
+        import httpx
+
         return httpx.Client(
             timeout=TIMEOUT,
             follow_redirects=False,
@@ -114,6 +116,8 @@ class PushSender:
     def _post(
         self, message: Message, subscription: PushSubscription, sender: MailSender, now: datetime
     ) -> int:
+        import httpx
+
         endpoint = subscription.endpoint
         if not pushes.is_known_service(endpoint):
             raise Rejected("The address is not that of a known push service.", permanent=True)

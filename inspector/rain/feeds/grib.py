@@ -7,10 +7,12 @@ import zlib
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from decimal import Decimal
-
-from PIL import Image
+from typing import TYPE_CHECKING
 
 from inspector.rain.feeds.service import BadFile
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 CUT = "It is cut short or damaged."
 MOST_BYTES = 32 * 2**20
@@ -57,7 +59,9 @@ class Grid:
             raise BadFile("It is packed in another way (with an impossible scale).")
         self.factor, self.divisor = Decimal(2) ** binary, Decimal(10) ** decimal
 
-    def _decode(self, png: bytes) -> Image.Image:
+    def _decode(self, png: bytes) -> "Image.Image":
+        from PIL import Image
+
         if struct.unpack_from(">IIBB", png, 16) != (self.columns, self.rows, self.bits, 0):
             raise BadFile("Its picture does not match its header.")
         # Pillow fills the rest of a short picture with zeros, which would read as dry.

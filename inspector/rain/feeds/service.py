@@ -9,15 +9,18 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import cache
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-import httpx
 import truststore
 from pydantic import TypeAdapter, ValidationError
 
 from inspector.core.formatting import one_line
 from inspector.core.settings import LOOPBACK
 from inspector.models.values import Inches
+
+if TYPE_CHECKING:
+    import httpx
 
 TIMEOUT_SECONDS = 20
 PAUSE_SECONDS = 1.1
@@ -69,6 +72,8 @@ class Service:
     """Makes one request at a time. If `paced`, they are over a second apart, for its rate limit."""
 
     def __init__(self, base_url: str, contact: str, *, paced: bool = True) -> None:
+        import httpx
+
         local = urlsplit(base_url).hostname in LOOPBACK
         self._pause = PAUSE_SECONDS if paced and not local else 0
         self._last_call = -self._pause
@@ -88,6 +93,8 @@ class Service:
         *,
         limit: int = REPLY_LIMIT,
     ) -> bytes:
+        import httpx
+
         time.sleep(max(0, self._last_call + self._pause - time.monotonic()))
         request = self._client.build_request("GET", path, params=query)
         try:
@@ -107,11 +114,11 @@ class Service:
         raise FeedError("It redirected too many times.")
 
 
-def _origin(url: httpx.URL) -> tuple[str, str, int | None]:
+def _origin(url: "httpx.URL") -> tuple[str, str, int | None]:
     return url.scheme, url.host, url.port
 
 
-def _body(reply: httpx.Response, limit: int) -> bytes:
+def _body(reply: "httpx.Response", limit: int) -> bytes:
     status, give_up = reply.status_code, time.monotonic() + TIMEOUT_SECONDS
     if status in (429, 503):
         busy = FeedBusy(f"It answered {status}.", status, _explanation(reply))
@@ -128,8 +135,10 @@ def _body(reply: httpx.Response, limit: int) -> bytes:
     return bytes(body)
 
 
-def _explanation(reply: httpx.Response) -> str:
+def _explanation(reply: "httpx.Response") -> str:
     """Return the words of an error reply: an RFC 7807 detail, or its text without markup."""
+    import httpx
+
     with suppress(httpx.HTTPError):
         text = next(reply.iter_bytes(), b"")[:2000].decode(errors="replace")
         detail = re.search(r'"detail":\s*"([^"]+)', text)

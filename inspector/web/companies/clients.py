@@ -17,7 +17,6 @@ from inspector.logbook.photos.plans import PDF
 from inspector.models.tables import Client, Photo
 from inspector.reports.client_summary import ClientSummary, client_summary
 from inspector.reports.client_summary_mail import summary_mail
-from inspector.reports.client_summary_pdf import client_summary_pdf
 from inspector.web import downloads
 from inspector.web.access import accepts_file
 from inspector.web.companies.context import company, for_managers, locked_company
@@ -138,6 +137,8 @@ def preview_mail(client_id: int) -> ResponseReturnValue:
 @blueprint.get(f"{CLIENT}/preview.pdf")
 @heavy
 def preview_pdf(client_id: int) -> ResponseReturnValue:
+    from inspector.reports.client_summary_pdf import client_summary_pdf
+
     summary = _required_summary(client_id)
     return downloads.download(client_summary_pdf(runtime(), summary), summary.file_name, PDF)
 

@@ -22,7 +22,7 @@ from inspector.logbook.photos import originals
 from inspector.models.entries import Demand, Entry, Paper, StopWork, ViolationNotice, WrittenWarning
 from inspector.models.parsing import validate
 from inspector.models.tables import OrderDraft
-from inspector.reports.letter_pdf import PaperCopy
+from inspector.reports.paper_copy import PaperCopy
 from inspector.rules.clocks.findings import offered_deadline
 from inspector.rules.site.priority_reasons import RECENT
 from inspector.rules.site_state import SiteState

@@ -25,10 +25,7 @@ from inspector.core.runtime import mail_sender
 from inspector.evidence.packet import Packet, make_packet
 from inspector.logbook.photos.plans import PDF
 from inspector.models.tables import Credential, PacketRow, User
-from inspector.reports.corrective_actions_pdf import corrective_actions_pdf
-from inspector.reports.log_pdf import log_pdf
 from inspector.reports.report_data import ReportData
-from inspector.reports.sign_pdf import residents_sign_pdf, sign_pdf
 from inspector.web.context import (
     actor,
     installation,
@@ -61,6 +58,8 @@ def _link() -> tuple[Credential, str] | None:
 @blueprint.get("/corrective-actions.pdf")
 @heavy
 def corrective_actions(site_id: str) -> ResponseReturnValue:
+    from inspector.reports.corrective_actions_pdf import corrective_actions_pdf
+
     data = corrective_actions_pdf(ReportData(runtime(), read(), site(), now()))
     return download(data, f"corrective-actions-{site_id}.pdf", PDF)
 
@@ -90,6 +89,8 @@ def choose(site_id: str) -> ResponseReturnValue:
 @blueprint.get("/log.pdf")
 @heavy
 def printed(site_id: str) -> ResponseReturnValue:
+    from inspector.reports.log_pdf import log_pdf
+
     data = log_pdf(ReportData(runtime(), read(), site(), now()), *chosen_days())
     return download(data, f"erosion-control-log-{site_id}.pdf", PDF)
 
@@ -108,6 +109,8 @@ def _require_reachable_address() -> None:
 
 @blueprint.get("/residents-sign.pdf")
 def residents_sign(site_id: str) -> ResponseReturnValue:
+    from inspector.reports.sign_pdf import residents_sign_pdf
+
     if (url := resident_form_url(site())) is None:
         raise NotFound(tr("The city has not turned on its form for residents."))
     _require_reachable_address()
@@ -117,6 +120,8 @@ def residents_sign(site_id: str) -> ResponseReturnValue:
 
 @blueprint.get("/sign.pdf")
 def sign(site_id: str) -> ResponseReturnValue:
+    from inspector.reports.sign_pdf import sign_pdf
+
     if (link := _link()) is None:
         raise NotFound(tr("This site has no link for a regulator. Make one first."))
     _require_reachable_address()

@@ -15,8 +15,6 @@ from inspector.logbook.photos import originals
 from inspector.logbook.photos.plans import PDF
 from inspector.models.entries import Plan, Round
 from inspector.models.tables import Site
-from inspector.reports.inspection_pdf import place_of
-from inspector.reports.log_pdf import PERMITS, log_pdf
 from inspector.reports.rain_log import RainChart, RainLog
 from inspector.reports.report_data import ReportData
 from inspector.rules.duty_groups import group_duties
@@ -73,6 +71,9 @@ class _SharedPhotos(PhotoDetails):
 @blueprint.get("")
 @public
 def log(secret: str) -> ResponseReturnValue:
+    from inspector.reports.inspection_pdf import place_of
+    from inspector.reports.log_pdf import PERMITS
+
     report_data = _open(secret)
     state = report_data.state
     page = page_of([e for e in report_data.events[::-1] if e.entry.kind != "pin"])
@@ -101,6 +102,8 @@ def log(secret: str) -> ResponseReturnValue:
 @blueprint.get("/log.pdf")
 @public
 def printed(secret: str) -> ResponseReturnValue:
+    from inspector.reports.log_pdf import log_pdf
+
     _admit(secret)
     return in_worker(
         lambda: downloads.download(

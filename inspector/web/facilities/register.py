@@ -8,7 +8,7 @@ from inspector.core.errors import NotFound
 from inspector.core.formatting import count, full_date
 from inspector.core.runtime import utc_now
 from inspector.duties.load import load_state, lock_site
-from inspector.facilities import letters, owner_links
+from inspector.facilities import owner_links
 from inspector.facilities.register import FacilityStatus, identity, new_profile, registered
 from inspector.imports.facilities import ROLES, FacilityImport
 from inspector.logbook.photos.plans import PDF
@@ -109,6 +109,8 @@ def check_file(sha256: str) -> ResponseReturnValue:
 
 @blueprint.route("/letters", methods=["GET", "POST"])
 def write_letters() -> ResponseReturnValue:
+    from inspector.facilities import letters
+
     form = PostForm()
     owing = visible_facilities(actor()).where(OPEN, col(Site.next_due).is_not(None))
     statuses = [s for s in map(_status, read().exec(owing.order_by(col(Site.name)))) if s.to_repair]
@@ -145,6 +147,8 @@ def _named(argument: str) -> list[str]:
 @heavy
 def print_letters() -> ResponseReturnValue:
     """Print each facility's latest letter."""
+    from inspector.facilities import letters
+
     key, address, printed = runtime().secret_key, context.server_address(), []
     named = visible_facilities(actor()).where(col(Site.id).in_(_named("of")))
     for site in read().exec(named.order_by(col(Site.name))):

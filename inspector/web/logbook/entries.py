@@ -9,7 +9,7 @@ from inspector.duties import paths
 from inspector.logbook.display.entry_fields import EntryFormatter
 from inspector.logbook.display.timeline import Event
 from inspector.models.entries import Paper, Request, StopWork
-from inspector.reports.letter_pdf import PaperCopy
+from inspector.reports.paper_copy import PaperCopy
 from inspector.reports.report_data import ReportData
 from inspector.rules.site.orders import order_status
 from inspector.rules.site.requests import answer_to

@@ -16,7 +16,7 @@ from inspector.logbook import forms
 from inspector.logbook.display.available_forms import available_kinds, kinds_ended_by_closing
 from inspector.logbook.display.form_options import option_lists
 from inspector.logbook.forms.site import CAUSES, GAUGE_ON_INSPECTION
-from inspector.logbook.photos.imaging import SIGNATURE_PATTERN
+from inspector.logbook.photos.formats import SIGNATURE_PATTERN
 from inspector.logbook.photos.originals import PHOTO_LIMIT
 from inspector.web.context import actor, duties, now, site, site_state
 

@@ -9,7 +9,6 @@ from inspector.core.languages import LANGUAGES, speaking, tr, tr_later
 from inspector.duties import paths
 from inspector.logbook.photos.plans import PDF
 from inspector.paper_sheets import links
-from inspector.paper_sheets.sheet_pdf import sheet_pdf
 from inspector.web import context
 from inspector.web.access import accepts, public
 from inspector.web.context import installation, locked_site, now, read, runtime, site, write
@@ -44,6 +43,8 @@ def choose(site_id: str) -> ResponseReturnValue:
 
 @blueprint.get(f"{paths.SITE}/checklist-<language>.pdf")
 def printed(site_id: str, language: str) -> ResponseReturnValue:
+    from inspector.paper_sheets.sheet_pdf import sheet_pdf
+
     if language not in LANGUAGES:
         raise NotFound(tr("There is nothing at this address."))
     key, address, url = runtime().secret_key, context.server_address(), None

@@ -11,10 +11,9 @@ from inspector.core.languages import tr, tr_later
 from inspector.core.runtime import utc_now
 from inspector.duties import paths
 from inspector.duties.load import lock_site
-from inspector.logbook.photos import imaging, originals
+from inspector.logbook.photos import formats, originals
 from inspector.models.tables import RepairLink, User
 from inspector.repair_links import links, reports
-from inspector.repair_links.plan_detail import around_pin
 from inspector.repair_links.repairs import RepairJob, repairs_of
 from inspector.web import downloads
 from inspector.web.access import accepts, public
@@ -60,7 +59,7 @@ def page(secret: str) -> ResponseReturnValue:
         jobs=sorted(jobs.items(), key=lambda pair: _urgency(pair[1])),
         new_id=lambda: uuid.uuid4().hex,
         photo_limit=reports.PHOTO_LIMIT,
-        photo_signature=imaging.SIGNATURE_PATTERN,
+        photo_signature=formats.SIGNATURE_PATTERN,
     )
 
 
@@ -128,6 +127,8 @@ def photo(secret: str, number: int, sha256: str) -> ResponseReturnValue:
 @blueprint.get("/<int:number>/place")
 @public
 def place(secret: str, number: int) -> ResponseReturnValue:
+    from inspector.repair_links.plan_detail import around_pin
+
     _, job = _find(read(), secret, number)
     if job.pin is None or job.stage == "done":
         raise NotFound(tr("This repair has no place on the plan."))

@@ -7,7 +7,6 @@ from inspector.core.errors import NotFound
 from inspector.logbook.photos.plans import PDF
 from inspector.models.values import YEARS
 from inspector.reports import annual, sheets
-from inspector.reports.annual_pdf import annual_pdf
 from inspector.reports.city_heading import city_heading
 from inspector.web import context
 from inspector.web.access import for_staff
@@ -58,6 +57,8 @@ def records() -> ResponseReturnValue:
 @blueprint.get("/annual.pdf")
 @heavy
 def printed() -> ResponseReturnValue:
+    from inspector.reports.annual_pdf import annual_pdf
+
     report = _report()
     data = annual_pdf(report, *city_heading(runtime(), read()), context.today())
     return download(data, f"annual-report-{report.year}.pdf", PDF)

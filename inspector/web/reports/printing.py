@@ -9,9 +9,7 @@ from inspector.logbook.photos.plans import PDF
 from inspector.models.entries import Round, StopWork
 from inspector.models.tables import Photo
 from inspector.permits.cases import Case
-from inspector.reports.inspection_pdf import inspection_pdf
-from inspector.reports.letter_pdf import PaperCopy, letter_pdf
-from inspector.reports.placard_pdf import placard_pdf
+from inspector.reports.paper_copy import PaperCopy
 from inspector.reports.report_data import ReportData
 from inspector.web.context import read, runtime, server_address, site, site_state
 from inspector.web.downloads import download
@@ -22,6 +20,9 @@ STATUS_CODE = 20
 
 @speaking(ENGLISH)
 def printed(copy: PaperCopy, sheet: str) -> Response:
+    from inspector.reports.letter_pdf import letter_pdf
+    from inspector.reports.placard_pdf import placard_pdf
+
     if sheet == "notice":
         data = letter_pdf(copy, logo_of(copy.heading.logo), _photos(copy))
     elif isinstance(copy.paper, StopWork):
@@ -45,6 +46,8 @@ def logo_of(digest: str | None) -> bytes | None:
 
 @speaking(ENGLISH)
 def report(report_data: ReportData, seq: int) -> Response:
+    from inspector.reports.inspection_pdf import inspection_pdf
+
     rounds = (event for event in report_data.events if isinstance(event.entry, Round))
     event = next((event for event in rounds if seq in (row.seq for row in event.rows)), None)
     if event is None:
