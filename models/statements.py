@@ -1,16 +1,17 @@
 """Bulk and fast-path SQL that bypasses the ORM, and works on both SQLite and PostgreSQL."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, cast
 
-from sqlalchemy import ColumnElement, Executable, Insert, Result, Row, text
+from sqlalchemy import ColumnElement, Dialect, Executable, Insert, Result, Row, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import class_mapper
 from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Session, SQLModel
 
 AnyRow = Row[*tuple[Any, ...]]
+ROWS_AT_ONCE = 5000
 
 
 def columns_of(table: type[SQLModel], *names: str) -> list[ColumnElement[Any]]:
@@ -39,6 +40,34 @@ def upsert(db: Session, table: type[SQLModel], rows: Sequence[dict[str, Any]]) -
     """Insert many rows, updating any that have the same primary key."""
     if rows:
         _execute(db, _inserting(db.get_bind().dialect.name, table, *rows[0]), rows)
+
+
+class EncodedRows:
+    """New rows in the driver's own form. Encoding is slower than inserting, and needs no lock."""
+
+    def __init__(self, dialect: Dialect, table: type[SQLModel], names: Sequence[str]) -> None:
+        self.dialect, self.table, self.names = dialect, table, names
+        types = (column.type.dialect_impl(dialect) for column in columns_of(table, *names))
+        self._encoders = [one.bind_processor(dialect) for one in types]
+        self._rows: list[tuple[Any, ...]] = []
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def add(self, row: Mapping[str, Any]) -> None:
+        columns = zip(self.names, self._encoders, strict=True)
+        self._rows.append(tuple(encode(row[n]) if encode else row[n] for n, encode in columns))
+
+    def insert(self, db: Session, **shared: str) -> None:
+        """Insert the rows, each with these further columns."""
+        names = ", ".join(map(self.dialect.identifier_preparer.quote, (*shared, *self.names)))
+        mark = "?" if self.dialect.paramstyle == "qmark" else "%s"
+        marks = ", ".join([mark] * (len(shared) + len(self.names)))
+        sql = f"INSERT INTO {self.table.__tablename__} ({names}) VALUES ({marks})"
+        db.flush()
+        for start in range(0, len(self._rows), ROWS_AT_ONCE):
+            rows = [(*shared.values(), *row) for row in self._rows[start : start + ROWS_AT_ONCE]]
+            db.connection().exec_driver_sql(sql, rows)
 
 
 def batch_updates(rows: Iterable[SQLModel], *names: str) -> None:

@@ -4,7 +4,7 @@ import unicodedata
 from contextlib import suppress
 from datetime import date, datetime, timezone
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Any
 from zoneinfo import available_timezones
 
@@ -100,6 +100,7 @@ def _as_written(amount: Decimal) -> Decimal:
     return Decimal(repr(float(amount)))
 
 
+@lru_cache(maxsize=256)  # One request reads a site's profile several times.
 def clean_email(text: str) -> str:
     try:
         checked = email_validator.validate_email(

@@ -19,6 +19,8 @@ from inspector.core.runtime import Runtime, utc_now
 from inspector.core.settings import load_settings
 from inspector.duties.rulebooks import rulebooks
 from inspector.logbook.log_files import (
+    CheckedLog,
+    ImportedRain,
     import_log,
     read_log,
     with_installed_rulebooks,
@@ -89,14 +91,14 @@ def import_(path: Path, members: tuple[str, ...]) -> None:
     runtime = Runtime.open(load_settings())
     with runtime.database.read() as db:
         installed = rulebooks(db).library
-    log = read_log(path, partial(with_installed_rulebooks, installed))
+    rain = ImportedRain(runtime.database.engine.dialect)
+    log = read_log(path, partial(with_installed_rulebooks, installed), rain.take)
     if sys.stderr.isatty():
-        click.echo(
-            f"Importing {len(log.entries):,} entries and {len(log.rain):,} readings…", err=True
-        )
+        click.echo(f"Importing {len(log.entries):,} entries and {len(rain):,} readings…", err=True)
+    checked = CheckedLog(log, rain, utc_now())
     with runtime.database.write() as db:
         users, now = [require_user(db, email) for email in members], utc_now()
-        done = import_log(db, log, operator(), now)
+        done = import_log(db, checked, operator(), now)
         for user in users:
             add_member(db, done.site, user, now)
     for warning in done.warnings:

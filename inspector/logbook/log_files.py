@@ -5,14 +5,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import tomlkit
+from sqlalchemy import Dialect
 from sqlmodel import Session, col, select
 
 from inspector.core.errors import Invalid, TooLarge, UserError
 from inspector.core.formatting import one_line
 from inspector.core.languages import ENGLISH, speaking
-from inspector.duties.cache import unclosed_duties
+from inspector.duties.cache import store_storms, unclosed_duties
 from inspector.duties.load import entries_of, load_rows, load_storms, profile_of
 from inspector.duties.readings import Dry, load_readings
 from inspector.duties.refresh import refresh
@@ -25,9 +27,10 @@ from inspector.models.actor import Actor
 from inspector.models.entries import RecordedBy, SiteChanged
 from inspector.models.logfile import FORMAT, CityRules, Link, LogFile, Reading
 from inspector.models.parsing import parse_json, validate
-from inspector.models.record import SealedRow
+from inspector.models.record import Record, SealedRow
 from inspector.models.site import Calendar
-from inspector.models.tables import EntryRow, Installation, ReadingRow, Site, StormRow
+from inspector.models.statements import EncodedRows
+from inspector.models.tables import EntryRow, Installation, ReadingRow, Site
 from inspector.rules.books.library import Library, library_of_log
 from inspector.rules.books.loader import RulebookFile, book_of, is_shipped
 from inspector.rules.site.corrections import build_history
@@ -36,14 +39,23 @@ from inspector.rules.site_state import SiteState
 LOG_FILE_LIMIT = 100 * 2**20
 
 
-def read_log(path: Path, complete: Callable[[LogFile], LogFile] | None = None) -> LogFile:
-    """Read a file that stands alone, or one to which `complete` adds rulebooks and checks them."""
+def read_log(
+    path: Path,
+    complete: Callable[[LogFile], LogFile] | None = None,
+    take_reading: Callable[[Reading], None] | None = None,
+) -> LogFile:
+    """Read a file that stands alone, or one to which `complete` adds rulebooks and checks them.
+
+    Years of hourly readings take hundreds of MB as models. With `take_reading`, each is handed
+    over as it is read, and left out of the log.
+    """
     try:
-        with path.open("rb") as file:
-            data = file.read(LOG_FILE_LIMIT + 1)
-        if len(data) > LOG_FILE_LIMIT:
-            raise TooLarge(f"{path}: A log file may be {LOG_FILE_LIMIT >> 20} MB at most.")
-        log = validate(LogFile, parse_json(data))
+        data = _read_json(path)
+        if take_reading and isinstance(data, dict) and isinstance(data.get("rain"), list):
+            log = validate(LogFile, data | {"rain": []})
+            _hand_over(data.pop("rain"), take_reading)
+        else:
+            log = validate(LogFile, data)
         build_history(log.entries)
         library = library_of_log(log)
         if complete:
@@ -54,6 +66,23 @@ def read_log(path: Path, complete: Callable[[LogFile], LogFile] | None = None) -
     except Invalid as error:
         raise UserError(f"{path}: {error}") from None
     return log
+
+
+def _read_json(path: Path) -> Any:
+    with path.open("rb") as file:
+        data = file.read(LOG_FILE_LIMIT + 1)
+    if len(data) > LOG_FILE_LIMIT:
+        raise TooLarge(f"{path}: A log file may be {LOG_FILE_LIMIT >> 20} MB at most.")
+    return parse_json(data)
+
+
+def _hand_over(rain: list[Any], take_reading: Callable[[Reading], None]) -> None:
+    for number, given in enumerate(rain):
+        try:
+            take_reading(validate(Reading, given))
+        except Invalid as error:
+            raise error.under(f"rain[{number}]") from None
+        rain[number] = None
 
 
 def with_installed_rulebooks(installed: Library, log: LogFile) -> LogFile:
@@ -101,6 +130,41 @@ def _in_full(rules: CityRules) -> CityRules:
     )
 
 
+class ImportedRain(EncodedRows):
+    """A log's readings, ready to be stored."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        super().__init__(dialect, ReadingRow, [*Reading.model_fields, "dry"])
+
+    def take(self, reading: Reading) -> None:
+        stored = {
+            "inches": None if reading.inches is None else str(reading.inches),
+            "dry": reading.inches == 0 and not reading.earlier,
+            "earlier": [old.model_dump(mode="json", exclude_none=True) for old in reading.earlier],
+        }
+        self.add(vars(reading) | stored)
+
+
+class CheckedLog:
+    """A log with all that can be worked out before its import takes the write lock."""
+
+    @speaking(ENGLISH)
+    def __init__(self, log: LogFile, rain: ImportedRain, now: datetime) -> None:
+        if faults := list(overlong_extensions(SiteState(log, now))):
+            raise Invalid(faults)
+        self.log, self.rain = log, rain
+        for reading in log.rain:  # Any that were not handed over as the file was read.
+            rain.take(reading)
+        self.records: list[Record] = []  # Empty if the chain cannot be kept, and `fault` says why.
+        self.fault = "a record is dated in the future"
+        try:
+            records = chain.verify_log(log)
+        except chain.BrokenChain as fault:
+            self.fault = str(fault)
+        else:
+            self.records = records if all(record.received <= now for record in records) else []
+
+
 @dataclass
 class Imported:
     site: Site
@@ -133,29 +197,27 @@ def _same_log(db: Session, site: Site, log: LogFile) -> bool:
 
 
 @speaking(ENGLISH)
-def import_log(db: Session, log: LogFile, importer: str, now: datetime) -> Imported:
-    if faults := list(overlong_extensions(SiteState(log, now))):
-        raise Invalid(faults)
+def import_log(db: Session, checked: CheckedLog, importer: str, now: datetime) -> Imported:
+    log = checked.log
     Installation.locked(db)  # New sites are added one at a time, so that twins are seen.
     if twin := _site_holding(db, log):
         raise UserError(f"This log is already here, as {one_line(twin.name)!r} ({twin.id}).")
     added = _add_unknown_rulebooks(db, log, importer, now)
     done = Imported(blank_site(db, log.site, now), added)
     site, actor = done.site, Actor(None, importer)
-    try:
-        _keep_chain(db, site, log, actor, now)
-    except chain.BrokenChain as fault:
+    if checked.records:
+        _keep_chain(db, site, checked, actor, now)
+    else:
         _seal_afresh(db, site, log, actor, now)
         if log.chain:
-            done.warnings.append(f"The file's chain was not kept: {fault}.")
+            done.warnings.append(f"The file's chain was not kept: {checked.fault}.")
     reserve_numbers(db, log.entries)
     ours = rulebooks(db)
     same_editions = library_of_log(log).judging(log.site) == ours.library.judging(log.site)
     if _in_full(log.city).calendars != _in_full(ours.city.rules).calendars or not same_editions:
         done.warnings.append("This installation's rule values and calendar apply, not the file's.")
-    db.add_all(_reading_row(site, reading) for reading in log.rain)
-    storms = {storm.key: storm.model_dump(mode="json") for storm in log.storms}
-    db.add_all(StormRow(site_id=site.id, key=key, body=body) for key, body in storms.items())
+    checked.rain.insert(db, site_id=site.id)
+    store_storms(db, ((site.id, storm) for storm in {s.key: s for s in log.storms}.values()))
     refresh(db, site, now)
     excuse_from_mail(db, site, now)
     return done
@@ -193,10 +255,8 @@ def excuse_from_mail(db: Session, site: Site, now: datetime) -> None:
     site.imported_lapses = [duty.key for duty in duties if duty.status == "overdue"]
 
 
-def _keep_chain(db: Session, site: Site, log: LogFile, actor: Actor, now: datetime) -> None:
-    records = chain.verify_log(log)
-    if any(record.received > now for record in records):
-        raise chain.BrokenChain("a record is dated in the future")
+def _keep_chain(db: Session, site: Site, checked: CheckedLog, actor: Actor, now: datetime) -> None:
+    log, records = checked.log, checked.records
     site.chain_id = records[0].site
     for record, link in zip(records, log.chain, strict=True):
         chain.store_record(db, site, record, link.sealed, None)
@@ -222,19 +282,3 @@ def _seal_afresh(db: Session, site: Site, log: LogFile, actor: Actor, now: datet
         )
     if site.profile.model_dump() != log.site.model_dump():
         chain.seal(db, site, profile_entry(log.site, now), actor, now)
-
-
-def _reading_row(site: Site, reading: Reading) -> ReadingRow:
-    return ReadingRow(
-        site_id=site.id,
-        source=reading.source,
-        start=reading.start,
-        end=reading.end,
-        inches=None if reading.inches is None else str(reading.inches),
-        dry=reading.inches == 0 and not reading.earlier,
-        known=reading.known,
-        earlier=[old.model_dump(mode="json", exclude_none=True) for old in reading.earlier],
-        via=reading.via,
-        grid=reading.grid,
-        entry=reading.entry,
-    )

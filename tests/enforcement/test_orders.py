@@ -7,7 +7,7 @@ from threading import Barrier
 import pytest
 
 from inspector.core.runtime import utc_now
-from inspector.logbook.log_files import import_log
+from inspector.logbook.log_files import CheckedLog, ImportedRain, import_log
 from inspector.models.logfile import LogFile
 from tests.support.logs import entry
 from tests.support.mail import link_in, text_of
@@ -119,8 +119,10 @@ def test_numbers_leave_no_gap_start_again_each_year_and_survive_correction_and_i
     log = town.get("log")
     log["entries"][0]["heading"]["number"] = log["entries"][1]["heading"]["number"] = "SWO-2026-041"
     log["site"]["name"], log["chain"] = "Another site", []
+    rain = ImportedRain(town.runtime.database.engine.dialect)
+    checked = CheckedLog(LogFile.model_validate_json(json.dumps(log)), rain, utc_now())
     with town.runtime.database.write() as db:
-        import_log(db, LogFile.model_validate_json(json.dumps(log)), "A script", utc_now())
+        import_log(db, checked, "A script", utc_now())
     town.add("stop_work")
     town.go("2027-01-01 00:30")
     town.add("stop_work")

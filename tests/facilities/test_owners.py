@@ -9,7 +9,7 @@ import pytest
 
 from inspector.core.runtime import utc_now
 from inspector.facilities import owner_links
-from inspector.logbook.log_files import import_log
+from inspector.logbook.log_files import CheckedLog, ImportedRain, import_log
 from inspector.models.logfile import LogFile
 from inspector.models.tables import Site
 from inspector.reports.annual import annual_report
@@ -152,8 +152,10 @@ def test_an_assumed_deadline_accuses_nobody_and_an_imported_lapse_is_not_mailed(
 
     log = town.get("log") | {"chain": []}
     log["site"] |= {"name": "Moved Pond", "owner_email": "moved@example.org"}
+    rain = ImportedRain(town.runtime.database.engine.dialect)
+    checked = CheckedLog(LogFile.model_validate_json(json.dumps(log)), rain, utc_now())
     with town.runtime.database.write() as db:
-        moved = import_log(db, LogFile.model_validate_json(json.dumps(log)), "A script", utc_now())
+        moved = import_log(db, checked, "A script", utc_now())
         assert moved.site.is_facility
         assert moved.site.next_due
     town.tick("09-02 09:00")
