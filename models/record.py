@@ -75,9 +75,12 @@ def _read(sealed: str) -> Record:
     return Record.model_validate_json(sealed)
 
 
-@lru_cache(maxsize=2000)
+@lru_cache(maxsize=4000)
 def _entry(sealed: str, digest: str) -> Entry:
-    """Parse a sealed entry. Cached, because consecutive requests read the same log."""
+    """Parse a sealed entry. Cached, because consecutive requests read the same log.
+
+    A log that does not fit gains nothing, and ten years make about 3,000 entries.
+    """
     return Record.model_validate_json(sealed).stamped(digest)
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date, datetime, timezone
 from decimal import Decimal
 from functools import cache, lru_cache
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from zoneinfo import available_timezones
 
 import email_validator
@@ -39,6 +39,20 @@ class FrozenModel(BaseModel):
     """An immutable model that rejects unknown fields, so that a misspelt one is never dropped."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @classmethod
+    def from_checked(cls, fields: dict[str, Any], given: set[str]) -> Self:
+        """Do as `model_construct` does, but faster. `fields` has them all, in order."""
+        model = cls.__new__(cls)
+        model.__setstate__(
+            {
+                "__dict__": fields,
+                "__pydantic_fields_set__": given,
+                "__pydantic_extra__": None,
+                "__pydantic_private__": None,
+            }
+        )
+        return model
 
 
 def storable(text: str) -> str:

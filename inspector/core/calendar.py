@@ -39,6 +39,7 @@ def top_of_hour(moment: datetime) -> datetime:
     return moment.astimezone(UTC).replace(minute=0, second=0, microsecond=0)
 
 
+@lru_cache(maxsize=1024)
 def add_months(day: date, months: int) -> date:
     """Add months to a date, clamping to the end of a shorter month."""
     return day + relativedelta(months=months)
@@ -57,6 +58,8 @@ class Workdays:
         self.calendars = tuple(calendars)
 
     def in_force(self, day: date) -> Calendar:
+        if not self.calendars:
+            return DEFAULT_CALENDAR
         begun = (
             c for c in (*reversed(self.calendars), DEFAULT_CALENDAR) if (c.since or date.min) <= day
         )

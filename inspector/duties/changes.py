@@ -127,7 +127,8 @@ def _left_to_paper(before: Duty, after: Duty | None, state: SiteState) -> bool:
 
 
 def _is_retracted(before: Duty, duties: Sequence[Duty], state: SiteState) -> bool:
-    twins = [duty for duty in duties if twin_key(duty.key) == twin_key(before.key)]
+    shared = twin_key(before.key)
+    twins = [duty for duty in duties if duty.key.endswith(shared) and twin_key(duty.key) == shared]
     if not twins and _now_certain(before, duties):
         return False
     if before.status in LAPSED:

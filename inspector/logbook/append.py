@@ -30,6 +30,7 @@ from inspector.models.record import SealedRow
 from inspector.models.tables import Site
 from inspector.rules.duty import Duty
 from inspector.rules.rain.checkpoint import keeps_checkpoint
+from inspector.rules.site.corrections import check_links
 from inspector.rules.site_state import SiteState
 
 
@@ -71,7 +72,8 @@ def plan(
         return Planned([], [], PartChanges(), before, before)
     permissions.check_kinds(actor, new)
     arrived = [entry.stamped(received=now, side=actor.side, author=actor.name) for entry in new]
-    after = SiteState(before.log.model_copy(update={"entries": stored + arrived}), now)
+    check_links(arrived, {entry.id: entry for entry in stored + arrived})
+    after = SiteState(before.log.model_copy(update={"entries": stored + arrived}), now, stored=True)
     permissions.check_changes(actor, new, rows, after)
     duties = all_duties(db, site.id, now) if any(map(duty_keys, new)) else []
     validation.validate_against_log(new, before, after, duties)

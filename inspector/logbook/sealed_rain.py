@@ -3,15 +3,18 @@
 A record seals the readings of a storm that are new or changed since the chain last held them.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import accumulate
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
-from inspector.core.calendar import DAY
+from inspector.core.calendar import BEGINNING, DAY
 from inspector.models.logfile import Reading, Revision
 from inspector.models.record import Record, SealedRow
+from inspector.models.values import parse_instant
 from inspector.rules.assess import rain_duties
 from inspector.rules.rain.sources import AIRPORT, RADAR
 from inspector.rules.site_state import SiteState
@@ -50,8 +53,9 @@ def by_slot(readings: Iterable[Reading]) -> Slots:
     return slots
 
 
-def sealed_in(record: Record) -> Slots:
-    return by_slot(READINGS.validate_python(record.rain))
+def sealed_in(record: Record, after: datetime | None = None) -> Slots:
+    wanted = [r for r in record.rain if not after or parse_instant(r["end"]) > after]
+    return by_slot(READINGS.validate_python(wanted))
 
 
 def same_readings(ours: Sequence[Reading], theirs: Sequence[Reading]) -> bool:
@@ -75,8 +79,11 @@ def storm_slots(state: SiteState, checkpoint: datetime | None = None) -> Slots:
         return {}
     storms = [*filter(None, (d.storm for d in rain_duties(state, checkpoint))), *state.log.storms]
     # The day before the opening may hold hours that a revision has since made dry.
-    spans = {(min(s.start, s.opened - DAY), s.stop) for s in storms}
-    slots = {_slot(r) for r in wet if any(a < r.end and r.start < b for a, b in spans)}
+    spans = sorted((min(s.start, s.opened - DAY), s.stop) for s in storms)
+    starts = [start for start, _ in spans]
+    # The latest stop among the first n storms.
+    stops = list(accumulate((stop for _, stop in spans), max, initial=BEGINNING))
+    slots = {_slot(r) for r in wet if r.start < stops[bisect_left(starts, r.end)]}
     return by_slot(reading for reading in wet if _slot(reading) in slots)
 
 
@@ -88,8 +95,7 @@ def unsealed_rain(
     for row in rows:
         # No reading is sealed much before it ends, so earlier records need not be parsed.
         if row.seals_rain and (not checkpoint or _received(row) >= checkpoint - DAY):
-            sealed |= sealed_in(row.record)
-    sealed = {s: held for s, held in sealed.items() if not checkpoint or s.end > checkpoint}
+            sealed |= sealed_in(row.record, checkpoint)
     current, found = by_slot(filter(shows_rain, state.log.rain)), []
     for slot in sorted({*sealed, *storm_slots(state, checkpoint)}):
         was, now = sealed.get(slot, []), current.get(slot, [])

@@ -173,14 +173,13 @@ def _end_with_no_entry(
 ) -> tuple[datetime, str] | None:
     """Return when and why a duty ended before any entry closed it, if it did."""
     ends: list[tuple[datetime, str]] = [draft.ends] if draft.ends else []
-    if not rule.type.set_by_city and (uncovered := rule.end_after(_resumed(draft, rule, state))):
+    may_end = len(rule.versions) > 1 and not rule.type.set_by_city
+    if may_end and (uncovered := rule.end_after(_resumed(draft, rule, state))):
         ends.append((uncovered, "rule_ended"))
-    moved = next_on_paper(state, draft.opened)
+    moved = next_on_paper(state, draft.opened) if state.paper_spans else None
     if moved and needs_the_log(rule.clock, draft.opener.id if draft.opener else None, state):
         ends.append((moved, "on_paper"))
-    return min(
-        (end for end in ends if end[0] <= (closer.at if closer else state.now)), default=None
-    )
+    return min(ends) if ends and min(ends)[0] <= (closer.at if closer else state.now) else None
 
 
 def _note_expiry(draft: DutyDraft, terms: Terms, state: SiteState) -> None:

@@ -213,8 +213,15 @@ class Duty(FrozenModel):
     def storm(self) -> KnownStorm | None:
         if self.rain is None:
             return None
-        fall = self.rain.model_dump(include={"source", "start", "stop", "inches"})
-        return KnownStorm(key=self.key, rule=self.rule, opened=self.opened, **fall)
+        return KnownStorm(
+            key=self.key,
+            rule=self.rule,
+            source=self.rain.source,
+            start=self.rain.start,
+            opened=self.opened,
+            stop=self.rain.stop,
+            inches=self.rain.inches,
+        )
 
     def as_of(self, now: datetime) -> "Duty":
         """Return this stored duty, marked overdue if its deadline has passed since."""

@@ -165,8 +165,11 @@ class SiteState:
                 value = self.local(value) if isinstance(value, datetime) else value
                 years.add(value.year)
                 value = value.isoformat()
-            figures[name] = str(value) if isinstance(value, Decimal) else value
-            figures[name] = list(value) if isinstance(value, tuple) else figures[name]
+            elif isinstance(value, Decimal):
+                value = str(value)
+            elif isinstance(value, tuple):
+                value = list(value)
+            figures[name] = value
         year = self.say.year if years - {self.say.year} else None
         return Message(id=message_id, figures=figures, year=year)
 
@@ -175,10 +178,10 @@ class SiteState:
 
     def local(self, moment: datetime) -> datetime:
         """Convert to the site's fixed UTC offset. Times in one ZoneInfo compare by wall clock."""
-        if moment not in self._local:
+        if (found := self._local.get(moment)) is None:
             offset = moment.astimezone(self.zone).utcoffset() or timedelta()
-            self._local[moment] = moment.astimezone(timezone(offset))
-        return self._local[moment]
+            found = self._local[moment] = moment.astimezone(timezone(offset))
+        return found
 
     def end_of(self, day: date) -> datetime:
         return calendar.end_of(day, self.zone)

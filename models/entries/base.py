@@ -98,7 +98,9 @@ class Entry(FrozenModel):
 
     def stamped(self, **stamp: Any) -> Self:
         """Return a copy with those of the server's fields that this kind has."""
-        return self.model_copy(update={name: stamp[name] for name in stamp if name in vars(self)})
+        fields = vars(self)
+        own = {name: stamp[name] for name in stamp if name in fields}
+        return self.from_checked(fields | own, {*self.model_fields_set, *own})
 
     def says_the_same(self, other: "Entry") -> bool:
         aside = {*STAMP, "device_time"}

@@ -120,7 +120,7 @@ class Check(FrozenModel):
     @field_validator("result")
     @classmethod
     def _names_one_thing(cls, result: str, info: ValidationInfo) -> str:
-        if sum(info.data.get(name) is not None for name in ("ref", "practice", "lot")) != 1:
+        if [*map(info.data.get, ("ref", "practice", "lot"))].count(None) != 2:
             raise ValueError("A check names either a control (ref), a practice or a lot.")
         return result
 

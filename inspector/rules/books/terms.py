@@ -6,6 +6,7 @@ from datetime import timedelta
 from decimal import Decimal
 from functools import cached_property
 
+from inspector.core.calendar import HOUR
 from inspector.models.logfile import Edition
 from inspector.rules.books.loader import book_of
 from inspector.rules.books.schema import Figure, Rulebook, RuleSpec
@@ -80,12 +81,16 @@ class Terms:
         return int(self.figures[name].value)
 
     def hours(self, name: str) -> timedelta:
-        return timedelta(hours=self.whole(name))
+        return HOUR * int(self.figures[name].value)
 
     def option(self, name: str) -> str | None:
         """Return an option's value, or None if the clock has no such option."""
-        allowed = self.spec.type.options.get(name)
-        return self.spec.options.get(name, allowed[0]) if allowed else None
+        return self._options.get(name)
+
+    @cached_property
+    def _options(self) -> dict[str, str]:
+        offered = self.spec.type.options.items()
+        return {name: self.spec.options.get(name, some[0]) for name, some in offered if some}
 
     @cached_property
     def allowed(self) -> tuple[int, str]:

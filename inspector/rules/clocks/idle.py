@@ -1,7 +1,9 @@
 """Clocks for idle disturbed ground: the site's, each named area's and each active lot's."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from inspector.core.calendar import last_day
 from inspector.core.formatting import one_line
@@ -16,10 +18,17 @@ from inspector.models.entries import (
 )
 from inspector.models.values import name_key
 from inspector.rules.books.site_rules import Rule
+from inspector.rules.books.terms import Terms
 from inspector.rules.clocks.deadlines import plain_deadline
 from inspector.rules.duty import DutyDraft
 from inspector.rules.site.lots import Lot
 from inspector.rules.site_state import SiteState
+
+
+class _Idle(NamedTuple):
+    area: str | None
+    at: datetime
+    work: Entry | None
 
 
 def area_key(area: str | None, state: SiteState) -> str | None:
@@ -53,7 +62,7 @@ def idle(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 def _site_and_areas(
     entries: list[Entry], watch: datetime, state: SiteState, rule: Rule
 ) -> Iterator[DutyDraft]:
-    running: dict[str | None, DutyDraft] = {None: _start(None, watch, None, state, rule)}
+    running: dict[str | None, _Idle] = {None: _Idle(None, watch, None)}
     for entry in entries:
         if isinstance(entry, Work):
             own = None if state.lots.worked_in(entry) else area_key(entry.area, state)
@@ -66,12 +75,16 @@ def _site_and_areas(
         else:
             continue
         for area in areas:
-            if draft := running.pop(area, None):
-                draft.closer = entry
-                yield draft
+            if (ended := running.pop(area, None)) and _is_listed(ended, entry, state, rule):
+                yield replace(_start(*ended, state, rule), closer=entry)
             if isinstance(entry, Work):
-                running[area] = _start(area and entry.area, entry.at, entry, state, rule)
-    yield from running.values()
+                running[area] = _Idle(area and entry.area, entry.at, entry)
+    yield from (_start(*one, state, rule) for one in running.values())
+
+
+def _is_listed(ended: _Idle, closer: Entry, state: SiteState, rule: Rule) -> bool:
+    """Each day of work restarts a clock, and `assess` drops those that were kept unless waived."""
+    return bool(state.waivers) or closer.at > _due(ended.at, rule.at(ended.at), state)
 
 
 class _LotClock:
@@ -140,12 +153,16 @@ def _since_clocks_started(state: SiteState) -> list[Entry]:
     return entries[start:]
 
 
+def _due(at: datetime, terms: Terms, state: SiteState) -> datetime:
+    amount, unit = terms.allowed
+    return plain_deadline(at, (amount + 1, unit), terms, state)
+
+
 def _start(
     area: str | None, at: datetime, work: Entry | None, state: SiteState, rule: Rule
 ) -> DutyDraft:
     terms = rule.at(at)
-    amount, unit = terms.allowed
-    due = plain_deadline(at, (amount + 1, unit), terms, state)
+    due = _due(at, terms, state)
     return DutyDraft(
         tag=f"{'area' if area else 'site'}:{work.id}" if work else "first",
         subject=area,

@@ -1,7 +1,7 @@
 """Clocks for the visits that the city owes each site."""
 
 from collections.abc import Iterator
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from inspector.core.calendar import DAY, add_months
 from inspector.models import entries as kinds
@@ -24,7 +24,7 @@ def _visit(
             tag=tag,
             opened=since,
             due=state.end_of(day + days * DAY),
-            closer=next((visit for visit in state.of(kinds.CityVisit) if visit.at > since), None),
+            closer=first(state.of(kinds.CityVisit), since + timedelta.resolution),
             message=state.message("visit", cause=cause, since=day, allowed=(days, "days")),
         )
 
@@ -44,11 +44,13 @@ def routine(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 
 def _active(state: SiteState, visit: Entry, following: Entry | None) -> bool:
     until = following.at if following else state.now
-    work = [e.at for e in (*state.of(kinds.Work), *state.of(kinds.WorkStarted)) if e.at <= until]
     rests = [e.at for e in state.of(kinds.Stabilized) if e.area is None and e.at <= visit.at]
     if suspension := state.suspension_at(visit.at):
         rests.append(suspension.start)
-    return not rests or any(at > max(rests) for at in work)
+    if not rests:
+        return True
+    rested, work = max(rests), (*state.of(kinds.Work), *state.of(kinds.WorkStarted))
+    return any(rested < one.at <= until for one in work)
 
 
 def follow_up(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:

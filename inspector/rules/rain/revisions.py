@@ -38,6 +38,9 @@ def learned_late(storm: Storm, threshold: Decimal, inspections: Sequence[Entry])
     """Return when the figures first called for this inspection, if late or by a revision."""
     if any(reading.known is None for reading in storm.readings):
         return None
+    on_time = storm.opened + FEED_LAG
+    if all(not r.earlier and (r.known or r.end) <= on_time for r in storm.reported):
+        return None
     current: dict[int, Reading] = {}
     since, by_revision = None, False
     readings = sorted(storm.reported, key=lambda reading: (reading.end, reading.start))

@@ -2,11 +2,12 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
 from itertools import groupby
+from operator import attrgetter
 
 from inspector.core.calendar import HOUR, last_day
 from inspector.models.entries import Entry, Inspection, NoRunoff, NoRunoffRejected
@@ -18,6 +19,7 @@ from inspector.rules.rain.sums import Window, total_of
 from inspector.rules.site_state import SiteState
 
 LONGEST_SHORT = timedelta(hours=6)
+_END = attrgetter("end")
 
 
 def is_total(reading: Reading) -> bool:
@@ -30,7 +32,7 @@ def ending_within(readings: Sequence[Reading], start: datetime, end: datetime) -
 
 
 def _after(readings: Sequence[Reading], moment: datetime) -> int:
-    return bisect_right(readings, moment, key=lambda reading: reading.end)
+    return bisect_right(readings, moment, key=_END)
 
 
 @dataclass
@@ -62,7 +64,8 @@ class Storm:
 
     def leaves(self, reading: Reading) -> bool:
         """Return whether a short reading is left over, to count toward the next duty."""
-        return reading.end > self.floor and reading.start >= self.opened
+        past = reading.end > self.stop or reading.end > self.floor  # The floor is never later.
+        return past and reading.start >= self.opening.end
 
 
 def _covering(statements: Sequence[NoRunoff], storm: Storm) -> NoRunoff | None:
@@ -126,30 +129,31 @@ class StormFinder:
 
     def _first_after(self, floor: datetime) -> Storm | None:
         windows: dict[str, Window] = defaultdict(Window)
-        later = (self.wet[i] for i in range(_after(self.wet, floor), len(self.wet)))
-        for end, group in groupby(later, key=lambda reading: reading.end):
-            if openings := list(self._openings(list(group), windows, self.rule.at(end))):
+        later = map(self.wet.__getitem__, range(_after(self.wet, floor), len(self.wet)))
+        for end, group in groupby(later, key=_END):
+            if openings := self._openings(list(group), windows, self.rule.at(end)):
                 return min(openings, key=lambda storm: (end - storm.stop, storm.opening.start))
         return None
 
     def _openings(
         self, ending: list[Reading], windows: dict[str, Window], terms: Terms
-    ) -> Iterator[Storm]:
-        """Yield the storms opened by readings that all end at the same instant."""
-        threshold = terms.threshold
-        counting = [reading for reading in ending if self._counts(reading)]
-        for reading in counting:
-            windows[reading.source].add(reading, terms.hours("window_hours"))
+    ) -> list[Storm]:
+        """Return the storms opened by readings that all end at the same instant."""
+        threshold, counting, totals, opened = terms.threshold, [], [], []
+        for reading in ending:
+            if is_total(reading):
+                totals.append(reading)
+            elif not self.found or self.found[-1].leaves(reading):
+                counting.append(reading)
+                windows[reading.source].add(reading, terms.hours("window_hours"))
         for reading in counting:
             if windows[reading.source].reaches(threshold):
                 stop = self._stop(reading, terms.hours("dry_hours"))
-                yield Storm(reading, stop, list(windows[reading.source].readings))
-        for total in filter(is_total, ending):
+                opened.append(Storm(reading, stop, list(windows[reading.source].readings)))
+        for total in totals:
             if total_of([total]) >= threshold and not self._repeats_a_storm(total, threshold):
-                yield Storm(total, total.end, [total])
-
-    def _counts(self, reading: Reading) -> bool:
-        return not is_total(reading) and (not self.found or self.found[-1].leaves(reading))
+                opened.append(Storm(total, total.end, [total]))
+        return opened
 
     def _stop(self, opening: Reading, dry: timedelta) -> datetime:
         run, stop = self.wet_short[opening.source], opening.end

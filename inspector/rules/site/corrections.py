@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any
 
 from inspector.core.errors import FieldError, Invalid
@@ -35,7 +36,7 @@ class History:
     def live(self) -> list[Entry]:
         """Return each unvoided entry's latest version, under its first id, in time order."""
         unvoided = (one for one in self.versions_by_id.values() if one.void is None)
-        return sorted(map(self.as_counted, unvoided), key=lambda entry: entry.at)
+        return sorted(map(self.as_counted, unvoided), key=attrgetter("at"))
 
     def as_counted(self, versions: EntryVersions) -> Entry:
         entry = versions.latest
@@ -63,9 +64,14 @@ def build_history(entries: Sequence[Entry]) -> History:
     for entry in entries:
         if by_id.setdefault(entry.id, entry) is not entry:
             raise Invalid.field("id", "Two entries have this id.", entry.id)
+    check_links(entries, by_id)
+    return build_history_unchecked(entries)
+
+
+def check_links(entries: Sequence[Entry], by_id: dict[str, Entry]) -> None:
+    """Raise Invalid if one of these entries has a reference that its whole log does not allow."""
     if faults := [fault for entry in entries for fault in _bad_links(entry, by_id)]:
         raise Invalid(faults)
-    return build_history_unchecked(entries)
 
 
 def build_history_unchecked(entries: Sequence[Entry]) -> History:

@@ -19,7 +19,7 @@ class OrderStatus:
 
 def number_of(paper: Entry) -> str | None:
     stamped = paper.heading.number if isinstance(paper, kinds.Paper) and paper.heading else None
-    return stamped or getattr(paper, "number", None)
+    return stamped or vars(paper).get("number")
 
 
 def order_status(order_id: str, state: SiteState) -> OrderStatus:
