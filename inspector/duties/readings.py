@@ -5,11 +5,10 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import zip_longest
 from operator import attrgetter
 from typing import Any, TypeVar
 
-from sqlalchemy import bindparam, false, or_, select
+from sqlalchemy import bindparam, false, or_, select, true, union_all
 from sqlmodel import Session, col
 
 from inspector.core.calendar import HOUR, top_of_hour
@@ -34,13 +33,21 @@ C = TypeVar("C", Coverage, AnyRow)
 _FIGURE = ("start", "end", "inches", "known", "earlier")
 _ORIGIN = ("via", "grid", "entry")
 _ENDING = (col(ReadingRow.end) > bindparam("since"), col(ReadingRow.end) <= bindparam("until"))
-_STORED = select(*columns_of(ReadingRow, "site_id", "cell_id", "source", *_ORIGIN, *_FIGURE))
+_STORED = select(*columns_of(ReadingRow, *_FIGURE, "source", *_ORIGIN, "site_id", "cell_id"))
 _WANTED = col(ReadingRow.dry).in_([False, bindparam("dry")])
-_OWN = _STORED.where(
-    col(ReadingRow.site_id).in_(bindparam("sites")),
-    or_(_WANTED, col(ReadingRow.source).in_(SHARED_SOURCES)),
-    *_ENDING,
-).order_by(col(ReadingRow.id))
+_OF_SITES = _STORED.add_columns(col(ReadingRow.id)).where(
+    col(ReadingRow.site_id).in_(bindparam("sites")), *_ENDING
+)
+_OWN = _OF_SITES.where(col(ReadingRow.dry).in_([False, True])).order_by(col(ReadingRow.id))
+# An imported log's dry hour is needed only where it may overrule a shared source's figure.
+_OWN_WET_OR_OVERRULING = union_all(
+    _OF_SITES.where(col(ReadingRow.dry) == false()),
+    _OF_SITES.where(
+        col(ReadingRow.dry) == true(),
+        col(ReadingRow.end) > bindparam("shared_from"),
+        or_(*(col(ReadingRow.source) == source for source in SHARED_SOURCES)),
+    ),
+).order_by("id")
 _OF_CELLS = _STORED.where(col(ReadingRow.cell_id).in_(bindparam("cells")), _WANTED, *_ENDING)
 _OF_CELLS_WET_OR_FALLBACK = _OF_CELLS.where(
     or_(col(ReadingRow.dry) == false(), col(ReadingRow.via) != VIA_STAGE4)
@@ -114,24 +121,29 @@ class Rain:
     ) -> None:
         self.dry, self.since, self.until = dry, since, until
         self.radar, span = Radar(db, sites, since), {"since": since, "until": until}
-        wanted = {"dry": dry is not Dry.NOTHING, **span}
+        coverages = [c for found in self.radar.coverages.values() for c in found]
+        starts = [*(c.since for c in coverages), *(site.created - FIRST_READ for site in sites)]
         self.own: dict[str, list[Reading]] = {site.id: [] for site in sites}
-        for row in fetch(db, _OWN, sites=list(self.own), **wanted):
-            self.own[row.site_id].append(_reading(row, row.source, row.via, row.grid, row.entry))
+        own = _OWN_WET_OR_OVERRULING if dry is Dry.NOTHING else _OWN
+        shared_from = min(starts, default=since)
+        for row in fetch(db, own, sites=list(self.own), shared_from=shared_from, **span):
+            self.own[row.site_id].append(_reading(row))
         # A corrected hour needs the right place's whole figure, even if that is zero.
-        coverages = (c for found in self.radar.coverages.values() for c in found)
         self.detail = Dry.ALL if any(c.replaced and c.until > since for c in coverages) else dry
         self.cells: dict[str, list[Reading]] = {cell: [] for cell in self.radar.cells}
         query = _OF_CELLS_WET_OR_FALLBACK if self.detail is Dry.BARE else _OF_CELLS
-        wanted["dry"] = self.detail is not Dry.NOTHING
+        wanted = {"dry": self.detail is not Dry.NOTHING, **span}
         rows = fetch(db, query, cells=list(self.cells), **wanted) if self.cells else []
         for row in rows:
-            self.cells[row.cell_id].append(_reading(row, row.source, row.via, row.grid))
+            self.cells[row.cell_id].append(_reading(row))
         if self.detail is Dry.ALL:
             self._add_dry_hours_of_grids(db)
         for readings in self.cells.values():
             readings.sort(key=attrgetter("end"))
-        self.city = [_reading(row, CITY_GAUGE) for row in fetch(db, _OF_THE_CITY, **span)]
+        self.city = [
+            _reading((*row, CITY_GAUGE, None, None, None))
+            for row in fetch(db, _OF_THE_CITY, **span)
+        ]
 
     def _add_dry_hours_of_grids(self, db: Session) -> None:
         hours = self.radar.hours
@@ -236,17 +248,14 @@ def _merged(own: Sequence[Reading], shared: Sequence[Reading]) -> list[Reading]:
 
 def _dry_hour(file: GridFile) -> Reading:
     figure = (file.end - HOUR, file.end, ZERO, file.known, ())
-    return _reading(figure, RADAR, VIA_PASSES[file.pass_number], file.digest)
+    return _reading((*figure, RADAR, VIA_PASSES[file.pass_number], file.digest, None))
 
 
-def _reading(row: Sequence[Any], source: str, *origin: str | None) -> Reading:
+def _reading(row: Sequence[Any]) -> Reading:
     """Build a reading with its empty fields unset, so that an exported log omits them."""
-    start, end, inches, known, earlier = row[-len(_FIGURE) :]
-    revisions = tuple(map(Revision.model_validate, earlier)) if earlier else ()
-    more: dict[str, Any] = {"known": known, "earlier": revisions}
-    more |= zip_longest(_ORIGIN, origin)
-    given = {"source", "start", "end", "inches", *(name for name in more if more[name])}
+    start, end, inches, known, earlier, source, via, grid, entry, *_ = row
     amount = None if inches is None else Decimal(inches)
-    return Reading.model_construct(
-        given, source=source, start=start, end=end, inches=amount, **more
-    )
+    revisions = tuple(map(Revision.model_validate, earlier)) if earlier else ()
+    always = {"source": source, "start": start, "end": end, "inches": amount}
+    more = {"known": known, "earlier": revisions, "via": via, "grid": grid, "entry": entry}
+    return Reading.from_checked(always | more, {*always, *filter(more.get, more)})
