@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
 from sqlalchemy import ColumnElement
@@ -12,7 +12,7 @@ from inspector.core.formatting import count, one_line
 from inspector.core.runtime import Runtime, utc_now
 from inspector.duties.batch_refresh import refresh_rain_duties
 from inspector.duties.recipients import admins
-from inspector.duties.refresh import refresh
+from inspector.duties.refresh import refresh_sites
 from inspector.jobs.batches import batches, until_stopped
 from inspector.jobs.job import JobContext, JobResult, cause_of
 from inspector.logbook.facility_handover import register_stored_practices
@@ -25,20 +25,25 @@ from inspector.ops.outages import cause_of_outage
 
 RETRY_AFTER = timedelta(minutes=5)
 SITES_AT_ONCE = 100
+# A full refresh reads whole logs. So many records keep SQLite's writers waiting for 0.3 s.
+RECORDS_AT_ONCE = 2500
 # A change of rules gives a large installation minutes of work, and the mail must not wait for it.
 TURN_SECONDS = 60
+# They share a cell, whose rain is then read once.
+NEIGHBOURS_TOGETHER = (col(Site.latitude), col(Site.longitude))
 log = logging.getLogger(__name__)
 
 
 def run(context: JobContext) -> JobResult:
     """Check the sites that are due. Those with new rain go first: their deadlines are nearest."""
-    due = select(Site.id).where(_due(context)).order_by(col(Site.rain_changed_at).nulls_last())
+    due = select(Site.id).where(_due(context))
+    due = due.order_by(col(Site.rain_changed_at).nulls_last(), *NEIGHBOURS_TOGETHER)
     with context.runtime.database.read() as db:
         site_ids = db.exec(due).all()
     began, checked, faults = time.monotonic(), 0, []
     for batch in batches(context, site_ids, SITES_AT_ONCE):
-        for site_id in until_stopped(context, _check_batch(context, batch)):
-            faults += _check_site(context, site_id)
+        for group in until_stopped(context, _check_batch(context, batch)):
+            faults += _refresh_group(context, group)
         checked += len(batch)
         if not context.force and time.monotonic() - began >= TURN_SECONDS:
             break
@@ -63,39 +68,56 @@ def _is_stale(site: Site, now: datetime) -> bool:
     )
 
 
-def _check_batch(context: JobContext, site_ids: Sequence[str]) -> Sequence[str]:
-    """Check sites in one short transaction. Return those that need a full refresh."""
+def _check_batch(context: JobContext, site_ids: Sequence[str]) -> list[list[str]]:
+    """Check sites in one short transaction. Return, in groups, those that need a full refresh."""
     try:
         with context.runtime.database.write() as db:
             sites, now = _claim(db, context, site_ids), utc_now()
             with db.no_autoflush:  # So that each site's row is written once.
                 refresh_rain_duties(db, [site for site in sites if not _is_stale(site, now)], now)
-                left = {site.id for site in sites if site.rain_changed_at or _is_stale(site, now)}
+                left = {s.id: s.length for s in sites if s.rain_changed_at or _is_stale(s, now)}
                 _queue_reminders(db, context, [site for site in sites if site.id not in left], now)
-        return sorted(left)
+        return _grouped({site_id: left[site_id] for site_id in site_ids if site_id in left})
     except Exception as error:
         if cause_of_outage(error):
             raise
         log.exception("Sites could not be checked together, so each is checked alone")
-        return site_ids
+        return [[site_id] for site_id in site_ids]
 
 
-def _check_site(context: JobContext, site_id: str) -> list[str]:
-    """Refresh one site. Return any error, so that one site's data cannot stop the others."""
+def _grouped(lengths: Mapping[str, int]) -> list[list[str]]:
+    groups: list[list[str]] = []
+    room = 0
+    for site_id, length in lengths.items():
+        if not groups or length > room:
+            groups.append([])
+            room = RECORDS_AT_ONCE
+        groups[-1].append(site_id)
+        room -= length
+    return groups
+
+
+def _refresh_group(context: JobContext, site_ids: Sequence[str]) -> list[str]:
+    """Refresh sites together. Return any errors, so that one site's data cannot stop the others."""
     try:
         with context.runtime.database.write() as db:
-            for site in _claim(db, context, [site_id]):
-                now = utc_now()
+            sites, now = _claim(db, context, site_ids), utc_now()
+            for site in sites:
                 if site.check_crew:  # Its first check since the upgrade.
                     register_stored_practices(db, site, now)
                 mark_if_stored_without_crew(db, site, now)
-                refresh(db, site, now, checkpoint=None if site.sweep_error else site.checkpoint)
-                _queue_reminders(db, context, [site], now)
+            refresh_sites(db, sites, now)
+            _queue_reminders(db, context, sites, now)
+            for site in sites:
                 site.sweep_error = None
         return []
     except Exception as error:
         if cause_of_outage(error):
             raise
+        if len(site_ids) > 1:
+            alone = until_stopped(context, site_ids)
+            return [fault for site_id in alone for fault in _refresh_group(context, [site_id])]
+        (site_id,) = site_ids
         log.exception("Site %s could not be checked", site_id)
         _report_failure(context.runtime, site_id, cause_of(error), utc_now())
         return [f"Site {site_id} could not be checked: {cause_of(error)}"]

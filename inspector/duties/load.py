@@ -11,7 +11,8 @@ from sqlmodel import Session, and_, col, func, or_, select
 
 from inspector.core.errors import NotFound
 from inspector.core.languages import tr
-from inspector.duties.readings import LONG_AGO, Dry, load_readings
+from inspector.duties.cache import stored_storms
+from inspector.duties.readings import LONG_AGO, Dry, Rain, load_readings
 from inspector.duties.rulebooks import rulebooks
 from inspector.models.entries import Entry, SiteChanged
 from inspector.models.logfile import FORMAT, KnownStorm, LogFile
@@ -128,6 +129,30 @@ def load_log(
     )
 
 
+def load_logs(
+    db: Session, sites: Sequence[Site], now: datetime, checkpoint: datetime | None
+) -> list[LogFile]:
+    """Return what `load_log` gives for each site, reading rain that they share only once."""
+    rain = Rain(db, sites, dry=Dry.NOTHING, since=checkpoint or LONG_AGO)
+    if rain.detail is not Dry.NOTHING:  # One's corrected position must not affect the others.
+        return [load_log(db, site, now, None, checkpoint) for site in sites]
+    entries, storms = (
+        _entries_of_sites(db, sites),
+        stored_storms(db, [s.id for s in sites], LONG_AGO),
+    )
+    return [
+        LogFile.model_construct(
+            format=FORMAT,
+            site=site.profile,
+            entries=entries[site.id],
+            rain=rain.of(site, now),
+            storms=storms[site.id],
+            **rulebooks(db).for_log,
+        )
+        for site in sites
+    ]
+
+
 def state_from_entries(
     db: Session, site: Site, entries: Sequence[Entry], now: datetime
 ) -> SiteState:
@@ -143,10 +168,15 @@ def load_state(db: Session, site: Site, now: datetime) -> SiteState:
 
 
 def load_states(db: Session, sites: Sequence[Site], now: datetime) -> dict[str, SiteState]:
+    entries = _entries_of_sites(db, sites)
+    return {site.id: state_from_entries(db, site, entries[site.id], now) for site in sites}
+
+
+def _entries_of_sites(db: Session, sites: Sequence[Site]) -> dict[str, list[Entry]]:
     rows: dict[str, list[SealedRow]] = {site.id: [] for site in sites}
     for site_id, *row in fetch(db, _ROWS_OF_SITES, sites=list(rows)):
         rows[site_id].append(SealedRow(*row))
-    return {site.id: state_from_entries(db, site, entries_of(rows[site.id]), now) for site in sites}
+    return {site_id: entries_of(own) for site_id, own in rows.items()}
 
 
 def not_before_last_receipt(now: datetime, rows: Sequence[SealedRow]) -> datetime:

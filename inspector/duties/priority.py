@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from sqlalchemy import bindparam
+from sqlalchemy import bindparam, exists
 from sqlmodel import Session, col, select
 
 from inspector.core.formatting import full_date, one_line
@@ -12,7 +12,7 @@ from inspector.duties.changes import AFTER_DEADLINE, GRANTS, load_changes
 from inspector.duties.recipients import has_crew_account
 from inspector.models.entries import SERVER_NAME, CityVisit, Entry, Paper, RecordClosed, Work
 from inspector.models.statements import fetch
-from inspector.models.tables import OrderDraft, Site, SitePhoto, StaffNote
+from inspector.models.tables import DutyChange, OrderDraft, Site, SitePhoto, StaffNote
 from inspector.rules.duty import Duty
 from inspector.rules.site.priority import START_EXPECTED_WITHIN, reasons_for, reuse
 from inspector.rules.site.priority_reasons import (
@@ -39,6 +39,14 @@ _NOTES = (
 _DRAFTS = select(OrderDraft.id, OrderDraft.author).where(
     OrderDraft.site_id == bindparam("site"), OrderDraft.state == "submitted"
 )
+# Most sites have none of these, and one statement says so.
+_HAS_ANY = select(
+    _NOTES.order_by(None).exists(),
+    _DRAFTS.exists(),
+    exists().where(
+        col(DutyChange.site_id) == bindparam("site"), col(DutyChange.kind) == AFTER_DEADLINE
+    ),
+)
 _SENT = (
     select(SitePhoto.digest, Site.id, Site.name)
     .join(Site)
@@ -52,8 +60,15 @@ def update_priority(
     db: Session, site: Site, state: SiteState, duties: Sequence[Duty]
 ) -> list[datetime]:
     """Store a site's reasons and rank. Return the times at which a reason starts or ends."""
-    found = [*reasons_for(state, duties, site.created), *_casework_reasons(db, site, state)]
-    found += [*_history_reasons(db, site, state), *_crew_reasons(db, site, state)]
+    ((has_notes, has_drafts, has_changes),) = fetch(db, _HAS_ANY, site=site.id)
+    found = [
+        *reasons_for(state, duties, site.created),
+        *_note_reasons(staff_notes(db, site.id) if has_notes else [], state),
+        *(_draft_reasons(db, site) if has_drafts else ()),
+        *(_change_reasons(db, site, state) if has_changes else ()),
+        *_photo_reasons(db, site, state),
+        *_crew_reasons(db, site, state),
+    ]
     holding = {reason.key: reason for reason in found if reason.holds(state.now)}
     reasons = sorted(holding.values(), key=lambda reason: -reason.weight)
     site.reasons = [reason.model_dump(mode="json", exclude_defaults=True) for reason in reasons]
@@ -125,8 +140,7 @@ def earthwork_after_closing(notes: Sequence[StaffNote], state: SiteState) -> Ent
     )
 
 
-def _casework_reasons(db: Session, site: Site, state: SiteState) -> Iterator[Reason]:
-    notes = staff_notes(db, site.id)
+def _note_reasons(notes: Sequence[StaffNote], state: SiteState) -> Iterator[Reason]:
     if work := earthwork_after_closing(notes, state):
         yield Reason(
             key=f"earthwork:{work.id}",
@@ -145,6 +159,9 @@ def _casework_reasons(db: Session, site: Site, state: SiteState) -> Iterator[Rea
             text=text,
             errand=go("A complaint has had no visit"),
         )
+
+
+def _draft_reasons(db: Session, site: Site) -> Iterator[Reason]:
     for draft in fetch(db, _DRAFTS, site=site.id):
         text = f"A stop-work order drafted by {one_line(draft.author)} awaits a signature"
         yield Reason(
@@ -174,7 +191,7 @@ def _crew_reasons(db: Session, site: Site, state: SiteState) -> Iterator[Reason]
         )
 
 
-def _history_reasons(db: Session, site: Site, state: SiteState) -> Iterator[Reason]:
+def _change_reasons(db: Session, site: Site, state: SiteState) -> Iterator[Reason]:
     for change in load_changes(db, site.id):
         granted = change.after and change.after.closed_kind in GRANTS
         if change.kind == AFTER_DEADLINE and not granted:
@@ -187,6 +204,9 @@ def _history_reasons(db: Session, site: Site, state: SiteState) -> Iterator[Reas
                 duty=duty.key,
                 until=change.noticed + RECENT,
             )
+
+
+def _photo_reasons(db: Session, site: Site, state: SiteState) -> Iterator[Reason]:
     recent = [e for e in state.entries if e.photos and state.now - (e.received or e.at) <= RECENT]
     elsewhere = sent_elsewhere_first(db, site.id, (d for entry in recent for d in entry.photos))
     for entry in (entry for entry in recent if not isinstance(entry, Paper)):

@@ -1,5 +1,6 @@
 """Recomputes one site's duties and stores them with the site's summary."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -10,7 +11,7 @@ from inspector.core.calendar import HOUR
 from inspector.duties import cache
 from inspector.duties.changes import record_changes
 from inspector.duties.dry_hours import with_dry_hours
-from inspector.duties.load import CLOCK_SKEW, load_log
+from inspector.duties.load import CLOCK_SKEW, load_log, load_logs
 from inspector.duties.priority import reasons_of, update_priority
 from inspector.duties.summary import write_summary
 from inspector.duties.unknown_rain import gauge_requests_of, store_gauge_requests
@@ -30,11 +31,20 @@ def load_for_refresh(
     db: Session, site: Site, now: datetime, entries: list[Entry] | None, checkpoint: datetime | None
 ) -> tuple[SiteState, datetime | None]:
     """Load a site's state with the rain after `checkpoint`, or all rain if it no longer holds."""
-    if site.checked_at is None or _checked_in_future(site, now):
-        checkpoint = None
-    state = SiteState(load_log(db, site, now, entries, checkpoint), now, stored=True)
+    checkpoint = _if_trusted(checkpoint, site, now)
+    return _state_of(db, site, load_log(db, site, now, entries, checkpoint), now, checkpoint)
+
+
+def _if_trusted(checkpoint: datetime | None, site: Site, now: datetime) -> datetime | None:
+    return None if site.checked_at is None or _checked_in_future(site, now) else checkpoint
+
+
+def _state_of(
+    db: Session, site: Site, log: LogFile, now: datetime, checkpoint: datetime | None
+) -> tuple[SiteState, datetime | None]:
+    state = SiteState(log, now, stored=True)
     if checkpoint and not checkpoint_holds(state, checkpoint):
-        return load_for_refresh(db, site, now, state.log.entries, None)
+        return load_for_refresh(db, site, now, log.entries, None)
     return with_dry_hours(db, site, state, checkpoint), checkpoint
 
 
@@ -56,11 +66,31 @@ def refresh(
 
     A caller that has used `load_for_refresh` passes that log as `loaded`, with its checkpoint.
     """
-    from_future = _checked_in_future(site, now)
     if loaded:
         state = SiteState(loaded.model_copy(update={"entries": entries}), now, stored=True)
     else:
         state, checkpoint = load_for_refresh(db, site, now, entries, checkpoint)
+    return _write(db, site, state, checkpoint, after_entry=after_entry)
+
+
+def refresh_sites(db: Session, sites: Sequence[Site], now: datetime) -> None:
+    """Refresh locked sites, each from its checkpoint unless its last check failed."""
+    by_checkpoint: dict[datetime | None, list[Site]] = defaultdict(list)
+    for site in sites:
+        kept = None if site.sweep_error else site.checkpoint
+        by_checkpoint[_if_trusted(kept, site, now)].append(site)
+    db.flush()
+    with db.no_autoflush:  # So that each site's row is written once.
+        for checkpoint, alike in by_checkpoint.items():
+            for site, log in zip(alike, load_logs(db, alike, now, checkpoint), strict=True):
+                _write(db, site, *_state_of(db, site, log, now, checkpoint), after_entry=False)
+
+
+def _write(
+    db: Session, site: Site, state: SiteState, checkpoint: datetime | None, *, after_entry: bool
+) -> SiteState:
+    now = state.now
+    from_future = _checked_in_future(site, now)
     if checkpoint is None:
         site.sealed_until = None
     fresh = every_duty(state, checkpoint)
