@@ -44,8 +44,8 @@ def reads_a_whole_log(seen):
 
 
 def refreshes_in_full(seen):
-    """Only a full refresh reads the storms of a single site."""
-    return any("WHERE storms.site_id = " in statement for statement in seen)
+    """Only a full refresh looks for the staff's notes."""
+    return any("FROM staff_notes" in statement for statement in seen)
 
 
 def report(town, hours):
@@ -249,6 +249,26 @@ def test_staff_carry_the_sites_that_rank_first_and_can_still_open_any(town, monk
     assert carried("staff") == {stopped}
     assert carried("staff", site=town.site) == {town.site}
     assert carried("crew") == {stopped, town.site}
+
+
+def test_sites_refreshed_together_share_their_queries_but_not_their_duties(town, monkeypatch):
+    town.start_work()
+    add_sites(town, 3)
+    town.tick("06-01 12:30")
+    report(town, {at("06-01 12:00"): "0.7"})
+    town.add("inspection")
+    with town.runtime.database.write() as db:
+        mark_for_refresh(db, utc_now())
+    two_logs = 2 * max(site.length for site in town.rows(Site))
+    monkeypatch.setattr(deadlines, "RECORDS_AT_ONCE", two_logs)
+    with statements(town) as seen:
+        assert not deadlines.run(town.context).faults
+    assert sum("FROM storms" in statement for statement in seen) == 2
+    inspected = town.site
+    for site in town.rows(Site):
+        town.site = site.id
+        assert rain_statuses(town) == ["met" if site.id == inspected else "open"]
+        assert_as_if_worked_out_afresh(town)
 
 
 def test_a_backlog_is_worked_off_in_turns_and_new_rain_goes_first(town, monkeypatch):

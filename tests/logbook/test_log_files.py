@@ -5,9 +5,10 @@ import json
 import pytest
 
 from inspector.models.tables import EntryRow, Site
+from inspector.rules.rain.sources import RADAR
 from tests.support.commands import fail, run, saved, succeed
 from tests.support.logs import at, entry, iso, log, reading
-from tests.support.town import CREW
+from tests.support.town import CREW, PROFILE
 
 SAMPLE = log(
     entry("work_started", "05-20 07:00"),
@@ -121,9 +122,26 @@ def test_an_import_gives_the_duties_of_its_file_and_pages_that_open(town, tmp_pa
         assert browser.get(link["href"]).status_code == 200
 
 
+def test_an_imported_dry_hour_overrules_the_feeds_wet_one(town, feed, tmp_path):
+    rain = [reading("05-01 14:00", "05-01 15:00", 0), reading("05-31 14:00", "05-31 15:00", 0)]
+    data = log(
+        entry("work_started", "04-20 07:00"),
+        rain=[one | {"source": RADAR} for one in rain],
+        latitude=PROFILE["latitude"],
+        longitude=PROFILE["longitude"],
+    )
+    town.site = succeed("import", saved(tmp_path, data), "--member", CREW)
+    feed.rain(at("05-28 15:00"), 0.9)
+    feed.rain(at("05-31 15:00"), 0.9)
+    town.tick("06-01 13:00")
+    opened = [duty["opened"] for duty in town.duties() if duty["rule"] == "whitewater.rain"]
+    assert opened == [iso("05-28 15:00")]
+
+
 @pytest.mark.parametrize(
     ("data", "arguments", "cause"),
     [
+        (SAMPLE | {"rain": [*SAMPLE["rain"], {"source": "gauge"}]}, [], "rain[2].start: This is"),
         (SAMPLE, ["--member", "nobody@example.org"], "Nobody has the address"),
         (SAMPLE, ["--member", "staff@example.org"], "City staff"),
         (
