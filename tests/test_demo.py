@@ -47,6 +47,7 @@ def crawl(client):
 
 
 @pytest.mark.long
+@pytest.mark.usefixtures("clock")
 def test_the_demo_shows_every_flag_and_touches_nothing_real(tmp_path, monkeypatch, smtp, feed):
     monkeypatch.setenv("INSPECTOR_SMTP_URL", smtp.url)
     monkeypatch.setenv("INSPECTOR_IEM_URL", feed.url)

@@ -25,6 +25,7 @@ from inspector.rules.books.translating import shipped_translations
 from inspector.web.reports.printing import STATUS_CODE
 from tests.languages.catalogue import ROOT
 from tests.support.client import CheckedClient
+from tests.support.logs import at
 
 NAMES = "Erosion Inspector English Español AM PM CST CDT UTC kB MB"
 READ = (
@@ -118,7 +119,8 @@ def public_pages(app, context, crew):
 
 
 @pytest.mark.long
-def test_a_crew_and_the_public_meet_no_english(tmp_path):
+def test_a_crew_and_the_public_meet_no_english(tmp_path, clock):
+    clock.move_to(at("2027-03-10 12:00").timestamp())  # After the end of EPA's permit.
     app, context = open_demo(tmp_path, "http://localhost")
     join_every_crew(context)
     app.test_client_class = CheckedClient
