@@ -52,6 +52,7 @@ def test_a_browser_sees_progress_and_then_a_file_that_is_its_own_and_current(tow
     assert len(town.rows(PacketRow)) == 1
     assert town.post(defect()).status_code == 201
     assert crew.get(file).location == path
+    assert crew.get(f"/api/v1/sites/{town.site}/log").json["entries"][-1]["note"] == "Torn fence"
 
     crew.submit(f"/sites/{town.site}/evidence")
     link = crew.get(f"/sites/{town.site}/evidence").text.partition("/shared/")[2]

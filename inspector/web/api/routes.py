@@ -44,6 +44,7 @@ from inspector.web.api.openapi import contract, describe
 from inspector.web.companies.context import is_manager
 from inspector.web.context import actor, now, query_text, read, runtime, site, write
 from inspector.web.facilities.today import needing_the_city
+from inspector.web.heavy.handing_off import heavy
 
 blueprint = Blueprint("api", __name__, url_prefix=context.API_PREFIX)
 SITES_PER_PAGE, STAFF_OFFLINE_SITES = 100, 200
@@ -161,6 +162,7 @@ def list_duties(site_id: str) -> Response:
 
 @blueprint.get("/sites/<site_id>/log")
 @contract(LogFile)
+@heavy
 @speaking(ENGLISH)
 def log_file(site_id: str) -> Response:
     """Export the log file, which `inspector audit` and `inspector import` accept as it is."""

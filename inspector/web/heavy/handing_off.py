@@ -32,14 +32,14 @@ from inspector.core.languages import current_language, tr
 from inspector.logbook.sites import visible_logs
 from inspector.models.tables import EntryRow, SitePhoto
 from inspector.web.access import View
-from inspector.web.context import actor, query_text, read
+from inspector.web.context import actor, in_api, query_text, read
 from inspector.web.errors import RETRY_SECONDS
 from inspector.web.heavy.replay import this_request
 from inspector.web.heavy.spool import Spool
 from inspector.web.heavy.tickets import Asked, Status, Tickets
 
 TICKET, COLLECT, BACK = OURS = ("ticket", "collect", "came_from")
-BROWSER_WAITS = 0.7  # Seconds, before it is sent to the progress page.
+BROWSER_WAITS = 0.5  # Seconds, before it is sent to the progress page.
 
 
 def heavy(view: View) -> View:
@@ -71,7 +71,7 @@ def in_worker(rest: Callable[[], ResponseReturnValue]) -> ResponseReturnValue:
 
 
 def is_collecting() -> bool:
-    return request.method != "POST" and TICKET in request.args
+    return request.method != "POST" and TICKET in request.args and not in_api()
 
 
 def _tickets() -> Tickets:
@@ -79,7 +79,8 @@ def _tickets() -> Tickets:
 
 
 def _is_browser() -> bool:
-    return "text/html" in request.accept_mimetypes.values()
+    """The API never redirects, so there a browser waits as a program does."""
+    return "text/html" in request.accept_mimetypes.values() and not in_api()
 
 
 def _say_when_to_retry(response: Response) -> Response:
