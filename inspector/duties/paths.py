@@ -36,7 +36,7 @@ def fill(route: str, **values: str) -> str:
 
 
 def site_path(site_id: str) -> str:
-    return fill(SITE, site_id=site_id)
+    return SITE.replace("<site_id>", site_id)
 
 
 def form_path(kind: str, site_id: str, **fields: str) -> str:

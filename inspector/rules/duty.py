@@ -4,9 +4,9 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import ConfigDict, Field, computed_field, model_validator
+from pydantic import ConfigDict, Field, computed_field
 
 from inspector.core.languages import ENGLISH, speaking, tr, tr_context
 from inspector.models.entries import KINDS, Entry
@@ -115,18 +115,25 @@ class Duty(FrozenModel):
         description="Its times that are the stand-in of an entry with only a date",
     )
 
-    @model_validator(mode="before")
     @classmethod
-    def _from_words(cls, given: Any) -> Any:
+    def model_validate_json(cls, json_data: Any, **options: Any) -> Self:
+        """Read a stored duty. A validator for those with words would halve the speed of all."""
+        if '"why":' in json_data:
+            return cls.from_words(json.loads(json_data))
+        return super().model_validate_json(json_data, **options)
+
+    @classmethod
+    def from_words(cls, given: dict[str, Any]) -> Self:
         """Read a duty that has its words: one from the API, or one that release 0.1.0 stored."""
-        if not isinstance(given, dict) or "why" not in given:
-            return given
+        if "why" not in given:
+            return cls.model_validate(given)
         rest = dict(given)
         words = {name: rest.pop(name) for name in ("why", "about")}
         if rejection := rest.pop("rejection", None):
             rest.setdefault("rejected", Message(id=VERBATIM, figures={"why": rejection}))
         clock = rest["rule"].partition(".")[2]
-        return {"message": Message(id=VERBATIM, figures=words), "clock": clock} | rest
+        verbatim = Message(id=VERBATIM, figures=words)
+        return cls.model_validate({"message": verbatim, "clock": clock} | rest)
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from inspector.core.formatting import TimeFormatter
 from inspector.core.languages import tr
@@ -18,7 +19,7 @@ def twin_key(key: str) -> str:
 class DutyGroup:
     twins: tuple[Duty, ...]
 
-    @property
+    @cached_property
     def duty(self) -> Duty:
         """The most binding twin: mandatory first, then the soonest citable, then the stated."""
         return min(self.twins, key=lambda d: (d.advisory, d.cite_after or d.due, d.assumed))

@@ -147,6 +147,8 @@ class Site(Table, table=True):
 
 IS_FACILITY = col(Site.is_facility) == true()
 IS_CONSTRUCTION = col(Site.is_facility) == false()
+# Partial, or SQLite would prefer it to the indexes that order the lists of sites.
+Index("ix_sites_facilities", col(Site.rank), sqlite_where=IS_FACILITY, postgresql_where=IS_FACILITY)
 
 
 class Member(Table, table=True):

@@ -66,4 +66,4 @@ def redact_rows(rows: Sequence[SealedRow]) -> list[SealedRow]:
 
 def redact_duties(duties: Sequence[Duty]) -> list[Duty]:
     plain = (duty.model_dump(mode="json") for duty in duties)
-    return [Duty.model_validate(_scrubbed(duty, KEPT_IN_DUTIES, set())) for duty in plain]
+    return [Duty.from_words(_scrubbed(duty, KEPT_IN_DUTIES, set())) for duty in plain]

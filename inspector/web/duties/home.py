@@ -5,13 +5,16 @@ from datetime import timedelta
 
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
+from sqlalchemy import bindparam
 from sqlmodel import col, select
 
 from inspector.duties.cache import unclosed_duties
 from inspector.duties.changes import AFTER_DEADLINE
+from inspector.models.statements import fetch
 from inspector.models.tables import DutyChange, Site
 from inspector.rain.forecasts import outlooks_for
-from inspector.rules.duty_groups import DutyGroup, group_duties
+from inspector.rules.duty import Duty
+from inspector.rules.duty_groups import group_duties
 from inspector.rules.site.standing import Standing, standing_of_duty
 from inspector.web.companies.context import invited_by
 from inspector.web.context import actor, now, query_text, read
@@ -22,18 +25,19 @@ from inspector.web.paging import page_from
 
 blueprint = Blueprint("home", __name__)
 CHANGES_SHOWN_FOR = timedelta(days=30)
+_CHANGED = select(DutyChange.site_id).where(
+    col(DutyChange.site_id).in_(bindparam("sites")),
+    DutyChange.kind == AFTER_DEADLINE,
+    DutyChange.noticed > bindparam("since"),
+)
 
 
-def _duty_groups(sites: Sequence[Site]) -> dict[str, list[DutyGroup]]:
-    """Return each site's unclosed duty groups, worst first."""
-    moment = now()
-    found = unclosed_duties(read(), [site.id for site in sites], moment)
-    return {
-        site_id: sorted(
-            group_duties(duties), key=lambda group: standing_of_duty(group.duty, moment)
-        )
-        for site_id, duties in found.items()
-    }
+def _pressing(unclosed: Sequence[Duty]) -> list[Duty]:
+    """Return a site's overdue duties, worst first, or else its next one. Twins count once."""
+    moment, overdue = now(), [duty for duty in unclosed if duty.status == "overdue"]
+    duties = [group.duty for group in group_duties(overdue or unclosed)]
+    duties.sort(key=lambda duty: standing_of_duty(duty, moment))
+    return duties if overdue else duties[:1]
 
 
 @blueprint.get("/")
@@ -64,18 +68,16 @@ def home() -> ResponseReturnValue:
 @blueprint.get("/sites")
 def sites() -> ResponseReturnValue:
     page = page_from(chosen_sites().order_by(*agenda.WORST_FIRST))
-    changed = select(DutyChange.site_id).where(
-        col(DutyChange.site_id).in_([site.id for site in page.items]),
-        DutyChange.kind == AFTER_DEADLINE,
-        DutyChange.noticed > now() - CHANGES_SHOWN_FOR,
-    )
+    site_ids = [site.id for site in page.items]
+    unclosed = unclosed_duties(read(), site_ids, now())
+    changed = fetch(read(), _CHANGED, sites=site_ids, since=now() - CHANGES_SHOWN_FOR)
     return render_template(
         "sites/list.html",
         counts={Standing(standing): number for standing, number in tally(col(Site.standing))},
         page=page,
-        lines=_duty_groups(page.items),
+        lines={site_id: _pressing(duties) for site_id, duties in unclosed.items()},
         covers=agenda.cover_photos(page.items),
         chosen=chosen_standing(),
-        changed=set(read().exec(changed)),
+        changed={row.site_id for row in changed},
         search=query_text("q"),
     )

@@ -65,6 +65,7 @@ _COUNTS = select_columns(
         .scalar_subquery()
         .label(name)
         for name, one in LISTS.items()
+        if name != "all"  # The tally by concern has counted them.
     ),
     select(func.count())
     .where(col(Application.state).in_(WITH_THE_CITY))
@@ -115,7 +116,8 @@ def _chosen_list() -> SiteList:
 def _filters() -> dict[str, object]:
     found = tally(col(Site.concerns))
     counts = {concern: sum(n for held, n in found if held & concern) for concern in Concern}
-    return {"counts": counts, "chosen": chosen_concern(), "search": query_text("q")}
+    every = sum(n for _, n in found)
+    return {"counts": counts, "every": every, "chosen": chosen_concern(), "search": query_text("q")}
 
 
 @blueprint.get("/today")
