@@ -5,7 +5,7 @@ PINS = .ci/constraints.txt
 # Without bytecode, each worker rewrites every assertion, and each process compiles the source.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-long test-servers test-engines seaweedfs geckodriver soak bench lint screenshots bench-phone bench-rain bench-parcels bench-pdf bench-stays-up
+.PHONY: demo test test-long test-servers test-engines seaweedfs geckodriver soak bench lint screenshots bench-phone bench-rain bench-parcels bench-pdf bench-intake bench-stays-up
 
 demo: .venv-demo/ready
 	.venv-demo/bin/inspector demo --port $(PORT)
@@ -57,6 +57,9 @@ bench-rain: .venv/ready
 
 bench-parcels: .venv/ready
 	.venv/bin/python -m benchmarks.parcels
+
+bench-intake: .venv/ready
+	.venv/bin/python -m benchmarks.intake
 
 bench-pdf: .venv/ready
 	.venv/bin/python -m benchmarks.printing

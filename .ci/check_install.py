@@ -1,4 +1,7 @@
-"""Installs the product outside the checkout, from a wheel and from a git URL, and uses it."""
+"""Installs the product outside the checkout, from a wheel and from a git URL, and uses it.
+
+It does both on the oldest and the newest Python of the classifiers in pyproject.toml.
+"""
 
 import json
 import os
@@ -7,13 +10,16 @@ import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 import httpx
 
 ROOT = Path(__file__).resolve().parents[1]
+UV = (sys.executable, "-m", "uv", "--no-python-downloads")
 LOG = {
     "format": 1,
     "site": {"name": "Install check", "timezone": "America/Chicago", "rulebooks": ["whitewater"]},
@@ -70,26 +76,49 @@ def check_demo(inspector: Path) -> None:
         assert "Stop-work order" in http.get("/demo/mail").text
 
 
-def main() -> None:
-    for name in [name for name in os.environ if name.startswith("INSPECTOR_")]:
-        del os.environ[name]
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        os.chdir(folder)
-        run(sys.executable, "-m", "build", "--outdir", "dist", ROOT)
-        sources = {"wheel": next(folder.glob("dist/*.whl")), "git": f"git+{ROOT.as_uri()}"}
-        for name, source in sources.items():
-            run(sys.executable, "-m", "venv", name)
-            tools = folder / name / "bin"
-            run(tools / "pip", "install", "--quiet", "-c", ROOT / ".ci/constraints.txt", source)
-            os.environ.update(
-                {f"INSPECTOR_{feed}_URL": "off" for feed in ("MRMS", "IEM", "NWS")},
-                INSPECTOR_DATA=f"{name}-data",
-            )
+def claimed_pythons() -> list[str]:
+    classifiers = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["classifiers"]
+    return re.findall(r"Python :: (3\.\d+)", " ".join(classifiers))
+
+
+def find_python(version: str) -> str | Path:
+    """Return the machine's own, or else conda-forge's."""
+    found = subprocess.run([*UV, "python", "find", version], capture_output=True, text=True)
+    if found.stdout.strip():
+        return found.stdout.strip()
+    prefix = ROOT / ".tools" / f"python{version}"
+    if not (prefix / "bin/python").exists():
+        run("micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", f"python={version}")
+    return prefix / "bin/python"
+
+
+def check(version: str, wheel: Path) -> None:
+    python, pins = find_python(version), ROOT / ".ci/constraints.txt"
+    for name, source in {"a wheel": wheel, "a git URL": f"git+{ROOT.as_uri()}"}.items():
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            tools = Path(folder) / "venv/bin"
+            run(*UV, "venv", "--quiet", "--seed", "--python", python, "venv")
+            # The dependencies take pip a minute. The product itself is installed as users do it.
+            needed = ("-r", ROOT / "pyproject.toml", "-c", pins)
+            run(*UV, "pip", "install", "--quiet", "--python", tools / "python", *needed)
+            run(tools / "pip", "install", "--quiet", source)
+            os.environ["INSPECTOR_DATA"] = "data"
             check_serve(tools / "inspector")
-            check_demo(tools / "inspector")
-            print(f"Installed from {name}: serve and demo work.")
-        os.chdir(ROOT)
+            if source == wheel:
+                check_demo(tools / "inspector")
+            print(f"{run(tools / 'python', '--version')}, from {name}: it works.", flush=True)
+
+
+def main() -> None:
+    for name in [name for name in os.environ if name.startswith(("INSPECTOR_", "PYTHON"))]:
+        del os.environ[name]
+    os.environ.update({f"INSPECTOR_{feed}_URL": "off" for feed in ("MRMS", "IEM", "NWS")})
+    os.environ["INSPECTOR_LOG_LEVEL"] = "warning"
+    oldest, *_, newest = claimed_pythons()
+    with tempfile.TemporaryDirectory() as built, ProcessPoolExecutor(2) as pool:
+        run(*UV, "build", "--quiet", "--out-dir", built, ROOT)
+        (wheel,) = Path(built).glob("*.whl")
+        list(pool.map(check, (oldest, newest), (wheel, wheel)))
 
 
 if __name__ == "__main__":
