@@ -9,7 +9,7 @@ from sqlmodel import Session
 
 from inspector.core.calendar import top_of_hour
 from inspector.duties.load import load_states
-from inspector.duties.readings import Dry, Rain
+from inspector.duties.readings import Dry, Radar, Rain
 from inspector.duties.unknown_rain import with_gauge_entries
 from inspector.models.logfile import Reading
 from inspector.models.tables import Site
@@ -53,6 +53,19 @@ def rain_between(
             known = known and (since < last_hour or any(r.inches is not None for r in readings))
         falls[site.id] = _wettest(readings) if known else None
     return falls
+
+
+def may_be_unknown(
+    db: Session, sites: Sequence[Site], start: datetime, end: datetime
+) -> list[Site]:
+    """Leave out the sites that radar covered throughout, whose rain is surely known."""
+    radar, last_hour = Radar(db, sites, start), top_of_hour(end)
+    starts = ((site, max(start, site.watch_start or start)) for site in sites)
+    return [
+        site
+        for site, since in starts
+        if since >= last_hour or not radar.is_whole(site, since, last_hour)
+    ]
 
 
 def _wettest(readings: Sequence[Reading]) -> Fall:
