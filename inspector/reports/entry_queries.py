@@ -16,6 +16,8 @@ WORK = ("work_started", "work")
 # quotation marks are escaped.
 IMPORTED = col(EntryRow.sealed).contains('"imported_by":"')
 UNTIMED = col(EntryRow.sealed).contains('"untimed":true')
+CORRECTS = col(EntryRow.sealed).contains('"corrects"')
+IN_LOG_ORDER = (col(EntryRow.site_id), col(EntryRow.seq))
 
 
 def live_entries(
@@ -24,7 +26,7 @@ def live_entries(
     """Yield each site's id with its entries in time order, as corrected, and without void ones."""
     query = select(EntryRow.site_id, EntryRow.sealed, EntryRow.hash)
     query = query.where(col(EntryRow.kind).in_([*kinds, "void"]), sites)
-    rows = db.exec(query.order_by(col(EntryRow.site_id), col(EntryRow.seq)))
+    rows = db.exec(query.order_by(*IN_LOG_ORDER))
     for site_id, own in groupby(rows, key=lambda row: row[0]):
         entries = [Record.model_validate_json(sealed).stamped(hash_) for _, sealed, hash_ in own]
         live = build_history_unchecked(entries).live()
