@@ -11,10 +11,10 @@ from typing import Any
 
 from PIL import Image
 
+from benchmarks.printing import open_runtime
 from benchmarks.scale import state
 from inspector.core.calendar import HOUR
 from inspector.core.runtime import Runtime, utc_now
-from inspector.core.settings import Settings
 from inspector.demo.story import Story
 from inspector.logbook.photos import imaging, originals
 from inspector.models.tables import Photo
@@ -25,24 +25,20 @@ DAYS_BETWEEN_DEFECTS = 14
 FIRST_CELL = 900
 
 
-def open_runtime(folder: Path) -> Runtime:
-    return Runtime.open(
-        Settings.model_construct(data=folder, mrms_url="off", iem_url="off", nws_url="off")
-    )
-
-
-def add_long_site(runtime: Runtime, years: float, number: int = 0) -> str:
+def add_long_site(runtime: Runtime, years: float, number: int = 0, *, photos: bool = True) -> str:
     """Add a site under both rulebooks, with a radar cell and a crew member. Return its id.
 
     Give each long site of one installation its own `number`.
     """
     season, cell = state.Season(utc_now(), round(years * 365)), FIRST_CELL + 3 * number
     story, site_number = _story(season), cell * state.SITES_PER_CELL
-    photos = _add_photos(runtime, story, number)
+    if not photos:
+        story = [{name: v for name, v in entry.items() if name != "photos"} for entry in story]
+    stored = _add_photos(runtime, story, number)
     with runtime.database.write() as db:
         state.store_rain(db, cell, season)
         crew = state.add_crew(db, site_number // state.SITES_PER_CREW)
-        return state.add_site(db, site_number, crew, story, photos.__getitem__).id
+        return state.add_site(db, site_number, crew, story, stored.__getitem__).id
 
 
 def _story(season: state.Season) -> list[dict[str, Any]]:

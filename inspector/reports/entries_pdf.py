@@ -30,10 +30,10 @@ def particulars(details: Iterable[Detail], event: Event) -> Flowable:
 def warnings_for(event: Event, report_data: ReportData) -> list[str]:
     """Return the warnings to print with an entry, such as that it was corrected or voided."""
     say, void = report_data.state.say, event.versions.void
-    records = [row.record for row in event.rows]
+    corrections = [row.record for row in event.rows[1:]]
     notes = [event.breach] if event.breach else []
     notes += [
-        f"Corrected by {r.author or 'its author'}, {say.stamp(r.received)}" for r in records[1:]
+        f"Corrected by {r.author or 'its author'}, {say.stamp(r.received)}" for r in corrections
     ]
     if void:
         notes.append(f"Voided by {void.author or 'its author'}, {say.stamp(void)}: {void.note}")

@@ -194,6 +194,8 @@ class _NumberedCanvas(Canvas):
 def document(
     story: Iterable[Flowable], title: str, author: str, footer: str, stamp: str = ""
 ) -> bytes:
+    foot = words(one_line(footer, 100), SMALL)
+
     def decorate_page(canvas: Canvas, _document: object) -> None:
         progress.report("pages", canvas.getPageNumber())
         canvas.saveState()
@@ -201,7 +203,6 @@ def document(
             draw_stamp(canvas, stamp)
         canvas.setFont("Regular", 8.5)
         canvas.setFillColor(SOFT)
-        foot = words(one_line(footer, 100), SMALL)
         foot.drawOn(canvas, MARGIN + 6, 40.5 - foot.wrap(WIDTH - 70, 40)[1])
         canvas.translate(LETTER[0] - MARGIN - 20, 32)
         canvas.drawRightString(-2, 0, f"Page {canvas.getPageNumber()} of")

@@ -7,8 +7,9 @@ all of its remaining lines again on each page.
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reportlab.lib.colors import Color
 from reportlab.lib.enums import TA_CENTER
@@ -54,14 +55,13 @@ _Line = list[_Piece]
 class Paragraph(Flowable):
     def __init__(self, runs: Iterable[Run | str], style: ParagraphStyle) -> None:
         super().__init__()
-        self.runs = [Run(run) if isinstance(run, str) else run for run in runs]
+        self.runs = tuple(Run(run) if isinstance(run, str) else run for run in runs)
         self.style = style
         self.lines: list[_Line] | None = None
 
     def wrap(self, aW: float, aH: float) -> tuple[float, float]:
         if self.lines is None or (self.runs and aW != self.width):
-            typed = _as_typed(self.runs, self.style)
-            self._hold([line for pieces in typed for line in _broken(pieces, aW)], aW)
+            self._hold(_lines(self.runs, self.style, aW), aW)
         return self.width, self.height
 
     def _hold(self, lines: list[_Line], width: float) -> "Paragraph":
@@ -86,7 +86,8 @@ class Paragraph(Flowable):
             canvas.restoreState()
 
     def _draw(self, canvas: Canvas, lines: list[_Line], margin: float, top: float) -> None:
-        out, last = canvas.beginText(), None
+        out: Any = canvas.beginText()
+        last = None
         top -= max((piece.manner.size for piece in lines[0]), default=self.style.fontSize)
         for number, line in enumerate(lines):
             spare = self.width - sum(piece.width for piece in line)
@@ -102,7 +103,7 @@ class Paragraph(Flowable):
                     out.setFont(manner.font, manner.size)
                     out.setFillColor(manner.colour)
                     last = manner
-                out.textOut(text)
+                out._textOut(text)  # `textOut` would measure it again.
                 left, x = x, x + width + squeeze * text.count(" ")
                 if manner.struck:
                     canvas.setStrokeColor(manner.colour)
@@ -110,6 +111,11 @@ class Paragraph(Flowable):
             if squeeze:
                 out.setWordSpace(0)
         canvas.drawText(out)
+
+
+@lru_cache(maxsize=256)  # Each inspection's report repeats the same labels.
+def _lines(runs: tuple[Run, ...], style: ParagraphStyle, width: float) -> list[_Line]:
+    return [line for pieces in _as_typed(runs, style) for line in _broken(pieces, width)]
 
 
 def _piece(text: str, manner: _Manner) -> _Piece:

@@ -6,12 +6,12 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property
 from heapq import merge
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from sqlmodel import Session
 
-from inspector.core.calendar import DAY, HOUR, local_moment
+from inspector.core.calendar import DAY, HOUR, last_day, local_moment, top_of_hour
 from inspector.core.formatting import sentence
 from inspector.core.languages import tr
 from inspector.duties.unknown_rain import every_reading
@@ -66,7 +66,7 @@ class RainLog:
         self.window = self.terms.hours("window_hours") if self.terms else DAY
         # Load two earlier days too, so that the same readings serve `recent_gauge_requests`.
         since = max(watch, self.start - max(self.window, 2 * DAY))
-        self.readings = every_reading(db, site, state, since, self.end + LONGEST_TOTAL)
+        self.readings = self._load(db, site, since, self.end + LONGEST_TOTAL)
         self.inspections = [i for i in state.of(Inspection) if self.start <= i.at <= self.end]
         self.days: list[RainDay] = []
         self.stretches: list[Stretch] = []
@@ -78,6 +78,26 @@ class RainLog:
             told = state.end_of(last)
         self.days += self._days(told, self.end) if told < self.end else []
         self.rolling = rolling_totals(self.readings, self.window)
+
+    def _load(self, db: Session, site: Site, since: datetime, until: datetime) -> list[Reading]:
+        """Load a year at a time, since ten years of dry hours would take 90 MB."""
+        years = range(self.state.day(since).year + 1, self.state.day(self.end).year)
+        cuts = (top_of_hour(self.state.end_of(date(year, 12, 31))) for year in years)
+        found: list[Reading] = []
+        for after, through in pairwise([since, *cuts, until]):
+            readings = every_reading(db, site, self.state, after, through)
+            for day, own in groupby(readings, lambda r: last_day(r.end, self.state.zone)):
+                found += self._as_one_if_dry(day, list(own))
+        return found
+
+    def _as_one_if_dry(self, day: date, own: list[Reading]) -> list[Reading]:
+        """Return one reading in place of radar's hours, if they show a whole day to be dry."""
+        dawn, dusk = self.state.end_of(day - DAY), self.state.end_of(day)
+        dry = all(r.source == RADAR and r.inches == 0 for r in own)
+        edges = [dawn, *(r.end for r in own)], [*(r.start for r in own), dusk]
+        if dry and edges[0] == edges[1] and self.start <= dawn and dusk <= self.end:
+            return [own[-1].model_copy(update={"start": dawn})]
+        return own
 
     def _days(self, start: datetime, end: datetime) -> list[RainDay]:
         return rain_days(self.readings, start, end, self.state.now, self.state.zone)
