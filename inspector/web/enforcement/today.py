@@ -57,6 +57,11 @@ LISTS = {
     "unchecked": SiteList("Not checked", col(Site.sweep_error).is_not(None), with_reasons=False),
     "all": SiteList("Every site, ranked", col(Site.id).is_not(None)),
 }
+_FIRST = {
+    name: select(Site).where(IS_CONSTRUCTION, one.holds).order_by(*one.order).limit(FIRST_ROWS)
+    for name, one in LISTS.items()
+    if one.place
+}
 _COUNTS = select_columns(
     *(
         select(func.count())
@@ -130,9 +135,8 @@ def ranked() -> ResponseReturnValue:
             "enforcement/site_list.html", listed=listed, page=page, rows=rows, **_filters()
         )
     first = {
-        name: [_row(site, one) for site in read().exec(_sites_in(one).limit(FIRST_ROWS))]
-        for name, one in LISTS.items()
-        if one.place
+        name: [_row(site, LISTS[name]) for site in read().exec(query)]
+        for name, query in _FIRST.items()
     }
     totals = fetch(read(), _COUNTS)[0]._asdict()
     return render_template(

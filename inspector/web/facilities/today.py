@@ -31,6 +31,8 @@ def facilities_in_use() -> bool:
 @blueprint.app_template_global()
 def facilities_due() -> tuple[list[dict[str, object]], bool]:
     """Return the first few as the map has them, and whether there are more."""
+    if not facilities_in_use():
+        return [], False
     found = read().exec(needing_the_city().limit(FIRST_ROWS + 1)).all()
     return [facility_pin(site) for site in found[:FIRST_ROWS]], len(found) > FIRST_ROWS
 
