@@ -1,6 +1,7 @@
 """A crew's first page, a site's page and its menu of forms."""
 
 import pytest
+from sqlalchemy import event
 
 from inspector.models.tables import Installation, Message
 from inspector.rules.site.standing import Standing
@@ -232,3 +233,21 @@ def test_a_site_wide_defect_is_named_with_its_check(town):
     town.start_work()
     town.add("defect", practice="dewatering", note="Muddy")
     assert "Repair: Pumped water: Muddy" in town.page().words
+
+
+def test_the_list_of_sites_takes_no_query_for_each_site(town):
+    town.go("06-20 09:00")
+    town.start_work()
+    crew, asked = town.browser(), []
+    event.listen(town.runtime.database.engine, "before_cursor_execute", lambda *a: asked.append(a))
+
+    def queries():
+        crew.get("/sites")  # An hour's first request is a write.
+        asked.clear()
+        assert "was due" in crew.get("/sites").words
+        return len(asked)
+
+    for_one = queries()
+    town.start_work(site=town.add_site(name="Begun"))
+    town.add_site(name="Not begun")
+    assert queries() == for_one > 0
