@@ -26,6 +26,8 @@ from inspector.core.progress import Progress
 T = TypeVar("T")
 IDLE_SECONDS = 60
 MEMORY_LIMIT = 768 * 2**20
+# Otherwise glibc keeps what one task has freed, which adds 30 MB to the next one's peak.
+FREE_PROMPTLY = {"MALLOC_MMAP_THRESHOLD_": str(2**20)}
 TOO_LONG = tr_later("This took too long, and was stopped.")
 TOO_BIG = tr_later("This needed too much memory, and was stopped.")
 DIED = tr_later("The process that was working on this ended unexpectedly.")
@@ -139,7 +141,7 @@ class _Process:
             [sys.executable, "-P", "-c", main, self.folder.name],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+            env={**os.environ, **FREE_PROMPTLY, "PYTHONPATH": os.pathsep.join(sys.path)},
         )
         assert self.child.stdin
         assert self.child.stdout

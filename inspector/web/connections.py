@@ -67,7 +67,7 @@ class Sockets(dict[int, Any]):
                 (selectors.EVENT_READ, wasyncore.read),
                 (selectors.EVENT_WRITE, wasyncore.write),
             ):
-                if events & event and dispatcher and self.get(descriptor) is dispatcher:
+                if events & event and self.get(descriptor) is dispatcher and dispatcher:
                     handle(dispatcher)
 
     def _update(self, descriptor: int) -> None:

@@ -55,14 +55,14 @@ def fits(image: Image.Image, data: bytes, largest: int, more: int = 0) -> bool:
     elif image.format == "AVIF":
         peak = pixels * _avif_bytes(image, data) + result
     elif image.format == "WEBP":
-        peak = pixels * 16 + result
+        peak = pixels * 16 + len(data) + result
     elif image.format == "GIF":
         peak = 2 * decoded + result  # It may keep a background for the next frame.
     elif isinstance(image, tiff.TiffImageFile):
         peak = decoded + _tiff_bytes(image, decoded) + result
     else:
         peak = decoded + result
-    # Some decoders copy the file.
+    # A worker holds the file twice: as it was sent, and unpickled.
     return max(image.size) <= MOST_SIDE and peak + more + 2 * len(data) <= MEMORY_BUDGET
 
 
