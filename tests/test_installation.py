@@ -18,6 +18,7 @@ def test_the_migrations_make_exactly_the_tables_of_the_code(places, empty_databa
         assert compare_metadata(MigrationContext.configure(connection), Site.metadata) == []
 
 
+@pytest.mark.long
 def test_commands_that_start_together_migrate_once():
     with started("sweep") as one, started("sweep") as other:
         assert (one.wait(60), other.wait(60)) == (0, 0)

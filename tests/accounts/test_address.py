@@ -53,6 +53,7 @@ def test_set_up_offers_the_browsers_address_asks_about_another_and_keeps_it(open
     assert "Secure" in cookie
 
 
+@pytest.mark.long
 def test_an_address_that_was_only_served_stays_put_until_an_admin_confirms_one(open_unset):
     town = open_unset().with_cast()
     with town.runtime.database.write() as db:

@@ -81,6 +81,7 @@ def test_a_figure_is_assumed_until_the_town_names_its_source(town, change):
     assert "covered: 30 (Section 99.04)" in town.browser().get("/rules").words
 
 
+@pytest.mark.long
 def test_a_rule_is_reworded_or_turned_off_and_the_states_is_not(town, change):
     change("rules/whitewater.no_permit", citation="Village code 99.03")
     change("rules/whitewater.start_notice", in_force=[])

@@ -155,6 +155,7 @@ def test_moving_to_a_new_phone_retires_the_old_one_and_keeps_tokens(town):
     assert signed_in(town.api("staff"))
 
 
+@pytest.mark.long
 def test_once_it_is_required_an_earlier_session_opens_nothing_but_enrolment(town):
     staff, crew = town.browser("staff"), town.browser()
     require_two_step(town.browser("admin"))
@@ -216,6 +217,7 @@ def test_a_reset_for_a_lost_phone_signs_that_phone_out(town, smtp, by):
     assert "does not use" in fail("user", "reset-two-step", STAFF)
 
 
+@pytest.mark.long
 def test_a_second_factor_survives_a_backup(town, tmp_path, places):
     staff = Enrolled(town)
     before = everything(town)["access_events"]

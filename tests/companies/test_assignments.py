@@ -1,5 +1,7 @@
 """Who inspects a site, and so who is reminded of it."""
 
+import pytest
+
 from inspector.models.tables import CompanySite
 from tests.support.companies import make_company
 from tests.support.mail import link_in, text_of
@@ -20,6 +22,7 @@ def storm(town):
     town.add("gauge", inches="1.0", start="2026-06-02T01:00:00-05:00", by="boss")
 
 
+@pytest.mark.long
 def test_reminders_go_to_the_inspector_and_then_to_the_managers(town, smtp):
     make_company(town)
     storm(town)
@@ -52,6 +55,7 @@ def test_a_site_whose_inspector_cannot_sign_in_reminds_the_managers(town, smtp):
     assert told(smtp) == {"boss"}
 
 
+@pytest.mark.long
 def test_cover_begins_and_ends_by_itself(town, smtp):
     make_company(town)
     boss, cover = town.browser("boss"), {"sites": town.site, "inspector": town.users["ben"].id}

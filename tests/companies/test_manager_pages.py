@@ -46,6 +46,7 @@ def stormed(town, feed):
     return town
 
 
+@pytest.mark.long
 def test_the_table_puts_the_worst_first_filters_and_holds_only_ones_own(stormed):
     boss = stormed.browser("boss")
     table = boss.get("/map", follow_redirects=True)
@@ -157,6 +158,7 @@ def test_more_sites_take_no_more_queries(town, feed):
         assert counts[0] == counts[1] > 0, path
 
 
+@pytest.mark.long
 def test_stops_are_ones_own_from_where_one_is_in_legs_that_a_phone_can_open(town):
     places = {f"Stop {n}": {"latitude": 42 + n / 100} for n in (3, 1, 5, 2, 4)}
     places["Nowhere"] = {"latitude": None, "longitude": None}

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from flask import request
 
 from inspector.accounts.setup import setup_path
@@ -25,6 +26,7 @@ def sees(town, who, site=None):
     return town.api(who).get(f"/api/v1/sites/{site or town.site}/log").status_code == 200
 
 
+@pytest.mark.long
 def test_25_sites_and_six_people_are_set_up_and_assigned_in_under_15_forms(open_town, clock, smtp):
     town, forms = open_town(clock), []
 
@@ -91,6 +93,7 @@ def test_a_password_link_from_elsewhere_joins_no_company(town, smtp):
     assert sum(bool(person.joined) for person in town.rows(CompanyPerson)) == 1
 
 
+@pytest.mark.long
 def test_a_subcontractor_cannot_take_a_builders_site_even_by_naming_themselves(town, smtp):
     make_company(town, "Subs", manager="rival", people=(), sites={})
     make_company(town, people=("crew",), sites={})
@@ -124,6 +127,7 @@ def test_a_new_site_joins_unless_its_box_is_cleared(town):
     assert "in_company" not in town.browser().form("/sites/new")
 
 
+@pytest.mark.long
 def test_removal_ends_every_way_in_and_tells_the_managers(town, smtp):
     make_company(town)
     town.start_work()

@@ -109,6 +109,7 @@ def add_sites(town, count):
         town.start_work(site=site)
 
 
+@pytest.mark.long
 def test_a_storm_reads_no_whole_log_and_takes_no_more_queries_over_more_sites(town, feed, smtp):
     counts = []
     for sites, hour in ((2, "06-01 13:00"), (6, "06-03 13:00")):

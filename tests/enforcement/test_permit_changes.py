@@ -87,6 +87,7 @@ def test_a_rejected_no_runoff_statement_cannot_be_made_again(town):
     assert statuses(town, "rain") == [("whitewater", "open")]
 
 
+@pytest.mark.long
 def test_a_suspension_pauses_the_citys_inspections_and_they_resume_by_themselves(town):
     town.change_site("staff", **BOTH)
     town.start_work()

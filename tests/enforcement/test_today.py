@@ -59,6 +59,7 @@ def test_sites_rank_by_what_needs_a_visit_and_strict_lapses_stand_apart(town):
     assert "and was done Mon, Jun 8" in ranked(town, "?concern=citable")["Monday"]
 
 
+@pytest.mark.long
 def test_a_site_that_reports_and_repairs_never_ranks_worse_than_a_silent_one(town):
     both = {"rulebooks": ["whitewater", "wisconsin"]}
     honest, silent = working(town, "A honest", **both), working(town, "B silent", **both)

@@ -46,6 +46,7 @@ def test_a_restored_backup_is_the_same_installation(season, tmp_path, move):
         db.exec_driver_sql("DELETE FROM entries")
 
 
+@pytest.mark.long
 def test_a_backup_made_while_people_write_is_whole(town, tmp_path, move):
     stop, added = threading.Event(), []
 

@@ -107,6 +107,7 @@ def test_a_backup_goes_from_sqlite_to_postgresql_and_s3_and_back_whole(
             check_in_use(town, first, browser, link)
 
 
+@pytest.mark.long
 def test_a_restore_under_another_secret_key_is_refused_and_leaves_nothing(
     season, places, monkeypatch, tmp_path
 ):

@@ -36,6 +36,7 @@ def test_the_packet_is_whole_needs_no_database_and_audits_as_the_product_showed(
     assert not (tmp_path / "none").exists()
 
 
+@pytest.mark.long
 def test_the_documented_construction_gives_the_hashes(files):
     previous = "0" * 64
     for seq, link in enumerate(json.loads(files["log.json"])["chain"]):
@@ -94,6 +95,7 @@ def test_any_edit_deletion_or_reordering_is_caught(files, packed):
     assert "entry 'gap' differs" in fail("verify", packed(files, log))
 
 
+@pytest.mark.long
 def test_a_swapped_missing_or_added_photo_is_caught(files, packed):
     names = [name for name in files if name.startswith("photos/")]
     for seed in range(10):
@@ -109,6 +111,7 @@ def test_a_swapped_missing_or_added_photo_is_caught(files, packed):
             assert "photo" in fail("verify", packed(forged)), seed
 
 
+@pytest.mark.long
 def test_any_changed_byte_of_any_file_is_caught(files, tmp_path):
     seal = digest(files["manifest.json"])
     assert "own seal" in succeed("verify", zipped(tmp_path, files), "--receipt", seal)
@@ -123,12 +126,14 @@ def test_any_changed_byte_of_any_file_is_caught(files, tmp_path):
     assert "cut short" in fail("verify", tmp_path / "cut.zip")
 
 
+@pytest.mark.long
 def test_changed_rain_no_longer_gives_the_packets_duties(files, packed):
     log = json.loads(files["log.json"])
     log["rain"] = [reading | {"inches": 0} for reading in log["rain"]]
     assert "duties.json is not what" in fail("verify", packed(files, log))
 
 
+@pytest.mark.long
 def test_a_cut_tail_is_caught_by_any_later_receipt_and_no_earlier_one(files, packed, tmp_path):
     whole = json.loads(files["log.json"])
     hashes = [link["hash"] for link in whole["chain"]]
@@ -146,12 +151,14 @@ def test_a_cut_tail_is_caught_by_any_later_receipt_and_no_earlier_one(files, pac
         assert "cut or rewritten" in fail("verify", path, "--receipt", chance.choice(hashes[kept:]))
 
 
+@pytest.mark.long
 def test_export_names_a_wrong_site_and_replaces_no_other_file(season, tmp_path):
     assert "no site with the id" in fail("export", "nope", "--out", tmp_path / "a.zip")
     (tmp_path / "a.zip").write_text("Mine")
     assert "there already" in fail("export", season.site, "--out", tmp_path / "a.zip")
 
 
+@pytest.mark.long
 def test_verify_says_what_it_could_not_check_and_reads_a_rezipped_folder(files, packed, tmp_path):
     manifest = json.loads(files["manifest.json"])
     said = succeed("verify", zipped(tmp_path, {f"packet/{name}": d for name, d in files.items()}))

@@ -144,6 +144,7 @@ def test_a_reading_altered_in_the_database_is_caught_from_a_receipt(storm, tampe
     assert "Warning: the reading" in succeed("verify", path)
 
 
+@pytest.mark.long
 def test_an_honest_revision_passes_and_is_named(storm, tmp_path):
     kept = receipt(storm)
     storm.go("06-03 09:00")
@@ -190,6 +191,7 @@ def test_a_grids_digest_is_sealed_with_each_pass(town, grids, tmp_path):  # noqa
     assert (first["grid"], second["earlier"][0]["grid"], second["grid"]) == (one, one, two)
 
 
+@pytest.mark.long
 def test_correcting_a_position_is_a_revision_and_is_sealed_once(town, feed, tmp_path):
     town.start_work()
     feed.rain(at("06-01 13:00"), 0.6)
@@ -263,6 +265,7 @@ def test_an_old_correction_excuses_no_later_change(town, grids, tmp_path, change
     assert "It has been altered" in fail("verify", exported(town, tmp_path), "--receipt", kept)
 
 
+@pytest.mark.long
 def test_a_void_close_out_excuses_no_lost_storm(town, grids, tmp_path):  # noqa: F811
     town.start_work()
     town.add("void", ref=town.add("closed_out"), by="designee")

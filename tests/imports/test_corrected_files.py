@@ -1,5 +1,7 @@
 """Importing a corrected list says what differs, and corrects the log."""
 
+import pytest
+
 from inspector.accounts.users import actor_for
 from inspector.core.runtime import utc_now
 from inspector.duties.load import load_state, lock_site
@@ -123,6 +125,7 @@ def names(town):
     return sorted((s.name, bool(s.closed_at)) for s in town.rows(Site) if s.id != town.site)
 
 
+@pytest.mark.long
 def test_another_permit_on_the_parcel_never_closes_a_live_site(town):
     designee = town.browser("designee")
     bring_in(designee, "/sites/import", LIVE + FLATS)

@@ -99,6 +99,7 @@ def test_bad_rows_are_named_by_row_and_column_and_come_in_once_mended(town):
     assert town.browser().get("/sites/import").status_code == 403
 
 
+@pytest.mark.long
 def test_an_exported_list_of_sites_is_already_here(season):
     designee = season.browser("designee")
     address = preview(designee, "/sites/import", designee.get("/sheets/sites.xlsx").data)

@@ -38,6 +38,7 @@ def test_an_application_in_spanish_is_read_by_staff_in_english(town):
         assert words not in own
 
 
+@pytest.mark.long
 def test_the_owner_signs_the_words_that_were_shown_and_the_permit_stays_english(town):
     applicant = Applicant(town, "erosion").submit().approve()
     client, path = applicant.client, f"{applicant.path}/accept"

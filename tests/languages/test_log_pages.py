@@ -19,6 +19,7 @@ def page_of(town, crew, entry_id):
     return crew.get(f"/sites/{town.site}/log/find?id={entry_id}", follow_redirects=True)
 
 
+@pytest.mark.long
 def test_listed_and_derived_text_is_translated_and_typed_text_is_not(town, crew):
     fence = town.add("control_installed", name="Silt fence", count=3)
     checks = [{"ref": fence, "result": "needs_repair", "units": [2]}]

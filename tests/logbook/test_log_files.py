@@ -56,6 +56,7 @@ def elsewhere(places, empty_database, open_town, clock):
     return start
 
 
+@pytest.mark.long
 def test_an_import_keeps_a_chain_that_verifies(town, feed, tmp_path, elsewhere):
     exported, duties = live_site(town, feed), town.duties()
     other = elsewhere()
@@ -87,6 +88,7 @@ def test_a_log_that_is_here_already_is_refused_by_its_sites_name(town, tmp_path,
     assert (len(town.rows(Site)), len(other.rows(Site))) == (1, 5)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "tamper",
     [

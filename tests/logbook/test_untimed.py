@@ -74,6 +74,7 @@ def test_no_kind_shows_noon_on_any_page_paper_sheet_or_mail(evening, smtp):
     assert noons_in((mail["Subject"], text_of(mail)) for mail in smtp.messages) == {}
 
 
+@pytest.mark.long
 def test_nor_do_the_duties_that_it_leaves_open(evening, smtp):
     town, site = evening, f"/sites/{evening.site}"
     town.add("work_started", NOON, untimed=True)

@@ -55,6 +55,7 @@ def test_a_dropped_message_keeps_no_link_that_signs_someone_in(town, smtp):
     assert sorted(kept) == [(False, True), (True, False)]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("accepted", "copies"), [(False, 1), (True, 2)], ids=["before", "after"])
 def test_a_sender_killed_around_acceptance_sends_at_least_once_with_one_id(
     open_town, smtp, accepted, copies

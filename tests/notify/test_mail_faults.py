@@ -102,6 +102,7 @@ def test_a_senders_fault_holds_all_mail_and_is_told_until_a_test_gets_through(to
     assert town.stranger().get("/healthz").status_code == 200
 
 
+@pytest.mark.long
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
 def test_a_wrong_password_is_tried_once_for_each_pause_whatever_the_workers(town, monkeypatch):
     logins, meanwhile = [], []

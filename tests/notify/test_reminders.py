@@ -269,6 +269,7 @@ def test_a_duty_that_is_reopened_is_told_of_again(town, smtp):
     assert ["Repair by" in message["Subject"] for message in smtp.messages] == [True, True]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("inspected", "told"), [(False, 1), (True, 0)])
 def test_the_backup_is_told_once_when_a_rain_duty_has_under_six_hours(
     town, feed, smtp, inspected, told
@@ -321,6 +322,7 @@ def test_a_notice_is_mailed_to_the_city_once_and_only_if_asked(town, smtp):
     assert smtp.messages == []
 
 
+@pytest.mark.long
 def test_many_sites_make_a_short_mail_and_an_owner_with_no_account_hears_of_each(town, smtp):
     for number in range(30):
         site = town.add_site(name=f"Lot {number:02}", latitude=None, longitude=None)

@@ -65,6 +65,7 @@ def test_numbers_are_read_as_people_write_them():
             normal_number(typed)
 
 
+@pytest.mark.long
 def test_codes_are_limited_and_an_unconfirmed_number_gets_nothing(town, provider, texts):
     browser = town.browser()
     for abroad in ("+44 7700 900123", "876-555-0117"):
@@ -80,6 +81,7 @@ def test_codes_are_limited_and_an_unconfirmed_number_gets_nothing(town, provider
     assert texts() == []
 
 
+@pytest.mark.long
 @pytest.mark.usefixtures("stop_link")
 def test_rain_is_texted_at_once_and_again_on_its_last_day(town, feed, provider, texts):
     town.start_work()
@@ -144,6 +146,7 @@ def test_a_refused_account_holds_texts_and_mail_still_goes(town, provider, smtp,
     assert len(texts("06-01 12:30")) == 1
 
 
+@pytest.mark.long
 def test_a_repair_link_is_texted_and_its_rejection_waits_for_the_morning(town, provider):
     town.add("defect")
     crew = town.browser()

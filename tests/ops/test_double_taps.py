@@ -128,6 +128,7 @@ def test_a_complaint_opens_one_record_and_is_linked_once(town):
     assert len(town.entries("record_linked", complaint.site_id)) == 1
 
 
+@pytest.mark.long
 def test_an_order_and_a_transfer_are_made_once(town):
     town.add("permit_issued")
     site, terms = f"/sites/{town.site}", {"grounds": "no_permit", "note": "Mud", "lifts": "Fence"}
@@ -144,6 +145,7 @@ def taken_in(town, by, path, table):
     twice(town, by, check)
 
 
+@pytest.mark.long
 def test_lists_and_gauge_files_are_taken_in_once(town):
     town.start_work()
     sites = "Name,Parcel,Permit issued,Notes\nOak Hill,P-1,2026-05-01,New\n"
@@ -175,6 +177,7 @@ def test_the_citys_rain_reaches_a_site_whose_start_is_logged_at_that_moment(town
         assert "rain" in [duty.name for duty in all_duties(db, town.site, utc_now())]
 
 
+@pytest.mark.long
 def test_a_site_an_invitation_and_a_plan_are_made_once(town):
     site = twice(town, "crew", "/sites/new", name="Depot")
     twice(town, "crew", f"{site}/crew", name="Al", email="al@example.org")

@@ -69,6 +69,7 @@ def test_a_full_photo_folder(open_town, disk, monkeypatch):
     assert town.api().get(f"/api/v1/sites/{town.site}/photos/{digest(LARGE)}").data == LARGE
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("spare", [0, 2**20], ids=["at once", "midway"])
 def test_no_room_to_spool_an_upload(town, disk, monkeypatch, spare):
     monkeypatch.setattr(tempfile, "tempdir", str(disk))

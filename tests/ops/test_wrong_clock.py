@@ -86,6 +86,7 @@ def listed(town):
     return [" ".join(item.get_text(" ").split()) for item in page.select("#clock li")]
 
 
+@pytest.mark.long
 @any_offset
 @pytest.mark.parametrize("version", ["this", "0.1.0"])
 def test_a_false_lapse_is_withdrawn_and_admins_are_told_once(gauge_town, smtp, offset, version):
@@ -212,6 +213,7 @@ def test_rain_is_read_and_mailed_again_at_once(town, feed, smtp, offset):
     assert town.duties("rain")[0]["rain"].get("learned_late") is None
 
 
+@pytest.mark.long
 def test_rain_first_read_under_the_wrong_clock_was_not_learned_late(town, feed):
     town.start_work()
     town.tick()
@@ -448,6 +450,7 @@ def work_for_days(town, days):
         town.tick()
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("offset", [-5 * DAY, -20 * YEAR], ids=["days", "decades"])
 def test_a_clock_far_behind_is_reported_and_undoes_nothing(town, feed, smtp, offset):
     town.start_work()
@@ -467,6 +470,7 @@ def test_a_clock_far_behind_is_reported_and_undoes_nothing(town, feed, smtp, off
     assert health(town).status_code == 200
 
 
+@pytest.mark.long
 def test_an_entry_sealed_while_the_clock_was_behind_is_listed(gauge_town):
     town = gauge_town
     work_for_days(town, 7)
@@ -488,6 +492,7 @@ def test_a_clock_an_hour_behind_loses_no_rain_and_no_duty(town, feed):
     assert [row.known for row in town.rows(ReadingRow) if not row.dry] == [at("06-01 14:30")]
 
 
+@pytest.mark.long
 def test_a_clock_that_was_a_year_ahead_for_a_week_heals_by_itself(gauge_town):
     town = gauge_town
     town.clock.shift(DAY)
@@ -497,6 +502,7 @@ def test_a_clock_that_was_a_year_ahead_for_a_week_heals_by_itself(gauge_town):
     assert (health(town).status_code, len(listed(town))) == (200, 7)
 
 
+@pytest.mark.long
 def test_an_admin_can_say_that_a_clock_that_seems_behind_is_right(gauge_town):
     town = gauge_town
     with clock_off(town, DAY):

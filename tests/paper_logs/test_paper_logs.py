@@ -130,6 +130,7 @@ def test_imported_dates_are_the_citys_copy_and_never_the_permittees_inspection(p
     assert "taken from paper by the city" in words_of(staff.get(f"{path}/log.pdf").data)
 
 
+@pytest.mark.long
 def test_a_crew_that_joins_is_judged_only_from_the_day_that_the_city_names(paper):
     join(paper)
     paper.tick()
@@ -166,6 +167,7 @@ def test_a_mark_from_a_date_leaves_earlier_lapses_but_ends_them(town):
     assert "The log is kept on paper." in printed
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("crew", "marks"),
     [("none", [None]), ("invited", [None]), ("left", ["2026-06-04"]), ("signs in", [])],
@@ -196,6 +198,7 @@ def test_an_upgrade_marks_a_stored_site_once_and_quietly(town, crew, marks):
     assert (len(town.rows(Reminder)), town.rows(DutyChange)) == (reminded, [])
 
 
+@pytest.mark.long
 def test_the_city_closes_all_that_it_opened_and_cites_only_what_it_saw_undone(paper):
     paper.add("permit_issued", "06-02 09:00", permit="stormwater")
     paper.add(

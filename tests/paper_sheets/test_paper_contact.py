@@ -31,6 +31,7 @@ def reminders(smtp, address):
     return [text_of(m) for m in smtp.to(address) if "/rain-reminders/" in text_of(m)]
 
 
+@pytest.mark.long
 def test_each_storm_is_one_reminder_until_its_reader_stops_them(town, smtp):
     page = f"/sites/{town.site}/rain-reminders"
     town.browser("staff").fill(page, email="Ana@example.net", language="es")

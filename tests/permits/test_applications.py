@@ -63,6 +63,7 @@ def test_a_draft_keeps_bad_answers_names_them_and_is_hidden_from_the_city(town):
     assert "Heron" not in town.browser("staff").get("/applications").words
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "nasty", ["\0", "<b>'\"{{ 1/0 }}", "x" * 20_000, "9" * 40, "é\n\r✓", ";\t"]
 )
@@ -143,6 +144,7 @@ def test_an_explained_miss_warns_and_a_reviewer_must_tick_the_explanation(town):
     assert applicant.approve().row.state == "approved"
 
 
+@pytest.mark.long
 def test_a_consent_lapses_when_its_figure_changes(town):
     applicant = Applicant(town, "stormwater").submit()
     applicant.review("returned", tick=True, text="Resend")
@@ -190,6 +192,7 @@ def test_two_reviewers_do_not_undo_each_other_or_decide_on_what_they_have_not_se
     assert "A newer version has come in" in slow.post(path, data=held | {"step": "approved"}).words
 
 
+@pytest.mark.long
 def test_receipt_denial_and_withdrawal(town, smtp):
     applicant, staff = Applicant(town, "erosion").submit(), town.users["staff"].id
     noted = {"received": "2026-05-29", "fee": "$1,250", "reviewer": staff}
@@ -231,6 +234,7 @@ def test_the_owner_signs_from_a_link_that_dies_with_its_approval(town, smtp):
     assert "from the link sent to olive@example.org" in printed
 
 
+@pytest.mark.long
 def test_issuing_opens_the_site_with_its_crew_clock_plan_and_controls(town):
     applicant = Applicant(town, "erosion", by="rival", building_permit_expires="2027-03-01")
     site = applicant.all_the_way(text="Sweep daily")
@@ -262,6 +266,7 @@ def test_a_projects_two_permits_share_answers_and_one_site(town):
     assert len(town.rows(Site)) == 2
 
 
+@pytest.mark.long
 def test_an_application_can_be_for_ones_own_site_and_no_other(town):
     rival = town.browser("rival")
     assert rival.fill("/applications/new", permit="erosion", basis=town.site).status_code == 422

@@ -109,6 +109,7 @@ def test_an_application_begun_from_an_old_project_is_not_issued_into_its_site_un
     assert second.row.site_id == new.row.site_id
 
 
+@pytest.mark.long
 def test_a_twin_is_pointed_out_even_if_it_came_after_the_page_was_opened(town):
     applicant = ready(Applicant(town, "erosion", address="900 West Main Street"))
     designee, path = town.browser("designee"), f"{applicant.path}/issue"
@@ -121,6 +122,7 @@ def test_a_twin_is_pointed_out_even_if_it_came_after_the_page_was_opened(town):
     assert (applicant.row.site_id, crew_of(town, twin)) == (twin, {town.users["crew"].id})
 
 
+@pytest.mark.long
 def test_any_site_can_be_found_and_chosen(town):
     applicant = ready(Applicant(town, "erosion"))
     reply = town.browser("designee").fill(f"{applicant.path}/issue?q=prairie", site=town.site)
@@ -140,6 +142,7 @@ def test_a_removed_person_is_not_put_back_on_the_crew_unseen(town):
     assert "Open the site" not in applicant.client.get(applicant.path).words
 
 
+@pytest.mark.long
 def test_an_owner_who_signed_is_told_of_a_denial(town, smtp):
     applicant = ready(Applicant(town, "erosion"))
     applicant.review("denied", text="In the floodway")
@@ -150,6 +153,7 @@ def test_an_owner_who_signed_is_told_of_a_denial(town, smtp):
     assert "The city has denied" in town.stranger().get(link_in(asked)).words
 
 
+@pytest.mark.long
 def test_an_owner_is_told_of_a_return_and_a_withdrawal_only_after_an_approval(town, smtp):
     applicant = Applicant(town, "erosion").submit()
     applicant.review("returned", text="Blurred")
@@ -178,6 +182,7 @@ def test_an_expired_signing_link_is_sent_again_once_for_two_taps(town, smtp):
     assert applicant.row.state == "accepted"
 
 
+@pytest.mark.long
 def test_staff_give_a_turned_off_applicants_project_to_another_account(town, smtp):
     applicant = Applicant(town, "erosion").submit()
     draft = Applicant(town, "stormwater", OTHER, applicant.id)
@@ -210,6 +215,7 @@ def test_staff_withdraw_an_application_only_if_its_applicant_cannot(town):
     assert applicant.row.state == "withdrawn"
 
 
+@pytest.mark.long
 def test_an_as_built_pdf_is_logged_once_and_leaves_the_plan_alone(town):
     site, certificate = Applicant(town, "stormwater").all_the_way(), pdf(5)
     crew, path, plans = town.browser(), f"/sites/{site}/as-built", town.entries("plan", site)

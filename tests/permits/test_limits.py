@@ -69,6 +69,7 @@ def test_a_building_permit_to_2072_cannot_be_submitted(town):
     assert applicant.row.state == "draft"
 
 
+@pytest.mark.long
 def test_a_long_term_is_asked_about_once_and_shown_at_each_signature(town):
     applicant = Applicant(town, "erosion", building_permit_expires="2029-03-01")
     asked = questions(applicant.post("/submit"))

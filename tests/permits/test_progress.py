@@ -1,5 +1,7 @@
 """An applicant is told what is wrong where it is typed, and is led to what comes next."""
 
+import pytest
+
 from inspector.models.tables import Message
 from inspector.permits import progress
 from tests.support.permits import Applicant
@@ -63,6 +65,7 @@ def test_a_subject_says_which_of_a_projects_permits_it_is_about(town):
     assert "Heron Ridge (erosion control): Application received" in subjects
 
 
+@pytest.mark.long
 def test_a_condition_says_when_the_town_gave_no_source_for_its_figure(town):
     town.browser("admin").amend("/admin/settings/rules/whitewater.rain", inches="0.4")
     applicant = Applicant(town, "erosion").submit().approve()

@@ -162,6 +162,7 @@ def test_a_stale_review_does_not_approve_a_plan_that_a_colleague_named_since(tow
     assert "Changed since you opened this page: The plan" in tab.send(step="approved").words
 
 
+@pytest.mark.long
 def test_a_stale_review_does_not_undo_an_approval_or_claim_one(town):
     applicant = Applicant(town, "erosion").submit()
     applicant.review("", tick=True, text="Words")
@@ -182,6 +183,7 @@ def test_a_second_signer_is_told_that_someone_has_signed(town):
     assert len(events(town, "accepted")) == 1
 
 
+@pytest.mark.long
 def test_a_stale_tab_does_not_issue_a_later_version(town):
     applicant = Applicant(town, "erosion").submit().approve().accept()
     tab = Tab(town.browser("designee"), f"{applicant.path}/issue")

@@ -18,6 +18,7 @@ def opened(town):
     return [duty["opened"] for duty in town.duties("rain")]
 
 
+@pytest.mark.long
 def test_a_new_site_has_december_31_from_mrms(town, grids):
     town.go("2027-01-04 12:00")
     grids.rain(at("12-31 09:00"), {HERE: 25.4})
@@ -39,6 +40,7 @@ def test_a_correction_keeps_a_duty_of_december_31(town, grids):
     assert (opened(town), unknown(town)) == ([iso("12-31 09:00")], [])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("cause", ["no figure", "failure", "airport"])
 def test_mrms_gives_an_earlier_hour_that_stage4_does_not(town, grids, feed, cause):
     feed.hours[at("05-27 09:00")] = None
@@ -55,6 +57,7 @@ def test_mrms_gives_an_earlier_hour_that_stage4_does_not(town, grids, feed, caus
     assert len(grids.fetched) == len(set(grids.fetched)) == (148 if cause == "failure" else 48)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("since_then", ["nothing", "switch", "switch to MRMS alone", "move"])
 def test_a_backdated_start_reads_the_earlier_rain(town, bucket, feed, use, since_then):
     feed.rain(at("05-30 09:00"), 0.9)
@@ -76,6 +79,7 @@ def test_a_backdated_start_reads_the_earlier_rain(town, bucket, feed, use, since
     assert len(ends) == len(set(ends)) == 79
 
 
+@pytest.mark.long
 def test_a_correction_covers_a_start_that_was_backdated_after_the_switch(town, bucket, use):
     town.start_work()
     town.tick()
@@ -174,6 +178,7 @@ def test_a_wrong_places_rain_stands_for_a_day_at_most(town, feed):
     assert (opened(town), hour(town, "06-01 09:00")) == ([], [(1.0, "Stage IV"), (None, None)])
 
 
+@pytest.mark.long
 def test_a_duty_that_a_typo_withdrew_has_a_day_from_its_return(town, grids):
     town.start_work()
     grids.rain(at("06-01 13:00"), {HERE: 20})
@@ -198,6 +203,7 @@ def test_a_second_pass_revises_an_imported_first(town, grids, tmp_path):
     assert (opened(town), audits_the_same(town, tmp_path)) == ([iso("06-01 13:00")], True)
 
 
+@pytest.mark.long
 def test_a_move_that_was_really_a_correction_can_be_mended(town, grids):
     town.start_work()
     grids.rain(at("06-01 13:00"), {THERE: 20})

@@ -1,10 +1,13 @@
 """Where a feed's figures could mislead: an airport's storm, a trace, a changed position."""
 
+import pytest
+
 from tests.rain.test_feeds import choose
 from tests.rain.test_grids import HERE, grids, use  # noqa: F401
 from tests.support.logs import at, iso
 
 
+@pytest.mark.long
 def test_an_airports_storm_is_citable_a_day_after_radar_bears_it_out(town, grids, feed):  # noqa: F811
     choose(town)
     town.start_work()

@@ -183,6 +183,7 @@ def test_one_odd_report_does_not_change_the_closing_minute():
     assert hours_from(("11:15", "0.00", "RMK"), ("11:35", "0.00", "RMK")) == {}
 
 
+@pytest.mark.long
 def test_a_throttled_feed_is_left_longer_each_time_and_as_long_as_it_asks(town, feed):
     town.start_work()
     town.tick()

@@ -43,6 +43,7 @@ def test_one_sheet_follows_another(town, tmp_path, order):
     assert audit_agrees(town, tmp_path)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "rows",
     [
@@ -129,6 +130,7 @@ def test_a_file_that_may_be_another_gauges_is_asked_about(town):
     assert [file["gauge"] for file in town.entries("rain_file")] == ["Gauge sheet", "pond", "pond"]
 
 
+@pytest.mark.long
 def test_a_crews_file_cannot_replace_the_citys(town):
     upload(town, sheet(*FIRST), by="staff")
     assert "could not void" in upload(town, sheet(*OTHER), "&gauge=Gauge sheet").words

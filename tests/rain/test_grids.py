@@ -94,6 +94,7 @@ def test_a_log_keeps_its_grids_digests_when_imported(town, grids, tmp_path):
     assert town.get("log", succeed("import", saved(tmp_path, log)).splitlines()[-1])["rain"] == rain
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("first", "second", "figures"),
     [
@@ -183,6 +184,7 @@ def test_it_catches_up_after_an_outage_of_its_own_or_the_buckets(town, grids, us
     assert "Rain unknown" not in town.browser("staff").get("/").words
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("fault", ["cut", "short picture", "mis-dated", "JPEG 2000"])
 def test_a_bad_file_is_unknown_with_its_cause_and_holds_up_no_other(town, grids, fault):
     town.start_work("06-01 02:00")
@@ -209,6 +211,7 @@ def test_a_bucket_that_will_not_list_is_asked_for_the_usual_names(town, grids):
     assert len(town.duties("rain")) == 1
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("domain", "place"), [("HAWAII", (21.313, -157.863)), ("CARIB", (18.473, -66.113))]
 )
@@ -278,6 +281,7 @@ def test_the_airports_figure_is_a_revision_when_radar_gives_the_same(town, grids
     assert hour(town, "06-01 09:00") == [(0.5, "JVL"), (0.5, "MRMS Pass 2")]
 
 
+@pytest.mark.long
 def test_a_new_sites_earlier_days_come_from_stage4(town, grids, feed):
     feed.rain(at("05-27 09:00"), 0.8)
     town.start_work("05-26 07:00")
@@ -286,6 +290,7 @@ def test_a_new_sites_earlier_days_come_from_stage4(town, grids, feed):
     assert (len(grids.fetched), len(feed.asked["stage4"])) == (47, 5)
 
 
+@pytest.mark.long
 def test_turning_mrms_on_and_off_keeps_what_is_stored(town, bucket, feed, use):
     town.start_work()
     feed.hours |= {at("06-01 09:00"): 0.6, at("06-01 11:00"): None, at("06-01 12:00"): None}
@@ -338,6 +343,7 @@ def test_admins_hear_of_a_bucket_with_nothing_new_and_not_of_an_idle_stage4(town
     assert [m["Subject"].rpartition(": ")[2] for m in smtp.to(ADMIN)] == ["MRMS radar"]
 
 
+@pytest.mark.long
 def test_grids_are_read_again_at_once_after_a_wrong_clock(town, grids):
     town.start_work()
     town.tick()
@@ -382,6 +388,7 @@ def test_a_corrected_position_reads_the_past_again_and_a_move_does_not(town, gri
     assert "1.00 in of rain on Mon, Jun 1. The record now shows 0.00 in" in town.page().words
 
 
+@pytest.mark.long
 def test_a_storm_that_fell_on_both_positions_stands_throughout(town, grids, smtp, monkeypatch):
     town.start_work()
     grids.rain(at("06-01 13:00"), {HERE: 25.4, THERE: 12.7})
@@ -402,6 +409,7 @@ def test_a_storm_that_fell_on_both_positions_stands_throughout(town, grids, smtp
     assert [inches for inches, _ in hour(town, "06-01 13:00")] == [1.0, 0.5, 1.0]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("closed", [False, True])
 def test_a_correction_reaches_back_past_14_days_with_stage4_alone(town, feed, closed):
     town.start_work()
@@ -418,6 +426,7 @@ def test_a_correction_reaches_back_past_14_days_with_stage4_alone(town, feed, cl
     assert unknown(town) == []
 
 
+@pytest.mark.long
 def test_a_wrong_position_that_is_removed_leaves_its_days_unknown(town, grids):
     town.start_work()
     grids.rain(at("06-01 09:00"), {HERE: 25.4, THERE: 12.7})
@@ -504,6 +513,7 @@ def test_serve_opens_and_mails_the_duties_that_the_real_grids_call_for(
     assert Counter(bucket.fetched) == Counter(bucket.files.keys())
 
 
+@pytest.mark.long
 def test_a_paper_sites_reminder_follows_the_radar_down_and_up_again(town, grids, smtp):
     def told(when):
         town.tick(when)

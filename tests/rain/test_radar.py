@@ -39,6 +39,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_failing_feed_is_unknown_never_dry_and_is_caught_up_afterwards(town, feed, smtp, fault):
     town.start_work()

@@ -242,6 +242,7 @@ def test_a_parcel_brings_sites_by_position_or_address_and_their_linked_logs(town
     assert places(site_ids=door) == ["Next door"]
 
 
+@pytest.mark.long
 def test_a_complainant_is_found_as_a_hurried_inspector_writes(town):
     staff = town.browser("staff")
     who = {"complainant": "Ina O'Dowd Hill", "contact": "12 North Larch Street, Waupun"}

@@ -45,6 +45,7 @@ def standing(town):
     return town.page().page.select_one(".heading .pill").text.strip()
 
 
+@pytest.mark.long
 def test_an_accepted_repair_counts_from_its_report_and_the_log_prints_it_all(town, smtp):
     holder = Holder(town, make_link(town))
     assert "Link made, not opened" in town.page().words
@@ -79,6 +80,7 @@ def test_an_accepted_repair_counts_from_its_report_and_the_log_prints_it_all(tow
     assert "Nothing is left" in holder.page().words
 
 
+@pytest.mark.long
 def test_a_report_after_the_deadline_or_one_that_is_rejected_shields_nobody(town, smtp):
     holder = Holder(town, make_link(town))
     assert town.crew.fill(town.link_page, to="luis@example.org", language="es").status_code == 302
@@ -306,6 +308,7 @@ def test_a_mistyped_address_is_named_and_kept(town):
         assert "Give an email address" in refused.words
 
 
+@pytest.mark.long
 def test_a_second_attempt_within_the_hour_is_told_to_both_sides(town, smtp):
     holder = Holder(town, make_link(town))
     town.crew.fill(town.link_page, to="luis@example.org")

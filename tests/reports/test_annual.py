@@ -2,6 +2,7 @@
 
 import io
 
+import pytest
 from openpyxl import load_workbook
 
 from inspector.core.runtime import utc_now
@@ -16,6 +17,7 @@ def counts(town, year):
     return {key: number for key, number in found.items() if number}
 
 
+@pytest.mark.long
 def test_each_record_counts_once_in_its_own_year_and_each_count_opens_to_them(town):
     town.start_work("2025-11-20 07:00")
     town.add("city_visit", "2025-12-31 23:30", type="routine")

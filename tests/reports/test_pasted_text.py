@@ -156,6 +156,7 @@ def test_the_calendar_feed_keeps_its_shape(town, text):
     town.add("void", site=site, ref=pile)
 
 
+@pytest.mark.long
 def test_every_export_of_a_site_full_of_pasted_text_opens(town, smtp):
     text, staff = f"A{CONTROLS}{UNSEEN}Z", town.browser("staff")
     town.change_site("crew", name=text, address=text, owner_name=text)

@@ -5,6 +5,7 @@ import io
 from datetime import date
 
 import openpyxl
+import pytest
 from sqlalchemy import event
 
 from inspector.accounts.users import actor_for
@@ -24,6 +25,7 @@ def table(client, path):
     return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
 
 
+@pytest.mark.long
 def test_each_list_has_its_rows_in_both_forms(season):
     staff = season.browser("staff")
     expected = {
@@ -73,6 +75,7 @@ def test_the_list_of_sites_follows_corrections_and_voids_and_reads_no_log_whole(
     assert len(queries) == cost
 
 
+@pytest.mark.long
 def test_text_stays_text_and_lists_follow_the_filters(season):
     season.add_site(name=AWKWARD, by="rival")
     staff, crew = season.browser("staff"), season.browser()

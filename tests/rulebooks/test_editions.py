@@ -38,6 +38,7 @@ def test_an_edit_is_shown_first_with_its_values_and_its_sites(town, admin):
     assert town.rows(EditionRow) == []
 
 
+@pytest.mark.long
 def test_only_what_was_shown_is_saved_and_only_once(town, admin):
     path = f"{RULES}/whitewater.stockpile"
     data = admin.form(path) | {"days": "30"}
@@ -246,6 +247,7 @@ def test_a_change_of_schedule_neither_adds_nor_drops_an_earlier_storm(town):
     ]
 
 
+@pytest.mark.long
 def test_an_export_stands_alone_and_its_editions_are_sealed(town, admin, tmp_path, monkeypatch):
     add(tmp_path, BOOK)
     town.site = town.add_site(rulebooks=["sampleton"])

@@ -49,6 +49,7 @@ def test_anothers_site_is_not_marked_and_then_neither_are_the_rest(town, sites):
     assert not any(town.entries("frozen", site) for site in (*sites, theirs))
 
 
+@pytest.mark.long
 def test_rain_asks_about_a_thaw_and_at_the_threshold_ends_the_relief_for_good(town, sites):
     town.site = sites[1]
     town.add("frozen", working=False)

@@ -292,6 +292,7 @@ def test_a_closed_site_still_offers_work_dated_before_it_closed(town):
     assert {"inspection", "extension_requested"} <= menu(crew, town, "details") - menu(crew, town)
 
 
+@pytest.mark.long
 def test_a_new_site_leads_through_the_permit_and_the_notice_to_the_start(town):
     crew, path = town.browser(), f"/sites/{town.site}"
     steps = crew.get(path).page.select("#first-steps a")

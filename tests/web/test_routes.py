@@ -182,6 +182,7 @@ def test_another_sites_contractor_sees_and_changes_nothing(town):
     assert all(event.count("'rival@example.org'") == 2 for event in recorded - earlier)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("who", ["rival", "staff"])
 def test_a_company_is_hidden_from_another_and_from_the_city(town, who):
     about = {"inspector": "ana", "town": "Hushville", "client": "Hush Client"}

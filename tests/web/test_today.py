@@ -153,6 +153,7 @@ def test_a_retired_check_is_named_in_later_reports_and_retired_once(town):
     assert "Retired, so not checked Pumped water: Nothing is pumped" in words_of(report.data)
 
 
+@pytest.mark.long
 def test_a_polluted_discharge_opens_a_repair_and_a_record_follows_its_repair(town):
     town.go("06-05 09:00")
     town.site = town.add_site(name="Mesa", **FEDERAL)

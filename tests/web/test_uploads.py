@@ -51,6 +51,7 @@ def files_served(town, data, name):
                     yield rule.endpoint, reply
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     ("data", "expected"),
     [
