@@ -238,6 +238,8 @@ class Duty(FrozenModel):
     def citable(self, now: datetime) -> bool:
         """Return whether the duty lapsed under the lenient interpretation too."""
         lapsed = self.status in ("overdue", "late") and not (self.advisory or self.unverified)
+        if self.closed and "closed" in self.untimed:  # It may have been done early that day.
+            return lapsed and self.closed.replace(hour=0, minute=0) >= (self.cite_after or self.due)
         return lapsed and (self.closed or self.reported or now) > (self.cite_after or self.due)
 
 

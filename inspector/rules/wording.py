@@ -362,6 +362,9 @@ DUTIES = {
     "note.moved": Wording(
         "", tr_later("That time falls outside work, so it runs to the end of {last:day}.")
     ),
+    "note.untimed": Wording(
+        "", tr_later("No time was recorded, so the hours count from the end of that day.")
+    ),
     "note.between": Wording(
         "", tr_later("The next day had as much rain, so this day's inspection is excused.")
     ),

@@ -148,3 +148,27 @@ def test_a_correction_cannot_give_a_time_that_the_mark_would_hide(town):
     refused = town.post(entry("inspection", "05-20 08:30", corrects=visit, untimed=True))
     assert refused.status_code == 422
     assert "remove `untimed`" in refused.text
+
+
+@pytest.mark.parametrize(("fixed", "status"), [("06-03 23:00", "met"), ("06-04 00:30", "late")])
+def test_hours_from_a_bare_date_start_at_the_end_of_that_day(fixed, status):
+    found = entry("defect", "06-02 12:00", id="d", untimed=True)
+    entries = entry("work_started", "06-01 07:00"), found, entry("repair", fixed, ref="d")
+    [duty] = duties(log(*entries), "06-05 09:00", "repair")
+    assert (duty.due, duty.status) == (at("06-04 00:00"), status)
+    assert "from the end of that day" in duty.why
+
+
+def test_notice_is_in_time_if_work_may_have_started_late_that_day():
+    notice = entry("notice", "06-01 16:00", about="start")
+    work = entry("work_started", "06-03 12:00", untimed=True)
+    assert duties(log(notice, work), "06-04 09:00", "start_notice")[0].status == "met"
+
+
+@pytest.mark.parametrize(("day", "citable"), [("06-04", False), ("06-05", True)])
+def test_a_bare_date_on_the_last_lenient_day_cannot_be_cited(day, citable):
+    rain = entry("gauge", "06-03 08:00", inches=0.8, start=iso("06-02 08:00"))
+    visit = entry("inspection", f"{day} 12:00", untimed=True)
+    [duty] = duties(log(entry("work_started", "06-01 07:00"), rain, visit), "06-06 09:00", "rain")
+    late = duty.model_copy(update={"status": "late", "cite_after": at("06-04 08:00")})
+    assert late.citable(at("06-06 09:00")) == citable

@@ -36,11 +36,27 @@ def end_of_week(day: date, weeks_on: int, terms: Terms) -> date:
     return day + (6 + 7 * weeks_on - into_week) * DAY
 
 
+def latest_time(entry: Entry, state: SiteState) -> datetime:
+    """Return an entry's time, or the end of its day if it has only a date."""
+    return state.end_of(state.day(entry.at)) if entry.untimed else entry.at
+
+
+def may_follow(entry: Entry, cause: Entry, state: SiteState) -> bool:
+    """Return whether an entry can have come after another. A bare date may be any time that day."""
+    if entry.untimed or cause.untimed:
+        return state.day(entry.at) >= state.day(cause.at)
+    return entry.at >= cause.at
+
+
 def deadline(
-    start: datetime, terms: Terms, state: SiteState, allowed: Allowed | None = None
+    since: datetime | Entry, terms: Terms, state: SiteState, allowed: Allowed | None = None
 ) -> tuple[datetime, list[Message]]:
-    """Return a rule's deadline, with a note if it was moved off a day without work."""
-    plain = plain_deadline(start, allowed or terms.allowed, terms, state)
+    """Return a rule's deadline with notes on it. Pass an entry, whose time may be only a date."""
+    allowed, notes = allowed or terms.allowed, []
+    start = since if isinstance(since, datetime) else since.at
+    if not isinstance(since, datetime) and since.untimed and allowed[1] == "hours":
+        start, notes = latest_time(since, state), [state.message("note.untimed")]
+    plain = plain_deadline(start, allowed, terms, state)
     match terms.option("days_off"):
         case "move":
             due = off_a_day_off(plain, state)
@@ -54,7 +70,7 @@ def deadline(
         case _:
             due = plain
     moved = [state.message("note.moved", last=last_day(due, state.zone))] if due != plain else []
-    return due, moved
+    return due, notes + moved
 
 
 def off_a_day_off(due: datetime, state: SiteState) -> datetime:

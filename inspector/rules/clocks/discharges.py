@@ -5,10 +5,10 @@ from datetime import date
 
 from inspector.models.entries import Discharge, Entry, Inspection, Snowmelt
 from inspector.rules.books.site_rules import Rule
-from inspector.rules.clocks.deadlines import citable_after, deadline
+from inspector.rules.clocks.deadlines import citable_after, deadline, may_follow
 from inspector.rules.duty import DutyDraft
 from inspector.rules.site.periods import pause_at, pauses_of
-from inspector.rules.site_state import SiteState, first
+from inspector.rules.site_state import SiteState
 
 
 def discharge(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
@@ -28,8 +28,9 @@ def snowmelt(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 
 def _inspection_after(seen: Entry, state: SiteState, rule: Rule, **figures: object) -> DutyDraft:
     terms, pause = rule.at(seen.at), pause_at(pauses_of(state, rule), seen.at)
-    due, moved = deadline(seen.at, terms, state)
+    due, moved = deadline(seen, terms, state)
     message = state.message(rule.clock, seen=seen, allowed=terms.allowed, **figures)
+    after = (one for one in state.of(Inspection) if may_follow(one, seen, state))
     return DutyDraft(
         tag=seen.id,
         subject=seen.id,
@@ -37,6 +38,6 @@ def _inspection_after(seen: Entry, state: SiteState, rule: Rule, **figures: obje
         opened=seen.at,
         due=due,
         cite_after=citable_after(due, terms, state),
-        closer=pause.excuse(seen.at) if pause else first(state.of(Inspection), seen.at),
+        closer=pause.excuse(seen.at) if pause else next(after, None),
         message=message.noting(*moved),
     )

@@ -8,6 +8,7 @@ from inspector.core.formatting import one_line
 from inspector.models import entries as kinds
 from inspector.models.entries import Entry
 from inspector.rules.books.site_rules import Rule
+from inspector.rules.clocks.deadlines import latest_time
 from inspector.rules.duty import DutyDraft
 from inspector.rules.messages import Message
 from inspector.rules.site_state import SiteState, first
@@ -42,7 +43,7 @@ def start(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
         yield _draft(
             work,
             "start",
-            due=work.at - terms.hours("hours"),
+            due=latest_time(work, state) - terms.hours("hours"),
             closer=first(_notices(state, "start")),
             message=state.message("start_notice", started=work, hours=terms.whole("hours")),
         )

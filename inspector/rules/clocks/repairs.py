@@ -56,7 +56,7 @@ def repair(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
         else:
             allowed = terms.allowed
             message = state.message("repair", allowed=allowed, **figures)
-        due, moved = deadline(defect.at, terms, state, allowed)
+        due, moved = deadline(defect, terms, state, allowed)
         yield draft_about(defect, due, repaired, message.noting(*moved))
 
 
@@ -106,6 +106,6 @@ def _record_of(
     message = state.message(
         rule.clock, defect=name, repaired=repaired, allowed=terms.allowed, **figures
     )
-    draft = draft_about(defect, deadline(repaired.at, terms, state)[0], closer, message)
+    draft = draft_about(defect, deadline(repaired, terms, state)[0], closer, message)
     draft.opener, draft.opened = repaired, repaired.at
     return draft

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from inspector.core.formatting import one_line
 from inspector.models.entries import Entry, StabilizationStarted, Stabilized, Work, WorkStopped
 from inspector.rules.books.site_rules import Rule
-from inspector.rules.clocks.deadlines import deadline
+from inspector.rules.clocks.deadlines import deadline, may_follow
 from inspector.rules.clocks.idle import area_key, with_stabilized_lots
 from inspector.rules.duty import DutyDraft
 from inspector.rules.site_state import SiteState, is_work
@@ -44,7 +44,7 @@ def _steps(
             subject=opener.area,
             opener=opener,
             opened=opener.at,
-            due=deadline(opener.at, terms, state)[0],
+            due=deadline(opener, terms, state)[0],
             closer=closer,
             message=state.message(
                 f"{rule.clock}.{option}" if option else rule.clock,
@@ -76,4 +76,5 @@ def _ends(entry: Entry, opener: Opener, closers: tuple[type[Entry], ...], state:
     area, wanted = area_key(getattr(entry, "area", None), state), area_key(opener.area, state)
     if isinstance(entry, Work):
         return entry.at > opener.at and area == wanted
-    return isinstance(entry, closers) and entry.at >= opener.at and area in (None, wanted)
+    covers = isinstance(entry, closers) and area in (None, wanted)
+    return covers and may_follow(entry, opener, state)
