@@ -1,6 +1,8 @@
 """Commands for evidence packets and backups."""
 
 import sys
+from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 from zoneinfo import ZoneInfo
@@ -59,7 +61,7 @@ def export(site_id: str, out: Path) -> None:
     _progress("Printing the log…")
     packet = make_packet(runtime, site.id, operator, utc_now())
     _progress(f"Packing {count(len(packet.originals), 'photo')}…")
-    save(out, packet.stream())
+    save(out, packet.stream(), lambda: _keep_if_it_holds(out, packet.lost, packet.now))
     _progress("")
     click.echo(f"{out}: {count(packet.length, 'record')}, {count(len(packet.originals), 'photo')}.")
     click.echo(f"Latest hash: {packet.head}\nPacket's seal: {packet.seal}")
@@ -96,6 +98,18 @@ def verify(path: Path, receipts: tuple[str, ...]) -> None:
         click.echo("Only the seal vouches for other rain, the rules, the duties and the PDF.")
 
 
+def _keep_if_it_holds(path: Path, lost: Sequence[str], now: datetime) -> None:
+    """Move an earlier backup or packet aside if it may hold the last copy of a photo."""
+    if not (lost and is_zipfile(path)):
+        return
+    with ZipFile(path) as earlier:
+        held = {Path(name).stem for name in earlier.namelist()}
+    if held.intersection(lost):
+        kept = path.rename(path.with_stem(f"{path.stem}-before-{now:%Y%m%d-%H%M%S-%f}"))
+        _progress("")
+        click.echo(f"The earlier file holds a lost photo, so it is kept as {kept}.")
+
+
 @click.command()
 @click.argument("path", metavar="FILE", type=FILE)
 def backup(path: Path) -> None:
@@ -107,7 +121,7 @@ def backup(path: Path) -> None:
             place = runtime.settings.data
             raise UserError(f"The installation at {place} holds nothing. Is INSPECTOR_DATA right?")
     made = Backup(runtime, utc_now(), _progress)
-    save(path, made.stream())
+    save(path, made.stream(), lambda: _keep_if_it_holds(path, made.lost, made.now))
     _progress("")
     click.echo(f"{path}: {_describe_counts(made.rows)}.")
     if made.lost:

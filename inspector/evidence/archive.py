@@ -6,7 +6,7 @@ import re
 import tempfile
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
@@ -57,7 +57,9 @@ class ArchiveWriter:
         yield from self._zip.footer()
 
 
-def save(path: Path, parts: Iterable[bytes]) -> None:
+def save(
+    path: Path, parts: Iterable[bytes], before_replacing: Callable[[], object] = lambda: None
+) -> None:
     """Write a file atomically, readable only by its owner."""
     try:
         descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
@@ -66,6 +68,7 @@ def save(path: Path, parts: Iterable[bytes]) -> None:
                 draft.writelines(parts)
                 draft.flush()
                 os.fsync(descriptor)
+            before_replacing()
             Path(name).replace(path)  # Windows cannot rename or remove a file that is open.
         finally:
             Path(name).unlink(missing_ok=True)

@@ -124,6 +124,27 @@ def test_a_lost_photo_is_reported_and_the_rest_is_backed_up(season, tmp_path, mo
     assert lost in succeed("verify", tmp_path / "packet")
 
 
+@pytest.mark.parametrize("command", ["backup", "export"])
+def test_the_last_file_that_holds_a_lost_photo_is_never_replaced(town, tmp_path, command):
+    def run():
+        given = [town.site, "--out"] if command == "export" else []
+        (fail if lost and command == "backup" else succeed)(command, *given, folder / "all.zip")
+
+    (folder := tmp_path / "copies").mkdir()
+    town.put_photo(jpeg())
+    photo, lost = digest(jpeg()), False
+    town.add("defect", photos=[photo])
+    run()
+    run()
+    whole = (folder / "all.zip").read_bytes()
+    town.runtime.store.delete(f"original/{photo[:2]}/{photo}")
+    lost = True
+    run()
+    run()
+    [kept] = {*folder.iterdir()} - {folder / "all.zip"}
+    assert kept.read_bytes() == whole != (folder / "all.zip").read_bytes()
+
+
 @pytest.fixture
 def old_database(places):
     return made_old(places.database())
