@@ -8,14 +8,16 @@ Network = IPv4Network | IPv6Network
 
 
 def proxy_networks(setting: str | None) -> list[Network]:
-    """Read addresses and ranges that are separated by commas or spaces."""
+    """Read addresses and ranges that are separated by commas or spaces, or `off`."""
+    if (setting or "").strip().lower() == "off":
+        return []
     networks = []
     for word in (setting or "").replace(",", " ").split():
         try:
             network = ip_network(word if "/" in word else _address(word), strict=False)
         except ValueError:
             raise ValueError(
-                f"{word!r} is no IP address or range. Give them like 127.0.0.1,10.0.8.0/24"
+                f"{word!r} is no IP address or range. Give them like 127.0.0.1,10.0.8.0/24, or off"
             ) from None
         if not network.prefixlen:
             raise ValueError(f"{word} would let every client choose its own address")

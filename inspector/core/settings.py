@@ -18,7 +18,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from inspector.core.errors import UserError
 from inspector.core.proxies import proxy_networks
 
-SMTP_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465}
+SMTP_PORTS = {"smtp": 25, "smtp+starttls": 587, "smtps": 465, "smtp+insecure": 25}
 SQLITE_FILE = "inspector.sqlite3"
 SHORTEST_KEY = 32
 MRMS_BUCKET = "https://noaa-mrms-pds.s3.amazonaws.com"
@@ -71,7 +71,7 @@ class Settings(BaseSettings):
     iem_url: str = "https://mesonet.agron.iastate.edu"
     nws_url: str = "https://api.weather.gov"
     tiles_url: str | None = None
-    trusted_proxy: str | None = None
+    trusted_proxy: str = "127.0.0.1,::1"
     secret_key: SecretStr | None = None
     log_level: Literal["info", "warning", "error"] = "info"
 
@@ -132,7 +132,7 @@ class Settings(BaseSettings):
 
     @field_validator("trusted_proxy")
     @classmethod
-    def _proxies(cls, proxies: str | None) -> str | None:
+    def _proxies(cls, proxies: str) -> str:
         proxy_networks(proxies)
         return proxies
 

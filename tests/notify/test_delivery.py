@@ -105,8 +105,9 @@ def test_with_no_mail_server_mail_waits_and_admins_are_told(town, smtp, monkeypa
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
-@pytest.mark.parametrize("scheme", ["smtps", "smtp+starttls"])
+@pytest.mark.parametrize("scheme", ["smtps", "smtp+starttls", "smtp"])
 def test_tls_and_a_password_with_a_certificate_that_is_checked(town, monkeypatch, tmp_path, scheme):
+    monkeypatch.setattr("inspector.notify.channels.smtp.LOOPBACK", ())
     authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
@@ -129,3 +130,23 @@ def test_tls_and_a_password_with_a_certificate_that_is_checked(town, monkeypatch
         town.clock.shift(120)
         Town().tick()
     assert [message["To"] for message in server.messages] == [CREW]
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
+def test_a_password_goes_to_another_machine_in_the_clear_only_if_asked(town, monkeypatch):
+    monkeypatch.setattr("inspector.notify.channels.smtp.LOOPBACK", ())
+    seen = []
+
+    def check(_server, _session, _envelope, _mechanism, login):
+        seen.append(login.password)
+        return AuthResult(success=True)
+
+    with MailServer(authenticator=check, auth_require_tls=False) as server:
+        monkeypatch.setenv("INSPECTOR_SMTP_URL", f"smtp://me:pw@127.0.0.1:{server.port}")
+        town.add("defect")
+        assert "password was not sent" in Town().tick()["mail"].trouble[0]
+        assert not seen
+        monkeypatch.setenv("INSPECTOR_SMTP_URL", f"smtp+insecure://me:pw@127.0.0.1:{server.port}")
+        town.clock.shift(120)
+        Town().tick()
+    assert (seen, len(server.messages)) == ([b"pw"], 1)

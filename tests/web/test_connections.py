@@ -106,10 +106,16 @@ def test_a_kept_connection_holds_no_old_reply_and_is_served_again(rig):
 
 @pytest.mark.parametrize(
     ("trusted", "seen"),
-    [(None, "127.0.0.1"), ("127.0.0.1", "10.0.8.3"), ("127.0.0.1, 10.0.8.0/24", "192.0.2.7")],
+    [
+        ("Off", "127.0.0.1"),
+        ("", "10.0.8.3"),
+        ("10.0.8.3", "127.0.0.1"),
+        ("127.0.0.1, 10.0.8.0/24", "192.0.2.7"),
+    ],
 )
-def test_the_server_believes_only_its_proxies(rig, trusted, seen):
-    rig.start(trusted)
+def test_the_server_believes_only_its_proxies(rig, monkeypatch, trusted, seen):
+    monkeypatch.setenv("INSPECTOR_TRUSTED_PROXY", trusted)
+    rig.start(load_settings().trusted_proxy)
     hops = [("X-Forwarded-For", "198.51.100.1, 192.0.2.7"), ("X-Forwarded-For", "10.0.8.3")]
     assert httpx.get(rig.url, headers=hops).text == seen
 

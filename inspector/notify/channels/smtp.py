@@ -43,6 +43,17 @@ def _unusable(error: OSError | UnicodeError, *, in_reply: bool = False) -> Chann
     return ChannelDown(f"The mail server could not be used: {cause}", in_reply=in_reply)
 
 
+def _protect_password(server: smtplib.SMTP) -> None:
+    """Start TLS or fail. Whoever could read the password could also hide the server's offer."""
+    try:
+        server.starttls(context=ssl.create_default_context())
+    except (smtplib.SMTPNotSupportedError, ssl.SSLError) as error:
+        raise ChannelDown(
+            f"The password was not sent, as the connection could not be encrypted: {error} "
+            "On a network that you trust, start INSPECTOR_SMTP_URL with smtp+insecure://."
+        ) from None
+
+
 class SmtpClient:
     """One SMTP connection, opened when the first message is sent."""
 
@@ -103,7 +114,8 @@ class SmtpClient:
     def _connect(self) -> smtplib.SMTP:
         url, name, oauth = self._url, self._sender.domain, OAuthClient.of(self._settings)
         host, port = url.hostname or "", url.port or SMTP_PORTS[url.scheme]
-        if oauth and url.scheme == "smtp" and host not in LOOPBACK:
+        exposed = url.scheme in ("smtp", "smtp+insecure") and host not in LOOPBACK
+        if oauth and exposed:
             raise ChannelDown("OAuth needs TLS. Start INSPECTOR_SMTP_URL with smtp+starttls://.")
         try:
             if url.scheme == "smtps":
@@ -113,6 +125,8 @@ class SmtpClient:
                 self._server = smtplib.SMTP(host, port, name, timeout=TIMEOUT)
             if url.scheme == "smtp+starttls":
                 self._server.starttls(context=ssl.create_default_context())
+            elif exposed and url.username and url.scheme == "smtp":
+                _protect_password(self._server)
             self._server.ehlo_or_helo_if_needed()
             if oauth:
                 self._log_in_with_token(self._server, oauth)
