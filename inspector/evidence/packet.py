@@ -49,7 +49,10 @@ def make_packet(runtime: Runtime, site_id: str, actor: Actor, now: datetime) -> 
             log = export_log(db, site, now, rows)
             rain = unsealed_rain(SiteState(log, now, stored=True), rows)
             if not rain and site.sealed_editions == stamp_of([e.digest for e in log.editions]):
-                return Packet(report_data, log)
+                packet = Packet(report_data, log)
+                del log  # Ten years of readings take 150 MB, and the PDF needs as much again.
+                packet.add_pdf(report_data)
+                return packet
         with runtime.database.write() as db:
             if (site := lock_site(db, site_id)).head == rows[-1].hash:
                 entry = RainSealed(id=str(uuid.uuid4()), kind="rain_sealed", at=now)
@@ -58,10 +61,10 @@ def make_packet(runtime: Runtime, site_id: str, actor: Actor, now: datetime) -> 
 
 
 class Packet:
-    """Reads the database when constructed, so that streaming needs only the photo store."""
+    """Reads the database before it is streamed, which needs only the photo store."""
 
     def __init__(self, report_data: ReportData, log: LogFile) -> None:
-        from inspector.reports.log_pdf import log_pdf, whole_span
+        from inspector.reports.log_pdf import whole_span
 
         db, site = report_data.db, report_data.site
         self.runtime, self.site_id = report_data.runtime, site.chain_id
@@ -79,10 +82,14 @@ class Packet:
             DUTIES: duties_json(assess(log, self.now)).encode(),
             "rules.json": _rules(report_data.state),
             "rain.csv": csv_file(rain.sheet()),
-            "log.pdf": log_pdf(report_data),
         }
         self.lost: list[str] = []
         self.seal = ""  # The manifest's digest, once it is written.
+
+    def add_pdf(self, report_data: ReportData) -> None:
+        from inspector.reports.log_pdf import log_pdf
+
+        self.papers["log.pdf"] = log_pdf(report_data)
 
     def stream(self) -> Iterator[bytes]:
         archive = ArchiveWriter()
