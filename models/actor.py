@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from inspector.models.entries import KINDS, RecordedBy, Side
 
+# Sealed after the name that someone typed on a link's page.
+NO_ACCOUNT = " (no account)"
+
 
 @dataclass(frozen=True)
 class Actor:

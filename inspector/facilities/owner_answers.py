@@ -12,7 +12,7 @@ from inspector.facilities import owner_links, reminders
 from inspector.facilities.register import FacilityStatus, Finding, new_entry
 from inspector.logbook.photos.originals import attach_to_site
 from inspector.logbook.submit import submit_entries
-from inspector.models.actor import Actor
+from inspector.models.actor import NO_ACCOUNT, Actor
 from inspector.models.entries import OwnerCertification
 from inspector.models.tables import OwnerLink, Photo, Site
 
@@ -53,7 +53,7 @@ def take_file(
     owner_links.check_room(link, file.size)
     link.files, link.uploaded = link.files + 1, link.uploaded + file.size
     # The owner is the facility's own party, so their repair goes straight to the city's review.
-    owner = Actor(None, f"{made_by} (no account)", by_link=not finding_id)
+    owner = Actor(None, made_by + NO_ACCOUNT, by_link=not finding_id)
     attach_to_site(db, site.id, owner, file)
     submit_entries(db, site, owner, [new_entry(kind, status.state, note=note, **fields)], now)
 

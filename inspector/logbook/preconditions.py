@@ -10,7 +10,7 @@ from inspector.core.errors import FieldError
 from inspector.core.formatting import one_line
 from inspector.core.languages import tr
 from inspector.logbook.display.entry_fields import EntryFormatter
-from inspector.logbook.display.entry_names import name_by_id, numbered, reason_for
+from inspector.logbook.display.entry_names import author_name, name_by_id, numbered, reason_for
 from inspector.models import entries as kinds
 from inspector.models.entries import Entry, FollowUp
 from inspector.models.values import name_key
@@ -270,7 +270,11 @@ def _without(
 def already_recorded(entry: Entry, state: SiteState) -> str:
     said = {"entry": numbered(entry), "when": state.say.stamp(entry)}
     if entry.author:
-        return tr("Already in the log: “{entry}”, by {name}, {when}.", name=entry.author, **said)
+        return tr(
+            "Already in the log: “{entry}”, by {name}, {when}.",
+            name=author_name(entry.author),
+            **said,
+        )
     return tr("Already in the log: “{entry}”, {when}.", **said)
 
 

@@ -19,7 +19,7 @@ from inspector.duties.paths import entry_path
 from inspector.duties.recipients import staff
 from inspector.logbook.photos import originals
 from inspector.logbook.submit import submit_entries
-from inspector.models.actor import Actor
+from inspector.models.actor import NO_ACCOUNT, Actor
 from inspector.models.entries import PaperSheet
 from inspector.models.tables import SheetLink, Site, User
 from inspector.notify import outbox
@@ -80,7 +80,7 @@ def receive(runtime: Runtime, secret: str, photo: bytes, name: str | None) -> No
             _take_room(db, link, len(photo))
             quotas.spend(db, site.quota_id, "files", len(photo))
     file = originals.put_file(runtime, photo, media_type)
-    sender = Actor(None, f"{name or 'Someone'} (no account)", by_link=True)
+    sender = Actor(None, (name or "Someone") + NO_ACCOUNT, by_link=True)
     with runtime.database.write() as db:
         site, now = lock_site(db, site.id), utc_now()
         find_by_secret(db, runtime.secret_key, secret)
@@ -98,7 +98,10 @@ def _tell_staff(db: Session, site: Site, sheet: PaperSheet, now: datetime) -> No
     """Mail staff of a site's first sheet of the day."""
     section = MailSection(
         "A photo of the paper log has come",
-        ["It settles nothing until you enter the inspection's date from it."],
+        [
+            "It settles nothing until you enter the inspection's date from it.",
+            "If it shows something else, void it. The public then no longer sees it.",
+        ],
         button="See the sheet",
         path=entry_path(site.id, sheet.id),
     )

@@ -14,7 +14,7 @@ from inspector.duties.load import load_state
 from inspector.logbook.photos import originals
 from inspector.logbook.submit import submit_entries
 from inspector.models import entries as kinds
-from inspector.models.actor import Actor
+from inspector.models.actor import NO_ACCOUNT, Actor
 from inspector.models.parsing import validate
 from inspector.models.tables import RepairLink, Site, User
 from inspector.repair_links import messages
@@ -46,7 +46,7 @@ def report_repair(
         return
     if len(_reports(job)) >= MOST_REPORTS:
         raise Invalid.field("", tr("This repair has had too many reports. Call the site's crew."))
-    holder = Actor(None, f"{report.made_by} (no account)", by_link=True)
+    holder = Actor(None, report.made_by + NO_ACCOUNT, by_link=True)
     submit_entries(db, job.site, holder, [report], now)
     messages.tell_sender(db, link, job, report, now)
 

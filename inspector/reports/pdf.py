@@ -17,6 +17,7 @@ from reportlab.platypus import Flowable, HRFlowable, Image, KeepTogether, Table
 
 from inspector.core import progress
 from inspector.core.formatting import legible, one_line
+from inspector.core.languages import tr
 from inspector.reports.pdf_file import JpegFile, Template
 from inspector.reports.pdf_fonts import WRITING
 from inspector.reports.pdf_text import Paragraph, Run
@@ -205,7 +206,7 @@ def document(
         canvas.setFillColor(SOFT)
         foot.drawOn(canvas, MARGIN + 6, 40.5 - foot.wrap(WIDTH - 70, 40)[1])
         canvas.translate(LETTER[0] - MARGIN - 20, 32)
-        canvas.drawRightString(-2, 0, f"Page {canvas.getPageNumber()} of")
+        canvas.drawRightString(-2, 0, tr("Page {number} of", number=canvas.getPageNumber()))
         canvas.doForm("pages")
         canvas.restoreState()
 

@@ -22,6 +22,7 @@ from inspector.core.runtime import Runtime
 from inspector.duties import load
 from inspector.duties.changes import Change, load_changes
 from inspector.duties.dry_hours import with_dry_hours
+from inspector.logbook.display.pictures import struck_photos
 from inspector.logbook.display.redaction import redact_duties, redact_rows
 from inspector.logbook.display.timeline import Event, Timeline
 from inspector.logbook.photos import originals
@@ -109,6 +110,10 @@ class ReportData:
         named = (digest for entry in self.state.log.entries for digest in entry.files())
         return originals.site_photos(self.db, self.site.id, named)
 
+    @cached_property
+    def _struck(self) -> set[str]:
+        return struck_photos(self.state)
+
     @contextmanager
     def printing(self) -> Iterator[None]:
         """Provide a temporary folder for scaled photos, to keep them out of memory."""
@@ -125,7 +130,7 @@ class ReportData:
     def pictures(self, entry: Entry, label: str = "") -> list[tuple[Path | None, str]]:
         """Return each of an entry's photos with its caption."""
         found = []
-        for digest in entry.photos:
+        for digest in (digest for digest in entry.photos if digest not in self._struck):
             file = self._scaled_photo(digest)
             lack = "No preview: see the original." if digest in self.received else "Not received."
             parts = [label, entry.captions.get(digest), None if file else lack, f"({digest[:12]})"]

@@ -17,7 +17,7 @@ from inspector.core import formatting
 from inspector.duties import paths
 from inspector.duties.priority import never_started
 from inspector.duties.unknown_rain import stored_gauge_requests
-from inspector.logbook.display.entry_names import name_of, noun_for, numbered
+from inspector.logbook.display.entry_names import author_name, name_of, noun_for, numbered
 from inspector.logbook.display.paper_periods import paper_periods
 from inspector.logbook.display.site_profile import calendar_text, day_name
 from inspector.logbook.forms import FORMS, FROM_THE_CITY, QUICK, offered
@@ -75,6 +75,7 @@ def install(app: Flask) -> None:
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(
+        author_name=author_name,
         calendar_text=calendar_text,
         day_name=day_name,
         date_as=formatting.date_as,

@@ -89,11 +89,36 @@ def test_a_sheets_photo_is_logged_once_settles_nothing_and_can_be_revoked(town, 
     assert holder.get(path).status_code == 404
 
 
+def test_a_voided_sheet_leaves_the_gallery_the_pdf_and_the_regulators_link(town):
+    def shown():
+        pdf = pypdfium2.PdfDocument(stranger.get(f"{shared}/log.pdf").data)
+        return [
+            photo in town.page("/pictures").text,
+            photo in stranger.get(shared).text,
+            stranger.get(f"{shared}/photos/{photo}").status_code == 200,
+            any(photo[:12] in page.get_textpage().get_text_bounded() for page in pdf),
+        ]
+
+    site, stranger, photo = f"/sites/{town.site}", town.stranger(), digest(jpeg())
+    town.browser().submit(f"{site}/checklist")
+    shared = town.browser().submit(f"{site}/evidence", follow_redirects=True).page.code.text
+    secret = links.secret_of(town.rows(SheetLink)[0], town.runtime.secret_key)
+    links.receive(town.runtime, secret, jpeg(), "Ana")
+    assert shown() == [True] * 4
+    assert "Ana (sin cuenta)" in stranger.get(shared, headers={"Accept-Language": "es"}).words
+    town.add("void", ref=town.entries("paper_sheet")[0]["id"], note="No sheet", by="staff")
+    links.receive(town.runtime, secret, jpeg(), "Ana")
+    assert shown() == [False] * 4
+    assert town.browser("staff").get(f"/api/v1{site}/photos/{photo}").data == jpeg()
+
+
 def test_the_sheet_is_one_page_in_the_chosen_language_with_the_sites_lots(town):
     town.add("lots_added", lots=[{"name": str(number)} for number in range(1, 41)])
     [page] = pypdfium2.PdfDocument(town.page("/checklist-es.pdf", by="staff").data)
     words = page.get_textpage().get_text_bounded().lower()
-    assert [w for w in ("lote 40", "cerca de sedimentos", "certifico") if w not in words] == []
+    assert [
+        w for w in ("lote 40", "cerca de sedimentos", "certifico", "página 1") if w not in words
+    ] == []
 
 
 def test_storms_whose_deadline_has_passed_mail_nobody(town, smtp):

@@ -7,6 +7,7 @@ from inspector.logbook.display.document_fields import TITLES
 from inspector.logbook.forms import FORMS
 from inspector.logbook.forms.site import NOTICES
 from inspector.models import entries as kinds
+from inspector.models.actor import NO_ACCOUNT
 from inspector.models.entries import Entry
 from inspector.rules.books.listed import tr_listed
 from inspector.rules.books.translating import tr_book
@@ -131,3 +132,11 @@ def lapse_in_words(duty: Duty, state: SiteState) -> str:
 
 def name_by_id(entry_id: str, state: SiteState) -> str:
     return name_of(state.history.as_counted(state.history.versions_of(entry_id)), state)
+
+
+def author_name(author: str) -> str:
+    """Return a sealed author's name, with our own words in the reader's language."""
+    name = author.removesuffix(NO_ACCOUNT)
+    if name == author:
+        return author
+    return tr("{name} (no account)", name=tr("Someone") if name == "Someone" else name)

@@ -117,3 +117,10 @@ def withdrawn_photos(state: SiteState) -> int:
     histories = state.history.versions_by_id.values()
     named = {digest for one in histories for entry in one.entries for digest in entry.photos}
     return len(named.difference(*(entry.photos for entry in state.by_id.values())))
+
+
+def struck_photos(state: SiteState) -> set[str]:
+    """Return the photos taken back from entries that a stranger can make. No outsider sees them."""
+    histories = state.history.versions_by_id.values()
+    named = {d for one in histories for e in one.entries if e.also_by_link for d in e.photos}
+    return named.difference(*(entry.photos for entry in state.by_id.values()))

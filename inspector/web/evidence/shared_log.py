@@ -10,6 +10,7 @@ from inspector.core.calendar import DAY
 from inspector.core.errors import NotFound
 from inspector.core.languages import tr
 from inspector.logbook.display.document_fields import TITLES, document_fields
+from inspector.logbook.display.pictures import struck_photos
 from inspector.logbook.display.timeline import Event
 from inspector.logbook.photos import originals
 from inspector.logbook.photos.plans import PDF
@@ -126,6 +127,8 @@ def photo(secret: str, sha256: str) -> ResponseReturnValue:
     found = originals.find_photo(read(), site().id, sha256)
     if not originals.is_named(read(), site().id, found.digest):
         raise NotFound(tr("This site has not received that photo."))
+    if found.digest in struck_photos(site_state()):
+        raise NotFound(tr("This link does not open that file. Ask the site for it."))
     if was_filed(read(), site().id, found.digest) and not _is_a_sheet(found.digest):
         if not (document := public_document(found.digest, site_state())):
             raise NotFound(tr("This link does not open that file. Ask the site for it."))
