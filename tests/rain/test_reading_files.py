@@ -244,6 +244,27 @@ def test_a_tip_after_a_dry_week_fell_just_then(saved, content, options):
     assert None not in [inches for *_, inches in readings]
 
 
+@pytest.mark.parametrize("rows", ["Timestamp\n{0}\n{1}\n{2}", "Time,Tips\n{0},1\n{1},2\n{2},3"])
+def test_weeks_with_no_tip_are_unknown(saved, rows):
+    content = rows.format("06/01/26 01:00:07 PM", "06/01/26 01:04:00 PM", "06/22/26 02:10:00 PM")
+    method = ["--amounts", "running"] if "Tips" in rows else []
+    readings = read(saved(content), "--tip", "0.01in", *method)[1]
+    assert readings[-2:] == [
+        (iso("06-01 13:04"), iso("06-22 14:09"), None),
+        (iso("06-22 14:09"), iso("06-22 14:10"), 0.01),
+    ]
+
+
+def test_only_an_airports_ghcn_day_is_taken_for_the_calendar_day(saved):
+    def file(station):
+        return saved(f"STATION,DATE,PRCP\n{station},2026-06-02,0.6\n{station},2026-06-03,0\n")
+
+    assert read(file("USW00014837"), "--unit", "in")[1][0][1] == iso("06-03 00:00")
+    assert "--day-ends" in fail("rain", "read", file("USC00479190"), "--unit", "in")
+    chosen = read(file("USC00479190"), "--unit", "in", "--day-ends", "7:00")
+    assert chosen[1][0] == (iso("06-01 07:00"), iso("06-02 07:00"), 0.6)
+
+
 def test_a_daily_counter_loses_what_fell_before_a_midnight_that_it_missed(saved):
     rows = ("06-13 19:45,0", "06-13 20:00,0.05", "06-14 08:00,0.52", "06-14 08:15,0.52")
     total, readings = read(saved("Date,Daily Rain (in)\n" + "".join(f"2026-{r}\n" for r in rows)))

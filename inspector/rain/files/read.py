@@ -243,7 +243,8 @@ class _Reader:
             return self._stated_spans()
         if self.method == "tips":
             self.words = lambda: tr(
-                "Each row is a tip of the bucket, and the time between tips is dry."
+                "Each row is a tip of the bucket, and the time between tips is dry. "
+                "Over 14 days with no tip is unknown."
             )
             starts = chain([self.times[0] - MINUTE], self.times)
             return spans.as_tips(zip(starts, self.times, self.depths, strict=False))

@@ -59,12 +59,13 @@ class Publisher:
 LCD = Publisher("NOAA LCD", "hourlyprecipitation", ("reporttype",), reports=True)
 AIRPORT = Publisher("Airport", "p01i", ("valid",), "in", reports=True)
 CAMPBELL = Publisher("Campbell", r"\w+", ("timestamp", "record"))
+GHCN = Publisher("GHCN daily", "prcp", ("station",), step=DAY)
 OWN = Publisher("Gauge sheet")
 PUBLISHERS = (
     LCD,
     AIRPORT,
     Publisher("CoCoRaHS", r"totalprecipamt|gaugecatch\w*", (), "in", step=DAY),
-    Publisher("GHCN daily", "prcp", ("station",), step=DAY),
+    GHCN,
     Publisher("NOAA hourly", "hpcp", step=HOUR),
     Publisher("NOAA 15-minute", "qpcp|qgag", step=HOUR // 4),
     CAMPBELL,

@@ -99,9 +99,13 @@ def by_hand(times: Sequence[int], depths: Depths) -> Iterator[Span]:
 
 
 def as_tips(spans: Iterable[Span]) -> Iterator[Span]:
-    """Place each tip's rain in its last minute, and mark the time before it as dry."""
+    """Place each tip's rain in its last minute, and mark the time before it as dry.
+
+    Weeks of silence are unknown instead, since a dead or clogged bucket looks the same.
+    """
     for start, end, amount in spans:
+        quiet = DRY if end - start <= LONG_AWAY else None
         if amount and end - start > MINUTE:
-            yield start, end - MINUTE, DRY
+            yield start, end - MINUTE, quiet
             start = end - MINUTE
-        yield start, end, amount
+        yield start, end, quiet if amount == DRY else amount

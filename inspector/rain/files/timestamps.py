@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 from inspector.core.languages import tr, tr_later
 from inspector.models.values import zone_names
 from inspector.rain.files.columns import Columns, Stamps
-from inspector.rain.files.roles import AIRPORT, CAMPBELL, LCD, Publisher
+from inspector.rain.files.roles import AIRPORT, CAMPBELL, GHCN, LCD, Publisher
 from inspector.rain.files.spans import DAY, HOUR, moment_of
 from inspector.rain.files.understanding import Words
 from inspector.tabular import dates
@@ -95,6 +95,9 @@ class Timestamps:
             " ".join([*table.titles, *table.header.cells]),
             re.I,
         ):
+            guess = None
+        # Only an airport's day ends at midnight. A volunteer's ends when the gauge is read.
+        if publisher is GHCN and not re.search(r"\bUSW\d", self.columns.station.upper()):
             guess = None
         table.choices.offer("day_ends", tr("A date means"), translated(DAY_ENDS))
         chosen = table.choices.decide(
