@@ -82,6 +82,20 @@ def undo_voided_sales(db: Session, site: Site, actor: Actor, done: Appended, now
                 _undo_purchase(db, other, actor, bought, now)
 
 
+def redate_purchases(db: Session, site: Site, actor: Actor, done: Appended, now: datetime) -> None:
+    """Carry a correction of a sale's date into the buyer's log."""
+    for link in done.after.of(LotsLinked):
+        was, sale = done.before.by_id.get(link.ref), done.after.by_id.get(link.ref)
+        if not (was and sale and was.timing() != sale.timing() and db.get(Site, link.site_id)):
+            continue
+        other = lock_second_site(db, site, link.site_id)
+        for bought in load_state(db, other, now).of(LotsBought):
+            if (bought.site_id, bought.sale) == (site.id, link.ref):
+                kept = {k: v for k, v in bought.stated().items() if k != "untimed"}
+                fields = kept | sale.timing() | {"id": _new_id(), "corrects": bought.id}
+                _seal(db, other, actor, [LotsBought.model_validate(fields)], now)
+
+
 def _undo_purchase(
     db: Session, site: Site, actor: Actor, bought: LotsBought, now: datetime
 ) -> None:

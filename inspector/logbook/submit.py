@@ -12,7 +12,7 @@ from inspector.logbook.append import Appended, append
 from inspector.logbook.crew_changes import update_crew
 from inspector.logbook.facility_handover import register_finished_practices
 from inspector.logbook.linked_sites import undo_voided_links
-from inspector.logbook.lot_sales import undo_voided_sales
+from inspector.logbook.lot_sales import redate_purchases, undo_voided_sales
 from inspector.logbook.sites import profile_entry
 from inspector.models.actor import Actor
 from inspector.models.entries import Entry
@@ -51,6 +51,7 @@ def _follow_up(db: Session, site: Site, actor: Actor, done: Appended, now: datet
     for other_site, void in undo_voided_links(db, site, actor, done, now):
         submit_entries(db, other_site, actor, [void], now)
     undo_voided_sales(db, site, actor, done, now)
+    redate_purchases(db, site, actor, done, now)
     register_finished_practices(db, site, actor, done, now)
     update_crew(db, site, actor, done, now)  # First, so that the right people get the mail.
     mail_orders(db, site, done)

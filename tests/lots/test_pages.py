@@ -123,6 +123,12 @@ def test_a_sale_starts_a_site_that_only_the_buyer_sees_and_each_log_verifies(tow
     assert (purchase["site_id"], purchase["sale_hash"]) == (town.site, sale["hash"])
     assert [duty["status"] for duty in town.duties("repair")] == ["open"]
 
+    terms = {name: sale[name] for name in ("lots", "buyer", "buyer_email")}
+    town.go("06-03 09:00")
+    town.add("lots_sold", "06-02 12:00", corrects=sale["id"], untimed=True, **terms)
+    redated = town.entries("lots_bought", bought)[-1]
+    assert (redated["corrects"], redated["at"][:16]) == (purchase["id"], "2026-06-02T12:00")
+
     town.add("work_started", by="rival", site=bought)
     town.add("void", ref=sale["id"])
     assert [void["ref"] for void in town.entries("void", bought)] == [purchase["id"]]
