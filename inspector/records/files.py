@@ -27,8 +27,9 @@ HOLDS_WORDS = "The file holds redacted words, which cannot be removed from it."
 MAY_NAME = "The file may name a complainant."
 UNSEARCHED = "The file cannot be searched for the redacted words."
 NO_PICTURE = "The picture cannot be copied whole without its metadata."
+FROM_COMPLAINANT = "The picture came with a complaint, and may show who made it."
 # Staff can read such a file themselves, and send it as it is.
-DOUBTS = (MAY_NAME, UNSEARCHED, NO_PICTURE)
+DOUBTS = (MAY_NAME, UNSEARCHED, NO_PICTURE, FROM_COMPLAINANT)
 _EMBEDDED_METADATA = re.compile(rb"Exif\0\0.{0,4000}|<x:xmpmeta.{0,20000}?</x:xmpmeta>", re.S)
 
 

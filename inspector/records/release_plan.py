@@ -93,11 +93,16 @@ def plan_release(
         for file in item.attachments if item.key in withheld else ():
             reason = f"Part of item {numbers[item.key]}. {withheld[item.key]}"
             withheld.setdefault(key_of("file", file.digest), reason)
+    named = {one.target for one in decisions if one.kind == "name"}
+    # Even a view says whose window it was taken from.
+    unnamed = (item for item in items if item.complainant and item.key not in named)
+    telling = {file.digest for item in unnamed for file in item.attachments}
 
     def planned(item: Item) -> Planned:
         reason = withheld.get(item.key, "")
         if item.file and not reason:
             reason = files.obstacle(runtime, item.file, redactor)
+            reason = reason or (files.FROM_COMPLAINANT if item.file.digest in telling else "")
             reason = "" if reason in files.DOUBTS and item.key in sent else reason
         if reason:
             listed = Planned(numbers[item.key], item, redactor(item.kind), redactor(item.when))

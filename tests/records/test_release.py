@@ -15,7 +15,13 @@ from sqlalchemy.exc import DBAPIError
 
 from inspector.core.runtime import utc_now
 from inspector.models.site import Facility
-from inspector.models.tables import EntryRow, RecordsRelease, RecordsRequest, ResidentReport, Site
+from inspector.models.tables import (
+    EntryRow,
+    RecordsRelease,
+    RecordsRequest,
+    ResidentReport,
+    Site,
+)
 from inspector.records import gather
 from inspector.records.copy_pdf import copy_pages
 from inspector.records.redactor import Phrase, Redactor, letters
@@ -113,6 +119,7 @@ def test_no_withheld_or_redacted_word_is_anywhere_in_the_zip(town):
     page = staff.get(path).page
     (own,) = [one for one in page.select(".record") if re.search(r"\d\. Defect", one.h3.text)]
     staff.fill(own.header.a["href"], reason="Under investigation")
+    staff.submit(item_path(staff, path, "came with a complaint"), {"allow": "send"})
     files = released(staff, path)
 
     everything = all_text(files)
@@ -278,3 +285,18 @@ def test_a_pdf_with_one_scanned_page_is_not_taken_as_searched(tmp_path):
         return (tmp_path / "text").read_text().strip()
 
     assert (text_of(with_scan=False), text_of(with_scan=True)) == ("A typed cover", "")
+
+
+@pytest.mark.parametrize(("item", "allow"), [("Mud on", "name"), ("came with a complaint", "send")])
+def test_a_complainants_photo_goes_only_if_staff_say_so(town, item, allow):
+    def photos(path):
+        return sum(name.endswith(".jpg") for name in released(staff, path))
+
+    staff = town.browser("staff")
+    town.change_site("staff", parcel="/WUP 0042")
+    told = {"words": "Mud on the road", "complainant": "Zelda Quimby"}
+    staff.fill(f"/sites/{town.site}/complaint", files=(io.BytesIO(jpeg()), "mud.jpg"), **told)
+    assert photos(ask(staff, parcels="/WUP 0042")) == 0
+    path = ask(staff, parcels="/WUP 0042", requester="Kim Other")
+    staff.submit(item_path(staff, path, item), {"allow": allow})
+    assert photos(path) == 1
