@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from hashlib import sha256
 from typing import cast
+from zoneinfo import ZoneInfo
 
 import tomlkit
 from sqlmodel import Session, col, func, select
@@ -29,6 +30,7 @@ from inspector.rules.books.validation import one_of
 from inspector.rules.worked_cases import case_faults
 
 SITES_NAMED = 8
+FAR_WEST = ZoneInfo("Etc/GMT+12")
 WHOLE_FILE: KeyPath = ()  # It overlaps every key.
 
 
@@ -90,6 +92,8 @@ def propose(db: Session, text: str, now: datetime) -> Proposal | None:
         if begun and same_name and not content_changes(base, file):
             return None
         proposal.changes = list(describe_changes(base, file))
+        if begun:
+            _reissue_for_the_west(proposal, base)
         _reissue_scheduled(proposal, base, start, books)
     return proposal
 
@@ -169,6 +173,13 @@ def _own_keys(book_id: str, start: datetime, books: Rulebooks) -> set[KeyPath]:
         elif begins == start and before:
             own.update(content_changes(books.file_of(before[1]), books.file_of(edition)))
     return own
+
+
+def _reissue_for_the_west(proposal: Proposal, base: RulebookFile) -> None:
+    """Replace an edition that has just begun here, or it would still begin at sites to the west."""
+    new, since = proposal.files[0], base.book.since
+    if since and start_of(new.edition, FAR_WEST) < start_of(base.edition, FAR_WEST):
+        proposal.files.append(RulebookFile(edited(new.text, {("since",): since}), new.not_before))
 
 
 def _reissue_scheduled(

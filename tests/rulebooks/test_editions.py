@@ -2,11 +2,13 @@
 
 import json
 import tomllib
+from zoneinfo import ZoneInfo
 
 import pytest
 from sqlalchemy import text
 from sqlalchemy.exc import DBAPIError
 
+from inspector.duties.rulebooks import rulebooks
 from inspector.logbook.chain import BrokenChain, verify_log
 from inspector.models.logfile import LogFile
 from inspector.models.tables import EditionRow, Installation, Message
@@ -355,3 +357,15 @@ def test_admins_are_warned_before_an_edition_in_use_ends(town, tmp_path):
     add(tmp_path, old.replace("until = 2027-02-16", "since = 2027-02-17"))
     assert len(warnings("2027-02-18 09:00")) == 2
     assert "Add its successor" not in town.browser("admin").get("/").words
+
+
+def test_an_undated_edition_beats_one_that_has_yet_to_begin_further_west(town, tmp_path):
+    first = succeed("rulebook", "show", "whitewater")
+    town.browser("admin").amend(f"{RULES}/whitewater.stockpile", days="30", since="2026-07-01")
+    town.go("07-01 00:30")
+    add(tmp_path, first)
+    with town.runtime.database.read() as db:
+        library = rulebooks(db).library
+    for zone in map(ZoneInfo, ("America/New_York", "America/Chicago", "Pacific/Honolulu")):
+        rules = library.in_force("whitewater", at("07-02 00:00"), zone).rulebook["rules"]
+        assert rules["stockpile"] == tomllib.loads(first)["rules"]["stockpile"]
