@@ -32,6 +32,8 @@ def run(context: JobContext) -> JobResult:
         now = utc_now()
         for message_id in until_stopped(context, combine.old_messages(db, now)):
             result.faults += _run_isolated(runtime, combine.requeue_if_stale, message_id=message_id)
+        for push_id in until_stopped(context, combine.old_pushes(db, now)):
+            result.faults += _run_isolated(runtime, combine.drop_push_if_stale, message_id=push_id)
         held = not context.force and is_running(db, "rain", now)
         people = combine.people_waiting(db, now - HOLD_FOR_RAIN if held else now)
         for batch in batches(context, people, PEOPLE_AT_ONCE):

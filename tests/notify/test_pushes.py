@@ -64,6 +64,18 @@ def test_mail_that_is_written_again_is_not_pushed_again(town, phone, service, sm
     assert (len(service.take()), len(smtp.to(CREW))) == (1, 1)
 
 
+@pytest.mark.parametrize("repaired", [False, True])
+def test_a_push_that_waited_goes_only_if_its_duty_still_stands(town, phone, service, repaired):
+    service.replies = [503]
+    defect = town.add("defect")
+    town.tick()
+    service.take()
+    if repaired:
+        town.add("repair", ref=defect)
+    town.tick("06-01 13:00")
+    assert len(service.take()) == (0 if repaired else 1)
+
+
 def test_a_failing_service_delays_no_mail_and_one_that_is_gone_is_dropped(
     town, phone, service, smtp
 ):

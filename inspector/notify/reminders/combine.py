@@ -11,7 +11,7 @@ from inspector.core.runtime import mail_sender
 from inspector.duties.recipients import languages_of
 from inspector.duties.rulebooks import rulebooks
 from inspector.models.tables import Message, Reminder, Site
-from inspector.models.tables.ops import MAIL
+from inspector.models.tables.ops import MAIL, PUSH
 from inspector.notify import outbox, pushes, texts
 from inspector.notify.delivery import unclaimed
 from inspector.notify.message import MailSection
@@ -25,6 +25,7 @@ from inspector.rules.books.translating import translating
 
 # A message that has waited this long is checked against the log again before it goes.
 STALE_AFTER = timedelta(minutes=10)
+PUSH_TOPIC = "reminder:"
 PENDING = col(Reminder.pending) == true()
 
 
@@ -75,7 +76,7 @@ def _enqueue_pushes(
     # The most urgent goes last, since a phone shows the newest on top.
     for lead, push in reversed(messages.pushes_of(fresh)):
         for device in devices:
-            pushes.enqueue_push(db, f"reminder:{lead.reminder.id}", device, push, now)
+            pushes.enqueue_push(db, f"{PUSH_TOPIC}{lead.reminder.id}", device, push, now)
     for item in items:
         item.reminder.pushed = True
 
@@ -168,3 +169,17 @@ def requeue_if_stale(db: Session, message_id: int, now: datetime) -> None:
     if db.exec(drop.values(state="dropped")).rowcount:
         for reminder in reminders:
             reminder.pending, reminder.message_id, reminder.told = True, None, None
+
+
+def old_pushes(db: Session, now: datetime) -> Sequence[int]:
+    about_a_duty = col(Message.key).startswith(f"{PUSH}:{PUSH_TOPIC}")
+    waited = select(Message.id).where(about_a_duty, Message.created < now - STALE_AFTER)
+    return db.exec(waited.where(unclaimed(now), Message.channel == PUSH)).all()
+
+
+def drop_push_if_stale(db: Session, message_id: int, now: datetime) -> None:
+    """Drop an unsent push if the reminder that it words is obsolete. The mail tells the rest."""
+    key = db.get_one(Message, message_id).key.removeprefix(f"{PUSH}:{PUSH_TOPIC}")
+    reminder = db.get(Reminder, int(key.partition(":")[0]))
+    if not (reminder and _still_needed(db, [reminder], {}, now)):
+        outbox.drop_unsent(db, col(Message.id) == message_id, unclaimed(now))
