@@ -147,7 +147,9 @@ def test_removal_ends_every_way_in_and_tells_the_managers(town, smtp):
 
 def test_the_last_person_closes_the_company_and_keeps_its_sites(town):
     make_company(town, people=())
-    send(town.browser("boss"), f"{PEOPLE}/{town.users['boss'].id}/remove")
+    boss, leave = town.browser("boss"), f"{PEOPLE}/{town.users['boss'].id}/remove"
+    assert [send(boss, leave).status_code for _ in range(2)] == [302, 302]
+    assert boss.get(PEOPLE).status_code == 403
     assert sees(town, "boss")
     assert not town.rows(CompanySite)
 

@@ -15,14 +15,23 @@ from inspector.core.languages import tr, tr_later, tr_plural
 from inspector.duties.assignments import not_ended
 from inspector.duties.recipients import responsible_for
 from inspector.models.tables import Assignment, CompanyPerson, User
-from inspector.web.companies.context import company, for_company, locked_company, require_manager
+from inspector.web.companies.context import company, locked_company, position, require_manager
 from inspector.web.companies.membership import CompanyForm
 from inspector.web.context import actor, can_mail, now, read, write
 from inspector.web.forms.base import PostForm, form_page, prose, saving
 from inspector.web.forms.repeats import claim_form
 
-blueprint = for_company(Blueprint("company_people", __name__, url_prefix="/company/people"))
+blueprint = Blueprint("company_people", __name__, url_prefix="/company/people")
 PERSON = "/<int(max=2147483647):user_id>"
+
+
+@blueprint.before_request
+def require_company() -> ResponseReturnValue | None:
+    """A second tap on Leave comes from someone who is no longer in the company."""
+    if not position() and request.path == url_for(".remove", user_id=actor().id):
+        return redirect(url_for("home.home"))
+    company()
+    return None
 
 
 class InviteForm(PostForm):
