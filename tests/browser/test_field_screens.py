@@ -116,6 +116,15 @@ def test_with_no_signal_the_gauge_says_what_is_owed_and_saving_leads_on(town, ph
 
 
 @pytest.mark.no_worker
+def test_a_site_that_only_awaits_the_city_comes_last_as_at_a_desk(town, phone):
+    town.add("repair", ref=town.add("defect", by="staff"), photos=["a" * 64])
+    town.add("stockpile", site=town.add_site(name="Second site"))
+    page = phone()
+    page.goto("/phone")
+    expect(page.locator("#sites h3")).to_have_text(["Second site", "Prairie View"])
+
+
+@pytest.mark.no_worker
 def test_one_form_adds_two_of_a_kind_with_a_photo_and_keeps_its_draft(town, phone):
     page = phone()
     open_form(page, town, "controls")

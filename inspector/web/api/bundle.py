@@ -56,6 +56,7 @@ class OwedLine(FrozenModel):
     task: str | None
     path: str
     pressing: bool
+    awaits_city: bool
 
 
 class PlanSheets(FrozenModel):
@@ -162,6 +163,7 @@ def _owed(group: DutyGroup, task: Task, actor: Actor, state: SiteState) -> OwedL
         task=tr(FORMS[offered[0]].task) if offered else None,
         path=action_path(task.site, duty, actor),
         pressing=task.is_pressing,
+        awaits_city=task.awaits_city,
         **duty.model_dump(include=set(OwedLine.model_fields)),
     )
 

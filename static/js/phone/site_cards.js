@@ -100,11 +100,13 @@ function siteRow(site, me) {
 
 const asOf = (site) => words("cite", tr("As of {time}. Rain since then is not known here.", { time: formatTime(site.asOf, site.timezone) }));
 
-// Inspections that are pressing come first, and old lapses after deadlines that can still be kept.
+// As `Task.order` ranks them. A fault that is still on this phone counts as a pressing repair.
 function inOrder(sites, me) {
-  const rank = (duty) => (!duty?.pressing ? 3 : serverNow(me) - Date.parse(duty.due) > 2 * DAY ? 2 : isInspection(duty) ? 0 : 1);
+  const bits = (...flags) => flags.reduce((sum, flag) => sum * 2 + Boolean(flag), 0);
+  const isVisit = (duty) => duty.closes_with.some((kind) => kind.endsWith("inspection"));
+  const rank = (duty) => (duty ? bits(duty.awaits_city, !duty.pressing, duty.advisory, serverNow(me) - Date.parse(duty.due) > 2 * DAY, duty.pressing && !isVisit(duty)) : 32);
   const due = (site) => Date.parse(nextDuty(site)?.due ?? "2999");
-  const siteRank = (site) => Math.min(rank(nextDuty(site)), unsentFaults(site).length ? 1 : 3);
+  const siteRank = (site) => Math.min(rank(nextDuty(site)), unsentFaults(site).length ? 1 : 32);
   return [...sites].sort((a, b) => siteRank(a) - siteRank(b) || due(a) - due(b));
 }
 
