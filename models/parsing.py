@@ -58,7 +58,9 @@ def parse_json(data: bytes) -> Any:
     if not data.strip():
         raise Invalid.field("", "It is empty. JSON was expected.")
     try:
-        return json.loads(data.decode(encoding_of(data, "")), object_pairs_hook=_unique_keys)
+        text = data.decode(encoding_of(data, ""))
+        del data  # A log file may be 100 MB.
+        return json.loads(text, object_pairs_hook=_unique_keys)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise Invalid.field("", f"It is not valid JSON: {error.msg}, {place}.") from None

@@ -59,14 +59,15 @@ class EncodedRows:
         self._rows.append(tuple(encode(row[n]) if encode else row[n] for n, encode in columns))
 
     def insert(self, db: Session, **shared: str) -> None:
-        """Insert the rows, each with these further columns."""
+        """Move the rows to the database, each with these further columns."""
         names = ", ".join(map(self.dialect.identifier_preparer.quote, (*shared, *self.names)))
         mark = "?" if self.dialect.paramstyle == "qmark" else "%s"
         marks = ", ".join([mark] * (len(shared) + len(self.names)))
         sql = f"INSERT INTO {self.table.__tablename__} ({names}) VALUES ({marks})"
         db.flush()
-        for start in range(0, len(self._rows), ROWS_AT_ONCE):
-            rows = [(*shared.values(), *row) for row in self._rows[start : start + ROWS_AT_ONCE]]
+        while self._rows:
+            rows = [(*shared.values(), *row) for row in self._rows[:ROWS_AT_ONCE]]
+            del self._rows[:ROWS_AT_ONCE]
             db.connection().exec_driver_sql(sql, rows)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
-from sqlmodel import Session
+from sqlmodel import Session, insert
 
 from inspector.core.errors import Invalid
 from inspector.duties.rulebooks import rulebooks
@@ -52,7 +52,9 @@ def seal(
         rain=tuple(reading.model_dump(mode="json", exclude_defaults=True) for reading in rain),
         **fields,
     )
-    return store_record(db, site, record, record.seal(), actor.id)
+    row = _extend(site, record, record.seal())
+    db.add(EntryRow(site_id=site.id, author_id=actor.id, **_columns(row, record)))
+    return row
 
 
 def stamp_of(digests: Sequence[str]) -> str:
@@ -64,12 +66,22 @@ def sealed_editions(records: Sequence[Record]) -> tuple[str, ...]:
     return next((record.editions for record in reversed(records) if record.editions), ())
 
 
-def store_record(
-    db: Session, site: Site, record: Record, sealed: str, author_id: int | None
-) -> SealedRow:
+def store_chain(db: Session, site: Site, records: Sequence[Record], links: Sequence[Link]) -> None:
+    """Give a new site a verified chain, exactly as it was sealed."""
+    site.chain_id = records[0].site
+    rows = [
+        {"site_id": site.id, **_columns(_extend(site, record, link.sealed), record)}
+        for record, link in zip(records, links, strict=True)
+    ]
+    db.exec(insert(EntryRow), params=rows)
+
+
+def _columns(row: SealedRow, record: Record) -> dict[str, Any]:
+    return row._asdict() | {"at": record.entry.at, "received": record.received}
+
+
+def _extend(site: Site, record: Record, sealed: str) -> SealedRow:
     row = SealedRow(record.seq, record.entry.id, record.entry.kind, sealed, hash_of(sealed))
-    times: dict[str, Any] = {"at": record.entry.at, "received": record.received}
-    db.add(EntryRow(site_id=site.id, author_id=author_id, **row._asdict() | times))
     site.length, site.head = record.seq + 1, row.hash
     if isinstance(record.entry, SiteChanged):
         adopt_profile(site, record.entry.site)

@@ -24,7 +24,7 @@ from inspector.logbook.paper_headings import reserve_numbers
 from inspector.logbook.paper_validation import overlong_extensions
 from inspector.logbook.sites import blank_site, profile_entry
 from inspector.models.actor import Actor
-from inspector.models.entries import RecordedBy, SiteChanged
+from inspector.models.entries import Entry, RecordedBy, SiteChanged
 from inspector.models.logfile import FORMAT, CityRules, Link, LogFile, Reading
 from inspector.models.parsing import parse_json, validate
 from inspector.models.record import Record, SealedRow
@@ -50,7 +50,7 @@ def read_log(
     over as it is read, and left out of the log.
     """
     try:
-        data = _read_json(path)
+        data = parse_json(_contents(path))
         if take_reading and isinstance(data, dict) and isinstance(data.get("rain"), list):
             log = validate(LogFile, data | {"rain": []})
             _hand_over(data.pop("rain"), take_reading)
@@ -68,12 +68,12 @@ def read_log(
     return log
 
 
-def _read_json(path: Path) -> Any:
+def _contents(path: Path) -> bytes:
     with path.open("rb") as file:
         data = file.read(LOG_FILE_LIMIT + 1)
     if len(data) > LOG_FILE_LIMIT:
         raise TooLarge(f"{path}: A log file may be {LOG_FILE_LIMIT >> 20} MB at most.")
-    return parse_json(data)
+    return data
 
 
 def _hand_over(rain: list[Any], take_reading: Callable[[Reading], None]) -> None:
@@ -205,8 +205,9 @@ def import_log(db: Session, checked: CheckedLog, importer: str, now: datetime) -
     added = _add_unknown_rulebooks(db, log, importer, now)
     done = Imported(blank_site(db, log.site, now), added)
     site, actor = done.site, Actor(None, importer)
+    entries = None
     if checked.records:
-        _keep_chain(db, site, checked, actor, now)
+        entries = _keep_chain(db, site, checked, actor, now)
     else:
         _seal_afresh(db, site, log, actor, now)
         if log.chain:
@@ -218,7 +219,7 @@ def import_log(db: Session, checked: CheckedLog, importer: str, now: datetime) -
         done.warnings.append("This installation's rule values and calendar apply, not the file's.")
     checked.rain.insert(db, site_id=site.id)
     store_storms(db, ((site.id, storm) for storm in {s.key: s for s in log.storms}.values()))
-    refresh(db, site, now)
+    refresh(db, site, now, entries=entries)
     excuse_from_mail(db, site, now)
     return done
 
@@ -255,13 +256,16 @@ def excuse_from_mail(db: Session, site: Site, now: datetime) -> None:
     site.imported_lapses = [duty.key for duty in duties if duty.status == "overdue"]
 
 
-def _keep_chain(db: Session, site: Site, checked: CheckedLog, actor: Actor, now: datetime) -> None:
-    log, records = checked.log, checked.records
-    site.chain_id = records[0].site
-    for record, link in zip(records, log.chain, strict=True):
-        chain.store_record(db, site, record, link.sealed, None)
+def _keep_chain(
+    db: Session, site: Site, checked: CheckedLog, actor: Actor, now: datetime
+) -> list[Entry]:
+    """Store the file's own chain, and return the entries that the site then has."""
+    log = checked.log
+    chain.store_chain(db, site, checked.records, log.chain)
     note = "Imported from a log file, with its hash chain intact."
-    chain.seal(db, site, profile_entry(log.site, now, note=note), actor, now)
+    last = chain.seal(db, site, profile_entry(log.site, now, note=note), actor, now)
+    kept = [r.stamped(link.hash) for r, link in zip(checked.records, log.chain, strict=True)]
+    return [*kept[1:], last.entry]
 
 
 def _seal_afresh(db: Session, site: Site, log: LogFile, actor: Actor, now: datetime) -> None:
