@@ -19,7 +19,7 @@ from inspector.models.entries import Entry
 from inspector.models.logfile import LogFile
 from inspector.models.statements import columns_of
 from inspector.models.tables import DutyRow, Installation, Site
-from inspector.rules.assess import every_duty, rules_stamp
+from inspector.rules.assess import duties_and_storms, rules_stamp
 from inspector.rules.duty import Duty
 from inspector.rules.not_seen import is_judged
 from inspector.rules.rain.checkpoint import checkpoint_holds, latest_checkpoint
@@ -93,7 +93,7 @@ def _write(
     from_future = _checked_in_future(site, now)
     if checkpoint is None:
         site.sealed_until = None
-    fresh = every_duty(state, checkpoint)
+    fresh = duties_and_storms(state, checkpoint)
     duties, replaced = _store(db, site, list(filter(is_judged, fresh)), checkpoint)
     record_changes(db, site, replaced, duties, state, after_entry=after_entry)
     storms = filter(None, (duty.storm for duty in fresh))

@@ -1,7 +1,7 @@
 """Computes a site's duties from its log, by running each rule's clock."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import cache
 from importlib.metadata import version
@@ -50,12 +50,14 @@ def assess(log: LogFile, now: datetime) -> list[Duty]:
 
 def duties_of(state: SiteState, checkpoint: datetime | None = None) -> list[Duty]:
     """Return the permittee's duties, leaving out the rain duties from before `checkpoint`."""
-    return list(filter(is_judged, every_duty(state, checkpoint)))
+    return run_clocks(state.rules.owed, state, checkpoint, keep=is_judged)
 
 
-def every_duty(state: SiteState, checkpoint: datetime | None = None) -> list[Duty]:
-    """Return those on paper too, which are not judged."""
-    return run_clocks(state.rules.owed, state, checkpoint)
+def duties_and_storms(state: SiteState, checkpoint: datetime | None = None) -> list[Duty]:
+    """Return the rain duties on paper too. They are not judged, but their storms are kept."""
+    return run_clocks(
+        state.rules.owed, state, checkpoint, keep=lambda duty: is_judged(duty) or bool(duty.rain)
+    )
 
 
 def owed_on_paper(state: SiteState) -> list[Duty]:
@@ -85,17 +87,21 @@ def city_duties(state: SiteState) -> list[Duty]:
 
 @speaking(ENGLISH)  # Duties are stored, and worded for each reader when shown.
 def run_clocks(
-    rules: Iterable[Rule], state: SiteState, checkpoint: datetime | None = None
+    rules: Iterable[Rule],
+    state: SiteState,
+    checkpoint: datetime | None = None,
+    keep: Callable[[Duty], bool] | None = None,
 ) -> list[Duty]:
-    duties = [
+    """Drop what `keep` refuses as it is found: a mistyped year makes thousands of paper weeks."""
+    duties: Iterable[Duty] = (
         duty
         for rule in rules
         for draft in CLOCKS[rule.clock].drafts(state, rule, checkpoint)
         if (duty := _finish_draft(draft, rule, state))
-    ]
+    )
     if state.paper_spans:
-        duties = [with_paper_log(duty, state) for duty in duties]
-    return sorted(duties, key=lambda duty: duty.opened)
+        duties = (with_paper_log(duty, state) for duty in duties)
+    return sorted(filter(keep, duties), key=lambda duty: duty.opened)
 
 
 def _finish_draft(draft: DutyDraft, rule: Rule, state: SiteState) -> Duty | None:
