@@ -222,5 +222,5 @@ def document(
             lang="en-US",
             initialFontName="Regular",
             **margins,
-        ).write(story, decorate_page, decorate_page, canvasmaker=_NumberedCanvas)
+        ).write(story, decorate_page, canvasmaker=_NumberedCanvas)
     return out.getvalue()

@@ -16,10 +16,10 @@ LOOK_AHEAD = 20
 class Template(SimpleDocTemplate):
     """Takes flowables from a story as they are needed."""
 
-    def write(self, story: Iterable[Flowable], *decorations: Any, canvasmaker: Any) -> None:
+    def write(self, story: Iterable[Flowable], decorate: Any, canvasmaker: Any) -> None:
         self._story = iter(story)
         self._ahead = list(islice(self._story, LOOK_AHEAD))
-        self.build(self._ahead, *decorations, canvasmaker=canvasmaker)
+        self.build(self._ahead, decorate, decorate, canvasmaker=canvasmaker)
 
     def filterFlowables(self, flowables: list[Flowable]) -> None:
         self._ahead += islice(self._story, max(LOOK_AHEAD - len(self._ahead), 0))

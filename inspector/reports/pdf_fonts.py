@@ -26,7 +26,8 @@ def _face(font: str) -> Any:
             # Noto Sans has the Latin letters that Source Sans lacks. It is seldom needed.
             noto = import_module("pymupdf_fonts").myfont("notos")
             pdfmetrics.registerFont(TTFont(FALLBACK_FONT, io.BytesIO(noto)))
-        return pdfmetrics.getFont(font).face
+        found: Any = pdfmetrics.getFont(font)
+    return found.face
 
 
 def printable(letter: str, font: str) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """A log that spans a century, text that spans pages, and several prints at once."""
 
+import ast
 import csv
 import io
 import re
@@ -56,3 +57,11 @@ def test_prints_at_once_each_say_their_own_words():
     with ThreadPoolExecutor(8) as pool:
         for number, data in enumerate(pool.map(printed, range(16))):
             assert f"Ɗanjuma {number} Nguyễn" in words_of(data)
+
+
+def test_printing_parses_no_python(season, monkeypatch):
+    """reportlab parses a colour given as text, and Python 3.11's parser fails between threads."""
+    parsed = []
+    monkeypatch.setattr(ast, "literal_eval", parsed.append)
+    assert "Stop-work order" in words_of(season.page("/log.pdf").data)
+    assert parsed == []

@@ -1,9 +1,11 @@
 """Finds gaps in the rain record, and totals the record by day."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from operator import itemgetter
 from zoneinfo import ZoneInfo
 
 from inspector.core.calendar import DAY, HOUR, day_of, end_of, last_day, local_moment, top_of_hour
@@ -82,8 +84,7 @@ def rain_days(
 
     `readings` are in order of their end.
     """
-    dry_totals = [r for r in readings if r.end - r.start > HOUR and r.inches == 0]
-    dry_totals = [r for r in dry_totals if last_day(r.end, zone) > day_of(r.start, zone)]
+    dry_totals = _dry_totals_by_day(readings, start, end, zone)
     # With no readings at all, even a span shorter than FORM_PRECISION is a gap.
     gaps = list(unknown_spans(readings, start, end)) if readings else [(start, end)]
     days: list[RainDay] = []
@@ -93,7 +94,8 @@ def rain_days(
         settled = min(max(settled_by(now), day_start), day_end)
         # A short reading that spans midnight covers part of this day too.
         near = ending_within(readings, day_start, day_end + HOUR)
-        own = [*(r for r in near if r.end <= day_end or r.end - r.start <= HOUR), *dry_totals]
+        own = [r for r in near if r.end <= day_end or r.end - r.start <= HOUR]
+        own += dry_totals.get(day, ())
         span = max(day_start, start), min(day_end, end)
         deferred = hours_in(unknown_spans(own, *span)) > _hours(gaps, *span)
         unknown, awaited = _hours(gaps, day_start, settled), _hours(gaps, settled, day_end)
@@ -108,6 +110,19 @@ def rain_days(
     return days
 
 
+def _dry_totals_by_day(
+    readings: Iterable[Reading], start: datetime, end: datetime, zone: ZoneInfo
+) -> dict[date, list[Reading]]:
+    """Return the dry totals that span midnight, under each day that they cover."""
+    found: dict[date, list[Reading]] = {}
+    for total in (r for r in readings if r.end - r.start > HOUR and r.inches == 0):
+        if last_day(total.end, zone) > day_of(total.start, zone):
+            first, last = day_of(max(total.start, start), zone), day_of(min(total.end, end), zone)
+            for offset in range((last - first).days + 1):
+                found.setdefault(first + offset * DAY, []).append(total)
+    return found
+
+
 def _by_source(readings: Iterable[Reading]) -> dict[str, Decimal]:
     known: dict[str, list[Reading]] = {}
     for reading in readings:
@@ -117,4 +132,6 @@ def _by_source(readings: Iterable[Reading]) -> dict[str, Decimal]:
 
 
 def _hours(gaps: Sequence[Span], start: datetime, end: datetime) -> int:
-    return hours_in((max(a, start), min(b, end)) for a, b in gaps if a < end and b > start)
+    first = bisect_right(gaps, start, key=itemgetter(1))
+    within = gaps[first : bisect_left(gaps, end, key=itemgetter(0))]
+    return hours_in((max(a, start), min(b, end)) for a, b in within)

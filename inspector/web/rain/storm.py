@@ -157,7 +157,7 @@ def _others(
             len(unknown),
             _shown("unknown", [(s, None) for s in unknown.values()]),
         ),
-        ("spared", SPARED, len(spared), [(s, fall and _measured(fall)) for s, fall in measured]),
+        ("spared", SPARED, len(spared), [(s, _measured(f)) for s, f in measured if f]),
     ]
 
 
