@@ -1,5 +1,6 @@
 """Drafting, signing, numbering, printing and ending a stop-work order."""
 
+import hashlib
 import json
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
@@ -7,7 +8,9 @@ from threading import Barrier
 import pytest
 
 from inspector.core.runtime import utc_now
+from inspector.logbook.forms import FORMS
 from inspector.logbook.log_files import CheckedLog, ImportedRain, import_log
+from inspector.models.entries import KINDS, Paper
 from inspector.models.logfile import LogFile
 from tests.support.logs import entry
 from tests.support.mail import link_in, text_of
@@ -204,3 +207,10 @@ def test_peoples_text_stays_text_on_paper_however_long(town, smtp):
     assert len(pages_of(placard)) == len(scanned(placard)) == 1
     town.tick()
     assert odd in text_of(smtp.to(CREW)[0])
+
+
+def test_a_papers_title_and_opening_sentence_are_never_reworded():
+    """They are not sealed, so new words would change every reprint. Only a new kind may."""
+    papers = sorted(kind for kind, model in KINDS.items() if issubclass(model, Paper))
+    words = repr([(kind, FORMS[kind].title, FORMS[kind].lead) for kind in papers])
+    assert hashlib.sha256(words.encode()).hexdigest()[:16] == "c074fe6659ffd12d"

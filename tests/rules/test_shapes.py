@@ -53,6 +53,13 @@ def test_an_inspection_owed_after_a_storms_end_is_not_met_in_the_middle_of_it():
     assert [duty.status for duty in found(lines, GO, early, rain=STORM)] == ["open"]
 
 
+def test_an_inspection_with_a_bare_date_may_have_followed_that_afternoons_discharge():
+    visit = entry("inspection", "06-04 12:00", untimed=True)
+    seen = entry("discharge", "06-04 15:00")
+    (duty,) = found(["discharge", "figures.hours = 24"], GO, visit, seen)
+    assert duty.status == "met"
+
+
 def test_hours_after_a_discharge_that_someone_records():
     seen = entry("discharge", "06-04 15:00")
     (duty,) = found(
