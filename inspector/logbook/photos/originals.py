@@ -69,6 +69,16 @@ def store_private_file(
     return photo.digest
 
 
+def store_logo(runtime: Runtime, data: bytes) -> str:
+    """Store the picture from a form's `file` field with its previews, and return its digest."""
+    digest = store_private_file(runtime, data, photo_type(data, "file"))
+    if ensure_previews(runtime, digest) != "ready":
+        raise Invalid.field(
+            "file", tr("This picture cannot be read. Save it again as a PNG or JPEG.")
+        )
+    return digest
+
+
 def store_site_file(
     runtime: Runtime,
     site_id: str,

@@ -173,13 +173,7 @@ def logo() -> ResponseReturnValue:
 def _keep_logo() -> str:
     if not (sent := uploads("file")):
         raise Invalid.field("file", tr("Choose a picture."))
-    media_type = originals.photo_type(sent[0], "file")
-    digest = originals.store_private_file(runtime(), sent[0], media_type)
-    if originals.ensure_previews(runtime(), digest) != "ready":
-        raise Invalid.field(
-            "file", tr("This picture cannot be read. Save it again as a PNG or JPEG.")
-        )
-    return digest
+    return originals.store_logo(runtime(), sent[0])
 
 
 @blueprint.get("/logo/picture")

@@ -14,7 +14,7 @@ from inspector.accounts.city_settings import (
     confirm_address,
     has_sites,
 )
-from inspector.core.errors import Invalid, NotFound
+from inspector.core.errors import NotFound
 from inspector.core.formatting import TimeFormatter, full_date
 from inspector.duties.recipients import staff
 from inspector.logbook.photos import originals
@@ -92,7 +92,7 @@ def letterhead() -> ResponseReturnValue:
         with refusals_on(form):
             changes = form.given("name", "letterhead", "director", "phone", "timezone")
             if sent := uploads("file"):
-                changes["logo"] = _keep_logo(sent[0])
+                changes["logo"] = originals.store_logo(runtime(), sent[0])
             elif form.data.get("no_logo"):
                 changes["logo"] = None
             with write() as db:
@@ -104,13 +104,6 @@ def letterhead() -> ResponseReturnValue:
         title="Name and letterhead",
         hint="Papers that are already issued keep the letterhead that they had.",
     )
-
-
-def _keep_logo(data: bytes) -> str:
-    digest = originals.store_private_file(runtime(), data, originals.photo_type(data, "file"))
-    if originals.ensure_previews(runtime(), digest) != "ready":
-        raise Invalid.field("file", "This picture cannot be read. Save it again as a PNG or JPEG.")
-    return digest
 
 
 @blueprint.get("/logo")
