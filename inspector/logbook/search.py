@@ -1,13 +1,16 @@
-"""Compare and search names, street addresses and papers' numbers, however they are written."""
+"""Compare and search names, addresses, and parcels' and papers' numbers, however they are written."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from holidays.countries.united_states import UnitedStates
 from sqlalchemy import ColumnElement, false, func, or_
 from sqlalchemy.orm import Mapped
+
+_BETWEEN_PARCELS = re.compile(r"[,;\n&]|\band\b|\bpart of\b|\(part\)", re.IGNORECASE)
 
 
 def _spellings(groups: str) -> dict[str, str]:
@@ -51,6 +54,15 @@ def searchable(text: str) -> str:
     """Remove case and accents, so that every database finds Peña under "pena"."""
     letters = unicodedata.normalize("NFKD", text.casefold().replace("\0", ""))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+@cache
+def letters_of(character: str) -> str:
+    return "".join(filter(str.isalnum, searchable(character)))
+
+
+def letters(text: str) -> str:
+    return "".join(map(letters_of, text))
 
 
 def _words(text: str) -> list[str]:
@@ -151,6 +163,15 @@ def same_address(a: str, b: str) -> bool:
         and "".join(short.street) in ("".join(street), "".join(long.street))
         and all(ours == theirs for ours, theirs in optional if ours and theirs)
     )
+
+
+def split_parcels(typed: str | None) -> list[str]:
+    return [one.strip() for one in _BETWEEN_PARCELS.split(typed or "") if letters(one)]
+
+
+def parcel_keys(typed: str | None) -> set[str]:
+    """Return a field's parcel numbers without their punctuation. "Pending" is not one."""
+    return {letters(one) for one in split_parcels(typed) if re.search(r"\d", one)}
 
 
 def search_conditions(column: Mapped[str], search: str) -> Iterator[ColumnElement[bool]]:

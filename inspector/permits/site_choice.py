@@ -1,6 +1,5 @@
 """Finds the sites that a permit could be issued into, and checks the designee's choice."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,7 +11,7 @@ from inspector.core.runtime import utc_now
 from inspector.duties.assignments import site_ids_of
 from inspector.duties.load import load_state
 from inspector.duties.rulebooks import rulebooks
-from inspector.logbook.search import same_address
+from inspector.logbook.search import parcel_keys, same_address
 from inspector.models.tables import AccessEvent, Application, Site
 from inspector.models.tables.logbook import IS_CONSTRUCTION
 from inspector.models.values import name_key
@@ -34,23 +33,17 @@ class Candidate:
     replaced: str | None  # The permit of the same kind that it already holds.
 
 
-def _parcels(typed: str | None) -> set[str]:
-    """Split a list of parcel numbers, ignoring words such as "pending"."""
-    parts = re.split(r"[,;&]|\band\b", name_key(typed or ""))
-    return {re.sub(r"\W", "", part) for part in parts if re.search(r"\d", part)}
-
-
 def _is_same_place(case: Case, address: str | None, parcel: str | None) -> bool:
     values = case.submitted.values
     at_address = bool(address) and same_address(address or "", values["address"])
-    return at_address or bool(_parcels(parcel) & _parcels(values["parcel"]))
+    return at_address or bool(parcel_keys(parcel) & parcel_keys(values["parcel"]))
 
 
 def _differences(case: Case, site: Site) -> list[str]:
     profile, values, found = site.profile, case.submitted.values, []
     if profile.address and not same_address(profile.address, values["address"]):
         found.append(f"address is {profile.address}")
-    held, given = _parcels(profile.parcel), _parcels(values["parcel"])
+    held, given = parcel_keys(profile.parcel), parcel_keys(values["parcel"])
     if held and given and not held & given:
         found.append(f"parcel is {profile.parcel}")
     if profile.owner_name and name_key(profile.owner_name) != name_key(owner_name(case.submitted)):

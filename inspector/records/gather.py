@@ -9,6 +9,7 @@ from sqlmodel import Session, col, func, select
 from inspector.core.calendar import DAY
 from inspector.core.errors import TooLarge
 from inspector.logbook.photos.plans import PDF
+from inspector.logbook.search import letters, parcel_keys
 from inspector.models.tables import (
     EntryRow,
     Installation,
@@ -30,9 +31,7 @@ from inspector.records.places import (
     county_parcels,
     find_applications,
     find_sites,
-    parcel_keys,
 )
-from inspector.records.redactor import letters
 from inspector.records.resident_items import is_about, report_item
 from inspector.tabular.rows import TABLE_LIMIT
 

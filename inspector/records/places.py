@@ -6,7 +6,7 @@ from collections.abc import Sequence, Set
 from sqlmodel import Session, col, select
 
 from inspector.gis.shapes import contains
-from inspector.logbook.search import parse_address, same_address
+from inspector.logbook.search import letters, parcel_keys, parse_address, same_address
 from inspector.models.tables import (
     Application,
     ApplicationEvent,
@@ -16,19 +16,8 @@ from inspector.models.tables import (
     StaffNote,
 )
 from inspector.permits.cases import Case
-from inspector.records.redactor import letters
 
-_BETWEEN_PARCELS = re.compile(r"[,;\n&]|\band\b|\bpart of\b|\(part\)", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
-
-
-def split_parcels(typed: str | None) -> list[str]:
-    return [one.strip() for one in _BETWEEN_PARCELS.split(typed or "") if letters(one)]
-
-
-def parcel_keys(typed: str | None) -> set[str]:
-    """Return a field's parcel numbers without their punctuation. "Pending" is not one."""
-    return {letters(one) for one in split_parcels(typed) if _DIGITS.search(one)}
 
 
 def county_parcels(db: Session, keys: Set[str]) -> Sequence[Parcel]:

@@ -4,11 +4,16 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import product
 
 from inspector.logbook.display.redaction import contacts_in
-from inspector.logbook.search import DIRECTIONS, STANDARD, parse_address, searchable
+from inspector.logbook.search import (
+    DIRECTIONS,
+    STANDARD,
+    letters,
+    letters_of,
+    parse_address,
+)
 from inspector.records.items import Complainant
 
 # Shorter words match only whole, so that "Ann" leaves "annual" alone.
@@ -36,15 +41,6 @@ class Phrase:
     reason: str
     partial: bool = False  # One word of a name, which others may share.
     ordinary: bool = False  # Such as "Hill". In formal records it counts only with a capital.
-
-
-@cache
-def _letters_of(character: str) -> str:
-    return "".join(filter(str.isalnum, searchable(character)))
-
-
-def letters(text: str) -> str:
-    return "".join(map(_letters_of, text))
 
 
 def phrases_of(complainant: Complainant, reason: str) -> Iterator[Phrase]:
@@ -104,7 +100,7 @@ class Redactor:
             return []
         plain = letters(text)
         present = [pair for pair in self.phrases if pair[0] in plain or "…" in text]
-        places = [n for n, c in enumerate(text) for _ in _letters_of(c)] if present else []
+        places = [n for n, c in enumerate(text) for _ in letters_of(c)] if present else []
         cuts = [bisect_left(places, cut.start()) for cut in re.finditer("…", text)]
         found = []
         for wanted, phrase in present:
