@@ -92,11 +92,15 @@ def _is_pressing(duty: Duty, now: datetime) -> bool:
 
 
 def tasks_of(site: Site, unclosed: Iterable[Duty], now: datetime) -> list[Task]:
+    return tasks_of_groups(site, group_duties(unclosed), now)
+
+
+def tasks_of_groups(site: Site, unclosed: Iterable[DutyGroup], now: datetime) -> list[Task]:
     def urgency(group: DutyGroup) -> tuple[bool, bool, bool, datetime]:
         duty = group.duty
         return not _is_pressing(duty, now), duty.advisory, _is_old(duty, now), duty.due
 
-    groups = sorted(group_duties(unclosed), key=urgency)
+    groups = sorted(unclosed, key=urgency)
     visit = tuple(group for group in groups if "inspection" in group.duty.closes_with)
     parts = [*filter(None, [visit]), *((group,) for group in groups if group not in visit)]
     return sorted((Task(site, part, now) for part in parts), key=lambda task: task.order)

@@ -26,6 +26,7 @@ from inspector.models.record import SealedRow
 from inspector.models.site import SiteProfile
 from inspector.models.tables import Member, Site, User
 from inspector.rules.site.lots import as_ranges, lot_label
+from inspector.rules.site_state import SiteState
 
 # The seller's people, calendar and past rules are not the buyer's.
 COPIED = {"timezone", "rulebooks", "choices", "latitude", "longitude"}
@@ -77,9 +78,8 @@ def undo_voided_sales(db: Session, site: Site, actor: Actor, done: Appended, now
         if db.get(Site, link.site_id) is None:  # This log was imported from another server.
             continue
         other = lock_second_site(db, site, link.site_id)
-        for bought in load_state(db, other, now).of(LotsBought):
-            if (bought.site_id, bought.sale) == (site.id, link.ref):
-                _undo_purchase(db, other, actor, bought, now)
+        for bought in _purchases(load_state(db, other, now), site.id, link.ref):
+            _undo_purchase(db, other, actor, bought, now)
 
 
 def redate_purchases(db: Session, site: Site, actor: Actor, done: Appended, now: datetime) -> None:
@@ -89,11 +89,14 @@ def redate_purchases(db: Session, site: Site, actor: Actor, done: Appended, now:
         if not (was and sale and was.timing() != sale.timing() and db.get(Site, link.site_id)):
             continue
         other = lock_second_site(db, site, link.site_id)
-        for bought in load_state(db, other, now).of(LotsBought):
-            if (bought.site_id, bought.sale) == (site.id, link.ref):
-                kept = {k: v for k, v in bought.stated().items() if k != "untimed"}
-                fields = kept | sale.timing() | {"id": _new_id(), "corrects": bought.id}
-                _seal(db, other, actor, [LotsBought.model_validate(fields)], now)
+        for bought in _purchases(load_state(db, other, now), site.id, link.ref):
+            kept = {k: v for k, v in bought.stated().items() if k != "untimed"}
+            fields = kept | sale.timing() | {"id": _new_id(), "corrects": bought.id}
+            _seal(db, other, actor, [LotsBought.model_validate(fields)], now)
+
+
+def _purchases(buyer: SiteState, seller_id: str, sale: str) -> list[LotsBought]:
+    return [one for one in buyer.of(LotsBought) if (one.site_id, one.sale) == (seller_id, sale)]
 
 
 def _undo_purchase(

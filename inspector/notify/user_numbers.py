@@ -1,6 +1,5 @@
 """A person's own number for urgent texts, which they confirm with a code."""
 
-import hashlib
 import hmac
 import re
 import secrets
@@ -9,6 +8,7 @@ from datetime import datetime, timedelta
 
 from sqlmodel import Session, col, false, or_, select, update
 
+from inspector.accounts.link_secrets import digest_of
 from inspector.accounts.locks import lock_user
 from inspector.accounts.throttle import Limit
 from inspector.core.errors import Invalid
@@ -24,10 +24,6 @@ CODES_SENT = Limit("text-code", 5, timedelta(days=1), tr_later("Try tomorrow."))
 GUESSES = Limit("text-guess", 5)
 
 
-def _digest(code: str) -> str:
-    return hashlib.sha256(code.encode()).hexdigest()
-
-
 def send_code(db: Session, user_id: int, number: str, now: datetime) -> None:
     CODES_SENT.count(db, str(user_id), now)
     lock_user(db, user_id)
@@ -41,7 +37,7 @@ def send_code(db: Session, user_id: int, number: str, now: datetime) -> None:
             user_id=user_id,
             number=number,
             confirmed=False,
-            code_digest=_digest(code),
+            code_digest=digest_of(code),
             code_expires=expires,
         )
     )
@@ -56,7 +52,7 @@ def confirm(database: Database, user_id: int, typed: str, now: datetime) -> None
             return
         if given is None or given.code_expires <= now:
             raise Invalid.field("code", tr("That code has expired. Ask for another."))
-        if not hmac.compare_digest(given.code_digest, _digest(re.sub("[^0-9]", "", typed))):
+        if not hmac.compare_digest(given.code_digest, digest_of(re.sub("[^0-9]", "", typed))):
             raise Invalid.field("code", tr("That is not the code in the latest text."))
         given.confirmed = True
         _plan_texts(db, given.number, now)

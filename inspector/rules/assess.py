@@ -48,9 +48,9 @@ def assess(log: LogFile, now: datetime) -> list[Duty]:
     return duties_of(SiteState(log, now))
 
 
-def duties_of(state: SiteState, checkpoint: datetime | None = None) -> list[Duty]:
-    """Return the permittee's duties, leaving out the rain duties from before `checkpoint`."""
-    return run_clocks(state.rules.owed, state, checkpoint, keep=is_judged)
+def duties_of(state: SiteState) -> list[Duty]:
+    """Return the permittee's duties."""
+    return run_clocks(state.rules.owed, state, keep=is_judged)
 
 
 def duties_and_storms(state: SiteState, checkpoint: datetime | None = None) -> list[Duty]:

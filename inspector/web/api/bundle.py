@@ -11,7 +11,7 @@ from inspector.duties.cache import all_duties
 from inspector.duties.load import load_log, load_state
 from inspector.duties.paths import action_path, closing_kinds
 from inspector.duties.priority import reasons_of
-from inspector.duties.tasks import Task, tasks_of
+from inspector.duties.tasks import Task, tasks_of_groups
 from inspector.duties.unknown_rain import stored_gauge_requests
 from inspector.logbook.display.available_forms import unavailable_kinds
 from inspector.logbook.display.first_steps import start_violations
@@ -105,8 +105,8 @@ class SiteBundle(FrozenModel):
 def bundle_for(db: Session, site: Site, actor: Actor, now: datetime) -> SiteBundle:
     state = load_state(db, site, now)
     duties = all_duties(db, site.id, now)
-    unclosed = [duty for duty in duties if duty.closed is None]
-    groups, tasks = group_duties(unclosed), tasks_of(site, unclosed, now)
+    groups = group_duties(duty for duty in duties if duty.closed is None)
+    tasks = tasks_of_groups(site, groups, now)
     requests = stored_gauge_requests(site)
     plan = latest(state.of(kinds.Plan))
     checklist = site_checklist(state)
