@@ -1,6 +1,8 @@
 // Extras for the residents' form, which also works without them.
 
 import { byId } from "./dom.js";
+import { offerToLocate } from "./forms/locate.js";
+import { canLocate } from "./geolocation.js";
 import { tr } from "./languages.js";
 
 const [report, locate, located] = [byId("report"), byId("locate"), byId("located")];
@@ -18,18 +20,10 @@ function showLocated() {
   located.textContent = tr("Your position will be sent.");
 }
 
-if (locate && navigator.geolocation && isSecureContext) {
+if (locate && canLocate()) {
   if (position.value) showLocated();
-  locate.hidden = false;
-  locate.onclick = () => {
-    located.textContent = tr("Finding your position…");
-    navigator.geolocation.getCurrentPosition(
-      ({ coords }) => {
-        position.value = `${coords.latitude.toFixed(5)}, ${coords.longitude.toFixed(5)}`;
-        showLocated();
-      },
-      () => (located.textContent = tr("Say where it is.")),
-      { enableHighAccuracy: true, timeout: 15_000 },
-    );
-  };
+  offerToLocate(locate, located, tr("Say where it is."), (at) => {
+    position.value = at.map((degrees) => degrees.toFixed(5)).join(", ");
+    showLocated();
+  });
 }

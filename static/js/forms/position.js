@@ -1,5 +1,6 @@
 // The phone's position for an entry. It is recorded if allowed, and never waited for.
 
+import { canLocate, permissionToLocate } from "../geolocation.js";
 import { tr } from "../languages.js";
 import { lookUp, store } from "../phone/storage.js";
 
@@ -14,13 +15,13 @@ export class PositionWatcher {
 
   // The permission prompt first appears after a tap, never in the middle of an inspection.
   async start() {
-    if (!navigator.geolocation || !isSecureContext) return;
-    const permission = await navigator.permissions?.query({ name: "geolocation" }).catch(() => null);
-    this.root.hidden = permission?.state === "denied";
+    if (!canLocate()) return;
+    const permission = await permissionToLocate();
+    this.root.hidden = permission === "denied";
     // Safari reports "prompt" even after a grant, so an earlier success counts as one.
     this.allowed = await lookUp(...ALLOWED).catch(() => false);
     if (this.root.hidden) this.remember(false);
-    if (permission?.state === "granted" || this.allowed) this.follow();
+    if (permission === "granted" || this.allowed) this.follow();
     else this.button.hidden = false;
   }
 

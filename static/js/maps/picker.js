@@ -16,7 +16,8 @@ export class PositionPicker extends HTMLElement {
     this.input = byId(this.dataset.input);
     this.status = this.querySelector("[role=status]");
     this.input.addEventListener("change", () => this.follow(true));
-    offerToLocate(this.querySelector("button"), this.status, (at) => this.put(at, true, tr("This is right only if you are on the site.")));
+    const otherwise = tr("Your position is not available. Give the site's in another way.");
+    offerToLocate(this.querySelector("button"), this.status, otherwise, (at) => this.put(at, true, tr("This is right only if you are on the site.")));
     if (this.dataset.parcels) this.finder = new ParcelFinder(this);
     // With no background and no parcels there is nothing to pick from.
     if (this.dataset.tiles || this.finder) this.draw(this.querySelector(".map"));

@@ -1,5 +1,6 @@
 // Has the day's stops ordered again from the phone's position, which is kept nowhere.
 
+import { canLocate, permissionToLocate } from "../geolocation.js";
 import { tr } from "../languages.js";
 
 const findPhone = () => new Promise((found, failed) => navigator.geolocation.getCurrentPosition(found, failed, { timeout: 15_000, maximumAge: 60_000 }));
@@ -7,14 +8,13 @@ const findPhone = () => new Promise((found, failed) => navigator.geolocation.get
 export class DayStops extends HTMLElement {
   async connectedCallback() {
     const form = this.querySelector("form");
-    if (!form || !navigator.geolocation || !isSecureContext) return;
+    if (!form || !canLocate()) return;
     form.hidden = false;
     form.onsubmit = (event) => {
       event.preventDefault();
       this.reorder(form);
     };
-    const permission = await navigator.permissions?.query({ name: "geolocation" }).catch(() => null);
-    if (permission?.state === "granted") this.reorder(form);
+    if ((await permissionToLocate()) === "granted") this.reorder(form);
   }
 
   async reorder(form) {
