@@ -4,7 +4,6 @@ Memory is the peak of a fresh process. It needs Linux, and makes its images once
 """
 
 import os
-import re
 import resource
 import socket
 import subprocess
@@ -17,6 +16,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from benchmarks.memory import peak_mb
 from inspector.logbook.photos import imaging
 
 IMAGES = Path(__file__).parents[1] / ".tools" / "intake"
@@ -43,10 +43,6 @@ STALLS = {
     "idle connections": b"",
     "stalled uploads": b"PUT / HTTP/1.1\r\nContent-Length: 9000000\r\n\r\n" + bytes(100_000),
 }
-
-
-def peak_mb(process: int) -> int:
-    return int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{process}/status").read_text())[0]) >> 10
 
 
 def fetch_seconds(port: int) -> float:

@@ -13,12 +13,9 @@ from PIL import Image
 
 from benchmarks.printing import open_runtime
 from benchmarks.scale import state
-from inspector.core.calendar import HOUR
 from inspector.core.runtime import Runtime, utc_now
-from inspector.demo.story import Story
 from inspector.logbook.photos import imaging, originals
 from inspector.models.tables import Photo
-from inspector.rules.books.loader import sample_town
 
 DAYS_BETWEEN_DEFECTS = 14
 # Far beyond the scale benchmark's cells, so that one installation can hold both.
@@ -42,14 +39,11 @@ def add_long_site(runtime: Runtime, years: float, number: int = 0, *, photos: bo
 
 
 def _story(season: state.Season) -> list[dict[str, Any]]:
-    story = Story(season.now, season.storm_ends, "Casey Sample", list(sample_town().book.checks))
-    story.permit(season.days)
-    story.begin(season.days - 6)
+    story = state.begun_story(season, "Casey Sample")
     story.rounds(1)
     story.visits(20)
     for days_ago in range(9, season.days - 8, DAYS_BETWEEN_DEFECTS):
-        found = story.at(days_ago, 13)
-        story.washout(found, "Fence undercut at the low corner.", repaired=found + 3 * HOUR)
+        state.add_repaired_washout(story, days_ago)
     return sorted(story.entries, key=lambda entry: entry["at"])
 
 

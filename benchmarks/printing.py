@@ -1,6 +1,7 @@
 """Times a log's PDF, each in a process of its own: a long log, a far-off date, a long note."""
 
 import gc
+import os
 import subprocess
 import sys
 import tempfile
@@ -9,6 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from benchmarks.memory import peak_mb
 from inspector.core.runtime import Runtime, utc_now
 from inspector.core.settings import Settings
 from inspector.models.tables import Site
@@ -61,11 +63,10 @@ def measure(folder: Path, case: str, site_id: str) -> None:
         report_data = ReportData(runtime, db, db.get_one(Site, site_id), utc_now())
         data = log_pdf(report_data)
     seconds = time.monotonic() - began
-    # getrusage would give the peak of the process that started this one, if that was higher.
-    peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+    peak = peak_mb(os.getpid())
     pages = data.count(b"/Type /Page\n")
     print(
-        f"{case}: {seconds:.2f} s, {peak // 1024} MB at the peak "
+        f"{case}: {seconds:.2f} s, {peak} MB at the peak "
         f"({len(report_data.rows):,} records, {pages:,} pages, {len(data) / 2**20:.1f} MB)"
     )
 

@@ -41,6 +41,7 @@ from inspector.rules.rain.sources import RADAR
 ENTRIES, SEASON_DAYS = 100, 150
 SITES_PER_CELL, SITES_PER_CREW = 20, 5
 RADAR_LAG = 2 * HOUR
+WASHOUT = "Fence undercut at the low corner."
 CITY = Actor(None, "Indra Sample", staff=True, designee=True)
 
 
@@ -80,25 +81,29 @@ def cell_id(cell: int) -> str:
     return f"cell{cell}"
 
 
-def story_of(number: int, season: Season, entries: int = ENTRIES) -> list[dict[str, Any]]:
-    """Write a site's entries. Some sites are behind, missed a storm or have a fence down."""
-    chance = random.Random(number)
-    story = Story(
-        season.now,
-        season.storm_ends,
-        f"Crew {number // SITES_PER_CREW} Sample",
-        list(sample_town().book.checks),
-    )
+def begun_story(season: Season, inspector: str) -> Story:
+    story = Story(season.now, season.storm_ends, inspector, list(sample_town().book.checks))
     story.permit(season.days)
     story.begin(season.days - 6)
+    return story
+
+
+def add_repaired_washout(story: Story, days_ago: int) -> None:
+    found = story.at(days_ago, 13)
+    story.washout(found, WASHOUT, repaired=found + 3 * HOUR)
+
+
+def story_of(number: int, season: Season) -> list[dict[str, Any]]:
+    """Write a site's entries. Some sites are behind, missed a storm or have a fence down."""
+    chance = random.Random(number)
+    story = begun_story(season, f"Crew {number // SITES_PER_CREW} Sample")
     story.rounds(chance.randint(1, 8), missed_storm=1 if number % 7 == 0 else None)
     story.visits(chance.randint(5, 50))
     if number % 10 == 0:
-        story.washout(story.at(1), "Fence undercut at the low corner.")
-    while len(story.entries) <= entries - 4:
-        found = story.at(chance.randint(9, season.days - 8), 13)
-        story.washout(found, "Fence undercut at the low corner.", repaired=found + 3 * HOUR)
-    while len(story.entries) < entries:
+        story.washout(story.at(1), WASHOUT)
+    while len(story.entries) <= ENTRIES - 4:
+        add_repaired_washout(story, chance.randint(9, season.days - 8))
+    while len(story.entries) < ENTRIES:
         story.add("work", story.at(chance.randint(9, season.days - 8)))
     for entry in (entry for entry in story.entries if "photos" in entry):
         entry["photos"] = [hashlib.sha256(f"{number}{entry['id']}".encode()).hexdigest()]

@@ -7,11 +7,11 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
-from pathlib import Path
 from statistics import median
 
 from sqlmodel import col, func, select
 
+from benchmarks.memory import peak_mb
 from benchmarks.scale.bench import Bench
 from benchmarks.scale.state import Season
 from benchmarks.scale.verdicts import compare, judge, show
@@ -116,12 +116,6 @@ def timed_sweep(bench: Bench) -> tuple[dict[str, float], int]:
         peak, done = 0, {}
         for line in run.stdout or ():
             done[line.partition(":")[0]] = time.perf_counter() - began
-            peak = max(peak, _peak_so_far(run.pid))
+            peak = max(peak, peak_mb(run.pid))
     assert run.returncode == 0
     return done, peak
-
-
-def _peak_so_far(pid: int) -> int:
-    """Read a process's peak memory in MB. `getrusage` would count this process's too."""
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return next((int(line.split()[1]) >> 10 for line in lines if line.startswith("VmHWM")), 0)

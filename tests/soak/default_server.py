@@ -1,14 +1,13 @@
 """One `inspector serve` with its jobs, on SQLite, with the memory of all its processes watched."""
 
-import re
 import threading
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
 import httpx
 import psutil
 import pytest
 
+from benchmarks.memory import peak_bytes
 from tests.soak.fleet import Machine
 from tests.support.commands import eventually
 from tests.support.mail import MailServer
@@ -16,12 +15,6 @@ from tests.support.places import Places, forget_settings
 from tests.support.town import Town
 
 LOOK_EVERY = 0.1
-
-
-def high_water(process):
-    """Linux keeps each process's own peak, so none is missed between two looks."""
-    found = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{process.pid}/status").read_text())
-    return int(found[1]) * 1024 if found else 0
 
 
 class DefaultServer(ExitStack):
@@ -60,7 +53,8 @@ class DefaultServer(ExitStack):
             with suppress(psutil.NoSuchProcess, OSError):
                 # Between fork and exec, a child shows its parent's memory as its own.
                 own = [c for c in server.children(True) if c.cmdline() != c.parent().cmdline()]
-                peaks = [high_water(process) for process in (server, *own)]
+                # Linux keeps each process's own peak, so none is missed between two looks.
+                peaks = [peak_bytes(process.pid) for process in (server, *own)]
                 if sum(peaks) > self.peak:
                     self.peak, self.peaks = sum(peaks), peaks
             if self.cap and self.peak > self.cap:
