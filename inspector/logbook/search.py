@@ -1,4 +1,4 @@
-"""Compare and search names, addresses, and parcels' and papers' numbers, however they are written."""
+"""Compare and search names, addresses, parcels and papers' numbers, however they are written."""
 
 import re
 import unicodedata

@@ -1,4 +1,7 @@
-"""Renders a PDF's pages as JPEGs. It runs as a subprocess, since PDFium may crash or hang."""
+"""Renders a PDF's pages as JPEGs. It runs as a subprocess, since PDFium may crash or hang.
+
+It must not run in a worker: at a limit on memory, PDFium draws a scan black and reports no error.
+"""
 
 import sys
 from pathlib import Path
