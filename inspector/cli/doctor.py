@@ -160,7 +160,7 @@ class Doctor:
             if self.settings.mrms_url:
                 raise NotConfigured("INSPECTOR_MRMS_URL is off.")
             raise NotConfigured(
-                "INSPECTOR_IEM_URL is set, so this is off until INSPECTOR_MRMS_URL is set too. "
+                "INSPECTOR_IEM_URL is off, so this is too until INSPECTOR_MRMS_URL is set. "
                 f"NOAA's address is {MRMS_BUCKET}."
             )
         if (domain := domain_of(*self.point)) is None:

@@ -150,8 +150,8 @@ class Settings(BaseSettings):
 
     @property
     def mrms_address(self) -> str:
-        """Whoever chose where rain comes from must not begin calling another service unasked."""
-        return self.mrms_url or ("off" if "iem_url" in self.model_fields_set else MRMS_BUCKET)
+        """Whoever turned the rain feed off must not begin calling another service unasked."""
+        return self.mrms_url or ("off" if self.iem_url == "off" else MRMS_BUCKET)
 
     @property
     def secret_key_file(self) -> Path:

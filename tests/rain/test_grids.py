@@ -441,10 +441,12 @@ def test_a_wrong_position_that_is_removed_leaves_its_days_unknown(town, grids):
     assert [inches for inches, _ in hour(town, "06-01 09:00")] == [1.0, 0.5]
 
 
-def test_mrms_is_the_default_unless_the_mesonets_address_was_set(monkeypatch):
+def test_mrms_is_the_default_unless_the_mesonet_was_turned_off(monkeypatch):
     monkeypatch.delenv("INSPECTOR_MRMS_URL")
     assert load_settings().mrms_address == "off"
-    assert "off    MRMS radar: INSPECTOR_IEM_URL is set" in run("doctor").stdout
+    assert "off    MRMS radar: INSPECTOR_IEM_URL is off" in run("doctor").stdout
+    monkeypatch.setenv("INSPECTOR_IEM_URL", "http://127.0.0.1:1")
+    assert load_settings().mrms_address == MRMS_BUCKET
     monkeypatch.delenv("INSPECTOR_IEM_URL")
     assert load_settings().mrms_address == MRMS_BUCKET
 
