@@ -123,7 +123,7 @@ def test_a_drafts_author_is_told_once_when_another_discards_it(town, smtp, by, t
     assert [m["To"] for m in smtp.messages if "was discarded" in m["Subject"]] == told
 
 
-def test_an_upgrade_bounds_when_a_backdated_complaint_was_recorded(places):
+def test_an_upgrade_does_not_guess_when_a_backdated_complaint_was_recorded(places):
     database, noon = places.database(), at("05-31 12:00")
 
     def insert(db, name, **row):
@@ -150,5 +150,5 @@ def test_an_upgrade_bounds_when_a_backdated_complaint_was_recorded(places):
         insert(db, "order_drafts", **draft, **common)
         upgrade(db.connection(), "0009")
         recorded = dict(db.exec(select(StaffNote.id, StaffNote.recorded)).all())
-        assert recorded == {"complaint": at("06-01 00:00"), "note": None}
+        assert recorded == {"complaint": None, "note": None}
         assert db.exec(select(OrderDraft.author_id)).all() == [7]
