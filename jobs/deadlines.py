@@ -15,8 +15,7 @@ from inspector.duties.recipients import admins
 from inspector.duties.refresh import refresh_sites
 from inspector.jobs.batches import batches, until_stopped
 from inspector.jobs.job import JobContext, JobResult, cause_of
-from inspector.logbook.facility_handover import register_stored_practices
-from inspector.logbook.paper_marks import mark_if_stored_without_crew
+from inspector.logbook.upgrade import upgrade_site
 from inspector.models.tables import Site
 from inspector.notify import outbox
 from inspector.notify.message import MailMessage, MailSection
@@ -103,9 +102,8 @@ def _refresh_group(context: JobContext, site_ids: Sequence[str]) -> list[str]:
         with context.runtime.database.write() as db:
             sites, now = _claim(db, context, site_ids), utc_now()
             for site in sites:
-                if site.check_crew:  # Its first check since the upgrade.
-                    register_stored_practices(db, site, now)
-                mark_if_stored_without_crew(db, site, now)
+                if site.check_crew:
+                    upgrade_site(db, site, now)
             refresh_sites(db, sites, now)
             _queue_reminders(db, context, sites, now)
             for site in sites:

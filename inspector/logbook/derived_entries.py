@@ -34,7 +34,7 @@ def derive_entries(
 ) -> list[tuple[str, Entry]]:
     """Return (id of its cause, entry) for each derived entry. `state` includes the new ones."""
     causes = {state.history.first_ids[entry.amends or entry.id]: entry.id for entry in new}
-    found = [*_amended_parts(parts, state), *_found_again(new, rows, state, parts)]
+    found = [*amended_parts(parts, state), *_found_again(new, rows, state, parts)]
     for first_id, cause in causes.items():
         versions = state.history.versions_by_id[first_id]
         counted = state.history.as_counted(versions)
@@ -65,7 +65,7 @@ def _pollution(
         yield kinds.Defect(id=own, kind="defect", at=seen.at, note=POLLUTED_DISCHARGE)
 
 
-def _amended_parts(parts: PartChanges, state: SiteState) -> Iterator[tuple[str, Entry]]:
+def amended_parts(parts: PartChanges, state: SiteState) -> Iterator[tuple[str, Entry]]:
     for part in state.by_id.values():
         cause = parts.causes.get(part.id, "")
         if part.id in parts.voided:

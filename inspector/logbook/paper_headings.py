@@ -9,7 +9,7 @@ from inspector.core.languages import ENGLISH, speaking, tr_later
 from inspector.logbook.display.entry_names import lapse_in_words
 from inspector.models.actor import Actor
 from inspector.models.city_settings import CitySettings
-from inspector.models.entries import SERVABLE, Entry, Heading, Paper, StopWork
+from inspector.models.entries import SERVABLE, Demand, Entry, Heading, Paper, StopWork
 from inspector.models.statements import insert_once
 from inspector.models.tables import Installation, PaperNumber
 from inspector.rules.duty import Duty
@@ -55,6 +55,7 @@ def draft_heading(
         signer_title=signer_title(actor, city),
         duties=tuple(lapse_in_words(duty, state) for duty in duties if duty.key in named),
         wording=_wording(paper, city, under_town),
+        opens_duty=isinstance(paper, Demand),
     )
 
 

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 from sqlmodel import Session
 
-from inspector.core.calendar import DAY, day_of
+from inspector.core.calendar import DAY
 from inspector.core.languages import ENGLISH, speaking
 from inspector.duties.load import load_rows, load_state, not_before_last_receipt
 from inspector.duties.recipients import has_crew_account, staff
@@ -34,23 +34,6 @@ def mark_on_paper(db: Session, site: Site, now: datetime, since: date | None = N
     )
     seal(db, site, mark, SERVER, now)
     site.checkpoint = None
-
-
-def mark_if_stored_without_crew(db: Session, site: Site, now: datetime) -> None:
-    """Give a locked site from before there were marks the one that it would have been opened with.
-
-    If a crew once kept its log here, that stands, and paper begins after its last entry.
-    """
-    if not site.check_crew:
-        return
-    site.check_crew = False
-    rows = load_rows(db, site.id)
-    by_city = rows[0].record.side == "city" and site.chain_id == site.id
-    if not by_city or has_crew_account(db, site.id) or any(r.kind == "log_kept" for r in rows):
-        return
-    own = (row.record for row in rows if row.record.side == "permittee")
-    logged = [min(record.entry.at, record.received) for record in own]
-    mark_on_paper(db, site, now, day_of(max(logged), site.zone) + DAY if logged else None)
 
 
 def mark_if_crew_is_gone(db: Session, site: Site, now: datetime) -> None:

@@ -32,7 +32,7 @@ from inspector.rules.site_state import SiteState
 
 # Raise this when a change to the code changes any duty, standing or priority reason. Every site
 # is then refreshed from its first entry. tests/rules/test_engine_version.py checks it.
-ENGINE_VERSION = 7
+ENGINE_VERSION = 8
 
 
 @cache

@@ -29,6 +29,8 @@ ENDINGS = {
 }
 # A total of up to this long is a daily reading, though not made at the same hour each day.
 LONGEST_DAILY = timedelta(hours=36)
+# Release 0.1.0 stored no clock. Its other rules have their clock's name.
+CLOCKS_OF_OLD_RULES = {"weekly": "routine", "stabilization": "stabilization_order"}
 
 
 class Rainfall(FrozenModel):
@@ -131,7 +133,8 @@ class Duty(FrozenModel):
         words = {name: rest.pop(name) for name in ("why", "about")}
         if rejection := rest.pop("rejection", None):
             rest.setdefault("rejected", Message(id=VERBATIM, figures={"why": rejection}))
-        clock = rest["rule"].partition(".")[2]
+        name = rest["rule"].partition(".")[2]
+        clock = CLOCKS_OF_OLD_RULES.get(name, name)
         verbatim = Message(id=VERBATIM, figures=words)
         return cls.model_validate({"message": verbatim, "clock": clock} | rest)
 

@@ -174,6 +174,9 @@ class Heading(FrozenModel):
     wording: tuple[tuple[Name, Note], ...] = Field(
         default=(), description="The ordinance's terms, each with its label"
     )
+    opens_duty: bool = Field(
+        default=False, description="Whether a warning's or notice's deadline is a duty"
+    )
 
 
 class Paper(Entry):

@@ -97,7 +97,7 @@ class Site(Table, table=True):
         default=True, index=True, sa_column_kwargs={"server_default": true()}
     )
 
-    # Whether the deadlines job has yet to see if it has no crew, and so keeps its log on paper.
+    # Whether release 0.1.0 stored it, and the deadlines job has yet to run `upgrade_site` on it.
     check_crew: bool = Field(default=False, index=True, sa_column_kwargs={"server_default": true()})
 
     # When the deadlines job next has to look, and what went wrong when it last did.

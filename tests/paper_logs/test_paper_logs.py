@@ -15,7 +15,7 @@ from inspector.core.runtime import utc_now
 from inspector.duties.cache import all_duties
 from inspector.logbook.sites import open_site
 from inspector.models.site import SiteProfile
-from inspector.models.tables import DutyChange, Member, Reminder, Site, User
+from inspector.models.tables import DutyChange, Reminder, Site, User
 from inspector.rules.site.standing import Standing
 from tests.support import commands
 from tests.support.logs import entry, iso
@@ -170,7 +170,7 @@ def test_a_mark_from_a_date_leaves_earlier_lapses_but_ends_them(town):
 @pytest.mark.long
 @pytest.mark.parametrize(
     ("crew", "marks"),
-    [("none", [None]), ("invited", [None]), ("left", ["2026-06-04"]), ("signs in", [])],
+    [("none", [None]), ("invited", [None]), ("signs in", [])],
 )
 def test_an_upgrade_marks_a_stored_site_once_and_quietly(town, crew, marks):
     with town.runtime.database.write() as db:
@@ -180,13 +180,9 @@ def test_an_upgrade_marks_a_stored_site_once_and_quietly(town, crew, marks):
         if crew == "invited":
             person = Person(name="New Sample", email="new@example.org", role="contractor")
             add_member(db, site, add_user(db, person, utc_now()), utc_now())
-    if crew in ("left", "signs in"):
+    if crew == "signs in":
         join(town)
     start(town)
-    if crew == "left":
-        town.add("street_swept", "06-03 09:00")
-        with town.runtime.database.write() as db:
-            db.delete(db.get(Member, (town.site, town.users["crew"].id)))
     assert row(town).standing == Standing.VIOLATION
     reminded = len(town.rows(Reminder))
     for _ in range(2):

@@ -15,7 +15,7 @@ from inspector.rules.clocks.repairs import defect_name
 from inspector.rules.duty import DutyDraft
 from inspector.rules.messages import Message
 from inspector.rules.site.orders import number_of
-from inspector.rules.site.reviews import Review, rejection_of, reviews
+from inspector.rules.site.reviews import Review, opens_no_duty, rejection_of, reviews
 from inspector.rules.site_state import SiteState, first
 
 REVIEW = ("fix_accepted", "fix_rejected")
@@ -44,7 +44,7 @@ def remedy(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
     found = reviews(state) if state.of(kinds.Demand) else {}
     for letter in state.of(kinds.Demand):
         review = found[letter.id]
-        if review.fix_by is None:
+        if review.fix_by is None or opens_no_duty(letter, review):
             continue
         message = state.message(
             "remedy",

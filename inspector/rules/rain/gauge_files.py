@@ -26,7 +26,9 @@ def standing_readings(readings: Sequence[Reading], standing: Mapping[str, Entry]
         if r.entry is None or r.entry in standing
     ]
     # A file that states no span replaces only the readings that end when one of its own does.
-    last = {(r.source, r.end): r for r in kept if r and r.entry}
+    order = {file.id: n for n, file in enumerate(files)}
+    by_file = sorted((r for r in kept if r and r.entry), key=lambda r: order.get(r.entry or "", 0))
+    last = {(r.source, r.end): r for r in by_file}
     return [r for r in kept if r and (r.entry is None or last[r.source, r.end] is r)]
 
 

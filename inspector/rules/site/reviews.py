@@ -62,6 +62,12 @@ def _note_step(
         review.repairs.append(step)
 
 
+def opens_no_duty(letter: kinds.Demand, review: Review) -> bool:
+    """Return True for a letter that release 0.1.0 issued, unless the city has since taken it up."""
+    is_old = letter.heading is not None and not letter.heading.opens_duty
+    return is_old and not (review.found_unmet or review.rejection)
+
+
 def allowed_until(letter: kinds.Demand, review: Review, state: SiteState) -> datetime:
     return state.end_of(review.fix_by) if review.fix_by else letter.at
 
@@ -70,10 +76,13 @@ def _note_visit(
     review: Review, letter: kinds.Demand, visit: kinds.CityVisit, state: SiteState
 ) -> None:
     """Apply a visit to a review. One after the deadline that finds no fault accepts the remedy."""
+    unmet = letter.id in visit.not_remedied
+    if opens_no_duty(letter, review) and visit.at > letter.at and not unmet:
+        review.acceptance = review.acceptance or visit  # As in 0.1.0, any later visit settles it.
     if review.acceptance or visit.at <= allowed_until(letter, review, state):
         return
     review.visited = True
-    if letter.id in visit.not_remedied:
+    if unmet:
         review.found_unmet = True
     elif not _found_fault(visit, state):
         review.acceptance = visit
