@@ -199,6 +199,16 @@ class SiteState:
         return start if start <= self.now else None
 
     @cached_property
+    def rain_watch(self) -> datetime | None:
+        """When rain began to count. Work with only a date may have started after that day's."""
+        start = self.start_of_work
+        if not (start and start.untimed and start.at == self.watch):
+            return self.watch
+        timed = (entry.at for entry in self.entries if is_work(entry) and not entry.untimed)
+        begun_by = min([self.end_of(self.day(start.at)), start.received or calendar.END, *timed])
+        return max(start.at, begun_by)
+
+    @cached_property
     def close_out(self) -> kinds.Ending | None:
         return first(self.of(kinds.Ending))
 

@@ -8,7 +8,11 @@ from datetime import date
 import openpyxl
 import pytest
 
+from inspector.core.calendar import HOUR
+from inspector.models.logfile import LogFile
 from inspector.reports.listings import LISTINGS
+from inspector.rules.rain.checkpoint import latest_checkpoint
+from inspector.rules.site_state import SiteState
 from tests.notify.test_calendar import address, events
 from tests.support.examples import EXAMPLES
 from tests.support.logs import at, duties, entry, iso, log
@@ -172,3 +176,22 @@ def test_a_bare_date_on_the_last_lenient_day_cannot_be_cited(day, citable):
     [duty] = duties(log(entry("work_started", "06-01 07:00"), rain, visit), "06-06 09:00", "rain")
     late = duty.model_copy(update={"status": "late", "cite_after": at("06-04 08:00")})
     assert late.citable(at("06-06 09:00")) == citable
+
+
+@pytest.mark.parametrize(
+    ("ended", "seen_at_work", "owed"),
+    [("06-01 16:00", None, 0), ("06-01 16:00", "06-01 13:00", 1), ("06-02 02:00", None, 1)],
+)
+def test_rain_counts_only_once_work_with_a_bare_date_had_surely_started(ended, seen_at_work, owed):
+    entries = [
+        entry("work_started", NOON, untimed=True),
+        entry("gauge", ended, inches=0.8, start=(at(ended) - HOUR).isoformat()),
+        *([entry("work", seen_at_work)] if seen_at_work else []),
+    ]
+    assert len(duties(log(*entries), "06-04 09:00", "rain")) == owed
+
+
+def test_no_checkpoint_falls_before_the_end_of_a_bare_start_date():
+    started = LogFile.model_validate(log(entry("work_started", NOON, untimed=True)))
+    assert latest_checkpoint(SiteState(started, at("06-02 14:00"))) is None
+    assert latest_checkpoint(SiteState(started, at("06-03 14:00"))) == at("06-02 14:00")

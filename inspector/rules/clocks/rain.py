@@ -26,10 +26,10 @@ NOTICE_OF_LATE_RAIN = timedelta(hours=24)
 
 def _since(state: SiteState, rule: Rule, checkpoint: datetime | None) -> datetime | None:
     """Return the time after which rain counts for a rule, or None if none does."""
-    if state.watch is None or not may_apply(state, rule):
+    if state.rain_watch is None or not may_apply(state, rule):
         return None
     covered = next((version.start for version in rule.versions if version.binds), None)
-    return covered and max(state.watch, covered, checkpoint or covered)
+    return covered and max(state.rain_watch, covered, checkpoint or covered)
 
 
 def certain(

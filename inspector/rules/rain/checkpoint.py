@@ -30,6 +30,13 @@ def latest_checkpoint(state: SiteState, previous: datetime | None = None) -> dat
     # Any rain may mean that a frozen site has thawed, so such a site is always refreshed whole.
     if state.watch is None or state.frozen or has_relief(state):
         return None
+    found = _after_a_dry_spell(state, previous)
+    # A refresh from a checkpoint may not load the start of work, or see that it has only a date.
+    is_early = state.rain_watch != state.watch and found < (state.rain_watch or found)
+    return None if is_early else found
+
+
+def _after_a_dry_spell(state: SiteState, previous: datetime | None) -> datetime:
     readings = ending_within(state.readings, previous, state.now) if previous else state.readings
     wet = [reading for reading in readings if reading.inches or reading.earlier]
     latest = state.now - CHECKPOINT_LAG

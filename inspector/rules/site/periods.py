@@ -87,7 +87,8 @@ def _storms(state: SiteState, book_id: str) -> list[datetime]:
     """Return when rain reached the threshold, on any schedule, unless it is stated to be snow."""
     rules = state.rules.using("rain")
     rain = next((rule for rule in rules if rule.book == book_id), next(iter(rules), None))
-    found = StormFinder(state, rain, state.watch).storms() if rain and state.watch else []
+    since = state.rain_watch
+    found = StormFinder(state, rain, since).storms() if rain and since else []
     return [storm.opened for storm in found if not storm.excuse]
 
 
