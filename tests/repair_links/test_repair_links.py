@@ -333,3 +333,23 @@ def test_a_rejection_goes_to_whoever_reported(town, smtp):
     answer(town, "reject", why="No")
     town.tick()
     assert [len(smtp.to(f"{name}@example.org")) for name in ("luis", "ana")] == [2, 1]
+
+
+def test_a_rejected_photo_leaves_the_regulators_link_until_the_crew_accepts_it(town):
+    def shown():
+        served = stranger.get(f"{shared}/photos/{photo}").status_code == 200
+        return photo in stranger.get(shared).text, served
+
+    stranger, photo, holder = town.stranger(), digest(AFTER), Holder(town, make_link(town))
+    shared = town.crew.submit(f"/sites/{town.site}/evidence", follow_redirects=True).page.code.text
+    holder.fix()
+    assert shown() == (True, True)
+    answer(town, "reject", why="Not our fence")
+    assert (shown(), photo in town.page("/log").text) == ((False, False), True)
+    town.go("06-02 09:00")
+    holder.fix()
+    assert shown() == (False, False)
+    answer(town, "accept")
+    assert shown() == (True, True)
+    town.add("void", ref=town.entries("repair")[0]["id"], note="Wrong tap")
+    assert shown() == (False, False)

@@ -7,6 +7,7 @@ from inspector.logbook.display.entry_names import name_of, title_of
 from inspector.models import entries as kinds
 from inspector.models.entries import ControlInstalled, Entry
 from inspector.rules.books.listed import tr_listed
+from inspector.rules.site import repair_reports
 from inspector.rules.site.duplicate_photos import reused_photos
 from inspector.rules.site_state import SiteState
 
@@ -119,8 +120,23 @@ def withdrawn_photos(state: SiteState) -> int:
     return len(named.difference(*(entry.photos for entry in state.by_id.values())))
 
 
+def may_be_a_strangers(entry: Entry) -> bool:
+    return entry.also_by_link or entry.recorded_by is kinds.RecordedBy.LINK
+
+
 def struck_photos(state: SiteState) -> set[str]:
-    """Return the photos taken back from entries that a stranger can make. No outsider sees them."""
+    """Return the photos that came by a link and were voided or rejected. No outsider sees them."""
     histories = state.history.versions_by_id.values()
-    named = {d for one in histories for e in one.entries if e.also_by_link for d in e.photos}
-    return named.difference(*(entry.photos for entry in state.by_id.values()))
+    sent = {d for one in histories for e in one.entries if may_be_a_strangers(e) for d in e.photos}
+    rejected = {
+        digest
+        for report in state.of(kinds.RepairReported)
+        if isinstance(repair_reports.answer(report, state), kinds.RepairRejected)
+        for digest in report.photos
+    }
+    # Sending a rejected photo again does not bring it back. Accepting it does.
+    standing = (
+        set(entry.photos) - rejected if isinstance(entry, kinds.RepairReported) else entry.photos
+        for entry in state.by_id.values()
+    )
+    return sent.difference(*standing)

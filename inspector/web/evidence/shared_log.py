@@ -55,7 +55,10 @@ class _SharedPhotos(PhotoDetails):
 
     def __init__(self, events: list[Event], report_data: ReportData, secret: str) -> None:
         super().__init__(events, report_data.state, across_sites=False)
-        self.secret = secret
+        self.secret, self.struck = secret, struck_photos(report_data.state)
+
+    def are_shown(self, event: Event) -> bool:
+        return super().are_shown(event) and self.struck.isdisjoint(event.entry.photos)
 
     def preview_url(self, digest: str, size: str | None = None) -> str:
         return url_for(".photo", secret=self.secret, sha256=digest, size=size)

@@ -9,6 +9,7 @@ from flask import url_for
 from inspector.core.formatting import TimeFormatter, full_date
 from inspector.core.languages import tr
 from inspector.duties.priority import sent_elsewhere_first
+from inspector.logbook.display.pictures import may_be_a_strangers
 from inspector.logbook.display.timeline import Event
 from inspector.logbook.photos.originals import site_photos
 from inspector.models.entries import Cleanup, Entry, Repair
@@ -46,6 +47,10 @@ class PhotoDetails:
 
     def entry_url(self, event: Event) -> str | None:
         return url_for("log.entry", site_id=site().id, seq=event.seq)
+
+    def are_shown(self, event: Event) -> bool:
+        """Return whether a list of entries shows this one's photos."""
+        return not (event.versions.void and may_be_a_strangers(event.entry))
 
     def before(self, entry: Entry) -> Entry | None:
         """Return the defect or sediment that a repair or clean-up fixed, if it has photos."""
