@@ -7,6 +7,7 @@ import selectors
 import sys
 import threading
 import time
+from itertools import filterfalse
 from typing import Any
 
 from waitress import wasyncore
@@ -143,6 +144,8 @@ def drop_one(channels: list[Any]) -> None:
 def drop_stale(channels: list[Any]) -> None:
     """Close connections that have long been silent, and the most stalled uploads over the limit."""
     uploaded = 0
+    for channel in filterfalse(_waits_for_client, channels):
+        channel.last_activity = time.time()  # Or a reply that took minutes is cut off as it begins.
     for channel in sorted(filter(_waits_for_client, channels), key=_silence):
         size = request.body_bytes_received if (request := channel.request) else 0
         if _silence(channel) > IDLE_SECONDS or uploaded + size > UPLOAD_BYTES:

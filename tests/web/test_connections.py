@@ -4,6 +4,7 @@ import socket
 import threading
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
+from unittest.mock import Mock
 from urllib.parse import urlsplit
 
 import httpx
@@ -93,6 +94,14 @@ def test_a_download_that_nobody_reads_gives_its_thread_back(rig, monkeypatch):
     rig.connect(b"GET /endless HTTP/1.1\r\nHost: a\r\n\r\n").recv(1)
     monkeypatch.setattr(connections, "IDLE_SECONDS", 0)
     eventually(lambda: not rig.channels() and not rig.server.waitress.task_dispatcher.active_count)
+
+
+def test_the_time_that_a_reply_takes_to_make_is_not_its_clients_silence():
+    waiting = Mock(requests=["packet.zip"], request=None, total_outbufs_len=0, last_activity=0)
+    connections.drop_stale([waiting])
+    waiting.total_outbufs_len = 2**30  # Waitress notes activity only after its first flush.
+    connections.drop_stale([waiting])
+    waiting.handle_close.assert_not_called()
 
 
 def test_a_kept_connection_holds_no_old_reply_and_is_served_again(rig):
