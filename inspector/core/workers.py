@@ -11,11 +11,13 @@ import subprocess
 import sys
 import tempfile
 import threading
+from bisect import insort
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import AbstractContextManager, nullcontext, suppress
 from contextvars import ContextVar
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from inspector.core import worker_process
@@ -53,13 +55,19 @@ def is_inside() -> bool:
 
 
 class Task(Future[T]):
-    """A call to make in a worker. `output` is given whatever the call passes to `emit`."""
+    """A call to make in a worker. `output` is given whatever the call passes to `emit`.
+
+    It goes ahead of any waiting task that has a higher `rank`.
+    """
 
     def __init__(
-        self, call: Callable[[], T], output: Callable[[bytes], object] | None = None
+        self,
+        call: Callable[[], T],
+        output: Callable[[bytes], object] | None = None,
+        rank: tuple[int, ...] = (),
     ) -> None:
         super().__init__()
-        self.call, self.output = pickle.dumps(call), output
+        self.call, self.output, self.rank = pickle.dumps(call), output, rank
         self.progress: Progress | None = None
 
 
@@ -86,7 +94,7 @@ class Worker:
             if not self._is_tended:
                 threading.Thread(target=self._tend, name="worker", daemon=True).start()
                 self._is_tended = True
-            self._line.append(task)
+            insort(self._line, task, lo=min(len(self._line), 1), key=attrgetter("rank"))
             self._changed.notify_all()
         return task
 

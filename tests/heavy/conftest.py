@@ -9,6 +9,10 @@ from tests.heavy import tasks
 from tests.support.speedups import REALLY_INSIDE
 
 
+def _finish_all():
+    DOCUMENTS.submit(workers.Task(tuple, rank=(2,))).result()  # After even an outsider's.
+
+
 @pytest.fixture
 def real_workers(monkeypatch):
     monkeypatch.setattr(workers, "is_inside", REALLY_INSIDE)
@@ -19,7 +23,7 @@ def town(open_town, real_workers):
     """On the real clock, which a worker's process shares."""
     town = open_town().with_cast()
     yield town
-    DOCUMENTS.run(tuple)  # Let the line empty.
+    _finish_all()
     DOCUMENTS._end_process()  # It has this test's database open, and its settings for S3.
 
 
@@ -35,6 +39,6 @@ def worker_busy(tmp_path_factory):
             yield
         finally:
             go.touch()
-        DOCUMENTS.run(tuple)
+        _finish_all()
 
     return busy

@@ -68,6 +68,26 @@ def test_a_browser_sees_progress_and_then_a_file_that_is_its_own_and_current(tow
     assert visitor.get(file).status_code == 404
 
 
+def test_links_and_second_tasks_wait_behind_others_and_leave_them_room(
+    town, worker_busy, monkeypatch
+):
+    def ask(client, path, day):
+        return client.get(f"{path}/log.pdf?from=2020-01-0{day}&to=2020-01-09")
+
+    monkeypatch.setattr(tickets, "MOST_TASKS_IN_ALL", 6)
+    site, visitor = f"/sites/{town.site}", browsing(town.stranger())
+    crew, staff = browsing(town.browser()), browsing(town.browser("staff"))
+    shared = crew.submit(f"{site}/evidence", follow_redirects=True).page.code.text
+    with worker_busy():
+        links = [ask(visitor, shared, day) for day in (1, 2, 3, 4)]
+        assert [reply.status_code for reply in links] == [303, 303, 303, 503]
+        first, second = (ask(staff, site, day).location for day in (1, 2))
+        own = ask(crew, site, 1).location
+        in_turn = (staff, first), (crew, own), (staff, second), (visitor, links[0].location)
+        for ahead, (client, ticket) in enumerate(in_turn, 1):
+            assert f" {ahead} other" in client.get(ticket).words
+
+
 def test_an_import_is_previewed_and_stored_by_the_worker(town, worker_busy):
     staff, table = town.browser("staff"), io.BytesIO(b"Name,Parcel\nOak Hill,P-1\n")
     check = staff.fill("/sites/import", file=(table, "list.csv")).location

@@ -57,12 +57,12 @@ def in_worker(rest: Callable[[], ResponseReturnValue]) -> ResponseReturnValue:
     if workers.is_inside():
         return rest()
     after_this_request(_say_when_to_retry)
-    asked = _asked()
+    asked, records = _asked(), g.site.length if "site" in g else 0
     read().close()  # A request that waits must not hold one of the pool's connections.
     if is_collecting():
         return _collect(asked)
-    with _tickets().waiting(asked.limited):
-        ticket = _tickets().take_on(asked, this_request(_query()))
+    with _tickets().waiting(asked):
+        ticket = _tickets().take_on(asked, this_request(_query()), records)
         wait([ticket.task], BROWSER_WAITS if _is_browser() else None)
     if ticket.task.done():
         return _send(ticket.status(), ticket.body)
@@ -123,6 +123,7 @@ def _asked() -> Asked:
     logs = None if posted or version else _records_in_sight()
     return Asked(
         limited=_digest(link) if link else str(actor().id),
+        is_outsider=bool(link or g.user.quota_id),
         holder=_digest(credential, request.path, _query()),
         details=_digest(posted, form, current_language.get(), logs),
         version=version,
@@ -153,9 +154,9 @@ def _collect(asked: Asked) -> ResponseReturnValue:
     if announce or not (reply or status.failure):
         file = announce and _address(**{TICKET: ticket_id, COLLECT: "1"})
         return render_template("heavy/progress.html", status=status, file=file, back=back), 202
-    if not (reply and reply.is_file):
-        _tickets().spend(ticket_id)
-    with _tickets().waiting(asked.limited):
+    with _tickets().waiting(asked):
+        if not (reply and reply.is_file):
+            _tickets().spend(ticket_id)
         return _send(status, body())
 
 

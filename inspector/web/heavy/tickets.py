@@ -29,6 +29,7 @@ from inspector.web.heavy.replay import Reply
 from inspector.web.heavy.spool import Spool
 
 # Unfinished tasks, and requests that wait for one: of one person or link, and of everyone.
+# Links and new accounts, which anyone may have, are refused at half of everyone's limit.
 MOST_TASKS, MOST_TASKS_IN_ALL = 8, 32
 MOST_WAITING, MOST_WAITING_IN_ALL = 12, 48
 # How long a finished reply waits to be collected, and how many do for one person or link.
@@ -43,6 +44,7 @@ class Asked:
     """A request. Equal ones share a task."""
 
     limited: str  # The person or link that it counts against.
+    is_outsider: bool  # A link or a new account.
     holder: str  # A digest of the session or link, and the address. Only they may collect it.
     details: str
     version: str | None  # Of the site's log, where the reply must not outlast that.
@@ -59,9 +61,9 @@ class Status(BaseModel):
 
 
 class Ticket:
-    def __init__(self, asked: Asked, call: Callable[[], Reply]) -> None:
+    def __init__(self, asked: Asked, call: Callable[[], Reply], rank: tuple[int, ...]) -> None:
         self.id, self.asked, self.body = secrets.token_hex(16), asked, Spool()
-        self.task = Task(call, self.body.write)
+        self.task = Task(call, self.body.write, rank)
         self.spent = threading.Event()
 
     def status(self, *, finished: bool = True) -> Status:
@@ -84,13 +86,14 @@ class Tickets:
         self._held: dict[str, Ticket] = {}
         self._waiting: Counter[str] = Counter()
 
-    def take_on(self, asked: Asked, call: Callable[[], Reply]) -> Ticket:
+    def take_on(self, asked: Asked, call: Callable[[], Reply], records: int) -> Ticket:
+        """Outsiders go last. A person's first task goes before any second, and short logs first."""
         with self._lock:
             if asked in self._unfinished:
                 return self._unfinished[asked]
             counts = Counter(one.limited for one in self._unfinished)
-            _check(counts, asked.limited, MOST_TASKS, MOST_TASKS_IN_ALL)
-            ticket = Ticket(asked, call)
+            _check(counts, asked, MOST_TASKS, MOST_TASKS_IN_ALL)
+            ticket = Ticket(asked, call, (asked.is_outsider, counts[asked.limited], records))
             heavy_work.DOCUMENTS.submit(ticket.task)
             self._unfinished[asked] = ticket
             ticket.task.add_done_callback(lambda _: self._finish(asked))
@@ -102,16 +105,16 @@ class Tickets:
                 log.error("Heavy work failed", exc_info=error)
 
     @contextmanager
-    def waiting(self, limited: str) -> Iterator[None]:
+    def waiting(self, asked: Asked) -> Iterator[None]:
         with self._lock:
-            _check(self._waiting, limited, MOST_WAITING, MOST_WAITING_IN_ALL)
-            self._waiting += Counter([limited])
+            _check(self._waiting, asked, MOST_WAITING, MOST_WAITING_IN_ALL)
+            self._waiting += Counter([asked.limited])
         try:
             with standing_by():
                 yield
         finally:
             with self._lock:
-                self._waiting -= Counter([limited])
+                self._waiting -= Counter([asked.limited])
 
     def hand_out(self, ticket: Ticket) -> None:
         """Keep a ticket's reply until a little after it is ready."""
@@ -179,8 +182,8 @@ def _key(ticket_id: str, part: str) -> str:
     return f"{PREFIX}/task-{ticket_id}-{part}"
 
 
-def _check(counts: Counter[str], limited: str, most: int, most_in_all: int) -> None:
-    if counts[limited] >= most:
+def _check(counts: Counter[str], asked: Asked, most: int, most_in_all: int) -> None:
+    if counts[asked.limited] >= most:
         raise Throttled(tr("Several of your files are still being made. Try again in a minute."))
-    if counts.total() >= most_in_all:
+    if counts.total() >= (most_in_all // 2 if asked.is_outsider else most_in_all):
         raise Unavailable(tr("The server is busy with other files."))
