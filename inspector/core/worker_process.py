@@ -41,7 +41,7 @@ class _ToParent(logging.Handler):
         tell("log", (record.name, record.levelno, str(record.msg), plain))
 
 
-def _give_way(memory: int) -> None:
+def _limit_resources(memory: int) -> None:
     if sys.platform == "win32":
         import ctypes
 
@@ -97,7 +97,7 @@ def main() -> None:
     received: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, received), daemon=True).start()
     memory, level, prepare = received.get()
-    _give_way(memory)
+    _limit_resources(memory)
     prepare()
     tell("ready", None)
     logging.basicConfig(handlers=[_ToParent()])  # Unless `prepare` has started a log.

@@ -35,8 +35,8 @@ TOO_BIG = tr_later("This needed too much memory, and was stopped.")
 DIED = tr_later("The process that was working on this ended unexpectedly.")
 NOT_STARTED = tr_later("The server could not start a process for this.")
 # The server sets this for each request, to put another thread in the place of one that waits.
-stand_in: ContextVar[Callable[[], AbstractContextManager[object]]] = ContextVar(
-    "stand_in", default=nullcontext
+extra_thread: ContextVar[Callable[[], AbstractContextManager[object]]] = ContextVar(
+    "extra_thread", default=nullcontext
 )
 
 
@@ -44,9 +44,9 @@ class Stopped(Unavailable):
     """A task passed a limit, or its process died."""
 
 
-def standing_by() -> AbstractContextManager[object]:
+def long_wait() -> AbstractContextManager[object]:
     """Mark a long wait, so that other requests are not left short of threads."""
-    return stand_in.get()()
+    return extra_thread.get()()
 
 
 def is_inside() -> bool:
@@ -72,15 +72,15 @@ class Task(Future[T]):
 
 
 class Worker:
-    """A line of tasks and their process. `prepare` is called in each new process."""
+    """A queue of tasks and their process. `prepare` is called in each new process."""
 
     def __init__(
         self, seconds: float, memory: int = MEMORY_LIMIT, prepare: Callable[[], object] = tuple
     ) -> None:
         self.seconds, self.memory, self.prepare = seconds, memory, prepare
-        self._line: deque[Task[Any]] = deque()  # The first is running.
+        self._queue: deque[Task[Any]] = deque()  # The first is running.
         self._changed = threading.Condition()
-        self._is_tended = False
+        self._has_thread = False
         self._process: _Process | None = None
 
     def run(self, call: Callable[[], T]) -> T:
@@ -91,33 +91,33 @@ class Worker:
 
     def submit(self, task: Task[T]) -> Task[T]:
         with self._changed:
-            if not self._is_tended:
-                threading.Thread(target=self._tend, name="worker", daemon=True).start()
-                self._is_tended = True
-            insort(self._line, task, lo=min(len(self._line), 1), key=attrgetter("rank"))
+            if not self._has_thread:
+                threading.Thread(target=self._run_queue, name="worker", daemon=True).start()
+                self._has_thread = True
+            insort(self._queue, task, lo=min(len(self._queue), 1), key=attrgetter("rank"))
             self._changed.notify_all()
         return task
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._line)
+        return bool(self._queue)
 
     def ahead_of(self, task: Task[Any]) -> int:
         with self._changed:
-            return self._line.index(task) if task in self._line else 0
+            return self._queue.index(task) if task in self._queue else 0
 
-    def _tend(self) -> None:
+    def _run_queue(self) -> None:
         while self._has_work():
-            self._do(self._line[0])
+            self._do(self._queue[0])
             with self._changed:
-                self._line.popleft()
+                self._queue.popleft()
 
     def _has_work(self) -> bool:
         with self._changed:
-            self._is_tended = bool(self._changed.wait_for(lambda: self._line, IDLE_SECONDS))
-            if not self._is_tended:
+            self._has_thread = bool(self._changed.wait_for(lambda: self._queue, IDLE_SECONDS))
+            if not self._has_thread:
                 self._end_process()
-            return self._is_tended
+            return self._has_thread
 
     def _do(self, task: Task[Any]) -> None:
         try:

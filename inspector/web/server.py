@@ -14,7 +14,7 @@ from waitress.server import create_server
 
 from inspector.core.errors import UserError
 from inspector.core.proxies import client_address, proxy_networks
-from inspector.core.workers import stand_in
+from inspector.core.workers import extra_thread
 from inspector.ops import heavy_work, server_log
 from inspector.tabular.rows import TABLE_LIMIT
 from inspector.web import connections
@@ -76,7 +76,7 @@ class Server:
 
         if hops := environ.pop("HTTP_X_FORWARDED_FOR", ""):
             environ["REMOTE_ADDR"] = client_address(environ["REMOTE_ADDR"], hops, self.proxies)
-        stand_in.set(self.threads.one_more)
+        extra_thread.set(self.threads.one_more)
         return LoggedRequest(environ, start).run(self.app)
 
     def run_until(self, stopping: threading.Event, grace: float = GRACE_SECONDS) -> None:

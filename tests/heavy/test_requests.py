@@ -123,7 +123,7 @@ def test_programs_wait_for_the_file_within_limits_and_never_hold_up_a_post(town,
             assert len(asked) > WORKING
             replies = [programs.submit(fetch, *one) for one in asked]
             eventually(lambda: known._waiting.total() == len(asked))
-            eventually(lambda: len(DOCUMENTS._line) == 2 + tickets.MOST_TASKS)
+            eventually(lambda: len(DOCUMENTS._queue) == 2 + tickets.MOST_TASKS)
             for refused in (fetch("crew", 1), fetch("staff", 9)):
                 assert (refused.status_code, refused.headers["Retry-After"]) == (429, "15")
             posted = httpx.post(

@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select
 from inspector.core.errors import Invalid, MissingFile, NotFound, TooLarge
 from inspector.core.languages import tr
 from inspector.core.runtime import Runtime, utc_now
-from inspector.core.workers import standing_by
+from inspector.core.workers import long_wait
 from inspector.duties.priority import sent_elsewhere_first
 from inspector.duties.refresh import mark_for_refresh
 from inspector.logbook.photos import formats, picture_worker
@@ -146,7 +146,7 @@ def preview(runtime: Runtime, photo: Photo, size: str) -> bytes:
 
 def ensure_previews(runtime: Runtime, digest: str) -> str:
     """Make a photo's previews if they are pending, and return its preview state."""
-    with standing_by(), _decoding:
+    with long_wait(), _decoding:
         with runtime.database.read() as db:
             photo = db.get_one(Photo, digest)
         if photo.preview != "pending":

@@ -13,7 +13,7 @@ from inspector.core.errors import Invalid
 from inspector.core.formatting import one_line
 from inspector.core.languages import current_language, tr
 from inspector.core.runtime import Runtime, utc_now
-from inspector.core.workers import standing_by
+from inspector.core.workers import long_wait
 from inspector.logbook.photos import formats, picture_worker
 from inspector.logbook.photos.originals import PHOTO_LIMIT, attach_to_site, put_file
 from inspector.logbook.photos.render_pdf import SHEET_PIXELS
@@ -44,7 +44,7 @@ def draw_plan(name: str, data: bytes) -> Drawing:
         raise Invalid.field("file", tr("A plan may be {most} MB at most.", most=PHOTO_LIMIT >> 20))
     if (media_type := plan_type(data)) is None:
         raise Invalid.field("file", tr("This is neither a PDF nor an image."))
-    with standing_by(), _drawing:
+    with long_wait(), _drawing:
         sheets = _pdf_sheets(data) if media_type == PDF else _image_sheets(data)
     return Drawing(one_line(name.replace("\0", "")) or "Plan", data, media_type, sheets)
 

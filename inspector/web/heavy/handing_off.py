@@ -62,11 +62,11 @@ def in_worker(rest: Callable[[], ResponseReturnValue]) -> ResponseReturnValue:
     if is_collecting():
         return _collect(asked)
     with _tickets().waiting(asked):
-        ticket = _tickets().take_on(asked, this_request(_query()), records)
+        ticket = _tickets().submit(asked, this_request(_query()), records)
         wait([ticket.task], BROWSER_WAITS if _is_browser() else None)
     if ticket.task.done():
         return _send(ticket.status(), ticket.body)
-    _tickets().hand_out(ticket)
+    _tickets().hold(ticket)
     return redirect(_address(**{TICKET: ticket.id, BACK: _came_from()}), 303)
 
 
@@ -120,7 +120,7 @@ def _asked() -> Asked:
     posted = request.method == "POST"
     version = None if posted or "site" not in g else _site_version()
     # A paper about many sites is never too old to collect, or a busy town could not get one.
-    logs = None if posted or version else _records_in_sight()
+    logs = None if posted or version else _visible_records()
     return Asked(
         limited=_digest(link) if link else str(actor().id),
         is_outsider=bool(link or g.user.quota_id),
@@ -139,7 +139,7 @@ def _site_version() -> str:
     return f"{read().exec(entries).one()} {read().exec(photos).one()}"
 
 
-def _records_in_sight() -> object:
+def _visible_records() -> object:
     return read().exec(select(func.sum(visible_logs(actor()).subquery().c.length))).one()
 
 
@@ -156,7 +156,7 @@ def _collect(asked: Asked) -> ResponseReturnValue:
         return render_template("heavy/progress.html", status=status, file=file, back=back), 202
     with _tickets().waiting(asked):
         if not (reply and reply.is_file):
-            _tickets().spend(ticket_id)
+            _tickets().discard(ticket_id)
         return _send(status, body())
 
 

@@ -21,7 +21,7 @@ from inspector.core.errors import MissingFile, Throttled, Unavailable
 from inspector.core.languages import tr, tr_later
 from inspector.core.progress import Progress
 from inspector.core.runtime import Runtime
-from inspector.core.workers import Task, standing_by
+from inspector.core.workers import Task, long_wait
 from inspector.imports.staging import PREFIX
 from inspector.ops import heavy_work
 from inspector.ops.outages import cause_of_outage
@@ -64,7 +64,7 @@ class Ticket:
     def __init__(self, asked: Asked, call: Callable[[], Reply], rank: tuple[int, ...]) -> None:
         self.id, self.asked, self.body = secrets.token_hex(16), asked, Spool()
         self.task = Task(call, self.body.write, rank)
-        self.spent = threading.Event()
+        self.discarded = threading.Event()
 
     def status(self, *, finished: bool = True) -> Status:
         status = Status(holder=self.asked.holder, version=self.asked.version, noted=time.time())
@@ -86,7 +86,7 @@ class Tickets:
         self._held: dict[str, Ticket] = {}
         self._waiting: Counter[str] = Counter()
 
-    def take_on(self, asked: Asked, call: Callable[[], Reply], records: int) -> Ticket:
+    def submit(self, asked: Asked, call: Callable[[], Reply], records: int) -> Ticket:
         """Outsiders go last. A person's first task goes before any second, and short logs first."""
         with self._lock:
             if asked in self._unfinished:
@@ -110,28 +110,28 @@ class Tickets:
             _check(self._waiting, asked, MOST_WAITING, MOST_WAITING_IN_ALL)
             self._waiting += Counter([asked.limited])
         try:
-            with standing_by():
+            with long_wait():
                 yield
         finally:
             with self._lock:
                 self._waiting -= Counter([asked.limited])
 
-    def hand_out(self, ticket: Ticket) -> None:
+    def hold(self, ticket: Ticket) -> None:
         """Keep a ticket's reply until a little after it is ready."""
         with self._lock:
             if ticket.id in self._held:
                 return
             theirs = [t for t in self._held.values() if t.asked.limited == ticket.asked.limited]
             for old in [one for one in theirs if one.task.done()][:-MOST_KEPT]:
-                self.spend(old.id)
+                self.discard(old.id)
             self._held[ticket.id] = ticket
         self._note(ticket, finished=False)
         threading.Thread(target=self._keep, args=(ticket,), name="ticket", daemon=True).start()
 
-    def spend(self, ticket_id: str) -> None:
+    def discard(self, ticket_id: str) -> None:
         with self._lock:
             if ticket := self._held.pop(ticket_id, None):
-                ticket.spent.set()
+                ticket.discarded.set()
 
     def find(self, ticket_id: str) -> tuple[Status, Callable[[], Spool]] | None:
         """Return a ticket's status and a way to its body, from whichever server has it."""
@@ -155,8 +155,8 @@ class Tickets:
         if self._is_shared:
             self._share(ticket)
         wait([ticket.task])
-        ticket.spent.wait(KEPT_SECONDS)
-        self.spend(ticket.id)
+        ticket.discarded.wait(KEPT_SECONDS)
+        self.discard(ticket.id)
         for part in ("status", "body") if self._is_shared else ():
             with suppress(Unavailable):  # The previews job clears what is left.
                 self._store.delete(_key(ticket.id, part))
