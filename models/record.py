@@ -81,7 +81,7 @@ def _entry(sealed: str, digest: str) -> Entry:
 
     A log that does not fit gains nothing, and ten years make about 3,000 entries.
     """
-    return Record.model_validate_json(sealed).stamped(digest)
+    return _read(sealed).stamped(digest)
 
 
 def hash_of(sealed: str) -> str:

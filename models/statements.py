@@ -6,8 +6,9 @@ from typing import Any, cast
 
 from sqlalchemy import ColumnElement, Dialect, Executable, Insert, Result, Row, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.orm import class_mapper
+from sqlalchemy.orm import class_mapper, load_only
 from sqlalchemy.orm.attributes import flag_modified
+from sqlalchemy.orm.interfaces import ORMOption
 from sqlmodel import Session, SQLModel
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -16,6 +17,11 @@ ROWS_AT_ONCE = 5000
 
 def columns_of(table: type[SQLModel], *names: str) -> list[ColumnElement[Any]]:
     return [class_mapper(table).columns[name] for name in names]
+
+
+def only(table: type[SQLModel], *names: str) -> ORMOption:
+    """Load these columns of each row. Any other is read when it is used, at a query for each."""
+    return load_only(*(getattr(table, name) for name in names))
 
 
 def fetch(db: Session, query: Executable, **values: Any) -> Sequence[AnyRow]:

@@ -36,7 +36,7 @@ _CHANGES = (
     select(DutyChange)
     .where(
         DutyChange.site_id == bindparam("site"),
-        col(DutyChange.kind).in_([WITHDRAWN, AFTER_DEADLINE]),
+        (col(DutyChange.kind) == WITHDRAWN) | (col(DutyChange.kind) == AFTER_DEADLINE),
     )
     .order_by(col(DutyChange.id))
 )

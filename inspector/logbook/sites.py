@@ -38,7 +38,8 @@ RANKED = (col(Site.rank), col(Site.name), col(Site.id))
 SENDING_TIME = timedelta(days=14)
 _EVERY = select(Site)
 _ANY = _EVERY.where(Site.id == bindparam("site"))
-_OWN = _ANY.where(col(Site.id).in_(site_ids_of(bindparam("user"), bindparam("now"))))
+IS_THEIRS = col(Site.id).in_(site_ids_of(bindparam("user"), bindparam("now")))
+_OWN = _ANY.where(IS_THEIRS)
 
 
 def blank_site(db: Session, profile: SiteProfile, now: datetime) -> Site:

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from sqlalchemy import bindparam
+from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, delete, exists, or_, select, update
 
 from inspector.core.calendar import DAY, HOUR
@@ -14,7 +15,7 @@ from inspector.core.formatting import TimeFormatter
 from inspector.core.languages import tr
 from inspector.core.runtime import utc_now
 from inspector.duties.rulebooks import Rulebooks, rulebooks
-from inspector.models.statements import insert_once
+from inspector.models.statements import AnyRow, columns_of, fetch, insert_once
 from inspector.models.tables import ForecastGrid, ForecastPlace, Site
 from inspector.rain.coverage import is_watched, moved_sites
 from inspector.rain.feeds import NWS
@@ -37,8 +38,9 @@ SAME_STORM = timedelta(hours=12)
 MOST_IN_A_ROUND = 200
 ASK_ABOUT_RAIN_FOR = timedelta(days=7)
 _FORECASTS = (
-    select(ForecastPlace, ForecastGrid)
-    .join(ForecastGrid)
+    select_columns(*columns_of(ForecastPlace, "site_id", "latitude", "longitude", "storms"))
+    .add_columns(*columns_of(ForecastGrid, "path", "forecast"))
+    .join_from(ForecastPlace, ForecastGrid)
     .where(col(ForecastPlace.site_id).in_(bindparam("sites")))
 )
 
@@ -50,10 +52,10 @@ def outlooks_for(
     active, books = {site.id: site for site in sites if not site.closed_at}, rulebooks(db)
     known: dict[tuple[str, Decimal], Outlook | None] = {}
     found = {}
-    for place, grid in db.exec(_FORECASTS, params={"sites": list(active)}):
+    for place in fetch(db, _FORECASTS, sites=list(active)):
         site = active[place.site_id]
-        if (key := (grid.path, _threshold(books, site, now))) not in known:
-            known[key] = _outlook(grid, key[1], now)
+        if (key := (place.path, _threshold(books, site, now))) not in known:
+            known[key] = _outlook(place, key[1], now)
         coming = known[key]
         if coming and (place.latitude, place.longitude) == (site.latitude, site.longitude):
             found[place.site_id] = coming, _storm_key(place, coming)
@@ -65,13 +67,15 @@ def _threshold(books: Rulebooks, site: Site, now: datetime) -> Decimal:
     return min((terms.threshold for terms in owed), default=HEAVY_ANYWHERE)
 
 
-def _outlook(grid: ForecastGrid | None, threshold: Decimal, now: datetime) -> Outlook | None:
+def _outlook(
+    grid: ForecastGrid | AnyRow | None, threshold: Decimal, now: datetime
+) -> Outlook | None:
     if not (grid and grid.forecast):
         return None
     return outlook(Forecast.model_validate(grid.forecast), threshold, now)
 
 
-def _storm_key(place: ForecastPlace, found: Outlook) -> str | None:
+def _storm_key(place: ForecastPlace | AnyRow, found: Outlook) -> str | None:
     if not (found.heavy and found.period):
         return None
     for name, span in place.storms.items():

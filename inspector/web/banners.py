@@ -7,7 +7,7 @@ from sqlmodel import Session, col, select
 
 from inspector.core.address import is_loopback
 from inspector.core.languages import tr
-from inspector.duties.health import has_future_sites, stalled_jobs
+from inspector.duties.health import is_in_future
 from inspector.models.tables import FeedState, Message, Site
 from inspector.models.tables.ops import MAIL, PUSH, TEXT
 from inspector.notify.delivery import holds_with_messages
@@ -15,6 +15,7 @@ from inspector.ops.clock_faults import open_faults
 from inspector.rain.outage_alerts import TOO_LONG, is_silent
 from inspector.rulebooks.endings import endings
 from inspector.web import context
+from inspector.web.page_facts import page_facts
 
 HELD = {
     MAIL: "Mail could not be delivered, so all of it is being held.",
@@ -33,12 +34,12 @@ class Banner:
 def banners() -> list[Banner]:
     db, status = context.read(), url_for("ops.status") if g.actor.admin else None
     found = []
-    if stalled_jobs(db, context.now()):
+    if not page_facts().jobs_are_running:
         text = tr(
             "The background jobs are not running: rain is not read and reminders are not sent."
         )
         found.append(Banner(text, status))
-    if has_future_sites(db, context.now()):
+    if is_in_future(page_facts().last_check, context.now()):
         found.append(
             Banner(tr("The server's clock went back, so duties may be shown wrongly."), status)
         )

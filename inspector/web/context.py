@@ -37,7 +37,7 @@ API_PREFIX = "/api/v1"
 SENDING = ("api.add_entries", "api.put_photo")
 
 
-def _per_request(name: str, make: Callable[[], T]) -> T:
+def per_request(name: str, make: Callable[[], T]) -> T:
     held = g.__dict__  # Each use of the proxy has its cost, and a page asks hundreds of times.
     if name not in held:
         held[name] = make()
@@ -54,11 +54,11 @@ def can_mail() -> bool:
 
 
 def now() -> datetime:
-    return _per_request("now", utc_now)
+    return per_request("now", utc_now)
 
 
 def read() -> Session:
-    return _per_request("reader", lambda: runtime().database.read())
+    return per_request("reader", lambda: runtime().database.read())
 
 
 def write() -> AbstractContextManager[Session]:
@@ -115,7 +115,7 @@ def locked_case(db: Session) -> Case:
 
 
 def rows() -> Sequence[SealedRow]:
-    return _per_request("rows", lambda: load_rows(read(), site().id))
+    return per_request("rows", lambda: load_rows(read(), site().id))
 
 
 def site_state() -> SiteState:
@@ -123,19 +123,19 @@ def site_state() -> SiteState:
         moment = not_before_last_receipt(now(), rows())
         return state_from_entries(read(), site(), entries_of(rows()), moment)
 
-    return _per_request("site_state", load)
+    return per_request("site_state", load)
 
 
 def duties() -> list[Duty]:
-    return _per_request("duties", lambda: all_duties(read(), site().id, now()))
+    return per_request("duties", lambda: all_duties(read(), site().id, now()))
 
 
 def timeline() -> Timeline:
-    return _per_request("timeline", lambda: Timeline(rows(), site_state(), duties()))
+    return per_request("timeline", lambda: Timeline(rows(), site_state(), duties()))
 
 
 def installation() -> Installation:
-    return _per_request("installation", lambda: Installation.of(read()))
+    return per_request("installation", lambda: Installation.of(read()))
 
 
 def server_address() -> ServerAddress:
@@ -143,7 +143,7 @@ def server_address() -> ServerAddress:
 
 
 def rulebooks() -> installed.Rulebooks:
-    return _per_request("rulebooks", lambda: installed.rulebooks(read()))
+    return per_request("rulebooks", lambda: installed.rulebooks(read()))
 
 
 def page_number() -> int:

@@ -1,10 +1,12 @@
 """Query-string filters, shared by list pages and their spreadsheets."""
 
 from datetime import date
+from functools import cache
 
 from flask import request
+from sqlalchemy import Executable
 from sqlalchemy.orm import Mapped
-from sqlmodel import col, func
+from sqlmodel import col, func, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.core.errors import Invalid
@@ -12,6 +14,7 @@ from inspector.core.languages import tr
 from inspector.logbook.sites import visible_sites
 from inspector.models.statements import fetch
 from inspector.models.tables import Site
+from inspector.models.tables.logbook import IS_CONSTRUCTION
 from inspector.models.values import parse_day
 from inspector.rules.site.priority_reasons import Concern
 from inspector.rules.site.standing import Standing
@@ -39,10 +42,20 @@ def chosen_sites() -> SelectOfScalar[Site]:
 
 def tally(column: Mapped[int]) -> list[tuple[int, int]]:
     """Count the sites that match the search, for each value of a column in order."""
-    query = visible_sites(actor(), query_text("q")).with_only_columns(column, func.count())
-    return [
-        (value, number) for value, number in fetch(read(), query.group_by(column).order_by(column))
-    ]
+    if actor().oversees and not query_text("q"):
+        query = _tally_of_all(column)
+    else:
+        query = _tally_of(visible_sites(actor(), query_text("q")), column)
+    return [(value, number) for value, number in fetch(read(), query)]
+
+
+def _tally_of(sites: SelectOfScalar[Site], column: Mapped[int]) -> Executable:
+    return sites.with_only_columns(column, func.count()).group_by(column).order_by(column)
+
+
+@cache
+def _tally_of_all(column: Mapped[int]) -> Executable:
+    return _tally_of(select(Site).where(IS_CONSTRUCTION), column)
 
 
 def chosen_days() -> tuple[date | None, date | None]:

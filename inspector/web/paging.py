@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from sqlalchemy import bindparam
 from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.web.context import page_number, read
@@ -24,6 +25,15 @@ def page_of(items: Sequence[T]) -> ListPage[T]:
     return ListPage(items[end - PAGE : end], page_number(), len(items) > end)
 
 
-def page_from(query: SelectOfScalar[T]) -> ListPage[T]:
-    found = read().exec(query.offset((page_number() - 1) * PAGE).limit(PAGE + 1)).all()
+def paged(query: SelectOfScalar[T]) -> SelectOfScalar[T]:
+    """Limit a query to a page, so that a busy page can build it once and pass it to `read_page`."""
+    return query.offset(bindparam("skipped")).limit(PAGE + 1)
+
+
+def read_page(query: SelectOfScalar[T], **values: object) -> ListPage[T]:
+    found = read().exec(query, params={"skipped": (page_number() - 1) * PAGE, **values}).all()
     return ListPage(found[:PAGE], page_number(), len(found) > PAGE)
+
+
+def page_from(query: SelectOfScalar[T]) -> ListPage[T]:
+    return read_page(paged(query))

@@ -1,9 +1,8 @@
 """The signed-in person's company. No address names one, so nobody can ask for another's."""
 
 from collections.abc import Sequence
-from typing import cast
 
-from flask import Blueprint, g
+from flask import Blueprint
 from sqlmodel import Session
 
 from inspector.companies.invitations import invitations_to
@@ -12,13 +11,14 @@ from inspector.core.errors import Forbidden
 from inspector.core.languages import tr
 from inspector.duties.assignments import places_of, position_of
 from inspector.models.tables import Company, CompanyPerson
-from inspector.web.context import actor, read
+from inspector.web.context import actor, per_request, read
+from inspector.web.page_facts import page_facts
 
 
 def _places() -> Sequence[CompanyPerson]:
-    if "company_places" not in g:
-        g.company_places = places_of(read(), actor().id)
-    return cast(Sequence[CompanyPerson], g.company_places)
+    if not page_facts().knows_a_company:
+        return []
+    return per_request("company_places", lambda: places_of(read(), actor().id))
 
 
 def position() -> CompanyPerson | None:

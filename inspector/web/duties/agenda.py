@@ -14,19 +14,34 @@ from inspector.core.formatting import TimeFormatter, inches, sentence
 from inspector.core.languages import tr
 from inspector.duties.cache import stored_rain_duties, unclosed_duties
 from inspector.duties.tasks import Task, tasks_of
-from inspector.logbook.sites import is_mine, visible_sites
-from inspector.models.statements import fetch
+from inspector.logbook.sites import IS_THEIRS, is_mine, visible_sites
+from inspector.models.statements import fetch, only
 from inspector.models.tables import Photo, Site, SitePhoto
+from inspector.models.tables.logbook import IS_CONSTRUCTION
 from inspector.rain.forecasts import thaw_sign
 from inspector.rules.duty import Duty
 from inspector.rules.rain.forecast import Outlook, describe_forecast
 from inspector.rules.site.standing import Standing
 from inspector.web.companies.context import position
 from inspector.web.context import actor, now, query_text, read
-from inspector.web.paging import ListPage, page_from
+from inspector.web.paging import ListPage, page_from, paged, read_page
 
 WORST_FIRST = (col(Site.standing), col(Site.next_due), col(Site.id))
 RAIN_SHOWN_FOR = timedelta(days=2)
+# What a crew's day shows of a site.
+_IN_BRIEF = only(
+    Site,
+    *("name", "profile_json", "latitude", "longitude", "latest_photos", "standing", "requests"),
+    *("watch_start", "closed_at", "permitted_at", "last_inspected", "stopped", "stayed"),
+    *("on_paper", "frozen_at", "wet_while_frozen", "gauge_requests", "sweep_error"),
+)
+_UNFINISHED = Site.standing < Standing.CLOSED
+_THEIR_OPEN_SITES = paged(
+    select(Site)
+    .options(_IN_BRIEF)
+    .where(IS_THEIRS, IS_CONSTRUCTION, _UNFINISHED)
+    .order_by(*WORST_FIRST)
+)
 _SHOWN = (
     select(SitePhoto.site_id, SitePhoto.digest)
     .join(Photo)
@@ -74,7 +89,7 @@ class MineOrAll:
 
 
 def _unfinished() -> SelectOfScalar[Site]:
-    return visible_sites(actor()).where(Site.standing < Standing.CLOSED)
+    return visible_sites(actor()).where(_UNFINISHED)
 
 
 def mine_or_all() -> MineOrAll | None:
@@ -90,10 +105,12 @@ def mine_or_all() -> MineOrAll | None:
 
 def open_sites() -> ListPage[Site]:
     """Return a page of the actor's sites, worst first: only their own, unless they ask for all."""
-    unfinished = _unfinished()
     if (choice := mine_or_all()) and choice.shows_mine:
-        unfinished = unfinished.where(is_mine(read(), actor(), now()))
-    return page_from(unfinished.order_by(*WORST_FIRST))
+        mine = _unfinished().where(is_mine(read(), actor(), now()))
+        return page_from(mine.order_by(*WORST_FIRST))
+    if actor().oversees:
+        return page_from(_unfinished().order_by(*WORST_FIRST))
+    return read_page(_THEIR_OPEN_SITES, user=actor().id, now=now())
 
 
 def site_rows(sites: Sequence[Site]) -> list[SiteRow]:

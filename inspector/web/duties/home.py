@@ -6,12 +6,11 @@ from datetime import timedelta
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 from sqlalchemy import bindparam
-from sqlalchemy.orm import load_only
 from sqlmodel import col, select
 
 from inspector.duties.cache import unclosed_duties
 from inspector.duties.changes import AFTER_DEADLINE
-from inspector.models.statements import fetch
+from inspector.models.statements import fetch, only
 from inspector.models.tables import DutyChange, Site
 from inspector.rain.forecasts import outlooks_for
 from inspector.rules.duty import Duty
@@ -27,11 +26,11 @@ from inspector.web.paging import page_from
 blueprint = Blueprint("home", __name__)
 CHANGES_SHOWN_FOR = timedelta(days=30)
 # What the list shows. Decoding the other columns took a tenth of its time.
-_LISTED = (
+_LISTED = only(
+    Site,
     *("name", "profile_json", "latest_photos", "standing", "last_inspected", "on_paper", "stayed"),
     *("unknown_hours", "sweep_error", "permitted_at", "watch_start", "closed_at"),
 )
-_ONLY_LISTED = load_only(*(getattr(Site, name) for name in _LISTED))
 _CHANGED = select(DutyChange.site_id).where(
     col(DutyChange.site_id).in_(bindparam("sites")),
     DutyChange.kind == AFTER_DEADLINE,
@@ -74,7 +73,7 @@ def home() -> ResponseReturnValue:
 
 @blueprint.get("/sites")
 def sites() -> ResponseReturnValue:
-    page = page_from(chosen_sites().options(_ONLY_LISTED).order_by(*agenda.WORST_FIRST))
+    page = page_from(chosen_sites().options(_LISTED).order_by(*agenda.WORST_FIRST))
     site_ids = [site.id for site in page.items]
     unclosed = unclosed_duties(read(), site_ids, now())
     changed = fetch(read(), _CHANGED, sites=site_ids, since=now() - CHANGES_SHOWN_FOR)

@@ -13,7 +13,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.duties.priority import TIE_BREAKERS, errands, reasons_of
 from inspector.logbook.sites import RANKED
-from inspector.models.statements import AnyRow, columns_of, fetch
+from inspector.models.statements import AnyRow, columns_of, fetch, only
 from inspector.models.tables import Application, ResidentReport, Site
 from inspector.models.tables.logbook import IS_CONSTRUCTION
 from inspector.permits.cases import WITH_THE_CITY
@@ -57,8 +57,17 @@ LISTS = {
     "unchecked": SiteList("Not checked", col(Site.sweep_error).is_not(None), with_reasons=False),
     "all": SiteList("Every site, ranked", col(Site.id).is_not(None)),
 }
+_IN_A_ROW = only(
+    Site,
+    *("name", "profile_json", "standing", "closed_at", "rain_due"),
+    *("reasons", "rank", "visit_rank", "desk_rank"),
+)
 _FIRST = {
-    name: select(Site).where(IS_CONSTRUCTION, one.holds).order_by(*one.order).limit(FIRST_ROWS)
+    name: select(Site)
+    .options(_IN_A_ROW)
+    .where(IS_CONSTRUCTION, one.holds)
+    .order_by(*one.order)
+    .limit(FIRST_ROWS)
     for name, one in LISTS.items()
     if one.place
 }

@@ -6,12 +6,12 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from inspector.duties.paths import form_path
 from inspector.duties.priority import reasons_of
-from inspector.facilities.register import has_facilities
 from inspector.logbook.sites import visible_facilities
 from inspector.models.tables import Site
 from inspector.rules.site.priority_reasons import Concern
 from inspector.web.context import actor, read
 from inspector.web.maps import pin
+from inspector.web.page_facts import page_facts
 
 blueprint = Blueprint("facilities_today", __name__)
 FIRST_ROWS = 5
@@ -25,7 +25,7 @@ def needing_the_city(search: str = "") -> SelectOfScalar[Site]:
 
 @blueprint.app_template_global()
 def facilities_in_use() -> bool:
-    return actor().staff and has_facilities(read())
+    return actor().staff and page_facts().has_facilities
 
 
 @blueprint.app_template_global()

@@ -17,7 +17,8 @@ from inspector.core.errors import Throttled
 from inspector.gis.search import MOST_FOUND, current_load, outlines_in, parcels_at, search_parcels
 from inspector.models.tables import Parcel, ParcelLoad
 from inspector.tabular.numbers import parse_position
-from inspector.web.context import actor, now, query_text, read, write
+from inspector.web.context import actor, now, per_request, query_text, read, write
+from inspector.web.page_facts import page_facts
 
 blueprint = Blueprint("parcels", __name__, url_prefix="/map/parcels")
 OWNERS = Limit("parcel_owners", 20, timedelta(days=1))
@@ -26,10 +27,9 @@ OWNERS = Limit("parcel_owners", 20, timedelta(days=1))
 @blueprint.app_template_global()
 def town_parcels() -> ParcelLoad | None:
     """Return the parcels in use, if there are any and someone is signed in."""
-    if "parcels" not in g:
-        g.parcels = current_load(read()) if "actor" in g else None
-    load: ParcelLoad | None = g.parcels
-    return load
+    if "actor" not in g or not page_facts().has_parcels:
+        return None
+    return per_request("parcels", lambda: current_load(read()))
 
 
 def _sees_owners() -> bool:
