@@ -40,11 +40,15 @@ def site_path(site_id: str) -> str:
 
 
 def form_path(kind: str, site_id: str, **fields: str) -> str:
-    return f"{fill(FORM, kind=kind)}?{urlencode({'site': site_id, **fields})}"
+    return f"{FORM.replace('<kind>', kind)}?{urlencode({'site': site_id, **fields})}"
 
 
 def duty_path(site_id: str, key: str) -> str:
     return f"{site_path(site_id)}{DUTY}?key={quote_plus(key)}"
+
+
+def thumbnail_path(site_id: str, digest: str) -> str:
+    return f"/api/v1{site_path(site_id)}/photos/{digest}/preview?size=thumbnail"
 
 
 def repairs_path(site_id: str) -> str:

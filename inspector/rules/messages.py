@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime, tzinfo
 from decimal import Decimal
-from string import Formatter
 from typing import Any, Literal
 
 from pydantic import Field
@@ -32,7 +31,8 @@ class Sentence(FrozenModel):
     def worded(self, part: Literal["about", "why"]) -> str:
         if self.id == VERBATIM:
             return str(self.figures[part])
-        return _Wording(self.year).vformat(tr(getattr(DUTIES[self.id], part)), (), self.figures)
+        figures = {name: _Figure(value, self.year) for name, value in self.figures.items()}
+        return tr(getattr(DUTIES[self.id], part)).format_map(figures)
 
 
 class Message(Sentence):
@@ -89,13 +89,14 @@ _AMOUNTS: Mapping[str, Callable[[Any], str]] = {
 }
 
 
-class _Wording(Formatter):
+class _Figure:
     """Fills `{figure:kind}`, where the kind is in `_AMOUNTS` or is a method of `TimeFormatter`."""
 
-    def __init__(self, year: int | None) -> None:
-        self.year = year
+    def __init__(self, value: Any, year: int | None) -> None:
+        self.value, self.year = value, year
 
-    def format_field(self, value: Any, format_spec: str) -> str:
+    def __format__(self, format_spec: str) -> str:
+        value = self.value
         if not format_spec:
             return str(value)
         if format_spec in _AMOUNTS:

@@ -35,10 +35,12 @@ T = TypeVar("T")
 API_PREFIX = "/api/v1"
 # The routes that send a phone's queue.
 SENDING = ("api.add_entries", "api.put_photo")
+# Going through the proxy has its cost, and a page asks hundreds of times.
+_own_g = g._get_current_object  # type: ignore[attr-defined]
 
 
 def per_request(name: str, make: Callable[[], T]) -> T:
-    held = g.__dict__  # Each use of the proxy has its cost, and a page asks hundreds of times.
+    held = vars(_own_g())
     if name not in held:
         held[name] = make()
     return cast(T, held[name])
@@ -77,12 +79,12 @@ def in_api() -> bool:
 
 
 def actor() -> Actor:
-    return cast(Actor, g.actor)
+    return cast(Actor, _own_g().actor)
 
 
 def site() -> Site:
     """Return the site in the URL. The guard has checked that the actor may see it."""
-    return cast(Site, g.site)
+    return cast(Site, _own_g().site)
 
 
 def locked_site(db: Session) -> Site:

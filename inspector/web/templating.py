@@ -4,12 +4,14 @@ import re
 from collections.abc import MutableMapping
 from decimal import Decimal
 from functools import cache
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 from urllib.parse import urlencode
 
 from flask import Flask, request, url_for
 from flask.templating import Environment
 from jinja2 import StrictUndefined
+from jinja2.runtime import Context, Macro
 from lucide.jinja import lucide
 from markupsafe import Markup
 
@@ -63,9 +65,23 @@ SHAPES = {
     "dash": "minus",
     "query": "circle-question-mark",
 }
+_FUNCTIONS = {FunctionType, MethodType, BuiltinFunctionType, type(cache(len))}
+
+
+class _Context(Context):
+    def call(self, target: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+        """Call macros and plain functions directly. Jinja's probing was a tenth of a long list."""
+        kind = type(target)
+        if kind is not Macro and (kind not in _FUNCTIONS or hasattr(target, "jinja_pass_arg")):
+            return super().call(target, *args, **kwargs)
+        kwargs.pop("_loop_vars", None)
+        kwargs.pop("_block_vars", None)
+        return target(self.eval_ctx, *args, **kwargs) if kind is Macro else target(*args, **kwargs)
 
 
 class Templates(Environment):
+    context_class = _Context
+
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         """Jinja's own ChainMap is copied, slowly, for each template that a page imports."""
         return {**self.globals, **d} if d else self.globals
@@ -105,6 +121,7 @@ def install(app: Flask) -> None:
         current_tab=current_tab,
         directions_url=directions_url,
         drawn_icon=drawn_icon,
+        fixed_url=cache(app.url_for),  # For the links that are the same on every page.
         name_of=lambda entry: name_of(entry, context.site_state()),
         new_form_id=new_form_id,
         next_steps=next_steps,

@@ -58,23 +58,28 @@ class EntryFormatter:
     def __init__(self, state: SiteState, duties: Sequence[Duty] = ()) -> None:
         self.state, self.duties = state, {duty.key: duty for duty in duties}
 
-    def parts(self, entry: Entry) -> dict[object, FieldText]:
+    def parts(self, entry: Entry, *, brief: bool = False) -> dict[object, FieldText]:
+        """Format an entry. With `brief`, most of what a short listing leaves out is skipped."""
         found: dict[object, FieldText] = {}
         for field in FORMS[entry.kind].fields if entry.kind in FORMS else (when(), NOTE):
             value = getattr(entry, field.name, None)
             if field.name == "lot":
                 continue  # `lot_fields` follows its renamings.
+            if brief and field.name in MINOR:
+                continue
             if value not in (None, "", ()) and (value or field.widget != "flag"):
                 found[field.name] = self._field(entry, field, value)
             elif field.name == "inches":
                 found[field.name] = FieldText(tr(field.label), tr("Unknown"), True)
         for check in entry.checks if isinstance(entry, kinds.Round) else ():
+            failed = check.result == "needs_repair"
+            if brief and not failed:
+                continue
             result = tr(RESULTS[check.result])
             if check.units:
                 result = tr(
                     "{result}: {units}. The rest are OK", result=result, units=_numbers(check.units)
                 )
-            failed = check.result == "needs_repair"
             found[check_key(check, self.state)] = FieldText(
                 self._checked(check, entry), result, brief=failed, failed=failed
             )
@@ -83,7 +88,7 @@ class EntryFormatter:
             *self._by_link(entry),
             *_of_a_document(entry, self.state),
             *(FieldText(label, text, True) for label, text in lot_fields(entry, self.state)),
-            *_provenance(entry, self.state),
+            *(() if brief else _provenance(entry, self.state)),
         )
         return found | {part.label: part._replace(label=tr(part.label)) for part in others}
 

@@ -87,25 +87,28 @@ class Timeline:
     def event_of(self, entry_id: str) -> Event:
         return self.event(self.state.history.versions_of(entry_id))
 
-    def event(self, versions: EntryVersions) -> Event:
+    def event(self, versions: EntryVersions, *, brief: bool = False) -> Event:
+        """Describe an entry. With `brief`, only the details so marked are sure to be there."""
         rows = [self.rows[version.id] for version in versions.entries]
         entry = self.state.history.as_counted(versions)
         marks = [*self._arrival(rows[0].record, entry), *self._marks(rows[-1].record)]
         ban = None if versions.void else banned_by(entry, self.state)
         breach = tr("Work under {ban}", ban=ban_name(ban)) if ban else None
-        return Event(versions, entry, rows, numbered(entry), self._details(versions), marks, breach)
+        # A correction makes any detail that it changes a brief one.
+        details = self._details(versions, brief=brief and len(rows) == 1)
+        return Event(versions, entry, rows, numbered(entry), details, marks, breach)
 
-    def _details(self, versions: EntryVersions) -> list[Detail]:
+    def _details(self, versions: EntryVersions, *, brief: bool) -> list[Detail]:
         if isinstance(versions.latest, SiteChanged):
             return self._profile_change(versions.latest)
-        texts = [self.formatter.parts(version) for version in versions.entries]
+        texts = [self.formatter.parts(version, brief=brief) for version in versions.entries]
         details = []
         for key in dict.fromkeys(key for text in reversed(texts) for key in text):
             last = next(text[key] for text in reversed(texts) if key in text)
             *earlier, value = (text[key].value if key in text else None for text in texts)
             replaced = tuple(dict.fromkeys(old or "" for old in earlier if old != value))
-            brief, failed = last.brief or bool(replaced), last.failed and value is not None
-            details.append(Detail(last.label, value, replaced, brief, key, failed, last.english))
+            shown, failed = last.brief or bool(replaced), last.failed and value is not None
+            details.append(Detail(last.label, value, replaced, shown, key, failed, last.english))
         return details
 
     def _profile_change(self, change: SiteChanged) -> list[Detail]:

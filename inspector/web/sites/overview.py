@@ -112,7 +112,7 @@ def overview(site_id: str) -> ResponseReturnValue:
     duties, timeline = context.duties(), context.timeline()
     groups = group_duties(duty for duty in duties if duty.closed is None)
     notable = [each for each in timeline.newest_first() if _is_notable(each.latest)]
-    events = [timeline.event(versions) for versions in notable[:LATEST_ENTRIES]]
+    events = [timeline.event(versions, brief=True) for versions in notable[:LATEST_ENTRIES]]
     gone = withdrawn(load_changes(read(), site_id), duties)
     profile, chart = site().profile, site_rain.chart_of(7)
     forecast = site_rain.forecast_for(groups)
