@@ -72,3 +72,12 @@ def test_a_condition_says_when_the_town_gave_no_source_for_its_figure(town):
     words = applicant.client.get(f"{applicant.path}/accept").words
     assert "phase of construction. (Assumed, with no source on record: 0.40.)" in words
     assert words.count("Assumed") == 1
+
+
+def test_a_missing_date_keeps_its_picker_and_a_wrong_one_is_shown_as_typed(town):
+    applicant = Applicant(town, "stormwater")
+    path = f"{applicant.path}/pages/assurances"
+    for typed, kind in (("", "date"), ("12/30/2025", "text")):
+        applicant.client.fill(path, certified="yes", certified_on=typed)
+        shown = applicant.client.get(f"{path}?all=1").page.select_one("#certified_on")
+        assert (shown["type"], shown["value"], shown["aria-invalid"]) == (kind, typed, "true")
