@@ -40,6 +40,7 @@ _LIVE = re.compile(
 _ENDED = re.compile(r"(permit )?(closed?( out)?|complet\w*|final(l?ed)?|terminated|done)")
 _NEVER_BUILT = re.compile(r"(permit )?(withdrawn|cancel\w*|void(ed)?|denied)")
 DATES = ("issued", "stormwater_issued", "started", "closed")
+POSITION = ("latitude", "longitude")
 IN_COMPANY = ("inspector", "town", "client")
 GRANTED = "The list does not say when this was granted, so it is dated with the permit."
 
@@ -175,6 +176,9 @@ class SiteRows:
         given = {name: values[name] for name in SiteProfile.model_fields if name in values}
         if "position" in values and "latitude" not in given:
             given["latitude"], given["longitude"] = values["position"]
+        if {fault.column for fault in record.faults} & set(map(self.records.title, POSITION)):
+            # The other half is not a second fault.
+            given = {name: value for name, value in given.items() if name not in POSITION}
         if "acres" in values:
             area = given.setdefault("disturbed_sq_ft", round(values["acres"] * SQ_FT_PER_ACRE))
             if abs(area / SQ_FT_PER_ACRE - values["acres"]) > 0.05 * max(1, values["acres"]):

@@ -386,3 +386,12 @@ def test_an_inspection_that_was_due_or_missed_is_not_logged(town):
     assert list(questions(bring_in(crew, path, past))) == ["Status “Missed” means:"]
     bring_in(crew, path, past, "&status:missed=skip")
     assert [entry["at"] for entry in town.entries("inspection")] == [iso("05-18 12:00")]
+
+
+def test_a_wrong_longitude_is_one_fault(town):
+    rows = "Site,Latitude,Longitude\nOak,42.83,-88.73\nElm,42.84,-88.74\nBirch,42.85,88.75\n"
+    designee = town.browser("designee")
+    (fault,) = designee.get(preview(designee, "/sites/import", rows)).page.select(
+        ".faults tbody tr"
+    )
+    assert "from -180 to -64" in fault.text
