@@ -99,10 +99,12 @@ def test_an_address_is_found_however_it_is_written_and_not_opened_twice(town):
     staff = town.browser("staff")
     for typed in ("400 Quarry Rd.", "400 quarry road, Whitewater, WI"):
         assert "Prairie View" in staff.get("/complaints", query_string={"q": typed}).words
-    assert (
-        "is already at that address" in staff.fill("/complaints/new", address="400 Quarry Rd").words
+    asked = staff.fill("/complaints/new", address="400 Quarry Rd").page.select_one(
+        "[name=confirmed]"
     )
-    assert staff.fill("/complaints/new", address="400 Quarry Rd", apart="y").status_code == 302
+    assert "is already at that address" in asked["value"]
+    apart = staff.fill("/complaints/new", address="400 Quarry Rd", confirmed=asked["value"])
+    assert apart.status_code == 302
     assert staff.fill("/complaints/new", address="40 Quarry Rd").status_code == 302
 
 

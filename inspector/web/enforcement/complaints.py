@@ -6,7 +6,6 @@ from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session, col
 
-from inspector.core.errors import Invalid
 from inspector.enforcement.casework import add_note
 from inspector.logbook.search import parse_address
 from inspector.logbook.sites import find_duplicate, open_site, visible_sites
@@ -37,8 +36,8 @@ def sites_at(address: str) -> Sequence[Site]:
 
 def _open_site(db: Session, form: UnpermittedSiteForm) -> Site:
     profile = form.profile()
-    if not form.apart.data and (twin := find_duplicate(db, actor(), profile)):
-        raise Invalid.field("apart", f"{twin.name} is already at that address.")
+    if twin := find_duplicate(db, actor(), profile):
+        form.confirm(f"{twin.name} is already at that address. This is a different site.")
     return open_site(db, actor(), profile, now())
 
 

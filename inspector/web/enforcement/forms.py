@@ -3,7 +3,7 @@
 from datetime import time
 from typing import Any
 
-from wtforms import BooleanField, HiddenField, MultipleFileField, SelectMultipleField
+from wtforms import HiddenField, MultipleFileField, SelectMultipleField
 
 from inspector.core.calendar import day_of, local_moment
 from inspector.core.errors import Invalid
@@ -78,7 +78,6 @@ class UnpermittedSiteForm(ComplaintForm):
     owner_name = text("Owner")
     position = position_field("It puts the site on the map.")
     words = prose("What was reported", "Leave it empty if nobody complained.")
-    apart = BooleanField("This is a different site from the one at that address")
 
     def profile(self) -> SiteProfile:
         latitude, longitude = (
