@@ -32,7 +32,7 @@ def notify_site(
     """
     leaving = {done.before.log.site.permittee_email or ""} - {"", *misaddressed(done)}
     members = told_of_papers(db, site.id, done.after.now)
-    place = one_line(", ".join(filter(None, [site.name, site.profile.address])))
+    place = one_line(", ".join(filter(None, dict.fromkeys([site.name, site.profile.address]))))
 
     def compose(*, linked: bool) -> MailMessage:
         told = sorted(news(), key=lambda one: not one[1].urgent)

@@ -37,6 +37,8 @@ def test_a_letter_is_issued_once_and_as_it_was_previewed(town, staff, kind, seri
     first, second = press(staff, preview, "issue"), press(staff, preview, "issue")
     assert first.location == second.location
     assert f"{series}-2026-001" in staff.get(first.location, follow_redirects=True).words
+    (main,) = staff.get(first.location, follow_redirects=True).page.select(".steps a:not(.quiet)")
+    assert main.text == "Print the letter"
     (letter,) = town.entries(kind)
     assert {name: letter[name] for name in WORDS} == WORDS
     assert (letter["duties"], letter["fix_by"]) == (["whitewater.weekly:first"], "2026-06-04")

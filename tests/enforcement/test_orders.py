@@ -6,12 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
 import pytest
+from sqlmodel import update
 
 from inspector.core.runtime import utc_now
 from inspector.logbook.forms import FORMS
 from inspector.logbook.log_files import CheckedLog, ImportedRain, import_log
 from inspector.models.entries import KINDS, Paper
 from inspector.models.logfile import LogFile
+from inspector.models.tables import User
 from tests.support.logs import entry
 from tests.support.mail import link_in, text_of
 from tests.support.pdfs import pages_of, pictures_in, scanned, words_of
@@ -214,3 +216,32 @@ def test_a_papers_title_and_opening_sentence_are_never_reworded():
     papers = sorted(kind for kind, model in KINDS.items() if issubclass(model, Paper))
     words = repr([(kind, FORMS[kind].title, FORMS[kind].lead) for kind in papers])
     assert hashlib.sha256(words.encode()).hexdigest()[:16] == "c074fe6659ffd12d"
+
+
+def test_an_order_is_four_taps_from_today_and_says_who_is_mailed(town):
+    site = town.add_site(
+        "staff", name="9 Elm St", address="9 Elm St", owner_email=None, permittee_email=None
+    )
+    town.add("work", "05-20 09:00", by="staff", site=site)
+    designee = town.browser("designee")
+    row = designee.get("/today").page.select_one(f"[data-pin='{site}'] a")
+    stop = designee.get(row["href"]).page.select_one(".thumb .grave")
+    preview = designee.fill(stop["href"], note="Grading").location
+    assert "Get the permit, correct what was found" in designee.get(preview).words
+    assert "Nobody is emailed" in designee.get(preview).words
+    assert f"It is emailed to {', '.join(sorted([CREW, OWNER]))}" in designee.get(draft(town)).words
+
+
+def test_a_draft_says_when_nobody_can_sign_it(town):
+    path, staff = draft(town), town.browser("staff")
+    assert "Nobody can sign it" not in staff.get(path).words
+    with town.runtime.database.write() as db:
+        db.exec(update(User).values(designee=False))
+    assert "Nobody can sign it" in staff.get(path).words
+
+
+def test_mail_names_once_a_site_that_is_named_for_its_address(town, smtp):
+    site = town.add_site("staff", name="9 Elm St", address="9 Elm St", owner_email=OWNER)
+    sign(town.browser("designee"), draft(town, site))
+    town.tick()
+    assert text_of(smtp.to(OWNER)[-1]).splitlines()[0] == "9 Elm St"

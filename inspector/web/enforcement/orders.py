@@ -11,6 +11,7 @@ from inspector.core.errors import Invalid, NotFound
 from inspector.core.runtime import utc_now
 from inspector.duties import paths
 from inspector.duties.load import load_state
+from inspector.duties.recipients import responsible_for, staff, told_of_papers
 from inspector.enforcement import casework, order_drafts
 from inspector.enforcement.violations import evidence_of, grounds_for, open_violations
 from inspector.logbook.display.entry_fields import EntryFormatter
@@ -76,6 +77,11 @@ def _unsigned(paper: Paper) -> PaperCopy:
     )
 
 
+def _mailed() -> list[str]:
+    """Return the addresses that a paper signed now would go to."""
+    return sorted(told_of_papers(read(), site().id, now()) | responsible_for(site()))
+
+
 @blueprint.route("/letters/written_warning", methods=["GET", "POST"])
 @accepts_file
 def warning(site_id: str) -> ResponseReturnValue:
@@ -108,9 +114,8 @@ def _letter(model: type[Demand], kind: str) -> ResponseReturnValue:
             if letter.fix_by and letter.fix_by < site_state().day(now()):
                 raise Invalid.field("fix_by", "Give today or a later day.")
             _confirm_letter(form, letter, site_state())
-            return form_page(
-                "enforcement/letter_preview.html", form, spec=FORMS[kind], copy=_unsigned(letter)
-            )
+            shown = {"spec": FORMS[kind], "copy": _unsigned(letter), "mailed": _mailed()}
+            return form_page("enforcement/letter_preview.html", form, **shown)
     pictures = _offer_photos(form, evidence["photos"])
     return form_page("enforcement/letter_form.html", form, spec=FORMS[kind], pictures=pictures)
 
@@ -135,9 +140,12 @@ def _issue(form: LetterForm, letter: Demand) -> ResponseReturnValue:
 
 def _offered_terms() -> dict[str, Any]:
     violations = open_violations(site_state(), context.duties())
+    grounds = grounds_for(violations)
+    mend = "Get the permit, correct" if "no_permit" in grounds else "Correct"
     return {
         **evidence_of(site_state(), violations),
-        "grounds": grounds_for(violations),
+        "grounds": grounds,
+        "lifts": f"{mend} what was found, and ask the city to inspect the site.",
         "allowed": "Installing and repairing erosion controls, and cleaning up sediment.",
         "parcel": site().profile.parcel,
         "owner": site().profile.owner_name,
@@ -189,7 +197,14 @@ def preview(site_id: str, draft_id: str) -> ResponseReturnValue:
     draft = order_drafts.find_draft(read(), site_id, draft_id)
     if draft.state == "issued" and not form.errors:
         return redirect(paths.entry_path(site_id, draft_id))
-    return form_page("enforcement/order_preview.html", form, draft=draft, copy=_copy(draft))
+    return form_page(
+        "enforcement/order_preview.html",
+        form,
+        draft=draft,
+        copy=_copy(draft),
+        mailed=_mailed(),
+        has_designee=any(user.designee for user in staff(read())),
+    )
 
 
 def _act(form: PostForm, draft_id: str) -> str | None:
@@ -211,7 +226,7 @@ def _act(form: PostForm, draft_id: str) -> str | None:
                 return paths.entry_path(locked.id, draft_id)
             case "submit":
                 order_drafts.submit_draft(db, locked, draft, version, utc_now())
-                flash("The designees are asked to sign it. It is not in force yet.")
+                flash("It waits for a designee to sign it, and is not in force yet.")
                 return paths.draft_path(locked.id, draft_id)
             case "discard":
                 order_drafts.discard_draft(db, locked, actor(), draft, version, utc_now())

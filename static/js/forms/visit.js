@@ -32,7 +32,7 @@ export class Visit {
     for (const root of form.querySelectorAll("[data-by-rule]")) if (!isAsked(root)) root.remove();
     if (context.site.facility) {
       form.querySelector("[data-field=earth_worked]")?.remove();
-      for (const part of document.querySelectorAll("#gauge, #intro")) part.hidden = true;
+      for (const part of document.querySelectorAll("#gauge, #intro, #practices > h2")) part.hidden = true;
     }
     if (!context.lots) form.querySelector("[data-field=lot]")?.remove();
     this.fields = fieldsOf(form, this.context);
