@@ -1,11 +1,14 @@
 """What a thumb does."""
 
 import re
+from datetime import timedelta
 from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
+from inspector.core.runtime import utc_now
 from tests.support.commands import eventually
+from tests.support.logs import ZONE
 from tests.support.town import PASSWORD
 
 KEYS_IN = """async (name) => {
@@ -22,6 +25,10 @@ SAYS_YES = """new MutationObserver(
 ).observe(document, { subtree: true, attributeFilter: ["open"] })"""
 
 expect.set_options(timeout=20_000)
+
+
+def ago(**span):
+    return f"{(utc_now() - timedelta(**span)).astimezone(ZONE):%FT%R}"
 
 
 def tap(page, name):

@@ -1,12 +1,10 @@
 """Lots on the phone's forms."""
 
-from datetime import timedelta
-
 import pytest
 from playwright.sync_api import expect
 
-from inspector.core.runtime import utc_now
 from tests.browser.steps import (
+    ago,
     all_clear,
     all_sent,
     attach,
@@ -21,12 +19,7 @@ from tests.browser.steps import (
     unfold,
 )
 from tests.browser.subdivision import line, pick
-from tests.support.logs import ZONE
 from tests.support.town import digest, jpeg
-
-
-def ago(**span):
-    return f"{(utc_now() - timedelta(**span)).astimezone(ZONE):%FT%R}"
 
 
 @pytest.fixture

@@ -1,12 +1,10 @@
 """How little a thumb has to do. Taps are counted by the page, and typing is not allowed."""
 
-from datetime import timedelta
-
 import pytest
 from playwright.sync_api import expect
 
-from inspector.core.runtime import utc_now
 from tests.browser.steps import (
+    ago,
     all_clear,
     all_sent,
     check_named,
@@ -19,7 +17,6 @@ from tests.browser.steps import (
     upload,
 )
 from tests.browser.subdivision import ACTIVE, COUNT_TAPS, subdivision_entries, visit_subdivision
-from tests.support.logs import ZONE
 from tests.support.mail import text_of
 from tests.support.town import digest, jpeg
 
@@ -32,10 +29,6 @@ BREAK_DRAFTS = """
         return getAll.call(this, range);
     };
 """
-
-
-def ago(**span):
-    return f"{(utc_now() - timedelta(**span)).astimezone(ZONE):%FT%R}"
 
 
 def taps(page):

@@ -1,6 +1,5 @@
 """The evidence packet, and what its check catches."""
 
-import io
 import json
 import random
 import zipfile
@@ -12,12 +11,12 @@ from tests.support.commands import fail, saved, succeed
 from tests.support.logs import entry
 from tests.support.mail import text_of
 from tests.support.town import CREW, digest, jpeg
+from tests.support.zips import unzipped
 
 
 @pytest.fixture
 def files(season):
-    with zipfile.ZipFile(io.BytesIO(season.page("/packet.zip").data)) as packet:
-        return {name: packet.read(name) for name in packet.namelist()}
+    return unzipped(season.page("/packet.zip").data)
 
 
 def test_the_packet_is_whole_needs_no_database_and_audits_as_the_product_showed(

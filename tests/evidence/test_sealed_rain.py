@@ -1,9 +1,7 @@
 """A storm's readings are sealed in the chain, and a change to one is caught."""
 
-import io
 import json
 import random
-import zipfile
 from datetime import timedelta
 
 import pytest
@@ -19,6 +17,7 @@ from tests.rain.test_grids import HERE, THERE, grids, reposition, use  # noqa: F
 from tests.support.commands import fail, saved, succeed
 from tests.support.logs import at, entry, iso
 from tests.support.town import PROFILE, digest
+from tests.support.zips import unzipped
 
 HOUR = timedelta(hours=1)
 
@@ -52,8 +51,7 @@ def receipt(town):
 
 
 def files_of(town):
-    with zipfile.ZipFile(io.BytesIO(town.page("/packet.zip").data)) as packet:
-        return {name: packet.read(name) for name in packet.namelist()}
+    return unzipped(town.page("/packet.zip").data)
 
 
 def exported(town, tmp_path):

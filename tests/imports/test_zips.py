@@ -12,6 +12,7 @@ from inspector.evidence.archive import open_archive
 from inspector.gis.zipped import read_zip
 from inspector.tabular import workbooks
 from tests.support.tables import ods, workbook
+from tests.support.zips import unzipped
 
 
 def zipped(parts, method=zipfile.ZIP_DEFLATED):
@@ -19,11 +20,6 @@ def zipped(parts, method=zipfile.ZIP_DEFLATED):
         for name, data in parts.items():
             archive.writestr(name, data)
     return out.getvalue()
-
-
-def parts_of(data):
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
 
 
 @pytest.fixture
@@ -49,7 +45,7 @@ def test_a_packet_or_a_backup_with_an_unbounded_method_is_refused(tmp_path):
 def test_a_workbook_that_unpacks_too_far_is_refused_unread(no_process, monkeypatch, save):
     monkeypatch.setattr(workbooks, "UNPACKED_LIMIT", 2**20)
     with pytest.raises(TooLarge, match="1 MB at most, once unpacked"):
-        workbooks.read_sheets(zipped(parts_of(save([["Lot"]])) | {"more.xml": bytes(2**20)}))
+        workbooks.read_sheets(zipped(unzipped(save([["Lot"]])) | {"more.xml": bytes(2**20)}))
 
 
 @pytest.mark.parametrize("save", [workbook, ods])
@@ -59,8 +55,8 @@ def test_an_xml_entity_is_neither_expanded_nor_dropped(tmp_path, save, entity):
     doctype = f"<!DOCTYPE a [<!ENTITY e {entity.format(file=file.as_uri())}>]>".encode()
     parts = {
         name: re.sub(rb"<(?=\w)", lambda _: doctype + b"<", part, count=1).replace(b"MARK", b"&e;")
-        for name, part in parts_of(save([["1MARK2"]])).items()
+        for name, part in unzipped(save([["1MARK2"]])).items()
         if b"MARK" in part
     }
     with pytest.raises(Invalid, match="damaged"):
-        workbooks.read_sheets(zipped(parts_of(save([["1MARK2"]])) | parts))
+        workbooks.read_sheets(zipped(unzipped(save([["1MARK2"]])) | parts))

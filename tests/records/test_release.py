@@ -3,7 +3,6 @@
 import hashlib
 import io
 import re
-import zipfile
 
 import pypdfium2
 import pytest
@@ -29,6 +28,7 @@ from tests.support import parcels
 from tests.support.pdfs import words_of
 from tests.support.permits import Applicant
 from tests.support.town import digest, jpeg
+from tests.support.zips import unzipped
 
 NEW = "/report/requests/new"
 
@@ -46,8 +46,7 @@ def item_path(staff, path, words):
 
 def released(staff, path):
     assert staff.fill(path).status_code == 302
-    with zipfile.ZipFile(io.BytesIO(staff.get(f"{path}/release.zip").data)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
+    return unzipped(staff.get(f"{path}/release.zip").data)
 
 
 def all_text(files):

@@ -37,8 +37,8 @@ def force(town):
     return run
 
 
-def posting(client, path, data, page="/forgot"):
-    token = client.get(page).page.select_one("[name=csrf_token]")["value"]
+def posting(client, path, data):
+    token = client.get("/forgot").page.select_one("[name=csrf_token]")["value"]
     return lambda: client.post(path, data={"csrf_token": token, **data}).status_code
 
 
