@@ -3,7 +3,7 @@
 import pytest
 
 from inspector.accounts.users import actor_for
-from inspector.logbook.search import same_address
+from inspector.logbook.search import parcel_keys, same_address
 from inspector.logbook.sites import visible_sites
 from inspector.models.tables import Site
 
@@ -86,3 +86,8 @@ def test_adding_a_twin_is_asked_about_once_and_reveals_no_other_crews_site(town)
     assert len(town.rows(Site)) == 2
     assert crew.fill("/sites/new", **typed, confirmed=question).status_code == 302
     assert town.browser("rival").fill("/sites/new", **typed).status_code == 302
+
+
+def test_a_list_of_parcels_gives_only_its_numbers():
+    typed = "Part of /WUP 00-12 AND wup-0013 (part); pending"
+    assert parcel_keys(typed) == {"wup0012", "wup0013"}
