@@ -6,12 +6,11 @@ from sqlmodel import col
 from wtforms import HiddenField, SelectChoice, SelectMultipleField
 
 from inspector.core.errors import Invalid
-from inspector.logbook.search import split_parcels
+from inspector.logbook.search import letters, split_parcels
 from inspector.logbook.sites import visible_logs
 from inspector.models.tables import RecordsRequest, Site
 from inspector.models.values import parse_day, storable
 from inspector.records.gather import SITE_LIMIT
-from inspector.records.redactor import letters
 from inspector.web.context import actor, read, today
 from inspector.web.forms.base import PostForm, once, prose, text
 
