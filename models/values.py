@@ -128,6 +128,14 @@ def clean_email(text: str) -> str:
     return str(checked.ascii_email).lower()
 
 
+def public_email(typed: str) -> str:
+    """Clean someone else's address. One at "gmail" is a slip, though an account may be local."""
+    address = clean_email(typed)
+    if "." not in address.partition("@")[2]:
+        raise ValueError(tr("Give an email address like name@example.com."))
+    return address
+
+
 @cache
 def zone_names() -> frozenset[str]:
     return frozenset(available_timezones() - {"localtime", "Factory"})

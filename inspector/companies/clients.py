@@ -12,7 +12,7 @@ from inspector.core import quotas
 from inspector.core.errors import Invalid, NotFound
 from inspector.core.languages import tr
 from inspector.models.tables import Client, Company, CompanySite, CompanyTransfer
-from inspector.models.values import clean_email
+from inspector.models.values import public_email
 
 MOST_ADDRESSES = 5
 
@@ -28,7 +28,7 @@ def addresses_in(typed: str) -> list[str]:
     found = []
     for word in filter(None, re.split(r"[\s,;]+", typed)):
         try:
-            found.append(clean_email(word))
+            found.append(public_email(word))
         except ValueError:
             raise Invalid.field(
                 "emails", tr("“{word}” is not an email address.", word=word[:80])

@@ -15,6 +15,7 @@ from inspector.core.languages import tr
 from inspector.models.actor import Actor
 from inspector.models.parsing import validate
 from inspector.models.tables import Company, CompanyPerson, Credential, User
+from inspector.models.values import public_email
 from inspector.notify.message import MailMessage
 
 ANSWER_PATH = "/account/company"
@@ -36,9 +37,10 @@ def read_people(text: str) -> list[Person]:
             if len(addresses) != 1 or not name:
                 raise Invalid.field("", tr("Give one name and one email address."))
             person = validate(Person, {"name": name, "email": addresses[0], "role": "contractor"})
-            people.setdefault(person.email, person)
-        except Invalid as error:
-            faults.append(FieldError("people", f"“{line.strip()[:80]}”: {error.reason}"))
+            people.setdefault(public_email(person.email), person)
+        except (Invalid, ValueError) as error:
+            reason = error.reason if isinstance(error, Invalid) else error
+            faults.append(FieldError("people", f"“{line.strip()[:80]}”: {reason}"))
     if faults:
         raise Invalid(faults)
     return list(people.values())

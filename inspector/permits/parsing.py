@@ -9,7 +9,7 @@ from typing import Any
 from inspector.core.formatting import dollars, full_date
 from inspector.core.languages import tr
 from inspector.logbook.forms.spec import FormField
-from inspector.models.values import NAME_LIMIT, NOTE_LIMIT, clean_email, parse_day
+from inspector.models.values import NAME_LIMIT, NOTE_LIMIT, parse_day, public_email
 from inspector.permits.spec import NUMERIC
 from inspector.rules.books.translating import tr_book
 from inspector.tabular.numbers import SQUARE_FEET, THOUSANDS, parse_decimal, parse_position
@@ -49,7 +49,7 @@ def parse(field: FormField, typed: str) -> Any:
         key = option_of(field, typed)
         return key == "yes" if field.widget == "yes_no" else key
     readers: dict[str, Callable[[str], Any]] = {
-        "email": clean_email,
+        "email": public_email,
         "day": parse_day,
         "position": parse_position,
     }

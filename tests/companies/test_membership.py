@@ -67,6 +67,8 @@ def test_someone_with_an_account_joins_only_by_accepting_and_only_one_company(to
     boss, rival, rival_id = town.browser("boss"), town.browser("rival"), town.users["rival"].id
     typo = boss.submit(PEOPLE, {"people": "Al, al@example.org\nBo bo.example.org"})
     assert "“Bo bo.example.org”: Give one name and one email address." in typo.words
+    comma = boss.submit(PEOPLE, {"people": "Al, al@example.org\nBo bo@example,org"})
+    assert "“Bo bo@example,org”: Give an email address like name@example.com." in comma.words
     assert "city staff" in boss.submit(PEOPLE, {"people": "S staff@example.org"}).words
     for manager in (boss, town.browser("chief")):
         manager.submit(PEOPLE, {"people": "Rival <RIVAL@example.org>"})

@@ -9,7 +9,7 @@ from inspector.core.errors import Invalid
 from inspector.facilities.register import OWN_FIELDS, PLACE_FIELDS
 from inspector.logbook.display.facility_fields import REMOVALS
 from inspector.models.site import FACILITY_KINDS, SiteProfile
-from inspector.models.values import clean_email, parse_day
+from inspector.models.values import parse_day, public_email
 from inspector.tabular.numbers import parse_position
 from inspector.web.forms.base import REQUIRED, PostForm, choices, email, prose, text
 from inspector.web.sites.contacts import check_phone
@@ -25,7 +25,7 @@ DOCUMENTS = ("Maintenance agreement", "As-built", "Maintenance plan", "Other doc
 PARSERS: dict[str, Any] = {
     "interval_months": _months,
     "inspected_before": parse_day,
-    "owner_email": clean_email,
+    "owner_email": public_email,
 }
 
 

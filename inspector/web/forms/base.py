@@ -33,7 +33,7 @@ from inspector.accounts.passwords import LONGEST, SHORTEST
 from inspector.core.errors import FieldError, Forbidden, Invalid, Throttled
 from inspector.core.formatting import one_line
 from inspector.core.languages import ENGLISH, current_language, tr, tr_later
-from inspector.models.values import NAME_LIMIT, NOTE_LIMIT, clean_email, storable
+from inspector.models.values import NAME_LIMIT, NOTE_LIMIT, clean_email, public_email, storable
 from inspector.web.context import write
 
 REQUIRED = DataRequired(tr_later("This is required."))
@@ -249,14 +249,6 @@ def once() -> HiddenField:
 
 def uploads(name: str) -> list[bytes]:
     return [sent.read() for sent in request.files.getlist(name) if sent.filename]
-
-
-def public_email(typed: str) -> str:
-    """Clean someone else's address. One at "gmail" is a slip, though an account may be local."""
-    address = clean_email(typed)
-    if "." not in address.partition("@")[2]:
-        raise ValueError(tr("Give an email address like name@example.com."))
-    return address
 
 
 def email(label: str, hint: str = "", *, required: bool = False, **attributes: str) -> StringField:

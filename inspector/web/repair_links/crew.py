@@ -12,6 +12,7 @@ from inspector.duties import paths
 from inspector.duties.cache import unclosed_duties
 from inspector.logbook.sites import visible_sites
 from inspector.models.tables import Site
+from inspector.models.values import public_email
 from inspector.notify import texts
 from inspector.rain.forecasts import outlooks_for
 from inspector.repair_links import links, messages, reports
@@ -26,7 +27,7 @@ from inspector.web.context import (
     runtime,
     write,
 )
-from inspector.web.forms.base import PostForm, choices, form_page, prose, public_email, saving, text
+from inspector.web.forms.base import PostForm, choices, form_page, prose, saving, text
 from inspector.web.forms.repeats import claim_form
 from inspector.web.qr_codes import qr_code
 
