@@ -252,3 +252,16 @@ def test_the_list_of_sites_takes_no_query_for_each_site(town):
     town.start_work(site=town.add_site(name="Begun"))
     town.add_site(name="Not begun")
     assert queries() == for_one > 0
+
+
+@pytest.mark.parametrize("more", [0, 4])
+def test_with_a_few_sites_the_core_of_each_is_one_tap_away(town, more):
+    sites = [town.site, *(town.add_site(name=f"Lot {n}") for n in range(more))]
+    for site in sites:
+        town.start_work(site=site)
+    town.go("06-01 09:00")
+    town.add("defect")
+    links = {link["href"] for link in town.browser().get("/").page.select("main a")}
+    for site in sites:
+        assert {f"/sites/{site}/log", f"/sites/{site}/rain"} <= links
+        assert {f"/record/{kind}?site={site}" for kind in ("inspection", "gauge")} <= links
