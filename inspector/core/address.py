@@ -5,6 +5,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from inspector.core.errors import UserError
+from inspector.core.languages import tr
 from inspector.core.settings import Settings
 from inspector.models.tables import Installation
 
@@ -42,10 +43,16 @@ class ServerAddress:
 
     @property
     def fault(self) -> str | None:
-        lead = f"Links in mail and QR codes lead to {self.url}"
         if self.is_loopback:
-            return f"{lead}, which opens only on the server itself."
-        return None if self.is_confirmed else f"{lead}, which nobody has confirmed."
+            return tr(
+                "Links in mail and QR codes lead to {url}, which opens only on the server itself.",
+                url=self.url,
+            )
+        if self.is_confirmed:
+            return None
+        return tr(
+            "Links in mail and QR codes lead to {url}, which nobody has confirmed.", url=self.url
+        )
 
     def check(self) -> str:
         """The doctor's check."""

@@ -58,7 +58,17 @@ def take(db: Session, quota_id: int | None, kind: Kind, amount: int = 1) -> bool
 
 def spend(db: Session, quota_id: int | None, kind: Kind, amount: int = 1) -> None:
     if not take(db, quota_id, kind, amount):
-        raise refusal(tr(REFUSALS[kind], most=in_units(kind, MOST[kind])))
+        raise _refusal_of(kind)
+
+
+def warning_if_used_up(db: Session, quota_id: int | None, kind: Kind) -> str | None:
+    """Return the refusal that a form would meet, to show before it is filled in."""
+    quota = db.get(Quota, quota_id) if quota_id else None
+    return str(_refusal_of(kind)) if quota and getattr(quota, kind) >= MOST[kind] else None
+
+
+def _refusal_of(kind: Kind) -> Forbidden:
+    return refusal(tr(REFUSALS[kind], most=in_units(kind, MOST[kind])))
 
 
 def refusal(limit: str) -> Forbidden:

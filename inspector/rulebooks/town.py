@@ -9,12 +9,14 @@ from sqlmodel import Session, select
 
 from inspector.accounts.city_settings import change_city, record_change
 from inspector.core.errors import Invalid
+from inspector.core.languages import tr
 from inspector.duties.rulebooks import rulebooks
 from inspector.logbook.search import searchable
 from inspector.models.actor import Actor
 from inspector.models.tables import Application, Installation
 from inspector.rulebooks.editions import add_file
 from inspector.rules.books.loader import CASES, book_of, sample_town
+from inspector.rules.books.translating import tr_book
 
 COPY, NONE = "+copy", "+none"  # No rulebook's id has a plus sign.
 UNCHECKED = "Copied from a sample, and not yet checked"
@@ -27,10 +29,10 @@ def town_options(db: Session, now: datetime) -> dict[str, str]:
     firsts = (book_of(editions[0]) for editions in rulebooks(db).library.by_book.values())
     has_copy = any(book.source == UNCHECKED for book in firsts)
     return {
-        sample.id: sample.name,
+        sample.id: tr_book(sample.name),
         **added,
-        **({} if has_copy else {COPY: "Another town's: start with a copy, and edit it"}),
-        NONE: "None: only state or federal permits",
+        **({} if has_copy else {COPY: tr("Another town's: start with a copy, and edit it")}),
+        NONE: tr("None: only state or federal permits"),
     }
 
 

@@ -50,7 +50,9 @@ def banners() -> list[Banner]:
         found.append(Banner("No mail server is set, so nobody is emailed. Tell people yourself."))
     if g.actor.admin:
         if not context.can_mail():
-            found.append(Banner("No mail server is set, so mail is waiting in the outbox.", status))
+            found.append(
+                Banner(tr("No mail server is set, so mail is waiting in the outbox."), status)
+            )
         rules = url_for("rules_admin.listing")
         found += [
             Banner(one.text, rules, "Add its successor") for one in endings(db, context.now())
@@ -86,5 +88,6 @@ def _about_the_address() -> list[Banner]:
         return [Banner(text)] if seen_elsewhere else []
     if seen_elsewhere or not address.is_confirmed or (address.misleads and context.can_mail()):
         page = url_for("city_settings.address")
-        return [Banner(address.fault or "", page, "Confirm the address")]
+        action = tr("Change the address") if address.is_loopback else tr("Confirm the address")
+        return [Banner(address.fault or "", page, action)]
     return []

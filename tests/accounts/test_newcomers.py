@@ -91,6 +91,8 @@ def test_invited_people_share_the_limits_unless_they_register_themselves(town, s
         assert invite(town.eden, town.site, email).status_code == 302
     noa = join(town, smtp, "noa")
     assert ASK in invite(noa, town.site, "more@example.org").words
+    assert ASK in noa.get("/sites/new").words
+    assert ASK not in town.browser().get("/sites/new").words
     assert ASK in noa.fill("/sites/new", name="Another").words
     storm = "Time,Rain (in)\n2026-06-01 08:00,0\n2026-06-01 09:00,0.2\n"
     assert ASK in bring_in(noa, f"/sites/{town.site}/rain/files", storm).words

@@ -32,6 +32,13 @@ def test_set_up_offers_a_background_that_is_already_ticked(open_town, role, unti
     assert ("tile.openstreetmap.org" in client.get("/admin/settings").words) != unticked
 
 
+def test_set_up_is_in_the_browsers_language(open_town):
+    town = open_town()
+    page = town.stranger().get(set_up_link(town), headers={"Accept-Language": "es-MX"})
+    assert "¿Quién lleva este registro?" in page.words
+    assert "Ninguna: solo permisos estatales o federales" in page.words
+
+
 def test_set_up_does_not_replace_the_servers_own_background(open_town, monkeypatch):
     monkeypatch.setenv("INSPECTOR_TILES_URL", "http://127.0.0.1:9/{z}/{x}/{y}.png")
     town = open_town()

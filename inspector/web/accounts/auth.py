@@ -128,7 +128,6 @@ def choose_password(secret: str) -> ResponseReturnValue:
 
 @blueprint.route(paths.SETUP, methods=["GET", "POST"])
 @public
-@speaking(ENGLISH)
 def first_run(secret: str) -> ResponseReturnValue:
     setup.check_setup_link(read(), secret, now())
     form = SetupForm(address=address_in_use())
@@ -146,7 +145,7 @@ def first_run(secret: str) -> ResponseReturnValue:
             address = confirmed_address(form) if "address" in form else None
             about = (admin.name, admin.email, city)
             password_hash = passwords.hash_password(form.data["password"], *about)
-            with write() as db:
+            with speaking(ENGLISH), write() as db:
                 user = setup.set_up(db, secret, city, admin, password_hash, now())
                 choose_town_rulebook(db, actor_for(db, user), form.rules.data, now())
                 if address:

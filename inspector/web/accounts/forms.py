@@ -74,29 +74,31 @@ class ChangePasswordForm(ProofForm):
 
 class SetupForm(PostForm):
     role = RadioField(
-        "Who runs this log?",
+        tr_later("Who runs this log?"),
         [REQUIRED],
         choices=[
-            SelectChoice("city", "A city, for all the sites that it permits"),
-            SelectChoice("contractor", "A contractor, with no city staff signing in"),
+            SelectChoice("city", tr_later("A city, for all the sites that it permits")),
+            SelectChoice("contractor", tr_later("A contractor, with no city staff signing in")),
         ],
     )
-    organization = text("Name of the city or company", required=True)
+    organization = text(tr_later("Name of the city or company"), required=True)
     address = address_field()
-    rules = RadioField("Which rules does the town have?", [REQUIRED])
+    rules = RadioField(tr_later("Which rules does the town have?"), [REQUIRED])
     name = text(tr_later("Your name"), required=True, autocomplete="name")
-    email = base.email("Your email", required=True, autocomplete="username")
+    email = base.email(tr_later("Your email"), required=True, autocomplete="username")
     password = new_password(tr_later("Password"))
     designee = BooleanField(
-        "I am the Director of Public Works, or the Director's designee",
-        description="For a city only. Designees issue permits and stop-work orders.",
+        tr_later("I am the Director of Public Works, or the Director's designee"),
+        description=tr_later("For a city only. Designees issue permits and stop-work orders."),
     )
     background = BooleanField(
-        "Show streets on maps, from OpenStreetMap",
+        tr_later("Show streets on maps, from OpenStreetMap"),
         default=True,
-        description="Each person's browser fetches them, so the OpenStreetMap Foundation sees "
-        "their IP address, this server's address and the area on their screen. It is sent nothing "
-        "from any log. You can change this under Settings.",
+        description=tr_later(
+            "Each person's browser fetches them, so the OpenStreetMap Foundation sees their IP "
+            "address, this server's address and the area on their screen. It is sent nothing "
+            "from any log. You can change this under Settings."
+        ),
     )
 
 

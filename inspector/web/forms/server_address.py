@@ -5,26 +5,29 @@ import re
 from flask import request
 from wtforms import StringField
 
+from inspector.core.languages import tr, tr_later
 from inspector.core.settings import site_root
 from inspector.web.forms.base import PostForm, text
 
 
 def _cleaned(typed: str) -> str:
     if not re.fullmatch(r"https?://[a-z0-9.:\[\]_-]+/?", typed := typed.lower()):
-        raise ValueError("Give it like https://erosion.example.org, with nothing after the name.")
+        raise ValueError(
+            tr("Give it like https://erosion.example.org, with nothing after the name.")
+        )
     try:
         return site_root(typed)
     except ValueError:
-        raise ValueError("That is not an address. Check its name and port.") from None
+        raise ValueError(tr("That is not an address. Check its name and port.")) from None
 
 
 def address_field() -> StringField:
-    hint = (
+    hint = tr_later(
         "Links in mail and printed QR codes lead here, so give the address that phones use. "
         "127.0.0.1 and localhost open only on the server itself."
     )
     return text(
-        "The server's address",
+        tr_later("The server's address"),
         hint,
         required=True,
         check=_cleaned,
@@ -43,5 +46,5 @@ def confirmed_address(form: PostForm) -> str:
     """Return the form's address, asking once if it is not the one that sent the form."""
     url, here = _cleaned(form.data["address"]), request.origin or address_in_use()
     if url != here:
-        form.confirm(f"You are using {here}, but links will lead to {url}.")
+        form.confirm(tr("You are using {here}, but links will lead to {url}.", here=here, url=url))
     return url

@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 from wtforms import BooleanField
 
 from inspector.companies.joining import bring_in
+from inspector.core import quotas
 from inspector.core.calendar import day_of
 from inspector.core.languages import tr
 from inspector.logbook.permissions import clocks_are_open_to, has_entries
@@ -14,7 +15,16 @@ from inspector.models.parsing import validate
 from inspector.models.site import SiteProfile
 from inspector.models.tables import Installation
 from inspector.web.companies.context import locked_company, position
-from inspector.web.context import actor, installation, locked_site, now, rulebooks, site, site_state
+from inspector.web.context import (
+    actor,
+    installation,
+    locked_site,
+    now,
+    read,
+    rulebooks,
+    site,
+    site_state,
+)
 from inspector.web.forms.base import form_page, saving
 from inspector.web.forms.repeats import claim_form
 from inspector.web.sites.forms import ClocksForm, DetailsForm, NewSiteForm
@@ -41,7 +51,11 @@ def new() -> ResponseReturnValue:
             sent = claim_form(db, url_for("home.sites"))
             profile = validate(SiteProfile, form.details() | form.place() | form.permits())
             today = day_of(now(), installation().city.zone)
-            questions = [*form.area_questions(), *form.tracking_questions(today)]
+            questions = [
+                *form.area_questions(),
+                *form.position_questions(now()),
+                *form.tracking_questions(today),
+            ]
             joining = locked_company(db, manager=False) if form.data.get("in_company") else None
             Installation.locked(db)  # Add one site at a time, to detect duplicates.
             if twin := find_duplicate(db, actor(), profile):
@@ -55,7 +69,8 @@ def new() -> ResponseReturnValue:
                 bring_in(db, actor(), joining, opened, now())
             sent.location = url_for("site.overview", site_id=opened.id)
             return _saved(opened.id, tr("The site's log is open."))
-    return form_page("sites/new.html", form)
+    used_up = quotas.warning_if_used_up(read(), quotas.current.get(), "sites")
+    return form_page("sites/new.html", form, used_up=used_up)
 
 
 @blueprint.route("/<site_id>/details", methods=["GET", "POST"])
@@ -84,6 +99,7 @@ def clocks(site_id: str) -> ResponseReturnValue:
             locked = locked_site(db)
             form.check_unchanged(form.values_of(locked.profile, today))
             form.confirm(
+                *form.position_questions(now(), locked.profile),
                 *form.tracking_questions(today, locked.profile),
                 *form.days_off_questions(locked.profile.calendars, today),
             )
