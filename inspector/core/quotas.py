@@ -61,9 +61,9 @@ def spend(db: Session, quota_id: int | None, kind: Kind, amount: int = 1) -> Non
         raise _refusal_of(kind)
 
 
-def warning_if_used_up(db: Session, quota_id: int | None, kind: Kind) -> str | None:
+def warning_if_used_up(db: Session, user_id: int | None, kind: Kind) -> str | None:
     """Return the refusal that a form would meet, to show before it is filled in."""
-    quota = db.get(Quota, quota_id) if quota_id else None
+    quota = db.get(Quota, quota_id) if (quota_id := quota_of(db, user_id)) else None
     return str(_refusal_of(kind)) if quota and getattr(quota, kind) >= MOST[kind] else None
 
 

@@ -192,7 +192,7 @@ def test_an_order_while_one_is_in_force_is_asked_about_once(town):
         ("/sites/new", {"name": "A", "disturbed_sq_ft": "2.5"}, "2.5 square feet is a very small"),
         ("/sites/new", {"name": "A", "position": "42.83, 88.73"}, "far from the time zone"),
         ("/sites/new", {"name": "A", "position": "-88.73, 42.83"}, "far from the time zone"),
-        ("/sites/{}/clocks", {"position": "42.83, 88.73"}, "far from the time zone"),
+        ("/sites/{}/clocks", {"position": "42.8, 88.7", "old_position": "wrong"}, "is far from"),
         ("/sites/new", {"name": "A", "tracked_from": "2029-06-01"}, "is 3 years from now"),
         ("/sites/{}/clocks", {"tracked_from": "2029-06-01"}, "is 3 years from now"),
         ("/sites/{}/clocks", {"days_off": "2024-11-27"}, "Nov 27, 2024 is 551 days ago"),

@@ -69,7 +69,7 @@ def new() -> ResponseReturnValue:
                 bring_in(db, actor(), joining, opened, now())
             sent.location = url_for("site.overview", site_id=opened.id)
             return _saved(opened.id, tr("The site's log is open."))
-    used_up = quotas.warning_if_used_up(read(), quotas.current.get(), "sites")
+    used_up = quotas.warning_if_used_up(read(), actor().id, "sites")
     return form_page("sites/new.html", form, used_up=used_up)
 
 
