@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from sqlalchemy import bindparam, select, true
+from sqlalchemy import Executable, bindparam, false, select, true, union_all
 from sqlmodel import Session, col, delete
 
 from inspector.core.calendar import DAY
@@ -17,6 +17,7 @@ _OF_SITE = _STORED.where(col(DutyRow.site_id) == bindparam("site"))
 _OF_SITES = _STORED.where(col(DutyRow.site_id).in_(bindparam("sites")))
 _UNCLOSED = _OF_SITES.where(col(DutyRow.unclosed) == true())
 _OF_RAIN = _OF_SITES.where(col(DutyRow.rain_opened) > bindparam("since"))
+_UNCLOSED_OR_OF_RAIN = union_all(_UNCLOSED, _OF_RAIN.where(col(DutyRow.unclosed) == false()))
 _STORMS = select(*columns_of(StormRow, "site_id", "body")).where(
     col(StormRow.site_id).in_(bindparam("sites")),
     col(StormRow.body)["stop"].as_string() >= bindparam("day"),
@@ -27,8 +28,21 @@ _DROP = delete(DutyRow).where(
 
 
 def unclosed_duties(db: Session, site_ids: Iterable[str], now: datetime) -> dict[str, list[Duty]]:
+    return _by_site(db, _UNCLOSED, site_ids, now)
+
+
+def current_duties(
+    db: Session, site_ids: Iterable[str], now: datetime, rain_since: datetime
+) -> dict[str, list[Duty]]:
+    """Return each site's unclosed duties, and the closed ones that recent rain opened."""
+    return _by_site(db, _UNCLOSED_OR_OF_RAIN, site_ids, now, since=rain_since)
+
+
+def _by_site(
+    db: Session, query: Executable, site_ids: Iterable[str], now: datetime, **values: object
+) -> dict[str, list[Duty]]:
     found: dict[str, list[Duty]] = {site_id: [] for site_id in site_ids}
-    for row in fetch(db, _UNCLOSED, sites=list(found)):
+    for row in fetch(db, query, sites=list(found), **values):
         found[row.site_id].append(Duty.model_validate_json(row.body).as_of(now))
     return found
 

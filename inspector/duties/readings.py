@@ -34,11 +34,11 @@ _FIGURE = ("start", "end", "inches", "known", "earlier")
 _ORIGIN = ("via", "grid", "entry")
 _ENDING = (col(ReadingRow.end) > bindparam("since"), col(ReadingRow.end) <= bindparam("until"))
 _STORED = select(*columns_of(ReadingRow, *_FIGURE, "source", *_ORIGIN, "site_id", "cell_id"))
-_WANTED = col(ReadingRow.dry).in_([False, bindparam("dry")])
+_WANTED = col(ReadingRow.dry).in_([false(), bindparam("dry")])
 _OF_SITES = _STORED.add_columns(col(ReadingRow.id)).where(
     col(ReadingRow.site_id).in_(bindparam("sites")), *_ENDING
 )
-_OWN = _OF_SITES.where(col(ReadingRow.dry).in_([False, True])).order_by(col(ReadingRow.id))
+_OWN = _OF_SITES.where(col(ReadingRow.dry).in_([false(), true()])).order_by(col(ReadingRow.id))
 # An imported log's dry hour is needed only where it may overrule a shared source's figure.
 _OWN_WET_OR_OVERRULING = union_all(
     _OF_SITES.where(col(ReadingRow.dry) == false()),

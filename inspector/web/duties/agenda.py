@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import chain
 
 from sqlalchemy import bindparam
 from sqlmodel import col, select
@@ -12,14 +11,14 @@ from sqlmodel.sql.expression import SelectOfScalar
 from inspector.core.calendar import day_of
 from inspector.core.formatting import TimeFormatter, inches, sentence
 from inspector.core.languages import tr
-from inspector.duties.cache import stored_rain_duties, unclosed_duties
+from inspector.duties.cache import current_duties
 from inspector.duties.tasks import Task, tasks_of
 from inspector.logbook.sites import IS_THEIRS, is_mine, visible_sites
 from inspector.models.statements import fetch, only
 from inspector.models.tables import Photo, Site, SitePhoto
 from inspector.models.tables.logbook import IS_CONSTRUCTION
 from inspector.rain.forecasts import thaw_sign
-from inspector.rules.duty import Duty
+from inspector.rules.duty import Duty, Rainfall
 from inspector.rules.rain.forecast import Outlook, describe_forecast
 from inspector.rules.site.standing import Standing
 from inspector.web.companies.context import position
@@ -53,6 +52,7 @@ _SHOWN = (
 class SiteRow:
     site: Site
     tasks: list[Task]
+    rain: list[Rainfall]  # What has lately called for an inspection.
 
     @property
     def task(self) -> Task | None:
@@ -113,9 +113,16 @@ def open_sites() -> ListPage[Site]:
     return read_page(_THEIR_OPEN_SITES, user=actor().id, now=now())
 
 
+def _row(site: Site, duties: Sequence[Duty]) -> SiteRow:
+    tasks = tasks_of(site, (duty for duty in duties if duty.closed is None), now())
+    since = now() - RAIN_SHOWN_FOR
+    rain = [duty.rain for duty in duties if duty.rain and not duty.advisory and duty.opened > since]
+    return SiteRow(site, tasks, rain)
+
+
 def site_rows(sites: Sequence[Site]) -> list[SiteRow]:
-    found = unclosed_duties(read(), [site.id for site in sites], now())
-    rows = [SiteRow(site, tasks_of(site, found[site.id], now())) for site in sites]
+    found = current_duties(read(), [site.id for site in sites], now(), now() - RAIN_SHOWN_FOR)
+    rows = [_row(site, found[site.id]) for site in sites]
     rows.sort(key=lambda row: row.site.name)
     return sorted(rows, key=lambda row: (not row.task, row.task.order if row.task else ()))
 
@@ -146,15 +153,16 @@ def _first_shown(photos: dict[str, list[str]]) -> dict[str, str]:
     }
 
 
-def weather(sites: Sequence[Site], coming: dict[str, Outlook]) -> tuple[list[str], dict[str, str]]:
+def weather(
+    rows: Sequence[SiteRow], coming: dict[str, Outlook]
+) -> tuple[list[str], dict[str, str]]:
     """Return sentences on the heaviest rain lately and to come, and each site's sign of a thaw."""
+    sites = [row.site for row in rows]
     by_id = {site.id: site for site in sites}
-    recent = chain(*stored_rain_duties(read(), by_id, now() - RAIN_SHOWN_FOR).values())
-    duties = ((Duty.model_validate_json(row.body), row.site_id) for row in recent)
-    falls = [(duty.rain, by_id[key]) for duty, key in duties if duty.rain and not duty.advisory]
+    falls = [(fall, row.site) for row in rows for fall in row.rain]
     lines = []
     if falls:
-        fall, site = max(falls, key=lambda pair: pair[0].inches)
+        fall, site = max(falls, key=lambda pair: (pair[0].inches, pair[0].stop))
         rain = {
             "inches": inches(fall.inches),
             "day": TimeFormatter(site.zone, now()).day(fall.stop),

@@ -52,8 +52,8 @@ def home() -> ResponseReturnValue:
         return today.ranked()
     page = agenda.open_sites()
     coming = {key: found[0] for key, found in outlooks_for(read(), page.items, now()).items()}
-    weather, thaw_signs = agenda.weather(page.items, coming)
     rows = agenda.site_rows(page.items)
+    weather, thaw_signs = agenda.weather(rows, coming)
     repairs = [t for row in rows for t in row.tasks if t.duty.is_repair and not t.duty.reported]
     wet = {key for key, outlook in coming.items() if outlook.heavy}
     return render_template(

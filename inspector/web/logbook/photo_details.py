@@ -21,14 +21,20 @@ from inspector.web.context import actor, read, site, site_state
 
 class PhotoDetails:
     def __init__(
-        self, events: Iterable[Event], known: SiteState | None = None, *, across_sites: bool = True
+        self,
+        events: Iterable[Event],
+        known: SiteState | None = None,
+        *,
+        across_sites: bool = True,
+        also: Iterable[str] = (),
     ) -> None:
+        """`received` covers the events' photos, and `also` any others that the page shows."""
         self.site_state = known or site_state()
         digests: set[str] = set()
         for event in events:
             named = [*event.versions.entries, *filter(None, [self.before(event.entry)])]
             digests.update(digest for entry in named for digest in entry.photos)
-        self.received = site_photos(read(), site().id, digests)
+        self.received = site_photos(read(), site().id, digests.union(also))
         # Only those who see every site may learn what another site holds.
         self.elsewhere = (
             sent_elsewhere_first(read(), site().id, digests)

@@ -18,7 +18,6 @@ from inspector.logbook.display.site_profile import describe_profile
 from inspector.logbook.display.stormwater_steps import Milestone, stormwater_steps
 from inspector.logbook.forms import FORM_PAGES
 from inspector.logbook.permissions import clocks_are_open_to
-from inspector.logbook.photos.originals import site_photos
 from inspector.models.entries import (
     Acknowledged,
     ControlInstalled,
@@ -121,7 +120,8 @@ def overview(site_id: str) -> ResponseReturnValue:
     pictures = latest_photos(site_state(), PHOTOS_KEPT)
     faults = (*site_state().open_defects, *site_state().open_sediment)
     named = [*(digest for digest, _ in pictures), *(d for fault in faults for d in fault.photos)]
-    shown = {d for d, one in site_photos(read(), site_id, named).items() if one.preview != "none"}
+    photos = PhotoDetails(events, also=named)
+    shown = {digest for digest, photo in photos.received.items() if photo.preview != "none"}
     unrepaired = (
         repair_reports.unrepaired(site_state()) if context.actor().may_record("repair") else []
     )
@@ -139,7 +139,7 @@ def overview(site_id: str) -> ResponseReturnValue:
         unacknowledged=_unacknowledged(),
         events=events,
         unnoticed=[group.duty.subject for group in groups if group.duty.clock == "install_notice"],
-        photos=PhotoDetails(events),
+        photos=photos,
         controls=site_state().awaiting(ControlInstalled, ControlRemoved),
         planned=controls_to_install(site_state()),
         first_steps=[(stage, _path_of(stage)) for stage in first_steps(site_state())],
