@@ -5,7 +5,7 @@ PINS = .ci/constraints.txt
 # Without bytecode, each worker rewrites every assertion, and each process compiles the source.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-long test-servers test-engines seaweedfs geckodriver soak bench lint screenshots bench-phone bench-rain bench-parcels bench-pdf bench-intake bench-stays-up
+.PHONY: demo test test-long test-servers test-engines seaweedfs geckodriver upgrade-check soak bench lint screenshots bench-phone bench-rain bench-parcels bench-pdf bench-intake bench-stays-up
 
 demo: .venv-demo/ready
 	.venv-demo/bin/inspector demo --port $(PORT)
@@ -31,6 +31,9 @@ geckodriver:
 	@test -x .tools/geckodriver/bin/geckodriver || command -v geckodriver >/dev/null || \
 	  ! command -v micromamba >/dev/null || \
 	  micromamba create --yes --quiet --prefix $(CURDIR)/.tools/geckodriver -c conda-forge geckodriver=0.37.1
+
+upgrade-check: .venv/ready
+	.venv/bin/python -m tests.released.upgrade
 
 soak: .venv/ready seaweedfs
 	.venv/bin/python -m tests.soak

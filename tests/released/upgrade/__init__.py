@@ -1,0 +1,1 @@
+"""A real upgrade from release 0.1.0: `make upgrade-check`."""
