@@ -1,12 +1,15 @@
 """What every map needs: Leaflet, the background, and a position's time zone."""
 
 from contextlib import suppress
+from datetime import timedelta
 from importlib.resources import files
+from zoneinfo import ZoneInfo
 
 from flask import Blueprint, g, jsonify, redirect, request, send_from_directory, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import col, func, select
 
+from inspector.core.languages import tr
 from inspector.core.zones import zone_at
 from inspector.duties.paths import form_path, site_path
 from inspector.logbook.sites import visible_sites
@@ -15,11 +18,12 @@ from inspector.models.tables import Site
 from inspector.models.values import zone_names
 from inspector.tabular.numbers import parse_position
 from inspector.web.companies.context import position
-from inspector.web.context import actor, installation, query_text, read, runtime
+from inspector.web.context import actor, installation, now, query_text, read, runtime
 from inspector.web.gis.parcels import town_parcels
 
 blueprint = Blueprint("maps", __name__, url_prefix="/map")
 LEAFLET = files("xstatic.pkg.leaflet") / "data"
+MOST_HOURS_FROM_THE_SUN = 4  # Western Alaska's summer clocks are over three hours ahead of it.
 OPENSTREETMAP = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 
 
@@ -74,9 +78,25 @@ def _point(typed: str | None) -> tuple[float, float] | None:
     return None
 
 
+def far_position_questions(typed: str | None, zone: str | None = None) -> list[str]:
+    """Ask about a position that is far from `zone`, or the town's: a minus sign may be lost."""
+    point, zone = _point(typed), zone or installation().city.timezone
+    offset = (now().astimezone(ZoneInfo(zone)).utcoffset() or timedelta()) / timedelta(hours=1)
+    if not point or abs((point[1] / 15 - offset + 12) % 24 - 12) <= MOST_HOURS_FROM_THE_SUN:
+        return []
+    question = tr(
+        "{position} is far from the time zone {zone}. Longitude comes second, and has a "
+        "minus sign in the Americas.",
+        position=typed,
+        zone=zone,
+    )
+    return [question]
+
+
 def zone_of(typed: str | None) -> str | None:
-    """Return the time zone at a typed position, if it is one and lies on land."""
-    name = zone_at(*point) if (point := _point(typed)) else None
+    """Return the time zone at a typed position on land. One that may be a slip gives none."""
+    point = _point(typed)
+    name = zone_at(*point) if point and not far_position_questions(typed) else None
     return name if name in zone_names() else None
 
 

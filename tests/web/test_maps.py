@@ -95,3 +95,20 @@ def test_a_picker_opens_on_ones_own_site_and_gives_away_nobody_elses(town):
         return town.browser(who).get("/sites/new").page.find("position-picker")["data-centre"]
 
     assert (centre("crew"), centre("rival")) == ("42.8336,-88.7323", "42.8,-88.7")
+
+
+def test_a_lost_minus_sign_is_asked_about_and_never_sets_the_zone(town):
+    staff, slip = town.browser("staff"), "42.83, 88.73"
+    assert staff.get("/map/zone", query_string={"position": slip}).json["zone"] is None
+    for path, typed in (
+        ("/complaints/new", {"address": "9 Elm St"}),
+        ("/facilities/new", {"name": "Pond"}),
+    ):
+        assert "minus sign" in staff.fill(path, position=slip, **typed).words
+    pond = staff.fill("/facilities/new", name="Pond", position=DENVER).location
+    assert "minus sign" in staff.fill(f"{pond}/edit", position=slip).words
+    assert len(town.rows(Site)) == 2
+    applicant = Applicant(town, "erosion", position=slip).submit().approve().accept()
+    question = applicant.issue().page.select_one("[name=confirmed]")["value"]
+    assert "minus sign" in question
+    assert applicant.issue(confirmed=question).status_code == 302

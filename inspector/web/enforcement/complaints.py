@@ -15,6 +15,7 @@ from inspector.web.access import accepts_file, for_staff
 from inspector.web.context import actor, now, query_text, read, write
 from inspector.web.enforcement.forms import UnpermittedSiteForm
 from inspector.web.forms.base import form_page, refusals_on
+from inspector.web.maps import far_position_questions
 
 blueprint = for_staff(Blueprint("complaints", __name__, url_prefix="/complaints"))
 MATCHES = 20
@@ -49,7 +50,7 @@ def new() -> ResponseReturnValue:
     form = UnpermittedSiteForm(address=query_text("address"), position=placed or None)
     if form.is_valid_post():
         with refusals_on(form):
-            form.confirm(*form.date_questions())
+            form.confirm(*form.date_questions(), *far_position_questions(form.position.data))
             photos = form.keep_photos()
             with write() as db:
                 Installation.locked(db)  # Add one site at a time, to detect duplicates.

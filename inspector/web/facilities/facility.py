@@ -20,6 +20,7 @@ from inspector.web.context import actor, locked_site, now, read, runtime, site, 
 from inspector.web.facilities.forms import DocumentForm, FacilityForm, RemovalForm, ReviewForm
 from inspector.web.forms.base import form_page, refusals_on, saving, uploads
 from inspector.web.forms.repeats import claim_form
+from inspector.web.maps import far_position_questions
 
 blueprint = for_staff(Blueprint("facility", __name__, url_prefix="/facilities/<site_id>"))
 # A site's pages that mean nothing for a facility. Its log, photos and exports are a site's.
@@ -78,6 +79,8 @@ def edit(site_id: str) -> ResponseReturnValue:
             claim_form(db, url_for(".page", site_id=site_id))
             locked = locked_site(db)
             form.check_unchanged(form.values_of(locked.profile))
+            if form.position.data != values["position"]:
+                form.confirm(*far_position_questions(form.position.data))
             origin = locked.profile_json["facility"].get("site_id")
             changes = profile_changes(form.values(context.today()), origin)
             change_site(db, locked, actor(), changes, now())

@@ -26,6 +26,7 @@ from inspector.web.forms.base import PostForm, form_page, saving
 from inspector.web.forms.repeats import claim_form
 from inspector.web.heavy.handing_off import heavy
 from inspector.web.imports.flow import Importer
+from inspector.web.maps import far_position_questions
 from inspector.web.paging import page_from
 from inspector.web.reports.printing import logo_of
 
@@ -62,6 +63,7 @@ def new() -> ResponseReturnValue:
         with saving(form) as db:
             sent = claim_form(db, url_for(".listing"))
             values = form.values(context.today())
+            form.confirm(*far_position_questions(form.position.data))
             Installation.locked(db)
             if identity(values) in registered(db):
                 form.confirm(f"{values['name']} is in the register. Is this a different one?")

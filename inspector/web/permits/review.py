@@ -1,5 +1,6 @@
 """The staff's pages for an application: receipt, reassignment, review and issue."""
 
+from functools import partial
 from urllib.parse import parse_qsl, urlencode
 
 from flask import Blueprint, flash, redirect, request, url_for
@@ -200,11 +201,14 @@ def _issue(form: forms.IssueForm) -> ResponseReturnValue:
     chosen = issue.Choices(
         steps, form.site.data or "", join, form.place() | form.permits(), form.plan.data or ""
     )
-    plan, _ = issue.check_issuable(case(), actor(), chosen, _repeatable_confirm(form))
+    placed = form.position_questions() if chosen.site in ("", site_choice.NEW_SITE) else []
+    confirm = partial(_repeatable_confirm(form), *placed)
+    confirm()
+    plan, _ = issue.check_issuable(case(), actor(), chosen, confirm)
     drawn = put_plan(runtime(), draw_document(runtime(), plan))
     with write() as db:
         if (locked := locked_case(db)).application.state != "issued":
-            issue.issue(runtime(), locked, actor(), chosen, drawn, logo, _repeatable_confirm(form))
+            issue.issue(runtime(), locked, actor(), chosen, drawn, logo, confirm)
         return _issued(locked)
 
 

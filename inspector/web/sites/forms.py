@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from datetime import date, time
 from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
@@ -25,6 +25,7 @@ from inspector.tabular.numbers import SQUARE_FEET, parse_number, parse_position
 from inspector.web.context import installation
 from inspector.web.forms.base import REQUIRED, PostForm, email, text, worded_later
 from inspector.web.forms.unlikely_dates import day_questions
+from inspector.web.maps import far_position_questions
 from inspector.web.sites.contacts import check_phone
 from inspector.web.sites.permit_fields import PermitsForm
 
@@ -38,7 +39,6 @@ US_ZONES = [f"America/{city}" for city in ("New_York", "Chicago", "Denver", "Los
 EMAIL_FIELDS = tuple(f"{party}_email" for party in PARTIES)
 HOURS = ("day_starts", "day_ends")
 # From a small shed to a square mile.
-MOST_HOURS_FROM_THE_SUN = 4  # Western Alaska's summer clocks are over three hours ahead of it.
 USUAL_SQ_FT = (100, 640 * SQ_FT_PER_ACRE)
 
 
@@ -153,22 +153,11 @@ class PlaceForm(PostForm):
             return []
         return day_questions(self.tracked_from, parse_day(self.tracked_from.data), today, ahead=30)
 
-    def position_questions(self, now: datetime, old: SiteProfile | None = None) -> list[str]:
-        """Ask about a position that is far from its time zone, as a lost minus sign makes it."""
-        place, zone = self.place(old), ZoneInfo(self.timezone.data)
-        longitude = place["longitude"]
-        if longitude is None or (old and (longitude, zone.key) == (old.longitude, old.timezone)):
+    def position_questions(self, old: SiteProfile | None = None) -> list[str]:
+        longitude, zone = self.place(old)["longitude"], self.timezone.data
+        if old and (longitude, zone) == (old.longitude, old.timezone):
             return []
-        offset = (now.astimezone(zone).utcoffset() or timedelta()) / timedelta(hours=1)
-        if abs((longitude / 15 - offset + 12) % 24 - 12) <= MOST_HOURS_FROM_THE_SUN:
-            return []
-        question = tr(
-            "{position} is far from the time zone {zone}. Longitude comes second, and has a "
-            "minus sign in the Americas.",
-            position=self.position.data,
-            zone=zone.key,
-        )
-        return [question]
+        return far_position_questions(self.position.data, zone)
 
     def place(self, old: SiteProfile | None = None) -> dict[str, Any]:
         typed, zone = self.position.data, ZoneInfo(self.timezone.data)

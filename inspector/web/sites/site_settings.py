@@ -53,7 +53,7 @@ def new() -> ResponseReturnValue:
             today = day_of(now(), installation().city.zone)
             questions = [
                 *form.area_questions(),
-                *form.position_questions(now()),
+                *form.position_questions(),
                 *form.tracking_questions(today),
             ]
             joining = locked_company(db, manager=False) if form.data.get("in_company") else None
@@ -99,7 +99,7 @@ def clocks(site_id: str) -> ResponseReturnValue:
             locked = locked_site(db)
             form.check_unchanged(form.values_of(locked.profile, today))
             form.confirm(
-                *form.position_questions(now(), locked.profile),
+                *form.position_questions(locked.profile),
                 *form.tracking_questions(today, locked.profile),
                 *form.days_off_questions(locked.profile.calendars, today),
             )

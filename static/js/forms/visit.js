@@ -32,6 +32,7 @@ export class Visit {
     for (const root of form.querySelectorAll("[data-by-rule]")) if (!isAsked(root)) root.remove();
     if (context.site.facility) {
       form.querySelector("[data-field=earth_worked]")?.remove();
+      if (!original?.off_site) form.querySelector("[data-field=off_site]")?.remove();
       for (const part of document.querySelectorAll("#gauge, #intro, #practices > h2")) part.hidden = true;
     }
     if (!context.lots) form.querySelector("[data-field=lot]")?.remove();
