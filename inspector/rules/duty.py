@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 from pydantic import ConfigDict, Field, computed_field
 
@@ -122,7 +122,7 @@ class Duty(FrozenModel):
         """Read a stored duty. A validator for those with words would halve the speed of all."""
         if '"why":' in json_data:
             return cls.from_words(json.loads(json_data))
-        return super().model_validate_json(json_data, **options)
+        return cast(Self, cls.__pydantic_validator__.validate_json(json_data, **options))
 
     @classmethod
     def from_words(cls, given: dict[str, Any]) -> Self:

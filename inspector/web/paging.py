@@ -30,9 +30,17 @@ def paged(query: SelectOfScalar[T]) -> SelectOfScalar[T]:
     return query.offset(bindparam("skipped")).limit(PAGE + 1)
 
 
-def read_page(query: SelectOfScalar[T], **values: object) -> ListPage[T]:
-    found = read().exec(query, params={"skipped": (page_number() - 1) * PAGE, **values}).all()
+def rows_skipped() -> int:
+    return (page_number() - 1) * PAGE
+
+
+def page_in(found: Sequence[T]) -> ListPage[T]:
+    """Return the page in what a `paged` query found."""
     return ListPage(found[:PAGE], page_number(), len(found) > PAGE)
+
+
+def read_page(query: SelectOfScalar[T], **values: object) -> ListPage[T]:
+    return page_in(read().exec(query, params={"skipped": rows_skipped(), **values}).all())
 
 
 def page_from(query: SelectOfScalar[T]) -> ListPage[T]:

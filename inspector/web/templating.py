@@ -88,6 +88,8 @@ class Templates(Environment):
 
 
 def install(app: Flask) -> None:
+    # Routing takes long, and most of a page's links are the same each time but for the site's id.
+    fixed_url = cache(app.url_for)
     app.jinja_env.undefined = StrictUndefined
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters.update(
@@ -121,7 +123,10 @@ def install(app: Flask) -> None:
         current_tab=current_tab,
         directions_url=directions_url,
         drawn_icon=drawn_icon,
-        fixed_url=cache(app.url_for),  # For the links that are the same on every page.
+        fixed_url=fixed_url,
+        site_url=lambda endpoint, site_id: fixed_url(endpoint, site_id="SITE").replace(
+            "SITE", site_id
+        ),
         name_of=lambda entry: name_of(entry, context.site_state()),
         new_form_id=new_form_id,
         next_steps=next_steps,

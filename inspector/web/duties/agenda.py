@@ -137,12 +137,12 @@ def next_to_inspect(after: Site) -> Task | None:
 def cover_photos(sites: Sequence[Site]) -> dict[str, str]:
     """Return the digest of each site's latest photo that can be shown."""
     # Nearly always the newest can, so the others are asked for only where it cannot.
-    covers = _first_shown({site.id: site.latest_photos[:1] for site in sites})
+    covers = first_shown({site.id: site.latest_photos[:1] for site in sites})
     others = {site.id: site.latest_photos[1:] for site in sites if site.id not in covers}
-    return covers | _first_shown(others)
+    return covers | first_shown(others)
 
 
-def _first_shown(photos: dict[str, list[str]]) -> dict[str, str]:
+def first_shown(photos: dict[str, list[str]]) -> dict[str, str]:
     named = [digest for digests in photos.values() for digest in digests]
     here = set(map(tuple, fetch(read(), _SHOWN, digests=named))) if named else set()
     return {

@@ -1,17 +1,13 @@
 """Pages across sites: a crew's day, and the list of sites."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
-from sqlalchemy import bindparam
-from sqlmodel import col, select
+from sqlmodel import col
 
 from inspector.duties.cache import unclosed_duties
-from inspector.duties.changes import AFTER_DEADLINE
-from inspector.models.statements import fetch, only
-from inspector.models.tables import DutyChange, Site
+from inspector.models.tables import Site
 from inspector.rain.forecasts import outlooks_for
 from inspector.rules.duty import Duty
 from inspector.rules.duty_groups import group_duties
@@ -19,23 +15,11 @@ from inspector.rules.site.standing import Standing, standing_of_duty
 from inspector.web.companies.context import invited_by
 from inspector.web.context import actor, now, query_text, read
 from inspector.web.duties import agenda
+from inspector.web.duties.listed_sites import covers_of, listed_sites
 from inspector.web.enforcement import today
 from inspector.web.filters import chosen_sites, chosen_standing, tally
-from inspector.web.paging import page_from
 
 blueprint = Blueprint("home", __name__)
-CHANGES_SHOWN_FOR = timedelta(days=30)
-# What the list shows. Decoding the other columns took a tenth of its time.
-_LISTED = only(
-    Site,
-    *("name", "profile_json", "latest_photos", "standing", "last_inspected", "on_paper", "stayed"),
-    *("unknown_hours", "sweep_error", "permitted_at", "watch_start", "closed_at"),
-)
-_CHANGED = select(DutyChange.site_id).where(
-    col(DutyChange.site_id).in_(bindparam("sites")),
-    DutyChange.kind == AFTER_DEADLINE,
-    DutyChange.noticed > bindparam("since"),
-)
 
 
 def _pressing(unclosed: Sequence[Duty]) -> list[Duty]:
@@ -73,17 +57,14 @@ def home() -> ResponseReturnValue:
 
 @blueprint.get("/sites")
 def sites() -> ResponseReturnValue:
-    page = page_from(chosen_sites().options(_LISTED).order_by(*agenda.WORST_FIRST))
-    site_ids = [site.id for site in page.items]
-    unclosed = unclosed_duties(read(), site_ids, now())
-    changed = fetch(read(), _CHANGED, sites=site_ids, since=now() - CHANGES_SHOWN_FOR)
+    page = listed_sites(chosen_sites())
+    unclosed = unclosed_duties(read(), [site.id for site in page.items], now())
     return render_template(
         "sites/list.html",
         counts={Standing(standing): number for standing, number in tally(col(Site.standing))},
         page=page,
         lines={site_id: _pressing(duties) for site_id, duties in unclosed.items()},
-        covers=agenda.cover_photos(page.items),
+        covers=covers_of(page),
         chosen=chosen_standing(),
-        changed={row.site_id for row in changed},
         search=query_text("q"),
     )
