@@ -183,7 +183,7 @@ def test_a_duty_that_a_typo_withdrew_has_a_day_from_its_return(town, grids):
     town.start_work()
     grids.rain(at("06-01 13:00"), {HERE: 20})
     town.tick("06-01 16:00")
-    reposition(town, (HERE[0], -HERE[1]))
+    reposition(town, (HERE[0], -HERE[1]), insist=True)
     town.tick("06-01 16:15")
     assert opened(town) == []
     town.tick("06-03 09:00")

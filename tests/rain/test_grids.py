@@ -357,9 +357,14 @@ def test_grids_are_read_again_at_once_after_a_wrong_clock(town, grids):
     assert len(town.duties("rain")) == 1
 
 
-def reposition(town, place, why="wrong"):
+def reposition(town, place, why="wrong", *, insist=False):
     fields = {"position": f"{place[0]}, {place[1]}", "old_position": why}
-    reply = town.browser("staff").fill(f"/sites/{town.site}/clocks", **fields)
+    staff, path = town.browser("staff"), f"/sites/{town.site}/clocks"
+    reply = staff.fill(path, **fields)
+    if insist:
+        reply = staff.fill(
+            path, **fields, confirmed=reply.tree.xpath("//*[@name='confirmed']/@value")
+        )
     assert reply.status_code == 302
 
 
