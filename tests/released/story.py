@@ -3,22 +3,25 @@
 import io
 
 from inspector.logbook.display.document_fields import TITLES as DOCUMENTS
+from tests.released.services import ADDRESS
+from tests.released.story_city import tell_city
+from tests.released.story_contractors import tell_contractors
 from tests.support.commands import succeed
 from tests.support.examples import EXAMPLES
 from tests.support.logs import at, entry, iso, reading
 from tests.support.permits import Applicant
-from tests.support.town import digest, jpeg, pdf
+from tests.support.town import Town, digest, jpeg, pdf
 from tests.support.two_step import Enrolled
 
 GAUGE_FILE = b"Time,Rain (in)\n2026-06-01 08:00,0\n2026-06-01 09:00,0.05\n2026-06-01 10:00,0.1\n"
 # These come with their files, through their own pages.
-UPLOADED = ("plan", "rain_file", "pin", *DOCUMENTS)
+UPLOADED = ("plan", "rain_file", "pin", "paper_sheet", *DOCUMENTS)
 
 
-def tell(town, feed):
+def tell(town, services, scratch):
     """Returns the secrets that someone would still hold."""
     _settings(town)
-    _at_work(town, feed)
+    _at_work(town, services.feed)
     _every_kind(town, town.add_site(name="Oak Lane"))
     for kind, fields in (
         ("record_closed", {"reason": "exempt"}),
@@ -27,9 +30,11 @@ def tell(town, feed):
         town.add(kind, site=town.add_site(by="staff", name=f"Sample {kind[7:]} record"), **fields)
     Applicant(town, "erosion").all_the_way()
     _at_the_desk(town)
+    named = tell_contractors(town, services) | tell_city(town, scratch)
+    _wrong_clock(town)
     secrets = _secrets(town)
-    town.tick("06-04 12:00")
-    return secrets
+    _next_monday(town, services)
+    return secrets | {"named_links": named}
 
 
 def _settings(town):
@@ -81,6 +86,24 @@ def _at_the_desk(town):
     town.add("stop_work")
 
 
+def _wrong_clock(town):
+    town.go("06-05 12:00")
+    town.add("street_swept")
+    town.tick("06-04 12:00")
+
+
+def _next_monday(town, services):
+    """The server restarts with MRMS, the client's summary goes, and the text provider fails."""
+    town.tick("06-08 06:00")
+    services.turn_on_mrms()
+    restarted = Town(town.clock)
+    restarted.tick()
+    services.grids.rain(at("06-08 08:00"), {(42.8336, -88.7323): 20})
+    services.texts.replies = [401]
+    restarted.tick("06-08 10:00")
+    assert town.page("/packet.zip").data
+
+
 def _secrets(town):
     crew = town.browser()
     calendar = crew.submit("/account/calendar", page="/account").page.select_one(".secret").text
@@ -91,6 +114,7 @@ def _secrets(town):
     return {
         "tokens": town.tokens,
         "cookie": crew.get_cookie("inspector").value,
-        "links": [link.removeprefix("http://log.example.org") for link in (calendar, shared)],
+        "device_cookie": crew.get_cookie("inspector_device").value,
+        "links": [link.removeprefix(ADDRESS) for link in (calendar, shared)],
         "two_step_key": key,
     }

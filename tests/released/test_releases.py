@@ -13,16 +13,20 @@ from datetime import datetime
 import pyotp
 import pytest
 
+from inspector.accounts.devices import Device
+from inspector.core.calendar import HOUR
+from inspector.core.runtime import utc_now
 from inspector.core.settings import SQLITE_FILE
 from inspector.logbook.chain import verify_log
 from inspector.models.logfile import LogFile
 from inspector.models.parsing import validate
+from inspector.models.tables import User
 from tests.released import FOLDER, KNOWN, SURFACE
 from tests.released.surface import surface
 from tests.support.commands import succeed
 from tests.support.logs import contract
 from tests.support.pdfs import words_of
-from tests.support.town import PASSWORD, Town, digest
+from tests.support.town import CREW, PASSWORD, Town, digest
 
 RENAMED_COLUMNS = {
     "0.1.0": {
@@ -37,6 +41,14 @@ RENAMED_COLUMNS = {
 }
 # Caches that are no longer kept, by table.
 DROPPED_COLUMNS = {"0.1.0": {"sites": ["short_log"]}}
+# What each link that was given out still shows. 0.1.0 had none of these.
+NAMED_LINKS = {
+    "repair": "Not trenched in",
+    "owner": "North Pond",
+    "sheet": "Paper Lane",
+    "reminders": "Paper Lane",
+    "layer": "Prairie View",
+}
 
 
 @pytest.fixture(params=sorted(path.parent.name for path in FOLDER.glob(f"*/{KNOWN}")))
@@ -85,8 +97,9 @@ def check_logs(town, release, known):
         read = validate(LogFile, log)
         assert (len(verify_log(read)), read.chain[-1].hash) == (was["length"], was["head"])
         assert contract(town.duties(site=site)) == contract(was["duties"])
+        reader = town.api(was.get("reader", "crew"))
         for name in {name for entry in read.entries for name in entry.files()}:
-            assert digest(town.api().get(f"/api/v1/sites/{site}/photos/{name}").data) == name
+            assert digest(reader.get(f"/api/v1/sites/{site}/photos/{name}").data) == name
 
 
 def check_access(town, known):
@@ -103,11 +116,23 @@ def check_access(town, known):
     assert "Peña's fence" in words_of(designee.get(f"/sites/{town.site}/log.pdf").data)
 
 
+def check_later_access(town, known):
+    for name, words in NAMED_LINKS.items():
+        reply = town.stranger().get(known["named_links"][name])
+        assert (name, reply.status_code, words in reply.text) == (name, 200, True)
+    (crew,) = (user for user in town.rows(User) if user.email == CREW)
+    assert Device("", known["device_cookie"], town.runtime.secret_key).id_for(crew)
+    inspector = town.browser("ana").get("/")
+    assert (inspector.tree.get("lang"), "Mesa Lot" in inspector.words) == ("es", True)
+
+
 def check_in_use(release, known, clock):
     town = Town(clock)
     town.site, town.tokens = known["site"], known["tokens"]
     check_logs(town, release, known)
     check_access(town, known)
+    if release.name != "0.1.0":
+        check_later_access(town, known)
     town.tick()
     town.add("stop_work", id="after-the-upgrade")
     assert town.entries("stop_work")[-1]["heading"]["number"] == "SWO-2026-003"
@@ -119,9 +144,11 @@ def test_its_data_folder_opens_whole(release, known, clock, tmp_path, monkeypatc
     for name in ("INSPECTOR_DATABASE_URL", "INSPECTOR_PHOTOS_URL"):
         monkeypatch.delenv(name)
     Town()
-    then, columns = rows_of(release / "data" / SQLITE_FILE, dropped=DROPPED_COLUMNS[release.name])
+    then, columns = rows_of(
+        release / "data" / SQLITE_FILE, dropped=DROPPED_COLUMNS.get(release.name)
+    )
     assert then["entries"]
-    for old, new in RENAMED_COLUMNS[release.name].items():
+    for old, new in RENAMED_COLUMNS.get(release.name, {}).items():
         columns = {table: names.replace(f'"{old}"', f'"{new}"') for table, names in columns.items()}
     assert rows_of(data / SQLITE_FILE, columns)[0] == then
     check_in_use(release, known, clock)
@@ -140,8 +167,12 @@ def test_its_readings_and_duties_stay_when_mrms_takes_over(
     rain, duties = town.get("log")["rain"], contract(town.duties("rain"))
     clock.shift(2 * 3600)
     town.tick()
-    *stored, new = town.get("log")["rain"]
-    assert (stored, new["via"], contract(town.duties("rain"))) == (rain, "MRMS Pass 2", duties)
+    found = town.get("log")["rain"]
+    assert (found[: len(rain)], contract(town.duties("rain"))) == (rain, duties)
+    # Each hour since the last that was stored, but for the one that NOAA has yet to publish.
+    hours = (utc_now() - datetime.fromisoformat(rain[-1]["end"])) // HOUR - 1
+    assert hours > 0
+    assert [new["via"] for new in found[len(rain) :]] == ["MRMS Pass 2"] * hours
 
 
 def test_its_backup_restores_whole(release, known, clock):
