@@ -40,7 +40,7 @@ def _applicant_registers(town, smtp):
 
 
 def _under_epa(town):
-    site = town.add_site("boss", name="Mesa Lot", **NO_RADAR, **FEDERAL)
+    site = town.add_site("boss", name="Mesa Lot", **FEDERAL)
     boss = {"by": "boss", "site": site}
     town.add("work_started", "06-01 07:00", **boss)
     town.add("gauge", "06-02 09:00", start=iso("06-02 06:00"), inches=0.3, **boss)

@@ -46,7 +46,7 @@ NAMED_LINKS = {
     "repair": "Not trenched in",
     "owner": "North Pond",
     "sheet": "Paper Lane",
-    "reminders": "Paper Lane",
+    "reminders": "foreman@example.org",
     "layer": "Prairie View",
 }
 
