@@ -33,7 +33,8 @@ export class Visit {
     if (context.site.facility) {
       form.querySelector("[data-field=earth_worked]")?.remove();
       if (!original?.off_site) form.querySelector("[data-field=off_site]")?.remove();
-      for (const part of document.querySelectorAll("#gauge, #intro, #practices > h2")) part.hidden = true;
+      for (const part of document.querySelectorAll("#gauge, #intro")) part.hidden = true;
+      document.querySelector("#practices > h2")?.replaceChildren("The facility");
     }
     if (!context.lots) form.querySelector("[data-field=lot]")?.remove();
     this.fields = fieldsOf(form, this.context);
