@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from enum import Enum, auto
-from functools import lru_cache
-from operator import attrgetter
+from functools import cache, lru_cache
+from operator import attrgetter, itemgetter
 from typing import Any, TypeVar
 
-from sqlalchemy import bindparam, false, or_, select, true, union_all
+from sqlalchemy import Executable, bindparam, false, literal, null, or_, select, true, union_all
 from sqlmodel import Session, col
 
 from inspector.core.calendar import HOUR, top_of_hour
@@ -33,28 +33,29 @@ C = TypeVar("C", Coverage, AnyRow)
 _FIGURE = ("start", "end", "inches", "known", "earlier")
 _ORIGIN = ("via", "grid", "entry")
 _ENDING = (col(ReadingRow.end) > bindparam("since"), col(ReadingRow.end) <= bindparam("until"))
-_STORED = select(*columns_of(ReadingRow, *_FIGURE, "source", *_ORIGIN, "site_id", "cell_id"))
+_STORED = select(*columns_of(ReadingRow, *_FIGURE, "source", *_ORIGIN, "site_id", "cell_id", "id"))
 _WANTED = col(ReadingRow.dry).in_([false(), bindparam("dry")])
-_OF_SITES = _STORED.add_columns(col(ReadingRow.id)).where(
-    col(ReadingRow.site_id).in_(bindparam("sites")), *_ENDING
-)
-_OWN = _OF_SITES.where(col(ReadingRow.dry).in_([false(), true()])).order_by(col(ReadingRow.id))
+_OF_SITES = _STORED.where(col(ReadingRow.site_id).in_(bindparam("sites")), *_ENDING)
+_OWN = (_OF_SITES.where(col(ReadingRow.dry).in_([false(), true()])),)
 # An imported log's dry hour is needed only where it may overrule a shared source's figure.
-_OWN_WET_OR_OVERRULING = union_all(
+_OWN_WET_OR_OVERRULING = (
     _OF_SITES.where(col(ReadingRow.dry) == false()),
     _OF_SITES.where(
         col(ReadingRow.dry) == true(),
         col(ReadingRow.end) > bindparam("shared_from"),
         or_(*(col(ReadingRow.source) == source for source in SHARED_SOURCES)),
     ),
-).order_by("id")
+)
 _OF_CELLS = _STORED.where(col(ReadingRow.cell_id).in_(bindparam("cells")), _WANTED, *_ENDING)
 _OF_CELLS_WET_OR_FALLBACK = _OF_CELLS.where(
     or_(col(ReadingRow.dry) == false(), col(ReadingRow.via) != VIA_STAGE4)
 )
-_OF_THE_CITY = select(*columns_of(CityReading, *_FIGURE)).where(
-    col(CityReading.end) > bindparam("since"), col(CityReading.end) <= bindparam("until")
-)
+_OF_THE_CITY = select(
+    *columns_of(CityReading, *_FIGURE),
+    literal(CITY_GAUGE),
+    *(null().label(name) for name in (*_ORIGIN, "site_id", "cell_id")),
+    literal(0),
+).where(col(CityReading.end) > bindparam("since"), col(CityReading.end) <= bindparam("until"))
 _COVERAGES = (
     select(*columns_of(Coverage, "site_id", "cell_id", "since", "until", "mistyped", "replaced"))
     .where(col(Coverage.site_id).in_(bindparam("sites")))
@@ -68,6 +69,16 @@ class Dry(Enum):
     NOTHING = auto()  # Leave them out, since they change no duty.
     BARE = auto()  # Only that they were dry, taken from `KnownHours`.
     ALL = auto()  # With the feed that gave each figure, and when it arrived.
+
+
+@cache
+def _readings(own: Dry, of_cells: Dry) -> Executable:
+    """Select the sites' own readings, their cells' and the city's, each in the detail given."""
+    return union_all(
+        *(_OWN_WET_OR_OVERRULING if own is Dry.NOTHING else _OWN),
+        _OF_CELLS_WET_OR_FALLBACK if of_cells is Dry.BARE else _OF_CELLS,
+        _OF_THE_CITY,
+    )
 
 
 def in_order(by_id: Iterable[C]) -> list[C]:
@@ -120,30 +131,31 @@ class Rain:
         until: datetime = FAR_OFF,
     ) -> None:
         self.dry, self.since, self.until = dry, since, until
-        self.radar, span = Radar(db, sites, since), {"since": since, "until": until}
+        self.radar = Radar(db, sites, since)
         coverages = [c for found in self.radar.coverages.values() for c in found]
         starts = [*(c.since for c in coverages), *(site.created - FIRST_READ for site in sites)]
-        self.own: dict[str, list[Reading]] = {site.id: [] for site in sites}
-        own = _OWN_WET_OR_OVERRULING if dry is Dry.NOTHING else _OWN
-        shared_from = min(starts, default=since)
-        for row in fetch(db, own, sites=list(self.own), shared_from=shared_from, **span):
-            self.own[row.site_id].append(_reading(row))
         # A corrected hour needs the right place's whole figure, even if that is zero.
         self.detail = Dry.ALL if any(c.replaced and c.until > since for c in coverages) else dry
+        self.own: dict[str, list[Reading]] = {site.id: [] for site in sites}
         self.cells: dict[str, list[Reading]] = {cell: [] for cell in self.radar.cells}
-        query = _OF_CELLS_WET_OR_FALLBACK if self.detail is Dry.BARE else _OF_CELLS
-        wanted = {"dry": self.detail is not Dry.NOTHING, **span}
-        rows = fetch(db, query, cells=list(self.cells), **wanted) if self.cells else []
-        for row in rows:
-            self.cells[row.cell_id].append(_reading(row))
+        self.city: list[Reading] = []
+        rows = fetch(
+            db,
+            _readings(dry, self.detail),
+            sites=list(self.own),
+            cells=list(self.cells),
+            dry=self.detail is not Dry.NOTHING,
+            shared_from=min(starts, default=since),
+            since=since,
+            until=until,
+        )
+        for *reading, site_id, cell_id, _ in sorted(rows, key=itemgetter(-1)):  # As stored.
+            owner = self.own[site_id] if site_id else self.cells[cell_id] if cell_id else self.city
+            owner.append(_reading(reading))
         if self.detail is Dry.ALL:
             self._add_dry_hours_of_grids(db)
         for readings in self.cells.values():
             readings.sort(key=attrgetter("end"))
-        self.city = [
-            _reading((*row, CITY_GAUGE, None, None, None))
-            for row in fetch(db, _OF_THE_CITY, **span)
-        ]
 
     def _add_dry_hours_of_grids(self, db: Session) -> None:
         hours = self.radar.hours

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from itertools import dropwhile, pairwise, takewhile
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam
+from sqlalchemy import ColumnElement
 from sqlalchemy.orm import Mapped
 from sqlmodel import Session, and_, col, func, or_, select, true, update
 
@@ -16,7 +16,6 @@ from inspector.duties.readings import FIRST_READ, in_order
 from inspector.duties.refresh import mark_for_refresh
 from inspector.models.entries import SiteChanged
 from inspector.models.site import SiteProfile
-from inspector.models.statements import AnyRow, fetch
 from inspector.models.tables import Cell, Coverage, GridSpan, JobRun, ReadingRow, Site
 from inspector.rules.rain.revisions import FEED_LAG
 from inspector.rules.rain.sources import RADAR
@@ -30,9 +29,6 @@ WATCHED = and_(
     col(Site.watch_start).is_not(None),
     col(Site.latitude).is_not(None),
     col(Site.closed_at).is_(None),
-)
-_CURRENT = select(Coverage.error).where(
-    Coverage.site_id == bindparam("site"), col(Coverage.until).is_(None)
 )
 
 
@@ -176,11 +172,6 @@ def awaits_first_read(db: Session, site_id: str, now: datetime) -> bool:
 
 def wake_cell(db: Session, cell_id: str | None, now: datetime) -> None:
     db.exec(update(Cell).where(col(Cell.id) == cell_id).values(next_read=now))
-
-
-def current_coverage(db: Session, site_id: str) -> AnyRow | None:
-    """Return the `error` of the coverage that a site has now, in a row, if it has one."""
-    return next(iter(fetch(db, _CURRENT, site=site_id)), None)
 
 
 def feed_has_tried(db: Session, site: Site, since: datetime, now: datetime) -> bool:

@@ -12,7 +12,6 @@ from inspector.core.errors import NotFound
 from inspector.core.languages import ENGLISH, speaking, tr
 from inspector.core.runtime import mail_sender
 from inspector.models.entries import RainFile
-from inspector.rain.coverage import current_coverage
 from inspector.rain.forecasts import outlooks_for
 from inspector.reports.rain_log import RainChart, RainLog
 from inspector.reports.sheets import CSV, csv_file
@@ -23,6 +22,7 @@ from inspector.web.context import now, page_number, read, runtime, site, site_st
 from inspector.web.downloads import download
 from inspector.web.forms.base import form_page
 from inspector.web.forms.repeats import TOKEN_ALREADY_MADE, claim_form
+from inspector.web.page_facts import page_facts
 from inspector.web.paging import ListPage
 
 blueprint = Blueprint("rain", __name__, url_prefix="/sites/<site_id>")
@@ -49,15 +49,13 @@ def forecast_for(unclosed: Sequence[DutyGroup]) -> tuple[Outlook, str] | None:
 
 
 def feed_trouble() -> str | None:
-    coverage = current_coverage(read(), site().id)
     if site().latitude is None:
         return tr("This site has no position, so no radar rainfall is read for it.")
-    if coverage is None:
+    if not page_facts().has_radar:
         off = runtime().settings.iem_url == runtime().settings.mrms_address == "off"
         return tr("The radar feed is turned off on this server.") if off else None
-    return coverage.error and tr(
-        "No radar rainfall for this position. {why}", why=tr(coverage.error)
-    )
+    error: str | None = page_facts().radar_error
+    return error and tr("No radar rainfall for this position. {why}", why=tr(error))
 
 
 @blueprint.get("/rain")

@@ -6,7 +6,7 @@ from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from inspector.duties import paths
-from inspector.duties.changes import load_changes, withdrawn
+from inspector.duties.changes import Change, load_changes, withdrawn
 from inspector.duties.recipients import has_crew_account
 from inspector.duties.summary import PHOTOS_KEPT
 from inspector.duties.tasks import tasks_of
@@ -41,6 +41,7 @@ from inspector.web import context
 from inspector.web.context import now, query_text, read, rows, site, site_state
 from inspector.web.duties.agenda import cover_photos, next_to_inspect
 from inspector.web.logbook.photo_details import PhotoDetails
+from inspector.web.page_facts import page_facts
 from inspector.web.rain import site_rain
 from inspector.web.sites.contacts import people_to_call
 from inspector.web.sites.winter import period_notes
@@ -74,6 +75,12 @@ def _unacknowledged() -> list[Option]:
 def _recent_refusals() -> list[tuple[RequestRefused, Entry]]:
     recent = (one for one in site_state().of(RequestRefused) if now() - one.at < CHANGES_SHOWN_FOR)
     return [(one, site_state().by_id[one.ref]) for one in recent if one.ref in site_state().by_id]
+
+
+def _recently_withdrawn(duties: list[Duty]) -> list[Change]:
+    last, since = page_facts().last_withdrawal, now() - CHANGES_SHOWN_FOR
+    changes = load_changes(read(), site().id) if last and last > since else []
+    return [change for change in withdrawn(changes, duties) if change.noticed > since]
 
 
 def _missing_state_book(profile: SiteProfile) -> Rulebook | None:
@@ -112,7 +119,6 @@ def overview(site_id: str) -> ResponseReturnValue:
     groups = group_duties(duty for duty in duties if duty.closed is None)
     notable = [each for each in timeline.newest_first() if _is_notable(each.latest)]
     events = [timeline.event(versions, brief=True) for versions in notable[:LATEST_ENTRIES]]
-    gone = withdrawn(load_changes(read(), site_id), duties)
     profile, chart = site().profile, site_rain.chart_of(7)
     forecast = site_rain.forecast_for(groups)
     saved = {row.hash: row for row in rows()}.get(query_text("saved"))
@@ -129,7 +135,7 @@ def overview(site_id: str) -> ResponseReturnValue:
         "sites/overview.html",
         tasks=tasks_of(site(), (duty for duty in duties if duty.closed is None), now()),
         ended=[g.duty for g in group_duties(duties) if _is_decided(g.duty)],
-        withdrawn=[change for change in gone if now() - change.noticed < CHANGES_SHOWN_FOR],
+        withdrawn=_recently_withdrawn(duties),
         rain=RainStrip(chart.log, forecast[0] if forecast else None),
         forecast=forecast,
         gauge_requests=recent_gauge_requests(chart.log.readings, site_state()),
