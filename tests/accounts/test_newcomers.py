@@ -72,10 +72,12 @@ def test_a_photo_over_the_limit_is_refused_with_a_reason_and_taken_once_staff_li
     town.add("defect", by="eden")
     assert len(town.rows(Photo)) == 1
     staff = town.browser("staff")
+    assert "1 new account at a limit" in staff.get("/today").words
     row = staff.get("/new-accounts").page.select_one("main .row")
     staff.submit(row.form["action"], page="/account")
     assert town.put_photo(jpeg("blue"), by="eden").status_code == 201
     assert "Nobody is limited" in staff.get("/new-accounts").words
+    assert "at a limit" not in staff.get("/today").words
 
 
 def test_someone_who_can_send_nothing_more_can_still_sign_out(town, allow):

@@ -1,9 +1,11 @@
 """Staff's list of the accounts that are still limited, with those at a limit first."""
 
+from functools import partial
+
 from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import ColumnElement
-from sqlmodel import col, or_, select
+from sqlalchemy import bindparam
+from sqlmodel import col, func, or_, select
 
 from inspector.accounts import newcomers
 from inspector.core import quotas
@@ -30,8 +32,15 @@ def _threshold(kind: quotas.Kind) -> int:
     return quotas.MOST[kind] - {"files": PHOTO_LIMIT, "forms": 2**20}.get(kind, 1)
 
 
-def _is_at_a_limit() -> ColumnElement[bool]:
-    return or_(*(getattr(Quota, kind) > _threshold(kind) for kind in UNITS))
+_AT_A_LIMIT = or_(
+    *(getattr(Quota, kind) > bindparam(kind, callable_=partial(_threshold, kind)) for kind in UNITS)
+)
+_LIMITED = (
+    select(User)
+    .join(Quota, col(Quota.user_id) == User.quota_id)
+    .where(col(User.active), col(User.password_hash).is_not(None))
+)
+NUMBER_AT_A_LIMIT = _LIMITED.with_only_columns(func.count(col(User.id))).where(_AT_A_LIMIT)
 
 
 def _usage(quota: Quota) -> list[tuple[str, bool]]:
@@ -46,9 +55,7 @@ def _usage(quota: Quota) -> list[tuple[str, bool]]:
 
 @blueprint.get("")
 def listing() -> ResponseReturnValue:
-    limited = select(User).join(Quota, col(Quota.user_id) == User.quota_id)
-    signed_up = limited.where(col(User.active), col(User.password_hash).is_not(None))
-    page = page_from(signed_up.order_by(_is_at_a_limit().desc(), col(User.id).desc()))
+    page = page_from(_LIMITED.order_by(_AT_A_LIMIT.desc(), col(User.id).desc()))
     shown = col(Quota.user_id).in_({user.quota_id for user in page.items})
     found = read().exec(select(Quota, User).join(User, col(User.id) == Quota.user_id).where(shown))
     groups = {quota.user_id: (founder, _usage(quota)) for quota, founder in found}

@@ -19,6 +19,7 @@ from inspector.models.tables.logbook import IS_CONSTRUCTION
 from inspector.permits.cases import WITH_THE_CITY
 from inspector.rules.site.priority_reasons import Concern, Place, Reason, Weight
 from inspector.web.access import for_staff
+from inspector.web.accounts.newcomers import NUMBER_AT_A_LIMIT
 from inspector.web.context import now, page_number, query_text, read
 from inspector.web.facilities.today import facility_pin, needing_the_city
 from inspector.web.filters import chosen_concern, chosen_sites, tally
@@ -86,6 +87,7 @@ _COUNTS = select_columns(
     .scalar_subquery()
     .label("applications"),
     select(func.count()).where(ResidentReport.state == "new").scalar_subquery().label("residents"),
+    NUMBER_AT_A_LIMIT.scalar_subquery().label("newcomers"),
 )
 _PIN_COLUMNS = columns_of(
     Site,
