@@ -36,7 +36,7 @@ API_PREFIX = "/api/v1"
 # The routes that send a phone's queue.
 SENDING = ("api.add_entries", "api.put_photo")
 # Going through the proxy has its cost, and a page asks hundreds of times.
-_own_g = g._get_current_object  # type: ignore[attr-defined]
+_own_g = g._get_current_object
 
 
 def per_request(name: str, make: Callable[[], T]) -> T:

@@ -69,7 +69,7 @@ _FUNCTIONS = {FunctionType, MethodType, BuiltinFunctionType, type(cache(len))}
 
 
 class _Context(Context):
-    def call(self, target: Any, /, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    def call(self, target: Any, /, *args: Any, **kwargs: Any) -> Any:
         """Call macros and plain functions directly. Jinja's probing was a tenth of a long list."""
         kind = type(target)
         if kind is not Macro and (kind not in _FUNCTIONS or hasattr(target, "jinja_pass_arg")):

@@ -62,6 +62,11 @@ def test_a_row_shows_the_latest_photo_that_has_arrived_and_still_counts(town):
     town.add("void", ref=wrong, note="Another site's")
     (src,) = town.browser().get("/").tree.xpath("//li[@data-site]//img/@src")
     assert digest(kept) in src
+    assert town.browser().get(src).mimetype == "image/jpeg"
+    assert town.browser().get("/sites").tree.xpath("//tbody//img/@src") == [src]
+    town.add("work", "06-01 12:00", photos=[digest(voided)])
+    (newest,) = town.browser().get("/sites").tree.xpath("//tbody//img/@src")
+    assert digest(voided) in newest
 
 
 @pytest.mark.parametrize(
