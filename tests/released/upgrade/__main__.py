@@ -210,7 +210,8 @@ def move_the_key(town, held, postgres, database):
         start_all([machine])
         for other in town.machines:
             town.serving = other
-            check_access(town, held)
+            assert held.crew.get(f"/sites/{town.site}").status_code == 200
+    check_access(town, held)
     postgres.execute(
         f"DO $$ BEGIN ASSERT NOT EXISTS (SELECT FROM installation i WHERE strpos(i::text, '{key}')"
         " > 0); END $$",
@@ -255,11 +256,12 @@ def walk(folder, browser, postgres, stack):
     check_files(town, held, folder, logs["Kept well"]["chain"][-1]["hash"])
     if postgres:
         move_the_key(town, held, postgres, database)
+    check_later_changes(town, held)
+    town.tick()
     smtp.take()
     town.tick(town.moment(1, 7.5))
     town.tick()
     check_mail(smtp, "the next morning")
-    check_later_changes(town, held)
     for machine in machines:
         assert '"error"' not in (machine.folder / "server.log").read_text()
 

@@ -60,10 +60,6 @@ class Machine:
     def says(self, pattern):
         return printed(self.process, pattern)
 
-    def sweep(self):
-        print(time.time(), file=self.process.stdin, flush=True)
-        assert self.says("swept.*") == "swept with status 0"
-
     def run(self, *arguments, status=0):
         command = [self.release.python, "-m", "inspector", *arguments]
         done = subprocess.run(command, **self._options(), check=False)
@@ -100,5 +96,7 @@ class ServedTown(Town):
     def tick(self, when=None):
         if when:
             self.go(when)
-        for machine in (machine for machine in self.machines if machine.process):
-            machine.sweep()
+        running = [machine for machine in self.machines if machine.process]
+        for machine in running:  # All at once, or one would see the clock go back.
+            print(time.time(), file=machine.process.stdin, flush=True)
+        assert {machine.says("swept.*") for machine in running} == {"swept with status 0"}
