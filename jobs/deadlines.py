@@ -13,7 +13,7 @@ from inspector.core.runtime import Runtime, utc_now
 from inspector.duties.batch_refresh import refresh_rain_duties
 from inspector.duties.recipients import admins
 from inspector.duties.refresh import refresh_sites
-from inspector.jobs.batches import batches, until_stopped
+from inspector.jobs.batches import batches, transactions, until_stopped
 from inspector.jobs.job import JobContext, JobResult, cause_of
 from inspector.logbook.upgrade import upgrade_site
 from inspector.models.tables import Site
@@ -41,7 +41,7 @@ def run(context: JobContext) -> JobResult:
         site_ids = db.exec(due).all()
     began, checked, faults = time.monotonic(), 0, []
     for batch in batches(context, site_ids, SITES_AT_ONCE):
-        for group in until_stopped(context, _check_batch(context, batch)):
+        for group in transactions(context, _check_batch(context, batch)):
             faults += _refresh_group(context, group)
         checked += len(batch)
         if not context.force and time.monotonic() - began >= TURN_SECONDS:

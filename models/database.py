@@ -1,12 +1,13 @@
 """Connections, transactions and migration."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, cast
+from time import sleep
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from sqlalchemy import URL, Connection, Engine, NullPool, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError
@@ -23,6 +24,9 @@ MIGRATION_LOCK = 0x45524F53
 POOL = {"pool_size": 16, "max_overflow": 4, "pool_timeout": 10, "pool_use_lifo": True}
 # Timeouts for an unresponsive PostgreSQL host. The database URL may override them.
 TIMEOUTS = {"connect_timeout": "5", "keepalives_idle": "30", "tcp_user_timeout": "30000"}
+# SQLite has no queue of writers. One that waits tries again ten times a second.
+PAUSE_FOR_WRITERS = 0.11
+T = TypeVar("T")
 
 
 class Database:
@@ -43,6 +47,13 @@ class Database:
         """Open a transaction, which commits unless the block raises."""
         with Session(self._writer, info=self._info, expire_on_commit=False) as db, db.begin():
             yield db
+
+    def in_turns(self, work: Iterable[T]) -> Iterator[T]:
+        """Yield each transaction's work, and let any waiting writer in between them."""
+        for number, item in enumerate(work):
+            if number and not self.is_postgresql:
+                sleep(PAUSE_FOR_WRITERS)
+            yield item
 
     @contextmanager
     def snapshot(self, scratch: Path) -> Iterator[Connection]:

@@ -2,7 +2,6 @@
 
 from datetime import datetime
 from statistics import median_low
-from time import sleep
 from zoneinfo import ZoneInfo
 
 from sqlmodel import Session, col, delete, func, insert, select, update
@@ -20,8 +19,6 @@ from inspector.models.values import zone_names
 
 BATCH = 1000
 FAR_MILES = 10
-# SQLite has no queue of writers. One that waits tries again ten times a second.
-PAUSE = 0.11
 
 
 def _town(db: Session) -> tuple[float, float] | None:
@@ -69,8 +66,7 @@ def load_parcels(
         db.flush()
         load_id = load.id
     try:
-        for start in range(0, len(file.rows), BATCH):
-            sleep(PAUSE if start else 0)
+        for start in database.in_turns(range(0, len(file.rows), BATCH)):
             batch = [row | {"load_id": load_id} for row in file.rows[start : start + BATCH]]
             with database.write() as db:
                 db.connection().execute(insert(Parcel), batch)
@@ -109,8 +105,7 @@ def _delete_old(database: Database) -> None:
     with database.read() as db:
         loads = db.exec(left.group_by(col(Parcel.load_id))).all()
     for load_id, last in loads:
-        for start in range(0, last + 1, 5 * BATCH):
-            sleep(PAUSE if start else 0)
+        for start in database.in_turns(range(0, last + 1, 5 * BATCH)):
             with database.write() as db:
                 some = (col(Parcel.load_id) == load_id, col(Parcel.row) < start + 5 * BATCH)
                 db.exec(delete(Parcel).where(*some))

@@ -283,3 +283,16 @@ def test_a_backlog_is_worked_off_in_turns_and_new_rain_goes_first(town, monkeypa
     assert deadlines.run(town.context).summary == "1 site checked"
     assert [row.key[:4] for row in town.rows(Reminder)] == ["rain"]
     assert [deadlines.run(town.context).summary[0] for _ in range(2)] == ["1", "0"]
+
+
+def test_a_post_gets_its_turn_while_sqlite_works_every_site_out_again(town, monkeypatch):
+    if town.runtime.database.is_postgresql:
+        pytest.skip("PostgreSQL locks rows, and queues its writers")
+    for name in ("Oak Lane", "Elm Court"):
+        town.add_site(name=name)
+    with town.runtime.database.write() as db:
+        mark_for_refresh(db, utc_now())
+    monkeypatch.setattr(deadlines, "RECORDS_AT_ONCE", 1)
+    monkeypatch.setattr("inspector.models.database.sleep", lambda _: town.add("work"))
+    deadlines.run(town.context)
+    assert len(town.entries("work")) == 2

@@ -63,7 +63,7 @@ def test_between_batches_others_write_and_see_the_old_parcels_which_a_failure_ke
             raise OSError("The disk is full")
 
     monkeypatch.setattr(loading, "BATCH", 2)
-    monkeypatch.setattr(loading, "sleep", between_batches)
+    monkeypatch.setattr("inspector.models.database.sleep", between_batches)
     with pytest.raises(OSError, match="full"):
         load(town, PARCELS)
     assert seen == [["1 Mile High"]]
