@@ -41,6 +41,7 @@ class LoopbackServer(ThreadingHTTPServer):
 
     def __exit__(self, *_):
         self._closing = True
-        with socket.create_connection(self.server_address):
-            self._thread.join()
+        # Closed at once, or a server with TLS would wait for its handshake.
+        socket.create_connection(self.server_address).close()
+        self._thread.join()
         self.server_close()
