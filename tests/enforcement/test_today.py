@@ -242,16 +242,16 @@ def test_a_closed_site_is_off_today_until_someone_complains_of_it(town):
 
 
 def test_a_long_list_is_cut_on_today_and_paged_on_its_own(town, monkeypatch):
-    monkeypatch.setattr("inspector.web.enforcement.today.FIRST_ROWS", 1)
-    monkeypatch.setattr("inspector.web.paging.PAGE", 2)
-    for name in "ABC":
+    names = list("ABCDEFGHIJKLM")
+    monkeypatch.setattr("inspector.web.paging.PAGE", 10)
+    for name in names:
         town.add("stop_work", site=town.add_site(name=name))
     staff = town.browser("staff")
     group = staff.get("/").page.find(id="go")
-    assert (group.select_one(".count").text, list(reasons_in(group))) == ("3", ["A"])
-    first = staff.get(group.find("a", string="Show all 3 sites")["href"]).page
+    assert (group.select_one(".count").text, list(reasons_in(group))) == ("13", names[:12])
+    first = staff.get(group.find("a", string="Show all 13 sites")["href"]).page
     second = staff.get(first.find("a", string="Next")["href"]).page
-    assert (list(reasons_in(first)), list(reasons_in(second))) == (["A", "B"], ["C"])
+    assert (list(reasons_in(first)), list(reasons_in(second))) == (names[:10], names[10:])
 
 
 def test_today_and_the_map_show_who_owes_a_rain_inspection_until_it_is_made(town, feed):

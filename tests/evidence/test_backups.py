@@ -23,6 +23,7 @@ def move(places):
 
 def test_a_restored_backup_is_the_same_installation(season, tmp_path, move):
     link = season.browser().submit(f"/sites/{season.site}/evidence", follow_redirects=True)
+    season.runtime.claim_secret_key()  # As its first server would have.
     assert "1 site" in succeed("backup", backup := tmp_path / "backup")
     assert "never overwrites" in fail("restore", backup)
     move()

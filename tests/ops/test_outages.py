@@ -180,10 +180,10 @@ def test_a_second_worker_leaves_the_previews_to_the_first(town, monkeypatch):
     for colour in ("red", "blue"):
         town.put_photo(jpeg(colour))
 
-    def watched(data):
+    def watched(*given):
         with ThreadPoolExecutor() as threads:
             meanwhile.append(threads.submit(previews.run, town.context).result(60))
-        return make_previews(data)
+        return make_previews(*given)
 
     monkeypatch.setattr(imaging, "make_previews", watched)
     monkeypatch.setattr(
