@@ -16,6 +16,7 @@ from sqlmodel import Session, col, func, select
 
 from benchmarks.scale.releases import CHECKOUT, Release
 from inspector.accounts import credentials
+from inspector.accounts.devices import Device
 from inspector.core.runtime import Runtime, utc_now
 from inspector.core.settings import Settings
 from inspector.models.tables import Member, User
@@ -108,9 +109,11 @@ class Bench:
     def app(self) -> Flask:
         return create_app(self.runtime)
 
-    def _cookie_for(self, secret: str) -> str:
+    def _cookies(self, user: User, secret: str) -> str:
         signer = self.app.session_interface.get_signing_serializer(self.app)
-        return f"{self.app.config['SESSION_COOKIE_NAME']}={signer.dumps({'_user_id': secret})}"
+        name, device = self.app.config["SESSION_COOKIE_NAME"], Device("", "", self.app.secret_key)
+        session = signer.dumps({"_user_id": secret})
+        return f"{name}={session}; {name}_device={device.cookie_with(user, secret)}"
 
     def _signed_in(self, db: Session, user_id: int, site: str = "") -> Person:
         """Sign in with credentials already used this hour, since an hour's first use is a write."""
@@ -118,7 +121,8 @@ class Bench:
         for purpose in ("session", "token"):
             secrets[purpose] = credentials.issue(db, purpose, user_id, now := utc_now())
             credentials.note_use(db, credentials.find(db, purpose, secrets[purpose], now), now)
-        return Person(site, self._cookie_for(secrets["session"]), secrets["token"])
+        cookies = self._cookies(db.get_one(User, user_id), secrets["session"])
+        return Person(site, cookies, secrets["token"])
 
     @contextmanager
     def running(self, *arguments: str, ready: str = r"http://\S+") -> Iterator[Process]:
