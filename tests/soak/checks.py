@@ -8,8 +8,9 @@ from inspector.duties.cache import all_duties
 from inspector.logbook import chain
 from inspector.models.logfile import LogFile
 from inspector.models.parsing import validate
-from inspector.models.tables import Site
+from inspector.models.tables import Message, Reminder, Site
 from inspector.rules.assess import assess
+from inspector.rules.duty_groups import twin_key
 from tests.support.mail import text_of
 
 
@@ -36,6 +37,25 @@ def items_in(messages):
         (str(message["To"]), str(message["Message-ID"]), item.strip())
         for message in messages
         for item in text_of(message).split("* * *")
+    ]
+
+
+def counted_in(mail, town, now):
+    """The items that a long reminder only counts, as "2 more at this site", in `mail`'s form."""
+    texts = defaultdict(str)
+    for recipient, message_id, item in mail:
+        texts[recipient, message_id] += item
+    ids = {message.id: message.message_id for message in town.rows(Message)}
+    names = {site.id: site.name for site in town.rows(Site)}
+    with town.runtime.database.read() as db:
+        about = {(s, twin_key(d.key)): d.about for s in names for d in all_duties(db, s, now)}
+    return [
+        (one.recipient, ids[one.message_id], f"{names[one.site_id]} {about[one.site_id, one.key]}")
+        for one in town.rows(Reminder)
+        if (one.site_id, one.key) in about
+        and one.message_id
+        and "more at this site" in (text := texts[one.recipient, ids[one.message_id]])
+        and names[one.site_id] in text
     ]
 
 

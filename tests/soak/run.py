@@ -14,7 +14,7 @@ from inspector.core.runtime import utc_now
 from inspector.jobs.schedule import sweep
 from inspector.models.tables import Message
 from inspector.notify import delivery
-from tests.soak.checks import Findings, items_in, stored
+from tests.soak.checks import Findings, counted_in, items_in, stored
 from tests.soak.faults import Faults
 from tests.soak.phones import Phones
 from tests.soak.rig import Rig
@@ -131,12 +131,13 @@ class Soak:
     def findings(self, now):
         rig, visits = self.rig, self.season.visits
         with time_machine.travel(now, tick=False):
-            there = stored(rig.town, visits, now)
+            there, mail = stored(rig.town, visits, now), items_in(rig.smtp.messages)
+            mail += counted_in(mail, rig.town, now)
         return Findings(
             visits=visits,
             receipts=rig.balancer.receipts,
             now=now,
-            mail=items_in(rig.smtp.messages),
+            mail=mail,
             struck=self.faults.struck(),
             mishaps=self.phones.refused + [end for one in rig.machines for end in one.bad_ends],
             journal=[line for one in rig.machines for line in one.log.read_text().splitlines()],
