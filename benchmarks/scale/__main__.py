@@ -10,7 +10,7 @@ from benchmarks.scale.releases import CHECKOUT, RELEASED, installed
 from tests.support.mail import MailServer
 from tests.support.postgres import Postgres
 
-PARTS = ("pages", "posts", "history", "replay", "state", "grids")
+PARTS = ("memory", "pages", "posts", "history", "replay", "state", "grids")
 VILLAGE, TOWN = 100, 1_000
 
 
@@ -27,16 +27,17 @@ def main() -> None:
         tempfile.TemporaryDirectory() as data,
     ):
         fleet = Fleet(server, smtp.url, Path(data))
-        if {"pages", "posts", "replay"} & set(options.only):
+        if {"memory", "pages", "posts", "replay"} & set(options.only):
             towns = [fleet.of(release, TOWN) for release in releases]
-        if "pages" in options.only:
+        if "memory" in options.only:
             pages.at_rest(towns)
+        if "pages" in options.only:
             pages.beside_the_baseline(towns)
-        if "replay" in options.only:
-            sweeps.replays(towns)
         if "posts" in options.only:
             posting.processor_time(towns)
             posting.on_a_timetable(towns)
+        if "replay" in options.only:  # After the posts: a site's next post reads all its rain.
+            sweeps.replays(towns)
         if "history" in options.only:
             history.measure([fleet.empty(release) for release in releases])
         if "state" in options.only:

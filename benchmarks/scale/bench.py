@@ -69,7 +69,9 @@ class Bench:
 
     def _python(self, *arguments: str | Path) -> str:
         command = [self.release.python, "-P", *arguments]
-        return subprocess.check_output(command, env=self.environment, text=True)
+        return subprocess.check_output(
+            command, env=self.environment, cwd=self.release.tree, text=True
+        )
 
     def command(self, *arguments: str) -> str:
         return self._python("-m", "inspector", *arguments)

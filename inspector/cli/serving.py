@@ -3,8 +3,10 @@
 The web app and the jobs are imported inside the commands, so that the others start quickly.
 """
 
+import ctypes
 import gc
 import logging
+import platform
 import signal
 import sys
 import tempfile
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from inspector.jobs.job import JobContext
 
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+M_ARENA_MAX = -8
 log = logging.getLogger(__name__)
 port_option = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 
@@ -45,10 +48,13 @@ def _stop_on_signal(stopping: threading.Event) -> None:
         signal.signal(number, stop)
 
 
-def _freeze_heap() -> None:
-    """Exempt everything loaded at start-up from later garbage collections."""
+def _prepare_heap() -> None:
+    """Call this before starting threads."""
     gc.collect()
-    gc.freeze()
+    gc.freeze()  # Later collections need not walk all that was loaded at start-up.
+    if platform.libc_ver()[0] == "glibc":
+        # It would give each thread an arena: 6 MB in all, for threads that take turns anyway.
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 @contextmanager
@@ -84,11 +90,12 @@ def serve(host: str, port: int, no_jobs: bool) -> None:
         if setup or not installation.served_url:
             installation.served_url = address_of(listener)
         address = ServerAddress.of(settings, installation)
-    server = Server(create_app(runtime), listener, settings.trusted_proxy)
+    app = create_app(runtime)
+    _prepare_heap()
+    server = Server(app, listener, settings.trusted_proxy)
     context = None if no_jobs else JobContext.of(runtime)
     stopping = context.stopping if context else threading.Event()
     _stop_on_signal(stopping)
-    _freeze_heap()
     with _jobs(context) if context else nullcontext():
         log.info("started")
         click.echo(f"Erosion Inspector is at {address_of(listener)}")
@@ -112,7 +119,7 @@ def worker() -> None:
     context = JobContext.of(runtime)
     server_log.start(settings.log_level)
     _stop_on_signal(context.stopping)
-    _freeze_heap()
+    _prepare_heap()
     with _jobs(context):
         log.info("started")
         click.echo("The jobs are running.")

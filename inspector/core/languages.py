@@ -12,9 +12,6 @@ from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from pathlib import Path
 
-from babel.messages.mofile import write_mo
-from babel.messages.pofile import read_po
-
 ENGLISH = "en"
 LANGUAGES = {ENGLISH: "English", "es": "Español"}
 LOCALES = Path(__file__).parent.parent / "locales"
@@ -35,6 +32,9 @@ def speaking(language: str) -> Iterator[None]:
 def catalogue(language: str) -> NullTranslations:
     if language == ENGLISH:
         return NullTranslations()
+    from babel.messages.mofile import write_mo
+    from babel.messages.pofile import read_po
+
     # Compiled here, so that no build step can leave it stale.
     compiled = io.BytesIO()
     with (LOCALES / f"{language}.po").open("rb") as source:
