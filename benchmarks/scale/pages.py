@@ -158,8 +158,8 @@ def growth(small: Bench, large: Bench) -> None:
         judge(
             f"{page} from {small.sites:,} to {large.sites:,} sites",
             f"{slower:.2f} times slower, with {counts} queries",
-            "1.3, and as many queries",
-            met=slower <= 1.3 and len(set(counts)) == 1,
+            "1.3, and no more queries",
+            met=slower <= 1.3 and counts[1] <= counts[0],
         )
 
 
