@@ -56,14 +56,15 @@ def test_between_batches_others_write_and_see_the_old_parcels_which_a_failure_ke
     load(town, DENVER)
     crew, seen = town.browser(), []
 
-    def between_batches(pause):
-        if pause:
+    def failing_after_one(starts):
+        yield starts[0]
+        if starts[1:]:
             town.add_site(name="Written meanwhile")
             seen.append(found(crew, q="1"))
             raise OSError("The disk is full")
 
     monkeypatch.setattr(loading, "BATCH", 2)
-    monkeypatch.setattr("inspector.models.database.sleep", between_batches)
+    monkeypatch.setattr(town.runtime.database, "in_turns", failing_after_one)
     with pytest.raises(OSError, match="full"):
         load(town, PARCELS)
     assert seen == [["1 Mile High"]]
