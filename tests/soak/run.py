@@ -4,16 +4,19 @@ import itertools
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from random import Random
 
 import time_machine
+from sqlalchemy.exc import SQLAlchemyError
 
 from inspector.core.runtime import utc_now
 from inspector.jobs.schedule import sweep
 from inspector.models.tables import Message
-from inspector.notify import delivery
+from inspector.models.tables.ops import MAIL
+from inspector.notify import delivery, holds
 from tests.soak.checks import Findings, counted_in, items_in, stored
 from tests.soak.faults import Faults
 from tests.soak.phones import Phones
@@ -98,17 +101,25 @@ class Soak:
     def _trouble_mail(self):
         chance, kinds = self._chance("mail"), self.faults.on_mail()
         # A killed worker's lease holds rain back for minutes, so some is let through before that.
+        if self.plan.waits_for_rain:
+            self.faults.defer_mail()
         while self.plan.waits_for_rain and not self._rain_mail():
             assert time.monotonic() < self.give_up, "no rain reminder came amid the faults"
-            self.faults.defer_mail()
-            time.sleep(5 * self.plan.linger)
+            self._end_hold()
+            time.sleep(self.plan.linger)
         self.killing.set()
         for done in itertools.count(1):
             for fault in chance.sample(kinds, len(kinds)):
                 assert time.monotonic() < self.give_up, "the soak ran out of time"
+                self._end_hold()
                 fault()
             if done >= self.plan.rounds and (self.plan.rounds == 1 or self.sent_all.is_set()):
                 return
+
+    def _end_hold(self):
+        """As an admin's retry does. Faults in a row would hold all mail for half an hour."""
+        with suppress(SQLAlchemyError), self.rig.town.runtime.database.write() as db:
+            holds.cut_short(db, MAIL, utc_now())
 
     def _rain_mail(self):
         return any(RAIN in item for _, _, item in items_in(self.rig.smtp.messages))
