@@ -11,7 +11,8 @@ from inspector.core.calendar import HOUR
 from inspector.duties import cache
 from inspector.duties.changes import record_changes
 from inspector.duties.dry_hours import with_dry_hours
-from inspector.duties.load import CLOCK_SKEW, load_log, load_logs
+from inspector.duties.health import is_in_future
+from inspector.duties.load import load_log, load_logs
 from inspector.duties.priority import reasons_of, update_priority
 from inspector.duties.summary import write_summary
 from inspector.duties.unknown_rain import gauge_requests_of, store_gauge_requests
@@ -36,7 +37,7 @@ def load_for_refresh(
 
 
 def _if_trusted(checkpoint: datetime | None, site: Site, now: datetime) -> datetime | None:
-    return None if site.checked_at is None or _checked_in_future(site, now) else checkpoint
+    return None if site.checked_at is None or is_in_future(site.checked_at, now) else checkpoint
 
 
 def _state_of(
@@ -46,10 +47,6 @@ def _state_of(
     if checkpoint and not checkpoint_holds(state, checkpoint):
         return load_for_refresh(db, site, now, log.entries, None)
     return with_dry_hours(db, site, state, checkpoint), checkpoint
-
-
-def _checked_in_future(site: Site, now: datetime) -> bool:
-    return site.checked_at is not None and site.checked_at > now + CLOCK_SKEW
 
 
 def refresh(
@@ -90,7 +87,7 @@ def _write(
     db: Session, site: Site, state: SiteState, checkpoint: datetime | None, *, after_entry: bool
 ) -> SiteState:
     now = state.now
-    from_future = _checked_in_future(site, now)
+    from_future = is_in_future(site.checked_at, now)
     if checkpoint is None:
         site.sealed_until = None
     fresh = duties_and_storms(state, checkpoint)

@@ -9,7 +9,7 @@ from inspector.duties import paths
 from inspector.duties.changes import Change, load_changes, withdrawn
 from inspector.duties.recipients import has_crew_account
 from inspector.duties.summary import PHOTOS_KEPT
-from inspector.duties.tasks import tasks_of
+from inspector.duties.tasks import tasks_of_groups
 from inspector.duties.unknown_rain import recent_gauge_requests
 from inspector.logbook.display.first_steps import first_steps
 from inspector.logbook.display.form_options import Option, awaiting_options
@@ -133,7 +133,7 @@ def overview(site_id: str) -> ResponseReturnValue:
     )
     return render_template(
         "sites/overview.html",
-        tasks=tasks_of(site(), (duty for duty in duties if duty.closed is None), now()),
+        tasks=tasks_of_groups(site(), groups, now()),
         ended=[g.duty for g in group_duties(duties) if _is_decided(g.duty)],
         withdrawn=_recently_withdrawn(duties),
         rain=RainStrip(chart.log, forecast[0] if forecast else None),
