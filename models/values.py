@@ -4,7 +4,8 @@ import unicodedata
 from contextlib import suppress
 from datetime import date, datetime, timezone
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
+from operator import is_
 from typing import Annotated, Any, Self
 from zoneinfo import available_timezones
 
@@ -53,6 +54,10 @@ class FrozenModel(BaseModel):
             }
         )
         return model
+
+
+# For `exclude_if`. Pydantic calls it for each field of each duty, and this needs no Python frame.
+is_none = partial(is_, None)
 
 
 def storable(text: str) -> str:

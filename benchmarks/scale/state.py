@@ -14,6 +14,7 @@ from inspector.core.calendar import DAY, HOUR, top_of_hour
 from inspector.core.runtime import Runtime, utc_now
 from inspector.demo.story import Story
 from inspector.duties.known_hours import ends_of
+from inspector.duties.load import load_state
 from inspector.duties.refresh import load_for_refresh, refresh
 from inspector.logbook.chain import seal
 from inspector.logbook.sealed_rain import unsealed_rain
@@ -169,7 +170,7 @@ def add_site(
 def _seal_rain(db: Session, site: Site) -> None:
     """Seal the season's storms, as the site's entries would have done along the way."""
     now = utc_now()
-    state, _ = load_for_refresh(db, site, now, None, None)
+    state, _ = load_for_refresh(db, site, load_state(db, site, now), None)
     entry = RainSealed(id="sealed", kind="rain_sealed", at=now)
     seal(db, site, entry, CITY, now, unsealed_rain(state, ()))
     site.sealed_until = site.checkpoint

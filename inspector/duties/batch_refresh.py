@@ -11,17 +11,15 @@ from sqlmodel import Session
 
 from inspector.duties import cache
 from inspector.duties.dry_hours import with_dry_hours
-from inspector.duties.load import load_rain_entries
+from inspector.duties.load import load_rain_entries, log_of
 from inspector.duties.readings import Dry, Rain
-from inspector.duties.rulebooks import rulebooks
 from inspector.duties.summary import add_to_summary
-from inspector.models.logfile import FORMAT, LogFile
 from inspector.models.site import SiteProfile
 from inspector.models.statements import batch_updates
 from inspector.models.tables import Site
 from inspector.rules.assess import rain_duties
+from inspector.rules.checkpoint import checkpoint_holds
 from inspector.rules.duty import Duty
-from inspector.rules.rain.checkpoint import checkpoint_holds
 from inspector.rules.site_state import SiteState
 
 
@@ -31,20 +29,14 @@ def refresh_rain_duties(db: Session, sites: Sequence[Site], now: datetime) -> No
     if not checkpoints:
         return
     ready, since = [site for site in sites if site.id in checkpoints], min(checkpoints.values())
-    rules, rain = rulebooks(db).for_log, Rain(db, ready, dry=Dry.NOTHING, since=since)
+    rain = Rain(db, ready, dry=Dry.NOTHING, since=since)
     entries = load_rain_entries(db, checkpoints)
     storms = cache.stored_storms(db, checkpoints, since)
     stored = cache.stored_rain_duties(db, checkpoints, since)
     changed: list[tuple[str, Duty]] = []
     for site in (site for site in ready if site.id in entries):
-        log = LogFile.model_construct(
-            format=FORMAT,
-            site=_profile_without_emails(site),
-            entries=entries[site.id],
-            rain=rain.of(site, now),
-            storms=storms[site.id],
-            **rules,
-        )
+        profile = _profile_without_emails(site)
+        log = log_of(db, profile, entries[site.id], rain.of(site, now), storms[site.id])
         state, checkpoint = SiteState(log, now, stored=True), checkpoints[site.id]
         state.watch = site.watch_start  # The entry that started the clocks may not be loaded.
         state = with_dry_hours(db, site, state, checkpoint)

@@ -10,12 +10,16 @@ from inspector.core.calendar import DAY
 from inspector.models.logfile import KnownStorm
 from inspector.models.statements import AnyRow, columns_of, fetch, upsert
 from inspector.models.tables import DutyRow, StormRow
+from inspector.rules.checkpoint import settled_at
 from inspector.rules.duty import Duty
 
-_STORED = select(*columns_of(DutyRow, "site_id", "key", "rain_opened", "body"))
-_OF_SITE = _STORED.where(col(DutyRow.site_id) == bindparam("site"))
+_STORED = select(*columns_of(DutyRow, "site_id", "key", "rain_opened", "settled", "body"))
+_OF_SITE = select(*columns_of(DutyRow, "body")).where(col(DutyRow.site_id) == bindparam("site"))
 _OF_SITES = _STORED.where(col(DutyRow.site_id).in_(bindparam("sites")))
 _UNCLOSED = _OF_SITES.where(col(DutyRow.unclosed) == true())
+_UNSETTLED = _OF_SITES.where(
+    col(DutyRow.settled).is_(None) | (col(DutyRow.settled) > bindparam("since"))
+)
 _OF_RAIN = _OF_SITES.where(col(DutyRow.rain_opened) > bindparam("since"))
 _UNCLOSED_OR_OF_RAIN = union_all(_UNCLOSED, _OF_RAIN.where(col(DutyRow.unclosed) == false()))
 _STORMS = select(*columns_of(StormRow, "site_id", "body")).where(
@@ -41,27 +45,36 @@ def current_duties(
 def _by_site(
     db: Session, query: Executable, site_ids: Iterable[str], now: datetime, **values: object
 ) -> dict[str, list[Duty]]:
-    found: dict[str, list[Duty]] = {site_id: [] for site_id in site_ids}
+    return {
+        site_id: [Duty.model_validate_json(row.body).as_of(now) for row in rows]
+        for site_id, rows in _rows_by_site(db, query, site_ids, **values).items()
+    }
+
+
+def _rows_by_site(
+    db: Session, query: Executable, site_ids: Iterable[str], **values: object
+) -> dict[str, list[AnyRow]]:
+    found: dict[str, list[AnyRow]] = {site_id: [] for site_id in site_ids}
     for row in fetch(db, query, sites=list(found), **values):
-        found[row.site_id].append(Duty.model_validate_json(row.body).as_of(now))
+        found[row.site_id].append(row)
     return found
 
 
 def all_duties(db: Session, site_id: str, now: datetime) -> list[Duty]:
-    return [Duty.model_validate_json(row.body).as_of(now) for row in stored_duties(db, site_id)]
+    rows = fetch(db, _OF_SITE, site=site_id)
+    return [Duty.model_validate_json(body).as_of(now) for (body,) in rows]
 
 
-def stored_duties(db: Session, site_id: str) -> list[AnyRow]:
-    return list(fetch(db, _OF_SITE, site=site_id))
+def unsettled_rows(
+    db: Session, site_ids: Iterable[str], since: datetime
+) -> dict[str, list[AnyRow]]:
+    return _rows_by_site(db, _UNSETTLED, site_ids, since=since)
 
 
 def stored_rain_duties(
     db: Session, site_ids: Iterable[str], since: datetime
 ) -> dict[str, list[AnyRow]]:
-    found: dict[str, list[AnyRow]] = {site_id: [] for site_id in site_ids}
-    for row in fetch(db, _OF_RAIN, sites=list(found), since=since):
-        found[row.site_id].append(row)
-    return found
+    return _rows_by_site(db, _OF_RAIN, site_ids, since=since)
 
 
 def has_possible_rain(db: Session, site_id: str, since: datetime) -> bool:
@@ -73,11 +86,12 @@ def stored_storms(
     db: Session, site_ids: Iterable[str], since: datetime
 ) -> dict[str, list[KnownStorm]]:
     """Return each site's storms that stopped after `since`, and perhaps a few earlier ones."""
-    found: dict[str, list[KnownStorm]] = {site_id: [] for site_id in site_ids}
     # `stop` is ISO text in local time, so compare dates and allow a day for the offset.
-    for row in fetch(db, _STORMS, sites=list(found), day=(since - DAY).date().isoformat()):
-        found[row.site_id].append(KnownStorm.model_validate(row.body))
-    return {site_id: sorted(storms, key=lambda s: s.key) for site_id, storms in found.items()}
+    found = _rows_by_site(db, _STORMS, site_ids, day=(since - DAY).date().isoformat())
+    return {
+        site_id: sorted((KnownStorm.model_validate(row.body) for row in rows), key=lambda s: s.key)
+        for site_id, rows in found.items()
+    }
 
 
 def store_duties(db: Session, duties: Iterable[tuple[str, Duty]]) -> None:
@@ -88,6 +102,7 @@ def store_duties(db: Session, duties: Iterable[tuple[str, Duty]]) -> None:
             "key": duty.key,
             "unclosed": duty.closed is None,
             "rain_opened": duty.opened if duty.rain else None,
+            "settled": settled_at(duty),
             "body": duty.stored(),
         }
         for site_id, duty in duties

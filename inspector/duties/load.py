@@ -12,15 +12,15 @@ from sqlmodel import Session, and_, col, func, or_, select
 from inspector.core.errors import NotFound
 from inspector.core.languages import tr
 from inspector.duties.cache import stored_storms
-from inspector.duties.readings import LONG_AGO, Dry, Rain, load_readings
+from inspector.duties.readings import LONG_AGO, Dry, Rain
 from inspector.duties.rulebooks import rulebooks
 from inspector.models.entries import Entry, SiteChanged
-from inspector.models.logfile import FORMAT, KnownStorm, LogFile
+from inspector.models.logfile import FORMAT, KnownStorm, LogFile, Reading
 from inspector.models.record import SealedRow
 from inspector.models.site import SiteProfile
 from inspector.models.statements import columns_of, fetch
-from inspector.models.tables import EntryRow, Installation, Site, StormRow
-from inspector.rules.rain.checkpoint import ONE_SIDED_KINDS, TWO_SIDED_KINDS
+from inspector.models.tables import EntryRow, Installation, Site
+from inspector.rules.checkpoint import ONE_SIDED_KINDS, TWO_SIDED_KINDS
 from inspector.rules.site_state import SiteState
 
 CLOCK_SKEW = timedelta(minutes=5)
@@ -63,7 +63,6 @@ _RAIN_ROWS = (
     )
     .order_by(col(EntryRow.site_id), col(EntryRow.seq))
 )
-_STORMS = select(StormRow.body).where(StormRow.site_id == bindparam("site"))
 
 
 def lock_site(db: Session, site_id: str) -> Site:
@@ -106,27 +105,35 @@ def profile_of(rows: Sequence[SealedRow]) -> SiteProfile:
     return cast(SiteChanged, change).site
 
 
-def load_storms(db: Session, site_id: str) -> list[KnownStorm]:
-    storms = (KnownStorm.model_validate(row.body) for row in fetch(db, _STORMS, site=site_id))
-    return sorted(storms, key=lambda storm: storm.key)
+def load_storms(db: Session, site_id: str, since: datetime = LONG_AGO) -> list[KnownStorm]:
+    return stored_storms(db, [site_id], since)[site_id]
+
+
+def log_of(
+    db: Session,
+    profile: SiteProfile,
+    entries: Sequence[Entry],
+    rain: Sequence[Reading] = (),
+    storms: Sequence[KnownStorm] = (),
+) -> LogFile:
+    """Put stored parts together, unchecked, under the installed rulebooks."""
+    parts = {"entries": list(entries), "rain": list(rain), "storms": list(storms), "chain": []}
+    fields = {"format": FORMAT, "site": profile, **parts, **rulebooks(db).for_log}
+    return LogFile.model_construct(**fields)
 
 
 def load_log(
     db: Session,
     site: Site,
     now: datetime,
-    entries: list[Entry] | None = None,
+    entries: Sequence[Entry] | None = None,
     checkpoint: datetime | None = None,
 ) -> LogFile:
     """Load what the rules need: all entries, and the rain after `checkpoint` less dry hours."""
-    return LogFile.model_construct(
-        format=FORMAT,
-        site=site.profile,
-        entries=entries_of(load_rows(db, site.id)) if entries is None else entries,
-        rain=load_readings(db, site, now, dry=Dry.NOTHING, since=checkpoint or LONG_AGO),
-        storms=load_storms(db, site.id),
-        **rulebooks(db).for_log,
-    )
+    since = checkpoint or LONG_AGO
+    entries = entries_of(load_rows(db, site.id)) if entries is None else entries
+    rain = Rain(db, [site], dry=Dry.NOTHING, since=since).of(site, now)
+    return log_of(db, site.profile, entries, rain, load_storms(db, site.id, since))
 
 
 def load_logs(
@@ -136,31 +143,16 @@ def load_logs(
     rain = Rain(db, sites, dry=Dry.NOTHING, since=checkpoint or LONG_AGO)
     if rain.detail is not Dry.NOTHING:  # One's corrected position must not affect the others.
         return [load_log(db, site, now, None, checkpoint) for site in sites]
-    entries, storms = (
-        _entries_of_sites(db, sites),
-        stored_storms(db, [s.id for s in sites], LONG_AGO),
-    )
-    return [
-        LogFile.model_construct(
-            format=FORMAT,
-            site=site.profile,
-            entries=entries[site.id],
-            rain=rain.of(site, now),
-            storms=storms[site.id],
-            **rulebooks(db).for_log,
-        )
-        for site in sites
-    ]
+    entries = _entries_of_sites(db, sites)
+    storms = stored_storms(db, entries, rain.since)
+    return [log_of(db, s.profile, entries[s.id], rain.of(s, now), storms[s.id]) for s in sites]
 
 
 def state_from_entries(
     db: Session, site: Site, entries: Sequence[Entry], now: datetime
 ) -> SiteState:
     """Build a site's state from stored entries alone, with no rain loaded."""
-    log = LogFile.model_construct(
-        format=FORMAT, site=site.profile, entries=list(entries), **rulebooks(db).for_log
-    )
-    return SiteState(log, now, stored=True)
+    return SiteState(log_of(db, site.profile, entries), now, stored=True)
 
 
 def load_state(db: Session, site: Site, now: datetime) -> SiteState:

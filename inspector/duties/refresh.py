@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, literal
 from sqlmodel import Session, case, col, select, update
 
-from inspector.core.calendar import HOUR
+from inspector.core.calendar import BEGINNING, END, HOUR, day_of
 from inspector.duties import cache
 from inspector.duties.changes import record_changes
 from inspector.duties.dry_hours import with_dry_hours
@@ -17,35 +17,37 @@ from inspector.duties.priority import reasons_of, update_priority
 from inspector.duties.summary import write_summary
 from inspector.duties.unknown_rain import gauge_requests_of, store_gauge_requests
 from inspector.models.entries import Entry
-from inspector.models.logfile import LogFile
 from inspector.models.statements import columns_of
 from inspector.models.tables import DutyRow, Installation, Site
 from inspector.rules.assess import duties_and_storms, rules_stamp
+from inspector.rules.checkpoint import checkpoint_holds, latest_checkpoint, settled_at
 from inspector.rules.duty import Duty
 from inspector.rules.not_seen import is_judged
-from inspector.rules.rain.checkpoint import checkpoint_holds, latest_checkpoint
 from inspector.rules.rain.revisions import FEED_LAG
+from inspector.rules.site.priority_reasons import RECENT
 from inspector.rules.site_state import SiteState
 
 
 def load_for_refresh(
-    db: Session, site: Site, now: datetime, entries: list[Entry] | None, checkpoint: datetime | None
+    db: Session, site: Site, state: SiteState, checkpoint: datetime | None
 ) -> tuple[SiteState, datetime | None]:
-    """Load a site's state with the rain after `checkpoint`, or all rain if it no longer holds."""
-    checkpoint = _if_trusted(checkpoint, site, now)
-    return _state_of(db, site, load_log(db, site, now, entries, checkpoint), now, checkpoint)
+    """Add to a state the rain after `checkpoint`, or all rain if that no longer holds."""
+    checkpoint = _if_trusted(checkpoint, site, state.now)
+    log = load_log(db, site, state.now, state.log.entries, checkpoint)
+    return _with_enough_rain(db, site, SiteState(log, state.now, earlier=state), checkpoint)
 
 
 def _if_trusted(checkpoint: datetime | None, site: Site, now: datetime) -> datetime | None:
-    return None if site.checked_at is None or is_in_future(site.checked_at, now) else checkpoint
+    if site.checked_at is None or is_in_future(site.checked_at, now):
+        return None
+    return checkpoint if site.checkpoint_year == day_of(now, site.zone).year else None
 
 
-def _state_of(
-    db: Session, site: Site, log: LogFile, now: datetime, checkpoint: datetime | None
+def _with_enough_rain(
+    db: Session, site: Site, state: SiteState, checkpoint: datetime | None
 ) -> tuple[SiteState, datetime | None]:
-    state = SiteState(log, now, stored=True)
     if checkpoint and not checkpoint_holds(state, checkpoint):
-        return load_for_refresh(db, site, now, log.entries, None)
+        return load_for_refresh(db, site, state, None)
     return with_dry_hours(db, site, state, checkpoint), checkpoint
 
 
@@ -56,18 +58,10 @@ def refresh(
     *,
     after_entry: bool = False,
     entries: list[Entry] | None = None,
-    checkpoint: datetime | None = None,
-    loaded: LogFile | None = None,
 ) -> SiteState:
-    """Refresh a locked site. Pass its `checkpoint`, if still valid, to skip the earlier rain.
-
-    A caller that has used `load_for_refresh` passes that log as `loaded`, with its checkpoint.
-    """
-    if loaded:
-        state = SiteState(loaded.model_copy(update={"entries": entries}), now, stored=True)
-    else:
-        state, checkpoint = load_for_refresh(db, site, now, entries, checkpoint)
-    return _write(db, site, state, checkpoint, after_entry=after_entry)
+    """Refresh a locked site from its first entry."""
+    state = SiteState(load_log(db, site, now, entries), now, stored=True)
+    return refresh_from(db, site, with_dry_hours(db, site, state), None, after_entry=after_entry)
 
 
 def refresh_sites(db: Session, sites: Sequence[Site], now: datetime) -> None:
@@ -80,18 +74,25 @@ def refresh_sites(db: Session, sites: Sequence[Site], now: datetime) -> None:
     with db.no_autoflush:  # So that each site's row is written once.
         for checkpoint, alike in by_checkpoint.items():
             for site, log in zip(alike, load_logs(db, alike, now, checkpoint), strict=True):
-                _write(db, site, *_state_of(db, site, log, now, checkpoint), after_entry=False)
+                state = SiteState(log, now, stored=True)
+                refresh_from(db, site, *_with_enough_rain(db, site, state, checkpoint))
 
 
-def _write(
-    db: Session, site: Site, state: SiteState, checkpoint: datetime | None, *, after_entry: bool
+def refresh_from(
+    db: Session,
+    site: Site,
+    state: SiteState,
+    checkpoint: datetime | None,
+    *,
+    after_entry: bool = False,
 ) -> SiteState:
+    """Refresh a locked site from a state and checkpoint such as `load_for_refresh` gives."""
     now = state.now
     from_future = is_in_future(site.checked_at, now)
     if checkpoint is None:
         site.sealed_until = None
     fresh = duties_and_storms(state, checkpoint)
-    duties, replaced = _store(db, site, list(filter(is_judged, fresh)), checkpoint)
+    duties, replaced = _store(db, site, list(filter(is_judged, fresh)), checkpoint, now)
     record_changes(db, site, replaced, duties, state, after_entry=after_entry)
     storms = filter(None, (duty.storm for duty in fresh))
     known = {storm.key: storm for storm in state.log.storms}
@@ -106,6 +107,7 @@ def _write(
     if after_entry and site.unknown_hours:  # The warning ends with the reading that answers it.
         store_gauge_requests(site, gauge_requests_of(db, site, state))
     site.checkpoint, site.checked_at = latest_checkpoint(state, checkpoint), now
+    site.checkpoint_year = state.day(now).year
     if from_future:
         _forget_false_lapses(site, unclosed, now)
     return state
@@ -120,21 +122,27 @@ def _forget_false_lapses(site: Site, unclosed: Sequence[Duty], now: datetime) ->
 
 
 def _store(
-    db: Session, site: Site, fresh: Sequence[Duty], checkpoint: datetime | None
+    db: Session, site: Site, fresh: Sequence[Duty], checkpoint: datetime | None, now: datetime
 ) -> tuple[list[Duty], list[Duty]]:
-    """Store changed duties. Return all duties, and the old version of each changed or removed."""
-    settled, bodies = [], {}
-    for row in cache.stored_duties(db, site.id):
-        if checkpoint and row.rain_opened and row.rain_opened <= checkpoint:
+    """Store changed duties.
+
+    Return all but those settled too long ago to rank the site, and the old version of each one
+    that was changed or removed.
+    """
+    final = checkpoint or BEGINNING
+    settled, held = [], {}
+    for row in cache.unsettled_rows(db, [site.id], min(final, now - RECENT))[site.id]:
+        if (row.rain_opened or row.settled or END) <= final:
             settled.append(Duty.model_validate_json(row.body))
         else:
-            bodies[row.key] = row.body
-    changed = [duty for duty in fresh if duty.stored() != bodies.get(duty.key)]
-    gone = sorted(bodies.keys() - {duty.key for duty in fresh})
+            held[row.key] = row.body, row.settled
+    fresh = [duty for duty in fresh if (settled_at(duty) or END) > final]
+    changed = [duty for duty in fresh if (duty.stored(), settled_at(duty)) != held.get(duty.key)]
+    gone = sorted(held.keys() - {duty.key for duty in fresh})
     cache.store_duties(db, ((site.id, duty) for duty in changed))
     cache.drop_duties(db, site.id, gone)
-    replaced = [key for key in (*(duty.key for duty in changed), *gone) if key in bodies]
-    return [*settled, *fresh], [Duty.model_validate_json(bodies[key]) for key in replaced]
+    replaced = [key for key in (*(duty.key for duty in changed), *gone) if key in held]
+    return [*settled, *fresh], [Duty.model_validate_json(held[key][0]) for key in replaced]
 
 
 def mark_for_refresh(db: Session, now: datetime, *which: ColumnElement[bool]) -> None:

@@ -133,7 +133,7 @@ class SealedRain:
         received = self.records[change.seq].received
         entries += [r.entry for r in self.records[change.seq + 1 :] if r.received == received]
         histories = (build_history_unchecked(e) for e in (entries[: change.seq], entries))
-        live = (entry for history in histories for entry in history.live())
+        live = (entry for history in histories for entry in history.live)
         return any(isinstance(entry, Ending) and entry.at < change.slot.end for entry in live)
 
     def _added(self, receipts: Sequence[int]) -> Iterator[str]:

@@ -16,7 +16,7 @@ from inspector.duties.load import (
     not_before_last_receipt,
     state_from_entries,
 )
-from inspector.duties.refresh import load_for_refresh, refresh
+from inspector.duties.refresh import load_for_refresh, refresh, refresh_from
 from inspector.logbook import permissions, validation
 from inspector.logbook.chain import seal
 from inspector.logbook.derived_entries import derive_entries
@@ -28,8 +28,8 @@ from inspector.models.actor import Actor
 from inspector.models.entries import BinderChecked, Entry, PermitIssued, SiteChanged
 from inspector.models.record import SealedRow
 from inspector.models.tables import Site
+from inspector.rules.checkpoint import keeps_checkpoint
 from inspector.rules.duty import Duty
-from inspector.rules.rain.checkpoint import keeps_checkpoint
 from inspector.rules.site.corrections import check_links
 from inspector.rules.site_state import SiteState
 
@@ -73,7 +73,7 @@ def plan(
     permissions.check_kinds(actor, new)
     arrived = [entry.stamped(received=now, side=actor.side, author=actor.name) for entry in new]
     check_links(arrived, {entry.id: entry for entry in stored + arrived})
-    after = SiteState(before.log.model_copy(update={"entries": stored + arrived}), now, stored=True)
+    after = before.with_entries(arrived)
     permissions.check_changes(actor, new, rows, after)
     duties = all_duties(db, site.id, now) if any(map(duty_keys, new)) else []
     validation.validate_against_log(new, before, after, duties)
@@ -124,7 +124,7 @@ def _store(
     checkpoint = site.sealed_until if site.checkpoint else None
     if checkpoint and not keeps_checkpoint(to_add, checkpoint, before):
         checkpoint = None
-    ahead, checkpoint = load_for_refresh(db, site, now, stored + to_add, checkpoint)
+    ahead, checkpoint = load_for_refresh(db, site, planned.after.with_entries(derived), checkpoint)
     rain = unsealed_rain(ahead, rows, checkpoint)
 
     reserve_numbers(db, [entry for entry in planned.new if isinstance(entry, PermitIssued)])
@@ -135,12 +135,12 @@ def _store(
         rain = []
     rows += [seal(db, site, e, actor, now, implied_by=cause) for cause, e in planned.derived]
     sealed = stored + entries_of(rows[len(stored) + 1 :])
-    # A new profile can change which rain counts, so the rain is then loaded again.
-    loaded = None if any(isinstance(entry, SiteChanged) for entry in to_add) else ahead.log
     with db.no_autoflush:  # So that the site's row is written once.
-        state = refresh(
-            db, site, now, after_entry=True, entries=sealed, checkpoint=checkpoint, loaded=loaded
-        )
+        if any(isinstance(entry, SiteChanged) for entry in to_add):  # Other rain may now count.
+            state = refresh(db, site, now, after_entry=True, entries=sealed)
+        else:
+            state = SiteState(ahead.log.model_copy(update={"entries": sealed}), now, earlier=before)
+            state = refresh_from(db, site, state, checkpoint, after_entry=True)
         reloaded = state.log.rain is not ahead.log.rain  # Then some of it may not be sealed yet.
         site.sealed_until = None if reloaded else site.checkpoint
     return state

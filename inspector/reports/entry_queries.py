@@ -29,7 +29,7 @@ def live_entries(
     rows = db.exec(query.order_by(*IN_LOG_ORDER))
     for site_id, own in groupby(rows, key=lambda row: row[0]):
         entries = [Record.model_validate_json(sealed).stamped(hash_) for _, sealed, hash_ in own]
-        live = build_history_unchecked(entries).live()
+        live = build_history_unchecked(entries).live
         yield site_id, [entry for entry in live if entry.kind in kinds]
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from operator import not_
 from typing import Any, Literal, Self, cast
 
 from pydantic import ConfigDict, Field, computed_field
@@ -11,7 +12,7 @@ from pydantic import ConfigDict, Field, computed_field
 from inspector.core.languages import ENGLISH, speaking, tr, tr_context
 from inspector.models.entries import KINDS, Entry
 from inspector.models.logfile import KnownStorm
-from inspector.models.values import Exact, FrozenModel, Moment
+from inspector.models.values import Exact, FrozenModel, Moment, is_none
 from inspector.rules.books.clock_types import CLOCK_TYPES, UNKNOWN_CLOCK, ClockType, Reminders
 from inspector.rules.books.translating import tr_book
 from inspector.rules.messages import VERBATIM, Message
@@ -52,10 +53,6 @@ class Rainfall(FrozenModel):
         return tr(" and ").join(map(source_name, [*own, AIRPORT]))
 
 
-def _is_none(value: object) -> bool:
-    return value is None
-
-
 def _list_the_words(schema: dict[str, Any]) -> None:
     """Add the computed fields to the API's description, which lists only those that are read."""
     schema["properties"] |= {
@@ -93,27 +90,27 @@ class Duty(FrozenModel):
     reported: Moment | None = Field(default=None, description="A repair awaits the city since then")
     reported_by: str | None = Field(
         default=None,
-        exclude_if=_is_none,
+        exclude_if=is_none,
         description="Who reported a repair by link that the crew has yet to answer",
     )
-    rejected: Message | None = Field(default=None, exclude_if=_is_none)
+    rejected: Message | None = Field(default=None, exclude_if=is_none)
     ended: str | None = Field(
-        default=None, exclude_if=_is_none, description="Why it closed, if no entry closed it"
+        default=None, exclude_if=is_none, description="Why it closed, if no entry closed it"
     )
     paper: Literal["not_seen", "seen", "missing", "not_owed"] | None = Field(
         default=None,
-        exclude_if=_is_none,
+        exclude_if=is_none,
         description="What the city knows of it, if it fell while the log was kept on paper",
     )
-    soon_days: int | None = Field(default=None, exclude_if=_is_none)
-    remind: Reminders | None = Field(default=None, exclude_if=_is_none)
+    soon_days: int | None = Field(default=None, exclude_if=is_none)
+    remind: Reminders | None = Field(default=None, exclude_if=is_none)
     unverified: bool = Field(
         default=False,
         description="It cannot be cited: the city has yet to look, or it needs an airport's figure",
     )
     untimed: tuple[DutyTime, ...] = Field(
         default=(),
-        exclude_if=lambda names: not names,
+        exclude_if=not_,
         description="Its times that are the stand-in of an entry with only a date",
     )
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime, tzinfo
 from decimal import Decimal
+from operator import not_
 from typing import Any, Literal
 
 from pydantic import Field
@@ -10,7 +11,7 @@ from pydantic import Field
 from inspector.core import formatting
 from inspector.core.formatting import TimeFormatter
 from inspector.core.languages import tr, tr_later, tr_plural
-from inspector.models.values import FrozenModel
+from inspector.models.values import FrozenModel, is_none
 from inspector.rules.books.listed import tr_listed, tr_lot
 from inspector.rules.rain.sources import source_names
 from inspector.rules.wording import DUTIES, WORDS
@@ -24,7 +25,7 @@ class Sentence(FrozenModel):
     figures: dict[str, Any] = Field(description="Times and amounts are text, as in a log file")
     year: int | None = Field(
         default=None,
-        exclude_if=lambda year: year is None,
+        exclude_if=is_none,
         description="The year in which it was worked out, if any of its dates is in another",
     )
 
@@ -36,7 +37,7 @@ class Sentence(FrozenModel):
 
 
 class Message(Sentence):
-    notes: tuple[Sentence, ...] = Field(default=(), exclude_if=lambda notes: not notes)
+    notes: tuple[Sentence, ...] = Field(default=(), exclude_if=not_)
 
     @property
     def about(self) -> str:

@@ -1,11 +1,13 @@
 """A site's state at one moment: the entries that count, and what follows from them."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence, Set
 from copy import copy
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from functools import cache, cached_property
+from operator import attrgetter
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -21,11 +23,14 @@ from inspector.rules.books.site_rules import SiteRules, site_rules
 from inspector.rules.messages import Message
 from inspector.rules.rain.gauge_files import standing_readings
 from inspector.rules.rain.sources import GAUGE
-from inspector.rules.site.corrections import build_history, build_history_unchecked
+from inspector.rules.site.corrections import History, build_history, build_history_unchecked
 from inspector.rules.site.lots import Lots
 
 E = TypeVar("E", bound=Entry)
 F = TypeVar("F", bound=kinds.FollowUp)
+_AT = attrgetter("at")
+# Times that share one zone object compare without asking it for their offsets.
+_fixed_zone = cache(timezone)
 
 
 def first(entries: Sequence[E], since: datetime | None = None) -> E | None:
@@ -64,18 +69,31 @@ class Pause:
 
 
 class SiteState:
-    def __init__(self, log: LogFile, now: datetime, *, stored: bool = False) -> None:
-        """Pass `stored` to skip checking links between entries that were checked when saved."""
+    def __init__(
+        self,
+        log: LogFile,
+        now: datetime,
+        *,
+        stored: bool = False,
+        earlier: "SiteState | None" = None,
+    ) -> None:
+        """Pass `stored` to skip checking links between entries that were checked when saved.
+
+        Or pass an `earlier` state whose entries this log starts with, which saves more.
+        """
         self.log = log
         self.now = now
         self.zone = ZoneInfo(log.site.timezone)
         self.say = TimeFormatter.absolute(self.zone, now)
         self.working_days = calendar.Workdays(log.site.calendars)
         self.business_days = calendar.Workdays(log.city.calendars)
-        self.history = (build_history_unchecked if stored else build_history)(log.entries)
-        live = self.history.live()
+        if earlier:
+            self.history: History = earlier.history.continued(log.entries)
+        else:
+            self.history = (build_history_unchecked if stored else build_history)(log.entries)
+        live = self.history.live
         self.by_id = {entry.id: entry for entry in live}
-        self.entries = [entry for entry in live if entry.at <= now]
+        self.entries = live[: bisect_right(live, now, key=_AT)]
         self._models = frozenset(map(type, self.entries))
         self._local: dict[datetime, datetime] = {}
         self._by_kind: dict[type, list[Any]] = {}
@@ -83,10 +101,15 @@ class SiteState:
 
     def without(self, ids: Set[str]) -> "SiteState":
         """Return the state as it would be if these entries did not count."""
-        reduced = SiteState(self.log, self.now, stored=True)
+        reduced = SiteState(self.log, self.now, earlier=self)
         reduced.by_id = {key: entry for key, entry in self.by_id.items() if key not in ids}
         reduced.entries = [entry for entry in self.entries if entry.id not in ids]
         return reduced
+
+    def with_entries(self, more: Sequence[Entry]) -> "SiteState":
+        """Return the state with further entries, whose links have been checked."""
+        log = self.log.model_copy(update={"entries": [*self.log.entries, *more]})
+        return SiteState(log, self.now, earlier=self) if more else self
 
     def with_rain(self, readings: Iterable[Reading]) -> "SiteState":
         """Return the same state with more readings."""
@@ -103,7 +126,8 @@ class SiteState:
         return list(self._by_kind[kind])
 
     def watched(self, kind: type[E]) -> list[E]:
-        return [entry for entry in self.of(kind) if self.watch and entry.at >= self.watch]
+        entries = self.of(kind) if self.watch else []
+        return entries[bisect_left(entries, self.watch or self.now, key=_AT) :]
 
     def following(self, kind: type[F]) -> dict[str, list[F]]:
         """Group the entries of one kind by the id of the entry that each refers to."""
@@ -180,7 +204,7 @@ class SiteState:
         """Convert to the site's fixed UTC offset. Times in one ZoneInfo compare by wall clock."""
         if (found := self._local.get(moment)) is None:
             offset = moment.astimezone(self.zone).utcoffset() or timedelta()
-            found = self._local[moment] = moment.astimezone(timezone(offset))
+            found = self._local[moment] = moment.astimezone(_fixed_zone(offset))
         return found
 
     def end_of(self, day: date) -> datetime:

@@ -17,6 +17,7 @@ class DutyRow(Table, table=True):
     key: str = Field(primary_key=True)
     unclosed: bool
     rain_opened: datetime | None = Field(default=None, index=True)
+    settled: datetime | None = None  # See `rules.checkpoint.settled_at`.
     body: str
 
 

@@ -84,8 +84,10 @@ class Site(Table, table=True):
         default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"}
     )
 
-    # See inspector.rules.rain.checkpoint. Any change to earlier rain clears it.
+    # See inspector.rules.checkpoint. Any change to earlier rain clears it.
     checkpoint: datetime | None = None
+    # When its settled duties were worked out. Their words name every year but that one.
+    checkpoint_year: int | None = None
     # An earlier checkpoint that still holds, up to which the chain has sealed every storm.
     sealed_until: datetime | None = None
 
@@ -176,7 +178,12 @@ class EntryRow(Table, table=True):
     """Append-only: triggers refuse UPDATE and DELETE. The columns only index `sealed`."""
 
     __tablename__ = "entries"
-    __table_args__ = (UniqueConstraint("site_id", "entry_id"),)
+    __table_args__ = (
+        UniqueConstraint("site_id", "entry_id"),
+        # For `load_rain_entries`, which wants a few entries of many sites.
+        Index("ix_entries_site_kind", "site_id", "kind"),
+        Index("ix_entries_site_received", "site_id", "received"),
+    )
 
     site_id: str = Field(foreign_key="sites.id", primary_key=True)
     seq: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})

@@ -16,6 +16,7 @@ from inspector.duties.refresh import mark_for_refresh, refresh
 from inspector.jobs import deadlines
 from inspector.models.tables import Cell, Reminder, Site
 from inspector.rain import hourly_store
+from inspector.rules import assess as engine
 from inspector.rules.assess import assess
 from tests.support.logs import at, entry
 from tests.support.town import CREW
@@ -25,14 +26,14 @@ SUMMARY = {"standing", "next_due", "reasons", "rank", "concerns", "last_inspecte
 
 @contextmanager
 def statements(town):
-    seen, engine = [], town.runtime.database.engine
+    seen, database = [], town.runtime.database.engine
 
     def note(_connection, _cursor, statement, *_):
         seen.append(statement)
 
-    event.listen(engine, "before_cursor_execute", note)
+    event.listen(database, "before_cursor_execute", note)
     yield seen
-    event.remove(engine, "before_cursor_execute", note)
+    event.remove(database, "before_cursor_execute", note)
 
 
 def reads_a_log(seen):
@@ -75,6 +76,9 @@ def happen(town, chance, inspections):
     if roll < 0.5:
         end = top_of_hour(now) - chance.choice([0] * 8 + [1, 2, 30, 90]) * HOUR
         report(town, {end: chance.choice(["0", "0.1", "0.3", "0.6", "0.6"])})
+    elif roll < 0.58:
+        found = town.add("defect", at=(now - 100 * HOUR).isoformat(), note="Fence down")
+        town.add("repair", ref=found, at=earlier)
     elif roll < 0.88:
         inspections.append(town.add("inspection", at=earlier))
     elif roll < 0.92:
@@ -181,6 +185,54 @@ def test_a_gauge_total_that_spans_the_checkpoint_counts_whole(town):
     town.add("gauge", start=at("06-02 12:00").isoformat(), inches=0.7)
     assert rain_statuses(town) == ["open"]
     assert town.rows(Site)[0].checkpoint <= at("06-02 12:00")
+    assert_as_if_worked_out_afresh(town)
+
+
+def inspect_weekly(town, weeks):
+    for _ in range(weeks):
+        town.clock.shift(timedelta(days=6))
+        town.add("inspection")
+
+
+def test_a_post_works_out_no_more_duties_as_the_log_grows(town, monkeypatch):
+    town.start_work()
+    worked_out, finish, counts = [], engine._finish_draft, []
+    monkeypatch.setattr(engine, "_finish_draft", lambda *a: worked_out.append(a) or finish(*a))
+    for _ in range(2):
+        town.add("repair", ref=town.add("defect", note="Fence down"))
+        inspect_weekly(town, 3)
+        worked_out.clear()
+        inspect_weekly(town, 1)
+        counts.append(len(worked_out))
+    assert counts[0] == counts[1]
+    assert_as_if_worked_out_afresh(town)
+
+
+def test_a_late_inspection_still_ranks_its_site_once_it_is_settled(town):
+    town.start_work()
+    town.clock.shift(timedelta(days=14))
+    inspect_weekly(town, 4)
+    (site,) = town.rows(Site)
+    assert [one for one in site.reasons if one.get("duty") == "whitewater.weekly:first"]
+    assert_as_if_worked_out_afresh(town)
+
+
+def test_a_settled_repair_takes_its_lots_new_name(town):
+    town.start_work()
+    town.add("lots_added", lots=[{"name": "1"}])
+    town.add("repair", ref=town.add("defect", lot="1", note="Fence down"))
+    inspect_weekly(town, 2)
+    town.add("lot_renamed", lot="1", name="1A")
+    assert "Lot 1A: Fence down" in [duty["about"] for duty in town.duties()]
+
+
+def test_settled_duties_name_their_year_once_it_is_over(town):
+    town.start_work()
+    inspect_weekly(town, 2)
+    town.clock.shift(timedelta(days=220))
+    town.add("inspection")
+    (first,) = (duty for duty in town.duties() if duty["key"] == "whitewater.weekly:first")
+    assert "2026" in first["why"]
     assert_as_if_worked_out_afresh(town)
 
 

@@ -11,7 +11,7 @@ import pytest
 from inspector.core.calendar import HOUR
 from inspector.models.logfile import LogFile
 from inspector.reports.listings import LISTINGS
-from inspector.rules.rain.checkpoint import latest_checkpoint
+from inspector.rules.checkpoint import latest_checkpoint
 from inspector.rules.site_state import SiteState
 from tests.notify.test_calendar import address, events
 from tests.support.examples import EXAMPLES

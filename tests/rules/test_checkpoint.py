@@ -1,19 +1,22 @@
-"""The rain after a checkpoint, taken alone, gives the duties that the whole log gives."""
+"""The duties that a checkpoint settles, and those worked out after it, are the whole log's."""
 
 import random
+from collections import Counter
 from datetime import timedelta
 
 import pytest
 
 from inspector.models.logfile import LogFile
-from inspector.rules.assess import rain_duties
-from inspector.rules.rain.checkpoint import (
+from inspector.rules.assess import duties_and_storms, duties_of, rain_duties
+from inspector.rules.checkpoint import (
     ONE_SIDED_KINDS,
     TWO_SIDED_KINDS,
     checkpoint_holds,
     keeps_checkpoint,
     latest_checkpoint,
+    settled_at,
 )
+from inspector.rules.not_seen import is_judged
 from inspector.rules.site_state import SiteState
 from tests.support.logs import at, entry, log, reading
 
@@ -81,6 +84,58 @@ def test_the_duties_before_a_checkpoint_stand_and_those_after_it_need_no_earlier
         assert rain_duties(short, checkpoint) == rain_duties(after, checkpoint), seed
         shortened += bool(rain_duties(short, checkpoint))
     assert min(tried, shortened) > 30
+
+
+def with_defects_and_excuses(whole, chance):
+    def made(kind, hour, **fields):
+        return entry(kind, **fields) | {"at": (START + hour * HOUR).isoformat()}
+
+    def some_hour():
+        return chance.randrange(40 * 24)
+
+    def some_day():
+        return (START + some_hour() * HOUR).date()
+
+    more = [made("lots_added", some_hour(), lots=[{"name": "1"}])]
+    for number in range(12):
+        found = some_hour()
+        more += [made("defect", found, id=f"d{number}", note="Down", lot="1")]
+        more += [made("repair", found + chance.choice([1, 30, 200]), ref=f"d{number}")]
+    first, last = sorted(str(some_day()) for _ in range(2))
+    waived = chance.choice(["weekly:first", "repair:d0"])
+    rare = [
+        made("lot_renamed", some_hour(), lot="1", name="1A"),
+        made("duty_waived", some_hour(), duty=f"whitewater.{waived}", note="Flood"),
+        made("inspections_suspended", some_hour(), since=first, until=last, note="Idle"),
+        made("log_kept", 0, medium="paper", since=first),
+        made("binder_checked", some_hour(), through=last),
+        made("closed_out", some_hour()),
+    ]
+    more += [one for one in rare if chance.random() < 0.25]
+    added = LogFile.model_validate(log(*more)).entries
+    return whole.model_copy(update={"entries": [*whole.entries, *added]})
+
+
+@pytest.mark.long
+def test_no_later_entry_that_keeps_the_checkpoint_changes_a_duty_that_it_settled():
+    skipped = Counter()
+    for seed in range(400):
+        chance = random.Random(seed)
+        whole = with_defects_and_excuses(weather(chance), chance)
+        then = START + chance.randint(5 * 24, 35 * 24) * HOUR
+        before, after = (
+            SiteState(whole, then),
+            SiteState(whole, then + chance.choice([3, 99]) * HOUR),
+        )
+        checkpoint, new = latest_checkpoint(before), after.entries[len(before.entries) :]
+        if not (checkpoint_holds(after, checkpoint) and keeps_checkpoint(new, checkpoint, before)):
+            continue
+        settled = {d.key: d for d in duties_of(before) if (settled_at(d) or then) <= checkpoint}
+        fresh = {d.key: d for d in duties_and_storms(after, checkpoint) if is_judged(d)}
+        rained = {d.key: d for d in duties_of(before) if d.rain and d.opened <= checkpoint}
+        assert fresh | settled | rained == {d.key: d for d in duties_of(after)}, seed
+        skipped.update({settled[key].clock for key in settled.keys() - fresh.keys()})
+    assert min(skipped[clock] for clock in ("routine", "repair", "rain")) > 30
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def test_a_clock_finds_the_same_duties_in_only_the_kinds_that_it_declares(name):
     clock = CLOCKS[name]
     for sample, (log, now) in SAMPLES.items():
         entries = [entry for entry in log.entries if entry.kind in clock.kinds]
-        rain = log.rain if clock.find_after or has_relief(SiteState(log, now)) else []
+        rain = log.rain if name.startswith("rain") or has_relief(SiteState(log, now)) else []
         less = SiteState(
             log.model_copy(update={"entries": entries, "rain": rain}), now, stored=True
         )

@@ -81,7 +81,11 @@ class Terms:
         return int(self.figures[name].value)
 
     def hours(self, name: str) -> timedelta:
-        return HOUR * int(self.figures[name].value)
+        return self._hours[name]
+
+    @cached_property
+    def _hours(self) -> dict[str, timedelta]:
+        return {name: HOUR * self.whole(name) for name in self.figures if name.endswith("hours")}
 
     def option(self, name: str) -> str | None:
         """Return an option's value, or None if the clock has no such option."""

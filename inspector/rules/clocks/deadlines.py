@@ -89,6 +89,15 @@ def citable_after(due: datetime, terms: Terms, state: SiteState) -> datetime:
     return off_a_day_off(due, state) if lenient else due
 
 
+def is_settled(
+    opened: datetime, closer: Entry | None, checkpoint: datetime | None, state: SiteState
+) -> bool:
+    """Return whether a duty was over by the checkpoint. On paper, a binder may close it later."""
+    if checkpoint is None or closer is None or state.paper_spans:
+        return False
+    return opened <= checkpoint and closer.at <= checkpoint
+
+
 def draft_about(thing: Entry, due: datetime, closer: Entry | None, message: Message) -> DutyDraft:
     """Draft a duty that an entry opens, and that a follow-up to that entry closes."""
     return DutyDraft(

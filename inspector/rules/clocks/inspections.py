@@ -8,7 +8,7 @@ from itertools import pairwise
 from inspector.core.calendar import END, last_day
 from inspector.models.entries import Entry, Inspection
 from inspector.rules.books.site_rules import Rule
-from inspector.rules.clocks.deadlines import deadline, end_of_week
+from inspector.rules.clocks.deadlines import deadline, end_of_week, is_settled
 from inspector.rules.duty import DutyDraft
 from inspector.rules.site.paper_log import on_paper, turns
 from inspector.rules.site.periods import RelievedPeriod, pause_at, pauses_of, relieved_periods
@@ -17,14 +17,18 @@ from inspector.rules.site_state import SiteState, first
 WEEKLY = ((7, "days"), (1, "calendar_weeks"))
 
 
-def routine(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
+def routine(
+    state: SiteState, rule: Rule, checkpoint: datetime | None = None
+) -> Iterator[DutyDraft]:
     for start, end in rule.spans if state.watch else ():
         start = max(start, state.watch or start)
         for since, until in pairwise(
             [start, *(at for at in turns(state) if start < at < end), end]
         ):
-            find = _fixed_periods if on_paper(state, since) else _consecutive
-            yield from find(state, rule, since, until)
+            if on_paper(state, since):
+                yield from _fixed_periods(state, rule, since, until)
+            else:
+                yield from _consecutive(state, rule, since, until, checkpoint)
 
 
 def _fixed_periods(
@@ -62,7 +66,7 @@ def _fixed_periods(
 
 
 def _consecutive(
-    state: SiteState, rule: Rule, opened: datetime, end: datetime
+    state: SiteState, rule: Rule, opened: datetime, end: datetime, checkpoint: datetime | None
 ) -> Iterator[DutyDraft]:
     """Yield duties up to `end`. The entry that closes one opens the next."""
     inspections = deque(one for one in state.of(Inspection) if one.at >= opened)
@@ -70,41 +74,46 @@ def _consecutive(
     slowed = [p for p in relieved_periods(state, rule.book) if rule.name in p.relief.slows]
     opener: Entry | None = None
     while True:
-        while pause := pause_at(pauses, opened):
+        while pauses and (pause := pause_at(pauses, opened)):
             opened, opener = pause.end, pause.entry
             while inspections and inspections[0].at < opened:
                 inspections.popleft()
         if opened > state.now or opened >= end:
             return
-        draft = _draft(opened, opener, state, rule)
-        endings: list[Entry | None] = [inspections[0] if inspections else None]
-        endings += [state.waivers.get(f"{rule.id}:{draft.tag}")]
-        endings += [p.excuse(opened) for p in pauses if opened < p.start <= state.now]
-        draft.closer = min(filter(None, endings), key=lambda entry: entry.at, default=None)
-        draft.ends = (end, "rule_ended") if end < END else None
-        closed = draft.closer.at if draft.closer else END
-        _follow_choices(draft, closed, state, rule)
-        for period in (period for period in slowed if period.start < closed):
-            _slow_down(draft, period, state, rule)
-        yield draft
-        if draft.closer is None:
+        closer: Entry | None = inspections[0] if inspections else None
+        if pauses or state.waivers:
+            waiver = state.waivers.get(f"{rule.id}:{_tag(opened, opener, state)[0]}")
+            excuses = (p.excuse(opened) for p in pauses if opened < p.start <= state.now)
+            endings = filter(None, (closer, waiver, *excuses))
+            closer = min(endings, key=lambda entry: entry.at, default=None)
+        if not is_settled(opened, closer, checkpoint, state):
+            draft, closed = _draft(opened, opener, state, rule), closer.at if closer else END
+            draft.closer, draft.ends = closer, (end, "rule_ended") if end < END else None
+            _follow_choices(draft, closed, state, rule)
+            for period in (period for period in slowed if period.start < closed):
+                _slow_down(draft, period, state, rule)
+            yield draft
+        if closer is None:
             return
-        opened, opener = max(opened, draft.closer.at), draft.closer
+        opened, opener = max(opened, closer.at), closer
         if isinstance(opener, Inspection):
             inspections.popleft()
+
+
+def _tag(opened: datetime, opener: Entry | None, state: SiteState) -> tuple[str, str]:
+    """Return a duty's tag, and what began it."""
+    if opener:
+        return f"after:{opener.id}", opener.kind
+    if opened == state.watch:
+        return "first", "first"
+    return f"from:{opened.timestamp():.0f}", "in_app" if opened in turns(state) else "rule_began"
 
 
 def _draft(opened: datetime, opener: Entry | None, state: SiteState, rule: Rule) -> DutyDraft:
     terms, day = rule.at(opened), state.day(opened)
     due, moved = deadline(opened, terms, state)
     weeks = terms.whole("weeks") if "weeks" in terms.figures else 0
-    if opener:
-        tag, cause = f"after:{opener.id}", opener.kind
-    elif opened == state.watch:
-        tag, cause = "first", "first"
-    else:
-        tag = f"from:{opened.timestamp():.0f}"
-        cause = "in_app" if opened in turns(state) else "rule_began"
+    tag, cause = _tag(opened, opener, state)
     pace = "weekly" if terms.allowed in WEEKLY else "routine"
     message = state.message(f"routine.{cause}", pace=pace, since=day, allowed=terms.allowed)
     return DutyDraft(

@@ -48,8 +48,9 @@ VISITS: Kinds = (*WORK, e.CityVisit)
 class Clock:
     find: Callable[[SiteState, Rule], Iterable[DutyDraft]]
     reads: Kinds
-    # A refresh loads no rain from before the checkpoint. A clock without this may read rain only
-    # through `rules.site.periods`, and a site whose periods give relief has no checkpoint.
+    # As `find`, but it may leave out the duties that a checkpoint has settled. A refresh loads no
+    # rain from before then, so only the rain clocks may read any, but for `rules.site.periods`: a
+    # site whose periods give relief has no checkpoint.
     find_after: Callable[[SiteState, Rule, datetime], Iterable[DutyDraft]] | None = None
 
     def drafts(
@@ -67,14 +68,14 @@ class Clock:
 
 
 CLOCKS = {
-    "routine": Clock(inspections.routine, INSPECTIONS),
+    "routine": Clock(inspections.routine, INSPECTIONS, find_after=inspections.routine),
     "rain": Clock(rain.certain, INSPECTIONS, find_after=rain.certain),
     "rain_possible": Clock(rain.possible, INSPECTIONS, find_after=rain.possible),
     "snowmelt": Clock(discharges.snowmelt, INSPECTIONS),
     "discharge": Clock(discharges.discharge, INSPECTIONS),
     "daily_dewatering": Clock(daily.dewatering, DEWATERING),
     "daily_gauge": Clock(daily.gauge, (*WORK, e.Gauge)),
-    "repair": Clock(repairs.repair, DEFECTS),
+    "repair": Clock(repairs.repair, DEFECTS, find_after=repairs.repair),
     "repeat_repair": Clock(repairs.repeats, (*DEFECTS, e.CorrectiveAction, e.RepeatExplained)),
     "action_log": Clock(repairs.action_log, (*DEFECTS, e.CorrectiveAction)),
     "stabilize_start": Clock(stabilizing.start, STABILIZING),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import datetime
 
 from inspector.core.calendar import DAY
 from inspector.core.formatting import one_line
@@ -9,7 +10,7 @@ from inspector.models import entries as kinds
 from inspector.rules.books.listed import tr_listed
 from inspector.rules.books.site_rules import Rule
 from inspector.rules.books.terms import Terms
-from inspector.rules.clocks.deadlines import deadline, draft_about
+from inspector.rules.clocks.deadlines import deadline, draft_about, is_settled
 from inspector.rules.duty import DutyDraft
 from inspector.rules.site_state import SiteState, first
 
@@ -47,8 +48,10 @@ def _reason_for_longer(defect: kinds.Defect, terms: Terms, state: SiteState) -> 
     return next((name for name in terms.spec.longer_for if classes.get(name)), by_control)
 
 
-def repair(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
+def repair(state: SiteState, rule: Rule, checkpoint: datetime | None = None) -> Iterator[DutyDraft]:
     for defect, repaired in _own_defects(state):
+        if is_settled(defect.at, repaired, checkpoint, state):
+            continue
         terms, figures = rule.at(defect.at), {"defect": defect_name(defect, state), "found": defect}
         if reason := _reason_for_longer(defect, terms, state):
             allowed = terms.whole("longer_days"), "days"

@@ -1,1 +1,1 @@
-"""Storms, gaps, revisions and checkpoints in rain readings."""
+"""Storms, gaps and revisions in rain readings."""

@@ -1,7 +1,9 @@
 """Applies corrections and voids to a log's entries."""
 
+from bisect import insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
@@ -33,10 +35,23 @@ class History:
     def versions_of(self, entry_id: str) -> EntryVersions:
         return self.versions_by_id[self.first_ids[entry_id]]
 
+    @cached_property
     def live(self) -> list[Entry]:
-        """Return each unvoided entry's latest version, under its first id, in time order."""
+        """Each unvoided entry's latest version, under its first id, in time order."""
         unvoided = (one for one in self.versions_by_id.values() if one.void is None)
         return sorted(map(self.as_counted, unvoided), key=attrgetter("at"))
+
+    def continued(self, entries: Sequence[Entry]) -> "History":
+        """Return the history of checked entries that start with this one's."""
+        more = entries[len(self.first_ids) :]
+        if any(entry.amends for entry in more):
+            return build_history_unchecked(entries)
+        added = {entry.id: EntryVersions([entry]) for entry in more}
+        grown = History(self.versions_by_id | added, self.first_ids | {one: one for one in added})
+        grown.live = list(self.live)
+        for versions in added.values():
+            insort(grown.live, grown.as_counted(versions), key=attrgetter("at"))
+        return grown
 
     def as_counted(self, versions: EntryVersions) -> Entry:
         entry = versions.latest

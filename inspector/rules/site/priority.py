@@ -132,7 +132,9 @@ def _orders(state: SiteState) -> Iterator[Reason]:
         text = f"{sentence(ban_name(order))} has been stayed since {since}, and is not lifted"
         errand = desk(f"{sentence(ban_name(order))} is stayed, not lifted")
         yield entry_reason(order, "stayed", Concern.RECORD, Weight.STAYED_ORDER, text, errand)
-    breaches = {by.id: (work, by) for work in state.entries if (by := banned_by(work, state))}
+    ever_banned = any((state.of(kinds.StopWork), state.of(kinds.PermitRevoked)))
+    works = state.entries if ever_banned else ()
+    breaches = {by.id: (work, by) for work in works if (by := banned_by(work, state))}
     for work, cause in breaches.values():
         text = f"Work was logged on {say.day(work.at)} under {ban_name(cause)}"
         if cause in bans:
@@ -299,10 +301,10 @@ def _irregularities(state: SiteState, opened: datetime) -> Iterator[Reason]:
     for entry in state.entries:
         # A correction keeps the original's date, so judge the first version's receipt.
         received = state.history.versions_by_id[entry.id].entries[0].received
-        done = isinstance(entry, kinds.Stabilized | kinds.StormwaterCompleted)
-        own = (done or entry.recorded_by is RecordedBy.PERMITTEE) and not entry.visit
-        if own and received and received > opened and received - entry.at > LATE_RECEIPT:
-            late.setdefault(received, []).append(entry)
+        if received and received > opened and received - entry.at > LATE_RECEIPT:
+            done = isinstance(entry, kinds.Stabilized | kinds.StormwaterCompleted)
+            if (done or entry.recorded_by is RecordedBy.PERMITTEE) and not entry.visit:
+                late.setdefault(received, []).append(entry)
     for received, (entry, *more) in late.items():
         text = f"{sentence(entry.kind.replace('_', ' '))} dated {say.day(entry.at)} "
         text += f"was received only on {say.day(received)}"

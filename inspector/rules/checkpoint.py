@@ -1,7 +1,7 @@
-"""A site's checkpoint: the time before which its rain duties are final.
+"""A site's checkpoint: the time before which its inspections' and repairs' duties are final.
 
-A refresh keeps the stored rain duties from before the checkpoint and reads only the rain after
-it, so its cost does not grow over a season.
+A refresh keeps those as they are stored, and reads only the rain after the checkpoint, so that
+its cost hardly grows over the years.
 """
 
 from bisect import bisect_left, bisect_right
@@ -10,8 +10,9 @@ from datetime import datetime, timedelta
 from itertools import accumulate
 
 from inspector.core.calendar import DAY, HOUR
-from inspector.models.entries import Entry, Inspection, SiteChanged
+from inspector.models.entries import Entry, Inspection, LotRenamed, LotsAdded, SiteChanged
 from inspector.rules.clocks.registry import CLOCKS
+from inspector.rules.duty import Duty
 from inspector.rules.rain.storms import LONGEST_SHORT, ending_within
 from inspector.rules.site.paper_log import on_paper
 from inspector.rules.site.periods import has_relief
@@ -23,6 +24,13 @@ CHECKPOINT_LAG = DAY
 # starting the clocks. Any other kind that the rain clock reads can affect both sides.
 ONE_SIDED_KINDS = frozenset({"inspection", "gauge", "work", "work_started"})
 TWO_SIDED_KINDS = CLOCKS["rain"].kinds - ONE_SIDED_KINDS
+# A profile can change any duty, and a lot's name is in the words of its past repairs.
+_REWORDING = (SiteChanged, LotsAdded, LotRenamed)
+
+
+def settled_at(duty: Duty) -> datetime | None:
+    """Return the earliest checkpoint that makes a duty final, if any can."""
+    return max(duty.opened, duty.closed) if duty.closed and CLOCKS[duty.clock].find_after else None
 
 
 def latest_checkpoint(state: SiteState, previous: datetime | None = None) -> datetime | None:
@@ -60,11 +68,11 @@ def _dry_spell(state: SiteState) -> timedelta:
 
 
 def keeps_checkpoint(entries: Sequence[Entry], checkpoint: datetime, state: SiteState) -> bool:
-    """Return False if a new entry could change a rain duty from before the checkpoint."""
+    """Return False if a new entry could change a duty that is settled by the checkpoint."""
     if on_paper(state, checkpoint) and any(isinstance(e, Inspection) for e in entries):
         return False
     return not any(
-        e.at <= checkpoint or e.corrects or e.kind in TWO_SIDED_KINDS or isinstance(e, SiteChanged)
+        e.at <= checkpoint or e.corrects or e.kind in TWO_SIDED_KINDS or isinstance(e, _REWORDING)
         for e in entries
     )
 
