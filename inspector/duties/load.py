@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from typing import cast
 
 import sqlalchemy
-from sqlalchemy import bindparam
+from sqlalchemy import bindparam, union_all
 from sqlalchemy.orm import aliased
-from sqlmodel import Session, and_, col, func, or_, select
+from sqlmodel import Session, col, func, select
 
 from inspector.core.errors import NotFound
 from inspector.core.languages import tr
@@ -44,25 +44,24 @@ _ROWS_OF_SITES = (
 _LATER = aliased(EntryRow)
 # An entry never counts from later than its receipt, and its corrections follow it in the chain.
 _FIRST_AFTER_CHECKPOINT = (
-    select(col(_LATER.site_id), func.min(_LATER.seq).label("seq"))
-    .join(Site, and_(col(Site.id) == _LATER.site_id, col(_LATER.received) >= col(Site.checkpoint)))
-    .where(col(_LATER.site_id).in_(bindparam("sites")))
-    .group_by(col(_LATER.site_id))
-    .subquery()
+    # Without `+ 0`, the planner walks the whole chain in order, and not the index of receipts.
+    select(func.min(_LATER.seq + 0))
+    .where(_LATER.site_id == Site.id, col(_LATER.received) >= col(Site.checkpoint))
+    .correlate(Site)
+    .scalar_subquery()
 )
-_RAIN_ROWS = (
-    sqlalchemy.select(*columns_of(EntryRow, "site_id", *SealedRow._fields))
-    .outerjoin(_FIRST_AFTER_CHECKPOINT, _FIRST_AFTER_CHECKPOINT.c.site_id == EntryRow.site_id)
-    .where(
+_SEALED = sqlalchemy.select(*columns_of(EntryRow, "site_id", *SealedRow._fields))
+_RAIN_ROWS = union_all(
+    _SEALED.where(
         col(EntryRow.site_id).in_(bindparam("sites")),
-        or_(
-            col(EntryRow.kind).in_(sorted(TWO_SIDED_KINDS)),
-            col(EntryRow.kind).in_(sorted(ONE_SIDED_KINDS))
-            & (col(EntryRow.seq) >= _FIRST_AFTER_CHECKPOINT.c.seq),
-        ),
-    )
-    .order_by(col(EntryRow.site_id), col(EntryRow.seq))
-)
+        col(EntryRow.kind).in_(sorted(TWO_SIDED_KINDS)),
+    ),
+    _SEALED.join(Site).where(
+        col(Site.id).in_(bindparam("sites")),
+        col(EntryRow.seq) >= _FIRST_AFTER_CHECKPOINT,
+        col(EntryRow.kind).in_(sorted(ONE_SIDED_KINDS)),
+    ),
+).order_by("site_id", "seq")
 
 
 def lock_site(db: Session, site_id: str) -> Site:

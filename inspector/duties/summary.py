@@ -6,7 +6,7 @@ from itertools import islice
 
 from inspector.core.calendar import END
 from inspector.logbook.search import searchable_numbers
-from inspector.models.entries import Inspection, PermitIssued
+from inspector.models.entries import KINDS, Inspection, PermitIssued
 from inspector.models.tables import Site
 from inspector.rules.assess import city_duties
 from inspector.rules.clocks.daily import has_daily_duties
@@ -22,6 +22,7 @@ from inspector.rules.site_state import SiteState, first
 JUST_AFTER = timedelta(microseconds=1)
 # More than a list shows, since the newest may still be on their way from a phone.
 PHOTOS_KEPT = 8
+NUMBERED = {k for k, model in KINDS.items() if {"number", "heading"} & model.model_fields.keys()}
 
 
 def write_summary(
@@ -72,7 +73,7 @@ def next_of(moments: Iterable[datetime | None], now: datetime) -> datetime | Non
 
 def _paper_numbers(state: SiteState) -> Iterator[str]:
     """Yield void and corrected numbers too, since someone may be holding that paper."""
-    for entry in state.log.entries:
+    for entry in (one for one in state.log.entries if one.kind in NUMBERED):
         application = entry.application if isinstance(entry, PermitIssued) else None
         yield from filter(None, (number_of(entry), application))
 

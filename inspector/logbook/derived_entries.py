@@ -66,7 +66,7 @@ def _pollution(
 
 
 def amended_parts(parts: PartChanges, state: SiteState) -> Iterator[tuple[str, Entry]]:
-    for part in state.by_id.values():
+    for part in state.by_id.values() if parts.voided or parts.corrected else ():
         cause = parts.causes.get(part.id, "")
         if part.id in parts.voided:
             void = kinds.Void(
@@ -185,6 +185,8 @@ def _findings(
     visit: kinds.Round, before: Entry | None, cause: str, new: Sequence[Entry], state: SiteState
 ) -> list[dict[str, Any]]:
     """Return a defect or sediment for each check that newly needs repair and has none."""
+    if not failed_checks(visit):
+        return []
     earlier = [c.relinked(state.history.first_ids) for c in failed_checks(before)] if before else []
     sent = {state.history.first_ids[entry.id] for entry in new}
     own = [e for e in state.entries if e.id in sent or e.visit == visit.id]

@@ -18,7 +18,7 @@ from inspector.logbook.paper_validation import (
     paper_faults,
 )
 from inspector.logbook.preconditions import precondition_faults
-from inspector.logbook.visit_parts import causes_of
+from inspector.logbook.visit_parts import WITH_CAUSES, causes_of
 from inspector.models import entries as kinds
 from inspector.models.entries import STAMP, Entry
 from inspector.models.values import MOST_INCHES, name_key
@@ -190,7 +190,7 @@ def _out_of_order(state: SiteState) -> dict[tuple[str, str], tuple[Entry, Entry]
     """Return each follow-up that is dated before its cause, paired with that cause."""
     return {
         (entry.id, cause.id): (entry, cause)
-        for entry in state.entries
+        for entry in state.of(*WITH_CAUSES)
         for ref in causes_of(entry)
         if (cause := state.by_id.get(ref)) and entry.at < cause.at
     }

@@ -19,6 +19,7 @@ from inspector.rules.site.corrections import EntryVersions
 from inspector.rules.site_state import SiteState
 
 FIXES = (kinds.Repair, kinds.Cleanup, kinds.FixAccepted)
+WITH_CAUSES = (kinds.FollowUp, kinds.Notice, kinds.PlanAmendment)
 
 
 def failed_checks(visit: Entry) -> list[kinds.Check]:
@@ -246,9 +247,9 @@ class VisitParts:
 
 def causes_of(entry: Entry) -> Sequence[str]:
     """Return the ids of the entries that this one must not be dated before."""
-    if isinstance(entry, kinds.Pin):
+    if isinstance(entry, kinds.Pin) or not isinstance(entry, WITH_CAUSES):
         return ()
-    return [entry.ref] if isinstance(entry, kinds.FollowUp) else getattr(entry, "refs", ())
+    return [entry.ref] if isinstance(entry, kinds.FollowUp) else entry.refs
 
 
 def _needs_fix(other: Entry, fix: kinds.FollowUp, changes: PartChanges) -> bool:

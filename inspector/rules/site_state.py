@@ -8,7 +8,7 @@ from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from functools import cache, cached_property
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, TypeVar, overload
 from zoneinfo import ZoneInfo
 
 from inspector.core import calendar
@@ -27,6 +27,8 @@ from inspector.rules.site.corrections import History, build_history, build_histo
 from inspector.rules.site.lots import Lots
 
 E = TypeVar("E", bound=Entry)
+G = TypeVar("G", bound=Entry)
+H = TypeVar("H", bound=Entry)
 F = TypeVar("F", bound=kinds.FollowUp)
 _AT = attrgetter("at")
 # Times that share one zone object compare without asking it for their offsets.
@@ -51,8 +53,8 @@ def is_work(entry: Entry) -> bool:
 
 
 @cache
-def _kinds_of(base: type[Entry]) -> frozenset[type[Entry]]:
-    return frozenset(model for model in KINDS.values() if issubclass(model, base))
+def _kinds_of(bases: tuple[type[Entry], ...]) -> frozenset[type[Entry]]:
+    return frozenset(model for model in KINDS.values() if issubclass(model, bases))
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ class SiteState:
         self.entries = live[: bisect_right(live, now, key=_AT)]
         self._models = frozenset(map(type, self.entries))
         self._local: dict[datetime, datetime] = {}
-        self._by_kind: dict[type, list[Any]] = {}
+        self._by_kind: dict[tuple[type[Entry], ...], list[Any]] = {}
         self.periods: dict[str, Any] = {}  # The cache of `rules.site.periods`, by rulebook.
 
     def without(self, ids: Set[str]) -> "SiteState":
@@ -119,11 +121,18 @@ class SiteState:
         grown.periods = {}
         return grown
 
-    def of(self, kind: type[E]) -> list[E]:
-        if kind not in self._by_kind:
-            wanted = self._models & _kinds_of(kind)
-            self._by_kind[kind] = [e for e in self.entries if type(e) in wanted] if wanted else []
-        return list(self._by_kind[kind])
+    @overload
+    def of(self, kind: type[E], /) -> list[E]: ...
+    @overload
+    def of(self, kind: type[E], other: type[G], /) -> list[E | G]: ...
+    @overload
+    def of(self, kind: type[E], other: type[G], third: type[H], /) -> list[E | G | H]: ...
+    def of(self, *bases: type[Entry]) -> list[Any]:
+        """Return the entries of these kinds, in time order. `isinstance` is slow on a model."""
+        if bases not in self._by_kind:
+            wanted = self._models & _kinds_of(bases)
+            self._by_kind[bases] = [e for e in self.entries if type(e) in wanted] if wanted else []
+        return list(self._by_kind[bases])
 
     def watched(self, kind: type[E]) -> list[E]:
         entries = self.of(kind) if self.watch else []
@@ -302,9 +311,8 @@ class SiteState:
     @cached_property
     def _steps(self) -> dict[str, list[kinds.Repair | kinds.Cleanup | kinds.FixRejected]]:
         steps: dict[str, list[kinds.Repair | kinds.Cleanup | kinds.FixRejected]] = {}
-        for entry in self.entries:
-            if isinstance(entry, kinds.Repair | kinds.Cleanup | kinds.FixRejected):
-                steps.setdefault(entry.ref, []).append(entry)
+        for entry in self.of(kinds.Repair, kinds.Cleanup, kinds.FixRejected):
+            steps.setdefault(entry.ref, []).append(entry)
         return steps
 
     @cached_property

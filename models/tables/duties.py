@@ -11,7 +11,7 @@ class DutyRow(Table, table=True):
     """A cached result of `rules.assess`. It can be deleted and recomputed."""
 
     __tablename__ = "duties"
-    __table_args__ = (Index(None, "site_id", "unclosed"),)
+    __table_args__ = (Index(None, "site_id", "unclosed"), Index(None, "site_id", "rain_opened"))
 
     site_id: str = Field(foreign_key="sites.id", primary_key=True)
     key: str = Field(primary_key=True)

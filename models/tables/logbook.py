@@ -181,8 +181,8 @@ class EntryRow(Table, table=True):
     __table_args__ = (
         UniqueConstraint("site_id", "entry_id"),
         # For `load_rain_entries`, which wants a few entries of many sites.
-        Index("ix_entries_site_kind", "site_id", "kind"),
-        Index("ix_entries_site_received", "site_id", "received"),
+        Index(None, "site_id", "kind"),
+        Index(None, "site_id", "received"),
     )
 
     site_id: str = Field(foreign_key="sites.id", primary_key=True)

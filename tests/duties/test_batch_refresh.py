@@ -224,6 +224,7 @@ def test_a_settled_repair_takes_its_lots_new_name(town):
     inspect_weekly(town, 2)
     town.add("lot_renamed", lot="1", name="1A")
     assert "Lot 1A: Fence down" in [duty["about"] for duty in town.duties()]
+    assert_as_if_worked_out_afresh(town)
 
 
 def test_settled_duties_name_their_year_once_it_is_over(town):

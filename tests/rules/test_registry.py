@@ -16,9 +16,9 @@ class RecordingState(SiteState):
         super().__init__(log, now)
         self.asked_for = set()
 
-    def of(self, kind):
-        self.asked_for.add(kind)
-        return super().of(kind)
+    def of(self, *kinds):
+        self.asked_for.update(kinds)
+        return super().of(*kinds)
 
 
 def drafts(name, state):

@@ -54,9 +54,7 @@ def stockpile(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 
 def setback(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
     unclosed: dict[str, DutyDraft] = {}
-    for entry in state.entries:
-        if not isinstance(entry, kinds.Stockpile | kinds.StockpileMoved | kinds.StockpileSecured):
-            continue
+    for entry in state.of(kinds.Stockpile, kinds.StockpileMoved, kinds.StockpileSecured):
         pile = state.by_id.get(entry.id if isinstance(entry, kinds.Stockpile) else entry.ref)
         if not isinstance(pile, kinds.Stockpile):
             continue

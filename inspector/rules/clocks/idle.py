@@ -53,9 +53,9 @@ def idle(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
         return
     entries = _since_clocks_started(state)
     yield from _site_and_areas(entries, state.watch, state, rule)
-    ground = [e for e in entries if isinstance(e, Work | WorkStopped | Stabilized)]
-    for lot in state.lots:
-        if any(status.state == "active" for status in lot.history):
+    if lots := [lot for lot in state.lots if any(s.state == "active" for s in lot.history)]:
+        ground = [e for e in entries if isinstance(e, Work | WorkStopped | Stabilized)]
+        for lot in lots:
             yield from _LotClock(lot, state.watch, state, rule).drafts(ground)
 
 

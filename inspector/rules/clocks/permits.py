@@ -40,11 +40,7 @@ def no_permit(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
 
 def papers(state: SiteState, permit: str) -> list[PermitIssued | PermitExtended]:
     """Return a permit's issues and extensions, in order."""
-    return [
-        entry
-        for entry in state.entries
-        if isinstance(entry, PermitIssued | PermitExtended) and entry.permit == permit
-    ]
+    return [one for one in state.of(PermitIssued, PermitExtended) if one.permit == permit]
 
 
 def _term(issue: PermitIssued, terms: Terms, state: SiteState) -> Term:

@@ -73,8 +73,9 @@ def _seeding_deadline(day: date, terms: Terms) -> date:
 def late_grading(state: SiteState, rule: Rule) -> Iterator[DutyDraft]:
     earliest: dict[int, kinds.Work] = {}
     for work in state.watched(kinds.Work):
-        if (day := state.day(work.at)) > _seeding_deadline(day, rule.at(work.at)):
-            earliest.setdefault(day.year, work)
+        day = state.day(work.at)
+        if day.year not in earliest and day > _seeding_deadline(day, rule.at(work.at)):
+            earliest[day.year] = work
     answers: list[Entry] = [*state.of(kinds.CityVisit), *state.of(kinds.StabilizationOrdered)]
     answers += [done for done in state.of(kinds.Stabilized) if done.area is None]
     for year, work in earliest.items():

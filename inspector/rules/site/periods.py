@@ -46,7 +46,7 @@ def _ends(later: Entry, entry: kinds.Frozen | kinds.SlowerSchedule) -> bool:
 
 def declared_periods(state: SiteState) -> Iterator[Period]:
     """Yield each period as the log alone shows it, before rain is considered."""
-    if not any((state.of(kinds.Frozen), state.of(kinds.SlowerSchedule))):
+    if not state.of(kinds.Frozen, kinds.SlowerSchedule):
         return
     for index, entry in enumerate(state.entries):
         if isinstance(entry, kinds.Frozen | kinds.SlowerSchedule):

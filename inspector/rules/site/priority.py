@@ -132,8 +132,7 @@ def _orders(state: SiteState) -> Iterator[Reason]:
         text = f"{sentence(ban_name(order))} has been stayed since {since}, and is not lifted"
         errand = desk(f"{sentence(ban_name(order))} is stayed, not lifted")
         yield entry_reason(order, "stayed", Concern.RECORD, Weight.STAYED_ORDER, text, errand)
-    ever_banned = any((state.of(kinds.StopWork), state.of(kinds.PermitRevoked)))
-    works = state.entries if ever_banned else ()
+    works = state.entries if state.of(kinds.StopWork, kinds.PermitRevoked) else ()
     breaches = {by.id: (work, by) for work in works if (by := banned_by(work, state))}
     for work, cause in breaches.values():
         text = f"Work was logged on {say.day(work.at)} under {ban_name(cause)}"
