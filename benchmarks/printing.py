@@ -61,9 +61,11 @@ def measure(folder: Path, case: str, site_id: str) -> None:
     runtime, began = open_runtime(folder), time.monotonic()
     with runtime.database.read() as db:
         report_data = ReportData(runtime, db, db.get_one(Site, site_id), utc_now())
-        data = log_pdf(report_data)
+        printed = log_pdf(report_data)
     seconds = time.monotonic() - began
     peak = peak_mb(os.getpid())
+    with printed:
+        data = printed.read()
     pages = data.count(b"/Type /Page\n")
     print(
         f"{case}: {seconds:.2f} s, {peak} MB at the peak "

@@ -16,6 +16,7 @@ from inspector.duties.refresh import refresh_sites
 from inspector.jobs.batches import batches, transactions, until_stopped
 from inspector.jobs.job import JobContext, JobResult, cause_of
 from inspector.logbook.upgrade import upgrade_site
+from inspector.models.statements import among
 from inspector.models.tables import Site
 from inspector.notify import outbox
 from inspector.notify.message import MailMessage, MailSection
@@ -57,8 +58,9 @@ def _due(context: JobContext) -> ColumnElement[bool]:
 
 def _claim(db: Session, context: JobContext, site_ids: Sequence[str]) -> Sequence[Site]:
     """Lock and return the sites that are still due, skipping any locked by another transaction."""
-    query = select(Site).where(col(Site.id).in_(site_ids), _due(context))
-    return db.exec(query.with_for_update(key_share=True, skip_locked=True)).all()
+    query = select(Site).where(among(col(Site.id), "sites"), _due(context))
+    locking = query.with_for_update(key_share=True, skip_locked=True)
+    return db.exec(locking, params={"sites": list(site_ids)}).all()
 
 
 def _is_stale(site: Site, now: datetime) -> bool:

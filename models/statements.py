@@ -4,11 +4,25 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, cast
 
-from sqlalchemy import ColumnElement, Dialect, Executable, Insert, Result, Row, text
+from sqlalchemy import (
+    ARRAY,
+    ColumnElement,
+    Dialect,
+    Executable,
+    Insert,
+    Result,
+    Row,
+    any_,
+    bindparam,
+    text,
+)
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.orm import class_mapper, load_only
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.orm import Mapped, class_mapper, load_only
 from sqlalchemy.orm.attributes import flag_modified
 from sqlalchemy.orm.interfaces import ORMOption
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 from sqlmodel import Session, SQLModel
 
 AnyRow = Row[*tuple[Any, ...]]
@@ -22,6 +36,27 @@ def columns_of(table: type[SQLModel], *names: str) -> list[ColumnElement[Any]]:
 def only(table: type[SQLModel], *names: str) -> ORMOption:
     """Load these columns of each row. Any other is read when it is used, at a query for each."""
     return load_only(*(getattr(table, name) for name in names))
+
+
+class _Among(FunctionElement[bool]):
+    inherit_cache = True
+
+
+def among(column: Mapped[str] | Mapped[str | None], name: str) -> ColumnElement[bool]:
+    """Match a column against the list that `fetch` is given under this name.
+
+    PostgreSQL takes it as one array, so the statement is prepared once for lists of any length.
+    """
+    return _Among(column, bindparam(name)).as_comparison(1, 2)
+
+
+@compiles(_Among)
+def _compile_among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    column, given = cast(Any, element.clauses)
+    if compiler.dialect.name == "postgresql":
+        array = bindparam(given.key, type_=ARRAY(column.type))
+        return compiler.process(column == any_(array), **options)
+    return compiler.process(column.in_(bindparam(given.key)), **options)
 
 
 def fetch(db: Session, query: Executable, **values: Any) -> Sequence[AnyRow]:

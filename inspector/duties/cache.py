@@ -8,14 +8,14 @@ from sqlmodel import Session, col, delete
 
 from inspector.core.calendar import DAY
 from inspector.models.logfile import KnownStorm
-from inspector.models.statements import AnyRow, columns_of, fetch, upsert
+from inspector.models.statements import AnyRow, among, columns_of, fetch, upsert
 from inspector.models.tables import DutyRow, StormRow
 from inspector.rules.checkpoint import settled_at
 from inspector.rules.duty import Duty
 
 _STORED = select(*columns_of(DutyRow, "site_id", "key", "rain_opened", "settled", "body"))
 _OF_SITE = select(*columns_of(DutyRow, "body")).where(col(DutyRow.site_id) == bindparam("site"))
-_OF_SITES = _STORED.where(col(DutyRow.site_id).in_(bindparam("sites")))
+_OF_SITES = _STORED.where(among(col(DutyRow.site_id), "sites"))
 _UNCLOSED = _OF_SITES.where(col(DutyRow.unclosed) == true())
 _UNSETTLED = _OF_SITES.where(
     col(DutyRow.settled).is_(None) | (col(DutyRow.settled) > bindparam("since"))
@@ -23,11 +23,11 @@ _UNSETTLED = _OF_SITES.where(
 _OF_RAIN = _OF_SITES.where(col(DutyRow.rain_opened) > bindparam("since"))
 _UNCLOSED_OR_OF_RAIN = union_all(_UNCLOSED, _OF_RAIN.where(col(DutyRow.unclosed) == false()))
 _STORMS = select(*columns_of(StormRow, "site_id", "body")).where(
-    col(StormRow.site_id).in_(bindparam("sites")),
+    among(col(StormRow.site_id), "sites"),
     col(StormRow.body)["stop"].as_string() >= bindparam("day"),
 )
 _DROP = delete(DutyRow).where(
-    col(DutyRow.site_id) == bindparam("site"), col(DutyRow.key).in_(bindparam("keys"))
+    col(DutyRow.site_id) == bindparam("site"), among(col(DutyRow.key), "keys")
 )
 
 

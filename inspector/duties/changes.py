@@ -13,7 +13,7 @@ from sqlmodel import Session, col, select
 from inspector.core import formatting
 from inspector.core.languages import tr
 from inspector.duties.unknown_rain import every_reading
-from inspector.models.statements import fetch, insert_new
+from inspector.models.statements import among, fetch, insert_new
 from inspector.models.tables import DutyChange, Reminder, Site
 from inspector.rules.duty import LONGEST_DAILY, Duty, Rainfall
 from inspector.rules.duty_groups import twin_key
@@ -39,6 +39,10 @@ _CHANGES = (
         (col(DutyChange.kind) == WITHDRAWN) | (col(DutyChange.kind) == AFTER_DEADLINE),
     )
     .order_by(col(DutyChange.id))
+)
+_REOPENINGS = select(DutyChange.site_id, DutyChange.key).where(
+    col(DutyChange.kind).in_([WITHDRAWN, REOPENED, RETRACTED]),
+    among(col(DutyChange.site_id), "sites"),
 )
 
 
@@ -202,9 +206,7 @@ def load_changes(db: Session, site_id: str) -> list[Change]:
 def reopen_counts(db: Session, site_ids: Iterable[str]) -> dict[str, Counter[str]]:
     """Count how often each duty was reopened, withdrawn or retracted, by site and key."""
     found: dict[str, Counter[str]] = {site_id: Counter() for site_id in site_ids}
-    kinds = [WITHDRAWN, REOPENED, RETRACTED]
-    ended = col(DutyChange.kind).in_(kinds), col(DutyChange.site_id).in_(found)
-    for site_id, key in db.exec(select(DutyChange.site_id, DutyChange.key).where(*ended)):
+    for site_id, key in fetch(db, _REOPENINGS, sites=list(found)):
         found[site_id][key] += 1
     return found
 

@@ -8,7 +8,7 @@ from sqlalchemy import bindparam, select
 from sqlmodel import Session, col
 
 from inspector.core.calendar import DAY, HOUR, top_of_hour
-from inspector.models.statements import AnyRow, columns_of, fetch
+from inspector.models.statements import AnyRow, among, columns_of, fetch
 from inspector.models.tables import GRID_CELL, FeedDay, GridDay, GridFile, GridSpan
 
 # A day's hours are a mask, in which bit n is the hour that starts at n:00 UTC.
@@ -16,13 +16,13 @@ WHOLE_DAY = 2**24 - 1
 Masks = dict[date, int]
 
 _FEED_DAYS = select(*columns_of(FeedDay, "cell_id", "day", "known_hours", "grid_gaps")).where(
-    col(FeedDay.cell_id).in_(bindparam("cells")), col(FeedDay.day) >= bindparam("first")
+    among(col(FeedDay.cell_id), "cells"), col(FeedDay.day) >= bindparam("first")
 )
 _SPANS = select(*columns_of(GridSpan, "id", "cell_id", "domain", "since", "until")).where(
-    col(GridSpan.cell_id).in_(bindparam("cells"))
+    among(col(GridSpan.cell_id), "cells")
 )
 _GRID_DAYS = select(*columns_of(GridDay, "domain", "day", "read_through")).where(
-    col(GridDay.domain).in_(bindparam("domains")), col(GridDay.day) >= bindparam("first")
+    among(col(GridDay.domain), "domains"), col(GridDay.day) >= bindparam("first")
 )
 
 

@@ -18,7 +18,7 @@ from inspector.models.entries import Entry, SiteChanged
 from inspector.models.logfile import FORMAT, KnownStorm, LogFile, Reading
 from inspector.models.record import SealedRow
 from inspector.models.site import SiteProfile
-from inspector.models.statements import columns_of, fetch
+from inspector.models.statements import among, columns_of, fetch
 from inspector.models.tables import EntryRow, Installation, Site
 from inspector.rules.checkpoint import ONE_SIDED_KINDS, TWO_SIDED_KINDS
 from inspector.rules.site_state import SiteState
@@ -38,7 +38,7 @@ _ROWS = (
 )
 _ROWS_OF_SITES = (
     sqlalchemy.select(*columns_of(EntryRow, "site_id", *SealedRow._fields))
-    .where(col(EntryRow.site_id).in_(bindparam("sites")))
+    .where(among(col(EntryRow.site_id), "sites"))
     .order_by(col(EntryRow.site_id), col(EntryRow.seq))
 )
 _LATER = aliased(EntryRow)
@@ -53,11 +53,11 @@ _FIRST_AFTER_CHECKPOINT = (
 _SEALED = sqlalchemy.select(*columns_of(EntryRow, "site_id", *SealedRow._fields))
 _RAIN_ROWS = union_all(
     _SEALED.where(
-        col(EntryRow.site_id).in_(bindparam("sites")),
+        among(col(EntryRow.site_id), "sites"),
         col(EntryRow.kind).in_(sorted(TWO_SIDED_KINDS)),
     ),
     _SEALED.join(Site).where(
-        col(Site.id).in_(bindparam("sites")),
+        among(col(Site.id), "sites"),
         col(EntryRow.seq) >= _FIRST_AFTER_CHECKPOINT,
         col(EntryRow.kind).in_(sorted(ONE_SIDED_KINDS)),
     ),

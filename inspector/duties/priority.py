@@ -11,7 +11,7 @@ from inspector.core.languages import ENGLISH, speaking
 from inspector.duties.changes import AFTER_DEADLINE, GRANTS, load_changes
 from inspector.duties.recipients import has_crew_account
 from inspector.models.entries import SERVER_NAME, CityVisit, Entry, Paper, RecordClosed, Work
-from inspector.models.statements import fetch
+from inspector.models.statements import among, fetch
 from inspector.models.tables import DutyChange, OrderDraft, Site, SitePhoto, StaffNote
 from inspector.rules.duty import Duty
 from inspector.rules.site.priority import START_EXPECTED_WITHIN, reasons_for, reuse
@@ -50,7 +50,7 @@ _HAS_ANY = select(
 _SENT = (
     select(SitePhoto.digest, Site.id, Site.name)
     .join(Site)
-    .where(col(SitePhoto.digest).in_(bindparam("digests")))
+    .where(among(col(SitePhoto.digest), "digests"))
     .order_by(col(SitePhoto.id).desc())
 )
 

@@ -15,7 +15,7 @@ from inspector.core.calendar import HOUR, top_of_hour
 from inspector.duties.corrected_rain import corrected, second_pass
 from inspector.duties.known_hours import KnownHours, bit_of, day_of_hour, missing_hours
 from inspector.models.logfile import Reading, Revision
-from inspector.models.statements import AnyRow, columns_of, fetch
+from inspector.models.statements import AnyRow, among, columns_of, fetch
 from inspector.models.tables import CityReading, Coverage, GridFile, ReadingRow, Site
 from inspector.rules.rain.gaps import settled_by
 from inspector.rules.rain.sources import AIRPORT, CITY_GAUGE, RADAR, VIA_PASSES, VIA_STAGE4
@@ -35,7 +35,7 @@ _ORIGIN = ("via", "grid", "entry")
 _ENDING = (col(ReadingRow.end) > bindparam("since"), col(ReadingRow.end) <= bindparam("until"))
 _STORED = select(*columns_of(ReadingRow, *_FIGURE, "source", *_ORIGIN, "site_id", "cell_id", "id"))
 _WANTED = col(ReadingRow.dry).in_([false(), bindparam("dry")])
-_OF_SITES = _STORED.where(col(ReadingRow.site_id).in_(bindparam("sites")), *_ENDING)
+_OF_SITES = _STORED.where(among(col(ReadingRow.site_id), "sites"), *_ENDING)
 _OWN = (_OF_SITES.where(col(ReadingRow.dry).in_([false(), true()])),)
 # An imported log's dry hour is needed only where it may overrule a shared source's figure.
 _OWN_WET_OR_OVERRULING = (
@@ -46,7 +46,7 @@ _OWN_WET_OR_OVERRULING = (
         or_(*(col(ReadingRow.source) == source for source in SHARED_SOURCES)),
     ),
 )
-_OF_CELLS = _STORED.where(col(ReadingRow.cell_id).in_(bindparam("cells")), _WANTED, *_ENDING)
+_OF_CELLS = _STORED.where(among(col(ReadingRow.cell_id), "cells"), _WANTED, *_ENDING)
 _OF_CELLS_WET_OR_FALLBACK = _OF_CELLS.where(
     or_(col(ReadingRow.dry) == false(), col(ReadingRow.via) != VIA_STAGE4)
 )
@@ -58,7 +58,7 @@ _OF_THE_CITY = select(
 ).where(col(CityReading.end) > bindparam("since"), col(CityReading.end) <= bindparam("until"))
 _COVERAGES = (
     select(*columns_of(Coverage, "site_id", "cell_id", "since", "until", "mistyped", "replaced"))
-    .where(col(Coverage.site_id).in_(bindparam("sites")))
+    .where(among(col(Coverage.site_id), "sites"))
     .order_by(col(Coverage.id))
 )
 

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 
 from inspector.core.languages import tr_later
 from inspector.duties.assignments import HAS_JOINED, assignments_of, inspector_at
+from inspector.models.statements import among, fetch
 from inspector.models.tables import CompanyPerson, CompanySite, Member, Site, User
 
 # What a person may turn off. Orders, and lapses on a site that they answer for, always go.
@@ -26,6 +27,14 @@ CITY_TOPICS = {
     "applications": "A permit application needs the city",
     "residents": "A resident reports a problem",
 }
+_HELD = select(CompanySite.site_id, CompanySite.company_id).where(
+    among(col(CompanySite.site_id), "sites")
+)
+_CREWS = (
+    select(Member.site_id, User.email, User.muted)
+    .join(User)
+    .where(col(User.active), among(col(Member.site_id), "sites"))
+)
 
 
 @dataclass(frozen=True)
@@ -45,7 +54,7 @@ def company_contacts(
     db: Session, site_ids: Sequence[str], now: datetime
 ) -> dict[str, CompanyContacts]:
     found = dict.fromkeys(site_ids, CompanyContacts())
-    held = db.exec(select(CompanySite).where(col(CompanySite.site_id).in_(site_ids))).all()
+    held = fetch(db, _HELD, sites=list(found))
     if not held:
         return found
     theirs = col(CompanyPerson.company_id).in_({one.company_id for one in held})
@@ -85,8 +94,7 @@ def has_crew_account(db: Session, site_id: str) -> bool:
 def crews_of(db: Session, site_ids: Iterable[str]) -> dict[str, dict[str, list[str]]]:
     """Return, for each site, each member's address with the topics that they have turned off."""
     found: dict[str, dict[str, list[str]]] = {site_id: {} for site_id in site_ids}
-    query = select(Member.site_id, User.email, User.muted).join(User).where(col(User.active))
-    for site_id, email, muted in db.exec(query.where(col(Member.site_id).in_(found))):
+    for site_id, email, muted in fetch(db, _CREWS, sites=list(found)):
         found[site_id][email] = list(muted)
     return found
 

@@ -89,7 +89,8 @@ class Packet:
     def add_pdf(self, report_data: ReportData) -> None:
         from inspector.reports.log_pdf import log_pdf
 
-        self.papers["log.pdf"] = log_pdf(report_data)
+        with log_pdf(report_data) as printed:
+            self.papers["log.pdf"] = printed.read()
 
     def stream(self) -> Iterator[bytes]:
         archive = ArchiveWriter()

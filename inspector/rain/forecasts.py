@@ -6,7 +6,6 @@ from decimal import Decimal
 from functools import cache
 from typing import Any
 
-from sqlalchemy import bindparam
 from sqlalchemy import select as select_columns
 from sqlmodel import Session, col, delete, exists, or_, select, update
 
@@ -15,7 +14,7 @@ from inspector.core.formatting import TimeFormatter
 from inspector.core.languages import tr
 from inspector.core.runtime import utc_now
 from inspector.duties.rulebooks import Rulebooks, rulebooks
-from inspector.models.statements import AnyRow, columns_of, fetch, insert_once
+from inspector.models.statements import AnyRow, among, columns_of, fetch, insert_once
 from inspector.models.tables import ForecastGrid, ForecastPlace, Site
 from inspector.rain.coverage import is_watched, moved_sites
 from inspector.rain.feeds import NWS
@@ -41,7 +40,7 @@ _FORECASTS = (
     select_columns(*columns_of(ForecastPlace, "site_id", "latitude", "longitude", "storms"))
     .add_columns(*columns_of(ForecastGrid, "path", "forecast"))
     .join_from(ForecastPlace, ForecastGrid)
-    .where(col(ForecastPlace.site_id).in_(bindparam("sites")))
+    .where(among(col(ForecastPlace.site_id), "sites"))
 )
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from pydantic_core import from_json
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, union_all
 from sqlmodel import Session, col, or_, select
 
 from inspector.core.calendar import DAY, local_moment
@@ -33,10 +33,9 @@ from inspector.models.tables import (
     Site,
     StaffNote,
 )
+from inspector.models.tables.logbook import CORRECTS, UNTIMED
 from inspector.reports.entry_queries import (
-    CORRECTS,
     IN_LOG_ORDER,
-    UNTIMED,
     WORK,
     importers,
     live_entries,
@@ -110,8 +109,11 @@ KINDS_READ = sorted(
     | {*COUNTED_ELSEWHERE, "sediment"}
 )
 # At a site with a void or a correction, any entry may have left or joined a year.
-_MENDS = or_(col(EntryRow.kind) == "void", col(EntryRow.kind).in_(KINDS_READ) & CORRECTS)
-AT_A_MENDED_SITE = col(EntryRow.site_id).in_(select(EntryRow.site_id).where(_MENDS))
+_MENDED_SITES = union_all(
+    select(EntryRow.site_id).where(col(EntryRow.kind) == "void"),
+    select(EntryRow.site_id).where(col(EntryRow.kind).in_(KINDS_READ), CORRECTS),
+)
+AT_A_MENDED_SITE = col(EntryRow.site_id).in_(_MENDED_SITES)
 SIZES = {"large": "One acre or more", "small": "Under one acre", "unknown": "Area not given"}
 SPLIT_BY_SIZE = (ACTIVE, "permit_issued.erosion", VISITS, ACTIONS)
 NOTES = (

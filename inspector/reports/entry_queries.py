@@ -9,14 +9,10 @@ from sqlmodel import Session, col, or_, select
 from inspector.models.entries import Entry
 from inspector.models.record import Record
 from inspector.models.tables import EntryRow, Site
+from inspector.models.tables.logbook import IMPORTED, UNTIMED
 from inspector.rules.site.corrections import build_history_unchecked
 
 WORK = ("work_started", "work")
-# Searching the sealed text saves parsing every record. People's own text cannot match, since its
-# quotation marks are escaped.
-IMPORTED = col(EntryRow.sealed).contains('"imported_by":"')
-UNTIMED = col(EntryRow.sealed).contains('"untimed":true')
-CORRECTS = col(EntryRow.sealed).contains('"corrects"')
 IN_LOG_ORDER = (col(EntryRow.site_id), col(EntryRow.seq))
 
 

@@ -2,8 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from datetime import date, datetime
 from itertools import islice
+from tempfile import TemporaryFile
+from typing import IO
 
 from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, PageBreak, Spacer
 
@@ -55,7 +58,10 @@ def whole_span(report_data: ReportData) -> tuple[date, date]:
     return state.day(earliest), state.day(state.now)
 
 
-def log_pdf(report_data: ReportData, first: date | None = None, last: date | None = None) -> bytes:
+def log_pdf(
+    report_data: ReportData, first: date | None = None, last: date | None = None
+) -> IO[bytes]:
+    """Return a temporary file, for the caller to close. Ten years with photos make 100 MB."""
     with speaking(ENGLISH):  # It words the events, which `report_data` keeps.
         begins, ends = whole_span(report_data)
     if first and first > ends:
@@ -65,12 +71,17 @@ def log_pdf(report_data: ReportData, first: date | None = None, last: date | Non
 
 
 @speaking(ENGLISH)
-def _printed(report_data: ReportData, first: date, last: date) -> bytes:
+def _printed(report_data: ReportData, first: date, last: date) -> IO[bytes]:
     log = _LogDocument(report_data, first, last)
     title = f"{report_data.state.log.site.name} · {log.title}, {log.period}"
     with report_data.printing():
         report_data.make_prints(log.events)
-        return pdf.document(log.story(), title, report_data.keeper, title)
+        with ExitStack() as on_failure:
+            out = on_failure.enter_context(TemporaryFile())
+            pdf.write_document(out, log.story(), title, report_data.keeper, title)
+            on_failure.pop_all()
+    out.seek(0)
+    return out
 
 
 class _LogDocument:

@@ -4,7 +4,7 @@ import io
 import uuid
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import segno
 from reportlab import rl_config
@@ -195,6 +195,13 @@ class _NumberedCanvas(Canvas):
 def document(
     story: Iterable[Flowable], title: str, author: str, footer: str, stamp: str = ""
 ) -> bytes:
+    write_document(out := io.BytesIO(), story, title, author, footer, stamp)
+    return out.getvalue()
+
+
+def write_document(
+    out: IO[bytes], story: Iterable[Flowable], title: str, author: str, footer: str, stamp: str = ""
+) -> None:
     foot = words(one_line(footer, 100), SMALL)
 
     def decorate_page(canvas: Canvas, _document: object) -> None:
@@ -210,7 +217,6 @@ def document(
         canvas.doForm("pages")
         canvas.restoreState()
 
-    out = io.BytesIO()
     margins: dict[str, Any] = dict.fromkeys(("leftMargin", "rightMargin", "bottomMargin"), MARGIN)
     with WRITING:
         Template(
@@ -223,4 +229,3 @@ def document(
             initialFontName="Regular",
             **margins,
         ).write(story, decorate_page, canvasmaker=_NumberedCanvas)
-    return out.getvalue()

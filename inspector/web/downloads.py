@@ -2,6 +2,7 @@
 
 import io
 import mimetypes
+from typing import IO
 
 from flask import Response, send_file
 
@@ -24,15 +25,17 @@ def _file_name(name: str) -> str:
     return (data[: NAME_BYTES - 20] + b"_" + data[-19:]).decode(errors="ignore")
 
 
-def _file_response(data: bytes, name: str, media_type: str, *, inline: bool) -> Response:
-    name = _file_name(name)
-    response = send_file(io.BytesIO(data), media_type, as_attachment=not inline, download_name=name)
+def _file_response(
+    data: bytes | IO[bytes], name: str, media_type: str, *, inline: bool
+) -> Response:
+    name, file = _file_name(name), io.BytesIO(data) if isinstance(data, bytes) else data
+    response = send_file(file, media_type, as_attachment=not inline, download_name=name)
     response.headers["Cache-Control"] = "no-store"
     del response.headers["Expires"]
     return response
 
 
-def download(data: bytes, name: str, media_type: str) -> Response:
+def download(data: bytes | IO[bytes], name: str, media_type: str) -> Response:
     """Send a file that the server generated."""
     return _file_response(data, name, media_type, inline=media_type == PDF)
 

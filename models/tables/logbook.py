@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import JSON, ColumnElement, Index, UniqueConstraint, false, true
+from sqlalchemy import JSON, ColumnElement, Index, UniqueConstraint, false, literal_column, true
 from sqlmodel import Field, col, or_
 
 from inspector.core.languages import tr
@@ -180,15 +180,15 @@ class EntryRow(Table, table=True):
     __tablename__ = "entries"
     __table_args__ = (
         UniqueConstraint("site_id", "entry_id"),
-        # For `load_rain_entries`, which wants a few entries of many sites.
-        Index(None, "site_id", "kind"),
+        # For reading a few entries of many sites.
+        Index(None, "kind", "site_id"),
         Index(None, "site_id", "received"),
     )
 
     site_id: str = Field(foreign_key="sites.id", primary_key=True)
     seq: int = Field(primary_key=True, sa_column_kwargs={"autoincrement": False})
     entry_id: str
-    kind: str = Field(index=True)
+    kind: str
     at: datetime
     author_id: int | None = Field(default=None, foreign_key="users.id")
     received: datetime = Field(index=True)
@@ -198,6 +198,22 @@ class EntryRow(Table, table=True):
     @property
     def record(self) -> Record:
         return Record.model_validate_json(self.sealed)
+
+
+def _sealed_with(name: str, text: str) -> ColumnElement[bool]:
+    """Match, and index, the few records that hold a piece of JSON. It saves parsing them all.
+
+    People's own text cannot match, since its quotation marks are escaped.
+    """
+    # Not a parameter: a partial index is used only for the very same condition.
+    holds = col(EntryRow.sealed).like(literal_column(f"'%{text}%'"))
+    Index(f"ix_entries_{name}", col(EntryRow.site_id), sqlite_where=holds, postgresql_where=holds)
+    return holds
+
+
+IMPORTED = _sealed_with("imported", '"imported_by":"')
+UNTIMED = _sealed_with("untimed", '"untimed":true')
+CORRECTS = _sealed_with("correcting", '"corrects"')
 
 
 class PacketRow(Numbered, table=True):

@@ -15,7 +15,7 @@ from inspector.duties.priority import sent_elsewhere_first
 from inspector.duties.refresh import mark_for_refresh
 from inspector.logbook.photos import formats, picture_worker
 from inspector.models.actor import Actor
-from inspector.models.statements import insert_once
+from inspector.models.statements import among, insert_once
 from inspector.models.tables import EntryRow, Photo, Site, SitePhoto
 
 PHOTO_LIMIT = 50 * 2**20
@@ -24,7 +24,7 @@ _decoding = threading.Lock()
 _OF_SITE = (
     select(Photo)
     .join(SitePhoto)
-    .where(SitePhoto.site_id == bindparam("site"), col(Photo.digest).in_(bindparam("digests")))
+    .where(SitePhoto.site_id == bindparam("site"), among(col(Photo.digest), "digests"))
 )
 
 

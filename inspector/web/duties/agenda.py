@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sqlalchemy import bindparam
 from sqlmodel import col, select
 from sqlmodel.sql.expression import SelectOfScalar
 
@@ -14,7 +13,7 @@ from inspector.core.languages import tr
 from inspector.duties.cache import current_duties
 from inspector.duties.tasks import Task, tasks_of
 from inspector.logbook.sites import IS_THEIRS, is_mine, visible_sites
-from inspector.models.statements import fetch, only
+from inspector.models.statements import among, fetch, only
 from inspector.models.tables import Photo, Site, SitePhoto
 from inspector.models.tables.logbook import IS_CONSTRUCTION
 from inspector.rain.forecasts import thaw_sign
@@ -44,7 +43,7 @@ _THEIR_OPEN_SITES = paged(
 _SHOWN = (
     select(SitePhoto.site_id, SitePhoto.digest)
     .join(Photo)
-    .where(Photo.preview != "none", col(Photo.digest).in_(bindparam("digests")))
+    .where(Photo.preview != "none", among(col(Photo.digest), "digests"))
 )
 
 
