@@ -35,7 +35,7 @@ UPKEEP = (
 @speaking(ENGLISH)
 def inspection_pdf(report_data: ReportData, event: Event) -> bytes:
     site, say = report_data.state.log.site, report_data.state.say
-    title = "Erosion control inspection" if event.entry.kind == "inspection" else "City visit"
+    title = "Erosion control inspection" if event.entry.kind == "inspection" else event.title
     statement = report_data.state.rules.checklist(event.entry.at).report_statement
     with report_data.printing():
         story = [

@@ -171,7 +171,8 @@ class _LogDocument:
             yield "Inspections", f"{counts['inspection']} in the app; {copied} taken from paper"
         elif not self.state.log.site.facility:  # Its inspections are the city's visits.
             yield "Inspections", str(counts["inspection"])
-        yield "City visits", str(counts["city_visit"])
+        visits = "Inspections" if self.state.log.site.facility else "City visits"
+        yield visits, str(counts["city_visit"])
         yield "Duties", "; ".join(f"{n} {status}" for status, n in ended.most_common()) or "None"
         yield "Defects and sediment", f"{counts['defect'] + counts['sediment']} found"
         for order in self.state.orders_in_force:

@@ -30,6 +30,8 @@ class FieldForm {
     const query = new URLSearchParams(location.search);
     const { me, site, fresh } = await openSite(query.get("site"));
     showSite(site);
+    const { facilityTask } = entryForm.dataset;
+    if (site.facility && facilityTask) document.title = document.querySelector("h1").textContent = facilityTask;
     if (!me.may_record.includes(entryForm.dataset.kind)) throw new Failure(tr("Your role cannot record this."));
     showText("as-of", fresh ? "" : tr("Working from this phone's copy of the site, as of {time}.", { time: formatTime(site.asOf, site.timezone) }));
     byId("clock").hidden = !clockIsWrong(me);

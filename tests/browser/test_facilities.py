@@ -18,6 +18,7 @@ def test_a_pond_that_is_due_is_inspected_offline_with_its_own_checks(town, phone
     ready_for_no_signal(page)
     link.cut()
     page.goto(f"/record/city_visit?site={pond}")
+    expect(page.locator("h1")).to_have_text("Inspect the facility")
     bank = check_named(page, "Embankment")
     choose(bank, "Needs repair")
     bank.get_by_label("What is wrong").fill("Burrows")

@@ -98,7 +98,13 @@ def name_of(entry: Entry, state: SiteState) -> str:
     if isinstance(entry, kinds.Notice):
         event = tr(NOTICES[entry.about]).lower()
         return tr("Notice of {event}, {when}", event=event, when=state.say.stamp(entry))
-    return f"{numbered(entry)}, {state.say.stamp(entry)}"
+    return f"{heading_of(entry, state)}, {state.say.stamp(entry)}"
+
+
+def heading_of(entry: Entry, state: SiteState) -> str:
+    """Return what its own log calls an entry. A facility's has words of its own."""
+    form = FORMS.get(entry.kind) if state.log.site.facility else None
+    return form.facility_title if form and form.facility_title else numbered(entry)
 
 
 def numbered(entry: Entry) -> str:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from inspector.core.languages import tr
 from inspector.logbook.display.entry_fields import EntryFormatter
-from inspector.logbook.display.entry_names import numbered, reason_for
+from inspector.logbook.display.entry_names import heading_of, reason_for
 from inspector.logbook.display.site_profile import describe_profile
 from inspector.models.entries import Entry, Round, SiteChanged
 from inspector.models.record import Record, SealedRow
@@ -96,7 +96,7 @@ class Timeline:
         breach = tr("Work under {ban}", ban=ban_name(ban)) if ban else None
         # A correction makes any detail that it changes a brief one.
         details = self._details(versions, brief=brief and len(rows) == 1)
-        return Event(versions, entry, rows, numbered(entry), details, marks, breach)
+        return Event(versions, entry, rows, heading_of(entry, self.state), details, marks, breach)
 
     def _details(self, versions: EntryVersions, *, brief: bool) -> list[Detail]:
         if isinstance(versions.latest, SiteChanged):

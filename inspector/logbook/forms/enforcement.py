@@ -50,7 +50,8 @@ FORMS = (
         PAPER, NOTE,
     ), "Answer the checks that you made. A city visit does not count as the permittee's "
        "inspection. The crew can read all that you write here.", "Sign and save",
-       template="round", signed=True),
+       template="round", signed=True,
+       facility_title="Facility inspection", facility_task="Inspect the facility"),
     EntryForm("fix_accepted", VISITS, "Repair accepted", "Accept the repair", (
         FINDING, when(), NOTE,
     ), "This closes the finding, as of when its repair was reported.", "Accept the repair"),

@@ -77,7 +77,7 @@ FORMS = (
         FormField("delay", "Why it cannot be fixed in the usual time", "note", by_rule=True),
         FormField("fix_by", "To be fixed by the end of", "day", offer="fix_by", city_only=True),
         when("Found"),
-    )),
+    ), facility_title="Finding", facility_task="Add a finding"),
     EntryForm("repair", ROUND, "Repair", "Record a repair", (
         pick("Defect", "defects", "This site has no open defect."),
         FormField("note", "What was done", "note"),

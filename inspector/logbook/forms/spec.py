@@ -96,6 +96,9 @@ class EntryForm:
     offline: bool = True  # Phones cache its page.
     page: str = ""  # The name of its page, if it is a second form for its kind.
     staff_page: str = ""  # A path under the site's URL that staff are redirected to instead.
+    # A facility's own `title` and `task`. Only staff read them.
+    facility_title: str = ""
+    facility_task: str = ""
 
     @property
     def needs(self) -> str:

@@ -20,10 +20,10 @@ from inspector.core.languages import tr, tr_later
 from inspector.logbook.display.site_profile import DAY_NAMES, position_text
 from inspector.models.parsing import validate
 from inspector.models.site import PARTIES, SQ_FT_PER_ACRE, WEEKDAYS, Calendar, Holiday, SiteProfile
-from inspector.models.values import parse_day, zone_names
+from inspector.models.values import parse_day
 from inspector.tabular.numbers import SQUARE_FEET, parse_number, parse_position
-from inspector.web.context import installation
 from inspector.web.forms.base import REQUIRED, PostForm, email, text, worded_later
+from inspector.web.forms.time_zones import home_zone, zone_choices
 from inspector.web.forms.unlikely_dates import day_questions
 from inspector.web.maps import far_position_questions
 from inspector.web.sites.contacts import check_phone
@@ -35,7 +35,6 @@ TEXT_FIELDS = (
     "parcel",
     *(f"{p}_{n}" for p in PARTIES for n in ("name", "phone")),
 )
-US_ZONES = [f"America/{city}" for city in ("New_York", "Chicago", "Denver", "Los_Angeles")]
 EMAIL_FIELDS = tuple(f"{party}_email" for party in PARTIES)
 HOURS = ("day_starts", "day_ends")
 # From a small shed to a square mile.
@@ -62,14 +61,7 @@ def parse_time(typed: str) -> time:
 
 
 def zone_field() -> SelectField:
-    def home() -> str:
-        return installation().city.timezone
-
-    def zones() -> list[SelectChoice]:
-        names = dict.fromkeys((home(), *US_ZONES, *sorted(zone_names())))
-        return [SelectChoice(name) for name in names]
-
-    return SelectField(tr_later("Time zone"), [REQUIRED], choices=zones, default=home)
+    return SelectField(tr_later("Time zone"), [REQUIRED], choices=zone_choices, default=home_zone)
 
 
 def position_field(hint: str) -> StringField:
