@@ -1,7 +1,7 @@
 """How many of a company's duties were met on time, by site and by person."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
@@ -11,6 +11,7 @@ from inspector.companies.roster import Roster
 from inspector.core.calendar import last_day
 from inspector.models.tables import DutyRow
 from inspector.rules.duty import Duty
+from inspector.rules.duty_groups import on_time_or_not
 
 # Duties are read this far beyond a period, since a twin under another rulebook may be due there.
 MARGIN = timedelta(days=31)
@@ -42,27 +43,6 @@ class Figures:
     before_joining: Score
 
 
-def counted(duties: Iterable[Duty]) -> Iterator[Duty]:
-    """Yield a site's duties that are known to be on time or not, under one rulebook each.
-
-    Twins may differ in deadline, so they are matched by what they are about and when they closed.
-    The rulebook under which they fared worst is the one that counts.
-    """
-    twins: dict[object, dict[str, list[Duty]]] = {}
-    for duty in duties:
-        doubtful = duty.advisory or duty.unverified or duty.timing_unknown
-        if duty.status in ("met", "late", "overdue") and not doubtful:
-            by_book = twins.setdefault((duty.clock, duty.subject, duty.closed), {})
-            by_book.setdefault(duty.rule.partition(".")[0], []).append(duty)
-    for by_book in twins.values():
-        yield from min(by_book.values(), key=_strictness)
-
-
-def _strictness(duties: list[Duty]) -> tuple[int, int, datetime]:
-    lapses = sum(duty.status != "met" for duty in duties)
-    return -lapses, -len(duties), min(duty.due for duty in duties)
-
-
 def _duties_around(
     db: Session, site_ids: Iterable[str], first: date, last: date, now: datetime
 ) -> dict[str, list[Duty]]:
@@ -91,7 +71,7 @@ def on_time(db: Session, roster: Roster, first: date, last: date, now: datetime)
     for listed in roster.sites:
         sites.append(own := Score(listed.site.name, listed.site.id))
         zone = listed.site.zone
-        for duty in counted(duties[listed.site.id]):
+        for duty in on_time_or_not(duties[listed.site.id]):
             if duty.due <= now and first <= last_day(duty.due, zone) <= last:
                 # A deadline at midnight belongs to the day that it ends, as does that day's cover.
                 held = roster.answering_for(listed, duty.due - timedelta.resolution)

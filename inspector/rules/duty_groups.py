@@ -1,6 +1,6 @@
 """Groups twin duties (the same duty under two rulebooks) so that people see them once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -57,3 +57,24 @@ def group_duties(duties: Iterable[Duty]) -> list[DutyGroup]:
         same = duty.clock, duty.key.partition(":")[2], duty.due, duty.closed, duty.status
         twins.setdefault(same, []).append(duty)
     return [DutyGroup(tuple(group)) for group in twins.values()]
+
+
+def on_time_or_not(duties: Iterable[Duty]) -> Iterator[Duty]:
+    """Yield a site's duties that are known to be on time or not, under one rulebook each.
+
+    Twins may differ in deadline, so they are matched by what they are about and when they closed.
+    The rulebook under which they fared worst is the one that counts.
+    """
+    twins: dict[object, dict[str, list[Duty]]] = {}
+    for duty in duties:
+        doubtful = duty.advisory or duty.unverified or duty.timing_unknown
+        if duty.status in ("met", "late", "overdue") and not doubtful:
+            by_book = twins.setdefault((duty.clock, duty.subject, duty.closed), {})
+            by_book.setdefault(duty.rule.partition(".")[0], []).append(duty)
+    for by_book in twins.values():
+        yield from min(by_book.values(), key=_strictness)
+
+
+def _strictness(duties: list[Duty]) -> tuple[int, int, datetime]:
+    lapses = sum(duty.status != "met" for duty in duties)
+    return -lapses, -len(duties), min(duty.due for duty in duties)

@@ -1,6 +1,6 @@
 """Per-request values for views: the runtime, a database session, the time, actor and site."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from datetime import date, datetime
 from typing import TypeVar, cast
@@ -133,7 +133,10 @@ def duties() -> list[Duty]:
 
 
 def timeline() -> Timeline:
-    return per_request("timeline", lambda: Timeline(rows(), site_state(), duties()))
+    def duties_if_needed() -> Iterator[Duty]:
+        yield from duties()
+
+    return per_request("timeline", lambda: Timeline(rows(), site_state(), duties_if_needed()))
 
 
 def installation() -> Installation:

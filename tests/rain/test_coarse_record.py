@@ -145,6 +145,9 @@ def test_a_weekly_reading_is_inspected_with_timing_unknown_everywhere(no_radar, 
         succeed("audit", saved(tmp_path, town.get("log"))),
     ):
         assert "inspected, timing unknown" in words.lower()
+    judged = [d for d in town.duties() if d["status"] != "open" and d["key"] != duty["key"]]
+    met = sum(one["status"] == "met" for one in judged)
+    assert f"{met} of {len(judged)} on time" in town.page("/duties").words
 
 
 def test_an_airports_half_inch_reminds_the_crew_and_no_paper_may_cite_it(town, smtp, tmp_path):

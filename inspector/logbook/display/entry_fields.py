@@ -1,7 +1,8 @@
 """Formats each field of an entry as a label and text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from inspector.core.formatting import dollars, full_date, one_line
@@ -55,8 +56,13 @@ def check_key(check: kinds.Check, state: SiteState) -> tuple[str | None, ...]:
 
 
 class EntryFormatter:
-    def __init__(self, state: SiteState, duties: Sequence[Duty] = ()) -> None:
-        self.state, self.duties = state, {duty.key: duty for duty in duties}
+    def __init__(self, state: SiteState, duties: Iterable[Duty] = ()) -> None:
+        """`duties` are read only if an entry names one."""
+        self.state, self._given = state, duties
+
+    @cached_property
+    def duties(self) -> dict[str, Duty]:
+        return {duty.key: duty for duty in self._given}
 
     def parts(self, entry: Entry, *, brief: bool = False) -> dict[object, FieldText]:
         """Format an entry. With `brief`, most of what a short listing leaves out is skipped."""

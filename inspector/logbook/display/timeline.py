@@ -1,6 +1,6 @@
 """Builds a site's timeline: each entry as text, with the values that corrections replaced."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -58,7 +58,7 @@ class Event:
 
 
 class Timeline:
-    def __init__(self, rows: Sequence[SealedRow], state: SiteState, duties: Sequence[Duty]) -> None:
+    def __init__(self, rows: Sequence[SealedRow], state: SiteState, duties: Iterable[Duty]) -> None:
         self.state, self.formatter = state, EntryFormatter(state, duties)
         self.rows = {row.entry_id: row for row in rows}
         self.profiles = [row for row in rows if row.kind == "site_changed"]

@@ -16,7 +16,7 @@ from inspector.models.tables import Message, Reminder
 from inspector.rules.books.site_rules import Rule
 from inspector.rules.clocks.rain import rain_rule_of
 from inspector.rules.duty import Duty
-from inspector.rules.duty_groups import DutyGroup, group_duties, twin_key
+from inspector.rules.duty_groups import DutyGroup, group_duties, on_time_or_not, twin_key
 from inspector.rules.rain.rolling_totals import StormHour, hour_by_hour
 from inspector.rules.rain.sources import AIRPORT, RADAR
 from inspector.rules.rain.storms import is_total
@@ -35,6 +35,7 @@ def history(site_id: str) -> ResponseReturnValue:
     return render_template(
         "duties/history.html",
         page=page_of(sorted(groups, key=lambda group: group.duty.closed is not None)),
+        statuses=[duty.status for duty in on_time_or_not(duties)],
         withdrawn=withdrawn(changes, duties),
         changed=[change for change in changes if change.kind == AFTER_DEADLINE],
     )

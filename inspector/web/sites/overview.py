@@ -1,11 +1,13 @@
 """A site's overview page."""
 
 from datetime import timedelta
+from itertools import islice
 
 from flask import Blueprint, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from inspector.duties import paths
+from inspector.duties.cache import unclosed_duties
 from inspector.duties.changes import Change, load_changes, withdrawn
 from inspector.duties.recipients import has_crew_account
 from inspector.duties.summary import PHOTOS_KEPT
@@ -31,7 +33,6 @@ from inspector.rain.forecasts import thaw_sign
 from inspector.repair_links.links import latest_links
 from inspector.reports.rain_strip import RainStrip
 from inspector.rules.books.schema import Rulebook
-from inspector.rules.duty import Duty
 from inspector.rules.duty_groups import group_duties
 from inspector.rules.site import repair_reports
 from inspector.rules.site.paper_log import next_on_paper
@@ -57,11 +58,6 @@ def _is_notable(entry: Entry) -> bool:
     return entry.kind not in ("pin", "rain_sealed") and not (entry.kind == "work" and entry.visit)
 
 
-def _is_decided(duty: Duty) -> bool:
-    """Return whether a duty is known to be on time or not. Advice is neither."""
-    return duty.status in ("met", "late", "overdue") and not (duty.advisory or duty.unverified)
-
-
 def _unacknowledged() -> list[Option]:
     """List papers for the crew to acknowledge, except stop-work orders, which have a banner."""
     if context.actor().oversees or site_state().close_out:
@@ -77,10 +73,12 @@ def _recent_refusals() -> list[tuple[RequestRefused, Entry]]:
     return [(one, site_state().by_id[one.ref]) for one in recent if one.ref in site_state().by_id]
 
 
-def _recently_withdrawn(duties: list[Duty]) -> list[Change]:
+def _recently_withdrawn() -> list[Change]:
     last, since = page_facts().last_withdrawal, now() - CHANGES_SHOWN_FOR
-    changes = load_changes(read(), site().id) if last and last > since else []
-    return [change for change in withdrawn(changes, duties) if change.noticed > since]
+    if not (last and last > since):
+        return []
+    changes = withdrawn(load_changes(read(), site().id), context.duties())
+    return [change for change in changes if change.noticed > since]
 
 
 def _missing_state_book(profile: SiteProfile) -> Rulebook | None:
@@ -115,10 +113,10 @@ def _is_timed_with_no_crew() -> bool:
 
 @blueprint.get("")
 def overview(site_id: str) -> ResponseReturnValue:
-    duties, timeline = context.duties(), context.timeline()
-    groups = group_duties(duty for duty in duties if duty.closed is None)
-    notable = [each for each in timeline.newest_first() if _is_notable(each.latest)]
-    events = [timeline.event(versions, brief=True) for versions in notable[:LATEST_ENTRIES]]
+    timeline = context.timeline()
+    groups = group_duties(unclosed_duties(read(), [site_id], now())[site_id])
+    notable = (each for each in timeline.newest_first() if _is_notable(each.latest))
+    events = [timeline.event(versions, brief=True) for versions in islice(notable, LATEST_ENTRIES)]
     profile, chart = site().profile, site_rain.chart_of(7)
     forecast = site_rain.forecast_for(groups)
     saved = {row.hash: row for row in rows()}.get(query_text("saved"))
@@ -134,8 +132,7 @@ def overview(site_id: str) -> ResponseReturnValue:
     return render_template(
         "sites/overview.html",
         tasks=tasks_of_groups(site(), groups, now()),
-        ended=[g.duty for g in group_duties(duties) if _is_decided(g.duty)],
-        withdrawn=_recently_withdrawn(duties),
+        withdrawn=_recently_withdrawn(),
         rain=RainStrip(chart.log, forecast[0] if forecast else None),
         forecast=forecast,
         gauge_requests=recent_gauge_requests(chart.log.readings, site_state()),
