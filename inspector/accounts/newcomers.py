@@ -11,7 +11,7 @@ from inspector.duties.recipients import members_of
 from inspector.duties.refresh import mark_for_reminders
 from inspector.models.actor import Actor
 from inspector.models.statements import insert_once
-from inspector.models.tables import Quota, Site, User
+from inspector.models.tables import EntryRow, Quota, Site, User
 
 
 def limit(db: Session, user: User) -> None:
@@ -21,13 +21,19 @@ def limit(db: Session, user: User) -> None:
 
 
 def lift(db: Session, user: User, why: str, now: datetime) -> None:
-    """Lift a person's limits. Those of whoever registered go for their people and sites too."""
+    """Lift the limits of a person and their sites, and of their invitees if they registered.
+
+    An inviter's stay, or a stranger could shed them by inviting someone whom the city will know.
+    """
     if user.quota_id is None:
         return
-    if user.quota_id == user.id:
-        mark_for_reminders(db, now, col(Site.quota_id) == user.id)
-        for table in (Site, User):
-            db.exec(update(table).where(col(table.quota_id) == user.id).values(quota_id=None))
+    theirs = [col(Site.quota_id) == user.quota_id]
+    if user.quota_id != user.id:
+        opened = select(EntryRow.site_id).where(EntryRow.seq == 0, EntryRow.author_id == user.id)
+        theirs.append(opened.where(EntryRow.site_id == Site.id).exists())
+    mark_for_reminders(db, now, *theirs)
+    db.exec(update(Site).where(*theirs).values(quota_id=None))
+    db.exec(update(User).where(col(User.quota_id) == user.id).values(quota_id=None))
     user.quota_id = None
     access_log.record(db, "account", user, f"New account's limits lifted: {why}", now)
 

@@ -58,16 +58,21 @@ def take(db: Session, quota_id: int | None, kind: Kind, amount: int = 1) -> bool
 
 def spend(db: Session, quota_id: int | None, kind: Kind, amount: int = 1) -> None:
     if not take(db, quota_id, kind, amount):
-        raise _refusal_of(kind)
+        raise refusal_of(kind)
+
+
+def left(db: Session, user_id: int | None, kind: Kind) -> int | None:
+    """Return how much more a person may use, or None if they have no limits."""
+    quota = db.get(Quota, quota_id) if (quota_id := quota_of(db, user_id)) else None
+    return max(MOST[kind] - int(getattr(quota, kind)), 0) if quota else None
 
 
 def warning_if_used_up(db: Session, user_id: int | None, kind: Kind) -> str | None:
     """Return the refusal that a form would meet, to show before it is filled in."""
-    quota = db.get(Quota, quota_id) if (quota_id := quota_of(db, user_id)) else None
-    return str(_refusal_of(kind)) if quota and getattr(quota, kind) >= MOST[kind] else None
+    return str(refusal_of(kind)) if left(db, user_id, kind) == 0 else None
 
 
-def _refusal_of(kind: Kind) -> Forbidden:
+def refusal_of(kind: Kind) -> Forbidden:
     return refusal(tr(REFUSALS[kind], most=in_units(kind, MOST[kind])))
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from sqlmodel import Session, col, func, select
 
+from inspector.core import quotas
 from inspector.core.errors import Conflict, FieldError, Invalid
 from inspector.core.formatting import TimeFormatter
 from inspector.core.languages import tr, tr_later
@@ -61,6 +62,7 @@ class SiteListImport:
         self.ready, self.differences = list[Listed](), list[Difference]()
         for place in places.listed():
             self._add(place.rows, place.site)
+        self._keep_to_quota()
         self.faults.sort(key=lambda fault: fault.line)
         if self.differences:
             corrections.offer_corrections(table.choices)
@@ -79,6 +81,14 @@ class SiteListImport:
             self.ready.append(listed)
         else:
             self.already += len(rows)
+
+    def _keep_to_quota(self) -> None:
+        """Leave out the sites that a new account has no room for, as storing them would."""
+        if (room := quotas.left(self.db, self.actor.id, "sites")) is None:
+            return
+        over = {one.lines[0] for one in [one for one in self.ready if not one.site_id][room:]}
+        self.faults += [RowFault(line, "", str(quotas.refusal_of("sites"))) for line in over]
+        self.ready = [one for one in self.ready if one.lines[0] not in over]
 
     def _listed(self, rows: Sequence[SiteRow], site: Site | None) -> Listed:
         given, covered, note = site_changes.merged(rows)

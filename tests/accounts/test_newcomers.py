@@ -16,7 +16,7 @@ from tests.support.logs import entry
 from tests.support.mail import link_in
 from tests.support.permits import Applicant
 from tests.support.repair_links import Holder
-from tests.support.tables import bring_in
+from tests.support.tables import bring_in, preview
 from tests.support.town import CREW, OWNER, PASSWORD, PERMITTEE, jpeg, pdf
 
 EDEN, NOA, ASK = "eden@example.org", "noa@example.org", "Ask the city to lift your limits"
@@ -177,6 +177,39 @@ def test_inviting_someone_whom_the_city_knows_lifts_nothing(town):
     invite(town.browser("staff"), town.known_site, NOA)
     town.add("defect", by="eden")
     assert limited(town) == {EDEN}
+
+
+def test_lifting_an_invitees_limits_frees_their_own_site_and_says_whose_stay(town, smtp):
+    invite(town.eden, town.site, NOA)
+    join(town, smtp, "noa")
+    town.add_site("noa", name="Noa's Own")
+    staff = town.browser("staff")
+
+    def lift(name):
+        path = f"/new-accounts/{town.users[name].id}/lift"
+        return staff.submit(path, page="/account", follow_redirects=True).words
+
+    assert "has no limits now. eden, who invited them, still does." in lift("noa")
+    assert limited(town) == {EDEN}
+    assert [site.name for site in town.rows(Site) if site.quota_id] == ["Cheap Pills"]
+    assert "still does" not in lift("eden")
+
+
+def test_an_imports_preview_offers_only_what_the_limits_allow(town, allow):
+    allow(sites=3, imports=1)
+    make_company(town, manager="eden", people=(), sites={})
+    path = "/company/assign/import"
+    check = preview(town.eden, path, "Name,Parcel\nAsh,P-1\nElm,P-2\nOak,P-3\n")
+    shown = town.eden.get(check)
+    (refused,) = shown.page.select(".faults tbody tr")
+    assert ("Import 2 sites" in shown.words, refused.th.text) == (True, "Row 4")
+    assert "A new account may have 3 sites." in refused.text
+    done = town.eden.post(check, data=town.eden.form(check), follow_redirects=True)
+    assert ("Imported 2 sites." in done.words, len(town.rows(Site))) == (True, 4)
+    allow(sites=4)
+    for page in (path, check):
+        words = town.eden.get(page).words
+        assert ("may import 1 files" in words, "Import 1 site" in words) == (True, False)
 
 
 def test_an_upgrade_limits_only_accounts_that_made_themselves_and_are_unused(places):

@@ -67,6 +67,8 @@ def lift(user_id: int) -> ResponseReturnValue:
     with write() as db:
         if (user := db.get(User, user_id)) is None:
             raise NotFound("There is no such person.")
+        founder = db.get(User, user.quota_id) if user.quota_id else None
         newcomers.lift(db, user, "by staff", now())
-    flash(f"{user.name} has no limits now.")
+    stay = f" {founder.name}, who invited them, still does." if founder and founder.quota_id else ""
+    flash(f"{user.name} has no limits now.{stay}")
     return redirect(url_for(".listing"))
