@@ -98,7 +98,27 @@ def test_an_import_is_previewed_and_stored_by_the_worker(town, worker_busy):
         assert len(town.rows(Site)) == 1
     assert "Imported 1 site." in staff.get(ticket, follow_redirects=True).words
     assert len(town.rows(Site)) == 2
-    assert staff.get(ticket).location == check
+    assert staff.get(ticket).location == f"{check}&unfinished=1"
+    staff.environ_base.pop("HTTP_ACCEPT")
+    again = staff.get(ticket, follow_redirects=True).words
+    assert ("1 row already here" in again, "did not finish" in again) == (True, False)
+
+
+def test_an_import_that_a_stopped_server_dropped_says_so(town, worker_busy, monkeypatch):
+    monkeypatch.setattr(tickets, "SILENT_SECONDS", 0)
+    staff, table = town.browser("staff"), io.BytesIO(b"Name,Parcel\nOak Hill,P-1\n")
+    check = staff.fill("/sites/import", file=(table, "list.csv")).location
+    form = staff.form(check)
+    assert "did not finish" not in staff.get(check).words
+    with worker_busy():
+        ticket = staff.post(check, data=form, headers={"Accept": "text/html"}).location
+        dropped = DOCUMENTS._queue.pop()
+    town.app.extensions["tickets"] = tickets.Tickets(town.runtime)
+    told = staff.get(ticket).location
+    dropped.set_result(None)
+    assert "The import did not finish" in staff.get(told).words
+    assert len(town.rows(Site)) == 1
+    assert "Imported 1 site." in staff.post(told, data=form, follow_redirects=True).words
 
 
 def test_programs_wait_for_the_file_within_limits_and_never_hold_up_a_post(town, worker_busy):

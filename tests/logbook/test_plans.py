@@ -1,4 +1,5 @@
 import io
+import sys
 
 import pytest
 from PIL import Image
@@ -51,6 +52,26 @@ def test_a_photographed_plan_is_upright_and_the_latest_is_the_sites(town):
 def test_a_bad_plan_is_refused_with_its_cause(town, data, cause):
     reply = upload(town, data)
     assert (reply.status_code, cause in reply.words, town.entries()) == (422, True, [])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits memory")
+def test_a_pdf_that_needs_too_much_memory_is_refused_and_not_drawn_black(town, monkeypatch):
+    monkeypatch.setattr("inspector.logbook.photos.plans.MEMORY_LIMIT", 60 * 2**20)
+    reply = upload(town, pdf(40))
+    assert (reply.status_code, "too much memory" in reply.words, town.entries()) == (422, True, [])
+
+
+def test_the_sign_opens_a_plans_sheets_as_both_pages_warn_and_not_its_file(town):
+    assert "or its sign can see each sheet, with any contact details" in town.page("/plan").words
+    upload(town, pdf(1))
+    assert "show as they are, with any contact details" in town.page("/evidence").words
+    link = town.browser().submit(f"/sites/{town.site}/evidence", follow_redirects=True).page.code
+    (plan,) = town.entries("plan")
+    sheet, file = (
+        town.stranger().get(f"{link.text}/photos/{one}?whole")
+        for one in (plan["sheets"][0], plan["file"])
+    )
+    assert (sheet.status_code, file.status_code) == (200, 404)
 
 
 def test_no_file_and_too_large_a_file(town):

@@ -13,7 +13,7 @@ from inspector.core.errors import Invalid
 from inspector.core.formatting import one_line
 from inspector.core.languages import current_language, tr
 from inspector.core.runtime import Runtime, utc_now
-from inspector.core.workers import long_wait
+from inspector.core.workers import MEMORY_LIMIT, long_wait
 from inspector.logbook.photos import formats, picture_worker
 from inspector.logbook.photos.originals import PHOTO_LIMIT, attach_to_site, put_file
 from inspector.logbook.photos.render_pdf import SHEET_PIXELS
@@ -98,7 +98,7 @@ def _pdf_sheets(data: bytes) -> list[bytes]:
         pdf = Path(folder) / "plan.pdf"
         pdf.write_bytes(data)
         command = [sys.executable, "-P", "-Xutf8", "-m", "inspector.logbook.photos.render_pdf"]
-        command += [str(pdf), current_language.get()]
+        command += [str(pdf), current_language.get(), str(MEMORY_LIMIT)]
         try:
             done = subprocess.run(
                 command,

@@ -1,9 +1,13 @@
 """Renders a PDF's pages as JPEGs. It runs as a subprocess, since PDFium may crash or hang.
 
 It must not run in a worker: at a limit on memory, PDFium draws a scan black and reports no error.
+So it watches its own memory, and ends itself.
 """
 
+import os
 import sys
+import threading
+import time
 from pathlib import Path
 
 from inspector.core.languages import speaking, tr
@@ -40,6 +44,19 @@ def draw(pdf: Path) -> str | None:
     return None
 
 
+def _end_above(memory: int, why: str) -> None:
+    status = Path("/proc/self/status")
+    while int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 <= memory:
+        time.sleep(0.01)
+    print(why, flush=True)
+    os._exit(1)
+
+
 if __name__ == "__main__":
     with speaking(sys.argv[2]):
+        if sys.platform == "linux":  # As with a worker's limit.
+            too_big = tr("It needs too much memory to draw. Save it at a lower resolution.")
+            threading.Thread(
+                target=_end_above, args=(int(sys.argv[3]), too_big), daemon=True
+            ).start()
         print(draw(Path(sys.argv[1])) or "")

@@ -38,7 +38,10 @@ from inspector.web.heavy.replay import this_request
 from inspector.web.heavy.spool import Spool
 from inspector.web.heavy.tickets import Asked, Status, Tickets
 
-TICKET, COLLECT, BACK = OURS = ("ticket", "collect", "came_from")
+TICKET, COLLECT, BACK, POSTED = OURS = ("ticket", "collect", "came_from", "posted")
+# In a page's address once the ticket of its form is lost, as when the server stops. The work may
+# have been done or not, and only the page can tell which.
+UNFINISHED = "unfinished"
 BROWSER_WAITS = 0.5  # Seconds, before it is sent to the progress page.
 
 
@@ -67,7 +70,8 @@ def in_worker(rest: Callable[[], ResponseReturnValue]) -> ResponseReturnValue:
     if ticket.task.done():
         return _send(ticket.status(), ticket.body)
     _tickets().hold(ticket)
-    return redirect(_address(**{TICKET: ticket.id, BACK: _came_from()}), 303)
+    posted = {POSTED: "1"} if request.method == "POST" else {}
+    return redirect(_address(**{TICKET: ticket.id, BACK: _came_from()}, **posted), 303)
 
 
 def is_collecting() -> bool:
@@ -147,7 +151,8 @@ def _collect(asked: Asked) -> ResponseReturnValue:
     ticket_id = query_text(TICKET)
     status, body = _tickets().find(ticket_id) or (None, Spool)
     if not status or status.holder != asked.holder or status.version not in (None, asked.version):
-        return redirect(_address(), 303)  # It is old, lost or another's, so ask afresh.
+        lost = {UNFINISHED: "1"} if POSTED in request.args else {}
+        return redirect(_address(**lost), 303)  # It is old, lost or another's, so ask afresh.
     reply, back = status.reply, _own_path(query_text(BACK))
     # A download, which on Android a PDF is too, leaves the last page on the screen.
     announce = reply and reply.is_file and _is_browser() and COLLECT not in request.args

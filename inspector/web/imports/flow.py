@@ -24,9 +24,9 @@ from inspector.tabular.table import Table
 from inspector.web.context import actor, locked_site, query_text, read, runtime, write
 from inspector.web.forms.base import form_page, refusals_on
 from inspector.web.forms.table_upload import TableForm
-from inspector.web.heavy.handing_off import in_worker
+from inspector.web.heavy.handing_off import UNFINISHED, in_worker
 
-NOT_ANSWERS = ("csrf_token", "form_id", "name", "previewed", "again")
+NOT_ANSWERS = ("csrf_token", "form_id", "name", "previewed", "again", UNFINISHED)
 CHANGED = tr_later(
     "Nothing was saved: a choice or the log has changed since the preview. Check it again."
 )
@@ -61,7 +61,7 @@ class Importer(Generic[P]):
                 return redirect(
                     url_for(endpoint, **request.view_args or {}, sha256=digest, name=name)
                 )
-        return form_page(self.template, form, plan=None)
+        return form_page(self.template, form, plan=None, used_up=_used_up())
 
     def check(self, digest: str) -> ResponseReturnValue:
         """Show the preview, or store it. The answers so far are in the query string."""
@@ -94,7 +94,8 @@ class Importer(Generic[P]):
         previewed = hashlib.sha256(repr(plan and plan.shown()).encode()).hexdigest()
         if request.method != "POST" or not (table and plan):
             shown = {"table": table, "plan": plan, "refusal": refusal, "answers": answers}
-            page = render_template(self.template, previewed=previewed, **shown)
+            notes = {"used_up": _used_up(), "unfinished": UNFINISHED in request.args}
+            page = render_template(self.template, previewed=previewed, **shown, **notes)
             return page, 422 if refusal or request.method == "POST" else 200
         if not plan.is_empty and request.form.get("previewed", previewed) != previewed:
             flash(tr(CHANGED), "warn")
@@ -105,6 +106,10 @@ class Importer(Generic[P]):
         with write() as db:
             remember(db, actor().id, self.name, table)
         return redirect(onward or preview)
+
+
+def _used_up() -> str | None:
+    return quotas.warning_if_used_up(read(), actor().id, "imports")
 
 
 def _answers(sent: "MultiDict[str, str]") -> dict[str, str]:
