@@ -14,6 +14,7 @@ from inspector.rules.duty import Duty
 from inspector.rules.site.priority_reasons import Reason
 
 SITE = "/sites/<site_id>"
+API_PREFIX, PREVIEW = "/api/v1", f"{SITE}/photos/<sha256>/preview"
 FORM = "/record/<kind>"
 APPLICATIONS, APPLICATION = "/applications", "/<application_id>"
 # Under SITE.
@@ -48,7 +49,7 @@ def duty_path(site_id: str, key: str) -> str:
 
 
 def thumbnail_path(site_id: str, digest: str) -> str:
-    return f"/api/v1{site_path(site_id)}/photos/{digest}/preview?size=thumbnail"
+    return f"{API_PREFIX}{fill(PREVIEW, site_id=site_id, sha256=digest)}?size=thumbnail"
 
 
 def repairs_path(site_id: str) -> str:

@@ -32,7 +32,6 @@ from inspector.rules.duty import Duty
 from inspector.rules.site_state import SiteState
 
 T = TypeVar("T")
-API_PREFIX = "/api/v1"
 # The routes that send a phone's queue.
 SENDING = ("api.add_entries", "api.put_photo")
 # Going through the proxy has its cost, and a page asks hundreds of times.

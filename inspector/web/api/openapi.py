@@ -11,9 +11,9 @@ from flask import Flask
 from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
+from inspector.duties.paths import API_PREFIX
 from inspector.web.access import View
 from inspector.web.api.schemas import Problem
-from inspector.web.context import API_PREFIX
 from inspector.web.errors import PROBLEM
 
 # A pydantic model for JSON, or a media type for bytes.

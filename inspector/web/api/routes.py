@@ -12,6 +12,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 from inspector.core.errors import NotFound
 from inspector.core.languages import ENGLISH, current_language, speaking, tr
 from inspector.core.runtime import utc_now
+from inspector.duties import paths
 from inspector.duties.dry_hours import with_dry_hours
 from inspector.duties.load import load_log
 from inspector.gis.features import GEOJSON, FacilityLayer, SiteLayer, facility_layer, site_layer
@@ -46,7 +47,7 @@ from inspector.web.context import actor, now, query_text, read, runtime, site, w
 from inspector.web.facilities.today import needing_the_city
 from inspector.web.heavy.handing_off import heavy
 
-blueprint = Blueprint("api", __name__, url_prefix=context.API_PREFIX)
+blueprint = Blueprint("api", __name__, url_prefix=paths.API_PREFIX)
 SITES_PER_PAGE, STAFF_OFFLINE_SITES = 100, 200
 AFTER = "Where the last page ended. Follow `next` rather than setting it"
 
@@ -268,7 +269,7 @@ def get_photo(site_id: str, sha256: str) -> Response:
     return _cache_for_an_hour(downloads.original(photo))
 
 
-@blueprint.get("/sites/<site_id>/photos/<sha256>/preview")
+@blueprint.get(paths.PREVIEW)
 @contract("image/jpeg", size="`thumbnail` for 400 px instead of 1600")
 def get_preview(site_id: str, sha256: str) -> Response:
     """Download a photo's preview: an upright JPEG without metadata."""

@@ -13,8 +13,8 @@ from inspector.core.languages import tr
 from inspector.duties.cache import current_duties
 from inspector.duties.tasks import Task, tasks_of
 from inspector.logbook.sites import IS_THEIRS, is_mine, visible_sites
-from inspector.models.statements import among, fetch, only
-from inspector.models.tables import Photo, Site, SitePhoto
+from inspector.models.statements import only
+from inspector.models.tables import Site
 from inspector.models.tables.logbook import IS_CONSTRUCTION
 from inspector.rain.forecasts import thaw_sign
 from inspector.rules.duty import Duty, Rainfall
@@ -39,11 +39,6 @@ _THEIR_OPEN_SITES = paged(
     .options(_IN_BRIEF)
     .where(IS_THEIRS, IS_CONSTRUCTION, _UNFINISHED)
     .order_by(*WORST_FIRST)
-)
-_SHOWN = (
-    select(SitePhoto.site_id, SitePhoto.digest)
-    .join(Photo)
-    .where(Photo.preview != "none", among(col(Photo.digest), "digests"))
 )
 
 
@@ -131,25 +126,6 @@ def next_to_inspect(after: Site) -> Task | None:
     rows = site_rows([site for site in open_sites().items if site.id != after.id])
     owed = (task for row in rows for task in row.tasks if task.is_inspection and task.is_pressing)
     return min(owed, key=lambda task: task.order, default=None)
-
-
-def cover_photos(sites: Sequence[Site]) -> dict[str, str]:
-    """Return the digest of each site's latest photo that can be shown."""
-    # Nearly always the newest can, so the others are asked for only where it cannot.
-    covers = first_shown({site.id: site.latest_photos[:1] for site in sites})
-    others = {site.id: site.latest_photos[1:] for site in sites if site.id not in covers}
-    return covers | first_shown(others)
-
-
-def first_shown(photos: dict[str, list[str]]) -> dict[str, str]:
-    named = [digest for digests in photos.values() for digest in digests]
-    here = set(map(tuple, fetch(read(), _SHOWN, digests=named))) if named else set()
-    return {
-        site_id: digest
-        for site_id, digests in photos.items()
-        for digest in reversed(digests)
-        if (site_id, digest) in here
-    }
 
 
 def weather(

@@ -15,7 +15,8 @@ from inspector.rules.site.standing import Standing, standing_of_duty
 from inspector.web.companies.context import invited_by
 from inspector.web.context import actor, now, query_text, read
 from inspector.web.duties import agenda
-from inspector.web.duties.listed_sites import covers_of, listed_sites
+from inspector.web.duties.covers import cover_photos
+from inspector.web.duties.listed_sites import listed_sites
 from inspector.web.enforcement import today
 from inspector.web.filters import chosen_sites, chosen_standing, tally
 
@@ -49,7 +50,7 @@ def home() -> ResponseReturnValue:
         repairs=repairs,
         to_check=[task for task in repairs if task.duty.reported_by],
         before_rain=[t for t in repairs if t.site.id in wet and not t.duty.reported_by],
-        covers=agenda.cover_photos(page.items),
+        covers=cover_photos(page.items),
         weather=weather,
         thaw_signs=thaw_signs,
     )
@@ -64,7 +65,6 @@ def sites() -> ResponseReturnValue:
         counts={Standing(standing): number for standing, number in tally(col(Site.standing))},
         page=page,
         lines={site_id: _pressing(duties) for site_id, duties in unclosed.items()},
-        covers=covers_of(page),
         chosen=chosen_standing(),
         search=query_text("q"),
     )

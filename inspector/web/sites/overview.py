@@ -40,7 +40,8 @@ from inspector.rules.site.permits import controls_to_install
 from inspector.rules.site.requests import unanswered
 from inspector.web import context
 from inspector.web.context import now, query_text, read, rows, site, site_state
-from inspector.web.duties.agenda import cover_photos, next_to_inspect
+from inspector.web.duties.agenda import next_to_inspect
+from inspector.web.duties.covers import cover_photos
 from inspector.web.logbook.photo_details import PhotoDetails
 from inspector.web.page_facts import page_facts
 from inspector.web.rain import site_rain
