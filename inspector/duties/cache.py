@@ -18,7 +18,7 @@ _OF_SITE = select(*columns_of(DutyRow, "body")).where(col(DutyRow.site_id) == bi
 _OF_SITES = _STORED.where(among(col(DutyRow.site_id), "sites"))
 _UNCLOSED = _OF_SITES.where(col(DutyRow.unclosed) == true())
 _UNSETTLED = _OF_SITES.where(
-    col(DutyRow.settled).is_(None) | (col(DutyRow.settled) > bindparam("since"))
+    col(DutyRow.settled).is_(None) | (col(DutyRow.settled) >= bindparam("since"))
 )
 _OF_RAIN = _OF_SITES.where(col(DutyRow.rain_opened) > bindparam("since"))
 _UNCLOSED_OR_OF_RAIN = union_all(_UNCLOSED, _OF_RAIN.where(col(DutyRow.unclosed) == false()))

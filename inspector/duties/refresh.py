@@ -136,7 +136,7 @@ def _store(
             settled.append(Duty.model_validate_json(row.body))
         else:
             held[row.key] = row.body, row.settled
-    fresh = [duty for duty in fresh if (settled_at(duty) or END) > final]
+    fresh = [duty for duty in fresh if duty.key in held or (settled_at(duty) or END) > final]
     changed = [duty for duty in fresh if (duty.stored(), settled_at(duty)) != held.get(duty.key)]
     gone = sorted(held.keys() - {duty.key for duty in fresh})
     cache.store_duties(db, ((site.id, duty) for duty in changed))

@@ -38,6 +38,8 @@ def latest_checkpoint(state: SiteState, previous: datetime | None = None) -> dat
     # Any rain may mean that a frozen site has thawed, so such a site is always refreshed whole.
     if state.watch is None or state.frozen or has_relief(state):
         return None
+    if len(state.entries) < len(state.by_id):  # One stamped by a fast clock has yet to count.
+        return None
     found = _after_a_dry_spell(state, previous)
     # A refresh from a checkpoint may not load the start of work, or see that it has only a date.
     is_early = state.rain_watch != state.watch and found < (state.rain_watch or found)
