@@ -45,7 +45,7 @@ def summary(event: Event, report_data: ReportData, details: Sequence[Detail]) ->
     title = struck(event.title) if void else coloured(event.title, pdf.INK, "Semibold")
     runs: list[Run | str] = [title, coloured(f" by {author}" if author else "", pdf.SOFT)]
     for detail in details:
-        runs += ["\n", coloured(f"{detail.label}:", pdf.SOFT), " ", *value_of(detail, event)]
+        runs += ["\n", coloured(detail.lead, pdf.SOFT), " ", *value_of(detail, event)]
     for note in warnings_for(event, report_data):
         runs += ["\n", coloured(note, pdf.WARN, "Semibold")]
     return Paragraph(runs, pdf.CELL)

@@ -15,6 +15,7 @@ from jinja2.runtime import Context, Macro
 from lucide.jinja import lucide
 from markupsafe import Markup
 
+from inspector.binder.contents import plan_changes
 from inspector.core import formatting
 from inspector.duties import paths
 from inspector.duties.priority import never_started
@@ -137,6 +138,7 @@ def install(app: Flask) -> None:
         site_state=context.site_state,
         installation=context.installation,
         paper_periods=paper_periods,
+        plan_changes=plan_changes,
         never_started=lambda site: never_started(site, context.now()),
         noun_for=lambda entry_id: noun_for(
             context.site_state().history.versions_of(entry_id).latest

@@ -2,7 +2,7 @@
 // Both are kept on the phone until they have arrived. With no script, the forms post themselves.
 
 import { byId, element } from "./dom.js";
-import { digestOf } from "./ids.js";
+import { digestOf, newId } from "./ids.js";
 import { tr } from "./languages.js";
 import { drop, listAll, lookUp, store } from "./phone/storage.js";
 
@@ -85,6 +85,8 @@ async function deliver(report) {
     if (fold) {
       [status.hidden, fold.hidden, fold.open] = [true, false, true];
       warn(fold, error.message);
+      // The report may be in the log already, and would not name another photo.
+      fold.querySelector("[name=id]").value = newId().replaceAll("-", "");
     }
   }
   await drop("files", OWNER, [report.number]).catch(() => {});

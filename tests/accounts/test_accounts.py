@@ -28,7 +28,7 @@ def test_first_run_set_up_works_once(open_town, role):
     assert "Whitewater" not in client.get(link).page.header.text
     form = {"role": role, "organization": "Sampleton", "name": "Ada", "email": "Ada@Example.org"}
     refused = client.submit(link, form | {"password": "short"})
-    assert "Which rules does the town have?: This is required" in client.fill(link, **form).words
+    assert "Which rules does the town have? This is required" in client.fill(link, **form).words
     assert "Password: Use 10 to 200 characters" in refused.words
     assert refused.page.select_one("#organization")["value"] == "Sampleton"
     landing = client.submit(link, form | NEW, follow_redirects=True).words

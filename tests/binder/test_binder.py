@@ -66,6 +66,38 @@ def test_a_document_is_filed_once_corrected_printed_and_packed(town, tmp_path):
     assert town.page("/audit", by="staff").status_code == 403
 
 
+def hidden_in(reply):
+    return {tag["name"]: tag["value"] for tag in reply.page.select("main input[type=hidden]")}
+
+
+def correction_of_a_permit(town, crew):
+    path = f"/sites/{town.site}/binder/permit_coverage"
+    send(crew, path, PERMIT, number="WI-1")
+    return f"{path}?corrects={town.entries('permit_coverage')[0]['id']}"
+
+
+def test_a_typo_does_not_silently_cost_the_file_that_was_chosen(town):
+    path = correction_of_a_permit(town, crew := town.browser())
+    reply = send(crew, path, pdf(2), number="")
+    assert "Choose the file again." in reply.words
+    reply = crew.post(path, data=hidden_in(reply) | {"number": "WI-2"})
+    assert "or send this without it" in reply.words
+    assert len(town.entries("permit_coverage")) == 1
+    assert crew.post(path, data=hidden_in(reply) | {"number": "WI-2"}).status_code == 302
+
+
+def test_a_correction_from_an_older_tab_takes_in_the_other_and_can_be_sent_again(town):
+    path = correction_of_a_permit(town, crew := town.browser())
+    stale = crew.form(path)
+    send(crew, path, other := pdf(2), dated="2026-05-01")
+    reply = crew.post(path, data=stale | {"number": "WI-2"})
+    assert "File's digest was changed" in reply.words
+    shown = {name: reply.page.find(id=name)["value"] for name in ("number", "dated")}
+    assert crew.post(path, data=hidden_in(reply) | shown).status_code == 302
+    last = town.entries("permit_coverage")[-1]
+    assert (last["number"], last["dated"], last["file"]) == ("WI-2", "2026-05-01", digest(other))
+
+
 def test_the_link_serves_no_certificate_and_nothing_withdrawn(town):
     crew, binder = town.browser(), f"/sites/{town.site}/binder"
     send(crew, f"{binder}/permit_coverage", PERMIT, number="WI-1")
@@ -112,6 +144,8 @@ def test_each_line_of_the_check_is_mended_by_its_button(federal):
     duties, found = town.duties(), lines(crew, town.site)
     assert "Its record is not signed" in found.pop("Corrective action for: Gap").text
     town.add("corrective_action", "05-29 10:00", corrects=action, certification="True.", **said)
+    assert "Amend the plan" in town.page().words
+    assert "plan change? Yes" in town.page("/log").words
     assert "Due by Jun 5, 2026" in found["Plan amendment for: Gap"].text
     assert "Parts 5.2.1 and 7.4" in found["Plan amendment for: Gap"].details.text
     typed = {
@@ -127,6 +161,7 @@ def test_each_line_of_the_check_is_mended_by_its_button(federal):
     assert crew.fill(upload, files=(io.BytesIO(jpeg("blue")), "a.jpg")).status_code == 422
     assert crew.fill(upload, files=(io.BytesIO(jpeg("red")), "a.jpg")).status_code == 302
     assert "Nothing is missing or late" in town.page("/audit").words
+    assert "Amend the plan" not in town.page().words
     assert town.duties() == duties
     town.add("void", ref="gap")
     assert "Authorized by" in town.page("/binder").words

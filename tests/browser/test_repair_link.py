@@ -47,3 +47,23 @@ def test_a_report_outlasts_a_lost_signal_and_a_closed_page(town, phone, browser)
     expect(crew.get_by_text("No repair is open")).to_be_visible()
     (report,), (repair,) = town.entries("repair_reported"), town.entries("repair")
     assert (report["made_by"], repair["photos"]) == ("Luis Muestra", [digest(jpeg("green"))])
+
+
+@pytest.mark.no_worker
+def test_another_photo_can_follow_one_that_was_refused(town, phone):
+    town.add("defect")
+    page = phone()
+    page.goto("/repairs")
+    press(page, "Send by link")
+    page.goto(urlsplit(page.locator("code.secret").text_content()).path)
+    refusal = {"status": 413, "content_type": "text/html", "body": "Too large"}
+    page.route("**/1/photo", lambda route: route.fulfill(**refusal), times=1)
+    page.locator(".report").evaluate("one => (one.open = true)")
+    page.get_by_label("Your name").fill("Luis")
+    page.locator("[name=photo]").set_input_files(upload(jpeg("red")))
+    press(page, "Send")
+    expect(page.get_by_role("alert")).to_have_text("The server refused it.")
+    page.locator("[name=photo]").set_input_files(upload(jpeg("green")))
+    press(page, "Send")
+    expect(page.locator(".note.good")).to_contain_text("Sent.")
+    assert town.entries("repair_reported")[-1]["photos"] == [digest(jpeg("green"))]

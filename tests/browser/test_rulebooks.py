@@ -45,6 +45,16 @@ def test_a_site_under_the_federal_permit_from_its_form_to_a_corrective_action(to
     assert [duty["status"] for duty in town.duties("action_log")] == ["met"]
 
 
+@pytest.mark.no_worker
+def test_a_corrective_action_starts_from_what_the_repair_said(town, phone):
+    town.site = town.add_site(**FEDERAL)
+    town.add("work_started", days_ago(3))
+    town.add("repair", ref=town.add("defect", days_ago(1), significant=True), note="Regraded")
+    page = phone()
+    tap(page, "Sign a corrective action")
+    expect(page.get_by_label("What was done")).to_have_value("Regraded")
+
+
 def test_a_snow_covered_site_has_a_short_inspection(town, phone):
     town.start_work(days_ago(9))
     town.add("control_installed", days_ago(9))

@@ -353,3 +353,11 @@ def test_a_rejected_photo_leaves_the_regulators_link_until_the_crew_accepts_it(t
     assert shown() == (True, True)
     town.add("void", ref=town.entries("repair")[0]["id"], note="Wrong tap")
     assert shown() == (False, False)
+
+
+def test_a_link_whose_repair_is_done_keeps_its_time_and_says_why_it_takes_no_photo(town):
+    holder = Holder(town, make_link(town))
+    holder.fix()
+    assert "12:00 PM today" in answer(town, "accept").words
+    holder.report(jpeg("red"))
+    assert "marked this done" in holder.put(jpeg("red")).words

@@ -324,7 +324,11 @@ def test_a_site_with_no_position_says_so_while_its_crew_can_still_give_one(town)
     ],
 )
 def test_every_role_has_the_same_navigation_in_the_same_order(town, who, tabs):
-    assert links(town.browser(who).get("/sites"), "header nav") == tabs.split()
+    page = town.browser(who).get("/sites").page
+    assert [tab.text for tab in page.select("header nav > a")] == tabs.split()
+    assert [tab.text for tab in page.select("nav details a")] == [
+        tab.text for tab in page.select("nav .wide-only")
+    ]
 
 
 def test_each_of_a_sites_tabs_opens_a_page_that_marks_it(town):

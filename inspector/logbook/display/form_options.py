@@ -53,6 +53,7 @@ class Option(FrozenModel):
     version: str | None = None  # The latest repair or rejection, for a review's `based_on`.
     follow_up_after: Moment | None = None  # A visit after this is a letter's follow-up.
     stayed: bool = False
+    done: str | None = None  # What a defect's repair says was done.
 
 
 Lists = dict[str, list[Option]]
@@ -261,7 +262,10 @@ def _repaired(state: SiteState) -> list[Option]:
         if defect.id not in recorded
         and (defect.significant or state.now - repairs[defect.id][0].at < RECENT)
     ]
-    return _options(state, done, waiting)
+    return [
+        one.model_copy(update={"done": repairs[one.id][-1].note}) if one.open else one
+        for one in _options(state, done, waiting)
+    ]
 
 
 def _follow_up_after(entry: Entry, state: SiteState) -> datetime | None:

@@ -32,6 +32,11 @@ class Detail:
     failed: bool = False
     english: bool = False
 
+    @property
+    def lead(self) -> str:
+        """Return the label as it stands before its value. A question takes no colon."""
+        return self.label if self.label.endswith("?") else f"{self.label}:"
+
 
 @dataclass(frozen=True)
 class Event:

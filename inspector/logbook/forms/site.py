@@ -29,7 +29,14 @@ METHODS = {
 }
 TYPES = {"weekly": "Weekly", "rain": "After rain", "other": "Other"}
 WEATHER = {word: word for word in ("Clear", "Cloudy", "Rain", "Snow")}
-TITLE = FormField("inspector_title", "Title", required=True, offer="inspector_title", by_rule=True)
+TITLE = FormField(
+    "inspector_title",
+    "Title",
+    required=True,
+    hint="Your job, such as superintendent.",
+    offer="inspector_title",
+    by_rule=True,
+)
 REPAIRED = pick("Repair", "repaired", "No repair is waiting for a record.")
 
 

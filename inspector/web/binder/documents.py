@@ -67,19 +67,26 @@ def _to_correct(kind: str) -> Document | None:
     return found
 
 
+def _as_typed(document: Document) -> dict[str, Any]:
+    details = filing.details_of(document).items()
+    return {name: v if isinstance(v, tuple) else str(v or "") for name, v in details}
+
+
+def _file_of(document: Document) -> dict[str, str]:
+    return {"File's digest": document.file[:16]}
+
+
 def _form_for(kind: str, old: Document | None) -> DocumentForm:
     state = site_state()
     initial: dict[str, Any] = {"holder": query_text("holder"), "refs": [query_text("refs")]}
-    if old:
-        typed = filing.details_of(old).items()
-        initial = {name: v if isinstance(v, tuple) else str(v or "") for name, v in typed}
-        initial["based_on"] = state.history.versions_of(old.id).latest.id
-    form = FORMS[kind](**initial, everywhere=bool(old))
+    form = FORMS[kind](**(_as_typed(old) if old else initial), everywhere=bool(old))
     form.file.flags.required = not old
     if isinstance(form, AmendmentForm):
         named = {*getattr(old, "refs", ()), *request.form.getlist("refs")}
         owed = (c.defect for c in plan_changes(state) if not c.amendment or c.defect.id in named)
         form.refs.choices = choices({one.id: defect_name(one, state) for one in owed})
+    if old:
+        form.watch(_as_typed(old), _file_of(old))
     return form
 
 
@@ -92,7 +99,6 @@ def _sent_file(old: Document | None) -> Photo:
 
 
 def _save(
-    form: DocumentForm,
     kind: str,
     details: Mapping[str, Any],
     old: Document | None,
@@ -100,11 +106,12 @@ def _save(
 ) -> int:
     """File it here and at the `others`, all or none. Return how many binders changed."""
     file, changed = _sent_file(old), 0
+    version = site_state().history.versions_of(old.id).latest.id if old else None
     with write() as db:
         claim_form(db, url_for(".binder", site_id=site().id))
         locked = [lock_site(db, site_id) for site_id in sorted({site().id, *others})]
         for one in locked:
-            seen = form.based_on.data if old and one.id == site().id else None
+            seen = version if one.id == site().id else None
             own = find_site(db, actor(), one.id)
             changed += filing.file_document(
                 db, own, actor(), kind, file, details, utc_now(), replaces=old, based_on=seen
@@ -124,8 +131,10 @@ def add(site_id: str, document_kind: str) -> ResponseReturnValue:
     others = [*{*filing.own_open_sites(read(), actor(), now())} - {site_id}] if shared else []
     if form.is_valid_post():
         with refusals_on(form):
+            if old:
+                form.check_unchanged(_as_typed(old), _file_of(old))
             details = form.details(kind, state.day(state.now))
-            changed = _save(form, kind, details, old, others if form.data.get("everywhere") else [])
+            changed = _save(kind, details, old, others if form.data.get("everywhere") else [])
             several = tr_plural("Saved in {n} binder.", "Saved in {n} binders.", changed)
             saved = several if form.data.get("everywhere") and others else tr("Saved to the log")
             flash(saved if changed else tr("The binder has that already."))

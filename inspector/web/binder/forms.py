@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Any
 
-from wtforms import BooleanField, FileField, HiddenField, SelectMultipleField
+from wtforms import BooleanField, FileField, SelectMultipleField
 
 from inspector.core.languages import tr_later
 from inspector.logbook.display.document_fields import LABELS
@@ -22,7 +22,6 @@ def _day(kind: str, name: str, hint: str = "", *, required: bool = False) -> Any
 
 class DocumentForm(PostForm):
     file = FileField(tr_later("A PDF or a photo"), render_kw=ACCEPT)
-    based_on = HiddenField()
 
     def details(self, kind: str, today: date) -> dict[str, Any]:
         """Return what was typed, once any unlikely date has been confirmed."""

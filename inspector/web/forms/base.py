@@ -80,7 +80,14 @@ class PostForm(Form):
             super().__init__(data=initial)
 
     def is_valid_post(self) -> bool:
-        return request.method == "POST" and self.validate()
+        return request.method == "POST" and self.validate() and not self._lost_a_file()
+
+    def _lost_a_file(self) -> bool:
+        """Refuse, once, a form that no longer has the optional file that its last try had."""
+        lost = [name for name in request.form.getlist("was_chosen") if not request.files.get(name)]
+        for name in lost:
+            self.refuse(FieldError(name, tr("Choose the file again, or send this without it.")))
+        return bool(lost)
 
     @property
     def is_from_a_page(self) -> bool:

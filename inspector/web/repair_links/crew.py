@@ -1,5 +1,7 @@
 """The crew's side of repair links: choosing repairs, sharing a link, and checking reports."""
 
+from zoneinfo import ZoneInfo
+
 from flask import Blueprint, flash, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session, col
@@ -20,6 +22,7 @@ from inspector.repair_links.repairs import RepairJob, SiteRepairs, repairs_of
 from inspector.web.context import (
     actor,
     can_mail,
+    installation,
     locked_site,
     now,
     query_text,
@@ -98,8 +101,14 @@ def choose() -> ResponseReturnValue:
         wet=wet,
         sent=sent,
         live=links.live_links(read(), actor(), now()),
-        zone=sites[0].zone if sites else None,
+        zone=_zone(sites),
     )
+
+
+def _zone(owing: list[Site]) -> ZoneInfo:
+    """Return the zone to date links in. A link still works when its repairs are all done."""
+    site = owing[0] if owing else read().exec(visible_sites(actor()).limit(1)).first()
+    return site.zone if site else installation().city.zone
 
 
 def _is_suggested(job: RepairJob, wet: set[str]) -> bool:

@@ -110,7 +110,13 @@ def report(secret: str, number: int) -> ResponseReturnValue:
 @public
 @accepts(reports.PHOTO_LIMIT)
 def put_photo(secret: str, number: int) -> ResponseReturnValue:
-    reports.store_photo(runtime(), *_find(read(), secret, number), request.get_data())
+    link, job = _find(read(), secret, number)
+    try:
+        reports.store_photo(runtime(), link, job, request.get_data())
+    except NotFound:
+        if job.stage == "done":
+            raise NotFound(tr("The crew has marked this done, so no photo is needed.")) from None
+        raise
     return "", 204
 
 

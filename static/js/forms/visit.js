@@ -95,6 +95,9 @@ export class Visit {
       const value = query.get(field.name) ?? offers[field.root.dataset.offer];
       if (value) field.fill(value);
     }
+    // A corrective action starts from what its repair said, so that nobody types it twice.
+    const done = this.kind === "corrective_action" && site.lists.repaired.find(({ id }) => id === query.get("ref"))?.done;
+    if (done) this.fields.get("note").fill(done);
     if (this.fields.has("send")) {
       this.fields.get("send").fill(me.has_city);
       this.fields.get("send").root.hidden = !me.has_city;
