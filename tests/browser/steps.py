@@ -114,7 +114,8 @@ def check_named(page, name):
 
 def unfold(page, *summaries):
     for summary in summaries or ("",):
-        for details in page.locator("details", has=page.locator("summary", has_text=summary)).all():
+        named = page.locator("summary", has_text=summary)
+        for details in page.locator("main details", has=named).all():
             details.evaluate("one => (one.open = true)")
 
 
