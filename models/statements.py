@@ -14,6 +14,7 @@ from sqlalchemy import (
     Row,
     any_,
     bindparam,
+    select,
     text,
 )
 from sqlalchemy.dialects import postgresql, sqlite
@@ -54,8 +55,9 @@ def among(column: Mapped[str] | Mapped[str | None], name: str) -> ColumnElement[
 def _compile_among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
     column, given = cast(Any, element.clauses)
     if compiler.dialect.name == "postgresql":
-        array = bindparam(given.key, type_=ARRAY(column.type))
-        return compiler.process(column == any_(array), **options)
+        # In a subquery its length is hidden, or the statement would be planned anew for each.
+        array = select(bindparam(given.key, type_=ARRAY(column.type))).scalar_subquery()
+        return compiler.process(column == any_(array.cast(ARRAY(column.type))), **options)
     return compiler.process(column.in_(bindparam(given.key)), **options)
 
 
