@@ -55,15 +55,20 @@ def weather(chance):
     return LogFile.model_validate(log(*entries, rain=rain, rulebooks=["whitewater", "wisconsin"]))
 
 
+def as_it_stood(whole, then):
+    entries = [one for one in whole.entries if one.at <= then]
+    return SiteState(whole.model_copy(update={"entries": entries}), then)
+
+
 @pytest.mark.long
 def test_the_duties_before_a_checkpoint_stand_and_those_after_it_need_no_earlier_rain():
     tried = shortened = 0
     for seed in range(150):
         chance = random.Random(seed)
         whole, then = weather(chance), START + chance.randint(5 * 24, 35 * 24) * HOUR
-        before = SiteState(whole, then)
+        before = as_it_stood(whole, then)
         checkpoint, now = latest_checkpoint(before), then + chance.choice([0, 3, 30, 100]) * HOUR
-        after = SiteState(whole, now)
+        after = as_it_stood(whole, now)
         if not (
             checkpoint_holds(after, checkpoint)
             and keeps_checkpoint(after.entries[len(before.entries) :], checkpoint, before)
@@ -123,10 +128,8 @@ def test_no_later_entry_that_keeps_the_checkpoint_changes_a_duty_that_it_settled
         chance = random.Random(seed)
         whole = with_defects_and_excuses(weather(chance), chance)
         then = START + chance.randint(5 * 24, 35 * 24) * HOUR
-        before, after = (
-            SiteState(whole, then),
-            SiteState(whole, then + chance.choice([3, 99]) * HOUR),
-        )
+        before = as_it_stood(whole, then)
+        after = as_it_stood(whole, then + chance.choice([3, 99]) * HOUR)
         checkpoint, new = latest_checkpoint(before), after.entries[len(before.entries) :]
         if not (checkpoint_holds(after, checkpoint) and keeps_checkpoint(new, checkpoint, before)):
             continue
