@@ -11,7 +11,7 @@ import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NoReturn
 
 NICENESS = 5
 pipe: BinaryIO | None = None  # To the parent, in a worker.
@@ -22,8 +22,16 @@ def tell(kind: str, value: object) -> None:
     if pipe:
         message = pickle.dumps((kind, value))
         with _telling:
-            pipe.write(message)
-            pipe.flush()
+            try:
+                pipe.write(message)
+                pipe.flush()
+            except OSError:  # The parent has ended, and `_listen` has yet to notice.
+                _end()
+
+
+def _end() -> NoReturn:
+    shutil.rmtree(sys.argv[1], ignore_errors=True)
+    os._exit(0)
 
 
 def emit(data: bytes) -> None:
@@ -64,8 +72,7 @@ def _listen(requests: BinaryIO, received: "queue.SimpleQueue[Any]") -> None:
         while True:
             received.put(pickle.load(requests))
     finally:
-        shutil.rmtree(sys.argv[1], ignore_errors=True)
-        os._exit(0)
+        _end()
 
 
 def _portable(error: Exception) -> Exception:

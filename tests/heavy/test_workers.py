@@ -74,6 +74,17 @@ def test_a_busy_process_ends_with_a_parent_that_is_killed(tmp_path):
     assert not Path(folder).exists()
 
 
+def test_a_process_that_cannot_reply_ends_without_a_word(capfd):
+    process = workers._Process()
+    process.start(workers.MEMORY_LIMIT, tuple)
+    process.replies.close()
+    process._send(Task(tuple).call)
+    assert process.child.wait(30) == 0
+    assert not Path(process.folder.name).exists()
+    process.end()
+    assert capfd.readouterr().err == ""
+
+
 def test_a_picture_that_crashes_its_decoder_has_no_preview_and_the_next_has(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(imaging, "make_previews", tasks.crash)
